@@ -1,0 +1,1 @@
+//! Kernel descriptions and compiled kernels, each a source of wave streams.

@@ -1,0 +1,12 @@
+//! Predicts kernel times and hardware counters on AMD Instinct GPUs, without the GPU.
+
+mod error;
+mod files;
+pub mod kernel;
+pub mod trace;
+pub mod units;
+mod work;
+
+pub use error::{Error, Result};
+pub use files::write_file;
+pub use work::{Arch, LaunchKind, Resources};

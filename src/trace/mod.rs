@@ -1,0 +1,9 @@
+//! Recordings of real cards, read from each profiler's files into one [`Trace`].
+
+mod counters;
+mod dispatch;
+mod work_counters;
+
+pub use counters::Counters;
+pub use dispatch::{Card, Dispatch, Trace};
+pub(crate) use work_counters::{WorkCounter, WorkCounters};

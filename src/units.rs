@@ -1,0 +1,115 @@
+//! Physical quantities, each a type of its own so that they cannot be mixed up.
+
+use serde::Serialize;
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Div, Mul, Sub};
+
+macro_rules! quantities {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Serialize)]
+        pub struct $name(pub f64);
+
+        impl $name {
+            /// The larger of two.
+            #[must_use]
+            pub fn max(self, other: Self) -> Self {
+                Self(self.0.max(other.0))
+            }
+
+            /// The smaller of two.
+            #[must_use]
+            pub fn min(self, other: Self) -> Self {
+                Self(self.0.min(other.0))
+            }
+        }
+
+        impl Add for $name {
+            type Output = Self;
+            fn add(self, other: Self) -> Self {
+                Self(self.0 + other.0)
+            }
+        }
+
+        impl AddAssign for $name {
+            fn add_assign(&mut self, other: Self) {
+                self.0 += other.0;
+            }
+        }
+
+        impl Sub for $name {
+            type Output = Self;
+            fn sub(self, other: Self) -> Self {
+                Self(self.0 - other.0)
+            }
+        }
+
+        impl Mul<f64> for $name {
+            type Output = Self;
+            fn mul(self, factor: f64) -> Self {
+                Self(self.0 * factor)
+            }
+        }
+
+        impl Div<f64> for $name {
+            type Output = Self;
+            fn div(self, divisor: f64) -> Self {
+                Self(self.0 / divisor)
+            }
+        }
+
+        impl Div for $name {
+            type Output = f64;
+            fn div(self, other: Self) -> f64 {
+                self.0 / other.0
+            }
+        }
+
+        impl Sum for $name {
+            fn sum<I: Iterator<Item = Self>>(items: I) -> Self {
+                items.fold(Self(0.0), Add::add)
+            }
+        }
+    )*};
+}
+
+quantities! {
+    /// Wall-clock time.
+    Nanoseconds;
+    /// Clocks of the compute units.
+    Cycles;
+    /// An amount of data. Fractional, because it is often a mean.
+    Bytes;
+    /// A clock frequency.
+    Megahertz;
+    /// Bandwidth in 10⁹ bytes a second, which is also bytes a nanosecond.
+    GigabytesPerSecond;
+}
+
+impl Cycles {
+    /// How long these clocks take at a frequency.
+    pub fn at(self, clock: Megahertz) -> Nanoseconds {
+        Nanoseconds(self.0 * 1e3 / clock.0)
+    }
+}
+
+impl Nanoseconds {
+    /// How many clocks pass in this time at a frequency.
+    pub fn at(self, clock: Megahertz) -> Cycles {
+        Cycles(self.0 * clock.0 / 1e3)
+    }
+}
+
+impl Div<GigabytesPerSecond> for Bytes {
+    type Output = Nanoseconds;
+    fn div(self, bandwidth: GigabytesPerSecond) -> Nanoseconds {
+        Nanoseconds(self.0 / bandwidth.0)
+    }
+}
+
+impl Div<Nanoseconds> for Bytes {
+    type Output = GigabytesPerSecond;
+    fn div(self, time: Nanoseconds) -> GigabytesPerSecond {
+        GigabytesPerSecond(self.0 / time.0)
+    }
+}

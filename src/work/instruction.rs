@@ -1,0 +1,111 @@
+//! Instruction classes: as fine as issue costs and the profiler's counters need, and no finer.
+
+/// An instruction that needs no lane addresses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Class {
+    /// Half-precision add, packed or not; likewise the next two.
+    AddF16,
+    MulF16,
+    FmaF16,
+    /// Reciprocal, root, exponential, logarithm or sine; likewise in the other precisions.
+    TransF16,
+    AddF32,
+    MulF32,
+    FmaF32,
+    TransF32,
+    /// Two single-precision adds per lane; likewise the next two. Absent before gfx90a.
+    PackedAddF32,
+    PackedMulF32,
+    PackedFmaF32,
+    AddF64,
+    MulF64,
+    FmaF64,
+    TransF64,
+    /// Integer add, shift or compare.
+    Int32,
+    /// Full 32-bit integer multiply.
+    MulInt32,
+    /// 64-bit shift or multiply-add.
+    Int64,
+    Convert,
+    /// Any other vector instruction: move, select, bit logic, floating-point compare.
+    Move,
+    Scalar,
+    ScalarLoad,
+    Branch,
+    /// Takes the wave's turn to issue and no execution unit.
+    Nop,
+}
+
+impl Class {
+    pub const ALL: [Self; 24] = {
+        use Class::*;
+        [
+            AddF16,
+            MulF16,
+            FmaF16,
+            TransF16,
+            AddF32,
+            MulF32,
+            FmaF32,
+            TransF32,
+            PackedAddF32,
+            PackedMulF32,
+            PackedFmaF32,
+            AddF64,
+            MulF64,
+            FmaF64,
+            TransF64,
+            Int32,
+            MulInt32,
+            Int64,
+            Convert,
+            Move,
+            Scalar,
+            ScalarLoad,
+            Branch,
+            Nop,
+        ]
+    };
+
+    /// Whether the vector ALU executes it.
+    pub fn is_vector(self) -> bool {
+        !matches!(
+            self,
+            Self::Scalar | Self::ScalarLoad | Self::Branch | Self::Nop
+        )
+    }
+
+    /// Floating-point operations per active lane.
+    pub fn flops(self) -> f64 {
+        use Class::*;
+        match self {
+            AddF16 | MulF16 | TransF16 | AddF32 | MulF32 | TransF32 | AddF64 | MulF64
+            | TransF64 => 1.0,
+            FmaF16 | FmaF32 | FmaF64 | PackedAddF32 | PackedMulF32 => 2.0,
+            PackedFmaF32 => 4.0,
+            Int32 | MulInt32 | Int64 | Convert | Move | Scalar | ScalarLoad | Branch | Nop => 0.0,
+        }
+    }
+}
+
+/// The input type of a matrix instruction, which sets its rate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum MatrixInput {
+    F64,
+    F32,
+    Xf32,
+    F16,
+    Bf16,
+    /// The half-rate bf16 forms of gfx908, which gfx90a keeps.
+    OlderBf16,
+    I8,
+    F8,
+}
+
+impl MatrixInput {
+    pub const ALL: [Self; 8] = {
+        use MatrixInput::*;
+        [F64, F32, Xf32, F16, Bf16, OlderBf16, I8, F8]
+    };
+}

@@ -1,0 +1,15 @@
+//! What a kernel asks of a GPU, whichever input it came from.
+//!
+//! A [`Program`] gives the [`Launch`] and what each wave executes. The simulator reads those
+//! streams; the analytic engine first sums them up in a `Demand`.
+
+mod arch;
+mod instruction;
+mod launch;
+mod stream;
+
+pub use arch::Arch;
+pub(crate) use instruction::{Class, MatrixInput};
+pub(crate) use launch::Launch;
+pub use launch::{LaunchKind, Resources};
+pub(crate) use stream::*;

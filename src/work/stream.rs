@@ -1,0 +1,140 @@
+//! Wave streams: what one wave executes, produced lazily.
+
+use super::{Class, Launch, MatrixInput};
+use crate::Result;
+use crate::units::Bytes;
+
+/// Lanes in the widest wave.
+pub(crate) const LANES: usize = 64;
+
+/// Buffers lie this many address bits apart, so that none can run into the next.
+pub(crate) const BUFFER_BITS: u32 = 52;
+
+/// The address of the first byte of a kernel's `index`th buffer. It is the middle of the
+/// buffer's own range, so a negative offset stays in that range.
+pub(crate) fn buffer_base(index: u32) -> u64 {
+    (u64::from(index) << BUFFER_BITS) + (1 << (BUFFER_BITS - 1))
+}
+
+/// A kernel with all its parameters bound: a source of wave streams.
+pub(crate) trait Program: Send + Sync {
+    fn launch(&self) -> &Launch;
+
+    /// The stream of one wave of the workgroup that is dispatched `workgroup`th. Asking again
+    /// gives the same stream.
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_>;
+
+    /// What had to be assumed to produce the streams read so far, a sentence each.
+    fn assumptions(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// A cursor over one wave's instructions.
+pub(crate) trait WaveStream {
+    /// The next step, or `None` at the instruction that ends the wave.
+    fn next(&mut self) -> Result<Option<Op<'_>>>;
+
+    /// Jumps over iterations of a loop. Valid only straight after [`Op::Iteration`], for fewer
+    /// iterations than remain: the body that follows is then that of a later iteration.
+    fn skip(&mut self, iterations: u64) -> Result<()>;
+}
+
+/// One step of a wave.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Op<'a> {
+    /// `count` instructions of one class, each with `lanes` lanes active.
+    Execute {
+        class: Class,
+        count: u32,
+        lanes: u32,
+    },
+    /// `count` matrix instructions, each of 2 × M × N × K × blocks `operations`.
+    Matrix {
+        input: MatrixInput,
+        operations: u32,
+        count: u32,
+    },
+    Access(&'a Access),
+    Wait(Wait),
+    Barrier,
+    /// Opens a loop. With the next two, a marker and no instruction. A stream may leave a loop
+    /// unmarked, at the price of being read in full.
+    LoopStart,
+    /// Opens an iteration of the innermost open loop; `remaining` counts this one too.
+    Iteration {
+        remaining: u64,
+    },
+    LoopEnd,
+}
+
+/// An `s_waitcnt`: the wave stalls until at most this many of its requests are outstanding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Wait {
+    /// Global loads, stores and atomics, which complete in order.
+    pub vector: Option<u8>,
+    /// Scalar loads and LDS accesses.
+    pub scalar_and_lds: Option<u8>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Space {
+    Global,
+    Lds,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum AccessKind {
+    Load,
+    Store,
+    Atomic,
+}
+
+/// The law that scattered addresses follow, which no sample of them would reveal.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Scatter {
+    /// How many places an address can fall on.
+    pub slots: u64,
+    /// The distance from one place to the next.
+    pub spacing: Bytes,
+    /// Every place is visited once before any is visited again, as in a pointer chase.
+    /// Otherwise each is drawn afresh.
+    pub cyclic: bool,
+}
+
+/// One vector memory or LDS instruction.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Access {
+    /// Which instruction of the kernel this is: the same in every wave and iteration.
+    pub site: u32,
+    pub space: Space,
+    pub kind: AccessKind,
+    /// Bytes per lane, from 1 to 16.
+    pub width: u32,
+    /// A bit for each active lane.
+    pub lanes: u64,
+    /// Byte addresses: near a [`buffer_base`], or from 0 in the LDS. Inactive lanes' mean nothing.
+    pub addresses: [u64; LANES],
+    pub non_temporal: bool,
+    pub scatter: Option<Scatter>,
+}
+
+impl Access {
+    /// A global load of 4 bytes with no lane active, for a stream to fill in.
+    pub const IDLE: Self = Self {
+        site: 0,
+        space: Space::Global,
+        kind: AccessKind::Load,
+        width: 4,
+        lanes: 0,
+        addresses: [0; LANES],
+        non_temporal: false,
+        scatter: None,
+    };
+
+    /// The addresses of the active lanes, in lane order.
+    pub fn active(&self) -> impl Iterator<Item = u64> + '_ {
+        let lanes = self.addresses.iter().enumerate();
+        lanes.filter_map(|(lane, &address)| (self.lanes >> lane & 1 == 1).then_some(address))
+    }
+}
