@@ -1,8 +1,10 @@
 //! Predicts kernel times and hardware counters on AMD Instinct GPUs, without the GPU.
 
+pub mod device;
 mod error;
 mod files;
 pub mod kernel;
+pub mod model;
 pub mod trace;
 pub mod units;
 mod work;

@@ -3,11 +3,13 @@
 //! A [`Program`] gives the [`Launch`] and what each wave executes. The simulator reads those
 //! streams; the analytic engine first sums them up in a `Demand`.
 
+mod activity;
 mod arch;
 mod instruction;
 mod launch;
 mod stream;
 
+pub(crate) use activity::*;
 pub use arch::Arch;
 pub(crate) use instruction::{Class, MatrixInput};
 pub(crate) use launch::Launch;

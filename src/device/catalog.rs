@@ -1,0 +1,172 @@
+//! The shipped devices, and finding the one that a user or a recording means.
+
+use super::Device;
+use crate::trace::Card;
+use crate::{Error, Result};
+use include_dir::{Dir, include_dir};
+use std::path::Path;
+use std::sync::LazyLock;
+
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/models/devices");
+
+static SHIPPED: LazyLock<Vec<Device>> = LazyLock::new(|| {
+    let load = |file: &include_dir::File<'_>| {
+        let text = file.contents_utf8().expect("shipped devices are text");
+        Device::parse(file.path(), text).expect("shipped devices are valid")
+    };
+    let mut devices: Vec<_> = FILES.files().map(load).collect();
+    devices.sort_by(|a, b| a.name.cmp(&b.name));
+    devices
+});
+
+/// Names of a family, and the recorded card that stands for it.
+const FAMILIES: [(&str, &str); 1] = [("mi200", "mi210")];
+
+const HOW_TO_ADD: &str = "to model another card, save the nearest one with `wavecast devices NAME \
+                          > card.toml`, edit it and pass `--device card.toml`";
+
+/// The text of a shipped device's file.
+pub(super) fn shipped_text(name: &str) -> Option<&'static str> {
+    FILES.get_file(format!("{name}.toml"))?.contents_utf8()
+}
+
+fn shipped_names() -> String {
+    let names: Vec<_> = SHIPPED.iter().map(Device::name).collect();
+    names.join(", ")
+}
+
+impl Device {
+    /// Every shipped device.
+    pub fn all_shipped() -> &'static [Self] {
+        &SHIPPED
+    }
+
+    /// A shipped device, by its name or its family's.
+    ///
+    /// # Errors
+    /// If there is none of that name.
+    pub fn shipped(name: &str) -> Result<Self> {
+        let meant = Self::stands_for(name).unwrap_or(name);
+        let mut devices = SHIPPED.iter();
+        let found = devices.find(|device| device.name.eq_ignore_ascii_case(meant));
+        found.cloned().ok_or_else(|| {
+            let names = shipped_names();
+            Error::invalid(format!(
+                "unknown device `{name}`; choose from {names}, or give a device file"
+            ))
+        })
+    }
+
+    /// The card that a family's name selects: `mi210` for `mi200`.
+    pub fn stands_for(family: &str) -> Option<&'static str> {
+        let mut families = FAMILIES.into_iter();
+        families.find_map(|(name, card)| name.eq_ignore_ascii_case(family).then_some(card))
+    }
+
+    /// A shipped device, or else a device file.
+    ///
+    /// # Errors
+    /// If it is neither, or the file is not valid.
+    pub fn open(name_or_path: &str) -> Result<Self> {
+        let path = Path::new(name_or_path);
+        match Self::shipped(name_or_path) {
+            Err(_) if path.exists() || path.extension().is_some() => Self::load(path),
+            shipped => shipped,
+        }
+    }
+
+    /// The shipped device that a recording comes from.
+    ///
+    /// # Errors
+    /// If the recording does not say, or the card is not modelled. The message lists the choices.
+    pub fn for_card(card: &Card) -> Result<Self> {
+        let product = card.product.as_deref().unwrap_or_default().to_lowercase();
+        let product = product.replace(' ', "");
+        let fits = |device: &&Self| {
+            let target = card.target.as_deref();
+            target.is_none_or(|target| target.starts_with(device.arch.name()))
+                && card.cus.is_none_or(|cus| cus == device.chip.cus)
+        };
+        let mut candidates = SHIPPED.iter().filter(fits);
+        // The longest name, so that an MI250X is not taken for an MI250.
+        let named = (candidates.clone())
+            .filter(|device| product.contains(device.name()))
+            .max_by_key(|device| device.name.len());
+        let identified =
+            card.target.is_some() && (card.cus.is_some() || candidates.clone().count() == 1);
+        let found = named.or_else(|| candidates.next().filter(|_| identified));
+        found.cloned().ok_or_else(|| unknown_card(card))
+    }
+}
+
+fn unknown_card(card: &Card) -> Error {
+    let cus = card.cus.map(|cus| format!("{cus} CUs"));
+    let facts: Vec<&str> = [&card.product, &card.target, &cus]
+        .into_iter()
+        .filter_map(Option::as_deref)
+        .collect();
+    let names = shipped_names();
+    Error::invalid(if facts.is_empty() {
+        format!("the input names no device; choose one with --device: {names}")
+    } else {
+        format!(
+            "the recorded card ({}) matches no modelled device ({names}); choose one with \
+             --device, or add a device file: {HOW_TO_ADD}",
+            facts.join(", ")
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn selected(product: Option<&str>, target: Option<&str>, cus: Option<u32>) -> Result<String> {
+        let card = Card {
+            product: product.map(Into::into),
+            target: target.map(Into::into),
+            cus,
+        };
+        Ok(Device::for_card(&card)?.name().to_owned())
+    }
+
+    #[test]
+    fn a_recording_selects_its_card() {
+        let cases = [
+            (Some("mi200"), Some("gfx90a"), Some(104), "mi210"),
+            (Some("mi200"), Some("gfx90a"), Some(110), "mi250x"),
+            (Some("mi200"), Some("gfx908"), Some(120), "mi100"),
+            (
+                Some("AMD Instinct MI250X/MI250"),
+                Some("gfx90a"),
+                Some(104),
+                "mi250",
+            ),
+            (Some("MI300X_A1"), Some("gfx942"), Some(304), "mi300x"),
+            (None, Some("gfx908"), None, "mi100"),
+        ];
+        for (product, target, cus, name) in cases {
+            assert_eq!(selected(product, target, cus).unwrap(), name);
+        }
+    }
+
+    #[test]
+    fn an_unknown_card_gets_the_choices() {
+        let nameless = selected(None, None, None).unwrap_err().to_string();
+        assert!(nameless.contains("mi100, mi210"), "{nameless}");
+        let other = selected(Some("MI350"), Some("gfx950"), Some(256)).unwrap_err();
+        assert!(other.to_string().contains("add a device file"), "{other}");
+        assert!(selected(None, Some("gfx90a"), None).is_err());
+    }
+
+    #[test]
+    fn every_shipped_value_names_its_kind_of_source() {
+        for device in Device::all_shipped() {
+            for parameter in device.parameters() {
+                let kinds = ["datasheet", "recorded", "fitted", "assumed", "absent"];
+                let known = kinds.iter().any(|kind| parameter.source.starts_with(kind));
+                assert!(known, "{} {parameter:?}", device.name());
+            }
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Device files: TOML in which one device may extend another.
+
+use super::catalog::shipped_text;
+use super::{Device, KEYS, Key, Value};
+use crate::files::{MAX_TOML_BYTES, line_at, read_text};
+use crate::{Error, Result};
+use std::fmt::Write;
+use std::path::Path;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+/// The newest layout that this release reads.
+const FORMAT: i64 = 1;
+
+/// The longest chain of `extends`, which also ends a circular one.
+const MAX_ANCESTORS: usize = 16;
+
+const HEADER: [&str; 5] = ["format", "name", "summary", "arch", "extends"];
+
+/// The source of a value that no file gave.
+const ABSENT: &str = "absent";
+
+impl Device {
+    /// Reads a device file.
+    ///
+    /// # Errors
+    /// If it cannot be read or is not valid. The message names the line.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::parse(path, &read_text(path, MAX_TOML_BYTES)?)
+    }
+
+    /// Reads the text of a device file. `file` names it in errors, and anchors `extends`.
+    ///
+    /// # Errors
+    /// If it is not valid. The message names the line.
+    pub fn parse(file: impl AsRef<Path>, text: &str) -> Result<Self> {
+        let file = file.as_ref();
+        Reader { file, text }.device(0)
+    }
+
+    /// The device in full as a file, ready to copy and edit.
+    pub fn to_toml(&self) -> String {
+        let quoted = |text: &str| toml::Value::from(text).to_string();
+        let mut text = format!(
+            "format = {FORMAT}\nname = {}\nsummary = {}\narch = \"{}\"\n",
+            quoted(&self.name),
+            quoted(&self.summary),
+            self.arch
+        );
+        let mut open_table = "";
+        for parameter in self.parameters() {
+            let (table, key) = parameter.key.split_once('.').unwrap_or(("", parameter.key));
+            if table != open_table {
+                open_table = table;
+                _ = write!(text, "\n[{table}]\n");
+            }
+            let value = match &parameter.value {
+                Value::Number(number) => format!("{number}, unit = \"{}\"", parameter.unit),
+                Value::Word(word) => quoted(word),
+            };
+            let (meaning, source) = (parameter.meaning, quoted(parameter.source));
+            _ = writeln!(
+                text,
+                "# {meaning}\n{key} = {{ value = {value}, source = {source} }}"
+            );
+        }
+        text
+    }
+}
+
+type Entry<'a> = Spanned<DeValue<'a>>;
+
+struct Reader<'a> {
+    file: &'a Path,
+    text: &'a str,
+}
+
+impl Reader<'_> {
+    fn device(&self, descendants: usize) -> Result<Device> {
+        let table = DeTable::parse(self.text).map_err(|fault| {
+            let offset = fault.span().map_or(0, |span| span.start);
+            Error::at_line(self.file, line_at(self.text, offset), fault.message())
+        })?;
+        let table = table.get_ref();
+        self.check_format(table)?;
+        let mut device = self.base(table, descendants)?;
+        let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
+        let name = self.word(table, "name")?.unwrap_or(&stem);
+        device.rename(name, self.word(table, "summary")?.unwrap_or_default());
+        for (key, entry) in table {
+            if !HEADER.contains(&key.get_ref().as_ref()) {
+                self.assign(&mut device, key.get_ref(), entry)?;
+            }
+        }
+        self.complete(&mut device)?;
+        Ok(device)
+    }
+
+    fn check_format(&self, table: &DeTable<'_>) -> Result<()> {
+        let Some(entry) = table.get("format") else {
+            let cause = format!("not a device file: it lacks `format = {FORMAT}`");
+            return Err(Error::in_file(self.file, cause));
+        };
+        match self.value(entry)? {
+            Value::Number(format) if format == FORMAT as f64 => Ok(()),
+            other => Err(self.fault(
+                entry,
+                format!("format {other} is not one that this release reads ({FORMAT})"),
+            )),
+        }
+    }
+
+    /// The device that the file's values go on top of.
+    fn base(&self, table: &DeTable<'_>, descendants: usize) -> Result<Device> {
+        let arch = self.word(table, "arch")?.map(str::parse).transpose();
+        let arch = arch.map_err(|cause| self.fault(&table["arch"], cause))?;
+        let Some(parent) = self.word(table, "extends")? else {
+            let cause = "not a device file: it needs `extends` or `arch`";
+            return (arch.map(Device::blank)).ok_or_else(|| Error::in_file(self.file, cause));
+        };
+        if descendants == MAX_ANCESTORS {
+            let cause = format!("`extends` goes round in a circle, or over {MAX_ANCESTORS} deep");
+            return Err(self.fault(&table["extends"], cause));
+        }
+        let parent = Device::stands_for(parent).unwrap_or(parent);
+        let file = &self.file.with_file_name(parent);
+        let text = &match shipped_text(parent) {
+            Some(text) => text.to_owned(),
+            None => read_text(file, MAX_TOML_BYTES).map_err(|cause| {
+                let cause = format!("`{parent}` is no shipped device and no file: {cause}");
+                self.fault(&table["extends"], cause)
+            })?,
+        };
+        let mut device = Reader { file, text }.device(descendants + 1)?;
+        device.arch = arch.unwrap_or(device.arch);
+        Ok(device)
+    }
+
+    /// Takes a bare value, a value with its unit and source, or a table of either.
+    fn assign(&self, device: &mut Device, name: &str, entry: &Entry<'_>) -> Result<()> {
+        let (value, source) = match entry.get_ref().as_table() {
+            None => (entry, None),
+            Some(group) if Key::find(name).is_err() && !group.contains_key("value") => {
+                return (group.iter()).try_for_each(|(key, entry)| {
+                    self.assign(device, &format!("{name}.{key}"), entry)
+                });
+            }
+            Some(fields) => (
+                self.annotated(name, entry, fields)?,
+                self.word(fields, "source")?,
+            ),
+        };
+        let source = source.unwrap_or("given in the device file");
+        let stored = device.assign(name, &self.value(value)?, source);
+        stored.map_err(|cause| self.fault(value, cause))
+    }
+
+    /// The value of `{ value, unit, source }`, once the rest is checked.
+    fn annotated<'t, 'i>(
+        &self,
+        name: &str,
+        entry: &Entry<'_>,
+        fields: &'t DeTable<'i>,
+    ) -> Result<&'t Entry<'i>> {
+        let (_, key) = Key::find(name).map_err(|cause| self.fault(entry, cause))?;
+        if let Some(unit) = self.word(fields, "unit")?.filter(|&unit| unit != key.unit) {
+            let cause = format!("`{name}` is in {}, not {unit}", key.unit);
+            return Err(self.fault(entry, cause));
+        }
+        let known = |field: &str| ["value", "unit", "source"].contains(&field);
+        let value = fields.get("value");
+        (value.filter(|_| fields.keys().all(|field| known(field.get_ref())))).ok_or_else(|| {
+            let cause = format!("`{name}` takes `value`, and optionally `unit` and `source`");
+            self.fault(entry, cause)
+        })
+    }
+
+    /// Marks what no file gave as absent, or refuses it if the device cannot do without.
+    fn complete(&self, device: &mut Device) -> Result<()> {
+        for (index, key) in KEYS.iter().enumerate() {
+            if device.sources[index].is_empty() {
+                let absent = device.assign(key.name, &key.value(device), ABSENT);
+                absent.map_err(|_| {
+                    let cause = format!("`{}` is missing: give it, or use `extends`", key.name);
+                    Error::in_file(self.file, cause)
+                })?;
+            }
+        }
+        (device.check()).map_err(|cause| Error::in_file(self.file, cause))
+    }
+
+    fn value(&self, entry: &Entry<'_>) -> Result<Value> {
+        let number = match entry.get_ref() {
+            DeValue::String(word) => return Ok(Value::Word(word.to_string())),
+            DeValue::Array(masks) => {
+                let masks = masks
+                    .iter()
+                    .map(|mask| self.text[mask.span()].trim_matches('"'));
+                return Ok(Value::Word(masks.collect::<Vec<_>>().join(":")));
+            }
+            DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix())
+                .ok()
+                .map(|integer| integer as f64),
+            DeValue::Float(float) => float.as_str().parse().ok(),
+            _ => None,
+        };
+        (number.map(Value::Number)).ok_or_else(|| self.fault(entry, "expected a number or a word"))
+    }
+
+    fn word<'t>(&self, table: &'t DeTable<'_>, key: &str) -> Result<Option<&'t str>> {
+        let word = |entry: &'t Entry<'_>| {
+            let text = entry.get_ref().as_str();
+            text.ok_or_else(|| self.fault(entry, format!("`{key}` must be text in quotes")))
+        };
+        table.get(key).map(word).transpose()
+    }
+
+    fn fault(&self, entry: &Entry<'_>, cause: impl std::fmt::Display) -> Error {
+        Error::at_line(self.file, line_at(self.text, entry.span().start), cause)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_printed_device_reads_back_the_same() {
+        for device in Device::all_shipped() {
+            assert_eq!(
+                &Device::parse("copy.toml", &device.to_toml()).unwrap(),
+                device
+            );
+        }
+    }
+
+    #[test]
+    fn a_file_extends_a_shipped_device() {
+        let text = "format = 1\nextends = \"mi210\"\ncus = 64\n[l2]\nhash = [0x100, 0x200]\n";
+        let device = Device::parse("small.toml", text).unwrap();
+        assert_eq!((device.name(), device.chip.cus), ("small", 64));
+        assert_eq!(device.number("clock_mhz"), Some(1700.0));
+        assert_eq!(
+            device.l2.hash,
+            super::super::ChannelHash::Masks([256, 512].into())
+        );
+    }
+
+    #[test]
+    fn faults_name_their_line() {
+        let cases = [
+            ("cus = 0", "card.toml:3: `cus` must be from 1"),
+            (
+                "\n[l2]\nsize = 1",
+                "card.toml:5: unknown device key `l2.size`",
+            ),
+            (
+                "clock_mhz = { value = 1.7, unit = \"GHz\" }",
+                ":3: `clock_mhz` is in MHz, not GHz",
+            ),
+            (
+                "cus = { value = 8, sauce = \"\" }",
+                ":3: `cus` takes `value`",
+            ),
+            ("cus = ", "card.toml:3: "),
+            ("arch = \"gfx1100\"", ":3: unknown architecture"),
+        ];
+        for (line, expected) in cases {
+            let text = format!("format = 1\nextends = \"mi100\"\n{line}");
+            let message = Device::parse("card.toml", &text).unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_later_format_a_gap_and_a_circle_are_refused() {
+        let refusal = |text| Device::parse("card.toml", text).unwrap_err().to_string();
+        assert!(refusal("format = 2").contains("format 2"));
+        assert!(refusal("").contains("not a device file"));
+        assert!(refusal("format = 1\narch = \"gfx90a\"").contains("`cus` is missing"));
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.toml");
+        std::fs::write(&path, "format = 1\nextends = \"a.toml\"").unwrap();
+        assert!(
+            Device::load(path)
+                .unwrap_err()
+                .to_string()
+                .contains("circle")
+        );
+    }
+}

@@ -1,0 +1,225 @@
+//! Every device parameter: its key, type, unit, valid range and meaning, declared once.
+
+use super::hash::ChannelHash;
+use super::key::{Field, Key, Role};
+use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
+use crate::work::Arch;
+use std::sync::Arc;
+
+macro_rules! parameters {
+    ($($group:ident: $Group:ident {$(
+        $(#[doc = $doc:literal])+
+        $field:ident: $type:ty = $key:literal, $unit:literal, $range:expr, $role:ident;
+    )*})*) => {
+        /// A GPU, as a set of physical parameters.
+        ///
+        /// ```
+        /// let mut device = wavecast::device::Device::shipped("mi210")?;
+        /// device.set("cus", "2x")?;
+        /// assert_eq!(device.number("cus"), Some(208.0));
+        /// # Ok::<(), wavecast::Error>(())
+        /// ```
+        #[derive(Debug, Clone, PartialEq)]
+        pub struct Device {
+            pub(super) name: Arc<str>,
+            pub(super) summary: Arc<str>,
+            pub(super) arch: Arch,
+            /// Where each of [`KEYS`] got its value.
+            pub(super) sources: Arc<Vec<Arc<str>>>,
+            $(pub(crate) $group: $Group,)*
+        }
+
+        $(
+            #[derive(Debug, Clone, Default, PartialEq)]
+            pub(crate) struct $Group {
+                $($(#[doc = $doc])+ pub $field: $type,)*
+            }
+        )*
+
+        impl Device {
+            /// A device that has no units at all, for a file to fill in.
+            pub(super) fn blank(arch: Arch) -> Self {
+                Self {
+                    name: Arc::default(),
+                    summary: Arc::default(),
+                    arch,
+                    sources: Arc::new(vec![Arc::default(); KEYS.len()]),
+                    $($group: $Group::default(),)*
+                }
+            }
+        }
+
+        pub(crate) static KEYS: &[Key] = &[$($(Key {
+            name: $key,
+            unit: $unit,
+            meaning: concat!($($doc),+).trim_ascii(),
+            range: $range,
+            role: Role::$role,
+            whole: <$type as Field>::WHOLE,
+            read: |device| device.$group.$field.to_value($unit),
+            write: |device, value| {
+                device.$group.$field = Field::from_value(value, $unit)?;
+                Ok(())
+            },
+        },)*)*];
+    };
+}
+
+// A key whose range includes 0 may be left out of a file, and is then 0: the unit or effect is
+// absent. A key added in a later release must be of that kind, so that stored files still load.
+parameters! {
+    chip: Chip {
+        /// Compute units.
+        cus: u32 = "cus", "count", 1.0..=8192.0, Shape;
+        /// Shader engines, each of which launches waves on its share of the compute units.
+        shader_engines: u32 = "shader_engines", "count", 1.0..=1024.0, Timing;
+        /// Compute dies. Each has an equal share of the L2, and workgroups go to them in turn.
+        dies: u32 = "dies", "count", 1.0..=64.0, Addresses;
+        /// Peak clock of the compute units and the L2.
+        clock: Megahertz = "clock_mhz", "MHz", 1.0..=1e5, Timing;
+        /// How much longer a clock gets when the arithmetic units are always busy.
+        clock_droop: f64 = "clock_droop", "ratio", 0.0..=0.5, Timing;
+    }
+    cu: ComputeUnit {
+        /// SIMDs per compute unit.
+        simds: u32 = "cu.simds", "count", 1.0..=64.0, Shape;
+        /// Wave slots per SIMD.
+        wave_slots: u32 = "cu.wave_slots", "count", 1.0..=256.0, Shape;
+        /// Vector registers per lane of a SIMD.
+        vgprs: u32 = "cu.vgprs", "count", 8.0..=65536.0, Shape;
+        /// Vector registers per lane are granted in multiples of this.
+        vgpr_granule: u32 = "cu.vgpr_granule", "count", 1.0..=256.0, Shape;
+        /// Workgroups per compute unit; on AMD, those of more than one wave.
+        workgroups: u32 = "cu.workgroups", "count", 1.0..=1024.0, Shape;
+        /// Work-items in the largest workgroup.
+        max_workgroup: u32 = "cu.max_workgroup", "count", 1.0..=4096.0, Shape;
+        /// Share of the wave slots that the dispatcher keeps filled at best.
+        usable_slots: f64 = "cu.usable_slots", "ratio", 0.1..=1.0, Timing;
+    }
+    launch: Launching {
+        /// Time around the waves of a dispatch that the host waits for.
+        warm: Nanoseconds = "launch.warm_ns", "ns", 0.0..=1e6, Timing;
+        /// Further time for a process's first dispatch, which finds cold caches and page tables.
+        cold_extra: Nanoseconds = "launch.cold_extra_ns", "ns", 0.0..=1e6, Timing;
+        /// Time between the waves of dispatches that are queued back to back.
+        queued: Nanoseconds = "launch.queued_ns", "ns", 0.0..=1e6, Timing;
+        /// Shortest time from one queued dispatch to the next.
+        queue_interval: Nanoseconds = "launch.queue_interval_ns", "ns", 0.0..=1e6, Timing;
+        /// Clocks between workgroups, device-wide.
+        workgroup_interval: Cycles = "launch.workgroup_cycles", "cycles", 0.0..=1e4, Timing;
+        /// Clocks between waves of one shader engine.
+        wave_interval: Cycles = "launch.wave_cycles", "cycles", 0.0..=1e4, Timing;
+        /// Clocks from the end of a workgroup to the first instruction of its successor.
+        turnover: Cycles = "launch.turnover_cycles", "cycles", 0.0..=1e5, Timing;
+        /// Clocks that the profiler's `GRBM` counters run beyond a dispatch's timestamps.
+        profiling: Cycles = "launch.profiling_cycles", "cycles", 0.0..=1e7, Timing;
+    }
+    issue: Issue {
+        /// SIMD clocks for a simple vector instruction, and the least between two of one wave.
+        simple: Cycles = "issue.simple_cycles", "cycles", 0.25..=256.0, Timing;
+        /// SIMD clocks for packed single precision; 0 where it takes two plain instructions.
+        packed_f32: Cycles = "issue.packed_f32_cycles", "cycles", 0.0..=256.0, Timing;
+        /// SIMD clocks for a double-precision add, multiply or multiply-add.
+        f64: Cycles = "issue.f64_cycles", "cycles", 0.25..=256.0, Timing;
+        /// SIMD clocks for a 32-bit integer multiply.
+        mul_int32: Cycles = "issue.mul_int32_cycles", "cycles", 0.25..=256.0, Timing;
+        /// SIMD clocks for a 64-bit integer instruction.
+        int64: Cycles = "issue.int64_cycles", "cycles", 0.25..=256.0, Timing;
+        /// SIMD clocks for a half- or single-precision transcendental.
+        transcendental: Cycles = "issue.transcendental_cycles", "cycles", 0.25..=256.0, Timing;
+        /// SIMD clocks for a double-precision reciprocal or root.
+        transcendental_f64: Cycles = "issue.transcendental_f64_cycles", "cycles", 0.25..=1024.0, Timing;
+        /// Clocks from a branch to the wave's next instruction.
+        branch: Cycles = "issue.branch_cycles", "cycles", 0.25..=1024.0, Timing;
+        /// Clocks for a scalar load that hits its cache.
+        scalar_load: Cycles = "issue.scalar_load_cycles", "cycles", 0.0..=1e4, Timing;
+    }
+    matrix: Matrix {
+        /// Double-precision matrix operations per SIMD; 0 where there is no such instruction.
+        f64: f64 = "matrix.f64_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        /// Single-precision matrix operations per SIMD.
+        f32: f64 = "matrix.f32_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        /// Reduced single-precision matrix operations per SIMD.
+        xf32: f64 = "matrix.xf32_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        /// Half-precision matrix operations per SIMD.
+        f16: f64 = "matrix.f16_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        /// Bfloat16 matrix operations per SIMD, in the fastest form.
+        bf16: f64 = "matrix.bf16_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        /// 8-bit integer matrix operations per SIMD.
+        i8: f64 = "matrix.i8_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        /// 8-bit floating-point matrix operations per SIMD.
+        f8: f64 = "matrix.f8_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        /// Clocks for which a matrix instruction keeps other vector work off its SIMD.
+        hold: Cycles = "matrix.hold_cycles", "cycles", 0.0..=256.0, Timing;
+    }
+    lds: Lds {
+        /// LDS per compute unit.
+        size: Bytes = "lds.size_kib", "KiB", 1.0..=65536.0, Shape;
+        /// LDS is granted in multiples of this.
+        granule: u32 = "lds.granule_bytes", "bytes", 1.0..=65536.0, Shape;
+        /// Banks of 4 bytes.
+        banks: u32 = "lds.banks", "count", 1.0..=64.0, Addresses;
+        /// Clocks for which an access holds a bank.
+        bank_busy: Cycles = "lds.bank_cycles", "cycles", 0.05..=64.0, Timing;
+        /// Clocks for an access without conflicts.
+        latency: Cycles = "lds.latency_cycles", "cycles", 0.0..=1e4, Timing;
+    }
+    l1: L1 {
+        /// Vector L1 per compute unit; 0 where global memory is not cached.
+        size: Bytes = "l1.size_kib", "KiB", 0.0..=4096.0, Addresses;
+        /// Line size, which is also the size of a read request to the L2.
+        line: u32 = "l1.line_bytes", "bytes", 32.0..=512.0, Addresses;
+        /// Lines that can be looked up in one clock, if they differ modulo this.
+        tag_banks: u32 = "l1.tag_banks", "count", 1.0..=64.0, Addresses;
+        /// Bytes that the L1 delivers.
+        bandwidth: f64 = "l1.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Timing;
+        /// Clocks for a load that hits.
+        latency: Cycles = "l1.latency_cycles", "cycles", 0.0..=1e4, Timing;
+    }
+    l2: L2 {
+        /// L2 of the whole device; 0 where there is none.
+        size: Bytes = "l2.size_kib", "KiB", 0.0..=16777216.0, Addresses;
+        /// Line size: what a read miss fetches.
+        line: u32 = "l2.line_bytes", "bytes", 32.0..=512.0, Addresses;
+        /// Lines per set.
+        ways: u32 = "l2.ways", "count", 1.0..=64.0, Addresses;
+        /// Channels of the whole device. More give more bandwidth, not more capacity.
+        channels: u32 = "l2.channels", "count", 1.0..=1024.0, Shape;
+        /// Consecutive bytes that go to one channel.
+        interleave: u32 = "l2.interleave_bytes", "bytes", 32.0..=1048576.0, Addresses;
+        /// `none`, `xor`, or a mask of address bits for each bit of the channel number.
+        hash: ChannelHash = "l2.hash", "", 0.0..=0.0, Addresses;
+        /// Peak bytes that one channel reads.
+        bandwidth: f64 = "l2.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Timing;
+        /// Share of that peak that it sustains.
+        efficiency: f64 = "l2.efficiency", "ratio", 0.1..=1.0, Timing;
+        /// Clocks for which a write request holds its channel.
+        write_busy: Cycles = "l2.write_cycles", "cycles", 0.0..=64.0, Timing;
+        /// Clocks for which an atomic request holds its channel.
+        atomic_busy: Cycles = "l2.atomic_cycles", "cycles", 0.0..=1024.0, Timing;
+        /// Clocks that an L2 hit adds to an L1 hit.
+        latency: Cycles = "l2.latency_cycles", "cycles", 0.0..=1e4, Timing;
+        /// Clocks from a store to its acknowledgement, which ends a wave.
+        write_latency: Cycles = "l2.write_latency_cycles", "cycles", 0.0..=1e4, Timing;
+    }
+    tlb: Tlb {
+        /// Footprint that the address translation caches cover; 0 for all of memory.
+        reach: Bytes = "tlb.reach_mib", "MiB", 0.0..=1e7, Timing;
+        /// Clocks that a translation miss adds.
+        miss: Cycles = "tlb.miss_cycles", "cycles", 0.0..=1e4, Timing;
+    }
+    dram: Dram {
+        /// Memory size.
+        size: Bytes = "dram.size_gib", "GiB", 0.01..=1e6, Timing;
+        /// Peak memory bandwidth.
+        bandwidth: GigabytesPerSecond = "dram.bandwidth_gbs", "GB/s", 0.01..=1e7, Timing;
+        /// Time that an L2 miss adds to an L2 hit on an idle device.
+        latency: Nanoseconds = "dram.latency_ns", "ns", 0.0..=1e5, Timing;
+        /// Share of the peak that one stream of reads sustains.
+        read_efficiency: f64 = "dram.read_efficiency", "ratio", 0.1..=1.0, Timing;
+        /// Share of the peak that one stream of writes sustains.
+        write_efficiency: f64 = "dram.write_efficiency", "ratio", 0.1..=1.0, Timing;
+        /// Further time for an even mix of reads and writes, lost in turning the bus around.
+        turnaround: f64 = "dram.turnaround", "ratio", 0.0..=2.0, Timing;
+    }
+}

@@ -1,0 +1,249 @@
+//! Gives an engine's totals the names and units that the profiler uses.
+
+use super::Prediction;
+use super::coalesce::BLOCK_BYTES;
+use super::issue::{issue_cycles, matrix_rate};
+use crate::device::Device;
+use crate::units::Cycles;
+use crate::work::{
+    Activity, Arch, Class, DramTraffic, Instructions, L1Traffic, L2Traffic, MatrixInput,
+};
+use indexmap::IndexMap;
+
+/// Several `SQ` counters tick once in this many clocks.
+pub(crate) const QUAD: Cycles = Cycles(4.0);
+
+/// Matrix arithmetic is counted in units of this many operations.
+pub(crate) const MATRIX_OPERATIONS_PER_COUNT: f64 = 512.0;
+
+/// The `SQ_INSTS_VALU_*` counters, and the classes that each one counts.
+const MIX: [(&str, &[Class]); 15] = {
+    use Class::*;
+    [
+        ("ADD_F16", &[AddF16]),
+        ("MUL_F16", &[MulF16]),
+        ("FMA_F16", &[FmaF16]),
+        ("TRANS_F16", &[TransF16]),
+        ("ADD_F32", &[AddF32, PackedAddF32]),
+        ("MUL_F32", &[MulF32, PackedMulF32]),
+        ("FMA_F32", &[FmaF32, PackedFmaF32]),
+        ("TRANS_F32", &[TransF32]),
+        ("ADD_F64", &[AddF64]),
+        ("MUL_F64", &[MulF64]),
+        ("FMA_F64", &[FmaF64]),
+        ("TRANS_F64", &[TransF64]),
+        ("INT32", &[Int32, MulInt32]),
+        ("INT64", &[Int64]),
+        ("CVT", &[Convert]),
+    ]
+};
+
+const MATRIX_MIX: [(&str, &[MatrixInput]); 5] = {
+    use MatrixInput::*;
+    [
+        ("I8", &[I8]),
+        ("F16", &[F16]),
+        ("BF16", &[Bf16, OlderBf16]),
+        ("F32", &[F32]),
+        ("F64", &[F64]),
+    ]
+};
+
+impl Prediction {
+    /// The predicted counters, under the names that the profiler gives them on `device`.
+    /// Those of which the input says nothing are left out.
+    pub fn counters(&self, device: &Device) -> IndexMap<String, f64> {
+        let mut sheet = Sheet {
+            device,
+            activity: &self.activity,
+            counters: IndexMap::with_capacity(128),
+        };
+        if device.arch() == Arch::Sm13 {
+            sheet.nvidia(self.occupancy.fraction);
+        } else {
+            sheet.amd();
+        }
+        sheet.counters
+    }
+}
+
+struct Sheet<'a> {
+    device: &'a Device,
+    activity: &'a Activity,
+    counters: IndexMap<String, f64>,
+}
+
+impl Sheet<'_> {
+    fn count(&mut self, name: impl Into<String>, value: f64) {
+        // Adding zero turns the -0 of an empty sum into 0.
+        self.counters.insert(name.into(), value.round() + 0.0);
+    }
+
+    fn amd(&mut self) {
+        let activity = self.activity;
+        self.count("SQ_WAVES", activity.waves);
+        self.count("SPI_CSN_NUM_THREADGROUPS", activity.workgroups);
+        if let Some(instructions) = &activity.instructions {
+            self.instructions(instructions);
+            self.instruction_clocks(instructions);
+            if self.device.arch() != Arch::Gfx908 {
+                self.instruction_mix(instructions);
+            }
+        }
+        self.durations();
+        if let Some(l1) = &activity.l1 {
+            self.l1(l1);
+        }
+        if let Some(l2) = &activity.l2 {
+            self.l2(l2);
+        }
+        if let Some(dram) = &activity.dram {
+            self.fabric(dram);
+        }
+    }
+
+    fn instructions(&mut self, issued: &Instructions) {
+        let waves = self.activity.waves;
+        self.count("SQ_INSTS", issued.total() + waves);
+        self.count("SQ_INSTS_VALU", issued.vector());
+        self.count("SQ_INSTS_SALU", issued.of(Class::Scalar));
+        self.count("SQ_INSTS_SMEM", issued.of(Class::ScalarLoad));
+        self.count("SQ_INSTS_VMEM", issued.memory());
+        self.count("SQ_INSTS_VMEM_RD", issued.loads);
+        self.count("SQ_INSTS_VMEM_WR", issued.stores + issued.atomics);
+        self.count("SQ_INSTS_FLAT", issued.memory());
+        self.count("SQ_INSTS_LDS", issued.lds);
+        self.count("SQ_INSTS_BRANCH", issued.of(Class::Branch));
+        self.count("SQ_INSTS_SENDMSG", waves);
+        self.count("TA_TOTAL_WAVEFRONTS_sum", issued.memory());
+        self.count("TA_FLAT_WAVEFRONTS_sum", issued.memory());
+        self.count("TA_FLAT_READ_WAVEFRONTS_sum", issued.loads);
+        self.count("TA_FLAT_WRITE_WAVEFRONTS_sum", issued.stores);
+        self.count("TA_FLAT_ATOMIC_WAVEFRONTS_sum", issued.atomics);
+    }
+
+    fn instruction_clocks(&mut self, issued: &Instructions) {
+        let device = self.device;
+        let classes = Class::ALL.into_iter().filter(|class| class.is_vector());
+        let plain: Cycles = classes
+            .map(|class| issue_cycles(class, device) * issued.of(class))
+            .sum();
+        let vector = (plain + device.matrix.hold * issued.matrix) / QUAD;
+        let (scalar, loads) = (issued.of(Class::Scalar), issued.of(Class::ScalarLoad));
+        let other = issued.of(Class::Branch) + issued.barriers + self.activity.waves;
+        let lanes = f64::from(device.arch().wave_size()) * issued.active_share;
+        self.count("SQ_ACTIVE_INST_VALU", vector);
+        self.count("SQ_THREAD_CYCLES_VALU", vector * lanes);
+        self.count("SQ_ACTIVE_INST_SCA", scalar + loads);
+        self.count("SQ_INST_CYCLES_SALU", scalar);
+        self.count("SQ_ACTIVE_INST_MISC", other);
+        self.count("SQ_LDS_IDX_ACTIVE", issued.lds_turns);
+        self.count("SQ_LDS_BANK_CONFLICT", issued.lds_conflicts);
+    }
+
+    fn instruction_mix(&mut self, issued: &Instructions) {
+        for (name, classes) in MIX {
+            // gfx90a's counter misses the 64-bit shifts that make up most of this class.
+            if name != "INT64" || self.device.arch() != Arch::Gfx90a {
+                let count = classes.iter().map(|&class| issued.of(class)).sum();
+                self.count(format!("SQ_INSTS_VALU_{name}"), count);
+            }
+        }
+        let operations = |input: MatrixInput| issued.matrix_operations[input as usize];
+        self.count("SQ_INSTS_MFMA", issued.matrix);
+        for (name, inputs) in MATRIX_MIX {
+            let total: f64 = inputs.iter().copied().map(operations).sum();
+            self.count(
+                format!("SQ_INSTS_VALU_MFMA_MOPS_{name}"),
+                total / MATRIX_OPERATIONS_PER_COUNT,
+            );
+        }
+        let busy = (MatrixInput::ALL.into_iter())
+            .filter_map(|input| Some(operations(input) / matrix_rate(input, self.device).ok()?));
+        self.count("SQ_VALU_MFMA_BUSY_CYCLES", busy.sum());
+    }
+
+    fn durations(&mut self) {
+        let (chip, taken) = (&self.device.chip, self.activity.durations);
+        let active = taken.elapsed + self.device.launch.profiling;
+        let (dies, engines) = (f64::from(chip.dies), f64::from(chip.shader_engines));
+        self.count("GRBM_COUNT", active.0 * dies);
+        self.count("GRBM_GUI_ACTIVE", active.0 * dies);
+        self.count("SQ_CYCLES", active.0 * engines);
+        self.count("SQ_BUSY_CYCLES", taken.busy.0 * engines);
+        self.count("SQ_BUSY_CU_CYCLES", taken.cu_busy.0);
+        self.count("SQ_WAVE_CYCLES", taken.wave / QUAD);
+        self.count("SQ_WAIT_ANY", taken.blocked / QUAD);
+        self.count("SQ_WAIT_INST_ANY", taken.ready / QUAD);
+    }
+
+    fn l1(&mut self, l1: &L1Traffic) {
+        self.count("TCP_TOTAL_ACCESSES_sum", l1.lane_reads + l1.lane_writes);
+        self.count("TCP_TOTAL_READ_sum", l1.lane_reads);
+        self.count("TCP_TOTAL_WRITE_sum", l1.lane_writes);
+        self.count("TCP_TOTAL_CACHE_ACCESSES_sum", l1.lookups);
+        self.count("TCP_TCC_READ_REQ_sum", l1.read_requests);
+        self.count("TCP_TCC_WRITE_REQ_sum", l1.write_requests);
+        if self.device.arch() != Arch::Gfx942 {
+            let latency = self.activity.durations.read_latency;
+            self.count("TCP_TCC_READ_REQ_LATENCY_sum", latency.0 * l1.read_requests);
+        }
+    }
+
+    fn l2(&mut self, l2: &L2Traffic) {
+        let misses = l2.misses.min(l2.requests());
+        self.count("TCC_REQ_sum", l2.requests());
+        self.count("TCC_READ_sum", l2.reads);
+        self.count("TCC_WRITE_sum", l2.writes);
+        self.count("TCC_ATOMIC_sum", l2.atomics);
+        self.count("TCC_HIT_sum", l2.requests().round() - misses.round());
+        self.count("TCC_MISS_sum", misses);
+        self.per_channel("TCC_REQ", l2.requests());
+    }
+
+    fn fabric(&mut self, dram: &DramTraffic) {
+        let (fabric, read_bytes) = match self.device.arch() {
+            Arch::Gfx942 => ("TCC_EA0", 2 * BLOCK_BYTES),
+            _ => ("TCC_EA", BLOCK_BYTES),
+        };
+        let reads = dram.read.0 / read_bytes as f64;
+        let writes = dram.written.0 / BLOCK_BYTES as f64;
+        self.count(format!("{fabric}_RDREQ_sum"), reads);
+        self.count(format!("{fabric}_WRREQ_sum"), writes);
+        let kib = |requests: f64, bytes: u64| requests.round() * bytes as f64 / 1024.0;
+        self.counters
+            .insert("FETCH_SIZE".into(), kib(reads, read_bytes));
+        self.counters
+            .insert("WRITE_SIZE".into(), kib(writes, BLOCK_BYTES));
+        self.per_channel(&format!("{fabric}_RDREQ"), reads);
+        self.per_channel(&format!("{fabric}_WRREQ"), writes);
+    }
+
+    /// Rounds the running total, so that the channels add up to the rounded whole.
+    fn per_channel(&mut self, name: &str, total: f64) {
+        let shares = &self.activity.channel_shares;
+        let whole: f64 = shares.iter().sum();
+        let (mut running, mut given) = (0.0, 0.0);
+        for (channel, share) in shares.iter().enumerate() {
+            running += share;
+            let due = (total * (running / whole)).round();
+            self.count(format!("{name}[{channel}]"), due - given);
+            given = due;
+        }
+    }
+
+    /// This profiler watches one multiprocessor, and one cluster of them.
+    fn nvidia(&mut self, occupancy: f64) {
+        let (chip, activity) = (&self.device.chip, self.activity);
+        let (cus, clusters) = (f64::from(chip.cus), f64::from(chip.shader_engines));
+        self.counters.insert("occupancy".into(), occupancy);
+        self.count("workgroupspercu", activity.workgroups / clusters);
+        if let Some(issued) = &activity.instructions {
+            self.count("instructions", (issued.total() - issued.waits) / cus);
+            self.count("branch", (issued.of(Class::Branch) + issued.barriers) / cus);
+            self.count("warp_serialize", issued.lds_conflicts / cus);
+            self.count("gld_request", issued.loads / cus);
+            self.count("gst_request", issued.stores / cus);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Totals of what a launch does, from which both engines' counters are named.
+
+use super::{Class, MatrixInput};
+use crate::units::{Bytes, Cycles};
+
+/// Wave instructions of a whole launch.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Instructions {
+    /// Indexed by [`Class`].
+    pub by_class: [f64; Class::ALL.len()],
+    /// Matrix instructions.
+    pub matrix: f64,
+    /// Their arithmetic operations, indexed by [`MatrixInput`].
+    pub matrix_operations: [f64; MatrixInput::ALL.len()],
+    /// The mean share of a vector instruction's lanes that are active.
+    pub active_share: f64,
+    pub loads: f64,
+    pub stores: f64,
+    pub atomics: f64,
+    pub lds: f64,
+    /// Bank turns of the LDS instructions, and the part of them lost to conflicts.
+    pub lds_turns: f64,
+    pub lds_conflicts: f64,
+    pub waits: f64,
+    pub barriers: f64,
+}
+
+impl Instructions {
+    pub fn of(&self, class: Class) -> f64 {
+        self.by_class[class as usize]
+    }
+
+    /// Vector ALU instructions, the matrix ones included.
+    pub fn vector(&self) -> f64 {
+        let classes = Class::ALL.into_iter().filter(|class| class.is_vector());
+        classes.map(|class| self.of(class)).sum::<f64>() + self.matrix
+    }
+
+    pub fn memory(&self) -> f64 {
+        self.loads + self.stores + self.atomics
+    }
+
+    /// Everything but the instructions that end the waves.
+    pub fn total(&self) -> f64 {
+        let by_class: f64 = self.by_class.iter().sum();
+        by_class + self.matrix + self.memory() + self.lds + self.waits + self.barriers
+    }
+
+    pub fn flops(&self, wave_size: u32) -> f64 {
+        let per_lane: f64 = Class::ALL
+            .map(|class| self.of(class) * class.flops())
+            .iter()
+            .sum();
+        per_lane * f64::from(wave_size) * self.active_share
+            + self.matrix_operations.iter().sum::<f64>()
+    }
+}
+
+/// What the address units and L1s of a whole launch do.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct L1Traffic {
+    /// Clocks for which the L1s are held, and the part of them lost to conflicts.
+    pub cycles: Cycles,
+    pub conflict_cycles: Cycles,
+    /// Lane requests after coalescing.
+    pub lane_reads: f64,
+    pub lane_writes: f64,
+    pub lookups: f64,
+    /// Requests to the L2: reads of an L1 line each, writes and atomics of up to 64 bytes.
+    pub read_requests: f64,
+    pub write_requests: f64,
+    pub atomic_requests: f64,
+}
+
+/// Requests as the L2 sees them.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct L2Traffic {
+    /// Reads of one L2 line by one instruction count once.
+    pub reads: f64,
+    pub writes: f64,
+    pub atomics: f64,
+    /// Requests of any kind whose line was neither there nor on its way.
+    pub misses: f64,
+}
+
+impl L2Traffic {
+    pub fn requests(&self) -> f64 {
+        self.reads + self.writes + self.atomics
+    }
+}
+
+/// What leaves the L2 for memory while the launch runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct DramTraffic {
+    pub read: Bytes,
+    pub written: Bytes,
+}
+
+/// How long things took, in clocks.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Durations {
+    /// The dispatch as its timestamps give it.
+    pub elapsed: Cycles,
+    /// From the first wave's launch to the last wave's end.
+    pub busy: Cycles,
+    /// Time with a wave resident, summed over compute units.
+    pub cu_busy: Cycles,
+    /// Lifetimes, summed over waves.
+    pub wave: Cycles,
+    /// The part of `wave` spent blocked on memory or a barrier.
+    pub blocked: Cycles,
+    /// The part of `wave` spent ready but not issued.
+    pub ready: Cycles,
+    /// The mean time from an L1 read miss to its data.
+    pub read_latency: Cycles,
+}
+
+/// All that a launch did. A part is `None` where a partial profile does not tell.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Activity {
+    pub workgroups: f64,
+    pub waves: f64,
+    pub instructions: Option<Instructions>,
+    pub l1: Option<L1Traffic>,
+    pub l2: Option<L2Traffic>,
+    pub dram: Option<DramTraffic>,
+    /// Each channel's share of the L2's traffic; empty where addresses are not known.
+    pub channel_shares: Vec<f64>,
+    /// The busiest channel's share of the requests in flight, over an even share.
+    pub channel_imbalance: Option<f64>,
+    /// Bytes that the work-items load and store.
+    pub useful: Option<Bytes>,
+    pub durations: Durations,
+}
