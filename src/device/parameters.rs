@@ -197,6 +197,10 @@ parameters! {
         write_busy: Cycles = "l2.write_cycles", "cycles", 0.0..=64.0, Timing;
         /// Clocks for which an atomic request holds its channel.
         atomic_busy: Cycles = "l2.atomic_cycles", "cycles", 0.0..=1024.0, Timing;
+        /// How far apart resident workgroups that share lines run: 0 in step, 1 evenly staggered.
+        drift: f64 = "l2.drift", "ratio", 0.0..=1.0, Timing;
+        /// Share of the written lines in the L2 that are still dirty when a kernel ends.
+        dirty_share: f64 = "l2.dirty_share", "ratio", 0.0..=1.0, Timing;
         /// Clocks that an L2 hit adds to an L1 hit.
         latency: Cycles = "l2.latency_cycles", "cycles", 0.0..=1e4, Timing;
         /// Clocks from a store to its acknowledgement, which ends a wave.

@@ -1,13 +1,21 @@
 //! The analytic engine, and the hardware rules that the simulator shares with it.
 
+mod analysis;
 pub(crate) mod channel;
 pub(crate) mod coalesce;
 pub(crate) mod counters;
+pub(crate) mod dram;
+mod engine;
 pub(crate) mod issue;
+mod l2;
 pub(crate) mod lds;
 mod occupancy;
 mod prediction;
+mod roofline;
 
+pub(crate) use analysis::analyse;
+pub(crate) use engine::predict;
 pub use occupancy::{Limiter, Occupancy};
 pub(crate) use prediction::PerUnit;
 pub use prediction::{Prediction, Unit, Utilisation};
+pub(crate) use roofline::roofline;

@@ -26,6 +26,28 @@ pub(crate) struct Instructions {
 }
 
 impl Instructions {
+    pub fn add(&mut self, other: &Self, weight: f64) {
+        let by_class = self.by_class.iter_mut().zip(other.by_class);
+        let by_input = self
+            .matrix_operations
+            .iter_mut()
+            .zip(other.matrix_operations);
+        let others = [
+            (&mut self.matrix, other.matrix),
+            (&mut self.loads, other.loads),
+            (&mut self.stores, other.stores),
+            (&mut self.atomics, other.atomics),
+            (&mut self.lds, other.lds),
+            (&mut self.lds_turns, other.lds_turns),
+            (&mut self.lds_conflicts, other.lds_conflicts),
+            (&mut self.waits, other.waits),
+            (&mut self.barriers, other.barriers),
+        ];
+        for (total, count) in by_class.chain(by_input).chain(others) {
+            *total += count * weight;
+        }
+    }
+
     pub fn of(&self, class: Class) -> f64 {
         self.by_class[class as usize]
     }
@@ -72,6 +94,19 @@ pub(crate) struct L1Traffic {
     pub atomic_requests: f64,
 }
 
+impl L1Traffic {
+    pub fn add(&mut self, other: &Self, weight: f64) {
+        self.cycles += other.cycles * weight;
+        self.conflict_cycles += other.conflict_cycles * weight;
+        self.lane_reads += other.lane_reads * weight;
+        self.lane_writes += other.lane_writes * weight;
+        self.lookups += other.lookups * weight;
+        self.read_requests += other.read_requests * weight;
+        self.write_requests += other.write_requests * weight;
+        self.atomic_requests += other.atomic_requests * weight;
+    }
+}
+
 /// Requests as the L2 sees them.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct L2Traffic {
@@ -84,6 +119,13 @@ pub(crate) struct L2Traffic {
 }
 
 impl L2Traffic {
+    pub fn add(&mut self, other: &Self, weight: f64) {
+        self.reads += other.reads * weight;
+        self.writes += other.writes * weight;
+        self.atomics += other.atomics * weight;
+        self.misses += other.misses * weight;
+    }
+
     pub fn requests(&self) -> f64 {
         self.reads + self.writes + self.atomics
     }

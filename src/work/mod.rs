@@ -5,12 +5,14 @@
 
 mod activity;
 mod arch;
+mod demand;
 mod instruction;
 mod launch;
 mod stream;
 
 pub(crate) use activity::*;
 pub use arch::Arch;
+pub(crate) use demand::*;
 pub(crate) use instruction::{Class, MatrixInput};
 pub(crate) use launch::Launch;
 pub use launch::{LaunchKind, Resources};

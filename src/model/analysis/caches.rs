@@ -1,0 +1,418 @@
+//! Plays one workgroup's log through the L1, and notes what it then asks of the L2.
+//!
+//! Waves take turns, each issuing a whole batch. The L1 has a set for each tag bank, and a line
+//! lasts until its set has taken in as many others as it has ways. The other resident workgroups
+//! are taken to bring in as much as this one, between its batches. Stores and atomics go through
+//! to the L2 and allocate nothing; a non-temporal load's line lasts for its batch only.
+
+use super::reuse::{Histogram, Touch};
+use super::walk::{Entry, Event, Log, Request};
+use crate::device::Device;
+use crate::model::coalesce::{BLOCK_BYTES, Block};
+use crate::units::Bytes;
+use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The least that is written to memory.
+const SECTOR_BYTES: u32 = 32;
+
+/// An L2 line that the workgroup touches.
+#[derive(Debug, Clone)]
+pub(super) struct Line {
+    pub site: u32,
+    pub weight: f64,
+    pub non_temporal: bool,
+    /// Whether the first touch needs the line's data.
+    pub fetched: bool,
+    /// The bytes that it reads and writes, as [`line_bytes`] gives them.
+    pub read: u128,
+    pub written: u128,
+    /// The L2 clock at the last touch, and at the last write.
+    touched_at: f64,
+    written_at: f64,
+}
+
+/// A block's bytes within its L2 line. Lines of over 128 bytes are folded.
+pub(super) fn line_bytes(block: Block, line_bits: u32) -> u128 {
+    let upper = line_bits > BLOCK_BYTES.ilog2() && block.address & BLOCK_BYTES != 0;
+    u128::from(block.bytes) << if upper { BLOCK_BYTES } else { 0 }
+}
+
+/// The sectors that hold any of these bytes, and those of them that hold others too.
+pub(super) fn sectors(bytes: u128) -> (u32, u32) {
+    let sectors = [0, 1, 2, 3].map(|sector| (bytes >> (sector * SECTOR_BYTES)) as u32);
+    let touched = sectors.iter().filter(|&&sector| sector != 0).count();
+    let whole = sectors.iter().filter(|&&sector| sector == u32::MAX).count();
+    (touched as u32, (touched - whole) as u32)
+}
+
+pub(super) fn sector_bytes(bytes: u128) -> Bytes {
+    Bytes(f64::from(sectors(bytes).0 * SECTOR_BYTES))
+}
+
+/// The L2's line size as a power of two. Blocks are the finest unit that is followed.
+pub(super) fn l2_line_bits(device: &Device) -> u32 {
+    device.l2.line.ilog2().max(BLOCK_BYTES.ilog2())
+}
+
+/// What one instruction of the kernel does, summed over its executions.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Site {
+    /// Blocks that it touches, and those of them that reach the L2.
+    pub blocks: f64,
+    pub past_l1: f64,
+    /// Those of them that are not in a line that was touched lately.
+    pub past_l2: f64,
+}
+
+/// The outcome for one workgroup.
+#[derive(Debug, Default)]
+pub(super) struct Replay {
+    pub l1: L1Traffic,
+    pub l2: L2Traffic,
+    pub useful: Bytes,
+    /// Waits in which some load misses the L1.
+    pub beyond_l1: f64,
+    pub lines: FxHashMap<u64, Line>,
+    /// Later touches of those lines, by the share of the workgroup's life since the one before.
+    pub repeats: Histogram,
+    /// Scattered requests, by buffer.
+    pub scattered: FxHashMap<u64, (Scatter, Lines)>,
+    pub sites: FxHashMap<u32, Site>,
+}
+
+/// Counts what passes through a cache, the iterations that were skipped included.
+#[derive(Default)]
+struct Clock {
+    now: f64,
+    /// Each wave's own part of `now`, and where that stood as each open measurement began.
+    waves: FxHashMap<u32, (f64, Vec<f64>)>,
+}
+
+impl Clock {
+    fn advance(&mut self, wave: u32, by: f64) {
+        self.now += by;
+        self.waves.entry(wave).or_default().0 += by;
+    }
+
+    fn measure(&mut self, wave: u32) {
+        let (own, marks) = self.waves.entry(wave).or_default();
+        marks.push(*own);
+    }
+
+    /// Adds and returns what the wave's skipped iterations would have.
+    fn skip(&mut self, wave: u32, weight: f64) -> f64 {
+        let (own, marks) = self.waves.entry(wave).or_default();
+        let skipped = marks
+            .pop()
+            .map_or(0.0, |mark| (*own - mark) * (weight - 1.0));
+        self.advance(wave, skipped);
+        skipped
+    }
+}
+
+struct L1 {
+    line_bits: u32,
+    ways: f64,
+    /// Lines taken in by each set, and by every set from work that is not played.
+    fills: Vec<f64>,
+    background: f64,
+    /// The count of its set at which each line leaves, or the batch that a non-temporal one lasts.
+    lines: FxHashMap<u64, (f64, Option<u32>)>,
+    clock: Clock,
+}
+
+impl L1 {
+    fn new(device: &Device) -> Self {
+        let sets = device.l1.tag_banks;
+        Self {
+            line_bits: device.l1.line.ilog2().max(BLOCK_BYTES.ilog2()),
+            ways: device.l1.size.0 / f64::from(device.l1.line * sets),
+            fills: vec![0.0; sets as usize],
+            background: 0.0,
+            lines: FxHashMap::default(),
+            clock: Clock::default(),
+        }
+    }
+
+    /// Looks a line up, and takes it in on a miss.
+    fn hits(&mut self, line: u64, batch: u32, non_temporal: bool) -> bool {
+        let set = (line % self.fills.len() as u64) as usize;
+        let now = self.fills[set] + self.background;
+        let (leaves, only_batch) = self.lines.entry(line).or_insert((0.0, None));
+        let hit = now < *leaves && only_batch.is_none_or(|only| only == batch);
+        if !hit {
+            self.fills[set] += 1.0;
+            (*leaves, *only_batch) = (now + 1.0 + self.ways, non_temporal.then_some(batch));
+        }
+        hit && self.ways > 0.0
+    }
+
+    fn crowd(&mut self, lines: f64) {
+        self.background += lines / self.fills.len() as f64;
+    }
+
+    /// The chance that a scattered load misses.
+    fn scattered_miss(&self, scatter: Scatter) -> f64 {
+        let line = f64::from(1u32 << self.line_bits);
+        let sets = self.fills.len() as f64;
+        // Places a multiple of the line size apart leave some sets unused.
+        let needed = scatter.slots as f64 * (scatter.spacing.0 / line).min(sets);
+        match (needed / (self.ways * sets), scatter.cyclic) {
+            (..=1.0, _) => 0.0,
+            (_, true) => 1.0,
+            (excess, false) => 1.0 - 1.0 / excess,
+        }
+    }
+}
+
+struct Player<'a> {
+    replay: Replay,
+    l1: L1,
+    l2_clock: Clock,
+    line_bits: u32,
+    /// Blocks that the compute unit's earlier workgroups have left in the L1.
+    inherited: &'a FxHashSet<u64>,
+    /// For each wait, the chance that it goes beyond the L1.
+    trip_misses: Vec<f64>,
+    batch_fills: f64,
+}
+
+impl Replay {
+    /// Plays a log on a compute unit that holds `resident` workgroups.
+    pub fn of(log: &Log, device: &Device, resident: f64, inherited: &FxHashSet<u64>) -> Self {
+        let mut player = Player {
+            replay: Self::default(),
+            l1: L1::new(device),
+            l2_clock: Clock::default(),
+            line_bits: l2_line_bits(device),
+            inherited,
+            trip_misses: vec![0.0; log.trips.len()],
+            batch_fills: 0.0,
+        };
+        let room = log.blocks.len().min(1 << 12);
+        player.replay.lines.reserve(room);
+        player.l1.lines.reserve(room);
+        let mut order: Vec<&Entry> = log.entries.iter().collect();
+        order.sort_by_key(|entry| entry.batch);
+        for batch in order.chunk_by(|a, b| a.batch == b.batch) {
+            for entry in batch {
+                player.play(entry, log, resident);
+            }
+            let fills = std::mem::take(&mut player.batch_fills);
+            player.l1.crowd(fills * (resident - 1.0));
+        }
+        let trips = log.trips.iter().zip(&player.trip_misses);
+        player.replay.beyond_l1 = trips.map(|(waits, miss)| waits * miss).sum();
+        let life = player.l2_clock.now.max(1.0);
+        player.replay.repeats = player.replay.repeats.stretched(1.0 / life);
+        player.replay
+    }
+}
+
+impl Player<'_> {
+    fn play(&mut self, entry: &Entry, log: &Log, resident: f64) {
+        match &entry.event {
+            Event::Measure => {
+                self.l1.clock.measure(entry.wave);
+                self.l2_clock.measure(entry.wave);
+            }
+            &Event::Skip { weight } => {
+                let skipped = self.l1.clock.skip(entry.wave, weight);
+                self.l1.crowd(skipped * resident);
+                self.l2_clock.skip(entry.wave, weight);
+            }
+            Event::Request(request) => {
+                let blocks = &log.blocks[request.blocks.clone()];
+                let sent = match request.scatter {
+                    Some(scatter) => self.scattered(request, scatter, blocks),
+                    None => self.regular(request, entry, blocks),
+                };
+                self.l2_clock.advance(entry.wave, sent.l2_lines);
+                if request.kind == AccessKind::Load {
+                    self.l1.clock.advance(entry.wave, sent.requests);
+                    self.batch_fills += sent.requests;
+                    let miss = &mut self.trip_misses[request.trip];
+                    *miss = (*miss + sent.requests).min(1.0);
+                }
+                self.count(request, blocks.len() as f64, &sent);
+            }
+        }
+    }
+
+    fn regular(&mut self, request: &Request, entry: &Entry, blocks: &[Block]) -> Sent {
+        let mut sent = Sent::default();
+        let (l1_bits, l2_bits) = (self.l1.line_bits, self.line_bits);
+        for in_line in blocks.chunk_by(|a, b| a.address >> l2_bits == b.address >> l2_bits) {
+            let mut bytes = 0;
+            for part in in_line.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
+                let address = part[0].address;
+                let requests = match request.kind {
+                    AccessKind::Load if self.inherited.contains(&address) => 0,
+                    AccessKind::Load => usize::from(!self.l1.hits(
+                        address >> l1_bits,
+                        entry.batch,
+                        request.non_temporal,
+                    )),
+                    _ => part.len(),
+                };
+                if requests > 0 {
+                    sent.requests += requests as f64;
+                    sent.blocks += part.len() as f64;
+                    bytes |= part
+                        .iter()
+                        .fold(0, |bytes, &block| bytes | line_bytes(block, l2_bits));
+                }
+            }
+            if bytes != 0 {
+                sent.l2_lines += 1.0;
+                self.touch(in_line[0].address >> l2_bits, bytes, request);
+            }
+        }
+        sent
+    }
+
+    fn touch(&mut self, line: u64, bytes: u128, request: &Request) {
+        let (now, weight) = (self.l2_clock.now, request.weight);
+        let (reads, writes) = (
+            request.kind != AccessKind::Store,
+            request.kind != AccessKind::Load,
+        );
+        let repeats = &mut self.replay.repeats;
+        let repeat = |window| Touch {
+            window,
+            shared: false,
+            non_temporal: request.non_temporal,
+        };
+        let known = self.replay.lines.entry(line).and_modify(|line| {
+            let fetched = f64::from(u8::from(reads));
+            repeats.add(
+                repeat(now - line.touched_at),
+                Lines {
+                    touched: 1.0,
+                    fetched,
+                    ..Lines::default()
+                },
+                weight,
+            );
+            if writes && line.written != 0 {
+                let dirtied = sector_bytes(bytes);
+                repeats.add(
+                    repeat(now - line.written_at),
+                    Lines {
+                        dirtied,
+                        ..Lines::default()
+                    },
+                    weight,
+                );
+            }
+        });
+        let line = known.or_insert(Line {
+            site: request.site,
+            weight,
+            non_temporal: request.non_temporal,
+            fetched: reads,
+            read: 0,
+            written: 0,
+            touched_at: now,
+            written_at: now,
+        });
+        line.touched_at = now;
+        line.read |= if reads { bytes } else { 0 };
+        if writes {
+            line.written |= bytes;
+            line.written_at = now;
+        }
+    }
+
+    fn scattered(&mut self, request: &Request, scatter: Scatter, blocks: &[Block]) -> Sent {
+        let Some(first) = blocks.first() else {
+            return Sent::default();
+        };
+        let distinct = |bits: u32| {
+            blocks
+                .chunk_by(|a, b| a.address >> bits == b.address >> bits)
+                .count() as f64
+        };
+        let (miss, requests) = match request.kind {
+            AccessKind::Load => (self.l1.scattered_miss(scatter), distinct(self.l1.line_bits)),
+            _ => (1.0, blocks.len() as f64),
+        };
+        let touched = miss * distinct(self.line_bits);
+        let lines = Lines {
+            touched,
+            fetched: if request.kind == AccessKind::Store {
+                0.0
+            } else {
+                touched
+            },
+            dirtied: match request.kind {
+                AccessKind::Load => Bytes(0.0),
+                _ => blocks
+                    .iter()
+                    .map(|block| sector_bytes(block.bytes.into()))
+                    .sum(),
+            },
+        };
+        let buffer = self.replay.scattered.entry(first.address >> BUFFER_BITS);
+        buffer
+            .or_insert((scatter, Lines::default()))
+            .1
+            .add(lines, request.weight);
+        // No blocks are reported: scattered requests fall evenly on the channels.
+        Sent {
+            requests: miss * requests,
+            l2_lines: touched,
+            blocks: 0.0,
+        }
+    }
+
+    fn count(&mut self, request: &Request, blocks: f64, sent: &Sent) {
+        let Replay {
+            l1,
+            l2,
+            useful,
+            sites,
+            ..
+        } = &mut self.replay;
+        let (cost, weight) = (request.cost, request.weight);
+        l1.cycles += cost.cycles * weight;
+        l1.conflict_cycles += cost.conflict_cycles * weight;
+        l1.lookups += f64::from(cost.lookups) * weight;
+        *useful += Bytes(f64::from(request.useful_bytes) * weight);
+        let (lanes, requests, at_l2, count) = match request.kind {
+            AccessKind::Load => (
+                &mut l1.lane_reads,
+                &mut l1.read_requests,
+                &mut l2.reads,
+                sent.l2_lines,
+            ),
+            AccessKind::Store => (
+                &mut l1.lane_writes,
+                &mut l1.write_requests,
+                &mut l2.writes,
+                sent.requests,
+            ),
+            AccessKind::Atomic => (
+                &mut l1.lane_writes,
+                &mut l1.atomic_requests,
+                &mut l2.atomics,
+                sent.requests,
+            ),
+        };
+        *lanes += f64::from(cost.lane_requests) * weight;
+        *requests += sent.requests * weight;
+        *at_l2 += count * weight;
+        let site = sites.entry(request.site).or_default();
+        site.blocks += blocks * weight;
+        site.past_l1 += sent.blocks * weight;
+    }
+}
+
+/// What one execution of an instruction sends to the L2.
+#[derive(Default)]
+struct Sent {
+    requests: f64,
+    l2_lines: f64,
+    blocks: f64,
+}

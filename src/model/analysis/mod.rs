@@ -1,0 +1,253 @@
+//! Address and cache analysis: from sampled wave streams to a [`Demand`].
+//!
+//! A fixed number of workgroups, spread through the launch, stands for all of them, so the time
+//! taken does not grow with the grid. Each is read into a log (`walk`) and played through the L1
+//! (`caches`). A few pilots look for the earlier workgroups that share their lines (`sharing`),
+//! and the distances found give every sample's reuse in the L2 (`reuse`).
+//!
+//! Blind spots: behaviour that only a small share of the workgroups shows, other than the first
+//! and the last.
+
+mod caches;
+mod reuse;
+mod sharing;
+mod spread;
+mod totals;
+mod walk;
+
+use super::Occupancy;
+use super::channel::channels_per_die;
+use crate::device::Device;
+use crate::units::Bytes;
+use crate::work::{AccessKind, Demand, Locality, Origin, Program};
+use crate::{Error, Result};
+use caches::{Replay, l2_line_bits};
+use reuse::Scale;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sharing::Search;
+use std::collections::BTreeSet;
+use std::ops::{Range, RangeInclusive};
+use totals::{History, Totals, note_earlier};
+use walk::{Detail, Log};
+
+/// Workgroups sampled: more for a kernel of more memory instructions, as far as effort allows.
+const SAMPLES_PER_SITE: u64 = 12;
+const SAMPLES: RangeInclusive<u64> = 3..=96;
+/// The accesses that all samples together aim to stay under.
+const EFFORT: u64 = 8192;
+/// Where in the launch the pilots are: late, so that much has gone before, and at no round share.
+const PILOTS: [f64; 3] = [0.9137, 0.6803, 0.4271];
+/// The most earlier workgroups that are run for a pilot.
+const MAX_LEADS: usize = 24;
+
+/// Sums up what a program asks of a device.
+///
+/// # Errors
+/// If the kernel cannot launch, or one of its streams fails.
+pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> {
+    let launch = *program.launch();
+    if let Some(obstacle) = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources) {
+        return Err(Error::CannotLaunch(obstacle));
+    }
+    let (workgroups, cus) = (launch.workgroup_count(), u64::from(device.chip.cus));
+    let per_cu = u64::from(
+        Occupancy::of_launch(device, &launch)
+            .workgroups_per_cu
+            .max(1),
+    );
+    let mut analysis = Analysis {
+        program,
+        device,
+        workgroups,
+        resident: workgroups.min(per_cu * cus),
+        per_cu: per_cu.min(workgroups.div_ceil(cus)),
+        distances: BTreeSet::new(),
+        inherits: false,
+    };
+    let samples = analysis.pilot()?;
+    let mut totals = analysis.sample(samples)?;
+    let locality = Box::new(analysis.locality(&mut totals)?);
+    let mut instructions = totals.instructions;
+    let lanes = instructions.vector() * f64::from(launch.wave_size);
+    instructions.active_share = if lanes > 0.0 {
+        totals.lanes / lanes
+    } else {
+        1.0
+    };
+    Ok(Demand {
+        launch,
+        instructions: Some(instructions),
+        l1: Some(totals.l1),
+        origin: Origin::Streams {
+            waits: totals.waits,
+            locality,
+        },
+        warnings: program.assumptions(),
+    })
+}
+
+/// One member of each of `count` equal parts of a range, with the size of its part. Its place in
+/// the part is scrambled, so that no period in the kernel lines up with the samples.
+fn stratified(range: Range<u64>, count: u64) -> impl Iterator<Item = (u64, f64)> {
+    let length = range.end.saturating_sub(range.start);
+    let count = count.min(length);
+    let edge = move |part: u64| {
+        range.start + (u128::from(length) * u128::from(part) / u128::from(count)) as u64
+    };
+    (0..count).map(move |part| {
+        let size = edge(part + 1) - edge(part);
+        let scrambled = (part + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let scrambled = (scrambled ^ scrambled >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        (edge(part) + (scrambled >> 11) % size, size as f64)
+    })
+}
+
+struct Analysis<'a> {
+    program: &'a dyn Program,
+    device: &'a Device,
+    workgroups: u64,
+    /// Workgroups on the device at once, and on one compute unit.
+    resident: u64,
+    per_cu: u64,
+    /// How many dispatches back the workgroups are that share lines with a given one.
+    distances: BTreeSet<u64>,
+    /// Whether workgroups find lines that their predecessors left in the L1.
+    inherits: bool,
+}
+
+impl Analysis<'_> {
+    fn log(&self, workgroup: u64, detail: Detail) -> Result<Log> {
+        let waves = 0..self.program.launch().waves_per_workgroup();
+        Log::of(self.program, self.device, workgroup, waves, detail)
+    }
+
+    /// Learns how workgroups share lines, and returns how many to sample.
+    fn pilot(&mut self) -> Result<u64> {
+        let mut samples = *SAMPLES.start();
+        let pilots = BTreeSet::from(PILOTS.map(|share| (self.workgroups as f64 * share) as u64));
+        for workgroup in pilots.into_iter().filter(|&workgroup| workgroup > 0) {
+            let log = self.log(workgroup, Detail::Addresses)?;
+            let replay = Replay::of(&log, self.device, self.per_cu as f64, &FxHashSet::default());
+            let wanted = SAMPLES_PER_SITE * replay.sites.len().max(1) as u64;
+            samples = samples.max(wanted.min(EFFORT / log.effort.max(1)));
+            self.inherits = self.inherits || !self.inherited(workgroup, &log)?.is_empty();
+            let Some(busy) = log.entries.get(log.entries.len() / 2) else {
+                continue;
+            };
+            let leads = Search::new(self.program, self.device, busy.wave).leads(workgroup)?;
+            // Workgroups go to the dies in turn, and only those of one die share an L2.
+            let dies = u64::from(self.device.chip.dies);
+            let on_die = |lead: u64| {
+                (1..=dies)
+                    .map(|times| times * lead)
+                    .find(|distance| distance % dies == 0)
+            };
+            let leads: BTreeSet<u64> = leads.into_iter().filter_map(on_die).collect();
+            let useful = self
+                .histories(workgroup, &replay, leads.into_iter().take(MAX_LEADS))?
+                .1;
+            self.distances.extend(useful);
+        }
+        Ok(samples.min(*SAMPLES.end()))
+    }
+
+    /// What the workgroups at `distances` before this one did to its lines, and which did anything.
+    fn histories(
+        &self,
+        workgroup: u64,
+        replay: &Replay,
+        distances: impl Iterator<Item = u64>,
+    ) -> Result<(FxHashMap<u64, History>, Vec<u64>)> {
+        let (mut histories, mut useful) = (FxHashMap::default(), Vec::new());
+        for distance in distances.filter(|&distance| distance <= workgroup) {
+            let earlier = self.log(workgroup - distance, Detail::Addresses)?;
+            if note_earlier(
+                &mut histories,
+                replay,
+                &earlier,
+                distance,
+                l2_line_bits(self.device),
+            ) {
+                useful.push(distance);
+            }
+        }
+        Ok((histories, useful))
+    }
+
+    /// The blocks that every workgroup loads, if so little is loaded that the L1 keeps them.
+    /// Any earlier workgroup may have run on the same compute unit, so two unrelated ones are asked.
+    fn inherited(&self, workgroup: u64, log: &Log) -> Result<FxHashSet<u64>> {
+        let loaded = |log: &Log| -> FxHashSet<u64> {
+            let loads = log.requests().filter(|(request, _)| {
+                request.kind == AccessKind::Load && request.scatter.is_none()
+            });
+            loads
+                .flat_map(|(_, blocks)| blocks)
+                .map(|block| block.address)
+                .collect()
+        };
+        let cus = u64::from(self.device.chip.cus);
+        let mut common = loaded(log);
+        let fits =
+            (common.len() as u64 * super::coalesce::BLOCK_BYTES) as f64 <= self.device.l1.size.0;
+        if workgroup < cus || !fits {
+            common.clear();
+        }
+        for distance in [cus, cus / 2 + 1] {
+            if !common.is_empty() {
+                let earlier = loaded(&self.log(workgroup - distance.min(cus), Detail::Addresses)?);
+                common.retain(|address| earlier.contains(address));
+            }
+        }
+        Ok(common)
+    }
+
+    fn sample(&self, samples: u64) -> Result<Totals> {
+        let last = self.workgroups - 1;
+        let ends = BTreeSet::from([0, last])
+            .into_iter()
+            .map(|workgroup| (workgroup, 1.0));
+        let mut totals = Totals::default();
+        for (workgroup, weight) in ends.chain(stratified(1..last, samples)) {
+            let log = self.log(workgroup, Detail::Full)?;
+            let inherited = if self.inherits {
+                self.inherited(workgroup, &log)?
+            } else {
+                FxHashSet::default()
+            };
+            let replay = Replay::of(&log, self.device, self.per_cu as f64, &inherited);
+            let (histories, _) =
+                self.histories(workgroup, &replay, self.distances.iter().copied())?;
+            totals.add(&log, &replay, weight, self.resident as f64);
+            totals.add_lines(&replay, &histories, weight, self.resident as f64);
+        }
+        Ok(totals)
+    }
+
+    fn locality(&self, totals: &mut Totals) -> Result<Locality> {
+        let locality = totals.locality(Scale {
+            line: Bytes(f64::from(1u32 << l2_line_bits(self.device))),
+            ways: self.device.l2.ways.into(),
+            workgroups: self.workgroups as f64,
+            resident: self.resident as f64,
+            footprint: Bytes(0.0),
+        });
+        let start = ((self.workgroups - self.resident) as f64 * PILOTS[1]) as u64;
+        let in_flight = self.spread(start..start + self.resident, &totals.sites)?;
+        let (l2_imbalance, dram_imbalance) = (in_flight.l2.imbalance(), in_flight.dram.imbalance());
+        let shares = if l2_imbalance > 1.0 && self.resident < self.workgroups {
+            self.spread(0..self.workgroups, &totals.sites)?.l2.shares()
+        } else {
+            in_flight.l2.shares()
+        };
+        let dies = (self.device.l2.channels / channels_per_die(self.device)) as usize;
+        Ok(Locality {
+            pages: locality.pages + in_flight.pages,
+            streams: in_flight.streams,
+            l2_imbalance,
+            dram_imbalance,
+            channel_shares: shares.repeat(dies),
+            ..locality
+        })
+    }
+}

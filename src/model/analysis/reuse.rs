@@ -1,0 +1,158 @@
+//! Turns how long ago a line was touched into how much data has passed through the L2 since.
+//!
+//! Time is counted in workgroups dispatched. If a workgroup's requests follow the last touch of
+//! their lines by `d₁, d₂, …`, a window of `w` workgroups holds `Σ min(w, dᵢ)` distinct lines,
+//! because a request brings a new line unless that last touch lies in the window too.
+
+use crate::units::Bytes;
+use crate::work::{Lines, Reuse, Scatter};
+use std::collections::BTreeMap;
+
+/// Mantissa bits of a window that tell its bin: eight bins to the octave.
+const BIN_BITS: u32 = 3;
+
+/// How a request relates to the last touch of its line.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Touch {
+    /// The time since, or infinity for a first touch.
+    pub window: f64,
+    /// Whether another workgroup made it.
+    pub shared: bool,
+    pub non_temporal: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Histogram {
+    /// Each bin keeps the window of its first member.
+    bins: BTreeMap<(u64, bool, bool), (Touch, Lines)>,
+}
+
+impl Histogram {
+    pub fn add(&mut self, touch: Touch, lines: Lines, weight: f64) {
+        let bin = touch.window.to_bits() >> (f64::MANTISSA_DIGITS - 1 - BIN_BITS);
+        let entry = self.bins.entry((bin, touch.shared, touch.non_temporal));
+        entry
+            .or_insert((touch, Lines::default()))
+            .1
+            .add(lines, weight);
+    }
+
+    /// Adds another's requests `weight` times, with their windows multiplied by `stretch`.
+    pub fn merge(&mut self, other: &Self, stretch: f64, weight: f64) {
+        for &(touch, lines) in other.bins.values() {
+            let window = touch.window * stretch;
+            self.add(Touch { window, ..touch }, lines, weight);
+        }
+    }
+
+    pub fn stretched(&self, stretch: f64) -> Self {
+        let mut stretched = Self::default();
+        stretched.merge(self, stretch, 1.0);
+        stretched
+    }
+
+    /// Adds the scattered requests that a launch of `workgroups` makes to one buffer.
+    pub fn add_scattered(
+        &mut self,
+        scatter: Scatter,
+        requests: Lines,
+        line: Bytes,
+        workgroups: f64,
+    ) {
+        if requests.touched == 0.0 {
+            return;
+        }
+        let lines = (scatter.slots as f64 * (scatter.spacing / line).min(1.0)).max(1.0);
+        let visits = requests.touched / lines;
+        let period = workgroups / visits;
+        let touch = |window| Touch {
+            window,
+            shared: false,
+            non_temporal: false,
+        };
+        if scatter.cyclic {
+            self.add(touch(f64::INFINITY), requests, (1.0 / visits).min(1.0));
+            self.add(touch(period), requests, (1.0 - 1.0 / visits).max(0.0));
+            return;
+        }
+        // Gaps between random visits are exponential, but only those that fit in the launch occur.
+        let longer = |periods: f64| {
+            let periods = periods.min(visits);
+            let fitting = (-periods).exp() * (visits - periods + (periods - visits).exp_m1());
+            fitting.max(0.0) / visits
+        };
+        self.add(touch(f64::INFINITY), requests, 1.0 - longer(0.0));
+        let edge = |step: i32| 2f64.powf(f64::from(step) / 2.0);
+        for step in -24..8 {
+            let from = if step == -24 { 0.0 } else { edge(step) };
+            let middle = (edge(step) * edge(step + 1)).sqrt();
+            self.add(
+                touch(period * middle),
+                requests,
+                longer(from) - longer(edge(step + 1)),
+            );
+        }
+    }
+
+    /// The requests that are the first for their lines.
+    pub fn first(&self) -> Lines {
+        let mut first = Lines::default();
+        for &(_, lines) in self
+            .bins
+            .values()
+            .filter(|(touch, _)| touch.window.is_infinite())
+        {
+            first.add(lines, 1.0);
+        }
+        first
+    }
+
+    /// The distinct lines in a window of a launch of `workgroups`. Non-temporal ones are evicted
+    /// first, so they push nothing out.
+    fn lines_within(&self, window: f64, workgroups: f64) -> f64 {
+        let kept = self.bins.values().filter(|(touch, _)| !touch.non_temporal);
+        let lines: f64 = kept
+            .map(|(touch, lines)| lines.touched * touch.window.min(window))
+            .sum();
+        lines / workgroups
+    }
+
+    /// The lines that must have been touched for the longest reuse between workgroups to occur.
+    pub fn lines_reused(&self, workgroups: f64) -> f64 {
+        let shared = self
+            .bins
+            .values()
+            .filter(|(touch, _)| touch.shared && touch.window.is_finite());
+        shared
+            .map(|(touch, lines)| lines.touched * touch.window / workgroups)
+            .sum()
+    }
+
+    pub fn reuses(&self, scale: &Scale) -> Vec<Reuse> {
+        let reused = self.bins.values().filter(|(touch, lines)| {
+            touch.window.is_finite() && (lines.touched > 0.0 || lines.dirtied.0 > 0.0)
+        });
+        let reuse = |&(touch, lines): &(Touch, Lines)| {
+            let passed = scale.line * self.lines_within(touch.window, scale.workgroups);
+            // A non-temporal line has one way of its set to live in.
+            let haste = if touch.non_temporal { scale.ways } else { 1.0 };
+            let overlap = (1.0 - touch.window / scale.resident).max(0.0);
+            Reuse {
+                lines,
+                distance: passed.min(scale.footprint) * haste,
+                concurrent: if touch.shared { overlap } else { 0.0 },
+            }
+        };
+        reused.map(reuse).collect()
+    }
+}
+
+/// What turns windows into distances.
+pub(super) struct Scale {
+    pub line: Bytes,
+    pub ways: f64,
+    /// Workgroups in the launch, and on the device at once.
+    pub workgroups: f64,
+    pub resident: f64,
+    pub footprint: Bytes,
+}

@@ -1,0 +1,213 @@
+//! Finds which earlier workgroups touch the same lines as a given one, without running them all.
+//!
+//! Along each axis of the grid an instruction's address moves by a steady step, until it wraps.
+//! So the number of steps back to a workgroup that reached a given address can be solved for, and
+//! a wrap can be found by bisection. Every answer is only a lead, which the caller checks by
+//! running that workgroup.
+//!
+//! Blind spots: sharing at a distance that changes through the launch, as when one instruction
+//! walks an array forwards and another backwards.
+
+use super::walk::{Detail, Log};
+use crate::Result;
+use crate::device::Device;
+use crate::work::{BUFFER_BITS, Program};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+/// The accesses of a wave that are followed, from its start.
+const PROBED_ACCESSES: usize = 48;
+/// Corrections to a solution, for a step that is only roughly steady.
+const CORRECTIONS: usize = 3;
+/// Leads kept for each address and axis, the nearest first.
+const LEADS_PER_ADDRESS: usize = 2;
+
+pub(super) struct Search<'a> {
+    program: &'a dyn Program,
+    device: &'a Device,
+    wave: u32,
+    /// For each workgroup probed: each site's first address in one wave.
+    probes: FxHashMap<u64, Vec<(u32, i128)>>,
+}
+
+/// A line of workgroups that goes back from one of them.
+#[derive(Clone, Copy)]
+struct Axis {
+    start: u64,
+    /// Dispatch order between neighbours, and how many neighbours there are.
+    pitch: u64,
+    length: u64,
+}
+
+/// A place on an axis from which a site's address falls by `step` with each workgroup back.
+#[derive(Clone, Copy)]
+struct Ramp {
+    site: u32,
+    from: u64,
+    address: i128,
+    step: i128,
+}
+
+impl<'a> Search<'a> {
+    /// A search that follows the `wave`th wave of each workgroup.
+    pub fn new(program: &'a dyn Program, device: &'a Device, wave: u32) -> Self {
+        Self {
+            program,
+            device,
+            wave,
+            probes: FxHashMap::default(),
+        }
+    }
+
+    /// How many dispatches before `workgroup` its lines may have been touched.
+    pub fn leads(&mut self, workgroup: u64) -> Result<BTreeSet<u64>> {
+        let launch = self.program.launch();
+        let [x, y, _] = launch.workgroups;
+        let mut leads = BTreeSet::new();
+        for (pitch, length) in [1, x, x * y]
+            .into_iter()
+            .zip(launch.workgroup_id(workgroup))
+        {
+            if length > 0 {
+                let axis = Axis {
+                    start: workgroup,
+                    pitch,
+                    length,
+                };
+                leads.insert(pitch);
+                leads.extend(
+                    self.leads_along(axis)?
+                        .into_iter()
+                        .map(|steps| steps * pitch),
+                );
+            }
+        }
+        Ok(leads)
+    }
+
+    fn leads_along(&mut self, axis: Axis) -> Result<BTreeSet<u64>> {
+        let own = self.probe(axis.start)?.to_vec();
+        let mut ramps = Vec::new();
+        for &(site, address) in &own {
+            let before = self.address(axis, 1, site)?;
+            if let Some(step) = before
+                .map(|before| address - before)
+                .filter(|&step| step != 0)
+            {
+                let ramp = Ramp {
+                    site,
+                    from: 0,
+                    address,
+                    step,
+                };
+                ramps.push(ramp);
+                ramps.extend(self.after_wrap(axis, ramp)?);
+            }
+        }
+        let mut leads = BTreeSet::new();
+        for &(_, wanted) in &own {
+            let mut found = BTreeSet::new();
+            for &ramp in ramps
+                .iter()
+                .filter(|ramp| ramp.address >> BUFFER_BITS == wanted >> BUFFER_BITS)
+            {
+                found.extend(self.solve(axis, ramp, wanted)?);
+            }
+            // The address may lie between two workgroups' own, and its lines with either.
+            for steps in found.into_iter().take(LEADS_PER_ADDRESS) {
+                leads.extend(
+                    (steps - 1..=steps + 1).filter(|steps| (1..=axis.length).contains(steps)),
+                );
+            }
+        }
+        Ok(leads)
+    }
+
+    /// The ramp that starts where this one breaks off, if it does.
+    fn after_wrap(&mut self, axis: Axis, ramp: Ramp) -> Result<Option<Ramp>> {
+        let (mut steady, mut broken) = (1, axis.length);
+        // The very first workgroups often sit out, as a boundary.
+        if self.address(axis, broken, ramp.site)?.is_none() {
+            broken -= broken / 16;
+        }
+        if self.holds(axis, ramp, broken)? {
+            return Ok(None);
+        }
+        while broken - steady > 1 {
+            let middle = steady + (broken - steady) / 2;
+            if self.holds(axis, ramp, middle)? {
+                steady = middle;
+            } else {
+                broken = middle;
+            }
+        }
+        let address = self.address(axis, broken, ramp.site)?;
+        Ok(address.map(|address| Ramp {
+            from: broken,
+            address,
+            ..ramp
+        }))
+    }
+
+    /// Whether the address has kept falling at no less than half the ramp's rate.
+    fn holds(&mut self, axis: Axis, ramp: Ramp, steps: u64) -> Result<bool> {
+        let expected = ramp.step * i128::from(steps);
+        let fallen = self
+            .address(axis, steps, ramp.site)?
+            .map(|address| ramp.address - address);
+        Ok(fallen.is_none_or(|fallen| (fallen - expected).abs() < expected.abs() / 2))
+    }
+
+    /// The steps back at which the ramp's site comes within a step of `wanted`.
+    fn solve(&mut self, axis: Axis, ramp: Ramp, wanted: i128) -> Result<Option<u64>> {
+        let (mut steps, mut address) = (ramp.from, ramp.address);
+        for _ in 0..=CORRECTIONS {
+            let further = ((address - wanted) as f64 / ramp.step as f64).round() as i64;
+            if further == 0 {
+                return Ok(Some(steps).filter(|&steps| steps > 0));
+            }
+            let next = steps.checked_add_signed(further);
+            let Some(next) = next.filter(|next| (1..=axis.length).contains(next)) else {
+                break;
+            };
+            steps = next;
+            match self.address(axis, steps, ramp.site)? {
+                Some(found) => address = found,
+                None => return Ok(Some(steps)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn address(&mut self, axis: Axis, steps: u64, site: u32) -> Result<Option<i128>> {
+        let probe = self.probe(axis.start - steps * axis.pitch)?;
+        Ok(probe
+            .iter()
+            .find(|found| found.0 == site)
+            .map(|found| found.1))
+    }
+
+    fn probe(&mut self, workgroup: u64) -> Result<&[(u32, i128)]> {
+        if !self.probes.contains_key(&workgroup) {
+            let (waves, detail) = (self.wave..self.wave + 1, Detail::First(PROBED_ACCESSES));
+            let log = Log::of(self.program, self.device, workgroup, waves, detail)?;
+            let mut probe: Vec<(u32, i128)> = Vec::new();
+            for (request, blocks) in log
+                .requests()
+                .filter(|(request, _)| request.scatter.is_none())
+            {
+                // The middle lane, because guards and wraps cut at the ends.
+                let Some(block) = blocks.get(blocks.len() / 2) else {
+                    continue;
+                };
+                if probe.iter().all(|known| known.0 != request.site) {
+                    let address =
+                        i128::from(block.address) + i128::from(block.bytes.trailing_zeros());
+                    probe.push((request.site, address));
+                }
+            }
+            self.probes.insert(workgroup, probe);
+        }
+        Ok(&self.probes[&workgroup])
+    }
+}

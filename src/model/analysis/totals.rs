@@ -1,0 +1,225 @@
+//! Adds sampled workgroups up to a whole launch.
+
+use super::caches::{Line, Replay, Site, line_bytes, sector_bytes, sectors};
+use super::reuse::{Histogram, Scale, Touch};
+use super::walk::Log;
+use crate::units::Bytes;
+use crate::work::{
+    AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Scatter, Waits,
+};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// What earlier workgroups did to a line.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct History {
+    /// Dispatches since one touched it, and since one wrote it.
+    touched: Option<u64>,
+    written: Option<u64>,
+    /// The bytes that they touched.
+    bytes: u128,
+}
+
+/// Notes which of a workgroup's lines an earlier one touches. Called with the nearest first, it
+/// says whether this one adds anything.
+pub(super) fn note_earlier(
+    histories: &mut FxHashMap<u64, History>,
+    replay: &Replay,
+    earlier: &Log,
+    distance: u64,
+    line_bits: u32,
+) -> bool {
+    let mut adds = false;
+    for (request, blocks) in earlier
+        .requests()
+        .filter(|(request, _)| request.scatter.is_none())
+    {
+        for &block in blocks {
+            let address = block.address >> line_bits;
+            let Some(line) = replay.lines.get(&address) else {
+                continue;
+            };
+            let history = histories.entry(address).or_default();
+            let writes = request.kind != AccessKind::Load && line.written != 0;
+            let bytes = line_bytes(block, line_bits) & (line.read | line.written);
+            adds |= history.touched.is_none()
+                || (writes && history.written.is_none())
+                || bytes & !history.bytes != 0;
+            history.touched.get_or_insert(distance);
+            history.written = history.written.or(writes.then_some(distance));
+            history.bytes |= bytes;
+        }
+    }
+    adds
+}
+
+#[derive(Default)]
+pub(super) struct Totals {
+    pub instructions: Instructions,
+    pub lanes: f64,
+    pub l1: L1Traffic,
+    pub waits: Waits,
+    pub sites: FxHashMap<u32, Site>,
+    locality: Locality,
+    histogram: Histogram,
+    scattered: BTreeMap<u64, (Scatter, Lines)>,
+    /// The lowest and highest address in each buffer.
+    extents: BTreeMap<u64, (u64, u64)>,
+    /// Bytes that no earlier workgroup touched: a floor on first touches that needs no luck in
+    /// sampling the one workgroup in many that opens a line.
+    new_read: Bytes,
+    new_written: Bytes,
+    lines: f64,
+    runs: f64,
+    sectors: f64,
+    partial_sectors: f64,
+}
+
+impl Totals {
+    /// Adds a workgroup that stands for `weight`, on a device that holds `resident` at once.
+    pub fn add(&mut self, log: &Log, replay: &Replay, weight: f64, resident: f64) {
+        self.instructions.add(&log.instructions, weight);
+        self.lanes += log.lanes * weight;
+        self.l1.add(&replay.l1, weight);
+        self.waits.add(
+            Waits {
+                beyond_l1: replay.beyond_l1,
+                ..log.waits
+            },
+            weight,
+        );
+        self.locality.requests.add(&replay.l2, weight);
+        self.locality.useful += replay.useful * weight;
+        self.histogram.merge(&replay.repeats, resident, weight);
+        for (&buffer, &(scatter, lines)) in &replay.scattered {
+            self.scattered
+                .entry(buffer)
+                .or_insert((scatter, Lines::default()))
+                .1
+                .add(lines, weight);
+        }
+        for (&number, counted) in &replay.sites {
+            let site = self.sites.entry(number).or_default();
+            site.blocks += counted.blocks * weight;
+            site.past_l1 += counted.past_l1 * weight;
+        }
+        for (request, blocks) in log.requests() {
+            self.locality.non_temporal |= request.non_temporal;
+            if let (Some(low), Some(high)) = (blocks.first(), blocks.last()) {
+                let extent = self
+                    .extents
+                    .entry(low.address >> BUFFER_BITS)
+                    .or_insert((u64::MAX, 0));
+                *extent = (extent.0.min(low.address), extent.1.max(high.address));
+            }
+        }
+    }
+
+    /// Adds the first touch that the workgroup makes of each line.
+    pub fn add_lines(
+        &mut self,
+        replay: &Replay,
+        histories: &FxHashMap<u64, History>,
+        weight: f64,
+        resident: f64,
+    ) {
+        for (address, line) in &replay.lines {
+            let history = histories.get(address).copied().unwrap_or_default();
+            self.add_line(line, history, weight * line.weight, resident);
+            if !replay.lines.contains_key(&address.wrapping_sub(1)) {
+                self.runs += weight * line.weight;
+            }
+        }
+    }
+
+    fn add_line(&mut self, line: &Line, history: History, weight: f64, resident: f64) {
+        let touch = |distance: Option<u64>| Touch {
+            window: distance.map_or(f64::INFINITY, |distance| distance as f64),
+            shared: true,
+            non_temporal: line.non_temporal,
+        };
+        let fetched = f64::from(u8::from(line.fetched));
+        self.histogram.add(
+            touch(history.touched),
+            Lines {
+                touched: 1.0,
+                fetched,
+                ..Lines::default()
+            },
+            weight,
+        );
+        self.lines += weight;
+        let new = |bytes: u128| Bytes(f64::from((bytes & !history.bytes).count_ones()) * weight);
+        self.new_read += new(line.read) * fetched;
+        let lately =
+            |distance: Option<u64>| distance.is_some_and(|distance| (distance as f64) < resident);
+        if !lately(history.touched) {
+            let blocks = (line.read | line.written)
+                .to_le_bytes()
+                .chunks(8)
+                .filter(|block| block != &[0; 8])
+                .count();
+            self.sites.entry(line.site).or_default().past_l2 += blocks as f64 * weight;
+        }
+        if line.written != 0 {
+            let dirtied = sector_bytes(line.written);
+            self.histogram.add(
+                touch(history.written),
+                Lines {
+                    dirtied,
+                    ..Lines::default()
+                },
+                weight,
+            );
+            self.new_written += new(line.written);
+            let (touched, partial) = sectors(line.written);
+            self.sectors += f64::from(touched) * weight;
+            self.partial_sectors += if lately(history.written) {
+                0.0
+            } else {
+                f64::from(partial) * weight
+            };
+        }
+    }
+
+    /// The locality of the whole launch, but for its spread over channels and pages.
+    pub fn locality(&mut self, mut scale: Scale) -> Locality {
+        let mut locality = std::mem::take(&mut self.locality);
+        let ranges = self
+            .extents
+            .iter()
+            .filter(|(buffer, _)| !self.scattered.contains_key(buffer));
+        let regular_extent: Bytes = ranges
+            .map(|(_, &(low, high))| Bytes((high - low) as f64) + scale.line)
+            .sum();
+        let reused = self.histogram.lines_reused(scale.workgroups);
+        locality.extent = regular_extent;
+        for &(scatter, lines) in self.scattered.values() {
+            self.histogram
+                .add_scattered(scatter, lines, scale.line, scale.workgroups);
+            let region = scatter.spacing * scatter.slots as f64;
+            locality.extent += region;
+            locality.pages += region;
+            self.lines += lines.touched;
+            self.runs += lines.touched;
+        }
+        let mut first = self.histogram.first();
+        first.fetched = first
+            .fetched
+            .max(self.new_read.min(regular_extent) / scale.line);
+        first.dirtied = first.dirtied.max(self.new_written.min(regular_extent));
+        first.touched = first
+            .touched
+            .max(first.fetched)
+            .max(first.dirtied / scale.line);
+        scale.footprint = scale.line * first.touched.max(reused);
+        Locality {
+            first,
+            reuses: self.histogram.reuses(&scale),
+            footprint: scale.footprint,
+            run: scale.line * (self.lines / self.runs.max(f64::MIN_POSITIVE)).max(1.0),
+            partial_writes: self.partial_sectors / self.sectors.max(f64::MIN_POSITIVE),
+            ..locality
+        }
+    }
+}

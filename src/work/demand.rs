@@ -1,0 +1,116 @@
+//! A launch summed up in plain numbers, for the timing equations.
+//!
+//! Nothing here depends on a fitted value, so one `Demand` serves a whole calibration or a sweep
+//! over timing parameters. It holds no kernel name and no measured time.
+
+use super::{DramTraffic, Instructions, L1Traffic, L2Traffic, Launch};
+use crate::units::Bytes;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Demand {
+    pub launch: Launch,
+    /// `None`, here and below, where a partial profile does not tell.
+    pub instructions: Option<Instructions>,
+    pub l1: Option<L1Traffic>,
+    pub origin: Origin,
+    /// What had to be assumed or is missing, a sentence each.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Origin {
+    /// Work counters: the traffic is known, but not the addresses or the order of instructions.
+    Profile {
+        l2: Option<L2Traffic>,
+        dram: Option<DramTraffic>,
+    },
+    /// Wave streams: the traffic follows from locality and the size of the L2.
+    Streams {
+        waits: Waits,
+        locality: Box<Locality>,
+    },
+}
+
+/// The round trips that waves make one after another, summed over a launch.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Waits {
+    /// Waits for global loads; loads that are in flight together make one.
+    pub loads: f64,
+    /// Those of them in which something misses the L1.
+    pub beyond_l1: f64,
+    /// Waits for stores alone, as at the end of a wave.
+    pub stores: f64,
+    pub scalar: f64,
+    pub lds: f64,
+}
+
+impl Waits {
+    pub fn add(&mut self, other: Self, weight: f64) {
+        self.loads += other.loads * weight;
+        self.beyond_l1 += other.beyond_l1 * weight;
+        self.stores += other.stores * weight;
+        self.scalar += other.scalar * weight;
+        self.lds += other.lds * weight;
+    }
+}
+
+/// Where and when a launch's L2 requests fall.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Locality {
+    /// L2 requests; `misses` is left to the timing step.
+    pub requests: L2Traffic,
+    /// Requests for lines that the launch has not touched before.
+    pub first: Lines,
+    /// The other requests, by how far back their line was last touched.
+    pub reuses: Vec<Reuse>,
+    /// The distinct lines of the whole launch.
+    pub footprint: Bytes,
+    /// Bytes that the work-items load and store.
+    pub useful: Bytes,
+    /// The sum of the address ranges that the launch reaches in each buffer.
+    pub extent: Bytes,
+    /// The pages that the requests in flight fall on.
+    pub pages: Bytes,
+    /// The mean length of a run of consecutive lines.
+    pub run: Bytes,
+    /// The share of written sectors that are written in part only.
+    pub partial_writes: f64,
+    /// Buffers, or far-apart parts of one, that a wave streams from or to memory.
+    pub streams: f64,
+    /// The busiest channel's load among the requests in flight, over an even share.
+    pub l2_imbalance: f64,
+    /// The same among those that go on to memory.
+    pub dram_imbalance: f64,
+    /// Each channel's share of the whole launch.
+    pub channel_shares: Vec<f64>,
+    pub non_temporal: bool,
+}
+
+/// What a group of requests costs if they all miss the L2.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Lines {
+    /// Lines that are allocated.
+    pub touched: f64,
+    /// Those of them that are fetched; a store fetches nothing.
+    pub fetched: f64,
+    /// What is written back in the end.
+    pub dirtied: Bytes,
+}
+
+impl Lines {
+    pub fn add(&mut self, other: Self, weight: f64) {
+        self.touched += other.touched * weight;
+        self.fetched += other.fetched * weight;
+        self.dirtied += other.dirtied * weight;
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Reuse {
+    pub lines: Lines,
+    /// Distinct data that passes through the L2 between the two touches, if workgroups are evenly
+    /// staggered.
+    pub distance: Bytes,
+    /// The share whose earlier toucher is another workgroup that is resident at the same time.
+    pub concurrent: f64,
+}
