@@ -48,14 +48,23 @@ pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> 
             0.0 => 0.0,
             _ => miss_chance(reuse.distance * device.l2.drift, device),
         };
-        missed.add(reuse.lines, staggered + reuse.concurrent * (in_step - staggered));
+        missed.add(
+            reuse.lines,
+            staggered + reuse.concurrent * (in_step - staggered),
+        );
     }
     let line = Bytes(f64::from(device.l2.line).max(super::coalesce::BLOCK_BYTES as f64));
     let written_share = (locality.first.dirtied / locality.footprint.max(line)).min(1.0);
     let kept = device.l2.size * device.l2.dirty_share * written_share;
     Misses {
-        l2: L2Traffic { misses: missed.touched, ..locality.requests },
-        dram: DramTraffic { read: line * missed.fetched, written: missed.dirtied },
+        l2: L2Traffic {
+            misses: missed.touched,
+            ..locality.requests
+        },
+        dram: DramTraffic {
+            read: line * missed.fetched,
+            written: missed.dirtied,
+        },
         written_late: match kind {
             LaunchKind::Warm => kept.min(locality.first.dirtied * forgotten),
             LaunchKind::Cold | LaunchKind::Queued => Bytes(0.0),

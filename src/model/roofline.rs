@@ -13,7 +13,9 @@ pub(crate) fn roofline(demand: &Demand, device: &Device) -> Nanoseconds {
     };
     let arithmetic = demand.instructions.as_ref().map_or(Cycles(0.0), |issued| {
         let classes = Class::ALL.into_iter().filter(|class| class.is_vector());
-        let vector: Cycles = classes.map(|class| issue_cycles(class, device) * issued.of(class)).sum();
+        let vector: Cycles = classes
+            .map(|class| issue_cycles(class, device) * issued.of(class))
+            .sum();
         let matrix = MatrixInput::ALL.into_iter().filter_map(|input| {
             Some(issued.matrix_operations[input as usize] / matrix_rate(input, device).ok()?)
         });

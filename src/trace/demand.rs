@@ -10,7 +10,10 @@ use crate::model::coalesce::BLOCK_BYTES;
 use crate::model::counters::{MATRIX_OPERATIONS_PER_COUNT, QUAD};
 use crate::model::issue::{issue_cycles, matrix_rate};
 use crate::units::{Bytes, Cycles};
-use crate::work::{Arch, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch, MatrixInput, Origin};
+use crate::work::{
+    Arch, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch, MatrixInput,
+    Origin,
+};
 use crate::{Error, Result};
 
 const KIB: f64 = 1024.0;
@@ -54,21 +57,50 @@ impl Dispatch {
     /// # Errors
     /// If its counters say nothing of its work. The message says what to collect.
     pub(crate) fn demand(&self, device: &Device) -> Result<Demand> {
-        let advice = || format!("`wavecast counters --device {}` prints what to collect", device.name());
+        let advice = || {
+            format!(
+                "`wavecast counters --device {}` prints what to collect",
+                device.name()
+            )
+        };
         let counters = self.counters.work();
-        let absurd = |counter: &&WorkCounter| counters.get(**counter).is_some_and(|count| !(0.0..MAX_COUNT).contains(&count));
+        let absurd = |counter: &&WorkCounter| {
+            counters
+                .get(**counter)
+                .is_some_and(|count| !(0.0..MAX_COUNT).contains(&count))
+        };
         if let Some(counter) = WorkCounter::ALL.iter().find(absurd) {
-            return Err(Error::invalid(format!("{} is negative or absurdly large", counter.names()[0])));
+            return Err(Error::invalid(format!(
+                "{} is negative or absurdly large",
+                counter.names()[0]
+            )));
         }
         let (Some(grid), Some(workgroup)) = (self.grid, self.workgroup) else {
-            return Err(Error::invalid(format!("the recording lacks the grid and workgroup sizes; {}", advice())));
+            return Err(Error::invalid(format!(
+                "the recording lacks the grid and workgroup sizes; {}",
+                advice()
+            )));
         };
         let (arch, resources) = (device.arch(), self.resources(device.arch()));
-        let launch = Launch::new([grid, 1, 1], [workgroup, 1, 1], arch.wave_size(), resources.unwrap_or_default())?;
-        let profile = Profile { counters: &counters, device, waves: launch.waves() };
+        let launch = Launch::new(
+            [grid, 1, 1],
+            [workgroup, 1, 1],
+            arch.wave_size(),
+            resources.unwrap_or_default(),
+        )?;
+        let profile = Profile {
+            counters: &counters,
+            device,
+            waves: launch.waves(),
+        };
         let (instructions, l1, l2, dram) = match arch {
             Arch::Sm13 => super::nvidia_demand::work(&counters, &launch, device),
-            _ => (profile.instructions(), profile.l1(), profile.l2(), profile.dram()),
+            _ => (
+                profile.instructions(),
+                profile.l1(),
+                profile.l2(),
+                profile.dram(),
+            ),
         };
         let gaps = [
             (instructions.is_none(), "instruction counts"),
@@ -77,14 +109,27 @@ impl Dispatch {
             (resources.is_none(), "registers and LDS"),
         ];
         if instructions.is_none() && l1.is_none() && l2.is_none() && dram.is_none() {
-            return Err(Error::invalid(format!("the recording has no work counters; {}", advice())));
+            return Err(Error::invalid(format!(
+                "the recording has no work counters; {}",
+                advice()
+            )));
         }
         let mut missing: Vec<_> = gaps.iter().filter(|gap| gap.0).map(|gap| gap.1).collect();
         missing.extend(profile.half_known_traffic());
         let warning = (!missing.is_empty()).then(|| {
-            format!("partial profile: it lacks {}, so the time may be too short; {}", missing.join(", "), advice())
+            format!(
+                "partial profile: it lacks {}, so the time may be too short; {}",
+                missing.join(", "),
+                advice()
+            )
         });
-        Ok(Demand { launch, instructions, l1, origin: Origin::Profile { l2, dram }, warnings: warning.into_iter().collect() })
+        Ok(Demand {
+            launch,
+            instructions,
+            l1,
+            origin: Origin::Profile { l2, dram },
+            warnings: warning.into_iter().collect(),
+        })
     }
 }
 
@@ -104,11 +149,15 @@ impl Profile<'_> {
     }
 
     fn total(&self, counter: WorkCounter, per_wave: WorkCounter) -> Option<f64> {
-        self.get(counter).or_else(|| Some(self.get(per_wave)? * self.waves))
+        self.get(counter)
+            .or_else(|| Some(self.get(per_wave)? * self.waves))
     }
 
     fn instructions(&self) -> Option<Instructions> {
-        let mut issued = Instructions { active_share: 1.0, ..Instructions::default() };
+        let mut issued = Instructions {
+            active_share: 1.0,
+            ..Instructions::default()
+        };
         self.vector(&mut issued)?;
         let scalar = [
             (Class::Scalar, self.total(Salu, SaluPerWave)),
@@ -118,8 +167,11 @@ impl Profile<'_> {
         for (class, count) in scalar {
             issued.by_class[class as usize] = count.unwrap_or(0.0);
         }
-        let per_wave = [FlatPerWave, BufferReadsPerWave, BufferWritesPerWave].map(|counter| self.or_zero(counter));
-        let memory = self.get(Vmem).unwrap_or(per_wave.iter().sum::<f64>() * self.waves);
+        let per_wave = [FlatPerWave, BufferReadsPerWave, BufferWritesPerWave]
+            .map(|counter| self.or_zero(counter));
+        let memory = self
+            .get(Vmem)
+            .unwrap_or(per_wave.iter().sum::<f64>() * self.waves);
         let writes = self.total(VmemWrites, BufferWritesPerWave).unwrap_or(0.0);
         issued.loads = self.get(VmemReads).unwrap_or((memory - writes).max(0.0));
         let atomics = self.or_zero(L2Atomics);
@@ -128,7 +180,9 @@ impl Profile<'_> {
         issued.lds = self.total(Lds, LdsPerWave).unwrap_or(0.0);
         issued.lds_conflicts = self.or_zero(LdsConflictCycles);
         let phases = f64::from(self.device.arch().wave_size()) / f64::from(self.device.lds.banks);
-        issued.lds_turns = self.get(LdsCycles).unwrap_or(issued.lds * phases + issued.lds_conflicts);
+        issued.lds_turns = self
+            .get(LdsCycles)
+            .unwrap_or(issued.lds * phases + issued.lds_conflicts);
         // This counter ticks for branches, barriers and the end of each wave.
         let branches = issued.of(Class::Branch);
         issued.barriers = (self.or_zero(MiscQuads) - branches - self.waves).max(0.0);
@@ -147,15 +201,27 @@ impl Profile<'_> {
         let others = (count - issued.vector()).max(0.0);
         // Clocks that the known classes do not explain belong to slow instructions of no known
         // class. The commonest are double precision where that is slow, and else transcendental.
-        let slow = if device.issue.f64 > device.issue.simple { Class::FmaF64 } else { Class::TransF32 };
-        let known: Cycles = MIX.iter().map(|&(_, class)| issue_cycles(class, device) * issued.of(class)).sum();
+        let slow = if device.issue.f64 > device.issue.simple {
+            Class::FmaF64
+        } else {
+            Class::TransF32
+        };
+        let known: Cycles = MIX
+            .iter()
+            .map(|&(_, class)| issue_cycles(class, device) * issued.of(class))
+            .sum();
         let explained = known + device.matrix.hold * issued.matrix + device.issue.simple * others;
         let dearer = (issue_cycles(slow, device) - device.issue.simple).max(device.issue.simple);
-        let slow_count = recorded.map_or(0.0, |recorded| ((recorded - explained) / dearer).clamp(0.0, others));
+        let slow_count = recorded.map_or(0.0, |recorded| {
+            ((recorded - explained) / dearer).clamp(0.0, others)
+        });
         issued.by_class[slow as usize] += slow_count;
         issued.by_class[Class::Move as usize] = others - slow_count;
-        if let (Some(lane_quads), Some(quads @ 1.0..)) = (self.get(ValuLaneQuads), self.get(ValuQuads)) {
-            issued.active_share = (lane_quads / quads / f64::from(device.arch().wave_size())).min(1.0);
+        if let (Some(lane_quads), Some(quads @ 1.0..)) =
+            (self.get(ValuLaneQuads), self.get(ValuQuads))
+        {
+            issued.active_share =
+                (lane_quads / quads / f64::from(device.arch().wave_size())).min(1.0);
         }
         Some(())
     }
@@ -163,21 +229,38 @@ impl Profile<'_> {
     fn matrix(&self, issued: &mut Instructions) {
         issued.matrix = self.or_zero(Mfma);
         for (counter, input) in MATRIX_MIX {
-            issued.matrix_operations[input as usize] = self.or_zero(counter) * MATRIX_OPERATIONS_PER_COUNT;
+            issued.matrix_operations[input as usize] =
+                self.or_zero(counter) * MATRIX_OPERATIONS_PER_COUNT;
         }
         // Busy clocks alone do not tell the type, which matters only on another device.
-        if issued.matrix_operations.iter().all(|&operations| operations == 0.0) {
+        if issued
+            .matrix_operations
+            .iter()
+            .all(|&operations| operations == 0.0)
+        {
             let rate = matrix_rate(MatrixInput::F32, self.device).unwrap_or(0.0);
             issued.matrix_operations[MatrixInput::F32 as usize] = self.or_zero(MatrixCycles) * rate;
         }
     }
 
     fn l1(&self) -> Option<L1Traffic> {
-        [L1LaneRequests, L1Lookups, L1ReadRequests].into_iter().find_map(|counter| self.get(counter))?;
-        let read_requests = self.get(L1ReadRequests).or(self.get(L2Reads)).unwrap_or(0.0);
-        let write_requests = self.get(L1WriteRequests).or(self.get(L2Writes)).unwrap_or(0.0);
-        let lookups = self.get(L1Lookups).unwrap_or(read_requests + write_requests);
-        let lanes = self.get(L1LaneRequests).unwrap_or(lookups * LANE_REQUESTS_PER_CYCLE);
+        [L1LaneRequests, L1Lookups, L1ReadRequests]
+            .into_iter()
+            .find_map(|counter| self.get(counter))?;
+        let read_requests = self
+            .get(L1ReadRequests)
+            .or(self.get(L2Reads))
+            .unwrap_or(0.0);
+        let write_requests = self
+            .get(L1WriteRequests)
+            .or(self.get(L2Writes))
+            .unwrap_or(0.0);
+        let lookups = self
+            .get(L1Lookups)
+            .unwrap_or(read_requests + write_requests);
+        let lanes = self
+            .get(L1LaneRequests)
+            .unwrap_or(lookups * LANE_REQUESTS_PER_CYCLE);
         let (loads, stores) = match (self.get(VmemReads), self.get(VmemWrites)) {
             (Some(loads), Some(stores)) => (loads, stores),
             _ => (read_requests, write_requests),
@@ -197,16 +280,31 @@ impl Profile<'_> {
 
     fn l2(&self) -> Option<L2Traffic> {
         let (line, atomics) = (Bytes(self.device.l2.line.into()), self.or_zero(L2Atomics));
-        let (fetched, written) = (self.fetched().unwrap_or_default(), self.written().unwrap_or_default());
+        let (fetched, written) = (
+            self.fetched().unwrap_or_default(),
+            self.written().unwrap_or_default(),
+        );
         let least_misses = (fetched + written) / line;
         let requests = (self.get(L2Requests))
             .or_else(|| Some(self.get(L2Hits)? + self.get(L2Misses)?))
-            .or_else(|| self.get(L2HitPercent).filter(|&hits| hits < 100.0).map(|hits| least_misses / (1.0 - hits / 100.0)));
-        let writes = self.get(L2Writes).or(self.get(L1WriteRequests)).unwrap_or(written.0 / BLOCK_BYTES as f64);
+            .or_else(|| {
+                self.get(L2HitPercent)
+                    .filter(|&hits| hits < 100.0)
+                    .map(|hits| least_misses / (1.0 - hits / 100.0))
+            });
+        let writes = self
+            .get(L2Writes)
+            .or(self.get(L1WriteRequests))
+            .unwrap_or(written.0 / BLOCK_BYTES as f64);
         let reads = (self.get(L2Reads))
             .or_else(|| Some(self.get(L1ReadRequests)? * f64::from(self.device.l1.line) / line.0))
             .or_else(|| Some((requests? - writes - atomics).max(0.0)))?;
-        Some(L2Traffic { reads, writes, atomics, misses: self.get(L2Misses).unwrap_or(least_misses) })
+        Some(L2Traffic {
+            reads,
+            writes,
+            atomics,
+            misses: self.get(L2Misses).unwrap_or(least_misses),
+        })
     }
 
     fn fetched(&self) -> Option<Bytes> {
@@ -214,22 +312,30 @@ impl Profile<'_> {
             return Some(Bytes(self.get(FetchKib)? * KIB));
         };
         let short = self.or_zero(FabricReads32).min(requests);
-        let usually_long = if self.device.arch() == Arch::Gfx942 { requests - short } else { 0.0 };
+        let usually_long = if self.device.arch() == Arch::Gfx942 {
+            requests - short
+        } else {
+            0.0
+        };
         let long = self.get(FabricReads128).unwrap_or(usually_long);
         Some(Bytes(BLOCK_BYTES as f64 * (requests - short / 2.0 + long)))
     }
 
     fn written(&self) -> Option<Bytes> {
         let half = Bytes(BLOCK_BYTES as f64 / 2.0);
-        let by_requests = |requests: f64| half * (requests + self.get(FabricWrites64).unwrap_or(requests));
+        let by_requests =
+            |requests: f64| half * (requests + self.get(FabricWrites64).unwrap_or(requests));
         (self.get(FabricWrites).map(by_requests))
             .or_else(|| Some(Bytes(self.get(WriteKib)? * KIB)))
             .or_else(|| Some(half * self.get(Writes32)?))
     }
 
     fn dram(&self) -> Option<DramTraffic> {
-        let missed = self.get(L2Misses).map(|misses| Bytes(misses * f64::from(self.device.l2.line)));
-        let rest = |known: Bytes| missed.map_or(Bytes(0.0), |missed| (missed - known).max(Bytes(0.0)));
+        let missed = self
+            .get(L2Misses)
+            .map(|misses| Bytes(misses * f64::from(self.device.l2.line)));
+        let rest =
+            |known: Bytes| missed.map_or(Bytes(0.0), |missed| (missed - known).max(Bytes(0.0)));
         let (read, written) = match (self.fetched(), self.written()) {
             (Some(read), Some(written)) => (read, written),
             (Some(read), None) => (read, rest(read)),

@@ -1,7 +1,9 @@
 //! Recordings of real cards, read from each profiler's files into one [`Trace`].
 
 mod counters;
+mod demand;
 mod dispatch;
+mod nvidia_demand;
 mod work_counters;
 
 pub use counters::Counters;

@@ -10,7 +10,12 @@ use crate::device::Device;
 use crate::units::Bytes;
 use crate::work::{Class, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch};
 
-type Work = (Option<Instructions>, Option<L1Traffic>, Option<L2Traffic>, Option<DramTraffic>);
+type Work = (
+    Option<Instructions>,
+    Option<L1Traffic>,
+    Option<L2Traffic>,
+    Option<DramTraffic>,
+);
 
 pub(super) fn work(counters: &WorkCounters, launch: &Launch, device: &Device) -> Work {
     let or_zero = |counter| counters.get(counter).unwrap_or(0.0);
@@ -32,15 +37,37 @@ pub(super) fn work(counters: &WorkCounters, launch: &Launch, device: &Device) ->
         issued
     });
     let watched = counters.get(TpcWorkgroups).filter(|&watched| watched > 0.0);
-    let clusters = watched.map_or(f64::from(device.chip.shader_engines).min(workgroups), |watched| workgroups / watched);
+    let clusters = watched.map_or(
+        f64::from(device.chip.shader_engines).min(workgroups),
+        |watched| workgroups / watched,
+    );
     let bytes = |sizes: &[_]| -> Bytes {
-        let each = sizes.iter().map(|&(counter, size): &(_, f64)| Bytes(or_zero(counter) * size));
+        let each = sizes
+            .iter()
+            .map(|&(counter, size): &(_, f64)| Bytes(or_zero(counter) * size));
         each.sum::<Bytes>() * clusters
     };
-    let recorded = [TpcLoads32, TpcLoads64, TpcLoads128, TpcStores32, TpcStores128].into_iter().any(|counter| counters.get(counter).is_some());
+    let recorded = [
+        TpcLoads32,
+        TpcLoads64,
+        TpcLoads128,
+        TpcStores32,
+        TpcStores128,
+    ]
+    .into_iter()
+    .any(|counter| counters.get(counter).is_some());
     let dram = recorded.then(|| DramTraffic {
-        read: bytes(&[(TpcLoads32, 32.0), (TpcLoads64, 64.0), (TpcLoads128, 128.0), (TpcLocalLoads, 64.0)]),
-        written: bytes(&[(TpcStores32, 32.0), (TpcStores128, 128.0), (TpcLocalStores, 64.0)]),
+        read: bytes(&[
+            (TpcLoads32, 32.0),
+            (TpcLoads64, 64.0),
+            (TpcLoads128, 128.0),
+            (TpcLocalLoads, 64.0),
+        ]),
+        written: bytes(&[
+            (TpcStores32, 32.0),
+            (TpcStores128, 128.0),
+            (TpcLocalStores, 64.0),
+        ]),
     });
     (instructions, None, None, dram)
 }
