@@ -1,0 +1,194 @@
+//! Kernel descriptions: a few lines of TOML that say what each work-item does.
+//!
+//! A description is parsed once (`file`, `body`), bound to its parameters and an architecture
+//! (`parameter`, `bind`), and then read a wave at a time (`stream`).
+
+mod bind;
+mod body;
+mod file;
+mod names;
+mod parameter;
+mod program;
+mod recognise;
+mod scatter;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+pub use parameter::Parameter;
+
+use super::expr::{Expr, excerpt};
+use crate::error::suggest;
+use crate::files::{MAX_TOML_BYTES, read_text};
+use crate::work::Program;
+use crate::{Arch, Error, LaunchKind, Result};
+use include_dir::{Dir, include_dir};
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+static SHIPPED_FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/models/kernels");
+
+static SHIPPED: LazyLock<Vec<Description>> = LazyLock::new(|| {
+    let parse = |file: &include_dir::File<'_>| {
+        let text = file.contents_utf8().unwrap_or_default();
+        Description::parse(file.path(), text).expect("the shipped kernels are tested to parse")
+    };
+    let mut all: Vec<_> = SHIPPED_FILES.files().map(parse).collect();
+    all.sort_by(|a, b| a.name().cmp(b.name()));
+    all
+});
+
+/// A kernel written as TOML: parameters, a launch, and what each work-item does. Cheap to clone.
+///
+/// ```
+/// use wavecast::kernel::Description;
+///
+/// let saxpy = Description::parse("saxpy.toml", r#"
+///     format = 1
+///     grid = "n"
+///     body = "if i < n { load a[i]; load b[i]; fma_f32; store b[i] }"
+///     parameters.n = { default = 1e6, meaning = "Elements" }
+///     arrays = { a.element = 4, b.element = 4 }
+/// "#)?;
+/// assert_eq!(saxpy.name(), "saxpy");
+/// assert_eq!(saxpy.parameters()[0].default, "1000000");
+/// # Ok::<(), wavecast::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Description(Arc<Kernel>);
+
+impl Description {
+    /// The kernel that ships under this name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn shipped(name: &str) -> Result<Self> {
+        let found = SHIPPED.iter().find(|kernel| kernel.name() == name);
+        found.cloned().ok_or_else(|| {
+            let hint = suggest(name, SHIPPED.iter().map(Self::name));
+            Error::invalid(format!("unknown kernel `{}`; {hint}", excerpt(name)))
+        })
+    }
+
+    /// Every shipped kernel, in order of name.
+    pub fn all_shipped() -> &'static [Self] {
+        &SHIPPED
+    }
+
+    /// Reads a description from a file.
+    ///
+    /// # Errors
+    /// If the file cannot be read or is no valid description.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::parse(path, &read_text(path, MAX_TOML_BYTES)?)
+    }
+
+    /// Parses a description. `file` is for messages, and names a kernel that has no `name`.
+    ///
+    /// # Errors
+    /// If the text is no valid description.
+    pub fn parse(file: impl AsRef<Path>, text: &str) -> Result<Self> {
+        file::parse(file.as_ref(), text).map(|kernel| Self(Arc::new(kernel)))
+    }
+
+    /// The kernel's name.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// What the kernel does, in one line.
+    pub fn summary(&self) -> &str {
+        &self.0.summary
+    }
+
+    /// The description as it was written.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// What can be set, in the order written.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.0.parameters
+    }
+
+    /// How the kernel is launched, if the description says.
+    pub fn launch_kind(&self) -> Option<LaunchKind> {
+        self.0.launch_kind
+    }
+
+    /// The kernel with these parameters, and the defaults of the others. Of two values for one
+    /// name the later counts.
+    pub(crate) fn bind(&self, params: &[(String, String)], arch: Arch) -> Result<Arc<dyn Program>> {
+        Ok(Arc::new(bind::bind(&self.0, params, arch)?))
+    }
+}
+
+/// A description as parsed. Its expressions number their variables in this order: the built-in
+/// names, the parameters, the constants, and the body's own names.
+#[derive(Debug)]
+struct Kernel {
+    file: PathBuf,
+    text: String,
+    name: String,
+    summary: String,
+    launch_kind: Option<LaunchKind>,
+    parameters: Vec<Parameter>,
+    constants: Vec<Formula>,
+    grid: Vec<Formula>,
+    workgroup: Vec<Formula>,
+    vgprs: Option<Formula>,
+    agprs: Option<Formula>,
+    sgprs: Option<Formula>,
+    lds: Option<Formula>,
+    per_cu: Option<Formula>,
+    arrays: Vec<Array>,
+    automatic_waits: bool,
+    body: Vec<body::Statement>,
+    /// How many variables the expressions number.
+    variables: usize,
+    patterns: Vec<recognise::Pattern>,
+}
+
+/// An expression with its place in the file.
+#[derive(Debug, Clone, PartialEq)]
+struct Formula {
+    expr: Expr,
+    line: u64,
+}
+
+#[derive(Debug)]
+struct Array {
+    name: String,
+    element: Formula,
+    length: Option<Formula>,
+    in_lds: bool,
+}
+
+impl Kernel {
+    fn error(&self, line: u64, cause: impl Display) -> Error {
+        Error::at_line(&self.file, line, cause)
+    }
+
+    /// The value of a formula that must be constant and within `range`.
+    fn evaluate(
+        &self,
+        what: impl Display,
+        formula: &Formula,
+        known: &[Expr],
+        range: RangeInclusive<i64>,
+    ) -> Result<i64> {
+        let cause = match formula.expr.constant(known) {
+            Ok(value) if range.contains(&value) => return Ok(value),
+            Ok(value) => format!(
+                "is {value}, but must be from {} to {}",
+                range.start(),
+                range.end()
+            ),
+            Err(fault) => fault.to_string(),
+        };
+        Err(self.error(formula.line, format!("{what} {cause}")))
+    }
+}

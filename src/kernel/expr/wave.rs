@@ -1,0 +1,186 @@
+//! Evaluation for all lanes of a wave at once.
+//!
+//! Nearly every index rises by a fixed step from lane to lane, and nearly every guard holds for
+//! the whole wave. Such values are worked out as two numbers. Anything else, and any fault, goes
+//! lane by lane, where only the active lanes count.
+
+use super::{Expr, Fault, Operator};
+use crate::work::LANES;
+
+/// A value for each lane.
+pub(crate) type Lanes = [i64; LANES];
+
+/// `first + step × lane`, known not to overflow in any lane of the wave.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Linear {
+    pub first: i64,
+    pub step: i64,
+}
+
+impl Linear {
+    pub fn uniform(first: i64) -> Self {
+        Self { first, step: 0 }
+    }
+
+    pub fn at(self, lane: u32) -> i64 {
+        self.first.wrapping_add(self.step.wrapping_mul(lane.into()))
+    }
+}
+
+/// What a variable holds.
+#[derive(Debug, Clone)]
+pub(crate) enum Value {
+    Linear(Linear),
+    Lanes(Box<Lanes>),
+}
+
+/// The variables of one wave.
+pub(crate) struct Wave {
+    pub values: Vec<Value>,
+    /// The highest lane that holds a work-item.
+    pub last_lane: u32,
+}
+
+impl Wave {
+    /// The value as a line through the lanes, if it is easily seen to be one.
+    pub fn linear(&self, expr: &Expr) -> Option<Linear> {
+        match expr {
+            Expr::Number(value) => Some(Linear::uniform(*value)),
+            Expr::Variable(index) => match self.values[*index] {
+                Value::Linear(line) => Some(line),
+                Value::Lanes(_) => None,
+            },
+            Expr::Binary(operator, sides) => {
+                self.combine(*operator, self.linear(&sides[0])?, self.linear(&sides[1])?)
+            }
+            Expr::Choice(parts) => match self.linear(&parts[0])? {
+                Linear { first: 0, step: 0 } => self.linear(&parts[2]),
+                Linear { step: 0, .. } => self.linear(&parts[1]),
+                _ => None,
+            },
+        }
+    }
+
+    fn combine(&self, operator: Operator, a: Linear, b: Linear) -> Option<Linear> {
+        use Operator::*;
+        let first = operator.apply(a.first, b.first).ok()?;
+        if a.step == 0 && b.step == 0 {
+            return Some(Linear::uniform(first));
+        }
+        let (a_last, b_last) = (a.at(self.last_lane), b.at(self.last_lane));
+        let last = operator.apply(a_last, b_last).ok()?;
+        let never_cross = || a.first.cmp(&b.first) == a_last.cmp(&b_last);
+        let step = match operator {
+            Add | Subtract => operator.apply(a.step, b.step).ok()?,
+            Multiply if a.step == 0 => b.step.checked_mul(a.first)?,
+            Multiply | ShiftLeft if b.step == 0 => operator.apply(a.step, b.first).ok()?,
+            // These are monotonic, so equal ends mean an equal middle.
+            Divide | CeilDivide | ShiftRight if b.step == 0 && first == last => 0,
+            // Equal rises mean that the remainder did not wrap around.
+            Remainder
+                if b.step == 0 && last.checked_sub(first)? == a_last.checked_sub(a.first)? =>
+            {
+                a.step
+            }
+            Min | Max if never_cross() => [b.step, a.step][usize::from(first == a.first)],
+            _ if operator.compares() && never_cross() => 0,
+            _ => return None,
+        };
+        Some(Linear { first, step })
+    }
+
+    /// Works out the value in each `active` lane. Other lanes of `out` mean nothing.
+    pub fn lanes(&self, expr: &Expr, active: u64, out: &mut Lanes) -> Result<(), Fault> {
+        if let Some(line) = self.linear(expr) {
+            *out = std::array::from_fn(|lane| line.at(lane as u32));
+            return Ok(());
+        }
+        let mut other = [0; LANES];
+        match expr {
+            Expr::Number(value) => out.fill(*value),
+            Expr::Variable(index) => {
+                if let Value::Lanes(values) = &self.values[*index] {
+                    *out = **values;
+                }
+            }
+            Expr::Binary(operator, sides) => {
+                self.lanes(&sides[0], active, out)?;
+                self.lanes(&sides[1], active, &mut other)?;
+                apply_to_lanes(*operator, active, out, &other)?;
+            }
+            Expr::Choice(parts) => {
+                let chosen = self.holds(&parts[0], active)?;
+                self.lanes(&parts[1], chosen, &mut other)?;
+                self.lanes(&parts[2], active & !chosen, out)?;
+                for lane in (0..LANES).filter(|lane| chosen >> lane & 1 == 1) {
+                    out[lane] = other[lane];
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The `active` lanes in which the value is not zero.
+    pub fn holds(&self, condition: &Expr, active: u64) -> Result<u64, Fault> {
+        if active == 0 {
+            return Ok(0);
+        }
+        if let Some(Linear { first, step: 0 }) = self.linear(condition) {
+            return Ok(if first == 0 { 0 } else { active });
+        }
+        if let Expr::Choice(parts) = condition {
+            let chosen = self.holds(&parts[0], active)?;
+            return Ok(self.holds(&parts[1], chosen)? | self.holds(&parts[2], active & !chosen)?);
+        }
+        let mut values = [0; LANES];
+        self.lanes(condition, active, &mut values)?;
+        let bits = values.iter().rev();
+        Ok(active & bits.fold(0, |mask, &value| mask << 1 | u64::from(value != 0)))
+    }
+
+    /// Sets a variable in the `active` lanes.
+    pub fn assign(&mut self, index: usize, expr: &Expr, active: u64) -> Result<(), Fault> {
+        if let Some(line) = self.linear(expr) {
+            self.values[index] = Value::Linear(line);
+            return Ok(());
+        }
+        let mut values = [0; LANES];
+        self.lanes(expr, active, &mut values)?;
+        match &mut self.values[index] {
+            Value::Lanes(held) => **held = values,
+            held => *held = Value::Lanes(Box::new(values)),
+        }
+        Ok(())
+    }
+
+    /// The least and the greatest value in the `active` lanes, of which there must be one.
+    /// `out` is set as by [`Self::lanes`].
+    pub fn extent(&self, expr: &Expr, active: u64, out: &mut Lanes) -> Result<[i64; 2], Fault> {
+        self.lanes(expr, active, out)?;
+        let lanes = (0..LANES).filter(|lane| active >> lane & 1 == 1);
+        Ok(lanes.fold([i64::MAX, i64::MIN], |[least, greatest], lane| {
+            [least.min(out[lane]), greatest.max(out[lane])]
+        }))
+    }
+}
+
+fn apply_to_lanes(op: Operator, active: u64, left: &mut Lanes, right: &Lanes) -> Result<(), Fault> {
+    #[inline(always)]
+    fn each(op: Operator, active: u64, left: &mut Lanes, right: &Lanes) -> Result<(), Fault> {
+        for (lane, (a, &b)) in left.iter_mut().zip(right).enumerate() {
+            match op.apply(*a, b) {
+                Ok(value) => *a = value,
+                Err(fault) if active >> lane & 1 == 1 => return Err(fault),
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+    // The usual operators get a loop each, with no choice of operator inside it.
+    match op {
+        Operator::Add => each(Operator::Add, active, left, right),
+        Operator::Multiply => each(Operator::Multiply, active, left, right),
+        Operator::Less => each(Operator::Less, active, left, right),
+        _ => each(op, active, left, right),
+    }
+}
