@@ -2,25 +2,41 @@
 
 use super::{WorkCounter, WorkCounters};
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
+
+/// No card has fewer L2 channels, so fewer instances than this are only part of a total.
+const FEWEST_INSTANCES: usize = 16;
 
 /// Counter names, shared by all dispatches that recorded the same ones.
 #[derive(Debug, Default)]
 pub(crate) struct CounterNames {
     names: IndexSet<String>,
-    /// Where each [`WorkCounter`] stands among the names.
-    work: Vec<Option<usize>>,
+    /// For each [`WorkCounter`], where the values that add up to it stand among the names.
+    work: Vec<Vec<usize>>,
 }
 
 impl CounterNames {
     pub fn new(names: IndexSet<String>) -> Self {
-        let position = |counter: &WorkCounter| {
+        let parts = |counter: &WorkCounter| {
             let mut aliases = counter.names().iter();
-            aliases.find_map(|&name| names.get_index_of(name))
+            let found = aliases.find_map(|name| parts_of(name, &names));
+            found.unwrap_or_default()
         };
-        let work = WorkCounter::ALL.iter().map(position).collect();
+        let work = WorkCounter::ALL.iter().map(parts).collect();
         Self { names, work }
     }
+}
+
+/// A total such as `TCC_HIT_sum` may be recorded as that, as `TCC_HIT`, or channel by channel.
+fn parts_of(total: &str, names: &IndexSet<String>) -> Option<Vec<usize>> {
+    let event = total.strip_suffix("_sum");
+    if let Some(index) = (names.get_index_of(total)).or_else(|| names.get_index_of(event?)) {
+        return Some(vec![index]);
+    }
+    let event = event?;
+    let instances = (0..).map_while(|index| names.get_index_of(&format!("{event}[{index}]")));
+    Some(instances.collect::<Vec<_>>()).filter(|found| found.len() >= FEWEST_INSTANCES)
 }
 
 /// Recorded counters, under the profiler's names.
@@ -47,13 +63,86 @@ impl Counters {
         names.filter_map(|(index, name)| Some((name.as_str(), self.at(index)?)))
     }
 
+    /// Whether no counter was recorded.
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
     /// The part that a prediction may read.
     pub(crate) fn work(&self) -> WorkCounters {
-        WorkCounters::gather(|counter| self.at((*self.names.work.get(counter as usize)?)?))
+        WorkCounters::gather(|counter| {
+            let parts = self.names.work.get(counter as usize)?;
+            let mut values = parts.iter().map(|&index| self.at(index));
+            let first = values.next()??;
+            let total = values.try_fold(first, |total, value| Some(total + value?))?;
+            // A derived metric that subtracts counters of two runs can fall just below zero.
+            Some(total.max(0.0))
+        })
     }
 
     fn at(&self, index: usize) -> Option<f64> {
         let value = self.values.get(index).copied();
         value.filter(|value| !value.is_nan())
+    }
+}
+
+/// Adds one pass's counters to another's, so that like dispatches go on sharing their names.
+#[derive(Default)]
+pub(super) struct Merger {
+    unions: FxHashMap<[*const CounterNames; 2], Union>,
+}
+
+struct Union {
+    names: Arc<CounterNames>,
+    /// Where each of the added names stands.
+    places: Vec<usize>,
+    /// Held so that their addresses are not used again.
+    _parts: [Arc<CounterNames>; 2],
+}
+
+impl Merger {
+    /// Where both have a value, the one in `own` stays.
+    pub fn merge(&mut self, own: &mut Counters, added: &Counters) {
+        if added.values.is_empty() {
+            return;
+        }
+        let key = [Arc::as_ptr(&own.names), Arc::as_ptr(&added.names)];
+        let union = self.unions.entry(key).or_insert_with(|| {
+            let mut names = own.names.names.clone();
+            let places = added.names.names.iter();
+            Union {
+                places: places
+                    .map(|name| names.insert_full(name.clone()).0)
+                    .collect(),
+                names: Arc::new(CounterNames::new(names)),
+                _parts: [own.names.clone(), added.names.clone()],
+            }
+        });
+        let mut values = vec![f64::NAN; union.names.names.len()];
+        for (&place, &value) in union.places.iter().zip(&added.values) {
+            values[place] = value;
+        }
+        for (slot, &value) in values.iter_mut().zip(&own.values) {
+            if !value.is_nan() {
+                *slot = value;
+            }
+        }
+        *own = Counters::new(union.names.clone(), values.into());
+    }
+}
+
+/// Gives one counter another name in each of these, which share their names.
+pub(super) fn rename<'a>(all: impl Iterator<Item = &'a mut Counters>, old: &str, new: &str) {
+    let mut renamed = None;
+    for counters in all {
+        let names = renamed.get_or_insert_with(|| {
+            let mut names = counters.names.names.clone();
+            if let Some(index) = names.get_index_of(old) {
+                // If the new name is taken, the old one stays.
+                names.replace_index(index, new.to_owned()).ok();
+            }
+            Arc::new(CounterNames::new(names))
+        });
+        counters.names = names.clone();
     }
 }

@@ -27,6 +27,25 @@ pub struct Card {
     pub cus: Option<u32>,
 }
 
+impl Card {
+    /// An empty text, or no compute units, stands for what is not known.
+    pub(super) fn new(product: &str, target: &str, cus: Option<u32>) -> Self {
+        // A target may carry its features, as in `gfx90a:sramecc+:xnack-`.
+        let target = target.split(':').next().unwrap_or_default();
+        let known = |text: String| Some(text).filter(|text| !text.is_empty());
+        Self {
+            product: known(product.to_owned()),
+            target: known(target.to_lowercase()),
+            cus: cus.filter(|&cus| cus > 0),
+        }
+    }
+
+    /// Whether the recording says nothing of its card.
+    pub fn is_unknown(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// One recorded kernel dispatch. What the recording does not say is `None`.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]

@@ -6,7 +6,7 @@ use std::fmt;
 use std::str::FromStr;
 
 /// The most work-items in a launch.
-const MAX_WORK_ITEMS: u64 = 1 << 48;
+pub(crate) const MAX_WORK_ITEMS: u64 = 1 << 48;
 
 /// What one workgroup holds on its compute unit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]

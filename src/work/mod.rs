@@ -14,6 +14,6 @@ pub(crate) use activity::*;
 pub use arch::Arch;
 pub(crate) use demand::*;
 pub(crate) use instruction::{Class, MatrixInput};
-pub(crate) use launch::Launch;
+pub(crate) use launch::{Launch, MAX_WORK_ITEMS};
 pub use launch::{LaunchKind, Resources};
 pub(crate) use stream::*;

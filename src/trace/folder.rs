@@ -1,0 +1,255 @@
+//! The traces in a folder, among all the other files that profilers leave there.
+
+use super::cards::{Machine, describes_machine, description_of};
+use super::formats::{self, Database, Format};
+use super::join::JOINED;
+use super::pass::{Pass, stem};
+use super::source::Source;
+use super::table::Table;
+use super::{ReadOptions, names};
+use crate::{Error, Result};
+use std::cmp::Ordering;
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+/// The most files and folders in a folder.
+const MAX_ENTRIES: usize = 100_000;
+const MAX_DEPTH: usize = 6;
+/// The extensions of traces. Files with the later ones are often something else.
+const TABLES: [&str; 2] = ["csv", "tsv"];
+const OTHERS: [&str; 5] = ["db", "rocpd", "sqlite", "txt", "log"];
+
+/// Reads each trace under `root`, in the natural order of their names.
+pub(super) fn read(
+    root: &Path,
+    options: &ReadOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Pass>> {
+    let (descriptions, files): (Vec<_>, Vec<_>) = list(root)?
+        .into_iter()
+        .partition(|path| describes_machine(path));
+    let size = |path: &PathBuf| path.metadata().map_or(0, |metadata| metadata.len());
+    let (mut done, total) = (0, files.iter().map(size).sum());
+    let (mut passes, mut refusals) = (Vec::new(), Vec::new());
+    for (index, path) in files.iter().enumerate() {
+        let source = Source::open(path, options.watcher(done, total));
+        done += size(path);
+        let mut found = match Opened::new(path, source) {
+            Ok(Opened::Table(table, _)) if repeats_joined_file(path, &table, &passes) => continue,
+            Ok(opened) => opened.read(options, warnings)?,
+            Err(Refusal::Unreadable(cause)) if has_extension(path, &TABLES) => {
+                warnings.push(format!("{cause}; the file is left out"));
+                refusals.push((path, cause));
+                continue;
+            }
+            Err(Refusal::Unreadable(cause) | Refusal::NoTrace(cause)) => {
+                refusals.push((path, cause));
+                continue;
+            }
+        };
+        found.retain(|pass| !is_export(pass, &passes));
+        for record in found.iter_mut().flat_map(|pass| &mut pass.records) {
+            record.file = index as u32;
+        }
+        set_cards(path, &descriptions, &mut found, warnings);
+        passes.append(&mut found);
+    }
+    options.watcher(total, total)(0);
+    if passes.is_empty() {
+        let likeliest = refusals
+            .iter()
+            .min_by_key(|(path, _)| (stem(path) != JOINED, !has_extension(path, &TABLES)));
+        let example = likeliest.map_or_else(String::new, |(_, cause)| format!(" ({cause})"));
+        return Err(Error::in_file(
+            root,
+            format!("no kernel dispatches in this folder{example}"),
+        ));
+    }
+    Ok(passes)
+}
+
+/// The files beside a trace that describe a machine.
+pub(super) fn descriptions_beside(trace: &Path) -> Vec<PathBuf> {
+    let folder = trace
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty());
+    let entries = folder
+        .unwrap_or(Path::new("."))
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let paths = entries
+        .take(MAX_ENTRIES)
+        .map(|entry| trace.with_file_name(entry.file_name()));
+    let is_description =
+        |path: &PathBuf| describes_machine(path) && has_extension(path, &TABLES) && path.is_file();
+    let mut found: Vec<_> = paths.filter(is_description).collect();
+    found.sort();
+    found
+}
+
+/// Gives the passes of the file at `path` their cards. A broken description costs only that.
+pub(super) fn set_cards(
+    path: &Path,
+    descriptions: &[PathBuf],
+    passes: &mut [Pass],
+    warnings: &mut Vec<String>,
+) {
+    match description_of(path, descriptions).map(|path| Machine::read(path)) {
+        Some(Ok(machine)) => {
+            for pass in passes {
+                pass.set_cards(|gpu| machine.card(gpu));
+            }
+        }
+        Some(Err(cause)) => {
+            let warning = format!("{cause}; so the device is unknown");
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+        None => {}
+    }
+}
+
+/// A file that is known to be a trace.
+enum Opened {
+    Table(Box<Table>, Format),
+    Database(Database),
+}
+
+enum Refusal {
+    Unreadable(Error),
+    NoTrace(Error),
+}
+
+impl Opened {
+    fn new(path: &Path, source: Result<Source>) -> std::result::Result<Self, Refusal> {
+        let source = source.map_err(Refusal::Unreadable)?;
+        if source.is_database {
+            let database = Database::open(path, source).map_err(Refusal::Unreadable)?;
+            database.check_is_rocpd().map_err(Refusal::NoTrace)?;
+            return Ok(Self::Database(database));
+        }
+        let table = Table::new(source.name, source.bytes).map_err(Refusal::Unreadable)?;
+        let format =
+            Format::of(table.header()).and_then(|format| format.as_profilers(table.header()));
+        Ok(Self::Table(
+            Box::new(table),
+            format.map_err(Refusal::NoTrace)?,
+        ))
+    }
+
+    fn read(self, options: &ReadOptions, warnings: &mut Vec<String>) -> Result<Vec<Pass>> {
+        match self {
+            Self::Database(database) => database.read(options),
+            Self::Table(mut table, format) => {
+                let passes = formats::read_passes(&mut table, format, options);
+                warnings.extend(table.warning());
+                passes
+            }
+        }
+    }
+}
+
+/// Whether a table is one of the passes that Omniperf has joined in a file beside it.
+fn repeats_joined_file(path: &Path, table: &Table, read: &[Pass]) -> bool {
+    let is_beside = |pass: &&Pass| Path::new(&*pass.file).parent() == path.parent();
+    let Some(joined) = read
+        .iter()
+        .filter(is_beside)
+        .find(|pass| pass.stem() == JOINED)
+    else {
+        return false;
+    };
+    let mut counters = table
+        .header()
+        .columns()
+        .filter_map(|(_, name)| names::canonical(name))
+        .peekable();
+    let is_timed = joined
+        .records
+        .iter()
+        .any(|record| record.dispatch.measured.is_some());
+    is_timed && counters.peek().is_some() && counters.all(|name| joined.counters.contains(&name))
+}
+
+/// Whether a pass has been read already in another form: unpacked, or as CSV from a database.
+fn is_export(pass: &Pass, read: &[Pass]) -> bool {
+    let path = Path::new(&*pass.file);
+    let times = |pass: &Pass| {
+        let times = pass
+            .records
+            .iter()
+            .map(|r| r.dispatch.measured.map(|time| time.0.to_bits()));
+        let mut times: Vec<_> = times.collect();
+        times.sort_unstable();
+        times
+    };
+    read.iter().any(|other| {
+        let other_path = Path::new(&*other.file);
+        other_path.extension() != path.extension()
+            && other_path.parent() == path.parent()
+            && other.counters == pass.counters
+            && times(other) == times(pass)
+    })
+}
+
+fn list(root: &Path) -> Result<Vec<PathBuf>> {
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let walk = WalkDir::new(root)
+        .follow_links(true)
+        .max_depth(MAX_DEPTH)
+        .sort_by(natural_order);
+    let mut files = Vec::new();
+    for (count, entry) in walk.into_iter().filter_entry(is_shown).enumerate() {
+        if count > MAX_ENTRIES {
+            let cause = format!("holds more than the limit of {MAX_ENTRIES} files and folders");
+            return Err(Error::in_file(root, cause));
+        }
+        let entry = match entry {
+            Ok(entry) => entry,
+            // A link to a folder above adds nothing, nor does a link to nowhere.
+            Err(fault) if fault.path().is_some_and(Path::is_symlink) => continue,
+            Err(fault) => return Err(Error::in_file(root, fault)),
+        };
+        let path = entry.path();
+        if entry.file_type().is_file()
+            && (has_extension(path, &TABLES) || has_extension(path, &OTHERS))
+        {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    let extension = name.trim_end_matches(".gz").rsplit_once('.');
+    extension.is_some_and(|(_, extension)| extensions.contains(&extension))
+}
+
+/// Omniperf's joined file first; then by name, with `pmc_2` before `pmc_10`.
+fn natural_order(a: &DirEntry, b: &DirEntry) -> Ordering {
+    let key = |entry: &DirEntry| {
+        let name = entry.file_name().as_encoded_bytes();
+        let runs = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        let padded = |run: &[u8]| {
+            (
+                if run[0].is_ascii_digit() {
+                    run.len()
+                } else {
+                    0
+                },
+                run.to_vec(),
+            )
+        };
+        (
+            stem(entry.path()) != JOINED,
+            runs.map(padded).collect::<Vec<_>>(),
+        )
+    };
+    key(a).cmp(&key(b))
+}

@@ -1,0 +1,75 @@
+//! The CSV that `wavecast inspect` prints, which holds a trace that is already joined.
+
+use super::launches::Launches;
+use super::values::WideCounters;
+use crate::Result;
+use crate::trace::dispatch::Allocation;
+use crate::trace::pass::Record;
+use crate::trace::table::{Header, Row, Table};
+use crate::trace::{Card, ReadOptions, names};
+use rustc_hash::FxHashSet;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+const COUNTER_PREFIX: &str = "counters.";
+
+pub(in crate::trace) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Record>> {
+    let header = table.header();
+    let mut launches = Launches::new(header);
+    let counters = WideCounters::new(counter_columns(header), options);
+    let texts = ["source", "gpu", "rank", "kernel"].map(|name| header.find(name));
+    let [product, target, cus, first] =
+        ["card.product", "card.target", "card.cus", "first"].map(|name| header.find(name));
+    let allocation = ["vgprs", "agprs", "sgprs", "lds_bytes"]
+        .map(|name| header.find(&format!("recorded.{name}")));
+
+    let mut cards = FxHashSet::<Arc<Card>>::default();
+    let mut records = Vec::new();
+    while let Some(row) = table.next_row()? {
+        let mut record = launches.record(row)?;
+        counters.read(row, &mut record)?;
+        let dispatch = &mut record.dispatch;
+        let [source, gpu, rank, kernel] =
+            texts.map(|column| launches.labels.get(&text(row, column)));
+        dispatch.source = source.unwrap_or_else(|| row.header().file.clone());
+        (dispatch.gpu, dispatch.rank, dispatch.kernel) = (gpu, rank, kernel);
+        dispatch.first = match first {
+            Some(column) => row.text(column).eq_ignore_ascii_case("true"),
+            None => records.is_empty(),
+        };
+        let card = Card::new(&text(row, product), &text(row, target), row.integer(cus)?);
+        dispatch.card = cards.get(&card).cloned().unwrap_or_else(|| Arc::new(card));
+        cards.insert(dispatch.card.clone());
+        dispatch.allocation = read_allocation(row, allocation)?;
+        records.push(record);
+    }
+    Ok(records)
+}
+
+fn counter_columns(header: &Header) -> Vec<(usize, String)> {
+    let counter = |(column, name): (usize, &str)| {
+        let (prefix, name) = name.split_at_checked(COUNTER_PREFIX.len())?;
+        let name = names::canonical(name).unwrap_or_else(|| name.to_owned());
+        prefix
+            .eq_ignore_ascii_case(COUNTER_PREFIX)
+            .then_some((column, name))
+    };
+    header.columns().filter_map(counter).collect()
+}
+
+fn read_allocation(row: &Row, columns: [Option<usize>; 4]) -> Result<Option<Allocation>> {
+    let [vgprs, agprs, sgprs, lds_bytes] = columns.map(|column| row.integer::<u32>(column));
+    let Some(vgprs) = vgprs? else {
+        return Ok(None);
+    };
+    Ok(Some(Allocation {
+        vgprs,
+        agprs: agprs?,
+        sgprs: sgprs?.unwrap_or(0),
+        lds_bytes: lds_bytes?.unwrap_or(0),
+    }))
+}
+
+fn text(row: &Row, column: Option<usize>) -> Cow<'_, str> {
+    row.text(column)
+}

@@ -1,0 +1,74 @@
+//! The CSV logs of NVIDIA's OpenCL and CUDA command-line profilers.
+//!
+//! Comments above the header name the device. Times are in microseconds, grids are in blocks, and a
+//! row ends at the last column that applies to it.
+
+use super::columns::Role;
+use super::launches::Launches;
+use super::values::WideCounters;
+use crate::Result;
+use crate::trace::pass::Pass;
+use crate::trace::table::{Row, Table, key};
+use crate::trace::{Card, ReadOptions};
+use std::sync::Arc;
+
+pub(super) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Pass>> {
+    table.allow_short_rows();
+    let header = table.header();
+    let mut launches = Launches::new(header);
+    if let Some((gpu, product)) = header.above.iter().find_map(|line| device(line)) {
+        launches.blank.dispatch.gpu = Some(gpu.into());
+        launches.blank.dispatch.card = Arc::new(Card {
+            product: Some(product.to_owned()),
+            ..Card::default()
+        });
+    }
+    let others = launches.columns.others.iter();
+    let named =
+        others.map(|&column| (column, header.name(column).to_lowercase().replace(' ', "_")));
+    let counters = WideCounters::new(named.collect(), options);
+    let for_kernels = header
+        .columns()
+        .filter(|(_, name)| !key(name).starts_with("memtransfer"));
+    let kernel_width = for_kernels.last().map_or(0, |(column, _)| column + 1);
+    let occupancy = header.find("occupancy");
+
+    while let Some(row) = table.next_row()? {
+        if row.text(0).contains("=[") {
+            return Err(row.error("the log is not CSV; record it with COMPUTE_PROFILE_CSV=1"));
+        }
+        if is_copy(row, &launches, occupancy) {
+            continue;
+        }
+        if row.len() < kernel_width {
+            return Err(row.ragged());
+        }
+        let mut record = launches.record(row)?;
+        counters.read(row, &mut record)?;
+        let (process, _) = launches.push(row, record);
+        launches.pass(process).counters.clone_from(&counters.all);
+    }
+    Ok(launches.finish())
+}
+
+/// The number and name in a comment such as `# CUDA_DEVICE 0 GeForce GTX 260`.
+fn device(comment: &str) -> Option<(&str, &str)> {
+    let comment =
+        comment.trim_matches(|letter: char| "#\",;".contains(letter) || letter.is_whitespace());
+    let (label, rest) = comment.split_once(char::is_whitespace)?;
+    let (number, name) = rest.trim_start().split_once(char::is_whitespace)?;
+    let is_device = ["cudadevice", "cudadevicename", "opencldevice"].contains(&key(label).as_str());
+    is_device.then(|| (number, name.trim()))
+}
+
+/// Whether a row is a copy or a fill by the driver. A user's kernel may have a name like theirs.
+fn is_copy(row: &Row, launches: &Launches, occupancy: Option<usize>) -> bool {
+    let method = row.text(launches.columns.get(Role::Kernel)).to_lowercase();
+    let mut drivers = ["memcpy", "memcopy", "memset"].into_iter();
+    let Some(rest) = drivers.find_map(|word| method.strip_prefix(word)) else {
+        return false;
+    };
+    let has_direction = rest.get(1..3) == Some("to");
+    let launch = [occupancy, launches.columns.get(Role::Workgroup)];
+    has_direction || launch.into_iter().all(|column| row.text(column).is_empty())
+}

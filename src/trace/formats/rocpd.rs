@@ -1,0 +1,205 @@
+//! rocpd, the SQLite database that rocprofv3 writes.
+
+use super::columns::Role;
+use super::launches::Launches;
+use super::values::{LongCell, LongCounters};
+use crate::trace::pass::Pass;
+use crate::trace::source::Source;
+use crate::trace::table::{Header, Row};
+use crate::trace::{Card, ReadOptions};
+use crate::{Error, Result};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OpenFlags};
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
+use tempfile::NamedTempFile;
+
+/// The most rows in a view. A view is a query, which need never end.
+const MAX_ROWS: u64 = 1 << 28;
+
+pub(in crate::trace) struct Database {
+    name: Arc<str>,
+    connection: Connection,
+    views: Vec<String>,
+    /// SQLite reads only files, so a stream is copied to one.
+    _copy: Option<NamedTempFile>,
+}
+
+impl Database {
+    pub fn open(path: &Path, mut source: Source) -> Result<Self> {
+        let name = source.name.clone();
+        let mut spool = || {
+            let mut copy = NamedTempFile::new()?;
+            std::io::copy(&mut source.bytes, &mut copy).map(|_| copy)
+        };
+        let copy = (!source.is_plain_file).then(&mut spool).transpose();
+        let copy = copy.map_err(|cause| Error::in_file(&*name, cause))?;
+        let connect = || {
+            let path = copy.as_ref().map_or(path, NamedTempFile::path);
+            let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            let views = (connection.prepare("SELECT lower(name) FROM sqlite_master")?)
+                .query_map([], |row| row.get(0))?
+                .collect::<rusqlite::Result<_>>()?;
+            Ok((connection, views))
+        };
+        let (connection, views) = connect().map_err(|cause| unreadable(&name, &cause))?;
+        Ok(Self {
+            name,
+            connection,
+            views,
+            _copy: copy,
+        })
+    }
+
+    /// Fails if it is some other database, such as the one that rocprof v1 leaves.
+    pub fn check_is_rocpd(&self) -> Result<()> {
+        if self.has("kernels") {
+            return Ok(());
+        }
+        let cause = "an SQLite database, but not rocpd: it has no `kernels` view; \
+                     if rocprof v1 wrote it, give the CSV file beside it";
+        Err(Error::in_file(&*self.name, cause))
+    }
+
+    pub fn read(&self, options: &ReadOptions) -> Result<Vec<Pass>> {
+        self.check_is_rocpd()?;
+        let cards = self.cards()?;
+        let mut launches = Launches::new(&self.header("kernels")?);
+        launches.blank.dispatch.source = self.name.clone();
+        let counted = self.has("counters_collection");
+        let counter_header = counted
+            .then(|| self.header("counters_collection"))
+            .transpose()?;
+        // Dispatch ids repeat between the runs of a merged database.
+        let run_label = ["guid", "pid"].into_iter().find(|label| {
+            let has_label = |header: &Header| header.find(label).is_some();
+            counter_header.as_ref().is_some_and(has_label)
+                && self
+                    .header("kernels")
+                    .is_ok_and(|header| has_label(&header))
+        });
+        let run_of = |row: &Row, column: &mut Option<Option<usize>>| {
+            let column = column.get_or_insert_with(|| row.header().find(run_label?));
+            row.text(*column).into_owned()
+        };
+
+        let (mut places, mut run) = (FxHashMap::default(), None);
+        self.for_each_row("kernels", |row| {
+            let mut record = launches.record(row)?;
+            let gpu = row.text(launches.columns.get(Role::Gpu));
+            if let Some(card) = cards.get(gpu.as_ref()) {
+                record.dispatch.card = Arc::clone(card);
+            }
+            let key = (run_of(row, &mut run), record.dispatch.id);
+            places.insert(key, launches.push(row, record));
+            Ok(())
+        })?;
+        let mut passes = launches.finish();
+        if let Some(header) = &counter_header {
+            let mut run = None;
+            let place = |row: &Row, id| places.get(&(run_of(row, &mut run), id)).copied();
+            self.add_counters(header, &mut passes, place, options)?;
+        }
+        Ok(passes)
+    }
+
+    fn add_counters(
+        &self,
+        header: &Header,
+        passes: &mut [Pass],
+        mut place: impl FnMut(&Row, Option<u64>) -> Option<(usize, usize)>,
+        options: &ReadOptions,
+    ) -> Result<()> {
+        let columns = ["dispatch_id", "counter_name", "value"].map(|name| header.find(name));
+        let [Some(id), Some(name), Some(value)] = columns else {
+            let cause = "needs the columns dispatch_id, counter_name and value";
+            return Err(Error::in_file(&*header.file, cause));
+        };
+        let cell = LongCell {
+            name,
+            value,
+            adds: true,
+        };
+        let mut counters: Vec<_> = passes.iter().map(|_| LongCounters::default()).collect();
+        self.for_each_row("counters_collection", |row| {
+            match place(row, row.integer(id)?) {
+                Some((pass, index)) => {
+                    counters[pass].add(row, cell, (&mut passes[pass], index), options)
+                }
+                None => Err(row.error_in(id, "is no dispatch of the view kernels")),
+            }
+        })?;
+        for (counters, pass) in counters.into_iter().zip(passes) {
+            counters.hand_to(pass);
+        }
+        Ok(())
+    }
+
+    /// Each GPU's card, by its absolute index.
+    fn cards(&self) -> Result<FxHashMap<String, Arc<Card>>> {
+        let mut cards = FxHashMap::default();
+        if self.has("rocpd_info_agent") {
+            self.for_each_row("rocpd_info_agent", |row| {
+                let cell = |name| row.text(row.header().find(name));
+                if cell("type").eq_ignore_ascii_case("gpu") {
+                    let details = serde_json::from_str(&cell("extdata"));
+                    let details: serde_json::Value = details.unwrap_or_default();
+                    let cus = details["cu_count"]
+                        .as_u64()
+                        .and_then(|cus| cus.try_into().ok());
+                    let card = Card::new(&cell("product_name"), &cell("name"), cus);
+                    cards.insert(cell("absolute_index").into_owned(), Arc::new(card));
+                }
+                Ok(())
+            })?;
+        }
+        Ok(cards)
+    }
+
+    fn has(&self, view: &str) -> bool {
+        self.views.iter().any(|name| name == view)
+    }
+
+    fn select(&self, view: &str) -> Result<rusqlite::Statement<'_>> {
+        let statement = self.connection.prepare(&format!("SELECT * FROM {view}"));
+        statement.map_err(|cause| unreadable(&self.name, &cause))
+    }
+
+    fn header(&self, view: &str) -> Result<Header> {
+        let statement = self.select(view)?;
+        let names = statement.column_names().into_iter().map(str::to_owned);
+        let label = format!("{}, view {view}", self.name);
+        Ok(Header::of_names(label.into(), names.collect()))
+    }
+
+    fn for_each_row(&self, view: &str, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let fault = |cause| unreadable(&self.name, &cause);
+        let mut row = Row::new(self.header(view)?);
+        let mut statement = self.select(view)?;
+        let width = statement.column_count();
+        let mut rows = statement.query([]).map_err(fault)?;
+        while let Some(found) = rows.next().map_err(fault)? {
+            row.advance((0..width).map(|column| text(found.get_ref(column).ok())));
+            if row.line() > MAX_ROWS {
+                return Err(row.error(format!("past the limit of {MAX_ROWS} rows")));
+            }
+            take(&row)?;
+        }
+        Ok(())
+    }
+}
+
+fn text(value: Option<ValueRef<'_>>) -> Cow<'_, str> {
+    match value {
+        Some(ValueRef::Integer(number)) => number.to_string().into(),
+        Some(ValueRef::Real(number)) => number.to_string().into(),
+        Some(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => String::from_utf8_lossy(bytes),
+        Some(ValueRef::Null) | None => "".into(),
+    }
+}
+
+fn unreadable(file: &str, cause: &rusqlite::Error) -> Error {
+    Error::in_file(file, format!("cannot read the database: {cause}"))
+}

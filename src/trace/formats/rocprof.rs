@@ -1,0 +1,107 @@
+//! The CSV files of rocprof v1, v2 and v3, Omniperf and rocprofiler-compute.
+//!
+//! A wide table has a row for each dispatch and a column for each counter. A long one has a row for
+//! each counter of each dispatch, or for each instance of that counter.
+
+use super::columns::{Role, before_repeat_mark};
+use super::launches::Launches;
+use super::values::{LongCell, LongCounters, WideCounters, is_own_metric};
+use crate::Result;
+use crate::trace::pass::Pass;
+use crate::trace::table::{Row, Table};
+use crate::trace::{ReadOptions, names};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Pass>> {
+    let launches = Launches::new(table.header());
+    let columns = &launches.columns;
+    match (
+        columns.get(Role::CounterName),
+        columns.get(Role::CounterValue),
+    ) {
+        (Some(name), Some(value)) => read_long(table, launches, (name, value), options),
+        (None, None) => read_wide(table, launches, options),
+        _ => Err(table
+            .header()
+            .error("needs both Counter_Name and Counter_Value, and has only one")),
+    }
+}
+
+fn is_dispatch(row: &Row, launches: &Launches) -> bool {
+    let kind = row.text(launches.columns.get(Role::Kind));
+    let named = |word: &[u8]| word.eq_ignore_ascii_case(b"kernel");
+    kind.is_empty() || kind.as_bytes().windows(6).any(named)
+}
+
+fn read_wide(
+    table: &mut Table,
+    mut launches: Launches,
+    options: &ReadOptions,
+) -> Result<Vec<Pass>> {
+    let mut counters = None;
+    while let Some(row) = table.next_row()? {
+        if is_dispatch(row, &launches) {
+            let counters = counters.get_or_insert_with(|| {
+                WideCounters::new(counter_columns(row, &launches.columns.others), options)
+            });
+            let mut record = launches.record(row)?;
+            counters.read(row, &mut record)?;
+            let (process, _) = launches.push(row, record);
+            launches.pass(process).counters.clone_from(&counters.all);
+        }
+    }
+    Ok(launches.finish())
+}
+
+fn counter_columns(first_row: &Row, candidates: &[usize]) -> Vec<(usize, String)> {
+    let header = first_row.header();
+    let present: FxHashSet<&str> = header.columns().map(|(_, name)| name).collect();
+    let counter = |&column: &usize| {
+        let name = header.name(column);
+        if before_repeat_mark(name).is_some_and(|original| present.contains(original)) {
+            return None;
+        }
+        let own = || is_own_metric(header, column, first_row).then(|| name.to_owned());
+        Some((column, names::canonical(name).or_else(own)?))
+    };
+    candidates.iter().filter_map(counter).collect()
+}
+
+fn read_long(
+    table: &mut Table,
+    mut launches: Launches,
+    (name, value): (usize, usize),
+    options: &ReadOptions,
+) -> Result<Vec<Pass>> {
+    let identities = [Role::Id, Role::Correlation, Role::Begin];
+    let identity = identities
+        .into_iter()
+        .find_map(|role| launches.columns.get(role));
+    let Some(identity) = identity else {
+        let cause = "has a row per counter, but no Dispatch_Id to say which rows belong together";
+        return Err(table.header().error(cause));
+    };
+    let mut counters: Vec<LongCounters> = Vec::new();
+    // Each dispatch's place in its process, and its begin as written.
+    let mut seen = FxHashMap::default();
+    while let Some(row) = table.next_row()? {
+        let process = launches.process(row);
+        counters.resize_with(counters.len().max(process + 1), LongCounters::default);
+        let labels = [Role::Gpu, Role::Kernel].map(|role| launches.label(row, role));
+        let key = (process, labels, row.integer::<u64>(identity)?);
+        let begin = row.text(launches.columns.get(Role::Begin));
+        if !seen.contains_key(&key) {
+            let record = launches.record(row)?;
+            let (_, index) = launches.push(row, record);
+            seen.insert(key.clone(), (index, begin.to_string()));
+        }
+        let (index, first_begin) = &seen[&key];
+        let adds = *first_begin == begin;
+        let cell = LongCell { name, value, adds };
+        counters[process].add(row, cell, (launches.pass(process), *index), options)?;
+    }
+    for (process, counters) in counters.into_iter().enumerate() {
+        counters.hand_to(launches.pass(process));
+    }
+    Ok(launches.finish())
+}

@@ -1,0 +1,208 @@
+//! Which passes belong to which process.
+//!
+//! Passes with different counters are runs of one process, and are joined. Passes with the same
+//! counters are different processes, such as MPI ranks, and stay apart. So do passes in different
+//! Omniperf folders, and passes whose paths name different ranks.
+
+use super::join::{JOINED, join};
+use super::pass::{Pass, Record};
+use indexmap::IndexMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Joins the passes read from under `root`, and labels the processes if there are several.
+pub(super) fn assemble(root: &Path, passes: Vec<Pass>, warnings: &mut Vec<String>) -> Vec<Record> {
+    let passes = with_own_kernel_traces(passes, warnings);
+    let is_omniperf = |pass: &&Pass| pass.stem().starts_with(JOINED);
+    let workloads: BTreeSet<PathBuf> = passes
+        .iter()
+        .filter(is_omniperf)
+        .map(|pass| folder(root, pass))
+        .collect();
+    let mut apart: IndexMap<_, Vec<_>> = IndexMap::new();
+    for pass in passes {
+        let place = Place::of(root, &pass);
+        let workload = place
+            .folder
+            .ancestors()
+            .find_map(|folder| workloads.get(folder));
+        apart
+            .entry((workload, place.rank))
+            .or_default()
+            .push((place, pass));
+    }
+    let processes: Vec<Process> = apart.into_values().flat_map(into_processes).collect();
+    let labels = labels(&processes);
+    let mut records = Vec::new();
+    for (process, label) in processes.into_iter().zip(labels) {
+        let mut joined = join(process.passes, warnings);
+        for record in &mut joined {
+            record.dispatch.rank.clone_from(&label);
+        }
+        if records.is_empty() {
+            records = joined;
+        } else {
+            records.append(&mut joined);
+        }
+    }
+    if !records.is_sorted_by_key(|record| (record.file, record.line)) {
+        records.sort_by_key(|record| (record.file, record.line));
+    }
+    records
+}
+
+/// Joins each counter file of rocprofv3 with the kernel trace that the same run wrote beside it.
+fn with_own_kernel_traces(passes: Vec<Pass>, warnings: &mut Vec<String>) -> Vec<Pass> {
+    let mut runs: IndexMap<_, Vec<Pass>> = IndexMap::new();
+    for pass in passes {
+        let stem = pass.stem();
+        let mut kinds = ["counter_collection", "kernel_trace"].into_iter();
+        let prefix = kinds
+            .find_map(|kind| stem.strip_suffix(kind))
+            .unwrap_or(&stem);
+        let run = Path::new(&*pass.file).with_file_name(prefix);
+        runs.entry(run).or_default().push(pass);
+    }
+    let merge = |run: Vec<Pass>| match &run[..] {
+        [counted, timed]
+            if counted.file != timed.file && counted.has_counters() && !timed.has_counters() =>
+        {
+            vec![Pass {
+                file: counted.file.clone(),
+                process: counted.process.clone(),
+                counters: counted.counters.clone(),
+                records: join(run, warnings),
+            }]
+        }
+        _ => run,
+    };
+    runs.into_values().flat_map(merge).collect()
+}
+
+/// What tells one process from another.
+struct Place {
+    /// The path below the root.
+    path: String,
+    /// Its folder below the root, less the folders of passes.
+    folder: PathBuf,
+    /// The number after `rank` in the path.
+    rank: Option<u64>,
+    process: Option<Arc<str>>,
+    /// The digits in the file's name.
+    digits: String,
+    gpus: BTreeSet<Option<Arc<str>>>,
+}
+
+fn below<'a>(root: &Path, pass: &'a Pass) -> &'a Path {
+    let path = Path::new(&*pass.file);
+    path.strip_prefix(root).unwrap_or(path)
+}
+
+fn folder(root: &Path, pass: &Pass) -> PathBuf {
+    let is_pass = |name: &str| {
+        let word = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_');
+        ["pmc", "pass"].contains(&word)
+    };
+    let folders = below(root, pass).parent().into_iter().flat_map(Path::iter);
+    folders
+        .filter(|name| !is_pass(&name.to_string_lossy()))
+        .collect()
+}
+
+impl Place {
+    fn of(root: &Path, pass: &Pass) -> Self {
+        let path = below(root, pass).display().to_string();
+        let number = |rest: &str| {
+            let rest = rest.trim_start_matches(['_', '-', '.', '=']);
+            rest.split(|letter: char| !letter.is_ascii_digit())
+                .next()?
+                .parse()
+                .ok()
+        };
+        Self {
+            rank: path.to_lowercase().split("rank").skip(1).find_map(number),
+            path,
+            folder: folder(root, pass),
+            process: pass.process.clone(),
+            digits: pass.stem().matches(char::is_numeric).collect(),
+            gpus: pass.gpus(),
+        }
+    }
+
+    /// How sure it is that two passes are of one process: the stronger signs first.
+    fn likeness(&self, other: &Self) -> [bool; 4] {
+        [
+            self.folder == other.folder,
+            self.process.is_some() && self.process == other.process,
+            self.gpus == other.gpus,
+            self.digits == other.digits,
+        ]
+    }
+}
+
+struct Process {
+    /// That of its first pass.
+    place: Place,
+    passes: Vec<Pass>,
+}
+
+/// Deals out each set of passes with the same counters, one to a process.
+fn into_processes(passes: Vec<(Place, Pass)>) -> Vec<Process> {
+    let mut sets: IndexMap<_, Vec<_>> = IndexMap::new();
+    for (place, pass) in passes {
+        // Omniperf's own files may repeat counters, as a lone pass and its join do.
+        let is_joined = pass.stem() == JOINED;
+        sets.entry((is_joined, pass.counters.clone()))
+            .or_default()
+            .push((place, pass));
+    }
+    sets.sort_by_key(|_, set| Reverse(set.len()));
+    let mut sets = sets.into_values();
+    let founders = sets.next().into_iter().flatten();
+    let found = |(place, pass)| Process {
+        place,
+        passes: vec![pass],
+    };
+    let mut processes: Vec<Process> = founders.map(found).collect();
+    for mut set in sets {
+        let best_likeness = |place: &Place| processes.iter().map(|p| p.place.likeness(place)).max();
+        set.sort_by_cached_key(|(place, _)| Reverse(best_likeness(place)));
+        let mut free: Vec<&mut Process> = processes.iter_mut().collect();
+        for (place, pass) in set {
+            let likeliest =
+                (0..free.len()).min_by_key(|&at| Reverse(free[at].place.likeness(&place)));
+            // No set is larger than the founders', so a process is free.
+            free.remove(likeliest.unwrap_or(0)).passes.push(pass);
+        }
+    }
+    processes
+}
+
+/// The plainest labels that tell the processes apart. A lone process has none.
+fn labels(processes: &[Process]) -> Vec<Option<Arc<str>>> {
+    let ways: [fn(&Place) -> Option<String>; 4] = [
+        |place| place.rank.map(|rank| rank.to_string()),
+        |place| Some(place.folder.display().to_string()).filter(|name| !name.is_empty()),
+        |place| place.process.as_deref().map(str::to_owned),
+        |place| Some(place.path.clone()),
+    ];
+    if processes.len() < 2 {
+        return vec![None];
+    }
+    let distinct = |way: fn(&Place) -> Option<String>| {
+        let labels: Vec<String> = processes
+            .iter()
+            .map(|p| way(&p.place))
+            .collect::<Option<_>>()?;
+        (labels.iter().collect::<HashSet<_>>().len() == labels.len()).then_some(labels)
+    };
+    let numbered = || {
+        (0..processes.len())
+            .map(|index| index.to_string())
+            .collect()
+    };
+    let labels = ways.into_iter().find_map(distinct).unwrap_or_else(numbered);
+    labels.into_iter().map(|label| Some(label.into())).collect()
+}

@@ -1,0 +1,144 @@
+//! Reading a trace from a file, a folder or standard input.
+
+use super::formats::{self, Database, Format};
+use super::pass::{Pass, Record};
+use super::source::{Source, Watcher, is_stdin};
+use super::table::Table;
+use super::{Trace, WorkCounter, doubts, folder, ranks};
+use crate::{Error, Result};
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+/// How to read a trace. The default keeps every counter and reports no progress.
+#[derive(Clone, Default)]
+pub struct ReadOptions {
+    filter: Option<fn(&str) -> bool>,
+    progress: Option<Arc<dyn Fn(u64, u64) + Send + Sync>>,
+}
+
+impl ReadOptions {
+    /// Keeps only the counters that predictions and warnings rest on, and those that `wanted`
+    /// accepts by name. A full profile has a thousand, and those left out cost almost nothing.
+    #[must_use]
+    pub fn counters(mut self, wanted: fn(&str) -> bool) -> Self {
+        self.filter = Some(wanted);
+        self
+    }
+
+    /// Calls `report` now and then with the bytes read and the bytes in all, which is 0 where that
+    /// is not known.
+    #[must_use]
+    pub fn progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Arc::new(report));
+        self
+    }
+
+    pub(super) fn keeps(&self, counter: &str) -> bool {
+        self.filter.is_none_or(|wanted| {
+            let is_named = |work: &WorkCounter| work.names().contains(&counter);
+            wanted(counter)
+                || doubts::EVIDENCE.contains(&counter)
+                || WorkCounter::ALL.iter().any(is_named)
+        })
+    }
+
+    /// Reports the progress through a file that comes after `before` bytes.
+    pub(super) fn watcher(&self, before: u64, total: u64) -> Watcher {
+        match self.progress.clone() {
+            Some(report) => Box::new(move |done| report(before + done, total)),
+            None => Box::new(|_| ()),
+        }
+    }
+}
+
+impl fmt::Debug for ReadOptions {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("ReadOptions").finish_non_exhaustive()
+    }
+}
+
+impl Trace {
+    /// Reads what a profiler wrote: a file, a gzipped file, a folder, or standard input for `-`.
+    ///
+    /// # Errors
+    /// If it cannot be read, holds no kernel dispatches, has a malformed row or is past a limit.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_with(path, &ReadOptions::default())
+    }
+
+    /// As [`Trace::read`], with a choice of counters and a report of progress.
+    ///
+    /// # Errors
+    /// As [`Trace::read`].
+    pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        match Recording::read(path.as_ref(), options)? {
+            Recording::Trace(trace) => Ok(trace),
+            Recording::Measurements(table) => Err(formats::not_a_trace(table.header())),
+        }
+    }
+
+    fn new(records: Vec<Record>, mut warnings: Vec<String>) -> Self {
+        warnings.extend(doubts::find(&records));
+        let mut dispatches: Vec<_> = records.into_iter().map(|record| record.dispatch).collect();
+        dispatches.shrink_to_fit();
+        Self {
+            dispatches,
+            warnings,
+        }
+    }
+}
+
+/// What a path turns out to hold. Standard input can be opened only once, so this is decided from
+/// the header as it is read.
+pub(crate) enum Recording {
+    Trace(Trace),
+    /// A table with a `kernel` column, its rows not yet read.
+    Measurements(Box<Table>),
+}
+
+impl Recording {
+    pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let mut warnings = Vec::new();
+        if !is_stdin(path) && path.is_dir() {
+            let passes = folder::read(path, options, &mut warnings)?;
+            let records = ranks::assemble(path, passes, &mut warnings);
+            return Ok(Self::Trace(Trace::new(records, warnings)));
+        }
+        let size = path.metadata().map_or(0, |metadata| metadata.len());
+        let source = Source::open(path, options.watcher(0, size))?;
+        let name = source.name.clone();
+        let records = if source.is_database {
+            let passes = Database::open(path, source)?.read(options)?;
+            assemble_file(path, passes, &mut warnings)
+        } else {
+            let mut table = Table::new(source.name, source.bytes)?;
+            let records = match Format::of(table.header())? {
+                Format::Measurements => return Ok(Self::Measurements(Box::new(table))),
+                Format::Inspected => formats::read_inspected(&mut table, options)?,
+                format => {
+                    let passes = formats::read_passes(&mut table, format, options)?;
+                    assemble_file(path, passes, &mut warnings)
+                }
+            };
+            warnings.extend(table.warning());
+            records
+        };
+        if records.is_empty() {
+            return Err(Error::in_file(&*name, "holds no kernel dispatches"));
+        }
+        Ok(Self::Trace(Trace::new(records, warnings)))
+    }
+}
+
+fn assemble_file(path: &Path, mut passes: Vec<Pass>, warnings: &mut Vec<String>) -> Vec<Record> {
+    if !is_stdin(path) {
+        folder::set_cards(
+            path,
+            &folder::descriptions_beside(path),
+            &mut passes,
+            warnings,
+        );
+    }
+    ranks::assemble(path, passes, warnings)
+}
