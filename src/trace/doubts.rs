@@ -55,8 +55,9 @@ fn clock_doubt(dispatch: &Dispatch) -> Option<&'static str> {
         dispatch.counters.get("GRBM_GUI_ACTIVE")?,
         dispatch.measured?.0,
     );
+    // Each of several dies has four shader engines. A card of one die has eight.
     let engines = dispatch.counters.get("SQ_CYCLES").map(|sum| sum / cycles);
-    let has_one_die = engines.is_some_and(|engines| (7.5..8.5).contains(&engines))
+    let has_one_die = engines.is_some_and(|engines| !(1.0..6.5).contains(&engines))
         || dispatch.allocation.is_some_and(|held| held.agprs.is_none());
     // The dies that the counter adds up, their fastest clock, and the clocks around a kernel.
     let (dies, fastest_ghz, overhead) = match dispatch.card.target.as_deref() {

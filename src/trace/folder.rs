@@ -2,8 +2,7 @@
 
 use super::cards::{Machine, describes_machine, description_of};
 use super::formats::{self, Database, Format};
-use super::join::JOINED;
-use super::pass::{Pass, stem};
+use super::pass::{JOINED, Pass, stem};
 use super::source::Source;
 use super::table::Table;
 use super::{ReadOptions, names};
@@ -47,6 +46,11 @@ pub(super) fn read(
                 continue;
             }
         };
+        if found.is_empty() {
+            let cause = Error::in_file(path, "has a header but no kernel dispatches");
+            warnings.push(cause.to_string());
+            refusals.push((path, cause));
+        }
         found.retain(|pass| !is_export(pass, &passes));
         for record in found.iter_mut().flat_map(|pass| &mut pass.records) {
             record.file = index as u32;
@@ -155,11 +159,7 @@ impl Opened {
 /// Whether a table is one of the passes that Omniperf has joined in a file beside it.
 fn repeats_joined_file(path: &Path, table: &Table, read: &[Pass]) -> bool {
     let is_beside = |pass: &&Pass| Path::new(&*pass.file).parent() == path.parent();
-    let Some(joined) = read
-        .iter()
-        .filter(is_beside)
-        .find(|pass| pass.stem() == JOINED)
-    else {
+    let Some(joined) = read.iter().filter(is_beside).find(|pass| pass.is_joined()) else {
         return false;
     };
     let mut counters = table

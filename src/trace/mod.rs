@@ -9,17 +9,23 @@ mod folder;
 mod formats;
 mod join;
 mod names;
+mod nvidia_demand;
+mod pairing;
 mod pass;
+mod plan;
 mod ranks;
 mod read;
 mod source;
 pub(crate) mod table;
 mod timestamps;
-mod nvidia_demand;
 mod work_counters;
+
+#[cfg(test)]
+mod tests;
 
 pub use counters::Counters;
 pub use dispatch::{Card, Dispatch, Trace};
+pub use plan::CounterPlan;
 pub use read::ReadOptions;
 pub(crate) use read::Recording;
 pub(crate) use work_counters::{WorkCounter, WorkCounters};

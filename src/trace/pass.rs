@@ -6,6 +6,9 @@ use crate::units::Nanoseconds;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+/// The file in which Omniperf has joined its passes. It says which dispatches the profile is of.
+pub(super) const JOINED: &str = "pmc_perf";
+
 /// A dispatch, with what joining and the warnings need to know of it.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Record {
@@ -19,6 +22,8 @@ pub(super) struct Record {
     pub has_gaps: bool,
     /// Whether the row was put together from passes that name different launches.
     pub is_mixed: bool,
+    /// Whether its time comes from a run that collected no counters.
+    pub is_timed_alone: bool,
     /// Its durations in other passes.
     pub other_times: Vec<Nanoseconds>,
 }
@@ -56,6 +61,10 @@ pub(super) struct Pass {
 impl Pass {
     pub fn has_counters(&self) -> bool {
         !self.counters.is_empty()
+    }
+
+    pub fn is_joined(&self) -> bool {
+        self.stem() == JOINED
     }
 
     /// The file's name in lower case, without its folder and extensions.

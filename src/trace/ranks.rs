@@ -4,8 +4,8 @@
 //! counters are different processes, such as MPI ranks, and stay apart. So do passes in different
 //! Omniperf folders, and passes whose paths name different ranks.
 
-use super::join::{JOINED, join};
-use super::pass::{Pass, Record};
+use super::join::join;
+use super::pass::{JOINED, Pass, Record};
 use indexmap::IndexMap;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
@@ -90,7 +90,7 @@ struct Place {
     /// The number after `rank` in the path.
     rank: Option<u64>,
     process: Option<Arc<str>>,
-    /// The digits in the file's name.
+    /// The last number in the file's name.
     digits: String,
     gpus: BTreeSet<Option<Arc<str>>>,
 }
@@ -111,6 +111,11 @@ fn folder(root: &Path, pass: &Pass) -> PathBuf {
         .collect()
 }
 
+fn last_number(name: &str) -> &str {
+    let mut numbers = name.rsplit(|letter: char| !letter.is_ascii_digit());
+    numbers.find(|number| !number.is_empty()).unwrap_or("")
+}
+
 impl Place {
     fn of(root: &Path, pass: &Pass) -> Self {
         let path = below(root, pass).display().to_string();
@@ -126,7 +131,7 @@ impl Place {
             path,
             folder: folder(root, pass),
             process: pass.process.clone(),
-            digits: pass.stem().matches(char::is_numeric).collect(),
+            digits: last_number(&pass.stem()).to_owned(),
             gpus: pass.gpus(),
         }
     }
@@ -150,11 +155,13 @@ struct Process {
 
 /// Deals out each set of passes with the same counters, one to a process.
 fn into_processes(passes: Vec<(Place, Pass)>) -> Vec<Process> {
+    if passes.iter().filter(|(_, pass)| pass.is_joined()).count() == 1 {
+        return Vec::from_iter(as_one_process(passes));
+    }
     let mut sets: IndexMap<_, Vec<_>> = IndexMap::new();
     for (place, pass) in passes {
         // Omniperf's own files may repeat counters, as a lone pass and its join do.
-        let is_joined = pass.stem() == JOINED;
-        sets.entry((is_joined, pass.counters.clone()))
+        sets.entry((pass.is_joined(), pass.counters.clone()))
             .or_default()
             .push((place, pass));
     }
@@ -180,12 +187,32 @@ fn into_processes(passes: Vec<(Place, Pass)>) -> Vec<Process> {
     processes
 }
 
+/// Where Omniperf's join does not tell processes apart, the files beside it are taken whole too.
+fn as_one_process(passes: Vec<(Place, Pass)>) -> Option<Process> {
+    let (places, passes): (Vec<Place>, Vec<Pass>) = passes.into_iter().unzip();
+    let mut whole: Vec<Pass> = Vec::new();
+    for mut pass in passes {
+        match whole.last_mut() {
+            Some(last) if last.file == pass.file && last.counters == pass.counters => {
+                last.records.append(&mut pass.records);
+                last.records.sort_by_key(|record| record.line);
+            }
+            _ => whole.push(pass),
+        }
+    }
+    Some(Process {
+        place: places.into_iter().next()?,
+        passes: whole,
+    })
+}
+
 /// The plainest labels that tell the processes apart. A lone process has none.
 fn labels(processes: &[Process]) -> Vec<Option<Arc<str>>> {
-    let ways: [fn(&Place) -> Option<String>; 4] = [
+    let ways: [fn(&Place) -> Option<String>; 5] = [
         |place| place.rank.map(|rank| rank.to_string()),
         |place| Some(place.folder.display().to_string()).filter(|name| !name.is_empty()),
         |place| place.process.as_deref().map(str::to_owned),
+        |place| Some(place.digits.clone()).filter(|digits| !digits.is_empty()),
         |place| Some(place.path.clone()),
     ];
     if processes.len() < 2 {

@@ -16,11 +16,14 @@ const TELLING_ZEROS: i32 = 8;
 pub(super) enum TimeFault {
     Reversed,
     Zero,
+    Missing,
     Rounded,
     /// The begin is long before the dispatch, but the end is not.
     StaleBegin,
     /// Both begin and end are long before the dispatch.
     OtherRun,
+    /// A join by row number gave it the time of another dispatch.
+    OtherKernel,
 }
 
 impl TimeFault {
@@ -30,6 +33,7 @@ impl TimeFault {
             Self::Zero => {
                 "a timestamp is zero, or the end equals the begin, so the duration is unknown"
             }
+            Self::Missing => "the begin or the end is missing, so the duration is unknown",
             Self::Rounded => {
                 "the timestamps were rounded, as by a spreadsheet, so the duration is lost"
             }
@@ -40,6 +44,10 @@ impl TimeFault {
             Self::OtherRun => {
                 "the begin and end are long before the dispatch, so the dispatch time is from \
                  another run; the duration is the end less the begin"
+            }
+            Self::OtherKernel => {
+                "the time here contradicts the run without counters: passes joined by row number \
+                 gave it another kernel's, so the duration is taken from that run"
             }
         }
     }

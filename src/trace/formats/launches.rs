@@ -16,6 +16,8 @@ use std::sync::Arc;
 const MAX_DISPATCHES: usize = 5_000_000;
 /// No kernel runs for a year.
 const MAX_DURATION_NS: f64 = 3.2e16;
+/// What a web page shows in place of a space.
+const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// Texts that many rows repeat, each held once.
 #[derive(Default)]
@@ -57,6 +59,9 @@ impl Launches {
     /// A cell that names something. Labels that are numbers lose the `.0` that pandas adds.
     pub fn label(&mut self, row: &Row, role: Role) -> Option<Arc<str>> {
         let text = row.text(self.columns.get(role));
+        if text.contains(NO_BREAK_SPACE) {
+            return self.labels.get(&text.replace(NO_BREAK_SPACE, " "));
+        }
         let number = text.strip_suffix(".0").filter(|_| role != Role::Kernel);
         self.labels.get(number.unwrap_or(&text))
     }
@@ -168,10 +173,14 @@ impl Launches {
         let stamp = |role| Timestamp::read(row, self.columns.get(role));
         let stamped = match (stamp(Role::Begin)?, stamp(Role::End)?) {
             (Some(begin), Some(end)) => duration(begin, end, stamp(Role::Dispatched)?),
-            _ => (None, None),
+            (None, None) => (None, None),
+            _ => (None, Some(TimeFault::Missing)),
         };
         // A column of durations survives the spreadsheet that rounds the timestamps beside it.
-        if !matches!(stamped, (None, None | Some(TimeFault::Rounded))) {
+        if !matches!(
+            stamped,
+            (None, None | Some(TimeFault::Rounded | TimeFault::Missing))
+        ) {
             return Ok(stamped);
         }
         let units = [(Role::Nanoseconds, 1.0), (Role::Microseconds, 1e3)];

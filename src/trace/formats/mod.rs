@@ -76,14 +76,23 @@ pub(super) fn not_a_trace(header: &Header) -> Error {
 
 fn what_it_is_instead(header: &Header) -> String {
     let has = |name| header.find(name).is_some();
-    let kind = if has("function") || has("domain") {
+    let is_json = |line: &str| line.starts_with('{');
+    let kind = if has("agent_type") || has("gpu_soc") || has("gpu_arch") {
+        "describes the machine, and has no kernel dispatches; give the folder that it is in"
+    } else if has("function") || has("domain") {
         "a trace of API calls, with no kernel dispatches; record with --kernel-trace"
     } else if has("direction") {
         "a trace of memory copies, with no kernel dispatches; record with --kernel-trace"
     } else if has("calls") {
         "a summary by name, with no single kernel dispatches; give the trace that it sums up"
-    } else if has("agent_type") || has("gpu_soc") || has("gpu_arch") {
-        "describes the machine, and has no kernel dispatches; give the folder that it is in"
+    } else if header
+        .above
+        .iter()
+        .map(String::as_str)
+        .chain([header.name(0)])
+        .any(is_json)
+    {
+        "JSON, which is not read; record with --output-format csv, or give the CSV file beside it"
     } else if has("kernel_name") {
         "no kernel dispatches: it has a column of names, but no timestamps, sizes or counters"
     } else {

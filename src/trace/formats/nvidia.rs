@@ -23,10 +23,7 @@ pub(super) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Pass>
             ..Card::default()
         });
     }
-    let others = launches.columns.others.iter();
-    let named =
-        others.map(|&column| (column, header.name(column).to_lowercase().replace(' ', "_")));
-    let counters = WideCounters::new(named.collect(), options);
+    let mut counters = None;
     let for_kernels = header
         .columns()
         .filter(|(_, name)| !key(name).starts_with("memtransfer"));
@@ -37,18 +34,35 @@ pub(super) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Pass>
         if row.text(0).contains("=[") {
             return Err(row.error("the log is not CSV; record it with COMPUTE_PROFILE_CSV=1"));
         }
-        if is_copy(row, &launches, occupancy) {
+        if row.text(0).starts_with("NV_Warning") || is_copy(row, &launches, occupancy) {
             continue;
         }
         if row.len() < kernel_width {
             return Err(row.ragged());
         }
+        let counters = counters.get_or_insert_with(|| {
+            WideCounters::new(counter_columns(row, &launches.columns.others), options)
+        });
         let mut record = launches.record(row)?;
         counters.read(row, &mut record)?;
         let (process, _) = launches.push(row, record);
         launches.pass(process).counters.clone_from(&counters.all);
     }
     Ok(launches.finish())
+}
+
+/// Each generation has counters of its own, so a column is one unless it holds words.
+fn counter_columns(first_row: &Row, candidates: &[usize]) -> Vec<(usize, String)> {
+    let is_numeric = |column: &&usize| !first_row.text(**column).starts_with(char::is_alphabetic);
+    let name = |column| {
+        first_row
+            .header()
+            .name(column)
+            .to_lowercase()
+            .replace(' ', "_")
+    };
+    let counters = candidates.iter().filter(is_numeric);
+    counters.map(|&column| (column, name(column))).collect()
 }
 
 /// The number and name in a comment such as `# CUDA_DEVICE 0 GeForce GTX 260`.

@@ -16,13 +16,12 @@ use std::path::Path;
 use std::sync::Arc;
 use tempfile::NamedTempFile;
 
-/// The most rows in a view. A view is a query, which need never end.
-const MAX_ROWS: u64 = 1 << 28;
-
 pub(in crate::trace) struct Database {
     name: Arc<str>,
     connection: Connection,
     views: Vec<String>,
+    /// A view is a query, which need never end. A real one has fewer rows than the file has bytes.
+    max_rows: u64,
     /// SQLite reads only files, so a stream is copied to one.
     _copy: Option<NamedTempFile>,
 }
@@ -39,16 +38,17 @@ impl Database {
         let connect = || {
             let path = copy.as_ref().map_or(path, NamedTempFile::path);
             let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-            let views = (connection.prepare("SELECT lower(name) FROM sqlite_master")?)
-                .query_map([], |row| row.get(0))?
-                .collect::<rusqlite::Result<_>>()?;
-            Ok((connection, views))
+            let views = texts(&connection, "SELECT lower(name) FROM sqlite_master")?;
+            let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+            let bytes: i64 = connection.query_row(size, [], |row| row.get(0))?;
+            Ok((connection, views, bytes.unsigned_abs()))
         };
-        let (connection, views) = connect().map_err(|cause| unreadable(&name, &cause))?;
+        let (connection, views, max_rows) = connect().map_err(|cause| unreadable(&name, &cause))?;
         Ok(Self {
             name,
             connection,
             views,
+            max_rows,
             _copy: copy,
         })
     }
@@ -120,7 +120,7 @@ impl Database {
         let cell = LongCell {
             name,
             value,
-            adds: true,
+            run: 0,
         };
         let mut counters: Vec<_> = passes.iter().map(|_| LongCounters::default()).collect();
         self.for_each_row("counters_collection", |row| {
@@ -162,33 +162,38 @@ impl Database {
         self.views.iter().any(|name| name == view)
     }
 
-    fn select(&self, view: &str) -> Result<rusqlite::Statement<'_>> {
-        let statement = self.connection.prepare(&format!("SELECT * FROM {view}"));
-        statement.map_err(|cause| unreadable(&self.name, &cause))
-    }
-
     fn header(&self, view: &str) -> Result<Header> {
-        let statement = self.select(view)?;
-        let names = statement.column_names().into_iter().map(str::to_owned);
+        // Asked for in SQL, since `Statement::column_names` panics on a name that is not UTF-8.
+        let query = format!("SELECT name FROM pragma_table_xinfo('{view}')");
+        let names =
+            texts(&self.connection, &query).map_err(|cause| unreadable(&self.name, &cause))?;
         let label = format!("{}, view {view}", self.name);
-        Ok(Header::of_names(label.into(), names.collect()))
+        Ok(Header::of_names(label.into(), names))
     }
 
     fn for_each_row(&self, view: &str, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let fault = |cause| unreadable(&self.name, &cause);
         let mut row = Row::new(self.header(view)?);
-        let mut statement = self.select(view)?;
+        let mut statement = self
+            .connection
+            .prepare(&format!("SELECT * FROM {view}"))
+            .map_err(fault)?;
         let width = statement.column_count();
         let mut rows = statement.query([]).map_err(fault)?;
         while let Some(found) = rows.next().map_err(fault)? {
             row.advance((0..width).map(|column| text(found.get_ref(column).ok())));
-            if row.line() > MAX_ROWS {
-                return Err(row.error(format!("past the limit of {MAX_ROWS} rows")));
+            if row.line() > self.max_rows {
+                return Err(row.error("past the limit of one row for each byte of the file"));
             }
             take(&row)?;
         }
         Ok(())
     }
+}
+
+fn texts(connection: &Connection, query: &str) -> rusqlite::Result<Vec<String>> {
+    let mut statement = connection.prepare(query)?;
+    statement.query_map([], |row| row.get(0))?.collect()
 }
 
 fn text(value: Option<ValueRef<'_>>) -> Cow<'_, str> {

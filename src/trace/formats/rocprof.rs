@@ -7,10 +7,12 @@ use super::columns::{Role, before_repeat_mark};
 use super::launches::Launches;
 use super::values::{LongCell, LongCounters, WideCounters, is_own_metric};
 use crate::Result;
+use crate::trace::join::add_time;
 use crate::trace::pass::Pass;
 use crate::trace::table::{Row, Table};
 use crate::trace::{ReadOptions, names};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::hash_map::Entry;
 
 pub(super) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Pass>> {
     let launches = Launches::new(table.header());
@@ -82,22 +84,33 @@ fn read_long(
         return Err(table.header().error(cause));
     };
     let mut counters: Vec<LongCounters> = Vec::new();
-    // Each dispatch's place in its process, and its begin as written.
+    // Each dispatch's place in its process, and its begin in each of the runs that the file holds.
     let mut seen = FxHashMap::default();
     while let Some(row) = table.next_row()? {
         let process = launches.process(row);
         counters.resize_with(counters.len().max(process + 1), LongCounters::default);
         let labels = [Role::Gpu, Role::Kernel].map(|role| launches.label(row, role));
+        if row.text(identity).is_empty() {
+            return Err(row.error_in(identity, "is empty, so the counter is of no dispatch"));
+        }
         let key = (process, labels, row.integer::<u64>(identity)?);
         let begin = row.text(launches.columns.get(Role::Begin));
-        if !seen.contains_key(&key) {
-            let record = launches.record(row)?;
-            let (_, index) = launches.push(row, record);
-            seen.insert(key.clone(), (index, begin.to_string()));
+        let (index, begins) = match seen.entry(key) {
+            Entry::Occupied(found) => found.into_mut(),
+            Entry::Vacant(place) => {
+                let record = launches.record(row)?;
+                place.insert((launches.push(row, record).1, vec![begin.to_string()]))
+            }
+        };
+        let known = begins.iter().rposition(|known| *known == begin);
+        let run = u8::try_from(known.unwrap_or(begins.len()))
+            .map_err(|_| row.error("past the limit of 256 runs of one dispatch"))?;
+        if known.is_none() {
+            let again = launches.record(row)?;
+            add_time(&mut launches.pass(process).records[*index], &again);
+            begins.push(begin.to_string());
         }
-        let (index, first_begin) = &seen[&key];
-        let adds = *first_begin == begin;
-        let cell = LongCell { name, value, adds };
+        let cell = LongCell { name, value, run };
         counters[process].add(row, cell, (launches.pass(process), *index), options)?;
     }
     for (process, counters) in counters.into_iter().enumerate() {

@@ -99,15 +99,17 @@ pub(super) struct LongCounters {
     kept: IndexSet<String>,
     /// By dispatch, then by place.
     values: Vec<Vec<f64>>,
+    /// The run that each value is from.
+    runs: Vec<Vec<u8>>,
 }
 
-/// Where a row has its counter, and what to do if its dispatch has that counter already.
+/// Where a row has its counter, and which run recorded it.
 #[derive(Clone, Copy)]
 pub(super) struct LongCell {
     pub name: usize,
     pub value: usize,
-    /// Whether it is a further instance to add up, rather than the same count from another run.
-    pub adds: bool,
+    /// Values of one run are instances, which add up. Another run's would count the same again.
+    pub run: u8,
 }
 
 impl LongCounters {
@@ -137,11 +139,13 @@ impl LongCounters {
         record.activity = record.activity.max(Activity::of(value));
         if let (Some(place), Some(value)) = (place, value) {
             self.values.resize_with(pass.records.len(), Vec::new);
-            let values = &mut self.values[index];
+            self.runs.resize_with(pass.records.len(), Vec::new);
+            let (values, runs) = (&mut self.values[index], &mut self.runs[index]);
             values.resize(self.kept.len(), f64::NAN);
+            runs.resize(self.kept.len(), 0);
             if values[place].is_nan() {
-                values[place] = value;
-            } else if cell.adds {
+                (values[place], runs[place]) = (value, cell.run);
+            } else if runs[place] == cell.run {
                 values[place] += value;
             }
         }

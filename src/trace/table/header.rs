@@ -133,7 +133,8 @@ impl Header {
 /// A line without what a web page put around it: a blame view's notes and backticks, and a number.
 pub(super) fn unframe(line: &str, numbered: bool) -> &str {
     let blamed = line.strip_suffix('`').and_then(|line| line.split_once('`'));
-    match (blamed, numbered) {
+    let is_fence = line.starts_with("```");
+    match (blamed.filter(|_| !is_fence), numbered) {
         (Some((notes, inner)), _) if notes.is_empty() || notes.ends_with('\t') => inner,
         (_, true) => after_number(line).unwrap_or(line),
         _ => line,

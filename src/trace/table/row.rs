@@ -140,13 +140,15 @@ impl Row {
     /// The error for a row with too few or too many cells.
     pub fn ragged(&self) -> Error {
         let (found, wanted) = (self.len(), self.header.width());
-        let hint = if found < wanted {
+        let hint = if found == 1 {
+            "is the file truncated, or is this text below the table?"
+        } else if found < wanted {
             "is the file truncated?"
         } else {
             "a cell that holds the separator needs quotes"
         };
         self.error(format!(
-            "the row has {found} cells, but the header on line {} has {wanted}; {hint}",
+            "the header on line {} has {wanted} cells, but this row has {found}; {hint}",
             self.header.line
         ))
     }

@@ -1,0 +1,136 @@
+//! Which counters to record for a prediction, in as few runs of the program as the hardware allows.
+
+use super::{WorkCounter, names};
+use crate::work::Arch;
+use indexmap::IndexMap;
+use std::fmt;
+
+/// Counters that show when a recording went wrong. No prediction reads them, so they take only
+/// places that are left over.
+const CHECKS: [&str; 2] = ["GRBM_GUI_ACTIVE", "SQ_WAVES"];
+
+/// What NVIDIA's profiler must log beside the counters.
+const LAUNCH_OPTIONS: [&str; 5] = [
+    "gridsize",
+    "threadblocksize",
+    "stasmemperblock",
+    "dynsmemperblock",
+    "regperthread",
+];
+
+/// The counters that predictions read on one architecture, dealt into passes.
+///
+/// It prints as the profiler's input file.
+///
+/// ```
+/// use wavecast::{Arch, trace::CounterPlan};
+///
+/// let plan = CounterPlan::new(Arch::Gfx90a);
+/// assert!(plan.to_string().contains("\npmc: SQ_INSTS "));
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CounterPlan {
+    arch: Arch,
+    passes: Vec<Vec<&'static str>>,
+}
+
+impl CounterPlan {
+    /// Each hardware block counts a few events at a time, so the fullest sets the number of passes.
+    pub fn new(arch: Arch) -> Self {
+        let is_recorded = |name: &&str| exists(name, arch);
+        let work = WorkCounter::ALL.iter();
+        let work = work.filter_map(|counter| counter.names().iter().copied().rfind(is_recorded));
+        let mut passes: Vec<Vec<_>> = Vec::new();
+        let mut taken: IndexMap<&str, usize> = IndexMap::new();
+        for name in work.chain(CHECKS.into_iter().filter(is_recorded)) {
+            let (block, at_once) = block(name, arch);
+            let count = taken.entry(block).or_default();
+            let pass = *count / at_once;
+            if pass == passes.len() && !CHECKS.contains(&name) {
+                passes.push(Vec::new());
+            }
+            if let Some(pass) = passes.get_mut(pass) {
+                pass.push(name);
+                *count += 1;
+            }
+        }
+        Self { arch, passes }
+    }
+
+    /// The counters of each run of the program.
+    pub fn passes(&self) -> impl ExactSizeIterator<Item = &[&'static str]> {
+        self.passes.iter().map(Vec::as_slice)
+    }
+
+    fn write_rocprof(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            out,
+            "# Save this as counters.txt, then record the counters and the times:"
+        )?;
+        writeln!(
+            out,
+            "#   rocprofv3 -i counters.txt --output-format csv -d profile -- PROGRAM"
+        )?;
+        writeln!(
+            out,
+            "#   rocprofv3 --kernel-trace --output-format csv -d profile -- PROGRAM"
+        )?;
+        (self.passes()).try_for_each(|pass| writeln!(out, "pmc: {}", pass.join(" ")))
+    }
+
+    fn write_nvidia(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            out,
+            "# Save each pass as a file of its own, and run the program once with each:"
+        )?;
+        writeln!(out, "#   COMPUTE_PROFILE=1 COMPUTE_PROFILE_CSV=1 \\")?;
+        writeln!(
+            out,
+            "#   COMPUTE_PROFILE_CONFIG=pass1.txt COMPUTE_PROFILE_LOG=profile/pass1.csv PROGRAM"
+        )?;
+        for (pass, number) in self.passes().zip(1..) {
+            let lines = [&LAUNCH_OPTIONS, pass].concat().join("\n");
+            writeln!(out, "\n# pass{number}.txt\n{lines}")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for CounterPlan {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (arch, passes) = (self.arch, self.passes.len());
+        writeln!(
+            out,
+            "# The counters that wavecast reads on {arch}, in {passes} passes."
+        )?;
+        match arch {
+            Arch::Sm13 => self.write_nvidia(out),
+            _ => self.write_rocprof(out),
+        }
+    }
+}
+
+/// Whether an architecture's hardware counts it. Derived metrics only restate such counters.
+fn exists(name: &str, arch: Arch) -> bool {
+    let is_of = |family: &str| name.starts_with(family);
+    let is_since_gfx90a = is_of("SQ_INSTS_VALU_") || name.contains("MFMA");
+    let is_since_gfx942 = is_of("TCC_EA0_") || is_of("TCC_BUBBLE") || name.ends_with("_F8");
+    match arch {
+        Arch::Sm13 => names::canonical(name).is_none(),
+        _ if !names::is_raw(name) => false,
+        Arch::Gfx908 => !is_since_gfx90a && !is_since_gfx942,
+        Arch::Gfx90a => !is_since_gfx942,
+        // Older profilers do not know the FP8 counter, and refuse a file that names it.
+        Arch::Gfx942 => !is_of("TCC_EA_") && !name.ends_with("_F8"),
+    }
+}
+
+/// The block that counts it, and how many events that block can count at once.
+fn block(name: &str, arch: Arch) -> (&str, usize) {
+    match name.split_once('_').map_or(name, |(block, _)| block) {
+        _ if arch == Arch::Sm13 => ("", 4),
+        "SQ" | "SQC" => ("SQ", 8),
+        block @ ("TCP" | "TCC") => (block, 4),
+        block => (block, 2),
+    }
+}
