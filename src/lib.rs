@@ -5,6 +5,8 @@ mod error;
 mod files;
 pub mod kernel;
 pub mod model;
+pub mod report;
+pub mod study;
 pub mod trace;
 pub mod units;
 mod work;

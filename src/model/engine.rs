@@ -7,6 +7,11 @@ use crate::units::{Bytes, Cycles, Nanoseconds};
 use crate::work::{Activity, Class, Demand, Durations, LaunchKind, MatrixInput, Origin, Waits};
 use crate::{Error, Result};
 
+/// The time alone, for studies that ask many times.
+pub(crate) fn time(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Nanoseconds> {
+    Ok(predict(demand, device, kind)?.time)
+}
+
 pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Prediction> {
     let launch = &demand.launch;
     if let Some(obstacle) = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources) {

@@ -14,7 +14,7 @@ mod prediction;
 mod roofline;
 
 pub(crate) use analysis::analyse;
-pub(crate) use engine::predict;
+pub(crate) use engine::{predict, time};
 pub use occupancy::{Limiter, Occupancy};
 pub(crate) use prediction::PerUnit;
 pub use prediction::{Prediction, Unit, Utilisation};

@@ -52,6 +52,14 @@ const MATRIX_MIX: [(WorkCounter, MatrixInput); 6] = [
 ];
 
 impl Dispatch {
+    /// Whether the counters give both the instructions and the memory traffic.
+    pub(crate) fn tells_its_work(&self) -> bool {
+        let counters = self.counters.work();
+        let any = |some: &[WorkCounter]| some.iter().any(|&one| counters.get(one).is_some());
+        any(&[SmInstructions])
+            || (any(&[Valu, ValuPerWave, ValuQuads]) && any(&[FabricReads, FetchKib, L2Misses]))
+    }
+
     /// What the dispatch asks of a GPU. `device` is the one that recorded it.
     ///
     /// # Errors

@@ -162,10 +162,10 @@ impl<'a> Search<'a> {
     fn solve(&mut self, axis: Axis, ramp: Ramp, wanted: i128) -> Result<Option<u64>> {
         let (mut steps, mut address) = (ramp.from, ramp.address);
         for _ in 0..=CORRECTIONS {
-            let further = ((address - wanted) as f64 / ramp.step as f64).round() as i64;
-            if further == 0 {
+            if 2 * (address - wanted).abs() <= ramp.step.abs() {
                 return Ok(Some(steps).filter(|&steps| steps > 0));
             }
+            let further = ((address - wanted) as f64 / ramp.step as f64).round() as i64;
             let next = steps.checked_add_signed(further);
             let Some(next) = next.filter(|next| (1..=axis.length).contains(next)) else {
                 break;

@@ -1,0 +1,74 @@
+//! The flags that several commands share.
+
+use super::output::progress;
+use super::tell;
+use clap::Args;
+use wavecast::device::Device;
+use wavecast::study::Options;
+use wavecast::trace::ReadOptions;
+use wavecast::{LaunchKind, Result};
+
+#[derive(Args)]
+pub struct DeviceFlags {
+    /// A shipped device (see `wavecast devices`) or a device file; optional where the input names it
+    #[arg(long, value_name = "NAME|FILE")]
+    pub device: Option<String>,
+    /// Override a device parameter, absolutely or by factor (cus=2x)
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+}
+
+impl DeviceFlags {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        if let Some(name) = &self.device {
+            options = options.device(open_device(name)?);
+        }
+        let set = |options: Options, (key, value): &(String, String)| options.set(key, value);
+        Ok(self.set.iter().fold(options, set))
+    }
+}
+
+pub fn open_device(name: &str) -> Result<Device> {
+    if let Some(card) = Device::stands_for(name) {
+        tell("note", &format!("{name} means {card}, the recorded card"));
+    }
+    Device::open(name)
+}
+
+#[derive(Args)]
+pub struct InputFlags {
+    #[command(flatten)]
+    pub device: DeviceFlags,
+    /// Set a kernel parameter
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub param: Vec<(String, String)>,
+    /// A process's first dispatch, a repeated one, or one of many back to back
+    #[arg(long, value_name = "cold|warm|queued")]
+    pub launch: Option<LaunchKind>,
+    /// Keep only the kernels whose name holds this text
+    #[arg(long, value_name = "NAME")]
+    pub kernel: Option<String>,
+}
+
+impl InputFlags {
+    pub fn options(&self) -> Result<Options> {
+        let reading = ReadOptions::default().counters(|_| false);
+        let mut options = (self.device.options()?).reading(reading.progress(progress("reading")));
+        for (name, value) in &self.param {
+            options = options.param(name, value);
+        }
+        if let Some(kind) = self.launch {
+            options = options.launch(kind);
+        }
+        if let Some(name) = &self.kernel {
+            options = options.kernel(name);
+        }
+        Ok(options)
+    }
+}
+
+pub fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}

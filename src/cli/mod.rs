@@ -1,0 +1,44 @@
+//! The command line: flags in, a few library calls, text out.
+
+mod flags;
+mod output;
+mod predict;
+
+use clap::{Parser, Subcommand};
+use std::io::Write;
+use std::process::ExitCode;
+
+/// The exit status for bad usage or input, as clap has it too.
+const BAD_INPUT: u8 = 2;
+
+/// Predicts kernel times and hardware counters on AMD Instinct GPUs, without the GPU
+#[derive(Parser)]
+#[command(name = "wavecast", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Predict(predict::Predict),
+}
+
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Predict(command) => command.run(),
+    };
+    outcome.unwrap_or_else(|fault| {
+        tell("error", &fault.to_string());
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+/// Writes a message to stderr. If that fails there is nowhere left to say so.
+fn tell(kind: &str, message: &str) {
+    let lines: Vec<_> = message.lines().map(wavecast::report::plain).collect();
+    let _ = writeln!(std::io::stderr(), "{kind}: {}", lines.join("\n"));
+}
+
+/// How a command ends, or why it could not.
+type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;

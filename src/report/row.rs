@@ -1,0 +1,94 @@
+//! The fields that every command's rows share. Commands add their own with `#[serde(flatten)]`.
+
+use crate::model::{Occupancy, Prediction, Unit, Utilisation};
+use crate::study::{Basis, Job};
+use crate::units::Nanoseconds;
+use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
+
+/// A number that is written without a fraction where it has none.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Number(pub f64);
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 as i64 {
+            whole if whole as f64 == self.0 && whole < i64::MAX => serializer.serialize_i64(whole),
+            _ => serializer.serialize_f64(self.0),
+        }
+    }
+}
+
+/// A parameter's value: a number where it is one, and else a word.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Setting<'a> {
+    Number(Number),
+    Word(&'a str),
+}
+
+pub(super) fn settings(params: &[(String, String)]) -> IndexMap<&str, Setting<'_>> {
+    let typed = params.iter().map(|(name, text)| match text.parse() {
+        Ok(number) if f64::is_finite(number) => (&**name, Setting::Number(Number(number))),
+        _ => (&**name, Setting::Word(text)),
+    });
+    typed.collect()
+}
+
+/// A job and its prediction.
+#[derive(Serialize)]
+pub(super) struct PredictedRow<'a> {
+    pub kernel: Option<&'a str>,
+    pub device: &'a str,
+    pub grid: Option<u64>,
+    pub workgroup: Option<u32>,
+    pub source: Option<&'a str>,
+    pub gpu: Option<&'a str>,
+    pub rank: Option<&'a str>,
+    pub dispatch: Option<u64>,
+    pub params: IndexMap<&'a str, Setting<'a>>,
+    pub launch: &'static str,
+    pub basis: Basis,
+    pub measured_ns: Option<Nanoseconds>,
+    pub predicted_ns: Option<Nanoseconds>,
+    pub bound: Option<Unit>,
+    pub utilisation: Option<Utilisation>,
+    pub unvalidated: &'a [&'static str],
+    pub occupancy: Option<Occupancy>,
+    pub counters: Option<IndexMap<String, Number>>,
+}
+
+impl<'a> PredictedRow<'a> {
+    pub fn new(job: &'a Job, prediction: Option<&'a Prediction>) -> Self {
+        let recorded = job.recorded.as_ref();
+        let shape = job.shape();
+        let counters = |prediction: &Prediction| {
+            let counters = prediction.counters(&job.device).into_iter();
+            counters
+                .map(|(name, value)| (name, Number(value)))
+                .collect()
+        };
+        Self {
+            kernel: job.name(),
+            device: job.device.name(),
+            grid: shape.grid,
+            workgroup: shape.workgroup,
+            source: recorded.map(|row| &*row.source),
+            gpu: recorded.and_then(|row| row.gpu.as_deref()),
+            rank: recorded.and_then(|row| row.rank.as_deref()),
+            dispatch: recorded.and_then(|row| row.id),
+            params: settings(job.kernel.as_ref().map_or(&[], |kernel| kernel.params())),
+            launch: job.launch.name(),
+            basis: job.basis(),
+            measured_ns: job.measured,
+            predicted_ns: prediction.map(|answer| answer.time),
+            bound: prediction.map(|answer| answer.bound),
+            utilisation: prediction.map(|answer| answer.utilisation),
+            unvalidated: prediction.map_or(&[], |answer| &answer.unvalidated),
+            occupancy: prediction
+                .map(|answer| answer.occupancy)
+                .or(shape.occupancy),
+            counters: prediction.map(counters),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A kernel whose wave streams are known, together with its parameters.
+
+use crate::kernel::Description;
+use crate::work::Program;
+use crate::{Arch, LaunchKind, Result};
+use std::sync::Arc;
+
+/// A kernel that either engine can run. Cheap to clone.
+#[derive(Debug, Clone)]
+pub struct Kernel {
+    source: Source,
+    params: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone)]
+enum Source {
+    Described(Description),
+}
+
+impl From<Description> for Kernel {
+    fn from(description: Description) -> Self {
+        Self {
+            source: Source::Described(description),
+            params: Vec::new(),
+        }
+    }
+}
+
+impl Kernel {
+    /// The same kernel with one parameter set. The value is checked when the kernel is predicted.
+    #[must_use]
+    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
+        self.params.retain(|(known, _)| known != name);
+        self.params.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    pub(crate) fn with_all(self, params: &[(String, String)]) -> Self {
+        let set = |kernel: Self, (name, value): &(String, String)| kernel.with(name, value);
+        params.iter().fold(self, set)
+    }
+
+    /// The kernel's name.
+    pub fn name(&self) -> &str {
+        match &self.source {
+            Source::Described(description) => description.name(),
+        }
+    }
+
+    /// The parameters that have been set, as names and values.
+    pub fn params(&self) -> &[(String, String)] {
+        &self.params
+    }
+
+    /// How the kernel is launched unless the user says otherwise.
+    pub(crate) fn launch_kind(&self) -> LaunchKind {
+        match &self.source {
+            Source::Described(description) => description.launch_kind().unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn program(&self, arch: Arch) -> Result<Arc<dyn Program>> {
+        match &self.source {
+            Source::Described(description) => description.bind(&self.params, arch),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! How to take an input: on which device, with which parameters.
+
+use crate::device::Device;
+use crate::trace::ReadOptions;
+use crate::{LaunchKind, Result};
+use std::sync::Arc;
+
+/// What a user may say beside an input. By default the input alone decides.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub(crate) device: Option<Device>,
+    pub(crate) overrides: Vec<(String, String)>,
+    pub(crate) params: Vec<(String, String)>,
+    pub(crate) launch: Option<LaunchKind>,
+    pub(crate) kernel: Option<String>,
+    pub(crate) reading: Option<ReadOptions>,
+}
+
+impl Options {
+    /// Uses this device, whichever the input names.
+    #[must_use]
+    pub fn device(mut self, device: Device) -> Self {
+        self.device = Some(device);
+        self
+    }
+
+    /// Overrides a parameter of whichever device is used, as [`Device::set`] does.
+    #[must_use]
+    pub fn set(mut self, key: &str, value: &str) -> Self {
+        self.overrides.push((key.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Sets a kernel parameter.
+    #[must_use]
+    pub fn param(mut self, name: &str, value: &str) -> Self {
+        self.params.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Takes every dispatch as launched in this way.
+    #[must_use]
+    pub fn launch(mut self, kind: LaunchKind) -> Self {
+        self.launch = Some(kind);
+        self
+    }
+
+    /// Keeps only the kernels whose name holds this text.
+    #[must_use]
+    pub fn kernel(mut self, part_of_name: &str) -> Self {
+        self.kernel = Some(part_of_name.to_owned());
+        self
+    }
+
+    /// Reads traces in this way. By default only the counters that predictions rest on are kept.
+    #[must_use]
+    pub fn reading(mut self, reading: ReadOptions) -> Self {
+        self.reading = Some(reading);
+        self
+    }
+
+    /// The user's device, or else the one that the input names, with the overrides applied.
+    pub(crate) fn resolve(&self, named: impl FnOnce() -> Result<Device>) -> Result<Arc<Device>> {
+        self.overridden(self.device.clone().map_or_else(named, Ok)?)
+    }
+
+    pub(crate) fn overridden(&self, mut device: Device) -> Result<Arc<Device>> {
+        for (key, value) in &self.overrides {
+            device.set(key, value)?;
+        }
+        Ok(Arc::new(device))
+    }
+}
