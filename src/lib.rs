@@ -6,6 +6,7 @@ mod files;
 pub mod kernel;
 pub mod model;
 pub mod report;
+pub mod sim;
 pub mod study;
 pub mod trace;
 pub mod units;

@@ -1,5 +1,6 @@
 //! The command line: flags in, a few library calls, text out.
 
+mod engine;
 mod flags;
 mod output;
 mod predict;

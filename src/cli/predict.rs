@@ -1,11 +1,13 @@
 //! `wavecast predict`.
 
-use super::Outcome;
+use super::engine::{EngineFlags, needs_the_simulator};
 use super::flags::InputFlags;
 use super::output::Output;
+use super::{Outcome, tell};
 use clap::Args;
-use std::path::PathBuf;
-use wavecast::study::{Engine, Workload};
+use std::path::{Path, PathBuf};
+use wavecast::study::{Engine, Forecast, Workload};
+use wavecast::{Error, Result};
 
 /// Predict time, counters, occupancy and the limiting unit
 #[derive(Args)]
@@ -15,12 +17,56 @@ pub struct Predict {
     #[command(flatten)]
     flags: InputFlags,
     #[command(flatten)]
+    engine: EngineFlags,
+    /// Write what the simulated waves did when, for ui.perfetto.dev
+    #[arg(long, value_name = "FILE.json")]
+    timeline: Option<PathBuf>,
+    #[command(flatten)]
     output: Output,
 }
 
 impl Predict {
     pub fn run(self) -> Outcome {
         let workload = Workload::open(&self.input, &self.flags.options()?)?;
-        self.output.print(&workload.predict(Engine::Analytic)?)
+        let engine = self.engine_for(&workload)?;
+        let forecast = workload.predict(engine)?;
+        if let Some(path) = &self.timeline {
+            write_timeline(&forecast, path)?;
+        }
+        self.output.print(&forecast)
     }
+
+    fn engine_for(&self, workload: &Workload) -> Result<Engine> {
+        let engine = self.engine.engine()?;
+        engine.accept(workload)?;
+        match (engine, &self.timeline, workload.jobs.len()) {
+            (_, None, _) => Ok(engine),
+            (Engine::Sim(options), _, 1) => Ok(Engine::Sim(options.timeline(true))),
+            (Engine::Sim(_), _, launches) => Err(Error::Invalid(format!(
+                "--timeline shows one launch, and {} holds {launches}",
+                workload.name
+            ))),
+            _ => Err(needs_the_simulator("--timeline")),
+        }
+    }
+}
+
+fn write_timeline(forecast: &Forecast, path: &Path) -> Result<()> {
+    let timeline = (forecast.rows.iter()).find_map(|row| {
+        row.prediction
+            .as_ref()?
+            .simulation
+            .as_ref()?
+            .timeline
+            .as_ref()
+    });
+    let timeline = timeline.ok_or_else(|| {
+        Error::Invalid(format!(
+            "there is no timeline: {}",
+            forecast.warnings.join("; ")
+        ))
+    })?;
+    wavecast::write_file(path, timeline.to_perfetto().as_bytes())?;
+    tell("note", &format!("wrote {}", path.display()));
+    Ok(())
 }

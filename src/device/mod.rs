@@ -5,12 +5,14 @@ mod file;
 mod hash;
 mod key;
 mod parameters;
+mod policy;
 
 pub(crate) use hash::ChannelHash;
 pub use key::Value;
 pub(crate) use key::{Key, Role};
 pub use parameters::Device;
 pub(crate) use parameters::KEYS;
+pub(crate) use policy::{Arbitration, Placement, Replacement};
 
 use crate::units::{Bytes, GigabytesPerSecond};
 use crate::work::Arch;

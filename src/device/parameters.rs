@@ -2,6 +2,7 @@
 
 use super::hash::ChannelHash;
 use super::key::{Field, Key, Role};
+use super::policy::{Arbitration, Placement, Replacement};
 use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
 use crate::work::Arch;
 use std::sync::Arc;
@@ -225,5 +226,19 @@ parameters! {
         write_efficiency: f64 = "dram.write_efficiency", "ratio", 0.1..=1.0, Timing;
         /// Further time for an even mix of reads and writes, lost in turning the bus around.
         turnaround: f64 = "dram.turnaround", "ratio", 0.0..=2.0, Timing;
+    }
+    sim: Simulator {
+        /// Which waiting wave gets a unit: `oldest` or `round_robin`.
+        arbitration: Arbitration = "sim.arbitration", "", 0.0..=0.0, Simulator;
+        /// Which compute unit gets the next workgroup: `round_robin` or `packed`.
+        placement: Placement = "sim.placement", "", 0.0..=0.0, Simulator;
+        /// Which line of the L1 or the L2 makes way: `lru`, `fifo` or `random`.
+        replacement: Replacement = "sim.replacement", "", 0.0..=0.0, Simulator;
+        /// Requests to the L2 that one L1 can have in flight; 0 for any number.
+        l1_requests: u32 = "sim.l1_requests", "count", 0.0..=4096.0, Simulator;
+        /// Misses that one L2 channel can have in flight; 0 for any number.
+        l2_misses: u32 = "sim.l2_misses", "count", 0.0..=4096.0, Simulator;
+        /// Time after which a dirty line of the L2 is written back if memory is idle.
+        clean_after: Nanoseconds = "sim.clean_after_ns", "ns", 0.0..=1e9, Simulator;
     }
 }

@@ -113,6 +113,7 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
         occupancy,
         unvalidated: Vec::new(),
         warnings: demand.warnings.clone(),
+        simulation: None,
         activity: Activity {
             workgroups,
             waves,

@@ -12,6 +12,8 @@ pub(crate) mod lds;
 mod occupancy;
 mod prediction;
 mod roofline;
+mod simulation;
+mod stall;
 
 pub(crate) use analysis::analyse;
 pub(crate) use engine::{predict, time};
@@ -19,3 +21,6 @@ pub use occupancy::{Limiter, Occupancy};
 pub(crate) use prediction::PerUnit;
 pub use prediction::{Prediction, Unit, Utilisation};
 pub(crate) use roofline::roofline;
+pub(crate) use simulation::{Sample, Span};
+pub use simulation::{Simulation, Timeline};
+pub use stall::{Stall, Stalls};

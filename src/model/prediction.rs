@@ -1,6 +1,6 @@
 //! What either engine answers.
 
-use super::Occupancy;
+use super::{Occupancy, Simulation};
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::Activity;
 use serde::ser::SerializeMap;
@@ -130,6 +130,8 @@ pub struct Prediction {
     pub unvalidated: Vec<&'static str>,
     /// What the user should know of this answer, a sentence each.
     pub warnings: Vec<String>,
+    /// What the simulator adds; `None` from the analytic engine.
+    pub simulation: Option<Box<Simulation>>,
     pub(crate) activity: Activity,
 }
 

@@ -3,6 +3,7 @@
 mod document;
 mod flatten;
 mod forecast;
+mod perfetto;
 mod row;
 mod table;
 mod text;

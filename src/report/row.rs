@@ -1,6 +1,6 @@
 //! The fields that every command's rows share. Commands add their own with `#[serde(flatten)]`.
 
-use crate::model::{Occupancy, Prediction, Unit, Utilisation};
+use crate::model::{Occupancy, Prediction, Simulation, Unit, Utilisation};
 use crate::study::{Basis, Job};
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
@@ -55,6 +55,8 @@ pub(super) struct PredictedRow<'a> {
     pub utilisation: Option<Utilisation>,
     pub unvalidated: &'a [&'static str],
     pub occupancy: Option<Occupancy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub simulation: Option<&'a Simulation>,
     pub counters: Option<IndexMap<String, Number>>,
 }
 
@@ -88,6 +90,7 @@ impl<'a> PredictedRow<'a> {
             occupancy: prediction
                 .map(|answer| answer.occupancy)
                 .or(shape.occupancy),
+            simulation: prediction.and_then(|answer| answer.simulation.as_deref()),
             counters: prediction.map(counters),
         }
     }

@@ -1,8 +1,9 @@
 //! The choice of engine.
 
-use super::Job;
-use crate::Result;
+use super::{Job, Workload};
+use crate::kernel::Description;
 use crate::model::{self, Prediction};
+use crate::{Error, Result, sim};
 
 /// How a launch is timed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -11,6 +12,8 @@ pub enum Engine {
     /// Address analysis and timing equations.
     #[default]
     Analytic,
+    /// The event-driven simulator, which needs a kernel's wave streams.
+    Sim(sim::Options),
 }
 
 impl Engine {
@@ -18,6 +21,7 @@ impl Engine {
     pub fn name(self) -> &'static str {
         match self {
             Self::Analytic => "analytic",
+            Self::Sim(_) => "sim",
         }
     }
 
@@ -28,6 +32,38 @@ impl Engine {
     pub fn predict(self, job: &Job) -> Result<Prediction> {
         match self {
             Self::Analytic => model::predict(&job.demand()?, &job.device, job.launch),
+            Self::Sim(options) => {
+                let kernel = job.kernel.as_ref().ok_or_else(|| no_addresses(job))?;
+                let program = kernel.program(job.device.arch())?;
+                sim::simulate(&*program, &job.device, job.launch, options)
+            }
         }
     }
+
+    /// Refuses a workload of which this engine can run nothing.
+    ///
+    /// # Errors
+    /// If the simulator is given a trace in which no description stands in for any dispatch.
+    pub fn accept(self, workload: &Workload) -> Result<()> {
+        let is_trace = workload.jobs.iter().all(|job| job.kernel.is_none());
+        match (self, workload.jobs.last()) {
+            (Self::Sim(_), Some(job)) if is_trace => {
+                Err(Error::in_file(&workload.name, no_addresses(job)))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn no_addresses(job: &Job) -> Error {
+    let shipped = job
+        .recorded
+        .as_ref()
+        .and_then(|row| Description::recognise(row.kernel.as_deref()?, row.grid?, row.workgroup?));
+    let example = shipped.map(|(description, _)| format!(" (here `{}`)", description.name()));
+    Error::invalid(format!(
+        "a trace has no addresses, which the simulator needs; use the analytic engine, or simulate \
+         a kernel description{} or a compiled kernel",
+        example.unwrap_or_default()
+    ))
 }

@@ -24,6 +24,12 @@ pub(crate) trait Program: Send + Sync {
     /// gives the same stream.
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_>;
 
+    /// Whether it is a fault for a wave to end while others wait at a barrier. The hardware just
+    /// stops counting that wave.
+    fn barriers_need_every_wave(&self) -> bool {
+        false
+    }
+
     /// What had to be assumed to produce the streams read so far, a sentence each.
     fn assumptions(&self) -> Vec<String> {
         Vec::new()

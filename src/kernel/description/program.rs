@@ -26,6 +26,10 @@ impl Program for Bound {
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
         Box::new(Stream::new(self, workgroup, wave))
     }
+
+    fn barriers_need_every_wave(&self) -> bool {
+        true
+    }
 }
 
 /// Jumps name the place of a step. A block keeps its state in the wave's variables.

@@ -1,0 +1,39 @@
+//! The flags that choose an engine.
+
+use clap::{Args, ValueEnum};
+use wavecast::study::Engine;
+use wavecast::{Error, Result, sim};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Choice {
+    /// Address analysis and timing equations
+    Analytic,
+    /// The event-driven simulator
+    Sim,
+}
+
+#[derive(Args)]
+pub struct EngineFlags {
+    /// How launches are timed
+    #[arg(long, value_enum, default_value = "analytic", ignore_case = true)]
+    engine: Choice,
+    /// Simulate every workgroup and iteration, and extrapolate nothing
+    #[arg(long)]
+    exact: bool,
+}
+
+impl EngineFlags {
+    pub fn engine(&self) -> Result<Engine> {
+        match self.engine {
+            Choice::Analytic if self.exact => Err(needs_the_simulator("--exact")),
+            Choice::Analytic => Ok(Engine::Analytic),
+            Choice::Sim => Ok(Engine::Sim(sim::Options::default().exact(self.exact))),
+        }
+    }
+}
+
+pub fn needs_the_simulator(flag: &str) -> Error {
+    Error::Invalid(format!(
+        "{flag} applies only to the simulator; add --engine sim"
+    ))
+}

@@ -1,0 +1,268 @@
+//! A compute unit's pipelines: how a wave goes through its steps.
+//!
+//! A wave issues in order. It queues for the pipe that a step needs, and the port's arbitration
+//! picks among those that wait. A run of arithmetic keeps its pipe for a turn and then competes
+//! again. Waves on one SIMD use different pipes at the same time.
+//!
+//! Blind spots: no registers are named, so only wait counts order a wave behind its own results.
+
+use super::feed::Step;
+use super::machine::{Actor, Machine};
+use super::port::Pipe;
+use super::wave::Counter;
+use crate::model::Stall;
+use crate::units::Cycles;
+use crate::work::Wait;
+use crate::{Error, Result};
+
+/// The shortest turn. A very long run goes a quarter at a time, which bounds its events.
+const TURN: Cycles = Cycles(128.0);
+
+fn turn_of(run: Cycles) -> Cycles {
+    run.min(TURN.max(run * 0.25))
+}
+
+impl Machine<'_> {
+    /// Takes a wave on until it needs a pipe later than `now`, has to queue, or ends.
+    pub fn advance(&mut self, id: usize, now: Cycles) -> Result<()> {
+        while let Some(pipe) = self.run_alone(id)? {
+            let wave = &self.waves[id];
+            if wave.time > now {
+                self.calendar
+                    .schedule(self.cast.number(Actor::Wave(id)), wave.time);
+                break;
+            }
+            let index = pipe as usize
+                + match pipe {
+                    Pipe::Memory | Pipe::Lds => wave.cu_ports,
+                    _ => wave.simd_ports,
+                };
+            let port = &mut self.ports[index];
+            if !port.has_queue() {
+                if port.free_at <= now {
+                    self.issue(id, index, now);
+                    continue;
+                }
+                self.calendar
+                    .schedule(self.cast.number(Actor::Port(index)), port.free_at);
+            }
+            port.join(id, wave.born, self.device.sim.arbitration);
+            break;
+        }
+        Ok(())
+    }
+
+    /// Gives a pipe that has come free to one of the waves that wait for it.
+    pub fn arbitrate(&mut self, index: usize, now: Cycles) -> Result<()> {
+        // A matrix instruction may have taken the vector pipe in the meantime.
+        if self.ports[index].free_at <= now
+            && let Some(id) = self.ports[index].winner()
+        {
+            self.issue(id, index, now);
+            // The wave goes first, so that it is back in the queue for the next decision.
+            let contested = self.ports[index].has_queue();
+            self.advance(id, now)?;
+            if !contested {
+                return Ok(());
+            }
+        }
+        let actor = self.cast.number(Actor::Port(index));
+        self.calendar.schedule(actor, self.ports[index].free_at);
+        Ok(())
+    }
+
+    /// Accounts for a wave's life up to `until`, if that is later than it has got.
+    #[inline]
+    fn spend(&mut self, id: usize, stall: Stall, until: Cycles) {
+        let wave = &mut self.waves[id];
+        if until > wave.time {
+            self.sampler.tally(wave.batch).wave[stall as usize] += until - wave.time;
+            if let Some(recorder) = &mut self.recorder {
+                recorder.stall(wave, id, stall, until);
+            }
+            wave.time = until;
+        }
+    }
+
+    /// Takes the steps that need no pipe, and names the pipe of the next one. `None` if the wave has
+    /// ended or waits at a barrier.
+    #[inline]
+    fn run_alone(&mut self, id: usize) -> Result<Option<Pipe>> {
+        loop {
+            let wave = &mut self.waves[id];
+            match wave.feed.steps.last() {
+                Some(&Step::Run(pipe, _)) => return Ok(Some(pipe)),
+                Some(Step::Matrix { .. }) => return Ok(Some(Pipe::Matrix)),
+                Some(Step::Global(..)) => return Ok(Some(Pipe::Memory)),
+                Some(Step::Lds(..)) => return Ok(Some(Pipe::Lds)),
+                Some(&Step::ScalarLoads(count)) => {
+                    let answered = wave.time + self.device.issue.scalar_load;
+                    (0..count.min(Counter::MOST.into()))
+                        .for_each(|_| wave.scalar_and_lds.push(answered));
+                    let room = wave.scalar_and_lds.down_to(Counter::MOST);
+                    self.spend(id, Stall::ScalarOrLds, room);
+                }
+                Some(&Step::Pause(clocks)) => {
+                    let until = wave.time + clocks;
+                    self.spend(id, Stall::Executing, until);
+                }
+                Some(&Step::Wait(wait)) => self.wait(id, wait),
+                Some(Step::Barrier) => {
+                    wave.feed.steps.pop();
+                    return self.arrive(id).map(|()| None);
+                }
+                None if wave.feed.has_more() => {
+                    self.refill(id)?;
+                    continue;
+                }
+                None => return self.end(id).map(|()| None),
+            }
+            self.waves[id].feed.steps.pop();
+        }
+    }
+
+    #[inline]
+    fn wait(&mut self, id: usize, wait: Wait) {
+        if let Some(count) = wait.vector {
+            let answered = self.waves[id].vector.down_to(count);
+            self.spend(id, Stall::Memory, answered);
+        }
+        if let Some(count) = wait.scalar_and_lds {
+            let answered = self.waves[id].scalar_and_lds.down_to(count);
+            self.spend(id, Stall::ScalarOrLds, answered);
+        }
+    }
+
+    /// Starts a wave's next step on the pipe behind a port.
+    #[inline]
+    fn issue(&mut self, id: usize, port: usize, now: Cycles) {
+        match self.waves[id].feed.steps.pop() {
+            Some(Step::Run(pipe, run)) => self.issue_run(id, port, pipe, run, now),
+            Some(Step::Matrix { count, each, hold }) => {
+                self.issue_matrix(id, port, (count, each, hold), now);
+            }
+            Some(Step::Global(shape, origin)) => {
+                let wave = &mut self.waves[id];
+                let tally = self.sampler.tally(wave.batch);
+                let served = self.l1s[wave.cu].serve((&shape, origin), now, &mut self.l2, tally);
+                self.ports[port].free_at = served.free_at;
+                wave.vector.push(served.answered);
+                let room = wave.vector.down_to(Counter::MOST - 1);
+                self.execute(id, Pipe::Memory, now, self.device.issue.simple);
+                self.spend(id, Stall::Memory, room);
+            }
+            Some(Step::Lds(busy, conflicts)) => {
+                self.ports[port].free_at = now + busy;
+                let counter = &mut self.waves[id].scalar_and_lds;
+                counter.push(now + conflicts + self.device.lds.latency);
+                let room = counter.down_to(Counter::MOST - 1);
+                self.execute(id, Pipe::Lds, now, self.device.issue.simple);
+                self.spend(id, Stall::ScalarOrLds, room);
+            }
+            _ => unreachable!("only a step that needs a pipe is issued"),
+        }
+    }
+
+    /// Accounts for the wait for a pipe, and for the clocks from `now` that the wave spends on it.
+    #[inline]
+    fn execute(&mut self, id: usize, pipe: Pipe, now: Cycles, clocks: Cycles) {
+        self.spend(id, pipe.stall(), now);
+        self.spend(id, Stall::Executing, now + clocks);
+    }
+
+    #[inline]
+    fn issue_run(&mut self, id: usize, port: usize, pipe: Pipe, run: Cycles, now: Cycles) {
+        let (wave, turn) = (&mut self.waves[id], turn_of(run));
+        if turn < run {
+            wave.feed.steps.push(Step::Run(pipe, run - turn));
+        }
+        if pipe == Pipe::Vector {
+            self.sampler.tally(wave.batch).vector_busy += turn;
+            self.power.vector += turn;
+        }
+        self.ports[port].free_at = now + turn;
+        self.execute(id, pipe, now, turn);
+    }
+
+    /// The wave goes on as soon as the turn's last instruction has let go of the vector pipe.
+    fn issue_matrix(&mut self, id: usize, port: usize, run: (u32, Cycles, f32), now: Cycles) {
+        let (wave, (count, each, hold)) = (&mut self.waves[id], run);
+        let taken = ((turn_of(each * f64::from(count)) / each).ceil() as u32).clamp(1, count);
+        if taken < count {
+            let count = count - taken;
+            wave.feed.steps.push(Step::Matrix { count, each, hold });
+        }
+        let hold = Cycles(hold.into());
+        let (busy, held) = (each * f64::from(taken), hold * f64::from(taken));
+        let tally = self.sampler.tally(wave.batch);
+        tally.matrix_busy += busy;
+        tally.vector_busy += held;
+        self.power.matrix += busy;
+        self.ports[port].free_at = now + busy;
+        let vector = &mut self.ports[wave.simd_ports + Pipe::Vector as usize];
+        vector.free_at = vector.free_at.max(now) + held;
+        let last = hold.max(self.device.issue.simple);
+        self.execute(id, Pipe::Matrix, now, busy - each + last);
+    }
+
+    fn arrive(&mut self, id: usize) -> Result<()> {
+        self.spend(
+            id,
+            Stall::Executing,
+            self.waves[id].time + self.device.issue.simple,
+        );
+        let wave = &self.waves[id];
+        let berth = &mut self.berths[wave.berth];
+        berth.at_barrier += 1;
+        berth.latest = berth.latest.max(wave.time);
+        self.open_barrier(wave.berth)
+    }
+
+    /// Lets the waves at a workgroup's barrier go on, if no other is still on its way there.
+    fn open_barrier(&mut self, index: usize) -> Result<()> {
+        let (berth, waves) = (&mut self.berths[index], self.layout.waves);
+        if berth.at_barrier == 0 || berth.at_barrier < berth.running {
+            return Ok(());
+        }
+        if berth.running < waves && self.program.barriers_need_every_wave() {
+            let (workgroup, waiting) = (berth.workgroup, berth.running);
+            return Err(Error::invalid(format!(
+                "a barrier can never complete: {waiting} of the {waves} waves of workgroup \
+                 {workgroup} wait at it, and the others have ended; every wave must reach every \
+                 `barrier`"
+            )));
+        }
+        berth.at_barrier = 0;
+        let opens = berth.latest;
+        for id in index * waves..(index + 1) * waves {
+            if self.waves[id].running {
+                self.spend(id, Stall::Barrier, opens);
+                self.calendar
+                    .schedule(self.cast.number(Actor::Wave(id)), opens);
+            }
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, id: usize) -> Result<()> {
+        let wave = &mut self.waves[id];
+        let answered = wave.vector.down_to(0).max(wave.scalar_and_lds.down_to(0));
+        let ending = wave.time + self.device.issue.simple;
+        self.spend(id, Stall::Executing, ending);
+        self.spend(id, Stall::Draining, answered);
+        let wave = &mut self.waves[id];
+        wave.running = false;
+        let (index, berth) = (wave.berth, &mut self.berths[wave.berth]);
+        berth.running -= 1;
+        berth.latest = berth.latest.max(wave.time);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.wave(wave, id, berth.workgroup);
+        }
+        if berth.running == 0 {
+            let vacant = berth.latest + self.device.launch.turnover;
+            self.calendar
+                .schedule(self.cast.number(Actor::Berth(index)), vacant);
+        }
+        self.open_barrier(index)
+    }
+}

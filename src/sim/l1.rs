@@ -1,0 +1,156 @@
+//! A compute unit's address unit and vector L1.
+//!
+//! An instruction holds the unit for the clocks that coalescing gives it. Loads allocate; stores
+//! and atomics write through. Data returns in the order of the instructions, whichever wave they
+//! are from, so a hit waits for the misses ahead of it. With `sim.l1_requests` in flight the unit
+//! finishes its instruction and then stops.
+//!
+//! Blind spots: a store does not allocate, and cache hints are ignored.
+
+use super::flight::InFlight;
+use super::l2::{L2, Request};
+use super::shape::Shape;
+use super::tags::Tags;
+use super::tally::Tally;
+use crate::device::Device;
+use crate::model::coalesce::BLOCK_BYTES;
+use crate::units::Cycles;
+use crate::work::AccessKind;
+
+/// Lines per set: a tag bank of the MI100's and MI200's L1.
+const WAYS: usize = 64;
+
+/// When an instruction lets go of the unit, and when its wave has the answer.
+pub(super) struct Served {
+    pub free_at: Cycles,
+    pub answered: Cycles,
+}
+
+pub(super) struct L1 {
+    die: usize,
+    tags: Option<Tags>,
+    line_bits: u32,
+    in_flight: InFlight,
+    /// When the latest load's data is delivered.
+    delivered: Cycles,
+}
+
+impl L1 {
+    pub fn lines(device: &Device) -> usize {
+        (device.l1.size.0 / f64::from(device.l1.line)) as usize
+    }
+
+    pub fn new(device: &Device, die: usize) -> Self {
+        let lines = Self::lines(device);
+        let sets = lines.div_ceil(WAYS);
+        Self {
+            die,
+            tags: (lines > 0).then(|| Tags::new(sets, lines / sets, device.sim.replacement)),
+            line_bits: BLOCK_BYTES.max(device.l1.line.into()).ilog2(),
+            in_flight: InFlight::new(device.sim.l1_requests),
+            delivered: Cycles(0.0),
+        }
+    }
+
+    pub fn serve(
+        &mut self,
+        (shape, origin): (&Shape, u64),
+        now: Cycles,
+        l2: &mut L2<'_>,
+        tally: &mut Tally,
+    ) -> Served {
+        let answered = match shape.kind {
+            AccessKind::Load => self.load(shape, origin, now, l2, tally),
+            AccessKind::Store | AccessKind::Atomic => self.write(shape, origin, now, l2, tally),
+        };
+        Served {
+            free_at: (now + shape.l1.cycles).max(self.in_flight.has_room_at()),
+            answered,
+        }
+    }
+
+    #[inline]
+    fn hits(&mut self, line: u64) -> bool {
+        self.tags.as_mut().is_some_and(|tags| {
+            let set = match tags.sets() {
+                sets if sets.is_power_of_two() => line as usize & (sets - 1),
+                sets => line as usize % sets,
+            };
+            tags.touch(set, line).hit
+        })
+    }
+
+    fn load(
+        &mut self,
+        shape: &Shape,
+        origin: u64,
+        now: Cycles,
+        l2: &mut L2<'_>,
+        tally: &mut Tally,
+    ) -> Cycles {
+        let device = l2.device;
+        let (mut arrived, mut filled, mut previous) = (now, 0, None);
+        let mut open: Option<Request> = None;
+        for block in shape.blocks_at(origin) {
+            let line = block.address >> self.line_bits;
+            if previous.replace(line) == Some(line) || self.hits(line) {
+                continue;
+            }
+            filled += 1;
+            let request = l2.fill(line << self.line_bits, 1 << self.line_bits);
+            if !open.as_mut().is_some_and(|open| open.absorb(request))
+                && let Some(closed) = open.replace(request)
+            {
+                arrived = arrived.max(self.fetch(closed, now, l2, tally));
+            }
+        }
+        if let Some(last) = open {
+            arrived = arrived.max(self.fetch(last, now, l2, tally));
+        }
+        let filling = Cycles(1.5) * f64::from(filled);
+        tally.l1_busy += shape.l1.cycles.max(filling);
+        let unhindered = arrived + device.l1.latency + shape.l1.conflict_cycles;
+        self.delivered = unhindered.max(self.delivered + filling);
+        self.delivered
+    }
+
+    /// When the lines of a request are back from the L2.
+    #[inline]
+    fn fetch(
+        &mut self,
+        request: Request,
+        now: Cycles,
+        l2: &mut L2<'_>,
+        tally: &mut Tally,
+    ) -> Cycles {
+        let back = l2.read(self.die, request, now, tally);
+        for _ in 0..request.l1_lines {
+            self.in_flight.push(back);
+        }
+        tally.l1.read_requests += f64::from(request.l1_lines);
+        tally.read_latency += (back - now) * f64::from(request.l1_lines);
+        back
+    }
+
+    fn write(
+        &mut self,
+        shape: &Shape,
+        origin: u64,
+        now: Cycles,
+        l2: &mut L2<'_>,
+        tally: &mut Tally,
+    ) -> Cycles {
+        let mut acknowledged = now;
+        for block in shape.blocks_at(origin) {
+            let back = l2.write(self.die, block, shape.kind, now, tally);
+            self.in_flight.push(back);
+            acknowledged = acknowledged.max(back);
+        }
+        *match shape.kind {
+            AccessKind::Atomic => &mut tally.l1.atomic_requests,
+            _ => &mut tally.l1.write_requests,
+        } += shape.blocks.len() as f64;
+        tally.l1_busy += shape.l1.cycles;
+        acknowledged + shape.l1.conflict_cycles
+    }
+}

@@ -1,0 +1,356 @@
+//! The L2: a queue and a slice of the tags for each channel, on each die.
+//!
+//! Every queue from the L1 to memory is first come, first served, so a request's whole way is
+//! known as it leaves the L1. A request for a line that is on its way hits, and waits for it. A
+//! channel with `sim.l2_misses` in flight stops. Physical pages scatter blocks over a channel's
+//! sets.
+//!
+//! Stores fetch nothing. A dirty line is written back when it is evicted, when it has been dirty
+//! for `sim.clean_after_ns` and memory is idle, or at the end of the launch.
+//!
+//! Blind spots: code and scalar loads do not pass through it, and the dies' L2s are not coherent.
+
+use super::dram::Dram;
+use super::flight::InFlight;
+use super::tags::{Tags, draw};
+use super::tally::Tally;
+use super::tlb::Tlb;
+use crate::device::Device;
+use crate::model::channel::{channel_of, channels_per_die};
+use crate::model::coalesce::{BLOCK_BYTES, Block};
+use crate::units::{Bytes, Cycles};
+use crate::work::AccessKind;
+use std::collections::VecDeque;
+
+/// The unit in which a line is valid or dirty.
+const SECTOR_BYTES: u64 = 32;
+
+/// What one instruction wants of one line.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    line: u64,
+    /// A bit for each sector.
+    sectors: u16,
+    pub l1_lines: u16,
+}
+
+impl Request {
+    /// Takes another request in, if it is for the same line.
+    #[inline]
+    pub fn absorb(&mut self, other: Self) -> bool {
+        if self.line == other.line {
+            self.sectors |= other.sectors;
+            self.l1_lines += other.l1_lines;
+        }
+        self.line == other.line
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Line {
+    /// When what was fetched is there.
+    arrives: Cycles,
+    /// How often this place has turned dirty, to tell a stale [`Dirtied`].
+    spell: u32,
+    valid: u16,
+    dirty: u16,
+}
+
+#[derive(Clone, Copy)]
+struct Dirtied {
+    due: Cycles,
+    place: u32,
+    spell: u32,
+}
+
+#[derive(Clone)]
+pub(super) struct Channel {
+    free_at: Cycles,
+    misses: InFlight,
+    dirtied: VecDeque<Dirtied>,
+    pub requests: u64,
+    pub busy: Cycles,
+    /// Clocks that requests have waited, summed.
+    pub queued: Cycles,
+}
+
+pub(super) struct L2<'a> {
+    pub device: &'a Device,
+    pub channels: Vec<Channel>,
+    pub dram: Dram<'a>,
+    tlb: Tlb,
+    /// `None` where there is no cache: one line then stands in, and forgets at once.
+    tags: Option<Tags>,
+    lines: Vec<Line>,
+    line_bits: u32,
+    /// Lines that differ only in this many low bits lie in consecutive sets of one channel.
+    block_bits: u32,
+    channels_per_die: usize,
+    sets_per_channel: u64,
+    /// The latest block, with its channel within a die and its first set there.
+    latest: (u64, usize, u64),
+    clean_after: Cycles,
+}
+
+impl<'a> L2<'a> {
+    pub fn line_bytes(device: &Device) -> u64 {
+        BLOCK_BYTES.max(device.l2.line.max(device.l1.line).into())
+    }
+
+    pub fn lines(device: &Device) -> usize {
+        (device.l2.size.0 / Self::line_bytes(device) as f64) as usize
+    }
+
+    pub fn new(device: &'a Device) -> Self {
+        let channels_per_die = channels_per_die(device) as usize;
+        let channels = channels_per_die * device.chip.dies as usize;
+        let per_channel = Self::lines(device) / channels;
+        let ways = per_channel.min(device.l2.ways as usize);
+        let sets = per_channel / ways.max(1);
+        let tags = (sets > 0).then(|| Tags::new(sets * channels, ways, device.sim.replacement));
+        let line_bits = Self::line_bytes(device).ilog2();
+        let idle = Channel {
+            free_at: Cycles(0.0),
+            misses: InFlight::new(device.sim.l2_misses),
+            dirtied: VecDeque::new(),
+            requests: 0,
+            busy: Cycles(0.0),
+            queued: Cycles(0.0),
+        };
+        Self {
+            device,
+            channels: vec![idle; channels],
+            dram: Dram::new(device, channels),
+            tlb: Tlb::new(device),
+            lines: vec![Line::default(); tags.as_ref().map_or(1, Tags::capacity)],
+            tags,
+            line_bits,
+            block_bits: device.l2.interleave.ilog2().saturating_sub(line_bits),
+            channels_per_die,
+            sets_per_channel: sets.max(1) as u64,
+            latest: (u64::MAX, 0, 0),
+            clean_after: device.sim.clean_after.at(device.chip.clock),
+        }
+    }
+
+    /// The request that fills one line of an L1.
+    #[inline]
+    pub fn fill(&self, address: u64, bytes: u64) -> Request {
+        self.request(address, (1 << (bytes / SECTOR_BYTES)) - 1)
+    }
+
+    #[inline]
+    fn request(&self, address: u64, sectors: u32) -> Request {
+        let offset = address & ((1 << self.line_bits) - 1);
+        Request {
+            line: address >> self.line_bits,
+            sectors: (sectors << (offset / SECTOR_BYTES)) as u16,
+            l1_lines: 1,
+        }
+    }
+
+    /// The channel and the set of a line.
+    #[inline]
+    fn locate(&mut self, die: usize, line: u64) -> (usize, usize) {
+        let (block, sets) = (line >> self.block_bits, self.sets_per_channel);
+        if block != self.latest.0 {
+            let channel = channel_of(line << self.line_bits, self.device);
+            self.latest = (block, channel, draw(block, sets));
+        }
+        let channel = die * self.channels_per_die + self.latest.1;
+        let set = self.latest.2 + (line - (block << self.block_bits));
+        let set = if set < sets { set } else { set % sets };
+        (channel, channel * sets as usize + set as usize)
+    }
+
+    /// Puts in a line that an earlier launch left, and says whether it was new and found room.
+    pub fn preload(&mut self, die: usize, address: u64) -> bool {
+        let line = address >> self.line_bits;
+        let set = self.locate(die, line).1;
+        let place = self.tags.as_mut().and_then(|tags| tags.preload(set, line));
+        place
+            .map(|place| self.lines[place].valid = u16::MAX)
+            .is_some()
+    }
+
+    /// When the answer to a read is back at the L1.
+    #[inline]
+    pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Cycles {
+        let l2 = &self.device.l2;
+        let bytes = f64::from(u32::from(request.l1_lines) * self.device.l1.line);
+        let busy = Cycles(bytes / l2.bandwidth).max(Cycles(1.0)) / l2.efficiency;
+        tally.l2.reads += 1.0;
+        let (channel, set) = self.locate(die, request.line);
+        let turn = self.queue(channel, busy, now, tally);
+        let (place, _) = self.allocate(channel, set, request.line, turn, tally);
+        let there = self.fetch(channel, place, request.sectors, turn, tally);
+        self.evict_if_uncached(channel, there, tally);
+        there + l2.latency + self.tlb.delay(request.line << self.line_bits)
+    }
+
+    /// When a store or an atomic is acknowledged.
+    #[inline]
+    pub fn write(
+        &mut self,
+        die: usize,
+        block: Block,
+        kind: AccessKind,
+        now: Cycles,
+        tally: &mut Tally,
+    ) -> Cycles {
+        let l2 = &self.device.l2;
+        let halves = u32::from(block.bytes as u32 != 0) | u32::from(block.bytes >> 32 != 0) << 1;
+        let request = self.request(block.address, halves);
+        let (count, busy) = match kind {
+            AccessKind::Atomic => (&mut tally.l2.atomics, l2.atomic_busy),
+            _ => (&mut tally.l2.writes, l2.write_busy),
+        };
+        *count += 1.0;
+        let (channel, set) = self.locate(die, request.line);
+        let turn = self.queue(channel, busy, now, tally);
+        let (place, mut done) = self.allocate(channel, set, request.line, turn, tally);
+        if kind == AccessKind::Atomic {
+            done = done.max(self.fetch(channel, place, request.sectors, turn, tally));
+        }
+        self.soil(channel, place, request.sectors, turn);
+        done = self.evict_if_uncached(channel, done, tally);
+        done + l2.write_latency + self.tlb.delay(block.address)
+    }
+
+    /// When a request that holds its channel for `busy` gets its turn.
+    #[inline]
+    fn queue(&mut self, index: usize, busy: Cycles, now: Cycles, tally: &mut Tally) -> Cycles {
+        let channel = &mut self.channels[index];
+        let turn = now.max(channel.free_at);
+        channel.free_at = turn + busy;
+        channel.requests += 1;
+        channel.busy += busy;
+        channel.queued += turn - now;
+        tally.l2_busy += busy;
+        if channel.dirtied.front().is_some_and(|line| line.due < turn) {
+            self.clean(index, turn, tally);
+        }
+        turn
+    }
+
+    /// The place of a line, and when the line that was there before has left.
+    #[inline]
+    fn allocate(
+        &mut self,
+        channel: usize,
+        set: usize,
+        line: u64,
+        turn: Cycles,
+        tally: &mut Tally,
+    ) -> (usize, Cycles) {
+        let place = match self.tags.as_mut().map(|tags| tags.touch(set, line)) {
+            Some(found) if found.hit => return (found.place, turn),
+            found => found.map_or(0, |found| found.place),
+        };
+        tally.l2.misses += 1.0;
+        (place, self.evict(channel, place, turn, tally))
+    }
+
+    #[inline]
+    fn evict(&mut self, channel: usize, place: usize, at: Cycles, tally: &mut Tally) -> Cycles {
+        let line = &mut self.lines[place];
+        (line.valid, line.arrives) = (0, Cycles(0.0));
+        match line.dirty {
+            0 => at,
+            _ => self.write_back(channel, place, at, tally),
+        }
+    }
+
+    #[inline]
+    fn evict_if_uncached(&mut self, channel: usize, at: Cycles, tally: &mut Tally) -> Cycles {
+        match self.tags {
+            Some(_) => at,
+            None => self.evict(channel, 0, at, tally),
+        }
+    }
+
+    /// When these sectors of a line are there. If one is not valid, the whole line is read.
+    #[inline]
+    fn fetch(
+        &mut self,
+        index: usize,
+        place: usize,
+        sectors: u16,
+        turn: Cycles,
+        tally: &mut Tally,
+    ) -> Cycles {
+        let line = &mut self.lines[place];
+        if sectors & !line.valid != 0 {
+            let bytes = Bytes(f64::from(1u32 << self.line_bits));
+            line.valid = u16::MAX;
+            line.arrives = self.dram.read(index, bytes, turn) + self.dram.latency;
+            tally.dram.read += bytes;
+            tally.dram_busy += self.dram.per_byte * bytes.0;
+            let channel = &mut self.channels[index];
+            channel.misses.push(line.arrives);
+            channel.free_at = channel.free_at.max(channel.misses.has_room_at());
+        }
+        turn.max(line.arrives)
+    }
+
+    #[inline]
+    fn soil(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) {
+        let line = &mut self.lines[place];
+        if line.dirty == 0 {
+            line.spell = line.spell.wrapping_add(1);
+            self.channels[channel].dirtied.push_back(Dirtied {
+                due: turn + self.clean_after,
+                place: place as u32,
+                spell: line.spell,
+            });
+        }
+        line.dirty |= sectors;
+        line.valid |= sectors;
+    }
+
+    fn write_back(
+        &mut self,
+        channel: usize,
+        place: usize,
+        at: Cycles,
+        tally: &mut Tally,
+    ) -> Cycles {
+        let sectors = std::mem::take(&mut self.lines[place].dirty).count_ones();
+        let bytes = Bytes(f64::from(sectors * SECTOR_BYTES as u32));
+        tally.dram.written += bytes;
+        tally.dram_busy += self.dram.per_byte * bytes.0;
+        self.dram.write(channel, bytes, at)
+    }
+
+    /// Writes back the lines that fell due while memory was idle before `now`. So that the list
+    /// stays short, a line that has outlasted a whole slice of others goes even if it was not.
+    fn clean(&mut self, channel: usize, now: Cycles, tally: &mut Tally) {
+        let longest = 2 * self.lines.len() / self.channels.len();
+        while let Some(&Dirtied { due, place, spell }) = self.channels[channel].dirtied.front() {
+            let line = self.lines[place as usize];
+            if line.spell == spell && line.dirty != 0 {
+                let idle = due.max(self.dram.channels[channel].free_at) < now;
+                if !idle && self.channels[channel].dirtied.len() <= longest {
+                    return;
+                }
+                self.write_back(channel, place as usize, due.min(now), tally);
+            }
+            self.channels[channel].dirtied.pop_front();
+        }
+    }
+
+    /// Writes back everything once the last wave has ended, and says when memory is idle.
+    pub fn flush(&mut self, end: Cycles, tally: &mut Tally) -> Cycles {
+        (0..self.channels.len()).for_each(|channel| self.clean(channel, end, tally));
+        self.dram.drain();
+        let written = tally.dram.written;
+        for channel in 0..self.channels.len() {
+            for Dirtied { place, .. } in std::mem::take(&mut self.channels[channel].dirtied) {
+                self.write_back(channel, place as usize, end, tally);
+            }
+        }
+        tally.flushed += tally.dram.written - written;
+        let idle = self.dram.channels.iter().map(|channel| channel.free_at);
+        idle.fold(end, Cycles::max)
+    }
+}

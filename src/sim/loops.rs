@@ -1,0 +1,138 @@
+//! Extrapolation over long loops.
+//!
+//! The launch is run twice with its loops cut short, the second time half as short. The difference
+//! between the runs is what iterations cost in the steady state, free of start-up and of the tail.
+//! Loops are cut in proportion to their lengths, and inner ones only if they must be.
+//!
+//! Blind spots: reuse between iterations further apart than a run is long.
+
+use super::Setup;
+use super::l2::L2;
+use super::machine::Outcome;
+use super::survey::Survey;
+use crate::Result;
+
+/// The events that the shorter run aims for: at least this many, and enough to turn over an L2.
+const EVENTS: f64 = 400_000.0;
+const EVENTS_PER_L2_LINE: f64 = 8.0;
+/// Generations of resident workgroups that even an extrapolated run takes.
+const GENERATIONS: u64 = 3;
+/// Iterations that the shorter run keeps of an outermost loop, and what it tries for inner ones.
+const OUTER: u64 = 4;
+const INNER: [u64; 4] = [u64::MAX, 64, 16, 4];
+/// Two runs take three times the events of the shorter, so a smaller saving is not worth them.
+const SAVING: f64 = 6.0;
+
+/// How many iterations of each loop are run.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct LoopCut {
+    /// Iterations that an outermost loop always keeps, and an inner one.
+    outer: u64,
+    inner: u64,
+    /// The share of the other iterations that is kept.
+    share: f64,
+}
+
+impl LoopCut {
+    pub const NONE: Self = Self {
+        outer: u64::MAX,
+        inner: u64::MAX,
+        share: 0.0,
+    };
+
+    /// `depth` is 1 for an outermost loop.
+    pub fn keeps(self, iterations: u64, depth: usize) -> u64 {
+        let always = iterations.min(if depth > 1 { self.inner } else { self.outer });
+        always + ((iterations - always) as f64 * self.share) as u64
+    }
+
+    fn doubled(self) -> Self {
+        Self {
+            outer: self.outer.saturating_mul(2),
+            inner: self.inner.saturating_mul(2),
+            share: self.share * 2.0,
+        }
+    }
+}
+
+/// For each loop that a wave is in, the iterations that it has still to run, once they are known.
+#[derive(Default)]
+pub(super) struct OpenLoops(Vec<Option<u64>>);
+
+impl OpenLoops {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn open(&mut self) {
+        self.0.push(None);
+    }
+
+    pub fn close(&mut self) {
+        self.0.pop();
+    }
+
+    /// How many iterations to leave out here. A cut loop runs its first ones and its last.
+    pub fn iterate(&mut self, remaining: u64, cut: LoopCut) -> u64 {
+        let depth = self.0.len();
+        let Some(open) = self.0.last_mut() else {
+            return 0;
+        };
+        let left = open.unwrap_or_else(|| cut.keeps(remaining, depth));
+        *open = Some(left.saturating_sub(1));
+        if left == 1 { remaining - 1 } else { 0 }
+    }
+}
+
+/// The cut for the shorter run, if the loops are worth cutting.
+pub(super) fn plan(setup: &Setup<'_>, whole: &Survey) -> Result<Option<(LoopCut, Survey)>> {
+    let lines = (L2::lines(setup.device) / setup.layout.dies) as f64;
+    let simulated = setup.workgroups().min(GENERATIONS * setup.layout.resident);
+    let aim = EVENTS.max(EVENTS_PER_L2_LINE * lines) / simulated as f64;
+    if whole.events <= SAVING * aim {
+        return Ok(None);
+    }
+    let (mut cut, mut least) = (LoopCut::NONE, whole.events);
+    for inner in INNER {
+        let tighter = LoopCut {
+            outer: OUTER,
+            inner,
+            share: 0.0,
+        };
+        // Cutting inner loops changes the mix of instructions, so it has to pay.
+        let events = Survey::of(setup, tighter)?.events;
+        if inner == u64::MAX || events * 2.0 < least {
+            (cut, least) = (tighter, events);
+        }
+        if least <= SAVING * aim {
+            break;
+        }
+    }
+    if whole.events <= SAVING * least {
+        return Ok(None);
+    }
+    cut.share = ((aim - least) / (whole.events - least)).max(0.0);
+    Ok(Some((cut, Survey::of(setup, cut)?)))
+}
+
+/// Runs a launch with its loops cut, and again with them twice as long, and carries the trend on.
+pub(super) fn extrapolate(
+    setup: &Setup<'_>,
+    whole: &Survey,
+    (cut, shorter): (LoopCut, Survey),
+) -> Result<Outcome> {
+    let longer = Survey::of(setup, cut.doubled())?;
+    let further = (whole.events - longer.events) / (longer.events - shorter.events).max(1.0);
+    let first = setup.run(cut, &shorter)?;
+    let mut outcome = setup.run(cut.doubled(), &longer)?;
+    let mut gain = outcome.tally.clone();
+    gain.add(&first.tally, -1.0);
+    gain.drop_losses();
+    outcome.tally.add(&gain, further);
+    let gained = (outcome.busy - first.busy).max(crate::units::Cycles(0.0)) * further;
+    outcome.busy += gained;
+    outcome.elapsed += gained;
+    outcome.events += first.events;
+    outcome.extrapolated = true;
+    Ok(outcome)
+}

@@ -1,0 +1,60 @@
+//! Issue arbitration: a pipe, and the waves that wait for it.
+
+use crate::device::Arbitration;
+use crate::model::Stall;
+use crate::units::Cycles;
+use std::collections::VecDeque;
+
+/// Each SIMD has a port to the first three; a compute unit has one to each of the others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pipe {
+    Vector,
+    Scalar,
+    Matrix,
+    Memory,
+    Lds,
+}
+
+impl Pipe {
+    pub const COUNT: usize = Self::Lds as usize + 1;
+
+    /// What a wave that waits for this pipe is doing.
+    pub fn stall(self) -> Stall {
+        match self {
+            Self::Vector => Stall::ValuBusy,
+            Self::Scalar => Stall::ScalarBusy,
+            Self::Matrix => Stall::MatrixBusy,
+            Self::Memory => Stall::L1Busy,
+            Self::Lds => Stall::LdsBusy,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Port {
+    pub free_at: Cycles,
+    /// Each wave's place in the order of dispatch, and its number; the next to be served first.
+    waiting: VecDeque<(u64, usize)>,
+}
+
+impl Port {
+    pub fn has_queue(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    #[inline]
+    pub fn join(&mut self, wave: usize, born: u64, arbitration: Arbitration) {
+        let overtakes = arbitration == Arbitration::Oldest
+            && self.waiting.back().is_some_and(|last| born < last.0);
+        if overtakes {
+            let place = self.waiting.iter().take_while(|other| other.0 < born);
+            self.waiting.insert(place.count(), (born, wave));
+        } else {
+            self.waiting.push_back((born, wave));
+        }
+    }
+
+    pub fn winner(&mut self) -> Option<usize> {
+        Some(self.waiting.pop_front()?.1)
+    }
+}

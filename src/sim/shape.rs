@@ -1,0 +1,146 @@
+//! What an access costs, worked out once for all accesses that differ only by whole lines.
+
+use super::tags::draw;
+use crate::device::Device;
+use crate::model::coalesce::{BLOCK_BYTES, Block, L1Cost, l1_cost, touched_blocks};
+use crate::model::lds::{LdsCost, lds_cost};
+use crate::work::{Access, AccessKind, Space};
+use std::rc::Rc;
+
+/// How many shapes are remembered.
+const REMEMBERED: u64 = 1024;
+
+/// An access, with its addresses counted from the start of the first active lane's line.
+pub(super) struct Shape {
+    pub kind: AccessKind,
+    pub space: Space,
+    width: u32,
+    lanes: u64,
+    /// Up to the last active lane; 0 for the inactive ones.
+    offsets: Vec<u64>,
+    pub blocks: Vec<Block>,
+    pub l1: L1Cost,
+    pub lds: LdsCost,
+}
+
+impl Shape {
+    fn new(access: &Access, origin: u64, device: &Device) -> Self {
+        let mut blocks = Vec::new();
+        let (l1, lds) = match access.space {
+            Space::Global => {
+                touched_blocks(access, &mut blocks);
+                (l1_cost(access, device), LdsCost::default())
+            }
+            Space::Lds => (L1Cost::default(), lds_cost(access, device)),
+        };
+        for block in &mut blocks {
+            block.address = block.address.wrapping_sub(origin);
+        }
+        Self {
+            kind: access.kind,
+            space: access.space,
+            width: access.width,
+            lanes: access.lanes,
+            offsets: offsets(access, origin).collect(),
+            blocks,
+            l1,
+            lds,
+        }
+    }
+
+    fn fits(&self, access: &Access, origin: u64) -> bool {
+        let same = (self.kind, self.space, self.width, self.lanes)
+            == (access.kind, access.space, access.width, access.lanes);
+        if !same {
+            return false;
+        }
+        if access.lanes & access.lanes.wrapping_add(1) != 0 {
+            return offsets(access, origin).eq(self.offsets.iter().copied());
+        }
+        // With no gap among the lanes there is nothing to mask, and this loop vectorises.
+        let pairs = self.offsets.iter().zip(&access.addresses);
+        pairs.fold(0, |differ, (offset, address)| {
+            differ | (offset.wrapping_add(origin) ^ address)
+        }) == 0
+    }
+
+    /// Bytes that the work-items load or store.
+    pub fn useful_bytes(&self) -> u32 {
+        self.width * self.lanes.count_ones()
+    }
+
+    /// The blocks of the access whose line starts at `origin`, in address order.
+    pub fn blocks_at(&self, origin: u64) -> impl Iterator<Item = Block> {
+        self.blocks.iter().map(move |block| Block {
+            address: block.address.wrapping_add(origin),
+            ..*block
+        })
+    }
+}
+
+fn offsets(access: &Access, origin: u64) -> impl Iterator<Item = u64> {
+    let used = (u64::BITS - access.lanes.leading_zeros()) as usize;
+    let lanes = access.addresses[..used].iter().enumerate();
+    lanes.map(move |(lane, address)| address.wrapping_sub(origin) * (access.lanes >> lane & 1))
+}
+
+/// The shapes seen lately.
+pub(super) struct Shapes<'a> {
+    device: &'a Device,
+    /// Moving an access by a multiple of this changes none of its costs.
+    period: u64,
+    known: Vec<Option<Rc<Shape>>>,
+}
+
+impl<'a> Shapes<'a> {
+    pub fn new(device: &'a Device) -> Self {
+        Self {
+            device,
+            period: BLOCK_BYTES.max(device.l1.line.into()),
+            known: vec![None; REMEMBERED as usize],
+        }
+    }
+
+    /// The shape of an access, and the address from which it counts.
+    pub fn of(&mut self, access: &Access) -> (&Rc<Shape>, u64) {
+        let ends = access.lanes.checked_ilog2().map_or([0, 0], |last| {
+            [access.lanes.trailing_zeros(), last].map(|lane| access.addresses[lane as usize])
+        });
+        let origin = ends[0] & !(self.period - 1);
+        let form = u64::from(access.width) << 2 | access.kind as u64;
+        let key = (ends[1].wrapping_sub(origin) << 16 ^ (ends[0] - origin) << 7 ^ form)
+            .wrapping_add(access.lanes.rotate_left(40));
+        let known = &mut self.known[draw(key, REMEMBERED) as usize];
+        known.take_if(|shape| !shape.fits(access, origin));
+        let shape = known.get_or_insert_with(|| Rc::new(Shape::new(access, origin, self.device)));
+        (shape, origin)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::coalesce::tests::strided;
+
+    #[test]
+    fn a_remembered_shape_costs_what_the_access_itself_does() {
+        let device = Device::shipped("mi210").unwrap();
+        let (mut shapes, mut blocks) = (Shapes::new(&device), Vec::new());
+        for case in 0..3000 {
+            let pick = |salt: u64, count: u64| draw(case * 8 + salt, count);
+            let mut access = strided(4 << pick(0, 2), pick(1, 4));
+            access.lanes = [u64::MAX, 0xffff, 0xf0f0 << 20][pick(2, 3) as usize];
+            access.space = [Space::Global, Space::Lds][pick(3, 2) as usize];
+            access.addresses[25] += 64 * pick(4, 2);
+            (access.addresses.iter_mut()).for_each(|address| *address += 8 * pick(5, 1000));
+            let (shape, origin) = shapes.of(&access);
+            if access.space == Space::Lds {
+                assert_eq!(shape.lds, lds_cost(&access, &device));
+            } else {
+                touched_blocks(&access, &mut blocks);
+                assert_eq!(shape.l1, l1_cost(&access, &device));
+                assert_eq!(shape.blocks_at(origin).collect::<Vec<_>>(), blocks);
+            }
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The steady state must stand for what is left out.
+
+use super::*;
+
+/// A quarter of an MI210, on which whole runs are quick.
+fn small() -> Device {
+    let quartered = [
+        "cus",
+        "shader_engines",
+        "l2.size_kib",
+        "l2.channels",
+        "dram.bandwidth_gbs",
+    ];
+    plain(&quartered.map(|key| (key, "0.25x")))
+}
+
+#[track_caller]
+fn assert_like_exact(kernel: &Description, params: &[(&str, &str)]) {
+    let device = small();
+    let [(exact, whole), (quick, sampled)] = [EXACT, Options::DEFAULT]
+        .map(|options| run(kernel, params, &device, LaunchKind::Warm, options).unwrap());
+    assert!(!whole.extrapolated && whole.simulated_share == 1.0);
+    assert!(
+        sampled.extrapolated && sampled.events < whole.events,
+        "{sampled:?}"
+    );
+    assert_near(quick.time.0, exact.time.0, 0.02);
+    let [exact, quick] = [exact, quick].map(|prediction| prediction.counters(&device));
+    for name in ["SQ_INSTS", "SQ_INSTS_VMEM", "SQ_WAVE_CYCLES"] {
+        assert_near(quick[name], exact[name], 0.03);
+    }
+}
+
+#[test]
+fn large_grids_are_within_two_percent_of_exact() {
+    let cases: [(&str, &[(&str, &str)]); 6] = [
+        ("copy", &[("n", "4000000")]),
+        ("stream-triad", &[("n", "2000000"), ("per_cu", "2")]),
+        ("stream-read", &[("n", "6000000"), ("span", "220000")]),
+        ("mixbench", &[("n", "1000000"), ("iterations", "96")]),
+        ("laplacian", &[("nx", "256"), ("ny", "128"), ("nz", "96")]),
+        ("transpose-padded", &[("n", "2048")]),
+    ];
+    for (name, params) in cases {
+        assert_like_exact(&Description::shipped(name).unwrap(), params);
+    }
+}
+
+#[test]
+fn long_loops_are_within_two_percent_of_exact() {
+    let cases: [(&str, &[(&str, &str)]); 3] = [
+        ("l1-stride", &[("loads", "8192"), ("stride", "5")]),
+        (
+            "pointer-chase",
+            &[("steps", "800000"), ("bytes", "2000000")],
+        ),
+        ("mixbench", &[("n", "16384"), ("iterations", "16384")]),
+    ];
+    for (name, params) in cases {
+        assert_like_exact(&Description::shipped(name).unwrap(), params);
+    }
+}
+
+#[test]
+fn a_grid_whose_work_changes_is_measured_again() {
+    let half = "if i < 4000000 { load a[i]; fma_f32 300 }";
+    assert_like_exact(&kernel(8_000_000, 256, half), &[]);
+    let growing = "repeat 20 + i / 250000 { fma_f32 40 }";
+    assert_like_exact(&kernel(8_000_000, 256, growing), &[]);
+}

@@ -1,0 +1,65 @@
+//! Waves and workgroups: what each holds while it is resident.
+
+use super::feed::Feed;
+use crate::units::Cycles;
+use std::collections::VecDeque;
+
+/// A wait counter: when each of a wave's requests is answered, in the order of issue.
+#[derive(Default)]
+pub(super) struct Counter(VecDeque<Cycles>);
+
+impl Counter {
+    /// The most that it can count; a wave that reaches this stalls.
+    pub const MOST: u8 = 63;
+
+    #[inline]
+    pub fn push(&mut self, answered: Cycles) {
+        let in_order = self.0.back().map_or(answered, |last| answered.max(*last));
+        self.0.push_back(in_order);
+    }
+
+    /// From when no more than `count` requests are outstanding.
+    #[inline]
+    pub fn down_to(&mut self, count: u8) -> Cycles {
+        let mut answered = Cycles(0.0);
+        while self.0.len() > count.into() {
+            answered = self.0.pop_front().unwrap_or(answered);
+        }
+        answered
+    }
+}
+
+/// A wave slot, and the wave that is in it or was last.
+#[derive(Default)]
+pub(super) struct Wave<'a> {
+    pub feed: Feed<'a>,
+    /// The time up to which the wave's life is accounted for. It runs ahead of the calendar
+    /// through steps that no other wave can affect.
+    pub time: Cycles,
+    /// Its place in the order of dispatch.
+    pub born: u64,
+    /// The batch of workgroups in whose tally it counts.
+    pub batch: usize,
+    pub berth: usize,
+    pub cu: usize,
+    /// The first port of its SIMD, and that of its compute unit's first SIMD.
+    pub simd_ports: usize,
+    pub cu_ports: usize,
+    pub vector: Counter,
+    pub scalar_and_lds: Counter,
+    pub started: Cycles,
+    pub running: bool,
+}
+
+/// Room for a workgroup, and the workgroup that is in it or was last.
+#[derive(Clone, Default)]
+pub(super) struct Berth {
+    pub workgroup: u64,
+    pub batch: usize,
+    pub started: Cycles,
+    /// Waves that have not ended, and those of them that wait at a barrier.
+    pub running: usize,
+    pub at_barrier: usize,
+    /// When the latest wave ended or reached the barrier.
+    pub latest: Cycles,
+}
