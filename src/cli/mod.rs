@@ -1,9 +1,12 @@
 //! The command line: flags in, a few library calls, text out.
 
+mod catalog;
 mod engine;
 mod flags;
+mod occupancy;
 mod output;
 mod predict;
+mod validate;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -23,11 +26,19 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Predict(predict::Predict),
+    Validate(validate::Validate),
+    Occupancy(occupancy::Occupancy),
+    Devices(catalog::Devices),
+    Kernels(catalog::Kernels),
 }
 
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Predict(command) => command.run(),
+        Command::Validate(command) => command.run(),
+        Command::Occupancy(command) => command.run(),
+        Command::Devices(command) => command.run(),
+        Command::Kernels(command) => command.run(),
     };
     outcome.unwrap_or_else(|fault| {
         tell("error", &fault.to_string());

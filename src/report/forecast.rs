@@ -1,13 +1,18 @@
 //! The output of `predict`.
 
 use super::document::Document;
+use super::groups::{self, Listing};
 use super::row::PredictedRow;
-use super::table::Table;
-use super::text::{duration, or_unknown};
+use super::text::duration;
+use super::{launch, plain};
 use crate::device::Device;
-use crate::study::Forecast;
+use crate::study::{Forecast, Row};
+use crate::units::Nanoseconds;
 use serde::Serialize;
 use std::io::{self, Write};
+
+/// The most lines that list a run's kernels or a table's rows.
+const MOST_LINES: usize = 200;
 
 impl Document for Forecast {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
@@ -28,17 +33,30 @@ impl Document for Forecast {
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut table = Table::new(&["kernel", "device", ">measured", ">predicted", "bound"]);
-        for row in &self.rows {
-            let prediction = row.prediction.as_ref();
-            table.add([
-                or_unknown(row.job.name(), str::to_owned),
-                row.job.device.name().to_owned(),
-                or_unknown(row.job.measured, duration),
-                or_unknown(prediction, |answer| duration(answer.time)),
-                or_unknown(prediction, |answer| answer.bound.to_string()),
-            ]);
+        match &self.rows[..] {
+            [row] => launch::write(row, out)?,
+            rows => {
+                writeln!(out, "{}{}\n", plain(&groups::overview(rows)), totals(rows))?;
+                Listing::new(rows, MOST_LINES).write(out)?;
+            }
         }
-        writeln!(out, "{table}")
+        for (index, note) in groups::unvalidated(&self.rows).iter().enumerate() {
+            writeln!(
+                out,
+                "{}unvalidated: {note}",
+                if index == 0 { "\n" } else { "" }
+            )?;
+        }
+        Ok(())
     }
+}
+
+/// The time of a whole run, as far as every dispatch has one.
+fn totals(rows: &[Row]) -> String {
+    let total = |time: fn(&Row) -> Option<Nanoseconds>, kind| {
+        let sum: Option<Nanoseconds> = rows.iter().map(time).sum();
+        let sum = sum.filter(|_| groups::is_a_run(rows));
+        sum.map_or(String::new(), |sum| format!(", {} {kind}", duration(sum)))
+    };
+    total(Row::predicted, "predicted") + &total(|row| row.job.measured, "measured")
 }

@@ -1,12 +1,21 @@
-//! Output: tables for people, JSON and CSV for programs. Nothing here computes a result.
+//! Output: tables, charts and pages for people, JSON and CSV for programs. Nothing here computes a result.
 
+mod catalog;
+mod chart;
 mod document;
 mod flatten;
 mod forecast;
+mod groups;
+mod html;
+mod launch;
+mod limit;
+mod occupancy;
 mod perfetto;
+mod roofline;
 mod row;
 mod table;
 mod text;
+mod validation;
 
 pub use document::{Format, Printable};
 pub use text::plain;

@@ -1,39 +1,87 @@
-//! Aligned columns for a terminal.
+//! Tables, for a terminal or a page.
 
 use super::plain;
 use comfy_table::{CellAlignment, presets};
 use std::fmt;
 
 /// A table whose cells are always plain text.
-pub(super) struct Table(comfy_table::Table);
+pub(super) struct Table {
+    columns: Vec<Column>,
+    rows: Vec<Vec<String>>,
+}
+
+pub(super) struct Column {
+    pub heading: String,
+    pub holds_numbers: bool,
+}
 
 impl Table {
     /// A heading that starts with `>` is that of a column of numbers, which is set right.
     pub fn new(headings: &[&str]) -> Self {
-        let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING);
-        table.set_header(
-            headings
-                .iter()
-                .map(|text| plain(text.trim_start_matches('>'))),
-        );
-        for (column, heading) in table.column_iter_mut().zip(headings) {
-            column.set_padding((0, 2));
-            if heading.starts_with('>') {
-                column.set_cell_alignment(CellAlignment::Right);
-            }
+        let column = |heading: &&str| Column {
+            heading: plain(heading.trim_start_matches('>')).into_owned(),
+            holds_numbers: heading.starts_with('>'),
+        };
+        Self {
+            columns: headings.iter().map(column).collect(),
+            rows: Vec::new(),
         }
-        Self(table)
+    }
+
+    /// Terms, each with what is to be said of it, under no headings.
+    pub fn of_facts(facts: impl IntoIterator<Item = (&'static str, String)>) -> Self {
+        let mut table = Self::new(&["", ""]);
+        for (term, fact) in facts {
+            table.add([term.to_owned(), fact]);
+        }
+        table
     }
 
     pub fn add(&mut self, cells: impl IntoIterator<Item = String>) {
-        let cells = cells.into_iter();
-        self.0.add_row(cells.map(|cell| plain(&cell).into_owned()));
+        let cells = cells.into_iter().map(|cell| plain(&cell).into_owned());
+        self.rows.push(cells.collect());
+    }
+
+    /// Drops each column in which no row knows anything.
+    #[must_use]
+    pub fn without_empty_columns(mut self) -> Self {
+        for index in (0..self.columns.len()).rev() {
+            let is_empty = |row: &Vec<String>| ["", super::text::UNKNOWN].contains(&&*row[index]);
+            if self.rows.iter().all(is_empty) {
+                self.columns.remove(index);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(index)));
+            }
+        }
+        self
+    }
+
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    pub fn rows(&self) -> &[Vec<String>] {
+        &self.rows
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0.trim_fmt())
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING);
+        if self.columns.iter().any(|column| !column.heading.is_empty()) {
+            table.set_header(self.columns.iter().map(|column| &column.heading));
+        }
+        table.add_rows(&self.rows);
+        for (laid_out, column) in table.column_iter_mut().zip(&self.columns) {
+            laid_out.set_padding((0, 2));
+            if column.holds_numbers {
+                laid_out.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        out.write_str(&table.trim_fmt())
     }
 }

@@ -3,6 +3,7 @@
 use super::{Job, Workload};
 use crate::kernel::Description;
 use crate::model::{self, Prediction};
+use crate::units::Nanoseconds;
 use crate::{Error, Result, sim};
 
 /// How a launch is timed.
@@ -52,6 +53,16 @@ impl Engine {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A prediction and the datasheet roofline, from one analysis of the job.
+    pub(super) fn predict_beside_roofline(self, job: &Job) -> Result<(Prediction, Nanoseconds)> {
+        let demand = job.demand()?;
+        let prediction = match self == Self::Analytic {
+            true => model::predict(&demand, &job.device, job.launch)?,
+            false => self.predict(job)?,
+        };
+        Ok((prediction, model::roofline(&demand, &job.device)))
     }
 }
 

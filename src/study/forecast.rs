@@ -1,9 +1,13 @@
 //! Predicting every job of a workload.
 
+use super::statistics::error_pct;
 use super::{Basis, Engine, Job, Warnings, Workload};
 use crate::model::Prediction;
+use crate::units::Nanoseconds;
 use crate::{Error, Result};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// The predictions for a workload.
 #[derive(Debug, Clone)]
@@ -25,6 +29,38 @@ pub struct Row {
     pub job: Job,
     /// `None` if the kernel cannot launch or its recording says too little; a warning says which.
     pub prediction: Option<Prediction>,
+    /// The time by a datasheet roofline, to judge the prediction by.
+    pub roofline: Option<Nanoseconds>,
+}
+
+impl Row {
+    /// The predicted time.
+    pub fn predicted(&self) -> Option<Nanoseconds> {
+        self.prediction.as_ref().map(|answer| answer.time)
+    }
+
+    /// (predicted − measured) / measured, in percent.
+    pub fn error_pct(&self) -> Option<f64> {
+        error_pct(self.predicted()?.0, self.job.measured?.0)
+    }
+
+    pub(crate) fn roofline_error_pct(&self) -> Option<f64> {
+        error_pct(self.roofline?.0, self.job.measured?.0)
+    }
+
+    fn unanswered(job: Job) -> Self {
+        Self {
+            job,
+            prediction: None,
+            roofline: None,
+        }
+    }
+
+    fn answer(&mut self, engine: Engine) -> Result<()> {
+        let (prediction, roofline) = engine.predict_beside_roofline(&self.job)?;
+        (self.prediction, self.roofline) = (Some(prediction), Some(roofline));
+        Ok(())
+    }
 }
 
 impl Workload {
@@ -33,24 +69,31 @@ impl Workload {
     /// # Errors
     /// If a kernel or one of its parameters is not valid.
     pub fn predict(self, engine: Engine) -> Result<Forecast> {
-        let answers: Vec<_> = (self.jobs.par_iter())
-            .map(|job| engine.predict(job))
+        let originals = originals(&self.jobs);
+        let mut rows: Vec<_> = self.jobs.into_iter().map(Row::unanswered).collect();
+        let faults: FxHashMap<usize, Error> = (rows.par_iter_mut().enumerate())
+            .filter(|&(at, _)| originals[at] == at)
+            .filter_map(|(at, row)| Some((at, row.answer(engine).err()?)))
             .collect();
         let mut gathered = Warnings::default();
-        let mut rows = Vec::with_capacity(self.jobs.len());
-        for (job, answer) in self.jobs.into_iter().zip(answers) {
-            let prediction = match answer {
-                Ok(prediction) => Some(prediction),
-                Err(fault) if is_an_answer(&fault, &job) => {
-                    gathered.add(&format!("no prediction: {fault}"));
-                    None
+        for (at, original) in originals.into_iter().enumerate() {
+            if original != at {
+                rows[at].prediction = rows[original].prediction.clone();
+                rows[at].roofline = rows[original].roofline;
+            }
+            let Row {
+                job, prediction, ..
+            } = &rows[at];
+            match faults.get(&original) {
+                Some(why) if is_an_answer(why, job) => {
+                    gathered.add(&format!("no prediction: {why}"))
                 }
-                Err(fault) => return Err(job.locate(fault)),
-            };
+                Some(fault) => return Err(job.locate(fault.clone())),
+                None => {}
+            }
             for warning in prediction.iter().flat_map(|answer| &answer.warnings) {
                 gathered.add(warning);
             }
-            rows.push(Row { job, prediction });
         }
         let mut warnings = self.warnings;
         warnings.extend(gathered.finish(rows.len()));
@@ -60,6 +103,20 @@ impl Workload {
             warnings,
         })
     }
+}
+
+/// For each job, the first that launches the same kernel in the same way: a run may repeat a
+/// launch thousands of times.
+fn originals(jobs: &[Job]) -> Vec<usize> {
+    let mut firsts = FxHashMap::default();
+    let positions = jobs.iter().enumerate().map(|(at, job)| match &job.kernel {
+        Some(kernel) => {
+            let launch = (kernel.identity(), Arc::as_ptr(&job.device), job.launch);
+            *firsts.entry(launch).or_insert(at)
+        }
+        None => at,
+    });
+    positions.collect()
 }
 
 /// Whether a failure says something of the launch, and not of a mistake in the input.

@@ -1,6 +1,6 @@
 //! One launch to predict, with what is known of it.
 
-use super::Kernel;
+use super::{Kernel, names};
 use crate::device::Device;
 use crate::model::{Occupancy, analyse};
 use crate::trace::Dispatch;
@@ -65,6 +65,22 @@ impl Job {
     pub fn name(&self) -> Option<&str> {
         let recorded = self.recorded.as_ref().and_then(|row| row.kernel.as_deref());
         recorded.or(self.kernel.as_ref().map(Kernel::name))
+    }
+
+    /// Whether its kernel's name, mangled or not, holds a text.
+    pub(crate) fn is_named(&self, part: &str) -> bool {
+        self.name().is_some_and(|name| names::holds(name, part))
+    }
+
+    /// Whether it is one of the runtime's own kernels, such as the fill behind `hipMemset`.
+    pub(crate) fn is_runtime_kernel(&self) -> bool {
+        self.name()
+            .is_some_and(|name| name.starts_with("__amd_rocclr"))
+    }
+
+    /// No device file records the rows of its fit.
+    pub(crate) fn is_seen_by_fit(&self) -> bool {
+        false
     }
 
     /// What a prediction of it rests on.

@@ -52,6 +52,14 @@ impl Kernel {
         &self.params
     }
 
+    /// What a kernel shares with its clones, and with no kernel that runs differently.
+    pub(crate) fn identity(&self) -> (usize, &[(String, String)]) {
+        let address = match &self.source {
+            Source::Described(description) => description.text().as_ptr().addr(),
+        };
+        (address, &self.params)
+    }
+
     /// How the kernel is launched unless the user says otherwise.
     pub(crate) fn launch_kind(&self) -> LaunchKind {
         match &self.source {

@@ -4,23 +4,28 @@ use super::{Job, Kernel, Options, Workload};
 use crate::device::Device;
 use crate::kernel::Description;
 use crate::trace::Card;
-use crate::trace::table::{Row, Table};
+use crate::trace::table::{Row, Table, key};
 use crate::units::Nanoseconds;
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
 /// The columns that are no kernel's parameters.
 const OWN_COLUMNS: [&str; 4] = ["device", "kernel", "time_ns", "clock_mhz"];
 
+/// From a nanosecond to a year.
+const POSSIBLE_NS: RangeInclusive<f64> = 1.0..=3.2e16;
+
 pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
     let file = table.header().file.clone();
+    let folder = Path::new(&*file).parent().unwrap_or(Path::new(""));
     let mut reader = Reader {
         options,
-        folder: Path::new(&*file).parent().unwrap_or(Path::new("")),
+        folder,
         devices: FxHashMap::default(),
-        kernels: FxHashMap::default(),
+        kernels: Kernels::new(folder),
     };
     let (mut jobs, mut for_others) = (Vec::new(), 0);
     while let Some(row) = table.next_row()? {
@@ -45,11 +50,7 @@ pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
         };
         return Err(Error::in_file(&*file, cause));
     }
-    Ok(Workload {
-        name: file.to_string(),
-        jobs,
-        warnings,
-    })
+    Ok(Workload::new(&file, jobs, warnings))
 }
 
 struct Reader<'a> {
@@ -58,7 +59,7 @@ struct Reader<'a> {
     folder: &'a Path,
     /// By the cells that name the device and its clock.
     devices: FxHashMap<(String, String), Arc<Device>>,
-    kernels: FxHashMap<String, Description>,
+    kernels: Kernels<'a>,
 }
 
 impl Reader<'_> {
@@ -71,43 +72,14 @@ impl Reader<'_> {
 
     fn job(&mut self, row: &Row) -> Result<Job> {
         let header = row.header();
-        let description = self.description(row).map_err(|fault| row.error(fault))?;
-        let mut kernel = Kernel::from(description.clone());
-        for (column, name) in header.columns() {
-            let is_own = OWN_COLUMNS.iter().any(|own| own.eq_ignore_ascii_case(name));
-            if !is_own && !row.text(column).is_empty() {
-                let mut declared = description.parameters().iter().map(|known| &*known.name);
-                let name = declared
-                    .find(|known| known.eq_ignore_ascii_case(name))
-                    .unwrap_or(name);
-                kernel = kernel.with(name, row.numeral(column)?);
-            }
-        }
-        let measured = match header.find("time_ns") {
-            Some(column) => match row.number(column)? {
-                Some(..=0.0) => return Err(row.error_in(column, "is not above 0")),
-                time => time.map(Nanoseconds),
-            },
-            None => None,
-        };
+        let kernel = self.kernels.launch(row)?;
+        let kernel = kernel.ok_or_else(|| row.error("the row names no kernel"))?;
+        let measured = header.find("time_ns").map(|column| time(row, column));
         Ok(Job {
-            measured,
+            measured: measured.transpose()?.flatten(),
             place: Some((header.file.clone(), row.line())),
             ..Job::new(kernel.with_all(&self.options.params), self.device(row)?)
         })
-    }
-
-    fn description(&mut self, row: &Row) -> Result<Description> {
-        let name = row.text(row.header().find("kernel"));
-        if let Some(known) = self.kernels.get(&*name) {
-            return Ok(known.clone());
-        }
-        let description = match Path::new(&*name).extension() {
-            Some(_) => Description::load(self.folder.join(&*name))?,
-            None => Description::shipped(&name)?,
-        };
-        self.kernels.insert(name.into_owned(), description.clone());
-        Ok(description)
     }
 
     fn device(&mut self, row: &Row) -> Result<Arc<Device>> {
@@ -130,12 +102,78 @@ impl Reader<'_> {
         let mut device = match &self.options.device {
             Some(chosen) => chosen.clone(),
             None if name.is_empty() => Device::for_card(&Card::default())?,
-            None if Path::new(name).extension().is_some() => Device::load(self.folder.join(name))?,
-            None => Device::shipped(name)?,
+            None => device_beside(self.folder, name)?,
         };
         if !clock.is_empty() {
             device.set("clock_mhz", clock)?;
         }
         Ok(device)
+    }
+}
+
+/// A shipped device, or a device file in a folder.
+pub(super) fn device_beside(folder: &Path, name: &str) -> Result<Device> {
+    match Path::new(name).extension() {
+        Some(_) => Device::load(folder.join(name)),
+        None => Device::shipped(name),
+    }
+}
+
+/// A measured duration, or `None` for an empty cell.
+pub(super) fn time(row: &Row, column: usize) -> Result<Option<Nanoseconds>> {
+    match row.number(column)? {
+        Some(..=0.0) => Err(row.error_in(column, "is not above 0")),
+        Some(time) if !POSSIBLE_NS.contains(&time) => {
+            Err(row.error_in(column, "is not a kernel's duration in nanoseconds"))
+        }
+        time => Ok(time.map(Nanoseconds)),
+    }
+}
+
+/// The kernels that a table or a case names, each read once.
+pub(super) struct Kernels<'a> {
+    folder: &'a Path,
+    known: FxHashMap<String, Description>,
+}
+
+impl<'a> Kernels<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        let known = FxHashMap::default();
+        Self { folder, known }
+    }
+
+    /// A shipped description, or a file in the folder.
+    pub fn named(&mut self, name: &str) -> Result<Description> {
+        if !self.known.contains_key(name) {
+            let description = match Path::new(name).extension() {
+                Some(_) => Description::load(self.folder.join(name))?,
+                None => Description::shipped(name)?,
+            };
+            self.known.insert(name.to_owned(), description);
+        }
+        Ok(self.known[name].clone())
+    }
+
+    /// A row's kernel with its parameters, or `None` if its `kernel` cell is empty.
+    pub fn launch(&mut self, row: &Row) -> Result<Option<Kernel>> {
+        let header = row.header();
+        let column = header.find("kernel");
+        let name = row.text(column.ok_or_else(|| header.error("has no `kernel` column"))?);
+        if name.is_empty() {
+            return Ok(None);
+        }
+        let description = self.named(&name).map_err(|fault| row.error(fault))?;
+        let mut kernel = Kernel::from(description.clone());
+        for (column, name) in header.columns() {
+            if !row.text(column).is_empty() && !OWN_COLUMNS.iter().any(|own| key(own) == key(name))
+            {
+                let mut declared = description.parameters().iter().map(|known| &*known.name);
+                let name = declared
+                    .find(|known| key(known) == key(name))
+                    .unwrap_or(name);
+                kernel = kernel.with(name, row.numeral(column)?);
+            }
+        }
+        Ok(Some(kernel))
     }
 }

@@ -15,20 +15,31 @@
 //! # Ok::<(), wavecast::Error>(())
 //! ```
 
+mod case;
 mod engine;
 mod forecast;
+pub(crate) mod group;
 mod job;
 mod kernel;
 mod measurements;
+pub(crate) mod names;
 mod options;
 mod recorded;
+mod residency;
+pub(crate) mod statistics;
+mod validation;
 mod warnings;
 mod workload;
 
+pub use case::{BUNDLED_CASES, Provenance};
 pub use engine::Engine;
 pub use forecast::{Forecast, Row};
 pub use job::{Basis, Job};
 pub use kernel::Kernel;
 pub use options::Options;
+pub use residency::Residency;
+pub use statistics::Errors;
+pub(crate) use validation::sorted_channel_reads;
+pub use validation::{Comparison, CounterErrors, Score, Validation};
 pub(crate) use warnings::Warnings;
 pub use workload::Workload;

@@ -45,7 +45,7 @@ impl Options {
         self
     }
 
-    /// Keeps only the kernels whose name holds this text.
+    /// Keeps only the kernels whose name, mangled or not, holds this text.
     #[must_use]
     pub fn kernel(mut self, part_of_name: &str) -> Self {
         self.kernel = Some(part_of_name.to_owned());
@@ -57,6 +57,11 @@ impl Options {
     pub fn reading(mut self, reading: ReadOptions) -> Self {
         self.reading = Some(reading);
         self
+    }
+
+    pub(crate) fn read(&self) -> ReadOptions {
+        let work_only = || ReadOptions::default().counters(|_| false);
+        self.reading.clone().unwrap_or_else(work_only)
     }
 
     /// The user's device, or else the one that the input names, with the overrides applied.

@@ -1,10 +1,12 @@
 //! Finding out what an input is, and turning it into jobs.
 
-use super::{Job, Kernel, Options, measurements, recorded};
+use super::case::Case;
+use super::{BUNDLED_CASES, Job, Kernel, Options, Provenance, measurements, recorded};
 use crate::device::Device;
 use crate::error::suggest;
+use crate::files::{MAX_TOML_BYTES, read_text};
 use crate::kernel::Description;
-use crate::trace::{Card, ReadOptions, Recording, Trace};
+use crate::trace::{Card, Recording, Trace};
 use crate::{Error, Result};
 use std::path::Path;
 
@@ -14,6 +16,8 @@ use std::path::Path;
 pub struct Workload {
     /// The input as the user named it.
     pub name: String,
+    /// What a case says of its recording.
+    pub provenance: Provenance,
     /// The launches, in the order of the input.
     pub jobs: Vec<Job>,
     /// What the user should know of the input.
@@ -21,21 +25,40 @@ pub struct Workload {
 }
 
 impl Workload {
-    /// Opens a shipped kernel by its name, a kernel description, a measurement table or a trace.
+    /// Opens a shipped kernel or a bundled case by its name, or else a kernel description, a case,
+    /// a measurement table or a trace.
     ///
     /// # Errors
     /// If the input is none of these, is malformed, or does not go with the options.
     pub fn open(input: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = input.as_ref();
         let name = path.display().to_string();
-        if let Some(description) = described(path, &name)? {
+        let extension = path.extension();
+        if let Some(case) = Case::bundled(&name) {
+            return case.workload(options)?.narrow(options);
+        }
+        if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            let text = read_text(path, MAX_TOML_BYTES)?;
+            return match Case::of_text(path, &text) {
+                Some(case) => case.workload(options)?.narrow(options),
+                None => Self::of_kernel(Description::parse(path, &text)?.into(), options),
+            };
+        }
+        if let Some(description) = shipped(path, &name)? {
             return Self::of_kernel(description.into(), options);
         }
-        let work_only = || ReadOptions::default().counters(|_| false);
-        let reading = options.reading.clone().unwrap_or_else(work_only);
-        match Recording::read(path, &reading)? {
+        match Recording::read(path, &options.read())? {
             Recording::Trace(trace) => Self::of_trace(&name, trace, options),
             Recording::Measurements(table) => measurements::read(*table, options)?.narrow(options),
+        }
+    }
+
+    pub(crate) fn new(name: &str, jobs: Vec<Job>, warnings: Vec<String>) -> Self {
+        Self {
+            name: name.to_owned(),
+            provenance: Provenance::default(),
+            jobs,
+            warnings,
         }
     }
 
@@ -45,12 +68,9 @@ impl Workload {
     /// If the options name no device.
     pub fn of_kernel(kernel: Kernel, options: &Options) -> Result<Self> {
         let device = options.resolve(|| Device::for_card(&Card::default()))?;
-        let workload = Self {
-            name: kernel.name().to_owned(),
-            jobs: vec![Job::new(kernel.with_all(&options.params), device)],
-            warnings: Vec::new(),
-        };
-        workload.narrow(options)
+        let name = kernel.name().to_owned();
+        let job = Job::new(kernel.with_all(&options.params), device);
+        Self::new(&name, vec![job], Vec::new()).narrow(options)
     }
 
     /// Every dispatch of a trace.
@@ -58,13 +78,13 @@ impl Workload {
     /// # Errors
     /// If neither the trace nor the options name a modelled device.
     pub fn of_trace(name: &str, trace: Trace, options: &Options) -> Result<Self> {
-        recorded::workload(name, trace, options)?.narrow(options)
+        recorded::workload(name, trace, Vec::new(), options)?.narrow(options)
     }
 
     /// Applies the options that hold for every kind of input.
     fn narrow(mut self, options: &Options) -> Result<Self> {
         if let Some(part) = &options.kernel {
-            (self.jobs).retain(|job| job.name().is_some_and(|name| name.contains(part)));
+            (self.jobs).retain(|job| job.is_named(part));
             if self.jobs.is_empty() {
                 let cause = format!("no kernel's name holds `{part}`");
                 return Err(Error::in_file(&self.name, cause));
@@ -77,21 +97,15 @@ impl Workload {
     }
 }
 
-/// The description that an input names, unless it is some other kind of file.
-fn described(path: &Path, name: &str) -> Result<Option<Description>> {
-    let extension = path.extension();
-    if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-        return Description::load(path).map(Some);
-    }
-    let is_bare_word = extension.is_none() && path.components().count() == 1 && name != "-";
+/// The shipped kernel that an input names, unless it is a file.
+fn shipped(path: &Path, name: &str) -> Result<Option<Description>> {
+    let is_bare_word = path.extension().is_none() && path.components().count() == 1 && name != "-";
     match Description::shipped(name) {
         Ok(description) => Ok(Some(description)),
         Err(_) if is_bare_word && !path.exists() => {
-            let hint = suggest(
-                name,
-                Description::all_shipped().iter().map(Description::name),
-            );
-            let cause = format!("no such file, and no shipped kernel of that name; {hint}");
+            let kernels = Description::all_shipped().iter().map(Description::name);
+            let hint = suggest(name, kernels.chain(BUNDLED_CASES.iter().copied()));
+            let cause = format!("no such file, shipped kernel or bundled case; {hint}");
             Err(Error::in_file(path, cause))
         }
         Err(_) => Ok(None),

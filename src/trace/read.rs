@@ -78,6 +78,12 @@ impl Trace {
         }
     }
 
+    /// Reads a table in the layout that `inspect` prints.
+    pub(crate) fn of_inspected(mut table: Table, options: &ReadOptions) -> Result<Self> {
+        let records = formats::read_inspected(&mut table, options)?;
+        Ok(Self::new(records, Vec::new()))
+    }
+
     fn new(records: Vec<Record>, mut warnings: Vec<String>) -> Self {
         warnings.extend(doubts::find(&records));
         let mut dispatches: Vec<_> = records.into_iter().map(|record| record.dispatch).collect();

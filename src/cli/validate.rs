@@ -1,0 +1,49 @@
+//! `wavecast validate`.
+
+use super::flags::InputFlags;
+use super::output::Output;
+use super::{Outcome, tell};
+use clap::Args;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use wavecast::study::{Engine, Validation};
+
+/// Compare predictions with measurements; with no input, those of the bundled cases
+#[derive(Args)]
+pub struct Validate {
+    /// Traces, measurement tables, case files or names of bundled cases
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Write a self-contained HTML report
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Exit with status 1 if any input's mean error is above this
+    #[arg(long, value_name = "PCT", value_parser = percentage, allow_negative_numbers = true)]
+    max_error: Option<f64>,
+    #[command(flatten)]
+    flags: InputFlags,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Validate {
+    pub fn run(self) -> Outcome {
+        let validation = Validation::run(&self.inputs, &self.flags.options()?, Engine::Analytic)?;
+        if let Some(path) = &self.report {
+            wavecast::write_file(path, validation.to_html().as_bytes())?;
+        }
+        self.output.print(&validation)?;
+        if let Some(path) = &self.report {
+            tell("note", &format!("wrote {}", path.display()));
+        }
+        let failures = (self.max_error).map_or(Vec::new(), |limit| validation.failures(limit));
+        failures.iter().for_each(|failure| tell("error", failure));
+        Ok(ExitCode::from(u8::from(!failures.is_empty())))
+    }
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    let number = number.filter(|number| (0.0..f64::INFINITY).contains(number));
+    number.ok_or("give a percentage of 0 or more")
+}

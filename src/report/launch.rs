@@ -1,0 +1,138 @@
+//! One launch in full, for people.
+
+use super::limit::{self, unit_name};
+use super::table::Table;
+use super::text::{bar, bytes, count, duration, figures, or_unknown, percent, signed_percent};
+use super::{groups, occupancy, plain};
+use crate::device::Device;
+use crate::model::{Prediction, Unit};
+use crate::study::{Job, Row};
+use crate::units::Bytes;
+use std::io::{self, Write};
+
+/// The counters that a table shows, of those that the device has. JSON has them all.
+const MAIN_COUNTERS: [&str; 19] = [
+    "SQ_WAVES",
+    "SQ_INSTS_VALU",
+    "SQ_INSTS_MFMA",
+    "SQ_INSTS_SALU",
+    "SQ_INSTS_VMEM",
+    "SQ_INSTS_LDS",
+    "SQ_LDS_BANK_CONFLICT",
+    "TCP_TOTAL_CACHE_ACCESSES_sum",
+    "TCP_TCC_READ_REQ_sum",
+    "TCP_TCC_WRITE_REQ_sum",
+    "TCC_HIT_sum",
+    "TCC_MISS_sum",
+    "FETCH_SIZE",
+    "WRITE_SIZE",
+    "GRBM_GUI_ACTIVE",
+    "instructions",
+    "warp_serialize",
+    "gld_request",
+    "gst_request",
+];
+
+pub(super) fn write(row: &Row, out: &mut dyn Write) -> io::Result<()> {
+    let job = &row.job;
+    let title = format!("{} on {}", groups::label(job), job.device.name());
+    writeln!(out, "{}\n", plain(&title))?;
+    let facts = facts(row).into_iter();
+    let facts = facts.filter_map(|(term, fact)| Some((term, fact?)));
+    writeln!(out, "{}", Table::of_facts(facts))?;
+    if let Some(prediction) = &row.prediction {
+        writeln!(out, "\n{}", utilisation(prediction))?;
+        writeln!(out, "\n{}", counters(job, prediction))?;
+    }
+    Ok(())
+}
+
+fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
+    let (job, answer) = (&row.job, row.prediction.as_ref());
+    let shape = job.shape();
+    let launch = shape.grid.zip(shape.workgroup).map(|(grid, workgroup)| {
+        let (grid, kind) = (count(grid as f64), job.launch);
+        format!("{grid} work-items in workgroups of {workgroup}, {kind}")
+    });
+    let measured = job.measured.map(|time| match row.error_pct() {
+        Some(error) => format!(
+            "{} (error {})",
+            duration(time),
+            signed_percent(error / 100.0)
+        ),
+        None => duration(time),
+    });
+    let residency = answer.map(|answer| answer.occupancy).or(shape.occupancy);
+    vec![
+        ("time", Some(or_unknown(row.predicted(), duration))),
+        ("measured", measured),
+        ("limited by", answer.map(limit::sentence)),
+        ("launch", launch),
+        (
+            "occupancy",
+            residency.map(|held| occupancy::sentence(&held)),
+        ),
+        ("memory", answer.and_then(traffic)),
+        ("hit rates", answer.and_then(hit_rates)),
+        (
+            "arithmetic",
+            answer.and_then(|answer| arithmetic(answer, &job.device)),
+        ),
+    ]
+}
+
+fn traffic(prediction: &Prediction) -> Option<String> {
+    let rate = |amount: Bytes, role| {
+        let speed = figures((amount / prediction.time).0, 3);
+        format!("{} {role} ({speed} GB/s)", bytes(amount))
+    };
+    let useful = prediction
+        .useful_bytes()
+        .map(|amount| rate(amount, "accessed"));
+    let moved = (prediction.moved_bytes()).map(|amount| rate(amount, "to and from DRAM"));
+    listed([useful, moved])
+}
+
+fn hit_rates(prediction: &Prediction) -> Option<String> {
+    let rates = [
+        ("L1", prediction.l1_hit_rate()),
+        ("L2", prediction.l2_hit_rate()),
+    ];
+    listed(rates.map(|(cache, rate)| Some(format!("{cache} {}", percent(rate?)))))
+}
+
+fn arithmetic(prediction: &Prediction, device: &Device) -> Option<String> {
+    let flops = prediction.flops(device).filter(|&flops| flops > 0.0)?;
+    let moved = prediction.moved_bytes().filter(|moved| moved.0 > 0.0);
+    listed([
+        Some(format!("{} GFLOP/s", figures(flops / prediction.time.0, 3))),
+        moved.map(|moved| format!("{} per byte of DRAM traffic", figures(flops / moved.0, 3))),
+    ])
+}
+
+fn listed(parts: [Option<String>; 2]) -> Option<String> {
+    let parts = parts.into_iter().flatten();
+    parts.reduce(|first, second| format!("{first}, {second}"))
+}
+
+fn utilisation(prediction: &Prediction) -> Table {
+    let mut table = Table::new(&["unit", ">busy", ""]);
+    for &unit in Unit::RATED {
+        if let Some(share) = prediction.utilisation.of(unit) {
+            table.add([unit_name(unit).to_owned(), percent(share), bar(share)]);
+        }
+    }
+    table
+}
+
+fn counters(job: &Job, prediction: &Prediction) -> Table {
+    let predicted = prediction.counters(&job.device);
+    let mut table = Table::new(&["counter", ">predicted", ">measured"]);
+    for name in MAIN_COUNTERS {
+        let measured = job.recorded.as_ref().and_then(|row| row.counters.get(name));
+        if let Some(&value) = predicted.get(name) {
+            table.add([name.to_owned(), count(value), or_unknown(measured, count)]);
+        }
+    }
+    table.without_empty_columns()
+}

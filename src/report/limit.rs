@@ -1,0 +1,58 @@
+//! What limits a kernel, in words.
+
+use super::text::percent;
+use crate::model::{Prediction, Unit};
+
+/// The unit as a reader knows it.
+pub(super) fn unit_name(unit: Unit) -> &'static str {
+    match unit {
+        Unit::Launch => "launch overhead",
+        Unit::Dispatch => "workgroup dispatch",
+        Unit::Valu => "vector ALUs",
+        Unit::Matrix => "matrix units",
+        Unit::Scalar => "scalar units",
+        Unit::Lds => "LDS",
+        Unit::L1 => "L1 and address units",
+        Unit::L2 => "L2 bandwidth",
+        Unit::Dram => "DRAM bandwidth",
+        Unit::Latency => "latency",
+    }
+}
+
+/// What completes "limited by".
+pub(super) fn sentence(prediction: &Prediction) -> String {
+    let (bound, name) = (prediction.bound, unit_name(prediction.bound));
+    match (bound, prediction.utilisation.of(bound)) {
+        (Unit::Launch, _) => format!("{name}: too little work to outweigh it"),
+        (Unit::Latency, _) => format!("{name}: too few waves to hide their waits"),
+        (_, None) => name.to_owned(),
+        (_, Some(busy)) => {
+            let cause = waste(prediction).map(|cause| format!("; {cause}"));
+            let cause = cause.unwrap_or_default();
+            format!("{name}, at {:.0}% of peak{cause}", 100.0 * busy)
+        }
+    }
+}
+
+/// What the limiting unit spends on more than the kernel needs, where that is much.
+fn waste(prediction: &Prediction) -> Option<String> {
+    let conflicts = |share: Option<f64>| {
+        let share = share.filter(|&share| share >= 0.2)?;
+        Some(format!("conflicts take {} of that", percent(share)))
+    };
+    match prediction.bound {
+        Unit::Lds => conflicts(prediction.lds_conflict_share()),
+        Unit::L1 => conflicts(prediction.l1_conflict_share()),
+        Unit::L2 | Unit::Dram => {
+            let imbalance = prediction.channel_imbalance().filter(|&ratio| ratio >= 1.5);
+            let uneven = imbalance.map(|ratio| format!("one channel takes {ratio:.1}× its share"));
+            uneven.or_else(|| {
+                let ratio = prediction.moved_bytes()? / prediction.useful_bytes()?;
+                (1.5..f64::INFINITY)
+                    .contains(&ratio)
+                    .then(|| format!("it moves {ratio:.1}× the bytes it uses"))
+            })
+        }
+        _ => None,
+    }
+}

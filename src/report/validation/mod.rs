@@ -1,0 +1,129 @@
+//! The output of `validate`.
+
+mod charts;
+mod curves;
+mod page;
+mod tables;
+
+use super::document::Document;
+use super::groups::{self, Listing};
+use super::plain;
+use super::row::PredictedRow;
+use crate::device::Device;
+use crate::study::{Comparison, CounterErrors, Provenance, Score, Validation};
+use crate::units::Nanoseconds;
+use serde::Serialize;
+use std::io::{self, Write};
+
+/// The most lines that list an input's kernels: when it is alone, and among others.
+const MOST_LINES: (usize, usize) = (200, 8);
+
+#[derive(Serialize)]
+struct ComparedRow<'a> {
+    case: &'a str,
+    #[serde(flatten)]
+    predicted: PredictedRow<'a>,
+    error_pct: Option<f64>,
+    roofline_ns: Option<Nanoseconds>,
+    seen_by_fit: bool,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    score: &'a Score,
+    cases: Vec<CaseSummary<'a>>,
+}
+
+#[derive(Serialize)]
+struct CaseSummary<'a> {
+    case: &'a str,
+    #[serde(flatten)]
+    provenance: &'a Provenance,
+    #[serde(flatten)]
+    score: &'a Score,
+    counters: &'a [CounterErrors],
+}
+
+impl Document for Validation {
+    fn rows(&self) -> impl Iterator<Item = impl Serialize> {
+        self.cases.iter().flat_map(|case| {
+            case.forecast.rows.iter().map(|row| ComparedRow {
+                case: &case.name,
+                predicted: PredictedRow::new(&row.job, row.prediction.as_ref()),
+                error_pct: row.error_pct(),
+                roofline_ns: row.roofline,
+                seen_by_fit: row.job.is_seen_by_fit(),
+            })
+        })
+    }
+
+    fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.cases.iter().flat_map(|case| case.forecast.devices())
+    }
+
+    fn engine(&self) -> Option<&'static str> {
+        self.cases.first()?.forecast.engine()
+    }
+
+    fn summary(&self) -> impl Serialize {
+        let cases = self.cases.iter().map(|case| CaseSummary {
+            case: &case.name,
+            provenance: &case.provenance,
+            score: &case.score,
+            counters: &case.counters,
+        });
+        Summary {
+            score: &self.score,
+            cases: cases.collect(),
+        }
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        for case in &self.cases {
+            write_case(case, self.cases.len() == 1, out)?;
+        }
+        if self.score.model.is_none() {
+            return writeln!(out, "No row has both a measured time and a prediction.");
+        }
+        if self.score.rows > tables::WORST_ROWS {
+            writeln!(
+                out,
+                "Worst rows\n{}\n",
+                tables::worst(self, tables::WORST_ROWS)
+            )?;
+        }
+        if tables::has_groups(self) {
+            writeln!(
+                out,
+                "{}\n{}\n",
+                tables::BY_GROUP,
+                tables::scores_by_group(self)
+            )?;
+        }
+        writeln!(out, "{}\n{}", tables::BY_ROW, tables::scores(self))
+    }
+}
+
+fn write_case(case: &Comparison, is_alone: bool, out: &mut dyn Write) -> io::Result<()> {
+    let rows = &case.forecast.rows;
+    let title = format!("{}: {}", case.name, groups::overview(rows));
+    writeln!(out, "{}", plain(&title))?;
+    if let Some(card) = &case.provenance.card {
+        writeln!(out, "{}", plain(card))?;
+    }
+    Listing::new(rows, if is_alone { MOST_LINES.0 } else { MOST_LINES.1 }).write(out)?;
+    if is_alone && !case.counters.is_empty() {
+        writeln!(out, "\n{}", tables::counters(case))?;
+    } else if let Some(sentence) = tables::counters_in_brief(case) {
+        writeln!(out, "{sentence}")?;
+    }
+    for note in groups::unvalidated(rows) {
+        writeln!(out, "unvalidated: {note}")?;
+    }
+    writeln!(out)
+}

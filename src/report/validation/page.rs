@@ -1,0 +1,244 @@
+//! The validation report. Its size is bounded, however long the inputs are.
+
+use super::tables::{self, pct, size};
+use super::{charts, curves};
+use crate::device::Device;
+use crate::report::document::Document;
+use crate::report::groups::{self, Listing};
+use crate::report::html::Page;
+use crate::report::table::Table;
+use crate::report::text::{count, counted, figures, or_unknown};
+use crate::study::{Basis, Comparison, Errors, Row, Validation};
+use indexmap::IndexMap;
+
+const MOST_SECTIONS: usize = 40;
+const MOST_LINES: usize = 200;
+/// A table with more lines than this is folded.
+const OPEN_LINES: usize = 12;
+const MOST_NOTES: usize = 12;
+const WORST_ROWS: usize = 10;
+
+impl Validation {
+    /// The report, as one HTML page that needs no other file.
+    pub fn to_html(&self) -> String {
+        let mut page = Page::new("wavecast validation", lead(self));
+        if let Some(errors) = self.score.model {
+            page.tiles(tiles(self, errors));
+            accuracy(&mut page, self);
+        }
+        for case in self.cases.iter().take(MOST_SECTIONS) {
+            input(&mut page, case);
+        }
+        if self.cases.len() > MOST_SECTIONS {
+            page.notes([format!(
+                "Only the first {MOST_SECTIONS} inputs have a section."
+            )]);
+        }
+        method(&mut page, self);
+        page.render()
+    }
+}
+
+fn devices(validation: &Validation) -> IndexMap<&str, &Device> {
+    let devices = validation.devices();
+    devices.map(|device| (device.name(), device)).collect()
+}
+
+fn lead(validation: &Validation) -> String {
+    let names: Vec<_> = devices(validation).into_keys().collect();
+    let launches = counted(validation.score.rows, "recorded launch");
+    let scope = format!("Predictions for {launches} on {}", names.join(", "));
+    match validation.score.model {
+        Some(_) => format!("{scope}, beside what the hardware did."),
+        None => format!("{scope}. None has both a measured time and a prediction."),
+    }
+}
+
+fn tiles(validation: &Validation, errors: Errors) -> [(String, String); 4] {
+    let score = &validation.score;
+    let seen = count(size(score.seen_by_fit) as f64);
+    let unseen = (score.unseen_by_fit.filter(|_| score.seen_by_fit.is_some()))
+        .map(|errors| format!("; the others are {} off", pct(errors.mean_pct)));
+    [
+        (
+            pct(errors.mean_pct),
+            format!(
+                "mean error in time; the median is {}",
+                pct(errors.median_pct)
+            ),
+        ),
+        (
+            pct(errors.p90_pct),
+            format!("90th percentile; the worst is {}", pct(errors.worst_pct)),
+        ),
+        (
+            or_unknown(score.roofline, |errors| pct(errors.mean_pct)),
+            "mean error of a datasheet roofline".to_owned(),
+        ),
+        (
+            format!("{seen} of {}", count(errors.count as f64)),
+            format!("rows were seen by the fit{}", unseen.unwrap_or_default()),
+        ),
+    ]
+}
+
+fn accuracy(page: &mut Page, validation: &Validation) {
+    page.section("Accuracy").subsection(tables::BY_ROW);
+    page.table(tables::scores(validation));
+    if tables::has_groups(validation) {
+        page.subsection(tables::BY_GROUP);
+        page.table(tables::scores_by_group(validation));
+    }
+    page.charts(charts::against_measured(validation));
+    page.charts([
+        charts::error_by_time(validation),
+        charts::error_distribution(validation),
+    ]);
+    page.section("Worst rows");
+    page.text("No row is left out of any figure above. These are furthest off, one for each kernel and grid.");
+    page.table(tables::worst(validation, WORST_ROWS));
+}
+
+fn input(page: &mut Page, case: &Comparison) {
+    let rows = &case.forecast.rows;
+    let short_name = charts::short_name(&case.name);
+    page.section(short_name);
+    if let Some(summary) = &case.provenance.summary {
+        page.text(format!("{}.", summary.trim_end_matches('.')));
+    }
+    let facts = [
+        (
+            "Input",
+            (short_name != case.name).then(|| case.name.clone()),
+        ),
+        (
+            "Card",
+            case.provenance.card.clone().or_else(|| recorded_card(rows)),
+        ),
+        (
+            "Predicted",
+            Some(format!("{}, {}", groups::overview(rows), basis(rows))),
+        ),
+        ("Time", time_in_brief(case)),
+        ("Counters", tables::counters_in_brief(case)),
+        ("Credit", case.provenance.credit.clone()),
+    ];
+    page.facts(
+        facts
+            .into_iter()
+            .filter_map(|(term, fact)| Some((term, fact?))),
+    );
+    let unvalidated = groups::unvalidated(rows).into_iter();
+    let notes = case.forecast.warnings.iter().cloned();
+    let mut notes: Vec<_> = notes
+        .chain(unvalidated.map(|note| format!("Unvalidated: {note}")))
+        .collect();
+    if notes.len() > MOST_NOTES {
+        let more = notes.drain(MOST_NOTES..).count();
+        notes.push(format!("and {more} more, which the JSON output lists"));
+    }
+    page.notes(notes);
+    let others = [charts::channels, charts::roofline, charts::counter_errors];
+    let others = others.into_iter().filter_map(|chart| chart(case));
+    page.charts(curves::charts(rows).into_iter().chain(others));
+
+    let Listing { table, rest } = Listing::new(rows, MOST_LINES);
+    let order = if groups::is_a_run(rows) {
+        "Kernels, longest first"
+    } else {
+        "Rows"
+    };
+    let rest = rest.map(|rest| format!(" {rest}")).unwrap_or_default();
+    match table.rows().len() {
+        ..=OPEN_LINES => page.table(table),
+        lines => page.folded(format!("{order}: {lines}{rest}"), table),
+    };
+    page.folded("Counters", tables::counters(case));
+}
+
+fn recorded_card(rows: &[Row]) -> Option<String> {
+    let card = &rows.first()?.job.recorded.as_ref()?.card;
+    let cus = card.cus.map(|cus| format!("{cus} CUs"));
+    let facts: Vec<_> = [&card.product, &card.target, &cus]
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect();
+    Some(match card.is_unknown() {
+        true => "The recording does not name its card.".to_owned(),
+        false => format!("The recording says {}.", facts.join(", ")),
+    })
+}
+
+fn basis(rows: &[Row]) -> String {
+    let is_described = |row: &&Row| row.job.basis() != Basis::Counters;
+    match rows.iter().filter(is_described).count() {
+        0 => "from work counters".to_owned(),
+        all if all == rows.len() => "from kernels alone, with no counter as input".to_owned(),
+        some => format!("{some} from kernels and the others from work counters"),
+    }
+}
+
+fn time_in_brief(case: &Comparison) -> Option<String> {
+    let (model, roofline) = (case.score.model?, case.score.roofline);
+    let seen = match size(case.score.seen_by_fit) {
+        0 => "none of these rows".to_owned(),
+        all if all == model.count => "every row".to_owned(),
+        some => counted(some, "row"),
+    };
+    Some(format!(
+        "Mean error {} (roofline {}), worst {}. The fit has seen {seen}.",
+        pct(model.mean_pct),
+        or_unknown(roofline, |errors| pct(errors.mean_pct)),
+        pct(model.worst_pct)
+    ))
+}
+
+fn method(page: &mut Page, validation: &Validation) {
+    page.section("Method").facts([
+        ("Error", "|predicted − measured| / measured."),
+        (
+            "Inputs",
+            "A prediction reads a kernel, or a profile's counters of work. It never reads a time \
+             or a counter of cycles, and counters that it was given are not scored.",
+        ),
+        (
+            "Roofline",
+            "The longer of the traffic at the datasheet's memory bandwidth and the arithmetic at \
+             its peak rate.",
+        ),
+        (
+            "Groups",
+            "Dispatches of one input, kernel and grid. The runtime's own kernels are scored as \
+             rows, but not as groups.",
+        ),
+        (
+            "Seen by the fit",
+            "The device's values were fitted to this row, among others. Its error shows how well \
+             the model can describe the card, and flatters it as a forecast.",
+        ),
+        ("Engine", validation.engine().unwrap_or_default()),
+    ]);
+    for (name, device) in devices(validation) {
+        let mut table = Table::new(&["parameter", ">value", "unit", "source", "meaning"]);
+        for parameter in device.parameters() {
+            let value = device
+                .number(parameter.key)
+                .map(|number| figures(number, 5));
+            let value = value.unwrap_or_else(|| parameter.value.to_string());
+            let cells = [
+                parameter.key,
+                &value,
+                parameter.unit,
+                parameter.source,
+                parameter.meaning,
+            ];
+            table.add(cells.map(str::to_owned));
+        }
+        let fitted = device.parameters().filter(|one| one.is_fitted()).count();
+        page.folded(
+            format!("Parameters of {name}, {fitted} of them fitted"),
+            table,
+        );
+    }
+}

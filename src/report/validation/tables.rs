@@ -1,0 +1,162 @@
+//! The tables that the terminal and the page share.
+
+use crate::report::table::Table;
+use crate::report::text::{count, counted, duration, figures, or_unknown, percent, signed_percent};
+use crate::report::{groups, limit};
+use crate::study::{Comparison, Errors, Row, Score, Validation};
+
+pub(super) const WORST_ROWS: usize = 5;
+pub(super) const BY_ROW: &str = "Error in time, row by row";
+pub(super) const BY_GROUP: &str =
+    "Error in time over groups of one kernel and grid, each at its median";
+
+/// The width of a counter's error that counts as a match, in percent.
+const MATCH_PCT: f64 = 1.0;
+
+pub(super) fn pct(value: f64) -> String {
+    percent(value / 100.0)
+}
+
+/// Each input's name and score, and then those of all together.
+fn scored(validation: &Validation) -> impl Iterator<Item = (&str, &Score)> {
+    let cases = validation.cases.iter();
+    let all = (cases.len() > 1).then_some(("all", &validation.score));
+    cases.map(|case| (&*case.name, &case.score)).chain(all)
+}
+
+fn spread(errors: Option<Errors>) -> [String; 4] {
+    let figure = |pick: fn(Errors) -> f64| or_unknown(errors.map(pick), pct);
+    [
+        figure(|errors| errors.mean_pct),
+        figure(|errors| errors.median_pct),
+        figure(|errors| errors.p90_pct),
+        figure(|errors| errors.worst_pct),
+    ]
+}
+
+pub(super) fn size(errors: Option<Errors>) -> usize {
+    errors.map_or(0, |errors| errors.count)
+}
+
+fn score_table(unit: &str, extra: &[&str]) -> Table {
+    let errors = [">mean", ">median", ">90th", ">worst"];
+    let roofline = [">roofline mean", ">median", ">90th", ">worst"];
+    Table::new(&[&["input", unit][..], &errors, &roofline, extra].concat())
+}
+
+pub(super) fn scores(validation: &Validation) -> Table {
+    let mut table = score_table(">rows", &[">seen by fit"]);
+    for (name, score) in scored(validation) {
+        let rows = match size(score.model) {
+            all if all == score.rows => count(all as f64),
+            some => format!("{} of {}", count(some as f64), count(score.rows as f64)),
+        };
+        let cells = [name.to_owned(), rows].into_iter();
+        let cells = cells
+            .chain(spread(score.model))
+            .chain(spread(score.roofline));
+        table.add(cells.chain([count(size(score.seen_by_fit) as f64)]));
+    }
+    table
+}
+
+/// Whether groups say anything that rows do not.
+pub(super) fn has_groups(validation: &Validation) -> bool {
+    let Score {
+        model,
+        model_by_group,
+        ..
+    } = validation.score;
+    model_by_group.is_some() && size(model) != size(model_by_group)
+}
+
+pub(super) fn scores_by_group(validation: &Validation) -> Table {
+    let mut table = score_table(">groups", &[]);
+    for (name, score) in scored(validation) {
+        let cells = [name.to_owned(), count(size(score.model_by_group) as f64)].into_iter();
+        let cells = cells.chain(spread(score.model_by_group));
+        table.add(cells.chain(spread(score.roofline_by_group)));
+    }
+    table
+}
+
+/// The rows with the largest errors. Of the rows that repeat one launch, only the worst is listed.
+pub(super) fn worst(validation: &Validation, most: usize) -> Table {
+    let mut worst: Vec<(&str, &Row, f64)> = Vec::new();
+    for case in &validation.cases {
+        let rows = &case.forecast.rows;
+        let groups = crate::study::group::by_launch(rows.iter().map(|row| &row.job));
+        worst.extend(groups.iter().filter_map(|members| {
+            let members = members.iter().map(|&at| &rows[at]);
+            let errors = members.filter_map(|row| Some((&*case.name, row, row.error_pct()?)));
+            errors.max_by(|a, b| a.2.abs().total_cmp(&b.2.abs()))
+        }));
+    }
+    worst.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
+    let mut table = Table::new(&[
+        "input",
+        ">dispatch",
+        "kernel",
+        "device",
+        "launch",
+        ">measured",
+        ">predicted",
+        ">error",
+        "limited by",
+    ]);
+    for &(case, row, error) in worst.iter().take(most) {
+        let job = &row.job;
+        let id = job.recorded.as_ref().and_then(|dispatch| dispatch.id);
+        table.add([
+            or_unknown((validation.cases.len() > 1).then_some(case), str::to_owned),
+            or_unknown(id, |id| id.to_string()),
+            groups::label(job),
+            job.device.name().to_owned(),
+            job.launch.to_string(),
+            or_unknown(job.measured, duration),
+            or_unknown(row.predicted(), duration),
+            signed_percent(error / 100.0),
+            or_unknown(row.prediction.as_ref(), |answer| {
+                limit::unit_name(answer.bound).to_owned()
+            }),
+        ]);
+    }
+    table.without_empty_columns()
+}
+
+pub(super) fn counters(case: &Comparison) -> Table {
+    let mut table = Table::new(&[
+        "counter",
+        ">rows",
+        ">mean measured",
+        ">mean predicted",
+        ">mean error",
+        ">worst",
+    ]);
+    for counter in &case.counters {
+        let [mean, _, _, worst] = spread(counter.errors);
+        table.add([
+            counter.name.clone(),
+            count(size(counter.errors) as f64),
+            figures(counter.measured, 3),
+            figures(counter.predicted, 3),
+            mean,
+            worst,
+        ]);
+    }
+    table
+}
+
+pub(super) fn counters_in_brief(case: &Comparison) -> Option<String> {
+    let counters = case.counters.iter();
+    let means = counters.filter_map(|counter| Some((&counter.name, counter.errors?.mean_pct)));
+    let (name, worst) = means.clone().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let matching = means.filter(|&(_, mean)| mean <= MATCH_PCT).count();
+    let furthest =
+        (worst > MATCH_PCT).then(|| format!("; {name} is furthest off, by {}", pct(worst)));
+    Some(format!(
+        "{matching} of {} within {MATCH_PCT}%{}",
+        counted(case.counters.len(), "counter"),
+        furthest.unwrap_or_default()
+    ))
+}

@@ -1,0 +1,81 @@
+//! Gathering the dispatches that repeat one launch.
+
+use super::{Job, Kernel, Row, statistics};
+use crate::units::Nanoseconds;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use std::sync::Arc;
+
+/// The positions of the jobs that share a device, kernel, parameters and grid, in the order in
+/// which each group first appears.
+pub(crate) fn by_launch<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Vec<Vec<usize>> {
+    let mut groups = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
+    for (position, job) in jobs.into_iter().enumerate() {
+        let launch = (
+            Arc::as_ptr(&job.device),
+            job.name(),
+            job.kernel.as_ref().map(Kernel::identity),
+            job.recorded.as_ref().and_then(|dispatch| dispatch.grid),
+        );
+        // Nothing says that two dispatches without a name are alike.
+        let alone = job.name().is_none().then_some(position);
+        groups.entry((launch, alone)).or_default().push(position);
+    }
+    groups.into_values().collect()
+}
+
+/// The rows of a forecast that repeat one launch, at their medians.
+#[derive(Debug, Clone)]
+pub(crate) struct Group<'a> {
+    /// The row whose predicted time is the median.
+    pub typical: &'a Row,
+    pub rows: usize,
+    pub measured: Option<Nanoseconds>,
+    pub predicted: Option<Nanoseconds>,
+    pub roofline: Option<Nanoseconds>,
+    /// The time of all its rows: as measured, or else as predicted.
+    pub total: Nanoseconds,
+}
+
+impl<'a> Group<'a> {
+    /// In the order of the input.
+    pub fn all(rows: &'a [Row]) -> Vec<Self> {
+        let groups = by_launch(rows.iter().map(|row| &row.job)).into_iter();
+        let members = |positions: Vec<usize>| positions.iter().map(|&at| &rows[at]).collect();
+        groups.map(members).map(Self::of).collect()
+    }
+
+    pub fn longest_first(rows: &'a [Row]) -> Vec<Self> {
+        let mut groups = Self::all(rows);
+        groups.sort_by(|a, b| b.total.0.total_cmp(&a.total.0));
+        groups
+    }
+
+    fn of(mut rows: Vec<&'a Row>) -> Self {
+        let key = |row: &Row| row.predicted().map_or(f64::INFINITY, |time| time.0);
+        rows.sort_by(|a, b| key(a).total_cmp(&key(b)));
+        let answered = rows.partition_point(|row| row.prediction.is_some());
+        let median = |time: fn(&Row) -> Option<Nanoseconds>| {
+            statistics::median(rows.iter().filter_map(|row| Some(time(row)?.0))).map(Nanoseconds)
+        };
+        let best_known = |row: &&Row| row.job.measured.or(row.predicted());
+        Self {
+            typical: rows[answered.saturating_sub(1) / 2],
+            rows: rows.len(),
+            measured: median(|row| row.job.measured),
+            predicted: median(Row::predicted),
+            roofline: median(|row| row.roofline),
+            total: rows.iter().filter_map(best_known).sum(),
+        }
+    }
+
+    pub fn error_pct(&self) -> Option<f64> {
+        statistics::error_pct(self.predicted?.0, self.measured?.0)
+    }
+
+    /// Only where the model answers too, so that both are judged on the same groups.
+    pub fn roofline_error_pct(&self) -> Option<f64> {
+        self.predicted?;
+        statistics::error_pct(self.roofline?.0, self.measured?.0)
+    }
+}

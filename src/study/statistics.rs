@@ -1,0 +1,87 @@
+//! Order statistics, and summaries of errors.
+
+use serde::Serialize;
+
+/// The value that a share of the sorted values lies below, interpolated between neighbours.
+pub(crate) fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
+    let place = share * sorted.len().checked_sub(1)? as f64;
+    let (below, above) = (sorted[place as usize], sorted[place.ceil() as usize]);
+    Some(below + (above - below) * place.fract())
+}
+
+pub(crate) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    quantile(&sorted(values), 0.5)
+}
+
+/// (predicted − measured) / measured, in percent; `None` where nothing was measured.
+pub(crate) fn error_pct(predicted: f64, measured: f64) -> Option<f64> {
+    Some(100.0 * (predicted - measured) / measured).filter(|error| error.is_finite())
+}
+
+/// How large some errors are, each being |predicted − measured| / measured in percent.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Errors {
+    /// How many there are; at least one.
+    pub count: usize,
+    /// Their mean.
+    pub mean_pct: f64,
+    /// Their median.
+    pub median_pct: f64,
+    /// Their 90th percentile.
+    pub p90_pct: f64,
+    /// The largest.
+    pub worst_pct: f64,
+    /// The mean with signs kept, which is above 0 if predictions tend to be too high.
+    pub bias_pct: f64,
+}
+
+impl Errors {
+    /// The summary of signed errors in percent, if there are any.
+    pub(crate) fn of(errors: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let signed: Vec<f64> = errors.into_iter().collect();
+        let sizes = sorted(signed.iter().map(|error| error.abs()));
+        let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
+        Some(Self {
+            count: sizes.len(),
+            mean_pct: mean(&sizes),
+            median_pct: quantile(&sizes, 0.5)?,
+            p90_pct: quantile(&sizes, 0.9)?,
+            worst_pct: *sizes.last()?,
+            bias_pct: mean(&signed),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errors_are_summed_up_by_size() {
+        let expected = Errors {
+            count: 4,
+            mean_pct: 5.0,
+            median_pct: 3.0,
+            p90_pct: 10.3,
+            worst_pct: 13.0,
+            bias_pct: -2.0,
+        };
+        let errors = Errors::of([-1.0, 2.0, 4.0, -13.0]).unwrap();
+        assert!((errors.p90_pct - 10.3).abs() < 1e-12);
+        assert_eq!(
+            Errors {
+                p90_pct: 10.3,
+                ..errors
+            },
+            expected
+        );
+        assert_eq!(Errors::of([]), None);
+    }
+}
