@@ -1,8 +1,10 @@
 //! The command line: flags in, a few library calls, text out.
 
 mod catalog;
+mod counters;
 mod engine;
 mod flags;
+mod inspect;
 mod occupancy;
 mod output;
 mod predict;
@@ -28,6 +30,8 @@ enum Command {
     Predict(predict::Predict),
     Validate(validate::Validate),
     Occupancy(occupancy::Occupancy),
+    Inspect(inspect::Inspect),
+    Counters(counters::Counters),
     Devices(catalog::Devices),
     Kernels(catalog::Kernels),
 }
@@ -37,6 +41,8 @@ pub fn run() -> ExitCode {
         Command::Predict(command) => command.run(),
         Command::Validate(command) => command.run(),
         Command::Occupancy(command) => command.run(),
+        Command::Inspect(command) => command.run(),
+        Command::Counters(command) => command.run(),
         Command::Devices(command) => command.run(),
         Command::Kernels(command) => command.run(),
     };

@@ -2,11 +2,13 @@
 
 mod catalog;
 mod chart;
+mod counter_plan;
 mod document;
 mod flatten;
 mod forecast;
 mod groups;
 mod html;
+mod inspection;
 mod launch;
 mod limit;
 mod occupancy;

@@ -3,6 +3,8 @@
 use super::Counters;
 use crate::units::Nanoseconds;
 use crate::work::{Arch, Resources};
+use serde::Serialize;
+use std::fmt;
 use std::sync::Arc;
 
 /// A recorded run.
@@ -16,7 +18,7 @@ pub struct Trace {
 }
 
 /// What a recording says about the card that it comes from.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Card {
     /// The product name, such as `MI100` or `GeForce GTX 260`.
@@ -43,6 +45,20 @@ impl Card {
     /// Whether the recording says nothing of its card.
     pub fn is_unknown(&self) -> bool {
         *self == Self::default()
+    }
+}
+
+/// As in `MI100 (gfx908, 120 CUs)`, less what is not known.
+impl fmt::Display for Card {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cus = self.cus.map(|cus| format!("{cus} CUs"));
+        let facts = [&self.product, &self.target, &cus];
+        let facts: Vec<&str> = facts.into_iter().filter_map(Option::as_deref).collect();
+        match &facts[..] {
+            [] => out.write_str("an unknown card"),
+            [only] => out.write_str(only),
+            [name, rest @ ..] => write!(out, "{name} ({})", rest.join(", ")),
+        }
     }
 }
 
@@ -76,7 +92,7 @@ pub struct Dispatch {
 }
 
 /// The register and LDS columns as a profiler writes them, which depends on the architecture.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub(crate) struct Allocation {
     pub vgprs: u32,
     /// Absent before ROCm 5.3, whose other register columns follow older rules.

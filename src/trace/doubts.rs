@@ -14,12 +14,13 @@ const RUN_TO_RUN: f64 = 1.25;
 /// The most ranges of rows that a warning lists.
 const MAX_RANGES: usize = 8;
 
-pub(super) fn find(records: &[Record]) -> Vec<String> {
+/// `file` is the one that all were read from. Without it, each was read from its own source.
+pub(super) fn find(records: &[Record], file: Option<&str>) -> Vec<String> {
     let mut doubted: IndexMap<(&str, &str), Vec<&Record>> = IndexMap::new();
     for record in records {
         for cause in causes(record).into_iter().flatten() {
             doubted
-                .entry((&record.dispatch.source, cause))
+                .entry((file.unwrap_or(&record.dispatch.source), cause))
                 .or_default()
                 .push(record);
         }

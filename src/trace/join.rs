@@ -7,7 +7,7 @@
 use super::counters::{Merger, rename};
 use super::doubts::name_rows;
 use super::pairing::{adopt_gpu, disagreement, pair};
-use super::pass::{Pass, Record};
+use super::pass::{Activity, Pass, Record};
 use super::timestamps::TimeFault;
 use std::cmp::Reverse;
 
@@ -81,7 +81,8 @@ fn drop_nameless(passes: &mut Vec<Pass>, warnings: &mut Vec<String>) {
         return;
     };
     passes.retain(|pass| {
-        let is_of_use = is_named(pass) || pass.has_counters();
+        let has_values = |record: &Record| record.activity != Activity::NoCounters;
+        let is_of_use = is_named(pass) || pass.records.iter().any(has_values);
         if !is_of_use {
             let rows = name_rows(&pass.records.iter().collect::<Vec<_>>());
             warnings.push(format!(

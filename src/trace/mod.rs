@@ -24,6 +24,7 @@ mod work_counters;
 mod tests;
 
 pub use counters::Counters;
+pub(crate) use dispatch::Allocation;
 pub use dispatch::{Card, Dispatch, Trace};
 pub use plan::CounterPlan;
 pub use read::ReadOptions;

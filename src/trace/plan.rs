@@ -1,6 +1,7 @@
 //! Which counters to record for a prediction, in as few runs of the program as the hardware allows.
 
 use super::{WorkCounter, names};
+use crate::device::Device;
 use crate::work::Arch;
 use indexmap::IndexMap;
 use std::fmt;
@@ -18,25 +19,27 @@ const LAUNCH_OPTIONS: [&str; 5] = [
     "regperthread",
 ];
 
-/// The counters that predictions read on one architecture, dealt into passes.
+/// The counters that predictions read on one device, dealt into passes.
 ///
 /// It prints as the profiler's input file.
 ///
 /// ```
-/// use wavecast::{Arch, trace::CounterPlan};
+/// use wavecast::{device::Device, trace::CounterPlan};
 ///
-/// let plan = CounterPlan::new(Arch::Gfx90a);
+/// let plan = CounterPlan::new(&Device::shipped("mi210")?);
 /// assert!(plan.to_string().contains("\npmc: SQ_INSTS "));
+/// # Ok::<(), wavecast::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct CounterPlan {
-    arch: Arch,
+    device: Device,
     passes: Vec<Vec<&'static str>>,
 }
 
 impl CounterPlan {
     /// Each hardware block counts a few events at a time, so the fullest sets the number of passes.
-    pub fn new(arch: Arch) -> Self {
+    pub fn new(device: &Device) -> Self {
+        let arch = device.arch();
         let is_recorded = |name: &&str| exists(name, arch);
         let work = WorkCounter::ALL.iter();
         let work = work.filter_map(|counter| counter.names().iter().copied().rfind(is_recorded));
@@ -54,7 +57,13 @@ impl CounterPlan {
                 *count += 1;
             }
         }
-        Self { arch, passes }
+        let device = device.clone();
+        Self { device, passes }
+    }
+
+    /// The device that it is for.
+    pub fn device(&self) -> &Device {
+        &self.device
     }
 
     /// The counters of each run of the program.
@@ -98,7 +107,7 @@ impl CounterPlan {
 
 impl fmt::Display for CounterPlan {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (arch, passes) = (self.arch, self.passes.len());
+        let (arch, passes) = (self.device.arch(), self.passes.len());
         writeln!(
             out,
             "# The counters that wavecast reads on {arch}, in {passes} passes."

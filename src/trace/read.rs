@@ -81,11 +81,11 @@ impl Trace {
     /// Reads a table in the layout that `inspect` prints.
     pub(crate) fn of_inspected(mut table: Table, options: &ReadOptions) -> Result<Self> {
         let records = formats::read_inspected(&mut table, options)?;
-        Ok(Self::new(records, Vec::new()))
+        Ok(Self::new(records, Some(&table.header().file), Vec::new()))
     }
 
-    fn new(records: Vec<Record>, mut warnings: Vec<String>) -> Self {
-        warnings.extend(doubts::find(&records));
+    fn new(records: Vec<Record>, file: Option<&str>, mut warnings: Vec<String>) -> Self {
+        warnings.extend(doubts::find(&records, file));
         let mut dispatches: Vec<_> = records.into_iter().map(|record| record.dispatch).collect();
         dispatches.shrink_to_fit();
         Self {
@@ -109,7 +109,7 @@ impl Recording {
         if !is_stdin(path) && path.is_dir() {
             let passes = folder::read(path, options, &mut warnings)?;
             let records = ranks::assemble(path, passes, &mut warnings);
-            return Ok(Self::Trace(Trace::new(records, warnings)));
+            return Ok(Self::Trace(Trace::new(records, None, warnings)));
         }
         let size = path.metadata().map_or(0, |metadata| metadata.len());
         let source = Source::open(path, options.watcher(0, size))?;
@@ -133,7 +133,7 @@ impl Recording {
         if records.is_empty() {
             return Err(Error::in_file(&*name, "holds no kernel dispatches"));
         }
-        Ok(Self::Trace(Trace::new(records, warnings)))
+        Ok(Self::Trace(Trace::new(records, Some(&name), warnings)))
     }
 }
 

@@ -17,7 +17,8 @@ pub(in crate::trace) fn read(table: &mut Table, options: &ReadOptions) -> Result
     let header = table.header();
     let mut launches = Launches::new(header);
     let counters = WideCounters::new(counter_columns(header), options);
-    let texts = ["source", "gpu", "rank", "kernel"].map(|name| header.find(name));
+    let texts = ["source", "gpu", "rank"].map(|name| header.find(name));
+    let kernel = header.find("kernel");
     let [product, target, cus, first] =
         ["card.product", "card.target", "card.cus", "first"].map(|name| header.find(name));
     let allocation = ["vgprs", "agprs", "sgprs", "lds_bytes"]
@@ -29,10 +30,10 @@ pub(in crate::trace) fn read(table: &mut Table, options: &ReadOptions) -> Result
         let mut record = launches.record(row)?;
         counters.read(row, &mut record)?;
         let dispatch = &mut record.dispatch;
-        let [source, gpu, rank, kernel] =
-            texts.map(|column| launches.labels.get(&text(row, column)));
+        let [source, gpu, rank] = texts.map(|column| launches.labels.get(&text(row, column)));
         dispatch.source = source.unwrap_or_else(|| row.header().file.clone());
-        (dispatch.gpu, dispatch.rank, dispatch.kernel) = (gpu, rank, kernel);
+        (dispatch.gpu, dispatch.rank) = (gpu, rank);
+        dispatch.kernel = launches.labels.get(&with_controls(text(row, kernel)));
         dispatch.first = match first {
             Some(column) => row.text(column).eq_ignore_ascii_case("true"),
             None => records.is_empty(),
@@ -70,6 +71,23 @@ fn read_allocation(row: &Row, columns: [Option<usize>; 4]) -> Result<Option<Allo
     }))
 }
 
+/// A cell without the apostrophe that keeps a spreadsheet from taking it for a formula.
 fn text(row: &Row, column: Option<usize>) -> Cow<'_, str> {
-    row.text(column)
+    let cell = row.text(column);
+    match cell.strip_prefix('\'') {
+        Some(guarded) if guarded.starts_with(['=', '+', '-', '@']) => guarded.to_owned().into(),
+        _ => cell,
+    }
+}
+
+/// Puts back the control characters that the output spelled out, as `\t` or `\u{1b}`.
+fn with_controls(name: Cow<'_, str>) -> Cow<'_, str> {
+    if !name.contains('\\') {
+        return name;
+    }
+    let controls = ('\0'..='\u{9f}').filter(|letter| letter.is_control());
+    let put_back = |name: String, control: char| {
+        name.replace(&control.escape_default().to_string(), &control.to_string())
+    };
+    controls.fold(name.into_owned(), put_back).into()
 }

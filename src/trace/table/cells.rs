@@ -59,6 +59,17 @@ impl Cells {
         }
     }
 
+    /// The value of a cell that is bare digits, with or without `.0`, as nearly all numbers are.
+    pub fn digits(&self, index: usize) -> Option<u64> {
+        let cell = self.span(index, index).as_bytes();
+        let digits = cell.strip_suffix(b".0").unwrap_or(cell);
+        let append = |value: u64, byte: &u8| {
+            (byte.is_ascii_digit()).then(|| 10 * value + u64::from(byte - b'0'))
+        };
+        let fits = (1..=u64::MAX.ilog10() as usize).contains(&digits.len());
+        fits.then(|| digits.iter().try_fold(0, append))?
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Cow<'_, str>> {
         (0..self.len()).map(|index| self.get(index))
     }

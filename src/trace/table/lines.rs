@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::sync::Arc;
 
-/// The longest line. The header of a full MI300X profile has 80 KiB.
+/// The longest line. The header of a full MI300X profile has 50 KB.
 pub(super) const MAX_LINE_BYTES: usize = 4 << 20;
 
 pub(super) struct Lines {

@@ -58,6 +58,9 @@ impl Row {
         let Some(column) = column.into() else {
             return Ok(None);
         };
+        if let Some(whole) = self.cells.digits(column) {
+            return Ok(Some(whole as f64));
+        }
         match self.numeral(column)?.as_ref() {
             "" => Ok(None),
             numeral => match numeral.parse::<f64>() {
@@ -72,9 +75,9 @@ impl Row {
         let Some(column) = column.into() else {
             return Ok(None);
         };
-        let whole = match self.text(column).parse::<u64>() {
-            Ok(whole) => Some(whole),
-            Err(_) => match self.number(column)? {
+        let whole = match self.cells.digits(column) {
+            Some(whole) => Some(whole),
+            None => match self.number(column)? {
                 None => return Ok(None),
                 Some(number) if number < 0.0 => return Err(self.error_in(column, "is negative")),
                 Some(number) if number.fract() != 0.0 => {

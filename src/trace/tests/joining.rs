@@ -230,6 +230,16 @@ fn omniperfs_join_of_several_processes_is_not_doubled() {
 }
 
 #[test]
+fn rows_of_nothing_but_times_give_way_to_the_timing_run() {
+    let trace = read_folder(&[
+        ("pmc_perf.csv", format!("{JOINED},,,,,,0,10\n")),
+        ("timestamps.csv", pass(None, &["0 a 64 10"])),
+    ]);
+    assert_eq!(outline(&trace), ["0 0 a 64/64 10"]);
+    assert_warnings(&trace, &["no kernel names or counters"]);
+}
+
+#[test]
 fn a_pass_that_holds_nothing_is_named() {
     let trace = read_folder(&[("a.csv", V1), ("b.csv", ""), ("c.csv", JOINED)]);
     assert_warnings(

@@ -12,8 +12,9 @@ fn in_block(counters: &[&str], block: &str) -> usize {
 
 #[test]
 fn no_pass_overfills_a_block_and_no_fewer_passes_would_do() {
-    for arch in [Arch::Gfx908, Arch::Gfx90a, Arch::Gfx942] {
-        let plan = CounterPlan::new(arch);
+    for name in ["mi100", "mi210", "mi300x"] {
+        let plan = CounterPlan::new(&Device::shipped(name).unwrap());
+        let arch = plan.device().arch();
         let all = plan.passes().collect::<Vec<_>>().concat();
         let limits = [
             ("SQ", 8),
@@ -36,7 +37,7 @@ fn no_pass_overfills_a_block_and_no_fewer_passes_would_do() {
 #[test]
 fn a_profile_recorded_by_the_plan_lacks_nothing() {
     for device in Device::all_shipped() {
-        let names = CounterPlan::new(device.arch())
+        let names = CounterPlan::new(device)
             .passes()
             .collect::<Vec<_>>()
             .concat();

@@ -1,7 +1,7 @@
 //! The readers on real recordings, beside a plain reading of the same files.
 
 use super::*;
-use crate::Arch;
+use crate::device::Device;
 use crate::trace::CounterPlan;
 use std::path::{Path, PathBuf};
 
@@ -121,15 +121,11 @@ fn each_layout_and_each_odd_folder_reads_rightly() {
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
 fn real_cards_have_recorded_every_counter_in_the_plan() {
-    let profiles = [
-        (Arch::Gfx908, "workloads/vcopy-mi100"),
-        (Arch::Gfx90a, "workloads/vcopy-mi210"),
-        (Arch::Gfx942, "workloads/vcopy-mi300x"),
-    ];
-    for (arch, path) in profiles {
-        let trace = recording(path);
-        for name in CounterPlan::new(arch).passes().flatten() {
-            assert!(counter(&trace, name)[0].is_some(), "{name} on {arch}");
+    for device in ["mi100", "mi210", "mi300a", "mi300x"] {
+        let trace = recording(&format!("workloads/vcopy-{device}"));
+        let plan = CounterPlan::new(&Device::shipped(device).unwrap());
+        for name in plan.passes().flatten() {
+            assert!(counter(&trace, name)[0].is_some(), "{name} on {device}");
         }
     }
 }

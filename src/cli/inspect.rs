@@ -1,0 +1,42 @@
+//! `wavecast inspect`.
+
+use super::Outcome;
+use super::flags::open_device;
+use super::output::{Output, progress};
+use clap::Args;
+use std::path::PathBuf;
+use wavecast::study::Inspection;
+use wavecast::trace::{ReadOptions, Trace};
+
+/// Show what a trace holds, as understood
+#[derive(Args)]
+pub struct Inspect {
+    /// What a profiler wrote: a file, a gzipped file, a folder, or - for standard input
+    trace: PathBuf,
+    /// The device that recorded it, where the trace does not say
+    #[arg(long, value_name = "NAME|FILE")]
+    device: Option<String>,
+    /// Keep only the kernels whose name holds this text
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Inspect {
+    pub fn run(self) -> Outcome {
+        let device = self.device.as_deref().map(open_device).transpose()?;
+        let trace = Trace::read_with(
+            &self.trace,
+            &ReadOptions::default().progress(progress("reading")),
+        )?;
+        let mut inspection = Inspection::of(trace);
+        if let Some(device) = device {
+            inspection = inspection.recorded_on(device);
+        }
+        if let Some(part) = &self.kernel {
+            inspection = inspection.kernel(part)?;
+        }
+        self.output.print(&inspection)
+    }
+}

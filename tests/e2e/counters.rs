@@ -1,0 +1,27 @@
+use crate::support::{json, refusal, wavecast};
+
+#[test]
+fn the_input_file_holds_the_passes_of_the_json_and_comments() {
+    let run = wavecast(&["counters", "--device", "mi210"])
+        .assert()
+        .success();
+    let file = String::from_utf8_lossy(&run.get_output().stdout);
+    let lines = file.lines().filter(|line| !line.starts_with('#'));
+    let passes: Vec<Vec<&str>> = lines
+        .map(|line| line.strip_prefix("pmc: ").unwrap().split(' ').collect())
+        .collect();
+    assert!(passes[0].contains(&"SQ_INSTS_VALU"));
+
+    let output = json(&["counters", "--device", "mi210"]);
+    let rows = output["rows"].as_array().unwrap();
+    assert_eq!(rows.len(), passes.len());
+    for (row, pass) in rows.iter().zip(passes) {
+        assert_eq!(row["counters"], serde_json::json!(pass));
+    }
+}
+
+#[test]
+fn it_needs_a_known_device() {
+    assert!(refusal(&["counters"]).contains("--device"));
+    assert!(refusal(&["counters", "--device", "mi999"]).contains("mi100"));
+}
