@@ -1,5 +1,6 @@
 //! The command line: flags in, a few library calls, text out.
 
+mod calibrate;
 mod catalog;
 mod counters;
 mod engine;
@@ -9,6 +10,7 @@ mod occupancy;
 mod output;
 mod predict;
 mod validate;
+mod what_if;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -29,6 +31,8 @@ struct Cli {
 enum Command {
     Predict(predict::Predict),
     Validate(validate::Validate),
+    WhatIf(what_if::WhatIf),
+    Calibrate(calibrate::Calibrate),
     Occupancy(occupancy::Occupancy),
     Inspect(inspect::Inspect),
     Counters(counters::Counters),
@@ -40,6 +44,8 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Predict(command) => command.run(),
         Command::Validate(command) => command.run(),
+        Command::WhatIf(command) => command.run(),
+        Command::Calibrate(command) => command.run(),
         Command::Occupancy(command) => command.run(),
         Command::Inspect(command) => command.run(),
         Command::Counters(command) => command.run(),

@@ -75,6 +75,13 @@ impl Device {
         }
     }
 
+    /// Whether nothing that a recording says of its card rules this device out.
+    pub(crate) fn could_be(&self, card: &Card) -> bool {
+        let target = card.target.as_deref();
+        target.is_none_or(|target| target.starts_with(self.arch.name()))
+            && card.cus.is_none_or(|cus| cus == self.chip.cus)
+    }
+
     /// The shipped device that a recording comes from.
     ///
     /// # Errors
@@ -82,12 +89,7 @@ impl Device {
     pub fn for_card(card: &Card) -> Result<Self> {
         let product = card.product.as_deref().unwrap_or_default().to_lowercase();
         let product = product.replace(' ', "");
-        let fits = |device: &&Self| {
-            let target = card.target.as_deref();
-            target.is_none_or(|target| target.starts_with(device.arch.name()))
-                && card.cus.is_none_or(|cus| cus == device.chip.cus)
-        };
-        let mut candidates = SHIPPED.iter().filter(fits);
+        let mut candidates = SHIPPED.iter().filter(|device| device.could_be(card));
         // The longest name, so that an MI250X is not taken for an MI250.
         let named = (candidates.clone())
             .filter(|device| product.contains(device.name()))

@@ -1,13 +1,15 @@
 //! Device files: TOML in which one device may extend another.
 
 use super::catalog::shipped_text;
-use super::{Device, KEYS, Key, Value};
+use super::{Device, KEYS, Key, Parameter, Record, Value, record};
 use crate::files::{MAX_TOML_BYTES, line_at, read_text};
 use crate::{Error, Result};
+use serde::Deserialize;
 use std::fmt::Write;
 use std::path::Path;
+use std::sync::Arc;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 /// The newest layout that this release reads.
 const FORMAT: i64 = 1;
@@ -15,7 +17,15 @@ const FORMAT: i64 = 1;
 /// The longest chain of `extends`, which also ends a circular one.
 const MAX_ANCESTORS: usize = 16;
 
-const HEADER: [&str; 5] = ["format", "name", "summary", "arch", "extends"];
+/// The entries that are not parameters.
+const HEADER: [&str; 6] = [
+    "format",
+    "name",
+    "summary",
+    "arch",
+    "extends",
+    record::TABLE,
+];
 
 /// The source of a value that no file gave.
 const ABSENT: &str = "absent";
@@ -41,7 +51,6 @@ impl Device {
 
     /// The device in full as a file, ready to copy and edit.
     pub fn to_toml(&self) -> String {
-        let quoted = |text: &str| toml::Value::from(text).to_string();
         let mut text = format!(
             "format = {FORMAT}\nname = {}\nsummary = {}\narch = \"{}\"\n",
             quoted(&self.name),
@@ -55,18 +64,27 @@ impl Device {
                 open_table = table;
                 _ = write!(text, "\n[{table}]\n");
             }
-            let value = match &parameter.value {
-                Value::Number(number) => format!("{number}, unit = \"{}\"", parameter.unit),
-                Value::Word(word) => quoted(word),
-            };
-            let (meaning, source) = (parameter.meaning, quoted(parameter.source));
-            _ = writeln!(
-                text,
-                "# {meaning}\n{key} = {{ value = {value}, source = {source} }}"
-            );
+            let (meaning, value) = (parameter.meaning, annotated_value(&parameter));
+            _ = writeln!(text, "# {meaning}\n{key} = {value}");
         }
-        text
+        text + &self.record.to_toml()
     }
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+/// A parameter as `{ value, unit, source }`.
+pub(super) fn annotated_value(parameter: &Parameter<'_>) -> String {
+    let value = match &parameter.value {
+        Value::Number(number) => format!("{number}, unit = \"{}\"", parameter.unit),
+        Value::Word(word) => quoted(word),
+    };
+    format!(
+        "{{ value = {value}, source = {} }}",
+        quoted(parameter.source)
+    )
 }
 
 type Entry<'a> = Spanned<DeValue<'a>>;
@@ -93,8 +111,18 @@ impl Reader<'_> {
                 self.assign(&mut device, key.get_ref(), entry)?;
             }
         }
+        if let Some(entry) = table.get(record::TABLE) {
+            device.record = Arc::new(self.record(entry)?);
+        }
         self.complete(&mut device)?;
         Ok(device)
+    }
+
+    fn record(&self, entry: &Entry<'_>) -> Result<Record> {
+        Record::deserialize(ValueDeserializer::from(entry.clone())).map_err(|fault| {
+            let offset = fault.span().unwrap_or(entry.span()).start;
+            Error::at_line(self.file, line_at(self.text, offset), fault.message())
+        })
     }
 
     fn check_format(&self, table: &DeTable<'_>) -> Result<()> {
@@ -133,7 +161,10 @@ impl Reader<'_> {
             })?,
         };
         let mut device = Reader { file, text }.device(descendants + 1)?;
-        device.arch = arch.unwrap_or(device.arch);
+        if let Some(arch) = arch.filter(|&arch| arch != device.arch) {
+            // Errors on one architecture say nothing of those on another.
+            (device.arch, device.record) = (arch, Arc::default());
+        }
         Ok(device)
     }
 
@@ -262,6 +293,14 @@ mod tests {
             (
                 "cus = { value = 8, sauce = \"\" }",
                 ":3: `cus` takes `value`",
+            ),
+            (
+                "[calibration]\nseen = \"xyz\"",
+                ":4: `xyz` is not a fingerprint",
+            ),
+            (
+                "[calibration]\ninterval.profile = { factor = 0.5, groups = 9, device = \"a\" }",
+                ":4: `factor` must be from 1",
             ),
             ("cus = ", "card.toml:3: "),
             ("arch = \"gfx1100\"", ":3: unknown architecture"),

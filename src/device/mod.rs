@@ -6,6 +6,8 @@ mod hash;
 mod key;
 mod parameters;
 mod policy;
+mod record;
+mod update;
 
 pub(crate) use hash::ChannelHash;
 pub use key::Value;
@@ -13,6 +15,8 @@ pub(crate) use key::{Key, Role};
 pub use parameters::Device;
 pub(crate) use parameters::KEYS;
 pub(crate) use policy::{Arbitration, Placement, Replacement};
+pub use record::Evidence;
+pub(crate) use record::{MAX_FINGERPRINTS, Record, Spread};
 
 use crate::units::{Bytes, GigabytesPerSecond};
 use crate::work::Arch;

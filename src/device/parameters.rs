@@ -27,6 +27,7 @@ macro_rules! parameters {
             pub(super) arch: Arch,
             /// Where each of [`KEYS`] got its value.
             pub(super) sources: Arc<Vec<Arc<str>>>,
+            pub(crate) record: Arc<super::Record>,
             $(pub(crate) $group: $Group,)*
         }
 
@@ -45,6 +46,7 @@ macro_rules! parameters {
                     summary: Arc::default(),
                     arch,
                     sources: Arc::new(vec![Arc::default(); KEYS.len()]),
+                    record: Arc::default(),
                     $($group: $Group::default(),)*
                 }
             }

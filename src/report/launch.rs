@@ -62,9 +62,17 @@ fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
         ),
         None => duration(time),
     });
+    let time = |answer: &Prediction| {
+        let interval = job.interval(answer);
+        let [time, low, high] = [answer.time, interval.low, interval.high].map(duration);
+        format!(
+            "{time} (80% interval {low} to {high}, {})",
+            interval.footing
+        )
+    };
     let residency = answer.map(|answer| answer.occupancy).or(shape.occupancy);
     vec![
-        ("time", Some(or_unknown(row.predicted(), duration))),
+        ("time", Some(or_unknown(answer, time))),
         ("measured", measured),
         ("limited by", answer.map(limit::sentence)),
         ("launch", launch),

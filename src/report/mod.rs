@@ -1,5 +1,6 @@
 //! Output: tables, charts and pages for people, JSON and CSV for programs. Nothing here computes a result.
 
+mod calibration;
 mod catalog;
 mod chart;
 mod counter_plan;
@@ -18,6 +19,7 @@ mod row;
 mod table;
 mod text;
 mod validation;
+mod what_if;
 
 pub use document::{Format, Printable};
 pub use text::plain;

@@ -1,7 +1,7 @@
 //! The fields that every command's rows share. Commands add their own with `#[serde(flatten)]`.
 
 use crate::model::{Occupancy, Prediction, Simulation, Unit, Utilisation};
-use crate::study::{Basis, Job};
+use crate::study::{Basis, Footing, Job};
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
@@ -51,6 +51,9 @@ pub(super) struct PredictedRow<'a> {
     pub basis: Basis,
     pub measured_ns: Option<Nanoseconds>,
     pub predicted_ns: Option<Nanoseconds>,
+    pub low_ns: Option<Nanoseconds>,
+    pub high_ns: Option<Nanoseconds>,
+    pub interval: Option<Footing>,
     pub bound: Option<Unit>,
     pub utilisation: Option<Utilisation>,
     pub unvalidated: &'a [&'static str],
@@ -64,6 +67,7 @@ impl<'a> PredictedRow<'a> {
     pub fn new(job: &'a Job, prediction: Option<&'a Prediction>) -> Self {
         let recorded = job.recorded.as_ref();
         let shape = job.shape();
+        let interval = prediction.map(|answer| job.interval(answer));
         let counters = |prediction: &Prediction| {
             let counters = prediction.counters(&job.device).into_iter();
             counters
@@ -84,6 +88,9 @@ impl<'a> PredictedRow<'a> {
             basis: job.basis(),
             measured_ns: job.measured,
             predicted_ns: prediction.map(|answer| answer.time),
+            low_ns: interval.map(|interval| interval.low),
+            high_ns: interval.map(|interval| interval.high),
+            interval: interval.map(|interval| interval.footing),
             bound: prediction.map(|answer| answer.bound),
             utilisation: prediction.map(|answer| answer.utilisation),
             unvalidated: prediction.map_or(&[], |answer| &answer.unvalidated),

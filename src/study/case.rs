@@ -2,6 +2,7 @@
 
 use super::measurements::{self, Kernels};
 use super::{Kernel, Options, Workload, group, names, recorded, statistics};
+use crate::device::Device;
 use crate::files::{line_at, parse_toml};
 use crate::trace::table::{Row, Table};
 use crate::trace::{Dispatch, Recording, Trace};
@@ -105,9 +106,15 @@ impl<'a> Case<'a> {
     pub fn workload(&self, options: &Options) -> Result<Workload> {
         let fields = self.fields()?;
         let mut options = options.clone();
-        if let (None, Some(name)) = (&options.device, &fields.device) {
-            let device = measurements::device_beside(self.folder(), name.get_ref());
-            options.device = Some(device.map_err(|cause| self.fault(name, cause))?);
+        if let Some(name) = &fields.device {
+            let own = measurements::device_beside(self.folder(), name.get_ref());
+            let is_other =
+                |chosen: &Device| own.as_ref().is_ok_and(|own| own.arch() != chosen.arch());
+            if (options.device.as_ref())
+                .is_none_or(|chosen| options.calibrating && is_other(chosen))
+            {
+                options.device = Some(own.map_err(|cause| self.fault(name, cause))?);
+            }
         }
         let mut workload = match self.recording(&fields.recording, &options)? {
             Recording::Trace(trace) => self.of_trace(&fields, trace, &options)?,

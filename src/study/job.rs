@@ -78,11 +78,6 @@ impl Job {
             .is_some_and(|name| name.starts_with("__amd_rocclr"))
     }
 
-    /// No device file records the rows of its fit.
-    pub(crate) fn is_seen_by_fit(&self) -> bool {
-        false
-    }
-
     /// What a prediction of it rests on.
     pub fn basis(&self) -> Basis {
         match self.kernel {

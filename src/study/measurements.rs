@@ -42,7 +42,7 @@ pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
             "{file}: {for_others} rows for devices other than {name} left out"
         ));
     }
-    if jobs.is_empty() {
+    if jobs.is_empty() && !(options.calibrating && for_others > 0) {
         let cause = if for_others > 0 {
             "no row is for the chosen device"
         } else {

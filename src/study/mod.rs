@@ -15,11 +15,13 @@
 //! # Ok::<(), wavecast::Error>(())
 //! ```
 
+mod calibrate;
 mod case;
 mod engine;
 mod forecast;
 pub(crate) mod group;
 pub(crate) mod inspection;
+mod interval;
 mod job;
 mod kernel;
 mod measurements;
@@ -30,12 +32,15 @@ mod residency;
 pub(crate) mod statistics;
 mod validation;
 mod warnings;
+mod what_if;
 mod workload;
 
+pub use calibrate::{Calibration, Calibrator, Estimate, FitScore, FittedRow, Fold};
 pub use case::{BUNDLED_CASES, Provenance};
 pub use engine::Engine;
 pub use forecast::{Forecast, Row};
 pub use inspection::{Inspection, RankSummary};
+pub use interval::{Footing, Interval};
 pub use job::{Basis, Job};
 pub use kernel::Kernel;
 pub use options::Options;
@@ -44,4 +49,5 @@ pub use statistics::Errors;
 pub(crate) use validation::sorted_channel_reads;
 pub use validation::{Comparison, CounterErrors, Score, Validation};
 pub(crate) use warnings::Warnings;
+pub use what_if::{Change, ChangedKernel, ChangedRow, Lever, Run, Times, WhatIf};
 pub use workload::Workload;

@@ -14,6 +14,8 @@ pub struct Options {
     pub(crate) launch: Option<LaunchKind>,
     pub(crate) kernel: Option<String>,
     pub(crate) reading: Option<ReadOptions>,
+    /// Whether inputs for other devices than the chosen one are expected, and will be left out.
+    pub(crate) calibrating: bool,
 }
 
 impl Options {

@@ -73,6 +73,11 @@ impl Workload {
         Self::new(&name, vec![job], Vec::new()).narrow(options)
     }
 
+    /// Launches that a program has put together itself.
+    pub fn of_jobs(name: &str, jobs: impl IntoIterator<Item = Job>) -> Self {
+        Self::new(name, jobs.into_iter().collect(), Vec::new())
+    }
+
     /// Every dispatch of a trace.
     ///
     /// # Errors

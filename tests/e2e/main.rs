@@ -1,6 +1,8 @@
 //! End-to-end tests of the command line, a module for each command.
 
+mod calibrate;
 mod counters;
 mod inspect;
 mod predict;
 mod support;
+mod what_if;

@@ -1,0 +1,88 @@
+//! `wavecast calibrate`.
+
+use super::Outcome;
+use super::engine::EngineFlags;
+use super::flags::InputFlags;
+use super::output::{Output, progress};
+use clap::Args;
+use std::path::{Path, PathBuf};
+use wavecast::device::Device;
+use wavecast::study::Calibrator;
+use wavecast::write_file;
+
+/// Fit a device to measurements, and write it as a device file
+#[derive(Args)]
+pub struct Calibrate {
+    /// Measurement tables, traces or validation cases
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Write the fitted device to this file, and name it after the file
+    #[arg(short, long = "output", value_name = "FILE.toml")]
+    out: Option<PathBuf>,
+    /// Edit the fitted values into the file that --device names, and keep its other lines
+    #[arg(long, requires = "device", conflicts_with = "out")]
+    in_place: bool,
+    /// Fit these keys, and not those whose source is `fitted`; `none` only measures the errors
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    fit: Option<Vec<String>>,
+    /// Leave out the bootstrap and the cross-validation; the values are the same
+    #[arg(long)]
+    quick: bool,
+    /// Seed of the bootstrap
+    #[arg(long, default_value_t = 0, conflicts_with = "quick")]
+    seed: u64,
+    #[command(flatten)]
+    flags: InputFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Calibrate {
+    pub fn run(self) -> Outcome {
+        let edited = self.flags.device.device.as_ref().filter(|_| self.in_place);
+        if let Some(name) = edited.filter(|name| Device::shipped(name).is_ok()) {
+            return Err(
+                format!("--in-place needs a device file, and {name} is built in; use -o").into(),
+            );
+        }
+        let mut calibrator = Calibrator::open(&self.inputs, &self.flags.options()?)?;
+        if let Some(keys) = &self.fit {
+            calibrator = calibrator.keys(
+                keys.iter()
+                    .map(|key| key.trim())
+                    .filter(|&key| key != "none"),
+            );
+        }
+        if let Some(path) = &self.out {
+            self.check_destination(path)?;
+            calibrator = calibrator.name(&path.file_stem().unwrap_or_default().to_string_lossy());
+        }
+        let calibrator = calibrator
+            .engine(self.engine.engine()?)
+            .quick(self.quick)
+            .seed(self.seed);
+        let calibration = calibrator.progress(progress("fitting")).run()?;
+        if let Some(path) = &self.out {
+            write_file(path, calibration.device.to_toml().as_bytes())?;
+        }
+        if let Some(path) = edited {
+            calibration.device.update_file(path)?;
+        }
+        self.output.print(&calibration)
+    }
+
+    /// Refuses before the fit what would lose its result or an input.
+    fn check_destination(&self, path: &Path) -> Result<(), String> {
+        let is_same = |input: &PathBuf| input.canonicalize().ok() == path.canonicalize().ok();
+        let cause = if path.exists() && self.inputs.iter().any(is_same) {
+            "it is one of the inputs"
+        } else if path.is_dir() || !Path::new(".").join(path).parent().is_some_and(Path::is_dir) {
+            "it is a folder, or its folder does not exist"
+        } else {
+            return Ok(());
+        };
+        Err(format!("{}: cannot write: {cause}", path.display()))
+    }
+}

@@ -1,0 +1,152 @@
+//! The output of `what-if`.
+
+mod page;
+mod tables;
+
+use super::document::Document;
+use super::row::PredictedRow;
+use crate::device::Device;
+use crate::model::{Occupancy, Unit};
+use crate::study::{ChangedKernel, ChangedRow, Engine, Footing, Lever, Times, WhatIf};
+use crate::units::Nanoseconds;
+use serde::Serialize;
+use std::io::{self, Write};
+
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    predicted: PredictedRow<'a>,
+    baseline_ns: Option<Nanoseconds>,
+    speedup: Option<f64>,
+    baseline_device: &'a str,
+    baseline_bound: Option<Unit>,
+    baseline_occupancy: Option<Occupancy>,
+    /// What the model alone gives for the recorded device.
+    baseline_model_ns: Option<Nanoseconds>,
+}
+
+impl<'a> From<&'a ChangedRow> for Row<'a> {
+    fn from(row: &'a ChangedRow) -> Self {
+        let (before, after) = (row.before.as_ref(), row.after.as_ref());
+        let times = TimeFields::from(row.times);
+        let predicted = PredictedRow {
+            predicted_ns: times.predicted_ns,
+            low_ns: times.low_ns,
+            high_ns: times.high_ns,
+            interval: times.interval,
+            occupancy: after.map(|after| after.occupancy),
+            ..PredictedRow::new(&row.changed, after)
+        };
+        Self {
+            predicted,
+            baseline_ns: row.job.measured,
+            speedup: times.speedup,
+            baseline_device: row.job.device.name(),
+            baseline_bound: before.map(|before| before.bound),
+            baseline_occupancy: before.map(|before| before.occupancy),
+            baseline_model_ns: before.map(|before| before.time),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct TimeFields {
+    baseline_ns: Option<Nanoseconds>,
+    predicted_ns: Option<Nanoseconds>,
+    low_ns: Option<Nanoseconds>,
+    high_ns: Option<Nanoseconds>,
+    interval: Option<Footing>,
+    speedup: Option<f64>,
+}
+
+impl From<Option<Times>> for TimeFields {
+    fn from(times: Option<Times>) -> Self {
+        Self {
+            baseline_ns: times.map(|times| times.baseline),
+            predicted_ns: times.map(|times| times.predicted),
+            low_ns: times.map(|times| times.interval.low),
+            high_ns: times.map(|times| times.interval.high),
+            interval: times.map(|times| times.interval.footing),
+            speedup: times.as_ref().map(Times::speedup),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct KernelFields<'a> {
+    kernel: Option<&'a str>,
+    grid: Option<u64>,
+    dispatches: usize,
+    #[serde(flatten)]
+    times: TimeFields,
+    baseline_bound: Option<Unit>,
+    bound: Option<Unit>,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    changes: &'a [String],
+    /// Dispatches that have an answer, and so are in the total.
+    answered: usize,
+    #[serde(flatten)]
+    total: TimeFields,
+    kernels: Vec<KernelFields<'a>>,
+    ranking: &'a [Lever],
+}
+
+impl Document for WhatIf {
+    fn rows(&self) -> impl Iterator<Item = impl Serialize> {
+        self.rows.iter().map(Row::from)
+    }
+
+    fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.rows.iter().map(|row| &*row.changed.device)
+    }
+
+    fn engine(&self) -> Option<&'static str> {
+        Some(Engine::Analytic.name())
+    }
+
+    fn summary(&self) -> impl Serialize {
+        let fields = |kernel: &ChangedKernel| {
+            let row = &self.rows[kernel.typical];
+            KernelFields {
+                kernel: row.job.name(),
+                grid: row.job.shape().grid,
+                dispatches: kernel.dispatches,
+                times: kernel.times.into(),
+                baseline_bound: row.before.as_ref().map(|before| before.bound),
+                bound: row.after.as_ref().map(|after| after.bound),
+            }
+        };
+        Summary {
+            changes: &self.changes,
+            answered: self.answered(),
+            total: self.total.into(),
+            kernels: self.kernels.iter().map(fields).collect(),
+            ranking: &self.ranking,
+        }
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(
+            out,
+            "{}\n\n{}\n",
+            tables::question(self),
+            tables::kernels(self)
+        )?;
+        writeln!(out, "{}", tables::verdict(self))?;
+        let levers = tables::levers(self);
+        if !levers.is_empty() {
+            writeln!(
+                out,
+                "\nWhat a further 10% of each would buy the run:\n\n{levers}"
+            )?;
+        }
+        tables::untold_levers(self).map_or(Ok(()), |untold| writeln!(out, "\n{untold}"))
+    }
+}

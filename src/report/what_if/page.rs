@@ -1,0 +1,121 @@
+//! A what-if as one HTML page.
+
+use super::tables;
+use crate::report::chart::{Axis, Chart, Quantity, Series};
+use crate::report::groups::label;
+use crate::report::html::Page;
+use crate::report::roofline;
+use crate::report::text::duration;
+use crate::study::{Times, WhatIf};
+use crate::units::Nanoseconds;
+
+/// The most bars in a chart; the tables hold the rest.
+const MOST_BARS: usize = 12;
+
+const METHOD: [&str; 3] = [
+    "Each recorded time is scaled by the model's ratio of the new device to the old. The \
+     instructions and the bytes moved at each level stay as recorded; occupancy is worked out anew.",
+    "An interval allows for the share of the time that the model may have put down to the wrong \
+     unit. No recording varies one card's parameters, so these widths have not been checked.",
+    "Counters hold no addresses and no code. They cannot tell what other caches or another \
+     compiler would do, nor what the host does between kernels.",
+];
+
+impl WhatIf {
+    /// The answer as a page that needs no other file.
+    pub fn to_html(&self) -> String {
+        let mut page = Page::new("What if", tables::question(self));
+        page.tiles(self.total.into_iter().flat_map(tiles))
+            .text(tables::verdict(self))
+            .notes(&self.warnings);
+        page.section("Kernels")
+            .charts(times_chart(self))
+            .table(tables::kernels(self));
+        page.section("Roofline");
+        let rooflines = rooflines(self);
+        if rooflines.is_empty() {
+            page.text("No kernel has both floating-point work and memory traffic on record.");
+        }
+        page.charts(rooflines);
+        page.section("What to improve next")
+            .text("Each parameter in turn is made 10% better, on top of the change above.")
+            .charts(levers_chart(self))
+            .table(tables::levers(self))
+            .notes(tables::untold_levers(self));
+        page.section("Method");
+        for paragraph in METHOD {
+            page.text(paragraph);
+        }
+        page.render()
+    }
+}
+
+fn tiles(total: Times) -> [(String, &'static str); 4] {
+    [
+        (tables::speedup(total), "speed-up"),
+        (tables::speedup_range(total), "80% interval"),
+        (duration(total.baseline), "before"),
+        (duration(total.predicted), "after"),
+    ]
+}
+
+fn times_chart(study: &WhatIf) -> Option<Chart> {
+    let answered = study
+        .kernels
+        .iter()
+        .filter_map(|kernel| Some((label(&study.rows[kernel.typical].job), kernel.times?)));
+    let (names, times): (Vec<_>, Vec<_>) = answered.take(MOST_BARS).unzip();
+    times.first()?;
+    let bars = |name, time: fn(&Times) -> Nanoseconds| {
+        let places = times.iter().enumerate();
+        Series::bars(
+            name,
+            places.map(|(place, times)| (time(times).0, place as f64)),
+        )
+    };
+    let x = Axis::linear("Time of all dispatches")
+        .quantity(Quantity::Time)
+        .including(0.0);
+    let chart = Chart::new("The longest kernels", x, Axis::categories("", names));
+    Some(
+        chart
+            .add(bars("before", |times| times.baseline))
+            .add(bars("after", |times| times.predicted)),
+    )
+}
+
+/// The kernels under the recorded device's peaks and, if anything changed, under the target's.
+fn rooflines(study: &WhatIf) -> Vec<Chart> {
+    let typical = || {
+        study
+            .kernels
+            .iter()
+            .map(|kernel| &study.rows[kernel.typical])
+    };
+    let Some(first) = typical().next() else {
+        return Vec::new();
+    };
+    let before = typical()
+        .filter_map(|row| Some((label(&row.job), row.before.as_ref()?, row.times?.baseline)));
+    let after = typical()
+        .filter_map(|row| Some((label(&row.job), row.after.as_ref()?, row.times?.predicted)));
+    let before = roofline::chart(&first.job.device, before);
+    let after = roofline::chart(&first.changed.device, after).filter(|_| !study.changes.is_empty());
+    before.into_iter().chain(after).collect()
+}
+
+fn levers_chart(study: &WhatIf) -> Option<Chart> {
+    let levers = tables::useful_levers(study).take(MOST_BARS);
+    let (keys, gains): (Vec<_>, Vec<_>) = levers
+        .map(|(lever, speedup)| (lever.key, speedup - 1.0))
+        .unzip();
+    gains.first()?;
+    let x = Axis::linear("Gain in the run's speed")
+        .quantity(Quantity::Percent)
+        .including(0.0);
+    let bars = gains
+        .into_iter()
+        .enumerate()
+        .map(|(place, gain)| (gain, place as f64));
+    Some(Chart::new("What 10% buys", x, Axis::categories("", keys)).add(Series::bars("", bars)))
+}

@@ -1,0 +1,124 @@
+//! The tables and sentences that the terminal and the page share.
+
+use crate::report::groups::label;
+use crate::report::table::Table;
+use crate::report::text::{UNKNOWN, count, duration, figures, or_unknown};
+use crate::report::{limit, plain};
+use crate::study::{Lever, Times, WhatIf};
+
+/// A lever that buys less is left to the JSON.
+const LEAST_SPEEDUP: f64 = 1.0005;
+
+pub(super) fn question(study: &WhatIf) -> String {
+    let change = match study.changes.is_empty() {
+        true => "no change".to_owned(),
+        false => study.changes.join(", "),
+    };
+    let device = study
+        .rows
+        .first()
+        .map_or(UNKNOWN, |row| row.job.device.name());
+    plain(&format!("{}, recorded on {device}: {change}", study.name)).into_owned()
+}
+
+pub(super) fn verdict(study: &WhatIf) -> String {
+    let Some(total) = study.total else {
+        return "No dispatch has an answer; the warnings say why.".to_owned();
+    };
+    let scope = match (study.answered(), study.rows.len()) {
+        (some, all) if some < all => format!("The {some} of {all} dispatches that have an answer"),
+        _ => "The whole run".to_owned(),
+    };
+    format!(
+        "{scope}: {} → {}, a speed-up of {} (80% interval {}, {}).",
+        duration(total.baseline),
+        duration(total.predicted),
+        speedup(total),
+        speedup_range(total),
+        total.interval.footing
+    )
+}
+
+pub(super) fn speedup(times: Times) -> String {
+    format!("{:.3}×", times.speedup())
+}
+
+pub(super) fn speedup_range(times: Times) -> String {
+    let [least, most] = [times.interval.high, times.interval.low].map(|end| times.baseline / end);
+    format!("{least:.2} to {most:.2}")
+}
+
+pub(super) fn kernels(study: &WhatIf) -> Table {
+    let mut table = Table::new(&[
+        "kernel",
+        ">grid",
+        ">calls",
+        ">before",
+        ">after",
+        ">speed-up",
+        "80% interval",
+        ">waves/CU",
+        "was",
+        "now limited by",
+    ]);
+    for kernel in &study.kernels {
+        let row = &study.rows[kernel.typical];
+        let (before, after) = (row.before.as_ref(), row.after.as_ref());
+        let [held, holds] = [before, after]
+            .map(|side| or_unknown(side, |side| side.occupancy.waves_per_cu.to_string()));
+        table.add([
+            label(&row.job),
+            or_unknown(row.job.shape().grid, |grid| count(grid as f64)),
+            kernel.dispatches.to_string(),
+            or_unknown(
+                kernel.times.map(|times| times.baseline).or(kernel.measured),
+                duration,
+            ),
+            or_unknown(kernel.times, |times| duration(times.predicted)),
+            or_unknown(kernel.times, speedup),
+            or_unknown(kernel.times, speedup_range),
+            if held == holds {
+                held
+            } else {
+                format!("{held} → {holds}")
+            },
+            or_unknown(before, |before| before.bound.to_string()),
+            or_unknown(after, limit::sentence),
+        ]);
+    }
+    table
+}
+
+/// The levers that buy something, each with its speed-up.
+pub(super) fn useful_levers(study: &WhatIf) -> impl Iterator<Item = (&Lever, f64)> {
+    let told = study
+        .ranking
+        .iter()
+        .filter_map(|lever| Some((lever, lever.speedup?)));
+    told.filter(|&(_, speedup)| speedup >= LEAST_SPEEDUP)
+}
+
+pub(super) fn levers(study: &WhatIf) -> Table {
+    let mut table = Table::new(&["parameter", ">now", ">improved", "unit", ">speed-up"]);
+    for (lever, speedup) in useful_levers(study) {
+        table.add([
+            lever.key.to_owned(),
+            figures(lever.value, 4),
+            figures(lever.improved, 4),
+            lever.unit.to_owned(),
+            format!("{speedup:.3}×"),
+        ]);
+    }
+    table
+}
+
+pub(super) fn untold_levers(study: &WhatIf) -> Option<String> {
+    let untold = study.ranking.iter().filter(|lever| lever.speedup.is_none());
+    let keys: Vec<_> = untold.map(|lever| lever.key).collect();
+    (!keys.is_empty()).then(|| {
+        format!(
+            "The profile lacks the counters to rank {}.",
+            keys.join(", ")
+        )
+    })
+}

@@ -1,0 +1,221 @@
+//! The measurements of a calibration: which count, how they group, and what each weighs.
+
+use crate::device::{Device, Evidence};
+use crate::model::{self, Prediction};
+use crate::study::{Basis, Engine, Job, Warnings, Workload};
+use crate::units::{Megahertz, Nanoseconds};
+use crate::work::Demand;
+use crate::{Error, Result};
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// A measured launch, ready to be timed on many devices.
+pub(super) struct Observation {
+    pub job: Job,
+    pub input: usize,
+    pub measured: Nanoseconds,
+    /// The prediction before the fit.
+    pub before: Nanoseconds,
+    pub evidence: Evidence,
+    /// Worked out once, for the analytic engine.
+    demand: Option<Demand>,
+    engine: Engine,
+    /// The clock that it ran at, where its table gives one.
+    clock: Option<Megahertz>,
+}
+
+/// The repeats of one launch: one input, kernel and grid.
+pub(super) struct Group {
+    pub observations: Vec<usize>,
+    pub input: usize,
+    pub fold: usize,
+}
+
+/// One term of the loss.
+#[derive(Clone, Copy)]
+pub(super) struct Point<'a> {
+    pub observation: &'a Observation,
+    pub weight: f64,
+    pub fold: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Data {
+    pub observations: Vec<Observation>,
+    pub groups: Vec<Group>,
+    pub inputs: Vec<String>,
+    /// What is left out together: a described kernel, or a profiled program.
+    pub folds: IndexSet<(Basis, String)>,
+    pub warnings: Vec<String>,
+}
+
+impl Data {
+    pub fn gather(workloads: Vec<Workload>, device: &Device, engine: Engine) -> Result<Self> {
+        let mut data = Self::default();
+        for workload in workloads {
+            data.add(workload, device, engine)?;
+        }
+        if data.groups.is_empty() {
+            let name = device.name();
+            let mut cause = vec![format!("the inputs hold no measurement to fit {name} to")];
+            cause.extend(data.warnings);
+            return Err(Error::invalid(cause.join("\n  ")));
+        }
+        Ok(data)
+    }
+
+    fn add(&mut self, workload: Workload, device: &Device, engine: Engine) -> Result<()> {
+        engine.accept(&workload)?;
+        let Workload {
+            name,
+            jobs,
+            warnings,
+            ..
+        } = workload;
+        let (input, rows, first) = (self.inputs.len(), jobs.len(), self.observations.len());
+        let observe = |job| Observation::new(job, input, device, engine);
+        let observed: Vec<_> = jobs.into_par_iter().map(observe).collect();
+        let mut left_out = Warnings::default();
+        for outcome in observed {
+            match outcome? {
+                Ok(observation) => self.observations.push(observation),
+                Err(reason) => left_out.add(&format!("left out: {reason}")),
+            }
+        }
+        self.warnings.extend(warnings);
+        (self.warnings).extend(left_out.finish(rows).map(|why| format!("{name}: {why}")));
+        if self.observations.len() == first {
+            return Ok(());
+        }
+        let jobs = self.observations[first..].iter().map(|seen| &seen.job);
+        for members in crate::study::group::by_launch(jobs) {
+            let job = &self.observations[first + members[0]].job;
+            if job.is_runtime_kernel() {
+                continue;
+            }
+            let fold = job.kernel.as_ref().map_or(&*name, |kernel| kernel.name());
+            self.groups.push(Group {
+                observations: members.iter().map(|member| first + member).collect(),
+                input,
+                fold: self.folds.insert_full((job.basis(), fold.to_owned())).0,
+            });
+        }
+        self.inputs.push(name);
+        Ok(())
+    }
+
+    /// The terms of the loss. A group gives the dispatch of median time for each kind of launch in
+    /// it. An input of `n` points weighs `√n` in all, so a long table cannot drown a short profile.
+    pub fn points(&self) -> Vec<Point<'_>> {
+        let mut points = Vec::new();
+        for group in &self.groups {
+            let mut by_launch = IndexMap::<_, Vec<&Observation>>::new();
+            for seen in self.members(group) {
+                by_launch.entry(seen.job.launch).or_default().push(seen);
+            }
+            for mut repeats in by_launch.into_values() {
+                repeats.sort_by(|a, b| a.measured.0.total_cmp(&b.measured.0));
+                points.push(Point {
+                    observation: repeats[(repeats.len() - 1) / 2],
+                    weight: 0.0,
+                    fold: group.fold,
+                });
+            }
+        }
+        for input in points.chunk_by_mut(|a, b| a.observation.input == b.observation.input) {
+            let weight = (input.len() as f64).sqrt().recip();
+            input.iter_mut().for_each(|point| point.weight = weight);
+        }
+        points
+    }
+
+    pub fn evidence(&self, group: &Group) -> Evidence {
+        self.observations[group.observations[0]].evidence
+    }
+
+    pub fn members<'a>(&'a self, group: &Group) -> impl Iterator<Item = &'a Observation> {
+        (group.observations.iter()).map(|&index| &self.observations[index])
+    }
+}
+
+impl Observation {
+    /// The inner error says why a sound row is of no use to the fit.
+    fn new(
+        job: Job,
+        input: usize,
+        device: &Device,
+        engine: Engine,
+    ) -> Result<std::result::Result<Self, String>> {
+        if !is_from(&job, device) {
+            return Ok(Err(format!("not recorded on {}", device.name())));
+        }
+        let Some(measured) = job.measured.filter(|time| time.0 > 0.0) else {
+            return Ok(Err("no measured time".to_owned()));
+        };
+        let attempt = || {
+            let demand = (engine == Engine::Analytic)
+                .then(|| job.demand())
+                .transpose()?;
+            Ok((predict(&job, demand.as_ref(), engine)?, demand))
+        };
+        let (prediction, demand) = match attempt() {
+            Ok(both) => both,
+            Err(fault) if job.basis() == Basis::Counters => return Ok(Err(format!("{fault}"))),
+            Err(fault) => return Err(job.locate(fault)),
+        };
+        Ok(Ok(Self {
+            input,
+            measured,
+            before: prediction.time,
+            evidence: job.evidence(&prediction),
+            demand,
+            engine,
+            clock: Some(job.device.chip.clock).filter(|&clock| clock != device.chip.clock),
+            job,
+        }))
+    }
+
+    /// Its time on a device that differs from its own in fitted keys only.
+    pub fn time(&self, device: &Device) -> Result<Nanoseconds> {
+        match (&self.demand, self.clocked(device)) {
+            (Some(demand), own) => {
+                model::time(demand, own.as_ref().unwrap_or(device), self.job.launch)
+            }
+            (None, _) => Ok(self.predict(&Arc::new(device.clone()))?.1.time),
+        }
+    }
+
+    /// The job as it is on such a device, and all of its prediction.
+    pub fn predict(&self, device: &Arc<Device>) -> Result<(Job, Prediction)> {
+        let job = Job {
+            device: self
+                .clocked(device)
+                .map_or_else(|| device.clone(), Arc::new),
+            ..self.job.clone()
+        };
+        let prediction = predict(&job, self.demand.as_ref(), self.engine)?;
+        Ok((job, prediction))
+    }
+
+    fn clocked(&self, device: &Device) -> Option<Device> {
+        self.clock.map(|clock| {
+            let mut device = device.clone();
+            device.chip.clock = clock;
+            device
+        })
+    }
+}
+
+fn predict(job: &Job, demand: Option<&Demand>, engine: Engine) -> Result<Prediction> {
+    match demand {
+        Some(demand) => model::predict(demand, &job.device, job.launch),
+        None => engine.predict(job),
+    }
+}
+
+/// Whether nothing says that the job was measured on another kind of card.
+fn is_from(job: &Job, device: &Device) -> bool {
+    let card = job.recorded.as_ref().map(|dispatch| &dispatch.card);
+    job.device.analyses_like(device) && card.is_none_or(|card| device.could_be(card))
+}

@@ -1,0 +1,279 @@
+//! Fitting a device to measurements. `docs/calibration.md` states the method.
+
+mod cross_validation;
+mod data;
+mod estimate;
+mod fit;
+mod identify;
+mod inputs;
+mod score;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod variable;
+
+pub use estimate::Estimate;
+pub use score::{FitScore, Fold};
+
+use super::{Engine, Job, Workload};
+use crate::Result;
+use crate::device::{Device, Evidence, MAX_FINGERPRINTS, Record, Spread};
+use crate::model::Prediction;
+use crate::units::Nanoseconds;
+use cross_validation::HeldOut;
+use data::Data;
+use fit::{Fit, Solution};
+use rayon::prelude::*;
+use score::Ratios;
+use solver::Precision;
+use std::sync::Arc;
+use variable::Variable;
+
+/// A calibration that is yet to run.
+#[must_use]
+pub struct Calibrator {
+    start: Device,
+    workloads: Vec<Workload>,
+    name: Option<String>,
+    keys: Option<Vec<String>>,
+    engine: Engine,
+    seed: u64,
+    quick: bool,
+    progress: Box<dyn Fn(u64, u64) + Send + Sync>,
+}
+
+/// A fitted device, and how good it is.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Calibration {
+    /// The fitted device, with its intervals and its record of the measurements.
+    pub device: Device,
+    /// The engine that was fitted.
+    pub engine: Engine,
+    /// The seed of the bootstrap; `None` in a quick calibration.
+    pub seed: Option<u64>,
+    /// One for each key that was to be fitted.
+    pub estimates: Vec<Estimate>,
+    /// One for each measurement, in the order of the inputs.
+    pub rows: Vec<FittedRow>,
+    /// The errors of each input.
+    pub inputs: Vec<FitScore>,
+    /// The errors of each kernel or program that was left out in turn.
+    pub folds: Vec<Fold>,
+    /// The errors of each kind of evidence among the inputs.
+    pub evidence: Vec<(Evidence, FitScore)>,
+    /// What the user should know of the inputs and the fit.
+    pub warnings: Vec<String>,
+}
+
+/// A measurement, and what the fitted device predicts for it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct FittedRow {
+    /// Its input's place in [`Calibration::inputs`].
+    pub input: usize,
+    /// The launch, on the fitted device.
+    pub job: Job,
+    /// The prediction with the fitted values.
+    pub prediction: Prediction,
+    /// The time predicted by a fit that had not seen its kernel or program.
+    pub held_out: Option<Nanoseconds>,
+}
+
+impl Calibrator {
+    /// Fits `start` to the measured jobs of some workloads, which were opened for that device.
+    pub fn new(start: Device, workloads: Vec<Workload>) -> Self {
+        Self {
+            start,
+            workloads,
+            name: None,
+            keys: None,
+            engine: Engine::default(),
+            seed: 0,
+            quick: false,
+            progress: Box::new(|_, _| ()),
+        }
+    }
+
+    /// Gives the fitted device a name of its own.
+    pub fn name(mut self, name: &str) -> Self {
+        self.name = Some(name.to_owned());
+        self
+    }
+
+    /// Fits these keys, and not those whose source starts with `fitted`. With none at all, the
+    /// calibration only measures the errors and intervals.
+    pub fn keys(mut self, keys: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.keys = Some(keys.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Fits this engine's keys.
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.engine = engine;
+        self
+    }
+
+    /// Seeds the bootstrap. The fitted values do not depend on it.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Leaves out the bootstrap and the cross-validation. The fitted values are the same.
+    pub fn quick(mut self, quick: bool) -> Self {
+        self.quick = quick;
+        self
+    }
+
+    /// Reports how many fits are done, and of how many.
+    pub fn progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
+        self.progress = Box::new(report);
+        self
+    }
+
+    /// Runs the calibration, on all cores.
+    ///
+    /// # Errors
+    /// If a key cannot be fitted, a kernel is not valid, or no row has a measured time.
+    pub fn run(mut self) -> Result<Calibration> {
+        let variables = Variable::choose(self.keys.as_deref(), &self.start, self.engine)?;
+        (self.progress)(0, 1);
+        let data = Data::gather(
+            std::mem::take(&mut self.workloads),
+            &self.start,
+            self.engine,
+        )?;
+        let points = data.points();
+        let fit = Fit {
+            points: &points,
+            variables: &variables,
+            precision: match self.engine {
+                Engine::Analytic => Precision::SMOOTH,
+                Engine::Sim(_) => Precision::NOISY,
+            },
+        };
+        let solution = fit.settle(&self.start);
+        let intervals = match self.quick {
+            true => vec![None; variables.len()],
+            false => fit.bootstrap(&solution, self.seed),
+        };
+        let estimates = Estimate::all(&variables, &self.start, &solution, &intervals);
+        let mut warnings = data.warnings.clone();
+        for ((estimate, &variable), &verdict) in
+            estimates.iter().zip(&variables).zip(&solution.verdicts)
+        {
+            warnings.extend(estimate.warning(variable, verdict, &estimates));
+        }
+        let held_out = self.cross_validate(&data, fit, &solution, &mut warnings);
+        let times = data
+            .observations
+            .par_iter()
+            .map(|seen| seen.time(&solution.device));
+        let ratios = Ratios::new(&data, &times.collect::<Result<Vec<_>>>()?, &held_out);
+        let mut device = solution.device;
+        self.sign(&mut device, &estimates, &data, &ratios, &mut warnings);
+        Ok(Calibration {
+            engine: self.engine,
+            seed: (!self.quick).then_some(self.seed),
+            estimates,
+            rows: rows(&data, &device, &held_out)?,
+            inputs: ratios.by_input(),
+            folds: ratios.by_fold(&held_out),
+            evidence: ratios.by_evidence(),
+            device,
+            warnings,
+        })
+    }
+
+    fn cross_validate(
+        &self,
+        data: &Data,
+        fit: Fit<'_>,
+        solution: &Solution,
+        warnings: &mut Vec<String>,
+    ) -> HeldOut {
+        let folds = data.folds.len() as u64;
+        let is_possible = folds > 1 || fit.variables.is_empty();
+        if !self.quick && !is_possible {
+            warnings.push(
+                "cross-validation needs a second kernel or program, so the errors flatter the fit \
+                 and the prediction intervals stay as they were"
+                    .to_owned(),
+            );
+        }
+        if self.quick || !is_possible {
+            return HeldOut::none(data);
+        }
+        let done = |fold: usize| (self.progress)(1 + fold as u64, 1 + folds);
+        done(0);
+        HeldOut::measure(data, fit, &self.start, &solution.verdicts, done)
+    }
+
+    /// Gives the fitted device its name, its values' sources and its record.
+    fn sign(
+        &self,
+        device: &mut Device,
+        estimates: &[Estimate],
+        data: &Data,
+        ratios: &Ratios<'_>,
+        warnings: &mut Vec<String>,
+    ) {
+        if let Some(name) = self.name.as_deref().filter(|&name| name != device.name()) {
+            device.rename(name, &format!("Calibrated from {}", self.start.name()));
+        }
+        estimates
+            .iter()
+            .for_each(|estimate| estimate.credit(device));
+        let mut record = Record::clone(&device.record);
+        let is_refitted = |key| estimates.iter().any(|new| new.key == key && !new.is_held());
+        if device
+            .parameters()
+            .all(|known| !known.is_fitted() || is_refitted(known.key))
+        {
+            record.seen.clear();
+        }
+        if !estimates.iter().all(Estimate::is_held) {
+            let scored = data.groups.iter().flat_map(|group| data.members(group));
+            record
+                .seen
+                .extend(scored.filter_map(|seen| seen.job.fingerprint()));
+        }
+        if record.seen.len() > MAX_FINGERPRINTS {
+            record.seen = record.seen.into_iter().take(MAX_FINGERPRINTS).collect();
+            warnings.push(format!(
+                "a device file records at most {MAX_FINGERPRINTS} measurements, so `validate` \
+                 will take the others for unseen"
+            ));
+        }
+        for evidence in Evidence::ALL {
+            if let Some((factor, groups)) = ratios.spread(evidence) {
+                let (factor, device) = ((factor * 1e3).ceil() / 1e3, device.name().to_owned());
+                record.interval.insert(
+                    evidence,
+                    Spread {
+                        factor,
+                        groups,
+                        device,
+                    },
+                );
+            }
+        }
+        device.record = Arc::new(record);
+    }
+}
+
+fn rows(data: &Data, device: &Device, held_out: &HeldOut) -> Result<Vec<FittedRow>> {
+    let device = Arc::new(device.clone());
+    let observations = data.observations.par_iter().zip(&held_out.times);
+    let rows = observations.map(|(seen, &held_out)| {
+        let (job, prediction) = seen.predict(&device)?;
+        Ok(FittedRow {
+            input: seen.input,
+            job,
+            prediction,
+            held_out,
+        })
+    });
+    rows.collect()
+}

@@ -1,0 +1,130 @@
+//! Carrying a profile's work over to another architecture.
+//!
+//! Instructions keep their classes, so their costs follow the target. Bytes moved stay as recorded,
+//! and requests are counted anew in the target's lines. Registers move to the target's files.
+//!
+//! Blind spots: the target's compiler may choose other instructions and registers, and its caches
+//! may hit more or less often.
+
+use super::blind::layout_changes;
+use crate::device::Device;
+use crate::work::{Arch, Class, Demand, Origin, Resources};
+
+/// The most registers of one kind that a wave can address.
+const ADDRESSABLE: u32 = 256;
+
+pub(super) fn carry(demand: &mut Demand, from: &Device, to: &Device) {
+    demand.launch.resources = registers(
+        demand.launch.resources,
+        uses_matrix(demand),
+        from.arch(),
+        to.arch(),
+    );
+    let recorded_requests = demand.l1.map(|l1| l1.read_requests);
+    if let Some(l1) = &mut demand.l1 {
+        l1.read_requests *= f64::from(from.l1.line) / f64::from(to.l1.line);
+    }
+    if let Origin::Profile { l2: Some(l2), .. } = &mut demand.origin {
+        let more_lines = f64::from(from.l2.line) / f64::from(to.l2.line);
+        // Shorter lines split only those reads that the recorded L2 had merged.
+        let unmerged = recorded_requests
+            .map(|requests| requests * f64::from(from.l1.line) / f64::from(to.l2.line));
+        let most = unmerged.map_or(f64::INFINITY, |unmerged| unmerged.max(l2.reads));
+        l2.reads = (l2.reads * more_lines).min(most);
+        l2.misses = (l2.misses * more_lines).min(l2.requests());
+    }
+}
+
+pub(super) fn uses_matrix(demand: &Demand) -> bool {
+    (demand.instructions.as_ref()).is_some_and(|issued| issued.matrix > 0.0)
+}
+
+/// gfx908 has a file for each kind of register, and later chips pool them.
+fn registers(recorded: Resources, uses_matrix: bool, from: Arch, to: Arch) -> Resources {
+    let total = recorded.vgprs.saturating_add(recorded.agprs);
+    let (vgprs, agprs) = match (from == Arch::Gfx908, to == Arch::Gfx908) {
+        // The profiler gives the larger of the two files, so take both as that full.
+        (true, false) if uses_matrix => (recorded.vgprs, recorded.vgprs),
+        // Without matrix instructions, recorded AGPRs are padding or spilled VGPRs.
+        (false, true) if !uses_matrix => {
+            (total.min(ADDRESSABLE), total.saturating_sub(ADDRESSABLE))
+        }
+        (false, true) if recorded.agprs > ADDRESSABLE => (total - ADDRESSABLE, ADDRESSABLE),
+        _ => return recorded,
+    };
+    Resources {
+        vgprs,
+        agprs,
+        ..recorded
+    }
+}
+
+/// What carrying this work over has to assume, a sentence each.
+pub(super) fn assumptions(demand: &Demand, from: &Device, to: &Device) -> Vec<String> {
+    let (source, target) = (from.name(), to.name());
+    let mut sentences = Vec::new();
+    let layout: Vec<_> = layout_changes(from, to).map(|key| key.name).collect();
+    if !layout.is_empty() {
+        sentences.push(format!(
+            "{target} differs from {source} in {}; counters cannot tell what that does, so the \
+             bytes moved at each level are taken to stay as recorded",
+            layout.join(", ")
+        ));
+    }
+    let Some(issued) = &demand.instructions else {
+        return sentences;
+    };
+    let single: f64 = [Class::AddF32, Class::MulF32, Class::FmaF32]
+        .map(|class| issued.of(class))
+        .iter()
+        .sum();
+    let is_mostly = |count: f64| count > 0.1 * issued.vector();
+    if from.issue.packed_f32.0 > 0.0 && to.issue.packed_f32.0 == 0.0 && is_mostly(single) {
+        sentences.push(format!(
+            "{target} lacks packed single-precision instructions, and counters do not tell them \
+             from plain ones; any that the kernel used take twice as long there"
+        ));
+    }
+    let multiply = |device: &Device| device.issue.mul_int32 / device.issue.simple;
+    if from.arch() != to.arch()
+        && multiply(to) > multiply(from)
+        && is_mostly(issued.of(Class::Int32))
+    {
+        sentences.push(format!(
+            "integer multiplies are slower on {target}, and counters do not tell them from adds; \
+             all are taken as adds"
+        ));
+    }
+    if from.arch() == Arch::Gfx908 && to.arch() != Arch::Gfx908 {
+        sentences.push(format!(
+            "counters of {source} hold no instruction mix, so the gains of {target} from packed \
+             single precision and faster matrix instructions are left out"
+        ));
+    }
+    sentences
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn registers_move_between_pooled_and_separate_files() {
+        let moved = |vgprs, agprs, uses_matrix, from, to| {
+            let recorded = Resources {
+                vgprs,
+                agprs,
+                ..Resources::default()
+            };
+            let moved = registers(recorded, uses_matrix, from, to);
+            (moved.vgprs, moved.agprs)
+        };
+        let (separate, pooled) = (Arch::Gfx908, Arch::Gfx90a);
+        assert_eq!(moved(40, 128, false, pooled, separate), (168, 0));
+        assert_eq!(moved(64, 128, true, pooled, separate), (64, 128));
+        assert_eq!(moved(100, 380, true, pooled, separate), (224, 256));
+        assert_eq!(moved(64, 0, true, separate, pooled), (64, 64));
+        assert_eq!(moved(64, 0, false, separate, pooled), (64, 0));
+        assert_eq!(moved(40, 128, false, pooled, Arch::Gfx942), (40, 128));
+    }
+}

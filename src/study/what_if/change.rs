@@ -1,0 +1,113 @@
+//! The question that a what-if asks.
+
+use super::blind::{refuse_target, refuse_without_addresses};
+use crate::device::{Device, Key};
+use crate::{Error, Resources, Result};
+
+/// What differs from the recorded run. By default, nothing.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Change {
+    device: Option<Device>,
+    overrides: Vec<(String, String)>,
+    vgprs: Option<u32>,
+    agprs: Option<u32>,
+    lds_bytes: Option<u32>,
+}
+
+impl Change {
+    /// Runs on another device.
+    pub fn to(mut self, device: Device) -> Self {
+        self.device = Some(device);
+        self
+    }
+
+    /// Changes a parameter of the device that is run on, as [`Device::set`] does.
+    pub fn set(mut self, key: &str, value: &str) -> Self {
+        self.overrides
+            .push((key.trim().to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Gives every kernel this many vector registers per work-item.
+    pub fn vgprs(mut self, count: u32) -> Self {
+        self.vgprs = Some(count);
+        self
+    }
+
+    /// Gives every kernel this many accumulation registers per work-item.
+    pub fn agprs(mut self, count: u32) -> Self {
+        self.agprs = Some(count);
+        self
+    }
+
+    /// Gives every kernel this much LDS per workgroup.
+    pub fn lds_bytes(mut self, bytes: u32) -> Self {
+        self.lds_bytes = Some(bytes);
+        self
+    }
+
+    /// The keys that are set.
+    pub(super) fn keys(&self) -> Result<Vec<&'static Key>> {
+        let keys = self.overrides.iter().map(|(name, _)| {
+            let (_, key) = Key::find(name).map_err(Error::Invalid)?;
+            refuse_without_addresses(key).map(|()| key)
+        });
+        keys.collect()
+    }
+
+    /// The device that stands in for the recorded one.
+    pub(super) fn target(&self, recorded: &Device) -> Result<Device> {
+        let mut target = self.device.as_ref().unwrap_or(recorded).clone();
+        if self.device.is_some() {
+            refuse_target(recorded, &target)?;
+        }
+        for (key, value) in &self.overrides {
+            target.set(key, value)?;
+        }
+        Ok(target)
+    }
+
+    pub(super) fn alters_kernels(&self) -> bool {
+        self.vgprs.or(self.agprs).or(self.lds_bytes).is_some()
+    }
+
+    /// Without matrix instructions, a profile's AGPRs are padding or misread VGPRs, and go with them.
+    pub(super) fn resources(&self, recorded: Resources, uses_matrix: bool) -> Resources {
+        let kept_agprs = if self.vgprs.is_some() && !uses_matrix {
+            0
+        } else {
+            recorded.agprs
+        };
+        Resources {
+            vgprs: self.vgprs.unwrap_or(recorded.vgprs),
+            agprs: self.agprs.unwrap_or(kept_agprs),
+            lds_bytes: self.lds_bytes.unwrap_or(recorded.lds_bytes),
+            ..recorded
+        }
+    }
+
+    /// A phrase for each part of the change, such as `cus 104 → 208`.
+    pub(super) fn describe(&self, recorded: &Device, target: &Device) -> Vec<String> {
+        let before = self.device.as_ref().unwrap_or(recorded);
+        let moved =
+            (self.device.iter()).map(|device| format!("{} → {}", recorded.name(), device.name()));
+        let pairs = before.parameters().zip(target.parameters());
+        let set = pairs
+            .filter(|(old, new)| old.value != new.value)
+            .map(|(old, new)| {
+                let [from, to] = [before, target]
+                    .map(|device| device.number(old.key).unwrap_or_default() as f32);
+                format!("{} {from} → {to}", new.key)
+            });
+        let resources = [
+            (self.vgprs, "VGPRs"),
+            (self.agprs, "AGPRs"),
+            (self.lds_bytes, "bytes of LDS"),
+        ];
+        let resources = resources
+            .into_iter()
+            .filter_map(|(count, what)| Some(format!("{} {what}", count?)));
+        moved.chain(set).chain(resources).collect()
+    }
+}

@@ -1,0 +1,265 @@
+//! A recorded run on other hardware: each measured time, scaled by the model's ratio of the new
+//! device to the old.
+
+mod blind;
+mod carry;
+mod change;
+mod doubt;
+mod ranking;
+mod run;
+#[cfg(test)]
+mod tests;
+
+pub use change::Change;
+pub use ranking::Lever;
+pub use run::Run;
+
+use super::{Basis, Interval, Job, Warnings, group};
+use crate::device::Evidence;
+use crate::model::{self, Prediction};
+use crate::units::Nanoseconds;
+use crate::{Error, Result};
+use ranking::{Stand, rank};
+use rayon::prelude::*;
+use run::{Plan, Recorded};
+
+/// A model that misses a recorded time by this factor has overlooked something.
+const GROSS_MISS: f64 = 1.5;
+
+/// The answer to a what-if.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct WhatIf {
+    /// The trace as the user named it.
+    pub name: String,
+    /// What was changed, a phrase each.
+    pub changes: Vec<String>,
+    /// One for each dispatch, in order.
+    pub rows: Vec<ChangedRow>,
+    /// The dispatches by kernel and grid, the longest first.
+    pub kernels: Vec<ChangedKernel>,
+    /// The sum of the dispatches that have an answer.
+    pub total: Option<Times>,
+    /// What a further 10% of each parameter would buy, the best first.
+    pub ranking: Vec<Lever>,
+    /// What the user should know of the input and the answers.
+    pub warnings: Vec<String>,
+}
+
+/// One dispatch before and after.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ChangedRow {
+    /// The dispatch as it was recorded.
+    pub job: Job,
+    /// The same on the device that it runs on now.
+    pub changed: Job,
+    /// The model's account of it as it was.
+    pub before: Option<Prediction>,
+    /// The model's account of it now, not scaled by the measurement.
+    pub after: Option<Prediction>,
+    /// `None` if there is no answer; a warning says why.
+    pub times: Option<Times>,
+}
+
+/// The dispatches of one kernel and grid.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ChangedKernel {
+    /// How many there are.
+    pub dispatches: usize,
+    /// The place in [`WhatIf::rows`] of the one of median time.
+    pub typical: usize,
+    /// The sum of their recorded times.
+    pub measured: Option<Nanoseconds>,
+    /// The sum of those that have an answer.
+    pub times: Option<Times>,
+}
+
+/// The time of a dispatch, or of several together, before and after.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Times {
+    /// The recorded time, or the model's where the recording lost it.
+    pub baseline: Nanoseconds,
+    /// The time after the change.
+    pub predicted: Nanoseconds,
+    /// How sure that is.
+    pub interval: Interval,
+}
+
+impl WhatIf {
+    /// How many dispatches have an answer, and so are in the total.
+    pub fn answered(&self) -> usize {
+        self.rows.iter().filter(|row| row.times.is_some()).count()
+    }
+}
+
+impl Times {
+    /// The baseline over the prediction.
+    pub fn speedup(&self) -> f64 {
+        self.baseline / self.predicted
+    }
+
+    /// One run's errors go the same way, so the ends of intervals add up.
+    fn sum<'a>(rows: impl Iterator<Item = &'a ChangedRow>) -> Option<Self> {
+        rows.filter_map(|row| row.times).reduce(|a, b| Self {
+            baseline: a.baseline + b.baseline,
+            predicted: a.predicted + b.predicted,
+            interval: Interval {
+                low: a.interval.low + b.interval.low,
+                high: a.interval.high + b.interval.high,
+                footing: a.interval.footing.max(b.interval.footing),
+            },
+        })
+    }
+}
+
+impl Run {
+    /// Predicts the run after a change, for each dispatch, each kernel and the whole.
+    ///
+    /// # Errors
+    /// If the change is not valid, or is one whose effect the recording cannot tell.
+    pub fn what_if(&self, change: &Change) -> Result<WhatIf> {
+        let plan = self.plan(change)?;
+        let modelled = self
+            .dispatches
+            .iter()
+            .filter(|dispatch| dispatch.model.is_ok());
+        let blind: Option<Vec<_>> = modelled.map(|dispatch| dispatch.blindness(&plan)).collect();
+        if let Some(cause) = blind.iter().flatten().next() {
+            return Err(Error::in_file(&self.name, cause));
+        }
+        let answers = self
+            .dispatches
+            .par_iter()
+            .map(|dispatch| answer(dispatch, &plan));
+        let (rows, remarks): (Vec<_>, Vec<_>) = answers.unzip();
+        let mut gathered = Warnings::default();
+        remarks
+            .iter()
+            .flatten()
+            .for_each(|remark| gathered.add(remark));
+        let mut warnings = self.warnings.clone();
+        warnings.extend(gathered.finish(rows.len()));
+        let kernels = kernels(&rows);
+        let stands = kernels.iter().filter_map(|kernel| {
+            Some(Stand {
+                dispatch: &self.dispatches[kernel.typical],
+                time: kernel.times?.predicted,
+                speedup: self.dispatches[kernel.typical].speedup(&plan).ok()?,
+            })
+        });
+        Ok(WhatIf {
+            name: self.name.clone(),
+            changes: change.describe(&self.devices[0], &plan.targets[0]),
+            ranking: rank(&plan, &stands.collect::<Vec<_>>()),
+            total: Times::sum(rows.iter()),
+            rows,
+            kernels,
+            warnings,
+        })
+    }
+}
+
+/// A dispatch's row, and what the user should know of it.
+fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
+    let (job, target) = (&dispatch.job, &plan.targets[dispatch.device]);
+    let mut row = ChangedRow {
+        job: job.clone(),
+        changed: Job {
+            device: target.clone(),
+            ..job.clone()
+        },
+        before: dispatch.model().ok().map(|(_, before)| before.clone()),
+        after: None,
+        times: None,
+    };
+    let predict = || -> Result<_> {
+        let after = model::predict(&*dispatch.demand(plan)?, target, job.launch)?;
+        Ok((dispatch.model()?, after))
+    };
+    let ((demand, before), mut after) = match predict() {
+        Ok(both) => both,
+        Err(fault) => {
+            return (
+                row,
+                vec![format!("no answer, and left out of the total: {fault}")],
+            );
+        }
+    };
+    let baseline = dispatch.baseline(before);
+    row.times = Some(Times {
+        baseline,
+        predicted: baseline / (before.time / after.time),
+        interval: doubt::interval(job, baseline, before, target, &after),
+    });
+    let mut remarks = after.warnings.clone();
+    if job.basis() == Basis::Counters {
+        remarks.extend(carry::assumptions(demand, &job.device, target));
+    }
+    remarks.extend(cautions(dispatch, before, plan).map(str::to_owned));
+    if !plan.keys.is_empty() {
+        after.unvalidated.push("changed device parameters");
+    }
+    if plan.change.alters_kernels() {
+        after.unvalidated.push("changed registers or LDS");
+    }
+    row.after = Some(after);
+    (row, remarks)
+}
+
+fn cautions(
+    dispatch: &Recorded,
+    before: &Prediction,
+    plan: &Plan<'_>,
+) -> impl Iterator<Item = &'static str> {
+    let cautions = [
+        (
+            dispatch.job.measured.is_none(),
+            "no recorded time, so the model's own time is the baseline",
+        ),
+        (
+            doubt::miss(dispatch.baseline(before), before) > GROSS_MISS,
+            "the model misses the recorded time by a factor of over 1.5, so it may have the wrong \
+             limit; the interval is wider for it",
+        ),
+        (
+            dispatch.job.evidence(before) == Evidence::PartialProfile,
+            "a unit that was not recorded is taken as idle, so a speed-up of 1 does not show that \
+             a change is useless",
+        ),
+        (
+            plan.change.alters_kernels(),
+            "new registers or LDS change the occupancy only: spills and other changes to the code \
+             are not known",
+        ),
+    ];
+    cautions
+        .into_iter()
+        .filter_map(|(applies, caution)| applies.then_some(caution))
+}
+
+fn kernels(rows: &[ChangedRow]) -> Vec<ChangedKernel> {
+    let time = |times: Option<Times>, measured: Option<Nanoseconds>| {
+        measured
+            .or(times.map(|times| times.baseline))
+            .unwrap_or_default()
+            .0
+    };
+    let kernel = |mut members: Vec<usize>| {
+        let own = |&index: &usize| time(rows[index].times, rows[index].job.measured);
+        members.sort_by(|a, b| own(a).total_cmp(&own(b)));
+        let of_kernel = || members.iter().map(|&index| &rows[index]);
+        ChangedKernel {
+            dispatches: members.len(),
+            typical: members[(members.len() - 1) / 2],
+            measured: of_kernel().map(|row| row.job.measured).sum(),
+            times: Times::sum(of_kernel()),
+        }
+    };
+    let groups = group::by_launch(rows.iter().map(|row| &row.job));
+    let mut kernels: Vec<_> = groups.into_iter().map(kernel).collect();
+    kernels.sort_by(|a, b| time(b.times, b.measured).total_cmp(&time(a.times, a.measured)));
+    kernels
+}

@@ -1,0 +1,94 @@
+//! Which parameters of a device are worth improving for a run.
+
+use super::blind::refuse_without_addresses;
+use super::run::{Plan, Recorded, overall};
+use crate::device::{Device, KEYS, Key, Value};
+use crate::units::Nanoseconds;
+use rayon::prelude::*;
+use serde::Serialize;
+use std::sync::Arc;
+
+/// How much better each parameter is made.
+const GAIN: f64 = 1.1;
+
+/// What making one parameter 10% better buys the run.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Lever {
+    /// The device key.
+    pub key: &'static str,
+    /// Its value now.
+    pub value: f64,
+    /// A rate or count times 1.1, or a delay over 1.1. Counts are rounded.
+    pub improved: f64,
+    /// The unit of both.
+    pub unit: &'static str,
+    /// The speed-up of the run; `None` where the profile cannot tell.
+    pub speedup: Option<f64>,
+}
+
+/// One dispatch that stands for its repeats.
+pub(super) struct Stand<'a> {
+    pub dispatch: &'a Recorded,
+    /// The time of them all under the plan.
+    pub time: Nanoseconds,
+    pub speedup: f64,
+}
+
+/// Every lever of the plan's target, the best first.
+pub(super) fn rank(plan: &Plan<'_>, stands: &[Stand<'_>]) -> Vec<Lever> {
+    let mut levers: Vec<_> = KEYS
+        .par_iter()
+        .filter_map(|key| lever(key, plan, stands))
+        .collect();
+    levers.sort_by(|a, b| {
+        b.speedup
+            .unwrap_or(0.0)
+            .total_cmp(&a.speedup.unwrap_or(0.0))
+    });
+    levers
+}
+
+fn lever(key: &'static Key, plan: &Plan<'_>, stands: &[Stand<'_>]) -> Option<Lever> {
+    refuse_without_addresses(key).ok()?;
+    let targets = plan
+        .targets
+        .iter()
+        .map(|target| improved(key, target).map(Arc::new));
+    let better = Plan {
+        change: plan.change,
+        keys: vec![key],
+        targets: targets.collect::<Option<_>>()?,
+    };
+    let further = |stand: &Stand<'_>| {
+        Some((
+            stand.time,
+            stand.dispatch.speedup(&better).ok()? / stand.speedup,
+        ))
+    };
+    let parts: Option<Vec<_>> = stands.iter().map(further).collect();
+    let device = stands.first()?.dispatch.device;
+    Some(Lever {
+        key: key.name,
+        value: plan.targets[device].number(key.name)?,
+        improved: better.targets[device].number(key.name)?,
+        unit: key.unit,
+        speedup: parts.map(|parts| overall(&parts)),
+    })
+}
+
+/// `None` for a key that is no choice of a designer's, or that 10% does not change.
+fn improved(key: &Key, device: &Device) -> Option<Device> {
+    let value = device.number(key.name)?;
+    let better = match key.unit {
+        // Efficiencies repeat the peak that they scale, and granules are no resource.
+        "ratio" | "bytes" => return None,
+        _ if key.name.ends_with("granule") => return None,
+        "cycles" | "ns" => value / GAIN,
+        _ if key.whole => (value * GAIN).round(),
+        _ => value * GAIN,
+    };
+    let mut device = device.clone();
+    key.store(&mut device, &Value::Number(better)).ok()?;
+    (better != value).then_some(device)
+}

@@ -1,0 +1,189 @@
+//! A recorded run with its work summed up once, so that many changes to it are cheap.
+
+use super::Change;
+use super::blind::lack;
+use super::carry::{carry, uses_matrix};
+use crate::device::{Device, Key};
+use crate::model::{self, Prediction};
+use crate::study::{Basis, Job, Workload};
+use crate::units::Nanoseconds;
+use crate::work::Demand;
+use crate::{Error, Result};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+/// A recorded run, to ask what-if questions of.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub(super) name: String,
+    pub(super) dispatches: Vec<Recorded>,
+    /// The devices that it was recorded on; nearly always one.
+    pub(super) devices: Vec<Arc<Device>>,
+    pub(super) warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Recorded {
+    pub job: Job,
+    /// Its device's place in [`Run::devices`].
+    pub device: usize,
+    /// Its work and the model's account of it as it was, or why there is none.
+    pub model: Result<(Demand, Prediction)>,
+}
+
+/// A change, resolved for a run.
+#[derive(Clone)]
+pub(super) struct Plan<'a> {
+    pub change: &'a Change,
+    /// The keys whose effect is asked for.
+    pub keys: Vec<&'static Key>,
+    /// One for each of [`Run::devices`].
+    pub targets: Vec<Arc<Device>>,
+}
+
+impl Run {
+    /// Sums up the work of each dispatch of a trace.
+    ///
+    /// # Errors
+    /// If the workload is not a recorded run.
+    pub fn new(workload: Workload) -> Result<Self> {
+        let Workload {
+            name,
+            jobs,
+            warnings,
+            ..
+        } = workload;
+        if jobs.is_empty() || jobs.iter().any(|job| job.recorded.is_none()) {
+            let cause = "what-if needs a trace with dispatches; for a kernel or a measurement \
+                         table, use `wavecast predict` with --device and --set";
+            return Err(Error::in_file(name, cause));
+        }
+        let mut devices: Vec<Arc<Device>> = Vec::new();
+        for job in &jobs {
+            if !devices.contains(&job.device) {
+                devices.push(job.device.clone());
+            }
+        }
+        let dispatches = jobs.into_par_iter().map(|job| Recorded {
+            device: devices
+                .iter()
+                .position(|device| *device == job.device)
+                .unwrap_or_default(),
+            model: job.demand().and_then(|demand| {
+                let prediction = model::predict(&demand, &job.device, job.launch)?;
+                Ok((demand, prediction))
+            }),
+            job,
+        });
+        Ok(Self {
+            name,
+            dispatches: dispatches.collect(),
+            devices,
+            warnings,
+        })
+    }
+
+    /// The speed-up of the whole run alone, which is much quicker than [`Run::what_if`].
+    ///
+    /// # Errors
+    /// As [`Run::what_if`], and if any dispatch has no answer.
+    pub fn speedup(&self, change: &Change) -> Result<f64> {
+        let plan = self.plan(change)?;
+        let times = self.dispatches.par_iter().map(|dispatch| {
+            let (_, before) = dispatch.model()?;
+            Ok((dispatch.baseline(before), dispatch.speedup(&plan)?))
+        });
+        Ok(overall(&times.collect::<Result<Vec<_>>>()?))
+    }
+
+    pub(super) fn plan<'a>(&self, change: &'a Change) -> Result<Plan<'a>> {
+        let keys = change.keys()?;
+        let targets = self
+            .devices
+            .iter()
+            .map(|device| change.target(device).map(Arc::new));
+        Ok(Plan {
+            change,
+            keys,
+            targets: targets.collect::<Result<_>>()?,
+        })
+    }
+}
+
+/// The speed-up of a whole, from the time and the speed-up of each part.
+pub(super) fn overall(parts: &[(Nanoseconds, f64)]) -> f64 {
+    let before: Nanoseconds = parts.iter().map(|&(time, _)| time).sum();
+    before
+        / parts
+            .iter()
+            .map(|&(time, speedup)| time / speedup)
+            .sum::<Nanoseconds>()
+}
+
+impl Recorded {
+    pub fn model(&self) -> Result<&(Demand, Prediction)> {
+        self.model.as_ref().map_err(Error::clone)
+    }
+
+    /// The recorded time, or the model's where the recording lost it.
+    pub fn baseline(&self, before: &Prediction) -> Nanoseconds {
+        self.job
+            .measured
+            .filter(|time| time.0 > 0.0)
+            .unwrap_or(before.time)
+    }
+
+    /// The model's time before the change over its time after.
+    pub fn speedup(&self, plan: &Plan<'_>) -> Result<f64> {
+        let after = model::time(
+            &*self.demand(plan)?,
+            &plan.targets[self.device],
+            self.job.launch,
+        )?;
+        Ok(self.model()?.1.time / after)
+    }
+
+    /// Why the recording cannot tell what the plan's keys do, if so.
+    pub fn blindness(&self, plan: &Plan<'_>) -> Option<String> {
+        let (demand, _) = self.model.as_ref().ok()?;
+        plan.keys.iter().find_map(|key| {
+            Some(format!(
+                "the profile lacks {}, so it cannot tell what `{}` does; `wavecast counters \
+                 --device {}` prints what to collect",
+                lack(key, &self.job, demand)?,
+                key.name,
+                self.job.device.name()
+            ))
+        })
+    }
+
+    /// The work as the target has to do it.
+    pub fn demand(&self, plan: &Plan<'_>) -> Result<Cow<'_, Demand>> {
+        if let Some(cause) = self.blindness(plan) {
+            return Err(Error::Invalid(cause));
+        }
+        let (from, to) = (&self.job.device, &plan.targets[self.device]);
+        let mut demand = Cow::Borrowed(&self.model()?.0);
+        match self.job.basis() {
+            Basis::Kernel if !to.analyses_like(from) => {
+                demand = Cow::Owned(
+                    Job {
+                        device: to.clone(),
+                        ..self.job.clone()
+                    }
+                    .demand()?,
+                );
+            }
+            Basis::Counters if to.arch() != from.arch() => carry(demand.to_mut(), from, to),
+            _ => {}
+        }
+        if plan.change.alters_kernels() {
+            let resources = plan
+                .change
+                .resources(demand.launch.resources, uses_matrix(&demand));
+            demand.to_mut().launch.resources = resources;
+        }
+        Ok(demand)
+    }
+}

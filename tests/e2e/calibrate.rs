@@ -1,0 +1,140 @@
+use crate::support::{json, refusal, wavecast};
+use serde_json::Value;
+use std::fmt::Write;
+use tempfile::TempDir;
+
+fn path(folder: &TempDir, name: &str) -> String {
+    folder.path().join(name).display().to_string()
+}
+
+/// A folder with `times.csv`: the times of a card whose memory is slower than an MI210's.
+fn slow_card() -> (TempDir, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let table = path(&folder, "times.csv");
+    let kernels = ["stream-read", "stream-init", "copy"].into_iter();
+    let launches: Vec<_> = kernels
+        .flat_map(|name| (24..30).map(move |power| format!("mi210,{name},{}", 1 << power)))
+        .collect();
+    std::fs::write(
+        &table,
+        format!("device,kernel,n\n{}\n", launches.join("\n")),
+    )
+    .unwrap();
+    let slow = json(&[
+        "predict",
+        &table,
+        "--set",
+        "dram.read_efficiency=0.6",
+        "--set",
+        "dram.write_efficiency=0.5",
+    ]);
+    let mut text = "device,kernel,n,time_ns\n".to_owned();
+    for (launch, row) in launches.iter().zip(slow["rows"].as_array().unwrap()) {
+        writeln!(text, "{launch},{}", row["predicted_ns"]).unwrap();
+    }
+    std::fs::write(&table, text).unwrap();
+    (folder, table)
+}
+
+fn worst_error(output: &Value) -> f64 {
+    let error = |row: &Value| {
+        (row["predicted_ns"].as_f64().unwrap() / row["measured_ns"].as_f64().unwrap() - 1.0).abs()
+    };
+    output["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(error)
+        .fold(0.0, f64::max)
+}
+
+#[test]
+fn a_users_table_gives_a_device_that_predicts_it() {
+    let (folder, table) = slow_card();
+    let card = path(&folder, "mine.toml");
+    let output = json(&["calibrate", &table, "-o", &card]);
+    assert_eq!(output["summary"]["folds"].as_array().unwrap().len(), 3);
+    assert!(
+        output["warnings"]
+            .to_string()
+            .contains("cannot identify `launch.queued_ns`")
+    );
+    assert!(
+        std::fs::read_to_string(&card)
+            .unwrap()
+            .contains("fitted: 90% interval")
+    );
+
+    assert!(worst_error(&json(&["predict", &table])) > 0.2);
+    let predicted = json(&["predict", &table, "--device", &card]);
+    assert!(worst_error(&predicted) < 0.03);
+    let row = &predicted["rows"][0];
+    assert_eq!(row["device"], "mine");
+    let [low, time, high] =
+        ["low_ns", "predicted_ns", "high_ns"].map(|field| row[field].as_f64().unwrap());
+    let factor = output["summary"]["evidence"][0]["interval_factor"]
+        .as_f64()
+        .unwrap();
+    assert_eq!([low, high], [time / factor, time * factor]);
+}
+
+#[test]
+fn a_file_is_updated_in_place_and_then_stays_as_it_is() {
+    let (folder, table) = slow_card();
+    let card = path(&folder, "mine.toml");
+    let head = "format = 1\n# Bought in spring.\nextends = \"mi210\"\n";
+    std::fs::write(&card, head).unwrap();
+    let update = || {
+        let keys = "dram.read_efficiency,dram.write_efficiency";
+        wavecast(&[
+            "calibrate",
+            &table,
+            "--device",
+            &card,
+            "--in-place",
+            "--quick",
+            "--fit",
+            keys,
+        ])
+        .assert()
+        .success();
+        std::fs::read_to_string(&card).unwrap()
+    };
+    let text = update();
+    assert!(
+        text.starts_with(head) && text.contains("read_efficiency = { value = 0.6,"),
+        "{text}"
+    );
+    assert_eq!(update(), text);
+}
+
+#[test]
+fn rows_of_other_devices_are_left_out() {
+    let (folder, table) = slow_card();
+    let other = path(&folder, "other.csv");
+    std::fs::write(&other, "device,kernel,n,time_ns\nmi100,copy,1024,5000\n").unwrap();
+    assert!(refusal(&["calibrate", &table, &other]).contains("--device: mi210, mi100"));
+    let output = json(&["calibrate", &table, &other, "--device", "mi210", "--quick"]);
+    assert_eq!(output["rows"].as_array().unwrap().len(), 18);
+    assert!(refusal(&["calibrate", &other, "--device", "mi210"]).contains("no measurement"));
+}
+
+#[test]
+fn bad_requests_are_refused_and_write_nothing() {
+    let (folder, table) = slow_card();
+    let (card, lost) = (path(&folder, "mine.toml"), path(&folder, "none/mine.toml"));
+    let cases: [(&[&str], &str); 7] = [
+        (&["-o", &card, "--fit", "l2.size_kib"], "cannot be fitted"),
+        (&["-o", &card, "--fit", "dram.latancy_ns"], "did you mean"),
+        (&["-o", &card, &table], "given twice"),
+        (&["-o", &card, "missing.csv"], "missing.csv"),
+        (&["-o", &lost], "cannot write"),
+        (&["-o", &table], "one of the inputs"),
+        (&["--device", "mi210", "--in-place"], "built in"),
+    ];
+    for (flags, cause) in cases {
+        let message = refusal(&[&["calibrate", &table], flags].concat());
+        assert!(message.contains(cause), "{message}");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,151 @@
+use crate::support::{data, json, refusal, wavecast};
+use serde_json::Value;
+
+const PROFILE: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/tests/fixtures/invented-profile.csv"
+);
+
+const MEMORY_ONLY: &str = "Index,KernelName,grd,wgr,BeginNs,EndNs,FETCH_SIZE,WRITE_SIZE\n\
+                           0,smooth,67108864,256,1000,801000,524288,524288\n";
+
+fn asking<'a>(profile: &'a str, flags: &[&'a str]) -> Vec<&'a str> {
+    [&["what-if", profile, "--device", "mi210"], flags].concat()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn more_bandwidth_speeds_up_what_memory_limits() {
+    let output = json(&asking(PROFILE, &["--set", "dram.bandwidth_gbs=1.2x"]));
+    let (stream, arithmetic) = (&output["rows"][1], &output["rows"][2]);
+    assert_eq!(stream["baseline_ns"], 790_000.0);
+    assert_eq!(stream["baseline_bound"], "dram");
+    assert!((1.08..=1.2).contains(&number(&stream["speedup"])));
+    assert!(number(&arithmetic["speedup"]) < 1.01);
+    assert_eq!(
+        number(&stream["speedup"]),
+        790_000.0 / number(&stream["predicted_ns"])
+    );
+    let summary = &output["summary"];
+    assert_eq!(summary["baseline_ns"], 6_698_000.0);
+    assert_eq!(summary["kernels"][0]["kernel"], "matrix<double>");
+    assert_eq!(summary["kernels"][2]["dispatches"], 2);
+    assert_eq!(summary["ranking"][0]["key"], "clock_mhz");
+}
+
+#[test]
+fn registers_and_lds_change_the_occupancy() {
+    for flags in [["--vgprs", "256"], ["--lds", "32768"]] {
+        let output = json(&[asking(PROFILE, &flags), vec!["--kernel", "stream"]].concat());
+        let row = &output["rows"][0];
+        assert_eq!(row["baseline_occupancy"]["waves_per_cu"], 32);
+        assert_eq!(row["occupancy"]["waves_per_cu"], 8);
+        assert!(number(&row["speedup"]) < 0.95);
+    }
+}
+
+#[test]
+fn a_kernel_that_cannot_run_on_the_target_has_no_answer() {
+    let output = json(&asking(PROFILE, &["--to", "mi100"]));
+    assert!(output["rows"][3]["speedup"].is_null());
+    assert_eq!(output["rows"][1]["device"], "mi100");
+    assert_eq!(output["summary"]["answered"], 4);
+    let warnings = output["warnings"].to_string();
+    assert!(warnings.contains("no f64 matrix instructions") && warnings.contains("lacks packed"));
+}
+
+#[test]
+fn what_needs_addresses_is_refused() {
+    for change in [
+        "l2.size_kib=2x",
+        "l2.hash=none",
+        "l1.line_bytes=128",
+        "tlb.reach_mib=2x",
+    ] {
+        let message = refusal(&asking(PROFILE, &["--set", change]));
+        assert!(message.contains("kernel description"), "{message}");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let card = folder.path().join("big.toml").display().to_string();
+    std::fs::write(
+        &card,
+        "format = 1\nextends = \"mi210\"\nl2.size_kib = 32768",
+    )
+    .unwrap();
+    assert!(refusal(&asking(PROFILE, &["--to", &card])).contains("l2.size_kib"));
+    assert!(refusal(&asking(PROFILE, &["--to", "gtx260"])).contains("instruction set"));
+    assert!(refusal(&asking("copy", &[])).contains("needs a trace"));
+}
+
+#[test]
+fn a_partial_profile_answers_only_what_it_recorded() {
+    let folder = tempfile::tempdir().unwrap();
+    let profile = folder.path().join("results.csv").display().to_string();
+    std::fs::write(&profile, MEMORY_ONLY).unwrap();
+    let output = json(&asking(&profile, &["--set", "dram.bandwidth_gbs=1.2x"]));
+    assert!(number(&output["rows"][0]["speedup"]) > 1.05);
+    let mut ranking = output["summary"]["ranking"].as_array().unwrap().iter();
+    let lever = ranking
+        .find(|lever| lever["key"] == "issue.f64_cycles")
+        .unwrap();
+    assert!(lever["speedup"].is_null());
+    let message = refusal(&asking(&profile, &["--set", "issue.f64_cycles=2"]));
+    assert!(message.contains("lacks instruction counts"), "{message}");
+}
+
+#[test]
+fn the_report_has_rooflines_and_keeps_names_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let report = folder.path().join("report.html").display().to_string();
+    wavecast(&asking(PROFILE, &["--to", "mi250x", "--report", &report]))
+        .assert()
+        .success();
+    let page = std::fs::read_to_string(report).unwrap();
+    assert!(page.contains("Roofline of mi210") && page.contains("Roofline of mi250x"));
+    assert!(!page.contains("<double>"));
+}
+
+/// The mean error in percent for each element type, and the coverage of the intervals.
+fn carried_mixbench(from: &str, to: &str) -> [f64; 5] {
+    let case = |card| {
+        format!(
+            "{}/validation/recordings/mixbench-{card}-counters.toml",
+            env!("CARGO_MANIFEST_DIR")
+        )
+    };
+    let carried = json(&[
+        "what-if",
+        &data(&format!("workloads/mixbench-{from}")),
+        "--to",
+        to,
+    ]);
+    let recorded = json(&["predict", &case(to)]);
+    let (mut errors, mut covered) = ([0.0; 5], 0);
+    // After the fill and the warm-up come five types for each of 33 iteration counts.
+    for index in 0..165 {
+        let (row, measured) = (
+            &carried["rows"][index + 2],
+            number(&recorded["rows"][index + 2]["measured_ns"]),
+        );
+        errors[index % 5] += 100.0 * (number(&row["predicted_ns"]) / measured - 1.0).abs() / 33.0;
+        covered +=
+            usize::from((number(&row["low_ns"])..=number(&row["high_ns"])).contains(&measured));
+    }
+    println!(
+        "{from} to {to}: float, float2, double, half2, int {errors:.1?}; {covered} of 165 covered"
+    );
+    errors
+}
+
+#[test]
+#[ignore = "needs WAVECAST_DATA"]
+fn mixbench_carries_over_between_the_cards() {
+    let [forward, reverse] = [("mi210", "mi100"), ("mi100", "mi210")].map(|(from, to)| {
+        let [float, _, double, half2, _] = carried_mixbench(from, to);
+        (float + double + half2) / 3.0
+    });
+    assert!(forward < 6.0 && reverse < 10.0, "{forward} {reverse}");
+}
