@@ -1,7 +1,7 @@
 //! Binding: puts the parameters in, drops the branches that they rule out, and unrolls.
 
-use super::body::{Action, Index, Loop, Reference, Statement};
 use super::program::{Bound, LoopState, Site, Step};
+use super::statement::{Action, Index, Loop, Reference, Statement};
 use super::{Formula, Kernel, names};
 use crate::kernel::expr::{Expr, Operator};
 use crate::units::Bytes;

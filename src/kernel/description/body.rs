@@ -1,122 +1,14 @@
-//! The statements of a kernel's body, and their grammar.
+//! The grammar of a kernel's body.
 
 use super::Kernel;
+use super::statement::{self, Action, Index, Loop, Reference, Statement};
 use crate::Result;
 use crate::error::suggest;
 use crate::kernel::expr::{Expr, Parser, Scope, excerpt, is_name};
-use crate::work::{AccessKind, Class, MatrixInput};
+use crate::work::AccessKind;
 
 /// How deep blocks may nest.
 const MAX_DEPTH: usize = 32;
-
-const KEYWORDS: [&str; 10] = [
-    "let", "if", "repeat", "unroll", "load", "store", "atomic", "matrix", "wait", "barrier",
-];
-
-const CLASSES: [(&str, Class); 24] = [
-    ("add_f16", Class::AddF16),
-    ("mul_f16", Class::MulF16),
-    ("fma_f16", Class::FmaF16),
-    ("trans_f16", Class::TransF16),
-    ("add_f32", Class::AddF32),
-    ("mul_f32", Class::MulF32),
-    ("fma_f32", Class::FmaF32),
-    ("trans_f32", Class::TransF32),
-    ("packed_add_f32", Class::PackedAddF32),
-    ("packed_mul_f32", Class::PackedMulF32),
-    ("packed_fma_f32", Class::PackedFmaF32),
-    ("add_f64", Class::AddF64),
-    ("mul_f64", Class::MulF64),
-    ("fma_f64", Class::FmaF64),
-    ("trans_f64", Class::TransF64),
-    ("int32", Class::Int32),
-    ("mul_int32", Class::MulInt32),
-    ("int64", Class::Int64),
-    ("convert", Class::Convert),
-    ("move", Class::Move),
-    ("scalar", Class::Scalar),
-    ("scalar_load", Class::ScalarLoad),
-    ("branch", Class::Branch),
-    ("nop", Class::Nop),
-];
-
-const MATRIX_INPUTS: [(&str, MatrixInput); 8] = [
-    ("f64", MatrixInput::F64),
-    ("f32", MatrixInput::F32),
-    ("xf32", MatrixInput::Xf32),
-    ("f16", MatrixInput::F16),
-    ("bf16", MatrixInput::Bf16),
-    ("older_bf16", MatrixInput::OlderBf16),
-    ("i8", MatrixInput::I8),
-    ("f8", MatrixInput::F8),
-];
-
-#[derive(Debug)]
-pub(super) struct Statement {
-    pub line: u64,
-    pub action: Action,
-}
-
-#[derive(Debug)]
-pub(super) enum Action {
-    Let {
-        variable: usize,
-        value: Expr,
-    },
-    If {
-        condition: Expr,
-        then: Vec<Statement>,
-        otherwise: Vec<Statement>,
-    },
-    Loop(Loop),
-    Execute {
-        class: Class,
-        count: Expr,
-    },
-    Matrix {
-        input: MatrixInput,
-        /// M, N, K and perhaps the blocks.
-        shape: Vec<Expr>,
-        count: Expr,
-    },
-    Access(Reference),
-    Wait {
-        vector: Option<Expr>,
-        scalar_and_lds: Option<Expr>,
-    },
-    Barrier,
-}
-
-#[derive(Debug)]
-pub(super) struct Loop {
-    pub unrolled: bool,
-    pub count: Expr,
-    pub counter: usize,
-    pub body: Vec<Statement>,
-}
-
-/// A load, store or atomic.
-#[derive(Debug)]
-pub(super) struct Reference {
-    /// Which of the body's references this is.
-    pub number: u64,
-    pub kind: AccessKind,
-    pub array: usize,
-    pub index: Index,
-    pub bytes: Option<Expr>,
-    pub non_temporal: bool,
-    pub dependent: bool,
-}
-
-#[derive(Debug)]
-pub(super) enum Index {
-    Computed(Expr),
-    Scattered {
-        places: Expr,
-        step: Expr,
-        cyclic: bool,
-    },
-}
 
 type Parsed<T> = std::result::Result<T, String>;
 
@@ -255,8 +147,14 @@ impl<'a> Reader<'a> {
             "matrix" => self.matrix()?,
             "wait" => self.wait()?,
             "barrier" => Action::Barrier,
+            word if matches!(self.tokens.peek(), "[" | "=") => {
+                return Err(format!(
+                    "`{}` starts an assignment; write `load a[i]`, `store a[i]` or `let name = ...`",
+                    excerpt(word)
+                ));
+            }
             word => Action::Execute {
-                class: look_up("statement", word, &CLASSES, &KEYWORDS)?,
+                class: statement::class(word)?,
                 count: self.count()?,
             },
         };
@@ -274,7 +172,7 @@ impl<'a> Reader<'a> {
     fn conditional(&mut self) -> Parsed<Action> {
         let condition = self.expression()?;
         let then = self.nested(Self::block)?;
-        let otherwise = if !self.tokens.accept("else") {
+        let otherwise = if !self.tokens.accept_on_any_line("else") {
             Vec::new()
         } else if self.tokens.peek() == "if" {
             vec![self.nested(Self::statement)?]
@@ -377,7 +275,7 @@ impl<'a> Reader<'a> {
     }
 
     fn matrix(&mut self) -> Parsed<Action> {
-        let input = look_up("matrix type", self.name()?, &MATRIX_INPUTS, &[])?;
+        let input = statement::matrix_input(self.name()?)?;
         let shape = self.arguments()?;
         if !(3..=4).contains(&shape.len()) {
             return Err("a matrix shape is (M, N, K) or (M, N, K, blocks)".into());
@@ -407,13 +305,4 @@ impl<'a> Reader<'a> {
             scalar_and_lds,
         })
     }
-}
-
-fn look_up<T: Copy>(what: &str, word: &str, table: &[(&str, T)], others: &[&str]) -> Parsed<T> {
-    let found = table.iter().find(|(name, _)| *name == word);
-    found.map(|&(_, item)| item).ok_or_else(|| {
-        let known = others.iter().chain(table.iter().map(|(name, _)| name));
-        let hint = suggest(word, known.copied());
-        format!("unknown {what} `{}`; {hint}", excerpt(word))
-    })
 }

@@ -1,13 +1,12 @@
-//! The TOML around a body: its keys, and the names that they bring into scope.
+//! Reading the TOML around a body, and the names that it brings into scope.
 
+use super::layout::{ArrayEntry, Declared, Document, Entries, Header, Waits, Written};
 use super::parameter::Rule;
-use super::recognise::Pattern;
 use super::{Array, Formula, Kernel, Parameter, body, names};
 use crate::files::{line_at, parse_toml};
 use crate::kernel::expr::{Expr, Scope, excerpt, is_name};
 use crate::{Arch, Error, Result};
-use indexmap::{IndexMap, IndexSet};
-use serde::Deserialize;
+use indexmap::IndexSet;
 use std::fmt::Display;
 use std::path::Path;
 use toml::{Spanned, Value};
@@ -15,75 +14,6 @@ use toml::{Spanned, Value};
 const FORMAT: i64 = 1;
 /// The most parameters, constants or arrays.
 const MAX_ENTRIES: usize = 256;
-
-/// A number, or a string that holds an expression.
-type Written = Spanned<Value>;
-type Entries<T> = IndexMap<Spanned<String>, T>;
-
-#[derive(Deserialize)]
-struct Header {
-    format: Option<Spanned<i64>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Document {
-    #[serde(rename = "format")]
-    _format: i64,
-    name: Option<String>,
-    #[serde(default)]
-    summary: String,
-    launch: Option<Spanned<String>>,
-    grid: Written,
-    workgroup: Option<Written>,
-    vgprs: Option<Written>,
-    agprs: Option<Written>,
-    sgprs: Option<Written>,
-    lds: Option<Written>,
-    per_cu: Option<Written>,
-    #[serde(default)]
-    waits: Waits,
-    body: Spanned<String>,
-    #[serde(default)]
-    parameters: Entries<ParameterEntry>,
-    #[serde(default)]
-    constants: Entries<Written>,
-    #[serde(default)]
-    arrays: Entries<ArrayEntry>,
-    #[serde(default)]
-    recognise: Vec<Pattern>,
-}
-
-#[derive(Deserialize, Default, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Waits {
-    #[default]
-    Automatic,
-    Written,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table such as { default = 1024 }")]
-struct ParameterEntry {
-    default: Written,
-    #[serde(default)]
-    meaning: String,
-    min: Option<Written>,
-    max: Option<Written>,
-    #[serde(default)]
-    one_of: Vec<i64>,
-    #[serde(default)]
-    words: Vec<Spanned<String>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table such as { element = 8 }")]
-struct ArrayEntry {
-    element: Written,
-    length: Option<Written>,
-    #[serde(default)]
-    lds: bool,
-}
 
 pub(super) fn parse(file: &Path, text: &str) -> Result<Kernel> {
     let mut reader = Reader {
@@ -93,7 +23,7 @@ pub(super) fn parse(file: &Path, text: &str) -> Result<Kernel> {
         variables: names::BUILT_IN,
         words: IndexSet::new(),
     };
-    reader.check_format()?;
+    reader.check_header()?;
     let document: Document = parse_toml(file, text)?;
     let parameters = reader.each(&document.parameters, Reader::parameter)?;
     let constants = reader.each(&document.constants, |reader, name, written| {
@@ -156,8 +86,14 @@ impl Reader<'_> {
         Error::at_line(self.file, self.line(item), cause)
     }
 
-    fn check_format(&self) -> Result<()> {
-        match parse_toml::<Header>(self.file, self.text)?.format {
+    fn check_header(&self) -> Result<()> {
+        let header: Header = parse_toml(self.file, self.text)?;
+        if let Some(key) = header.misplaced() {
+            let cause =
+                format!("`{key}` must come before the first [table], or TOML puts it there");
+            return Err(self.error(key, cause));
+        }
+        match header.format {
             Some(format) if *format.get_ref() == FORMAT => Ok(()),
             Some(format) => {
                 let found = format.get_ref();
@@ -252,7 +188,8 @@ impl Reader<'_> {
         }
     }
 
-    fn parameter(&mut self, name: &Spanned<String>, entry: &ParameterEntry) -> Result<Parameter> {
+    fn parameter(&mut self, name: &Spanned<String>, declared: &Declared) -> Result<Parameter> {
+        let entry = declared.in_full(name);
         let ranged = entry.min.is_some() || entry.max.is_some();
         let rules = [ranged, !entry.one_of.is_empty(), !entry.words.is_empty()];
         if rules.into_iter().filter(|&given| given).count() > 1 {

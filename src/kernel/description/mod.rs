@@ -1,16 +1,18 @@
 //! Kernel descriptions: a few lines of TOML that say what each work-item does.
 //!
-//! A description is parsed once (`file`, `body`), bound to its parameters and an architecture
+//! A description is parsed once (`layout`, `file`, `body`), bound to its parameters and an architecture
 //! (`parameter`, `bind`), and then read a wave at a time (`stream`).
 
 mod bind;
 mod body;
 mod file;
+mod layout;
 mod names;
 mod parameter;
 mod program;
 mod recognise;
 mod scatter;
+mod statement;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -18,11 +20,13 @@ mod tests;
 pub use parameter::Parameter;
 
 use super::expr::{Expr, excerpt};
+use crate::device::Value;
 use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, read_text};
 use crate::work::Program;
 use crate::{Arch, Error, LaunchKind, Result};
 use include_dir::{Dir, include_dir};
+use indexmap::IndexMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -119,6 +123,21 @@ impl Description {
         self.0.launch_kind
     }
 
+    /// The value that each parameter has, with these given.
+    pub(crate) fn values(
+        &self,
+        params: &[(String, String)],
+        arch: Arch,
+    ) -> Result<IndexMap<String, Value>> {
+        let known = self.0.resolve(params, arch)?;
+        let resolved = self.parameters().iter().zip(&known[names::BUILT_IN..]);
+        let named = resolved.filter_map(|(parameter, value)| {
+            let value = parameter.value_of(value.constant(&[]).ok()?);
+            Some((parameter.name.clone(), value))
+        });
+        Ok(named.collect())
+    }
+
     /// The kernel with these parameters, and the defaults of the others. Of two values for one
     /// name the later counts.
     pub(crate) fn bind(&self, params: &[(String, String)], arch: Arch) -> Result<Arc<dyn Program>> {
@@ -146,7 +165,7 @@ struct Kernel {
     per_cu: Option<Formula>,
     arrays: Vec<Array>,
     automatic_waits: bool,
-    body: Vec<body::Statement>,
+    body: Vec<statement::Statement>,
     /// How many variables the expressions number.
     variables: usize,
     patterns: Vec<recognise::Pattern>,

@@ -1,6 +1,7 @@
 //! Parameters: what may be set, and the values that a binding gives them.
 
 use super::{Formula, Kernel, names};
+use crate::device::Value;
 use crate::error::suggest;
 use crate::kernel::expr::{Expr, evaluate, excerpt};
 use crate::{Arch, Error, Result};
@@ -21,6 +22,17 @@ pub struct Parameter {
     /// The words that it may be. Empty for a number.
     pub words: Vec<String>,
     pub(super) rule: Rule,
+}
+
+impl Parameter {
+    /// The word or the number that a variable's value stands for.
+    pub(super) fn value_of(&self, number: i64) -> Value {
+        let mut words = self.words.iter().zip(&self.rule.one_of);
+        match words.find(|&(_, &its)| its == number) {
+            Some((word, _)) => Value::Word(word.clone()),
+            None => Value::Number(number as f64),
+        }
+    }
 }
 
 /// A parameter's default and valid values, as numbers.

@@ -79,6 +79,7 @@ impl Scope {
 }
 
 /// A cursor over tokens. A line break is a token; `#` and `//` start comments.
+#[derive(Clone)]
 pub(crate) struct Parser<'a> {
     token: &'a str,
     rest: &'a str,
@@ -128,6 +129,17 @@ impl<'a> Parser<'a> {
         let found = self.token == token;
         if found {
             self.take();
+        }
+        found
+    }
+
+    /// Takes this token if nothing but line breaks comes before it.
+    pub fn accept_on_any_line(&mut self, token: &str) -> bool {
+        let mut ahead = self.clone();
+        while ahead.accept("\n") {}
+        let found = ahead.accept(token);
+        if found {
+            *self = ahead;
         }
         found
     }

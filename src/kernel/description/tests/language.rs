@@ -185,3 +185,21 @@ fn a_file_saved_on_windows_gives_the_same_kernel() {
     };
     assert_eq!(steps(&Description::load(&file).unwrap()), steps(&copy));
 }
+
+#[test]
+fn a_parameter_may_be_its_default_alone() {
+    let text = "format = 1\ngrid = 'm'\nbody = ''\n[parameters]\nn = 1e3\nm = 'n * 256'";
+    let kernel = Description::parse("k.toml", text).unwrap();
+    let workgroups = |given| {
+        let program = kernel.bind(&params(given), Arch::Gfx90a).unwrap();
+        program.launch().workgroup_count()
+    };
+    assert_eq!([workgroups(""), workgroups("n=7")], [1000, 7]);
+}
+
+#[test]
+fn else_may_start_a_line() {
+    let program = with_body("if i < 4 { nop }\n# or\nelse { move }").unwrap();
+    let run = Run::of(&*program, 0, 0).unwrap();
+    assert_eq!(run.steps, ["1Nop@4", "1Move@60"]);
+}

@@ -13,6 +13,8 @@ fn a_bad_body_is_refused_at_its_line() {
     let deep = format!("{}{}", "if i { ".repeat(5000), "}".repeat(5000));
     for (line, cause) in [
         ("fma_f63", "unknown statement `fma_f63`; did you mean"),
+        ("a[i] = 1", "`a` starts an assignment; write `load a[i]`"),
+        ("for (;;) {}", "a description has no `for`; write `repeat"),
         ("load b[i]", "no array `b`"),
         ("load a[j]", "unknown name `j`"),
         ("load a[i", "expected `]`, found the end of the line"),
@@ -57,6 +59,8 @@ fn a_bad_file_is_refused_at_its_line() {
             "parameters.arch.default = 1",
             "the name `arch` is already taken",
         ),
+        ("parameters.n = { defualt = 1 }", "unknown field `defualt`"),
+        ("parameters.n = 0.5", "`0.5` is not a whole number"),
         ("parameters.a-b.default = 1", "`a-b` is no name"),
         ("parameters.n.default = 'n'", "unknown name `n`"),
         (
@@ -77,6 +81,8 @@ fn a_bad_file_is_refused_at_its_line() {
         Description::parse("k.toml", "format = 2\nnew = 1"),
         "format 1, not 2",
     );
+    let late = Description::parse("k.toml", "format = 1\ngrid = 1\n[arrays]\nbody = ''");
+    assert_refused(late, "k.toml:4: `body` must come before the first [table]");
     let unwaited =
         "format = 1\ngrid = 1\nwaits = 'written'\nbody = 'load a[0]'\narrays.a.element = 4";
     assert_refused(Description::parse("k.toml", unwaited), "never waits");
