@@ -9,6 +9,7 @@ mod inspect;
 mod occupancy;
 mod output;
 mod predict;
+mod sweep;
 mod validate;
 mod what_if;
 
@@ -31,6 +32,7 @@ struct Cli {
 enum Command {
     Predict(predict::Predict),
     Validate(validate::Validate),
+    Sweep(sweep::Sweep),
     WhatIf(what_if::WhatIf),
     Calibrate(calibrate::Calibrate),
     Occupancy(occupancy::Occupancy),
@@ -51,6 +53,7 @@ pub fn run() -> ExitCode {
         Command::Counters(command) => command.run(),
         Command::Devices(command) => command.run(),
         Command::Kernels(command) => command.run(),
+        Command::Sweep(command) => command.run(),
     };
     outcome.unwrap_or_else(|fault| {
         tell("error", &fault.to_string());

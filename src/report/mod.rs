@@ -16,10 +16,12 @@ mod occupancy;
 mod perfetto;
 mod roofline;
 mod row;
+mod sweep;
 mod table;
 mod text;
 mod validation;
 mod what_if;
 
 pub use document::{Format, Printable};
+pub use sweep::Plot;
 pub use text::plain;

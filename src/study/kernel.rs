@@ -1,8 +1,10 @@
 //! A kernel whose wave streams are known, together with its parameters.
 
+use crate::device::Value;
 use crate::kernel::Description;
 use crate::work::Program;
 use crate::{Arch, LaunchKind, Result};
+use indexmap::IndexMap;
 use std::sync::Arc;
 
 /// A kernel that either engine can run. Cheap to clone.
@@ -58,6 +60,23 @@ impl Kernel {
             Source::Described(description) => description.text().as_ptr().addr(),
         };
         (address, &self.params)
+    }
+
+    /// The names that [`Self::with`] takes, and so those that a sweep can vary.
+    pub(crate) fn parameter_names(&self) -> Vec<&str> {
+        match &self.source {
+            Source::Described(description) => {
+                let parameters = description.parameters().iter();
+                parameters.map(|known| known.name.as_str()).collect()
+            }
+        }
+    }
+
+    /// The value of each parameter, the defaults included.
+    pub(crate) fn values(&self, arch: Arch) -> Result<IndexMap<String, Value>> {
+        match &self.source {
+            Source::Described(description) => description.values(&self.params, arch),
+        }
     }
 
     /// How the kernel is launched unless the user says otherwise.

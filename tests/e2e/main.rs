@@ -5,4 +5,5 @@ mod counters;
 mod inspect;
 mod predict;
 mod support;
+mod sweep;
 mod what_if;

@@ -11,7 +11,7 @@ mod wave;
 
 pub(crate) use operator::{Fault, Operator};
 pub(crate) use parse::{Parser, Scope, is_name};
-pub(crate) use wave::{Lanes, Linear, Value, Wave};
+pub(crate) use wave::{Linear, Value, Wave};
 
 use crate::{Error, Result};
 
@@ -27,6 +27,12 @@ pub(crate) fn evaluate(text: &str, names: &[(impl AsRef<str>, i64)]) -> Result<i
     let value = Expr::parse(text, &scope)
         .and_then(|expr| expr.constant(&[]).map_err(|fault| fault.to_string()));
     value.map_err(|cause| Error::invalid(format!("`{}`: {cause}", excerpt(text))))
+}
+
+/// The value of a number, whole or not, or of an expression without names.
+pub(crate) fn constant(text: &str) -> Option<f64> {
+    let written = text.parse().ok().filter(|&value| f64::is_finite(value));
+    written.or_else(|| Some(evaluate(text, &[("", 0); 0]).ok()? as f64))
 }
 
 /// As much of a user's text as a message can quote.

@@ -1,0 +1,55 @@
+//! Sweeps, and predictions from descriptions.
+
+use criterion::{BenchmarkId, Criterion, SamplingMode};
+use std::time::Duration;
+use wavecast::device::Device;
+use wavecast::study::{Engine, Options, Sweep, Workload};
+
+fn workload(kernel: &str, device: &str, n: Option<u64>) -> Workload {
+    let options = Options::default().device(Device::shipped(device).unwrap());
+    let options = n
+        .into_iter()
+        .fold(options, |options, n| options.param("n", &n.to_string()));
+    Workload::open(kernel, &options).unwrap()
+}
+
+/// 1,024 strides with their cliffs, on all cores, at grids from small to far past any card.
+fn strides(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("stride_sweep");
+    group.sampling_mode(SamplingMode::Flat).sample_size(10);
+    for kernel in ["strided-read", "copy"] {
+        for bits in [20, 28, 32] {
+            let workload = workload(kernel, "mi210", Some(1 << bits));
+            let sweep = || Sweep::over(["stride=1..1024".parse()?])?.run(workload.clone());
+            let id = BenchmarkId::new(kernel, format!("2^{bits}"));
+            group.bench_function(id, |bencher| bencher.iter(|| sweep().unwrap()));
+        }
+    }
+}
+
+/// One prediction, whose time must not grow with the grid.
+fn descriptions(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("description");
+    let mut bench = |name: String, workload: Workload| {
+        let predict = || Engine::Analytic.predict(&workload.jobs[0]).unwrap();
+        group.bench_function(name, |bencher| bencher.iter(predict));
+    };
+    for bits in [20, 30, 40] {
+        let copy = workload("copy", "mi210", Some(1 << bits));
+        bench(format!("copy/2^{bits}"), copy);
+    }
+    bench(
+        "laplacian/512^3".into(),
+        workload("laplacian", "mi250", None),
+    );
+}
+
+fn main() {
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2))
+        .configure_from_args();
+    strides(&mut criterion);
+    descriptions(&mut criterion);
+    criterion.final_summary();
+}

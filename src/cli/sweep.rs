@@ -1,0 +1,57 @@
+//! `wavecast sweep`.
+
+use super::engine::EngineFlags;
+use super::flags::InputFlags;
+use super::output::{Output, progress};
+use super::{Outcome, tell};
+use clap::Args;
+use std::path::PathBuf;
+use wavecast::report::Plot;
+use wavecast::study::{self, Axis, Shard, Workload};
+
+/// Predict over a grid of kernel parameters and device keys, and find the cliffs
+#[derive(Args)]
+pub struct Sweep {
+    /// A shipped kernel's name, a kernel description or a trace
+    input: PathBuf,
+    /// A kernel parameter or device key and its values: 1..64, 0..64+8, 1..4096*2, 4,8,16,
+    /// float,double or 1x,2x. At most 100000 points in all
+    #[arg(long, value_name = "NAME=VALUES", required = true)]
+    vary: Vec<Axis>,
+    /// Draw lines, and a heat map for two variables
+    #[arg(long, value_name = "FILE.svg|FILE.png")]
+    plot: Option<PathBuf>,
+    /// Set the recordings of a measurement table beside the predictions
+    #[arg(long, value_name = "TABLE")]
+    measured: Option<PathBuf>,
+    /// Predict only the Ith of N parts, for a job array; part 0 is part N
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    flags: InputFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Sweep {
+    pub fn run(self) -> Outcome {
+        let plot = self.plot.as_ref().map(|file| Plot::new(file, &self.vary));
+        let plot = plot.transpose()?;
+        let mut sweep = study::Sweep::over(self.vary)?.engine(self.engine.engine()?);
+        if let Some(table) = self.measured {
+            sweep = sweep.measured(table);
+        }
+        if let Some(shard) = self.shard {
+            sweep = sweep.shard(shard);
+        }
+        let workload = Workload::open(&self.input, &self.flags.options()?)?;
+        let swept = sweep.progress(progress("sweeping")).run(workload)?;
+        if let Some((plot, file)) = plot.zip(self.plot) {
+            plot.write(&swept)?;
+            tell("note", &format!("wrote {}", file.display()));
+        }
+        self.output.print(&swept)
+    }
+}

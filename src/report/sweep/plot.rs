@@ -1,0 +1,84 @@
+//! A sweep as a picture: lines along its longest variable, and a heat map if there are two.
+
+use super::lines::{Lines, MAX_LINES};
+use super::scale::{Scale, is_unvalidated, time, title};
+use crate::report::chart::{self, Axis, Cell, Chart, ImageFormat, Quantity};
+use crate::study::{self, Point, Swept};
+use crate::{Error, Result, write_file};
+use std::cmp::Reverse;
+use std::path::PathBuf;
+
+/// Of each panel, in pixels.
+const SIZE: (u32, u32) = (900, 340);
+
+/// An image file to draw a sweep in.
+#[derive(Debug, Clone)]
+pub struct Plot(PathBuf);
+
+impl Plot {
+    /// Checks, before the work is done, that a sweep over these axes can be drawn in this file.
+    ///
+    /// # Errors
+    /// If the name ends in neither `.svg` nor `.png`, or three or more axes make too many lines.
+    pub fn new(file: impl Into<PathBuf>, axes: &[study::Axis]) -> Result<Self> {
+        let file = file.into();
+        ImageFormat::of(&file)?;
+        let mut lengths: Vec<_> = axes.iter().map(|axis| axis.values().len()).collect();
+        lengths.retain(|&length| length > 1);
+        lengths.sort_unstable();
+        lengths.pop();
+        let lines = lengths.iter().copied().fold(1, usize::saturating_mul);
+        if lengths.len() > 1 && lines > MAX_LINES {
+            let cause = format!("the plot would have {lines} lines, and the limit is {MAX_LINES}");
+            return Err(Error::in_file(file, format!("{cause}; vary two things")));
+        }
+        Ok(Self(file))
+    }
+
+    /// Draws the sweep.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn write(&self, swept: &Swept) -> Result<()> {
+        write_file(&self.0, &chart::encode(&panels(swept), &self.0)?)
+    }
+}
+
+fn panels(swept: &Swept) -> Vec<Chart> {
+    let mut scales: Vec<_> = (0..swept.variables.len())
+        .map(|variable| Scale::new(swept, variable))
+        .collect();
+    scales.sort_by_key(|at| {
+        (
+            at.values.len() == 1,
+            !at.is_numeric,
+            Reverse(at.values.len()),
+        )
+    });
+    let varying = scales.iter().filter(|at| at.values.len() > 1).count();
+    let mut panels = Vec::new();
+    if varying == 2 {
+        panels.push(heat_map(swept, &scales[0], &scales[1]));
+    }
+    let lines = Lines::new(swept, &scales[0]);
+    if panels.is_empty() || !lines.is_empty() {
+        panels.push(lines.times());
+        panels.extend(lines.bandwidths());
+    }
+    let sized = panels.into_iter().map(|panel| panel.size(SIZE.0, SIZE.1));
+    sized.collect()
+}
+
+fn heat_map(swept: &Swept, x: &Scale<'_>, y: &Scale<'_>) -> Chart {
+    let cell = |point: &Point| {
+        Some(Cell {
+            x: x.index(&point.values)?,
+            y: y.index(&point.values)?,
+            value: time(point),
+            hatched: is_unvalidated(point),
+        })
+    };
+    let cells = swept.points.iter().filter_map(cell);
+    let colours = Axis::log("time").quantity(Quantity::Time);
+    Chart::heat_map(title(swept), x.categories(), y.categories(), colours, cells)
+}

@@ -1,0 +1,187 @@
+//! The axes matched to a workload: what each one sets, and the job at each point.
+
+use super::{Axis, Variable};
+use crate::device::{Device, KEYS, Key, Role, Value};
+use crate::error::suggest;
+use crate::kernel::expr::{constant, excerpt};
+use crate::study::{Basis, Engine, Job, Kernel, Workload};
+use crate::{Error, Result};
+use std::sync::Arc;
+
+pub(super) struct Grid<'a> {
+    pub axes: &'a [Axis],
+    pub variables: Vec<Variable>,
+    /// The device key that each axis sets, or `None` for a kernel parameter.
+    pub keys: Vec<Option<&'static Key>>,
+    /// Whether a step along each axis needs a new analysis of the addresses.
+    reshapes: Vec<bool>,
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(axes: &'a [Axis], workload: &Workload, engine: Engine) -> Result<Self> {
+        let Some(Job { device, .. }) = workload.jobs.first() else {
+            return Err(Error::in_file(&workload.name, "has no launch to sweep"));
+        };
+        let mut grid = Self {
+            axes,
+            variables: Vec::new(),
+            keys: Vec::new(),
+            reshapes: Vec::new(),
+        };
+        for axis in axes {
+            let key = target(axis.name(), workload)?;
+            let (values, reshapes) = match key {
+                Some(key) => {
+                    check_key(key, workload, engine)?;
+                    key_values(key, axis, device)?
+                }
+                None => (axis.values().iter().map(|text| typed(text)).collect(), true),
+            };
+            let name = axis.name().to_owned();
+            grid.variables.push(Variable { name, values });
+            grid.keys.push(key);
+            grid.reshapes.push(reshapes);
+        }
+        Ok(grid)
+    }
+
+    pub fn len(&self) -> usize {
+        self.axes.iter().map(|axis| axis.values().len()).product()
+    }
+
+    /// How many places apart the neighbours along an axis are.
+    fn pitch(&self, axis: usize) -> usize {
+        let later = &self.axes[axis + 1..];
+        later.iter().map(|axis| axis.values().len()).product()
+    }
+
+    /// Which of an axis's values a point has.
+    fn index(&self, place: usize, axis: usize) -> usize {
+        place / self.pitch(axis) % self.axes[axis].values().len()
+    }
+
+    /// The first point of the line that runs through a point along an axis.
+    pub fn line_start(&self, place: usize, axis: usize) -> usize {
+        place - self.index(place, axis) * self.pitch(axis)
+    }
+
+    /// The first of the points that differ from this one in timing alone, and so share a `Demand`.
+    pub fn first_alike(&self, place: usize) -> usize {
+        let timing = (0..self.axes.len()).filter(|&axis| !self.reshapes[axis]);
+        timing.fold(place, |place, axis| self.line_start(place, axis))
+    }
+
+    pub fn values(&self, place: usize) -> Vec<Value> {
+        let variables = self.variables.iter().enumerate();
+        let value =
+            |(axis, variable): (usize, &Variable)| variable.values[self.index(place, axis)].clone();
+        variables.map(value).collect()
+    }
+
+    /// A point as messages name it.
+    pub fn label(&self, place: usize) -> String {
+        let named = self.variables.iter().zip(self.values(place));
+        let setting = |(variable, value): (&Variable, Value)| {
+            format!("{}={}", variable.name, excerpt(&value.to_string()))
+        };
+        named.map(setting).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A job with a point's values set.
+    pub fn job(&self, base: &Job, place: usize) -> Result<Job> {
+        let mut job = base.clone();
+        for (index, (axis, key)) in self.axes.iter().zip(&self.keys).enumerate() {
+            let value = &axis.values()[self.index(place, index)];
+            match key {
+                Some(key) => Arc::make_mut(&mut job.device).set(key.name, value)?,
+                None => job.kernel = job.kernel.map(|kernel| kernel.with(axis.name(), value)),
+            }
+        }
+        Ok(job)
+    }
+}
+
+/// The kernel of a workload that is one launch of a kernel, and no recording.
+pub(super) fn only_kernel(workload: &Workload) -> Option<&Kernel> {
+    match workload.jobs.as_slice() {
+        [job] if job.recorded.is_none() => job.kernel.as_ref(),
+        _ => None,
+    }
+}
+
+/// The device key that a name means, or `None` for a parameter of the kernel.
+fn target(name: &str, workload: &Workload) -> Result<Option<&'static Key>> {
+    let kernel = only_kernel(workload);
+    let parameters = kernel.map(Kernel::parameter_names).unwrap_or_default();
+    if let Some(kernel) = kernel.filter(|_| parameters.contains(&name)) {
+        if kernel.params().iter().any(|(set, _)| set == name) {
+            return Err(Error::invalid(format!("`{name}` is both set and varied")));
+        }
+        return Ok(None);
+    }
+    if let Ok((_, key)) = Key::find(name) {
+        return Ok(Some(key));
+    }
+    let keys = || KEYS.iter().map(|key| key.name);
+    let (input, shown) = (&workload.name, excerpt(name));
+    Err(Error::invalid(match kernel {
+        Some(_) if !name.contains('.') => format!(
+            "`{shown}` is neither a parameter of `{input}` nor a device key; {}, or a key such \
+             as cus, clock_mhz or dram.bandwidth_gbs",
+            suggest(name, parameters)
+        ),
+        Some(_) => format!("unknown device key `{shown}`; {}", suggest(name, keys())),
+        None => format!(
+            "{input} is a run, so only device keys can be varied, and `{shown}` is none; {}",
+            suggest(name, keys())
+        ),
+    }))
+}
+
+/// Refuses a key whose effect this sweep could not show.
+fn check_key(key: &Key, workload: &Workload, engine: Engine) -> Result<()> {
+    if workload
+        .jobs
+        .iter()
+        .any(|job| job.basis() == Basis::Counters)
+    {
+        refuse_without_addresses(key)?;
+    }
+    let name = key.name;
+    let mut parameters = workload.jobs[0].device.parameters();
+    if parameters.any(|known| known.key == name && known.is_overridden()) {
+        return Err(Error::invalid(format!("`{name}` is both set and varied")));
+    }
+    if key.role == Role::Simulator && engine == Engine::Analytic {
+        let cause = format!("only the simulator reads `{name}`; add `--engine sim`");
+        return Err(Error::invalid(cause));
+    }
+    Ok(())
+}
+
+fn refuse_without_addresses(key: &Key) -> Result<()> {
+    if key.role != Role::Addresses {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "counters hold no addresses, so a trace cannot tell what `{}` does; write a kernel \
+         description (see `wavecast kernels`) and sweep that",
+        key.name
+    )))
+}
+
+/// What an axis makes of a key, and whether that changes the analysis of a kernel.
+fn key_values(key: &Key, axis: &Axis, base: &Device) -> Result<(Vec<Value>, bool)> {
+    let (mut values, mut reshapes) = (Vec::new(), false);
+    for text in axis.values() {
+        let mut device = base.clone();
+        device.set(key.name, text)?;
+        reshapes |= !device.analyses_like(base);
+        values.push(key.value(&device));
+    }
+    Ok((values, reshapes))
+}
+
+fn typed(text: &str) -> Value {
+    constant(text).map_or_else(|| Value::Word(text.to_owned()), Value::Number)
+}

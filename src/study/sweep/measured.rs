@@ -1,0 +1,149 @@
+//! Recordings beside a sweep: the rows of a measurement table that differ from its launch only in
+//! what is varied.
+
+use super::Point;
+use super::grid::{Grid, only_kernel};
+use crate::device::{Device, Value};
+use crate::study::statistics::median;
+use crate::study::{Engine, Job, Kernel, Options, Workload};
+use crate::units::{Bytes, Nanoseconds};
+use crate::{Error, Result};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::path::Path;
+use std::sync::Arc;
+
+/// The one device key that a table can hold.
+const CLOCK: &str = "clock_mhz";
+
+/// A recorded launch, placed in a sweep.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// Its value of each variable, which need not be one that the sweep holds.
+    pub values: Vec<Value>,
+    /// The recorded time.
+    pub time: Nanoseconds,
+    /// Bytes that its work-items load and store.
+    pub useful: Option<Bytes>,
+}
+
+/// Names and values in which a row differs from the swept launch.
+type Differences = Vec<(String, String)>;
+
+/// Chooses the rows that are most like the swept launch, and makes that launch the same as theirs.
+pub(super) fn overlay(
+    table: &Path,
+    grid: &Grid<'_>,
+    workload: &mut Workload,
+) -> Result<Vec<Measurement>> {
+    let Some(kernel) = only_kernel(workload).cloned() else {
+        let cause = "measurements go with the sweep of one kernel, not of a run";
+        return Err(Error::in_file(table, cause));
+    };
+    let base = &mut workload.jobs[0];
+    let options = Options::default().device(Device::clone(&base.device));
+    let rows = Workload::open(table, &options)?.jobs;
+    let mut groups = IndexMap::<Differences, Vec<(&Job, Vec<Value>)>>::new();
+    for row in &rows {
+        if let Some((differences, values)) = compare(row, &kernel, &base.device, grid)? {
+            groups.entry(differences).or_default().push((row, values));
+        }
+    }
+    let nearest =
+        (groups.into_iter()).min_by_key(|(other, rows)| (other.len(), Reverse(rows.len())));
+    let Some((differences, rows)) = nearest else {
+        let (kernel, device) = (kernel.name(), base.device.name());
+        let cause = format!("no row has a time for `{kernel}` on {device} with the values set");
+        return Err(Error::in_file(table, cause));
+    };
+    adopt(base, &differences)?;
+    if !differences.is_empty() {
+        let settings = differences.iter().map(|(name, to)| format!("{name}={to}"));
+        workload.warnings.push(format!(
+            "the sweep uses {}, to match the rows of {}",
+            settings.collect::<Vec<_>>().join(", "),
+            table.display()
+        ));
+    }
+    Ok(rows.into_par_iter().filter_map(measurement).collect())
+}
+
+/// How a row differs from the swept launch, and where it lies in the sweep. `None` if it has no
+/// time, or is of another kernel, or goes against what the user set.
+fn compare(
+    row: &Job,
+    kernel: &Kernel,
+    device: &Device,
+    grid: &Grid<'_>,
+) -> Result<Option<(Differences, Vec<Value>)>> {
+    let recorded = row
+        .kernel
+        .as_ref()
+        .filter(|its| its.name() == kernel.name());
+    let Some(recorded) = recorded.filter(|_| row.measured.is_some()) else {
+        return Ok(None);
+    };
+    let theirs = (recorded.values(device.arch())).map_err(|fault| row.locate(fault))?;
+    let (mut values, mut moved) = (Vec::new(), kernel.clone());
+    for (axis, key) in grid.axes.iter().zip(&grid.keys) {
+        values.push(match (key, theirs.get(axis.name())) {
+            (Some(key), _) => key.value(&row.device),
+            (None, Some(value)) => {
+                moved = moved.with(axis.name(), value);
+                value.clone()
+            }
+            (None, None) => return Ok(None),
+        });
+    }
+    let Ok(ours) = moved.values(device.arch()) else {
+        return Ok(None);
+    };
+    let mut differences: Differences = (theirs.into_iter())
+        .filter(|(name, value)| ours.get(name) != Some(value))
+        .map(|(name, value)| (name, value.to_string()))
+        .collect();
+    let clock_varies = grid.keys.iter().flatten().any(|key| key.name == CLOCK);
+    if row.device.chip.clock != device.chip.clock && !clock_varies {
+        differences.push((CLOCK.to_owned(), row.device.chip.clock.0.to_string()));
+    }
+    let is_set = |name: &str| {
+        kernel.params().iter().any(|(set, _)| set == name)
+            || (device.parameters()).any(|known| known.key == name && known.is_overridden())
+    };
+    let agrees = !differences.iter().any(|(name, _)| is_set(name));
+    Ok(agrees.then_some((differences, values)))
+}
+
+fn adopt(job: &mut Job, differences: &Differences) -> Result<()> {
+    for (name, value) in differences {
+        match name.as_str() {
+            CLOCK => Arc::make_mut(&mut job.device).set(name, value)?,
+            _ => job.kernel = job.kernel.take().map(|kernel| kernel.with(name, value)),
+        }
+    }
+    Ok(())
+}
+
+fn measurement((row, values): (&Job, Vec<Value>)) -> Option<Measurement> {
+    let prediction = Engine::Analytic.predict(row).ok();
+    Some(Measurement {
+        values,
+        time: row.measured?,
+        useful: prediction.and_then(|prediction| prediction.useful_bytes()),
+    })
+}
+
+/// Gives each point the median of the measurements that fall on it.
+pub(super) fn attach(measurements: &[Measurement], points: &mut [Point]) {
+    let key = |values: &[Value]| values.iter().map(Value::to_string).collect::<Vec<_>>();
+    let mut times = IndexMap::<_, Vec<f64>>::new();
+    for Measurement { values, time, .. } in measurements {
+        times.entry(key(values)).or_default().push(time.0);
+    }
+    for point in points {
+        let times = times.get(&key(&point.values)).into_iter().flatten();
+        point.measured = median(times.copied()).map(Nanoseconds);
+    }
+}

@@ -1,0 +1,234 @@
+//! Sweeps: predictions over a grid of kernel parameters and device keys.
+
+mod axis;
+mod cause;
+mod cliffs;
+mod grid;
+mod line;
+mod measured;
+mod run;
+mod shard;
+#[cfg(test)]
+mod tests;
+mod total;
+
+pub use axis::Axis;
+pub use cause::Cause;
+pub use cliffs::Cliff;
+pub use measured::Measurement;
+pub use shard::Shard;
+
+use super::statistics::error_pct;
+use super::{Engine, Errors, Job, Workload};
+use crate::device::{Device, Value};
+use crate::model::Prediction;
+use crate::units::{GigabytesPerSecond, Nanoseconds};
+use crate::{Error, Result};
+use grid::Grid;
+use run::Runner;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The most points in one sweep, all shards together.
+const MAX_POINTS: usize = 100_000;
+
+/// Told how many points are done, and of how many.
+type Progress = dyn Fn(u64, u64) + Send + Sync;
+
+/// A grid of values to predict a workload at.
+///
+/// ```
+/// use wavecast::device::Device;
+/// use wavecast::study::{Cause, Options, Sweep, Workload};
+///
+/// let options = Options::default().device(Device::shipped("mi210")?);
+/// let workload = Workload::open("strided-read", &options)?;
+/// let swept = Sweep::over(["stride=1..16".parse()?])?.run(workload)?;
+/// assert_eq!(swept.points.len(), 16);
+/// assert_eq!(swept.cliffs[0].avoid, 1.0);
+/// assert_eq!(swept.cliffs[0].cause, Cause::PartialLines);
+/// # Ok::<(), wavecast::Error>(())
+/// ```
+pub struct Sweep {
+    axes: Vec<Axis>,
+    engine: Engine,
+    shard: Option<Shard>,
+    measured: Option<PathBuf>,
+    progress: Box<Progress>,
+}
+
+impl Sweep {
+    /// Every combination of the axes' values; the last axis changes fastest.
+    ///
+    /// # Errors
+    /// If an axis is empty or comes twice, or there are more than 100,000 points.
+    pub fn over(axes: impl IntoIterator<Item = Axis>) -> Result<Self> {
+        let axes: Vec<Axis> = axes.into_iter().collect();
+        for (place, axis) in axes.iter().enumerate() {
+            let name = axis.name();
+            if axes[..place].iter().any(|earlier| earlier.name() == name) {
+                return Err(Error::invalid(format!("`{name}` is varied twice")));
+            }
+        }
+        let points: f64 = axes.iter().map(|axis| axis.values().len() as f64).product();
+        if axes.is_empty() || points == 0.0 {
+            return Err(Error::invalid("the sweep is empty"));
+        }
+        if points > MAX_POINTS as f64 {
+            return Err(Error::invalid(format!(
+                "the sweep has {points} points, which is past the limit of {MAX_POINTS}"
+            )));
+        }
+        Ok(Self {
+            axes,
+            engine: Engine::default(),
+            shard: None,
+            measured: None,
+            progress: Box::new(|_, _| ()),
+        })
+    }
+
+    /// Times the points with this engine.
+    #[must_use]
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.engine = engine;
+        self
+    }
+
+    /// Predicts only one part of the points.
+    #[must_use]
+    pub fn shard(mut self, shard: Shard) -> Self {
+        self.shard = Some(shard);
+        self
+    }
+
+    /// Sets the recordings of a measurement table beside the predictions. Parameters that are
+    /// neither set nor varied are taken from the table, if no row has their defaults.
+    #[must_use]
+    pub fn measured(mut self, table: impl Into<PathBuf>) -> Self {
+        self.measured = Some(table.into());
+        self
+    }
+
+    /// Calls `report` with the number of points done, and their total.
+    #[must_use]
+    pub fn progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
+        self.progress = Box::new(report);
+        self
+    }
+
+    /// Predicts every point, on all cores. A workload of several launches is summed at each.
+    ///
+    /// # Errors
+    /// If an axis names nothing that can be varied for this workload, or if the kernel or the
+    /// device is not valid at some point. A kernel that cannot launch is no error.
+    pub fn run(self, mut workload: Workload) -> Result<Swept> {
+        self.engine.accept(&workload)?;
+        let grid = Grid::new(&self.axes, &workload, self.engine)?;
+        let measurements = match &self.measured {
+            Some(table) => measured::overlay(table, &grid, &mut workload)?,
+            None => Vec::new(),
+        };
+        let places = self.shard.map_or(0..grid.len(), |part| part.of(grid.len()));
+        let runner = Runner::new(&grid, &workload.jobs, self.engine);
+        let (mut points, warnings) = runner.points(places, &*self.progress)?;
+        measured::attach(&measurements, &mut points);
+        let cliffs = cliffs::find(&runner, &points);
+        workload.warnings.extend(warnings);
+        if let Some(shard) = self.shard.filter(|_| points.is_empty()) {
+            let warning = format!("shard {shard} is empty: there are {} points", grid.len());
+            workload.warnings.push(warning);
+        }
+        Ok(Swept {
+            name: workload.name,
+            device: workload.jobs[0].device.clone(),
+            launches: workload.jobs.len(),
+            engine: self.engine,
+            shard: self.shard,
+            variables: grid.variables,
+            points,
+            cliffs,
+            measurements,
+            warnings: workload.warnings,
+        })
+    }
+}
+
+/// The predictions of a sweep.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Swept {
+    /// The workload's name.
+    pub name: String,
+    /// The device, before any of its keys is varied.
+    pub device: Arc<Device>,
+    /// How many launches each point sums.
+    pub launches: usize,
+    /// The engine that timed them.
+    pub engine: Engine,
+    /// The part of the sweep that this is, unless it is the whole.
+    pub shard: Option<Shard>,
+    /// What was varied.
+    pub variables: Vec<Variable>,
+    /// The points in order, the last variable changing fastest.
+    pub points: Vec<Point>,
+    /// Where a kernel is much slower than at a value nearby, the worst first.
+    pub cliffs: Vec<Cliff>,
+    /// The recordings that were asked for, whether or not they fall on a point.
+    pub measurements: Vec<Measurement>,
+    /// What the user should know of the input and the answers.
+    pub warnings: Vec<String>,
+}
+
+impl Swept {
+    /// How far the predictions are from the recordings, at the points that have both.
+    pub fn errors(&self) -> Option<Errors> {
+        Errors::of(self.points.iter().filter_map(Point::error_pct))
+    }
+}
+
+/// An axis as understood.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Variable {
+    /// The kernel parameter or device key.
+    pub name: String,
+    /// Its values, with factors worked out.
+    pub values: Vec<Value>,
+}
+
+/// One combination of values, and its prediction.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Point {
+    /// Its place in the whole sweep, counted from 0.
+    pub place: usize,
+    /// The value of each variable.
+    pub values: Vec<Value>,
+    /// The launch at these values; of a run, the first.
+    pub job: Job,
+    /// `None` if the kernel cannot launch here. Of a run: the sums, the unit that limits most of
+    /// the time, and the occupancy of the longest launch.
+    pub prediction: Option<Prediction>,
+    /// The median of the recordings at these values.
+    pub measured: Option<Nanoseconds>,
+}
+
+impl Point {
+    /// (predicted − measured) / measured, in percent.
+    pub fn error_pct(&self) -> Option<f64> {
+        error_pct(self.prediction.as_ref()?.time.0, self.measured?.0)
+    }
+
+    /// The rate at which the work-items load and store.
+    pub fn useful_bandwidth(&self) -> Option<GigabytesPerSecond> {
+        let prediction = self.prediction.as_ref()?;
+        Some(prediction.useful_bytes()? / prediction.time)
+    }
+
+    /// The rate at which bytes move between the L2 and memory.
+    pub fn moved_bandwidth(&self) -> Option<GigabytesPerSecond> {
+        let prediction = self.prediction.as_ref()?;
+        Some(prediction.moved_bytes()? / prediction.time)
+    }
+}

@@ -1,0 +1,179 @@
+//! Predicting the points, with one analysis for all that differ in timing alone.
+
+use super::grid::Grid;
+use super::total::Total;
+use super::{Point, Progress};
+use crate::device::Device;
+use crate::model::{self, Prediction};
+use crate::study::{Basis, Engine, Job, Warnings};
+use crate::work::Demand;
+use crate::{Error, Result};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub(super) struct Runner<'a> {
+    pub grid: &'a Grid<'a>,
+    pub engine: Engine,
+    jobs: &'a [Job],
+    /// For each job that rests on counters: its work, read as on the device that recorded it.
+    profiled: Vec<Option<Result<Demand>>>,
+}
+
+/// A point, and what there is to say of it.
+type Answer = (Point, Vec<String>);
+
+impl<'a> Runner<'a> {
+    pub fn new(grid: &'a Grid<'a>, jobs: &'a [Job], engine: Engine) -> Self {
+        let profile = |job: &Job| (job.basis() == Basis::Counters).then(|| job.demand());
+        Self {
+            grid,
+            engine,
+            jobs,
+            profiled: jobs.par_iter().map(profile).collect(),
+        }
+    }
+
+    /// Whether the workload is one launch whose addresses are known.
+    pub fn is_one_kernel(&self) -> bool {
+        matches!(self.profiled.as_slice(), [None])
+    }
+
+    /// The points at these places, and the warnings about them.
+    pub fn points(
+        &self,
+        places: Range<usize>,
+        progress: &Progress,
+    ) -> Result<(Vec<Point>, Vec<String>)> {
+        let mut groups = IndexMap::<usize, Vec<usize>>::new();
+        for place in places.clone() {
+            let alike = self.grid.first_alike(place);
+            groups.entry(alike).or_default().push(place);
+        }
+        let groups: Vec<_> = groups.into_values().collect();
+        let fault = |group: &Vec<usize>| self.check(group[0]).err();
+        if let Some(fault) = groups.par_iter().find_map_first(fault) {
+            return Err(fault);
+        }
+        let done = AtomicU64::new(0);
+        let count = || {
+            progress(
+                done.fetch_add(1, Ordering::Relaxed) + 1,
+                places.len() as u64,
+            )
+        };
+        let answers = groups.par_iter().with_max_len(1).flat_map(|group| {
+            let demands = self.analyse(group[0]);
+            let answer = move |&place| self.answer(place, &demands).inspect(|_| count());
+            group.par_iter().map(answer)
+        });
+        let mut answers: Vec<Answer> = answers.collect::<Result<_>>()?;
+        answers.sort_unstable_by_key(|(point, _)| point.place);
+        let warnings = self.left_out().chain(self.warnings(&answers)).collect();
+        Ok((
+            answers.into_iter().map(|(point, _)| point).collect(),
+            warnings,
+        ))
+    }
+
+    /// Finds a parameter that is not valid, before any time is spent on predictions.
+    fn check(&self, place: usize) -> Result<()> {
+        let job = self.grid.job(&self.jobs[0], place)?;
+        match job.kernel.map(|kernel| kernel.program(job.device.arch())) {
+            None | Some(Ok(_) | Err(Error::CannotLaunch(_))) => Ok(()),
+            Some(Err(fault)) => Err(self.locate(place, &fault)),
+        }
+    }
+
+    fn locate(&self, place: usize, fault: &Error) -> Error {
+        Error::invalid(format!("at {}: {fault}", self.grid.label(place)))
+    }
+
+    /// The work of each kernel at a point, where the equations are to time it.
+    fn analyse(&self, place: usize) -> Vec<Option<Result<Demand>>> {
+        let wanted = |job: &Job| job.basis() == Basis::Kernel && self.engine == Engine::Analytic;
+        let analyse = |job| wanted(job).then(|| self.grid.job(job, place)?.demand());
+        self.jobs.par_iter().map(analyse).collect()
+    }
+
+    fn answer(&self, place: usize, analysed: &[Option<Result<Demand>>]) -> Result<Answer> {
+        let job = self.grid.job(&self.jobs[0], place)?;
+        let (prediction, warnings) = match self.predict(place, &job.device, analysed) {
+            Ok(Some(mut prediction)) => {
+                let warnings = std::mem::take(&mut prediction.warnings);
+                (Some(prediction), warnings)
+            }
+            Ok(None) => (None, Vec::new()),
+            Err(fault @ Error::CannotLaunch(_)) => (None, vec![format!("no prediction: {fault}")]),
+            Err(fault) => return Err(self.locate(place, &fault)),
+        };
+        let point = Point {
+            place,
+            values: self.grid.values(place),
+            job,
+            prediction,
+            measured: None,
+        };
+        Ok((point, warnings))
+    }
+
+    /// The sum of the jobs at a point. `first_device` is that of the first job there.
+    fn predict(
+        &self,
+        place: usize,
+        first_device: &Arc<Device>,
+        analysed: &[Option<Result<Demand>>],
+    ) -> Result<Option<Prediction>> {
+        let mut total = Total::default();
+        let (mut base, mut device) = (&self.jobs[0].device, first_device.clone());
+        for ((job, analysed), profiled) in self.jobs.iter().zip(analysed).zip(&self.profiled) {
+            if !Arc::ptr_eq(base, &job.device) {
+                (base, device) = (&job.device, self.grid.job(job, place)?.device);
+            }
+            total.add(
+                match (self.engine, analysed.as_ref().or(profiled.as_ref())) {
+                    (Engine::Analytic, Some(Ok(demand))) => {
+                        model::predict(demand, &device, job.launch)?
+                    }
+                    (Engine::Analytic, Some(Err(_))) if profiled.is_some() => continue,
+                    (Engine::Analytic, Some(Err(fault))) => return Err(fault.clone()),
+                    _ => self.engine.predict(&self.grid.job(job, place)?)?,
+                },
+            );
+        }
+        Ok(total.finish())
+    }
+
+    /// Why some dispatches are in no point's sum.
+    fn left_out(&self) -> impl Iterator<Item = String> {
+        let mut warnings = Warnings::default();
+        for fault in (self.profiled.iter().flatten()).filter_map(|work| work.as_ref().err()) {
+            warnings.add(&format!("left out of the sweep: {fault}"));
+        }
+        warnings.finish(self.jobs.len())
+    }
+
+    /// Each kind of warning once. Those that differ only in their figures are of one kind.
+    fn warnings(&self, answers: &[Answer]) -> impl Iterator<Item = String> {
+        let mut kinds = IndexMap::<String, (&str, Vec<usize>)>::new();
+        for (point, sentences) in answers {
+            for sentence in sentences {
+                let kind = sentence.replace(|c: char| c.is_ascii_digit() || c == '.', "");
+                let (_, places) = kinds.entry(kind).or_insert((sentence, Vec::new()));
+                if places.last() != Some(&point.place) {
+                    places.push(point.place);
+                }
+            }
+        }
+        let total = answers.len();
+        kinds.into_values().map(move |(sentence, places)| {
+            let (count, first) = (places.len(), self.grid.label(places[0]));
+            match count {
+                1 => format!("at {first}: {sentence}"),
+                _ => format!("at {count} of {total} points, first at {first}: {sentence}"),
+            }
+        })
+    }
+}

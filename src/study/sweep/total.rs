@@ -1,0 +1,80 @@
+//! The launches of a run, summed into one prediction.
+
+use crate::model::{PerUnit, Prediction, Unit};
+use crate::units::Nanoseconds;
+use crate::work::{Activity, DramTraffic};
+use indexmap::IndexSet;
+
+#[derive(Default)]
+pub(super) struct Total {
+    longest: Option<Prediction>,
+    launches: usize,
+    time: Nanoseconds,
+    /// The time of the launches that each unit limits, and the time for which it is busy.
+    limited: PerUnit<Nanoseconds>,
+    busy: PerUnit<Option<Nanoseconds>>,
+    activity: Activity,
+    unvalidated: IndexSet<&'static str>,
+    warnings: IndexSet<String>,
+}
+
+impl Total {
+    pub fn add(&mut self, launch: Prediction) {
+        self.time += launch.time;
+        self.limited[launch.bound] += launch.time;
+        for &unit in Unit::RATED {
+            if let Some(share) = launch.utilisation.of(unit) {
+                *self.busy[unit].get_or_insert_default() += launch.time * share;
+            }
+        }
+        match self.launches {
+            0 => self.activity = launch.activity.clone(),
+            _ => add_activity(&mut self.activity, &launch.activity),
+        }
+        self.launches += 1;
+        self.unvalidated.extend(&launch.unvalidated);
+        self.warnings.extend(launch.warnings.iter().cloned());
+        if (self.longest.as_ref()).is_none_or(|longest| longest.time < launch.time) {
+            self.longest = Some(launch);
+        }
+    }
+
+    pub fn finish(self) -> Option<Prediction> {
+        let mut sum = self.longest?;
+        if self.launches == 1 {
+            return Some(sum);
+        }
+        let units = Unit::RATED.iter().chain(&[Unit::Launch, Unit::Latency]);
+        sum.bound = *units.max_by(|&&a, &&b| self.limited[a].0.total_cmp(&self.limited[b].0))?;
+        for &unit in Unit::RATED {
+            sum.utilisation.0[unit] = self.busy[unit].map(|busy| (busy / self.time) as f32);
+        }
+        sum.simulation = None;
+        sum.time = self.time;
+        sum.activity = self.activity;
+        sum.unvalidated = self.unvalidated.into_iter().collect();
+        sum.warnings = self.warnings.into_iter().collect();
+        Some(sum)
+    }
+}
+
+/// Adds the traffic of a launch. What one launch does not tell, the run does not either.
+fn add_activity(sum: &mut Activity, launch: &Activity) {
+    let dram = sum.dram.zip(launch.dram);
+    *sum = Activity {
+        l1: sum.l1.zip(launch.l1).map(|(mut sum, more)| {
+            sum.add(&more, 1.0);
+            sum
+        }),
+        l2: sum.l2.zip(launch.l2).map(|(mut sum, more)| {
+            sum.add(&more, 1.0);
+            sum
+        }),
+        dram: dram.map(|(sum, more)| DramTraffic {
+            read: sum.read + more.read,
+            written: sum.written + more.written,
+        }),
+        useful: sum.useful.zip(launch.useful).map(|(sum, more)| sum + more),
+        ..Activity::default()
+    };
+}
