@@ -1,5 +1,6 @@
 //! Predicts kernel times and hardware counters on AMD Instinct GPUs, without the GPU.
 
+mod demangle;
 pub mod device;
 mod error;
 mod files;

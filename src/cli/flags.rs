@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use super::compiled::CompiledFlags;
 use super::output::progress;
 use super::tell;
 use clap::Args;
@@ -46,9 +47,11 @@ pub struct InputFlags {
     /// A process's first dispatch, a repeated one, or one of many back to back
     #[arg(long, value_name = "cold|warm|queued")]
     pub launch: Option<LaunchKind>,
-    /// Keep only the kernels whose name holds this text
+    /// Keep only the kernels whose name holds this text, or choose a compiled file's kernel
     #[arg(long, value_name = "NAME")]
     pub kernel: Option<String>,
+    #[command(flatten)]
+    compiled: CompiledFlags,
 }
 
 impl InputFlags {
@@ -64,7 +67,7 @@ impl InputFlags {
         if let Some(name) = &self.kernel {
             options = options.kernel(name);
         }
-        Ok(options)
+        self.compiled.apply(options)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod catalog;
+mod compiled;
 mod counters;
 mod engine;
 mod flags;

@@ -12,7 +12,7 @@ use wavecast::{Error, Result};
 /// Predict time, counters, occupancy and the limiting unit
 #[derive(Args)]
 pub struct Predict {
-    /// A shipped kernel's name, a kernel description, a measurement table or a trace
+    /// A shipped kernel's name, a kernel description, a compiled kernel, a measurement table or a trace
     input: PathBuf,
     #[command(flatten)]
     flags: InputFlags,
@@ -21,6 +21,9 @@ pub struct Predict {
     /// Write what the simulated waves did when, for ui.perfetto.dev
     #[arg(long, value_name = "FILE.json")]
     timeline: Option<PathBuf>,
+    /// List a compiled kernel's instructions with how often each runs and what it costs
+    #[arg(long, conflicts_with_all = ["engine", "exact", "timeline", "launch"])]
+    listing: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -28,6 +31,9 @@ pub struct Predict {
 impl Predict {
     pub fn run(self) -> Outcome {
         let workload = Workload::open(&self.input, &self.flags.options()?)?;
+        if self.listing {
+            return self.output.print(&workload.listing()?);
+        }
         let engine = self.engine_for(&workload)?;
         let forecast = workload.predict(engine)?;
         if let Some(path) = &self.timeline {

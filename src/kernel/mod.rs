@@ -1,6 +1,8 @@
 //! Kernel descriptions and compiled kernels, each a source of wave streams.
 
+pub(crate) mod compiled;
 mod description;
 pub(crate) mod expr;
 
+pub use compiled::{Call, Compiled};
 pub use description::{Description, Parameter};

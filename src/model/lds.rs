@@ -41,8 +41,8 @@ pub(crate) fn lds_cost(access: &Access, device: &Device) -> LdsCost {
             }
         });
         let turns = busiest_bank(access, lanes, device.lds.banks.into());
-        cost.turns += turns;
-        cost.conflicts += turns - 1;
+        cost.turns += turns << u32::from(access.paired);
+        cost.conflicts += (turns - 1) << u32::from(access.paired);
     }
     cost
 }

@@ -15,7 +15,7 @@ mod roofline;
 mod simulation;
 mod stall;
 
-pub(crate) use analysis::analyse;
+pub(crate) use analysis::{analyse, stratified};
 pub(crate) use engine::{predict, time};
 pub use occupancy::{Limiter, Occupancy};
 pub(crate) use prediction::PerUnit;

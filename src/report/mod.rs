@@ -12,6 +12,7 @@ mod html;
 mod inspection;
 mod launch;
 mod limit;
+mod listing;
 mod occupancy;
 mod perfetto;
 mod roofline;

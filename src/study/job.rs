@@ -69,7 +69,9 @@ impl Job {
 
     /// Whether its kernel's name, mangled or not, holds a text.
     pub(crate) fn is_named(&self, part: &str) -> bool {
-        self.name().is_some_and(|name| names::holds(name, part))
+        let compiled = self.kernel.as_ref().filter(|kernel| kernel.is_compiled());
+        (self.name().into_iter().chain(compiled.map(Kernel::name)))
+            .any(|name| names::holds(name, part))
     }
 
     /// Whether it is one of the runtime's own kernels, such as the fill behind `hipMemset`.

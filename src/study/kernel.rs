@@ -2,6 +2,7 @@
 
 use crate::device::Value;
 use crate::kernel::Description;
+use crate::kernel::compiled::{Bound, Invocation};
 use crate::work::Program;
 use crate::{Arch, LaunchKind, Result};
 use indexmap::IndexMap;
@@ -17,12 +18,22 @@ pub struct Kernel {
 #[derive(Debug, Clone)]
 enum Source {
     Described(Description),
+    Compiled(Arc<Invocation>),
 }
 
 impl From<Description> for Kernel {
     fn from(description: Description) -> Self {
         Self {
             source: Source::Described(description),
+            params: Vec::new(),
+        }
+    }
+}
+
+impl From<Invocation> for Kernel {
+    fn from(invocation: Invocation) -> Self {
+        Self {
+            source: Source::Compiled(Arc::new(invocation)),
             params: Vec::new(),
         }
     }
@@ -46,6 +57,7 @@ impl Kernel {
     pub fn name(&self) -> &str {
         match &self.source {
             Source::Described(description) => description.name(),
+            Source::Compiled(invocation) => invocation.name(),
         }
     }
 
@@ -58,6 +70,7 @@ impl Kernel {
     pub(crate) fn identity(&self) -> (usize, &[(String, String)]) {
         let address = match &self.source {
             Source::Described(description) => description.text().as_ptr().addr(),
+            Source::Compiled(invocation) => Arc::as_ptr(invocation).addr(),
         };
         (address, &self.params)
     }
@@ -69,6 +82,7 @@ impl Kernel {
                 let parameters = description.parameters().iter();
                 parameters.map(|known| known.name.as_str()).collect()
             }
+            Source::Compiled(invocation) => invocation.parameter_names(),
         }
     }
 
@@ -76,6 +90,12 @@ impl Kernel {
     pub(crate) fn values(&self, arch: Arch) -> Result<IndexMap<String, Value>> {
         match &self.source {
             Source::Described(description) => description.values(&self.params, arch),
+            Source::Compiled(invocation) => {
+                let values = invocation.values(&self.params)?.into_iter();
+                Ok(values
+                    .map(|(name, value)| (name, Value::Number(value as f64)))
+                    .collect())
+            }
         }
     }
 
@@ -83,12 +103,26 @@ impl Kernel {
     pub(crate) fn launch_kind(&self) -> LaunchKind {
         match &self.source {
             Source::Described(description) => description.launch_kind().unwrap_or_default(),
+            Source::Compiled(_) => LaunchKind::default(),
         }
     }
 
     pub(crate) fn program(&self, arch: Arch) -> Result<Arc<dyn Program>> {
         match &self.source {
             Source::Described(description) => description.bind(&self.params, arch),
+            Source::Compiled(invocation) => Ok(Arc::new(invocation.bind(&self.params, arch)?)),
+        }
+    }
+
+    pub(crate) fn is_compiled(&self) -> bool {
+        matches!(self.source, Source::Compiled(_))
+    }
+
+    /// The program with its instructions, if the kernel is a compiled one.
+    pub(crate) fn compiled(&self, arch: Arch) -> Option<Result<Bound>> {
+        match &self.source {
+            Source::Described(_) => None,
+            Source::Compiled(invocation) => Some(invocation.bind(&self.params, arch)),
         }
     }
 }

@@ -17,6 +17,7 @@
 
 mod calibrate;
 mod case;
+mod compiled;
 mod engine;
 mod forecast;
 pub(crate) mod group;
@@ -24,6 +25,7 @@ pub(crate) mod inspection;
 mod interval;
 mod job;
 mod kernel;
+mod listing;
 mod measurements;
 pub(crate) mod names;
 mod options;
@@ -44,6 +46,7 @@ pub use inspection::{Inspection, RankSummary};
 pub use interval::{Footing, Interval};
 pub use job::{Basis, Job};
 pub use kernel::Kernel;
+pub use listing::{ListedInstruction, Listing};
 pub use options::Options;
 pub use residency::Residency;
 pub use statistics::Errors;

@@ -1,27 +1,9 @@
 //! Kernel names as people read them.
 
-use cpp_demangle::{DemangleOptions, Symbol};
-use std::borrow::Cow;
-use std::fmt;
+pub(crate) use crate::demangle::demangled;
 
 /// The most letters in a readable name.
 const LONGEST: usize = 56;
-/// A short symbol can stand for gigabytes of nested templates.
-const MAX_DEMANGLED_BYTES: usize = 1 << 16;
-
-/// The name as C++ writes it, without the suffix of a kernel descriptor.
-pub(crate) fn demangled(name: &str) -> Cow<'_, str> {
-    let name = name
-        .trim_end_matches(" [clone .kd]")
-        .trim_end_matches(".kd");
-    let expand = || {
-        let symbol = Symbol::new(name.starts_with("_Z").then_some(name)?).ok()?;
-        let mut text = Bounded(String::new());
-        let outcome = symbol.structured_demangle(&mut text, &DemangleOptions::new());
-        outcome.ok().map(|()| text.0)
-    };
-    expand().map_or(name.into(), Cow::Owned)
-}
 
 /// Whether the name holds a text, as recorded or demangled.
 pub(crate) fn holds(name: &str, part: &str) -> bool {
@@ -55,17 +37,6 @@ fn without_arguments(name: &str) -> &str {
         depth == 0
     });
     opening.filter(|&at| at > 0).map_or(name, |at| &name[..at])
-}
-
-struct Bounded(String);
-
-impl fmt::Write for Bounded {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.push_str(text);
-        (self.0.len() <= MAX_DEMANGLED_BYTES)
-            .then_some(())
-            .ok_or(fmt::Error)
-    }
 }
 
 #[cfg(test)]

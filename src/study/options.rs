@@ -1,6 +1,7 @@
 //! How to take an input: on which device, with which parameters.
 
 use crate::device::Device;
+use crate::kernel::{Call, Compiled};
 use crate::trace::ReadOptions;
 use crate::{LaunchKind, Result};
 use std::sync::Arc;
@@ -16,6 +17,8 @@ pub struct Options {
     pub(crate) reading: Option<ReadOptions>,
     /// Whether inputs for other devices than the chosen one are expected, and will be left out.
     pub(crate) calibrating: bool,
+    pub(crate) call: Call,
+    pub(crate) with: Vec<Compiled>,
 }
 
 impl Options {
@@ -51,6 +54,20 @@ impl Options {
     #[must_use]
     pub fn kernel(mut self, part_of_name: &str) -> Self {
         self.kernel = Some(part_of_name.to_owned());
+        self
+    }
+
+    /// Launches a compiled kernel in this way.
+    #[must_use]
+    pub fn call(mut self, call: Call) -> Self {
+        self.call = call;
+        self
+    }
+
+    /// Predicts a trace's dispatches from the kernels of this file that have their names.
+    #[must_use]
+    pub fn with(mut self, file: Compiled) -> Self {
+        self.with.push(file);
         self
     }
 

@@ -1,7 +1,7 @@
 //! The jobs of a trace: each dispatch from its counters, or else from a description.
 
 use super::names::demangled;
-use super::{Job, Kernel, Options, Warnings, Workload};
+use super::{Job, Kernel, Options, Warnings, Workload, compiled};
 use crate::device::Device;
 use crate::kernel::Description;
 use crate::trace::{Card, Dispatch, Trace};
@@ -23,7 +23,7 @@ pub(super) fn workload(
     mut paired: Vec<Option<Kernel>>,
     options: &Options,
 ) -> Result<Workload> {
-    if !options.params.is_empty() && paired.iter().all(Option::is_none) {
+    if !options.params.is_empty() && options.with.is_empty() && paired.iter().all(Option::is_none) {
         let cause = "a trace has no kernel parameters to set";
         return Err(Error::in_file(name, cause));
     }
@@ -39,6 +39,13 @@ pub(super) fn workload(
         false => fault,
     })?;
     warnings.extend(needs_pairing.then(|| format!("{name}: {HOW_TO_PAIR}")));
+    let arch_of = |card: &Arc<Card>| devices[card].arch();
+    warnings.extend(compiled::pair(
+        &trace.dispatches,
+        &mut paired,
+        arch_of,
+        options,
+    )?);
 
     let mut recogniser = Recogniser::default();
     let job = |(dispatch, kernel): (Dispatch, Option<Kernel>)| Job {

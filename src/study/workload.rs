@@ -1,11 +1,12 @@
 //! Finding out what an input is, and turning it into jobs.
 
 use super::case::Case;
-use super::{BUNDLED_CASES, Job, Kernel, Options, Provenance, measurements, recorded};
+use super::{BUNDLED_CASES, Job, Kernel, Options, Provenance, compiled, measurements, recorded};
 use crate::device::Device;
 use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, read_text};
-use crate::kernel::Description;
+use crate::kernel::compiled::is_compiled;
+use crate::kernel::{Compiled, Description};
 use crate::trace::{Card, Recording, Trace};
 use crate::{Error, Result};
 use std::path::Path;
@@ -26,7 +27,7 @@ pub struct Workload {
 
 impl Workload {
     /// Opens a shipped kernel or a bundled case by its name, or else a kernel description, a case,
-    /// a measurement table or a trace.
+    /// a compiled kernel, a measurement table or a trace.
     ///
     /// # Errors
     /// If the input is none of these, is malformed, or does not go with the options.
@@ -46,6 +47,9 @@ impl Workload {
         }
         if let Some(description) = shipped(path, &name)? {
             return Self::of_kernel(description.into(), options);
+        }
+        if is_compiled(path) {
+            return Self::of_compiled(&Compiled::load(path)?, options);
         }
         match Recording::read(path, &options.read())? {
             Recording::Trace(trace) => Self::of_trace(&name, trace, options),
@@ -88,6 +92,7 @@ impl Workload {
 
     /// Applies the options that hold for every kind of input.
     fn narrow(mut self, options: &Options) -> Result<Self> {
+        compiled::check_use(&self, options)?;
         if let Some(part) = &options.kernel {
             (self.jobs).retain(|job| job.is_named(part));
             if self.jobs.is_empty() {

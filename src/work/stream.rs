@@ -122,6 +122,8 @@ pub(crate) struct Access {
     /// Byte addresses: near a [`buffer_base`], or from 0 in the LDS. Inactive lanes' mean nothing.
     pub addresses: [u64; LANES],
     pub non_temporal: bool,
+    /// In the LDS: each lane has a second address, the same distance from its first.
+    pub paired: bool,
     pub scatter: Option<Scatter>,
 }
 
@@ -135,6 +137,7 @@ impl Access {
         lanes: 0,
         addresses: [0; LANES],
         non_temporal: false,
+        paired: false,
         scatter: None,
     };
 

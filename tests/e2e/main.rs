@@ -1,6 +1,7 @@
 //! End-to-end tests of the command line, a module for each command.
 
 mod calibrate;
+mod compiled;
 mod counters;
 mod inspect;
 mod predict;

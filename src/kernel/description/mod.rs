@@ -11,7 +11,7 @@ mod names;
 mod parameter;
 mod program;
 mod recognise;
-mod scatter;
+pub(super) mod scatter;
 mod statement;
 mod stream;
 #[cfg(test)]

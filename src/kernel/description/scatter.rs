@@ -11,7 +11,7 @@ const MULTIPLIERS: [u64; 3] = [
 ];
 
 /// The place of a work-item's `visit`th access from the statement that has this `seed`.
-pub(super) fn place(law: &Scatter, seed: u64, work_item: u64, visit: u64) -> u64 {
+pub fn place(law: &Scatter, seed: u64, work_item: u64, visit: u64) -> u64 {
     let key = shuffle(work_item ^ seed.wrapping_mul(MULTIPLIERS[0]), u64::BITS);
     let below_slots = |draw: u64| ((u128::from(draw) * u128::from(law.slots)) >> u64::BITS) as u64;
     if !law.cyclic {

@@ -88,7 +88,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
 
 /// One member of each of `count` equal parts of a range, with the size of its part. Its place in
 /// the part is scrambled, so that no period in the kernel lines up with the samples.
-fn stratified(range: Range<u64>, count: u64) -> impl Iterator<Item = (u64, f64)> {
+pub(crate) fn stratified(range: Range<u64>, count: u64) -> impl Iterator<Item = (u64, f64)> {
     let length = range.end.saturating_sub(range.start);
     let count = count.min(length);
     let edge = move |part: u64| {

@@ -1,0 +1,385 @@
+//! Lays out a kernel's arguments as the runtime would, the hidden ones included.
+
+use super::Kernel;
+use super::assume::number;
+use super::layout::{LDS_APERTURE, Region, SCRATCH_APERTURE};
+use super::read::{Argument, Metadata};
+use super::signature::split;
+use super::wave::Doubt;
+use crate::kernel::expr::{evaluate, excerpt};
+use crate::work::Launch;
+use crate::{Error, Result};
+use std::fmt;
+
+/// An argument that the user can set.
+#[derive(Debug)]
+struct Slot {
+    position: usize,
+    layout: Argument,
+    type_name: Option<String>,
+}
+
+impl Slot {
+    fn is_pointer(&self) -> bool {
+        self.layout.kind == "global_buffer"
+    }
+
+    fn is_real(&self) -> bool {
+        matches!(self.type_name.as_deref(), Some("float" | "double"))
+    }
+
+    fn is_integer(&self) -> bool {
+        let words = ["bool", "char", "short", "int", "long", "signed", "unsigned"];
+        self.type_name
+            .as_ref()
+            .is_some_and(|name| name.split(' ').all(|word| words.contains(&word)))
+    }
+
+    fn bytes(&self) -> std::ops::Range<usize> {
+        self.layout.offset as usize..(self.layout.offset + self.layout.size) as usize
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let size = format!("{} bytes", self.layout.size);
+        let name = self
+            .layout
+            .name
+            .as_ref()
+            .map_or(String::new(), |name| format!(" {name}"));
+        write!(
+            out,
+            "{} ({}{name})",
+            self.position,
+            self.type_name.as_ref().map_or(size, |name| excerpt(name))
+        )
+    }
+}
+
+#[derive(Debug)]
+pub struct Arguments {
+    kernel: String,
+    slots: Vec<Slot>,
+    /// `None` for what was not given.
+    bytes: Vec<Option<u8>>,
+    /// The region of the next buffer.
+    next_buffer: Region,
+}
+
+impl Arguments {
+    pub fn new(
+        Kernel {
+            metadata,
+            signature,
+            ..
+        }: &Kernel,
+        launch: &Launch,
+        given: &[(usize, String)],
+        names: &[(String, i64)],
+    ) -> Result<Self> {
+        let (hidden, visible): (Vec<_>, Vec<_>) = metadata
+            .arguments
+            .iter()
+            .partition(|layout| layout.kind.starts_with("hidden"));
+        let types = Some(signature.parameters()).filter(|types| types.len() == visible.len());
+        let slots = visible
+            .into_iter()
+            .enumerate()
+            .map(|(position, layout)| Slot {
+                position,
+                layout: layout.clone(),
+                type_name: layout
+                    .type_name
+                    .clone()
+                    .or_else(|| Some(types.as_ref()?[position].to_owned())),
+            });
+        let size = metadata
+            .arguments
+            .iter()
+            .map(|layout| layout.offset + layout.size)
+            .max()
+            .unwrap_or(0);
+        let slots: Vec<Slot> = slots.collect();
+        let mut arguments = Self {
+            bytes: vec![Some(0); size as usize],
+            next_buffer: Region::of_argument(slots.len()),
+            kernel: excerpt(signature.name()),
+            slots: Vec::new(),
+        };
+        for layout in hidden {
+            arguments.write(
+                layout.offset as usize,
+                layout.size as usize,
+                hidden_value(&layout.kind, launch, metadata),
+            );
+        }
+        for slot in &slots {
+            match slot.layout.kind.as_str() {
+                "global_buffer" => {
+                    arguments.write_slot(slot, Region::of_argument(slot.position).base())
+                }
+                "dynamic_shared_pointer" => arguments.write_slot(slot, metadata.lds_bytes.into()),
+                _ => arguments.bytes[slot.bytes()].fill(None),
+            }
+        }
+        for (position, text) in given {
+            let outcome = match slots.get(*position) {
+                Some(slot) => arguments
+                    .set(slot, &slots, text.trim(), names)
+                    .map_err(|cause| format!("argument {slot}: {cause}")),
+                None => Err(format!(
+                    "`{}` has {} arguments, counted from 0",
+                    excerpt(signature.name()),
+                    slots.len()
+                )),
+            };
+            outcome.map_err(|cause| {
+                Error::invalid(format!("--arg {position}={}: {cause}", excerpt(text)))
+            })?;
+        }
+        Ok(Self { slots, ..arguments })
+    }
+
+    fn write(&mut self, offset: usize, size: usize, value: u64) {
+        for (byte, value) in self.bytes[offset..offset + size]
+            .iter_mut()
+            .zip(value.to_le_bytes())
+        {
+            *byte = Some(value);
+        }
+    }
+
+    fn write_slot(&mut self, slot: &Slot, value: u64) {
+        self.write(
+            slot.layout.offset as usize,
+            slot.layout.size as usize,
+            value,
+        );
+    }
+
+    fn set(
+        &mut self,
+        slot: &Slot,
+        slots: &[Slot],
+        text: &str,
+        names: &[(String, i64)],
+    ) -> Result<()> {
+        let size = slot.layout.size as usize;
+        let value = if slot.is_pointer() {
+            pointer(slot, slots, text, names)?
+        } else if slot.is_real() {
+            real(text, size, names)?
+        } else if slot.is_integer() {
+            integer(text, size, names)?
+        } else if size > 8 || split(text).nth(1).is_some() || text.starts_with("ptr") {
+            return self.set_fields(slot, text, names);
+        } else if is_real(text) {
+            real(text, size, names)?
+        } else {
+            integer(text, size, names)?
+        };
+        self.write_slot(slot, value);
+        Ok(())
+    }
+
+    /// Fills a struct from its start, aligning each field as C does.
+    fn set_fields(&mut self, slot: &Slot, text: &str, names: &[(String, i64)]) -> Result<()> {
+        let (start, mut end) = (slot.bytes().start, 0_usize);
+        for field in split(text) {
+            let (size, value) = self.field(field, names)?;
+            end = end.next_multiple_of(size) + size;
+            if end > slot.bytes().len() {
+                return Err(Error::invalid(format!(
+                    "the fields take more than its {} bytes",
+                    slot.layout.size
+                )));
+            }
+            self.write(start + end - size, size, value);
+        }
+        // What the fields leave out of their dwords is padding.
+        for byte in self.bytes[slot.bytes()]
+            .iter_mut()
+            .take(end.next_multiple_of(4))
+        {
+            byte.get_or_insert(0);
+        }
+        Ok(())
+    }
+
+    fn field(&mut self, text: &str, names: &[(String, i64)]) -> Result<(usize, u64)> {
+        if let Some(offset) = text
+            .strip_prefix("ptr")
+            .filter(|rest| rest.is_empty() || rest.starts_with(['+', '-']))
+        {
+            let buffer = self.next_buffer;
+            self.next_buffer = Region(buffer.0 + 1);
+            return Ok((8, offset_from(buffer, offset, names)?));
+        }
+        let sized = [("char(", 1), ("short(", 2), ("long(", 8)]
+            .into_iter()
+            .find_map(|(cast, size)| Some((text.strip_prefix(cast)?.strip_suffix(')')?, size)));
+        if is_real(text) {
+            let size = if text.ends_with('f') { 4 } else { 8 };
+            return Ok((size, real(text, size, names)?));
+        }
+        let (text, size) = sized.unwrap_or((text, 4));
+        Ok((size, integer(text, size, names)?))
+    }
+
+    /// Up to 4 bytes. Past the last argument, all are zero.
+    pub fn read(&self, offset: u64, count: u32) -> (u64, Doubt) {
+        let bytes = self
+            .bytes
+            .get(offset as usize..)
+            .unwrap_or_default()
+            .iter()
+            .take(count as usize);
+        match bytes
+            .rev()
+            .try_fold(0, |value, byte| Some(value << 8 | u64::from((*byte)?)))
+        {
+            Some(value) => (value, Doubt::NONE),
+            None => (0, Doubt::missing(offset)),
+        }
+    }
+
+    /// Whether a region holds anything that the kernel was given.
+    pub fn points_at(&self, region: Region) -> bool {
+        (Region::ARGUMENTS.0..self.next_buffer.0).contains(&region.0)
+    }
+
+    /// The message for a dword that matters and was not given.
+    pub fn ask_for(&self, dword_offset: u32) -> String {
+        let unset = |slot: &&Slot| self.bytes[slot.bytes()].contains(&None);
+        let offset = (dword_offset as usize..self.bytes.len())
+            .find(|&offset| self.bytes[offset].is_none())
+            .unwrap_or(0);
+        let Some(slot) = self
+            .slots
+            .iter()
+            .find(|slot| slot.bytes().contains(&offset))
+        else {
+            return "an address or branch depends on an argument that is missing".to_owned();
+        };
+        let (part, value) = match slot.layout.size {
+            0..=8 => (String::new(), "VALUE"),
+            _ => (
+                format!("byte {} of ", offset - slot.bytes().start),
+                "FIELD,FIELD,...",
+            ),
+        };
+        let others = self
+            .slots
+            .iter()
+            .filter(unset)
+            .filter(|other| other.position != slot.position && !other.is_real());
+        let others: Vec<String> = others.map(Slot::to_string).collect();
+        let others = if others.is_empty() {
+            String::new()
+        } else {
+            format!("; also not given: {}", others.join(", "))
+        };
+        format!(
+            "an address or branch of `{}` depends on {part}argument {slot}, which is missing: \
+             give it with --arg {}={value}{others}",
+            self.kernel, slot.position
+        )
+    }
+}
+
+fn is_real(text: &str) -> bool {
+    text.contains('.') && text.trim_end_matches('f').parse::<f64>().is_ok()
+}
+
+fn real(text: &str, size: usize, names: &[(String, i64)]) -> Result<u64> {
+    let written = text
+        .strip_suffix('f')
+        .unwrap_or(text)
+        .parse::<f64>()
+        .ok()
+        .filter(|value| value.is_finite());
+    let value = written.map_or_else(|| evaluate(text, names).map(|value| value as f64), Ok)?;
+    match size {
+        4 => Ok((value as f32).to_bits().into()),
+        8 => Ok(value.to_bits()),
+        _ => Err(Error::invalid(
+            "give the bits of so small a number as an integer",
+        )),
+    }
+}
+
+fn integer(text: &str, size: usize, names: &[(String, i64)]) -> Result<u64> {
+    let range = match size {
+        1..8 => -(1 << (8 * size - 1))..=(1 << (8 * size)) - 1,
+        _ => i64::MIN..=i64::MAX,
+    };
+    match text {
+        "true" | "false" => Ok((text == "true").into()),
+        _ => Ok(number(text, names, range)? as u64),
+    }
+}
+
+/// The address that `+BYTES`, `-BYTES` or nothing makes of a buffer.
+fn offset_from(buffer: Region, offset: &str, names: &[(String, i64)]) -> Result<u64> {
+    let bytes = match offset {
+        "" => 0,
+        _ => number(offset.trim_start_matches('+'), names, -(1 << 40)..=1 << 40)?,
+    };
+    Ok(buffer.base().wrapping_add_signed(bytes))
+}
+
+fn pointer(slot: &Slot, slots: &[Slot], text: &str, names: &[(String, i64)]) -> Result<u64> {
+    let (buffer, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+    let shared = || {
+        slots
+            .get(buffer.strip_prefix('@')?.parse::<usize>().ok()?)
+            .filter(|other| other.is_pointer())
+    };
+    match (text, shared()) {
+        ("null", _) => Ok(0),
+        (_, Some(other)) => offset_from(Region::of_argument(other.position), offset, names),
+        _ if buffer.is_empty() && !offset.is_empty() => {
+            offset_from(Region::of_argument(slot.position), offset, names)
+        }
+        _ => Err(Error::invalid(
+            "a pointer has a buffer of its own: write +BYTES to offset it, @POSITION to share another pointer's, or null",
+        )),
+    }
+}
+
+fn hidden_value(kind: &str, launch: &Launch, metadata: &Metadata) -> u64 {
+    let name = kind.trim_start_matches("hidden_");
+    let axis = ["_x", "_y", "_z"]
+        .iter()
+        .enumerate()
+        .find_map(|(axis, suffix)| Some((name.strip_suffix(suffix)?, axis)));
+    match axis.unwrap_or((name, 0)) {
+        ("block_count", axis) => launch.workgroups[axis],
+        ("group_size", axis) => launch.workgroup[axis].into(),
+        ("grid_dims", _) => dimensions(launch),
+        ("dynamic_lds_size", _) => (launch.resources.lds_bytes - metadata.lds_bytes).into(),
+        ("private_base", _) => SCRATCH_APERTURE >> 32,
+        ("shared_base", _) => LDS_APERTURE >> 32,
+        ("remainder" | "global_offset" | "none", _) => 0,
+        _ => Region::ELSEWHERE.base(),
+    }
+}
+
+fn dimensions(launch: &Launch) -> u64 {
+    let last = (0..3).rfind(|&axis| launch.workgroups[axis] > 1 || launch.workgroup[axis] > 1);
+    last.unwrap_or(0) as u64 + 1
+}
+
+/// The part of the HSA dispatch packet that kernels read.
+pub fn dispatch_packet(launch: &Launch, metadata: &Metadata) -> Vec<u8> {
+    let [x, y, z] = launch.workgroup.map(|size| size as u16);
+    let shorts = [0, dimensions(launch) as u16, x, y, z, 0];
+    let grid = (0..3).map(|axis| launch.workgroups[axis] as u32 * launch.workgroup[axis]);
+    let words = grid.chain([metadata.scratch_bytes, launch.resources.lds_bytes]);
+    shorts
+        .into_iter()
+        .flat_map(u16::to_le_bytes)
+        .chain(words.flat_map(u32::to_le_bytes))
+        .collect()
+}

@@ -1,0 +1,104 @@
+//! A launch of a compiled kernel, as the user states it.
+
+use super::signature::split;
+use crate::kernel::expr::{Parser, is_name};
+use std::fmt::Display;
+
+/// Words in an argument that name no parameter.
+const WORDS: [&str; 4] = ["ptr", "null", "true", "false"];
+
+/// How a compiled kernel is launched, its arguments, and what to assume about its data.
+///
+/// Every number may be an expression, such as `512 * pitch`, of parameters that are set or swept.
+/// Nothing is checked until the kernel is predicted.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Call {
+    pub(super) grid: Option<String>,
+    pub(super) workgroup: Option<String>,
+    pub(super) lds: Option<String>,
+    pub(super) arguments: Vec<(usize, String)>,
+    pub(super) assumptions: Vec<(String, String)>,
+}
+
+impl Call {
+    /// The work-items of the whole launch, as `X[,Y,Z]`.
+    pub fn grid(mut self, sizes: impl Display) -> Self {
+        self.grid = Some(sizes.to_string());
+        self
+    }
+
+    /// The work-items of a workgroup, as `X[,Y,Z]`.
+    pub fn workgroup(mut self, sizes: impl Display) -> Self {
+        self.workgroup = Some(sizes.to_string());
+        self
+    }
+
+    /// The bytes of dynamic LDS for each workgroup.
+    pub fn lds(mut self, bytes: impl Display) -> Self {
+        self.lds = Some(bytes.to_string());
+        self
+    }
+
+    /// The argument at a position counted from 0: a number, a struct's fields with commas between
+    /// them, or `+BYTES` to offset a pointer into its buffer.
+    pub fn arg(mut self, position: usize, value: impl Display) -> Self {
+        self.arguments.push((position, value.to_string()));
+        self
+    }
+
+    /// Changes an assumption about data: `addresses`, `span`, `branches`, `trips`, `budget`, or
+    /// the line of a load.
+    pub fn assume(mut self, key: impl Display, value: impl Display) -> Self {
+        self.assumptions.push((key.to_string(), value.to_string()));
+        self
+    }
+
+    /// The command line's name for something that has been stated.
+    pub(crate) fn first_flag(&self) -> Option<&'static str> {
+        let flags = [
+            ("--grid", self.grid.is_some()),
+            ("--workgroup", self.workgroup.is_some()),
+            ("--lds", self.lds.is_some()),
+            ("--arg", !self.arguments.is_empty()),
+            ("--assume", !self.assumptions.is_empty()),
+        ];
+        flags
+            .into_iter()
+            .find_map(|(flag, stated)| stated.then_some(flag))
+    }
+
+    /// The names that its expressions use.
+    pub(super) fn names(&self) -> Vec<&str> {
+        let assumed = self
+            .assumptions
+            .iter()
+            .filter(|(key, _)| !["addresses", "branches"].contains(&key.trim()));
+        let values = self
+            .arguments
+            .iter()
+            .map(|(_, value)| value)
+            .chain(assumed.map(|(_, value)| value));
+        let sizes = [&self.grid, &self.workgroup, &self.lds]
+            .into_iter()
+            .flatten();
+        let mut names = Vec::new();
+        for mut parser in sizes
+            .chain(values)
+            .flat_map(|list| split(list))
+            .map(Parser::new)
+        {
+            while !parser.peek().is_empty() {
+                let word = parser.take();
+                if is_name(word)
+                    && parser.peek() != "("
+                    && !WORDS.contains(&word)
+                    && !names.contains(&word)
+                {
+                    names.push(word);
+                }
+            }
+        }
+        names
+    }
+}

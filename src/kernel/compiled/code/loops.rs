@@ -1,0 +1,112 @@
+//! Finds the loops, wherever the compiler has put their blocks.
+//!
+//! A depth-first search meets a loop as an edge back to an instruction that is still open: its
+//! header. The body is what lies under the header and leads to such an edge.
+
+use super::Instruction;
+use crate::kernel::compiled::isa::{Memory, Reg, Step};
+use crate::work::AccessKind;
+
+#[derive(Debug)]
+pub struct Loop {
+    pub header: usize,
+    pub outer: Option<usize>,
+    /// The registers that matter at the header.
+    pub carried: Vec<Reg>,
+    /// Whether it holds an atomic that returns a value, as a compare-and-swap loop does.
+    pub retries: bool,
+}
+
+fn successors(instructions: &[Instruction], at: usize) -> [Option<usize>; 2] {
+    let instruction = &instructions[at];
+    [
+        instruction.falls_through().then_some(at + 1),
+        instruction.target(),
+    ]
+}
+
+/// When the search opened and closed each instruction, and the edges into each.
+struct Search {
+    opened: Vec<usize>,
+    closed: Vec<usize>,
+    predecessors: Vec<Vec<usize>>,
+}
+
+impl Search {
+    fn new(instructions: &[Instruction]) -> Self {
+        let count = instructions.len();
+        let mut search = Self {
+            opened: vec![0; count],
+            closed: vec![0; count],
+            predecessors: vec![Vec::new(); count],
+        };
+        let mut clock = 0;
+        // Any instruction can be a root: a function's first, or one that only a long branch reaches.
+        let mut stack: Vec<(usize, bool)> = (0..count).rev().map(|root| (root, false)).collect();
+        while let Some((at, done)) = stack.pop() {
+            clock += 1;
+            if done {
+                search.closed[at] = clock;
+            } else if search.opened[at] == 0 {
+                search.opened[at] = clock;
+                stack.push((at, true));
+                for next in successors(instructions, at).into_iter().flatten() {
+                    search.predecessors[next].push(at);
+                    stack.push((next, false));
+                }
+            }
+        }
+        search
+    }
+
+    /// The instructions that lead straight to `at` and lie under `header`.
+    fn before(&self, at: usize, header: usize) -> impl Iterator<Item = usize> {
+        let under = self.opened[header]..self.closed[header];
+        self.predecessors[at]
+            .iter()
+            .copied()
+            .filter(move |&before| under.contains(&self.opened[before]))
+    }
+}
+
+/// The loops, inner ones first. Marks each instruction with its own.
+pub fn find(instructions: &mut [Instruction]) -> Vec<Loop> {
+    let search = Search::new(instructions);
+    let mut headers: Vec<usize> = (0..instructions.len())
+        .filter(|&at| search.before(at, at).next().is_some())
+        .collect();
+    headers.sort_unstable_by_key(|&header| std::cmp::Reverse(search.opened[header]));
+    let mut loops: Vec<Loop> = Vec::new();
+    let mut seen_by = vec![usize::MAX; instructions.len()];
+    for (id, header) in headers.into_iter().enumerate() {
+        loops.push(Loop {
+            header,
+            outer: None,
+            carried: Vec::new(),
+            retries: false,
+        });
+        instructions[header].is_header = true;
+        let mut stack = vec![header];
+        while let Some(at) = stack.pop() {
+            if std::mem::replace(&mut seen_by[at], id) == id {
+                continue;
+            }
+            stack.extend(search.before(at, header));
+            match instructions[at].within {
+                Some(inner) => _ = loops[inner].outer.get_or_insert(id),
+                None => {
+                    instructions[at].within = Some(id);
+                    loops[id].retries |= matches!(
+                        instructions[at].steps[..],
+                        [Step::Memory(Memory {
+                            kind: AccessKind::Atomic,
+                            result: Some(_),
+                            ..
+                        })]
+                    );
+                }
+            }
+        }
+    }
+    loops
+}

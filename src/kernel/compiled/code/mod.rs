@@ -1,0 +1,198 @@
+//! One kernel's code, decoded and made ready to execute.
+
+mod loops;
+mod slice;
+
+pub use loops::Loop;
+
+use super::isa::{Branch, Context, Issue, Step, decode};
+use super::read::{Descriptor, Image, Line};
+use crate::{Arch, Error, Result};
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub struct Instruction {
+    /// Its place among the lines of the image.
+    line: usize,
+    /// The place of its function's first instruction.
+    function: usize,
+    /// What is wrong, if a wave must not get here.
+    pub issue: std::result::Result<Issue, Box<str>>,
+    /// Those that an address or a branch can depend on.
+    pub steps: Vec<Step>,
+    /// The innermost loop around it.
+    pub within: Option<usize>,
+    /// Whether iterations of that loop start here.
+    pub is_header: bool,
+}
+
+impl Instruction {
+    pub fn target(&self) -> Option<usize> {
+        match self.steps.last() {
+            Some(Step::Branch(branch)) => Some(branch.target as usize),
+            _ => None,
+        }
+    }
+
+    fn falls_through(&self) -> bool {
+        let leaves = matches!(
+            self.steps.last(),
+            Some(Step::Branch(Branch { test: None, .. }) | Step::Jump { call: false, .. })
+        );
+        !leaves && self.issue.as_ref().is_ok_and(|issue| *issue != Issue::End)
+    }
+}
+
+/// A kernel and the functions that it may call.
+#[derive(Debug)]
+pub struct Code {
+    file: PathBuf,
+    pub image: Arc<Image>,
+    /// In order of address. Each function is followed by one that stands for running past it.
+    pub instructions: Vec<Instruction>,
+    pub entry: usize,
+    pub loops: Vec<Loop>,
+}
+
+impl Code {
+    /// The code of the kernel `name`. `kernels` names all of the module's kernels.
+    pub fn new<'a>(
+        file: &Path,
+        image: Arc<Image>,
+        arch: Arch,
+        (name, descriptor): (&str, &Descriptor),
+        kernels: impl Iterator<Item = &'a str>,
+    ) -> Result<Self> {
+        let start_of = |name: &str| image.line_at(*image.symbols.get(name)?);
+        let start =
+            start_of(name).ok_or_else(|| Error::in_file(file, format!("`{name}` has no code")))?;
+        let lines = image.function_around(start);
+        let mut code = Self {
+            file: file.to_owned(),
+            image: image.clone(),
+            instructions: Vec::new(),
+            entry: 0,
+            loops: Vec::new(),
+        };
+        code.add_function(lines.clone(), arch);
+        code.check(lines.len())?;
+        let mut steps = code
+            .instructions
+            .iter()
+            .flat_map(|instruction| &instruction.steps);
+        if steps.any(|step| matches!(step, Step::Jump { call: true, .. })) {
+            let others: Vec<usize> = kernels
+                .filter_map(start_of)
+                .filter(|&other| other != start)
+                .collect();
+            code.instructions.clear();
+            for &function in image
+                .functions
+                .iter()
+                .filter(|function| !others.contains(function))
+            {
+                code.add_function(image.function_around(function), arch);
+            }
+        }
+        // Before a kernel with preloaded arguments is a prologue for firmware that cannot do that.
+        let after_prologue = (start + 1..lines.end)
+            .find(|&line| descriptor.preloaded > 0 && image.lines[line].padded);
+        code.entry = code.place_of(after_prologue.unwrap_or(start)).unwrap_or(0);
+        code.loops = loops::find(&mut code.instructions);
+        slice::prune(&mut code.instructions, &mut code.loops);
+        Ok(code)
+    }
+
+    fn add_function(&mut self, lines: Range<usize>, arch: Arch) {
+        let (image, function) = (&self.image, self.instructions.len());
+        let place = |address: u64| {
+            let line = image.line_at(address).filter(|line| lines.contains(line));
+            function + line.unwrap_or(lines.end) - lines.start
+        };
+        let blank = |line, issue| Instruction {
+            line,
+            function,
+            issue,
+            steps: Vec::new(),
+            within: None,
+            is_header: false,
+        };
+        let mut indexed = false;
+        for index in lines.clone() {
+            let line = &image.lines[index];
+            let context = Context {
+                arch,
+                address: line.address,
+                program_counter: line.program_counter,
+                symbol: &|operand| image.resolve(operand),
+            };
+            let (issue, mut steps) = match decode(&line.text, &context) {
+                Ok((issue, steps)) => (Ok(issue), steps),
+                Err(fault) => (Err(fault.into()), Vec::new()),
+            };
+            // In this mode a move names other registers than it seems to.
+            indexed = line.text.starts_with("s_set_gpr_idx_on")
+                || indexed && !line.text.starts_with("s_set_gpr_idx_off");
+            for step in &mut steps {
+                match step {
+                    Step::Branch(branch) => branch.target = place(branch.target) as u64,
+                    Step::Alu(alu) if indexed && alu.vector => {
+                        *step = alu.result.map_or(*step, Step::Forget)
+                    }
+                    _ => {}
+                }
+            }
+            self.instructions.push(Instruction {
+                steps,
+                ..blank(index, issue)
+            });
+        }
+        let fault = "a wave runs past the end of the code, with no `s_endpgm`: the file is truncated or damaged";
+        self.instructions
+            .push(blank(lines.end - 1, Err(fault.into())));
+    }
+
+    /// Reports the first of so many instructions that cannot be decoded, reached or not.
+    fn check(&self, count: usize) -> Result<()> {
+        let issues = self.instructions[..count]
+            .iter()
+            .map(|instruction| &instruction.issue);
+        let mut faults = issues
+            .enumerate()
+            .filter_map(|(at, issue)| Some((at, issue.as_ref().err()?)));
+        let Some((at, fault)) = faults.next() else {
+            return Ok(());
+        };
+        Err(match faults.count() {
+            0 => self.error(at, fault),
+            more => self.error(at, format!("{fault}, and {more} more lines cannot be read")),
+        })
+    }
+
+    /// The instruction that a line of the image became.
+    pub fn place_of(&self, line: usize) -> Option<usize> {
+        let at = self
+            .instructions
+            .partition_point(|instruction| instruction.line < line);
+        (self.instructions.get(at)?.line == line).then_some(at)
+    }
+
+    pub fn line(&self, at: usize) -> &Line {
+        &self.image.lines[self.instructions[at].line]
+    }
+
+    pub fn error(&self, at: usize, cause: impl Display) -> Error {
+        Error::at_line(&self.file, self.line(at).number, cause)
+    }
+
+    /// Whether a wave at an instruction is still in a loop, as it is in a function that the loop calls.
+    pub fn contains(&self, id: usize, at: usize) -> bool {
+        let instruction = &self.instructions[at];
+        std::iter::successors(instruction.within, |&inner| self.loops[inner].outer)
+            .any(|around| around == id)
+            || instruction.function != self.instructions[self.loops[id].header].function
+    }
+}

@@ -1,0 +1,140 @@
+//! Drops the steps that no address and no branch can depend on.
+//!
+//! That is most floating-point work. It makes waves quicker to run, and leaves loops with few
+//! enough changing registers to be leapt through.
+
+use super::{Instruction, Loop};
+use crate::kernel::compiled::isa::{EXEC, REGISTERS, Reg, SCRATCH, Span, Step, is_vector};
+use rustc_hash::FxHashMap;
+
+const WORDS: usize = REGISTERS / 64;
+
+/// The registers whose values may yet matter.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Needs {
+    live: [u64; WORDS],
+    /// Those needed beyond a change of EXEC, maybe in lanes that a write here leaves alone.
+    pinned: [u64; WORDS],
+}
+
+fn has(set: &[u64; WORDS], register: Reg) -> bool {
+    set[usize::from(register / 64)] >> (register % 64) & 1 == 1
+}
+
+impl Needs {
+    const ALL: Self = Self {
+        live: [u64::MAX; WORDS],
+        pinned: [u64::MAX; WORDS],
+    };
+
+    fn add(&mut self, other: &Self) {
+        for word in 0..WORDS {
+            self.live[word] |= other.live[word];
+            self.pinned[word] |= other.pinned[word];
+        }
+    }
+
+    fn set(&mut self, register: Reg, live: bool) {
+        let (word, bit) = (&mut self.live[usize::from(register / 64)], register % 64);
+        *word = *word & !(1 << bit) | u64::from(live) << bit;
+    }
+
+    fn wanted(&self, span: Span) -> bool {
+        span.registers()
+            .any(|register| has(&self.live, register) || EXEC.registers().contains(&register))
+    }
+
+    /// The part of a step that is needed.
+    fn part(&self, mut step: Step) -> Option<Step> {
+        let needed = match &mut step {
+            Step::Alu(alu) => {
+                // A condition can come from the result, so the result stays with it.
+                alu.flag = alu.flag.filter(|&flag| self.wanted(flag));
+                alu.flag.is_some() || alu.result.is_some_and(|result| self.wanted(result))
+            }
+            Step::Memory(memory) => {
+                memory.result = memory.result.filter(|&result| self.wanted(result));
+                memory.data = memory
+                    .data
+                    .filter(|_| memory.may_be_scratch() && has(&self.live, SCRATCH));
+                true
+            }
+            Step::Branch(_) | Step::Jump { .. } => true,
+            other => other
+                .writes()
+                .any(|register| self.wanted(Span::new(register, 1))),
+        };
+        needed.then_some(step)
+    }
+
+    /// Turns what is needed after a step into what is needed before it.
+    fn pass(&mut self, step: &Step) {
+        for register in step.writes() {
+            if !(is_vector(register) && has(&self.pinned, register)) {
+                self.set(register, false);
+            }
+        }
+        step.reads().for_each(|register| self.set(register, true));
+        match step {
+            Step::Jump { .. } => *self = Self::ALL,
+            Step::Memory(memory) if memory.may_be_scratch() && memory.result.is_some() => {
+                self.set(SCRATCH, true)
+            }
+            _ if step.writes_exec() => self.add(&Self {
+                pinned: self.live,
+                ..*self
+            }),
+            _ => {}
+        }
+    }
+}
+
+/// One pass backwards, which hands each instruction its needed steps, the last first. Returns
+/// whether any branch target turned out to need more.
+fn sweep(
+    instructions: &mut [Instruction],
+    targets: &mut FxHashMap<usize, Needs>,
+    keep: impl Fn(&mut Instruction, &[Step]),
+) -> bool {
+    let (mut needs, mut changed, mut steps) = (Needs::default(), false, Vec::new());
+    for (at, instruction) in instructions.iter_mut().enumerate().rev() {
+        if !instruction.falls_through() {
+            needs = Needs::default();
+        }
+        if let Some(target) = instruction.target() {
+            needs.add(&targets[&target]);
+        }
+        steps.clear();
+        for &step in instruction.steps.iter().rev() {
+            if let Some(step) = needs.part(step) {
+                needs.pass(&step);
+                steps.push(step);
+            }
+        }
+        keep(instruction, &steps);
+        if let Some(known) = targets.get_mut(&at) {
+            needs.add(known);
+            changed |= std::mem::replace(known, needs) != needs;
+        }
+    }
+    changed
+}
+
+pub fn prune(instructions: &mut [Instruction], loops: &mut [Loop]) {
+    let headers = loops.iter().map(|found| found.header);
+    let places = instructions
+        .iter()
+        .filter_map(Instruction::target)
+        .chain(headers);
+    let mut targets: FxHashMap<usize, Needs> = places.map(|at| (at, Needs::default())).collect();
+    while sweep(instructions, &mut targets, |_, _| {}) {}
+    sweep(instructions, &mut targets, |instruction, steps| {
+        instruction.steps = steps.iter().rev().copied().collect()
+    });
+    for found in loops {
+        let needs = &targets[&found.header];
+        found.carried = (0..REGISTERS as Reg)
+            .filter(|&register| needs.wanted(Span::new(register, 1)))
+            .collect();
+    }
+}

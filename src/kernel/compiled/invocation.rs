@@ -1,0 +1,225 @@
+//! One kernel of a file with its call, which parameters turn into a program.
+
+use super::arguments::Arguments;
+use super::assume::{Assumptions, number};
+use super::signature::split;
+use super::{Bound, Call, Compiled, Kernel};
+use crate::error::suggest;
+use crate::kernel::expr::{evaluate, excerpt};
+use crate::work::Launch;
+use crate::{Arch, Error, Result};
+use std::fmt::Display;
+
+/// Profilers round a dispatch's LDS up to a multiple of this.
+const LDS_GRANULE: u32 = 512;
+
+#[derive(Debug, Clone)]
+pub struct Invocation {
+    file: Compiled,
+    /// Its place among the file's kernels.
+    kernel: usize,
+    call: Call,
+    /// `grid` and `workgroup`, where it stands in for a recorded dispatch.
+    recorded: Vec<(String, i64)>,
+}
+
+impl Invocation {
+    pub(super) fn new(file: Compiled, kernel: usize, call: Call) -> Self {
+        Self {
+            file,
+            kernel,
+            call,
+            recorded: Vec::new(),
+        }
+    }
+
+    fn kernel(&self) -> &Kernel {
+        &self.file.0.kernels[self.kernel]
+    }
+
+    pub fn name(&self) -> &str {
+        &self.kernel().signature.demangled
+    }
+
+    pub fn parameter_names(&self) -> Vec<&str> {
+        self.call.names()
+    }
+
+    /// The same for a recorded dispatch, whose total sizes fill in what the call leaves out.
+    ///
+    /// # Errors
+    /// If the call is of another size, or leaves out a shape that the kernel depends on.
+    pub fn for_dispatch(
+        mut self,
+        grid: Option<u64>,
+        workgroup: Option<u32>,
+        lds: Option<u32>,
+        params: &[(String, String)],
+    ) -> Result<Self> {
+        let Kernel {
+            descriptor,
+            metadata,
+            ..
+        } = self.kernel();
+        let has_axes =
+            descriptor.workgroup_ids[1..].contains(&true) || descriptor.last_work_item_axis > 0;
+        if has_axes && (self.call.grid.is_none() || self.call.workgroup.is_none()) {
+            return Err(Error::invalid(
+                "it reads ids along y or z, and the trace has only totals: give --grid and --workgroup",
+            ));
+        }
+        let dynamic_lds = lds
+            .filter(|bytes| bytes.div_ceil(LDS_GRANULE) > metadata.lds_bytes.div_ceil(LDS_GRANULE));
+        self.call.lds = self
+            .call
+            .lds
+            .clone()
+            .or(dynamic_lds.map(|bytes| (bytes - metadata.lds_bytes).to_string()));
+        let totals = [
+            ("grid", grid, &mut self.call.grid),
+            (
+                "workgroup",
+                workgroup.map(u64::from),
+                &mut self.call.workgroup,
+            ),
+        ];
+        for (name, total, stated) in totals {
+            if let Some(total) = total {
+                stated.get_or_insert_with(|| total.to_string());
+                self.recorded.push((name.to_owned(), total as i64));
+            }
+        }
+        let launch = self.launch(&self.values(params)?)?;
+        let size = u64::from(launch.workgroup_size());
+        if workgroup.is_some_and(|recorded| u64::from(recorded) != size)
+            || grid.is_some_and(|recorded| recorded.div_ceil(size) != launch.workgroup_count())
+        {
+            let cause = format!(
+                "its recorded size is not {} work-items in workgroups of {size}",
+                launch.work_items()
+            );
+            return Err(Error::invalid(cause));
+        }
+        Ok(self)
+    }
+
+    /// The value of each parameter.
+    pub fn values(&self, params: &[(String, String)]) -> Result<Vec<(String, i64)>> {
+        let (used, mut values) = (self.call.names(), self.recorded.clone());
+        for (name, text) in params {
+            if !used.contains(&name.as_str()) {
+                let hint = suggest(name, used.iter().copied());
+                let cause = format!(
+                    "no --arg, --grid or --workgroup uses a parameter `{}`; {hint}",
+                    excerpt(name)
+                );
+                return Err(Error::invalid(cause));
+            }
+            values.push((name.clone(), evaluate(text, &self.recorded)?));
+        }
+        match used
+            .into_iter()
+            .find(|name| values.iter().all(|(known, _)| known != name))
+            .map(excerpt)
+        {
+            Some(name) => Err(Error::invalid(format!(
+                "`{name}` is not a number: give it a value with --param {name}=VALUE, or sweep it with --vary"
+            ))),
+            None => Ok(values),
+        }
+    }
+
+    pub fn bind(&self, params: &[(String, String)], arch: Arch) -> Result<Bound> {
+        let kernel = self.kernel();
+        if kernel.arch != arch {
+            return self
+                .file
+                .invoke(Some(&kernel.signature.mangled), arch, &self.call)?
+                .bind(params, arch);
+        }
+        let (code, names) = (self.file.code(kernel)?, self.values(params)?);
+        let launch = self.launch(&names)?;
+        self.check_bounds(&launch)?;
+        let arguments = Arguments::new(kernel, &launch, &self.call.arguments, &names)?;
+        Bound::new(
+            kernel,
+            code,
+            launch,
+            arguments,
+            Assumptions::new(&self.call.assumptions, &names)?,
+        )
+    }
+
+    fn launch(&self, names: &[(String, i64)]) -> Result<Launch> {
+        let (kernel, call) = (self.kernel(), &self.call);
+        let missing = |flag| {
+            Error::invalid(format!(
+                "a compiled kernel needs a launch: give {flag} X[,Y,Z] in work-items"
+            ))
+        };
+        let grid = sizes(
+            "--grid",
+            call.grid.as_ref().ok_or_else(|| missing("--grid"))?,
+            names,
+        )?;
+        let workgroup = match &call.workgroup {
+            Some(text) => sizes("--workgroup", text, names)?,
+            None => kernel
+                .metadata
+                .required_workgroup
+                .ok_or_else(|| missing("--workgroup"))?,
+        };
+        let mut resources = kernel.metadata.resources(kernel.arch);
+        if let Some(text) = &call.lds {
+            let bytes =
+                number(text, names, 0..=1 << 30).map_err(|cause| flagged("--lds", text, cause))?;
+            resources.lds_bytes = resources.lds_bytes.saturating_add(bytes as u32);
+        }
+        Launch::new(
+            grid.map(u64::from),
+            workgroup,
+            kernel.arch.wave_size(),
+            resources,
+        )
+    }
+
+    /// Refuses what the runtime would.
+    fn check_bounds(&self, launch: &Launch) -> Result<()> {
+        let metadata = &self.kernel().metadata;
+        let (size, largest) = (
+            launch.workgroup_size(),
+            metadata.largest_workgroup.unwrap_or(1024).min(1024),
+        );
+        let too_long = |axis: usize| {
+            launch.workgroups[axis] * u64::from(launch.workgroup[axis]) > u32::MAX.into()
+        };
+        Err(Error::CannotLaunch(match metadata.required_workgroup {
+            Some(required @ [x, y, z]) if required != launch.workgroup => {
+                format!("it is compiled for workgroups of exactly {x},{y},{z}")
+            }
+            _ if size > largest => {
+                format!("it is compiled for workgroups of at most {largest} work-items, not {size}")
+            }
+            _ if (0..3).any(too_long) => {
+                "whole workgroups take the grid to 2^32 work-items along an axis".into()
+            }
+            _ => return Ok(()),
+        }))
+    }
+}
+
+fn flagged(flag: &str, text: &str, cause: impl Display) -> Error {
+    Error::invalid(format!("{flag} {}: {cause}", excerpt(text)))
+}
+
+fn sizes(flag: &str, text: &str, names: &[(String, i64)]) -> Result<[u32; 3]> {
+    let mut sizes = [1; 3];
+    for (axis, part) in split(text).enumerate() {
+        let size = sizes
+            .get_mut(axis)
+            .ok_or_else(|| flagged(flag, text, "there are at most three axes"))?;
+        *size = number(part, names, 1..=u32::MAX.into())
+            .map_err(|cause| flagged(flag, text, cause))? as u32;
+    }
+    Ok(sizes)
+}

@@ -1,0 +1,18 @@
+//! The gfx908, gfx90a and gfx942 instruction sets.
+//!
+//! A line of assembly becomes an [`Issue`], which is what the engines see of it, and a few
+//! [`Step`]s, which are what it does to the registers. A result that is not worth computing, such
+//! as a half-precision sum or a lane shuffle, is marked unknown rather than left stale.
+
+mod access;
+mod arithmetic;
+mod class;
+mod decode;
+mod operand;
+mod step;
+mod vector;
+
+pub(super) use arithmetic::{Flag, Guess, Nature, Operation};
+pub(super) use decode::{Context, decode};
+pub(super) use operand::integer;
+pub(super) use step::*;

@@ -1,0 +1,138 @@
+//! A compiled kernel with its launch and arguments bound.
+
+use super::Kernel;
+use super::arguments::{Arguments, dispatch_packet};
+use super::assume::{Assumptions, Notes};
+use super::code::Code;
+use super::isa::Step;
+use super::layout::Region;
+use super::read::{Descriptor, Image, Line};
+use super::wave::{Doubt, Stream};
+use crate::work::{LANES, Launch, Program, WaveStream};
+use crate::{Arch, Error, Result};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+pub struct Bound {
+    pub(super) arch: Arch,
+    pub(super) code: Arc<Code>,
+    pub(super) descriptor: Descriptor,
+    pub(super) launch: Launch,
+    pub(super) arguments: Arguments,
+    dispatch_packet: Vec<u8>,
+    /// Per work-item.
+    pub(super) scratch_bytes: u64,
+    /// For each wave of a workgroup: its work-item ids, at 10 bits an axis.
+    pub(super) local_ids: Vec<[u64; LANES]>,
+    pub(super) assumptions: Assumptions,
+    /// The dwords that the user has given to loads.
+    pub(super) given: FxHashMap<usize, Vec<u32>>,
+    pub(super) notes: Notes,
+}
+
+impl Bound {
+    pub(super) fn new(
+        kernel: &Kernel,
+        code: Arc<Code>,
+        launch: Launch,
+        arguments: Arguments,
+        assumptions: Assumptions,
+    ) -> Result<Self> {
+        let passed_axes = kernel.descriptor.last_work_item_axis as usize + 1;
+        let packed = |wave, lane| {
+            let ids = launch
+                .local_id(wave, lane as u32)
+                .into_iter()
+                .take(passed_axes);
+            ids.rev().fold(0, |packed, id| packed << 10 | u64::from(id))
+        };
+        let given = assumptions
+            .loads
+            .iter()
+            .map(|(line, words)| Ok((load_on_line(&code, *line, words.len())?, words.clone())));
+        Ok(Self {
+            arch: kernel.arch,
+            descriptor: kernel.descriptor,
+            launch,
+            arguments,
+            dispatch_packet: dispatch_packet(&launch, &kernel.metadata),
+            scratch_bytes: kernel.metadata.scratch_bytes.into(),
+            local_ids: (0..launch.waves_per_workgroup())
+                .map(|wave| std::array::from_fn(|lane| packed(wave, lane)))
+                .collect(),
+            given: given.collect::<Result<_>>()?,
+            assumptions,
+            notes: Notes::new(&code),
+            code,
+        })
+    }
+
+    /// A wave's stream with a step for each instruction.
+    pub fn instructions_of(&self, workgroup: u64, wave: u32) -> Stream<'_> {
+        Stream::new(self, workgroup, wave).one_by_one()
+    }
+
+    /// How many places a stream can be at.
+    pub fn places(&self) -> usize {
+        self.code.instructions.len()
+    }
+
+    /// The instructions with their places, in the order of the file.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &Line)> {
+        let places = (0..self.places()).filter(|&at| self.code.instructions[at].issue.is_ok());
+        places.map(|at| (at, self.code.line(at)))
+    }
+
+    /// Up to 4 bytes of memory, if they are known before the launch.
+    pub(super) fn read(&self, address: u64, count: u32) -> Option<(u64, Doubt)> {
+        let region = Region::of(address);
+        let offset = address.checked_sub(region.base())?;
+        let bytes = match region {
+            Region::ARGUMENTS => return Some(self.arguments.read(offset, count)),
+            Region::DISPATCH => self.dispatch_packet.get(offset as usize..)?,
+            Region::IMAGE => match Image::table_entry(offset & !7) {
+                Some(entry) => &(region.base() + entry).to_le_bytes()[offset as usize % 8..],
+                None => self.code.image.data(offset)?,
+            },
+            _ => return None,
+        };
+        let value = bytes
+            .get(..count as usize)?
+            .iter()
+            .rev()
+            .fold(0, |value, &byte| value << 8 | u64::from(byte));
+        Some((value, Doubt::NONE))
+    }
+}
+
+/// The place of the load that `--assume LINE=` gives so many dwords to.
+fn load_on_line(code: &Code, line: u64, dwords: usize) -> Result<usize> {
+    let at = (0..code.instructions.len()).find(|&at| code.line(at).number == line);
+    let result = at.and_then(|at| match code.instructions[at].steps[..] {
+        [Step::ScalarLoad { result, .. }] => Some((at, result)),
+        [Step::Memory(memory)] => Some((at, memory.result?)),
+        _ => None,
+    });
+    let cause = match result {
+        Some((at, result)) if dwords <= result.count.into() => return Ok(at),
+        Some((_, result)) => format!("that load takes at most {} dwords", result.count),
+        None => {
+            "that line of the kernel has no load that an address or branch depends on".to_owned()
+        }
+    };
+    Err(Error::invalid(format!("--assume {line}: {cause}")))
+}
+
+impl Program for Bound {
+    fn launch(&self) -> &Launch {
+        &self.launch
+    }
+
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        Box::new(Stream::new(self, workgroup, wave))
+    }
+
+    fn assumptions(&self) -> Vec<String> {
+        self.notes.sentences(&self.code, &self.assumptions)
+    }
+}

@@ -1,0 +1,90 @@
+//! The metadata that the compiler attaches to each kernel: YAML in assembly, MessagePack in a
+//! code object.
+
+use crate::{Arch, Resources};
+use serde::Deserialize;
+
+/// The most bytes of arguments; the runtime allows far fewer.
+const MAX_ARGUMENT_BYTES: u64 = 1 << 16;
+
+#[derive(Debug, Deserialize)]
+pub struct Document {
+    #[serde(rename = "amdhsa.kernels", default)]
+    pub kernels: Vec<Metadata>,
+    #[serde(rename = "amdhsa.target")]
+    pub target: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Metadata {
+    /// As mangled.
+    #[serde(rename = ".name")]
+    pub name: String,
+    /// The hidden ones come last.
+    #[serde(rename = ".args", default)]
+    pub arguments: Vec<Argument>,
+    #[serde(rename = ".group_segment_fixed_size")]
+    pub lds_bytes: u32,
+    /// Per work-item.
+    #[serde(rename = ".private_segment_fixed_size", default)]
+    pub scratch_bytes: u32,
+    #[serde(rename = ".max_flat_workgroup_size")]
+    pub largest_workgroup: Option<u32>,
+    #[serde(rename = ".reqd_workgroup_size")]
+    pub required_workgroup: Option<[u32; 3]>,
+    #[serde(rename = ".sgpr_count")]
+    sgprs: u32,
+    /// From gfx90a on, this includes the accumulation registers.
+    #[serde(rename = ".vgpr_count")]
+    vgprs: u32,
+    #[serde(rename = ".agpr_count", default)]
+    agprs: u32,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Argument {
+    #[serde(rename = ".offset")]
+    pub offset: u32,
+    #[serde(rename = ".size")]
+    pub size: u32,
+    #[serde(rename = ".value_kind")]
+    pub kind: String,
+    #[serde(rename = ".name")]
+    pub name: Option<String>,
+    #[serde(rename = ".type_name")]
+    pub type_name: Option<String>,
+}
+
+impl Document {
+    pub fn check(&self) -> Result<(), String> {
+        for kernel in &self.kernels {
+            let end = |argument: &Argument| u64::from(argument.offset) + u64::from(argument.size);
+            if kernel
+                .arguments
+                .iter()
+                .any(|argument| end(argument) > MAX_ARGUMENT_BYTES)
+            {
+                return Err(format!(
+                    "the arguments of `{}` are past the limit of 64 KiB",
+                    kernel.name
+                ));
+            }
+            if kernel.vgprs > 512 || kernel.agprs > 256 || kernel.sgprs > 128 {
+                return Err(format!("`{}` has more registers than exist", kernel.name));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Metadata {
+    pub fn resources(&self, arch: Arch) -> Resources {
+        let pooled = if arch == Arch::Gfx908 { 0 } else { self.agprs };
+        Resources {
+            vgprs: self.vgprs.saturating_sub(pooled),
+            agprs: self.agprs,
+            sgprs: self.sgprs,
+            lds_bytes: self.lds_bytes,
+        }
+    }
+}

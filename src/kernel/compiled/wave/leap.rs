@@ -1,0 +1,238 @@
+//! Runs a loop without issuing anything: to count its iterations, or to skip some.
+//!
+//! Two iterations show how each register moves and how fast the two sides of each comparison
+//! close. If all move by constant steps, the wave leaps to the last iteration before a comparison
+//! would turn or a register wrap, and executes that one to check the forecast. A loop of any other
+//! kind is executed in full, within the budget.
+//!
+//! Blind spot: a disturbance that comes and goes between the two ends of a leap, unannounced by
+//! any comparison at either end.
+
+use super::{Place, Run, Wave};
+use crate::Result;
+
+/// A loop with more iterations than this counts as endless.
+const MAX_ITERATIONS: u64 = 1 << 40;
+/// Fewer iterations than this are quicker to execute.
+const SHORTEST_LEAP: u64 = 8;
+/// The most comparisons, lane by lane, in an iteration that can be leapt from.
+const MAX_GAPS: usize = 1 << 16;
+
+/// What one iteration decided.
+#[derive(Default)]
+pub struct Trace {
+    /// A hash of its branches and masks.
+    path: u64,
+    /// For each comparison: how far one side was above the other.
+    gaps: Vec<i64>,
+}
+
+impl Trace {
+    pub fn decide(&mut self, decision: u64) {
+        self.path = (self.path.rotate_left(23) ^ decision).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    pub fn compare(&mut self, gaps: impl IntoIterator<Item = i64>) {
+        if self.gaps.len() < MAX_GAPS {
+            self.gaps.extend(gaps);
+        }
+    }
+}
+
+/// An iteration after which the loop went on, with the carried dwords that it left and whether
+/// each is in doubt.
+struct Sample {
+    trace: Trace,
+    words: Vec<(u32, bool)>,
+}
+
+/// A straight line through two iterations in a row, which are numbered 0 and 1.
+struct Forecast([Sample; 2]);
+
+fn along(first: i64, second: i64, iteration: u64) -> i128 {
+    i128::from(first) + (i128::from(second) - i128::from(first)) * i128::from(iteration)
+}
+
+impl Forecast {
+    /// `before` holds the dwords that the first iteration started from.
+    fn new(before: &[(u32, bool)], samples: [Sample; 2]) -> Option<Self> {
+        let [first, second] = &samples;
+        let alike = first.trace.path == second.trace.path
+            && first.trace.gaps.len() == second.trace.gaps.len()
+            && first.trace.gaps.len() < MAX_GAPS
+            && before.len() == second.words.len();
+        let steady = before
+            .iter()
+            .zip(&first.words)
+            .zip(&second.words)
+            .all(|((a, b), c)| {
+                b.1 == c.1 && (c.1 || along(a.0.into(), b.0.into(), 2) == c.0.into())
+            });
+        (alike && steady).then_some(Self(samples))
+    }
+
+    fn gaps(&self) -> impl Iterator<Item = (i64, i64)> {
+        let [first, second] = &self.0;
+        first
+            .trace
+            .gaps
+            .iter()
+            .copied()
+            .zip(second.trace.gaps.iter().copied())
+    }
+
+    /// Each dword after the two iterations, and whether it is in doubt.
+    fn words(&self) -> impl Iterator<Item = (i64, i64, bool)> {
+        let [first, second] = &self.0;
+        first
+            .words
+            .iter()
+            .zip(&second.words)
+            .map(|(a, b)| (a.0.into(), b.0.into(), b.1))
+    }
+
+    /// The last iteration before a comparison turns or a dword wraps, which may carry into another.
+    fn horizon(&self) -> u64 {
+        let turns = self.gaps().filter_map(|(first, second)| {
+            let closing = first == 0 || (first < 0) == (first < second);
+            (first != second && closing)
+                .then(|| first.unsigned_abs().saturating_sub(1) / first.abs_diff(second))
+        });
+        let wraps = self
+            .words()
+            .filter(|&(first, second, doubtful)| first != second && !doubtful)
+            .map(|(first, second, _)| {
+                let room = if second > first {
+                    i64::from(u32::MAX) - first
+                } else {
+                    first
+                };
+                room as u64 / first.abs_diff(second)
+            });
+        turns.chain(wraps).min().unwrap_or(u64::MAX)
+    }
+
+    fn holds(&self, iteration: u64, sample: &Sample) -> bool {
+        let gaps = self
+            .gaps()
+            .map(|(first, second)| along(first, second, iteration));
+        let mut words = self.words().zip(&sample.words);
+        sample.trace.path == self.0[0].trace.path
+            && gaps.eq(sample.trace.gaps.iter().map(|&gap| i128::from(gap)))
+            && words.all(|((first, second, doubtful), word)| {
+                doubtful || !word.1 && along(first, second, iteration) == word.0.into()
+            })
+    }
+}
+
+impl Wave<'_> {
+    /// From the top of the innermost loop, runs until it is left or `limit` iterations are begun
+    /// and done.
+    pub(super) fn run_loop(&mut self, limit: u64, run: &mut Run) -> Result<()> {
+        // After each attempt that fails, twice as many iterations pass before the next.
+        let (mut pause, mut next_attempt) = (1, self.begun() + 1);
+        while self.begun() < limit && matches!(self.place(), Place::Top) {
+            if self.begun() > MAX_ITERATIONS {
+                return Err(self.error(
+                    "the loop is endless, or past the budget of 2^40 iterations: check the arguments and assumptions",
+                ));
+            }
+            if self.begun() < next_attempt || limit - self.begun() < SHORTEST_LEAP {
+                self.iterate(run)?;
+            } else {
+                pause = if self.leap(limit, run)? { 1 } else { 2 * pause };
+                next_attempt = self.begun() + pause;
+            }
+        }
+        Ok(())
+    }
+
+    /// The iterations begun of the innermost loop.
+    pub(super) fn begun(&self) -> u64 {
+        self.loops.last().map_or(0, |open| open.begun)
+    }
+
+    /// Executes one iteration, and returns whether another follows.
+    fn iterate(&mut self, run: &mut Run) -> Result<bool> {
+        self.execute(run, None)?;
+        loop {
+            match self.place() {
+                Place::Within => _ = self.execute(run, None)?,
+                Place::Top => return Ok(true),
+                Place::Outside => return Ok(false),
+                Place::Entering(id) => {
+                    self.enter(id)?;
+                    self.run_loop(u64::MAX, run)?;
+                    self.loops.pop();
+                }
+            }
+        }
+    }
+
+    fn visit_carried(&mut self, visit: impl FnMut(u32, bool) -> u32) {
+        if let Some(open) = self.loops.last() {
+            self.registers
+                .visit(&self.program.code.loops[open.id].carried, visit);
+        }
+    }
+
+    fn carried(&mut self) -> Vec<(u32, bool)> {
+        let mut words = Vec::new();
+        self.visit_carried(|word, doubtful| {
+            words.push((word, doubtful));
+            word
+        });
+        words
+    }
+
+    fn sample(&mut self, run: &mut Run) -> Result<Option<Sample>> {
+        let outer = run.trace.replace(Trace::default());
+        let goes_on = self.iterate(run);
+        let trace = std::mem::replace(&mut run.trace, outer).unwrap_or_default();
+        if let Some(outer) = &mut run.trace {
+            outer.decide(trace.path);
+            outer.compare(trace.gaps.iter().copied());
+        }
+        Ok(goes_on?.then(|| Sample {
+            trace,
+            words: self.carried(),
+        }))
+    }
+
+    /// Executes up to two iterations, then leaps if it can. Returns whether it did.
+    fn leap(&mut self, limit: u64, run: &mut Run) -> Result<bool> {
+        let (start, before) = (self.begun(), self.carried());
+        let Some(first) = self.sample(run)? else {
+            return Ok(false);
+        };
+        let Some(second) = self.sample(run)? else {
+            return Ok(false);
+        };
+        let Some(forecast) = Forecast::new(&before, [first, second]) else {
+            return Ok(false);
+        };
+        let mut iteration = forecast
+            .horizon()
+            .min(limit - start - 1)
+            .min(MAX_ITERATIONS);
+        while iteration >= SHORTEST_LEAP - 1 {
+            let mut trial = self.clone();
+            let mut words = forecast
+                .words()
+                .map(|(first, second, _)| along(first, second, iteration - 1));
+            trial.visit_carried(|word, _| words.next().map_or(word, |word| word as u32));
+            if let Some(open) = trial.loops.last_mut() {
+                open.begun = start + iteration;
+            }
+            // A wrong forecast can lead anywhere. A real fault is met again on the slow way.
+            if let Ok(Some(sample)) = trial.sample(run)
+                && forecast.holds(iteration, &sample)
+            {
+                *self = trial;
+                return Ok(true);
+            }
+            iteration /= 4;
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,240 @@
+//! The addresses of vector memory and LDS instructions.
+//!
+//! Blind spots: the lanes of a flat access all go where its first lane does, and a load straight
+//! into the LDS is not charged for its write.
+
+use super::registers::{Lanes, each_lane};
+use super::{Doubt, Run, Wave};
+use crate::Result;
+use crate::kernel::compiled::assume::{Addresses, Note};
+use crate::kernel::compiled::isa::{Addressing, Memory, Source, Span};
+use crate::kernel::compiled::layout::{
+    FIRST_LOADED_BUFFER, LDS_APERTURE, Region, SCRATCH_APERTURE,
+};
+use crate::kernel::description::scatter;
+use crate::units::Bytes;
+use crate::work::{Access, LANES, Scatter, Space, buffer_base};
+
+/// Waves take turns in this many areas of scratch: about the wave slots of one die.
+const SCRATCH_AREAS: u64 = 4096;
+
+/// What a lane's address counts from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Home {
+    Global,
+    Lds,
+    /// The lane's own scratch.
+    Scratch,
+}
+
+/// An access as the kernel computes it.
+pub struct Reach<'a> {
+    pub home: Home,
+    pub lanes: u64,
+    pub addresses: &'a Lanes,
+    pub doubt: Doubt,
+}
+
+impl Reach<'_> {
+    pub fn first(&self) -> u64 {
+        self.addresses[self.lanes.trailing_zeros() as usize % LANES]
+    }
+}
+
+impl Wave<'_> {
+    pub(super) fn memory(
+        &mut self,
+        memory: &Memory,
+        run: &mut Run,
+        access: Option<&mut Access>,
+    ) -> Result<()> {
+        if access.is_none() && memory.result.is_none() && memory.data.is_none() {
+            return Ok(());
+        }
+        let reach = self.reach(memory, &mut run.spare);
+        if let Some(access) = access {
+            self.describe(memory, &reach, access)?;
+        }
+        if let Some(data) = memory.data.filter(|_| reach.home == Home::Scratch) {
+            self.store_scratch(memory, data, &reach);
+        }
+        if let Some(result) = memory.result {
+            self.vector_load(memory, result, &reach);
+        }
+        Ok(())
+    }
+
+    fn reach<'a>(&self, memory: &Memory, [spare, .., addresses]: &'a mut [Lanes; 4]) -> Reach<'a> {
+        let registers = &self.registers;
+        let mut lanes = registers.exec();
+        let mut doubt =
+            registers.doubt(&memory.vector, lanes) | registers.doubt(&memory.scalar, lanes);
+        let scalar = registers.uniform(&memory.scalar);
+        let shift = scalar.wrapping_add_signed(memory.offset);
+        for (address, part) in addresses
+            .iter_mut()
+            .zip(registers.lanes(&memory.vector, spare))
+        {
+            *address = part.wrapping_add(shift);
+        }
+        let aperture = addresses[lanes.trailing_zeros() as usize % LANES] >> 48 << 48;
+        let home = match memory.addressing {
+            Addressing::Flat if aperture == LDS_APERTURE => Home::Lds,
+            Addressing::Flat if aperture == SCRATCH_APERTURE => Home::Scratch,
+            Addressing::Flat | Addressing::Global => Home::Global,
+            Addressing::Scratch => Home::Scratch,
+            Addressing::Lds { .. } => Home::Lds,
+            Addressing::Shuffle => {
+                *addresses = std::array::from_fn(|lane| 4 * lane as u64);
+                Home::Lds
+            }
+            Addressing::Buffer { descriptor, index } => {
+                let head = Span::new(descriptor.first, 2);
+                doubt |= registers.tested_doubt(head) | registers.doubt(&index, lanes);
+                self.in_buffer(descriptor, &index, scalar, addresses, &mut lanes)
+            }
+        };
+        if home != Home::Global {
+            *addresses = addresses.map(|address| address & 0xffff_ffff);
+        }
+        Reach {
+            home,
+            lanes,
+            addresses,
+            doubt,
+        }
+    }
+
+    /// Turns offsets, which include `scalar`, into addresses, and drops the lanes out of range.
+    fn in_buffer(
+        &self,
+        descriptor: Span,
+        index: &Source,
+        scalar: u64,
+        addresses: &mut Lanes,
+        lanes: &mut u64,
+    ) -> Home {
+        let head = self.registers.scalar(Span::new(descriptor.first, 2));
+        let (base, stride) = (head & ((1 << 48) - 1), head >> 48 & 0x3fff);
+        if Region::of(base) == Region::SCRATCH {
+            // The scalar parts count the bytes of a whole wave.
+            let frame = base
+                .wrapping_sub(Region::SCRATCH.base())
+                .wrapping_add(scalar)
+                / LANES as u64;
+            *addresses = addresses.map(|address| address.wrapping_sub(scalar).wrapping_add(frame));
+            return Home::Scratch;
+        }
+        let records = Span::new(descriptor.first + 2, 1);
+        let limit = match self.registers.tested_doubt(records).is_some() {
+            true => u64::MAX,
+            false => self.registers.scalar(records),
+        };
+        let mut spare = [0; LANES];
+        for (lane, &index) in self.registers.lanes(index, &mut spare).iter().enumerate() {
+            let offset = addresses[lane].wrapping_sub(scalar) & 0xffff_ffff;
+            *lanes &= !(u64::from(if stride == 0 { offset } else { index } >= limit) << lane);
+            addresses[lane] = base + (scalar & 0xffff_ffff) + index * stride + offset;
+        }
+        Home::Global
+    }
+
+    /// Writes an access as the engines see it.
+    fn describe(&self, memory: &Memory, reach: &Reach<'_>, access: &mut Access) -> Result<()> {
+        access.site = self.at as u32;
+        access.space = if reach.home == Home::Lds {
+            Space::Lds
+        } else {
+            Space::Global
+        };
+        access.kind = memory.kind;
+        access.width = memory.width;
+        access.lanes = reach.lanes;
+        access.non_temporal = memory.non_temporal;
+        access.paired = memory.addressing == Addressing::Lds { paired: true };
+        access.scatter = None;
+        let base = self.base(reach);
+        match reach.home {
+            _ if reach.lanes == 0 => return Ok(()),
+            Home::Lds => access.addresses = *reach.addresses,
+            Home::Global => {
+                let shift = base.wrapping_sub(Region::of(reach.first()).base());
+                access.addresses = reach.addresses.map(|address| address.wrapping_add(shift));
+            }
+            // The lanes' dwords are interleaved.
+            Home::Scratch => {
+                let width = u64::from(memory.width.max(4));
+                let place = |offset: u64, lane| {
+                    base + offset / 4 * 4 * LANES as u64 + lane * width + offset % 4
+                };
+                access.addresses =
+                    std::array::from_fn(|lane| place(reach.addresses[lane], lane as u64));
+            }
+        }
+        if reach.doubt.has(Doubt::VARYING) && reach.home != Home::Scratch {
+            self.assume_addresses(base, access);
+        } else if reach.doubt.is_some() {
+            self.rely_on(reach.doubt)?;
+            if reach.doubt.has(Doubt::GUESS | Doubt::VARYING) {
+                self.program.notes.add(self.at, Note::Branch);
+            }
+        }
+        Ok(())
+    }
+
+    /// The start of what an access is in, among the streams' addresses.
+    fn base(&self, reach: &Reach<'_>) -> u64 {
+        match (reach.home, Region::of(reach.first())) {
+            (Home::Lds, _) => 0,
+            (Home::Scratch, _) => {
+                let area = self.program.scratch_bytes * LANES as u64;
+                buffer_base(Region::SCRATCH.buffer()) + self.number % SCRATCH_AREAS * area
+            }
+            (Home::Global, region) if self.program.arguments.points_at(region) => {
+                buffer_base(region.buffer())
+            }
+            // Each pointer that is loaded from memory is taken to lead to a buffer of its own.
+            (Home::Global, _) => {
+                let (load, dword) = reach.doubt.origin().unwrap_or_default();
+                buffer_base(
+                    FIRST_LOADED_BUFFER + (8 * load as u32 + dword / 2) % FIRST_LOADED_BUFFER,
+                )
+            }
+        }
+    }
+
+    /// Places an access whose addresses depend on each lane's own data.
+    fn assume_addresses(&self, base: u64, access: &mut Access) {
+        let (launch, assumptions) = (&self.program.launch, &self.program.assumptions);
+        self.program.notes.add(self.at, Note::Address);
+        let width = u64::from(access.width);
+        let slots = match access.space {
+            Space::Lds => u64::from(launch.resources.lds_bytes) / width,
+            Space::Global => assumptions
+                .span
+                .map_or(launch.work_items().min(1 << 40), |span| span / width),
+        };
+        let law = Scatter {
+            slots: slots.max(1),
+            spacing: Bytes(width as f64),
+            cyclic: false,
+        };
+        let visit = self
+            .loops
+            .iter()
+            .fold(0_u64, |visit, open| visit.rotate_left(21) ^ open.begun);
+        for lane in each_lane(access.lanes) {
+            let work_item = self.number * LANES as u64 + lane as u64;
+            let slot = match assumptions.addresses {
+                Addresses::Random => scatter::place(&law, access.site.into(), work_item, visit),
+                Addresses::Contiguous => {
+                    work_item.wrapping_add(visit.wrapping_mul(launch.work_items())) % law.slots
+                }
+                Addresses::Same => 0,
+            };
+            access.addresses[lane] = base + slot * width;
+        }
+        let scattered = assumptions.addresses == Addresses::Random && access.space == Space::Global;
+        access.scatter = scattered.then_some(law);
+    }
+}

@@ -1,0 +1,147 @@
+//! A wave as a stream. On entering a loop, a clone runs ahead to count its iterations.
+
+use super::{Place, Run, Wave};
+use crate::kernel::compiled::isa::Issue;
+use crate::kernel::compiled::program::Bound;
+use crate::work::{Access, Class, Op, WaveStream};
+use crate::{Error, Result};
+
+pub struct Stream<'a> {
+    wave: Wave<'a>,
+    run: Run,
+    /// How many iterations each open loop has.
+    totals: Vec<u64>,
+    /// Whether the iteration that starts with the next instruction has had its marker.
+    announced: bool,
+    /// Instructions executed where no count of iterations vouches for an end.
+    uncounted: u64,
+    /// Whether a run of instructions of one class comes as one step.
+    merges: bool,
+    access: Access,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
+        Self {
+            wave: Wave::new(program, workgroup, wave),
+            run: Run::new(),
+            totals: Vec::new(),
+            announced: false,
+            uncounted: 0,
+            merges: true,
+            access: Access::IDLE,
+        }
+    }
+
+    /// The same stream, an instruction at a time.
+    pub fn one_by_one(self) -> Self {
+        Self {
+            merges: false,
+            ..self
+        }
+    }
+
+    /// The place of the next instruction.
+    pub fn at(&self) -> usize {
+        self.wave.at
+    }
+
+    fn remaining(&self) -> u64 {
+        self.totals
+            .last()
+            .map_or(0, |total| total.saturating_sub(self.wave.begun()))
+    }
+
+    fn marker(&mut self) -> Result<Option<Op<'static>>> {
+        Ok(Some(match self.wave.place() {
+            Place::Within => return Ok(None),
+            Place::Top if self.announced => return Ok(None),
+            Place::Top => {
+                self.announced = true;
+                Op::Iteration {
+                    remaining: self.remaining().max(1),
+                }
+            }
+            Place::Outside => {
+                self.wave.loops.pop();
+                self.totals.pop();
+                Op::LoopEnd
+            }
+            Place::Entering(id) => {
+                self.wave.enter(id)?;
+                let mut scout = self.wave.clone();
+                self.run.spent = 0;
+                scout.run_loop(u64::MAX, &mut self.run)?;
+                self.totals.push(scout.begun());
+                Op::LoopStart
+            }
+        }))
+    }
+
+    fn execute(&mut self) -> Result<Issue> {
+        self.announced = false;
+        self.uncounted += u64::from(
+            self.totals
+                .last()
+                .is_none_or(|&total| self.wave.begun() > total),
+        );
+        self.run.spent = self.uncounted;
+        self.wave.execute(&mut self.run, Some(&mut self.access))
+    }
+
+    /// Whether the next instruction belongs to a run of this class.
+    fn continues(&self, class: Class, lanes: u64) -> bool {
+        let wave = &self.wave;
+        matches!(wave.program.code.instructions[wave.at].issue, Ok(Issue::Class(next)) if next == class)
+            && self.merges
+            && !matches!(class, Class::Branch | Class::ScalarLoad)
+            && wave.registers.exec() == lanes
+            && matches!(wave.place(), Place::Within)
+    }
+}
+
+impl WaveStream for Stream<'_> {
+    fn next(&mut self) -> Result<Option<Op<'_>>> {
+        if let Some(marker) = self.marker()? {
+            return Ok(Some(marker));
+        }
+        let lanes = self.wave.registers.exec();
+        let execute = |class, count| Op::Execute {
+            class,
+            count,
+            lanes: lanes.count_ones(),
+        };
+        Ok(Some(match self.execute()? {
+            Issue::Class(class) => {
+                let mut count = 1;
+                while self.continues(class, lanes) {
+                    self.execute()?;
+                    count += 1;
+                }
+                execute(class, count)
+            }
+            Issue::Matrix { input, operations } => Op::Matrix {
+                input,
+                operations,
+                count: 1,
+            },
+            Issue::Memory if self.access.lanes == 0 => execute(Class::Nop, 1),
+            Issue::Memory => Op::Access(&self.access),
+            Issue::Wait(wait) => Op::Wait(wait),
+            Issue::Barrier => Op::Barrier,
+            // A trap in a function that a loop calls leaves that loop to be closed.
+            Issue::End => return self.marker(),
+        }))
+    }
+
+    fn skip(&mut self, iterations: u64) -> Result<()> {
+        if !self.announced || iterations >= self.remaining().max(1) {
+            return Err(Error::invalid("a wave stream was skipped outside its loop"));
+        }
+        self.run.spent = 0;
+        self.wave
+            .run_loop(self.wave.begun() + iterations, &mut self.run)?;
+        self.announced = matches!(self.wave.place(), Place::Top);
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Compiled kernels, through `predict`, `sweep` and `validate --with`.
+
+use super::support::{json, refusal};
+use serde_json::Value;
+
+const COPY: &str = "predict examples/hip/copy.s --device mi210 --grid 1048576 --workgroup 256";
+const TILED: &str = "predict examples/hip/transpose.s --device mi210 --kernel tiled<0> --grid 4096,4096 --workgroup 32,32 --arg 2=4096";
+
+fn words(command: &str) -> Vec<&str> {
+    command.split(' ').collect()
+}
+
+fn rows(command: &str) -> Vec<Value> {
+    json(&words(command))["rows"].as_array().unwrap().clone()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn the_compiled_copy_predicts_as_its_description_in_both_engines() {
+    for engine in ["analytic", "sim"] {
+        let compiled = &rows(&format!("{COPY} --arg 3=1048576 --engine {engine}"))[0];
+        let described = &rows(&format!("predict copy --device mi210 --engine {engine}"))[0];
+        assert_eq!(
+            compiled["kernel"],
+            "vecCopy(double*, double*, double*, int)"
+        );
+        assert_eq!(number(&compiled["counters"]["SQ_INSTS"]), 24.0 * 16384.0);
+        assert_eq!(compiled["occupancy"], described["occupancy"]);
+        let ratio = number(&compiled["predicted_ns"]) / number(&described["predicted_ns"]);
+        assert!((ratio - 1.0).abs() < 0.03, "{engine}: {ratio}");
+    }
+}
+
+#[test]
+fn dynamic_lds_limits_the_occupancy() {
+    let occupancy = &rows(&format!("{COPY} --arg 3=n --param n=1000 --lds 32768"))[0]["occupancy"];
+    assert_eq!(
+        (
+            number(&occupancy["workgroups_per_cu"]),
+            &occupancy["limiter"]
+        ),
+        (2.0, &"lds".into())
+    );
+}
+
+#[test]
+fn the_listing_shows_lines_and_conflicts() {
+    let listing = rows(&format!("{TILED} --listing"));
+    let find = |mnemonic| {
+        listing
+            .iter()
+            .find(|row| row["instruction"].as_str().unwrap().starts_with(mnemonic))
+            .unwrap()
+    };
+    assert_eq!(number(&find("global_load")["lines_touched"]), 4.0);
+    assert_eq!(number(&find("ds_write")["conflict_cycles"]), 0.0);
+    assert_eq!(number(&find("ds_read")["conflict_cycles"]), 62.0);
+    assert!((number(&find("s_endpgm")["runs_per_wave"]) - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn the_listing_counts_every_iteration_of_a_sampled_loop() {
+    let listing = rows(
+        "predict examples/hip/strides.s --device mi210 --kernel <8> --grid 64 --workgroup 64 \
+         --arg 1=1 --arg 2=800008 --arg 3=0 --listing",
+    );
+    let loads = listing.iter().filter(|row| row["unit"] == "l1");
+    assert_eq!(
+        loads.map(|row| number(&row["runs_per_wave"])).sum::<f64>(),
+        800_008.0
+    );
+}
+
+#[test]
+fn recorded_dispatches_pair_with_kernels_of_their_names() {
+    let command = "validate mixbench-mi210-timestamps --with examples/hip/mixbench.s --kernel";
+    let arguments = [&words(command)[..], &["<float, 256, 8u, 512u>"]].concat();
+    let compiled = &json(&arguments)["rows"][0];
+    let described = &json(&[&arguments[..2], &arguments[4..]].concat())["rows"][0];
+    assert_eq!(compiled["measured_ns"], described["measured_ns"]);
+    let counts = [compiled, described].map(|row| number(&row["counters"]["SQ_INSTS_VALU"]));
+    assert!(
+        counts[0] != counts[1] && (counts[0] / counts[1] - 1.0).abs() < 0.02,
+        "{counts:?}"
+    );
+}
+
+#[test]
+fn mistakes_are_refused() {
+    let cases = [
+        (COPY.to_owned(), "argument 3 (int), which is missing"),
+        (format!("{COPY} --arg 3=n"), "--param n=VALUE"),
+        (format!("{COPY} --arg 3=1 --param m=1"), "a parameter `m`"),
+        (format!("{COPY} --arg n=1"), "POSITION=VALUE"),
+        (
+            COPY.replace("mi210", "mi100"),
+            "compiled for gfx90a, but the device is gfx908",
+        ),
+        (
+            COPY.replace(" --device mi210", ""),
+            "--device: mi210, mi250, mi250x",
+        ),
+        (TILED.replace("<0>", ""), "ambiguous"),
+        (
+            "predict copy --device mi210 --grid 64".into(),
+            "--grid is for a compiled kernel",
+        ),
+        (
+            "predict copy --device mi210 --listing".into(),
+            "a listing needs",
+        ),
+        (
+            "validate mixbench-mi210-timestamps --with examples/hip/copy.s".into(),
+            "no recorded dispatch",
+        ),
+    ];
+    for (command, expected) in cases {
+        let message = refusal(&words(&command));
+        assert!(message.contains(expected), "{command}: {message}");
+    }
+}
