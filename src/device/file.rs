@@ -112,7 +112,7 @@ impl Reader<'_> {
             }
         }
         if let Some(entry) = table.get(record::TABLE) {
-            device.record = Arc::new(self.record(entry)?);
+            device.record = Arc::new(self.record(entry)?.over(&device.record));
         }
         self.complete(&mut device)?;
         Ok(device)

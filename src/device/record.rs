@@ -69,6 +69,29 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    /// This record, with what it does not give taken from the device that it extends.
+    pub(super) fn over(mut self, inherited: &Self) -> Self {
+        for (&evidence, spread) in &inherited.interval {
+            self.interval
+                .entry(evidence)
+                .or_insert_with(|| spread.clone());
+        }
+        if self.seen.is_empty() {
+            self.seen.clone_from(&inherited.seen);
+        }
+        self
+    }
+
+    /// What a file must give, beyond what it inherits, to have this record.
+    pub(super) fn beyond(&self, inherited: &Self) -> Self {
+        let mut own = self.clone();
+        (own.interval).retain(|evidence, spread| inherited.interval.get(evidence) != Some(spread));
+        if own.seen == inherited.seen {
+            own.seen.clear();
+        }
+        own
+    }
+
     /// The record as the last table of a device file; nothing if it is empty.
     pub(super) fn to_toml(&self) -> String {
         if *self == Self::default() {
@@ -82,6 +105,9 @@ impl Record {
                 text,
                 "interval.{name} = {{ factor = {factor}, groups = {groups}, device = {device} }}"
             );
+        }
+        if self.seen.is_empty() {
+            return text;
         }
         text += "# A fingerprint of each measurement that the fit has seen.\nseen = \"\"\"\n";
         let words: Vec<_> = self

@@ -30,7 +30,8 @@ impl Device {
                 let (place, entry) = edit_for(&text, &parameter)?;
                 text.replace_range(place, &entry);
             }
-            text += &self.record.to_toml();
+            let inherited = Self::parse(path, &text).ok()?.record;
+            text += &self.record.beyond(&inherited).to_toml();
             let after = Self::parse(path, &text).ok()?;
             (after.parameters().eq(self.parameters()) && after.record == self.record)
                 .then_some(text)
@@ -120,5 +121,17 @@ mod tests {
         }
         assert!(!text.contains("cus"), "{text}");
         assert_eq!(device.updated(path, &text).unwrap(), text);
+    }
+
+    #[test]
+    fn an_inherited_record_is_not_copied() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("parent.toml"), FILE).unwrap();
+        let path = folder.path().join("child.toml");
+        let text = "format = 1\nextends = \"parent.toml\"\n\n[calibration]\n\
+                    interval.profile = { factor = 1.5, groups = 9, device = \"child\" }\n";
+        let device = Device::parse(&path, text).unwrap();
+        assert_eq!(device.record.seen, [42].into());
+        assert_eq!(device.updated(&path, text).unwrap(), text);
     }
 }

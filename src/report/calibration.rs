@@ -22,6 +22,7 @@ struct Row<'a> {
 struct Summary<'a> {
     parameters: &'a [Estimate],
     inputs: &'a [FitScore],
+    folders: &'a [FitScore],
     folds: &'a [Fold],
     evidence: Vec<EvidenceScore<'a>>,
 }
@@ -63,6 +64,7 @@ impl Document for Calibration {
         Summary {
             parameters: &self.estimates,
             inputs: &self.inputs,
+            folders: &self.folders,
             folds: &self.folds,
             evidence: evidence_scores(self).collect(),
         }
@@ -77,7 +79,9 @@ impl Document for Calibration {
             "Mean error in time, over groups of one input, kernel and grid:\n"
         )?;
         let inputs = self.inputs.iter().map(|score| (score, String::new()));
-        writeln!(out, "{}", scores("input", "", inputs))?;
+        let folders =
+            (self.folders.iter()).map(|score| (score, "the folder's inputs together".to_owned()));
+        writeln!(out, "{}", scores("input", "", inputs.chain(folders)))?;
         if self.rows.iter().all(|row| row.held_out.is_none()) {
             return Ok(());
         }
@@ -169,5 +173,5 @@ fn scores<'a>(
             remark,
         ]);
     }
-    table
+    table.without_empty_columns()
 }

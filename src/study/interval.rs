@@ -135,7 +135,7 @@ mod tests {
     use crate::kernel::Description;
 
     fn card(record: &str) -> Device {
-        let text = format!("format = 1\nextends = \"mi210\"\n[calibration]\n{record}");
+        let text = format!("format = 1\nextends = \"mi300x\"\n[calibration]\n{record}");
         Device::parse("card.toml", &text).unwrap()
     }
 

@@ -1,7 +1,8 @@
-use crate::support::{json, refusal, wavecast};
+use crate::support::{data, json, refusal, wavecast};
 use serde_json::Value;
 use std::fmt::Write;
 use tempfile::TempDir;
+use wavecast::device::Device;
 
 fn path(folder: &TempDir, name: &str) -> String {
     folder.path().join(name).display().to_string()
@@ -137,4 +138,66 @@ fn bad_requests_are_refused_and_write_nothing() {
         assert!(message.contains(cause), "{message}");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
+}
+
+#[test]
+fn the_simulator_has_its_own_keys_fitted() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = path(&folder, "times.csv");
+    let narrow = json(&[
+        "predict",
+        "stream-read",
+        "--device",
+        "mi210",
+        "--param",
+        "n=1048576",
+        "--engine",
+        "sim",
+        "--set",
+        "sim.l2_misses=30",
+    ]);
+    let time = &narrow["rows"][0]["predicted_ns"];
+    std::fs::write(
+        &table,
+        format!("device,kernel,n,time_ns\nmi210,stream-read,1048576,{time}\n"),
+    )
+    .unwrap();
+    let flags = ["--engine", "sim", "--quick", "--set", "sim.l2_misses=50"];
+    let output = json(&[&["calibrate", &table], &flags[..]].concat());
+    let fitted = output["device"]["parameters"]["sim.l2_misses"]
+        .as_f64()
+        .unwrap();
+    assert!((28.0..=32.0).contains(&fitted), "{}", output["summary"]);
+    assert!(refusal(&["calibrate", &table, "--fit", "sim.l2_misses"]).contains("--engine sim"));
+}
+
+#[test]
+#[ignore = "needs WAVECAST_DATA"]
+fn the_script_gives_the_shipped_devices_and_their_intervals_hold() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut groups, mut covered) = (0.0, 0.0);
+    for device in ["mi100", "mi210"] {
+        let written = path(&folder, &format!("{device}.toml"));
+        let run = assert_cmd::Command::new("sh")
+            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/models/calibrate.sh"))
+            .args([device, "--json", "-o", &written])
+            .env("WAVECAST", env!("CARGO_BIN_EXE_wavecast"))
+            .assert()
+            .success();
+        assert_eq!(
+            Device::load(&written).unwrap().to_toml(),
+            Device::shipped(device).unwrap().to_toml()
+        );
+        let output: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+        let mut folders = output["summary"]["folders"].as_array().unwrap().iter();
+        let apps = folders
+            .find(|folder| folder["name"] == data("apps"))
+            .unwrap();
+        groups += apps["groups"].as_f64().unwrap();
+        covered += apps["groups"].as_f64().unwrap() * apps["coverage"].as_f64().unwrap();
+    }
+    assert!(
+        (0.7..=0.9).contains(&(covered / groups)),
+        "{covered} of {groups}"
+    );
 }

@@ -12,6 +12,9 @@ use crate::units::Nanoseconds;
 use serde::Serialize;
 use std::io::{self, Write};
 
+/// The most kernels in a terminal's table.
+const MOST_LINES: usize = 25;
+
 #[derive(Serialize)]
 struct Row<'a> {
     #[serde(flatten)]
@@ -133,13 +136,9 @@ impl Document for WhatIf {
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(
-            out,
-            "{}\n\n{}\n",
-            tables::question(self),
-            tables::kernels(self)
-        )?;
-        writeln!(out, "{}", tables::verdict(self))?;
+        writeln!(out, "{}\n", tables::question(self))?;
+        tables::kernels(self, MOST_LINES).write(out)?;
+        writeln!(out, "\n{}", tables::verdict(self))?;
         let levers = tables::levers(self);
         if !levers.is_empty() {
             writeln!(

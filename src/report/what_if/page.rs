@@ -2,7 +2,7 @@
 
 use super::tables;
 use crate::report::chart::{Axis, Chart, Quantity, Series};
-use crate::report::groups::label;
+use crate::report::groups::{Listing, label};
 use crate::report::html::Page;
 use crate::report::roofline;
 use crate::report::text::duration;
@@ -11,6 +11,8 @@ use crate::units::Nanoseconds;
 
 /// The most bars in a chart; the tables hold the rest.
 const MOST_BARS: usize = 12;
+
+const MOST_LINES: usize = 200;
 
 const METHOD: [&str; 3] = [
     "Each recorded time is scaled by the model's ratio of the new device to the old. The \
@@ -28,13 +30,17 @@ impl WhatIf {
         page.tiles(self.total.into_iter().flat_map(tiles))
             .text(tables::verdict(self))
             .notes(&self.warnings);
+        let Listing { table, rest } = tables::kernels(self, MOST_LINES);
         page.section("Kernels")
             .charts(times_chart(self))
-            .table(tables::kernels(self));
+            .table(table)
+            .notes(rest);
         page.section("Roofline");
         let rooflines = rooflines(self);
         if rooflines.is_empty() {
             page.text("No kernel has both floating-point work and memory traffic on record.");
+        } else if rooflines.len() > 1 {
+            page.text("First as recorded, then after the change.");
         }
         page.charts(rooflines);
         page.section("What to improve next")

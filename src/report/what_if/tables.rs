@@ -1,10 +1,11 @@
 //! The tables and sentences that the terminal and the page share.
 
-use crate::report::groups::label;
+use crate::report::groups::{Listing, label};
 use crate::report::table::Table;
 use crate::report::text::{UNKNOWN, count, duration, figures, or_unknown};
 use crate::report::{limit, plain};
 use crate::study::{Lever, Times, WhatIf};
+use indexmap::IndexSet;
 
 /// A lever that buys less is left to the JSON.
 const LEAST_SPEEDUP: f64 = 1.0005;
@@ -48,7 +49,8 @@ pub(super) fn speedup_range(times: Times) -> String {
     format!("{least:.2} to {most:.2}")
 }
 
-pub(super) fn kernels(study: &WhatIf) -> Table {
+/// The longest kernels.
+pub(super) fn kernels(study: &WhatIf, most: usize) -> Listing {
     let mut table = Table::new(&[
         "kernel",
         ">grid",
@@ -61,7 +63,7 @@ pub(super) fn kernels(study: &WhatIf) -> Table {
         "was",
         "now limited by",
     ]);
-    for kernel in &study.kernels {
+    for kernel in study.kernels.iter().take(most) {
         let row = &study.rows[kernel.typical];
         let (before, after) = (row.before.as_ref(), row.after.as_ref());
         let [held, holds] = [before, after]
@@ -86,7 +88,9 @@ pub(super) fn kernels(study: &WhatIf) -> Table {
             or_unknown(after, limit::sentence),
         ]);
     }
-    table
+    let rest = study.kernels.len().saturating_sub(most);
+    let rest = (rest > 0).then(|| format!("and {} shorter ones", count(rest as f64)));
+    Listing { table, rest }
 }
 
 /// The levers that buy something, each with its speed-up.
@@ -114,7 +118,20 @@ pub(super) fn levers(study: &WhatIf) -> Table {
 
 pub(super) fn untold_levers(study: &WhatIf) -> Option<String> {
     let untold = study.ranking.iter().filter(|lever| lever.speedup.is_none());
-    let keys: Vec<_> = untold.map(|lever| lever.key).collect();
+    let group = |key: &'static str| {
+        key.split_once('.')
+            .map_or(key.to_owned(), |(group, _)| format!("{group}.*"))
+    };
+    let is_wholly_untold = |name: &str| {
+        (study.ranking.iter()).all(|lever| lever.speedup.is_none() || group(lever.key) != name)
+    };
+    let name = |key| {
+        Some(group(key))
+            .filter(|name| is_wholly_untold(name))
+            .unwrap_or_else(|| key.to_owned())
+    };
+    let keys: IndexSet<_> = untold.map(|lever| name(lever.key)).collect();
+    let keys = Vec::from_iter(keys);
     (!keys.is_empty()).then(|| {
         format!(
             "The profile lacks the counters to rank {}.",

@@ -33,14 +33,15 @@ impl Estimate {
         solution: &Solution,
         intervals: &[Option<[f64; 2]>],
     ) -> Vec<Self> {
+        let interval = |column: usize| intervals.get(column).copied().flatten();
         let estimate = |(column, variable): (usize, &Variable)| Self {
             key: variable.key.name,
             unit: variable.key.unit,
             start: variable.value(start),
             value: variable.value(&solution.device),
             identified: solution.verdicts[column] == Verdict::Identified,
-            low: intervals[column].map(|[low, _]| low),
-            high: intervals[column].map(|[_, high]| high),
+            low: interval(column).map(|[low, _]| low),
+            high: interval(column).map(|[_, high]| high),
         };
         variables.iter().enumerate().map(estimate).collect()
     }
@@ -64,12 +65,18 @@ impl Estimate {
         stored.expect("the device already holds this value");
     }
 
-    pub(super) fn warning(
-        &self,
-        variable: Variable,
-        verdict: Verdict,
+    /// A warning for each key that is not identified, or has met its bound.
+    pub(super) fn warnings(
         all: &[Self],
-    ) -> Option<String> {
+        variables: &[Variable],
+        solution: &Solution,
+    ) -> Vec<String> {
+        let warning =
+            |column: usize| all[column].warning(variables[column], solution.verdicts[column], all);
+        (0..all.len()).filter_map(warning).collect()
+    }
+
+    fn warning(&self, variable: Variable, verdict: Verdict, all: &[Self]) -> Option<String> {
         let Self {
             key, value, start, ..
         } = *self;

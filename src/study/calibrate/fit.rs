@@ -5,6 +5,7 @@ use super::identify::{Verdict, identify};
 use super::solver::{Linearisation, Precision, Problem, Vector};
 use super::variable::Variable;
 use crate::device::Device;
+use crate::study::Engine;
 use crate::study::statistics::{quantile, sorted};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -16,7 +17,7 @@ const LEAST_GAIN: f64 = 0.002;
 
 const MAX_ROUNDS: usize = 20;
 
-pub(super) const RESAMPLES: usize = 200;
+const RESAMPLES: usize = 200;
 
 /// The share of the resampled fits that a parameter's interval holds.
 pub(super) const CONFIDENCE: f64 = 0.9;
@@ -34,7 +35,19 @@ pub(super) struct Solution {
     pub verdicts: Vec<Verdict>,
 }
 
-impl Fit<'_> {
+impl<'a> Fit<'a> {
+    pub fn new(points: &'a [Point<'a>], variables: &'a [Variable], engine: Engine) -> Self {
+        let precision = match engine {
+            Engine::Analytic => Precision::SMOOTH,
+            Engine::Sim(_) => Precision::NOISY,
+        };
+        Self {
+            points,
+            variables,
+            precision,
+        }
+    }
+
     /// Improves a device until that no longer pays.
     pub fn settle(self, start: &Device) -> Solution {
         let problem = self.problem();

@@ -6,6 +6,7 @@ mod estimate;
 mod fit;
 mod identify;
 mod inputs;
+mod record;
 mod score;
 mod solver;
 #[cfg(test)]
@@ -17,7 +18,7 @@ pub use score::{FitScore, Fold};
 
 use super::{Engine, Job, Workload};
 use crate::Result;
-use crate::device::{Device, Evidence, MAX_FINGERPRINTS, Record, Spread};
+use crate::device::{Device, Evidence};
 use crate::model::Prediction;
 use crate::units::Nanoseconds;
 use cross_validation::HeldOut;
@@ -25,7 +26,6 @@ use data::Data;
 use fit::{Fit, Solution};
 use rayon::prelude::*;
 use score::Ratios;
-use solver::Precision;
 use std::sync::Arc;
 use variable::Variable;
 
@@ -58,6 +58,8 @@ pub struct Calibration {
     pub rows: Vec<FittedRow>,
     /// The errors of each input.
     pub inputs: Vec<FitScore>,
+    /// The errors of the inputs that share a folder, taken together.
+    pub folders: Vec<FitScore>,
     /// The errors of each kernel or program that was left out in turn.
     pub folds: Vec<Fold>,
     /// The errors of each kind of evidence among the inputs.
@@ -145,40 +147,30 @@ impl Calibrator {
             self.engine,
         )?;
         let points = data.points();
-        let fit = Fit {
-            points: &points,
-            variables: &variables,
-            precision: match self.engine {
-                Engine::Analytic => Precision::SMOOTH,
-                Engine::Sim(_) => Precision::NOISY,
-            },
-        };
+        let fit = Fit::new(&points, &variables, self.engine);
         let solution = fit.settle(&self.start);
-        let intervals = match self.quick {
-            true => vec![None; variables.len()],
-            false => fit.bootstrap(&solution, self.seed),
-        };
-        let estimates = Estimate::all(&variables, &self.start, &solution, &intervals);
+        let seed = (!self.quick).then_some(self.seed);
+        let intervals = seed.map(|seed| fit.bootstrap(&solution, seed));
+        let estimates = Estimate::all(
+            &variables,
+            &self.start,
+            &solution,
+            &intervals.unwrap_or_default(),
+        );
         let mut warnings = data.warnings.clone();
-        for ((estimate, &variable), &verdict) in
-            estimates.iter().zip(&variables).zip(&solution.verdicts)
-        {
-            warnings.extend(estimate.warning(variable, verdict, &estimates));
-        }
+        warnings.extend(Estimate::warnings(&estimates, &variables, &solution));
         let held_out = self.cross_validate(&data, fit, &solution, &mut warnings);
-        let times = data
-            .observations
-            .par_iter()
-            .map(|seen| seen.time(&solution.device));
-        let ratios = Ratios::new(&data, &times.collect::<Result<Vec<_>>>()?, &held_out);
-        let mut device = solution.device;
-        self.sign(&mut device, &estimates, &data, &ratios, &mut warnings);
+        let ratios = Ratios::new(&data, &solution.device, &held_out);
+        let mut device = self.credited(solution.device, &estimates);
+        warnings.extend(record::note_seen(&mut device, &estimates, &data));
+        record::note_intervals(&mut device, &ratios);
         Ok(Calibration {
             engine: self.engine,
-            seed: (!self.quick).then_some(self.seed),
+            seed,
             estimates,
             rows: rows(&data, &device, &held_out)?,
             inputs: ratios.by_input(),
+            folders: ratios.by_folder(),
             folds: ratios.by_fold(&held_out),
             evidence: ratios.by_evidence(),
             device,
@@ -210,56 +202,15 @@ impl Calibrator {
         HeldOut::measure(data, fit, &self.start, &solution.verdicts, done)
     }
 
-    /// Gives the fitted device its name, its values' sources and its record.
-    fn sign(
-        &self,
-        device: &mut Device,
-        estimates: &[Estimate],
-        data: &Data,
-        ratios: &Ratios<'_>,
-        warnings: &mut Vec<String>,
-    ) {
+    /// The fitted device under its own name, with each value's source.
+    fn credited(&self, mut device: Device, estimates: &[Estimate]) -> Device {
         if let Some(name) = self.name.as_deref().filter(|&name| name != device.name()) {
             device.rename(name, &format!("Calibrated from {}", self.start.name()));
         }
-        estimates
-            .iter()
-            .for_each(|estimate| estimate.credit(device));
-        let mut record = Record::clone(&device.record);
-        let is_refitted = |key| estimates.iter().any(|new| new.key == key && !new.is_held());
-        if device
-            .parameters()
-            .all(|known| !known.is_fitted() || is_refitted(known.key))
-        {
-            record.seen.clear();
+        for estimate in estimates {
+            estimate.credit(&mut device);
         }
-        if !estimates.iter().all(Estimate::is_held) {
-            let scored = data.groups.iter().flat_map(|group| data.members(group));
-            record
-                .seen
-                .extend(scored.filter_map(|seen| seen.job.fingerprint()));
-        }
-        if record.seen.len() > MAX_FINGERPRINTS {
-            record.seen = record.seen.into_iter().take(MAX_FINGERPRINTS).collect();
-            warnings.push(format!(
-                "a device file records at most {MAX_FINGERPRINTS} measurements, so `validate` \
-                 will take the others for unseen"
-            ));
-        }
-        for evidence in Evidence::ALL {
-            if let Some((factor, groups)) = ratios.spread(evidence) {
-                let (factor, device) = ((factor * 1e3).ceil() / 1e3, device.name().to_owned());
-                record.interval.insert(
-                    evidence,
-                    Spread {
-                        factor,
-                        groups,
-                        device,
-                    },
-                );
-            }
-        }
-        device.record = Arc::new(record);
+        device
     }
 }
 

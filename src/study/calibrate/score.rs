@@ -2,10 +2,11 @@
 
 use super::cross_validation::{HeldOut, Miss, covered, ratio, spread};
 use super::data::{Data, Group};
-use crate::device::Evidence;
+use crate::device::{Device, Evidence};
 use crate::study::statistics::{Errors, error_pct};
-use crate::units::Nanoseconds;
+use indexmap::IndexSet;
 use serde::Serialize;
+use std::path::Path;
 
 /// The errors of some groups of measurements, each group at its median.
 #[derive(Debug, Clone, Serialize)]
@@ -48,7 +49,7 @@ pub(super) struct Ratios<'a> {
 }
 
 impl<'a> Ratios<'a> {
-    pub fn new(data: &'a Data, fitted: &[Nanoseconds], held_out: &HeldOut) -> Self {
+    pub fn new(data: &'a Data, fitted: &Device, held_out: &HeldOut) -> Self {
         let groups = || data.groups.iter();
         let held_out: Vec<_> = groups()
             .map(|group| ratio(data, group, |index, _| held_out.times[index]))
@@ -67,7 +68,7 @@ impl<'a> Ratios<'a> {
                 .map(|group| ratio(data, group, |_, seen| Some(seen.before)))
                 .collect(),
             fitted: groups()
-                .map(|group| ratio(data, group, |index, _| Some(fitted[index])))
+                .map(|group| ratio(data, group, |_, seen| seen.time(fitted).ok()))
                 .collect(),
             held_out,
             covered: covered(&misses),
@@ -80,6 +81,29 @@ impl<'a> Ratios<'a> {
         inputs
             .map(|(input, name)| self.score(name, |group| group.input == input))
             .collect()
+    }
+
+    pub fn by_folder(&self) -> Vec<FitScore> {
+        let inputs = self.data.inputs.iter();
+        let folders: Vec<_> = inputs
+            .map(|name| Path::new(name).parent().and_then(Path::to_str))
+            .collect();
+        let is_shared = |folder: &&str| {
+            !folder.is_empty()
+                && folders
+                    .iter()
+                    .filter(|&&other| other == Some(*folder))
+                    .count()
+                    > 1
+        };
+        let shared: IndexSet<_> = folders
+            .iter()
+            .copied()
+            .flatten()
+            .filter(is_shared)
+            .collect();
+        let score = |folder| self.score(folder, |group| folders[group.input] == Some(folder));
+        shared.into_iter().map(score).collect()
     }
 
     pub fn by_fold(&self, held_out: &HeldOut) -> Vec<Fold> {

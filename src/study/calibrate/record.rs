@@ -1,0 +1,49 @@
+//! Writing into a fitted device what its calibration has seen and how wrong it was.
+
+use super::Estimate;
+use super::data::Data;
+use super::score::Ratios;
+use crate::device::{Device, Evidence, MAX_FINGERPRINTS, Spread};
+use std::sync::Arc;
+
+/// Records the measurements that the fitted values rest on. Returns a warning if they do not fit.
+pub(super) fn note_seen(
+    device: &mut Device,
+    estimates: &[Estimate],
+    data: &Data,
+) -> Option<String> {
+    if estimates.iter().all(Estimate::is_held) {
+        return None;
+    }
+    let is_refitted = |key| estimates.iter().any(|new| new.key == key && !new.is_held());
+    let rests_on_earlier_fit =
+        (device.parameters()).any(|known| known.is_fitted() && !is_refitted(known.key));
+    let seen = &mut Arc::make_mut(&mut device.record).seen;
+    if !rests_on_earlier_fit {
+        seen.clear();
+    }
+    let fitted = data.groups.iter().flat_map(|group| data.members(group));
+    seen.extend(fitted.filter_map(|observation| observation.job.fingerprint()));
+    let first_excess = *seen.iter().nth(MAX_FINGERPRINTS)?;
+    seen.retain(|&print| print < first_excess);
+    Some(format!(
+        "a device file records at most {MAX_FINGERPRINTS} measurements, so `validate` will take \
+         the others for unseen"
+    ))
+}
+
+/// Records the width of the intervals for each kind of evidence that has enough held-out errors.
+pub(super) fn note_intervals(device: &mut Device, ratios: &Ratios<'_>) {
+    for evidence in Evidence::ALL {
+        if let Some((factor, groups)) = ratios.spread(evidence) {
+            let spread = Spread {
+                factor: (factor * 1e3).ceil() / 1e3,
+                groups,
+                device: device.name().to_owned(),
+            };
+            Arc::make_mut(&mut device.record)
+                .interval
+                .insert(evidence, spread);
+        }
+    }
+}
