@@ -4,6 +4,8 @@ use super::compiled::CompiledFlags;
 use super::output::progress;
 use super::tell;
 use clap::Args;
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use wavecast::device::Device;
 use wavecast::study::Options;
 use wavecast::trace::ReadOptions;
@@ -58,6 +60,7 @@ impl InputFlags {
     pub fn options(&self) -> Result<Options> {
         let reading = ReadOptions::default().counters(|_| false);
         let mut options = (self.device.options()?).reading(reading.progress(progress("reading")));
+        options = options.progress(progress("predicting"));
         for (name, value) in &self.param {
             options = options.param(name, value);
         }
@@ -74,4 +77,18 @@ impl InputFlags {
 pub fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+/// A report's path. Any other ending is likelier an input that the report would overwrite.
+pub fn html_file(text: &str) -> std::result::Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let is_html = |ending: &OsStr| {
+        ["html", "htm"]
+            .iter()
+            .any(|html| ending.eq_ignore_ascii_case(html))
+    };
+    match path.extension().is_none_or(is_html) {
+        true => Ok(path),
+        false => Err("a report's name ends in .html"),
+    }
 }

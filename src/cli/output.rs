@@ -5,6 +5,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::{BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 use wavecast::report::{Format, Printable};
 
 #[derive(Args)]
@@ -43,15 +44,24 @@ impl Output {
     }
 }
 
-/// Shows how much of a total is done, on a terminal only, and clears itself when dropped.
+/// Shows how much of a total is done, on a terminal only. The bar goes when all is done, and comes
+/// back if more is reported.
 pub fn progress(task: &'static str) -> impl Fn(u64, u64) + Send + Sync + 'static {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%");
-    let bar = ProgressBar::no_length()
-        .with_style(style.expect("the template is valid"))
-        .with_message(task)
-        .with_finish(ProgressFinish::AndClear);
+    let new_bar = move |total| {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%");
+        ProgressBar::new(total)
+            .with_style(style.expect("the template is valid"))
+            .with_message(task)
+            .with_finish(ProgressFinish::AndClear)
+    };
+    let shown = Mutex::new(None::<ProgressBar>);
     move |done, total| {
-        bar.set_length(total);
-        bar.set_position(done);
+        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        shown.take_if(|bar| done >= total || bar.length() != Some(total));
+        if done < total {
+            shown
+                .get_or_insert_with(|| new_bar(total))
+                .set_position(done);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! `wavecast validate`.
 
-use super::flags::InputFlags;
+use super::flags::{InputFlags, html_file};
 use super::output::Output;
 use super::{Outcome, tell};
 use clap::Args;
@@ -15,7 +15,7 @@ pub struct Validate {
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Write a self-contained HTML report
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = html_file)]
     report: Option<PathBuf>,
     /// Exit with status 1 if any input's mean error is above this
     #[arg(long, value_name = "PCT", value_parser = percentage, allow_negative_numbers = true)]

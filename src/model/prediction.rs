@@ -2,7 +2,7 @@
 
 use super::{Occupancy, Simulation};
 use crate::units::{Bytes, Nanoseconds};
-use crate::work::Activity;
+use crate::work::{Activity, Arch};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use std::fmt;
@@ -146,9 +146,11 @@ impl Prediction {
         self.activity.dram.map(|dram| dram.read + dram.written)
     }
 
-    /// Floating-point and matrix operations.
+    /// Floating-point and matrix operations. A profile tells only on chips that count them.
     pub fn flops(&self, device: &crate::device::Device) -> Option<f64> {
-        let instructions = self.activity.instructions.as_ref()?;
+        let is_known =
+            self.activity.useful.is_some() || !matches!(device.arch(), Arch::Gfx908 | Arch::Sm13);
+        let instructions = self.activity.instructions.as_ref().filter(|_| is_known)?;
         Some(instructions.flops(device.arch().wave_size()))
     }
 

@@ -1,7 +1,8 @@
 //! JSON rows as CSV, with nested fields named by dots.
 
 use super::plain;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::Serialize;
 use serde_json::Value;
 use std::io::{self, Write};
@@ -11,43 +12,65 @@ pub(super) fn write_csv<Rows: Iterator<Item: Serialize>>(
     rows: impl Fn() -> Rows,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut columns = IndexSet::new();
+    let mut columns = IndexSet::<String, FxBuildHasher>::default();
     for row in rows() {
-        columns.extend(cells(row)?.into_keys());
+        flatten(
+            &mut String::new(),
+            &serde_json::to_value(row)?,
+            &mut |name, _| {
+                if !columns.contains(name) {
+                    columns.insert(name.to_owned());
+                }
+            },
+        );
     }
     // An object that is `null` in some row has the columns of its fields, and none of its own.
-    let objects: IndexSet<String> = (columns.iter())
-        .filter_map(|column| Some(column.split_once('.')?.0.to_owned()))
+    let objects: FxHashSet<String> = (columns.iter())
+        .flat_map(|column| {
+            column
+                .match_indices('.')
+                .map(|(dot, _)| column[..dot].to_owned())
+        })
         .collect();
     columns.retain(|column| !objects.contains(column));
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(columns.iter().map(|column| as_text(column)))?;
+    let mut write = |cells: &[String]| {
+        writer
+            .write_record(cells)
+            .map_err(|fault| match fault.into_kind() {
+                // Kept as it is, so that a closed pipe is still known as one.
+                csv::ErrorKind::Io(fault) => fault,
+                other => io::Error::other(format!("{other:?}")),
+            })
+    };
+    let mut cells: Vec<_> = columns.iter().map(|column| as_text(column)).collect();
+    write(&cells)?;
     for row in rows() {
-        let cells = cells(row)?;
-        let cell = |column| cells.get(column).map_or("", String::as_str);
-        writer.write_record(columns.iter().map(cell))?;
+        cells.iter_mut().for_each(String::clear);
+        flatten(
+            &mut String::new(),
+            &serde_json::to_value(row)?,
+            &mut |name, value| {
+                if let Some(column) = columns.get_index_of(name) {
+                    cells[column] = cell(value);
+                }
+            },
+        );
+        write(&cells)?;
     }
     writer.flush()
 }
 
-fn cells(row: impl Serialize) -> io::Result<IndexMap<String, String>> {
-    let mut cells = IndexMap::new();
-    flatten(String::new(), serde_json::to_value(row)?, &mut cells);
-    Ok(cells)
-}
-
-fn flatten(name: String, value: Value, cells: &mut IndexMap<String, String>) {
+/// Visits each value that is no object, with its dotted name.
+fn flatten(name: &mut String, value: &Value, visit: &mut impl FnMut(&str, &Value)) {
     let Value::Object(fields) = value else {
-        cells.insert(name, cell(&value));
-        return;
+        return visit(name, value);
     };
+    let length = name.len();
     for (field, value) in fields {
-        let name = if name.is_empty() {
-            field
-        } else {
-            format!("{name}.{field}")
-        };
-        flatten(name, value, cells);
+        name.extend([if length == 0 { "" } else { "." }, field]);
+        flatten(name, value, visit);
+        name.truncate(length);
     }
 }
 
@@ -62,7 +85,10 @@ fn cell(value: &Value) -> String {
 
 /// Keeps a spreadsheet from taking text for a formula.
 fn as_text(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@']) {
+    let guard = if text
+        .trim_start_matches(' ')
+        .starts_with(['=', '+', '-', '@'])
+    {
         "'"
     } else {
         ""

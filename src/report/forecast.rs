@@ -37,6 +37,12 @@ impl Document for Forecast {
             [row] => launch::write(row, out)?,
             rows => {
                 writeln!(out, "{}{}\n", plain(&groups::overview(rows)), totals(rows))?;
+                if let Some(changes) = rows
+                    .first()
+                    .and_then(|row| groups::overrides(&row.job.device))
+                {
+                    writeln!(out, "with {changes}\n")?;
+                }
                 Listing::new(rows, MOST_LINES).write(out)?;
             }
         }

@@ -2,7 +2,8 @@
 
 use super::limit;
 use super::table::Table;
-use super::text::{count, counted, duration, or_unknown, percent, signed_percent};
+use super::text::{bytes, count, counted, duration, or_unknown, percent, signed_percent};
+use crate::device::{Device, Parameter};
 use crate::study::group::Group;
 use crate::study::{Job, Row, names};
 use crate::units::Nanoseconds;
@@ -126,4 +127,22 @@ pub(super) fn unvalidated(rows: &[Row]) -> Vec<String> {
         notes.add(note);
     }
     notes.finish(rows.len()).collect()
+}
+
+/// The parameters that the user changed, and the peaks that follow from them.
+pub(super) fn overrides(device: &Device) -> Option<String> {
+    let changed = device.parameters().filter(Parameter::is_overridden);
+    let changed: Vec<_> = changed
+        .map(|one| format!("{}={}", one.key, one.value))
+        .collect();
+    (!changed.is_empty()).then(|| {
+        format!(
+            "{}, giving {} CUs, {} of L2 at {} GB/s and DRAM at {} GB/s",
+            changed.join(" "),
+            device.chip.cus,
+            bytes(device.l2.size),
+            count(device.l2_bandwidth().0),
+            count(device.dram.bandwidth.0)
+        )
+    })
 }

@@ -1,7 +1,6 @@
 //! The roofline chart: kernels under a device's datasheet peaks.
 
 use super::chart::{Axis, Chart, Series};
-use super::text::rounded;
 use crate::device::Device;
 use crate::model::Prediction;
 use crate::model::issue::{issue_cycles, matrix_rate};
@@ -13,68 +12,103 @@ use indexmap::IndexMap;
 const MOST_NAMES: usize = 7;
 
 /// A point for each launch that has arithmetic and memory traffic, in the colour of its name.
-/// Give the most important first: later names are gathered as "others".
+/// Give the most important first: later names are gathered as "others". Where no floating-point
+/// operations are known, the chart counts vector instructions instead.
 pub(super) fn chart<'a>(
     device: &Device,
     launches: impl IntoIterator<Item = (impl Into<String>, &'a Prediction, Nanoseconds)>,
 ) -> Option<Chart> {
-    let mut series = IndexMap::<String, Vec<(f64, f64)>>::new();
-    let mut matrix = [false; MatrixInput::ALL.len()];
-    for (name, prediction, time) in launches {
-        let work = prediction.flops(device).zip(prediction.moved_bytes());
-        let Some((flops, bytes)) = work.filter(|(flops, bytes)| flops * bytes.0 * time.0 > 0.0)
-        else {
-            continue;
-        };
-        let operations =
-            (prediction.activity.instructions.iter()).flat_map(|issued| issued.matrix_operations);
-        for (used, count) in matrix.iter_mut().zip(operations) {
-            *used |= count > 0.0;
-        }
-        let name = Some(name.into())
-            .filter(|name| series.len() < MOST_NAMES || series.contains_key(name))
-            .unwrap_or_else(|| "others".to_owned());
-        let points = series.entry(name).or_default();
-        points.push((flops / bytes.0, flops / time.0));
+    let launches: Vec<_> = (launches.into_iter())
+        .map(|(name, prediction, time)| (name.into(), prediction, time))
+        .collect();
+    let title = format!("Roofline of {}", device.name());
+    let by_flops = series(&launches, |prediction| prediction.flops(device));
+    if !by_flops.is_empty() {
+        let x = Axis::log("Floating-point operations per byte of DRAM traffic");
+        let chart = Chart::new(title, x, Axis::log("GFLOP/s"));
+        return draw(chart, device, &roofs(device, &launches), by_flops);
     }
-    let intensities = || series.values().flatten().map(|&(intensity, _)| intensity);
-    let bandwidth = device.dram.bandwidth.0;
-    let roofs = roofs(device, matrix);
-    let knees = || roofs.iter().map(|(_, peak)| peak / bandwidth);
-    let least = intensities()
-        .chain(knees())
-        .fold(intensities().next()?, f64::min)
-        / 2.0;
-    let most = intensities().chain(knees()).fold(0.0, f64::max) * 2.0;
+    let lanes = f64::from(device.arch().wave_size());
+    let by_instructions = series(&launches, |prediction| {
+        Some(prediction.activity.instructions.as_ref()?.vector() * lanes)
+    });
+    let x = Axis::log("Vector instructions × lanes per byte of DRAM traffic");
+    let chart = Chart::new(title, x, Axis::log("10⁹ instructions × lanes a second"));
+    let roof = (
+        "issue rate".to_owned(),
+        peak(device, lanes / device.issue.simple.0),
+    );
+    draw(chart, device, &[roof], by_instructions)
+}
 
-    let title = format!("Roofline of {}, with {bandwidth:.0} GB/s", device.name());
-    let x = Axis::log("Floating-point operations per byte of DRAM traffic");
-    let mut chart = Chart::new(title, x, Axis::log("GFLOP/s"));
-    for (name, peak) in &roofs {
+type Launch<'a> = (String, &'a Prediction, Nanoseconds);
+/// By name: operations per byte, and operations per nanosecond.
+type Points<'a> = IndexMap<&'a str, Vec<(f64, f64)>>;
+
+fn series<'a>(
+    launches: &'a [Launch<'_>],
+    operations: impl Fn(&Prediction) -> Option<f64>,
+) -> Points<'a> {
+    let mut series = Points::new();
+    for (name, prediction, time) in launches {
+        let work = operations(prediction).zip(prediction.moved_bytes());
+        if let Some((count, bytes)) = work.filter(|(count, bytes)| count * bytes.0 * time.0 > 0.0) {
+            let has_room = series.len() < MOST_NAMES || series.contains_key(&**name);
+            let points = series
+                .entry(if has_room { name } else { "others" })
+                .or_default();
+            points.push((count / bytes.0, count / time.0));
+        }
+    }
+    series
+}
+
+fn draw(
+    mut chart: Chart,
+    device: &Device,
+    roofs: &[(String, f64)],
+    series: Points<'_>,
+) -> Option<Chart> {
+    let bandwidth = device.dram.bandwidth.0;
+    let intensities = || series.values().flatten().map(|&(intensity, _)| intensity);
+    let all = || intensities().chain(roofs.iter().map(|(_, peak)| peak / bandwidth));
+    let least = all().fold(intensities().next()?, f64::min) / 2.0;
+    // The roofs run on past the data, where their names go.
+    let most = all().fold(0.0, f64::max);
+    let most = most * (most / least).powf(0.35).max(4.0);
+    for (name, peak) in roofs {
         let corners = [least, peak / bandwidth, most].map(|x| (x, peak.min(x * bandwidth)));
-        let name = format!("{name}: {} TFLOP/s", rounded(peak / 1e3, 3));
         chart = chart.add(Series::guide(name, corners));
     }
     let add = |chart: Chart, (name, points)| chart.add(Series::points(name, points));
     Some(series.into_iter().fold(chart, add))
 }
 
+/// Operations a nanosecond, if each SIMD does so many in a clock.
+fn peak(device: &Device, per_cycle: f64) -> f64 {
+    per_cycle * f64::from(device.chip.cus * device.cu.simds) / Cycles(1.0).at(device.chip.clock).0
+}
+
 /// Each peak in GFLOP/s, the highest first, with the kinds of arithmetic that reach it.
-fn roofs(device: &Device, matrix: [bool; MatrixInput::ALL.len()]) -> Vec<(String, f64)> {
-    let simds = f64::from(device.chip.cus * device.cu.simds);
-    let peak = |per_cycle: f64| per_cycle * simds / Cycles(1.0).at(device.chip.clock).0;
+fn roofs(device: &Device, launches: &[Launch<'_>]) -> Vec<(String, f64)> {
     let lanes = f64::from(device.arch().wave_size());
     let vector = [("f32", Class::PackedFmaF32), ("f64", Class::FmaF64)].map(|(name, class)| {
         let per_cycle = class.flops() * lanes / issue_cycles(class, device).0;
-        (name.to_owned(), peak(per_cycle))
+        (name.to_owned(), peak(device, per_cycle))
     });
-    let used = MatrixInput::ALL
+    let is_used = |input: &MatrixInput| {
+        let mut issued = launches
+            .iter()
+            .flat_map(|launch| &launch.1.activity.instructions);
+        issued.any(|issued| issued.matrix_operations[*input as usize] > 0.0)
+    };
+    let matrix = MatrixInput::ALL
         .into_iter()
-        .filter(|&input| matrix[input as usize]);
-    let matrix = used.filter_map(|input| {
-        let name = format!("matrix {input:?}").to_lowercase();
-        Some((name, peak(matrix_rate(input, device).ok()?)))
-    });
+        .filter(is_used)
+        .filter_map(|input| {
+            let name = format!("matrix {input:?}").to_lowercase();
+            Some((name, peak(device, matrix_rate(input, device).ok()?)))
+        });
     let mut roofs: Vec<_> = vector.into_iter().chain(matrix).collect();
     roofs.sort_by(|a, b| b.1.total_cmp(&a.1));
     roofs.dedup_by(|later, earlier| {

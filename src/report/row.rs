@@ -49,6 +49,8 @@ pub(super) struct PredictedRow<'a> {
     pub params: IndexMap<&'a str, Setting<'a>>,
     pub launch: &'static str,
     pub basis: Basis,
+    /// The described or compiled kernel that was predicted.
+    pub description: Option<&'a str>,
     pub measured_ns: Option<Nanoseconds>,
     pub predicted_ns: Option<Nanoseconds>,
     pub low_ns: Option<Nanoseconds>,
@@ -86,6 +88,7 @@ impl<'a> PredictedRow<'a> {
             params: settings(job.kernel.as_ref().map_or(&[], |kernel| kernel.params())),
             launch: job.launch.name(),
             basis: job.basis(),
+            description: job.kernel.as_ref().map(|kernel| kernel.name()),
             measured_ns: job.measured,
             predicted_ns: prediction.map(|answer| answer.time),
             low_ns: interval.map(|interval| interval.low),

@@ -8,22 +8,29 @@ pub(super) const UNKNOWN: &str = "-";
 
 /// Text with its control characters spelled out, so that it cannot steer a terminal.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
+    if !text.contains(is_unprintable) {
         return text.into();
     }
-    let spell = |letter: char| match letter.is_control() {
+    let spell = |letter: char| match is_unprintable(letter) {
         true => letter.escape_default().to_string(),
         false => letter.to_string(),
     };
     text.chars().map(spell).collect::<String>().into()
 }
 
+/// Control characters, those that turn the text after them around, and those that XML forbids.
+fn is_unprintable(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
 /// A time to four figures, in the unit that suits it.
 pub(super) fn duration(time: Nanoseconds) -> String {
     let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
-    let fitting = units.into_iter().find(|&(size, _)| time.0 >= size);
+    let time = rounded(time.0, 4);
+    let fitting = units.into_iter().find(|&(size, _)| time >= size);
     let (size, unit) = fitting.unwrap_or((1.0, "ns"));
-    let value = time.0 / size;
+    let value = time / size;
     let decimals = (3.0 - value.max(1.0).log10().floor()).max(0.0) as usize;
     format!("{value:.decimals$} {unit}")
 }
@@ -102,6 +109,7 @@ mod tests {
 
     #[test]
     fn numbers_read_well() {
+        assert_eq!(duration(Nanoseconds(999_990.0)), "1.000 ms");
         assert_eq!(count(-1_234_567.4), "-1,234,567");
         assert_eq!(figures(0.1 + 0.2, 5), "0.3");
         assert_eq!(figures(123_456.7, 3), "123,457");

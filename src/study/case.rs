@@ -222,7 +222,7 @@ impl<'a> Case<'a> {
             values.push(read(row, dispatch)?);
         }
         if values.len() < wanted {
-            let cause = format!("has {} rows for {wanted} dispatches", values.len());
+            let cause = format!("ends after {} of the {wanted} dispatches", values.len());
             return Err(Error::in_file(&*table.header().file, cause));
         }
         Ok(values)

@@ -8,6 +8,7 @@ use crate::{Error, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The predictions for a workload.
 #[derive(Debug, Clone)]
@@ -71,9 +72,16 @@ impl Workload {
     pub fn predict(self, engine: Engine) -> Result<Forecast> {
         let originals = originals(&self.jobs);
         let mut rows: Vec<_> = self.jobs.into_iter().map(Row::unanswered).collect();
+        let is_original = |at: usize| originals[at] == at;
+        let total = (0..rows.len()).filter(|&at| is_original(at)).count();
+        let done = AtomicUsize::new(0);
         let faults: FxHashMap<usize, Error> = (rows.par_iter_mut().enumerate())
-            .filter(|&(at, _)| originals[at] == at)
-            .filter_map(|(at, row)| Some((at, row.answer(engine).err()?)))
+            .filter(|&(at, _)| is_original(at))
+            .filter_map(|(at, row)| {
+                let outcome = row.answer(engine);
+                self.progress.report(done.fetch_add(1, Relaxed) + 1, total);
+                Some((at, outcome.err()?))
+            })
             .collect();
         let mut gathered = Warnings::default();
         for (at, original) in originals.into_iter().enumerate() {

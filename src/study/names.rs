@@ -4,6 +4,8 @@ pub(crate) use crate::demangle::demangled;
 
 /// The most letters in a readable name.
 const LONGEST: usize = 56;
+/// The letters that a shortened name keeps of its end.
+const ENDING: usize = 12;
 
 /// Whether the name holds a text, as recorded or demangled.
 pub(crate) fn holds(name: &str, part: &str) -> bool {
@@ -21,10 +23,16 @@ pub(crate) fn readable(name: &str) -> String {
     // Of a template, the function's own name says more than its namespaces.
     let path = &name[..name.find('<').unwrap_or(name.len())];
     let name = &name[path.rfind("::").map_or(0, |at| at + 2)..];
-    match is_short(name) {
-        true => name.to_owned(),
-        false => name.chars().take(LONGEST - 1).chain(['…']).collect(),
+    if is_short(name) {
+        return name.to_owned();
     }
+    // Instances of one template often differ only in their last arguments.
+    let letters: Vec<char> = name.chars().collect();
+    let (start, end) = (
+        &letters[..LONGEST - 1 - ENDING],
+        &letters[letters.len() - ENDING..],
+    );
+    start.iter().chain(&['…']).chain(end).collect()
 }
 
 fn without_arguments(name: &str) -> &str {
@@ -60,7 +68,7 @@ mod tests {
     #[test]
     fn a_long_name_keeps_its_function() {
         let name = readable(&format!("void ck::op::gemm<ck::{}>(int)", "é".repeat(200)));
-        assert!(name.starts_with("gemm<ck::éé") && name.ends_with('…'));
+        assert!(name.starts_with("gemm<ck::éé") && name.ends_with("éé>"));
         assert_eq!(name.chars().count(), LONGEST);
     }
 }

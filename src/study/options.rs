@@ -4,6 +4,7 @@ use crate::device::Device;
 use crate::kernel::{Call, Compiled};
 use crate::trace::ReadOptions;
 use crate::{LaunchKind, Result};
+use std::fmt;
 use std::sync::Arc;
 
 /// What a user may say beside an input. By default the input alone decides.
@@ -19,6 +20,7 @@ pub struct Options {
     pub(crate) calibrating: bool,
     pub(crate) call: Call,
     pub(crate) with: Vec<Compiled>,
+    pub(crate) progress: Progress,
 }
 
 impl Options {
@@ -78,6 +80,13 @@ impl Options {
         self
     }
 
+    /// Calls `report` now and then with the launches predicted and the launches in all.
+    #[must_use]
+    pub fn progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
+        self.progress = Progress(Some(Arc::new(report)));
+        self
+    }
+
     pub(crate) fn read(&self) -> ReadOptions {
         let work_only = || ReadOptions::default().counters(|_| false);
         self.reading.clone().unwrap_or_else(work_only)
@@ -93,5 +102,23 @@ impl Options {
             device.set(key, value)?;
         }
         Ok(Arc::new(device))
+    }
+}
+
+/// Who is told how far the predictions are, if anyone.
+#[derive(Clone, Default)]
+pub(crate) struct Progress(Option<Arc<dyn Fn(u64, u64) + Send + Sync>>);
+
+impl Progress {
+    pub fn report(&self, done: usize, total: usize) {
+        if let Some(report) = &self.0 {
+            report(done as u64, total as u64);
+        }
+    }
+}
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Progress").finish_non_exhaustive()
     }
 }

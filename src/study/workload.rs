@@ -1,6 +1,7 @@
 //! Finding out what an input is, and turning it into jobs.
 
 use super::case::Case;
+use super::options::Progress;
 use super::{BUNDLED_CASES, Job, Kernel, Options, Provenance, compiled, measurements, recorded};
 use crate::device::Device;
 use crate::error::suggest;
@@ -23,6 +24,7 @@ pub struct Workload {
     pub jobs: Vec<Job>,
     /// What the user should know of the input.
     pub warnings: Vec<String>,
+    pub(super) progress: Progress,
 }
 
 impl Workload {
@@ -63,6 +65,7 @@ impl Workload {
             provenance: Provenance::default(),
             jobs,
             warnings,
+            progress: Progress::default(),
         }
     }
 
@@ -100,6 +103,7 @@ impl Workload {
                 return Err(Error::in_file(&self.name, cause));
             }
         }
+        self.progress = options.progress.clone();
         for job in &mut self.jobs {
             job.launch = options.launch.unwrap_or(job.launch);
         }

@@ -78,10 +78,13 @@ impl Trace {
         }
     }
 
-    /// Reads a table in the layout that `inspect` prints.
+    /// Reads a table in the layout that `inspect` prints, and known to hold nothing doubtful.
     pub(crate) fn of_inspected(mut table: Table, options: &ReadOptions) -> Result<Self> {
         let records = formats::read_inspected(&mut table, options)?;
-        Ok(Self::new(records, Some(&table.header().file), Vec::new()))
+        Ok(Self {
+            dispatches: records.into_iter().map(|record| record.dispatch).collect(),
+            warnings: Vec::new(),
+        })
     }
 
     fn new(records: Vec<Record>, file: Option<&str>, mut warnings: Vec<String>) -> Self {

@@ -1,10 +1,16 @@
 //! End-to-end tests of the command line, a module for each command.
 
+mod bad_input;
 mod calibrate;
+mod cases;
+mod catalog;
 mod compiled;
 mod counters;
+mod hostile_names;
 mod inspect;
+mod occupancy;
 mod predict;
 mod support;
 mod sweep;
+mod validate;
 mod what_if;

@@ -3,6 +3,7 @@
 use assert_cmd::Command;
 use serde_json::Value;
 use std::path::PathBuf;
+use tempfile::TempDir;
 
 pub fn wavecast(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavecast"));
@@ -26,4 +27,50 @@ pub fn refusal(args: &[&str]) -> String {
 pub fn data(path: &str) -> String {
     let folder = std::env::var_os("WAVECAST_DATA").expect("WAVECAST_DATA names the recordings");
     PathBuf::from(folder).join(path).display().to_string()
+}
+
+/// What a command that succeeds prints.
+pub fn text(args: &[&str]) -> String {
+    let run = wavecast(args).assert().success();
+    String::from_utf8(run.get_output().stdout.clone()).unwrap()
+}
+
+/// One field of every row.
+pub fn column(output: &Value, field: &str) -> Vec<Value> {
+    let rows = output["rows"].as_array().unwrap();
+    rows.iter().map(|row| row[field].clone()).collect()
+}
+
+/// A folder of files that goes when the test ends.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.0.path().join(name).display().to_string()
+    }
+
+    /// Writes a file, and gives its path.
+    pub fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        std::fs::write(self.path(name), contents).unwrap();
+        self.path(name)
+    }
+}
+
+/// A profile with a dispatch for each name and duration. Each does more work than the one before.
+pub fn profile(dispatches: &[(&str, u64)]) -> String {
+    let header = "Index,KernelName,grd,wgr,lds,arch_vgpr,accum_vgpr,sgpr,SQ_INSTS_VALU,\
+                  SQ_INSTS_VMEM,TCP_TOTAL_CACHE_ACCESSES_sum,TCP_TCC_READ_REQ_sum,FETCH_SIZE,\
+                  WRITE_SIZE,SQ_WAVE_CYCLES,DurationNs\n";
+    let row = |(index, (name, time)): (usize, &(&str, u64))| {
+        let (valu, cycles) = (163_840 << index, time * 1000);
+        format!(
+            "{index},\"{name}\",1048576,256,0,8,0,16,{valu},32768,524288,131072,8192,8192,{cycles},\
+             {time}\n"
+        )
+    };
+    header.to_owned() + &dispatches.iter().enumerate().map(row).collect::<String>()
 }

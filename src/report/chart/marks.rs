@@ -68,7 +68,7 @@ impl Series {
         /// A point that the axes cannot show, such as a NaN, breaks the line.
         line => Line,
         dashed => Dashed,
-        /// A thin grey line to judge the others by.
+        /// A thin grey line to judge the others by. Its name stands at its end.
         guide => Guide,
         points => Points,
         rings => Rings,
@@ -177,6 +177,9 @@ pub(super) fn draw(chart: &Chart, frame: &mut Frame<'_>) {
         for run in places.split(Option::is_none).filter(|run| !run.is_empty()) {
             series.trace(&mut frame.canvas, run.iter().flatten().copied().collect());
         }
+        if let (Style::Guide, Some(&Some((x, y)))) = (series.style, places.last()) {
+            (frame.canvas).text(&series.name, (x, y - 7.0), HPos::Right, Lettering::TICK);
+        }
     }
 }
 
@@ -232,7 +235,7 @@ impl Swatch<'_> {
 
 pub(super) fn legend(chart: &Chart) -> impl Iterator<Item = (&str, Swatch<'_>)> {
     let mut entries = IndexMap::new();
-    for series in &chart.series {
+    for series in chart.series.iter().filter(|one| one.style != Style::Guide) {
         let entry = entries.entry(&*series.name);
         if let Swatch::Series(all) = entry.or_insert(Swatch::Series(Vec::new())) {
             all.push(series);

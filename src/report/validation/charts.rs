@@ -1,5 +1,6 @@
 //! The charts of the validation report, but for the curves.
 
+use super::tables;
 use crate::report::chart::{Axis, Chart, Quantity, Series};
 use crate::report::{groups, roofline};
 use crate::study::statistics::{quantile, sorted};
@@ -11,6 +12,8 @@ const MOST_POINTS: usize = 1000;
 /// With more inputs than this, colours stand for devices.
 const MOST_COLOURS: usize = 7;
 const MOST_COUNTERS: usize = 16;
+/// A counter that is off by less than this share rounds to no error.
+const EXACT: f64 = 0.0005;
 
 fn time_axis(label: &str) -> Axis {
     Axis::log(label).quantity(Quantity::Time)
@@ -25,7 +28,7 @@ fn by_colour(validation: &Validation) -> IndexMap<&str, Vec<&Row>> {
         let sample = rows.iter().step_by(rows.len().div_ceil(MOST_POINTS).max(1));
         for row in sample.filter(|row| row.error_pct().is_some()) {
             let name = if by_input {
-                short_name(&case.name)
+                tables::short_name(validation, case)
             } else {
                 row.job.device.name()
             };
@@ -33,12 +36,6 @@ fn by_colour(validation: &Validation) -> IndexMap<&str, Vec<&Row>> {
         }
     }
     colours
-}
-
-/// The last part of an input's path.
-pub(super) fn short_name(input: &str) -> &str {
-    let name = std::path::Path::new(input).file_name();
-    name.and_then(|name| name.to_str()).unwrap_or(input)
 }
 
 /// Adds a point for each row: filled if the fit has not seen it, and else a ring.
@@ -149,12 +146,17 @@ pub(super) fn counter_errors(case: &Comparison) -> Option<Chart> {
         .filter_map(|counter| Some((&counter.name, counter.errors?.mean_pct / 100.0)))
         .collect();
     means.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let title = match means.len() {
-        ..=2 => return None,
-        3..=MOST_COUNTERS => "Counter errors".to_owned(),
-        all => format!("Counter errors: the largest {MOST_COUNTERS} of {all}"),
+    let inexact = means.partition_point(|&(_, mean)| mean >= EXACT);
+    let title = match (inexact, means.len() - inexact) {
+        (..=2, _) => return None,
+        (3..=MOST_COUNTERS, 0) => "Counter errors".to_owned(),
+        (3..=MOST_COUNTERS, exact) => format!("Counter errors; the other {exact} are exact"),
+        _ => format!(
+            "Counter errors: the largest {MOST_COUNTERS} of {}",
+            means.len()
+        ),
     };
-    means.truncate(MOST_COUNTERS);
+    means.truncate(inexact.min(MOST_COUNTERS));
     let x = Axis::linear("Mean error")
         .quantity(Quantity::Percent)
         .including(0.01);

@@ -73,10 +73,14 @@ fn chart(title: &str, groups: &[&Group<'_>]) -> Option<Chart> {
     points().next()?;
     let x_axis = match by_intensity {
         true => Axis::log("Arithmetic intensity: operations per byte loaded"),
-        false => fitting_axis(along, points().map(|&(x, _)| x), Axis::log2),
+        false => parameter_axis(along, ends(points().map(|&(x, _)| x))),
     };
     let times = points().filter_map(|(_, group)| Some(group.measured?.0));
-    let y_axis = fitting_axis("Time", times, Axis::log).quantity(Quantity::Time);
+    let y_axis = match ends(times) {
+        (least, most) if most > 8.0 * least => Axis::log("Time"),
+        _ => Axis::linear("Time").including(0.0),
+    };
+    let y_axis = y_axis.quantity(Quantity::Time);
     let mut chart = Chart::new(
         format!("{title}: points measured, lines predicted"),
         x_axis,
@@ -162,9 +166,11 @@ fn ends(values: impl Iterator<Item = f64>) -> (f64, f64) {
 }
 
 /// Logarithmic where the values span much, and else linear from 0.
-fn fitting_axis(label: &str, values: impl Iterator<Item = f64>, log: fn(String) -> Axis) -> Axis {
-    match ends(values) {
-        (least, most) if least > 0.0 && most > 20.0 * least => log(label.to_owned()),
-        _ => Axis::linear(label).including(0.0),
+fn parameter_axis(name: &str, (least, most): (f64, f64)) -> Axis {
+    match (least > 0.0 && most > 20.0 * least, name.ends_with("bytes")) {
+        (false, _) => Axis::linear(name).including(0.0),
+        (true, true) => Axis::log2(name).quantity(Quantity::Bytes),
+        (true, false) if most > 1e5 => Axis::log(name),
+        (true, false) => Axis::log2(name),
     }
 }

@@ -27,7 +27,7 @@ impl Validation {
             accuracy(&mut page, self);
         }
         for case in self.cases.iter().take(MOST_SECTIONS) {
-            input(&mut page, case);
+            input(&mut page, case, tables::short_name(self, case));
         }
         if self.cases.len() > MOST_SECTIONS {
             page.notes([format!(
@@ -95,13 +95,14 @@ fn accuracy(page: &mut Page, validation: &Validation) {
         charts::error_distribution(validation),
     ]);
     page.section("Worst rows");
-    page.text("No row is left out of any figure above. These are furthest off, one for each kernel and grid.");
+    page.text(
+        "The figures above include these, which are furthest off: one for each kernel and grid.",
+    );
     page.table(tables::worst(validation, WORST_ROWS));
 }
 
-fn input(page: &mut Page, case: &Comparison) {
+fn input(page: &mut Page, case: &Comparison, short_name: &str) {
     let rows = &case.forecast.rows;
-    let short_name = charts::short_name(&case.name);
     page.section(short_name);
     if let Some(summary) = &case.provenance.summary {
         page.text(format!("{}.", summary.trim_end_matches('.')));
@@ -140,7 +141,11 @@ fn input(page: &mut Page, case: &Comparison) {
     page.notes(notes);
     let others = [charts::channels, charts::roofline, charts::counter_errors];
     let others = others.into_iter().filter_map(|chart| chart(case));
-    page.charts(curves::charts(rows).into_iter().chain(others));
+    let mut charts: Vec<_> = curves::charts(rows).into_iter().chain(others).collect();
+    if let [lone] = &mut charts[..] {
+        *lone = lone.clone().size(900, 340);
+    }
+    page.charts(charts);
 
     let Listing { table, rest } = Listing::new(rows, MOST_LINES);
     let order = if groups::is_a_run(rows) {
@@ -174,8 +179,10 @@ fn basis(rows: &[Row]) -> String {
     let is_described = |row: &&Row| row.job.basis() != Basis::Counters;
     match rows.iter().filter(is_described).count() {
         0 => "from work counters".to_owned(),
-        all if all == rows.len() => "from kernels alone, with no counter as input".to_owned(),
-        some => format!("{some} from kernels and the others from work counters"),
+        all if all == rows.len() => {
+            "from a description or code, with no counter as input".to_owned()
+        }
+        some => format!("{some} from a description or code, and the others from work counters"),
     }
 }
 

@@ -1,9 +1,10 @@
 //! The tables that the terminal and the page share.
 
+use crate::report::groups;
 use crate::report::table::Table;
 use crate::report::text::{count, counted, duration, figures, or_unknown, percent, signed_percent};
-use crate::report::{groups, limit};
-use crate::study::{Comparison, Errors, Row, Score, Validation};
+use crate::study::{Comparison, Errors, Row, Score, Validation, group};
+use std::path::Path;
 
 pub(super) const WORST_ROWS: usize = 5;
 pub(super) const BY_ROW: &str = "Error in time, row by row";
@@ -17,11 +18,22 @@ pub(super) fn pct(value: f64) -> String {
     percent(value / 100.0)
 }
 
+/// The last part of an input's path, unless another input ends alike.
+pub(super) fn short_name<'a>(validation: &Validation, case: &'a Comparison) -> &'a str {
+    let last = Path::new(&case.name).file_name();
+    let ends_alike = |other: &&Comparison| Path::new(&other.name).file_name() == last;
+    let is_unique = validation.cases.iter().filter(ends_alike).count() == 1;
+    let short = last.filter(|_| is_unique).and_then(|name| name.to_str());
+    short.unwrap_or(&case.name)
+}
+
 /// Each input's name and score, and then those of all together.
 fn scored(validation: &Validation) -> impl Iterator<Item = (&str, &Score)> {
     let cases = validation.cases.iter();
     let all = (cases.len() > 1).then_some(("all", &validation.score));
-    cases.map(|case| (&*case.name, &case.score)).chain(all)
+    cases
+        .map(|case| (short_name(validation, case), &case.score))
+        .chain(all)
 }
 
 fn spread(errors: Option<Errors>) -> [String; 4] {
@@ -84,11 +96,11 @@ pub(super) fn scores_by_group(validation: &Validation) -> Table {
 pub(super) fn worst(validation: &Validation, most: usize) -> Table {
     let mut worst: Vec<(&str, &Row, f64)> = Vec::new();
     for case in &validation.cases {
-        let rows = &case.forecast.rows;
-        let groups = crate::study::group::by_launch(rows.iter().map(|row| &row.job));
+        let (name, rows) = (short_name(validation, case), &case.forecast.rows);
+        let groups = group::by_launch(rows.iter().map(|row| &row.job));
         worst.extend(groups.iter().filter_map(|members| {
             let members = members.iter().map(|&at| &rows[at]);
-            let errors = members.filter_map(|row| Some((&*case.name, row, row.error_pct()?)));
+            let errors = members.filter_map(|row| Some((name, row, row.error_pct()?)));
             errors.max_by(|a, b| a.2.abs().total_cmp(&b.2.abs()))
         }));
     }
@@ -102,7 +114,7 @@ pub(super) fn worst(validation: &Validation, most: usize) -> Table {
         ">measured",
         ">predicted",
         ">error",
-        "limited by",
+        "bound",
     ]);
     for &(case, row, error) in worst.iter().take(most) {
         let job = &row.job;
@@ -116,9 +128,7 @@ pub(super) fn worst(validation: &Validation, most: usize) -> Table {
             or_unknown(job.measured, duration),
             or_unknown(row.predicted(), duration),
             signed_percent(error / 100.0),
-            or_unknown(row.prediction.as_ref(), |answer| {
-                limit::unit_name(answer.bound).to_owned()
-            }),
+            or_unknown(row.prediction.as_ref(), |answer| answer.bound.to_string()),
         ]);
     }
     table.without_empty_columns()

@@ -27,7 +27,7 @@ const OUTCOMES: [&str; 10] = [
 ];
 
 /// Counts that the engines predict, and that readers do not keep for predictions' sake.
-const COUNTS: [&str; 14] = [
+const COUNTS: [&str; 13] = [
     "SQ_WAVES",
     "SPI_CSN_NUM_THREADGROUPS",
     "SQ_INSTS_FLAT",
@@ -41,14 +41,17 @@ const COUNTS: [&str; 14] = [
     "TA_FLAT_ATOMIC_WAVEFRONTS_sum",
     "TCP_TOTAL_READ_sum",
     "TCP_TOTAL_WRITE_sum",
-    "TCC_ATOMIC_sum",
 ];
 
 const CHANNEL_READS: [&str; 2] = ["TCC_EA_RDREQ[", "TCC_EA0_RDREQ["];
 
+pub(super) fn is_outcome(counter: &str) -> bool {
+    OUTCOMES.contains(&counter)
+}
+
 /// Whether validation compares a counter, beside those that predictions rest on.
 pub(super) fn is_compared(counter: &str) -> bool {
-    OUTCOMES.contains(&counter) || COUNTS.contains(&counter) || is_channel_read(counter)
+    is_outcome(counter) || COUNTS.contains(&counter) || is_channel_read(counter)
 }
 
 fn is_channel_read(counter: &str) -> bool {
@@ -98,7 +101,7 @@ impl Compared {
         let predicted = || predicted.iter().map(|(name, &value)| (&**name, value));
         let is_described = row.job.basis() != Basis::Counters;
         let mut compared: Vec<_> = predicted()
-            .filter(|(name, _)| OUTCOMES.contains(name) || (is_described && !name.ends_with(']')))
+            .filter(|(name, _)| is_outcome(name) || (is_described && !name.ends_with(']')))
             .filter_map(|(name, value)| Some(Self::new(name, recorded.get(name)?, value)))
             .collect();
         if is_described {

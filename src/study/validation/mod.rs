@@ -8,7 +8,7 @@ pub(crate) use counters::sorted_channel_reads;
 pub use score::Score;
 
 use super::group::Group;
-use super::{BUNDLED_CASES, Engine, Forecast, Options, Provenance, Workload};
+use super::{BUNDLED_CASES, Engine, Forecast, Job, Options, Provenance, Workload};
 use crate::{Error, Result};
 use std::path::Path;
 
@@ -57,13 +57,11 @@ impl Validation {
     /// # Errors
     /// If an input cannot be opened, or holds no measurements.
     pub fn run(inputs: &[impl AsRef<Path>], options: &Options, engine: Engine) -> Result<Self> {
-        let reading = options.read().counters(counters::is_compared);
-        let options = &options.clone().reading(reading);
         let inputs = match inputs {
             [] => bundled(options)?,
             _ => inputs.iter().map(AsRef::as_ref).collect(),
         };
-        let compare = |input| Comparison::new(Workload::open(input, options)?, engine);
+        let compare = |input| Comparison::new(open(input, options)?, engine);
         let cases: Vec<_> = inputs.into_iter().map(compare).collect::<Result<_>>()?;
         Ok(Self::of(cases))
     }
@@ -129,6 +127,23 @@ impl Comparison {
     pub(crate) fn groups(&self) -> Vec<Group<'_>> {
         Group::longest_first(&self.forecast.rows)
     }
+}
+
+/// Opens an input with the counters that will be compared. Most of them matter only for described
+/// dispatches, and would crowd the memory of a long profile, so a file is read again if it has any.
+fn open(input: &Path, options: &Options) -> Result<Workload> {
+    let keeping = |wanted| {
+        let reading = options.read().counters(wanted);
+        Workload::open(input, &options.clone().reading(reading))
+    };
+    if input.is_file() || input.is_dir() {
+        let workload = keeping(counters::is_outcome)?;
+        let is_described = |job: &Job| job.kernel.is_some() && job.recorded.is_some();
+        if !workload.jobs.iter().any(is_described) {
+            return Ok(workload);
+        }
+    }
+    keeping(counters::is_compared)
 }
 
 fn bundled(options: &Options) -> Result<Vec<&'static Path>> {

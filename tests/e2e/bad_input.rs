@@ -1,0 +1,142 @@
+//! Bad input exits with status 2, prints no result, and names the place and the cause.
+
+use crate::support::{Scratch, profile, refusal, text};
+
+fn assert_refused(args: &[&str], expected: &str) {
+    let message = refusal(args);
+    assert!(message.contains(expected), "{args:?} gave {message}");
+}
+
+#[test]
+fn files_that_are_missing_empty_cut_short_or_of_the_wrong_kind() {
+    let folder = Scratch::new();
+    let whole = profile(&[("k", 20_000), ("k", 20_000)]);
+    let files = [
+        (folder.path("gone.csv"), "gone.csv: "),
+        (folder.path("gone.toml"), "gone.toml: "),
+        (folder.file("empty.csv", ""), "empty.csv: the file is empty"),
+        (folder.file("empty.toml", ""), "empty.toml"),
+        (
+            folder.file("cut.csv", &whole[..whole.len() - 30]),
+            "cut.csv:3: ",
+        ),
+        (
+            folder.file("cut.toml", "format = 1\ngrid = \"n"),
+            "cut.toml:2: ",
+        ),
+        (
+            folder.file("notes.txt", "Dear all,\nthe run is done.\n"),
+            "not a profiler's trace",
+        ),
+        (
+            folder.file("image.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff"),
+            "image.png",
+        ),
+        (
+            folder.file("card.toml", text(&["devices", "mi100"])),
+            "card.toml",
+        ),
+    ];
+    for (file, expected) in files {
+        for command in ["predict", "validate"] {
+            assert_refused(&[command, &file, "--device", "mi210"], expected);
+        }
+    }
+}
+
+#[test]
+fn unknown_names_and_values_out_of_range() {
+    let flags = [
+        ("--set", "cu=2", "unknown device key `cu`"),
+        ("--set", "cus=0", "`cus` must be from 1"),
+        ("--set", "clock_mhz=-5", "`clock_mhz` must be from"),
+        (
+            "--set",
+            "dram.bandwidth_gbs=1e308x",
+            "`dram.bandwidth_gbs` must be from",
+        ),
+        ("--set", "cus", "NAME=VALUE"),
+        ("--param", "m=1", "has no parameter `m`"),
+        ("--param", "n=0", "parameter `n` of `copy` is 0"),
+        ("--param", "n=-1", "parameter `n` of `copy` is -1"),
+        ("--param", "n=1e30", "parameter `n` of `copy`"),
+        ("--launch", "hot", "unknown launch `hot`"),
+        ("--kernel", "triad", "no kernel's name holds `triad`"),
+    ];
+    for (flag, value, expected) in flags {
+        assert_refused(
+            &["predict", "copy", "--device", "mi210", flag, value],
+            expected,
+        );
+    }
+    assert_refused(
+        &["predict", "copy", "--device", "h100"],
+        "unknown device `h100`",
+    );
+    assert_refused(
+        &["predict", "coppy", "--device", "mi210"],
+        "did you mean `copy`",
+    );
+    assert_refused(
+        &["predict", "copy", "--json", "--csv"],
+        "cannot be used with",
+    );
+    assert_refused(
+        &["validate", "copy", "--device", "mi210"],
+        "holds no measurements",
+    );
+    for limit in ["-1", "NaN", "inf", "some"] {
+        assert_refused(&["validate", "--max-error", limit], "percentage");
+    }
+}
+
+#[test]
+fn faults_in_a_measurement_table() {
+    let rows = [
+        ("mi999,copy,64,5000", "unknown device `mi999`"),
+        ("mi210,cpy,64,5000", "unknown kernel `cpy`"),
+        ("mi210,,64,5000", "the row names no kernel"),
+        ("mi210,copy,0,5000", "parameter `n`"),
+        ("mi210,copy,64,0", "time_ns `0` is not above 0"),
+        (
+            "mi210,copy,64,1e300",
+            "time_ns `1e300` is not a kernel's duration",
+        ),
+        ("mi210,copy,64,NaN", "time_ns `NaN` is not a number"),
+        ("mi210,copy,64", "the header on line 1 has 4 cells"),
+    ];
+    let folder = Scratch::new();
+    for (row, expected) in rows {
+        let table = format!("device,kernel,n,time_ns\nmi210,copy,64,5000\n{row}\n");
+        assert_refused(
+            &["validate", &folder.file("t.csv", table)],
+            &format!("t.csv:3: {expected}"),
+        );
+    }
+}
+
+#[test]
+fn a_trace_takes_no_parameters() {
+    let folder = Scratch::new();
+    let trace = folder.file("trace.csv", profile(&[("k", 20_000)]));
+    let args = ["predict", &trace, "--device", "mi210", "--param", "n=1"];
+    assert_refused(&args, "no kernel parameters");
+}
+
+#[test]
+fn a_failed_run_leaves_files_as_they_were() {
+    let folder = Scratch::new();
+    let report = folder.file("report.html", "earlier");
+    assert_refused(&["validate", "gone.csv", "--report", &report], "gone.csv");
+    assert_eq!(std::fs::read_to_string(&report).unwrap(), "earlier");
+
+    let nowhere = folder.path("gone/report.html");
+    assert_refused(
+        &["validate", "vcopy-mi100-channels", "--report", &nowhere],
+        "cannot write",
+    );
+    // As in `validate --report *.csv`, where the shell makes the first trace the report.
+    let trace = folder.file("trace.csv", "precious");
+    assert_refused(&["validate", "--report", &trace], "ends in .html");
+    assert_eq!(std::fs::read_to_string(&trace).unwrap(), "precious");
+}

@@ -1,0 +1,220 @@
+use crate::support::{Scratch, column, data, json, profile, refusal, text, wavecast};
+use serde_json::Value;
+
+const COPIES: &str = "vcopy-mi100-counters";
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+fn assert_close(value: &Value, expected: f64) {
+    assert!(
+        (number(value) - expected).abs() < 1e-9,
+        "{value} is not {expected}"
+    );
+}
+
+#[test]
+fn the_main_job_runs_from_any_folder() {
+    let folder = Scratch::new();
+    let mut command = wavecast(&["validate", "--report", "report.html", "--json"]);
+    let run = command.current_dir(folder.path("")).assert().success();
+    let output: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+    let sizes = [
+        (COPIES, 3),
+        ("vcopy-mi100-channels", 1),
+        ("mixbench-mi210-timestamps", 167),
+        ("mixbench-mi100-times", 167),
+        ("radixsort-gtx260", 48),
+    ];
+    let cases = sizes.iter().flat_map(|&(name, rows)| vec![name; rows]);
+    assert_eq!(column(&output, "case"), cases.collect::<Vec<_>>());
+    assert_eq!(output["summary"]["model"]["count"], 386);
+
+    let page = std::fs::read_to_string(folder.path("report.html")).unwrap();
+    let parts = [
+        "The model against measurement",
+        "The datasheet roofline on the same rows",
+        "Arithmetic intensity",
+        "type=half2",
+        "Memory reads per channel",
+        "Counter errors",
+        "Worst rows",
+        "seen by the fit",
+        "published in a folder named mi200",
+    ];
+    for part in parts {
+        assert!(page.contains(part), "the report lacks `{part}`");
+    }
+    for outside in ["<script", "<link", "src=", "url(", "NaN"] {
+        assert!(!page.contains(outside), "the report holds `{outside}`");
+    }
+}
+
+#[test]
+fn a_row_has_the_fields_of_the_contract() {
+    let output = json(&["validate", COPIES]);
+    assert_eq!(
+        column(&output, "measured_ns"),
+        [24_480.0, 19_040.0, 19_200.0]
+    );
+    assert_eq!(column(&output, "launch"), ["cold", "warm", "warm"]);
+    assert_eq!(column(&output, "dispatch"), [0, 1, 2]);
+    let row = &output["rows"][1];
+    assert_eq!(
+        [&row["device"], &row["gpu"], &row["description"]],
+        ["mi100", "2", "copy"]
+    );
+    assert_eq!([&row["grid"], &row["workgroup"]], [1_048_576, 256]);
+    assert_eq!(row["counters"]["SQ_INSTS"], 393_216);
+    assert_eq!(row["occupancy"]["workgroups_per_cu"], 10);
+    assert!(row["bound"].is_string() && row["unvalidated"].is_array());
+    assert!(row["utilisation"]["dram"].is_number() && row["seen_by_fit"].is_boolean());
+    assert_close(
+        &row["error_pct"],
+        100.0 * (number(&row["predicted_ns"]) / 19_040.0 - 1.0),
+    );
+    assert_eq!(output["device"]["parameters"]["cus"], 120.0);
+
+    let counters = output["summary"]["cases"][0]["counters"]
+        .as_array()
+        .unwrap();
+    let instructions = counters
+        .iter()
+        .find(|counter| counter["name"] == "SQ_INSTS");
+    assert_eq!(instructions.unwrap()["errors"]["worst_pct"], 0.0);
+}
+
+#[test]
+fn csv_has_the_same_rows_with_dotted_names() {
+    let printed = text(&["validate", COPIES, "--csv"]);
+    let mut reader = csv::Reader::from_reader(printed.as_bytes());
+    let rows = reader.deserialize::<std::collections::HashMap<String, String>>();
+    let rows: Vec<_> = rows.map(Result::unwrap).collect();
+    assert_eq!(rows.len(), 3);
+    assert_eq!(rows[2]["counters.SQ_WAVES"], "16384");
+    assert_eq!(rows[2]["occupancy.waves_per_cu"], "40");
+    assert_eq!(rows[2]["rank"], "");
+}
+
+#[test]
+fn groups_stand_at_their_medians_and_leave_out_the_runtime() {
+    let folder = Scratch::new();
+    let dispatches = [
+        ("__amd_rocclr_x", 5_000),
+        ("k", 90_000),
+        ("k", 10_000),
+        ("k", 20_000),
+    ];
+    let trace = folder.file("trace.csv", profile(&dispatches));
+    let output = json(&["validate", &trace, "--device", "mi210"]);
+    let summary = &output["summary"];
+    let errors = column(&output, "error_pct");
+    let sizes = errors.iter().map(|error| number(error).abs());
+    assert_close(&summary["model"]["mean_pct"], sizes.sum::<f64>() / 4.0);
+
+    let middle = number(&output["rows"][2]["predicted_ns"]);
+    assert_eq!(summary["model_by_group"]["count"], 1);
+    assert_close(
+        &summary["model_by_group"]["bias_pct"],
+        100.0 * (middle / 20_000.0 - 1.0),
+    );
+    let counters = summary["cases"][0]["counters"].as_array().unwrap();
+    let names: Vec<_> = counters.iter().map(|counter| &counter["name"]).collect();
+    assert_eq!(
+        names,
+        ["SQ_WAVE_CYCLES"],
+        "a counter that was an input is not scored"
+    );
+}
+
+#[test]
+fn a_limit_on_the_error_sets_the_exit_status() {
+    let mean = number(&json(&["validate", COPIES])["summary"]["model"]["mean_pct"]);
+    let run =
+        |limit: f64| wavecast(&["validate", COPIES, "--max-error", &limit.to_string()]).assert();
+    run(mean * 1.01).code(0);
+    let failed = run(mean * 0.99).code(1);
+    assert!(!failed.get_output().stdout.is_empty());
+}
+
+#[test]
+fn rows_without_names_are_told_how_to_be_paired_and_pass_no_limit() {
+    let folder = Scratch::new();
+    let trace = folder.file("times.csv", "Index,KernelName,BeginNs,EndNs\n,,10,5010\n");
+    let message = refusal(&["validate", &trace]);
+    assert!(message.contains("--device: gtx260, mi100") && message.contains("launches.csv"));
+    let args = ["validate", &trace, "--device", "mi100"];
+    let output = json(&args);
+    assert_eq!(column(&output, "predicted_ns"), [Value::Null]);
+    assert_eq!(output["summary"]["model"], Value::Null);
+    assert!(output["warnings"].to_string().contains("launches.csv"));
+    wavecast(&args)
+        .args(["--max-error", "1000"])
+        .assert()
+        .code(1);
+}
+
+#[test]
+fn a_chosen_device_or_kernel_narrows_the_bundled_cases() {
+    let output = json(&["validate", "--device", "mi100", "--kernel", "vecCopy"]);
+    assert_eq!(output["summary"]["rows"], 4);
+    assert!(refusal(&["validate", "--device", "mi300x"]).contains("no bundled case"));
+}
+
+#[test]
+fn the_report_does_not_grow_with_the_trace() {
+    let folder = Scratch::new();
+    let one = profile(&[("NAME", 20_000)]);
+    let (header, row) = one.split_once('\n').unwrap();
+    let size = |rows: usize| {
+        let named = |index| row.replacen("0,\"NAME", &format!("{index},\"k{index}"), 1);
+        let rows: String = (0..rows).map(named).collect();
+        let trace = folder.file("trace.csv", format!("{header}\n{rows}"));
+        let report = folder.path("report.html");
+        text(&["validate", &trace, "--device", "mi210", "--report", &report]);
+        std::fs::metadata(report).unwrap().len()
+    };
+    let (short, long) = (size(500), size(5_000));
+    assert!(long < short + short / 10, "{short} bytes, then {long}");
+}
+
+#[test]
+#[ignore = "needs WAVECAST_DATA"]
+fn each_reference_file_gives_what_its_bundled_case_gives() {
+    let files = [
+        ("vcopy-mi100-counters.csv", "mi100"),
+        ("vcopy-mi100-channels.txt", "mi100"),
+        ("mixbench-mi210-timestamps.txt", "mi210"),
+        ("mixbench-mi100-times.txt", "mi100"),
+        ("radixsort-gtx260.csv", "gtx260"),
+    ];
+    for (file, device) in files {
+        let name = &file[..file.len() - 4];
+        let direct = json(&[
+            "validate",
+            &data(&format!("reference/{file}")),
+            "--device",
+            device,
+        ]);
+        let bundled = json(&["validate", name]);
+        assert_eq!(
+            column(&direct, "measured_ns"),
+            column(&bundled, "measured_ns"),
+            "{file}"
+        );
+        if name != "mixbench-mi100-times" {
+            assert_eq!(
+                column(&direct, "predicted_ns"),
+                column(&bundled, "predicted_ns"),
+                "{file}"
+            );
+            let counters = |output: &Value| output["summary"]["cases"][0]["counters"].clone();
+            assert_eq!(counters(&direct), counters(&bundled), "{file}");
+            let says_so = direct["warnings"]
+                .to_string()
+                .contains("shipped description");
+            assert_eq!(says_so, direct["rows"][0]["basis"] == "kernel", "{file}");
+        }
+    }
+}
