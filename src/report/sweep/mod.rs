@@ -106,6 +106,8 @@ impl Swept {
             (predicted.kernel, predicted.grid, predicted.workgroup) = (None, None, None);
             (predicted.gpu, predicted.rank, predicted.dispatch) = (None, None, None);
             (predicted.occupancy, predicted.counters) = (None, None);
+            (predicted.low_ns, predicted.high_ns, predicted.interval) = (None, None, None);
+            predicted.launch = "run";
         }
         SweptRow {
             point: point.place,

@@ -4,6 +4,7 @@ use super::{Axis, Variable};
 use crate::device::{Device, KEYS, Key, Role, Value};
 use crate::error::suggest;
 use crate::kernel::expr::{constant, excerpt};
+use crate::study::what_if::refuse_without_addresses;
 use crate::study::{Basis, Engine, Job, Kernel, Workload};
 use crate::{Error, Result};
 use std::sync::Arc;
@@ -157,17 +158,6 @@ fn check_key(key: &Key, workload: &Workload, engine: Engine) -> Result<()> {
         return Err(Error::invalid(cause));
     }
     Ok(())
-}
-
-fn refuse_without_addresses(key: &Key) -> Result<()> {
-    if key.role != Role::Addresses {
-        return Ok(());
-    }
-    Err(Error::invalid(format!(
-        "counters hold no addresses, so a trace cannot tell what `{}` does; write a kernel \
-         description (see `wavecast kernels`) and sweep that",
-        key.name
-    )))
 }
 
 /// What an axis makes of a key, and whether that changes the analysis of a kernel.

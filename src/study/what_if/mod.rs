@@ -10,6 +10,7 @@ mod run;
 #[cfg(test)]
 mod tests;
 
+pub(super) use blind::refuse_without_addresses;
 pub use change::Change;
 pub use ranking::Lever;
 pub use run::Run;
