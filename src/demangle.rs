@@ -7,11 +7,16 @@ use std::fmt;
 /// A short symbol can stand for gigabytes of nested templates.
 const MAX_DEMANGLED_BYTES: usize = 1 << 16;
 
+/// Each profiler marks the kernel descriptor's symbol in its own way.
+pub(crate) fn without_descriptor_suffix(name: &str) -> &str {
+    let mut suffixes = ["[clone .kd]", "(.kd)", ".kd"].into_iter();
+    let bare = suffixes.find_map(|suffix| name.strip_suffix(suffix));
+    bare.unwrap_or(name).trim_end()
+}
+
 /// The name as C++ writes it, without the suffix of a kernel descriptor.
 pub(crate) fn demangled(name: &str) -> Cow<'_, str> {
-    let name = name
-        .trim_end_matches(" [clone .kd]")
-        .trim_end_matches(".kd");
+    let name = without_descriptor_suffix(name);
     let expand = || {
         let symbol = Symbol::new(name.starts_with("_Z").then_some(name)?).ok()?;
         let mut text = Bounded(String::new());

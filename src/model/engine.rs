@@ -114,7 +114,7 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
         unvalidated: Vec::new(),
         warnings: demand.warnings.clone(),
         simulation: None,
-        activity: Activity {
+        activity: Box::new(Activity {
             workgroups,
             waves,
             instructions: demand.instructions.clone(),
@@ -138,6 +138,6 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
                 ready: Cycles(0.0),
                 read_latency: beyond,
             },
-        },
+        }),
     })
 }

@@ -132,7 +132,8 @@ pub struct Prediction {
     pub warnings: Vec<String>,
     /// What the simulator adds; `None` from the analytic engine.
     pub simulation: Option<Box<Simulation>>,
-    pub(crate) activity: Activity,
+    /// Boxed, so that the rows of a long trace stay small until its jobs have been freed.
+    pub(crate) activity: Box<Activity>,
 }
 
 impl Prediction {

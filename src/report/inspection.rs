@@ -114,7 +114,7 @@ fn launch_table(inspection: &Inspection) -> Table {
             .iter()
             .filter_map(|dispatch| Some(dispatch.measured?.0));
         table.add([
-            or_unknown(first.kernel.as_deref(), names::readable),
+            names::readable(first.kernel.as_deref().unwrap_or("unnamed")),
             or_unknown(first.grid, |size| count(size as f64)),
             or_unknown(first.workgroup, |size| size.to_string()),
             or_unknown(held, |held| {

@@ -127,7 +127,7 @@ pub(super) fn prediction(setup: &Setup<'_>, outcome: Outcome) -> Prediction {
         occupancy: Occupancy::of_launch(device, setup.program.launch()),
         unvalidated: Vec::new(),
         warnings,
-        activity: activity(setup, &outcome, time),
+        activity: Box::new(activity(setup, &outcome, time)),
         simulation: Some(Box::new(simulation(outcome))),
     }
 }

@@ -109,20 +109,7 @@ impl Inspection {
 
     /// The dispatches that share a kernel and sizes, longest in all first.
     pub(crate) fn launches(&self) -> Vec<Vec<&Dispatch>> {
-        let launches = self.group_by(|dispatch| {
-            // Nothing says that two dispatches without a name are alike.
-            let alone = dispatch
-                .kernel
-                .is_none()
-                .then_some(std::ptr::from_ref(dispatch));
-            (
-                &dispatch.kernel,
-                dispatch.grid,
-                dispatch.workgroup,
-                &dispatch.card,
-                alone,
-            )
-        });
+        let launches = self.group_by(|row| (&row.kernel, row.grid, row.workgroup, &row.card));
         let time = |group: &[&Dispatch]| total_time(group.iter().copied()).unwrap_or_default().0;
         let mut timed: Vec<_> = launches.map(|group| (time(&group), group)).collect();
         timed.sort_by(|a, b| b.0.total_cmp(&a.0));

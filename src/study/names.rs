@@ -55,6 +55,7 @@ mod tests {
     fn names_lose_what_tells_nothing() {
         let cases = [
             ("vecCopy(double*, double*, int) [clone .kd]", "vecCopy"),
+            ("vecCopy(double*, double*, int) (.kd)", "vecCopy"),
             ("_Z6vecAddIfEvPT_S1_.kd", "vecAdd<float>"),
             ("void f<(Kind)2>(void (*)(int))", "f<(Kind)2>"),
             ("__amd_rocclr_fillBuffer.kd", "__amd_rocclr_fillBuffer"),

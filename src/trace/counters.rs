@@ -1,5 +1,6 @@
 //! The counters that a profiler recorded for one dispatch.
 
+use super::packed::Packed;
 use super::{WorkCounter, WorkCounters};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
@@ -43,24 +44,25 @@ fn parts_of(total: &str, names: &IndexSet<String>) -> Option<Vec<usize>> {
 #[derive(Debug, Clone, Default)]
 pub struct Counters {
     names: Arc<CounterNames>,
-    /// NaN where this dispatch has no value.
-    values: Box<[f64]>,
+    values: Packed,
 }
 
 impl Counters {
-    pub(crate) fn new(names: Arc<CounterNames>, values: Box<[f64]>) -> Self {
+    /// A value is NaN where this dispatch has none.
+    pub(crate) fn new(names: Arc<CounterNames>, values: &[f64]) -> Self {
+        let values = Packed::new(values);
         Self { names, values }
     }
 
     /// One counter's value, if it was recorded.
     pub fn get(&self, name: &str) -> Option<f64> {
-        self.at(self.names.names.get_index_of(name)?)
+        self.values.get(self.names.names.get_index_of(name)?)
     }
 
     /// Every recorded name and value, in the file's order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
         let names = self.names.names.iter().enumerate();
-        names.filter_map(|(index, name)| Some((name.as_str(), self.at(index)?)))
+        names.filter_map(|(index, name)| Some((name.as_str(), self.values.get(index)?)))
     }
 
     /// Whether no counter was recorded.
@@ -72,17 +74,12 @@ impl Counters {
     pub(crate) fn work(&self) -> WorkCounters {
         WorkCounters::gather(|counter| {
             let parts = self.names.work.get(counter as usize)?;
-            let mut values = parts.iter().map(|&index| self.at(index));
+            let mut values = parts.iter().map(|&index| self.values.get(index));
             let first = values.next()??;
             let total = values.try_fold(first, |total, value| Some(total + value?))?;
             // A derived metric that subtracts counters of two runs can fall just below zero.
             Some(total.max(0.0))
         })
-    }
-
-    fn at(&self, index: usize) -> Option<f64> {
-        let value = self.values.get(index).copied();
-        value.filter(|value| !value.is_nan())
     }
 }
 
@@ -103,7 +100,7 @@ struct Union {
 impl Merger {
     /// Where both have a value, the one in `own` stays.
     pub fn merge(&mut self, own: &mut Counters, added: &Counters) {
-        if added.values.is_empty() {
+        if added.is_empty() {
             return;
         }
         let key = [Arc::as_ptr(&own.names), Arc::as_ptr(&added.names)];
@@ -119,15 +116,13 @@ impl Merger {
             }
         });
         let mut values = vec![f64::NAN; union.names.names.len()];
-        for (&place, &value) in union.places.iter().zip(&added.values) {
-            values[place] = value;
+        for (index, &place) in union.places.iter().enumerate() {
+            values[place] = added.values.get(index).unwrap_or(f64::NAN);
         }
-        for (slot, &value) in values.iter_mut().zip(&own.values) {
-            if !value.is_nan() {
-                *slot = value;
-            }
+        for (index, slot) in values.iter_mut().enumerate() {
+            *slot = own.values.get(index).unwrap_or(*slot);
         }
-        *own = Counters::new(union.names.clone(), values.into());
+        *own = Counters::new(union.names.clone(), &values);
     }
 }
 

@@ -10,6 +10,7 @@ mod formats;
 mod join;
 mod names;
 mod nvidia_demand;
+mod packed;
 mod pairing;
 mod pass;
 mod plan;

@@ -6,6 +6,7 @@
 
 use super::doubts::name_rows;
 use super::pass::{Pass, Record};
+use crate::demangle::without_descriptor_suffix;
 use rustc_hash::FxHashMap;
 
 /// A batch system may give the timing run another GPU than the counter run. They are the same
@@ -60,13 +61,6 @@ impl<'a> Key<'a> {
             sizes: known.sizes.then_some((dispatch.grid, dispatch.workgroup)),
         }
     }
-}
-
-/// Each profiler marks the kernel descriptor's symbol in its own way.
-fn without_descriptor_suffix(name: &str) -> &str {
-    let mut suffixes = ["[clone .kd]", "(.kd)", ".kd"].into_iter();
-    let bare = suffixes.find_map(|suffix| name.strip_suffix(suffix));
-    bare.unwrap_or(name).trim_end()
 }
 
 /// For each of `added`, the place in `own` of the same dispatch.

@@ -13,7 +13,7 @@ pub(super) struct Total {
     /// The time of the launches that each unit limits, and the time for which it is busy.
     limited: PerUnit<Nanoseconds>,
     busy: PerUnit<Option<Nanoseconds>>,
-    activity: Activity,
+    activity: Box<Activity>,
     unvalidated: IndexSet<&'static str>,
     warnings: IndexSet<String>,
 }

@@ -79,7 +79,7 @@ impl WideCounters {
             let value = row.number(column).unwrap_or(None);
             record.activity = record.activity.max(Activity::of(value));
         }
-        record.dispatch.counters = Counters::new(self.names.clone(), values.into());
+        record.dispatch.counters = Counters::new(self.names.clone(), &values);
         Ok(())
     }
 }
@@ -165,7 +165,7 @@ impl LongCounters {
         let names = Arc::new(CounterNames::new(self.kept));
         let values = self.values.into_iter().chain(std::iter::repeat(Vec::new()));
         for (record, values) in pass.records.iter_mut().zip(values) {
-            record.dispatch.counters = Counters::new(names.clone(), values.into());
+            record.dispatch.counters = Counters::new(names.clone(), &values);
         }
         pass.counters = Arc::new(self.all);
     }
