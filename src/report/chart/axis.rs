@@ -2,6 +2,8 @@
 
 use crate::report::text::{self, figures};
 
+const MEBI: f64 = 1024.0 * 1024.0;
+
 /// What an axis measures, which decides how its ticks are written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(in crate::report) enum Quantity {
@@ -23,6 +25,10 @@ impl Quantity {
         };
         match self {
             _ if value == 0.0 => "0".to_owned(),
+            Self::Plain if value >= MEBI && value % MEBI == 0.0 && value % 1e3 != 0.0 => scaled(
+                &[(MEBI * MEBI, "Ti"), (1024.0 * MEBI, "Gi"), (MEBI, "Mi")],
+                "",
+            ),
             Self::Plain if value.abs() < 1e5 || value.fract() == 0.0 && value % 1e3 != 0.0 => {
                 figures(value, 5)
             }

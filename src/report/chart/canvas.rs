@@ -164,7 +164,10 @@ impl Canvas {
     pub fn svg(&self) -> String {
         let (width, height) = self.size();
         let mut svg = String::new();
-        self.paint(&SVGBackend::with_string(&mut svg, (width, height)).into_drawing_area());
+        self.paint(
+            &SVGBackend::with_string(&mut svg, (width, height)).into_drawing_area(),
+            true,
+        );
         let in_units = format!(r#"width="{width}" height="{height}""#);
         let in_pixels = format!(r#"width="{}" height="{}""#, self.width, self.height);
         svg.replacen(&in_units, &in_pixels, 1)
@@ -176,7 +179,11 @@ impl Canvas {
         let (width, height) = self.size();
         let stride = width as usize * CHANNELS;
         let mut fine = vec![0; stride * height as usize];
-        self.paint(&BitMapBackend::with_buffer(&mut fine, (width, height)).into_drawing_area());
+        // The bitmap backend's mitres have no limit, and would shoot out of every sharp peak.
+        self.paint(
+            &BitMapBackend::with_buffer(&mut fine, (width, height)).into_drawing_area(),
+            false,
+        );
         let mut dots = Vec::with_capacity(fine.len() / 4);
         for rows in fine.chunks_exact(2 * stride) {
             let starts = (0..stride).step_by(2 * CHANNELS);
@@ -199,10 +206,10 @@ impl Canvas {
         (whole(self.width), whole(self.height))
     }
 
-    fn paint<Backend: DrawingBackend>(&self, area: &DrawingArea<Backend, Shift>) {
+    fn paint<Backend: DrawingBackend>(&self, area: &DrawingArea<Backend, Shift>, joins: bool) {
         let mut shapes = self.shapes.iter();
         (area.fill(&WHITE))
-            .and_then(|()| shapes.try_for_each(|(top, shape)| shape.paint(area, *top)))
+            .and_then(|()| shapes.try_for_each(|(top, shape)| shape.paint(area, *top, joins)))
             .and_then(|()| area.present())
             .expect("painting into memory cannot fail");
     }
@@ -213,11 +220,18 @@ impl Shape {
         &self,
         area: &DrawingArea<Backend, Shift>,
         top: f64,
+        joins: bool,
     ) -> Result<(), DrawingAreaErrorKind<Backend::ErrorType>> {
         let place = |&(x, y): &Point| (units(x), units(y + top));
         let along = |points: &[Point]| points.iter().map(place).collect::<Vec<_>>();
+        let line = |points: &[(i32, i32)], style| match joins {
+            true => area.draw(&PathElement::new(points, style)),
+            false => {
+                (points.windows(2)).try_for_each(|ends| area.draw(&PathElement::new(ends, style)))
+            }
+        };
         match self {
-            Self::Path(points, style) => area.draw(&PathElement::new(along(points), *style)),
+            Self::Path(points, style) => line(&along(points), *style),
             Self::Dashes(points, style) => {
                 let dashes = DashedLineSeries::new(along(points), units(6.0), units(4.0), *style);
                 dashes.into_iter().try_for_each(|dash| area.draw(&dash))

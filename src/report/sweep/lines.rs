@@ -62,7 +62,7 @@ impl<'a> Lines<'a> {
         let worst_of_each = along.map(|at| at[0]).filter(|at| causes.insert(at.cause));
         let marked = worst_of_each.take(if self.lines.len() == 1 { MAX_MARKS } else { 0 });
         marked.fold(chart, |chart, cliff| {
-            chart.mark(cliff.value, cliff.cause.name().replace('_', " "))
+            chart.mark(cliff.value, cliff.cause.name())
         })
     }
 

@@ -4,6 +4,8 @@ use crate::device::Value;
 use crate::report::chart::{Axis, Quantity};
 use crate::study::{self, Point, Swept};
 use indexmap::IndexSet;
+use std::ffi::OsStr;
+use std::path::Path;
 
 /// Values that span this factor get a logarithmic axis.
 const WIDE: f64 = 20.0;
@@ -103,5 +105,7 @@ pub(super) fn time_axis(swept: &Swept) -> Axis {
 }
 
 pub(super) fn title(swept: &Swept) -> String {
-    format!("{} on {}", swept.name, swept.device.name())
+    let file = Path::new(&swept.name).file_name();
+    let name = file.map_or(swept.name.as_str().into(), OsStr::to_string_lossy);
+    format!("{name} on {}", swept.device.name())
 }

@@ -72,7 +72,11 @@ pub(super) fn find(runner: &Runner<'_>, points: &[Point]) -> Vec<Cliff> {
     if !runner.is_one_kernel() {
         return cliffs;
     }
-    for variable in 0..runner.grid.axes.len() {
+    let length = |variable: usize| runner.grid.axes[variable].values().len();
+    let variables = 0..runner.grid.axes.len();
+    // Two values beside a longer variable are two curves to compare, and no curve themselves.
+    let has_curve = variables.clone().any(|variable| length(variable) > 2);
+    for variable in variables.filter(|&variable| !has_curve || length(variable) != 2) {
         let lines = lines(runner, points, variable);
         let conflicts = conflicts(runner, points, &lines);
         let known: FxHashSet<usize> = conflicts.iter().map(|cliff| cliff.point).collect();

@@ -23,6 +23,9 @@ impl<'a> Grid<'a> {
         let Some(Job { device, .. }) = workload.jobs.first() else {
             return Err(Error::in_file(&workload.name, "has no launch to sweep"));
         };
+        if rests_on_counters(workload) {
+            overridden(device).try_for_each(refuse_without_addresses)?;
+        }
         let mut grid = Self {
             axes,
             variables: Vec::new(),
@@ -139,18 +142,23 @@ fn target(name: &str, workload: &Workload) -> Result<Option<&'static Key>> {
     }))
 }
 
+fn rests_on_counters(workload: &Workload) -> bool {
+    (workload.jobs.iter()).any(|job| job.basis() == Basis::Counters)
+}
+
+/// The keys that the user has set.
+pub(super) fn overridden(device: &Device) -> impl Iterator<Item = &'static Key> {
+    let keys = KEYS.iter().zip(device.parameters());
+    keys.filter_map(|(key, parameter)| parameter.is_overridden().then_some(key))
+}
+
 /// Refuses a key whose effect this sweep could not show.
 fn check_key(key: &Key, workload: &Workload, engine: Engine) -> Result<()> {
-    if workload
-        .jobs
-        .iter()
-        .any(|job| job.basis() == Basis::Counters)
-    {
+    if rests_on_counters(workload) {
         refuse_without_addresses(key)?;
     }
     let name = key.name;
-    let mut parameters = workload.jobs[0].device.parameters();
-    if parameters.any(|known| known.key == name && known.is_overridden()) {
+    if overridden(&workload.jobs[0].device).any(|set| set.name == name) {
         return Err(Error::invalid(format!("`{name}` is both set and varied")));
     }
     if key.role == Role::Simulator && engine == Engine::Analytic {

@@ -2,7 +2,7 @@
 //! what is varied.
 
 use super::Point;
-use super::grid::{Grid, only_kernel};
+use super::grid::{Grid, only_kernel, overridden};
 use crate::device::{Device, Value};
 use crate::study::statistics::median;
 use crate::study::{Engine, Job, Kernel, Options, Workload};
@@ -110,7 +110,7 @@ fn compare(
     }
     let is_set = |name: &str| {
         kernel.params().iter().any(|(set, _)| set == name)
-            || (device.parameters()).any(|known| known.key == name && known.is_overridden())
+            || overridden(device).any(|key| key.name == name)
     };
     let agrees = !differences.iter().any(|(name, _)| is_set(name));
     Ok(agrees.then_some((differences, values)))
