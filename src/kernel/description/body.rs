@@ -220,6 +220,14 @@ impl<'a> Reader<'a> {
     }
 
     fn index(&mut self) -> Parsed<Index> {
+        let mut ahead = self.tokens.clone();
+        if is_name(ahead.take()) && ahead.peek() == "[" {
+            return Err(
+                "arrays hold no values: load the index, and then use `random(PLACES)`, or \
+                        an expression and `dependent`"
+                    .into(),
+            );
+        }
         let cyclic = self.tokens.accept("chase");
         if !cyclic && !self.tokens.accept("random") {
             return self.expression().map(Index::Computed);

@@ -89,8 +89,10 @@ impl Reader<'_> {
     fn check_header(&self) -> Result<()> {
         let header: Header = parse_toml(self.file, self.text)?;
         if let Some(key) = header.misplaced() {
-            let cause =
-                format!("`{key}` must come before the first [table], or TOML puts it there");
+            let cause = format!(
+                "`{key}` must come before the first [table] to take effect; if it is a parameter \
+                 or a constant too, write `{key} = \"{key}\"` there"
+            );
             return Err(self.error(key, cause));
         }
         match header.format {
@@ -158,6 +160,16 @@ impl Reader<'_> {
         self.part(written, written.get_ref())
     }
 
+    /// A formula in a place where people tend to write a word of their own.
+    fn formula_or_hint(&self, written: &Written, hint: &str) -> Result<Formula> {
+        let word = written.get_ref().as_str().filter(|text| is_name(text));
+        self.formula(written)
+            .map_err(|fault| match word.map(excerpt) {
+                Some(word) => self.error(written, format!("unknown name `{word}`; {hint}")),
+                None => fault,
+            })
+    }
+
     fn part(&self, whole: &Written, part: &Value) -> Result<Formula> {
         let Some(text) = as_text(part) else {
             let found = part.type_str();
@@ -204,9 +216,13 @@ impl Reader<'_> {
         for word in &entry.words {
             one_of.push(self.word(word)?);
         }
+        let hint = "a parameter that is a word needs `words = [...]`";
+        let formula = self.formula_or_hint(&entry.default, hint)?;
+        // Sizes start at 1, but a default below that is no size.
+        let lowest = matches!(formula.expr, Expr::Number(..1)).then(|| formula.clone());
         let rule = Rule {
-            default: self.formula(&entry.default)?,
-            min: self.optional(entry.min.as_ref())?,
+            default: formula,
+            min: self.optional(entry.min.as_ref())?.or(lowest),
             max: self.optional(entry.max.as_ref())?,
             one_of,
         };
@@ -227,7 +243,7 @@ impl Reader<'_> {
         }
         Ok(Array {
             name: name.to_string(),
-            element: self.formula(&entry.element)?,
+            element: self.formula_or_hint(&entry.element, "`element` is a size in bytes")?,
             length: self.optional(entry.length.as_ref())?,
             in_lds: entry.lds,
         })

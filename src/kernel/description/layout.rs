@@ -18,21 +18,33 @@ pub(super) struct Header {
     pub format: Option<Spanned<i64>>,
     grid: Option<IgnoredAny>,
     body: Option<IgnoredAny>,
+    workgroup: Option<IgnoredAny>,
+    vgprs: Option<IgnoredAny>,
+    agprs: Option<IgnoredAny>,
+    sgprs: Option<IgnoredAny>,
+    lds: Option<IgnoredAny>,
+    per_cu: Option<IgnoredAny>,
     parameters: Option<Entries<IgnoredAny>>,
     constants: Option<Entries<IgnoredAny>>,
     arrays: Option<Entries<IgnoredAny>>,
 }
 
 impl Header {
-    /// A required key that is missing because it was written below the heading of a table.
+    /// A key that would have no effect, because it is written only below the heading of a table.
     pub fn misplaced(&self) -> Option<&Spanned<String>> {
         let tables = [&self.parameters, &self.constants, &self.arrays];
         let mut keys = tables.into_iter().flatten().flat_map(IndexMap::keys);
-        keys.find(|key| match key.get_ref().as_str() {
-            "grid" => self.grid.is_none(),
-            "body" => self.body.is_none(),
-            _ => false,
-        })
+        let launch = [
+            ("grid", self.grid),
+            ("body", self.body),
+            ("workgroup", self.workgroup),
+            ("vgprs", self.vgprs),
+            ("agprs", self.agprs),
+            ("sgprs", self.sgprs),
+            ("lds", self.lds),
+            ("per_cu", self.per_cu),
+        ];
+        keys.find(|key| launch.contains(&(key.get_ref(), None)))
     }
 }
 

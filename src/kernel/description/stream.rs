@@ -112,7 +112,9 @@ impl<'a> Stream<'a> {
         let array = &kernel.arrays[site.array];
         let (name, last) = (&array.name, site.valid.end());
         let cause = match array.length {
-            Some(_) => format!("index {index} is outside `{name}`, where 0 to {last} fit"),
+            Some(_) => format!(
+                "index {index} is outside `{name}`, where 0 to {last} fit; is a guard missing?"
+            ),
             None => format!("index {index} of `{name}` overflows the address space"),
         };
         Err(kernel.error(site.line, cause))

@@ -67,7 +67,9 @@ pub(super) fn write(swept: &Swept, out: &mut dyn Write) -> io::Result<()> {
             format!("{} at {}", duration(time), swept.label(&point.values, None))
         });
         let line = format!("Fastest: {fastest}. Slowest: {slowest}.");
-        writeln!(out, "\n{}", plain(&line))?;
+        if swept.points.len() > 1 {
+            writeln!(out, "\n{}", plain(&line))?;
+        }
         if let Some(errors) = swept.errors() {
             let (mean, worst) = (errors.mean_pct, errors.worst_pct);
             let points = counted(errors.count, "measured point");

@@ -188,7 +188,7 @@ fn a_file_saved_on_windows_gives_the_same_kernel() {
 
 #[test]
 fn a_parameter_may_be_its_default_alone() {
-    let text = "format = 1\ngrid = 'm'\nbody = ''\n[parameters]\nn = 1e3\nm = 'n * 256'";
+    let text = "format = 1\ngrid = 'm'\nbody = ''\n[parameters]\nn = 1e3\nk = 0\nm = 'n * 256 + k'";
     let kernel = Description::parse("k.toml", text).unwrap();
     let workgroups = |given| {
         let program = kernel.bind(&params(given), Arch::Gfx90a).unwrap();

@@ -15,6 +15,7 @@ fn a_bad_body_is_refused_at_its_line() {
         ("fma_f63", "unknown statement `fma_f63`; did you mean"),
         ("a[i] = 1", "`a` starts an assignment; write `load a[i]`"),
         ("for (;;) {}", "a description has no `for`; write `repeat"),
+        ("load a[t[i]]", "arrays hold no values"),
         ("load b[i]", "no array `b`"),
         ("load a[j]", "unknown name `j`"),
         ("load a[i", "expected `]`, found the end of the line"),
@@ -61,6 +62,15 @@ fn a_bad_file_is_refused_at_its_line() {
         ),
         ("parameters.n = { defualt = 1 }", "unknown field `defualt`"),
         ("parameters.n = 0.5", "`0.5` is not a whole number"),
+        ("constants.vgprs = 9", "`vgprs` must come before the first"),
+        (
+            "parameters.t = 'float'",
+            "unknown name `float`; a parameter that is a word",
+        ),
+        (
+            "arrays.a.element = 'float'",
+            "unknown name `float`; `element` is a size",
+        ),
         ("parameters.a-b.default = 1", "`a-b` is no name"),
         ("parameters.n.default = 'n'", "unknown name `n`"),
         (
