@@ -1,7 +1,7 @@
 //! `wavecast what-if`.
 
 use super::Outcome;
-use super::flags::{InputFlags, open_device};
+use super::flags::{InputFlags, html_file, open_device};
 use super::output::Output;
 use clap::Args;
 use std::path::PathBuf;
@@ -31,7 +31,7 @@ pub struct WhatIf {
     #[arg(long, value_name = "BYTES")]
     lds: Option<u32>,
     /// Also write the answer as one HTML page
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = html_file)]
     report: Option<PathBuf>,
     #[command(flatten)]
     flags: InputFlags,

@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// The columns that are no kernel's parameters.
-const OWN_COLUMNS: [&str; 4] = ["device", "kernel", "time_ns", "clock_mhz"];
+const OWN_COLUMNS: [&str; 5] = ["device", "kernel", "time_ns", "clock_mhz", "note"];
 
 /// From a nanosecond to a year.
 const POSSIBLE_NS: RangeInclusive<f64> = 1.0..=3.2e16;
@@ -154,7 +154,7 @@ impl<'a> Kernels<'a> {
         if !self.known.contains_key(name) {
             let description = match Path::new(name).extension() {
                 Some(_) => Description::load(self.folder.join(name))?,
-                None => Description::shipped(name)?,
+                None => Description::shipped(&name.to_lowercase())?,
             };
             self.known.insert(name.to_owned(), description);
         }
@@ -170,17 +170,28 @@ impl<'a> Kernels<'a> {
             return Ok(None);
         }
         let description = self.named(&name).map_err(|fault| row.error(fault))?;
-        let mut kernel = Kernel::from(description.clone());
+        let declared = description.parameters();
+        let mut given = Vec::new();
         for (column, name) in header.columns() {
-            if !row.text(column).is_empty() && !OWN_COLUMNS.iter().any(|own| key(own) == key(name))
-            {
-                let mut declared = description.parameters().iter().map(|known| &*known.name);
-                let name = declared
-                    .find(|known| key(known) == key(name))
-                    .unwrap_or(name);
-                kernel = kernel.with(name, row.numeral(column)?);
+            let is_own = OWN_COLUMNS.iter().any(|own| key(own) == key(name));
+            if !is_own && !row.text(column).is_empty() {
+                let place = (declared.iter().position(|known| known.name == name)).or_else(|| {
+                    declared
+                        .iter()
+                        .position(|known| key(&known.name) == key(name))
+                });
+                let name = place.map_or(name, |place| &declared[place].name);
+                if given.iter().any(|&(_, earlier, _)| earlier == name) {
+                    return Err(header.error(format!("has two columns for `{name}`")));
+                }
+                given.push((place, name, row.numeral(column)?));
             }
         }
-        Ok(Some(kernel))
+        // In the kernel's own order, so that the order of the columns changes nothing.
+        given.sort_by_key(|&(place, _, _)| place);
+        let set = |kernel: Kernel, (_, name, value)| kernel.with(name, value);
+        Ok(Some(
+            given.into_iter().fold(description.clone().into(), set),
+        ))
     }
 }

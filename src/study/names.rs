@@ -26,8 +26,11 @@ pub(crate) fn readable(name: &str) -> String {
     if is_short(name) {
         return name.to_owned();
     }
-    // Instances of one template often differ only in their last arguments.
     let letters: Vec<char> = name.chars().collect();
+    if let Some((template, _)) = name.split_once('<').filter(|_| letters.len() > 2 * LONGEST) {
+        return template.chars().take(LONGEST - 3).collect::<String>() + "<…>";
+    }
+    // Instances of one template often differ only in their last arguments.
     let (start, end) = (
         &letters[..LONGEST - 1 - ENDING],
         &letters[letters.len() - ENDING..],
@@ -68,8 +71,9 @@ mod tests {
 
     #[test]
     fn a_long_name_keeps_its_function() {
-        let name = readable(&format!("void ck::op::gemm<ck::{}>(int)", "é".repeat(200)));
-        assert!(name.starts_with("gemm<ck::éé") && name.ends_with("éé>"));
-        assert_eq!(name.chars().count(), LONGEST);
+        let name = |length| readable(&format!("void ck::gemm<{}, 7>(int)", "é".repeat(length)));
+        assert!(name(60).starts_with("gemm<éé") && name(60).ends_with("é, 7>"));
+        assert_eq!(name(60).chars().count(), LONGEST);
+        assert_eq!(name(200), "gemm<…>");
     }
 }

@@ -118,7 +118,7 @@ impl Recogniser {
     }
 }
 
-fn mismatch(recorded: Option<&Device>, chosen: Option<&Device>) -> Option<String> {
+pub(super) fn mismatch(recorded: Option<&Device>, chosen: Option<&Device>) -> Option<String> {
     let (recorded, chosen) = (recorded?, chosen?);
     (recorded.arch() != chosen.arch()).then(|| {
         format!(

@@ -80,6 +80,12 @@ fn a_description_of_another_size_is_warned_of() {
 }
 
 #[test]
+fn a_device_of_another_architecture_is_warned_of() {
+    let output = json(&["validate", "vcopy-mi100-channels", "--device", "mi210"]);
+    assert!(output["warnings"].to_string().contains("recorded on mi100"));
+}
+
+#[test]
 fn a_fault_is_named_with_its_file_and_line() {
     let (launches, repeats) = ("launches = \"t.csv\"", "repeats = \"t.csv\"");
     let faults = [

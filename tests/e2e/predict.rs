@@ -157,3 +157,15 @@ fn names_and_timing_counters_change_no_prediction_of_a_real_profile() {
         assert_scrambling_changes_nothing(&profile.unwrap());
     }
 }
+
+#[test]
+fn a_table_reads_alike_in_any_case_and_order_of_columns() {
+    let folder = Scratch::new();
+    let rows = |table| text(&["predict", &folder.file("t.csv", table), "--csv"]);
+    assert_eq!(
+        rows("Stride;Note;N;Kernel;Device\n2;first try;4096;COPY;MI210\n"),
+        rows("device,kernel,n,stride\nmi210,copy,4096,2\n")
+    );
+    let twice = folder.file("t.csv", "device,kernel,n,N\nmi210,copy,64,128\n");
+    assert!(refusal(&["predict", &twice]).contains("t.csv:1: has two columns for `n`"));
+}

@@ -113,6 +113,12 @@ fn groups_stand_at_their_medians_and_leave_out_the_runtime() {
     let sizes = errors.iter().map(|error| number(error).abs());
     assert_close(&summary["model"]["mean_pct"], sizes.sum::<f64>() / 4.0);
 
+    let rows = output["rows"].as_array().unwrap().iter();
+    let within = rows.filter(|row| {
+        (number(&row["low_ns"])..=number(&row["high_ns"])).contains(&number(&row["measured_ns"]))
+    });
+    assert_close(&summary["coverage"], within.count() as f64 / 4.0);
+
     let middle = number(&output["rows"][2]["predicted_ns"]);
     assert_eq!(summary["model_by_group"]["count"], 1);
     assert_close(

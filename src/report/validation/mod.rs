@@ -116,6 +116,12 @@ fn write_case(case: &Comparison, is_alone: bool, out: &mut dyn Write) -> io::Res
     if let Some(card) = &case.provenance.card {
         writeln!(out, "{}", plain(card))?;
     }
+    if let Some(changes) = rows
+        .first()
+        .and_then(|row| groups::overrides(&row.job.device))
+    {
+        writeln!(out, "with {changes}")?;
+    }
     Listing::new(rows, if is_alone { MOST_LINES.0 } else { MOST_LINES.1 }).write(out)?;
     if is_alone && !case.counters.is_empty() {
         writeln!(out, "\n{}", tables::counters(case))?;

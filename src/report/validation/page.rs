@@ -120,6 +120,11 @@ fn input(page: &mut Page, case: &Comparison, short_name: &str) {
             "Predicted",
             Some(format!("{}, {}", groups::overview(rows), basis(rows))),
         ),
+        (
+            "Device with",
+            rows.first()
+                .and_then(|row| groups::overrides(&row.job.device)),
+        ),
         ("Time", time_in_brief(case)),
         ("Counters", tables::counters_in_brief(case)),
         ("Credit", case.provenance.credit.clone()),
@@ -222,7 +227,13 @@ fn method(page: &mut Page, validation: &Validation) {
         (
             "Seen by the fit",
             "The device's values were fitted to this row, among others. Its error shows how well \
-             the model can describe the card, and flatters it as a forecast.",
+             the model can describe the card, and flatters it as a forecast. Another \
+             run of a fitted kernel counts as unseen; `wavecast calibrate` reports the errors \
+             with whole kernels left out.",
+        ),
+        (
+            "In interval",
+            "The share of measured times that lie in their prediction's 80% interval.",
         ),
         ("Engine", validation.engine().unwrap_or_default()),
     ]);

@@ -57,7 +57,7 @@ fn score_table(unit: &str, extra: &[&str]) -> Table {
 }
 
 pub(super) fn scores(validation: &Validation) -> Table {
-    let mut table = score_table(">rows", &[">seen by fit"]);
+    let mut table = score_table(">rows", &[">in interval", ">seen by fit"]);
     for (name, score) in scored(validation) {
         let rows = match size(score.model) {
             all if all == score.rows => count(all as f64),
@@ -67,7 +67,10 @@ pub(super) fn scores(validation: &Validation) -> Table {
         let cells = cells
             .chain(spread(score.model))
             .chain(spread(score.roofline));
-        table.add(cells.chain([count(size(score.seen_by_fit) as f64)]));
+        table.add(cells.chain([
+            or_unknown(score.coverage, percent),
+            count(size(score.seen_by_fit) as f64),
+        ]));
     }
     table
 }
@@ -83,11 +86,12 @@ pub(super) fn has_groups(validation: &Validation) -> bool {
 }
 
 pub(super) fn scores_by_group(validation: &Validation) -> Table {
-    let mut table = score_table(">groups", &[]);
+    let mut table = score_table(">groups", &[">in interval"]);
     for (name, score) in scored(validation) {
         let cells = [name.to_owned(), count(size(score.model_by_group) as f64)].into_iter();
         let cells = cells.chain(spread(score.model_by_group));
-        table.add(cells.chain(spread(score.roofline_by_group)));
+        let cells = cells.chain(spread(score.roofline_by_group));
+        table.add(cells.chain([or_unknown(score.coverage_by_group, percent)]));
     }
     table
 }
@@ -161,6 +165,9 @@ pub(super) fn counters_in_brief(case: &Comparison) -> Option<String> {
     let counters = case.counters.iter();
     let means = counters.filter_map(|counter| Some((&counter.name, counter.errors?.mean_pct)));
     let (name, worst) = means.clone().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    if case.counters.len() == 1 {
+        return Some(format!("{name} is off by {}", pct(worst)));
+    }
     let matching = means.filter(|&(_, mean)| mean <= MATCH_PCT).count();
     let furthest =
         (worst > MATCH_PCT).then(|| format!("; {name} is furthest off, by {}", pct(worst)));

@@ -2,6 +2,7 @@
 
 use crate::study::group::Group;
 use crate::study::{Errors, Row};
+use crate::units::Nanoseconds;
 use serde::Serialize;
 
 /// How far predicted times are from measured ones. A summary of no rows is `None`.
@@ -23,6 +24,10 @@ pub struct Score {
     pub seen_by_fit: Option<Errors>,
     /// Over the rows that it was not fitted to.
     pub unseen_by_fit: Option<Errors>,
+    /// The share of the scored rows whose measured time lies in their 80% interval.
+    pub coverage: Option<f64>,
+    /// That share of the groups.
+    pub coverage_by_group: Option<f64>,
 }
 
 impl Score {
@@ -40,6 +45,19 @@ impl Score {
             roofline_by_group: Errors::of(groups.iter().filter_map(Group::roofline_error_pct)),
             seen_by_fit: Errors::of(seen.into_iter().filter_map(Row::error_pct)),
             unseen_by_fit: Errors::of(unseen.into_iter().filter_map(Row::error_pct)),
+            coverage: coverage(rows().map(|row| (row, row.job.measured))),
+            coverage_by_group: coverage(groups.iter().map(|group| (group.typical, group.measured))),
         }
     }
+}
+
+fn coverage<'a>(times: impl Iterator<Item = (&'a Row, Option<Nanoseconds>)>) -> Option<f64> {
+    let outcomes = times.filter_map(|(row, measured)| {
+        let interval = row.job.interval(row.prediction.as_ref()?);
+        Some((interval.low..=interval.high).contains(&measured?))
+    });
+    let (within, all) = outcomes.fold((0.0, 0.0), |(within, all), is_within| {
+        (within + f64::from(is_within), all + 1.0)
+    });
+    (all > 0.0).then(|| within / all)
 }
