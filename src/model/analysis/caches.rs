@@ -14,7 +14,8 @@ use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter}
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The least that is written to memory.
-const SECTOR_BYTES: u32 = 32;
+pub(super) const SECTOR_BYTES: u32 = 32;
+pub(super) const SECTORS: usize = 4;
 
 /// An L2 line that the workgroup touches.
 #[derive(Debug, Clone)]
@@ -38,16 +39,15 @@ pub(super) fn line_bytes(block: Block, line_bits: u32) -> u128 {
     u128::from(block.bytes) << if upper { BLOCK_BYTES } else { 0 }
 }
 
-/// The sectors that hold any of these bytes, and those of them that hold others too.
-pub(super) fn sectors(bytes: u128) -> (u32, u32) {
-    let sectors = [0, 1, 2, 3].map(|sector| (bytes >> (sector * SECTOR_BYTES)) as u32);
-    let touched = sectors.iter().filter(|&&sector| sector != 0).count();
-    let whole = sectors.iter().filter(|&&sector| sector == u32::MAX).count();
-    (touched as u32, (touched - whole) as u32)
+/// A line's bytes, sector by sector.
+pub(super) fn sectors(bytes: u128) -> [u32; SECTORS] {
+    [0, 1, 2, 3].map(|sector| (bytes >> (sector * SECTOR_BYTES)) as u32)
 }
 
-pub(super) fn sector_bytes(bytes: u128) -> Bytes {
-    Bytes(f64::from(sectors(bytes).0 * SECTOR_BYTES))
+/// The size of the sectors that hold any of these bytes.
+fn sector_bytes(bytes: u128) -> Bytes {
+    let touched = sectors(bytes).into_iter().filter(|&sector| sector != 0);
+    Bytes(touched.count() as f64 * f64::from(SECTOR_BYTES))
 }
 
 /// The L2's line size as a power of two. Blocks are the finest unit that is followed.

@@ -36,7 +36,7 @@ const SAMPLES: RangeInclusive<u64> = 3..=96;
 /// The accesses that all samples together aim to stay under.
 const EFFORT: u64 = 8192;
 /// Where in the launch the pilots are: late, so that much has gone before, and at no round share.
-const PILOTS: [f64; 3] = [0.9137, 0.6803, 0.4271];
+const PILOTS: [f64; 3] = [0.913_742_631_7, 0.680_319_457_3, 0.427_186_294_1];
 /// The most earlier workgroups that are run for a pilot.
 const MAX_LEADS: usize = 24;
 

@@ -88,20 +88,15 @@ impl<'a> Search<'a> {
     fn leads_along(&mut self, axis: Axis) -> Result<BTreeSet<u64>> {
         let own = self.probe(axis.start)?.to_vec();
         let mut ramps = Vec::new();
-        for &(site, address) in &own {
-            let before = self.address(axis, 1, site)?;
-            if let Some(step) = before
-                .map(|before| address - before)
-                .filter(|&step| step != 0)
-            {
-                let ramp = Ramp {
-                    site,
-                    from: 0,
-                    address,
-                    step,
-                };
-                ramps.push(ramp);
-                ramps.extend(self.after_wrap(axis, ramp)?);
+        for &(site, _) in &own {
+            let Some(ramp) = self.ramp(axis, 0, site)? else {
+                continue;
+            };
+            ramps.push(ramp);
+            // Straight after a wrap, the step back is the wrap itself and the ramp lies behind it.
+            match self.ramp(axis, 1, site)? {
+                Some(behind) if behind.step.signum() != ramp.step.signum() => ramps.push(behind),
+                _ => ramps.extend(self.after_wrap(axis, ramp)?),
             }
         }
         let mut leads = BTreeSet::new();
@@ -121,6 +116,21 @@ impl<'a> Search<'a> {
             }
         }
         Ok(leads)
+    }
+
+    /// The ramp that a site's address follows from `from` workgroups back, if it moves there.
+    fn ramp(&mut self, axis: Axis, from: u64, site: u32) -> Result<Option<Ramp>> {
+        if from >= axis.length {
+            return Ok(None);
+        }
+        let pair = (self.address(axis, from, site)?).zip(self.address(axis, from + 1, site)?);
+        let moving = pair.filter(|(address, before)| address != before);
+        Ok(moving.map(|(address, before)| Ramp {
+            site,
+            from,
+            address,
+            step: address - before,
+        }))
     }
 
     /// The ramp that starts where this one breaks off, if it does.

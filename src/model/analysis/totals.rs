@@ -1,6 +1,6 @@
 //! Adds sampled workgroups up to a whole launch.
 
-use super::caches::{Line, Replay, Site, line_bytes, sector_bytes, sectors};
+use super::caches::{Line, Replay, SECTOR_BYTES, SECTORS, Site, line_bytes, sectors};
 use super::reuse::{Histogram, Scale, Touch};
 use super::walk::Log;
 use crate::units::Bytes;
@@ -13,9 +13,9 @@ use std::collections::BTreeMap;
 /// What earlier workgroups did to a line.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct History {
-    /// Dispatches since one touched it, and since one wrote it.
+    /// Dispatches since one touched it, and since one wrote each of its sectors.
     touched: Option<u64>,
-    written: Option<u64>,
+    written: [Option<u64>; SECTORS],
     /// The bytes that they touched.
     bytes: u128,
 }
@@ -40,13 +40,18 @@ pub(super) fn note_earlier(
                 continue;
             };
             let history = histories.entry(address).or_default();
-            let writes = request.kind != AccessKind::Load && line.written != 0;
-            let bytes = line_bytes(block, line_bits) & (line.read | line.written);
-            adds |= history.touched.is_none()
-                || (writes && history.written.is_none())
-                || bytes & !history.bytes != 0;
+            let theirs = line_bytes(block, line_bits);
+            let bytes = theirs & (line.read | line.written);
+            adds |= history.touched.is_none() || bytes & !history.bytes != 0;
             history.touched.get_or_insert(distance);
-            history.written = history.written.or(writes.then_some(distance));
+            if request.kind != AccessKind::Load {
+                let both = sectors(theirs).into_iter().zip(sectors(line.written));
+                for (written, (theirs, own)) in history.written.iter_mut().zip(both) {
+                    if theirs != 0 && own != 0 && written.is_none() {
+                        (*written, adds) = (Some(distance), true);
+                    }
+                }
+            }
             history.bytes |= bytes;
         }
     }
@@ -161,24 +166,18 @@ impl Totals {
                 .count();
             self.sites.entry(line.site).or_default().past_l2 += blocks as f64 * weight;
         }
-        if line.written != 0 {
-            let dirtied = sector_bytes(line.written);
-            self.histogram.add(
-                touch(history.written),
-                Lines {
-                    dirtied,
-                    ..Lines::default()
-                },
-                weight,
-            );
-            self.new_written += new(line.written);
-            let (touched, partial) = sectors(line.written);
-            self.sectors += f64::from(touched) * weight;
-            self.partial_sectors += if lately(history.written) {
-                0.0
-            } else {
-                f64::from(partial) * weight
+        self.new_written += new(line.written);
+        let written = sectors(line.written).into_iter().zip(history.written);
+        for (sector, before) in written.filter(|&(sector, _)| sector != 0) {
+            let dirtied = Lines {
+                dirtied: Bytes(SECTOR_BYTES.into()),
+                ..Lines::default()
             };
+            self.histogram.add(touch(before), dirtied, weight);
+            self.sectors += weight;
+            if sector != u32::MAX && !lately(before) {
+                self.partial_sectors += weight;
+            }
         }
     }
 
