@@ -37,8 +37,8 @@ const SAMPLES: RangeInclusive<u64> = 3..=96;
 const EFFORT: u64 = 8192;
 /// Where in the launch the pilots are: late, so that much has gone before, and at no round share.
 const PILOTS: [f64; 3] = [0.913_742_631_7, 0.680_319_457_3, 0.427_186_294_1];
-/// The most earlier workgroups that are run for a pilot.
-const MAX_LEADS: usize = 24;
+/// The most earlier workgroups that are run for a pilot: more, as far as effort allows.
+const LEADS: RangeInclusive<u64> = 24..=96;
 
 /// Sums up what a program asks of a device.
 ///
@@ -143,9 +143,9 @@ impl Analysis<'_> {
                     .find(|distance| distance % dies == 0)
             };
             let leads: BTreeSet<u64> = leads.into_iter().filter_map(on_die).collect();
-            let useful = self
-                .histories(workgroup, &replay, leads.into_iter().take(MAX_LEADS))?
-                .1;
+            let most = (EFFORT / log.effort.max(1)).clamp(*LEADS.start(), *LEADS.end());
+            let nearest = leads.into_iter().take(most as usize);
+            let (_, useful) = self.histories(workgroup, &replay, nearest)?;
             self.distances.extend(useful);
         }
         Ok(samples.min(*SAMPLES.end()))

@@ -13,6 +13,7 @@ use crate::Result;
 use crate::device::Device;
 use crate::work::{BUFFER_BITS, Program};
 use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 /// The accesses of a wave that are followed, from its start.
@@ -46,6 +47,28 @@ struct Ramp {
     from: u64,
     address: i128,
     step: i128,
+}
+
+/// A site's address, and its step along each axis, the longest first.
+struct Lattice {
+    address: i128,
+    steps: Vec<(i128, Axis)>,
+}
+
+impl Lattice {
+    /// The dispatches back to the workgroup in which the site comes nearest to `wanted`.
+    fn solve(&self, wanted: i128) -> Option<u64> {
+        let (mut left, mut distance) = (self.address - wanted, 0);
+        for &(step, axis) in &self.steps {
+            let back = (left as f64 / step as f64).round() as i128;
+            if back.abs() >= axis.length.into() {
+                return None;
+            }
+            left -= back * step;
+            distance += back * i128::from(axis.pitch);
+        }
+        u64::try_from(distance).ok().filter(|&distance| distance > 0)
+    }
 }
 
 impl<'a> Search<'a> {
@@ -82,7 +105,55 @@ impl<'a> Search<'a> {
                 );
             }
         }
+        leads.extend(self.diagonal_leads(workgroup)?);
         Ok(leads)
+    }
+
+    /// Leads that lie off along several axes at once, as a stencil's do.
+    fn diagonal_leads(&mut self, workgroup: u64) -> Result<BTreeSet<u64>> {
+        let [x, y, z] = self.program.launch().workgroups;
+        let mut axes = vec![(1, x), (x, y), (x * y, z)];
+        axes.retain(|&(_, count)| count > 1);
+        let mut leads = BTreeSet::new();
+        if axes.len() < 2 {
+            return Ok(leads);
+        }
+        // Other waves than the one followed may share lines with any workgroup that adjoins.
+        for (index, &(outer, _)) in axes.iter().enumerate() {
+            for &(inner, _) in &axes[..index] {
+                leads.extend([outer - inner, outer + inner]);
+            }
+        }
+        let own = self.probe(workgroup)?.to_vec();
+        let mut lattices = Vec::new();
+        for &(site, address) in &own {
+            lattices.push(self.lattice(workgroup, &axes, site, address)?);
+        }
+        for &(_, wanted) in &own {
+            let reaching = lattices.iter().filter_map(|lattice| lattice.solve(wanted));
+            let found: BTreeSet<u64> = reaching.collect();
+            leads.extend(found.into_iter().take(LEADS_PER_ADDRESS));
+        }
+        Ok(leads)
+    }
+
+    fn lattice(
+        &mut self,
+        workgroup: u64,
+        axes: &[(u64, u64)],
+        site: u32,
+        address: i128,
+    ) -> Result<Lattice> {
+        let mut steps = Vec::new();
+        for &(pitch, count) in axes {
+            let is_first = (workgroup / pitch).is_multiple_of(count);
+            let start = if is_first { workgroup + pitch } else { workgroup };
+            let length = count;
+            let axis = Axis { start, pitch, length };
+            steps.extend(self.ramp(axis, 0, site)?.map(|ramp| (ramp.step, axis)));
+        }
+        steps.sort_by_key(|(step, _)| Reverse(step.abs()));
+        Ok(Lattice { address, steps })
     }
 
     fn leads_along(&mut self, axis: Axis) -> Result<BTreeSet<u64>> {
