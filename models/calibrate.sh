@@ -13,10 +13,9 @@ shift
 
 case $device in
 mi100)
-    set -- "$@" mixbench-mi100-times vcopy-mi100-counters vcopy-mi100-channels
     ;;
 mi210)
-    set -- "$@" mixbench-mi210-timestamps
+    set -- "$@" "$data"/apps/mi250-*
     ;;
 mi250)
     # It keeps the MI210's values, so its few partial profiles only measure an interval.

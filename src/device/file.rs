@@ -162,7 +162,13 @@ impl Reader<'_> {
         };
         let mut device = Reader { file, text }.device(descendants + 1)?;
         if let Some(arch) = arch.filter(|&arch| arch != device.arch) {
-            // Errors on one architecture say nothing of those on another.
+            // A fit and its errors on one architecture say nothing of those on another.
+            let borrowed: Arc<str> = format!("assumed: as fitted on the {}", device.name).into();
+            for source in Arc::make_mut(&mut device.sources) {
+                if source.starts_with("fitted") {
+                    source.clone_from(&borrowed);
+                }
+            }
             (device.arch, device.record) = (arch, Arc::default());
         }
         Ok(device)

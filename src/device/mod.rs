@@ -78,6 +78,11 @@ impl Device {
         sources.any(|source| source.starts_with("fitted"))
     }
 
+    /// Whether [`Device::set`] changed any of its values.
+    pub(crate) fn is_overridden(&self) -> bool {
+        self.sources.iter().any(|source| &**source == OVERRIDDEN)
+    }
+
     /// Every parameter, in a fixed order.
     pub fn parameters(&self) -> impl Iterator<Item = Parameter<'_>> {
         let sourced = KEYS.iter().zip(self.sources.iter());
@@ -104,6 +109,11 @@ impl Device {
     /// # Errors
     /// If the key is unknown or the value is not valid for it. The device is then unchanged.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        self.set_from(key, value, OVERRIDDEN)
+    }
+
+    /// As [`Device::set`], for a value that has a source of its own.
+    pub(crate) fn set_from(&mut self, key: &str, value: &str, source: &str) -> Result<()> {
         let (_, key) = Key::find(key.trim()).map_err(Error::Invalid)?;
         let text = value.trim();
         let factor = text.strip_suffix(['x', 'X']).map(str::parse::<f64>);
@@ -117,7 +127,7 @@ impl Device {
         };
         let mut changed = self.clone();
         changed
-            .assign(key.name, &value, OVERRIDDEN)
+            .assign(key.name, &value, source)
             .map_err(Error::Invalid)?;
         changed.check().map_err(Error::Invalid)?;
         *self = changed;

@@ -98,6 +98,8 @@ parameters! {
         max_workgroup: u32 = "cu.max_workgroup", "count", 1.0..=4096.0, Shape;
         /// Share of the wave slots that the dispatcher keeps filled at best.
         usable_slots: f64 = "cu.usable_slots", "ratio", 0.1..=1.0, Timing;
+        /// Compute units that share an instruction cache.
+        per_code_cache: u32 = "cu.per_code_cache", "count", 0.0..=64.0, Timing;
     }
     launch: Launching {
         /// Time around the waves of a dispatch that the host waits for.
@@ -112,6 +114,10 @@ parameters! {
         workgroup_interval: Cycles = "launch.workgroup_cycles", "cycles", 0.0..=1e4, Timing;
         /// Clocks between waves of one shader engine.
         wave_interval: Cycles = "launch.wave_cycles", "cycles", 0.0..=1e4, Timing;
+        /// Clocks between the waves of one workgroup.
+        wave_spacing: Cycles = "launch.wave_spacing_cycles", "cycles", 0.0..=1e4, Timing;
+        /// Clocks for which the first waves wait for each line of code that is not yet cached.
+        code_fetch: Cycles = "launch.code_fetch_cycles", "cycles", 0.0..=1e4, Timing;
         /// Clocks from the end of a workgroup to the first instruction of its successor.
         turnover: Cycles = "launch.turnover_cycles", "cycles", 0.0..=1e5, Timing;
         /// Clocks that the profiler's `GRBM` counters run beyond a dispatch's timestamps.
@@ -154,6 +160,8 @@ parameters! {
         f8: f64 = "matrix.f8_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
         /// Clocks for which a matrix instruction keeps other vector work off its SIMD.
         hold: Cycles = "matrix.hold_cycles", "cycles", 0.0..=256.0, Timing;
+        /// Share of the other vector work that hides behind matrix instructions.
+        overlap: f64 = "matrix.overlap", "ratio", 0.0..=1.0, Timing;
     }
     lds: Lds {
         /// LDS per compute unit.
@@ -176,6 +184,8 @@ parameters! {
         tag_banks: u32 = "l1.tag_banks", "count", 1.0..=64.0, Addresses;
         /// Bytes that the L1 delivers.
         bandwidth: f64 = "l1.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Timing;
+        /// Clocks that it takes to fill a line.
+        fill: Cycles = "l1.fill_cycles", "cycles", 0.0..=64.0, Timing;
         /// Clocks for a load that hits.
         latency: Cycles = "l1.latency_cycles", "cycles", 0.0..=1e4, Timing;
     }
@@ -206,8 +216,16 @@ parameters! {
         dirty_share: f64 = "l2.dirty_share", "ratio", 0.0..=1.0, Timing;
         /// Clocks that an L2 hit adds to an L1 hit.
         latency: Cycles = "l2.latency_cycles", "cycles", 0.0..=1e4, Timing;
+        /// How much later the slowest of 2.7 lines arrives than one alone.
+        latency_spread: f64 = "l2.latency_spread", "ratio", 0.0..=2.0, Timing;
         /// Clocks from a store to its acknowledgement, which ends a wave.
         write_latency: Cycles = "l2.write_latency_cycles", "cycles", 0.0..=1e4, Timing;
+    }
+    llc: LastLevelCache {
+        /// Cache between the L2 and memory; 0 where there is none.
+        size: Bytes = "llc.size_mib", "MiB", 0.0..=1e6, Timing;
+        /// Its peak bandwidth; 0 for no limit.
+        bandwidth: GigabytesPerSecond = "llc.bandwidth_gbs", "GB/s", 0.0..=1e7, Timing;
     }
     tlb: Tlb {
         /// Footprint that the address translation caches cover; 0 for all of memory.
@@ -228,6 +246,34 @@ parameters! {
         write_efficiency: f64 = "dram.write_efficiency", "ratio", 0.1..=1.0, Timing;
         /// Further time for an even mix of reads and writes, lost in turning the bus around.
         turnaround: f64 = "dram.turnaround", "ratio", 0.0..=2.0, Timing;
+        /// Further time for each doubling of the streams beyond two.
+        stream_cost: f64 = "dram.stream_cost", "ratio", 0.0..=2.0, Timing;
+        /// Further time for a line with no neighbour, which opens a row for itself.
+        isolated_cost: f64 = "dram.isolated_cost", "ratio", 0.0..=16.0, Timing;
+        /// Further time when much is in flight over a large footprint.
+        crowding: f64 = "dram.crowding", "ratio", 0.0..=2.0, Timing;
+        /// Bytes in flight at which half of that sets in.
+        crowding_flight: Bytes = "dram.crowding_flight_kib", "KiB", 0.0..=1e7, Timing;
+        /// Footprint at which half of that sets in.
+        crowding_footprint: Bytes = "dram.crowding_footprint_mib", "MiB", 0.0..=1e7, Timing;
+        /// Time that idle memory loses in getting up to speed.
+        ramp: Nanoseconds = "dram.ramp_ns", "ns", 0.0..=1e6, Timing;
+    }
+    queueing: Queueing {
+        /// How well busy units overlap: 1 not at all, 64 perfectly.
+        units: f64 = "queueing.unit_exponent", "ratio", 1.0..=64.0, Timing;
+        /// How well busy units overlap with the waits of waves, on the same scale.
+        latency: f64 = "queueing.latency_exponent", "ratio", 1.0..=64.0, Timing;
+    }
+    profile: Profile {
+        /// Excess of the busiest L2 channel over an even share of the reads, where addresses are not known.
+        l2_imbalance: f64 = "profile.l2_imbalance", "ratio", 0.0..=8.0, Timing;
+        /// Share of loop iterations that wait for a load.
+        stalling_iterations: f64 = "profile.stalling_iterations", "ratio", 0.0..=1.0, Timing;
+        /// Share of the waits for the LDS that take its whole latency.
+        stalling_lds_waits: f64 = "profile.stalling_lds_waits", "ratio", 0.0..=1.0, Timing;
+        /// Further time for the work that a partial profile does not show.
+        unseen_work: f64 = "profile.unseen_work", "ratio", 0.0..=4.0, Timing;
     }
     sim: Simulator {
         /// Which waiting wave gets a unit: `oldest` or `round_robin`.

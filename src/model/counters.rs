@@ -2,7 +2,7 @@
 
 use super::Prediction;
 use super::coalesce::BLOCK_BYTES;
-use super::issue::{issue_cycles, matrix_rate};
+use super::issue::{matrix_cycles, vector_cycles};
 use crate::device::Device;
 use crate::units::Cycles;
 use crate::work::{
@@ -124,11 +124,7 @@ impl Sheet<'_> {
 
     fn instruction_clocks(&mut self, issued: &Instructions) {
         let device = self.device;
-        let classes = Class::ALL.into_iter().filter(|class| class.is_vector());
-        let plain: Cycles = classes
-            .map(|class| issue_cycles(class, device) * issued.of(class))
-            .sum();
-        let vector = (plain + device.matrix.hold * issued.matrix) / QUAD;
+        let vector = (vector_cycles(issued, device) + device.matrix.hold * issued.matrix) / QUAD;
         let (scalar, loads) = (issued.of(Class::Scalar), issued.of(Class::ScalarLoad));
         let other = issued.of(Class::Branch) + issued.barriers + self.activity.waves;
         let lanes = f64::from(device.arch().wave_size()) * issued.active_share;
@@ -158,9 +154,8 @@ impl Sheet<'_> {
                 total / MATRIX_OPERATIONS_PER_COUNT,
             );
         }
-        let busy = (MatrixInput::ALL.into_iter())
-            .filter_map(|input| Some(operations(input) / matrix_rate(input, self.device).ok()?));
-        self.count("SQ_VALU_MFMA_BUSY_CYCLES", busy.sum());
+        let busy = matrix_cycles(issued, self.device, |_| true);
+        self.count("SQ_VALU_MFMA_BUSY_CYCLES", busy.unwrap_or_default().0);
     }
 
     fn durations(&mut self) {

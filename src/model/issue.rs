@@ -3,14 +3,18 @@
 //! A compute unit serves its SIMDs in rotation, so a wave issues at most once in
 //! `issue.simple_cycles`. Inactive lanes do not shorten an instruction. A matrix instruction runs
 //! on a unit of its own and keeps the vector ALU only for `matrix.hold_cycles`, unless it shares
-//! the ALU's multipliers.
+//! the ALU's multipliers. Of the other vector work, `matrix.overlap` hides behind it.
 //!
 //! Blind spots: register bank conflicts, instruction fetch and wait states between instructions.
 
+use super::queueing::overlap;
 use crate::device::Device;
 use crate::units::Cycles;
-use crate::work::{Arch, Class, MatrixInput};
+use crate::work::{Arch, Class, Instructions, MatrixInput};
 use crate::{Error, Result};
+
+/// How well a wave issues other instructions while its own matrix ones run; see [`overlap`].
+const OWN_MATRIX_EXPONENT: f64 = 4.0;
 
 /// Clocks from one instruction of a class to the next of the same wave. A vector instruction holds
 /// its SIMD for as long; a scalar one holds the compute unit's scalar unit for one clock.
@@ -61,4 +65,49 @@ pub(crate) fn matrix_rate(input: MatrixInput, device: &Device) -> Result<f64> {
 /// Whether matrix instructions on this input keep the vector ALU for their whole length.
 pub(crate) fn matrix_blocks_vector(input: MatrixInput, device: &Device) -> bool {
     input == MatrixInput::F64 || (input == MatrixInput::F32 && device.arch() == Arch::Gfx942)
+}
+
+/// Clocks of the vector instructions other than matrix ones, summed over SIMDs.
+pub(crate) fn vector_cycles(issued: &Instructions, device: &Device) -> Cycles {
+    let classes = Class::ALL.into_iter().filter(|class| class.is_vector());
+    classes
+        .map(|class| issue_cycles(class, device) * issued.of(class))
+        .sum()
+}
+
+/// Clocks of the matrix instructions on the inputs that `wanted` accepts, summed over SIMDs.
+pub(crate) fn matrix_cycles(
+    issued: &Instructions,
+    device: &Device,
+    wanted: impl Fn(MatrixInput) -> bool,
+) -> Result<Cycles> {
+    let inputs = MatrixInput::ALL.into_iter().zip(issued.matrix_operations);
+    let used = inputs.filter(|&(input, operations)| operations > 0.0 && wanted(input));
+    used.map(|(input, operations)| Ok(Cycles(operations / matrix_rate(input, device)?)))
+        .sum()
+}
+
+/// Clocks for which the vector ALUs and the matrix units are held, summed over SIMDs.
+pub(super) fn simd_cycles(issued: &Instructions, device: &Device) -> Result<(Cycles, Cycles)> {
+    let vector = vector_cycles(issued, device);
+    let matrix = matrix_cycles(issued, device, |_| true)?;
+    let blocking = matrix_cycles(issued, device, |input| matrix_blocks_vector(input, device))?;
+    let held = (device.matrix.hold * issued.matrix).max(blocking);
+    // Vector work that fails to overlap keeps a waiting matrix instruction from its unit.
+    let in_the_way = (vector * (1.0 - device.matrix.overlap)).min(matrix - blocking);
+    Ok((vector + held, matrix + in_the_way))
+}
+
+/// Clocks for which the scalar units are held, summed over compute units.
+pub(super) fn scalar_cycles(issued: &Instructions) -> Cycles {
+    Cycles(issued.of(Class::Scalar) + issued.of(Class::ScalarLoad))
+}
+
+/// Clocks that waves take to issue if nothing is in their way, summed over waves.
+pub(super) fn own_cycles(issued: &Instructions, device: &Device) -> Result<Cycles> {
+    let classes = Class::ALL.map(|class| issue_cycles(class, device) * issued.of(class));
+    let others = issued.matrix + issued.memory() + issued.lds + issued.waits;
+    let issuing = classes.into_iter().sum::<Cycles>() + device.issue.simple * others;
+    let matrix = matrix_cycles(issued, device, |_| true)?;
+    Ok(overlap(OWN_MATRIX_EXPONENT, [issuing, matrix]))
 }

@@ -7,18 +7,22 @@
 //! `l2.drift` as far apart as evenly staggered ones.
 //!
 //! The L2 keeps its contents from one launch to the next, and is write-back. A store fetches
-//! nothing.
+//! nothing. A last-level cache follows the same law with its own size.
+//!
+//! Blind spots: the replacement policy is not public, and atomics on one word are not serialised.
 
+use super::coalesce::BLOCK_BYTES;
+use super::load::Load;
 use crate::device::Device;
 use crate::units::{Bytes, Cycles};
-use crate::work::{DramTraffic, L1Traffic, L2Traffic, LaunchKind, Lines, Locality};
+use crate::work::{DramTraffic, L2Traffic, LaunchKind, Lines, Locality};
 
-/// The chance that a line has been evicted once `distance` of other data has passed.
-fn miss_chance(distance: Bytes, device: &Device) -> f64 {
-    if device.l2.size.0 == 0.0 {
+/// The chance that a cache of `size` has evicted a line once `distance` of other data has passed.
+fn miss_chance(distance: Bytes, size: Bytes, device: &Device) -> f64 {
+    if size.0 == 0.0 {
         return 1.0;
     }
-    let mean = f64::from(device.l2.ways) * (distance / device.l2.size);
+    let mean = f64::from(device.l2.ways) * (distance / size);
     let terms = (1..=device.l2.ways).scan((-mean).exp(), |term, others| {
         let chance = *term;
         *term *= mean / f64::from(others);
@@ -27,55 +31,76 @@ fn miss_chance(distance: Bytes, device: &Device) -> f64 {
     (1.0 - terms.sum::<f64>()).max(0.0)
 }
 
-/// What an analysed launch asks of memory.
+/// The share of a launch's footprint that a cache no longer holds from the launch before.
+pub(super) fn forgotten(footprint: Bytes, size: Bytes, device: &Device, kind: LaunchKind) -> f64 {
+    match kind {
+        LaunchKind::Cold => 1.0,
+        LaunchKind::Warm | LaunchKind::Queued => miss_chance(footprint, size, device),
+    }
+}
+
+/// What an analysed launch asks of memory while it runs.
 pub(super) struct Misses {
     pub l2: L2Traffic,
+    /// What leaves the L2, and the part of it that no last-level cache catches.
+    pub fabric: DramTraffic,
     pub dram: DramTraffic,
-    /// The part of `dram.written` that is still in the L2 when the counters stop.
-    pub written_late: Bytes,
 }
 
 pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> Misses {
-    let mut missed = Lines::default();
-    let forgotten = match kind {
-        LaunchKind::Cold => 1.0,
-        LaunchKind::Warm | LaunchKind::Queued => miss_chance(locality.footprint, device),
+    let line = Bytes(f64::from(device.l2.line).max(BLOCK_BYTES as f64));
+    let traffic = |missed: Lines| DramTraffic {
+        read: line * missed.fetched,
+        written: missed.dirtied,
     };
-    missed.add(locality.first, forgotten);
+    let missed = missed_by(device.l2.size, locality, device, kind);
+    let mut fabric = traffic(missed);
+    // A process's first dispatch is flushed as it ends, and queued ones write for each other.
+    if kind == LaunchKind::Warm {
+        let dirtied = locality.first.dirtied;
+        let written_share = (dirtied / locality.footprint.max(line)).min(1.0);
+        let kept = device.l2.size * device.l2.dirty_share * written_share;
+        let due = dirtied * forgotten(locality.footprint, device.l2.size, device, kind);
+        fabric.written = fabric.written - kept.min(due);
+    }
+    Misses {
+        l2: L2Traffic {
+            misses: missed.touched,
+            ..locality.requests
+        },
+        fabric,
+        dram: match device.llc.size {
+            size if size > device.l2.size => traffic(missed_by(size, locality, device, kind)),
+            _ => fabric,
+        },
+    }
+}
+
+fn missed_by(size: Bytes, locality: &Locality, device: &Device, kind: LaunchKind) -> Lines {
+    let mut missed = Lines::default();
+    missed.add(
+        locality.first,
+        forgotten(locality.footprint, size, device, kind),
+    );
     for reuse in &locality.reuses {
-        let staggered = miss_chance(reuse.distance, device);
+        let staggered = miss_chance(reuse.distance, size, device);
         let in_step = match reuse.concurrent {
             0.0 => 0.0,
-            _ => miss_chance(reuse.distance * device.l2.drift, device),
+            _ => miss_chance(reuse.distance * device.l2.drift, size, device),
         };
         missed.add(
             reuse.lines,
             staggered + reuse.concurrent * (in_step - staggered),
         );
     }
-    let line = Bytes(f64::from(device.l2.line).max(super::coalesce::BLOCK_BYTES as f64));
-    let written_share = (locality.first.dirtied / locality.footprint.max(line)).min(1.0);
-    let kept = device.l2.size * device.l2.dirty_share * written_share;
-    Misses {
-        l2: L2Traffic {
-            misses: missed.touched,
-            ..locality.requests
-        },
-        dram: DramTraffic {
-            read: line * missed.fetched,
-            written: missed.dirtied,
-        },
-        written_late: match kind {
-            LaunchKind::Warm => kept.min(locality.first.dirtied * forgotten),
-            LaunchKind::Cold | LaunchKind::Queued => Bytes(0.0),
-        },
-    }
+    missed
 }
 
-/// Clocks for which each channel is held, if the requests spread evenly.
-pub(super) fn busy(l1: Option<&L1Traffic>, l2: &L2Traffic, device: &Device) -> Cycles {
-    let read_bytes = l1.map_or(0.0, |l1| l1.read_requests * f64::from(device.l1.line));
-    let reads = Cycles(l2.reads.max(read_bytes / device.l2.bandwidth) / device.l2.efficiency);
-    let others = device.l2.write_busy * l2.writes + device.l2.atomic_busy * l2.atomics;
-    (reads + others) / f64::from(device.l2.channels)
+/// Clocks for which the busiest channel is held.
+pub(super) fn busy(load: &Load<'_>, device: &Device) -> Cycles {
+    let (l2, requests) = (&device.l2, load.l2);
+    let read_bytes = load.l1.read_requests * f64::from(device.l1.line);
+    let reads = Cycles(requests.reads.max(read_bytes / l2.bandwidth) / l2.efficiency);
+    let others = l2.write_busy * requests.writes + l2.atomic_busy * requests.atomics;
+    (reads * load.read_imbalance + others * load.write_imbalance) / f64::from(l2.channels)
 }

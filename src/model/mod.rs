@@ -1,19 +1,26 @@
 //! The analytic engine, and the hardware rules that the simulator shares with it.
 
 mod analysis;
+pub(crate) mod caveats;
 pub(crate) mod channel;
 pub(crate) mod coalesce;
 pub(crate) mod counters;
 pub(crate) mod dram;
 mod engine;
 pub(crate) mod issue;
+mod l1;
 mod l2;
+mod latency;
+pub(crate) mod launch;
 pub(crate) mod lds;
+mod load;
 mod occupancy;
 mod prediction;
+mod queueing;
 mod roofline;
 mod simulation;
 mod stall;
+mod timing;
 
 pub(crate) use analysis::{analyse, stratified};
 pub(crate) use engine::{predict, time};

@@ -112,7 +112,7 @@ impl Reader<'_> {
             None => device_beside(self.folder, name)?,
         };
         if !clock.is_empty() {
-            device.set("clock_mhz", clock)?;
+            device.set_from("clock_mhz", clock, "recorded: the table's row")?;
         }
         Ok(device)
     }

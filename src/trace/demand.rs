@@ -126,7 +126,7 @@ impl Dispatch {
         missing.extend(profile.half_known_traffic());
         let warning = (!missing.is_empty()).then(|| {
             format!(
-                "partial profile: it lacks {}, so the time may be too short; {}",
+                "partial profile: it lacks {}, so the time is a rough one; {}",
                 missing.join(", "),
                 advice()
             )
@@ -135,7 +135,11 @@ impl Dispatch {
             launch,
             instructions,
             l1,
-            origin: Origin::Profile { l2, dram },
+            origin: Origin::Profile {
+                l2,
+                dram,
+                code_lines: profile.or_zero(CodeLines),
+            },
             warnings: warning.into_iter().collect(),
         })
     }
@@ -275,7 +279,7 @@ impl Profile<'_> {
         };
         let lane_writes = lanes * stores / (loads + stores).max(1.0);
         Some(L1Traffic {
-            cycles: Cycles(lanes / LANE_REQUESTS_PER_CYCLE),
+            cycles: Cycles(lookups.max(lanes / LANE_REQUESTS_PER_CYCLE)),
             conflict_cycles: Cycles(0.0),
             lane_reads: lanes - lane_writes,
             lane_writes,

@@ -17,12 +17,21 @@ pub(crate) struct Demand {
     pub warnings: Vec<String>,
 }
 
+impl Demand {
+    /// Whether it comes from a profile that lacks the instructions or the memory traffic.
+    pub fn is_partial(&self) -> bool {
+        self.instructions.is_none() || matches!(self.origin, Origin::Profile { dram: None, .. })
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Origin {
     /// Work counters: the traffic is known, but not the addresses or the order of instructions.
     Profile {
         l2: Option<L2Traffic>,
         dram: Option<DramTraffic>,
+        /// Lines of code that the instruction caches fetched.
+        code_lines: f64,
     },
     /// Wave streams: the traffic follows from locality and the size of the L2.
     Streams {
@@ -71,8 +80,8 @@ pub(crate) struct Locality {
     pub extent: Bytes,
     /// The pages that the requests in flight fall on.
     pub pages: Bytes,
-    /// The mean length of a run of consecutive lines.
-    pub run: Bytes,
+    /// The share of lines that are scattered or that follow a gap.
+    pub isolated: f64,
     /// The share of written sectors that are written in part only.
     pub partial_writes: f64,
     /// Buffers, or far-apart parts of one, that a wave streams from or to memory.

@@ -67,7 +67,9 @@ impl Lattice {
             left -= back * step;
             distance += back * i128::from(axis.pitch);
         }
-        u64::try_from(distance).ok().filter(|&distance| distance > 0)
+        u64::try_from(distance)
+            .ok()
+            .filter(|&distance| distance > 0)
     }
 }
 
@@ -147,9 +149,17 @@ impl<'a> Search<'a> {
         let mut steps = Vec::new();
         for &(pitch, count) in axes {
             let is_first = (workgroup / pitch).is_multiple_of(count);
-            let start = if is_first { workgroup + pitch } else { workgroup };
+            let start = if is_first {
+                workgroup + pitch
+            } else {
+                workgroup
+            };
             let length = count;
-            let axis = Axis { start, pitch, length };
+            let axis = Axis {
+                start,
+                pitch,
+                length,
+            };
             steps.extend(self.ramp(axis, 0, site)?.map(|ramp| (ramp.step, axis)));
         }
         steps.sort_by_key(|(step, _)| Reverse(step.abs()));

@@ -193,6 +193,10 @@ impl Totals {
             .sum();
         let reused = self.histogram.lines_reused(scale.workgroups);
         locality.extent = regular_extent;
+        // A run also starts where another workgroup's ends, which leaves no gap in a dense array.
+        let dense = scale.line * self.histogram.first().touched.max(reused)
+            / regular_extent.max(scale.line);
+        let mut isolated = self.runs * (2.0 * (1.0 - dense)).clamp(0.0, 1.0);
         for &(scatter, lines) in self.scattered.values() {
             self.histogram
                 .add_scattered(scatter, lines, scale.line, scale.workgroups);
@@ -200,7 +204,7 @@ impl Totals {
             locality.extent += region;
             locality.pages += region;
             self.lines += lines.touched;
-            self.runs += lines.touched;
+            isolated += lines.touched;
         }
         let mut first = self.histogram.first();
         first.fetched = first
@@ -216,7 +220,7 @@ impl Totals {
             first,
             reuses: self.histogram.reuses(&scale),
             footprint: scale.footprint,
-            run: scale.line * (self.lines / self.runs.max(f64::MIN_POSITIVE)).max(1.0),
+            isolated: isolated / self.lines.max(f64::MIN_POSITIVE),
             partial_writes: self.partial_sectors / self.sectors.max(f64::MIN_POSITIVE),
             ..locality
         }

@@ -59,7 +59,7 @@ pub(super) fn refuse_target(from: &Device, to: &Device) -> Result<()> {
 
 /// What a dispatch's recording lacks, if that hides the effect of a key.
 pub(super) fn lack(key: &Key, job: &Job, demand: &Demand) -> Option<&'static str> {
-    let (Origin::Profile { l2, dram }, Some(dispatch)) = (&demand.origin, &job.recorded) else {
+    let (Origin::Profile { l2, dram, .. }, Some(dispatch)) = (&demand.origin, &job.recorded) else {
         return None;
     };
     let lacks = |some: &[WorkCounter]| {

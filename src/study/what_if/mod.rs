@@ -200,9 +200,6 @@ fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
         remarks.extend(carry::assumptions(demand, &job.device, target));
     }
     remarks.extend(cautions(dispatch, before, plan).map(str::to_owned));
-    if !plan.keys.is_empty() {
-        after.unvalidated.push("changed device parameters");
-    }
     if plan.change.alters_kernels() {
         after.unvalidated.push("changed registers or LDS");
     }

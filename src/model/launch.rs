@@ -1,0 +1,52 @@
+//! Starting a dispatch: its fixed cost, the dispatcher's rate, and the first fetch of its code.
+//!
+//! One dispatcher hands out workgroups, and each shader engine starts waves. Workgroups go to the
+//! compute units in turn, so the busiest gets the count rounded up.
+//!
+//! Blind spots: the fixed cost depends on the host, which holds the kernel's arguments; a kernel's
+//! first use can take several microseconds more than its counters tell.
+
+use super::Occupancy;
+use super::queueing::Rounds;
+use crate::device::Device;
+use crate::units::{Cycles, Nanoseconds};
+use crate::work::{Launch, LaunchKind};
+
+pub(super) fn rounds(launch: &Launch, occupancy: Occupancy, device: &Device) -> Rounds {
+    let workgroups = launch.workgroup_count().div_ceil(device.chip.cus.into()) as f64;
+    let slots = f64::from(device.cu.simds * device.cu.wave_slots) * device.cu.usable_slots;
+    let usable = (slots / f64::from(launch.waves_per_workgroup())).max(1.0);
+    Rounds {
+        workgroups,
+        resident: workgroups
+            .min(occupancy.workgroups_per_cu.into())
+            .min(usable),
+    }
+}
+
+/// Clocks that it takes to start every wave.
+pub(super) fn dispatch_busy(launch: &Launch, device: &Device) -> Cycles {
+    let per_engine = launch.waves() / f64::from(device.chip.shader_engines);
+    (device.launch.workgroup_interval * launch.workgroup_count() as f64)
+        .max(device.launch.wave_interval * per_engine)
+}
+
+/// Clocks for which the first waves wait while the instruction caches take in `lines` in all.
+pub(super) fn code_fetch(lines: f64, launch: &Launch, device: &Device) -> Cycles {
+    let caches = device.chip.cus.div_ceil(device.cu.per_code_cache.max(1));
+    device.launch.code_fetch * lines / launch.workgroup_count().min(caches.into()) as f64
+}
+
+/// The duration of a dispatch whose waves take `running`.
+pub(crate) fn with_overhead(
+    running: Nanoseconds,
+    kind: LaunchKind,
+    device: &Device,
+) -> Nanoseconds {
+    let launch = &device.launch;
+    match kind {
+        LaunchKind::Cold => running + launch.warm + launch.cold_extra,
+        LaunchKind::Warm => running + launch.warm,
+        LaunchKind::Queued => (running + launch.queued).max(launch.queue_interval),
+    }
+}

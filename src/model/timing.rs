@@ -1,0 +1,130 @@
+//! The timing equations: each unit's busy time and the life of a workgroup, joined.
+//!
+//! Under load the clock slows, in proportion to how busy the arithmetic units are. That depends
+//! on the time, so the two are solved together.
+
+use super::latency::Life;
+use super::load::Load;
+use super::queueing::{Rounds, overlap};
+use super::{Occupancy, PerUnit, Unit, dram, issue, l1, l2, launch};
+use crate::device::Device;
+use crate::units::{Cycles, Nanoseconds};
+use crate::work::{Demand, Launch, LaunchKind, Origin};
+use crate::{Error, Result};
+
+/// Each step brings the clock over ten times nearer its final value.
+const CLOCK_STEPS: usize = 3;
+
+/// A launch, timed. Clocks are those of the peak frequency.
+pub(super) struct Timing<'a> {
+    pub load: Load<'a>,
+    pub occupancy: Occupancy,
+    pub rounds: Rounds,
+    pub life: Life,
+    /// For a unit of a compute unit, that of the busiest one.
+    pub busy: PerUnit<Cycles>,
+    /// How much longer a clock is than at the peak frequency.
+    pub stretch: f64,
+    /// From the first wave's launch to the last wave's end.
+    pub running: Cycles,
+    pub time: Nanoseconds,
+}
+
+impl<'a> Timing<'a> {
+    pub fn of(demand: &'a Demand, device: &Device, kind: LaunchKind) -> Result<Self> {
+        let launch = &demand.launch;
+        let occupancy = Occupancy::of_launch(device, launch);
+        if occupancy.workgroups_per_cu == 0 {
+            let obstacle = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources);
+            return Err(Error::CannotLaunch(obstacle.unwrap_or_default()));
+        }
+        let load = Load::of(demand, device, kind);
+        let rounds = launch::rounds(launch, occupancy, device);
+        let mut timing = Self {
+            life: Life::of(&load, launch, l1::busy(&load.l1, device), device)?,
+            busy: busy_times(&load, launch, rounds, device, kind)?,
+            load,
+            occupancy,
+            rounds,
+            stretch: 1.0,
+            running: Cycles(0.0),
+            time: Nanoseconds(0.0),
+        };
+        timing.settle_clock(device);
+        if let Origin::Profile { code_lines, .. } = demand.origin {
+            timing.running += launch::code_fetch(code_lines, launch, device);
+        }
+        if demand.is_partial() {
+            timing.running = timing.running * (1.0 + device.profile.unseen_work);
+        }
+        timing.time = launch::with_overhead(timing.running.at(device.chip.clock), kind, device);
+        Ok(timing)
+    }
+
+    pub fn arithmetic(&self) -> Cycles {
+        self.busy[Unit::Valu].max(self.busy[Unit::Matrix])
+    }
+
+    /// The busy times of the units that run on the compute units' clock, joined.
+    pub fn on_chip(&self, dispatch: Cycles, device: &Device) -> Cycles {
+        let [scalar, lds, l1, l2] =
+            [Unit::Scalar, Unit::Lds, Unit::L1, Unit::L2].map(|unit| self.busy[unit]);
+        let units = [self.arithmetic(), scalar, lds, l1, l2, dispatch];
+        overlap(device.queueing.units, units)
+    }
+
+    /// The time that the waves take at the present clock.
+    pub fn joined(&self, on_chip: Cycles, device: &Device) -> Cycles {
+        let busy = overlap(
+            device.queueing.units,
+            [on_chip * self.stretch, self.busy[Unit::Dram]],
+        );
+        (self.rounds).time(
+            busy,
+            self.life.whole * self.stretch,
+            device.queueing.latency,
+        )
+    }
+
+    fn settle_clock(&mut self, device: &Device) {
+        let on_chip = self.on_chip(self.busy[Unit::Dispatch], device);
+        let (droop, arithmetic) = (device.chip.clock_droop, self.arithmetic());
+        self.running = self.joined(on_chip, device);
+        if droop == 0.0 || arithmetic.0 == 0.0 {
+            return;
+        }
+        for _ in 0..CLOCK_STEPS {
+            self.stretch = 1.0 + droop * (arithmetic * self.stretch / self.running);
+            self.running = self.joined(on_chip, device);
+        }
+    }
+}
+
+fn busy_times(
+    load: &Load<'_>,
+    launch: &Launch,
+    rounds: Rounds,
+    device: &Device,
+    kind: LaunchKind,
+) -> Result<PerUnit<Cycles>> {
+    let workgroups = launch.workgroup_count() as f64;
+    let share = rounds.workgroups / workgroups;
+    let simds = f64::from(device.cu.simds);
+    let (vector, matrix) = issue::simd_cycles(&load.issued, device)?;
+    let mut busy = PerUnit::default();
+    busy[Unit::Dispatch] = launch::dispatch_busy(launch, device);
+    busy[Unit::Valu] = vector * share / simds;
+    busy[Unit::Matrix] = matrix * share / simds;
+    busy[Unit::Scalar] = issue::scalar_cycles(&load.issued) * share;
+    busy[Unit::Lds] = device.lds.bank_busy * load.issued.lds_turns * share;
+    busy[Unit::L1] = l1::busy(&load.l1, device) * share;
+    busy[Unit::L2] = l2::busy(load, device);
+
+    let resident = (rounds.resident * f64::from(device.chip.cus) / workgroups).min(1.0);
+    let trips_per_wave = ((load.waits.loads + load.waits.stores) / launch.waves()).max(1.0);
+    let in_flight = (load.dram.read + load.dram.written) * resident / trips_per_wave;
+    let memory = (load.pattern.busy(load.dram, in_flight, device))
+        .max(dram::cache_busy(load.fabric, device));
+    busy[Unit::Dram] = (memory + dram::ramp(memory, kind, device)).at(device.chip.clock);
+    Ok(busy)
+}
