@@ -9,7 +9,7 @@ const MAX_DEMANGLED_BYTES: usize = 1 << 16;
 
 /// Each profiler marks the kernel descriptor's symbol in its own way.
 pub(crate) fn without_descriptor_suffix(name: &str) -> &str {
-    let mut suffixes = ["[clone .kd]", "(.kd)", ".kd"].into_iter();
+    let mut suffixes = ["[clone .kd]", "(.kd)", "(kd)", ".kd"].into_iter();
     let bare = suffixes.find_map(|suffix| name.strip_suffix(suffix));
     bare.unwrap_or(name).trim_end()
 }

@@ -2,12 +2,12 @@
 
 use super::document::Document;
 use super::groups::{self, Listing};
+use super::ranks::{self, Rank};
 use super::row::PredictedRow;
 use super::text::duration;
 use super::{launch, plain};
 use crate::device::Device;
 use crate::study::{Forecast, Row};
-use crate::units::Nanoseconds;
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -32,37 +32,54 @@ impl Document for Forecast {
         Some(self.engine.name())
     }
 
+    fn summary(&self) -> impl Serialize {
+        let ranks = ranks::of(&self.rows);
+        Summary { ranks }
+    }
+
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         match &self.rows[..] {
             [row] => launch::write(row, out)?,
             rows => {
-                writeln!(out, "{}{}\n", plain(&groups::overview(rows)), totals(rows))?;
-                if let Some(changes) = rows
-                    .first()
-                    .and_then(|row| groups::overrides(&row.job.device))
-                {
-                    writeln!(out, "with {changes}\n")?;
-                }
-                Listing::new(rows, MOST_LINES).write(out)?;
+                writeln!(out, "{}{}", plain(&groups::overview(rows)), totals(rows))?;
+                write_rows(rows, MOST_LINES, out)?;
             }
         }
-        for (index, note) in groups::unvalidated(&self.rows).iter().enumerate() {
-            writeln!(
-                out,
-                "{}unvalidated: {note}",
-                if index == 0 { "\n" } else { "" }
-            )?;
-        }
-        Ok(())
+        write_unvalidated(&self.rows, out)
     }
 }
 
-/// The time of a whole run, as far as every dispatch has one.
+#[derive(Serialize)]
+struct Summary<'a> {
+    ranks: Vec<Rank<'a>>,
+}
+
+/// The time of a run on one GPU, as far as every dispatch has one.
 fn totals(rows: &[Row]) -> String {
-    let total = |time: fn(&Row) -> Option<Nanoseconds>, kind| {
-        let sum: Option<Nanoseconds> = rows.iter().map(time).sum();
-        let sum = sum.filter(|_| groups::is_a_run(rows));
-        sum.map_or(String::new(), |sum| format!(", {} {kind}", duration(sum)))
+    let [only] = &ranks::of(rows)[..] else {
+        return String::new();
     };
-    total(Row::predicted, "predicted") + &total(|row| row.job.measured, "measured")
+    let totals = [
+        (only.predicted_ns, "predicted"),
+        (only.measured_ns, "measured"),
+    ];
+    let told = totals.map(|(time, kind)| Some(format!(", {} {kind}", duration(time?))));
+    told.into_iter().flatten().collect()
+}
+
+/// Changes to the device, up to `most` kernels, and the ranks.
+pub(super) fn write_rows(rows: &[Row], most: usize, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(changes) = groups::overrides(rows) {
+        writeln!(out, "with {changes}")?;
+    }
+    writeln!(out)?;
+    Listing::new(rows, most).write(out)?;
+    ranks::table(rows).map_or(Ok(()), |table| writeln!(out, "\n{table}"))
+}
+
+pub(super) fn write_unvalidated(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
+    match &groups::unvalidated(rows)[..] {
+        [] => Ok(()),
+        notes => writeln!(out, "\nunvalidated: {}", notes.join("\nunvalidated: ")),
+    }
 }

@@ -3,7 +3,7 @@
 use super::limit;
 use super::table::Table;
 use super::text::{bytes, count, counted, duration, or_unknown, percent, signed_percent};
-use crate::device::{Device, Parameter};
+use crate::device::Parameter;
 use crate::study::group::Group;
 use crate::study::{Job, Row, names};
 use crate::units::Nanoseconds;
@@ -130,7 +130,8 @@ pub(super) fn unvalidated(rows: &[Row]) -> Vec<String> {
 }
 
 /// The parameters that the user changed, and the peaks that follow from them.
-pub(super) fn overrides(device: &Device) -> Option<String> {
+pub(super) fn overrides(rows: &[Row]) -> Option<String> {
+    let device = &rows.first()?.job.device;
     let changed = device.parameters().filter(Parameter::is_overridden);
     let changed: Vec<_> = changed
         .map(|one| format!("{}={}", one.key, one.value))

@@ -75,7 +75,7 @@ fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
         ("time", Some(or_unknown(answer, time))),
         ("measured", measured),
         ("limited by", answer.map(limit::sentence)),
-        ("device with", groups::overrides(&job.device)),
+        ("device with", groups::overrides(std::slice::from_ref(row))),
         ("launch", launch),
         (
             "occupancy",

@@ -15,6 +15,7 @@ mod limit;
 mod listing;
 mod occupancy;
 mod perfetto;
+mod ranks;
 mod roofline;
 mod row;
 mod sweep;

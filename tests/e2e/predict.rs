@@ -169,3 +169,19 @@ fn a_table_reads_alike_in_any_case_and_order_of_columns() {
     let twice = folder.file("t.csv", "device,kernel,n,N\nmi210,copy,64,128\n");
     assert!(refusal(&["predict", &twice]).contains("t.csv:1: has two columns for `n`"));
 }
+
+#[test]
+fn each_rank_gets_its_own_total() {
+    let folder = Scratch::new();
+    folder.file("rank0.csv", profile(&[("k", 20_000), ("k", 21_000)]));
+    folder.file("rank1.csv", profile(&[("k", 50_000)]));
+    let args = ["predict", &folder.path(""), "--device", "mi210"];
+    let output = json(&args);
+    let ranks = &output["summary"]["ranks"];
+    assert_eq!(
+        [&ranks[0]["measured_ns"], &ranks[1]["measured_ns"]],
+        [41_000.0, 50_000.0]
+    );
+    assert_eq!(ranks[1]["predicted_ns"], output["rows"][2]["predicted_ns"]);
+    assert!(text(&args).contains("41.00 µs"));
+}

@@ -6,8 +6,10 @@ mod page;
 mod tables;
 
 use super::document::Document;
-use super::groups::{self, Listing};
+use super::forecast::{write_rows, write_unvalidated};
+use super::groups;
 use super::plain;
+use super::ranks::{self, Rank};
 use super::row::PredictedRow;
 use crate::device::Device;
 use crate::study::{Comparison, CounterErrors, Provenance, Score, Validation};
@@ -43,6 +45,7 @@ struct CaseSummary<'a> {
     #[serde(flatten)]
     score: &'a Score,
     counters: &'a [CounterErrors],
+    ranks: Vec<Rank<'a>>,
 }
 
 impl Document for Validation {
@@ -76,6 +79,7 @@ impl Document for Validation {
             provenance: &case.provenance,
             score: &case.score,
             counters: &case.counters,
+            ranks: ranks::of(&case.forecast.rows),
         });
         Summary {
             score: &self.score,
@@ -116,20 +120,16 @@ fn write_case(case: &Comparison, is_alone: bool, out: &mut dyn Write) -> io::Res
     if let Some(card) = &case.provenance.card {
         writeln!(out, "{}", plain(card))?;
     }
-    if let Some(changes) = rows
-        .first()
-        .and_then(|row| groups::overrides(&row.job.device))
-    {
-        writeln!(out, "with {changes}")?;
-    }
-    Listing::new(rows, if is_alone { MOST_LINES.0 } else { MOST_LINES.1 }).write(out)?;
+    write_rows(
+        rows,
+        if is_alone { MOST_LINES.0 } else { MOST_LINES.1 },
+        out,
+    )?;
     if is_alone && !case.counters.is_empty() {
         writeln!(out, "\n{}", tables::counters(case))?;
     } else if let Some(sentence) = tables::counters_in_brief(case) {
         writeln!(out, "{sentence}")?;
     }
-    for note in groups::unvalidated(rows) {
-        writeln!(out, "unvalidated: {note}")?;
-    }
+    write_unvalidated(rows, out)?;
     writeln!(out)
 }

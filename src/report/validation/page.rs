@@ -6,6 +6,7 @@ use crate::device::Device;
 use crate::report::document::Document;
 use crate::report::groups::{self, Listing};
 use crate::report::html::Page;
+use crate::report::ranks;
 use crate::report::table::Table;
 use crate::report::text::{count, counted, figures, or_unknown};
 use crate::study::{Basis, Comparison, Errors, Row, Validation};
@@ -120,11 +121,7 @@ fn input(page: &mut Page, case: &Comparison, short_name: &str) {
             "Predicted",
             Some(format!("{}, {}", groups::overview(rows), basis(rows))),
         ),
-        (
-            "Device with",
-            rows.first()
-                .and_then(|row| groups::overrides(&row.job.device)),
-        ),
+        ("Device with", groups::overrides(rows)),
         ("Time", time_in_brief(case)),
         ("Counters", tables::counters_in_brief(case)),
         ("Credit", case.provenance.credit.clone()),
@@ -163,6 +160,9 @@ fn input(page: &mut Page, case: &Comparison, short_name: &str) {
         ..=OPEN_LINES => page.table(table),
         lines => page.folded(format!("{order}: {lines}{rest}"), table),
     };
+    if let Some(table) = ranks::table(rows) {
+        page.folded("Ranks and GPUs", table);
+    }
     page.folded("Counters", tables::counters(case));
 }
 
