@@ -58,9 +58,7 @@ pub struct InputFlags {
 
 impl InputFlags {
     pub fn options(&self) -> Result<Options> {
-        let reading = ReadOptions::default().counters(|_| false);
-        let mut options = (self.device.options()?).reading(reading.progress(progress("reading")));
-        options = options.progress(progress("predicting"));
+        let mut options = reading(self.device.options()?).progress(progress("predicting"));
         for (name, value) in &self.param {
             options = options.param(name, value);
         }
@@ -72,6 +70,12 @@ impl InputFlags {
         }
         self.compiled.apply(options)
     }
+}
+
+/// Reads traces with a progress bar, keeping only the counters that predictions rest on.
+pub fn reading(options: Options) -> Options {
+    let work_only = ReadOptions::default().counters(|_| false);
+    options.reading(work_only.progress(progress("reading")))
 }
 
 pub fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {

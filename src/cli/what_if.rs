@@ -1,26 +1,33 @@
 //! `wavecast what-if`.
 
 use super::Outcome;
-use super::flags::{InputFlags, html_file, open_device};
+use super::flags::{assignment, html_file, open_device, reading};
 use super::output::Output;
 use clap::Args;
 use std::path::PathBuf;
-use wavecast::study::{Change, Run, Workload};
-use wavecast::write_file;
+use wavecast::study::{Change, Options, Run, Workload};
+use wavecast::{LaunchKind, Result, write_file};
 
 /// Predict a recorded run on other hardware, and rank what to improve
 #[derive(Args)]
-#[command(
-    mut_arg("device", |arg| arg.help("The device that recorded the trace, where the trace does not say")),
-    mut_arg("set", |arg| arg.help("Change a parameter of the device to run on, absolutely or by factor (cus=2x)")),
-    mut_arg("param", |arg| arg.hide(true))
-)]
 pub struct WhatIf {
     /// A profile (file or folder) or a validation case
     trace: PathBuf,
+    /// The device that recorded the trace, where the trace does not say
+    #[arg(long, value_name = "NAME|FILE")]
+    device: Option<String>,
     /// The device to run on: a shipped one or a device file
     #[arg(long, value_name = "NAME|FILE")]
     to: Option<String>,
+    /// Change a parameter of the device to run on, absolutely or by factor (cus=2x)
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Keep only the kernels whose name holds this text
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Take every dispatch as a process's first, a repeated one, or one of many back to back
+    #[arg(long, value_name = "cold|warm|queued")]
+    launch: Option<LaunchKind>,
     /// Give each kernel this many vector registers; choose kernels with --kernel
     #[arg(long, value_name = "COUNT")]
     vgprs: Option<u32>,
@@ -34,15 +41,13 @@ pub struct WhatIf {
     #[arg(long, value_name = "FILE.html", value_parser = html_file)]
     report: Option<PathBuf>,
     #[command(flatten)]
-    flags: InputFlags,
-    #[command(flatten)]
     output: Output,
 }
 
 impl WhatIf {
-    pub fn run(mut self) -> Outcome {
-        let change = self.take_change()?;
-        let run = Run::new(Workload::open(&self.trace, &self.flags.options()?)?)?;
+    pub fn run(self) -> Outcome {
+        let change = self.change()?;
+        let run = Run::new(Workload::open(&self.trace, &self.options()?)?)?;
         let answer = run.what_if(&change)?;
         if let Some(path) = &self.report {
             write_file(path, answer.to_html().as_bytes())?;
@@ -50,14 +55,24 @@ impl WhatIf {
         self.output.print(&answer)
     }
 
-    /// Takes `--set` out of the flags, since it changes the target and not the recorded device.
-    fn take_change(&mut self) -> wavecast::Result<Change> {
+    fn options(&self) -> Result<Options> {
+        let mut options = reading(Options::default());
+        if let Some(name) = &self.device {
+            options = options.device(open_device(name)?);
+        }
+        if let Some(name) = &self.kernel {
+            options = options.kernel(name);
+        }
+        Ok(self.launch.into_iter().fold(options, Options::launch))
+    }
+
+    fn change(&self) -> Result<Change> {
         let mut change = Change::default();
         if let Some(name) = &self.to {
             change = change.to(open_device(name)?);
         }
-        for (key, value) in self.flags.device.set.drain(..) {
-            change = change.set(&key, &value);
+        for (key, value) in &self.set {
+            change = change.set(key, value);
         }
         change = self.vgprs.into_iter().fold(change, Change::vgprs);
         change = self.agprs.into_iter().fold(change, Change::agprs);

@@ -150,7 +150,7 @@ fn the_simulator_has_its_own_keys_fitted() {
         "--device",
         "mi210",
         "--param",
-        "n=1048576",
+        "n=2097152",
         "--engine",
         "sim",
         "--set",
@@ -159,7 +159,7 @@ fn the_simulator_has_its_own_keys_fitted() {
     let time = &narrow["rows"][0]["predicted_ns"];
     std::fs::write(
         &table,
-        format!("device,kernel,n,time_ns\nmi210,stream-read,1048576,{time}\n"),
+        format!("device,kernel,n,time_ns\nmi210,stream-read,2097152,{time}\n"),
     )
     .unwrap();
     let flags = ["--engine", "sim", "--quick", "--set", "sim.l2_misses=50"];
