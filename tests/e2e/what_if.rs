@@ -64,6 +64,7 @@ fn what_needs_addresses_is_refused() {
         "l2.hash=none",
         "l1.line_bytes=128",
         "tlb.reach_mib=2x",
+        "llc.size_mib=256",
     ] {
         let message = refusal(&asking(PROFILE, &["--set", change]));
         assert!(message.contains("kernel description"), "{message}");

@@ -13,7 +13,7 @@ use serde::Serialize;
 use std::io::{self, Write};
 
 /// The most kernels in a terminal's table.
-const MOST_LINES: usize = 25;
+const MOST_LINES: usize = 15;
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -137,7 +137,11 @@ impl Document for WhatIf {
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}\n", tables::question(self))?;
-        tables::kernels(self, MOST_LINES).write(out)?;
+        tables::times(self, MOST_LINES).write(out)?;
+        let limits = tables::limits(self, MOST_LINES);
+        if !limits.is_empty() {
+            writeln!(out, "\n{limits}")?;
+        }
         writeln!(out, "\n{}", tables::verdict(self))?;
         let levers = tables::levers(self);
         if !levers.is_empty() {

@@ -30,11 +30,13 @@ impl WhatIf {
         page.tiles(self.total.into_iter().flat_map(tiles))
             .text(tables::verdict(self))
             .notes(&self.warnings);
-        let Listing { table, rest } = tables::kernels(self, MOST_LINES);
+        let Listing { table, rest } = tables::times(self, MOST_LINES);
         page.section("Kernels")
             .charts(times_chart(self))
             .table(table)
             .notes(rest);
+        page.section("Limits")
+            .table(tables::limits(self, MOST_LINES));
         page.section("Roofline");
         let rooflines = rooflines(self);
         if rooflines.is_empty() {
@@ -82,7 +84,7 @@ fn times_chart(study: &WhatIf) -> Option<Chart> {
     let x = Axis::linear("Time of all dispatches")
         .quantity(Quantity::Time)
         .including(0.0);
-    let chart = Chart::new("The longest kernels", x, Axis::categories("", names));
+    let chart = bar_chart("The longest kernels", x, names);
     Some(
         chart
             .add(bars("before", |times| times.baseline))
@@ -123,5 +125,11 @@ fn levers_chart(study: &WhatIf) -> Option<Chart> {
         .into_iter()
         .enumerate()
         .map(|(place, gain)| (gain, place as f64));
-    Some(Chart::new("What 10% buys", x, Axis::categories("", keys)).add(Series::bars("", bars)))
+    Some(bar_chart("What 10% buys", x, keys).add(Series::bars("", bars)))
+}
+
+/// As wide as the page, and as tall as its bars need.
+fn bar_chart(title: &str, x: Axis, names: Vec<impl Into<String>>) -> Chart {
+    let height = 110 + 32 * names.len() as u32;
+    Chart::new(title, x, Axis::categories("", names)).size(1100, height)
 }

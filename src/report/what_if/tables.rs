@@ -49,8 +49,8 @@ pub(super) fn speedup_range(times: Times) -> String {
     format!("{least:.2} to {most:.2}")
 }
 
-/// The longest kernels.
-pub(super) fn kernels(study: &WhatIf, most: usize) -> Listing {
+/// The times of the longest kernels.
+pub(super) fn times(study: &WhatIf, most: usize) -> Listing {
     let mut table = Table::new(&[
         "kernel",
         ">grid",
@@ -58,39 +58,43 @@ pub(super) fn kernels(study: &WhatIf, most: usize) -> Listing {
         ">before",
         ">after",
         ">speed-up",
-        "80% interval",
-        ">waves/CU",
-        "was",
-        "now limited by",
+        ">80% interval",
     ]);
     for kernel in study.kernels.iter().take(most) {
-        let row = &study.rows[kernel.typical];
-        let (before, after) = (row.before.as_ref(), row.after.as_ref());
-        let [held, holds] = [before, after]
-            .map(|side| or_unknown(side, |side| side.occupancy.waves_per_cu.to_string()));
+        let job = &study.rows[kernel.typical].job;
+        let before = kernel.times.map(|times| times.baseline).or(kernel.measured);
         table.add([
-            label(&row.job),
-            or_unknown(row.job.shape().grid, |grid| count(grid as f64)),
-            kernel.dispatches.to_string(),
-            or_unknown(
-                kernel.times.map(|times| times.baseline).or(kernel.measured),
-                duration,
-            ),
+            label(job),
+            or_unknown(job.shape().grid, |grid| count(grid as f64)),
+            count(kernel.dispatches as f64),
+            or_unknown(before, duration),
             or_unknown(kernel.times, |times| duration(times.predicted)),
             or_unknown(kernel.times, speedup),
             or_unknown(kernel.times, speedup_range),
-            if held == holds {
-                held
-            } else {
-                format!("{held} → {holds}")
-            },
-            or_unknown(before, |before| before.bound.to_string()),
-            or_unknown(after, limit::sentence),
         ]);
     }
     let rest = study.kernels.len().saturating_sub(most);
-    let rest = (rest > 0).then(|| format!("and {} shorter ones", count(rest as f64)));
+    let rest = (rest > 0).then(|| format!("and {} more", count(rest as f64)));
     Listing { table, rest }
+}
+
+/// What limits the same kernels, of those that the model can tell.
+pub(super) fn limits(study: &WhatIf, most: usize) -> Table {
+    let mut table = Table::new(&["kernel", ">waves/CU", "was", "now limited by"]);
+    for kernel in study.kernels.iter().take(most) {
+        let row = &study.rows[kernel.typical];
+        let (Some(before), after) = (&row.before, row.after.as_ref()) else {
+            continue;
+        };
+        let held = before.occupancy.waves_per_cu;
+        let waves = match after.map(|after| after.occupancy.waves_per_cu) {
+            Some(holds) if holds != held => format!("{held} → {holds}"),
+            _ => held.to_string(),
+        };
+        let now = after.map_or("no answer".to_owned(), limit::sentence);
+        table.add([label(&row.job), waves, before.bound.to_string(), now]);
+    }
+    table
 }
 
 /// The levers that buy something, each with its speed-up.

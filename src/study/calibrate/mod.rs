@@ -197,6 +197,7 @@ impl Calibrator {
         if self.quick || !is_possible {
             return HeldOut::none(data);
         }
+        warnings.extend(record::earlier_sight(&self.start, fit.variables, data));
         let done = |fold: usize| (self.progress)(1 + fold as u64, 1 + folds);
         done(0);
         HeldOut::measure(data, fit, &self.start, &solution.verdicts, done)

@@ -3,8 +3,27 @@
 use super::Estimate;
 use super::data::Data;
 use super::score::Ratios;
+use super::variable::Variable;
 use crate::device::{Device, Evidence, MAX_FINGERPRINTS, Spread};
 use std::sync::Arc;
+
+/// A warning if values that are not fitted now were fitted to some of these measurements before.
+pub(super) fn earlier_sight(start: &Device, variables: &[Variable], data: &Data) -> Option<String> {
+    let is_fitted_now = |key| variables.iter().any(|variable| variable.key.name == key);
+    let kept = (start.parameters()).find(|known| known.is_fitted() && !is_fitted_now(known.key))?;
+    let seen = data
+        .observations
+        .iter()
+        .filter(|observation| observation.job.is_seen_by_fit())
+        .count();
+    (seen > 0).then(|| {
+        format!(
+            "{seen} rows were seen by the earlier fit that gave values such as `{}`, so their \
+             held-out errors are too kind",
+            kept.key
+        )
+    })
+}
 
 /// Records the measurements that the fitted values rest on. Returns a warning if they do not fit.
 pub(super) fn note_seen(

@@ -7,7 +7,13 @@ use crate::work::{Demand, Origin};
 use crate::{Error, Result};
 
 /// Timing keys that act only on traffic that is worked out from addresses.
-const FOLLOW_ADDRESSES: [&str; 3] = ["l2.drift", "l2.dirty_share", "tlb."];
+const FOLLOW_ADDRESSES: [&str; 5] = [
+    "l2.drift",
+    "l2.dirty_share",
+    "tlb.",
+    "dram.stream_cost",
+    "dram.isolated_cost",
+];
 
 /// The keys that limit occupancy together with a kernel's registers and LDS.
 const HOLD_RESOURCES: [&str; 3] = ["cu.vgpr", "lds.size", "lds.granule"];
@@ -16,12 +22,16 @@ fn is_among(key: &Key, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| key.name.starts_with(prefix))
 }
 
+/// Whether a key says where data lies, or how much of it a cache holds.
+fn is_layout(key: &Key) -> bool {
+    key.role == Role::Addresses || key.name == "llc.size_mib"
+}
+
 /// Refuses a key whose effect no profile can tell.
 pub(crate) fn refuse_without_addresses(key: &Key) -> Result<()> {
     let cause = match key.role {
         Role::Simulator => "only the simulator reads it, and that needs a kernel's instructions",
-        Role::Addresses => "counters hold no addresses",
-        _ if is_among(key, &FOLLOW_ADDRESSES) => "counters hold no addresses",
+        _ if is_layout(key) || is_among(key, &FOLLOW_ADDRESSES) => "counters hold no addresses",
         _ => return Ok(()),
     };
     let name = key.name;
@@ -36,7 +46,7 @@ pub(super) fn layout_changes<'a>(
     from: &'a Device,
     to: &'a Device,
 ) -> impl Iterator<Item = &'static Key> + 'a {
-    (KEYS.iter()).filter(|key| key.role == Role::Addresses && key.value(from) != key.value(to))
+    (KEYS.iter()).filter(|key| is_layout(key) && key.value(from) != key.value(to))
 }
 
 /// Refuses a target that counters cannot be carried to. A real card of another layout is let
@@ -83,7 +93,7 @@ pub(super) fn lack(key: &Key, job: &Job, demand: &Demand) -> Option<&'static str
         ),
         "l1" => (demand.l1.is_none(), "L1 traffic"),
         "l2" => (l2.is_none() && demand.l1.is_none(), "L2 traffic"),
-        "dram" => (dram.is_none(), "memory traffic"),
+        "dram" | "llc" => (dram.is_none(), "memory traffic"),
         _ => return None,
     };
     is_lacking.then_some(what)

@@ -97,8 +97,8 @@ pub(super) fn assumptions(demand: &Demand, from: &Device, to: &Device) -> Vec<St
     }
     if from.arch() == Arch::Gfx908 && to.arch() != Arch::Gfx908 {
         sentences.push(format!(
-            "counters of {source} hold no instruction mix, so the gains of {target} from packed \
-             single precision and faster matrix instructions are left out"
+            "counters of {source} hold no instruction mix, so slow vector instructions are taken \
+             as double precision, and any gain from packed or faster matrix instructions is left out"
         ));
     }
     sentences

@@ -224,8 +224,8 @@ fn cautions(
         ),
         (
             dispatch.job.evidence(before) == Evidence::PartialProfile,
-            "a unit that was not recorded is taken as idle, so a speed-up of 1 does not show that \
-             a change is useless",
+            "the work of units that were not recorded is a flat allowance, so a speed-up of 1 \
+             does not show that a change is useless",
         ),
         (
             plan.change.alters_kernels(),

@@ -81,9 +81,9 @@ fn lever(key: &'static Key, plan: &Plan<'_>, stands: &[Stand<'_>]) -> Option<Lev
 fn improved(key: &Key, device: &Device) -> Option<Device> {
     let value = device.number(key.name)?;
     let better = match key.unit {
-        // Efficiencies repeat the peak that they scale, and granules are no resource.
+        // Efficiencies repeat the peak that they scale, and granules and knees are no resource.
         "ratio" | "bytes" => return None,
-        _ if key.name.ends_with("granule") => return None,
+        _ if key.name.ends_with("granule") || key.name.starts_with("dram.crowding") => return None,
         "cycles" | "ns" => value / GAIN,
         _ if key.whole => (value * GAIN).round(),
         _ => value * GAIN,
