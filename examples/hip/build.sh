@@ -3,7 +3,9 @@
 set -e
 cd "$(dirname "$0")"
 flags="--offload-arch=${1:-gfx90a} -std=c++17 -O3 -S"
-clang-19 -x hip --offload-device-only -nogpulib -nogpuinc $flags copy.hip -o copy.s
-for name in mixbench stencil streams strides transpose; do
+for name in copy mixbench; do
+  clang-19 -x hip --offload-device-only -nogpulib -nogpuinc $flags "$name.hip" -o "$name.s"
+done
+for name in seismic stencil streams strides transpose; do
   hipcc --cuda-device-only $flags "$name.hip" -o "$name.s"
 done

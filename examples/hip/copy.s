@@ -113,17 +113,17 @@ _Z7vecCopyPdS_S_i:                      ; @_Z7vecCopyPdS_S_i
 	.text
 	.p2alignl 6, 3212836864
 	.fill 256, 4, 3212836864
-	.type	__hip_cuid_2431d1b1e820e081,@object ; @__hip_cuid_2431d1b1e820e081
+	.type	__hip_cuid_e8dafa70e703b16a,@object ; @__hip_cuid_e8dafa70e703b16a
 	.section	.bss,"aw",@nobits
-	.globl	__hip_cuid_2431d1b1e820e081
-__hip_cuid_2431d1b1e820e081:
+	.globl	__hip_cuid_e8dafa70e703b16a
+__hip_cuid_e8dafa70e703b16a:
 	.byte	0                               ; 0x0
-	.size	__hip_cuid_2431d1b1e820e081, 1
+	.size	__hip_cuid_e8dafa70e703b16a, 1
 
 	.ident	"Debian clang version 19.1.7 (3~deb12u1)"
 	.section	".note.GNU-stack","",@progbits
 	.addrsig
-	.addrsig_sym __hip_cuid_2431d1b1e820e081
+	.addrsig_sym __hip_cuid_e8dafa70e703b16a
 	.amdgpu_metadata
 ---
 amdhsa.kernels:

@@ -1,6 +1,7 @@
 	.text
 	.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"
-	.section	.text._Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_,#alloc,#execinstr
+	.amdhsa_code_object_version 5
+	.section	.text._Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_,"axG",@progbits,_Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_,comdat
 	.protected	_Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_ ; -- Begin function _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_
 	.globl	_Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_
 	.p2align	8
@@ -115,16 +116,15 @@ _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_: ; @_Z14benchmark_funcIdLi256ELj8ELj8
 	v_fmac_f64_e32 v[4:5], v[2:3], v[12:13]
 	v_fmac_f64_e32 v[4:5], v[14:15], v[16:17]
 	v_cmp_eq_f64_e32 vcc, -1.0, v[4:5]
-	s_and_saveexec_b64 s[0:1], vcc
+	s_and_saveexec_b64 s[2:3], vcc
 	s_cbranch_execz .LBB0_2
 ; %bb.1:
-	v_mov_b32_e32 v2, 0
-	v_mov_b32_e32 v3, 0xbff00000
+	v_pk_mov_b32 v[2:3], s[0:1], s[0:1] op_sel:[0,1]
 	global_store_dwordx2 v[0:1], v[2:3], off
 .LBB0_2:
 	s_endpgm
-	.section	.rodata,#alloc
-	.p2align	6
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
 	.amdhsa_kernel _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_
 		.amdhsa_group_segment_fixed_size 0
 		.amdhsa_private_segment_fixed_size 0
@@ -136,6 +136,8 @@ _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_: ; @_Z14benchmark_funcIdLi256ELj8ELj8
 		.amdhsa_user_sgpr_kernarg_segment_ptr 1
 		.amdhsa_user_sgpr_dispatch_id 0
 		.amdhsa_user_sgpr_flat_scratch_init 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
 		.amdhsa_user_sgpr_private_segment_size 0
 		.amdhsa_uses_dynamic_stack 0
 		.amdhsa_system_sgpr_private_segment_wavefront_offset 0
@@ -147,6 +149,7 @@ _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_: ; @_Z14benchmark_funcIdLi256ELj8ELj8
 		.amdhsa_next_free_vgpr 22
 		.amdhsa_next_free_sgpr 7
 		.amdhsa_accum_offset 24
+		.amdhsa_reserve_vcc 1
 		.amdhsa_reserve_flat_scratch 0
 		.amdhsa_reserve_xnack_mask 1
 		.amdhsa_float_round_mode_32 0
@@ -165,14 +168,14 @@ _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_: ; @_Z14benchmark_funcIdLi256ELj8ELj8
 		.amdhsa_exception_fp_ieee_inexact 0
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
-	.section	.text._Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_,#alloc,#execinstr
+	.section	.text._Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_,"axG",@progbits,_Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_,comdat
 .Lfunc_end0:
 	.size	_Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_, .Lfunc_end0-_Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_
                                         ; -- End function
-	.section	.AMDGPU.csdata
+	.section	.AMDGPU.csdata,"",@progbits
 ; Kernel info:
-; codeLenInByte = 1048
-; NumSgprs: 9
+; codeLenInByte = 772
+; NumSgprs: 11
 ; NumVgprs: 22
 ; NumAgprs: 0
 ; TotalNumVgprs: 22
@@ -183,7 +186,7 @@ _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_: ; @_Z14benchmark_funcIdLi256ELj8ELj8
 ; LDSByteSize: 0 bytes/workgroup (compile time only)
 ; SGPRBlocks: 1
 ; VGPRBlocks: 2
-; NumSGPRsForWavesPerEU: 9
+; NumSGPRsForWavesPerEU: 11
 ; NumVGPRsForWavesPerEU: 22
 ; AccumOffset: 24
 ; Occupancy: 8
@@ -197,7 +200,7 @@ _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_: ; @_Z14benchmark_funcIdLi256ELj8ELj8
 ; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
 ; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 5
 ; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
-	.section	.text._Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_,#alloc,#execinstr
+	.section	.text._Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_,"axG",@progbits,_Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_,comdat
 	.protected	_Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_ ; -- Begin function _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_
 	.globl	_Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_
 	.p2align	8
@@ -384,39 +387,55 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 .LBB1_9:                                ; =>This Inner Loop Header: Depth=1
 	s_waitcnt vmcnt(0)
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
+	s_add_i32 s0, s0, -16
 	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	v_fma_f32 v4, v4, v4, s2
-	s_sub_i32 s0, s0, 32
 	s_cmp_lg_u32 s0, 0
-	v_fma_f32 v4, v4, v4, s2
+	;;#ASMSTART
+	;;#ASMEND
 	s_cbranch_scc1 .LBB1_9
 ; %bb.10:
 	v_add_co_u32_e32 v6, vcc, 0x1000, v8
@@ -426,39 +445,55 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 .LBB1_11:                               ; =>This Inner Loop Header: Depth=1
 	s_waitcnt vmcnt(0)
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
+	s_add_i32 s0, s0, -16
 	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	v_fma_f32 v5, v5, v5, s2
-	s_sub_i32 s0, s0, 32
 	s_cmp_lg_u32 s0, 0
-	v_fma_f32 v5, v5, v5, s2
+	;;#ASMSTART
+	;;#ASMEND
 	s_cbranch_scc1 .LBB1_11
 ; %bb.12:
 	v_add_co_u32_e32 v6, vcc, 0x1000, v8
@@ -468,39 +503,55 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 .LBB1_13:                               ; =>This Inner Loop Header: Depth=1
 	s_waitcnt vmcnt(0)
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
+	s_add_i32 s0, s0, -16
 	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	v_fma_f32 v6, v6, v6, s2
-	s_sub_i32 s0, s0, 32
 	s_cmp_lg_u32 s0, 0
-	v_fma_f32 v6, v6, v6, s2
+	;;#ASMSTART
+	;;#ASMEND
 	s_cbranch_scc1 .LBB1_13
 ; %bb.14:
 	v_add_co_u32_e32 v10, vcc, 0x1000, v8
@@ -510,39 +561,55 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 .LBB1_15:                               ; =>This Inner Loop Header: Depth=1
 	s_waitcnt vmcnt(0)
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
+	s_add_i32 s0, s0, -16
 	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	v_fma_f32 v7, v7, v7, s2
-	s_sub_i32 s0, s0, 32
 	s_cmp_lg_u32 s0, 0
-	v_fma_f32 v7, v7, v7, s2
+	;;#ASMSTART
+	;;#ASMEND
 	s_cbranch_scc1 .LBB1_15
 ; %bb.16:
 	v_fma_f32 v0, v0, v1, 0
@@ -553,12 +620,12 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 	s_and_saveexec_b64 s[0:1], vcc
 	s_cbranch_execz .LBB1_18
 ; %bb.17:
-	v_mov_b32_e32 v0, -1.0
+	v_mov_b32_e32 v0, s2
 	global_store_dword v[8:9], v0, off
 .LBB1_18:
 	s_endpgm
-	.section	.rodata,#alloc
-	.p2align	6
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
 	.amdhsa_kernel _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_
 		.amdhsa_group_segment_fixed_size 0
 		.amdhsa_private_segment_fixed_size 0
@@ -570,6 +637,8 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 		.amdhsa_user_sgpr_kernarg_segment_ptr 1
 		.amdhsa_user_sgpr_dispatch_id 0
 		.amdhsa_user_sgpr_flat_scratch_init 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
 		.amdhsa_user_sgpr_private_segment_size 0
 		.amdhsa_uses_dynamic_stack 0
 		.amdhsa_system_sgpr_private_segment_wavefront_offset 0
@@ -581,6 +650,7 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 		.amdhsa_next_free_vgpr 12
 		.amdhsa_next_free_sgpr 7
 		.amdhsa_accum_offset 12
+		.amdhsa_reserve_vcc 1
 		.amdhsa_reserve_flat_scratch 0
 		.amdhsa_reserve_xnack_mask 1
 		.amdhsa_float_round_mode_32 0
@@ -599,14 +669,14 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 		.amdhsa_exception_fp_ieee_inexact 0
 		.amdhsa_exception_int_div_zero 0
 	.end_amdhsa_kernel
-	.section	.text._Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_,#alloc,#execinstr
+	.section	.text._Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_,"axG",@progbits,_Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_,comdat
 .Lfunc_end1:
 	.size	_Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_, .Lfunc_end1-_Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_
                                         ; -- End function
-	.section	.AMDGPU.csdata
+	.section	.AMDGPU.csdata,"",@progbits
 ; Kernel info:
-; codeLenInByte = 3500
-; NumSgprs: 9
+; codeLenInByte = 1928
+; NumSgprs: 11
 ; NumVgprs: 12
 ; NumAgprs: 0
 ; TotalNumVgprs: 12
@@ -617,7 +687,7 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 ; LDSByteSize: 0 bytes/workgroup (compile time only)
 ; SGPRBlocks: 1
 ; VGPRBlocks: 1
-; NumSGPRsForWavesPerEU: 9
+; NumSGPRsForWavesPerEU: 11
 ; NumVGPRsForWavesPerEU: 12
 ; AccumOffset: 12
 ; Occupancy: 8
@@ -634,10 +704,17 @@ _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_: ; @_Z14benchmark_funcIfLi256ELj8EL
 	.text
 	.p2alignl 6, 3212836864
 	.fill 256, 4, 3212836864
-	.ident	"Debian clang version 15.0.6"
-	.ident	"Debian clang version 15.0.5"
-	.section	".note.GNU-stack"
+	.type	__hip_cuid_d5b964060ca3c64a,@object ; @__hip_cuid_d5b964060ca3c64a
+	.section	.bss,"aw",@nobits
+	.globl	__hip_cuid_d5b964060ca3c64a
+__hip_cuid_d5b964060ca3c64a:
+	.byte	0                               ; 0x0
+	.size	__hip_cuid_d5b964060ca3c64a, 1
+
+	.ident	"Debian clang version 19.1.7 (3~deb12u1)"
+	.section	".note.GNU-stack","",@progbits
 	.addrsig
+	.addrsig_sym __hip_cuid_d5b964060ca3c64a
 	.amdgpu_metadata
 ---
 amdhsa.kernels:
@@ -653,16 +730,13 @@ amdhsa.kernels:
     .group_segment_fixed_size: 0
     .kernarg_segment_align: 8
     .kernarg_segment_size: 16
-    .language:       OpenCL C
-    .language_version:
-      - 2
-      - 0
     .max_flat_workgroup_size: 1024
     .name:           _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_
     .private_segment_fixed_size: 0
-    .sgpr_count:     9
+    .sgpr_count:     11
     .sgpr_spill_count: 0
     .symbol:         _Z14benchmark_funcIdLi256ELj8ELj8EEvT_PS0_.kd
+    .uniform_work_group_size: 1
     .uses_dynamic_stack: false
     .vgpr_count:     22
     .vgpr_spill_count: 0
@@ -679,16 +753,13 @@ amdhsa.kernels:
     .group_segment_fixed_size: 0
     .kernarg_segment_align: 8
     .kernarg_segment_size: 16
-    .language:       OpenCL C
-    .language_version:
-      - 2
-      - 0
     .max_flat_workgroup_size: 1024
     .name:           _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_
     .private_segment_fixed_size: 0
-    .sgpr_count:     9
+    .sgpr_count:     11
     .sgpr_spill_count: 0
     .symbol:         _Z14benchmark_funcIfLi256ELj8ELj512EEvT_PS0_.kd
+    .uniform_work_group_size: 1
     .uses_dynamic_stack: false
     .vgpr_count:     12
     .vgpr_spill_count: 0
@@ -696,7 +767,7 @@ amdhsa.kernels:
 amdhsa.target:   amdgcn-amd-amdhsa--gfx90a
 amdhsa.version:
   - 1
-  - 1
+  - 2
 ...
 
 	.end_amdgpu_metadata

@@ -89,6 +89,20 @@ fn recorded_dispatches_pair_with_kernels_of_their_names() {
 }
 
 #[test]
+fn a_sweep_varies_the_names_in_arguments_and_sizes() {
+    let points = rows(
+        "sweep examples/hip/strides.s --device mi210 --kernel strided_copy --grid n --workgroup 256 \
+         --arg 2=1<<shift --param n=1048576 --vary shift=0,4",
+    );
+    assert_eq!(number(&points[1]["params"]["shift"]), 4.0);
+    let requests = |point: &Value| number(&point["counters"]["TCP_TCC_READ_REQ_sum"]);
+    assert_eq!(
+        points.iter().map(requests).collect::<Vec<_>>(),
+        [131_072.0, 1_048_576.0]
+    );
+}
+
+#[test]
 fn mistakes_are_refused() {
     let cases = [
         (COPY.to_owned(), "argument 3 (int), which is missing"),
@@ -112,6 +126,7 @@ fn mistakes_are_refused() {
             "predict copy --device mi210 --listing".into(),
             "a listing needs",
         ),
+        (COPY.replace(".s ", ".hip "), "is source code"),
         (
             "validate mixbench-mi210-timestamps --with examples/hip/copy.s".into(),
             "no recorded dispatch",

@@ -5,6 +5,7 @@ mod calibrate;
 mod cases;
 mod catalog;
 mod compiled;
+mod compiled_accuracy;
 mod counters;
 mod hostile_names;
 mod inspect;

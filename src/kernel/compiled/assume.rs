@@ -41,6 +41,8 @@ pub struct Assumptions {
     pub budget: u64,
     /// The dwords that the load on a line returns.
     pub loads: Vec<(u64, Vec<u32>)>,
+    /// Without their lines, the notes on the many kernels of a trace read alike and are told once.
+    pub names_lines: bool,
 }
 
 fn choose<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
@@ -72,6 +74,7 @@ impl Assumptions {
             trips: 8,
             budget: 5_000_000,
             loads: Vec::new(),
+            names_lines: true,
         };
         for (key, value) in settings {
             assumptions
@@ -131,7 +134,7 @@ impl Assumptions {
         Ok(())
     }
 
-    fn sentence(&self, note: Note, lines: &str) -> String {
+    fn sentence(&self, note: Note, place: &str) -> String {
         match note {
             Note::Address => {
                 let span = self
@@ -145,7 +148,7 @@ impl Assumptions {
                     Addresses::Same => "the same in all lanes".into(),
                 };
                 format!(
-                    "addresses depend on loaded data at {lines}: assumed {law} \
+                    "addresses depend on loaded data{place}: assumed {law} \
                      (--assume addresses=random|contiguous|same, --assume span=BYTES)"
                 )
             }
@@ -158,18 +161,18 @@ impl Assumptions {
                     Branches::Skip => "that the guarded code is skipped",
                 };
                 format!(
-                    "a branch depends on loaded data at {lines}: assumed {rule} (--assume branches=likely|enter|skip)"
+                    "a branch depends on loaded data{place}: assumed {rule} (--assume branches=likely|enter|skip)"
                 )
             }
             Note::Trips => format!(
-                "the end of a loop depends on loaded data at {lines}: assumed {} iterations (--assume trips=N)",
+                "the end of a loop depends on loaded data{place}: assumed at most {} iterations (--assume trips=N)",
                 self.trips
             ),
             Note::Retry => {
-                format!("a loop retries an atomic at {lines}: assumed to succeed at once")
+                format!("a loop retries an atomic{place}: assumed to succeed at once")
             }
             Note::Shared => format!(
-                "an address or branch depends on the value loaded at {lines}, which addresses take as 0 \
+                "an address or branch depends on the value loaded{place}, which addresses take as 0 \
                  (--assume LINE=VALUE)"
             ),
         }
@@ -217,7 +220,15 @@ impl Notes {
                 2..=LINES_SHOWN => format!("lines {shown}"),
                 count => format!("lines {shown} and {} more", count - LINES_SHOWN),
             };
-            Some(assumptions.sentence(note, &lines))
+            let is_named = assumptions.names_lines || matches!(note, Note::Shared);
+            Some(assumptions.sentence(
+                note,
+                &if is_named {
+                    format!(" at {lines}")
+                } else {
+                    String::new()
+                },
+            ))
         };
         let notes = [
             Note::Address,

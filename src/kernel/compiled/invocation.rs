@@ -141,13 +141,9 @@ impl Invocation {
         let launch = self.launch(&names)?;
         self.check_bounds(&launch)?;
         let arguments = Arguments::new(kernel, &launch, &self.call.arguments, &names)?;
-        Bound::new(
-            kernel,
-            code,
-            launch,
-            arguments,
-            Assumptions::new(&self.call.assumptions, &names)?,
-        )
+        let mut assumptions = Assumptions::new(&self.call.assumptions, &names)?;
+        assumptions.names_lines = self.recorded.is_empty();
+        Bound::new(kernel, code, launch, arguments, assumptions)
     }
 
     fn launch(&self, names: &[(String, i64)]) -> Result<Launch> {

@@ -1,18 +1,12 @@
 //! Reads the assembly that `hipcc --save-temps` and `clang -S` write.
 
 use super::metadata::Document;
+use super::variables::Variables;
 use super::{Descriptor, Image, Line, Module, architecture, integer, supported};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 use std::sync::Arc;
-
-/// In the image: where variables start, above all code.
-const FIRST_VARIABLE: u64 = 1 << 30;
-/// The distance between variables, whose sizes are not known when they start.
-const VARIABLE_SPACING: u64 = 1 << 20;
-/// Contents of a variable past this many bytes count as loaded data.
-const MAX_CONSTANT_BYTES: usize = 1 << 20;
 
 const CUT_SHORT: &str = "the file ends before its `.amdgpu_metadata`: it is truncated";
 
@@ -109,8 +103,7 @@ struct Reader {
     source_files: FxHashMap<i64, Arc<str>>,
     source: Option<(Arc<str>, u32)>,
     padded: bool,
-    /// The size so far of the variable being read.
-    variable_bytes: u64,
+    variables: Variables,
 }
 
 impl Reader {
@@ -153,17 +146,7 @@ impl Reader {
         let address = match self.section {
             Section::Code => self.next_address(),
             Section::Other => return,
-            Section::Data => {
-                let last = self
-                    .image
-                    .data
-                    .last()
-                    .map_or(FIRST_VARIABLE, |(start, _)| *start);
-                let size = std::mem::take(&mut self.variable_bytes);
-                let address = (last + size + 1).next_multiple_of(VARIABLE_SPACING);
-                self.image.data.push((address, Vec::new()));
-                address
-            }
+            Section::Data => self.variables.start(),
         };
         self.image.symbols.insert(name.to_owned(), address);
     }
@@ -232,7 +215,7 @@ impl Reader {
                 self.instruction(number, &format!("{word} {rest}"));
             }
             _ if word.starts_with(".amdhsa_") => self.describe(&word[8..], rest)?,
-            _ if self.section == Section::Data => self.data(word, rest),
+            _ if self.section == Section::Data => self.variables.add(word, rest),
             _ => {}
         }
         Ok(())
@@ -263,45 +246,6 @@ impl Reader {
             _ => {}
         }
         Ok(())
-    }
-
-    /// Adds to the variable being read. Its contents stop at the first thing that is no number.
-    fn data(&mut self, word: &str, rest: &str) {
-        let numbers = |width: usize| {
-            let values: Option<Vec<i64>> =
-                rest.split(',').map(|value| integer(value.trim())).collect();
-            let bytes = values.map(|values| {
-                values
-                    .iter()
-                    .flat_map(|value| value.to_le_bytes().into_iter().take(width))
-                    .collect::<Vec<u8>>()
-            });
-            (bytes.as_ref().map_or(width, Vec::len) as u64, bytes)
-        };
-        let (size, bytes) = match word {
-            ".byte" => numbers(1),
-            ".short" => numbers(2),
-            ".long" => numbers(4),
-            ".quad" => numbers(8),
-            ".zero" | ".space" => {
-                let size = integer(rest).unwrap_or(0).clamp(0, 1 << 36) as u64;
-                // Leading zeros this long are a variable that the host fills.
-                (size, (size <= 4096).then(|| vec![0; size as usize]))
-            }
-            ".ascii" | ".asciz" => {
-                let mut bytes = unescape(rest);
-                bytes.extend((word == ".asciz").then_some(0));
-                (bytes.len() as u64, Some(bytes))
-            }
-            _ => return,
-        };
-        if let (Some((_, contents)), Some(bytes)) = (self.image.data.last_mut(), bytes)
-            && contents.len() as u64 == self.variable_bytes
-            && contents.len() + bytes.len() <= MAX_CONSTANT_BYTES
-        {
-            contents.extend(bytes);
-        }
-        self.variable_bytes = (self.variable_bytes + size).min(1 << 36);
     }
 
     fn finish(
@@ -342,9 +286,7 @@ impl Reader {
             .filter_map(|name| image.line_at(*image.symbols.get(name)?));
         image.functions = starts.collect();
         image.functions.sort_unstable();
-        image
-            .data
-            .retain(|(_, contents)| contents.iter().any(|&byte| byte != 0));
+        image.data = self.variables.initialised();
         Ok(Ok(Module {
             arch,
             kernels,
@@ -352,31 +294,4 @@ impl Reader {
             image: Ok(Arc::new(image)).into(),
         }))
     }
-}
-
-/// The bytes of a quoted string, in which the compiler writes tables of small numbers.
-fn unescape(quoted: &str) -> Vec<u8> {
-    let text = quoted
-        .strip_prefix('"')
-        .and_then(|text| text.strip_suffix('"'))
-        .unwrap_or_default();
-    let mut bytes = Vec::new();
-    let mut letters = text.bytes();
-    while let Some(letter) = letters.next() {
-        bytes.push(
-            match (letter, (letter == b'\\').then(|| letters.next()).flatten()) {
-                (_, Some(first @ b'0'..=b'3')) => letters
-                    .by_ref()
-                    .take(2)
-                    .fold(first - b'0', |value, digit| value << 3 | digit & 7),
-                (_, Some(b'b')) => 8,
-                (_, Some(b't')) => 9,
-                (_, Some(b'n')) => 10,
-                (_, Some(b'f')) => 12,
-                (_, Some(b'r')) => 13,
-                (_, Some(plain)) | (plain, None) => plain,
-            },
-        );
-    }
-    bytes
 }

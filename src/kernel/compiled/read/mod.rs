@@ -3,7 +3,9 @@
 mod assembly;
 mod metadata;
 mod object;
+mod variables;
 
+pub use assembly::parse;
 pub use metadata::{Argument, Metadata};
 
 use super::isa::integer;
@@ -15,6 +17,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 const MAX_ASSEMBLY_BYTES: u64 = 256 << 20;
+const SOURCE_EXTENSIONS: [&str; 3] = ["hip", "cpp", "cu"];
 
 /// In the image of a file: where a symbol that it does not define is taken to be.
 const UNDEFINED: u64 = 1 << 37;
@@ -199,22 +202,30 @@ fn head(path: &Path) -> Vec<u8> {
     head
 }
 
-/// Whether a file is assembly or a code object, by its extension or its first bytes.
-pub fn is_compiled(path: &Path) -> bool {
+fn has_extension(path: &Path, known: &[&str]) -> bool {
     let extension = path.extension().unwrap_or_default();
-    let head = head(path);
-    ["s", "asm", "co", "hsaco"]
+    known
         .iter()
         .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Whether a file is meant as a compiled kernel, by its extension or its first bytes.
+pub fn is_compiled(path: &Path) -> bool {
+    let head = head(path);
+    has_extension(path, &["s", "asm", "co", "hsaco"])
+        || has_extension(path, &SOURCE_EXTENSIONS)
         || object::is_binary(&head)
         || memchr::memmem::find(&head, b".amdgcn_target").is_some()
 }
 
 pub fn read(path: &Path) -> Result<Vec<Module>> {
+    if has_extension(path, &SOURCE_EXTENSIONS) {
+        let cause = "is source code: compile it with `hipcc --offload-arch=gfx90a --cuda-device-only -O3 -S`, \
+                     and give the assembly";
+        return Err(Error::in_file(path, cause));
+    }
     match object::is_binary(&head(path)) {
         true => object::read(path),
         false => parse(path, &crate::files::read_text(path, MAX_ASSEMBLY_BYTES)?),
     }
 }
-
-pub use assembly::parse;

@@ -78,8 +78,23 @@ fn a_loop_that_ends_on_data_runs_as_often_as_assumed() {
         (&default.trips[..], default.accesses[1].1.lanes),
         (&[8][..], u64::MAX)
     );
-    assert!(said.contains("line 13: assumed 8 iterations"), "{said}");
+    assert!(
+        said.contains("line 13: assumed at most 8 iterations"),
+        "{said}"
+    );
     assert_eq!(run(code, &[("trips", "1000")]).0.trips, [1000]);
+}
+
+#[test]
+fn a_search_of_data_stops_at_its_known_bound() {
+    let code = "top: s_add_u32 s8, s8, 1
+        s_cmp_lt_u32 s8, 3
+        s_cselect_b64 s[10:11], -1, 0
+        v_cmp_ne_u32 vcc, s8, v1
+        s_and_b64 vcc, vcc, s[10:11]
+        s_cbranch_vccnz top
+        s_endpgm";
+    assert_eq!(run(code, &[]).0.trips, [3]);
 }
 
 #[test]

@@ -93,7 +93,11 @@ fn every_toolchain_touches_what_the_source_says() {
     assert!(expected.len() > 15);
     let builds = [
         (CLANG, Arch::Gfx908, "-S -O3 -mcode-object-version=4"),
-        (CLANG, Arch::Gfx90a, "-S -O3 -g -mcode-object-version=5"),
+        (
+            CLANG,
+            Arch::Gfx90a,
+            "-S -O3 -g -mcode-object-version=5 -fno-offload-uniform-block",
+        ),
         (CLANG, Arch::Gfx90a, "-S -O1 -mcode-object-version=4"),
         (CLANG, Arch::Gfx90a, "-S -O0"),
         (

@@ -4,9 +4,9 @@
 use super::memory::{Home, Reach};
 use super::registers::each_lane;
 use super::{Doubt, Wave};
-use crate::kernel::compiled::isa::{Memory, Source, Span};
+use crate::kernel::compiled::isa::{Memory, Part, Source, Span};
 use crate::kernel::compiled::layout::Region;
-use crate::work::AccessKind;
+use crate::work::{AccessKind, LANES};
 
 impl Wave<'_> {
     /// The value that the user has given to a dword of this load.
@@ -41,49 +41,68 @@ impl Wave<'_> {
 
     pub(super) fn vector_load(&mut self, memory: &Memory, result: Span, reach: &Reach<'_>) {
         let is_load = memory.kind == AccessKind::Load;
-        let readable = is_load
-            && !reach.doubt.has(Doubt::DATA)
-            && match reach.home {
-                Home::Global => Region::of(reach.first()).is_constant(),
-                Home::Scratch => true,
-                Home::Lds => false,
-            };
-        let shared = is_load
-            && reach.home != Home::Scratch
-            && !reach.doubt.is_some()
+        let same = reach.home != Home::Scratch
             && each_lane(reach.lanes).all(|lane| reach.addresses[lane] == reach.first());
+        let known_memory = match reach.home {
+            Home::Global => Region::of(reach.first()).is_constant(),
+            Home::Scratch => true,
+            Home::Lds => false,
+        };
+        // A load into half of a register is not followed.
+        let readable =
+            is_load && known_memory && memory.signed.is_some() && !reach.doubt.has(Doubt::DATA);
+        let is_shared = is_load && same && !reach.doubt.is_some();
         for (dword, register) in (0..).zip(result.registers()) {
-            let unknown = if shared {
+            let unknown = if is_shared {
                 Doubt::shared(self.at, dword)
             } else {
                 Doubt::VARYING
             };
-            self.forget(Span::new(register, 1), unknown);
-            let given = self.given(dword);
-            if given.is_none() && !(readable && (memory.signed.is_some() || memory.width >= 4)) {
+            let in_lane = |wave: &Self, lane| {
+                let read = || {
+                    readable
+                        .then(|| wave.read(memory, reach, lane, dword))
+                        .flatten()
+                };
+                wave.given(dword).or_else(read).unwrap_or((0, unknown))
+            };
+            if same || !readable {
+                let (value, doubt) = in_lane(self, reach.lanes.trailing_zeros() as usize % LANES);
+                let lanes = self.registers.exec();
+                self.registers
+                    .vector_mut(register)
+                    .set(lanes, &[value; LANES], 0, doubt);
                 continue;
             }
-            let bytes = memory.width.min(4);
             for lane in each_lane(reach.lanes) {
-                let address = reach.addresses[lane].wrapping_add(4 * u64::from(dword));
-                let known = || match reach.home {
-                    Home::Scratch => self.read_scratch(address, lane),
-                    _ => self.program.read(address, bytes),
-                };
-                if let Some((value, doubt)) =
-                    given.or_else(|| known().map(|(value, doubt)| (value, doubt | reach.doubt)))
-                {
-                    let unused = 64 - 8 * bytes;
-                    let value = match memory.signed {
-                        Some(true) => ((value << unused) as i64 >> unused) as u64,
-                        _ => value << unused >> unused,
-                    };
-                    self.registers
-                        .vector_mut(register)
-                        .set_lane(lane, value, doubt);
-                }
+                let (value, doubt) = in_lane(self, lane);
+                self.registers
+                    .vector_mut(register)
+                    .set_lane(lane, value, doubt);
             }
         }
+    }
+
+    /// What one lane loads into one register, if it is known.
+    fn read(
+        &self,
+        memory: &Memory,
+        reach: &Reach<'_>,
+        lane: usize,
+        dword: u16,
+    ) -> Option<(u64, Doubt)> {
+        let address = reach.addresses[lane].wrapping_add(4 * u64::from(dword));
+        let bytes = memory.width.min(4);
+        let (value, doubt) = match reach.home {
+            Home::Scratch => self.read_scratch(address, lane)?,
+            _ => self.program.read(address, bytes)?,
+        };
+        let loaded = Part::Field {
+            shift: 0,
+            bits: 8 * bytes,
+            signed: memory.signed == Some(true),
+        };
+        Some((loaded.of(value), doubt | reach.doubt))
     }
 
     fn read_scratch(&self, offset: u64, lane: usize) -> Option<(u64, Doubt)> {

@@ -193,12 +193,15 @@ impl Wave<'_> {
         };
         if doubt.is_some() {
             self.rely_on(doubt)?;
-            if let Some(way) = self.assumed_trip([target, after], tested, run) {
+            let is_open = doubt.has(Doubt::OPEN | Doubt::DATA);
+            if let Some(way) =
+                self.assumed_trip([target, after], (!is_open).then_some(next), tested, run)
+            {
                 next = way;
             } else if tested != EXEC {
                 self.program.notes.add(self.at, Note::Branch);
                 next = match self.program.assumptions.branches {
-                    Branches::Likely if !doubt.has(Doubt::OPEN | Doubt::DATA) => next,
+                    Branches::Likely if !is_open => next,
                     Branches::Likely | Branches::Enter => after,
                     Branches::Skip => target,
                 };
@@ -212,7 +215,14 @@ impl Wave<'_> {
     }
 
     /// If one of two ways leaves the loop, the one to take for it to run as often as assumed.
-    fn assumed_trip(&mut self, ways: [usize; 2], tested: Span, run: &mut Run) -> Option<usize> {
+    /// It ends sooner if that is the `likely` way, as at the known bound of a search.
+    fn assumed_trip(
+        &mut self,
+        ways: [usize; 2],
+        likely: Option<usize>,
+        tested: Span,
+        run: &mut Run,
+    ) -> Option<usize> {
         let (open, code) = (*self.loops.last()?, &self.program.code);
         let [stay, leave] = match ways.map(|way| code.contains(open.id, way)) {
             [true, false] => ways,
@@ -227,7 +237,7 @@ impl Wave<'_> {
         if let Some(trace) = &mut run.trace {
             trace.compare([open.begun as i64 - trips as i64]);
         }
-        let stays = open.begun < trips;
+        let stays = open.begun < trips && likely != Some(leave);
         if tested == EXEC {
             self.registers.settle_exec(if stays {
                 open.lanes_at_top

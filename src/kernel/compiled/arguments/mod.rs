@@ -1,15 +1,21 @@
 //! Lays out a kernel's arguments as the runtime would, the hidden ones included.
 
+mod hidden;
+mod value;
+
+pub use hidden::dispatch_packet;
+
 use super::Kernel;
-use super::assume::number;
-use super::layout::{LDS_APERTURE, Region, SCRATCH_APERTURE};
-use super::read::{Argument, Metadata};
+use super::layout::Region;
+use super::read::Argument;
 use super::signature::split;
 use super::wave::Doubt;
-use crate::kernel::expr::{evaluate, excerpt};
+use crate::kernel::expr::excerpt;
 use crate::work::Launch;
 use crate::{Error, Result};
+use hidden::hidden_value;
 use std::fmt;
+use value::{integer, is_real, offset_from, pointer, real};
 
 /// An argument that the user can set.
 #[derive(Debug)]
@@ -286,100 +292,4 @@ impl Arguments {
             self.kernel, slot.position
         )
     }
-}
-
-fn is_real(text: &str) -> bool {
-    text.contains('.') && text.trim_end_matches('f').parse::<f64>().is_ok()
-}
-
-fn real(text: &str, size: usize, names: &[(String, i64)]) -> Result<u64> {
-    let written = text
-        .strip_suffix('f')
-        .unwrap_or(text)
-        .parse::<f64>()
-        .ok()
-        .filter(|value| value.is_finite());
-    let value = written.map_or_else(|| evaluate(text, names).map(|value| value as f64), Ok)?;
-    match size {
-        4 => Ok((value as f32).to_bits().into()),
-        8 => Ok(value.to_bits()),
-        _ => Err(Error::invalid(
-            "give the bits of so small a number as an integer",
-        )),
-    }
-}
-
-fn integer(text: &str, size: usize, names: &[(String, i64)]) -> Result<u64> {
-    let range = match size {
-        1..8 => -(1 << (8 * size - 1))..=(1 << (8 * size)) - 1,
-        _ => i64::MIN..=i64::MAX,
-    };
-    match text {
-        "true" | "false" => Ok((text == "true").into()),
-        _ => Ok(number(text, names, range)? as u64),
-    }
-}
-
-/// The address that `+BYTES`, `-BYTES` or nothing makes of a buffer.
-fn offset_from(buffer: Region, offset: &str, names: &[(String, i64)]) -> Result<u64> {
-    let bytes = match offset {
-        "" => 0,
-        _ => number(offset.trim_start_matches('+'), names, -(1 << 40)..=1 << 40)?,
-    };
-    Ok(buffer.base().wrapping_add_signed(bytes))
-}
-
-fn pointer(slot: &Slot, slots: &[Slot], text: &str, names: &[(String, i64)]) -> Result<u64> {
-    let (buffer, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-    let shared = || {
-        slots
-            .get(buffer.strip_prefix('@')?.parse::<usize>().ok()?)
-            .filter(|other| other.is_pointer())
-    };
-    match (text, shared()) {
-        ("null", _) => Ok(0),
-        (_, Some(other)) => offset_from(Region::of_argument(other.position), offset, names),
-        _ if buffer.is_empty() && !offset.is_empty() => {
-            offset_from(Region::of_argument(slot.position), offset, names)
-        }
-        _ => Err(Error::invalid(
-            "a pointer has a buffer of its own: write +BYTES to offset it, @POSITION to share another pointer's, or null",
-        )),
-    }
-}
-
-fn hidden_value(kind: &str, launch: &Launch, metadata: &Metadata) -> u64 {
-    let name = kind.trim_start_matches("hidden_");
-    let axis = ["_x", "_y", "_z"]
-        .iter()
-        .enumerate()
-        .find_map(|(axis, suffix)| Some((name.strip_suffix(suffix)?, axis)));
-    match axis.unwrap_or((name, 0)) {
-        ("block_count", axis) => launch.workgroups[axis],
-        ("group_size", axis) => launch.workgroup[axis].into(),
-        ("grid_dims", _) => dimensions(launch),
-        ("dynamic_lds_size", _) => (launch.resources.lds_bytes - metadata.lds_bytes).into(),
-        ("private_base", _) => SCRATCH_APERTURE >> 32,
-        ("shared_base", _) => LDS_APERTURE >> 32,
-        ("remainder" | "global_offset" | "none", _) => 0,
-        _ => Region::ELSEWHERE.base(),
-    }
-}
-
-fn dimensions(launch: &Launch) -> u64 {
-    let last = (0..3).rfind(|&axis| launch.workgroups[axis] > 1 || launch.workgroup[axis] > 1);
-    last.unwrap_or(0) as u64 + 1
-}
-
-/// The part of the HSA dispatch packet that kernels read.
-pub fn dispatch_packet(launch: &Launch, metadata: &Metadata) -> Vec<u8> {
-    let [x, y, z] = launch.workgroup.map(|size| size as u16);
-    let shorts = [0, dimensions(launch) as u16, x, y, z, 0];
-    let grid = (0..3).map(|axis| launch.workgroups[axis] as u32 * launch.workgroup[axis]);
-    let words = grid.chain([metadata.scratch_bytes, launch.resources.lds_bytes]);
-    shorts
-        .into_iter()
-        .flat_map(u16::to_le_bytes)
-        .chain(words.flat_map(u32::to_le_bytes))
-        .collect()
 }

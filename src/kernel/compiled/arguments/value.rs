@@ -1,0 +1,72 @@
+//! The bits of an argument, from its text.
+
+use super::Slot;
+use crate::kernel::compiled::assume::number;
+use crate::kernel::compiled::layout::Region;
+use crate::kernel::expr::evaluate;
+use crate::{Error, Result};
+
+pub fn is_real(text: &str) -> bool {
+    (text.contains('.') || text.contains("e-")) && text.trim_end_matches('f').parse::<f64>().is_ok()
+}
+
+pub fn real(text: &str, size: usize, names: &[(String, i64)]) -> Result<u64> {
+    let written = text
+        .strip_suffix('f')
+        .unwrap_or(text)
+        .parse::<f64>()
+        .ok()
+        .filter(|value| value.is_finite());
+    let value = written.map_or_else(|| evaluate(text, names).map(|value| value as f64), Ok)?;
+    match size {
+        4 => Ok((value as f32).to_bits().into()),
+        8 => Ok(value.to_bits()),
+        _ => Err(Error::invalid(
+            "give the bits of so small a number as an integer",
+        )),
+    }
+}
+
+pub fn integer(text: &str, size: usize, names: &[(String, i64)]) -> Result<u64> {
+    let range = match size {
+        1..8 => -(1 << (8 * size - 1))..=(1 << (8 * size)) - 1,
+        _ => i64::MIN..=i64::MAX,
+    };
+    match text {
+        "true" | "false" => Ok((text == "true").into()),
+        _ => Ok(number(text, names, range)? as u64),
+    }
+}
+
+/// The address that `+BYTES`, `-BYTES` or nothing makes of a buffer.
+pub fn offset_from(buffer: Region, offset: &str, names: &[(String, i64)]) -> Result<u64> {
+    let bytes = match offset {
+        "" => 0,
+        _ => number(offset.trim_start_matches('+'), names, -(1 << 40)..=1 << 40)?,
+    };
+    Ok(buffer.base().wrapping_add_signed(bytes))
+}
+
+pub(super) fn pointer(
+    slot: &Slot,
+    slots: &[Slot],
+    text: &str,
+    names: &[(String, i64)],
+) -> Result<u64> {
+    let (buffer, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+    let shared = || {
+        slots
+            .get(buffer.strip_prefix('@')?.parse::<usize>().ok()?)
+            .filter(|other| other.is_pointer())
+    };
+    match (text, shared()) {
+        ("null", _) => Ok(0),
+        (_, Some(other)) => offset_from(Region::of_argument(other.position), offset, names),
+        _ if buffer.is_empty() && !offset.is_empty() => {
+            offset_from(Region::of_argument(slot.position), offset, names)
+        }
+        _ => Err(Error::invalid(
+            "a pointer has a buffer of its own: write +BYTES to offset it, @POSITION to share another pointer's, or null",
+        )),
+    }
+}
