@@ -30,7 +30,7 @@ pub(super) fn find(records: &[Record], file: Option<&str>) -> Vec<String> {
         .collect()
 }
 
-fn causes(record: &Record) -> [Option<&'static str>; 7] {
+fn causes(record: &Record) -> [Option<&'static str>; 8] {
     let dispatch = &record.dispatch;
     let is_all_zero = record.activity == Activity::AllZero;
     [
@@ -39,6 +39,9 @@ fn causes(record: &Record) -> [Option<&'static str>; 7] {
             .kernel
             .is_none()
             .then_some("no kernel name is recorded"),
+        (dispatch.kernel.as_deref())
+            .is_some_and(|name| name.eq_ignore_ascii_case("total"))
+            .then_some("it is named like a spreadsheet's row of totals, but is read as a kernel"),
         is_all_zero.then_some("all counters are zero, so their collection may have failed"),
         record
             .has_gaps

@@ -98,6 +98,15 @@ fn a_row_joined_from_different_kernels_is_named() {
 }
 
 #[test]
+fn a_row_of_totals_is_named() {
+    let trace = read("KernelName,DurationNs\na,1\nb,2\nTotal,3\n");
+    assert_warnings(
+        &trace,
+        &["line 4: it is named like a spreadsheet's row of totals"],
+    );
+}
+
+#[test]
 fn many_rows_make_one_short_warning() {
     let rows: String = (0..1000).map(|id| format!("{},k,9,1\n", 2 * id)).collect();
     let trace = read(format!("Index,KernelName,BeginNs,EndNs\n{rows}"));
