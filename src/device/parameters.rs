@@ -192,8 +192,10 @@ parameters! {
     l2: L2 {
         /// L2 of the whole device; 0 where there is none.
         size: Bytes = "l2.size_kib", "KiB", 0.0..=16777216.0, Addresses;
-        /// Line size: what a read miss fetches.
+        /// Line size.
         line: u32 = "l2.line_bytes", "bytes", 32.0..=512.0, Addresses;
+        /// Parts of a line that a read miss fetches singly.
+        parts: u32 = "l2.line_parts", "count", 1.0..=2.0, Addresses;
         /// Lines per set.
         ways: u32 = "l2.ways", "count", 1.0..=64.0, Addresses;
         /// Channels of the whole device. More give more bandwidth, not more capacity.

@@ -89,6 +89,13 @@ pub(crate) fn matrix_cycles(
 
 /// Clocks for which the vector ALUs and the matrix units are held, summed over SIMDs.
 pub(super) fn simd_cycles(issued: &Instructions, device: &Device) -> Result<(Cycles, Cycles)> {
+    if device.arch() == Arch::Sm13 {
+        // One port issues everything, and again for each bank conflict.
+        let replays = device.lds.bank_busy * issued.lds_conflicts;
+        let others = issued.total() - issued.vector() - issued.waits;
+        let port = vector_cycles(issued, device) + device.issue.simple * others + replays;
+        return Ok((port, Cycles(0.0)));
+    }
     let vector = vector_cycles(issued, device);
     let matrix = matrix_cycles(issued, device, |_| true)?;
     let blocking = matrix_cycles(issued, device, |input| matrix_blocks_vector(input, device))?;

@@ -42,6 +42,8 @@ pub(super) fn forgotten(footprint: Bytes, size: Bytes, device: &Device, kind: La
 /// What an analysed launch asks of memory while it runs.
 pub(super) struct Misses {
     pub l2: L2Traffic,
+    /// The reads that miss.
+    pub reads: f64,
     /// What leaves the L2, and the part of it that no last-level cache catches.
     pub fabric: DramTraffic,
     pub dram: DramTraffic,
@@ -50,7 +52,7 @@ pub(super) struct Misses {
 pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> Misses {
     let line = Bytes(f64::from(device.l2.line).max(BLOCK_BYTES as f64));
     let traffic = |missed: Lines| DramTraffic {
-        read: line * missed.fetched,
+        read: missed.fetched,
         written: missed.dirtied,
     };
     let missed = missed_by(device.l2.size, locality, device, kind);
@@ -68,6 +70,7 @@ pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> 
             misses: missed.touched,
             ..locality.requests
         },
+        reads: missed.fetching,
         fabric,
         dram: match device.llc.size {
             size if size > device.l2.size => traffic(missed_by(size, locality, device, kind)),

@@ -62,8 +62,7 @@ impl Life {
 
 /// What the slowest of several lines that miss the L1 adds to an L1 hit.
 fn miss_latency(lines: f64, load: &Load<'_>, device: &Device) -> Cycles {
-    let fetched = load.fabric.read.0 / f64::from(device.l2.line);
-    let all_hit = (1.0 - (fetched / load.l2.reads.max(1.0)).min(1.0)).powf(lines);
+    let all_hit = (1.0 - (load.read_misses / load.l2.reads.max(1.0)).min(1.0)).powf(lines);
     let memory = device.dram.latency.at(device.chip.clock) * (1.0 - all_hit);
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,

@@ -29,6 +29,8 @@ pub(super) struct Load<'a> {
     pub issued: Cow<'a, Instructions>,
     pub l1: L1Traffic,
     pub l2: L2Traffic,
+    /// The reads that miss the L2.
+    pub read_misses: f64,
     /// What leaves the L2, and the part of it that no last-level cache catches.
     pub fabric: DramTraffic,
     pub dram: DramTraffic,
@@ -67,6 +69,7 @@ impl<'a> Load<'a> {
             issued: (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed),
             l1: demand.l1.unwrap_or_default(),
             l2: misses.l2,
+            read_misses: misses.reads,
             fabric: misses.fabric,
             dram: misses.dram,
             waits,
@@ -91,7 +94,8 @@ impl<'a> Load<'a> {
             writes: blocks(fabric.written),
             ..L2Traffic::default()
         });
-        l2.reads = l2.reads.max(fabric.read.0 / f64::from(device.l2.line));
+        let read_misses = fabric.read.0 / f64::from(device.l2.line);
+        l2.reads = l2.reads.max(read_misses);
         let l1 = demand.l1.unwrap_or(L1Traffic {
             read_requests: l2.reads * f64::from(device.l2.line) / f64::from(device.l1.line),
             write_requests: l2.writes,
@@ -118,6 +122,7 @@ impl<'a> Load<'a> {
             issued,
             l1,
             l2,
+            read_misses,
             fabric,
             dram: DramTraffic {
                 read: fabric.read * beyond,

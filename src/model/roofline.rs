@@ -1,20 +1,26 @@
-//! The datasheet roofline that predictions are compared with: the longer of the traffic at peak
-//! memory bandwidth and the arithmetic at its peak rate.
+//! The datasheet roofline that predictions are compared with: the longest of the traffic at each
+//! level's peak bandwidth and the arithmetic at its peak rate.
+//!
+//! It is given the same traffic as the model, recorded or predicted, and every vector instruction
+//! counts, so it is a stronger rival than a roofline of useful bytes and floating-point operations.
 
 use super::issue::{matrix_cycles, vector_cycles};
+use super::load::Load;
 use crate::device::Device;
 use crate::units::{Bytes, Cycles, Nanoseconds};
-use crate::work::{Demand, Origin};
+use crate::work::{Demand, LaunchKind, Origin};
 
 pub(crate) fn roofline(demand: &Demand, device: &Device) -> Nanoseconds {
-    let bytes = match &demand.origin {
-        Origin::Profile { dram, .. } => dram.map_or(Bytes(0.0), |dram| dram.read + dram.written),
-        Origin::Streams { locality, .. } => locality.useful,
+    let load = Load::of(demand, device, LaunchKind::Warm);
+    let memory = (load.dram.read + load.dram.written) / device.dram.bandwidth;
+    let from_l2 = Bytes(load.l1.read_requests * f64::from(device.l1.line));
+    let from_l1 = match &demand.origin {
+        Origin::Streams { locality, .. } => Cycles(locality.useful.0 / device.l1.bandwidth),
+        Origin::Profile { .. } => Cycles(0.0),
     };
-    let arithmetic = demand.instructions.as_ref().map_or(Cycles(0.0), |issued| {
-        let matrix = matrix_cycles(issued, device, |_| true);
-        vector_cycles(issued, device).max(matrix.unwrap_or_default())
-    });
-    let simds = f64::from(device.chip.cus * device.cu.simds);
-    (bytes / device.dram.bandwidth).max((arithmetic / simds).at(device.chip.clock))
+    let matrix = matrix_cycles(&load.issued, device, |_| true).unwrap_or_default();
+    let arithmetic = vector_cycles(&load.issued, device).max(matrix) / f64::from(device.cu.simds);
+    let cus = (demand.launch.workgroup_count()).min(device.chip.cus.into());
+    let per_cu = arithmetic.max(from_l1) / cus as f64;
+    (memory.max(from_l2 / device.l2_bandwidth())).max(per_cu.at(device.chip.clock))
 }

@@ -100,8 +100,9 @@ pub(crate) struct Locality {
 pub(crate) struct Lines {
     /// Lines that are allocated.
     pub touched: f64,
-    /// Those of them that are fetched; a store fetches nothing.
-    pub fetched: f64,
+    /// Those of them for which something is fetched, and how much; a store fetches nothing.
+    pub fetching: f64,
+    pub fetched: Bytes,
     /// What is written back in the end.
     pub dirtied: Bytes,
 }
@@ -109,6 +110,7 @@ pub(crate) struct Lines {
 impl Lines {
     pub fn add(&mut self, other: Self, weight: f64) {
         self.touched += other.touched * weight;
+        self.fetching += other.fetching * weight;
         self.fetched += other.fetched * weight;
         self.dirtied += other.dirtied * weight;
     }

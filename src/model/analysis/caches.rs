@@ -5,6 +5,7 @@
 //! are taken to bring in as much as this one, between its batches. Stores and atomics go through
 //! to the L2 and allocate nothing; a non-temporal load's line lasts for its batch only.
 
+use super::line::{LineShape, sector_bytes};
 use super::reuse::{Histogram, Touch};
 use super::walk::{Entry, Event, Log, Request};
 use crate::device::Device;
@@ -12,10 +13,6 @@ use crate::model::coalesce::{BLOCK_BYTES, Block};
 use crate::units::Bytes;
 use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// The least that is written to memory.
-pub(super) const SECTOR_BYTES: u32 = 32;
-pub(super) const SECTORS: usize = 4;
 
 /// An L2 line that the workgroup touches.
 #[derive(Debug, Clone)]
@@ -25,34 +22,12 @@ pub(super) struct Line {
     pub non_temporal: bool,
     /// Whether the first touch needs the line's data.
     pub fetched: bool,
-    /// The bytes that it reads and writes, as [`line_bytes`] gives them.
+    /// The bytes that it reads and writes, as [`LineShape::bytes`] gives them.
     pub read: u128,
     pub written: u128,
     /// The L2 clock at the last touch, and at the last write.
     touched_at: f64,
     written_at: f64,
-}
-
-/// A block's bytes within its L2 line. Lines of over 128 bytes are folded.
-pub(super) fn line_bytes(block: Block, line_bits: u32) -> u128 {
-    let upper = line_bits > BLOCK_BYTES.ilog2() && block.address & BLOCK_BYTES != 0;
-    u128::from(block.bytes) << if upper { BLOCK_BYTES } else { 0 }
-}
-
-/// A line's bytes, sector by sector.
-pub(super) fn sectors(bytes: u128) -> [u32; SECTORS] {
-    [0, 1, 2, 3].map(|sector| (bytes >> (sector * SECTOR_BYTES)) as u32)
-}
-
-/// The size of the sectors that hold any of these bytes.
-fn sector_bytes(bytes: u128) -> Bytes {
-    let touched = sectors(bytes).into_iter().filter(|&sector| sector != 0);
-    Bytes(touched.count() as f64 * f64::from(SECTOR_BYTES))
-}
-
-/// The L2's line size as a power of two. Blocks are the finest unit that is followed.
-pub(super) fn l2_line_bits(device: &Device) -> u32 {
-    device.l2.line.ilog2().max(BLOCK_BYTES.ilog2())
 }
 
 /// What one instruction of the kernel does, summed over its executions.
@@ -170,7 +145,7 @@ struct Player<'a> {
     replay: Replay,
     l1: L1,
     l2_clock: Clock,
-    line_bits: u32,
+    shape: LineShape,
     /// Blocks that the compute unit's earlier workgroups have left in the L1.
     inherited: &'a FxHashSet<u64>,
     /// For each wait, the chance that it goes beyond the L1.
@@ -185,7 +160,7 @@ impl Replay {
             replay: Self::default(),
             l1: L1::new(device),
             l2_clock: Clock::default(),
-            line_bits: l2_line_bits(device),
+            shape: LineShape::of(device),
             inherited,
             trip_misses: vec![0.0; log.trips.len()],
             batch_fills: 0.0,
@@ -242,7 +217,7 @@ impl Player<'_> {
 
     fn regular(&mut self, request: &Request, entry: &Entry, blocks: &[Block]) -> Sent {
         let mut sent = Sent::default();
-        let (l1_bits, l2_bits) = (self.l1.line_bits, self.line_bits);
+        let (l1_bits, l2_bits) = (self.l1.line_bits, self.shape.bits);
         for in_line in blocks.chunk_by(|a, b| a.address >> l2_bits == b.address >> l2_bits) {
             let mut bytes = 0;
             for part in in_line.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
@@ -261,7 +236,7 @@ impl Player<'_> {
                     sent.blocks += part.len() as f64;
                     bytes |= part
                         .iter()
-                        .fold(0, |bytes, &block| bytes | line_bytes(block, l2_bits));
+                        .fold(0, |bytes, &block| bytes | self.shape.bytes(block));
                 }
             }
             if bytes != 0 {
@@ -273,7 +248,7 @@ impl Player<'_> {
     }
 
     fn touch(&mut self, line: u64, bytes: u128, request: &Request) {
-        let (now, weight) = (self.l2_clock.now, request.weight);
+        let (now, weight, shape) = (self.l2_clock.now, request.weight, self.shape);
         let (reads, writes) = (
             request.kind != AccessKind::Store,
             request.kind != AccessKind::Load,
@@ -285,16 +260,16 @@ impl Player<'_> {
             non_temporal: request.non_temporal,
         };
         let known = self.replay.lines.entry(line).and_modify(|line| {
-            let fetched = f64::from(u8::from(reads));
-            repeats.add(
-                repeat(now - line.touched_at),
-                Lines {
-                    touched: 1.0,
-                    fetched,
-                    ..Lines::default()
-                },
-                weight,
-            );
+            // Parts that are new to the workgroup are counted with its first touch.
+            let held = shape.parts(line.read | line.written);
+            let again = shape.parts(bytes).into_iter().zip(held);
+            let parts = again.filter(|&(wanted, held)| reads && wanted && held);
+            let lines = Lines {
+                touched: 1.0,
+                fetching: f64::from(u8::from(reads)),
+                ..shape.fetch(parts.count() as f64)
+            };
+            repeats.add(repeat(now - line.touched_at), lines, weight);
             if writes && line.written != 0 {
                 let dirtied = sector_bytes(bytes);
                 repeats.add(
@@ -338,14 +313,13 @@ impl Player<'_> {
             AccessKind::Load => (self.l1.scattered_miss(scatter), distinct(self.l1.line_bits)),
             _ => (1.0, blocks.len() as f64),
         };
-        let touched = miss * distinct(self.line_bits);
+        let touched = miss * distinct(self.shape.bits);
+        let reading = f64::from(u8::from(request.kind != AccessKind::Store));
+        let parts = reading * miss * distinct(self.shape.part_bits());
         let lines = Lines {
             touched,
-            fetched: if request.kind == AccessKind::Store {
-                0.0
-            } else {
-                touched
-            },
+            fetching: reading * touched,
+            fetched: self.shape.fetch(parts).fetched,
             dirtied: match request.kind {
                 AccessKind::Load => Bytes(0.0),
                 _ => blocks

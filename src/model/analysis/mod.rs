@@ -9,6 +9,7 @@
 //! and the last.
 
 mod caches;
+mod line;
 mod reuse;
 mod sharing;
 mod spread;
@@ -21,7 +22,8 @@ use crate::device::Device;
 use crate::units::Bytes;
 use crate::work::{AccessKind, Demand, Locality, Origin, Program};
 use crate::{Error, Result};
-use caches::{Replay, l2_line_bits};
+use caches::Replay;
+use line::LineShape;
 use reuse::Scale;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharing::Search;
@@ -166,7 +168,7 @@ impl Analysis<'_> {
                 replay,
                 &earlier,
                 distance,
-                l2_line_bits(self.device),
+                LineShape::of(self.device),
             ) {
                 useful.push(distance);
             }
@@ -219,14 +221,15 @@ impl Analysis<'_> {
             let (histories, _) =
                 self.histories(workgroup, &replay, self.distances.iter().copied())?;
             totals.add(&log, &replay, weight, self.resident as f64);
-            totals.add_lines(&replay, &histories, weight, self.resident as f64);
+            let shape = LineShape::of(self.device);
+            totals.add_lines(&replay, &histories, weight, self.resident as f64, shape);
         }
         Ok(totals)
     }
 
     fn locality(&self, totals: &mut Totals) -> Result<Locality> {
         let locality = totals.locality(Scale {
-            line: Bytes(f64::from(1u32 << l2_line_bits(self.device))),
+            line: LineShape::of(self.device).size(),
             ways: self.device.l2.ways.into(),
             workgroups: self.workgroups as f64,
             resident: self.resident as f64,

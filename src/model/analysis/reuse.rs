@@ -129,9 +129,10 @@ impl Histogram {
     }
 
     pub fn reuses(&self, scale: &Scale) -> Vec<Reuse> {
-        let reused = self.bins.values().filter(|(touch, lines)| {
-            touch.window.is_finite() && (lines.touched > 0.0 || lines.dirtied.0 > 0.0)
-        });
+        let reused = self
+            .bins
+            .values()
+            .filter(|(touch, lines)| touch.window.is_finite() && *lines != Lines::default());
         let reuse = |&(touch, lines): &(Touch, Lines)| {
             let passed = scale.line * self.lines_within(touch.window, scale.workgroups);
             // A non-temporal line has one way of its set to live in.

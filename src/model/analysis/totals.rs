@@ -1,6 +1,7 @@
 //! Adds sampled workgroups up to a whole launch.
 
-use super::caches::{Line, Replay, SECTOR_BYTES, SECTORS, Site, line_bytes, sectors};
+use super::caches::{Line, Replay, Site};
+use super::line::{LineShape, SECTOR_BYTES, SECTORS, sectors};
 use super::reuse::{Histogram, Scale, Touch};
 use super::walk::Log;
 use crate::units::Bytes;
@@ -13,8 +14,9 @@ use std::collections::BTreeMap;
 /// What earlier workgroups did to a line.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct History {
-    /// Dispatches since one touched it, and since one wrote each of its sectors.
+    /// Dispatches since one touched it, touched each of its parts, and wrote each of its sectors.
     touched: Option<u64>,
+    parts: [Option<u64>; 2],
     written: [Option<u64>; SECTORS],
     /// The bytes that they touched.
     bytes: u128,
@@ -27,7 +29,7 @@ pub(super) fn note_earlier(
     replay: &Replay,
     earlier: &Log,
     distance: u64,
-    line_bits: u32,
+    shape: LineShape,
 ) -> bool {
     let mut adds = false;
     for (request, blocks) in earlier
@@ -35,15 +37,21 @@ pub(super) fn note_earlier(
         .filter(|(request, _)| request.scatter.is_none())
     {
         for &block in blocks {
-            let address = block.address >> line_bits;
+            let address = block.address >> shape.bits;
             let Some(line) = replay.lines.get(&address) else {
                 continue;
             };
             let history = histories.entry(address).or_default();
-            let theirs = line_bytes(block, line_bits);
+            let theirs = shape.bytes(block);
             let bytes = theirs & (line.read | line.written);
             adds |= history.touched.is_none() || bytes & !history.bytes != 0;
             history.touched.get_or_insert(distance);
+            let both = shape.parts(theirs).into_iter().zip(shape.parts(line.read));
+            for (part, (theirs, own)) in history.parts.iter_mut().zip(both) {
+                if theirs && own && part.is_none() {
+                    (*part, adds) = (Some(distance), true);
+                }
+            }
             if request.kind != AccessKind::Load {
                 let both = sectors(theirs).into_iter().zip(sectors(line.written));
                 for (written, (theirs, own)) in history.written.iter_mut().zip(both) {
@@ -127,32 +135,41 @@ impl Totals {
         histories: &FxHashMap<u64, History>,
         weight: f64,
         resident: f64,
+        shape: LineShape,
     ) {
         for (address, line) in &replay.lines {
             let history = histories.get(address).copied().unwrap_or_default();
-            self.add_line(line, history, weight * line.weight, resident);
+            self.add_line(line, history, weight * line.weight, resident, shape);
             if !replay.lines.contains_key(&address.wrapping_sub(1)) {
                 self.runs += weight * line.weight;
             }
         }
     }
 
-    fn add_line(&mut self, line: &Line, history: History, weight: f64, resident: f64) {
+    fn add_line(
+        &mut self,
+        line: &Line,
+        history: History,
+        weight: f64,
+        resident: f64,
+        shape: LineShape,
+    ) {
         let touch = |distance: Option<u64>| Touch {
             window: distance.map_or(f64::INFINITY, |distance| distance as f64),
             shared: true,
             non_temporal: line.non_temporal,
         };
         let fetched = f64::from(u8::from(line.fetched));
-        self.histogram.add(
-            touch(history.touched),
-            Lines {
-                touched: 1.0,
-                fetched,
-                ..Lines::default()
-            },
-            weight,
-        );
+        let lines = Lines {
+            touched: 1.0,
+            fetching: fetched,
+            ..Lines::default()
+        };
+        self.histogram.add(touch(history.touched), lines, weight);
+        let read = shape.parts(line.read).into_iter().zip(history.parts);
+        for (_, before) in read.filter(|&(is_read, _)| is_read && line.fetched) {
+            self.histogram.add(touch(before), shape.fetch(1.0), weight);
+        }
         self.lines += weight;
         let new = |bytes: u128| Bytes(f64::from((bytes & !history.bytes).count_ones()) * weight);
         self.new_read += new(line.read) * fetched;
@@ -207,13 +224,12 @@ impl Totals {
             isolated += lines.touched;
         }
         let mut first = self.histogram.first();
-        first.fetched = first
-            .fetched
-            .max(self.new_read.min(regular_extent) / scale.line);
+        first.fetched = first.fetched.max(self.new_read.min(regular_extent));
+        first.fetching = first.fetching.max(first.fetched / scale.line);
         first.dirtied = first.dirtied.max(self.new_written.min(regular_extent));
         first.touched = first
             .touched
-            .max(first.fetched)
+            .max(first.fetching)
             .max(first.dirtied / scale.line);
         scale.footprint = scale.line * first.touched.max(reused);
         Locality {
