@@ -29,7 +29,7 @@ pub(super) fn sentence(prediction: &Prediction) -> String {
         (_, Some(busy)) => {
             let cause = waste(prediction).map(|cause| format!("; {cause}"));
             let cause = cause.unwrap_or_default();
-            format!("{name}, at {:.0}% of peak{cause}", 100.0 * busy)
+            format!("{name}, {:.0}% busy{cause}", 100.0 * busy)
         }
     }
 }

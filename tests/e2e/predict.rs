@@ -39,7 +39,7 @@ fn the_table_says_what_limits_a_kernel_and_what_follows_from_a_change() {
         "predict", "copy", "--device", "mi210", "--param", "n=1e8", "--set", change,
     ]);
     for part in [
-        "DRAM bandwidth, at",
+        "limited by   DRAM bandwidth",
         "32 waves per CU",
         "SQ_WAVES",
         "8 MiB of L2 at 13,926 GB/s",

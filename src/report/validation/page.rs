@@ -216,8 +216,8 @@ fn method(page: &mut Page, validation: &Validation) {
         ),
         (
             "Roofline",
-            "The longer of the traffic at the datasheet's memory bandwidth and the arithmetic at \
-             its peak rate.",
+            "The longest of the traffic at each level's datasheet bandwidth and the arithmetic at \
+             its peak rate. It is given the same traffic as the model.",
         ),
         (
             "Groups",
