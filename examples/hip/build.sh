@@ -3,9 +3,9 @@
 set -e
 cd "$(dirname "$0")"
 flags="--offload-arch=${1:-gfx90a} -std=c++17 -O3 -S"
-for name in copy mixbench; do
+for name in copy mixbench streams; do
   clang-19 -x hip --offload-device-only -nogpulib -nogpuinc $flags "$name.hip" -o "$name.s"
 done
-for name in seismic stencil streams strides transpose; do
+for name in seismic stencil strides transpose; do
   hipcc --cuda-device-only $flags "$name.hip" -o "$name.s"
 done

@@ -146,7 +146,7 @@ proptest! {
         let outcome = Compiled::parse("m.s", &lines.join("\n")).and_then(|file| {
             let call = launch("512,8", "64,2").assume("budget", 20_000);
             let first = match name { "stencil" => 2, "strides" => 1, _ => 4 };
-            sample(&bind(&file, kernel, (first..first + 3).filter(|&at| at < 6).fold(call, |call, at| call.arg(at, 100)))?)
+            sample(&bind(&file, kernel, (first..first + 3).fold(call, |call, at| call.arg(at, 100)))?)
         });
         prop_assert!(outcome.err().is_none_or(|error| !error.to_string().is_empty()));
     }

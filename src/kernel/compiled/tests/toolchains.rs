@@ -105,7 +105,6 @@ fn every_toolchain_touches_what_the_source_says() {
             Arch::Gfx90a,
             "-c -O3 -ffast-math -fno-reciprocal-math -fno-approx-func",
         ),
-        (CLANG, Arch::Gfx942, "-S -O2"),
         (
             CLANG,
             Arch::Gfx942,
