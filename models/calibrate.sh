@@ -5,13 +5,18 @@
 #
 # WAVECAST_DATA names the folder of recordings, and WAVECAST the program if it is not on the path.
 set -eu
-usage="usage: $0 mi100|mi210 [--in-place] [--quick] [--json]"
+usage="usage: $0 mi100|mi210|gtx260 [--in-place] [--quick] [--json]"
 device=${1:?$usage}
 data=${WAVECAST_DATA:?set it to the folder of recordings}
 root=$(dirname "$0")/..
 shift
 
+calibrate() {
+    exec "${WAVECAST:-wavecast}" calibrate --device "$root/models/devices/$device.toml" "$@"
+}
+
 case $device in
+gtx260) calibrate "$@" radixsort-gtx260 ;;
 mi100) ;;
 # A die of an MI250 has the same compute units, and gives the only partial profiles.
 mi210) set -- "$@" "$data"/apps/mi250-* ;;
@@ -20,6 +25,5 @@ mi210) set -- "$@" "$data"/apps/mi250-* ;;
     exit 2
     ;;
 esac
-exec "${WAVECAST:-wavecast}" calibrate --device "$root/models/devices/$device.toml" "$@" \
-    "$root/validation/recordings/mixbench-$device-counters.toml" "$data/workloads/vcopy-$device" \
-    "$data"/microbench/*.csv "$data/apps/$device"-*
+calibrate "$@" "$root/validation/recordings/mixbench-$device-counters.toml" \
+    "$data/workloads/vcopy-$device" "$data"/microbench/*.csv "$data/apps/$device"-*

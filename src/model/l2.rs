@@ -6,8 +6,9 @@
 //! into step, because the leader waits for memory and the others do not; they are only
 //! `l2.drift` as far apart as evenly staggered ones.
 //!
-//! The L2 keeps its contents from one launch to the next, and is write-back. A store fetches
-//! nothing. A last-level cache follows the same law with its own size.
+//! The L2 is write-back, and a store fetches nothing. It keeps its contents from one launch to the
+//! next, unless it is split over dies: those are not coherent, so each dispatch finds them empty.
+//! A last-level cache follows the same law with its own size.
 //!
 //! Blind spots: the replacement policy is not public, and atomics on one word are not serialised.
 
@@ -55,10 +56,15 @@ pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> 
         read: missed.fetched,
         written: missed.dirtied,
     };
-    let missed = missed_by(device.l2.size, locality, device, kind);
+    let l2_kind = if device.chip.dies > 1 {
+        LaunchKind::Cold
+    } else {
+        kind
+    };
+    let missed = missed_by(device.l2.size, locality, device, l2_kind);
     let mut fabric = traffic(missed);
     // A process's first dispatch is flushed as it ends, and queued ones write for each other.
-    if kind == LaunchKind::Warm {
+    if l2_kind == LaunchKind::Warm {
         let dirtied = locality.first.dirtied;
         let written_share = (dirtied / locality.footprint.max(line)).min(1.0);
         let kept = device.l2.size * device.l2.dirty_share * written_share;

@@ -10,7 +10,11 @@ use super::Occupancy;
 use super::queueing::Rounds;
 use crate::device::Device;
 use crate::units::{Cycles, Nanoseconds};
-use crate::work::{Launch, LaunchKind};
+use crate::work::{Demand, Instructions, Launch, LaunchKind};
+
+const INSTRUCTIONS_PER_LINE: f64 = 8.0;
+/// A wave that runs more instructions than this is taken to repeat them.
+const LONGEST_UNLOOPED: f64 = 512.0;
 
 pub(super) fn rounds(launch: &Launch, occupancy: Occupancy, device: &Device) -> Rounds {
     let workgroups = launch.workgroup_count().div_ceil(device.chip.cus.into()) as f64;
@@ -31,10 +35,25 @@ pub(super) fn dispatch_busy(launch: &Launch, device: &Device) -> Cycles {
         .max(device.launch.wave_interval * per_engine)
 }
 
+/// The instruction caches that a launch uses.
+fn code_caches(launch: &Launch, device: &Device) -> f64 {
+    let caches = device.chip.cus.div_ceil(device.cu.per_code_cache.max(1));
+    launch.workgroup_count().min(caches.into()) as f64
+}
+
 /// Clocks for which the first waves wait while the instruction caches take in `lines` in all.
 pub(super) fn code_fetch(lines: f64, launch: &Launch, device: &Device) -> Cycles {
-    let caches = device.chip.cus.div_ceil(device.cu.per_code_cache.max(1));
-    device.launch.code_fetch * lines / launch.workgroup_count().min(caches.into()) as f64
+    device.launch.code_fetch * lines / code_caches(launch, device)
+}
+
+/// L2 requests for the code and the arguments, where a dispatch finds all caches empty.
+pub(super) fn refill_requests(demand: &Demand, device: &Device) -> f64 {
+    let issued = demand
+        .instructions
+        .as_ref()
+        .map_or(0.0, Instructions::total);
+    let code = (issued / demand.launch.waves()).min(LONGEST_UNLOOPED) / INSTRUCTIONS_PER_LINE;
+    (code.ceil() + 1.0) * code_caches(&demand.launch, device)
 }
 
 /// The duration of a dispatch whose waves take `running`.

@@ -7,7 +7,7 @@
 
 use super::coalesce::BLOCK_BYTES;
 use super::dram::Pattern;
-use super::l2;
+use super::{l2, launch};
 use crate::device::Device;
 use crate::units::{Bytes, Cycles};
 use crate::work::{
@@ -64,7 +64,10 @@ impl<'a> Load<'a> {
         device: &Device,
         kind: LaunchKind,
     ) -> Self {
-        let misses = l2::misses(locality, device, kind);
+        let mut misses = l2::misses(locality, device, kind);
+        if device.chip.dies > 1 {
+            misses.l2.reads += launch::refill_requests(demand, device);
+        }
         Self {
             issued: (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed),
             l1: demand.l1.unwrap_or_default(),

@@ -20,6 +20,8 @@ mod queueing;
 mod roofline;
 mod simulation;
 mod stall;
+#[cfg(test)]
+mod tests;
 mod timing;
 
 pub(crate) use analysis::{analyse, stratified};

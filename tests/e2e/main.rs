@@ -1,5 +1,6 @@
 //! End-to-end tests of the command line, a module for each command.
 
+mod accuracy;
 mod bad_input;
 mod calibrate;
 mod cases;

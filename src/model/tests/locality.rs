@@ -1,0 +1,79 @@
+use super::*;
+
+fn fetched_mib(prediction: &Prediction) -> f64 {
+    prediction.activity.dram.unwrap().read.0 / MIB
+}
+
+#[test]
+fn a_footprint_that_fits_the_l2_is_fetched_only_when_cold() {
+    let (mi210, n) = (device("mi210", &[]), [("n", 1 << 17)]);
+    assert_near(
+        fetched_mib(&run("copy", &n, &mi210, LaunchKind::Cold)),
+        1.0,
+        0.01,
+    );
+    assert!(fetched_mib(&run("copy", &n, &mi210, LaunchKind::Warm)) < 0.01);
+}
+
+#[test]
+fn split_l2s_keep_nothing_between_launches() {
+    let copy = run(
+        "copy",
+        &[("n", 1 << 17)],
+        &device("mi300x", &[]),
+        LaunchKind::Warm,
+    );
+    assert_near(fetched_mib(&copy), 1.0, 0.01);
+}
+
+#[test]
+fn a_lone_element_fetches_one_part_of_its_line() {
+    let params = [("n", 1 << 20), ("stride", 32)];
+    for (name, bytes) in [("mi100", 64.0), ("mi210", 64.0), ("mi300x", 128.0)] {
+        let copy = run("copy", &params, &device(name, &[]), LaunchKind::Cold);
+        assert_near(fetched_mib(&copy), bytes, 0.01);
+    }
+}
+
+#[test]
+fn workgroups_that_share_a_line_each_write_their_own_sectors() {
+    let params = [("n", 1 << 24), ("workgroup", 100)];
+    let copy = run("copy", &params, &device("mi210", &[]), LaunchKind::Cold);
+    assert_near(copy.activity.dram.unwrap().written.0 / MIB, 128.0, 0.01);
+}
+
+#[test]
+fn sharing_is_found_at_every_period() {
+    let mi100 = device("mi100", &[]);
+    for slices in 2..=13 {
+        let params = [("slices", slices), ("loads", 2), ("workgroups", 100_000)];
+        let read = run("sliced-read", &params, &mi100, LaunchKind::Cold);
+        assert_near(fetched_mib(&read), slices as f64 / 64.0, 0.1);
+    }
+}
+
+#[test]
+fn a_stencil_fetches_once_if_its_planes_fit_and_thrice_if_not() {
+    for (l2_kib, times) in [("65536", 1.0), ("1024", 3.0)] {
+        let mi250 = device("mi250", &[("l2.size_kib", l2_kib)]);
+        let stencil = run("laplacian", &[], &mi250, LaunchKind::Warm);
+        assert_near(fetched_mib(&stencil), 1024.0 * times, 0.05);
+    }
+}
+
+#[test]
+fn a_power_of_two_stride_hits_one_channel_unless_it_is_hashed() {
+    let params = [("n", 1 << 20), ("stride", 1024)];
+    let copy = |hash| {
+        run(
+            "copy",
+            &params,
+            &device("mi210", &[("l2.hash", hash)]),
+            LaunchKind::Warm,
+        )
+    };
+    let (plain, hashed) = (copy("none"), copy("xor"));
+    assert_near(plain.channel_imbalance().unwrap(), 32.0, 0.01);
+    assert!(plain.unvalidated.contains(&"the channel hash"));
+    assert!(plain.time > hashed.time * 8.0);
+}
