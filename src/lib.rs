@@ -1,4 +1,8 @@
 //! Predicts kernel times and hardware counters on AMD Instinct GPUs, without the GPU.
+//!
+//! Start with [`study`], which opens any input and runs it through an engine. [`device`] holds the
+//! hardware parameters, [`trace`] reads profiles, [`kernel`] reads descriptions and compiled
+//! kernels, [`model`] has what a prediction says, and [`report`] prints results.
 
 mod demangle;
 pub mod device;
