@@ -24,6 +24,9 @@ const LANE_REQUESTS_PER_CYCLE: f64 = 4.0;
 /// Counts past this are no recording's: a card takes centuries to reach it.
 const MAX_COUNT: f64 = 1e24;
 
+const HIDDEN_MATRIX_WORK: &str = "gfx908 has no matrix counters, so slow vector instructions are \
+    taken as double precision; if they are matrix instructions, the time may be too short";
+
 const MIX: [(WorkCounter, Class); 15] = [
     (AddF16, Class::AddF16),
     (MulF16, Class::MulF16),
@@ -131,6 +134,8 @@ impl Dispatch {
                 advice()
             )
         });
+        let hidden = profile.may_hide_matrix_work(instructions.as_ref());
+        let hidden = hidden.then(|| HIDDEN_MATRIX_WORK.to_owned());
         Ok(Demand {
             launch,
             instructions,
@@ -140,7 +145,7 @@ impl Dispatch {
                 dram,
                 code_lines: profile.or_zero(CodeLines),
             },
-            warnings: warning.into_iter().collect(),
+            warnings: warning.into_iter().chain(hidden).collect(),
         })
     }
 }
@@ -236,6 +241,15 @@ impl Profile<'_> {
                 (lane_quads / quads / f64::from(device.arch().wave_size())).min(1.0);
         }
         Some(())
+    }
+
+    /// Whether a kernel that stages tiles in the LDS spends over a tenth of its vector instructions
+    /// on slow ones, on a card that cannot say if they are matrix instructions.
+    fn may_hide_matrix_work(&self, issued: Option<&Instructions>) -> bool {
+        let is_blind = self.device.arch() == Arch::Gfx908 && self.get(Mfma).is_none();
+        issued.is_some_and(|issued| {
+            is_blind && issued.lds > 0.0 && issued.of(Class::FmaF64) > 0.1 * issued.vector()
+        })
     }
 
     fn matrix(&self, issued: &mut Instructions) {

@@ -231,12 +231,13 @@ impl Player<'_> {
                     )),
                     _ => part.len(),
                 };
+                let wanted = (part.iter()).fold(0, |bytes, &block| bytes | self.shape.bytes(block));
                 if requests > 0 {
                     sent.requests += requests as f64;
                     sent.blocks += part.len() as f64;
-                    bytes |= part
-                        .iter()
-                        .fold(0, |bytes, &block| bytes | self.shape.bytes(block));
+                    bytes |= wanted;
+                } else if let Some(line) = self.replay.lines.get_mut(&(address >> l2_bits)) {
+                    line.read |= wanted;
                 }
             }
             if bytes != 0 {

@@ -231,7 +231,10 @@ impl Totals {
             .touched
             .max(first.fetching)
             .max(first.dirtied / scale.line);
-        scale.footprint = scale.line * first.touched.max(reused);
+        // Lines that are reused were opened by someone, if only by a few early workgroups.
+        let opened = first;
+        first.add(opened, (reused / opened.touched.max(1.0) - 1.0).max(0.0));
+        scale.footprint = scale.line * first.touched;
         Locality {
             first,
             reuses: self.histogram.reuses(&scale),
