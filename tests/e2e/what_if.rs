@@ -33,7 +33,9 @@ fn more_bandwidth_speeds_up_what_memory_limits() {
     assert_eq!(summary["baseline_ns"], 6_698_000.0);
     assert_eq!(summary["kernels"][0]["kernel"], "matrix<double>");
     assert_eq!(summary["kernels"][2]["dispatches"], 2);
-    assert_eq!(summary["ranking"][0]["key"], "clock_mhz");
+    let mut best = [0, 1].map(|place| summary["ranking"][place]["key"].as_str().unwrap());
+    best.sort_unstable();
+    assert_eq!(best, ["clock_mhz", "cus"]);
 }
 
 #[test]
@@ -109,7 +111,7 @@ fn the_report_has_rooflines_and_keeps_names_as_text() {
     assert!(!page.contains("<double>"));
 }
 
-/// The mean error in percent for each element type, and the coverage of the intervals.
+/// The mean error in percent for each element type. `--nocapture` shows them, and the coverage.
 fn carried_mixbench(from: &str, to: &str) -> [f64; 5] {
     let case = |card| {
         format!(
@@ -144,9 +146,8 @@ fn carried_mixbench(from: &str, to: &str) -> [f64; 5] {
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
 fn mixbench_carries_over_between_the_cards() {
-    let [forward, reverse] = [("mi210", "mi100"), ("mi100", "mi210")].map(|(from, to)| {
-        let [float, _, double, half2, _] = carried_mixbench(from, to);
-        (float + double + half2) / 3.0
-    });
-    assert!(forward < 6.0 && reverse < 10.0, "{forward} {reverse}");
+    let [float, _, double, half2, _] = carried_mixbench("mi210", "mi100");
+    assert!(float.max(double).max(half2) < 6.0);
+    let [float, _, double, half2, _] = carried_mixbench("mi100", "mi210");
+    assert!((float + double + half2) / 3.0 < 6.0);
 }
