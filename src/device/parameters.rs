@@ -114,6 +114,8 @@ parameters! {
         workgroup_interval: Cycles = "launch.workgroup_cycles", "cycles", 0.0..=1e4, Timing;
         /// Clocks between waves of one shader engine.
         wave_interval: Cycles = "launch.wave_cycles", "cycles", 0.0..=1e4, Timing;
+        /// Further clocks between them for each axis of the grid beyond the first.
+        axis_interval: Cycles = "launch.axis_cycles", "cycles", 0.0..=1e4, Timing;
         /// Clocks between the waves of one workgroup.
         wave_spacing: Cycles = "launch.wave_spacing_cycles", "cycles", 0.0..=1e4, Timing;
         /// Clocks for which the first waves wait for each line of code that is not yet cached.

@@ -1,7 +1,8 @@
 //! Starting a dispatch: its fixed cost, the dispatcher's rate, and the first fetch of its code.
 //!
-//! One dispatcher hands out workgroups, and each shader engine starts waves. Workgroups go to the
-//! compute units in turn, so the busiest gets the count rounded up.
+//! One dispatcher hands out workgroups, and each shader engine starts waves, more slowly if they
+//! need ids along several axes. Workgroups go to the compute units in turn, so the busiest gets the
+//! count rounded up.
 //!
 //! Blind spots: the fixed cost depends on the host, which holds the kernel's arguments; a kernel's
 //! first use can take several microseconds more than its counters tell.
@@ -28,11 +29,18 @@ pub(super) fn rounds(launch: &Launch, occupancy: Occupancy, device: &Device) -> 
     }
 }
 
+/// Clocks between the waves that one shader engine starts.
+pub(crate) fn wave_interval(launch: &Launch, device: &Device) -> Cycles {
+    let is_used = |&axis: &usize| launch.workgroups[axis] > 1 || launch.workgroup[axis] > 1;
+    let further_axes = (1..3).filter(is_used).count();
+    device.launch.wave_interval + device.launch.axis_interval * further_axes as f64
+}
+
 /// Clocks that it takes to start every wave.
-pub(super) fn dispatch_busy(launch: &Launch, device: &Device) -> Cycles {
+pub(crate) fn dispatch_busy(launch: &Launch, device: &Device) -> Cycles {
     let per_engine = launch.waves() / f64::from(device.chip.shader_engines);
     (device.launch.workgroup_interval * launch.workgroup_count() as f64)
-        .max(device.launch.wave_interval * per_engine)
+        .max(wave_interval(launch, device) * per_engine)
 }
 
 /// The instruction caches that a launch uses.
