@@ -29,7 +29,7 @@ pub struct WhatIf {
     #[arg(long, value_name = "cold|warm|queued")]
     launch: Option<LaunchKind>,
     /// Give each kernel this many vector registers; choose kernels with --kernel
-    #[arg(long, value_name = "COUNT")]
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..))]
     vgprs: Option<u32>,
     /// Give each kernel this many accumulation registers
     #[arg(long, value_name = "COUNT")]

@@ -121,6 +121,21 @@ fn rows_of_other_devices_are_left_out() {
 }
 
 #[test]
+fn a_device_that_was_never_fitted_can_be() {
+    let (_folder, table) = slow_card();
+    let renamed = std::fs::read_to_string(&table)
+        .unwrap()
+        .replace("mi210", "mi300x");
+    std::fs::write(&table, renamed).unwrap();
+    let output = json(&["calibrate", &table, "--quick"]);
+    let errors = &output["summary"]["inputs"][0];
+    let [before, fitted] =
+        ["before", "fitted"].map(|values| errors[values]["mean_pct"].as_f64().unwrap());
+    assert!(fitted < before / 2.0, "{errors}");
+    assert_eq!(output["device"]["calibrated"], true);
+}
+
+#[test]
 fn bad_requests_are_refused_and_write_nothing() {
     let (folder, table) = slow_card();
     let (card, lost) = (path(&folder, "mine.toml"), path(&folder, "none/mine.toml"));

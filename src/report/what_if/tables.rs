@@ -2,7 +2,7 @@
 
 use crate::report::groups::{Listing, label};
 use crate::report::table::Table;
-use crate::report::text::{UNKNOWN, count, duration, figures, or_unknown};
+use crate::report::text::{UNKNOWN, count, counted, duration, figures, or_unknown};
 use crate::report::{limit, plain};
 use crate::study::{Lever, Times, WhatIf};
 use indexmap::IndexSet;
@@ -28,7 +28,7 @@ pub(super) fn verdict(study: &WhatIf) -> String {
     };
     let scope = match (study.answered(), study.rows.len()) {
         (some, all) if some < all => format!("The {some} of {all} dispatches that have an answer"),
-        _ => "The whole run".to_owned(),
+        (_, all) => format!("The total of {}", counted(all, "dispatch")),
     };
     format!(
         "{scope}: {} → {}, a speed-up of {} (80% interval {}, {}).",

@@ -17,8 +17,8 @@ pub(super) struct Variable {
 }
 
 impl Variable {
-    /// The keys that a user named, or else those that the device marks as fitted. The simulator
-    /// has so few of its own that all are taken.
+    /// The keys that a user named, or else those that the device marks as fitted. One that marks
+    /// none takes the shipped devices' choice. The simulator has so few keys that all are taken.
     pub fn choose(named: Option<&[String]>, device: &Device, engine: Engine) -> Result<Vec<Self>> {
         let role = match engine {
             Engine::Analytic => Role::Timing,
@@ -32,20 +32,24 @@ impl Variable {
                 )));
             }
         }
+        let is_default = |key: &str| {
+            let marks = |card: &Device| {
+                card.parameters()
+                    .any(|known| known.key == key && known.is_fitted())
+            };
+            match device.is_calibrated() {
+                true => marks(device),
+                false => Device::all_shipped().iter().any(marks),
+            }
+        };
         let chosen = device.parameters().filter(|parameter| match named {
             Some(names) => names.iter().any(|name| name == parameter.key),
-            None => parameter.is_fitted() || role == Role::Simulator,
+            None if role == Role::Simulator => true,
+            None => is_default(parameter.key) && !parameter.is_overridden(),
         });
         let keys = chosen.filter_map(|parameter| Some(Key::find(parameter.key).ok()?.1));
         let fittable = keys.filter(|key| obstacle(key, role).is_none());
-        let variables: Vec<_> = fittable.map(Self::new).collect();
-        if variables.is_empty() && named.is_none() {
-            return Err(Error::invalid(format!(
-                "{} marks no key as fitted; choose some with --fit",
-                device.name()
-            )));
-        }
-        Ok(variables)
+        Ok(fittable.map(Self::new).collect())
     }
 
     fn new(key: &'static Key) -> Self {

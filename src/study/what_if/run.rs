@@ -150,7 +150,7 @@ impl Recorded {
         plan.keys.iter().find_map(|key| {
             Some(format!(
                 "the profile lacks {}, so it cannot tell what `{}` does; `wavecast counters \
-                 --device {}` prints what to collect",
+                 --device {}` prints what this card can record",
                 lack(key, &self.job, demand)?,
                 key.name,
                 self.job.device.name()
