@@ -280,7 +280,7 @@ parameters! {
         unseen_work: f64 = "profile.unseen_work", "ratio", 0.0..=4.0, Timing;
     }
     sim: Simulator {
-        /// Which waiting wave gets a unit: `oldest` or `round_robin`.
+        /// Which waiting wave gets an arithmetic unit: `oldest` or `round_robin`.
         arbitration: Arbitration = "sim.arbitration", "", 0.0..=0.0, Simulator;
         /// Which compute unit gets the next workgroup: `round_robin` or `packed`.
         placement: Placement = "sim.placement", "", 0.0..=0.0, Simulator;
@@ -290,6 +290,8 @@ parameters! {
         l1_requests: u32 = "sim.l1_requests", "count", 0.0..=4096.0, Simulator;
         /// Misses that one L2 channel can have in flight; 0 for any number.
         l2_misses: u32 = "sim.l2_misses", "count", 0.0..=4096.0, Simulator;
+        /// Time for which a burst of writes keeps reads off a memory channel.
+        write_burst: Nanoseconds = "sim.write_burst_ns", "ns", 0.0..=1e4, Simulator;
         /// Time after which a dirty line of the L2 is written back if memory is idle.
         clean_after: Nanoseconds = "sim.clean_after_ns", "ns", 0.0..=1e9, Simulator;
     }

@@ -1,7 +1,8 @@
 //! Device memory: a queue behind each L2 channel, with an equal share of the bandwidth.
 //!
 //! A transfer holds its channel for as long as its bytes take at the efficiency that
-//! [`crate::model::dram`] gives for the recent traffic.
+//! [`crate::model::dram`] gives for the recent traffic. Writes go in bursts: one that finds the bus
+//! turned to reads turns it around, and reads then wait until `sim.write_burst_ns` have passed.
 //!
 //! Blind spots: banks, rows and refresh are only in that efficiency, and nothing is reordered.
 
@@ -16,6 +17,8 @@ const MEMORY: f64 = 0.875;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Channel {
     pub free_at: Cycles,
+    /// When the latest burst of writes ends.
+    reads_resume: Cycles,
     pub read: Bytes,
     pub written: Bytes,
     /// Clocks that reads have waited, summed.
@@ -27,7 +30,8 @@ pub(super) struct Dram<'a> {
     pub channels: Vec<Channel>,
     /// How long a byte holds a channel.
     pub per_byte: Cycles,
-    pub latency: Cycles,
+    latency: Cycles,
+    burst: Cycles,
     recent: DramTraffic,
 }
 
@@ -38,6 +42,7 @@ impl<'a> Dram<'a> {
             channels: vec![Channel::default(); channels],
             per_byte: Cycles(0.0),
             latency: Cycles(0.0),
+            burst: Cycles(0.0),
             recent: DramTraffic::default(),
         };
         dram.adjust(device.chip.clock);
@@ -54,6 +59,7 @@ impl<'a> Dram<'a> {
         let share = (recent.read + recent.written).0 / self.channels.len() as f64;
         self.per_byte = busy(recent, self.device).at(clock) / share;
         self.latency = self.device.dram.latency.at(clock);
+        self.burst = self.device.sim.write_burst.at(clock);
         self.recent.read = self.recent.read * MEMORY;
         self.recent.written = self.recent.written * MEMORY;
     }
@@ -67,22 +73,29 @@ impl<'a> Dram<'a> {
         self.adjust(self.device.chip.clock);
     }
 
-    /// Queues a read, and says when its turn comes.
+    /// Queues a read, and says when its data is back.
     #[inline]
     pub fn read(&mut self, channel: usize, bytes: Bytes, at: Cycles) -> Cycles {
         let start = self.transfer(channel, bytes, at);
         self.recent.read += bytes;
-        self.channels[channel].read += bytes;
-        self.channels[channel].queued += start - at;
-        start
+        let channel = &mut self.channels[channel];
+        let start = start.max(channel.reads_resume);
+        channel.read += bytes;
+        channel.queued += start - at;
+        start + self.latency
     }
 
     /// Queues a write, and says when its turn comes.
     #[inline]
     pub fn write(&mut self, channel: usize, bytes: Bytes, at: Cycles) -> Cycles {
+        let start = self.transfer(channel, bytes, at);
         self.recent.written += bytes;
-        self.channels[channel].written += bytes;
-        self.transfer(channel, bytes, at)
+        let channel = &mut self.channels[channel];
+        channel.written += bytes;
+        if start >= channel.reads_resume {
+            channel.reads_resume = start + self.burst;
+        }
+        start
     }
 
     #[inline]

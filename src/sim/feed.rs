@@ -15,7 +15,7 @@ use crate::work::{Access, AccessKind, Class, MatrixInput, Op, Space, Wait, WaveS
 use std::rc::Rc;
 
 /// Operations read from a stream at once.
-const BUFFERED: usize = 48;
+const BUFFERED: usize = 32;
 
 pub(super) enum Step {
     /// Instructions that hold the vector or the scalar pipe for this long.

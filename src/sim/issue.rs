@@ -2,7 +2,9 @@
 //!
 //! A wave issues in order. It queues for the pipe that a step needs, and the port's arbitration
 //! picks among those that wait. A run of arithmetic keeps its pipe for a turn and then competes
-//! again. Waves on one SIMD use different pipes at the same time.
+//! again. Waves on one SIMD use different pipes at the same time. The L1 and the LDS sit behind
+//! queues, into which a wave puts all the accesses up to its next wait, so they serve such clauses
+//! in the order of arrival.
 //!
 //! Blind spots: no registers are named, so only wait counts order a wave behind its own results.
 
@@ -10,6 +12,7 @@ use super::feed::Step;
 use super::machine::{Actor, Machine};
 use super::port::Pipe;
 use super::wave::Counter;
+use crate::device::Arbitration;
 use crate::model::Stall;
 use crate::units::Cycles;
 use crate::work::Wait;
@@ -26,17 +29,20 @@ impl Machine<'_> {
     /// Takes a wave on until it needs a pipe later than `now`, has to queue, or ends.
     pub fn advance(&mut self, id: usize, now: Cycles) -> Result<()> {
         while let Some(pipe) = self.run_alone(id)? {
-            let wave = &self.waves[id];
+            let wave = &mut self.waves[id];
             if wave.time > now {
                 self.calendar
                     .schedule(self.cast.number(Actor::Wave(id)), wave.time);
                 break;
             }
-            let index = pipe as usize
-                + match pipe {
-                    Pipe::Memory | Pipe::Lds => wave.cu_ports,
-                    _ => wave.simd_ports,
-                };
+            let (first, rank) = match (pipe, self.device.sim.arbitration) {
+                (Pipe::Memory | Pipe::Lds, _) => {
+                    (wave.cu_ports, *wave.clause.get_or_insert(now.0 as u64))
+                }
+                (_, Arbitration::Oldest) => (wave.simd_ports, wave.born),
+                (_, Arbitration::RoundRobin) => (wave.simd_ports, 0),
+            };
+            let index = first + pipe as usize;
             let port = &mut self.ports[index];
             if !port.has_queue() {
                 if port.free_at <= now {
@@ -46,7 +52,7 @@ impl Machine<'_> {
                 self.calendar
                     .schedule(self.cast.number(Actor::Port(index)), port.free_at);
             }
-            port.join(id, wave.born, self.device.sim.arbitration);
+            port.join(id, rank);
             break;
         }
         Ok(())
@@ -123,6 +129,7 @@ impl Machine<'_> {
 
     #[inline]
     fn wait(&mut self, id: usize, wait: Wait) {
+        self.waves[id].clause = None;
         if let Some(count) = wait.vector {
             let answered = self.waves[id].vector.down_to(count);
             self.spend(id, Stall::Memory, answered);
@@ -251,7 +258,7 @@ impl Machine<'_> {
         self.spend(id, Stall::Executing, ending);
         self.spend(id, Stall::Draining, answered);
         let wave = &mut self.waves[id];
-        wave.running = false;
+        (wave.running, wave.clause) = (false, None);
         let (index, berth) = (wave.berth, &mut self.berths[wave.berth]);
         berth.running -= 1;
         berth.latest = berth.latest.max(wave.time);

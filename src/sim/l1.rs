@@ -59,12 +59,12 @@ impl L1 {
         l2: &mut L2<'_>,
         tally: &mut Tally,
     ) -> Served {
-        let answered = match shape.kind {
+        let (answered, room) = match shape.kind {
             AccessKind::Load => self.load(shape, origin, now, l2, tally),
             AccessKind::Store | AccessKind::Atomic => self.write(shape, origin, now, l2, tally),
         };
         Served {
-            free_at: (now + shape.l1.cycles).max(self.in_flight.has_room_at()),
+            free_at: (now + shape.l1.cycles).max(room),
             answered,
         }
     }
@@ -80,6 +80,7 @@ impl L1 {
         })
     }
 
+    /// When the data is delivered, and when there is room for more requests; likewise `write`.
     fn load(
         &mut self,
         shape: &Shape,
@@ -87,7 +88,7 @@ impl L1 {
         now: Cycles,
         l2: &mut L2<'_>,
         tally: &mut Tally,
-    ) -> Cycles {
+    ) -> (Cycles, Cycles) {
         let device = l2.device;
         let (mut arrived, mut filled, mut previous) = (now, 0, None);
         let mut open: Option<Request> = None;
@@ -111,7 +112,7 @@ impl L1 {
         tally.l1_busy += shape.l1.cycles.max(filling);
         let unhindered = arrived + device.l1.latency + shape.l1.conflict_cycles;
         self.delivered = unhindered.max(self.delivered + filling);
-        self.delivered
+        (self.delivered, self.in_flight.add(filled, arrived))
     }
 
     /// When the lines of a request are back from the L2.
@@ -124,9 +125,6 @@ impl L1 {
         tally: &mut Tally,
     ) -> Cycles {
         let back = l2.read(self.die, request, now, tally);
-        for _ in 0..request.l1_lines {
-            self.in_flight.push(back);
-        }
         tally.l1.read_requests += f64::from(request.l1_lines);
         tally.read_latency += (back - now) * f64::from(request.l1_lines);
         back
@@ -139,11 +137,10 @@ impl L1 {
         now: Cycles,
         l2: &mut L2<'_>,
         tally: &mut Tally,
-    ) -> Cycles {
+    ) -> (Cycles, Cycles) {
         let mut acknowledged = now;
         for block in shape.blocks_at(origin) {
             let back = l2.write(self.die, block, shape.kind, now, tally);
-            self.in_flight.push(back);
             acknowledged = acknowledged.max(back);
         }
         *match shape.kind {
@@ -151,6 +148,7 @@ impl L1 {
             _ => &mut tally.l1.write_requests,
         } += shape.blocks.len() as f64;
         tally.l1_busy += shape.l1.cycles;
-        acknowledged + shape.l1.conflict_cycles
+        let room = self.in_flight.add(shape.blocks.len() as u32, acknowledged);
+        (acknowledged + shape.l1.conflict_cycles, room)
     }
 }

@@ -160,7 +160,9 @@ impl<'a> Machine<'a> {
         let mut next_epoch = EPOCH;
         self.record(Cycles(0.0));
         self.dispatch(Cycles(0.0))?;
-        while let Some((number, now)) = self.calendar.pop() {
+        while !self.sampler.is_done
+            && let Some((number, now)) = self.calendar.pop()
+        {
             if now >= next_epoch {
                 next_epoch = now + EPOCH;
                 self.look_around(now);

@@ -1,6 +1,5 @@
 //! Issue arbitration: a pipe, and the waves that wait for it.
 
-use crate::device::Arbitration;
 use crate::model::Stall;
 use crate::units::Cycles;
 use std::collections::VecDeque;
@@ -33,7 +32,7 @@ impl Pipe {
 #[derive(Clone, Default)]
 pub(super) struct Port {
     pub free_at: Cycles,
-    /// Each wave's place in the order of dispatch, and its number; the next to be served first.
+    /// Each wave's rank and number. The lowest rank is served first, and of equals the earliest.
     waiting: VecDeque<(u64, usize)>,
 }
 
@@ -43,14 +42,12 @@ impl Port {
     }
 
     #[inline]
-    pub fn join(&mut self, wave: usize, born: u64, arbitration: Arbitration) {
-        let overtakes = arbitration == Arbitration::Oldest
-            && self.waiting.back().is_some_and(|last| born < last.0);
-        if overtakes {
-            let place = self.waiting.iter().take_while(|other| other.0 < born);
-            self.waiting.insert(place.count(), (born, wave));
+    pub fn join(&mut self, wave: usize, rank: u64) {
+        if self.waiting.back().is_some_and(|last| rank < last.0) {
+            let place = self.waiting.iter().take_while(|other| other.0 <= rank);
+            self.waiting.insert(place.count(), (rank, wave));
         } else {
-            self.waiting.push_back((born, wave));
+            self.waiting.push_back((rank, wave));
         }
     }
 

@@ -3,7 +3,7 @@
 //! Workgroups are tallied in batches, each a whole number of generations. Once the batches end at a
 //! steady pace, the dispatcher jumps over as much of the grid as is like them, and the pace and the
 //! tallies stand for what it left out. Where the work changes, it measures again. The last
-//! workgroups are run, so the tail is simulated.
+//! workgroups are run, unless the grid is so large that its tail does not matter.
 //!
 //! Blind spots: parts of the grid that differ in their addresses only, and reuse between workgroups
 //! further apart than a stretch is long.
@@ -23,7 +23,7 @@ const BATCH_EVENTS: RangeInclusive<f64> = 50_000.0..=600_000.0;
 const TOLERANCE: f64 = 0.02;
 /// After this many events, the latter half stands for the rest even if it is not steady.
 const STRETCH_EVENTS: f64 = 2_500_000.0;
-/// After a jump over this many generations, how full the last one is no longer matters.
+/// After a jump over this many generations, the tail no longer matters.
 const FAR: u64 = 256;
 
 #[derive(Clone, Default)]
@@ -50,6 +50,8 @@ pub(super) struct Sampler {
     skipped: Tally,
     pub skipped_clocks: Cycles,
     pub skipped_workgroups: u64,
+    /// Whether what was measured stands for all the rest, the workgroups in flight included.
+    pub is_done: bool,
 }
 
 impl Sampler {
@@ -80,6 +82,7 @@ impl Sampler {
             skipped: Tally::default(),
             skipped_clocks: Cycles(0.0),
             skipped_workgroups: 0,
+            is_done: false,
         }
     }
 
@@ -162,15 +165,32 @@ impl Sampler {
                 (present.events + 1.0) / (measured.events + 1.0),
             )
         };
-        let count = match (end - self.next) / self.generation {
-            FAR.. => end - self.next,
-            generations => generations * self.generation,
+        let generations = (end - self.next) / self.generation;
+        self.is_done = end == self.workgroups && generations >= FAR;
+        let count = if self.is_done {
+            end - self.next
+        } else {
+            generations * self.generation
         };
+        if self.is_done {
+            self.give_up_batches_in_flight(measured, pace);
+        }
         self.next += count;
         self.skipped_workgroups += count;
         self.skipped_clocks += pace * (count as f64 * scale);
         self.skipped.add(measured, count as f64 * scale);
         self.stretch = self.batches.len();
+    }
+
+    fn give_up_batches_in_flight(&mut self, measured: &Tally, pace: Cycles) {
+        let in_flight = self.next - self.skipped_workgroups - self.ended as u64 * self.size;
+        let retired: u64 = self
+            .batches
+            .drain(self.ended..)
+            .map(|batch| batch.retired)
+            .sum();
+        self.skipped.add(measured, in_flight as f64);
+        self.skipped_clocks += pace * (in_flight - retired) as f64;
     }
 
     pub fn total(&self) -> Tally {

@@ -64,7 +64,9 @@ impl Tags {
             words,
             prints: vec![0; sets * words],
             lines: vec![0; sets * ways],
-            links: ring.collect::<Vec<_>>().repeat(sets),
+            links: ring
+                .flat_map(|link| std::iter::repeat_n(link, sets))
+                .collect(),
             oldest: vec![0; sets],
             replacement,
             draws: 0,
@@ -79,6 +81,12 @@ impl Tags {
         self.lines.len()
     }
 
+    /// One way of neighbouring sets lies together, because a stream of lines fills them alike.
+    #[inline]
+    fn place(&self, set: usize, way: usize) -> usize {
+        way * self.sets() + set
+    }
+
     /// Finds a line, or else puts it in the place of another.
     #[inline]
     pub fn touch(&mut self, set: usize, line: u64) -> Lookup {
@@ -89,7 +97,7 @@ impl Tags {
             None => self.replace(set, line),
         };
         Lookup {
-            place: set * self.ways + way,
+            place: self.place(set, way),
             hit: found.is_some(),
         }
     }
@@ -102,7 +110,7 @@ impl Tags {
         }
         let way = (0..self.ways).rfind(|&way| self.is_empty(set, way))?;
         self.store(set, way, line);
-        Some(set * self.ways + way)
+        Some(self.place(set, way))
     }
 
     #[inline]
@@ -116,7 +124,7 @@ impl Tags {
             let mut equal = !(((unequal & low) + low) | unequal | low);
             while equal != 0 {
                 let way = word * WAYS_PER_WORD + equal.trailing_zeros() as usize / 8;
-                if self.lines[set * self.ways + way] == line {
+                if self.lines[self.place(set, way)] == line {
                     return Some(way);
                 }
                 equal &= equal - 1;
@@ -134,7 +142,8 @@ impl Tags {
         let shift = way % WAYS_PER_WORD * 8;
         let prints = &mut self.prints[set * self.words + way / WAYS_PER_WORD];
         *prints = *prints & !(0xff << shift) | print(line) << shift;
-        self.lines[set * self.ways + way] = line;
+        let place = self.place(set, way);
+        self.lines[place] = line;
     }
 
     #[inline]
@@ -151,16 +160,17 @@ impl Tags {
     /// Makes a way the newest of its set.
     #[inline]
     fn renew(&mut self, set: usize, way: usize) -> usize {
-        let links = &mut self.links[set * self.ways..][..self.ways];
-        let (Link { older, newer }, oldest) = (links[way], self.oldest[set]);
+        let (sets, links) = (self.oldest.len(), &mut self.links);
+        let at = |way: u8| usize::from(way) * sets + set;
+        let (Link { older, newer }, oldest) = (links[at(way as u8)], self.oldest[set]);
         if way == usize::from(oldest) {
             self.oldest[set] = newer;
         } else if newer != oldest {
-            links[usize::from(older)].newer = newer;
-            links[usize::from(newer)].older = older;
-            let newest = std::mem::replace(&mut links[usize::from(oldest)].older, way as u8);
-            links[usize::from(newest)].newer = way as u8;
-            links[way] = Link {
+            links[at(older)].newer = newer;
+            links[at(newer)].older = older;
+            let newest = std::mem::replace(&mut links[at(oldest)].older, way as u8);
+            links[at(newest)].newer = way as u8;
+            links[at(way as u8)] = Link {
                 older: newest,
                 newer: oldest,
             };

@@ -38,6 +38,8 @@ pub(super) struct Wave<'a> {
     pub time: Cycles,
     /// Its place in the order of dispatch.
     pub born: u64,
+    /// The clock at which it reached its first access since its latest wait.
+    pub clause: Option<u64>,
     /// The batch of workgroups in whose tally it counts.
     pub batch: usize,
     pub berth: usize,

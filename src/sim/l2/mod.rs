@@ -2,25 +2,26 @@
 //!
 //! Every queue from the L1 to memory is first come, first served, so a request's whole way is
 //! known as it leaves the L1. A request for a line that is on its way hits, and waits for it. A
-//! channel with `sim.l2_misses` in flight stops. Physical pages scatter blocks over a channel's
-//! sets.
-//!
-//! Stores fetch nothing. A dirty line is written back when it is evicted, when it has been dirty
-//! for `sim.clean_after_ns` and memory is idle, or at the end of the launch.
+//! channel with `sim.l2_misses` in flight stops. Stores fetch nothing.
 //!
 //! Blind spots: code and scalar loads do not pass through it, and the dies' L2s are not coherent.
 
+mod placement;
+mod write_back;
+
 use super::dram::Dram;
 use super::flight::InFlight;
-use super::tags::{Tags, draw};
+use super::tags::Tags;
 use super::tally::Tally;
 use super::tlb::Tlb;
 use crate::device::Device;
-use crate::model::channel::{channel_of, channels_per_die};
+use crate::model::channel::channels_per_die;
 use crate::model::coalesce::{BLOCK_BYTES, Block};
 use crate::units::{Bytes, Cycles};
 use crate::work::AccessKind;
+use placement::{Home, Placement};
 use std::collections::VecDeque;
+use write_back::Dirtied;
 
 /// The unit in which a line is valid or dirty.
 const SECTOR_BYTES: u64 = 32;
@@ -56,13 +57,6 @@ struct Line {
     dirty: u16,
 }
 
-#[derive(Clone, Copy)]
-struct Dirtied {
-    due: Cycles,
-    place: u32,
-    spell: u32,
-}
-
 #[derive(Clone)]
 pub(super) struct Channel {
     free_at: Cycles,
@@ -83,12 +77,9 @@ pub(super) struct L2<'a> {
     tags: Option<Tags>,
     lines: Vec<Line>,
     line_bits: u32,
-    /// Lines that differ only in this many low bits lie in consecutive sets of one channel.
-    block_bits: u32,
-    channels_per_die: usize,
-    sets_per_channel: u64,
-    /// The latest block, with its channel within a die and its first set there.
-    latest: (u64, usize, u64),
+    placement: Placement<'a>,
+    /// Clocks for which a read holds its channel: at least, and for each L1 line.
+    read_busy: [Cycles; 2],
     clean_after: Cycles,
 }
 
@@ -125,10 +116,9 @@ impl<'a> L2<'a> {
             lines: vec![Line::default(); tags.as_ref().map_or(1, Tags::capacity)],
             tags,
             line_bits,
-            block_bits: device.l2.interleave.ilog2().saturating_sub(line_bits),
-            channels_per_die,
-            sets_per_channel: sets.max(1) as u64,
-            latest: (u64::MAX, 0, 0),
+            placement: Placement::new(device, line_bits, channels_per_die, sets.max(1)),
+            read_busy: [1.0, f64::from(device.l1.line) / device.l2.bandwidth]
+                .map(|clocks| Cycles(clocks / device.l2.efficiency)),
             clean_after: device.sim.clean_after.at(device.chip.clock),
         }
     }
@@ -149,24 +139,10 @@ impl<'a> L2<'a> {
         }
     }
 
-    /// The channel and the set of a line.
-    #[inline]
-    fn locate(&mut self, die: usize, line: u64) -> (usize, usize) {
-        let (block, sets) = (line >> self.block_bits, self.sets_per_channel);
-        if block != self.latest.0 {
-            let channel = channel_of(line << self.line_bits, self.device);
-            self.latest = (block, channel, draw(block, sets));
-        }
-        let channel = die * self.channels_per_die + self.latest.1;
-        let set = self.latest.2 + (line - (block << self.block_bits));
-        let set = if set < sets { set } else { set % sets };
-        (channel, channel * sets as usize + set as usize)
-    }
-
     /// Puts in a line that an earlier launch left, and says whether it was new and found room.
     pub fn preload(&mut self, die: usize, address: u64) -> bool {
         let line = address >> self.line_bits;
-        let set = self.locate(die, line).1;
+        let set = self.placement.home(die, line).set;
         let place = self.tags.as_mut().and_then(|tags| tags.preload(set, line));
         place
             .map(|place| self.lines[place].valid = u16::MAX)
@@ -177,10 +153,9 @@ impl<'a> L2<'a> {
     #[inline]
     pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Cycles {
         let l2 = &self.device.l2;
-        let bytes = f64::from(u32::from(request.l1_lines) * self.device.l1.line);
-        let busy = Cycles(bytes / l2.bandwidth).max(Cycles(1.0)) / l2.efficiency;
+        let busy = self.read_busy[0].max(self.read_busy[1] * f64::from(request.l1_lines));
         tally.l2.reads += 1.0;
-        let (channel, set) = self.locate(die, request.line);
+        let Home { channel, set } = self.placement.home(die, request.line);
         let turn = self.queue(channel, busy, now, tally);
         let (place, _) = self.allocate(channel, set, request.line, turn, tally);
         let there = self.fetch(channel, place, request.sectors, turn, tally);
@@ -206,7 +181,7 @@ impl<'a> L2<'a> {
             _ => (&mut tally.l2.writes, l2.write_busy),
         };
         *count += 1.0;
-        let (channel, set) = self.locate(die, request.line);
+        let Home { channel, set } = self.placement.home(die, request.line);
         let turn = self.queue(channel, busy, now, tally);
         let (place, mut done) = self.allocate(channel, set, request.line, turn, tally);
         if kind == AccessKind::Atomic {
@@ -283,74 +258,12 @@ impl<'a> L2<'a> {
         if sectors & !line.valid != 0 {
             let bytes = Bytes(f64::from(1u32 << self.line_bits));
             line.valid = u16::MAX;
-            line.arrives = self.dram.read(index, bytes, turn) + self.dram.latency;
+            line.arrives = self.dram.read(index, bytes, turn);
             tally.dram.read += bytes;
             tally.dram_busy += self.dram.per_byte * bytes.0;
             let channel = &mut self.channels[index];
-            channel.misses.push(line.arrives);
-            channel.free_at = channel.free_at.max(channel.misses.has_room_at());
+            channel.free_at = channel.free_at.max(channel.misses.add(1, line.arrives));
         }
         turn.max(line.arrives)
-    }
-
-    #[inline]
-    fn soil(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) {
-        let line = &mut self.lines[place];
-        if line.dirty == 0 {
-            line.spell = line.spell.wrapping_add(1);
-            self.channels[channel].dirtied.push_back(Dirtied {
-                due: turn + self.clean_after,
-                place: place as u32,
-                spell: line.spell,
-            });
-        }
-        line.dirty |= sectors;
-        line.valid |= sectors;
-    }
-
-    fn write_back(
-        &mut self,
-        channel: usize,
-        place: usize,
-        at: Cycles,
-        tally: &mut Tally,
-    ) -> Cycles {
-        let sectors = std::mem::take(&mut self.lines[place].dirty).count_ones();
-        let bytes = Bytes(f64::from(sectors * SECTOR_BYTES as u32));
-        tally.dram.written += bytes;
-        tally.dram_busy += self.dram.per_byte * bytes.0;
-        self.dram.write(channel, bytes, at)
-    }
-
-    /// Writes back the lines that fell due while memory was idle before `now`. So that the list
-    /// stays short, a line that has outlasted a whole slice of others goes even if it was not.
-    fn clean(&mut self, channel: usize, now: Cycles, tally: &mut Tally) {
-        let longest = 2 * self.lines.len() / self.channels.len();
-        while let Some(&Dirtied { due, place, spell }) = self.channels[channel].dirtied.front() {
-            let line = self.lines[place as usize];
-            if line.spell == spell && line.dirty != 0 {
-                let idle = due.max(self.dram.channels[channel].free_at) < now;
-                if !idle && self.channels[channel].dirtied.len() <= longest {
-                    return;
-                }
-                self.write_back(channel, place as usize, due.min(now), tally);
-            }
-            self.channels[channel].dirtied.pop_front();
-        }
-    }
-
-    /// Writes back everything once the last wave has ended, and says when memory is idle.
-    pub fn flush(&mut self, end: Cycles, tally: &mut Tally) -> Cycles {
-        (0..self.channels.len()).for_each(|channel| self.clean(channel, end, tally));
-        self.dram.drain();
-        let written = tally.dram.written;
-        for channel in 0..self.channels.len() {
-            for Dirtied { place, .. } in std::mem::take(&mut self.channels[channel].dirtied) {
-                self.write_back(channel, place as usize, end, tally);
-            }
-        }
-        tally.flushed += tally.dram.written - written;
-        let idle = self.dram.channels.iter().map(|channel| channel.free_at);
-        idle.fold(end, Cycles::max)
     }
 }

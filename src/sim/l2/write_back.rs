@@ -1,0 +1,79 @@
+//! How dirty lines leave the L2.
+//!
+//! A dirty line is written back when it is evicted, when it has been dirty for
+//! `sim.clean_after_ns` and its memory channel is idle, or at the end of the launch.
+
+use super::{L2, SECTOR_BYTES};
+use crate::sim::tally::Tally;
+use crate::units::{Bytes, Cycles};
+
+/// A line in its channel's list of dirty ones. It may have been written back since.
+#[derive(Clone, Copy)]
+pub(super) struct Dirtied {
+    pub due: Cycles,
+    place: u32,
+    spell: u32,
+}
+
+impl L2<'_> {
+    #[inline]
+    pub(super) fn soil(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) {
+        let line = &mut self.lines[place];
+        if line.dirty == 0 {
+            line.spell = line.spell.wrapping_add(1);
+            self.channels[channel].dirtied.push_back(Dirtied {
+                due: turn + self.clean_after,
+                place: place as u32,
+                spell: line.spell,
+            });
+        }
+        line.dirty |= sectors;
+        line.valid |= sectors;
+    }
+
+    pub(super) fn write_back(
+        &mut self,
+        channel: usize,
+        place: usize,
+        at: Cycles,
+        tally: &mut Tally,
+    ) -> Cycles {
+        let sectors = std::mem::take(&mut self.lines[place].dirty).count_ones();
+        let bytes = Bytes(f64::from(sectors * SECTOR_BYTES as u32));
+        tally.dram.written += bytes;
+        tally.dram_busy += self.dram.per_byte * bytes.0;
+        self.dram.write(channel, bytes, at)
+    }
+
+    /// Writes back the lines that fell due while memory was idle before `now`. So that the list
+    /// stays short, a line that has outlasted a whole slice of others goes even if it was not.
+    pub(super) fn clean(&mut self, channel: usize, now: Cycles, tally: &mut Tally) {
+        let longest = 2 * self.lines.len() / self.channels.len();
+        while let Some(&Dirtied { due, place, spell }) = self.channels[channel].dirtied.front() {
+            let line = self.lines[place as usize];
+            if line.spell == spell && line.dirty != 0 {
+                let idle = due.max(self.dram.channels[channel].free_at) < now;
+                if !idle && self.channels[channel].dirtied.len() <= longest {
+                    return;
+                }
+                self.write_back(channel, place as usize, due.min(now), tally);
+            }
+            self.channels[channel].dirtied.pop_front();
+        }
+    }
+
+    /// Writes back everything once the last wave has ended, and says when memory is idle.
+    pub fn flush(&mut self, end: Cycles, tally: &mut Tally) -> Cycles {
+        (0..self.channels.len()).for_each(|channel| self.clean(channel, end, tally));
+        self.dram.drain();
+        let written = tally.dram.written;
+        for channel in 0..self.channels.len() {
+            for Dirtied { place, .. } in std::mem::take(&mut self.channels[channel].dirtied) {
+                self.write_back(channel, place as usize, end, tally);
+            }
+        }
+        tally.flushed += tally.dram.written - written;
+        let idle = self.dram.channels.iter().map(|channel| channel.free_at);
+        idle.fold(end, Cycles::max)
+    }
+}
