@@ -10,6 +10,8 @@ enum Choice {
     Analytic,
     /// The event-driven simulator
     Sim,
+    /// The two side by side, in `validate`
+    Both,
 }
 
 #[derive(Args)]
@@ -27,8 +29,20 @@ impl EngineFlags {
         match self.engine {
             Choice::Analytic if self.exact => Err(needs_the_simulator("--exact")),
             Choice::Analytic => Ok(Engine::Analytic),
-            Choice::Sim => Ok(Engine::Sim(sim::Options::default().exact(self.exact))),
+            Choice::Sim => Ok(Engine::Sim(self.simulation())),
+            Choice::Both => Err(Error::Invalid(
+                "--engine both applies only to `wavecast validate`".into(),
+            )),
         }
+    }
+
+    /// How to simulate, if both engines are asked for.
+    pub fn both(&self) -> Option<sim::Options> {
+        (self.engine == Choice::Both).then(|| self.simulation())
+    }
+
+    fn simulation(&self) -> sim::Options {
+        sim::Options::default().exact(self.exact)
     }
 }
 

@@ -1,12 +1,14 @@
 //! `wavecast validate`.
 
+use super::engine::EngineFlags;
 use super::flags::{InputFlags, html_file};
 use super::output::Output;
 use super::{Outcome, tell};
 use clap::Args;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use wavecast::study::{Engine, Validation};
+use wavecast::report::Printable;
+use wavecast::study::{SideBySide, Validation};
 
 /// Compare predictions with measurements; with no input, those of the bundled cases
 #[derive(Args)]
@@ -23,20 +25,36 @@ pub struct Validate {
     #[command(flatten)]
     flags: InputFlags,
     #[command(flatten)]
+    engine: EngineFlags,
+    #[command(flatten)]
     output: Output,
 }
 
 impl Validate {
     pub fn run(self) -> Outcome {
-        let validation = Validation::run(&self.inputs, &self.flags.options()?, Engine::Analytic)?;
-        if let Some(path) = &self.report {
-            wavecast::write_file(path, validation.to_html().as_bytes())?;
+        let options = self.flags.options()?;
+        if let Some(simulation) = self.engine.both() {
+            let both = SideBySide::run(&self.inputs, &options, simulation)?;
+            return self.deliver(&both, SideBySide::to_html, SideBySide::failures);
         }
-        self.output.print(&validation)?;
+        let validation = Validation::run(&self.inputs, &options, self.engine.engine()?)?;
+        self.deliver(&validation, Validation::to_html, Validation::failures)
+    }
+
+    fn deliver<T: Printable>(
+        &self,
+        validation: &T,
+        to_html: fn(&T) -> String,
+        failures: fn(&T, f64) -> Vec<String>,
+    ) -> Outcome {
+        if let Some(path) = &self.report {
+            wavecast::write_file(path, to_html(validation).as_bytes())?;
+        }
+        self.output.print(validation)?;
         if let Some(path) = &self.report {
             tell("note", &format!("wrote {}", path.display()));
         }
-        let failures = (self.max_error).map_or(Vec::new(), |limit| validation.failures(limit));
+        let failures = (self.max_error).map_or(Vec::new(), |limit| failures(validation, limit));
         failures.iter().for_each(|failure| tell("error", failure));
         Ok(ExitCode::from(u8::from(!failures.is_empty())))
     }

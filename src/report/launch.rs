@@ -42,6 +42,9 @@ pub(super) fn write(row: &Row, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", Table::of_facts(facts))?;
     if let Some(prediction) = &row.prediction {
         writeln!(out, "\n{}", utilisation(prediction))?;
+        if let Some(simulation) = &prediction.simulation {
+            super::simulation::write(simulation, out)?;
+        }
         writeln!(out, "\n{}", counters(job, prediction))?;
     }
     Ok(())

@@ -18,6 +18,7 @@ mod perfetto;
 mod ranks;
 mod roofline;
 mod row;
+mod simulation;
 mod sweep;
 mod table;
 mod text;

@@ -46,13 +46,16 @@ impl Engine {
     /// # Errors
     /// If the simulator is given a trace in which no description stands in for any dispatch.
     pub fn accept(self, workload: &Workload) -> Result<()> {
-        let is_trace = workload.jobs.iter().all(|job| job.kernel.is_none());
-        match (self, workload.jobs.last()) {
-            (Self::Sim(_), Some(job)) if is_trace => {
-                Err(Error::in_file(&workload.name, no_addresses(job)))
+        match workload.jobs.last() {
+            Some(last) if !workload.jobs.iter().any(|job| self.can_run(job)) => {
+                Err(Error::in_file(&workload.name, no_addresses(last)))
             }
             _ => Ok(()),
         }
+    }
+
+    pub(super) fn can_run(self, job: &Job) -> bool {
+        self == Self::Analytic || job.kernel.is_some()
     }
 
     /// A prediction and the datasheet roofline, from one analysis of the job.

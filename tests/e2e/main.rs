@@ -12,6 +12,7 @@ mod hostile_names;
 mod inspect;
 mod occupancy;
 mod predict;
+mod sim;
 mod support;
 mod sweep;
 mod validate;

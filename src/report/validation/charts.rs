@@ -8,7 +8,7 @@ use crate::study::{Basis, Comparison, Row, Validation, sorted_channel_reads};
 use indexmap::IndexMap;
 
 /// The most points that a chart takes of one input.
-const MOST_POINTS: usize = 1000;
+pub(super) const MOST_POINTS: usize = 1000;
 /// With more inputs than this, colours stand for devices.
 const MOST_COLOURS: usize = 7;
 const MOST_COUNTERS: usize = 16;

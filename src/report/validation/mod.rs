@@ -2,6 +2,7 @@
 
 mod charts;
 mod curves;
+mod engines;
 mod page;
 mod tables;
 
@@ -12,7 +13,7 @@ use super::plain;
 use super::ranks::{self, Rank};
 use super::row::PredictedRow;
 use crate::device::Device;
-use crate::study::{Comparison, CounterErrors, Provenance, Score, Validation};
+use crate::study::{Comparison, CounterErrors, Provenance, Row, Score, Validation};
 use crate::units::Nanoseconds;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -28,6 +29,18 @@ struct ComparedRow<'a> {
     error_pct: Option<f64>,
     roofline_ns: Option<Nanoseconds>,
     seen_by_fit: bool,
+}
+
+impl<'a> ComparedRow<'a> {
+    fn new(case: &'a str, row: &'a Row) -> Self {
+        Self {
+            case,
+            predicted: PredictedRow::new(&row.job, row.prediction.as_ref()),
+            error_pct: row.error_pct(),
+            roofline_ns: row.roofline,
+            seen_by_fit: row.job.is_seen_by_fit(),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -51,13 +64,10 @@ struct CaseSummary<'a> {
 impl Document for Validation {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
         self.cases.iter().flat_map(|case| {
-            case.forecast.rows.iter().map(|row| ComparedRow {
-                case: &case.name,
-                predicted: PredictedRow::new(&row.job, row.prediction.as_ref()),
-                error_pct: row.error_pct(),
-                roofline_ns: row.roofline,
-                seen_by_fit: row.job.is_seen_by_fit(),
-            })
+            case.forecast
+                .rows
+                .iter()
+                .map(|row| ComparedRow::new(&case.name, row))
         })
     }
 

@@ -22,22 +22,28 @@ const WORST_ROWS: usize = 10;
 impl Validation {
     /// The report, as one HTML page that needs no other file.
     pub fn to_html(&self) -> String {
-        let mut page = Page::new("wavecast validation", lead(self));
-        if let Some(errors) = self.score.model {
-            page.tiles(tiles(self, errors));
-            accuracy(&mut page, self);
-        }
-        for case in self.cases.iter().take(MOST_SECTIONS) {
-            input(&mut page, case, tables::short_name(self, case));
-        }
-        if self.cases.len() > MOST_SECTIONS {
-            page.notes([format!(
-                "Only the first {MOST_SECTIONS} inputs have a section."
-            )]);
-        }
-        method(&mut page, self);
-        page.render()
+        render(self, |_| ())
     }
+}
+
+/// The report, with any sections that `opening` puts first.
+pub(super) fn render(validation: &Validation, opening: impl FnOnce(&mut Page)) -> String {
+    let mut page = Page::new("wavecast validation", lead(validation));
+    opening(&mut page);
+    if let Some(errors) = validation.score.model {
+        page.tiles(tiles(validation, errors));
+        accuracy(&mut page, validation);
+    }
+    for case in validation.cases.iter().take(MOST_SECTIONS) {
+        input(&mut page, case, tables::short_name(validation, case));
+    }
+    if validation.cases.len() > MOST_SECTIONS {
+        page.notes([format!(
+            "Only the first {MOST_SECTIONS} inputs have a section."
+        )]);
+    }
+    method(&mut page, validation);
+    page.render()
 }
 
 fn devices(validation: &Validation) -> IndexMap<&str, &Device> {

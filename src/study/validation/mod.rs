@@ -1,10 +1,13 @@
 //! Predictions beside measurements.
 
 mod counters;
+mod engines;
 mod score;
 
 pub use counters::CounterErrors;
 pub(crate) use counters::sorted_channel_reads;
+pub use engines::SideBySide;
+pub(crate) use engines::{Agreement, Pair};
 pub use score::Score;
 
 use super::group::Group;
@@ -57,12 +60,20 @@ impl Validation {
     /// # Errors
     /// If an input cannot be opened, or holds no measurements.
     pub fn run(inputs: &[impl AsRef<Path>], options: &Options, engine: Engine) -> Result<Self> {
-        let inputs = match inputs {
-            [] => bundled(options)?,
-            _ => inputs.iter().map(AsRef::as_ref).collect(),
-        };
-        let compare = |input| Comparison::new(open(input, options)?, engine);
-        let cases: Vec<_> = inputs.into_iter().map(compare).collect::<Result<_>>()?;
+        Self::score(open_all(inputs, options)?, engine)
+    }
+
+    fn score(workloads: Vec<Workload>, engine: Engine) -> Result<Self> {
+        if workloads
+            .iter()
+            .all(|workload| engine.accept(workload).is_err())
+        {
+            workloads
+                .iter()
+                .try_for_each(|workload| engine.accept(workload))?;
+        }
+        let compare = |workload| Comparison::new(workload, engine);
+        let cases: Vec<_> = workloads.into_iter().map(compare).collect::<Result<_>>()?;
         Ok(Self::of(cases))
     }
 
@@ -97,7 +108,16 @@ impl Validation {
                 format!("{name}: the mean error of {mean:.2}% is above the limit of {limit_pct}%")
             }),
         };
-        self.cases.iter().filter_map(failure).collect()
+        // Among several inputs, one of which the engine can run nothing is not its failure.
+        let can_run = |case: &&Comparison| {
+            let Forecast { engine, rows, .. } = &case.forecast;
+            rows.iter().any(|row| engine.can_run(&row.job))
+        };
+        self.cases
+            .iter()
+            .filter(can_run)
+            .filter_map(failure)
+            .collect()
     }
 }
 
@@ -127,6 +147,14 @@ impl Comparison {
     pub(crate) fn groups(&self) -> Vec<Group<'_>> {
         Group::longest_first(&self.forecast.rows)
     }
+}
+
+fn open_all(inputs: &[impl AsRef<Path>], options: &Options) -> Result<Vec<Workload>> {
+    let inputs = match inputs {
+        [] => bundled(options)?,
+        _ => inputs.iter().map(AsRef::as_ref).collect(),
+    };
+    inputs.into_iter().map(|input| open(input, options)).collect()
 }
 
 /// Opens an input with the counters that will be compared. Most of them matter only for described

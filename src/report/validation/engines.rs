@@ -1,0 +1,216 @@
+//! The output of `validate --engine both`.
+
+use super::tables::{WORST_ROWS, pct, short_name, size};
+use super::{ComparedRow, charts, page};
+use crate::device::Device;
+use crate::model::{Simulation, Unit};
+use crate::report::chart::{Axis, Chart, Quantity, Series};
+use crate::report::document::Document;
+use crate::report::table::Table;
+use crate::report::text::{count, duration, or_unknown, signed_percent};
+use crate::report::{groups, limit};
+use crate::study::{Agreement, Errors, Pair, Row, SideBySide};
+use crate::units::Nanoseconds;
+use serde::Serialize;
+use std::io::{self, Write};
+
+const SCORES: &str = "Error in time, on the rows that both engines answer";
+const DIFFERENCES: &str = "Where the engines differ most";
+
+/// The analytic engine's row, with both answers added.
+#[derive(Serialize)]
+struct PairedRow<'a> {
+    #[serde(flatten)]
+    row: ComparedRow<'a>,
+    analytic: Answer<'a>,
+    sim: Answer<'a>,
+    difference_pct: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    predicted_ns: Option<Nanoseconds>,
+    error_pct: Option<f64>,
+    bound: Option<Unit>,
+    #[serde(flatten)]
+    simulation: Option<&'a Simulation>,
+}
+
+impl<'a> From<&'a Row> for Answer<'a> {
+    fn from(row: &'a Row) -> Self {
+        let prediction = row.prediction.as_ref();
+        Self {
+            predicted_ns: row.predicted(),
+            error_pct: row.error_pct(),
+            bound: prediction.map(|answer| answer.bound),
+            simulation: prediction.and_then(|answer| answer.simulation.as_deref()),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Summary<T> {
+    analytic: T,
+    sim: T,
+    shared_rows: Agreement,
+}
+
+impl Document for SideBySide {
+    fn rows(&self) -> impl Iterator<Item = impl Serialize> {
+        self.pairs().map(|pair| PairedRow {
+            row: ComparedRow::new(pair.case, pair.analytic),
+            analytic: pair.analytic.into(),
+            sim: pair.sim.into(),
+            difference_pct: pair.difference_pct(),
+        })
+    }
+
+    fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.analytic.devices()
+    }
+
+    fn engine(&self) -> Option<&'static str> {
+        Some("both")
+    }
+
+    fn summary(&self) -> impl Serialize {
+        Summary {
+            analytic: self.analytic.summary(),
+            sim: self.sim.summary(),
+            shared_rows: Agreement::of(self.pairs()),
+        }
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(
+            out,
+            "{DIFFERENCES}\n{}\n",
+            differences(self, 2 * WORST_ROWS)
+        )?;
+        writeln!(out, "{SCORES}\n{}", scores(self))
+    }
+}
+
+impl SideBySide {
+    /// The analytic engine's report, led by a section that sets the simulator beside it.
+    pub fn to_html(&self) -> String {
+        page::render(&self.analytic, |page| {
+            page.section("Engines side by side").subsection(SCORES);
+            page.table(scores(self)).charts([errors(self)]);
+            page.subsection(DIFFERENCES)
+                .table(differences(self, 2 * WORST_ROWS));
+            page.text("The rest of this report is of the analytic engine.");
+        })
+    }
+}
+
+fn scores(both: &SideBySide) -> Table {
+    let mut table = Table::new(&[
+        "input",
+        ">rows",
+        ">analytic mean",
+        ">worst",
+        ">simulator mean",
+        ">worst",
+        ">difference mean",
+        ">worst",
+    ]);
+    let cases = both
+        .cases()
+        .map(|(name, pairs)| (name, Agreement::of(pairs)));
+    let all = (both.sim.cases.len() > 1).then(|| ("all", Agreement::of(both.pairs())));
+    for (name, agreement) in cases.chain(all) {
+        let figures = [agreement.analytic, agreement.sim, agreement.difference].map(|errors| {
+            let figure = |pick: fn(Errors) -> f64| or_unknown(errors.map(pick), pct);
+            [
+                figure(|errors| errors.mean_pct),
+                figure(|errors| errors.worst_pct),
+            ]
+        });
+        let rows = count(size(agreement.difference) as f64);
+        table.add(
+            [name.to_owned(), rows]
+                .into_iter()
+                .chain(figures.into_iter().flatten()),
+        );
+    }
+    table
+}
+
+fn differences(both: &SideBySide, most: usize) -> Table {
+    let mut pairs: Vec<_> = (both.pairs())
+        .filter_map(|pair| Some((pair, pair.difference_pct()?)))
+        .collect();
+    pairs.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    // A run may repeat one launch many times.
+    pairs.dedup_by_key(|(pair, difference)| (groups::label(&pair.sim.job), *difference));
+    let answer = |row: &Row| {
+        let bound = or_unknown(row.prediction.as_ref(), |answer| {
+            limit::unit_name(answer.bound).to_owned()
+        });
+        [or_unknown(row.predicted(), duration), bound]
+    };
+    let mut table = Table::new(&[
+        "kernel",
+        "device",
+        ">measured",
+        ">analytic",
+        "limited by",
+        ">simulator",
+        "limited by",
+        ">difference",
+    ]);
+    for (Pair { analytic, sim, .. }, difference) in pairs.into_iter().take(most) {
+        let job = &sim.job;
+        let launch = [
+            groups::label(job),
+            job.device.name().to_owned(),
+            or_unknown(job.measured, duration),
+        ];
+        let answers = [analytic, sim].into_iter().flat_map(answer);
+        table.add(
+            launch
+                .into_iter()
+                .chain(answers)
+                .chain([signed_percent(difference / 100.0)]),
+        );
+    }
+    table
+}
+
+/// Rows on the diagonal are missed alike, which points at the device or the kernel's description.
+/// Rows off it point at one engine.
+fn errors(both: &SideBySide) -> Chart {
+    let axis = |label| {
+        Axis::linear(label)
+            .quantity(Quantity::Percent)
+            .including(0.0)
+    };
+    let mut chart = Chart::new(
+        "Errors of the two engines",
+        axis("analytic error"),
+        axis("simulator error"),
+    );
+    let point = |pair: Pair<'_>| {
+        Some((
+            pair.analytic.error_pct()? / 100.0,
+            pair.sim.error_pct()? / 100.0,
+        ))
+    };
+    let all = both.pairs().filter_map(point);
+    let step = all.clone().count().div_ceil(charts::MOST_POINTS).max(1);
+    for (case, (_, pairs)) in both.sim.cases.iter().zip(both.cases()) {
+        let points: Vec<_> = pairs.filter_map(point).step_by(step).collect();
+        if !points.is_empty() {
+            chart = chart.add(Series::points(short_name(&both.sim, case), points));
+        }
+    }
+    let (least, most) = all.fold((0.0, 0.0), |(least, most), (x, y)| {
+        (x.min(y).min(least), x.max(y).max(most))
+    });
+    chart.add(Series::guide("both alike", [(least, least), (most, most)]))
+}

@@ -1,0 +1,217 @@
+//! `--engine sim`, `--engine both`, `--exact` and `--timeline`.
+
+use crate::support::{data, json, refusal, wavecast};
+use serde_json::Value;
+use std::path::Path;
+
+const COPY: [&str; 6] = ["predict", "copy", "--device", "mi210", "--engine", "sim"];
+
+fn copy(more: &[&str]) -> Value {
+    json(&[&COPY, more].concat())
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+fn text(path: &Path) -> &str {
+    path.to_str().unwrap()
+}
+
+#[test]
+fn the_copy_has_the_analytic_engines_work_and_its_own_stalls() {
+    let (simulated, analytic) = (copy(&[]), json(&COPY[..4]));
+    assert_eq!(simulated["engine"], "sim");
+    let (simulated, analytic) = (&simulated["rows"][0], &analytic["rows"][0]);
+    for name in [
+        "SQ_WAVES",
+        "SQ_INSTS",
+        "TCP_TCC_READ_REQ_sum",
+        "TCC_WRITE_sum",
+    ] {
+        assert_eq!(
+            simulated["counters"][name], analytic["counters"][name],
+            "{name}"
+        );
+    }
+    let ratio = number(&simulated["predicted_ns"]) / number(&analytic["predicted_ns"]);
+    assert!((0.85..1.15).contains(&ratio), "{ratio}");
+    assert_eq!(simulated["simulation"]["extrapolated"], false);
+    let stalls = simulated["simulation"]["stalls"].as_object().unwrap();
+    assert!((stalls.values().map(number).sum::<f64>() - 1.0).abs() < 1e-9);
+    let table = wavecast(&COPY)
+        .args(["--param", "n=4096"])
+        .assert()
+        .success();
+    table.stdout(predicates::str::contains("waiting for global memory"));
+}
+
+#[test]
+fn every_shipped_kernel_runs_on_a_device_of_each_kind() {
+    for kernel in json(&["kernels"])["rows"].as_array().unwrap() {
+        let name = kernel["kernel"].as_str().unwrap();
+        let small = match name {
+            "laplacian" => "nz=3",
+            "pointer-chase" => "steps=100",
+            "sliced-read" => "workgroups=3",
+            "l1-stride" | "l1-tile" => "loads=64",
+            _ if name.starts_with("transpose") => "n=100",
+            _ => "n=10000",
+        };
+        for device in ["mi100", "mi300x", "gtx260"] {
+            let args = [
+                "predict", name, "--device", device, "--param", small, "--engine",
+            ];
+            let [analytic, simulated] = ["analytic", "sim"].map(|engine| {
+                json(&[&args[..], &[engine]].concat())["rows"][0]["predicted_ns"].as_f64()
+            });
+            // A workgroup of 1024 fits no GTX 260, and then neither engine answers.
+            let ratio = simulated.unwrap_or(1.0) / analytic.unwrap_or(1.0);
+            assert!((0.5..2.0).contains(&ratio), "{name} on {device}: {ratio}");
+        }
+    }
+}
+
+#[test]
+fn extrapolation_is_announced_and_exact_turns_it_off() {
+    let large = ["--param", "n=2000000", "--set", "l2.size_kib=1024"];
+    let (quick, exact) = (copy(&large), copy(&[&large[..], &["--exact"]].concat()));
+    assert!(quick["warnings"].to_string().contains("extrapolated"));
+    assert!(!exact["warnings"].to_string().contains("extrapolated"));
+    assert!(number(&quick["rows"][0]["simulation"]["simulated_share"]) < 1.0);
+    assert_eq!(exact["rows"][0]["simulation"]["simulated_share"], 1.0);
+}
+
+#[test]
+fn the_timeline_has_every_wave_and_adds_up_to_the_traffic() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("copy.json");
+    copy(&[
+        "--param",
+        "n=262144",
+        "--launch",
+        "cold",
+        "--timeline",
+        text(&path),
+    ]);
+    let trace: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let events = trace["traceEvents"].as_array().unwrap().iter();
+    assert_eq!(
+        events
+            .clone()
+            .filter(|event| event["cat"] == "wave")
+            .count(),
+        4096
+    );
+    assert!(events.clone().any(|event| event["name"] == "channel 31"));
+    let bandwidth: Vec<_> = events
+        .filter(|event| event["name"] == "DRAM GB/s")
+        .collect();
+    let bytes = bandwidth.windows(2).map(|pair| {
+        1e3 * (number(&pair[1]["ts"]) - number(&pair[0]["ts"])) * number(&pair[0]["args"]["mean"])
+    });
+    assert!((bytes.sum::<f64>() / f64::from(4 << 20) - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn what_does_not_apply_is_refused() {
+    let copy = |more: &[&str]| refusal(&[&COPY[..4], more].concat());
+    assert!(copy(&["--exact"]).contains("--exact applies only to the simulator"));
+    assert!(copy(&["--timeline", "t.json"]).contains("--timeline applies only to the simulator"));
+    assert!(copy(&["--engine", "both"]).contains("only to `wavecast validate`"));
+    assert!(copy(&["--set", "sim.arbitration=newest"]).contains("oldest, round_robin"));
+    assert!(copy(&["--engine", "sim", "--exact", "--param", "n=1e12"]).contains("budget"));
+    let run = [
+        "predict",
+        "mixbench-mi100-times",
+        "--engine",
+        "sim",
+        "--timeline",
+        "t.json",
+    ];
+    assert!(refusal(&run).contains("one launch"));
+    for command in ["predict", "validate"] {
+        let message = refusal(&[command, "radixsort-gtx260", "--engine", "sim"]);
+        assert!(message.contains("a trace has no addresses"), "{message}");
+    }
+}
+
+#[test]
+fn both_engines_stand_side_by_side_at_any_thread_count() {
+    let folder = tempfile::tempdir().unwrap();
+    let (table, report) = (
+        folder.path().join("rows.csv"),
+        folder.path().join("both.html"),
+    );
+    let rows = "device,kernel,n,time_ns\nmi210,copy,65536,5000\nmi100,gather,30000,9000\n";
+    std::fs::write(&table, rows).unwrap();
+    let args = |engine| {
+        [
+            "validate",
+            text(&table),
+            "radixsort-gtx260",
+            "--engine",
+            engine,
+        ]
+    };
+    let both = json(&[&args("both")[..], &["--report", text(&report)]].concat());
+    for engine in ["analytic", "sim"] {
+        let alone = json(&args(engine));
+        for row in 0..3 {
+            assert_eq!(
+                both["rows"][row][engine]["predicted_ns"],
+                alone["rows"][row]["predicted_ns"]
+            );
+        }
+    }
+    assert_eq!(both["summary"]["shared_rows"]["difference"]["count"], 2);
+    assert!(
+        std::fs::read_to_string(report)
+            .unwrap()
+            .contains("Errors of the two engines")
+    );
+    wavecast(&args("both"))
+        .args(["--max-error", "0"])
+        .assert()
+        .code(1);
+    let [one, four] = ["1", "4"].map(|threads| {
+        let mut command = wavecast(&args("sim"));
+        command
+            .arg("--json")
+            .env("RAYON_NUM_THREADS", threads)
+            .output()
+            .unwrap()
+            .stdout
+    });
+    assert_eq!(one, four);
+}
+
+/// The mean error over every `step`th row of a table. Whole tables take minutes without optimisation.
+fn mean_error(table: &str, step: usize) -> f64 {
+    let whole = std::fs::read_to_string(data(&format!("microbench/{table}.csv"))).unwrap();
+    let mut lines = whole.lines();
+    let sample: Vec<_> = lines
+        .next()
+        .into_iter()
+        .chain(lines.step_by(step))
+        .collect();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sample.csv");
+    std::fs::write(&path, sample.join("\n")).unwrap();
+    number(&json(&["validate", text(&path), "--engine", "sim"])["summary"]["model"]["mean_pct"])
+}
+
+#[test]
+#[ignore = "needs WAVECAST_DATA"]
+fn the_microbenchmarks_are_within_their_limits() {
+    let tables = [
+        ("stride", 5, 12.0),
+        ("occupancy", 7, 8.0),
+        ("working-set", 17, 10.0),
+        ("launch", 11, 6.0),
+    ];
+    for (table, step, limit) in tables {
+        let error = mean_error(table, step);
+        assert!(error <= limit, "{table}: {error}");
+    }
+}
