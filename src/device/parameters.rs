@@ -290,6 +290,12 @@ parameters! {
         l1_requests: u32 = "sim.l1_requests", "count", 0.0..=4096.0, Simulator;
         /// Misses that one L2 channel can have in flight; 0 for any number.
         l2_misses: u32 = "sim.l2_misses", "count", 0.0..=4096.0, Simulator;
+        /// How far the latency of one read from the L2 is from the mean, at most.
+        latency_spread: f64 = "sim.latency_spread", "ratio", 0.0..=1.0, Simulator;
+        /// Share of memory's rate that is lost even while its queues are full.
+        dram_loss: f64 = "sim.dram_loss", "ratio", 0.0..=0.9, Simulator;
+        /// The part of `launch.queued_ns` that the simulator times itself: the first wave and the flush.
+        queued_overlap: Nanoseconds = "sim.queued_overlap_ns", "ns", 0.0..=1e6, Simulator;
         /// Time for which a burst of writes keeps reads off a memory channel.
         write_burst: Nanoseconds = "sim.write_burst_ns", "ns", 0.0..=1e4, Simulator;
         /// Time after which a dirty line of the L2 is written back if memory is idle.

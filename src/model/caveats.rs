@@ -46,7 +46,7 @@ fn of_addresses(
 }
 
 /// What the user should know of a launch, a sentence each.
-pub(super) fn warnings(demand: &Demand, device: &Device) -> Vec<String> {
+pub(crate) fn warnings(demand: &Demand, device: &Device) -> Vec<String> {
     const GIB: f64 = (1u64 << 30) as f64;
     let mut warnings = demand.warnings.clone();
     if let Origin::Streams { locality, .. } = &demand.origin

@@ -72,7 +72,7 @@ impl Pattern {
     }
 
     /// The time for which the busiest channel is held.
-    pub(super) fn busy(
+    pub(crate) fn busy(
         &self,
         traffic: DramTraffic,
         in_flight: Bytes,
@@ -107,7 +107,7 @@ pub(crate) fn ramp(busy: Nanoseconds, kind: LaunchKind, device: &Device) -> Nano
 }
 
 /// The time for which the last-level cache is busy, where there is one.
-pub(super) fn cache_busy(fabric: DramTraffic, device: &Device) -> Nanoseconds {
+pub(crate) fn cache_busy(fabric: DramTraffic, device: &Device) -> Nanoseconds {
     match device.llc.bandwidth.0 {
         0.0 => Nanoseconds(0.0),
         _ => (fabric.read + fabric.written) / device.llc.bandwidth,

@@ -25,7 +25,7 @@ const USUAL_REQUESTS_PER_ACCESS: f64 = 8.0;
 const USUAL_LOOKUPS_PER_ACCESS: f64 = 16.0;
 const USUAL_SCALAR_TRIPS: f64 = 2.0;
 
-pub(super) struct Load<'a> {
+pub(crate) struct Load<'a> {
     pub issued: Cow<'a, Instructions>,
     pub l1: L1Traffic,
     pub l2: L2Traffic,

@@ -13,7 +13,7 @@ mod l2;
 mod latency;
 pub(crate) mod launch;
 pub(crate) mod lds;
-mod load;
+pub(crate) mod load;
 mod occupancy;
 mod prediction;
 mod queueing;

@@ -3,6 +3,7 @@
 use super::Setup;
 use super::machine::Outcome;
 use crate::model::{Occupancy, PerUnit, Prediction, Simulation, Stall, Stalls, Unit, Utilisation};
+use crate::model::{caveats, dram, launch};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Activity, Class, DramTraffic, Durations, Instructions, LaunchKind};
 
@@ -20,10 +21,8 @@ fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
     let per_simd = per_cu / f64::from(device.cu.simds);
     let channels = spread.l2.channels.len() as f64;
     let scalar = issued.of(Class::Scalar) + issued.of(Class::ScalarLoad);
-    let per_engine = setup.program.launch().waves() / f64::from(device.chip.shader_engines);
     let mut busy = PerUnit::default();
-    busy[Unit::Dispatch] = (device.launch.workgroup_interval * workgroups)
-        .max(device.launch.wave_interval * per_engine);
+    busy[Unit::Dispatch] = launch::dispatch_busy(setup.program.launch(), device);
     busy[Unit::Valu] = tally.vector_busy * per_simd;
     busy[Unit::Matrix] = tally.matrix_busy * per_simd;
     busy[Unit::Scalar] = device.issue.simple * scalar * per_simd;
@@ -32,6 +31,30 @@ fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
     busy[Unit::L2] = tally.l2_busy / channels * spread.l2.imbalance();
     busy[Unit::Dram] = tally.dram_busy / channels * spread.dram.imbalance();
     busy
+}
+
+/// How long the waves take at the clock that their load allows, and how long the dispatch takes.
+fn duration(setup: &Setup<'_>, outcome: &Outcome, dram_busy: Cycles) -> (Nanoseconds, Nanoseconds) {
+    let (device, tally, clock) = (setup.device, &outcome.tally, setup.device.chip.clock);
+    let simds = f64::from(device.chip.cus * device.cu.simds);
+    let arithmetic = tally.vector_busy.max(tally.matrix_busy) / simds;
+    let clocks = if setup.waits_for_flush() {
+        outcome.elapsed
+    } else {
+        outcome.busy
+    };
+    let running = (clocks + arithmetic * device.chip.clock_droop).at(clock);
+    // Idle memory is slow to start, which matters as far as memory is in demand.
+    let ramp = dram::ramp(dram_busy.at(clock), setup.kind, device)
+        * (dram_busy / outcome.elapsed).min(1.0);
+    let hidden = match setup.kind {
+        LaunchKind::Queued => device.sim.queued_overlap.min(device.launch.queued),
+        LaunchKind::Cold | LaunchKind::Warm => Nanoseconds(0.0),
+    };
+    (
+        running,
+        launch::with_overhead(running + ramp - hidden, setup.kind, device),
+    )
 }
 
 fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity {
@@ -56,10 +79,9 @@ fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity
         l1: Some(tally.l1),
         l2: Some(tally.l2),
         dram: Some(DramTraffic {
-            written: match setup.kind {
-                // The counters of a lone dispatch stop before its last lines are written back.
-                LaunchKind::Warm => tally.dram.written - tally.flushed,
-                LaunchKind::Cold | LaunchKind::Queued => tally.dram.written,
+            written: match setup.waits_for_flush() {
+                true => tally.dram.written,
+                false => tally.dram.written - tally.flushed,
             },
             ..tally.dram
         }),
@@ -96,15 +118,7 @@ fn simulation(outcome: Outcome) -> Simulation {
 
 pub(super) fn prediction(setup: &Setup<'_>, outcome: Outcome) -> Prediction {
     let (device, busy) = (setup.device, busy(setup, &outcome));
-    let simds = f64::from(device.chip.cus * device.cu.simds);
-    let arithmetic = outcome.tally.vector_busy.max(outcome.tally.matrix_busy) / simds;
-    let stretch = 1.0 + device.chip.clock_droop * (arithmetic / outcome.elapsed);
-    let running = (outcome.elapsed * stretch).at(device.chip.clock);
-    let time = match setup.kind {
-        LaunchKind::Cold => running + device.launch.warm + device.launch.cold_extra,
-        LaunchKind::Warm => running + device.launch.warm,
-        LaunchKind::Queued => (running + device.launch.queued).max(device.launch.queue_interval),
-    };
+    let (running, time) = duration(setup, &outcome, busy[Unit::Dram]);
     let (mut utilisation, mut bound) = (Utilisation::default(), Unit::Latency);
     let mut busiest = SATURATED;
     for &unit in Unit::RATED {
@@ -114,7 +128,7 @@ pub(super) fn prediction(setup: &Setup<'_>, outcome: Outcome) -> Prediction {
             (bound, busiest) = (unit, share);
         }
     }
-    let mut warnings = setup.program.assumptions();
+    let mut warnings = caveats::warnings(&setup.demand, device);
     warnings.extend(outcome.extrapolated.then(|| EXTRAPOLATED.to_owned()));
     Prediction {
         time,
@@ -125,7 +139,7 @@ pub(super) fn prediction(setup: &Setup<'_>, outcome: Outcome) -> Prediction {
         },
         utilisation,
         occupancy: Occupancy::of_launch(device, setup.program.launch()),
-        unvalidated: Vec::new(),
+        unvalidated: caveats::unvalidated(&setup.demand, device),
         warnings,
         activity: Box::new(activity(setup, &outcome, time)),
         simulation: Some(Box::new(simulation(outcome))),

@@ -1,18 +1,51 @@
 //! Device memory: a queue behind each L2 channel, with an equal share of the bandwidth.
 //!
 //! A transfer holds its channel for as long as its bytes take at the efficiency that
-//! [`crate::model::dram`] gives for the recent traffic. Writes go in bursts: one that finds the bus
-//! turned to reads turns it around, and reads then wait until `sim.write_burst_ns` have passed.
+//! [`crate::model::dram`] gives for the recent traffic, less `sim.dram_loss`. Writes go in
+//! bursts: one that finds the bus turned to reads turns it around, and reads then wait until
+//! `sim.write_burst_ns` have passed.
 //!
-//! Blind spots: banks, rows and refresh are only in that efficiency, and nothing is reordered.
+//! Blind spots: banks, rows, refresh and a last-level cache are only in that efficiency, and
+//! nothing is reordered.
 
 use crate::device::Device;
-use crate::model::dram::busy;
+use crate::model::dram::{Pattern, cache_busy};
+use crate::model::load::Load;
 use crate::units::{Bytes, Cycles, Megahertz};
-use crate::work::DramTraffic;
+use crate::work::{Demand, DramTraffic, LaunchKind};
 
 /// The share of the recent traffic that still counts as recent at the next adjustment.
 const MEMORY: f64 = 0.875;
+
+/// What sets memory's efficiency and holds for a whole launch.
+#[derive(Clone, Copy)]
+pub(super) struct Character {
+    pub pattern: Pattern,
+    /// The share of the traffic that no last-level cache catches.
+    pub past_cache: f64,
+    pub resident_waves: f64,
+}
+
+impl Character {
+    pub fn of(demand: &Demand, device: &Device, kind: LaunchKind, resident_waves: f64) -> Self {
+        let total = |traffic: DramTraffic| traffic.read + traffic.written + Bytes(1.0);
+        let Load {
+            pattern,
+            dram,
+            fabric,
+            ..
+        } = Load::of(demand, device, kind);
+        Self {
+            // The channels' queues show the imbalance themselves.
+            pattern: Pattern {
+                imbalance: 1.0,
+                ..pattern
+            },
+            past_cache: (total(dram) / total(fabric)).min(1.0),
+            resident_waves,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Channel {
@@ -32,18 +65,23 @@ pub(super) struct Dram<'a> {
     pub per_byte: Cycles,
     latency: Cycles,
     burst: Cycles,
+    character: Character,
     recent: DramTraffic,
+    /// The round trips that waves have lately set out on.
+    recent_trips: f64,
 }
 
 impl<'a> Dram<'a> {
-    pub fn new(device: &'a Device, channels: usize) -> Self {
+    pub fn new(device: &'a Device, channels: usize, character: Character) -> Self {
         let mut dram = Self {
             device,
             channels: vec![Channel::default(); channels],
             per_byte: Cycles(0.0),
             latency: Cycles(0.0),
             burst: Cycles(0.0),
+            character,
             recent: DramTraffic::default(),
+            recent_trips: 0.0,
         };
         dram.adjust(device.chip.clock);
         dram
@@ -56,20 +94,27 @@ impl<'a> Dram<'a> {
             read: self.recent.read + Bytes(1.0),
             ..self.recent
         };
-        let share = (recent.read + recent.written).0 / self.channels.len() as f64;
-        self.per_byte = busy(recent, self.device).at(clock) / share;
+        let (device, character) = (self.device, self.character);
+        let moved = recent.read + recent.written;
+        let in_flight = moved / self.recent_trips.max(1.0) * character.resident_waves;
+        let busy = character.pattern.busy(recent, in_flight, device) * character.past_cache;
+        let busy = (busy / (1.0 - device.sim.dram_loss)).max(cache_busy(recent, device));
+        self.per_byte = busy.at(clock) * (self.channels.len() as f64 / moved.0);
+        self.recent_trips *= MEMORY;
         self.latency = self.device.dram.latency.at(clock);
         self.burst = self.device.sim.write_burst.at(clock);
         self.recent.read = self.recent.read * MEMORY;
         self.recent.written = self.recent.written * MEMORY;
     }
 
+    #[inline]
+    pub fn count_trip(&mut self) {
+        self.recent_trips += 1.0;
+    }
+
     /// From now on there are only writes.
     pub fn drain(&mut self) {
-        self.recent = DramTraffic {
-            read: Bytes(0.0),
-            written: self.device.dram.size,
-        };
+        self.recent.written += std::mem::take(&mut self.recent.read);
         self.adjust(self.device.chip.clock);
     }
 

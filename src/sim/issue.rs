@@ -131,6 +131,7 @@ impl Machine<'_> {
     fn wait(&mut self, id: usize, wait: Wait) {
         self.waves[id].clause = None;
         if let Some(count) = wait.vector {
+            self.waves[id].on_trip = false;
             let answered = self.waves[id].vector.down_to(count);
             self.spend(id, Stall::Memory, answered);
         }
@@ -138,6 +139,11 @@ impl Machine<'_> {
             let answered = self.waves[id].scalar_and_lds.down_to(count);
             self.spend(id, Stall::ScalarOrLds, answered);
         }
+        self.spend(
+            id,
+            Stall::Executing,
+            self.waves[id].time + self.device.issue.simple,
+        );
     }
 
     /// Starts a wave's next step on the pipe behind a port.
@@ -153,7 +159,10 @@ impl Machine<'_> {
                 let tally = self.sampler.tally(wave.batch);
                 let served = self.l1s[wave.cu].serve((&shape, origin), now, &mut self.l2, tally);
                 self.ports[port].free_at = served.free_at;
-                wave.vector.push(served.answered);
+                if !std::mem::replace(&mut wave.on_trip, true) {
+                    self.l2.dram.count_trip();
+                }
+                wave.vector.push(served.answered + self.device.issue.simple);
                 let room = wave.vector.down_to(Counter::MOST - 1);
                 self.execute(id, Pipe::Memory, now, self.device.issue.simple);
                 self.spend(id, Stall::Memory, room);
@@ -161,7 +170,7 @@ impl Machine<'_> {
             Some(Step::Lds(busy, conflicts)) => {
                 self.ports[port].free_at = now + busy;
                 let counter = &mut self.waves[id].scalar_and_lds;
-                counter.push(now + conflicts + self.device.lds.latency);
+                counter.push(now + self.device.issue.simple + conflicts + self.device.lds.latency);
                 let room = counter.down_to(Counter::MOST - 1);
                 self.execute(id, Pipe::Lds, now, self.device.issue.simple);
                 self.spend(id, Stall::ScalarOrLds, room);
@@ -258,7 +267,7 @@ impl Machine<'_> {
         self.spend(id, Stall::Executing, ending);
         self.spend(id, Stall::Draining, answered);
         let wave = &mut self.waves[id];
-        (wave.running, wave.clause) = (false, None);
+        (wave.running, wave.on_trip, wave.clause) = (false, false, None);
         let (index, berth) = (wave.berth, &mut self.berths[wave.berth]);
         berth.running -= 1;
         berth.latest = berth.latest.max(wave.time);

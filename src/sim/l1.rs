@@ -108,9 +108,9 @@ impl L1 {
         if let Some(last) = open {
             arrived = arrived.max(self.fetch(last, now, l2, tally));
         }
-        let filling = Cycles(1.5) * f64::from(filled);
+        let filling = device.l1.fill * f64::from(filled);
         tally.l1_busy += shape.l1.cycles.max(filling);
-        let unhindered = arrived + device.l1.latency + shape.l1.conflict_cycles;
+        let unhindered = arrived + device.l1.latency + shape.l1.cycles;
         self.delivered = unhindered.max(self.delivered + filling);
         (self.delivered, self.in_flight.add(filled, arrived))
     }
@@ -149,6 +149,6 @@ impl L1 {
         } += shape.blocks.len() as f64;
         tally.l1_busy += shape.l1.cycles;
         let room = self.in_flight.add(shape.blocks.len() as u32, acknowledged);
-        (acknowledged + shape.l1.conflict_cycles, room)
+        (acknowledged + shape.l1.cycles, room)
     }
 }

@@ -127,7 +127,7 @@ impl<'a> Machine<'a> {
             first_berth: waves + ports,
             dispatcher: waves + ports + layout.berths,
         };
-        let l2 = L2::new(device);
+        let l2 = L2::new(device, setup.character);
         Self {
             setup,
             program: setup.program,
@@ -204,10 +204,11 @@ impl<'a> Machine<'a> {
             running: waves,
             ..Berth::default()
         };
+        let spacing = (self.device.launch.wave_spacing).max(self.device.launch.wave_interval);
         for number in 0..waves {
             let id = index * waves + number;
             let wave = &mut self.waves[id];
-            wave.started = started + self.device.launch.wave_interval * number as f64;
+            wave.started = started + spacing * number as f64;
             (wave.time, wave.born) = (wave.started, self.waves_started);
             (wave.batch, wave.running) = (batch, true);
             wave.feed.open(self.program.wave(workgroup, number as u32));

@@ -31,10 +31,11 @@ mod warm;
 mod wave;
 
 use crate::device::Device;
-use crate::model::{Occupancy, Prediction};
-use crate::work::{LaunchKind, Program};
+use crate::model::{Prediction, analyse};
+use crate::work::{Demand, LaunchKind, Program};
 use crate::{Error, Result};
 use dispatch::Layout;
+use dram::Character;
 use loops::LoopCut;
 use machine::{Machine, Outcome};
 use steady::Sampler;
@@ -115,6 +116,9 @@ struct Setup<'a> {
     kind: LaunchKind,
     options: Options,
     layout: Layout,
+    /// From the address analysis, which gives the caveats and memory's character, and no time.
+    demand: Demand,
+    character: Character,
 }
 
 impl<'a> Setup<'a> {
@@ -124,12 +128,8 @@ impl<'a> Setup<'a> {
         kind: LaunchKind,
         options: Options,
     ) -> Result<Self> {
-        let launch = program.launch();
-        if let Some(cause) = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources)
-        {
-            return Err(Error::CannotLaunch(cause));
-        }
-        let layout = Layout::new(device, launch);
+        let demand = analyse(program, device)?;
+        let layout = Layout::new(device, program.launch());
         let lines = l2::L2::lines(device) + l1::L1::lines(device) * layout.cus;
         let sizes = [
             (lines, MAX_LINES, "cache lines"),
@@ -141,13 +141,21 @@ impl<'a> Setup<'a> {
                  engine has no such limit"
             )));
         }
+        let resident_waves = layout.resident as f64 * layout.waves as f64;
         Ok(Self {
+            character: Character::of(&demand, device, kind, resident_waves),
+            demand,
             program,
             device,
             kind,
             options,
             layout,
         })
+    }
+
+    /// Whether the dispatch lasts until the L2 is clean. A lone, repeated one need not.
+    fn waits_for_flush(&self) -> bool {
+        self.kind != LaunchKind::Warm || self.device.l2.dirty_share == 0.0
     }
 
     fn workgroups(&self) -> u64 {

@@ -10,7 +10,7 @@
 
 use super::Setup;
 use super::l2::L2;
-use super::survey::{Region, Survey};
+use super::survey::{Region, Stratum, Survey};
 use super::tally::Tally;
 use crate::model::coalesce::BLOCK_BYTES;
 use crate::units::Cycles;
@@ -41,7 +41,7 @@ pub(super) struct Sampler {
     generation: u64,
     size: u64,
     /// Empty if every workgroup is to be run.
-    regions: Vec<Region>,
+    strata: Vec<Stratum>,
     batches: Vec<Batch>,
     /// The first batch since the latest jump, and the first that has not ended.
     stretch: usize,
@@ -59,21 +59,20 @@ impl Sampler {
         let cache = L2::lines(setup.device) as f64 * L2::line_bytes(setup.device) as f64;
         let blocks = BATCH_SHARE * cache / BLOCK_BYTES as f64;
         let events = survey.events.max(1.0);
-        let wanted = (blocks * events / survey.blocks).max(*BATCH_EVENTS.start());
-        let wanted = if survey.blocks > 0.0 {
-            wanted.min(*BATCH_EVENTS.end())
-        } else {
-            *BATCH_EVENTS.start()
+        let wanted = match survey.blocks {
+            0.0 => 0.0,
+            touched => events * blocks / touched,
         };
+        let wanted = wanted.clamp(*BATCH_EVENTS.start(), *BATCH_EVENTS.end());
         let generation = setup.layout.resident;
         Self {
             workgroups: setup.workgroups(),
             generation,
             size: ((wanted / events).ceil() as u64).next_multiple_of(generation),
-            regions: if setup.options.exact {
+            strata: if setup.options.exact {
                 Vec::new()
             } else {
-                survey.regions.clone()
+                survey.strata.clone()
             },
             batches: Vec::new(),
             stretch: 0,
@@ -113,7 +112,7 @@ impl Sampler {
             self.ended += 1;
         }
         if self.ended > before.0
-            && !self.regions.is_empty()
+            && !self.strata.is_empty()
             && self.workgroups - self.next > self.size
             && let Some((tally, pace)) = self.measure()
         {
@@ -149,10 +148,12 @@ impl Sampler {
     /// Jumps to the end of the present region, and on through those that are like the measured
     /// workgroups.
     fn jump(&mut self, measured: &Tally, pace: Cycles) {
-        let mut ahead = self
-            .regions
-            .iter()
-            .skip_while(|region| region.end <= self.next);
+        let passed = self
+            .strata
+            .partition_point(|stratum| stratum.end <= self.next);
+        let mut ahead = Region::all(&self.strata[passed..])
+            .collect::<Vec<_>>()
+            .into_iter();
         let Some(present) = ahead.next() else {
             return;
         };

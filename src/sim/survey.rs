@@ -9,20 +9,27 @@ use super::tags::draw;
 use crate::Result;
 use crate::work::{Op, WaveStream};
 
-/// The most regions that a grid is cut into, and the workgroups sampled in each.
-const REGIONS: u64 = 8;
-const SAMPLES: u64 = 8;
+/// The most workgroups that are sampled.
+const STRATA: u64 = 64;
+const STRATA_PER_REGION: usize = 8;
 /// At most one workgroup in this many is sampled.
 const SPARSITY: u64 = 32;
 /// Iterations read from a longer loop, spread evenly over it.
 const ITERATIONS: u64 = 4;
 /// Workgroups whose events differ by less than this share are alike.
-const TOLERANCE: f64 = 0.02;
+const TOLERANCE: f64 = 0.01;
 
-/// A run of consecutive workgroups.
+/// A run of consecutive workgroups, and the events of the one that was sampled.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Stratum {
+    /// The workgroup after its last.
+    pub end: u64,
+    events: f64,
+}
+
+/// Several strata together.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Region {
-    /// The workgroup after its last.
     pub end: u64,
     /// Mean events of a workgroup, and the standard error of that mean.
     pub events: f64,
@@ -30,6 +37,25 @@ pub(super) struct Region {
 }
 
 impl Region {
+    /// Cuts strata into regions of about equal length.
+    pub fn all(strata: &[Stratum]) -> impl Iterator<Item = Self> {
+        let regions = strata.len().div_ceil(STRATA_PER_REGION);
+        let edge = move |region: usize| strata.len() * region / regions;
+        (0..regions).map(move |region| {
+            let members = &strata[edge(region)..edge(region + 1)];
+            let count = members.len() as f64;
+            // Differences between neighbours show the scatter, and little of a trend.
+            let steps = members
+                .windows(2)
+                .map(|pair| (pair[1].events - pair[0].events).powi(2));
+            Self {
+                end: members[members.len() - 1].end,
+                events: members.iter().map(|member| member.events).sum::<f64>() / count,
+                error: (steps.sum::<f64>() / 2.0).sqrt() / count,
+            }
+        })
+    }
+
     /// Whether its workgroups may well take this many events each.
     pub fn is_like(&self, events: f64) -> bool {
         (self.events - events).abs() <= TOLERANCE * events + 2.0 * self.error
@@ -38,7 +64,7 @@ impl Region {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Survey {
-    pub regions: Vec<Region>,
+    pub strata: Vec<Stratum>,
     /// The mean events of a workgroup, and the part of them that is blocks of global memory.
     pub events: f64,
     pub blocks: f64,
@@ -47,33 +73,24 @@ pub(super) struct Survey {
 impl Survey {
     pub fn of(setup: &Setup<'_>, cut: LoopCut) -> Result<Self> {
         let workgroups = setup.workgroups();
-        let regions = (workgroups / SPARSITY / SAMPLES).clamp(1, REGIONS);
-        let samples = workgroups.div_ceil(SPARSITY).min(SAMPLES);
-        let edge = |part: u64| workgroups * part / (regions * samples);
+        let count = workgroups.div_ceil(SPARSITY).min(STRATA);
         let mut reader = Reader {
             setup,
             cut,
             shapes: Shapes::new(setup.device),
             blocks: 0.0,
         };
-        let mut survey = Self::default();
-        for first in (0..regions).map(|region| region * samples) {
-            let sample =
-                |part| reader.workgroup(edge(part) + draw(part + 1, edge(part + 1) - edge(part)));
-            let found: Vec<f64> = (first..first + samples)
-                .map(sample)
-                .collect::<Result<_>>()?;
-            let events = found.iter().sum::<f64>() / samples as f64;
-            let squares: f64 = found.iter().map(|one| (one - events).powi(2)).sum();
-            survey.events += events / regions as f64;
-            survey.regions.push(Region {
-                end: edge(first + samples),
-                events,
-                error: squares.sqrt() / samples as f64,
-            });
-        }
-        survey.blocks = reader.blocks / (regions * samples) as f64;
-        Ok(survey)
+        let sample = |part: u64| {
+            let [start, end] = [part, part + 1].map(|edge| workgroups * edge / count);
+            let events = reader.workgroup(start + draw(part + 1, end - start))?;
+            Ok(Stratum { end, events })
+        };
+        let strata: Vec<_> = (0..count).map(sample).collect::<Result<_>>()?;
+        Ok(Self {
+            events: strata.iter().map(|stratum| stratum.events).sum::<f64>() / count as f64,
+            blocks: reader.blocks / count as f64,
+            strata,
+        })
     }
 }
 

@@ -1,12 +1,12 @@
 //! A set-associative array of tags, which the L1, the L2 and the translation cache all use.
 //!
-//! A byte of each tag is kept apart, so that one word compares eight ways. The ways of a set form
-//! a ring from the oldest to the newest, so that finding a victim takes no search.
+//! A set keeps a byte of each tag in the order of age, so that one word compares eight ways and
+//! finding a victim takes no search.
 
 use crate::device::Replacement;
 
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-const WAYS_PER_WORD: usize = 8;
+const RANKS_PER_WORD: usize = 8;
 
 /// Mixes the bits of a number; the high bits of the result are the best.
 #[inline]
@@ -23,14 +23,18 @@ pub(super) fn draw(seed: u64, count: u64) -> u64 {
 
 /// The byte that stands for a tag. An empty way has 0.
 #[inline]
-fn print(line: u64) -> u64 {
-    (line.wrapping_mul(0x94d0_49bb_1331_11eb) >> 56).max(1)
+fn print(line: u64) -> u8 {
+    ((line.wrapping_mul(0x94d0_49bb_1331_11eb) >> 56) as u8).max(1)
 }
 
-#[derive(Clone, Copy)]
-struct Link {
-    older: u8,
-    newer: u8,
+/// Eight ranks of a set: a byte each for the line's print, and for its way.
+type Ranks = [u64; 2];
+
+/// A line's tag, and what its cache keeps with it.
+#[derive(Clone, Copy, Default)]
+struct Entry<T> {
+    line: u64,
+    state: T,
 }
 
 /// Where a line is now.
@@ -38,94 +42,101 @@ pub(super) struct Lookup {
     /// Its place among all the lines of the array.
     pub place: usize,
     pub hit: bool,
+    /// How many newer lines its set held; for a miss, the same of the line that made way.
+    pub rank: usize,
 }
 
-pub(super) struct Tags {
+pub(super) struct Tags<T = ()> {
+    sets: usize,
     ways: usize,
-    /// Words of `prints` per set.
+    /// Words of `ranks` per set.
     words: usize,
-    prints: Vec<u64>,
-    lines: Vec<u64>,
-    links: Vec<Link>,
-    oldest: Vec<u8>,
+    ranks: Vec<Ranks>,
+    entries: Vec<Entry<T>>,
     replacement: Replacement,
     draws: u64,
 }
 
-impl Tags {
+impl<T: Copy + Default> Tags<T> {
     pub fn new(sets: usize, ways: usize, replacement: Replacement) -> Self {
-        let words = ways.div_ceil(WAYS_PER_WORD);
-        let ring = (0..ways).map(|way| Link {
-            older: ((way + ways - 1) % ways) as u8,
-            newer: ((way + 1) % ways) as u8,
-        });
+        let words = ways.div_ceil(RANKS_PER_WORD);
+        let in_order = |word| std::array::from_fn(|rank| (word * RANKS_PER_WORD + rank) as u8);
+        let empty: Vec<_> = (0..words)
+            .map(|word| [0, u64::from_le_bytes(in_order(word))])
+            .collect();
         Self {
+            sets,
             ways,
             words,
-            prints: vec![0; sets * words],
-            lines: vec![0; sets * ways],
-            links: ring
-                .flat_map(|link| std::iter::repeat_n(link, sets))
-                .collect(),
-            oldest: vec![0; sets],
+            ranks: empty.repeat(sets),
+            entries: vec![Entry::default(); sets * ways],
             replacement,
             draws: 0,
         }
     }
 
     pub fn sets(&self) -> usize {
-        self.oldest.len()
+        self.sets
     }
 
-    pub fn capacity(&self) -> usize {
-        self.lines.len()
+    /// What is kept with a line. A new line finds there what the one before it left.
+    #[inline]
+    pub fn state(&mut self, place: usize) -> &mut T {
+        &mut self.entries[place].state
+    }
+
+    /// The print and the way of the line of a rank; 0 is the newest.
+    #[inline]
+    fn ranked(&self, set: usize, rank: usize) -> [u8; 2] {
+        let word = self.ranks[set * self.words + rank / RANKS_PER_WORD];
+        word.map(|bytes| (bytes >> (rank % RANKS_PER_WORD * 8)) as u8)
     }
 
     /// One way of neighbouring sets lies together, because a stream of lines fills them alike.
     #[inline]
-    fn place(&self, set: usize, way: usize) -> usize {
-        way * self.sets() + set
+    pub fn place(&self, set: usize, rank: usize) -> usize {
+        usize::from(self.ranked(set, rank)[1]) * self.sets + set
     }
 
     /// Finds a line, or else puts it in the place of another.
     #[inline]
     pub fn touch(&mut self, set: usize, line: u64) -> Lookup {
         let found = self.find(set, line);
-        let way = match found {
-            Some(way) if self.replacement == Replacement::Lru => self.renew(set, way),
-            Some(way) => way,
-            None => self.replace(set, line),
-        };
-        Lookup {
-            place: self.place(set, way),
-            hit: found.is_some(),
+        let rank = found.unwrap_or_else(|| self.victim(set));
+        let (place, hit) = (self.place(set, rank), found.is_some());
+        if !hit || self.replacement == Replacement::Lru {
+            self.entries[place].line = line;
+            self.promote(set, rank, print(line));
         }
+        Lookup { place, hit, rank }
     }
 
-    /// Adds a line as older than all others in its set, if it is new and there is room. Only for an
-    /// array that nothing has touched yet.
-    pub fn preload(&mut self, set: usize, line: u64) -> Option<usize> {
-        if !self.is_empty(set, 0) || self.find(set, line).is_some() {
+    /// Adds a line as older than all others in its set, if it is new and there is room.
+    pub fn preload(&mut self, set: usize, line: u64) -> Option<&mut T> {
+        if self.ranked(set, self.ways - 1)[0] != 0 || self.find(set, line).is_some() {
             return None;
         }
-        let way = (0..self.ways).rfind(|&way| self.is_empty(set, way))?;
-        self.store(set, way, line);
-        Some(self.place(set, way))
+        let rank = (0..self.ways).find(|&rank| self.ranked(set, rank)[0] == 0)?;
+        self.ranks[set * self.words + rank / RANKS_PER_WORD][0] |=
+            u64::from(print(line)) << (rank % RANKS_PER_WORD * 8);
+        let place = self.place(set, rank);
+        self.entries[place].line = line;
+        Some(self.state(place))
     }
 
     #[inline]
     fn find(&self, set: usize, line: u64) -> Option<usize> {
-        let wanted = print(line) * LOW_BITS;
-        let prints = &self.prints[set * self.words..][..self.words];
-        for (word, prints) in prints.iter().enumerate() {
+        let wanted = u64::from(print(line)) * LOW_BITS;
+        let words = &self.ranks[set * self.words..][..self.words];
+        for (word, [prints, _]) in words.iter().enumerate() {
             // The top bit of each byte that is equal, and of no other.
             let unequal = prints ^ wanted;
             let low = 0x7f * LOW_BITS;
             let mut equal = !(((unequal & low) + low) | unequal | low);
             while equal != 0 {
-                let way = word * WAYS_PER_WORD + equal.trailing_zeros() as usize / 8;
-                if self.lines[self.place(set, way)] == line {
-                    return Some(way);
+                let rank = word * RANKS_PER_WORD + equal.trailing_zeros() as usize / 8;
+                if self.entries[self.place(set, rank)].line == line {
+                    return Some(rank);
                 }
                 equal &= equal - 1;
             }
@@ -133,49 +144,33 @@ impl Tags {
         None
     }
 
-    fn is_empty(&self, set: usize, way: usize) -> bool {
-        self.prints[set * self.words + way / WAYS_PER_WORD].to_le_bytes()[way % WAYS_PER_WORD] == 0
-    }
-
     #[inline]
-    fn store(&mut self, set: usize, way: usize, line: u64) {
-        let shift = way % WAYS_PER_WORD * 8;
-        let prints = &mut self.prints[set * self.words + way / WAYS_PER_WORD];
-        *prints = *prints & !(0xff << shift) | print(line) << shift;
-        let place = self.place(set, way);
-        self.lines[place] = line;
-    }
-
-    #[inline]
-    fn replace(&mut self, set: usize, line: u64) -> usize {
-        let mut way = usize::from(self.oldest[set]);
-        if self.replacement == Replacement::Random && !self.is_empty(set, way) {
-            self.draws += 1;
-            way = draw(self.draws, self.ways as u64) as usize;
+    fn victim(&mut self, set: usize) -> usize {
+        let last = self.ways - 1;
+        if self.replacement != Replacement::Random || self.ranked(set, last)[0] == 0 {
+            return last;
         }
-        self.store(set, way, line);
-        self.renew(set, way)
+        self.draws += 1;
+        draw(self.draws, self.ways as u64) as usize
     }
 
-    /// Makes a way the newest of its set.
+    /// Makes the line of a rank the newest, and moves those that were newer back by one.
     #[inline]
-    fn renew(&mut self, set: usize, way: usize) -> usize {
-        let (sets, links) = (self.oldest.len(), &mut self.links);
-        let at = |way: u8| usize::from(way) * sets + set;
-        let (Link { older, newer }, oldest) = (links[at(way as u8)], self.oldest[set]);
-        if way == usize::from(oldest) {
-            self.oldest[set] = newer;
-        } else if newer != oldest {
-            links[at(older)].newer = newer;
-            links[at(newer)].older = older;
-            let newest = std::mem::replace(&mut links[at(oldest)].older, way as u8);
-            links[at(newest)].newer = way as u8;
-            links[at(way as u8)] = Link {
-                older: newest,
-                newer: oldest,
-            };
+    fn promote(&mut self, set: usize, rank: usize, print: u8) {
+        let mut carried = [print, self.ranked(set, rank)[1]].map(u64::from);
+        let words = &mut self.ranks[set * self.words..][..=rank / RANKS_PER_WORD];
+        let Some((last, before)) = words.split_last_mut() else {
+            return;
+        };
+        for word in before {
+            let shifted = [word[0] << 8 | carried[0], word[1] << 8 | carried[1]];
+            carried = [word[0] >> 56, word[1] >> 56];
+            *word = shifted;
         }
-        way
+        let staying = !0xff << (rank % RANKS_PER_WORD * 8);
+        for (bytes, carried) in last.iter_mut().zip(carried) {
+            *bytes = *bytes & staying | (*bytes << 8 | carried) & !staying;
+        }
     }
 }
 
@@ -187,7 +182,7 @@ mod tests {
     fn a_set_agrees_with_a_plain_list() {
         for replacement in [Replacement::Lru, Replacement::Fifo] {
             for ways in [1, 2, 7, 16, 64] {
-                let (mut tags, mut list) = (Tags::new(3, ways, replacement), Vec::new());
+                let (mut tags, mut list) = (Tags::<()>::new(3, ways, replacement), Vec::new());
                 for line in (0..5000).map(|step| draw(step, 2 * ways as u64)) {
                     let known = list.iter().position(|&other| other == line);
                     assert_eq!(tags.touch(1, line).hit, known.is_some());
@@ -205,7 +200,7 @@ mod tests {
 
     #[test]
     fn the_line_preloaded_last_leaves_first() {
-        let mut tags = Tags::new(1, 2, Replacement::Lru);
+        let mut tags = Tags::<()>::new(1, 2, Replacement::Lru);
         let kept = [10, 10, 20, 30].map(|line| tags.preload(0, line).is_some());
         assert_eq!(kept, [true, false, true, false]);
         let hits = [30, 10, 20].map(|line| tags.touch(0, line).hit);

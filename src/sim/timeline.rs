@@ -105,6 +105,8 @@ impl Recorder {
     pub fn finish(mut self, end: Cycles, waves: &[Wave<'_>], l2: &L2<'_>) -> Timeline {
         self.timeline.samples.retain(|sample| sample.at < end);
         self.take_sample(end, waves, l2);
+        // A last, empty interval takes the counters back to 0.
+        self.take_sample(end + Cycles(1.0), waves, l2);
         self.timeline
     }
 }

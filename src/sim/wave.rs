@@ -40,6 +40,8 @@ pub(super) struct Wave<'a> {
     pub born: u64,
     /// The clock at which it reached its first access since its latest wait.
     pub clause: Option<u64>,
+    /// Whether it has made a global access since it last waited for one.
+    pub on_trip: bool,
     /// The batch of workgroups in whose tally it counts.
     pub batch: usize,
     pub berth: usize,

@@ -9,9 +9,9 @@
 mod placement;
 mod write_back;
 
-use super::dram::Dram;
+use super::dram::{Character, Dram};
 use super::flight::InFlight;
-use super::tags::Tags;
+use super::tags::{Lookup, Tags, draw};
 use super::tally::Tally;
 use super::tlb::Tlb;
 use crate::device::Device;
@@ -73,9 +73,12 @@ pub(super) struct L2<'a> {
     pub channels: Vec<Channel>,
     pub dram: Dram<'a>,
     tlb: Tlb,
-    /// `None` where there is no cache: one line then stands in, and forgets at once.
-    tags: Option<Tags>,
-    lines: Vec<Line>,
+    tags: Tags<Line>,
+    /// Where there is no cache, each channel has one line, which forgets at once.
+    caches: bool,
+    lines_per_channel: usize,
+    /// How many of a set's newest lines may be dirty.
+    dirty_ranks: usize,
     line_bits: u32,
     placement: Placement<'a>,
     /// Clocks for which a read holds its channel: at least, and for each L1 line.
@@ -92,13 +95,12 @@ impl<'a> L2<'a> {
         (device.l2.size.0 / Self::line_bytes(device) as f64) as usize
     }
 
-    pub fn new(device: &'a Device) -> Self {
+    pub fn new(device: &'a Device, character: Character) -> Self {
         let channels_per_die = channels_per_die(device) as usize;
         let channels = channels_per_die * device.chip.dies as usize;
         let per_channel = Self::lines(device) / channels;
-        let ways = per_channel.min(device.l2.ways as usize);
-        let sets = per_channel / ways.max(1);
-        let tags = (sets > 0).then(|| Tags::new(sets * channels, ways, device.sim.replacement));
+        let ways = per_channel.clamp(1, device.l2.ways as usize);
+        let sets = (per_channel / ways).max(1);
         let line_bits = Self::line_bytes(device).ilog2();
         let idle = Channel {
             free_at: Cycles(0.0),
@@ -111,12 +113,14 @@ impl<'a> L2<'a> {
         Self {
             device,
             channels: vec![idle; channels],
-            dram: Dram::new(device, channels),
+            dram: Dram::new(device, channels, character),
             tlb: Tlb::new(device),
-            lines: vec![Line::default(); tags.as_ref().map_or(1, Tags::capacity)],
-            tags,
+            tags: Tags::new(sets * channels, ways, device.sim.replacement),
+            caches: per_channel > 0,
+            lines_per_channel: sets * ways,
+            dirty_ranks: ((ways as f64 * device.l2.dirty_share).round() as usize).max(1),
             line_bits,
-            placement: Placement::new(device, line_bits, channels_per_die, sets.max(1)),
+            placement: Placement::new(device, line_bits, channels_per_die, sets),
             read_busy: [1.0, f64::from(device.l1.line) / device.l2.bandwidth]
                 .map(|clocks| Cycles(clocks / device.l2.efficiency)),
             clean_after: device.sim.clean_after.at(device.chip.clock),
@@ -143,10 +147,8 @@ impl<'a> L2<'a> {
     pub fn preload(&mut self, die: usize, address: u64) -> bool {
         let line = address >> self.line_bits;
         let set = self.placement.home(die, line).set;
-        let place = self.tags.as_mut().and_then(|tags| tags.preload(set, line));
-        place
-            .map(|place| self.lines[place].valid = u16::MAX)
-            .is_some()
+        let added = self.tags.preload(set, line);
+        added.map(|line| line.valid = u16::MAX).is_some()
     }
 
     /// When the answer to a read is back at the L1.
@@ -159,8 +161,17 @@ impl<'a> L2<'a> {
         let turn = self.queue(channel, busy, now, tally);
         let (place, _) = self.allocate(channel, set, request.line, turn, tally);
         let there = self.fetch(channel, place, request.sectors, turn, tally);
-        self.evict_if_uncached(channel, there, tally);
-        there + l2.latency + self.tlb.delay(request.line << self.line_bits)
+        if !self.caches {
+            self.evict(channel, place, there, tally);
+        }
+        there + self.way(request.line, l2.latency) + self.tlb.delay(request.line << self.line_bits)
+    }
+
+    /// The way to a line and back, which differs from the mean by up to `sim.latency_spread`.
+    #[inline]
+    fn way(&self, line: u64, mean: Cycles) -> Cycles {
+        let chance = draw(line, 1025) as f64 / 512.0 - 1.0;
+        mean * (1.0 + self.device.sim.latency_spread * chance)
     }
 
     /// When a store or an atomic is acknowledged.
@@ -188,7 +199,9 @@ impl<'a> L2<'a> {
             done = done.max(self.fetch(channel, place, request.sectors, turn, tally));
         }
         self.soil(channel, place, request.sectors, turn);
-        done = self.evict_if_uncached(channel, done, tally);
+        if !self.caches {
+            done = self.evict(channel, place, done, tally);
+        }
         done + l2.write_latency + self.tlb.delay(block.address)
     }
 
@@ -208,7 +221,7 @@ impl<'a> L2<'a> {
         turn
     }
 
-    /// The place of a line, and when the line that was there before has left.
+    /// The place of a line, and when what had to be written back for it has left.
     #[inline]
     fn allocate(
         &mut self,
@@ -218,30 +231,24 @@ impl<'a> L2<'a> {
         turn: Cycles,
         tally: &mut Tally,
     ) -> (usize, Cycles) {
-        let place = match self.tags.as_mut().map(|tags| tags.touch(set, line)) {
-            Some(found) if found.hit => return (found.place, turn),
-            found => found.map_or(0, |found| found.place),
-        };
-        tally.l2.misses += 1.0;
-        (place, self.evict(channel, place, turn, tally))
+        let Lookup { place, hit, rank } = self.tags.touch(set, line);
+        let mut cleared = turn;
+        if !(hit && self.caches) {
+            tally.l2.misses += 1.0;
+            cleared = self.evict(channel, place, turn, tally);
+        }
+        if rank >= self.dirty_ranks && !self.channels[channel].dirtied.is_empty() {
+            let aged = self.tags.place(set, self.dirty_ranks);
+            cleared = cleared.max(self.write_back(channel, aged, turn, tally));
+        }
+        (place, cleared)
     }
 
     #[inline]
     fn evict(&mut self, channel: usize, place: usize, at: Cycles, tally: &mut Tally) -> Cycles {
-        let line = &mut self.lines[place];
+        let line = self.tags.state(place);
         (line.valid, line.arrives) = (0, Cycles(0.0));
-        match line.dirty {
-            0 => at,
-            _ => self.write_back(channel, place, at, tally),
-        }
-    }
-
-    #[inline]
-    fn evict_if_uncached(&mut self, channel: usize, at: Cycles, tally: &mut Tally) -> Cycles {
-        match self.tags {
-            Some(_) => at,
-            None => self.evict(channel, 0, at, tally),
-        }
+        self.write_back(channel, place, at, tally)
     }
 
     /// When these sectors of a line are there. If one is not valid, the whole line is read.
@@ -254,7 +261,7 @@ impl<'a> L2<'a> {
         turn: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
-        let line = &mut self.lines[place];
+        let line = self.tags.state(place);
         if sectors & !line.valid != 0 {
             let bytes = Bytes(f64::from(1u32 << self.line_bits));
             line.valid = u16::MAX;

@@ -1,7 +1,8 @@
 //! How dirty lines leave the L2.
 //!
-//! A dirty line is written back when it is evicted, when it has been dirty for
-//! `sim.clean_after_ns` and its memory channel is idle, or at the end of the launch.
+//! Only the newest `l2.dirty_share` of a set stays dirty: a line is written back as it ages out of
+//! that part. It goes sooner if it has been dirty for `sim.clean_after_ns` and its memory channel is
+//! idle. The end of a launch writes back the rest.
 
 use super::{L2, SECTOR_BYTES};
 use crate::sim::tally::Tally;
@@ -18,7 +19,7 @@ pub(super) struct Dirtied {
 impl L2<'_> {
     #[inline]
     pub(super) fn soil(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) {
-        let line = &mut self.lines[place];
+        let line = self.tags.state(place);
         if line.dirty == 0 {
             line.spell = line.spell.wrapping_add(1);
             self.channels[channel].dirtied.push_back(Dirtied {
@@ -31,6 +32,8 @@ impl L2<'_> {
         line.valid |= sectors;
     }
 
+    /// Cleans a line, and says when its data has left.
+    #[inline]
     pub(super) fn write_back(
         &mut self,
         channel: usize,
@@ -38,7 +41,10 @@ impl L2<'_> {
         at: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
-        let sectors = std::mem::take(&mut self.lines[place].dirty).count_ones();
+        let sectors = std::mem::take(&mut self.tags.state(place).dirty).count_ones();
+        if sectors == 0 {
+            return at;
+        }
         let bytes = Bytes(f64::from(sectors * SECTOR_BYTES as u32));
         tally.dram.written += bytes;
         tally.dram_busy += self.dram.per_byte * bytes.0;
@@ -48,9 +54,9 @@ impl L2<'_> {
     /// Writes back the lines that fell due while memory was idle before `now`. So that the list
     /// stays short, a line that has outlasted a whole slice of others goes even if it was not.
     pub(super) fn clean(&mut self, channel: usize, now: Cycles, tally: &mut Tally) {
-        let longest = 2 * self.lines.len() / self.channels.len();
+        let longest = 2 * self.lines_per_channel;
         while let Some(&Dirtied { due, place, spell }) = self.channels[channel].dirtied.front() {
-            let line = self.lines[place as usize];
+            let line = *self.tags.state(place as usize);
             if line.spell == spell && line.dirty != 0 {
                 let idle = due.max(self.dram.channels[channel].free_at) < now;
                 if !idle && self.channels[channel].dirtied.len() <= longest {

@@ -7,7 +7,8 @@ use crate::model::Unit;
 #[test]
 fn a_dependent_chain_takes_the_sum_of_its_latencies() {
     let device = plain(&[]);
-    let l1 = device.l1.latency.0;
+    // The load and the wait are issued, and the address unit takes four lanes a clock.
+    let l1 = 2.0 * device.issue.simple.0 + 16.0 + device.l1.latency.0;
     let l2 = l1 + device.l2.latency.0;
     let dram = l2 + device.dram.latency.at(device.chip.clock).0;
     for (lines, latency) in [(16, l1), (1024, l2), (20_000, dram)] {

@@ -21,6 +21,8 @@ fn plain(settings: &[(&str, &str)]) -> Device {
         "launch.warm_ns",
         "launch.cold_extra_ns",
         "tlb.miss_cycles",
+        "dram.ramp_ns",
+        "sim.latency_spread",
     ];
     for (key, value) in absent.map(|key| (key, "0")).iter().chain(settings) {
         device.set(key, value).unwrap();

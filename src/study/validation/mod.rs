@@ -154,7 +154,10 @@ fn open_all(inputs: &[impl AsRef<Path>], options: &Options) -> Result<Vec<Worklo
         [] => bundled(options)?,
         _ => inputs.iter().map(AsRef::as_ref).collect(),
     };
-    inputs.into_iter().map(|input| open(input, options)).collect()
+    inputs
+        .into_iter()
+        .map(|input| open(input, options))
+        .collect()
 }
 
 /// Opens an input with the counters that will be compared. Most of them matter only for described
