@@ -290,8 +290,8 @@ parameters! {
         l1_requests: u32 = "sim.l1_requests", "count", 0.0..=4096.0, Simulator;
         /// Misses that one L2 channel can have in flight; 0 for any number.
         l2_misses: u32 = "sim.l2_misses", "count", 0.0..=4096.0, Simulator;
-        /// How far the latency of one read from the L2 is from the mean, at most.
-        latency_spread: f64 = "sim.latency_spread", "ratio", 0.0..=1.0, Simulator;
+        /// Clocks that it takes a wave to end, during which its last stores are acknowledged.
+        wave_end: Cycles = "sim.wave_end_cycles", "cycles", 0.0..=1e4, Simulator;
         /// Share of memory's rate that is lost even while its queues are full.
         dram_loss: f64 = "sim.dram_loss", "ratio", 0.0..=0.9, Simulator;
         /// The part of `launch.queued_ns` that the simulator times itself: the first wave and the flush.

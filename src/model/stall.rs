@@ -15,7 +15,7 @@ pub enum Stall {
     ScalarOrLds,
     /// It waits for the other waves of its workgroup.
     Barrier,
-    /// It has issued everything, and waits for the last acknowledgement.
+    /// It has issued everything, and is ending or waits for its last stores.
     Draining,
     /// It is ready, but another wave has the vector ALU.
     ValuBusy,

@@ -11,7 +11,7 @@ fn doing(stall: Stall) -> &'static str {
         Stall::Memory => "waiting for global memory",
         Stall::ScalarOrLds => "waiting for scalar loads or LDS",
         Stall::Barrier => "waiting at a barrier",
-        Stall::Draining => "ended, with requests in flight",
+        Stall::Draining => "ending, or draining stores",
         Stall::ValuBusy => "ready, vector ALU busy",
         Stall::MatrixBusy => "ready, matrix unit busy",
         Stall::ScalarBusy => "ready, scalar unit busy",

@@ -60,7 +60,7 @@ impl Machine<'_> {
 
     /// Gives a pipe that has come free to one of the waves that wait for it.
     pub fn arbitrate(&mut self, index: usize, now: Cycles) -> Result<()> {
-        // A matrix instruction may have taken the vector pipe in the meantime.
+        // The vector and matrix pipes may have held each other up in the meantime.
         if self.ports[index].free_at <= now
             && let Some(id) = self.ports[index].winner()
         {
@@ -195,6 +195,11 @@ impl Machine<'_> {
         if pipe == Pipe::Vector {
             self.sampler.tally(wave.batch).vector_busy += turn;
             self.power.vector += turn;
+            let matrix = &mut self.ports[wave.simd_ports + Pipe::Matrix as usize];
+            if matrix.free_at > now {
+                matrix.free_at +=
+                    turn.min(matrix.free_at - now) * (1.0 - self.device.matrix.overlap);
+            }
         }
         self.ports[port].free_at = now + turn;
         self.execute(id, pipe, now, turn);
@@ -265,7 +270,11 @@ impl Machine<'_> {
         let answered = wave.vector.down_to(0).max(wave.scalar_and_lds.down_to(0));
         let ending = wave.time + self.device.issue.simple;
         self.spend(id, Stall::Executing, ending);
-        self.spend(id, Stall::Draining, answered);
+        self.spend(
+            id,
+            Stall::Draining,
+            answered.max(ending + self.device.sim.wave_end),
+        );
         let wave = &mut self.waves[id];
         (wave.running, wave.on_trip, wave.clause) = (false, false, None);
         let (index, berth) = (wave.berth, &mut self.berths[wave.berth]);

@@ -215,3 +215,54 @@ fn the_microbenchmarks_are_within_their_limits() {
         assert!(error <= limit, "{table}: {error}");
     }
 }
+
+#[test]
+#[ignore = "needs WAVECAST_DATA"]
+fn mixbench_and_the_copy_have_the_recorded_times_and_residency() {
+    for device in ["mi100", "mi210"] {
+        for (recording, name, kernel) in [
+            ("vcopy", "vecCopy", &["copy"][..]),
+            (
+                "mixbench",
+                "<float, 256, 8u, 8u>",
+                &["mixbench", "--param", "iterations=8"],
+            ),
+            (
+                "mixbench",
+                "<float, 256, 8u, 256u>",
+                &["mixbench", "--param", "iterations=256"],
+            ),
+        ] {
+            let recorded = json(&["inspect", &data(&format!("workloads/{recording}-{device}"))]);
+            let mut rows = recorded["rows"].as_array().unwrap().iter();
+            let recorded = rows
+                .rfind(|row| row["kernel"].to_string().contains(name))
+                .unwrap();
+            let simulated =
+                json(&[&["predict", "--engine", "sim", "--device", device], kernel].concat());
+            let [recorded, simulated] = [recorded, &simulated["rows"][0]].map(|row| {
+                number(&row["counters"]["SQ_WAVE_CYCLES"])
+                    / number(&row["counters"]["SQ_BUSY_CU_CYCLES"])
+            });
+            assert!(
+                (simulated / recorded - 1.0).abs() <= 0.15,
+                "{kernel:?} on {device}"
+            );
+        }
+    }
+    for case in ["mixbench-mi100-times", "mixbench-mi210-timestamps"] {
+        for iterations in ["8u, 4u>", "8u, 24u>", "8u, 128u>"] {
+            let args = [
+                "validate",
+                case,
+                "--kernel",
+                iterations,
+                "--engine",
+                "sim",
+                "--max-error",
+                "5",
+            ];
+            wavecast(&args).assert().success();
+        }
+    }
+}

@@ -26,6 +26,18 @@ use write_back::Dirtied;
 /// The unit in which a line is valid or dirty.
 const SECTOR_BYTES: u64 = 32;
 
+/// How many different latencies the lines have.
+const LATENCIES: usize = 64;
+
+/// Lines lie at different distances. Under a Gumbel law the slowest of `k` is later than the mean
+/// by `l2.latency_spread × ln k`, as that key is defined.
+fn latencies(device: &Device) -> [Cycles; LATENCIES] {
+    let quantile = |step: usize| -(-((step as f64 + 0.5) / LATENCIES as f64).ln()).ln();
+    let mean = (0..LATENCIES).map(quantile).sum::<f64>() / LATENCIES as f64;
+    let factor = |step| 1.0 + device.l2.latency_spread * (quantile(step) - mean);
+    std::array::from_fn(|step| device.l2.latency * factor(step).max(0.0))
+}
+
 /// What one instruction wants of one line.
 #[derive(Clone, Copy)]
 pub(super) struct Request {
@@ -83,6 +95,7 @@ pub(super) struct L2<'a> {
     placement: Placement<'a>,
     /// Clocks for which a read holds its channel: at least, and for each L1 line.
     read_busy: [Cycles; 2],
+    latencies: [Cycles; LATENCIES],
     clean_after: Cycles,
 }
 
@@ -123,6 +136,7 @@ impl<'a> L2<'a> {
             placement: Placement::new(device, line_bits, channels_per_die, sets),
             read_busy: [1.0, f64::from(device.l1.line) / device.l2.bandwidth]
                 .map(|clocks| Cycles(clocks / device.l2.efficiency)),
+            latencies: latencies(device),
             clean_after: device.sim.clean_after.at(device.chip.clock),
         }
     }
@@ -154,7 +168,6 @@ impl<'a> L2<'a> {
     /// When the answer to a read is back at the L1.
     #[inline]
     pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Cycles {
-        let l2 = &self.device.l2;
         let busy = self.read_busy[0].max(self.read_busy[1] * f64::from(request.l1_lines));
         tally.l2.reads += 1.0;
         let Home { channel, set } = self.placement.home(die, request.line);
@@ -164,14 +177,9 @@ impl<'a> L2<'a> {
         if !self.caches {
             self.evict(channel, place, there, tally);
         }
-        there + self.way(request.line, l2.latency) + self.tlb.delay(request.line << self.line_bits)
-    }
-
-    /// The way to a line and back, which differs from the mean by up to `sim.latency_spread`.
-    #[inline]
-    fn way(&self, line: u64, mean: Cycles) -> Cycles {
-        let chance = draw(line, 1025) as f64 / 512.0 - 1.0;
-        mean * (1.0 + self.device.sim.latency_spread * chance)
+        there
+            + self.latencies[draw(request.line, LATENCIES as u64) as usize]
+            + self.tlb.delay(request.line << self.line_bits)
     }
 
     /// When a store or an atomic is acknowledged.

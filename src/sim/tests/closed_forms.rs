@@ -90,7 +90,7 @@ fn bank_conflicts_hold_the_lds_for_a_turn_each() {
 
 #[test]
 fn vector_work_hides_behind_the_matrix_unit() {
-    let device = plain(&[("cus", "1")]);
+    let device = plain(&[("cus", "1"), ("matrix.overlap", "1")]);
     let body = "repeat 200 { matrix f16(32, 32, 8); fma_f32 10 }";
     assert_near(
         clocks(&kernel(1024, 1024, body), &device),

@@ -22,7 +22,8 @@ fn plain(settings: &[(&str, &str)]) -> Device {
         "launch.cold_extra_ns",
         "tlb.miss_cycles",
         "dram.ramp_ns",
-        "sim.latency_spread",
+        "l2.latency_spread",
+        "sim.wave_end_cycles",
     ];
     for (key, value) in absent.map(|key| (key, "0")).iter().chain(settings) {
         device.set(key, value).unwrap();
