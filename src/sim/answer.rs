@@ -3,7 +3,7 @@
 use super::Setup;
 use super::machine::Outcome;
 use crate::model::{Occupancy, PerUnit, Prediction, Simulation, Stall, Stalls, Unit, Utilisation};
-use crate::model::{caveats, dram, launch};
+use crate::model::{caveats, launch};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Activity, Class, DramTraffic, Durations, Instructions, LaunchKind};
 
@@ -34,7 +34,7 @@ fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
 }
 
 /// How long the waves take at the clock that their load allows, and how long the dispatch takes.
-fn duration(setup: &Setup<'_>, outcome: &Outcome, dram_busy: Cycles) -> (Nanoseconds, Nanoseconds) {
+fn duration(setup: &Setup<'_>, outcome: &Outcome) -> (Nanoseconds, Nanoseconds) {
     let (device, tally, clock) = (setup.device, &outcome.tally, setup.device.chip.clock);
     let simds = f64::from(device.chip.cus * device.cu.simds);
     let arithmetic = tally.vector_busy.max(tally.matrix_busy) / simds;
@@ -44,16 +44,13 @@ fn duration(setup: &Setup<'_>, outcome: &Outcome, dram_busy: Cycles) -> (Nanosec
         outcome.busy
     };
     let running = (clocks + arithmetic * device.chip.clock_droop).at(clock);
-    // Idle memory is slow to start, which matters as far as memory is in demand.
-    let ramp = dram::ramp(dram_busy.at(clock), setup.kind, device)
-        * (dram_busy / outcome.elapsed).min(1.0);
     let hidden = match setup.kind {
         LaunchKind::Queued => device.sim.queued_overlap.min(device.launch.queued),
         LaunchKind::Cold | LaunchKind::Warm => Nanoseconds(0.0),
     };
     (
         running,
-        launch::with_overhead(running + ramp - hidden, setup.kind, device),
+        launch::with_overhead(running - hidden, setup.kind, device),
     )
 }
 
@@ -118,7 +115,7 @@ fn simulation(outcome: Outcome) -> Simulation {
 
 pub(super) fn prediction(setup: &Setup<'_>, outcome: Outcome) -> Prediction {
     let (device, busy) = (setup.device, busy(setup, &outcome));
-    let (running, time) = duration(setup, &outcome, busy[Unit::Dram]);
+    let (running, time) = duration(setup, &outcome);
     let (mut utilisation, mut bound) = (Utilisation::default(), Unit::Latency);
     let mut busiest = SATURATED;
     for &unit in Unit::RATED {

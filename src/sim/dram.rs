@@ -3,15 +3,16 @@
 //! A transfer holds its channel for as long as its bytes take at the efficiency that
 //! [`crate::model::dram`] gives for the recent traffic, less `sim.dram_loss`. Writes go in
 //! bursts: one that finds the bus turned to reads turns it around, and reads then wait until
-//! `sim.write_burst_ns` have passed.
+//! `sim.write_burst_ns` have passed. A channel starts at half its rate, until it has lost what
+//! `dram.ramp_ns` gives for the launch.
 //!
 //! Blind spots: banks, rows, refresh and a last-level cache are only in that efficiency, and
 //! nothing is reordered.
 
 use crate::device::Device;
-use crate::model::dram::{Pattern, cache_busy};
+use crate::model::dram::{Pattern, busy, cache_busy, ramp};
 use crate::model::load::Load;
-use crate::units::{Bytes, Cycles, Megahertz};
+use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
 use crate::work::{Demand, DramTraffic, LaunchKind};
 
 /// The share of the recent traffic that still counts as recent at the next adjustment.
@@ -24,6 +25,8 @@ pub(super) struct Character {
     /// The share of the traffic that no last-level cache catches.
     pub past_cache: f64,
     pub resident_waves: f64,
+    /// The time that each channel loses in getting up to speed.
+    pub ramp: Nanoseconds,
 }
 
 impl Character {
@@ -43,6 +46,7 @@ impl Character {
             },
             past_cache: (total(dram) / total(fabric)).min(1.0),
             resident_waves,
+            ramp: ramp(busy(dram, device), kind, device),
         }
     }
 }
@@ -52,6 +56,8 @@ pub(super) struct Channel {
     pub free_at: Cycles,
     /// When the latest burst of writes ends.
     reads_resume: Cycles,
+    /// What it has still to lose in getting up to speed.
+    owed: Cycles,
     pub read: Bytes,
     pub written: Bytes,
     /// Clocks that reads have waited, summed.
@@ -73,9 +79,13 @@ pub(super) struct Dram<'a> {
 
 impl<'a> Dram<'a> {
     pub fn new(device: &'a Device, channels: usize, character: Character) -> Self {
+        let idle = Channel {
+            owed: character.ramp.at(device.chip.clock),
+            ..Channel::default()
+        };
         let mut dram = Self {
             device,
-            channels: vec![Channel::default(); channels],
+            channels: vec![idle; channels],
             per_byte: Cycles(0.0),
             latency: Cycles(0.0),
             burst: Cycles(0.0),
@@ -147,7 +157,10 @@ impl<'a> Dram<'a> {
     fn transfer(&mut self, channel: usize, bytes: Bytes, at: Cycles) -> Cycles {
         let channel = &mut self.channels[channel];
         let start = at.max(channel.free_at);
-        channel.free_at = start + self.per_byte * bytes.0;
+        let held = self.per_byte * bytes.0;
+        let lost = held.min(channel.owed);
+        channel.owed = channel.owed - lost;
+        channel.free_at = start + held + lost;
         start
     }
 
@@ -155,6 +168,11 @@ impl<'a> Dram<'a> {
     pub fn moved(&self, now: Cycles) -> Bytes {
         let moved = |channel: &Channel| {
             let backlog = (channel.free_at - now).max(Cycles(0.0)) / self.per_byte;
+            let backlog = if channel.owed.0 > 0.0 {
+                backlog / 2.0
+            } else {
+                backlog
+            };
             channel.read + channel.written - Bytes(backlog)
         };
         self.channels.iter().map(moved).sum()

@@ -3,6 +3,7 @@
 use crate::support::{data, json, refusal, wavecast};
 use serde_json::Value;
 use std::path::Path;
+use wavecast::study::{Comparison, Engine, Options, Workload};
 
 const COPY: [&str; 6] = ["predict", "copy", "--device", "mi210", "--engine", "sim"];
 
@@ -186,19 +187,12 @@ fn both_engines_stand_side_by_side_at_any_thread_count() {
     assert_eq!(one, four);
 }
 
-/// The mean error over every `step`th row of a table. Whole tables take minutes without optimisation.
-fn mean_error(table: &str, step: usize) -> f64 {
-    let whole = std::fs::read_to_string(data(&format!("microbench/{table}.csv"))).unwrap();
-    let mut lines = whole.lines();
-    let sample: Vec<_> = lines
-        .next()
-        .into_iter()
-        .chain(lines.step_by(step))
-        .collect();
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("sample.csv");
-    std::fs::write(&path, sample.join("\n")).unwrap();
-    number(&json(&["validate", text(&path), "--engine", "sim"])["summary"]["model"]["mean_pct"])
+/// The mean error over every `step`th row. Whole inputs take minutes without optimisation.
+fn mean_error(input: &str, step: usize) -> f64 {
+    let mut workload = Workload::open(input, &Options::default()).unwrap();
+    workload.jobs = workload.jobs.into_iter().step_by(step).collect();
+    let compared = Comparison::new(workload, Engine::Sim(Default::default())).unwrap();
+    compared.score.model.unwrap().mean_pct
 }
 
 #[test]
@@ -211,7 +205,7 @@ fn the_microbenchmarks_are_within_their_limits() {
         ("launch", 11, 6.0),
     ];
     for (table, step, limit) in tables {
-        let error = mean_error(table, step);
+        let error = mean_error(&data(&format!("microbench/{table}.csv")), step);
         assert!(error <= limit, "{table}: {error}");
     }
 }
@@ -251,18 +245,7 @@ fn mixbench_and_the_copy_have_the_recorded_times_and_residency() {
         }
     }
     for case in ["mixbench-mi100-times", "mixbench-mi210-timestamps"] {
-        for iterations in ["8u, 4u>", "8u, 24u>", "8u, 128u>"] {
-            let args = [
-                "validate",
-                case,
-                "--kernel",
-                iterations,
-                "--engine",
-                "sim",
-                "--max-error",
-                "5",
-            ];
-            wavecast(&args).assert().success();
-        }
+        let error = mean_error(case, 13);
+        assert!(error <= 5.0, "{case}: {error}");
     }
 }
