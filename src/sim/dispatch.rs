@@ -8,6 +8,7 @@
 
 use crate::device::{Device, Placement};
 use crate::model::Occupancy;
+use crate::model::launch::wave_interval;
 use crate::units::Cycles;
 use crate::work::Launch;
 use std::cmp::Reverse;
@@ -23,6 +24,8 @@ pub(super) struct Layout {
     pub waves: usize,
     /// Workgroups that are resident together, at most.
     pub resident: u64,
+    /// Clocks between the waves that one shader engine starts.
+    pub wave_interval: Cycles,
 }
 
 impl Layout {
@@ -39,6 +42,7 @@ impl Layout {
             berths: berths as usize,
             waves: waves as usize,
             resident: berths.min(workgroups),
+            wave_interval: wave_interval(launch, device),
         }
     }
 
@@ -94,9 +98,8 @@ impl<'a> Dispatcher<'a> {
         let Reverse((_, berth)) = self.vacant[self.layout.die_of(workgroup)].pop()?;
         let engine = berth % self.layout.cus % self.engines_free_at.len();
         let start = now.max(self.engines_free_at[engine]);
-        let launch = &self.device.launch;
-        self.engines_free_at[engine] = start + launch.wave_interval * self.layout.waves as f64;
-        self.free_at = now + launch.workgroup_interval;
+        self.engines_free_at[engine] = start + self.layout.wave_interval * self.layout.waves as f64;
+        self.free_at = now + self.device.launch.workgroup_interval;
         Some((berth, start))
     }
 }

@@ -204,7 +204,7 @@ impl<'a> Machine<'a> {
             running: waves,
             ..Berth::default()
         };
-        let spacing = (self.device.launch.wave_spacing).max(self.device.launch.wave_interval);
+        let spacing = (self.device.launch.wave_spacing).max(self.layout.wave_interval);
         for number in 0..waves {
             let id = index * waves + number;
             let wave = &mut self.waves[id];

@@ -92,6 +92,8 @@ pub(super) struct L2<'a> {
     /// How many of a set's newest lines may be dirty.
     dirty_ranks: usize,
     line_bits: u32,
+    /// The sectors of each part of a line that is fetched singly.
+    parts: [u16; 2],
     placement: Placement<'a>,
     /// Clocks for which a read holds its channel: at least, and for each L1 line.
     read_busy: [Cycles; 2],
@@ -115,6 +117,9 @@ impl<'a> L2<'a> {
         let ways = per_channel.clamp(1, device.l2.ways as usize);
         let sets = (per_channel / ways).max(1);
         let line_bits = Self::line_bytes(device).ilog2();
+        let sectors = Self::line_bytes(device) / SECTOR_BYTES;
+        let [whole, first_part] =
+            [1, device.l2.parts].map(|parts| (1u32 << (sectors / u64::from(parts))) - 1);
         let idle = Channel {
             free_at: Cycles(0.0),
             misses: InFlight::new(device.sim.l2_misses),
@@ -133,6 +138,7 @@ impl<'a> L2<'a> {
             lines_per_channel: sets * ways,
             dirty_ranks: ((ways as f64 * device.l2.dirty_share).round() as usize).max(1),
             line_bits,
+            parts: [first_part as u16, (whole ^ first_part) as u16],
             placement: Placement::new(device, line_bits, channels_per_die, sets),
             read_busy: [1.0, f64::from(device.l1.line) / device.l2.bandwidth]
                 .map(|clocks| Cycles(clocks / device.l2.efficiency)),
@@ -259,7 +265,7 @@ impl<'a> L2<'a> {
         self.write_back(channel, place, at, tally)
     }
 
-    /// When these sectors of a line are there. If one is not valid, the whole line is read.
+    /// When these sectors of a line are there. Memory is read in whole parts of a line.
     #[inline]
     fn fetch(
         &mut self,
@@ -270,10 +276,14 @@ impl<'a> L2<'a> {
         tally: &mut Tally,
     ) -> Cycles {
         let line = self.tags.state(place);
-        if sectors & !line.valid != 0 {
-            let bytes = Bytes(f64::from(1u32 << self.line_bits));
-            line.valid = u16::MAX;
-            line.arrives = self.dram.read(index, bytes, turn);
+        let missing = sectors & !line.valid;
+        if missing != 0 {
+            let [low, high] = self
+                .parts
+                .map(|part| if missing & part != 0 { part } else { 0 });
+            let bytes = Bytes(f64::from((low | high).count_ones() * SECTOR_BYTES as u32));
+            line.valid |= low | high;
+            line.arrives = line.arrives.max(self.dram.read(index, bytes, turn));
             tally.dram.read += bytes;
             tally.dram_busy += self.dram.per_byte * bytes.0;
             let channel = &mut self.channels[index];
