@@ -112,7 +112,10 @@ impl L1 {
 
     /// Looks a line up, and takes it in on a miss.
     fn hits(&mut self, line: u64, batch: u32, non_temporal: bool) -> bool {
-        let set = (line % self.fills.len() as u64) as usize;
+        let set = match self.fills.len() {
+            sets if sets.is_power_of_two() => line as usize & (sets - 1),
+            sets => (line % sets as u64) as usize,
+        };
         let now = self.fills[set] + self.background;
         let (leaves, only_batch) = self.lines.entry(line).or_insert((0.0, None));
         let hit = now < *leaves && only_batch.is_none_or(|only| only == batch);

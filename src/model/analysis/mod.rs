@@ -11,6 +11,7 @@
 mod caches;
 mod line;
 mod reuse;
+mod shapes;
 mod sharing;
 mod spread;
 mod totals;

@@ -6,7 +6,6 @@
 
 use crate::units::Bytes;
 use crate::work::{Lines, Reuse, Scatter};
-use std::collections::BTreeMap;
 
 /// Mantissa bits of a window that tell its bin: eight bins to the octave.
 const BIN_BITS: u32 = 3;
@@ -23,23 +22,35 @@ pub(super) struct Touch {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Histogram {
-    /// Each bin keeps the window of its first member.
-    bins: BTreeMap<(u64, bool, bool), (Touch, Lines)>,
+    /// In order, and the bin of each, which keeps the window of its first member.
+    keys: Vec<u64>,
+    bins: Vec<(Touch, Lines)>,
+    /// The place of the latest addition, where the next one most likely belongs too.
+    latest: usize,
 }
 
 impl Histogram {
+    #[inline]
     pub fn add(&mut self, touch: Touch, lines: Lines, weight: f64) {
         let bin = touch.window.to_bits() >> (f64::MANTISSA_DIGITS - 1 - BIN_BITS);
-        let entry = self.bins.entry((bin, touch.shared, touch.non_temporal));
-        entry
-            .or_insert((touch, Lines::default()))
-            .1
-            .add(lines, weight);
+        let key = bin << 2 | u64::from(touch.shared) << 1 | u64::from(touch.non_temporal);
+        if self.keys.get(self.latest) != Some(&key) {
+            self.latest = self.place(key, touch);
+        }
+        self.bins[self.latest].1.add(lines, weight);
+    }
+
+    fn place(&mut self, key: u64, touch: Touch) -> usize {
+        self.keys.binary_search(&key).unwrap_or_else(|place| {
+            self.keys.insert(place, key);
+            self.bins.insert(place, (touch, Lines::default()));
+            place
+        })
     }
 
     /// Adds another's requests `weight` times, with their windows multiplied by `stretch`.
     pub fn merge(&mut self, other: &Self, stretch: f64, weight: f64) {
-        for &(touch, lines) in other.bins.values() {
+        for &(touch, lines) in &other.bins {
             let window = touch.window * stretch;
             self.add(Touch { window, ..touch }, lines, weight);
         }
@@ -99,7 +110,7 @@ impl Histogram {
         let mut first = Lines::default();
         for &(_, lines) in self
             .bins
-            .values()
+            .iter()
             .filter(|(touch, _)| touch.window.is_infinite())
         {
             first.add(lines, 1.0);
@@ -110,7 +121,7 @@ impl Histogram {
     /// The distinct lines in a window of a launch of `workgroups`. Non-temporal ones are evicted
     /// first, so they push nothing out.
     fn lines_within(&self, window: f64, workgroups: f64) -> f64 {
-        let kept = self.bins.values().filter(|(touch, _)| !touch.non_temporal);
+        let kept = self.bins.iter().filter(|(touch, _)| !touch.non_temporal);
         let lines: f64 = kept
             .map(|(touch, lines)| lines.touched * touch.window.min(window))
             .sum();
@@ -121,7 +132,7 @@ impl Histogram {
     pub fn lines_reused(&self, workgroups: f64) -> f64 {
         let shared = self
             .bins
-            .values()
+            .iter()
             .filter(|(touch, _)| touch.shared && touch.window.is_finite());
         shared
             .map(|(touch, lines)| lines.touched * touch.window / workgroups)
@@ -131,7 +142,7 @@ impl Histogram {
     pub fn reuses(&self, scale: &Scale) -> Vec<Reuse> {
         let reused = self
             .bins
-            .values()
+            .iter()
             .filter(|(touch, lines)| touch.window.is_finite() && *lines != Lines::default());
         let reuse = |&(touch, lines): &(Touch, Lines)| {
             let passed = scale.line * self.lines_within(touch.window, scale.workgroups);

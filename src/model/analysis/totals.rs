@@ -41,6 +41,9 @@ pub(super) fn note_earlier(
             let Some(line) = replay.lines.get(&address) else {
                 continue;
             };
+            if histories.is_empty() {
+                histories.reserve(replay.lines.len());
+            }
             let history = histories.entry(address).or_default();
             let theirs = shape.bytes(block);
             let bytes = theirs & (line.read | line.written);

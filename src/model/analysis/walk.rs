@@ -6,8 +6,9 @@
 //! Blind spots: reuse between iterations further apart than the stretch, and guards that switch
 //! part-way through a long loop.
 
+use super::shapes::Shapes;
 use crate::device::Device;
-use crate::model::coalesce::{Block, L1Cost, l1_cost, touched_blocks};
+use crate::model::coalesce::{Block, L1Cost};
 use crate::model::lds::lds_cost;
 use crate::work::{
     Access, AccessKind, Class, Instructions, Op, Program, Scatter, Space, Wait, Waits,
@@ -99,12 +100,12 @@ impl Log {
         detail: Detail,
     ) -> Result<Self> {
         let mut log = Self::default();
-        let mut scratch = Vec::new();
+        let mut shapes = Shapes::default();
         for wave in waves {
             let walk = Walk {
                 first_entry: log.entries.len(),
                 log: &mut log,
-                scratch: &mut scratch,
+                shapes: &mut shapes,
                 device,
                 detail,
                 wave,
@@ -170,7 +171,7 @@ struct Sampling {
 
 struct Walk<'a> {
     log: &'a mut Log,
-    scratch: &'a mut Vec<Block>,
+    shapes: &'a mut Shapes,
     device: &'a Device,
     detail: Detail,
     wave: u32,
@@ -366,9 +367,8 @@ impl Walk<'_> {
             return;
         }
         self.logged += 1;
-        touched_blocks(access, self.scratch);
-        let first_block = log.blocks.len();
-        log.blocks.extend_from_slice(self.scratch);
+        let (first_block, is_full) = (log.blocks.len(), self.detail == Detail::Full);
+        let cost = (self.shapes).coalesce(access, self.device, &mut log.blocks, is_full);
         let trip = *self.trip.get_or_insert_with(|| {
             log.trips.push(0.0);
             log.trips.len() - 1
@@ -380,10 +380,7 @@ impl Walk<'_> {
             scatter: access.scatter,
             weight,
             useful_bytes: access.lanes.count_ones() * access.width,
-            cost: match self.detail {
-                Detail::Full => l1_cost(access, self.device),
-                _ => L1Cost::default(),
-            },
+            cost,
             blocks: first_block..log.blocks.len(),
             trip,
         };
