@@ -1,10 +1,13 @@
 //! What an answer rests on that no recording covers.
 
 use crate::device::Device;
+use crate::units::Bytes;
 use crate::work::{Demand, Locality, Origin};
 
 /// Below this share of the traffic, a behaviour is taken not to matter.
 const NOTICEABLE: f64 = 0.1;
+/// Reading this many bytes of lines for each useful one takes a stride, not just a misalignment.
+const SPARSE: f64 = 1.75;
 /// The recorded kernels' busiest channels stay under this many times an even share.
 const RECORDED_IMBALANCE: f64 = 1.25;
 
@@ -29,10 +32,12 @@ fn of_addresses(
 ) -> [(bool, &'static str); 5] {
     // One wave chasing pointers is recorded; many that load memory with stray lines are not.
     let loads_memory = locality.extent > device.l2.size && demand.launch.waves() > 1.0;
+    let lines_read = Bytes(locality.requests.reads * f64::from(device.l2.line));
     let imbalance = locality.l2_imbalance.max(locality.dram_imbalance);
     [
         (
-            loads_memory && locality.isolated > NOTICEABLE,
+            loads_memory
+                && (locality.isolated > NOTICEABLE || lines_read > locality.useful * SPARSE),
             "DRAM-sized strides",
         ),
         (imbalance > RECORDED_IMBALANCE, "the channel hash"),

@@ -136,7 +136,13 @@ fn plot(name: &str, flags: &str) -> Vec<u8> {
 fn plots_show_lines_cliffs_measurements_and_heat_maps() {
     let svg = |flags| String::from_utf8(plot("a.svg", flags)).unwrap();
     let lines = svg("--vary stride=1..8*2 --measured runs.csv");
-    for text in ["copy on mi210", "<polyline", "partial_lines", "measured"] {
+    for text in [
+        "copy on mi210",
+        "<polyline",
+        "partial_lines",
+        "measured",
+        "unvalidated",
+    ] {
         assert!(lines.contains(text), "{text}");
     }
     let heat = svg("--vary clock_mhz=1000..1900+100 --vary dram.bandwidth_gbs=1000..1900+100");

@@ -12,7 +12,8 @@ use crate::device::Device;
 use crate::model::coalesce::{BLOCK_BYTES, Block};
 use crate::units::Bytes;
 use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter};
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// An L2 line that the workgroup touches.
 #[derive(Debug, Clone)]
@@ -48,7 +49,8 @@ pub(super) struct Replay {
     pub useful: Bytes,
     /// Waits in which some load misses the L1.
     pub beyond_l1: f64,
-    pub lines: FxHashMap<u64, Line>,
+    /// In order of first touch, in which neighbours are alike and so quick to sum up.
+    pub lines: IndexMap<u64, Line, FxBuildHasher>,
     /// Later touches of those lines, by the share of the workgroup's life since the one before.
     pub repeats: Histogram,
     /// Scattered requests, by buffer.

@@ -229,15 +229,16 @@ impl Analysis<'_> {
     }
 
     fn locality(&self, totals: &mut Totals) -> Result<Locality> {
-        let locality = totals.locality(Scale {
+        let start = ((self.workgroups - self.resident) as f64 * PILOTS[1]) as u64;
+        let in_flight = self.spread(start..start + self.resident, &totals.sites)?;
+        let scale = Scale {
             line: LineShape::of(self.device).size(),
             ways: self.device.l2.ways.into(),
             workgroups: self.workgroups as f64,
             resident: self.resident as f64,
             footprint: Bytes(0.0),
-        });
-        let start = ((self.workgroups - self.resident) as f64 * PILOTS[1]) as u64;
-        let in_flight = self.spread(start..start + self.resident, &totals.sites)?;
+        };
+        let locality = totals.locality(scale, in_flight.span);
         let (l2_imbalance, dram_imbalance) = (in_flight.l2.imbalance(), in_flight.dram.imbalance());
         let shares = if l2_imbalance > 1.0 && self.resident < self.workgroups {
             self.spread(0..self.workgroups, &totals.sites)?.l2.shares()

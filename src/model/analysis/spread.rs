@@ -5,6 +5,7 @@
 //! requests of two different waves meet in a channel, and chance is subtracted.
 
 use super::caches::Site;
+use super::totals::Extents;
 use super::walk::{Detail, Log};
 use super::{Analysis, stratified};
 use crate::Result;
@@ -25,6 +26,8 @@ pub(super) struct Spread {
     pub l2: Loads,
     pub dram: Loads,
     pub pages: Bytes,
+    /// The sum, over the buffers, of the range of addresses that the requests lie in.
+    pub span: Bytes,
     /// The mean number of pages from or to which one wave streams.
     pub streams: f64,
 }
@@ -113,6 +116,7 @@ impl Analysis<'_> {
         let (mut l2, mut dram) = (loads(), loads());
         let (mut to_l2, mut to_dram) = (vec![0.0; channels], vec![0.0; channels]);
         let (mut pages, mut streamed) = (FxHashSet::default(), FxHashMap::default());
+        let mut extents = Extents::default();
         let (mut streams, mut streaming_waves) = (0.0, 0.0);
         for (index, _) in stratified(0..waves, if complete { waves } else { SAMPLED_WAVES }) {
             let (workgroup, wave) = (
@@ -134,6 +138,7 @@ impl Analysis<'_> {
                     site.past_l1 / site.blocks,
                     (site.past_l2 / site.blocks).min(1.0),
                 );
+                extents.add(blocks);
                 for block in blocks {
                     let channel = channel_of(block.address, self.device);
                     to_l2[channel] += past_l1;
@@ -155,6 +160,7 @@ impl Analysis<'_> {
             l2,
             dram,
             pages: Bytes((pages.len() << PAGE_BITS) as f64),
+            span: extents.ranges().map(|(_, range)| range).sum(),
             streams: streams / f64::max(streaming_waves, 1.0),
         })
     }

@@ -4,6 +4,7 @@ use super::caches::{Line, Replay, Site};
 use super::line::{LineShape, SECTOR_BYTES, SECTORS, sectors};
 use super::reuse::{Histogram, Scale, Touch};
 use super::walk::Log;
+use crate::model::coalesce::Block;
 use crate::units::Bytes;
 use crate::work::{
     AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Scatter, Waits,
@@ -69,6 +70,26 @@ pub(super) fn note_earlier(
     adds
 }
 
+/// The lowest and highest address in each buffer.
+#[derive(Default)]
+pub(super) struct Extents(BTreeMap<u64, (u64, u64)>);
+
+impl Extents {
+    /// Takes in the blocks of one request.
+    pub fn add(&mut self, blocks: &[Block]) {
+        if let (Some(low), Some(high)) = (blocks.first(), blocks.last()) {
+            let buffer = self.0.entry(low.address >> BUFFER_BITS);
+            let extent = buffer.or_insert((u64::MAX, 0));
+            *extent = (extent.0.min(low.address), extent.1.max(high.address));
+        }
+    }
+
+    /// Each buffer, with the distance from its lowest address to its highest.
+    pub fn ranges(&self) -> impl Iterator<Item = (u64, Bytes)> {
+        (self.0.iter()).map(|(&buffer, &(low, high))| (buffer, Bytes((high - low) as f64)))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Totals {
     pub instructions: Instructions,
@@ -79,14 +100,15 @@ pub(super) struct Totals {
     locality: Locality,
     histogram: Histogram,
     scattered: BTreeMap<u64, (Scatter, Lines)>,
-    /// The lowest and highest address in each buffer.
-    extents: BTreeMap<u64, (u64, u64)>,
+    extents: Extents,
     /// Bytes that no earlier workgroup touched: a floor on first touches that needs no luck in
     /// sampling the one workgroup in many that opens a line.
     new_read: Bytes,
     new_written: Bytes,
     lines: f64,
+    /// Runs of consecutive lines within a workgroup, and those of them that are one line long.
     runs: f64,
+    lone_lines: f64,
     sectors: f64,
     partial_sectors: f64,
 }
@@ -121,13 +143,7 @@ impl Totals {
         }
         for (request, blocks) in log.requests() {
             self.locality.non_temporal |= request.non_temporal;
-            if let (Some(low), Some(high)) = (blocks.first(), blocks.last()) {
-                let extent = self
-                    .extents
-                    .entry(low.address >> BUFFER_BITS)
-                    .or_insert((u64::MAX, 0));
-                *extent = (extent.0.min(low.address), extent.1.max(high.address));
-            }
+            self.extents.add(blocks);
         }
     }
 
@@ -145,6 +161,9 @@ impl Totals {
             self.add_line(line, history, weight * line.weight, resident, shape);
             if !replay.lines.contains_key(&address.wrapping_sub(1)) {
                 self.runs += weight * line.weight;
+                if !replay.lines.contains_key(&address.wrapping_add(1)) {
+                    self.lone_lines += weight * line.weight;
+                }
             }
         }
     }
@@ -201,22 +220,24 @@ impl Totals {
         }
     }
 
-    /// The locality of the whole launch, but for its spread over channels and pages.
-    pub fn locality(&mut self, mut scale: Scale) -> Locality {
+    /// The locality of the whole launch, but for its spread over channels and pages. The
+    /// requests in flight lie within `span`.
+    pub fn locality(&mut self, mut scale: Scale, span: Bytes) -> Locality {
         let mut locality = std::mem::take(&mut self.locality);
-        let ranges = self
-            .extents
-            .iter()
-            .filter(|(buffer, _)| !self.scattered.contains_key(buffer));
-        let regular_extent: Bytes = ranges
-            .map(|(_, &(low, high))| Bytes((high - low) as f64) + scale.line)
+        let regular_extent: Bytes = (self.extents.ranges())
+            .filter(|(buffer, _)| !self.scattered.contains_key(buffer))
+            .map(|(_, range)| range + scale.line)
             .sum();
         let reused = self.histogram.lines_reused(scale.workgroups);
         locality.extent = regular_extent;
         // A run also starts where another workgroup's ends, which leaves no gap in a dense array.
         let dense = scale.line * self.histogram.first().touched.max(reused)
             / regular_extent.max(scale.line);
-        let mut isolated = self.runs * (2.0 * (1.0 - dense)).clamp(0.0, 1.0);
+        // But a lone line gains nothing from neighbours that only a later pass fetches.
+        let in_flight = scale.line * (self.lines * scale.resident / scale.workgroups);
+        let gaps = |density: f64| (2.0 * (1.0 - density)).clamp(0.0, 1.0);
+        let lone = self.lone_lines * gaps(in_flight / span.max(scale.line));
+        let mut isolated = lone.max(self.runs * gaps(dense));
         for &(scatter, lines) in self.scattered.values() {
             self.histogram
                 .add_scattered(scatter, lines, scale.line, scale.workgroups);

@@ -144,6 +144,19 @@ fn cliffs_are_named_with_their_cause_and_the_way_round() {
 }
 
 #[test]
+fn strides_past_a_line_are_level_and_unvalidated() {
+    let swept = run("strided-read", "stride=1,2,37..39,75..77").unwrap();
+    let doubts = swept.points.iter().flat_map(|at| &at.prediction);
+    let strided = doubts.map(|at| at.unvalidated.contains(&"DRAM-sized strides"));
+    assert!(strided.eq((0..8).map(|place| place > 0)));
+    assert!(
+        swept.cliffs.iter().all(|cliff| cliff.value == 2.0),
+        "{:?}",
+        swept.cliffs
+    );
+}
+
+#[test]
 fn more_work_or_less_hardware_is_no_cliff() {
     for (kernel, axes) in [
         ("mixbench", "iterations=256..4096*2"),
