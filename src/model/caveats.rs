@@ -40,7 +40,10 @@ fn of_addresses(
                 && (locality.isolated > NOTICEABLE || lines_read > locality.useful * SPARSE),
             "DRAM-sized strides",
         ),
-        (imbalance > RECORDED_IMBALANCE, "the channel hash"),
+        (
+            imbalance > RECORDED_IMBALANCE && demand.launch.workgroup_count() > 1,
+            "the channel hash",
+        ),
         (locality.partial_writes > NOTICEABLE, "partial writes"),
         (locality.non_temporal, "non-temporal access"),
         (

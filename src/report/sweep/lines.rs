@@ -83,7 +83,7 @@ impl<'a> Lines<'a> {
         Some(match self.lines.first() {
             Some((_, line)) if self.lines.len() == 1 => {
                 let name = "moved to and from memory";
-                chart.add(Series::dashed(name, line.curve(moved)).colour(1))
+                chart.add(Series::line(name, line.curve(moved)).colour(1))
             }
             _ => chart,
         })

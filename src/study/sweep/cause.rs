@@ -5,6 +5,7 @@
 
 use crate::device::Device;
 use crate::model::{Prediction, Unit};
+use crate::units::Nanoseconds;
 
 /// Moving this many bytes for each useful one takes partly used lines, not just a lack of reuse.
 const OVERFETCH: f64 = 1.2;
@@ -23,6 +24,8 @@ pub enum Cause {
     LdsConflicts,
     /// Whole lines move to or from memory, and only part of each is used.
     PartialLines,
+    /// Memory is further from its peak rate, as when the lines that it serves are scattered.
+    DramEfficiency,
     /// Lines leave the L2 before they are used again.
     L2Misses,
     /// More requests go past the L1.
@@ -47,6 +50,7 @@ impl Cause {
             Self::L1Conflicts => "l1_conflicts",
             Self::LdsConflicts => "lds_conflicts",
             Self::PartialLines => "partial_lines",
+            Self::DramEfficiency => "dram_efficiency",
             Self::L2Misses => "l2_misses",
             Self::L1Misses => "l1_misses",
             Self::Uncoalesced => "uncoalesced",
@@ -64,6 +68,7 @@ impl Cause {
             Self::L1Conflicts => "lanes conflict in the L1's banks",
             Self::LdsConflicts => "lanes conflict in the LDS's banks",
             Self::PartialLines => "whole cache lines move, and only part of each is used",
+            Self::DramEfficiency => "memory serves this pattern further below its peak rate",
             Self::L2Misses => "lines leave the L2 before they are used again",
             Self::L1Misses => "more requests miss the L1",
             Self::Uncoalesced => "the lanes' accesses no longer coalesce",
@@ -86,7 +91,7 @@ impl Cause {
     fn of(bound: Unit) -> &'static [Self] {
         use Cause::*;
         match bound {
-            Unit::Dram => &[L2Misses, ChannelConflicts],
+            Unit::Dram => &[DramEfficiency, L2Misses, ChannelConflicts],
             Unit::L2 => &[L1Misses, L2Misses, ChannelConflicts],
             Unit::L1 => &[Tail, Uncoalesced, L1Conflicts],
             Unit::Lds => &[Tail, LdsConflicts],
@@ -129,6 +134,12 @@ impl Evidence<'_> {
                 per_byte(activity.l2.unwrap_or_default().requests() * f64::from(device.l2.line))
             }
             Cause::L2Misses => per_byte(prediction.moved_bytes().unwrap_or_default().0),
+            Cause::DramEfficiency => {
+                let busy = prediction.time * prediction.utilisation.of(Unit::Dram).unwrap_or(0.0);
+                let at_peak = prediction.moved_bytes().unwrap_or_default() / device.dram.bandwidth;
+                (busy / at_peak.max(Nanoseconds(1.0)) / self.measure(Cause::ChannelConflicts))
+                    .max(1.0)
+            }
             Cause::L1Misses => {
                 let requests = l1.read_requests + l1.write_requests + l1.atomic_requests;
                 per_byte(requests * f64::from(device.l1.line))

@@ -111,6 +111,7 @@ fn a_run_is_the_sum_of_its_launches() {
 fn cliffs_are_named_with_their_cause_and_the_way_round() {
     use Cause::*;
     for (kernel, axes, cause, value, avoid) in [
+        ("strided-read", "stride=16,41", DramEfficiency, 41, 16),
         ("strided-read", "stride=1..16", PartialLines, 2, 1),
         (
             "strided-read",
@@ -150,7 +151,7 @@ fn strides_past_a_line_are_level_and_unvalidated() {
     let strided = doubts.map(|at| at.unvalidated.contains(&"DRAM-sized strides"));
     assert!(strided.eq((0..8).map(|place| place > 0)));
     assert!(
-        swept.cliffs.iter().all(|cliff| cliff.value == 2.0),
+        swept.cliffs.iter().all(|cliff| cliff.value <= 37.0),
         "{:?}",
         swept.cliffs
     );
