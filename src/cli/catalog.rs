@@ -1,7 +1,7 @@
 //! `wavecast devices` and `wavecast kernels`.
 
 use super::Outcome;
-use super::flags::{assignment, open_device};
+use super::flags::assignment;
 use super::output::Output;
 use clap::Args;
 use wavecast::device::Device;
@@ -24,7 +24,7 @@ impl Devices {
         let Some(name) = &self.name else {
             return self.output.print(&Device::all_shipped());
         };
-        let mut device = open_device(name)?;
+        let mut device = Device::open(name)?;
         for (key, value) in &self.set {
             device.set(key, value)?;
         }

@@ -1,9 +1,9 @@
 //! `wavecast counters`.
 
 use super::Outcome;
-use super::flags::open_device;
 use super::output::Output;
 use clap::Args;
+use wavecast::device::Device;
 use wavecast::trace::CounterPlan;
 
 /// Print a profiler input file for the counters that predictions read
@@ -19,6 +19,6 @@ pub struct Counters {
 impl Counters {
     pub fn run(self) -> Outcome {
         self.output
-            .print(&CounterPlan::new(&open_device(&self.device)?))
+            .print(&CounterPlan::new(&Device::open(&self.device)?))
     }
 }

@@ -2,7 +2,6 @@
 
 use super::compiled::CompiledFlags;
 use super::output::progress;
-use super::tell;
 use clap::Args;
 use std::ffi::OsStr;
 use std::path::PathBuf;
@@ -25,18 +24,11 @@ impl DeviceFlags {
     pub fn options(&self) -> Result<Options> {
         let mut options = Options::default();
         if let Some(name) = &self.device {
-            options = options.device(open_device(name)?);
+            options = options.device(Device::open(name)?);
         }
         let set = |options: Options, (key, value): &(String, String)| options.set(key, value);
         Ok(self.set.iter().fold(options, set))
     }
-}
-
-pub fn open_device(name: &str) -> Result<Device> {
-    if let Some(card) = Device::stands_for(name) {
-        tell("note", &format!("{name} means {card}, the recorded card"));
-    }
-    Device::open(name)
 }
 
 #[derive(Args)]

@@ -1,10 +1,10 @@
 //! `wavecast inspect`.
 
 use super::Outcome;
-use super::flags::open_device;
 use super::output::{Output, progress};
 use clap::Args;
 use std::path::PathBuf;
+use wavecast::device::Device;
 use wavecast::study::Inspection;
 use wavecast::trace::{ReadOptions, Trace};
 
@@ -25,7 +25,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Outcome {
-        let device = self.device.as_deref().map(open_device).transpose()?;
+        let device = self.device.as_deref().map(Device::open).transpose()?;
         let trace = Trace::read_with(
             &self.trace,
             &ReadOptions::default().progress(progress("reading")),

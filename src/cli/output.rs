@@ -28,6 +28,7 @@ impl Output {
     }
 
     pub fn print(&self, result: &impl Printable) -> Outcome {
+        result.notes().iter().for_each(|note| tell("note", note));
         for warning in result.warnings() {
             tell("warning", warning);
         }

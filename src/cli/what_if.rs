@@ -1,10 +1,11 @@
 //! `wavecast what-if`.
 
 use super::Outcome;
-use super::flags::{assignment, html_file, open_device, reading};
+use super::flags::{assignment, html_file, reading};
 use super::output::Output;
 use clap::Args;
 use std::path::PathBuf;
+use wavecast::device::Device;
 use wavecast::study::{Change, Options, Run, Workload};
 use wavecast::{LaunchKind, Result, write_file};
 
@@ -58,7 +59,7 @@ impl WhatIf {
     fn options(&self) -> Result<Options> {
         let mut options = reading(Options::default());
         if let Some(name) = &self.device {
-            options = options.device(open_device(name)?);
+            options = options.device(Device::open(name)?);
         }
         if let Some(name) = &self.kernel {
             options = options.kernel(name);
@@ -69,7 +70,7 @@ impl WhatIf {
     fn change(&self) -> Result<Change> {
         let mut change = Change::default();
         if let Some(name) = &self.to {
-            change = change.to(open_device(name)?);
+            change = change.to(Device::open(name)?);
         }
         for (key, value) in &self.set {
             change = change.set(key, value);

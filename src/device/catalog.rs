@@ -49,7 +49,10 @@ impl Device {
         let meant = Self::stands_for(name).unwrap_or(name);
         let mut devices = SHIPPED.iter();
         let found = devices.find(|device| device.name.eq_ignore_ascii_case(meant));
-        found.cloned().ok_or_else(|| {
+        let mut families = FAMILIES.into_iter().map(|(family, _)| family);
+        let family = families.find(|family| family.eq_ignore_ascii_case(name));
+        let found = found.cloned().map(|device| Self { family, ..device });
+        found.ok_or_else(|| {
             let names = shipped_names();
             Error::invalid(format!(
                 "unknown device `{name}`; choose from {names}, or give a device file"

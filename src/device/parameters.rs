@@ -25,6 +25,8 @@ macro_rules! parameters {
             pub(super) name: Arc<str>,
             pub(super) summary: Arc<str>,
             pub(super) arch: Arch,
+            /// The family name, such as `mi200`, that selected it.
+            pub(crate) family: Option<&'static str>,
             /// Where each of [`KEYS`] got its value.
             pub(super) sources: Arc<Vec<Arc<str>>>,
             pub(crate) record: Arc<super::Record>,
@@ -47,6 +49,7 @@ macro_rules! parameters {
                     arch,
                     sources: Arc::new(vec![Arc::default(); KEYS.len()]),
                     record: Arc::default(),
+                    family: None,
                     $($group: $Group::default(),)*
                 }
             }

@@ -20,32 +20,32 @@ pub(crate) const MATRIX_OPERATIONS_PER_COUNT: f64 = 512.0;
 const MIX: [(&str, &[Class]); 15] = {
     use Class::*;
     [
-        ("ADD_F16", &[AddF16]),
-        ("MUL_F16", &[MulF16]),
-        ("FMA_F16", &[FmaF16]),
-        ("TRANS_F16", &[TransF16]),
-        ("ADD_F32", &[AddF32, PackedAddF32]),
-        ("MUL_F32", &[MulF32, PackedMulF32]),
-        ("FMA_F32", &[FmaF32, PackedFmaF32]),
-        ("TRANS_F32", &[TransF32]),
-        ("ADD_F64", &[AddF64]),
-        ("MUL_F64", &[MulF64]),
-        ("FMA_F64", &[FmaF64]),
-        ("TRANS_F64", &[TransF64]),
-        ("INT32", &[Int32, MulInt32]),
-        ("INT64", &[Int64]),
-        ("CVT", &[Convert]),
+        ("SQ_INSTS_VALU_ADD_F16", &[AddF16]),
+        ("SQ_INSTS_VALU_MUL_F16", &[MulF16]),
+        ("SQ_INSTS_VALU_FMA_F16", &[FmaF16]),
+        ("SQ_INSTS_VALU_TRANS_F16", &[TransF16]),
+        ("SQ_INSTS_VALU_ADD_F32", &[AddF32, PackedAddF32]),
+        ("SQ_INSTS_VALU_MUL_F32", &[MulF32, PackedMulF32]),
+        ("SQ_INSTS_VALU_FMA_F32", &[FmaF32, PackedFmaF32]),
+        ("SQ_INSTS_VALU_TRANS_F32", &[TransF32]),
+        ("SQ_INSTS_VALU_ADD_F64", &[AddF64]),
+        ("SQ_INSTS_VALU_MUL_F64", &[MulF64]),
+        ("SQ_INSTS_VALU_FMA_F64", &[FmaF64]),
+        ("SQ_INSTS_VALU_TRANS_F64", &[TransF64]),
+        ("SQ_INSTS_VALU_INT32", &[Int32, MulInt32]),
+        ("SQ_INSTS_VALU_INT64", &[Int64]),
+        ("SQ_INSTS_VALU_CVT", &[Convert]),
     ]
 };
 
 const MATRIX_MIX: [(&str, &[MatrixInput]); 5] = {
     use MatrixInput::*;
     [
-        ("I8", &[I8]),
-        ("F16", &[F16]),
-        ("BF16", &[Bf16, OlderBf16]),
-        ("F32", &[F32]),
-        ("F64", &[F64]),
+        ("SQ_INSTS_VALU_MFMA_MOPS_I8", &[I8]),
+        ("SQ_INSTS_VALU_MFMA_MOPS_F16", &[F16]),
+        ("SQ_INSTS_VALU_MFMA_MOPS_BF16", &[Bf16, OlderBf16]),
+        ("SQ_INSTS_VALU_MFMA_MOPS_F32", &[F32]),
+        ("SQ_INSTS_VALU_MFMA_MOPS_F64", &[F64]),
     ]
 };
 
@@ -53,30 +53,38 @@ impl Prediction {
     /// The predicted counters, under the names that the profiler gives them on `device`.
     /// Those of which the input says nothing are left out.
     pub fn counters(&self, device: &Device) -> IndexMap<String, f64> {
+        let mut counters = IndexMap::with_capacity(128);
+        self.for_each_counter(device, &mut |name, value| {
+            counters.insert(name.to_owned(), value);
+        });
+        counters
+    }
+
+    /// Visits what [`Self::counters`] gives, in its order.
+    pub(crate) fn for_each_counter(&self, device: &Device, visit: &mut dyn FnMut(&str, f64)) {
         let mut sheet = Sheet {
             device,
             activity: &self.activity,
-            counters: IndexMap::with_capacity(128),
+            visit,
         };
         if device.arch() == Arch::Sm13 {
             sheet.nvidia(self.occupancy.fraction);
         } else {
             sheet.amd();
         }
-        sheet.counters
     }
 }
 
 struct Sheet<'a> {
     device: &'a Device,
     activity: &'a Activity,
-    counters: IndexMap<String, f64>,
+    visit: &'a mut dyn FnMut(&str, f64),
 }
 
 impl Sheet<'_> {
-    fn count(&mut self, name: impl Into<String>, value: f64) {
+    fn count(&mut self, name: &str, value: f64) {
         // Adding zero turns the -0 of an empty sum into 0.
-        self.counters.insert(name.into(), value.round() + 0.0);
+        (self.visit)(name, value.round() + 0.0);
     }
 
     fn amd(&mut self) {
@@ -140,19 +148,16 @@ impl Sheet<'_> {
     fn instruction_mix(&mut self, issued: &Instructions) {
         for (name, classes) in MIX {
             // gfx90a's counter misses the 64-bit shifts that make up most of this class.
-            if name != "INT64" || self.device.arch() != Arch::Gfx90a {
+            if name != "SQ_INSTS_VALU_INT64" || self.device.arch() != Arch::Gfx90a {
                 let count = classes.iter().map(|&class| issued.of(class)).sum();
-                self.count(format!("SQ_INSTS_VALU_{name}"), count);
+                self.count(name, count);
             }
         }
         let operations = |input: MatrixInput| issued.matrix_operations[input as usize];
         self.count("SQ_INSTS_MFMA", issued.matrix);
         for (name, inputs) in MATRIX_MIX {
             let total: f64 = inputs.iter().copied().map(operations).sum();
-            self.count(
-                format!("SQ_INSTS_VALU_MFMA_MOPS_{name}"),
-                total / MATRIX_OPERATIONS_PER_COUNT,
-            );
+            self.count(name, total / MATRIX_OPERATIONS_PER_COUNT);
         }
         let busy = matrix_cycles(issued, self.device, |_| true);
         self.count("SQ_VALU_MFMA_BUSY_CYCLES", busy.unwrap_or_default().0);
@@ -203,13 +208,11 @@ impl Sheet<'_> {
         };
         let reads = dram.read.0 / read_bytes as f64;
         let writes = dram.written.0 / BLOCK_BYTES as f64;
-        self.count(format!("{fabric}_RDREQ_sum"), reads);
-        self.count(format!("{fabric}_WRREQ_sum"), writes);
+        self.count(&format!("{fabric}_RDREQ_sum"), reads);
+        self.count(&format!("{fabric}_WRREQ_sum"), writes);
         let kib = |requests: f64, bytes: u64| requests.round() * bytes as f64 / 1024.0;
-        self.counters
-            .insert("FETCH_SIZE".into(), kib(reads, read_bytes));
-        self.counters
-            .insert("WRITE_SIZE".into(), kib(writes, BLOCK_BYTES));
+        (self.visit)("FETCH_SIZE", kib(reads, read_bytes));
+        (self.visit)("WRITE_SIZE", kib(writes, BLOCK_BYTES));
         self.per_channel(&format!("{fabric}_RDREQ"), reads);
         self.per_channel(&format!("{fabric}_WRREQ"), writes);
     }
@@ -222,7 +225,7 @@ impl Sheet<'_> {
         for (channel, share) in shares.iter().enumerate() {
             running += share;
             let due = (total * (running / whole)).round();
-            self.count(format!("{name}[{channel}]"), due - given);
+            self.count(&format!("{name}[{channel}]"), due - given);
             given = due;
         }
     }
@@ -231,7 +234,7 @@ impl Sheet<'_> {
     fn nvidia(&mut self, occupancy: f64) {
         let (chip, activity) = (&self.device.chip, self.activity);
         let (cus, clusters) = (f64::from(chip.cus), f64::from(chip.shader_engines));
-        self.counters.insert("occupancy".into(), occupancy);
+        (self.visit)("occupancy", occupancy);
         self.count("workgroupspercu", activity.workgroups / clusters);
         if let Some(issued) = &activity.instructions {
             self.count("instructions", (issued.total() - issued.waits) / cus);

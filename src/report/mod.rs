@@ -1,9 +1,11 @@
 //! Output: tables, charts and pages for people, JSON and CSV for programs. Nothing here computes a result.
 
+mod batches;
 mod calibration;
 mod catalog;
 mod chart;
 mod counter_plan;
+mod csv;
 mod document;
 mod flatten;
 mod forecast;

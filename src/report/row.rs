@@ -1,9 +1,11 @@
 //! The fields that every command's rows share. Commands add their own with `#[serde(flatten)]`.
 
+use crate::device::Device;
 use crate::model::{Occupancy, Prediction, Simulation, Unit, Utilisation};
 use crate::study::{Basis, Footing, Job};
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 /// A number that is written without a fraction where it has none.
@@ -35,6 +37,21 @@ pub(super) fn settings(params: &[(String, String)]) -> IndexMap<&str, Setting<'_
     typed.collect()
 }
 
+/// Named only as they are written: a map for each row would take most of a long run's time.
+pub(super) struct PredictedCounters<'a>(&'a Prediction, &'a Device);
+
+impl Serialize for PredictedCounters<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut map, mut outcome) = (serializer.serialize_map(None)?, Ok(()));
+        self.0.for_each_counter(self.1, &mut |name, value| {
+            if outcome.is_ok() {
+                outcome = map.serialize_entry(name, &Number(value));
+            }
+        });
+        outcome.and_then(|()| map.end())
+    }
+}
+
 /// A job and its prediction.
 #[derive(Serialize)]
 pub(super) struct PredictedRow<'a> {
@@ -62,7 +79,7 @@ pub(super) struct PredictedRow<'a> {
     pub occupancy: Option<Occupancy>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub simulation: Option<&'a Simulation>,
-    pub counters: Option<IndexMap<String, Number>>,
+    pub counters: Option<PredictedCounters<'a>>,
 }
 
 impl<'a> PredictedRow<'a> {
@@ -70,12 +87,6 @@ impl<'a> PredictedRow<'a> {
         let recorded = job.recorded.as_ref();
         let shape = job.shape();
         let interval = prediction.map(|answer| job.interval(answer));
-        let counters = |prediction: &Prediction| {
-            let counters = prediction.counters(&job.device).into_iter();
-            counters
-                .map(|(name, value)| (name, Number(value)))
-                .collect()
-        };
         Self {
             kernel: job.name(),
             device: job.device.name(),
@@ -101,7 +112,7 @@ impl<'a> PredictedRow<'a> {
                 .map(|answer| answer.occupancy)
                 .or(shape.occupancy),
             simulation: prediction.and_then(|answer| answer.simulation.as_deref()),
-            counters: prediction.map(counters),
+            counters: prediction.map(|answer| PredictedCounters(answer, &job.device)),
         }
     }
 }

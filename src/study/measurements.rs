@@ -7,7 +7,6 @@ use crate::trace::Card;
 use crate::trace::table::{Row, Table, key};
 use crate::units::Nanoseconds;
 use crate::{Error, Result};
-use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -27,7 +26,6 @@ pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
         folder,
         devices: FxHashMap::default(),
         kernels: Kernels::new(folder),
-        notes: IndexSet::new(),
     };
     let (mut jobs, mut for_others) = (Vec::new(), 0);
     while let Some(row) = table.next_row()? {
@@ -37,7 +35,7 @@ pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
             jobs.push(reader.job(row)?);
         }
     }
-    let mut warnings: Vec<_> = table.warning().into_iter().chain(reader.notes).collect();
+    let mut warnings = Vec::from_iter(table.warning());
     if let (Some(device), 1..) = (&options.device, for_others) {
         let name = device.name();
         warnings.push(format!(
@@ -62,7 +60,6 @@ struct Reader<'a> {
     /// By the cells that name the device and its clock.
     devices: FxHashMap<(String, String), Arc<Device>>,
     kernels: Kernels<'a>,
-    notes: IndexSet<String>,
 }
 
 impl Reader<'_> {
@@ -92,10 +89,6 @@ impl Reader<'_> {
         let cells = (row.text(header.find("device")).into_owned(), clock);
         if let Some(known) = self.devices.get(&cells) {
             return Ok(known.clone());
-        }
-        if let (Some(card), None) = (Device::stands_for(&cells.0), &self.options.device) {
-            let note = format!("{} means {card}, the recorded card", cells.0);
-            self.notes.insert(note);
         }
         let device = self.open_device(&cells.0, &cells.1);
         let device = self

@@ -53,6 +53,21 @@ fn a_family_says_which_card_it_means() {
     let run = wavecast(&["predict", "copy", "--device", "mi200"]).assert();
     run.stdout(contains("copy on mi210"))
         .stderr(contains("mi200 means mi210"));
+    for command in [
+        &["predict", "copy"][..],
+        &["occupancy"],
+        &["sweep", "copy", "--vary", "n=64"],
+        &[
+            "what-if",
+            "tests/fixtures/invented-profile.csv",
+            "--to",
+            "mi300x",
+        ],
+    ] {
+        let output = json(&[command, &["--device", "MI200"]].concat());
+        let note = "mi200 means mi210, the recorded card";
+        assert_eq!(output["warnings"][0], note, "{command:?}");
+    }
     let mut run = wavecast(&["predict", "-"]);
     let run = run.write_stdin("device,kernel\nmi200,copy\n").assert();
     run.stdout(contains("copy on mi210"))

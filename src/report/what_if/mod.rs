@@ -3,7 +3,7 @@
 mod page;
 mod tables;
 
-use super::document::Document;
+use super::document::{Document, family_notes};
 use super::row::PredictedRow;
 use crate::device::Device;
 use crate::model::{Occupancy, Unit};
@@ -104,6 +104,11 @@ impl Document for WhatIf {
 
     fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let rows = self.rows.iter();
+        family_notes(rows.flat_map(|row| [&*row.job.device, &*row.changed.device]))
     }
 
     fn devices(&self) -> impl Iterator<Item = &Device> {

@@ -9,18 +9,22 @@ use crate::trace::table::{Header, Row};
 use crate::trace::{Card, ReadOptions};
 use crate::{Error, Result};
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 use tempfile::NamedTempFile;
 
+/// A view is a query, which need never end or even yield a row. Reading a real file takes SQLite a
+/// few steps for each of its bytes.
+const MOST_STEPS_PER_BYTE: i32 = 1000;
+
 pub(in crate::trace) struct Database {
     name: Arc<str>,
     connection: Connection,
     views: Vec<String>,
-    /// A view is a query, which need never end. A real one has fewer rows than the file has bytes.
+    /// A real view has fewer rows than the file has bytes.
     max_rows: u64,
     /// SQLite reads only files, so a stream is copied to one.
     _copy: Option<NamedTempFile>,
@@ -37,10 +41,17 @@ impl Database {
         let copy = copy.map_err(|cause| Error::in_file(&*name, cause))?;
         let connect = || {
             let path = copy.as_ref().map_or(path, NamedTempFile::path);
-            let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            let mut connection =
+                Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
             let views = texts(&connection, "SELECT lower(name) FROM sqlite_master")?;
             let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
             let bytes: i64 = connection.query_row(size, [], |row| row.get(0))?;
+            let mut unspent = bytes;
+            let is_spent = move || {
+                unspent -= 1;
+                unspent < 0
+            };
+            connection.progress_handler(MOST_STEPS_PER_BYTE, Some(is_spent))?;
             Ok((connection, views, bytes.unsigned_abs()))
         };
         let (connection, views, max_rows) = connect().map_err(|cause| unreadable(&name, &cause))?;
@@ -206,5 +217,11 @@ fn text(value: Option<ValueRef<'_>>) -> Cow<'_, str> {
 }
 
 fn unreadable(file: &str, cause: &rusqlite::Error) -> Error {
+    let cause = match cause.sqlite_error_code() {
+        Some(ErrorCode::OperationInterrupted) => format!(
+            "its views run past the limit of {MOST_STEPS_PER_BYTE} steps for each byte of the file"
+        ),
+        _ => cause.to_string(),
+    };
     Error::in_file(file, format!("cannot read the database: {cause}"))
 }

@@ -18,6 +18,8 @@ fn input_past_a_limit_is_refused() {
     let endless = "CREATE VIEW kernels AS WITH RECURSIVE k(name) AS \
                    (SELECT 'k' UNION ALL SELECT name FROM k) SELECT * FROM k;";
     assert_refused(database(endless), "one row for each byte");
+    let barren = endless.replace("* FROM k", "* FROM k WHERE name = ''");
+    assert_refused(database(&barren), "1000 steps for each byte");
 }
 
 #[test]
