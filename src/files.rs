@@ -4,7 +4,7 @@ use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::de::DeserializeOwned;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
 /// The largest device, kernel description or case file.
@@ -58,5 +58,9 @@ pub fn write_file(path: impl AsRef<Path>, contents: &[u8]) -> Result<()> {
         draft.persist(target)?;
         Ok(())
     };
-    write().map_err(|cause| Error::in_file(path, format!("cannot write: {}", cause.kind())))
+    // The error's own text would name the draft.
+    write().map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => Error::in_file(path, "cannot write: its folder does not exist"),
+        kind => Error::in_file(path, format!("cannot write: {kind}")),
+    })
 }

@@ -6,12 +6,12 @@ use clap::Args;
 use std::path::PathBuf;
 use wavecast::device::Device;
 use wavecast::study::Inspection;
-use wavecast::trace::{ReadOptions, Trace};
+use wavecast::trace::ReadOptions;
 
 /// Show what a trace holds, as understood
 #[derive(Args)]
 pub struct Inspect {
-    /// What a profiler wrote: a file, a gzipped file, a folder, or - for standard input
+    /// What a profiler wrote (a file, a gzipped file, a folder, or - for standard input), or a case
     trace: PathBuf,
     /// The device that recorded it, where the trace does not say
     #[arg(long, value_name = "NAME|FILE")]
@@ -26,11 +26,8 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self) -> Outcome {
         let device = self.device.as_deref().map(Device::open).transpose()?;
-        let trace = Trace::read_with(
-            &self.trace,
-            &ReadOptions::default().progress(progress("reading")),
-        )?;
-        let mut inspection = Inspection::of(trace);
+        let reading = ReadOptions::default().progress(progress("reading"));
+        let mut inspection = Inspection::open(&self.trace, &reading)?;
         if let Some(device) = device {
             inspection = inspection.recorded_on(device);
         }

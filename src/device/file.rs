@@ -132,6 +132,7 @@ impl Reader<'_> {
         };
         match self.value(entry)? {
             Value::Number(format) if format == FORMAT as f64 => Ok(()),
+            Value::Word(_) => Err(self.fault(entry, "`format` is a number, without quotes")),
             other => Err(self.fault(
                 entry,
                 format!("format {other} is not one that this release reads ({FORMAT})"),

@@ -1,14 +1,18 @@
 //! What a trace holds, as understood. It needs no modelled device.
 
-use super::names;
+use super::case::Case;
+use super::workload::toml_text;
+use super::{Options, names};
 use crate::device::Device;
-use crate::trace::{Card, Dispatch, Trace};
+use crate::kernel::Description;
+use crate::trace::{Card, Dispatch, ReadOptions, Trace};
 use crate::units::Nanoseconds;
 use crate::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use std::hash::Hash;
+use std::path::Path;
 use std::sync::Arc;
 
 /// A trace, with the device that models each of its cards.
@@ -38,6 +42,29 @@ pub struct RankSummary<'a> {
 }
 
 impl Inspection {
+    /// Reads a trace, or the recording of a case file or a bundled case.
+    ///
+    /// # Errors
+    /// If the input is none of these, or is malformed.
+    pub fn open(input: impl AsRef<Path>, reading: &ReadOptions) -> Result<Self> {
+        let path = input.as_ref();
+        let (name, text) = (path.display().to_string(), toml_text(path)?);
+        let Some(case) = Case::bundled(&name).or_else(|| Case::of_text(path, text.as_ref()?))
+        else {
+            if text.is_some() || (!path.exists() && Description::shipped(&name).is_ok()) {
+                let cause = "not a trace or a case; `wavecast predict` takes a kernel description";
+                return Err(Error::in_file(path, cause));
+            }
+            return Trace::read_with(path, reading).map(Self::of);
+        };
+        let (trace, device) = case.trace(&Options::default().reading(reading.clone()))?;
+        let inspection = Self::of(trace);
+        Ok(match device {
+            Some(device) => inspection.recorded_on(device),
+            None => inspection,
+        })
+    }
+
     /// Finds the shipped device of each card, where there is one.
     pub fn of(trace: Trace) -> Self {
         let mut cards = IndexMap::new();

@@ -13,7 +13,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// The columns that are no kernel's parameters.
-const OWN_COLUMNS: [&str; 5] = ["device", "kernel", "time_ns", "clock_mhz", "note"];
+const OWN_COLUMNS: [&str; 4] = ["device", "kernel", "time_ns", "clock_mhz"];
+
+/// The columns, singular or plural, that are for people and are not read.
+const NOTE_COLUMNS: [&str; 3] = ["note", "comment", "remark"];
 
 /// From a nanosecond to a year.
 const POSSIBLE_NS: RangeInclusive<f64> = 1.0..=3.2e16;
@@ -166,7 +169,8 @@ impl<'a> Kernels<'a> {
         let declared = description.parameters();
         let mut given = Vec::new();
         for (column, name) in header.columns() {
-            let is_own = OWN_COLUMNS.iter().any(|own| key(own) == key(name));
+            let is_note = NOTE_COLUMNS.contains(&key(name).trim_end_matches('s'));
+            let is_own = is_note || OWN_COLUMNS.iter().any(|own| key(own) == key(name));
             if !is_own && !row.text(column).is_empty() {
                 let place = (declared.iter().position(|known| known.name == name)).or_else(|| {
                     declared

@@ -8,7 +8,7 @@ use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, read_text};
 use crate::kernel::compiled::is_compiled;
 use crate::kernel::{Compiled, Description};
-use crate::trace::{Card, Recording, Trace};
+use crate::trace::{Card, Recording, Trace, source_name};
 use crate::{Error, Result};
 use std::path::Path;
 
@@ -36,14 +36,15 @@ impl Workload {
     pub fn open(input: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = input.as_ref();
         let name = path.display().to_string();
-        let extension = path.extension();
         if let Some(case) = Case::bundled(&name) {
             return case.workload(options)?.narrow(options);
         }
-        if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            let text = read_text(path, MAX_TOML_BYTES)?;
+        if let Some(text) = toml_text(path)? {
             return match Case::of_text(path, &text) {
                 Some(case) => case.workload(options)?.narrow(options),
+                None if is_device_file(&text) => {
+                    Err(Error::in_file(path, "a device file; give it to --device"))
+                }
                 None => Self::of_kernel(Description::parse(path, &text)?.into(), options),
             };
         }
@@ -54,7 +55,7 @@ impl Workload {
             return Self::of_compiled(&Compiled::load(path)?, options);
         }
         match Recording::read(path, &options.read())? {
-            Recording::Trace(trace) => Self::of_trace(&name, trace, options),
+            Recording::Trace(trace) => Self::of_trace(&source_name(path), trace, options),
             Recording::Measurements(table) => measurements::read(*table, options)?.narrow(options),
         }
     }
@@ -109,6 +110,18 @@ impl Workload {
         }
         Ok(self)
     }
+}
+
+/// The text of a file whose name ends in `.toml`.
+pub(super) fn toml_text(path: &Path) -> Result<Option<String>> {
+    let is_toml = (path.extension()).is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+    is_toml.then(|| read_text(path, MAX_TOML_BYTES)).transpose()
+}
+
+fn is_device_file(text: &str) -> bool {
+    text.parse().is_ok_and(|keys: toml::Table| {
+        (keys.contains_key("extends") || keys.contains_key("arch")) && !keys.contains_key("body")
+    })
 }
 
 /// The shipped kernel that an input names, unless it is a file.

@@ -30,4 +30,5 @@ pub use dispatch::{Card, Dispatch, Trace};
 pub use plan::CounterPlan;
 pub use read::ReadOptions;
 pub(crate) use read::Recording;
+pub(crate) use source::source_name;
 pub(crate) use work_counters::{WorkCounter, WorkCounters};

@@ -72,10 +72,7 @@ impl Trace {
     /// # Errors
     /// As [`Trace::read`].
     pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        match Recording::read(path.as_ref(), options)? {
-            Recording::Trace(trace) => Ok(trace),
-            Recording::Measurements(table) => Err(formats::not_a_trace(table.header())),
-        }
+        Recording::read(path.as_ref(), options)?.into_trace()
     }
 
     /// Reads a table in the layout that `inspect` prints, and known to hold nothing doubtful.
@@ -107,6 +104,13 @@ pub(crate) enum Recording {
 }
 
 impl Recording {
+    pub fn into_trace(self) -> Result<Trace> {
+        match self {
+            Self::Trace(trace) => Ok(trace),
+            Self::Measurements(table) => Err(formats::not_a_trace(table.header())),
+        }
+    }
+
     pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
         let mut warnings = Vec::new();
         if !is_stdin(path) && path.is_dir() {

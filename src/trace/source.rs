@@ -35,13 +35,17 @@ pub(super) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// What messages call an input.
+pub(crate) fn source_name(path: &Path) -> Arc<str> {
+    match is_stdin(path) {
+        true => "standard input".into(),
+        false => path.display().to_string().into(),
+    }
+}
+
 impl Source {
     pub fn open(path: &Path, watcher: Watcher) -> Result<Self> {
-        let name: Arc<str> = if is_stdin(path) {
-            "standard input".into()
-        } else {
-            path.display().to_string().into()
-        };
+        let name = source_name(path);
         Self::unpack(path, name.clone(), watcher).map_err(|cause| Error::in_file(&*name, cause))
     }
 

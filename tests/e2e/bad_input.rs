@@ -140,3 +140,23 @@ fn a_failed_run_leaves_files_as_they_were() {
     assert_refused(&["validate", "--report", &trace], "ends in .html");
     assert_eq!(std::fs::read_to_string(&trace).unwrap(), "precious");
 }
+
+#[test]
+fn a_file_in_the_wrong_place_is_told_its_right_one() {
+    let folder = Scratch::new();
+    let card = folder.file("card.toml", "format = 1\nextends = \"mi210\"\n");
+    assert!(refusal(&["predict", &card]).contains("give it to --device"));
+    let kernel = folder.file("kernel.txt", "format = 1\nname = \"mine\"\n");
+    assert!(refusal(&["predict", &kernel]).contains("end its name in .toml"));
+    let report = folder.path("missing/report.html");
+    let message = refusal(&["validate", "radixsort-gtx260", "--report", &report]);
+    assert!(message.contains("its folder does not exist"), "{message}");
+}
+
+#[test]
+fn a_table_may_have_remarks_but_no_misspelt_parameter() {
+    let folder = Scratch::new();
+    let table = |column| folder.file("t.csv", format!("device,kernel,{column}\nmi210,fill,64\n"));
+    assert!(text(&["predict", &table("Remarks")]).starts_with("fill on mi210"));
+    assert!(refusal(&["predict", &table("nn")]).contains("no parameter `nn`"));
+}

@@ -140,6 +140,19 @@ fn kernels_can_be_chosen_by_name() {
 }
 
 #[test]
+fn a_case_shows_its_recording_and_a_kernel_is_sent_to_predict() {
+    let rows = &json(&["inspect", "vcopy-mi100-counters"])["rows"];
+    assert_eq!(rows.as_array().unwrap().len(), 3);
+    assert_eq!(rows[0]["device"], "mi100");
+    assert_eq!(rows[0]["counters"]["SQ_WAVES"], 16384);
+    let from_file = json(&["inspect", "validation/cases/vcopy-mi100-counters.toml"]);
+    assert_eq!(from_file["rows"][0]["counters"], rows[0]["counters"]);
+    for kernel in ["copy", "examples/row-sum.toml"] {
+        assert!(refusal(&["inspect", kernel]).contains("`wavecast predict`"));
+    }
+}
+
+#[test]
 fn bad_input_is_refused_with_its_place() {
     assert!(refusal(&["inspect", "missing.csv"]).contains("missing.csv"));
     let ragged = wavecast(&["inspect", "-"])

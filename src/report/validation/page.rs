@@ -114,39 +114,8 @@ fn input(page: &mut Page, case: &Comparison, short_name: &str) {
     if let Some(summary) = &case.provenance.summary {
         page.text(format!("{}.", summary.trim_end_matches('.')));
     }
-    let facts = [
-        (
-            "Input",
-            (short_name != case.name).then(|| case.name.clone()),
-        ),
-        (
-            "Card",
-            case.provenance.card.clone().or_else(|| recorded_card(rows)),
-        ),
-        (
-            "Predicted",
-            Some(format!("{}, {}", groups::overview(rows), basis(rows))),
-        ),
-        ("Device with", groups::overrides(rows)),
-        ("Time", time_in_brief(case)),
-        ("Counters", tables::counters_in_brief(case)),
-        ("Credit", case.provenance.credit.clone()),
-    ];
-    page.facts(
-        facts
-            .into_iter()
-            .filter_map(|(term, fact)| Some((term, fact?))),
-    );
-    let unvalidated = groups::unvalidated(rows).into_iter();
-    let notes = case.forecast.warnings.iter().cloned();
-    let mut notes: Vec<_> = notes
-        .chain(unvalidated.map(|note| format!("Unvalidated: {note}")))
-        .collect();
-    if notes.len() > MOST_NOTES {
-        let more = notes.drain(MOST_NOTES..).count();
-        notes.push(format!("and {more} more, which the JSON output lists"));
-    }
-    page.notes(notes);
+    page.facts(facts(case, short_name));
+    page.notes(notes(case));
     let others = [charts::channels, charts::roofline, charts::counter_errors];
     let others = others.into_iter().filter_map(|chart| chart(case));
     let mut charts: Vec<_> = curves::charts(rows).into_iter().chain(others).collect();
@@ -172,17 +141,38 @@ fn input(page: &mut Page, case: &Comparison, short_name: &str) {
     page.folded("Counters", tables::counters(case));
 }
 
+fn facts(case: &Comparison, short_name: &str) -> impl Iterator<Item = (&'static str, String)> {
+    let rows = &case.forecast.rows;
+    let card = case.provenance.card.clone().or_else(|| recorded_card(rows));
+    let predicted = format!("{}, {}", groups::overview(rows), basis(rows));
+    let full_name = (short_name != case.name).then(|| case.name.clone());
+    let facts = [
+        ("Input", full_name),
+        ("Card", card),
+        ("Predicted", Some(predicted)),
+        ("Time", time_in_brief(case)),
+        ("Counters", tables::counters_in_brief(case)),
+        ("Credit", case.provenance.credit.clone()),
+    ];
+    (facts.into_iter()).filter_map(|(term, fact)| Some((term, fact?)))
+}
+
+fn notes(case: &Comparison) -> Vec<String> {
+    let unvalidated = groups::unvalidated(&case.forecast.rows).into_iter();
+    let mut notes = case.forecast.warnings.clone();
+    notes.extend(unvalidated.map(|note| format!("Unvalidated: {note}")));
+    if notes.len() > MOST_NOTES {
+        let more = notes.drain(MOST_NOTES..).count();
+        notes.push(format!("and {more} more, which the JSON output lists"));
+    }
+    notes
+}
+
 fn recorded_card(rows: &[Row]) -> Option<String> {
     let card = &rows.first()?.job.recorded.as_ref()?.card;
-    let cus = card.cus.map(|cus| format!("{cus} CUs"));
-    let facts: Vec<_> = [&card.product, &card.target, &cus]
-        .into_iter()
-        .flatten()
-        .cloned()
-        .collect();
     Some(match card.is_unknown() {
         true => "The recording does not name its card.".to_owned(),
-        false => format!("The recording says {}.", facts.join(", ")),
+        false => format!("The recording says {card}."),
     })
 }
 

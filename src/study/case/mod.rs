@@ -107,13 +107,13 @@ impl<'a> Case<'a> {
         let fields = self.fields()?;
         let (mut options, mut mismatch) = (options.clone(), None);
         if let Some(name) = &fields.device {
-            let own = measurements::device_beside(self.folder(), name.get_ref());
+            let own = self.device(name);
             let is_other =
                 |chosen: &Device| own.as_ref().is_ok_and(|own| own.arch() != chosen.arch());
             if (options.device.as_ref())
                 .is_none_or(|chosen| options.calibrating && is_other(chosen))
             {
-                options.device = Some(own.map_err(|cause| self.fault(name, cause))?);
+                options.device = Some(own?);
             } else {
                 mismatch = recorded::mismatch(own.as_ref().ok(), options.device.as_ref());
             }
@@ -139,6 +139,19 @@ impl<'a> Case<'a> {
             credit: fields.credit,
         };
         Ok(workload)
+    }
+
+    /// Its recording as it was read, and the device that the case names.
+    pub fn trace(&self, options: &Options) -> Result<(Trace, Option<Device>)> {
+        let fields = self.fields()?;
+        let trace = self.recording(&fields.recording, options)?.into_trace()?;
+        let device = fields.device.as_ref().map(|name| self.device(name));
+        Ok((trace, device.transpose()?))
+    }
+
+    fn device(&self, name: &Spanned<String>) -> Result<Device> {
+        let device = measurements::device_beside(self.folder(), name.get_ref());
+        device.map_err(|cause| self.fault(name, cause))
     }
 
     fn fields(&self) -> Result<Fields> {

@@ -99,7 +99,8 @@ fn what_it_is_instead(header: &Header) -> String {
         let first: Vec<_> = header.columns().take(4).map(|(_, name)| name).collect();
         return format!(
             "not a profiler's trace or a measurement table: no header has a column such as \
-             KernelName, Kernel_Name, method or kernel (this line starts `{}`)",
+             KernelName, Kernel_Name, method or kernel (this line starts `{}`); if it is a kernel \
+             description or a case, end its name in .toml",
             excerpt(&first.join(", "))
         );
     };

@@ -12,6 +12,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 use tempfile::NamedTempFile;
@@ -41,8 +42,7 @@ impl Database {
         let copy = copy.map_err(|cause| Error::in_file(&*name, cause))?;
         let connect = || {
             let path = copy.as_ref().map_or(path, NamedTempFile::path);
-            let mut connection =
-                Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            let mut connection = open_untouched(path)?;
             let views = texts(&connection, "SELECT lower(name) FROM sqlite_master")?;
             let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
             let bytes: i64 = connection.query_row(size, [], |row| row.get(0))?;
@@ -200,6 +200,21 @@ impl Database {
         }
         Ok(())
     }
+}
+
+/// Even to read a database in WAL mode SQLite makes two files beside it, unless it is told that the
+/// database cannot change. That holds where no log is there already.
+fn open_untouched(path: &Path) -> rusqlite::Result<Connection> {
+    let has_log = ["-wal", "-journal"].into_iter().any(|ending| {
+        let log = OsString::from_iter([path.as_os_str(), ending.as_ref()]);
+        Path::new(&log).exists()
+    });
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    let escaped: String = bytes.map(|byte| format!("%{byte:02x}")).collect();
+    Connection::open_with_flags(
+        format!("file:{escaped}?immutable={}", !has_log),
+        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+    )
 }
 
 fn texts(connection: &Connection, query: &str) -> rusqlite::Result<Vec<String>> {

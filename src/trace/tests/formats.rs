@@ -229,3 +229,18 @@ fn a_bad_row_is_refused_with_its_line() {
     );
     assert_refused(&gzip(V1)[..100], "truncated");
 }
+
+#[test]
+fn a_database_with_a_log_is_read_whole_and_nothing_is_left_beside_it() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let path = folder.path().join("run #1?%.db");
+    let dispatches = || crate::trace::Trace::read(&path).unwrap().dispatches.len();
+    let writer = rusqlite::Connection::open(&path).unwrap();
+    let script = "PRAGMA journal_mode = WAL; CREATE TABLE kernels(name, start, end);
+                  INSERT INTO kernels VALUES ('a', 1, 5), ('b', 7, 9);";
+    writer.execute_batch(script).unwrap();
+    assert_eq!(dispatches(), 2, "while the rows are only in the log");
+    drop(writer);
+    assert_eq!(dispatches(), 2);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
