@@ -127,14 +127,16 @@ fn is_device_file(text: &str) -> bool {
 /// The shipped kernel that an input names, unless it is a file.
 fn shipped(path: &Path, name: &str) -> Result<Option<Description>> {
     let is_bare_word = path.extension().is_none() && path.components().count() == 1 && name != "-";
+    if !is_bare_word {
+        return Ok(None);
+    }
     match Description::shipped(name) {
-        Ok(description) => Ok(Some(description)),
-        Err(_) if is_bare_word && !path.exists() => {
+        Err(_) if !path.exists() => {
             let kernels = Description::all_shipped().iter().map(Description::name);
             let hint = suggest(name, kernels.chain(BUNDLED_CASES.iter().copied()));
             let cause = format!("no such file, shipped kernel or bundled case; {hint}");
             Err(Error::in_file(path, cause))
         }
-        Err(_) => Ok(None),
+        found => Ok(found.ok()),
     }
 }

@@ -64,8 +64,6 @@ fn lead(validation: &Validation) -> String {
 fn tiles(validation: &Validation, errors: Errors) -> [(String, String); 4] {
     let score = &validation.score;
     let seen = count(size(score.seen_by_fit) as f64);
-    let unseen = (score.unseen_by_fit.filter(|_| score.seen_by_fit.is_some()))
-        .map(|errors| format!("; the others are {} off", pct(errors.mean_pct)));
     [
         (
             pct(errors.mean_pct),
@@ -84,7 +82,7 @@ fn tiles(validation: &Validation, errors: Errors) -> [(String, String); 4] {
         ),
         (
             format!("{seen} of {}", count(errors.count as f64)),
-            format!("rows were seen by the fit{}", unseen.unwrap_or_default()),
+            "rows were seen by the fit; others may be further runs of the same programs".to_owned(),
         ),
     ]
 }

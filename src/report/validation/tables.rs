@@ -166,7 +166,10 @@ pub(super) fn counters_in_brief(case: &Comparison) -> Option<String> {
     let means = counters.filter_map(|counter| Some((&counter.name, counter.errors?.mean_pct)));
     let (name, worst) = means.clone().max_by(|a, b| a.1.total_cmp(&b.1))?;
     if case.counters.len() == 1 {
-        return Some(format!("{name} is off by {}", pct(worst)));
+        return Some(match worst <= MATCH_PCT {
+            true => format!("the one counter, {name}, is within {MATCH_PCT}%"),
+            false => format!("the one counter, {name}, is off by {}", pct(worst)),
+        });
     }
     let matching = means.filter(|&(_, mean)| mean <= MATCH_PCT).count();
     let furthest =
