@@ -121,8 +121,8 @@ parameters! {
         axis_interval: Cycles = "launch.axis_cycles", "cycles", 0.0..=1e4, Timing;
         /// Clocks between the waves of one workgroup.
         wave_spacing: Cycles = "launch.wave_spacing_cycles", "cycles", 0.0..=1e4, Timing;
-        /// Clocks for which the first waves wait for each line of code that is not yet cached.
-        code_fetch: Cycles = "launch.code_fetch_cycles", "cycles", 0.0..=1e4, Timing;
+        /// Time for which the first waves wait at each miss of their instruction cache.
+        code_miss: Nanoseconds = "launch.code_miss_ns", "ns", 0.0..=1e5, Timing;
         /// Clocks from the end of a workgroup to the first instruction of its successor.
         turnover: Cycles = "launch.turnover_cycles", "cycles", 0.0..=1e5, Timing;
         /// Clocks that the profiler's `GRBM` counters run beyond a dispatch's timestamps.
@@ -191,6 +191,8 @@ parameters! {
         bandwidth: f64 = "l1.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Timing;
         /// Clocks that it takes to fill a line.
         fill: Cycles = "l1.fill_cycles", "cycles", 0.0..=64.0, Timing;
+        /// Clocks that it takes to send a write request to the L2.
+        write_busy: Cycles = "l1.write_cycles", "cycles", 0.0..=64.0, Timing;
         /// Clocks for a load that hits.
         latency: Cycles = "l1.latency_cycles", "cycles", 0.0..=1e4, Timing;
     }

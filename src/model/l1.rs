@@ -1,7 +1,7 @@
 //! The address unit and L1: how long they are held.
 //!
-//! They take an instruction's lanes at the rate that `coalesce` gives, and fill the lines that
-//! miss at the same time, each in `l1.fill_cycles`. The slower of the two sets the pace.
+//! They take an instruction's lanes at the rate that `coalesce` gives, and at the same time fill
+//! the lines that miss and send on the writes. The slower of the two sets the pace.
 
 use crate::device::Device;
 use crate::units::Cycles;
@@ -9,5 +9,6 @@ use crate::work::L1Traffic;
 
 /// Clocks summed over all compute units.
 pub(super) fn busy(l1: &L1Traffic, device: &Device) -> Cycles {
-    l1.cycles.max(device.l1.fill * l1.read_requests)
+    let writes = l1.write_requests + l1.atomic_requests;
+    (l1.cycles).max(device.l1.fill * l1.read_requests + device.l1.write_busy * writes)
 }

@@ -4,8 +4,8 @@
 //! need ids along several axes. Workgroups go to the compute units in turn, so the busiest gets the
 //! count rounded up.
 //!
-//! Blind spots: the fixed cost depends on the host, which holds the kernel's arguments; a kernel's
-//! first use can take several microseconds more than its counters tell.
+//! Blind spots: the fixed cost depends on the host, which holds the kernel's arguments; only a profile
+//! tells whether a warm dispatch is its kernel's first use, and so misses in the instruction cache.
 
 use super::Occupancy;
 use super::queueing::Rounds;
@@ -49,9 +49,16 @@ fn code_caches(launch: &Launch, device: &Device) -> f64 {
     launch.workgroup_count().min(caches.into()) as f64
 }
 
-/// Clocks for which the first waves wait while the instruction caches take in `lines` in all.
-pub(super) fn code_fetch(lines: f64, launch: &Launch, device: &Device) -> Cycles {
-    device.launch.code_fetch * lines / code_caches(launch, device)
+/// Time for which the first waves wait while the instruction caches take `misses` in all.
+pub(super) fn code_wait(
+    misses: f64,
+    launch: &Launch,
+    kind: LaunchKind,
+    device: &Device,
+) -> Nanoseconds {
+    // Every cold dispatch has a first miss, which is part of its overhead.
+    let counted = f64::from(u8::from(kind == LaunchKind::Cold));
+    device.launch.code_miss * (misses / code_caches(launch, device) - counted).max(0.0)
 }
 
 /// L2 requests for the code and the arguments, where a dispatch finds all caches empty.

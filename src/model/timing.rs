@@ -51,8 +51,9 @@ impl<'a> Timing<'a> {
             time: Nanoseconds(0.0),
         };
         timing.settle_clock(device);
-        if let Origin::Profile { code_lines, .. } = demand.origin {
-            timing.running += launch::code_fetch(code_lines, launch, device);
+        if let Origin::Profile { code_misses, .. } = demand.origin {
+            let waiting = launch::code_wait(code_misses, launch, kind, device);
+            timing.running += waiting.at(device.chip.clock);
         }
         if demand.is_partial() {
             timing.running = timing.running * (1.0 + device.profile.unseen_work);

@@ -143,7 +143,7 @@ impl Dispatch {
             origin: Origin::Profile {
                 l2,
                 dram,
-                code_lines: profile.or_zero(CodeLines),
+                code_misses: profile.or_zero(CodeMisses),
             },
             warnings: warning.into_iter().chain(hidden).collect(),
         })

@@ -60,7 +60,7 @@ work_counters! {
     ValuQuads = "SQ_ACTIVE_INST_VALU",
     ValuLaneQuads = "SQ_THREAD_CYCLES_VALU",
     MiscQuads = "SQ_ACTIVE_INST_MISC",
-    CodeLines = "SQC_TC_INST_REQ",
+    CodeMisses = "SQC_ICACHE_MISSES",
     LdsCycles = "SQ_LDS_IDX_ACTIVE",
     LdsConflictCycles = "SQ_LDS_BANK_CONFLICT",
     L1LaneRequests = "TCP_TOTAL_ACCESSES_sum",

@@ -30,8 +30,8 @@ pub(crate) enum Origin {
     Profile {
         l2: Option<L2Traffic>,
         dram: Option<DramTraffic>,
-        /// Lines of code that the instruction caches fetched.
-        code_lines: f64,
+        /// Misses of all the instruction caches.
+        code_misses: f64,
     },
     /// Wave streams: the traffic follows from locality and the size of the L2.
     Streams {
