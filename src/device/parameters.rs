@@ -281,6 +281,8 @@ parameters! {
         stalling_iterations: f64 = "profile.stalling_iterations", "ratio", 0.0..=1.0, Timing;
         /// Share of the waits for the LDS that take its whole latency.
         stalling_lds_waits: f64 = "profile.stalling_lds_waits", "ratio", 0.0..=1.0, Timing;
+        /// Axes beyond the first that the grid of a partial profile is taken to have.
+        unseen_axes: f64 = "profile.unseen_axes", "count", 0.0..=2.0, Timing;
         /// Further time for the work that a partial profile does not show.
         unseen_work: f64 = "profile.unseen_work", "ratio", 0.0..=4.0, Timing;
     }

@@ -43,6 +43,16 @@ pub(crate) fn dispatch_busy(launch: &Launch, device: &Device) -> Cycles {
         .max(wave_interval(launch, device) * per_engine)
 }
 
+/// As [`dispatch_busy`]. A profile gives the grid as one number, and a partial one has too little
+/// else to go by for its axes not to matter.
+pub(super) fn likely_dispatch_busy(demand: &Demand, device: &Device) -> Cycles {
+    let launch = &demand.launch;
+    let unseen = device.profile.unseen_axes * f64::from(u8::from(demand.is_partial()));
+    let interval = wave_interval(launch, device) + device.launch.axis_interval * unseen;
+    let per_engine = launch.waves() / f64::from(device.chip.shader_engines);
+    dispatch_busy(launch, device).max(interval * per_engine)
+}
+
 /// The instruction caches that a launch uses.
 fn code_caches(launch: &Launch, device: &Device) -> f64 {
     let caches = device.chip.cus.div_ceil(device.cu.per_code_cache.max(1));

@@ -9,7 +9,7 @@ use super::queueing::{Rounds, overlap};
 use super::{Occupancy, PerUnit, Unit, dram, issue, l1, l2, launch};
 use crate::device::Device;
 use crate::units::{Cycles, Nanoseconds};
-use crate::work::{Demand, Launch, LaunchKind, Origin};
+use crate::work::{Demand, LaunchKind, Origin};
 use crate::{Error, Result};
 
 /// Each step brings the clock over ten times nearer its final value.
@@ -42,7 +42,7 @@ impl<'a> Timing<'a> {
         let rounds = launch::rounds(launch, occupancy, device);
         let mut timing = Self {
             life: Life::of(&load, launch, l1::busy(&load.l1, device), device)?,
-            busy: busy_times(&load, launch, rounds, device, kind)?,
+            busy: busy_times(&load, demand, rounds, device, kind)?,
             load,
             occupancy,
             rounds,
@@ -103,17 +103,18 @@ impl<'a> Timing<'a> {
 
 fn busy_times(
     load: &Load<'_>,
-    launch: &Launch,
+    demand: &Demand,
     rounds: Rounds,
     device: &Device,
     kind: LaunchKind,
 ) -> Result<PerUnit<Cycles>> {
+    let launch = &demand.launch;
     let workgroups = launch.workgroup_count() as f64;
     let share = rounds.workgroups / workgroups;
     let simds = f64::from(device.cu.simds);
     let (vector, matrix) = issue::simd_cycles(&load.issued, device)?;
     let mut busy = PerUnit::default();
-    busy[Unit::Dispatch] = launch::dispatch_busy(launch, device);
+    busy[Unit::Dispatch] = launch::likely_dispatch_busy(demand, device);
     busy[Unit::Valu] = vector * share / simds;
     busy[Unit::Matrix] = matrix * share / simds;
     busy[Unit::Scalar] = issue::scalar_cycles(&load.issued) * share;

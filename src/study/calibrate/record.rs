@@ -10,7 +10,10 @@ use std::sync::Arc;
 /// A warning if values that are not fitted now were fitted to some of these measurements before.
 pub(super) fn earlier_sight(start: &Device, variables: &[Variable], data: &Data) -> Option<String> {
     let is_fitted_now = |key| variables.iter().any(|variable| variable.key.name == key);
-    let kept = (start.parameters()).find(|known| known.is_fitted() && !is_fitted_now(known.key))?;
+    let is_simulators = |key: &str| key.starts_with("sim.");
+    let simulating = (variables.iter()).any(|variable| is_simulators(variable.key.name));
+    let mut read = (start.parameters()).filter(|known| simulating || !is_simulators(known.key));
+    let kept = read.find(|known| known.is_fitted() && !is_fitted_now(known.key))?;
     let seen = data
         .observations
         .iter()
