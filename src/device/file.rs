@@ -179,7 +179,9 @@ impl Reader<'_> {
     fn assign(&self, device: &mut Device, name: &str, entry: &Entry<'_>) -> Result<()> {
         let (value, source) = match entry.get_ref().as_table() {
             None => (entry, None),
-            Some(group) if Key::find(name).is_err() && !group.contains_key("value") => {
+            Some(group)
+                if KEYS.iter().all(|key| key.name != name) && !group.contains_key("value") =>
+            {
                 return (group.iter()).try_for_each(|(key, entry)| {
                     self.assign(device, &format!("{name}.{key}"), entry)
                 });

@@ -65,7 +65,11 @@ impl Prediction {
         let mut sheet = Sheet {
             device,
             activity: &self.activity,
-            visit,
+            visit: &mut |name, value| {
+                if value != 0.0 || !self.activity.has_gaps {
+                    visit(name, value);
+                }
+            },
         };
         if device.arch() == Arch::Sm13 {
             sheet.nvidia(self.occupancy.fraction);

@@ -5,7 +5,7 @@ use super::{Prediction, Unit, Utilisation, caveats};
 use crate::Result;
 use crate::device::Device;
 use crate::units::{Cycles, Nanoseconds};
-use crate::work::{Activity, Demand, Durations, LaunchKind, Origin};
+use crate::work::{Activity, Arch, Demand, Durations, LaunchKind, Origin};
 
 /// The time alone, for studies that ask many times.
 pub(crate) fn time(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Nanoseconds> {
@@ -44,6 +44,7 @@ fn bound(timing: &Timing<'_>, device: &Device) -> Unit {
 
 fn utilisation(timing: &Timing<'_>, activity: &Activity, device: &Device) -> Utilisation {
     let elapsed = timing.time.at(device.chip.clock);
+    let hides_matrix_work = activity.useful.is_none() && device.arch() == Arch::Gfx908;
     let mut utilisation = Utilisation::default();
     for &unit in Unit::RATED {
         let (is_known, stretch) = match unit {
@@ -51,9 +52,11 @@ fn utilisation(timing: &Timing<'_>, activity: &Activity, device: &Device) -> Uti
             Unit::L1 => (activity.l1.is_some(), timing.stretch),
             Unit::L2 => (activity.l2.is_some(), timing.stretch),
             Unit::Dram => (activity.dram.is_some(), 1.0),
+            Unit::Matrix if hides_matrix_work => (false, timing.stretch),
             _ => (activity.instructions.is_some(), timing.stretch),
         };
         let share = timing.busy[unit] * stretch / elapsed.max(Cycles(f64::MIN_POSITIVE));
+        let is_known = is_known && (share > 0.0 || !activity.has_gaps);
         utilisation.0[unit] = is_known.then_some(share as f32);
     }
     utilisation
@@ -69,7 +72,14 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         ..Activity::default()
     };
     match &demand.origin {
-        &Origin::Profile { l2, dram, .. } => Activity { l2, dram, ..known },
+        &Origin::Profile {
+            l2, dram, has_gaps, ..
+        } => Activity {
+            l2,
+            dram,
+            has_gaps,
+            ..known
+        },
         Origin::Streams { locality, .. } => Activity {
             l2: Some(timing.load.l2),
             dram: Some(timing.load.fabric),

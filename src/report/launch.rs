@@ -73,7 +73,7 @@ fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
             interval.footing
         )
     };
-    let residency = answer.map(|answer| answer.occupancy).or(shape.occupancy);
+    let residency = shape.occupancy_beside(answer, job);
     vec![
         ("time", Some(or_unknown(answer, time))),
         ("measured", measured),

@@ -108,9 +108,7 @@ impl<'a> PredictedRow<'a> {
             bound: prediction.map(|answer| answer.bound),
             utilisation: prediction.map(|answer| answer.utilisation),
             unvalidated: prediction.map_or(&[], |answer| &answer.unvalidated),
-            occupancy: prediction
-                .map(|answer| answer.occupancy)
-                .or(shape.occupancy),
+            occupancy: shape.occupancy_beside(prediction, job),
             simulation: prediction.and_then(|answer| answer.simulation.as_deref()),
             counters: prediction.map(|answer| PredictedCounters(answer, &job.device)),
         }

@@ -63,6 +63,7 @@ fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity
     };
     let any_requests = tally.l2.requests() > 0.0;
     Activity {
+        has_gaps: false,
         workgroups: setup.workgroups() as f64,
         waves: launch.waves(),
         instructions: Some(Instructions {

@@ -2,7 +2,7 @@
 
 use super::{Kernel, names};
 use crate::device::Device;
-use crate::model::{Occupancy, analyse};
+use crate::model::{Occupancy, Prediction, analyse};
 use crate::trace::Dispatch;
 use crate::units::Nanoseconds;
 use crate::work::Demand;
@@ -45,6 +45,18 @@ pub(crate) struct Shape {
     pub grid: Option<u64>,
     pub workgroup: Option<u32>,
     pub occupancy: Option<Occupancy>,
+}
+
+impl Shape {
+    /// The occupancy to show beside a prediction. Without recorded registers, the one that a
+    /// prediction from counters uses is only an assumption.
+    pub fn occupancy_beside(self, prediction: Option<&Prediction>, job: &Job) -> Option<Occupancy> {
+        let is_known = self.occupancy.is_some() || job.basis() == Basis::Kernel;
+        let predicted = prediction
+            .filter(|_| is_known)
+            .map(|answer| answer.occupancy);
+        predicted.or(self.occupancy)
+    }
 }
 
 impl Job {

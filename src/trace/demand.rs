@@ -144,6 +144,7 @@ impl Dispatch {
                 l2,
                 dram,
                 code_misses: profile.or_zero(CodeMisses),
+                has_gaps: arch != Arch::Sm13 && (!missing.is_empty() || profile.lacks_a_class()),
             },
             warnings: warning.into_iter().chain(hidden).collect(),
         })
@@ -241,6 +242,15 @@ impl Profile<'_> {
                 (lane_quads / quads / f64::from(device.arch().wave_size())).min(1.0);
         }
         Some(())
+    }
+
+    fn lacks_a_class(&self) -> bool {
+        let mix = match self.device.arch() {
+            Arch::Gfx908 => Valu,
+            _ => FmaF32,
+        };
+        let classes = [Salu, Smem, VmemReads, VmemWrites, Lds, Branches, mix];
+        classes.into_iter().any(|class| self.get(class).is_none())
     }
 
     /// Whether a kernel that stages tiles in the LDS spends over a tenth of its vector instructions

@@ -173,4 +173,6 @@ pub(crate) struct Activity {
     /// Bytes that the work-items load and store.
     pub useful: Option<Bytes>,
     pub durations: Durations,
+    /// Whether a count of 0 may only mean that it was not recorded.
+    pub has_gaps: bool,
 }

@@ -32,6 +32,8 @@ pub(crate) enum Origin {
         dram: Option<DramTraffic>,
         /// Misses of all the instruction caches.
         code_misses: f64,
+        /// Whether some kind of work was not recorded, and stands here as 0.
+        has_gaps: bool,
     },
     /// Wave streams: the traffic follows from locality and the size of the L2.
     Streams {

@@ -200,3 +200,22 @@ fn each_rank_gets_its_own_total() {
     assert_eq!(ranks[1]["predicted_ns"], output["rows"][2]["predicted_ns"]);
     assert!(text(&args).contains("41.00 µs"));
 }
+
+#[test]
+fn what_a_partial_profile_does_not_tell_is_not_printed_as_zero() {
+    let scratch = Scratch::new();
+    let profile = "KernelName,grd,wgr,SQ_INSTS_VALU,FETCH_SIZE\nk,65536,256,100000,1000\n";
+    let output = json(&[
+        "predict",
+        &scratch.file("few.csv", profile),
+        "--device",
+        "mi210",
+    ]);
+    let row = &output["rows"][0];
+    assert_eq!(row["counters"]["FETCH_SIZE"], 1000);
+    assert!(row["utilisation"]["valu"].is_number());
+    assert!(row["counters"]["WRITE_SIZE"].is_null());
+    assert!(row["counters"]["SQ_INSTS_SALU"].is_null());
+    assert!(row["utilisation"]["lds"].is_null());
+    assert!(row["occupancy"].is_null());
+}

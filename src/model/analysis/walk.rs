@@ -163,6 +163,7 @@ impl Outstanding {
 struct Sampling {
     outer_weight: f64,
     effort_at_start: u64,
+    logged_at_start: usize,
     /// Iterations begun so far.
     begun: u64,
     /// The length of each half of the stretch, and the weight of the second.
@@ -197,6 +198,7 @@ impl Walk<'_> {
                 Op::LoopStart => loops.push(Sampling {
                     outer_weight: self.weight,
                     effort_at_start: self.log.effort,
+                    logged_at_start: self.logged,
                     begun: 0,
                     stretch: None,
                 }),
@@ -247,7 +249,7 @@ impl Walk<'_> {
                 (remaining - 3 * length) / 2
             }
             // Only the first accesses are wanted, so a loop that has made none can be left.
-            (2, _) if self.logged == 0 => remaining - 1,
+            (2, _) if self.logged == sampling.logged_at_start => remaining - 1,
             (begun, Some((length, weight))) if begun == 2 + length => {
                 self.weight = sampling.outer_weight * weight;
                 self.mark(Event::Measure);

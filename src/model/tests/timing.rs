@@ -65,3 +65,11 @@ fn what_no_recording_covers_is_named() {
         ["changed device parameters"]
     );
 }
+
+#[test]
+fn a_loop_after_a_load_is_sampled_and_not_run() {
+    // In full it would be far past the limit on steps.
+    let kernel = "grid = 256\nbody = 'load a[i]; repeat 1000000000 { fma_f32; scalar }'\narrays.a.element = 4";
+    let answer = run(kernel, &[], &device("mi100", &[]), LaunchKind::Warm);
+    assert!(answer.time.0 > 1e9);
+}
