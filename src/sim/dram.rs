@@ -58,6 +58,7 @@ pub(super) struct Channel {
     reads_resume: Cycles,
     /// What it has still to lose in getting up to speed.
     owed: Cycles,
+    slow_until: Cycles,
     pub read: Bytes,
     pub written: Bytes,
     /// Clocks that reads have waited, summed.
@@ -159,7 +160,10 @@ impl<'a> Dram<'a> {
         let start = at.max(channel.free_at);
         let held = self.per_byte * bytes.0;
         let lost = held.min(channel.owed);
-        channel.owed = channel.owed - lost;
+        if lost.0 > 0.0 {
+            channel.owed = channel.owed - lost;
+            channel.slow_until = start + lost * 2.0;
+        }
         channel.free_at = start + held + lost;
         start
     }
@@ -167,13 +171,9 @@ impl<'a> Dram<'a> {
     /// Bytes that have been moved by now, which leaves out those that still queue.
     pub fn moved(&self, now: Cycles) -> Bytes {
         let moved = |channel: &Channel| {
-            let backlog = (channel.free_at - now).max(Cycles(0.0)) / self.per_byte;
-            let backlog = if channel.owed.0 > 0.0 {
-                backlog / 2.0
-            } else {
-                backlog
-            };
-            channel.read + channel.written - Bytes(backlog)
+            let [queued, slow] =
+                [channel.free_at, channel.slow_until].map(|until| (until - now).max(Cycles(0.0)));
+            channel.read + channel.written - Bytes((queued - slow / 2.0) / self.per_byte)
         };
         self.channels.iter().map(moved).sum()
     }

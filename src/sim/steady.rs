@@ -168,6 +168,9 @@ impl Sampler {
         };
         let generations = (end - self.next) / self.generation;
         self.is_done = end == self.workgroups && generations >= FAR;
+        // The end of a grid is often an edge with other work, so its last batch is run.
+        let generations =
+            generations.min((self.workgroups - self.size - self.next) / self.generation);
         let count = if self.is_done {
             end - self.next
         } else {

@@ -101,7 +101,7 @@ fn vector_work_hides_behind_the_matrix_unit() {
 
 #[test]
 fn empty_workgroups_start_at_the_dispatchers_pace() {
-    let device = plain(&[]);
+    let device = plain(&[("launch.wave_spacing_cycles", "0")]);
     let small = device.launch.workgroup_interval.0 * 32768.0;
     assert_near(
         clocks(&kernel(64 << 15, 64, "scalar"), &device),
