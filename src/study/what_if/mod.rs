@@ -144,12 +144,9 @@ impl Run {
         let mut warnings = self.warnings.clone();
         warnings.extend(gathered.finish(rows.len()));
         let kernels = kernels(&rows);
-        let stands = kernels.iter().filter_map(|kernel| {
-            Some(Stand {
-                dispatch: &self.dispatches[kernel.typical],
-                time: kernel.times?.predicted,
-                speedup: self.dispatches[kernel.typical].speedup(&plan).ok()?,
-            })
+        let stands = kernels.par_iter().filter_map(|kernel| {
+            let dispatch = &self.dispatches[kernel.typical];
+            Stand::new(dispatch, kernel.times?.predicted, &plan)
         });
         Ok(WhatIf {
             name: self.name.clone(),

@@ -3,9 +3,12 @@
 use super::blind::refuse_without_addresses;
 use super::run::{Plan, Recorded, overall};
 use crate::device::{Device, KEYS, Key, Value};
+use crate::study::Basis;
 use crate::units::Nanoseconds;
+use crate::work::Demand;
 use rayon::prelude::*;
 use serde::Serialize;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// How much better each parameter is made.
@@ -29,10 +32,38 @@ pub struct Lever {
 
 /// One dispatch that stands for its repeats.
 pub(super) struct Stand<'a> {
-    pub dispatch: &'a Recorded,
+    dispatch: &'a Recorded,
     /// The time of them all under the plan.
-    pub time: Nanoseconds,
-    pub speedup: f64,
+    time: Nanoseconds,
+    /// Its work under the plan.
+    demand: Cow<'a, Demand>,
+    speedup: f64,
+}
+
+impl<'a> Stand<'a> {
+    pub fn new(dispatch: &'a Recorded, time: Nanoseconds, plan: &Plan<'_>) -> Option<Self> {
+        let demand = dispatch.demand(plan).ok()?;
+        Some(Self {
+            speedup: dispatch.speedup_of(&demand, plan).ok()?,
+            dispatch,
+            time,
+            demand,
+        })
+    }
+
+    /// What `better` buys over `plan`. Addresses are analysed again only if it can change them.
+    fn further(&self, plan: &Plan<'_>, better: &Plan<'_>) -> Option<f64> {
+        let (dispatch, device) = (self.dispatch, self.dispatch.device);
+        let holds = dispatch.job.basis() == Basis::Kernel
+            && dispatch.blindness(better).is_none()
+            && better.targets[device].analyses_like(&plan.targets[device]);
+        let speedup = if holds {
+            dispatch.speedup_of(&self.demand, better)
+        } else {
+            dispatch.speedup(better)
+        };
+        Some(speedup.ok()? / self.speedup)
+    }
 }
 
 /// Every lever of the plan's target, the best first.
@@ -60,13 +91,8 @@ fn lever(key: &'static Key, plan: &Plan<'_>, stands: &[Stand<'_>]) -> Option<Lev
         keys: vec![key],
         targets: targets.collect::<Option<_>>()?,
     };
-    let further = |stand: &Stand<'_>| {
-        Some((
-            stand.time,
-            stand.dispatch.speedup(&better).ok()? / stand.speedup,
-        ))
-    };
-    let parts: Option<Vec<_>> = stands.iter().map(further).collect();
+    let further = |stand: &Stand<'_>| Some((stand.time, stand.further(plan, &better)?));
+    let parts: Option<Vec<_>> = stands.par_iter().map(further).collect();
     let device = stands.first()?.dispatch.device;
     Some(Lever {
         key: key.name,

@@ -136,11 +136,12 @@ impl Recorded {
 
     /// The model's time before the change over its time after.
     pub fn speedup(&self, plan: &Plan<'_>) -> Result<f64> {
-        let after = model::time(
-            &*self.demand(plan)?,
-            &plan.targets[self.device],
-            self.job.launch,
-        )?;
+        self.speedup_of(&*self.demand(plan)?, plan)
+    }
+
+    /// The same, given its work under the plan.
+    pub fn speedup_of(&self, demand: &Demand, plan: &Plan<'_>) -> Result<f64> {
+        let after = model::time(demand, &plan.targets[self.device], self.job.launch)?;
         Ok(self.model()?.1.time / after)
     }
 

@@ -89,8 +89,20 @@ fn the_quick_speed_up_is_that_of_the_whole_answer() {
 
 #[test]
 fn a_lever_buys_what_setting_it_does() {
+    levers_buy_what_setting_them_does(&run());
+}
+
+#[test]
+fn so_does_a_lever_of_a_described_kernel() {
+    let options = Options::default().kernel("double, 256, 8u, 8u");
+    let workload = Workload::open("mixbench-mi210-timestamps", &options).unwrap();
+    assert_eq!(workload.jobs[0].basis(), Basis::Kernel);
+    levers_buy_what_setting_them_does(&Run::new(workload).unwrap());
+}
+
+fn levers_buy_what_setting_them_does(run: &Run) {
     let base = Change::default().set("cus", "2x");
-    let (run, at_base) = (run(), run().speedup(&base).unwrap());
+    let at_base = run.speedup(&base).unwrap();
     let ranking = run.what_if(&base).unwrap().ranking;
     assert!(ranking[0].speedup.unwrap() > 1.02);
     for lever in ranking {
