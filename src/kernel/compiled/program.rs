@@ -4,7 +4,7 @@ use super::Kernel;
 use super::arguments::{Arguments, dispatch_packet};
 use super::assume::{Assumptions, Notes};
 use super::code::Code;
-use super::isa::Step;
+use super::isa::{Addressing, Step};
 use super::layout::Region;
 use super::read::{Descriptor, Image, Line};
 use super::wave::{Doubt, Stream};
@@ -83,6 +83,15 @@ impl Bound {
         places.map(|at| (at, self.code.line(at)))
     }
 
+    /// Whether it addresses the LDS and has none, as when the dynamic size was left out.
+    fn lacks_lds(&self) -> bool {
+        let mut steps = self.code.instructions.iter().flat_map(|one| &one.steps);
+        self.launch.resources.lds_bytes == 0
+            && steps.any(|step| {
+                matches!(step, Step::Memory(memory) if matches!(memory.addressing, Addressing::Lds { .. }))
+            })
+    }
+
     /// Up to 4 bytes of memory, if they are known before the launch.
     pub(super) fn read(&self, address: u64, count: u32) -> Option<(u64, Doubt)> {
         let region = Region::of(address);
@@ -133,6 +142,14 @@ impl Program for Bound {
     }
 
     fn assumptions(&self) -> Vec<String> {
-        self.notes.sentences(&self.code, &self.assumptions)
+        let mut sentences = self.notes.sentences(&self.code, &self.assumptions);
+        if self.lacks_lds() {
+            sentences.push(
+                "the kernel uses LDS and was given none, so the occupancy may be too high: give \
+                 its dynamic LDS with --lds BYTES"
+                    .to_owned(),
+            );
+        }
+        sentences
     }
 }

@@ -176,6 +176,10 @@ impl Arguments {
             pointer(slot, slots, text, names)?
         } else if slot.is_real() {
             real(text, size, names)?
+        } else if text.starts_with('+') {
+            return Err(Error::invalid(
+                "+BYTES offsets a pointer, and this is none; positions count from 0",
+            ));
         } else if slot.is_integer() {
             integer(text, size, names)?
         } else if size > 8 || split(text).nth(1).is_some() || text.starts_with("ptr") {

@@ -81,6 +81,7 @@ fn arguments_and_launches_are_checked() {
     refused(copy(call().arg(4, 1)), "has 4 arguments");
     refused(copy(call().arg(3, "1<<32")), "4294967296 is not from");
     refused(copy(call().arg(3, "1.5")), "argument 3 (int)");
+    refused(copy(call().arg(3, "+512")), "offsets a pointer");
     refused(copy(call().arg(0, 512)), "write +BYTES");
     refused(copy(call().grid("1,2,3,4")), "three axes");
     refused(copy(call().workgroup(0)), "0 is not from 1");
