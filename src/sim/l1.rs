@@ -147,8 +147,9 @@ impl L1 {
             AccessKind::Atomic => &mut tally.l1.atomic_requests,
             _ => &mut tally.l1.write_requests,
         } += shape.blocks.len() as f64;
-        tally.l1_busy += shape.l1.cycles;
+        let sending = l2.device.l1.write_busy * shape.blocks.len() as f64;
+        tally.l1_busy += shape.l1.cycles.max(sending);
         let room = self.in_flight.add(shape.blocks.len() as u32, acknowledged);
-        (acknowledged + shape.l1.cycles, room)
+        (acknowledged + shape.l1.cycles, room.max(now + sending))
     }
 }
