@@ -77,11 +77,21 @@ pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> 
             ..locality.requests
         },
         reads: missed.fetching,
-        fabric,
+        fabric: whole(fabric),
         dram: match device.llc.size {
             size if size > device.l2.size => traffic(missed_by(size, locality, device, kind)),
-            _ => fabric,
+            _ => whole(fabric),
         },
+    }
+}
+
+/// Drops the fractions of a request that small chances of a miss leave.
+fn whole(traffic: DramTraffic) -> DramTraffic {
+    let half_block = Bytes(BLOCK_BYTES as f64 / 2.0);
+    let whole = |bytes: Bytes| half_block * (bytes / half_block).round();
+    DramTraffic {
+        read: whole(traffic.read),
+        written: whole(traffic.written),
     }
 }
 

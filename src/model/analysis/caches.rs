@@ -5,7 +5,7 @@
 //! are taken to bring in as much as this one, between its batches. Stores and atomics go through
 //! to the L2 and allocate nothing; a non-temporal load's line lasts for its batch only.
 
-use super::line::{LineShape, sector_bytes};
+use super::line::{LineShape, SECTORS, sector_bytes, sectors};
 use super::reuse::{Histogram, Touch};
 use super::walk::{Entry, Event, Log, Request};
 use crate::device::Device;
@@ -19,7 +19,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 #[derive(Debug, Clone)]
 pub(super) struct Line {
     pub site: u32,
+    /// How many executions its first touch stands for, and the first read of each part and write of
+    /// each sector. They differ where a sampled stretch of a loop begins or ends within the line.
     pub weight: f64,
+    pub read_weights: [f64; 2],
+    pub write_weights: [f64; SECTORS],
     pub non_temporal: bool,
     /// Whether the first touch needs the line's data.
     pub fetched: bool,
@@ -88,14 +92,30 @@ impl Clock {
     }
 }
 
+#[derive(Default)]
+struct Held {
+    /// The count of its set at which the line leaves.
+    leaves: f64,
+    /// The batch that fetched it, which is all that a non-temporal one lasts.
+    batch: u32,
+    non_temporal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Lookup {
+    Hit,
+    /// It is on its way for another load, so this one waits as long.
+    Pending,
+    Miss,
+}
+
 struct L1 {
     line_bits: u32,
     ways: f64,
     /// Lines taken in by each set, and by every set from work that is not played.
     fills: Vec<f64>,
     background: f64,
-    /// The count of its set at which each line leaves, or the batch that a non-temporal one lasts.
-    lines: FxHashMap<u64, (f64, Option<u32>)>,
+    lines: FxHashMap<u64, Held>,
     clock: Clock,
 }
 
@@ -113,19 +133,27 @@ impl L1 {
     }
 
     /// Looks a line up, and takes it in on a miss.
-    fn hits(&mut self, line: u64, batch: u32, non_temporal: bool) -> bool {
+    fn look_up(&mut self, line: u64, batch: u32, non_temporal: bool) -> Lookup {
         let set = match self.fills.len() {
             sets if sets.is_power_of_two() => line as usize & (sets - 1),
             sets => (line % sets as u64) as usize,
         };
         let now = self.fills[set] + self.background;
-        let (leaves, only_batch) = self.lines.entry(line).or_insert((0.0, None));
-        let hit = now < *leaves && only_batch.is_none_or(|only| only == batch);
-        if !hit {
-            self.fills[set] += 1.0;
-            (*leaves, *only_batch) = (now + 1.0 + self.ways, non_temporal.then_some(batch));
+        let held = self.lines.entry(line).or_default();
+        match (now < held.leaves && self.ways > 0.0, held.batch == batch) {
+            (true, true) => Lookup::Pending,
+            (true, false) if !held.non_temporal => Lookup::Hit,
+            _ => {
+                self.fills[set] += 1.0;
+                let leaves = now + 1.0 + self.ways;
+                *held = Held {
+                    leaves,
+                    batch,
+                    non_temporal,
+                };
+                Lookup::Miss
+            }
         }
-        hit && self.ways > 0.0
     }
 
     fn crowd(&mut self, lines: f64) {
@@ -213,7 +241,7 @@ impl Player<'_> {
                     self.l1.clock.advance(entry.wave, sent.requests);
                     self.batch_fills += sent.requests;
                     let miss = &mut self.trip_misses[request.trip];
-                    *miss = (*miss + sent.requests).min(1.0);
+                    *miss = (*miss + sent.requests + f64::from(u8::from(sent.is_pending))).min(1.0);
                 }
                 self.count(request, blocks.len() as f64, &sent);
             }
@@ -229,11 +257,12 @@ impl Player<'_> {
                 let address = part[0].address;
                 let requests = match request.kind {
                     AccessKind::Load if self.inherited.contains(&address) => 0,
-                    AccessKind::Load => usize::from(!self.l1.hits(
-                        address >> l1_bits,
-                        entry.batch,
-                        request.non_temporal,
-                    )),
+                    AccessKind::Load => {
+                        let line = address >> l1_bits;
+                        let found = self.l1.look_up(line, entry.batch, request.non_temporal);
+                        sent.is_pending |= found == Lookup::Pending;
+                        usize::from(found == Lookup::Miss)
+                    }
                     _ => part.len(),
                 };
                 let wanted = (part.iter()).fold(0, |bytes, &block| bytes | self.shape.bytes(block));
@@ -291,6 +320,8 @@ impl Player<'_> {
         let line = known.or_insert(Line {
             site: request.site,
             weight,
+            read_weights: [0.0; 2],
+            write_weights: [0.0; SECTORS],
             non_temporal: request.non_temporal,
             fetched: reads,
             read: 0,
@@ -299,8 +330,16 @@ impl Player<'_> {
             written_at: now,
         });
         line.touched_at = now;
-        line.read |= if reads { bytes } else { 0 };
+        if reads {
+            weigh_first(&mut line.read_weights, shape.parts(bytes), weight);
+            line.read |= bytes;
+        }
         if writes {
+            weigh_first(
+                &mut line.write_weights,
+                sectors(bytes).map(|sector| sector != 0),
+                weight,
+            );
             line.written |= bytes;
             line.written_at = now;
         }
@@ -343,7 +382,7 @@ impl Player<'_> {
         Sent {
             requests: miss * requests,
             l2_lines: touched,
-            blocks: 0.0,
+            ..Sent::default()
         }
     }
 
@@ -389,10 +428,21 @@ impl Player<'_> {
     }
 }
 
+/// Gives a weight to those of the touched parts that have none yet.
+fn weigh_first<const N: usize>(weights: &mut [f64; N], touched: [bool; N], weight: f64) {
+    for (known, is_touched) in weights.iter_mut().zip(touched) {
+        if is_touched && *known == 0.0 {
+            *known = weight;
+        }
+    }
+}
+
 /// What one execution of an instruction sends to the L2.
 #[derive(Default)]
 struct Sent {
     requests: f64,
     l2_lines: f64,
     blocks: f64,
+    /// Whether it waits for a line that another load has asked for.
+    is_pending: bool,
 }

@@ -5,17 +5,20 @@
 //! (`caches`). A few pilots look for the earlier workgroups that share their lines (`sharing`),
 //! and the distances found give every sample's reuse in the L2 (`reuse`).
 //!
-//! Blind spots: behaviour that only a small share of the workgroups shows, other than the first
-//! and the last.
+//! Blind spots: behaviour that only a small share of the workgroups shows, other than the last
+//! and the first along each axis.
 
 mod caches;
 mod line;
 mod reuse;
+mod sample;
 mod shapes;
 mod sharing;
 mod spread;
 mod totals;
 mod walk;
+
+pub(crate) use sample::stratified;
 
 use super::Occupancy;
 use super::channel::channels_per_die;
@@ -29,7 +32,7 @@ use reuse::Scale;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharing::Search;
 use std::collections::BTreeSet;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 use totals::{History, Totals, note_earlier};
 use walk::{Detail, Log};
 
@@ -86,22 +89,6 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
             locality,
         },
         warnings: program.assumptions(),
-    })
-}
-
-/// One member of each of `count` equal parts of a range, with the size of its part. Its place in
-/// the part is scrambled, so that no period in the kernel lines up with the samples.
-pub(crate) fn stratified(range: Range<u64>, count: u64) -> impl Iterator<Item = (u64, f64)> {
-    let length = range.end.saturating_sub(range.start);
-    let count = count.min(length);
-    let edge = move |part: u64| {
-        range.start + (u128::from(length) * u128::from(part) / u128::from(count)) as u64
-    };
-    (0..count).map(move |part| {
-        let size = edge(part + 1) - edge(part);
-        let scrambled = (part + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let scrambled = (scrambled ^ scrambled >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        (edge(part) + (scrambled >> 11) % size, size as f64)
     })
 }
 
@@ -206,12 +193,8 @@ impl Analysis<'_> {
     }
 
     fn sample(&self, samples: u64) -> Result<Totals> {
-        let last = self.workgroups - 1;
-        let ends = BTreeSet::from([0, last])
-            .into_iter()
-            .map(|workgroup| (workgroup, 1.0));
         let mut totals = Totals::default();
-        for (workgroup, weight) in ends.chain(stratified(1..last, samples)) {
+        for (workgroup, weight) in sample::workgroups(self.program.launch(), samples) {
             let log = self.log(workgroup, Detail::Full)?;
             let inherited = if self.inherits {
                 self.inherited(workgroup, &log)?

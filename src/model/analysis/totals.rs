@@ -188,9 +188,11 @@ impl Totals {
             ..Lines::default()
         };
         self.histogram.add(touch(history.touched), lines, weight);
-        let read = shape.parts(line.read).into_iter().zip(history.parts);
-        for (_, before) in read.filter(|&(is_read, _)| is_read && line.fetched) {
-            self.histogram.add(touch(before), shape.fetch(1.0), weight);
+        let workgroups = weight / line.weight;
+        let read = line.read_weights.into_iter().zip(history.parts);
+        for (times, before) in read.filter(|&(times, _)| times > 0.0 && line.fetched) {
+            self.histogram
+                .add(touch(before), shape.fetch(times), workgroups);
         }
         self.lines += weight;
         let new = |bytes: u128| Bytes(f64::from((bytes & !history.bytes).count_ones()) * weight);
@@ -206,13 +208,17 @@ impl Totals {
             self.sites.entry(line.site).or_default().past_l2 += blocks as f64 * weight;
         }
         self.new_written += new(line.written);
-        let written = sectors(line.written).into_iter().zip(history.written);
-        for (sector, before) in written.filter(|&(sector, _)| sector != 0) {
+        let written = line.write_weights.into_iter().zip(sectors(line.written));
+        for ((times, sector), before) in written.zip(history.written) {
+            if sector == 0 {
+                continue;
+            }
             let dirtied = Lines {
                 dirtied: Bytes(SECTOR_BYTES.into()),
                 ..Lines::default()
             };
-            self.histogram.add(touch(before), dirtied, weight);
+            self.histogram
+                .add(touch(before), dirtied, workgroups * times);
             self.sectors += weight;
             if sector != u32::MAX && !lately(before) {
                 self.partial_sectors += weight;

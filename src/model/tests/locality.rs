@@ -77,3 +77,11 @@ fn a_power_of_two_stride_hits_one_channel_unless_it_is_hashed() {
     assert!(plain.unvalidated.contains(&"the channel hash"));
     assert!(plain.time > hashed.time * 8.0);
 }
+
+#[test]
+fn a_matrix_product_that_fits_fetches_each_matrix_once() {
+    let product = "grid = [512, 512]\nworkgroup = [16, 16]\narrays = { a.element = 4, b.element = 4 }\n\
+                   body = 'repeat 512 as k { load a[y * 512 + k]; load b[k * 512 + x]; fma_f32 }'";
+    let answer = run(product, &[], &device("mi210", &[]), LaunchKind::Cold);
+    assert_near(fetched_mib(&answer), 2.0, 0.1);
+}
