@@ -14,7 +14,7 @@ const EXTRAPOLATED: &str =
     "part of the launch was simulated and the rest extrapolated; --exact simulates all of it";
 
 /// For how long the busiest instance of each unit is in use.
-fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
+pub(super) fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
     let (device, tally, spread) = (setup.device, &outcome.tally, &outcome.spread);
     let (workgroups, issued) = (setup.workgroups() as f64, &tally.instructions);
     let per_cu = (workgroups / f64::from(device.chip.cus)).ceil() / workgroups;

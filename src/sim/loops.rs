@@ -6,11 +6,13 @@
 //!
 //! Blind spots: reuse between iterations further apart than a run is long.
 
-use super::Setup;
 use super::l2::L2;
 use super::machine::Outcome;
 use super::survey::Survey;
+use super::{Setup, answer};
 use crate::Result;
+use crate::model::Unit;
+use crate::units::Cycles;
 
 /// The events that the shorter run aims for: at least this many, and enough to turn over an L2.
 const EVENTS: f64 = 400_000.0;
@@ -129,7 +131,12 @@ pub(super) fn extrapolate(
     gain.add(&first.tally, -1.0);
     gain.drop_losses();
     outcome.tally.add(&gain, further);
-    let gained = (outcome.busy - first.busy).max(crate::units::Cycles(0.0)) * further;
+    // Short loops may hide behind memory where the whole ones cannot.
+    let held = answer::busy(setup, &outcome);
+    let units = [Unit::Valu, Unit::Matrix, Unit::Scalar, Unit::Lds, Unit::L1];
+    let shortfalls = units.into_iter().map(|unit| held[unit] - outcome.busy);
+    let trend = (outcome.busy - first.busy).max(Cycles(0.0)) * further;
+    let gained = shortfalls.fold(trend, Cycles::max);
     outcome.busy += gained;
     outcome.elapsed += gained;
     outcome.events += first.events;

@@ -250,3 +250,13 @@ fn mixbench_and_the_copy_have_the_recorded_times_and_residency() {
         assert!(error <= 5.0, "{case}: {error}");
     }
 }
+
+#[test]
+fn a_loop_that_hides_behind_memory_when_cut_short_still_takes_its_time() {
+    let launch = "predict mixbench --device mi100 --param type=float2 --param iterations=512";
+    let [analytic, simulated] = ["analytic", "sim"].map(|engine| {
+        let command: Vec<_> = launch.split(' ').chain(["--engine", engine]).collect();
+        number(&json(&command)["rows"][0]["predicted_ns"])
+    });
+    assert!((simulated / analytic - 1.0).abs() < 0.02, "{simulated}");
+}
