@@ -7,7 +7,7 @@ use super::walk::Log;
 use crate::model::coalesce::Block;
 use crate::units::Bytes;
 use crate::work::{
-    AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Scatter, Waits,
+    AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Waits,
 };
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -253,7 +253,8 @@ impl Totals {
             self.lines += lines.touched;
             isolated += lines.touched;
         }
-        let mut first = self.histogram.first();
+        let sampled = self.histogram.first();
+        let mut first = sampled;
         first.fetched = first.fetched.max(self.new_read.min(regular_extent));
         first.fetching = first.fetching.max(first.fetched / scale.line);
         first.dirtied = first.dirtied.max(self.new_written.min(regular_extent));
@@ -265,13 +266,37 @@ impl Totals {
         let opened = first;
         first.add(opened, (reused / opened.touched.max(1.0) - 1.0).max(0.0));
         scale.footprint = scale.line * first.touched;
+        let mut reuses = self.histogram.reuses(&scale);
+        give_up(&mut reuses, sampled, first);
         Locality {
             first,
-            reuses: self.histogram.reuses(&scale),
+            reuses,
             footprint: scale.footprint,
             isolated: isolated / self.lines.max(f64::MIN_POSITIVE),
             partial_writes: self.partial_sectors / self.sectors.max(f64::MIN_POSITIVE),
             ..locality
         }
+    }
+}
+
+/// Takes from the reuses the first touches that the sample missed, so that none counts twice.
+fn give_up(reuses: &mut [Reuse], sampled: Lines, first: Lines) {
+    let mut total = Lines::default();
+    for reuse in &*reuses {
+        total.add(reuse.lines, 1.0);
+    }
+    let kept = |field: fn(&Lines) -> f64| {
+        let missed = field(&first) - field(&sampled);
+        (1.0 - missed / field(&total).max(f64::MIN_POSITIVE)).max(0.0)
+    };
+    let (touched, fetching) = (kept(|lines| lines.touched), kept(|lines| lines.fetching));
+    let (fetched, dirtied) = (kept(|lines| lines.fetched.0), kept(|lines| lines.dirtied.0));
+    for Reuse { lines, .. } in reuses {
+        *lines = Lines {
+            touched: lines.touched * touched,
+            fetching: lines.fetching * fetching,
+            fetched: lines.fetched * fetched,
+            dirtied: lines.dirtied * dirtied,
+        };
     }
 }

@@ -85,3 +85,21 @@ fn a_matrix_product_that_fits_fetches_each_matrix_once() {
     let answer = run(product, &[], &device("mi210", &[]), LaunchKind::Cold);
     assert_near(fetched_mib(&answer), 2.0, 0.1);
 }
+
+#[test]
+fn no_request_misses_twice() {
+    let mi210 = device("mi210", &[]);
+    for stride in [38, 77, 152, 896, 1024] {
+        let read = run(
+            "strided-read",
+            &[("stride", stride)],
+            &mi210,
+            LaunchKind::Warm,
+        );
+        assert_near(
+            read.moved_bytes().unwrap() / read.useful_bytes().unwrap(),
+            8.0,
+            0.01,
+        );
+    }
+}
