@@ -13,6 +13,7 @@ mod inspect;
 mod occupancy;
 mod predict;
 mod sim;
+mod snapshots;
 mod support;
 mod sweep;
 mod validate;
