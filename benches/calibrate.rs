@@ -4,8 +4,9 @@ use criterion::{Criterion, SamplingMode};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use wavecast::device::Device;
+use wavecast::input::{Job, Kernel, Workload};
 use wavecast::kernel::Description;
-use wavecast::study::{Calibrator, Engine, Job, Kernel, Workload};
+use wavecast::study::{Calibrator, Engine};
 
 const KEYS: usize = 35;
 const ROWS_PER_KERNEL: u32 = 120;

@@ -2,8 +2,9 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use wavecast::device::Device;
+use wavecast::input::{Options, Workload};
 use wavecast::kernel::{Call, Compiled};
-use wavecast::study::{Engine, Options, Workload};
+use wavecast::study::Engine;
 
 const STENCILS: &str = include_str!("../examples/hip/stencil.s");
 const LINES: usize = 25_000;

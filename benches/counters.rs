@@ -2,7 +2,8 @@
 
 use criterion::Criterion;
 use wavecast::device::Device;
-use wavecast::study::{Engine, Options, Workload};
+use wavecast::input::{Options, Workload};
+use wavecast::study::Engine;
 
 const PROFILE: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),

@@ -3,9 +3,10 @@
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use wavecast::device::Device;
+use wavecast::input::{Job, Kernel};
 use wavecast::kernel::Description;
 use wavecast::sim;
-use wavecast::study::{Engine, Job, Kernel};
+use wavecast::study::Engine;
 
 /// A device, a kernel and its parameters.
 const ROWS: [[&str; 3]; 7] = [

@@ -3,7 +3,8 @@
 use criterion::{BenchmarkId, Criterion, SamplingMode};
 use std::time::Duration;
 use wavecast::device::Device;
-use wavecast::study::{Engine, Options, Sweep, Workload};
+use wavecast::input::{Options, Workload};
+use wavecast::study::{Engine, Sweep};
 
 fn workload(kernel: &str, device: &str, n: Option<u64>) -> Workload {
     let options = Options::default().device(Device::shipped(device).unwrap());

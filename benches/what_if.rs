@@ -2,7 +2,8 @@
 
 use criterion::{Criterion, SamplingMode};
 use wavecast::device::Device;
-use wavecast::study::{Change, Options, Run, Workload};
+use wavecast::input::{Options, Workload};
+use wavecast::study::{Change, Run};
 
 const PROFILE: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),

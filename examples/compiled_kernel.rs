@@ -1,8 +1,9 @@
 //! Predicts a compiled transpose, with and without padding in its LDS tile.
 
 use wavecast::device::Device;
+use wavecast::input::{Options, Workload};
 use wavecast::kernel::{Call, Compiled};
-use wavecast::study::{Engine, Options, Workload};
+use wavecast::study::Engine;
 
 fn main() -> wavecast::Result<()> {
     let file = Compiled::parse("transpose.s", include_str!("hip/transpose.s"))?;

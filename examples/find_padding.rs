@@ -2,7 +2,8 @@
 //! padding that cures each.
 
 use wavecast::device::Device;
-use wavecast::study::{Axis, Options, Sweep, Workload};
+use wavecast::input::{Options, Workload};
+use wavecast::study::{Axis, Sweep};
 
 fn main() -> wavecast::Result<()> {
     let options = Options::default()

@@ -1,6 +1,7 @@
 //! Asks what faster memory would buy a recorded run, and what to improve after that.
 
-use wavecast::study::{Change, Options, Run, Workload};
+use wavecast::input::{Options, Workload};
+use wavecast::study::{Change, Run};
 
 fn main() -> wavecast::Result<()> {
     // A bundled recording; the path of any profile goes here as well.
@@ -18,9 +19,9 @@ fn main() -> wavecast::Result<()> {
     }
 
     let answer = run.what_if(&Change::default().set("dram.bandwidth_gbs", "2x"))?;
-    for lever in answer.ranking.iter().take(3) {
-        if let Some(speedup) = lever.speedup {
-            println!("then a 10% better {}: {speedup:.3}", lever.key);
+    for sensitivity in answer.ranking.iter().take(3) {
+        if let Some(speedup) = sensitivity.speedup {
+            println!("then a 10% better {}: {speedup:.3}", sensitivity.key);
         }
     }
     Ok(())

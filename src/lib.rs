@@ -1,17 +1,21 @@
 //! Predicts kernel times and hardware counters on AMD Instinct GPUs, without the GPU.
 //!
-//! Start with [`study`], which opens any input and runs it through an engine. [`device`] holds the
-//! hardware parameters, [`trace`] reads profiles, [`kernel`] reads descriptions and compiled
-//! kernels, [`model`] has what a prediction says, and [`report`] prints results.
+//! [`input`] opens whatever you name, [`study`] runs it through an engine, and [`prediction`] has
+//! what the answer says. [`device`] holds the hardware parameters, [`trace`] reads profiles,
+//! [`kernel`] reads descriptions and compiled kernels, and [`report`] prints results.
 
-mod demangle;
+mod analytic;
 pub mod device;
 mod error;
 mod files;
+pub mod hardware;
+pub mod input;
 pub mod kernel;
-pub mod model;
+mod names;
+pub mod prediction;
 pub mod report;
 pub mod sim;
+mod statistics;
 pub mod study;
 pub mod trace;
 pub mod units;
@@ -20,3 +24,12 @@ mod work;
 pub use error::{Error, Result};
 pub use files::write_file;
 pub use work::{Arch, LaunchKind, Resources};
+
+/// The released home of what is now in [`hardware`] and [`prediction`].
+#[doc(hidden)]
+pub mod model {
+    pub use crate::hardware::{Limiter, Occupancy};
+    pub use crate::prediction::{
+        Prediction, Simulation, Stall, Stalls, Timeline, Unit, Utilisation,
+    };
+}

@@ -4,8 +4,8 @@ use super::flags::assignment;
 use clap::Args;
 use std::path::PathBuf;
 use wavecast::Result;
+use wavecast::input::Options;
 use wavecast::kernel::{Call, Compiled};
-use wavecast::study::Options;
 
 #[derive(Args)]
 #[command(next_help_heading = "Compiled kernels")]

@@ -6,7 +6,7 @@ use clap::Args;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use wavecast::device::Device;
-use wavecast::study::Options;
+use wavecast::input::Options;
 use wavecast::trace::ReadOptions;
 use wavecast::{LaunchKind, Result};
 

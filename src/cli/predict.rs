@@ -6,7 +6,8 @@ use super::output::Output;
 use super::{Outcome, tell};
 use clap::Args;
 use std::path::{Path, PathBuf};
-use wavecast::study::{Engine, Forecast, Workload};
+use wavecast::input::Workload;
+use wavecast::study::{Engine, Forecast};
 use wavecast::{Error, Result};
 
 /// Predict time, counters, occupancy and the limiting unit

@@ -6,8 +6,9 @@ use super::output::{Output, progress};
 use super::{Outcome, tell};
 use clap::Args;
 use std::path::PathBuf;
+use wavecast::input::Workload;
 use wavecast::report::Plot;
-use wavecast::study::{self, Axis, Shard, Workload};
+use wavecast::study::{self, Axis, Shard};
 
 /// Predict over a grid of kernel parameters and device keys, and find the cliffs
 #[derive(Args)]
@@ -47,11 +48,11 @@ impl Sweep {
             sweep = sweep.shard(shard);
         }
         let workload = Workload::open(&self.input, &self.flags.options()?)?;
-        let swept = sweep.progress(progress("sweeping")).run(workload)?;
+        let result = sweep.progress(progress("sweeping")).run(workload)?;
         if let Some((plot, file)) = plot.zip(self.plot) {
-            plot.write(&swept)?;
+            plot.write(&result)?;
             tell("note", &format!("wrote {}", file.display()));
         }
-        self.output.print(&swept)
+        self.output.print(&result)
     }
 }

@@ -6,7 +6,8 @@ use super::output::Output;
 use clap::Args;
 use std::path::PathBuf;
 use wavecast::device::Device;
-use wavecast::study::{Change, Options, Run, Workload};
+use wavecast::input::{Options, Workload};
+use wavecast::study::{Change, Run};
 use wavecast::{LaunchKind, Result, write_file};
 
 /// Predict a recorded run on other hardware, and rank what to improve

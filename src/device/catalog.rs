@@ -1,7 +1,6 @@
 //! The shipped devices, and finding the one that a user or a recording means.
 
-use super::Device;
-use crate::trace::Card;
+use super::{Card, Device};
 use crate::{Error, Result};
 use include_dir::{Dir, include_dir};
 use std::path::Path;

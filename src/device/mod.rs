@@ -1,14 +1,17 @@
 //! Devices: physical parameters, each with its unit and source.
 
+mod card;
 mod catalog;
 mod file;
 mod hash;
 mod key;
 mod parameters;
 mod policy;
+mod rates;
 mod record;
 mod update;
 
+pub use card::Card;
 pub(crate) use hash::ChannelHash;
 pub use key::Value;
 pub(crate) use key::{Key, Role};
@@ -18,7 +21,6 @@ pub(crate) use policy::{Arbitration, Placement, Replacement};
 pub use record::Evidence;
 pub(crate) use record::{MAX_FINGERPRINTS, Record, Spread};
 
-use crate::units::{Bytes, GigabytesPerSecond};
 use crate::work::Arch;
 use crate::{Error, Result};
 use serde::Serialize;
@@ -160,12 +162,6 @@ impl Device {
         self.arch == other.arch && analysed.all(|key| key.value(self) == key.value(other))
     }
 
-    /// Peak L2 read bandwidth, which follows from the channels and the clock.
-    pub fn l2_bandwidth(&self) -> GigabytesPerSecond {
-        let per_cycle = Bytes(self.l2.bandwidth * f64::from(self.l2.channels));
-        per_cycle / crate::units::Cycles(1.0).at(self.chip.clock)
-    }
-
     /// The rules that a range alone cannot state.
     fn check(&self) -> std::result::Result<(), String> {
         let sizes = [
@@ -183,6 +179,7 @@ impl Device {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::units::Bytes;
 
     fn mi210() -> Device {
         Device::shipped("mi210").unwrap()

@@ -5,7 +5,9 @@ use super::row::PredictedRow;
 use super::table::Table;
 use super::text::{UNKNOWN, or_unknown, percent};
 use crate::device::Device;
-use crate::study::{Calibration, Errors, Estimate, FitScore, Fold, Footing};
+use crate::prediction::IntervalBasis;
+use crate::statistics::Errors;
+use crate::study::{Calibration, Estimate, FitScore, Fold};
 use crate::units::Nanoseconds;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -32,7 +34,8 @@ struct EvidenceScore<'a> {
     #[serde(flatten)]
     score: &'a FitScore,
     interval_factor: f64,
-    interval_footing: Footing,
+    #[serde(rename = "interval_footing")]
+    interval_basis: IntervalBasis,
 }
 
 impl Document for Calibration {
@@ -105,10 +108,7 @@ impl Document for Calibration {
             )?;
         }
         let kinds = evidence_scores(self).map(|kind| {
-            let width = format!(
-                "×/÷ {:.3} ({})",
-                kind.interval_factor, kind.interval_footing
-            );
+            let width = format!("×/÷ {:.3} ({})", kind.interval_factor, kind.interval_basis);
             (kind.score, width)
         });
         writeln!(out, "\n{}", scores("evidence", "80% interval", kinds))
@@ -117,11 +117,11 @@ impl Document for Calibration {
 
 fn evidence_scores(calibration: &Calibration) -> impl Iterator<Item = EvidenceScore<'_>> {
     calibration.evidence.iter().map(|(evidence, score)| {
-        let (interval_factor, interval_footing) = calibration.device.interval_factor(*evidence);
+        let (interval_factor, interval_basis) = calibration.device.interval_factor(*evidence);
         EvidenceScore {
             score,
             interval_factor,
-            interval_footing,
+            interval_basis,
         }
     })
 }

@@ -4,8 +4,10 @@ use super::limit;
 use super::table::Table;
 use super::text::{bytes, count, counted, duration, or_unknown, percent, signed_percent};
 use crate::device::Parameter;
+use crate::input::Job;
+use crate::names;
+use crate::study::Row;
 use crate::study::group::Group;
-use crate::study::{Job, Row, names};
 use crate::units::Nanoseconds;
 
 /// A job's kernel as a reader knows it: the recorded name, or else the name with its parameters.
@@ -121,7 +123,7 @@ impl Listing {
 
 /// What the rows rest on that no recording covers, a sentence each.
 pub(super) fn unvalidated(rows: &[Row]) -> Vec<String> {
-    let mut notes = crate::study::Warnings::default();
+    let mut notes = crate::input::Warnings::default();
     let answers = rows.iter().filter_map(|row| row.prediction.as_ref());
     for note in answers.flat_map(|answer| &answer.unvalidated) {
         notes.add(note);

@@ -5,8 +5,9 @@ use super::table::Table;
 use super::text::{bar, bytes, count, duration, figures, or_unknown, percent, signed_percent};
 use super::{groups, occupancy, plain};
 use crate::device::Device;
-use crate::model::{Prediction, Unit};
-use crate::study::{Job, Row};
+use crate::input::Job;
+use crate::prediction::{Prediction, Unit};
+use crate::study::Row;
 use crate::units::Bytes;
 use std::io::{self, Write};
 
@@ -70,7 +71,7 @@ fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
         let [time, low, high] = [answer.time, interval.low, interval.high].map(duration);
         format!(
             "{time} (80% interval {low} to {high}, {})",
-            interval.footing
+            interval.basis()
         )
     };
     let residency = shape.occupancy_beside(answer, job);

@@ -1,7 +1,7 @@
 //! What limits a kernel, in words.
 
 use super::text::percent;
-use crate::model::{Prediction, Unit};
+use crate::prediction::{Prediction, Unit};
 
 /// The unit as a reader knows it.
 pub(super) fn unit_name(unit: Unit) -> &'static str {

@@ -5,7 +5,7 @@ use super::plain;
 use super::table::Table;
 use super::text::{count, counted, percent};
 use crate::device::Device;
-use crate::model::Occupancy;
+use crate::hardware::Occupancy;
 use crate::study::Residency;
 use serde::Serialize;
 use std::io::{self, Write};

@@ -2,7 +2,7 @@
 //!
 //! A compute unit is a process and a wave slot a thread. Counters have processes of their own.
 
-use crate::model::{Sample, Span, Timeline};
+use crate::prediction::{Sample, Span, Timeline};
 use crate::units::Cycles;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;

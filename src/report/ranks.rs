@@ -2,8 +2,8 @@
 
 use super::table::Table;
 use super::text::{count, duration, or_unknown, signed_percent};
+use crate::statistics::error_pct;
 use crate::study::Row;
-use crate::study::statistics::error_pct;
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
 use serde::Serialize;

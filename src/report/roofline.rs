@@ -2,8 +2,7 @@
 
 use super::chart::{Axis, Chart, Series};
 use crate::device::Device;
-use crate::model::Prediction;
-use crate::model::issue::{issue_cycles, matrix_rate};
+use crate::prediction::Prediction;
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Class, MatrixInput};
 use indexmap::IndexMap;
@@ -93,7 +92,7 @@ fn peak(device: &Device, per_cycle: f64) -> f64 {
 fn roofs(device: &Device, launches: &[Launch<'_>]) -> Vec<(String, f64)> {
     let lanes = f64::from(device.arch().wave_size());
     let vector = [("f32", Class::PackedFmaF32), ("f64", Class::FmaF64)].map(|(name, class)| {
-        let per_cycle = class.flops() * lanes / issue_cycles(class, device).0;
+        let per_cycle = class.flops() * lanes / device.issue_cycles(class).0;
         (name.to_owned(), peak(device, per_cycle))
     });
     let is_used = |input: &MatrixInput| {
@@ -107,7 +106,7 @@ fn roofs(device: &Device, launches: &[Launch<'_>]) -> Vec<(String, f64)> {
         .filter(is_used)
         .filter_map(|input| {
             let name = format!("matrix {input:?}").to_lowercase();
-            Some((name, peak(device, matrix_rate(input, device).ok()?)))
+            Some((name, peak(device, device.matrix_rate(input).ok()?)))
         });
     let mut roofs: Vec<_> = vector.into_iter().chain(matrix).collect();
     roofs.sort_by(|a, b| b.1.total_cmp(&a.1));

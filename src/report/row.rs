@@ -1,8 +1,9 @@
 //! The fields that every command's rows share. Commands add their own with `#[serde(flatten)]`.
 
 use crate::device::Device;
-use crate::model::{Occupancy, Prediction, Simulation, Unit, Utilisation};
-use crate::study::{Basis, Footing, Job};
+use crate::hardware::Occupancy;
+use crate::input::{Basis, Job};
+use crate::prediction::{IntervalBasis, Prediction, Simulation, Unit, Utilisation};
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
 use serde::ser::SerializeMap;
@@ -72,7 +73,7 @@ pub(super) struct PredictedRow<'a> {
     pub predicted_ns: Option<Nanoseconds>,
     pub low_ns: Option<Nanoseconds>,
     pub high_ns: Option<Nanoseconds>,
-    pub interval: Option<Footing>,
+    pub interval: Option<IntervalBasis>,
     pub bound: Option<Unit>,
     pub utilisation: Option<Utilisation>,
     pub unvalidated: &'a [&'static str],
@@ -104,7 +105,7 @@ impl<'a> PredictedRow<'a> {
             predicted_ns: prediction.map(|answer| answer.time),
             low_ns: interval.map(|interval| interval.low),
             high_ns: interval.map(|interval| interval.high),
-            interval: interval.map(|interval| interval.footing),
+            interval: interval.map(|interval| interval.basis()),
             bound: prediction.map(|answer| answer.bound),
             utilisation: prediction.map(|answer| answer.utilisation),
             unvalidated: prediction.map_or(&[], |answer| &answer.unvalidated),

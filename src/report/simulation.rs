@@ -2,7 +2,7 @@
 
 use super::table::Table;
 use super::text::{bar, count, figures, percent};
-use crate::model::{Simulation, Stall};
+use crate::prediction::{Simulation, Stall};
 use std::io::{self, Write};
 
 fn doing(stall: Stall) -> &'static str {

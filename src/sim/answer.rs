@@ -1,11 +1,15 @@
 //! From a run's tallies to a prediction.
 
-use super::Setup;
 use super::machine::Outcome;
-use crate::model::{Occupancy, PerUnit, Prediction, Simulation, Stall, Stalls, Unit, Utilisation};
-use crate::model::{caveats, launch};
+use super::setup::Setup;
+use crate::hardware::dispatch::{busiest_cu_workgroups, dispatch_busy, with_overhead};
+use crate::hardware::issue::scalar_cycles;
+use crate::hardware::{Occupancy, lds};
+use crate::prediction::{
+    PerUnit, Prediction, Simulation, Stall, Stalls, Unit, Utilisation, caveats,
+};
 use crate::units::{Cycles, Nanoseconds};
-use crate::work::{Activity, Class, DramTraffic, Durations, Instructions, LaunchKind};
+use crate::work::{Activity, Demand, DramTraffic, Durations, Instructions, LaunchKind};
 
 /// A unit that is busy for less than this share of the run is not what limits it.
 const SATURATED: f64 = 0.7;
@@ -16,17 +20,16 @@ const EXTRAPOLATED: &str =
 /// For how long the busiest instance of each unit is in use.
 pub(super) fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
     let (device, tally, spread) = (setup.device, &outcome.tally, &outcome.spread);
-    let (workgroups, issued) = (setup.workgroups() as f64, &tally.instructions);
-    let per_cu = (workgroups / f64::from(device.chip.cus)).ceil() / workgroups;
+    let (launch, issued) = (setup.program.launch(), &tally.instructions);
+    let per_cu = busiest_cu_workgroups(launch, device) / setup.workgroups() as f64;
     let per_simd = per_cu / f64::from(device.cu.simds);
     let channels = spread.l2.channels.len() as f64;
-    let scalar = issued.of(Class::Scalar) + issued.of(Class::ScalarLoad);
     let mut busy = PerUnit::default();
-    busy[Unit::Dispatch] = launch::dispatch_busy(setup.program.launch(), device);
+    busy[Unit::Dispatch] = dispatch_busy(launch, 0.0, device);
     busy[Unit::Valu] = tally.vector_busy * per_simd;
     busy[Unit::Matrix] = tally.matrix_busy * per_simd;
-    busy[Unit::Scalar] = device.issue.simple * scalar * per_simd;
-    busy[Unit::Lds] = device.lds.bank_busy * issued.lds_turns * per_cu;
+    busy[Unit::Scalar] = device.issue.simple * scalar_cycles(issued).0 * per_simd;
+    busy[Unit::Lds] = lds::busy(issued, device) * per_cu;
     busy[Unit::L1] = tally.l1_busy * per_cu;
     busy[Unit::L2] = tally.l2_busy / channels * spread.l2.imbalance();
     busy[Unit::Dram] = tally.dram_busy / channels * spread.dram.imbalance();
@@ -48,10 +51,7 @@ fn duration(setup: &Setup<'_>, outcome: &Outcome) -> (Nanoseconds, Nanoseconds) 
         LaunchKind::Queued => device.sim.queued_overlap.min(device.launch.queued),
         LaunchKind::Cold | LaunchKind::Warm => Nanoseconds(0.0),
     };
-    (
-        running,
-        launch::with_overhead(running - hidden, setup.kind, device),
-    )
+    (running, with_overhead(running - hidden, setup.kind, device))
 }
 
 fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity {
@@ -103,10 +103,10 @@ fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity
 
 fn simulation(outcome: Outcome) -> Simulation {
     let tally = outcome.tally;
-    let life: Cycles = tally.wave.into_iter().sum();
+    let lifetime: Cycles = tally.wave.into_iter().sum();
     Simulation {
-        stalls: Stalls(tally.wave.map(|spent| spent / life)),
-        mean_waves_per_cu: life / tally.cu_busy,
+        stalls: Stalls(tally.wave.map(|spent| spent / lifetime)),
+        mean_waves_per_cu: lifetime / tally.cu_busy,
         events: outcome.events,
         extrapolated: outcome.extrapolated,
         simulated_share: (outcome.events as f64 / tally.events).min(1.0),
@@ -114,7 +114,7 @@ fn simulation(outcome: Outcome) -> Simulation {
     }
 }
 
-pub(super) fn prediction(setup: &Setup<'_>, outcome: Outcome) -> Prediction {
+pub(super) fn prediction(setup: &Setup<'_>, demand: &Demand, outcome: Outcome) -> Prediction {
     let (device, busy) = (setup.device, busy(setup, &outcome));
     let (running, time) = duration(setup, &outcome);
     let (mut utilisation, mut bound) = (Utilisation::default(), Unit::Latency);
@@ -126,7 +126,7 @@ pub(super) fn prediction(setup: &Setup<'_>, outcome: Outcome) -> Prediction {
             (bound, busiest) = (unit, share);
         }
     }
-    let mut warnings = caveats::warnings(&setup.demand, device);
+    let mut warnings = caveats::warnings(demand, device);
     warnings.extend(outcome.extrapolated.then(|| EXTRAPOLATED.to_owned()));
     Prediction {
         time,
@@ -137,7 +137,7 @@ pub(super) fn prediction(setup: &Setup<'_>, outcome: Outcome) -> Prediction {
         },
         utilisation,
         occupancy: Occupancy::of_launch(device, setup.program.launch()),
-        unvalidated: caveats::unvalidated(&setup.demand, device),
+        unvalidated: caveats::unvalidated(demand, device),
         warnings,
         activity: Box::new(activity(setup, &outcome, time)),
         simulation: Some(Box::new(simulation(outcome))),

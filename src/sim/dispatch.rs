@@ -1,25 +1,25 @@
 //! The dispatcher: places workgroups, in order, where there is room.
 //!
-//! Wave slots, registers and LDS allow each compute unit a number of berths, each of which holds a
+//! Wave slots, registers and LDS allow each compute unit a number of workgroup slots, each of which holds a
 //! workgroup. Workgroups go to the dies in turn, one every `launch.workgroup_cycles`, and a shader
 //! engine starts a wave every `launch.wave_cycles`.
 //!
-//! Blind spots: a berth is freed only when its whole workgroup has ended.
+//! Blind spots: a slot is freed only when its whole workgroup has ended.
 
 use crate::device::{Device, Placement};
-use crate::model::Occupancy;
-use crate::model::launch::wave_interval;
+use crate::hardware::Occupancy;
+use crate::hardware::dispatch::{usable_slots, wave_interval};
 use crate::units::Cycles;
 use crate::work::Launch;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// How a launch fills a device. Berth `b` is on compute unit `b % cus`.
+/// How a launch fills a device. Workgroup slot `s` is on compute unit `s % cus`.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Layout {
     pub cus: usize,
     pub dies: usize,
-    pub berths: usize,
+    pub slots: usize,
     /// Waves in a workgroup.
     pub waves: usize,
     /// Workgroups that are resident together, at most.
@@ -31,23 +31,22 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(device: &Device, launch: &Launch) -> Self {
         let waves = launch.waves_per_workgroup();
-        let slots = f64::from(device.cu.simds * device.cu.wave_slots) * device.cu.usable_slots;
         let fitting = Occupancy::of_launch(device, launch).workgroups_per_cu;
-        let per_cu = u64::from(fitting.min(slots as u32 / waves).max(1));
+        let per_cu = u64::from(fitting.min(usable_slots(device) as u32 / waves).max(1));
         let workgroups = launch.workgroup_count();
-        let berths = u64::from(device.chip.cus) * per_cu.min(workgroups);
+        let slots = u64::from(device.chip.cus) * per_cu.min(workgroups);
         Self {
             cus: device.chip.cus as usize,
             dies: device.chip.dies.min(device.chip.cus) as usize,
-            berths: berths as usize,
+            slots: slots as usize,
             waves: waves as usize,
-            resident: berths.min(workgroups),
+            resident: slots.min(workgroups),
             wave_interval: wave_interval(launch, device),
         }
     }
 
     /// The place of a wave among those of its compute unit, which go to the SIMDs in turn.
-    pub fn slot_of(&self, wave: usize) -> usize {
+    pub fn wave_slot_of(&self, wave: usize) -> usize {
         wave / self.waves / self.cus * self.waves + wave % self.waves
     }
 
@@ -59,7 +58,7 @@ impl Layout {
 pub(super) struct Dispatcher<'a> {
     device: &'a Device,
     layout: Layout,
-    /// For each die, its vacant berths behind their ranks.
+    /// For each die, its vacant slots behind their ranks.
     vacant: Vec<BinaryHeap<Reverse<(u64, usize)>>>,
     vacated: u64,
     engines_free_at: Vec<Cycles>,
@@ -79,27 +78,27 @@ impl<'a> Dispatcher<'a> {
             free_at: Cycles(0.0),
             asleep: false,
         };
-        (0..layout.berths).for_each(|berth| dispatcher.vacate(berth));
+        (0..layout.slots).for_each(|slot| dispatcher.vacate(slot));
         dispatcher
     }
 
-    pub fn vacate(&mut self, berth: usize) {
-        let cu = berth % self.layout.cus;
+    pub fn vacate(&mut self, slot: usize) {
+        let cu = slot % self.layout.cus;
         self.vacated += 1;
         let rank = match self.device.sim.placement {
             Placement::RoundRobin => self.vacated,
             Placement::Packed => cu as u64,
         };
-        self.vacant[cu % self.layout.dies].push(Reverse((rank, berth)));
+        self.vacant[cu % self.layout.dies].push(Reverse((rank, slot)));
     }
 
-    /// A berth for a workgroup, and when its first wave starts.
+    /// A slot for a workgroup, and when its first wave starts.
     pub fn place(&mut self, workgroup: u64, now: Cycles) -> Option<(usize, Cycles)> {
-        let Reverse((_, berth)) = self.vacant[self.layout.die_of(workgroup)].pop()?;
-        let engine = berth % self.layout.cus % self.engines_free_at.len();
+        let Reverse((_, slot)) = self.vacant[self.layout.die_of(workgroup)].pop()?;
+        let engine = slot % self.layout.cus % self.engines_free_at.len();
         let start = now.max(self.engines_free_at[engine]);
         self.engines_free_at[engine] = start + self.layout.wave_interval * self.layout.waves as f64;
         self.free_at = now + self.device.launch.workgroup_interval;
-        Some((berth, start))
+        Some((slot, start))
     }
 }

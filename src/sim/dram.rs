@@ -1,7 +1,7 @@
 //! Device memory: a queue behind each L2 channel, with an equal share of the bandwidth.
 //!
 //! A transfer holds its channel for as long as its bytes take at the efficiency that
-//! [`crate::model::dram`] gives for the recent traffic, less `sim.dram_loss`. Writes go in
+//! [`crate::hardware::dram`] gives for the recent traffic, less `sim.dram_loss`. Writes go in
 //! bursts: one that finds the bus turned to reads turns it around, and reads then wait until
 //! `sim.write_burst_ns` have passed. A channel starts at half its rate, until it has lost what
 //! `dram.ramp_ns` gives for the launch.
@@ -10,17 +10,16 @@
 //! nothing is reordered.
 
 use crate::device::Device;
-use crate::model::dram::{Pattern, busy, cache_busy, ramp};
-use crate::model::load::Load;
+use crate::hardware::dram::{ExpectedTraffic, Pattern, busy, cache_busy, ramp};
 use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
-use crate::work::{Demand, DramTraffic, LaunchKind};
+use crate::work::{DramTraffic, LaunchKind};
 
 /// The share of the recent traffic that still counts as recent at the next adjustment.
 const MEMORY: f64 = 0.875;
 
 /// What sets memory's efficiency and holds for a whole launch.
 #[derive(Clone, Copy)]
-pub(super) struct Character {
+pub(super) struct Conditions {
     pub pattern: Pattern,
     /// The share of the traffic that no last-level cache catches.
     pub past_cache: f64,
@@ -29,15 +28,19 @@ pub(super) struct Character {
     pub ramp: Nanoseconds,
 }
 
-impl Character {
-    pub fn of(demand: &Demand, device: &Device, kind: LaunchKind, resident_waves: f64) -> Self {
+impl Conditions {
+    pub fn of(
+        expected: ExpectedTraffic,
+        device: &Device,
+        kind: LaunchKind,
+        resident_waves: f64,
+    ) -> Self {
         let total = |traffic: DramTraffic| traffic.read + traffic.written + Bytes(1.0);
-        let Load {
+        let ExpectedTraffic {
             pattern,
-            dram,
             fabric,
-            ..
-        } = Load::of(demand, device, kind);
+            dram,
+        } = expected;
         Self {
             // The channels' queues show the imbalance themselves.
             pattern: Pattern {
@@ -72,16 +75,16 @@ pub(super) struct Dram<'a> {
     pub per_byte: Cycles,
     latency: Cycles,
     burst: Cycles,
-    character: Character,
+    conditions: Conditions,
     recent: DramTraffic,
     /// The round trips that waves have lately set out on.
     recent_trips: f64,
 }
 
 impl<'a> Dram<'a> {
-    pub fn new(device: &'a Device, channels: usize, character: Character) -> Self {
+    pub fn new(device: &'a Device, channels: usize, conditions: Conditions) -> Self {
         let idle = Channel {
-            owed: character.ramp.at(device.chip.clock),
+            owed: conditions.ramp.at(device.chip.clock),
             ..Channel::default()
         };
         let mut dram = Self {
@@ -90,7 +93,7 @@ impl<'a> Dram<'a> {
             per_byte: Cycles(0.0),
             latency: Cycles(0.0),
             burst: Cycles(0.0),
-            character,
+            conditions,
             recent: DramTraffic::default(),
             recent_trips: 0.0,
         };
@@ -105,10 +108,10 @@ impl<'a> Dram<'a> {
             read: self.recent.read + Bytes(1.0),
             ..self.recent
         };
-        let (device, character) = (self.device, self.character);
+        let (device, conditions) = (self.device, self.conditions);
         let moved = recent.read + recent.written;
-        let in_flight = moved / self.recent_trips.max(1.0) * character.resident_waves;
-        let busy = character.pattern.busy(recent, in_flight, device) * character.past_cache;
+        let in_flight = moved / self.recent_trips.max(1.0) * conditions.resident_waves;
+        let busy = conditions.pattern.busy(recent, in_flight, device) * conditions.past_cache;
         let busy = (busy / (1.0 - device.sim.dram_loss)).max(cache_busy(recent, device));
         self.per_byte = busy.at(clock) * (self.channels.len() as f64 / moved.0);
         self.recent_trips *= MEMORY;

@@ -8,12 +8,12 @@
 //!
 //! Blind spots: no registers are named, so only wait counts order a wave behind its own results.
 
-use super::feed::Step;
-use super::machine::{Actor, Machine};
+use super::fetch::Step;
+use super::machine::{Machine, Source};
 use super::port::Pipe;
 use super::wave::Counter;
 use crate::device::Arbitration;
-use crate::model::Stall;
+use crate::prediction::Stall;
 use crate::units::Cycles;
 use crate::work::Wait;
 use crate::{Error, Result};
@@ -31,15 +31,15 @@ impl Machine<'_> {
         while let Some(pipe) = self.run_alone(id)? {
             let wave = &mut self.waves[id];
             if wave.time > now {
-                self.calendar
-                    .schedule(self.cast.number(Actor::Wave(id)), wave.time);
+                self.queue
+                    .schedule(self.ids.number(Source::Wave(id)), wave.time);
                 break;
             }
             let (first, rank) = match (pipe, self.device.sim.arbitration) {
                 (Pipe::Memory | Pipe::Lds, _) => {
                     (wave.cu_ports, *wave.clause.get_or_insert(now.0 as u64))
                 }
-                (_, Arbitration::Oldest) => (wave.simd_ports, wave.born),
+                (_, Arbitration::Oldest) => (wave.simd_ports, wave.dispatch_order),
                 (_, Arbitration::RoundRobin) => (wave.simd_ports, 0),
             };
             let index = first + pipe as usize;
@@ -49,8 +49,8 @@ impl Machine<'_> {
                     self.issue(id, index, now);
                     continue;
                 }
-                self.calendar
-                    .schedule(self.cast.number(Actor::Port(index)), port.free_at);
+                self.queue
+                    .schedule(self.ids.number(Source::Port(index)), port.free_at);
             }
             port.join(id, rank);
             break;
@@ -72,12 +72,12 @@ impl Machine<'_> {
                 return Ok(());
             }
         }
-        let actor = self.cast.number(Actor::Port(index));
-        self.calendar.schedule(actor, self.ports[index].free_at);
+        let source = self.ids.number(Source::Port(index));
+        self.queue.schedule(source, self.ports[index].free_at);
         Ok(())
     }
 
-    /// Accounts for a wave's life up to `until`, if that is later than it has got.
+    /// Accounts for a wave's lifetime up to `until`, if that is later than it has got.
     #[inline]
     fn spend(&mut self, id: usize, stall: Stall, until: Cycles) {
         let wave = &mut self.waves[id];
@@ -96,7 +96,7 @@ impl Machine<'_> {
     fn run_alone(&mut self, id: usize) -> Result<Option<Pipe>> {
         loop {
             let wave = &mut self.waves[id];
-            match wave.feed.steps.last() {
+            match wave.buffer.steps.last() {
                 Some(&Step::Run(pipe, _)) => return Ok(Some(pipe)),
                 Some(Step::Matrix { .. }) => return Ok(Some(Pipe::Matrix)),
                 Some(Step::Global(..)) => return Ok(Some(Pipe::Memory)),
@@ -114,16 +114,16 @@ impl Machine<'_> {
                 }
                 Some(&Step::Wait(wait)) => self.wait(id, wait),
                 Some(Step::Barrier) => {
-                    wave.feed.steps.pop();
+                    wave.buffer.steps.pop();
                     return self.arrive(id).map(|()| None);
                 }
-                None if wave.feed.has_more() => {
+                None if wave.buffer.has_more() => {
                     self.refill(id)?;
                     continue;
                 }
                 None => return self.end(id).map(|()| None),
             }
-            self.waves[id].feed.steps.pop();
+            self.waves[id].buffer.steps.pop();
         }
     }
 
@@ -149,7 +149,7 @@ impl Machine<'_> {
     /// Starts a wave's next step on the pipe behind a port.
     #[inline]
     fn issue(&mut self, id: usize, port: usize, now: Cycles) {
-        match self.waves[id].feed.steps.pop() {
+        match self.waves[id].buffer.steps.pop() {
             Some(Step::Run(pipe, run)) => self.issue_run(id, port, pipe, run, now),
             Some(Step::Matrix { count, each, hold }) => {
                 self.issue_matrix(id, port, (count, each, hold), now);
@@ -190,7 +190,7 @@ impl Machine<'_> {
     fn issue_run(&mut self, id: usize, port: usize, pipe: Pipe, run: Cycles, now: Cycles) {
         let (wave, turn) = (&mut self.waves[id], turn_of(run));
         if turn < run {
-            wave.feed.steps.push(Step::Run(pipe, run - turn));
+            wave.buffer.steps.push(Step::Run(pipe, run - turn));
         }
         if pipe == Pipe::Vector {
             self.sampler.tally(wave.batch).vector_busy += turn;
@@ -211,7 +211,7 @@ impl Machine<'_> {
         let taken = ((turn_of(each * f64::from(count)) / each).ceil() as u32).clamp(1, count);
         if taken < count {
             let count = count - taken;
-            wave.feed.steps.push(Step::Matrix { count, each, hold });
+            wave.buffer.steps.push(Step::Matrix { count, each, hold });
         }
         let hold = Cycles(hold.into());
         let (busy, held) = (each * f64::from(taken), hold * f64::from(taken));
@@ -233,33 +233,33 @@ impl Machine<'_> {
             self.waves[id].time + self.device.issue.simple,
         );
         let wave = &self.waves[id];
-        let berth = &mut self.berths[wave.berth];
-        berth.at_barrier += 1;
-        berth.latest = berth.latest.max(wave.time);
-        self.open_barrier(wave.berth)
+        let slot = &mut self.slots[wave.slot];
+        slot.at_barrier += 1;
+        slot.latest = slot.latest.max(wave.time);
+        self.open_barrier(wave.slot)
     }
 
     /// Lets the waves at a workgroup's barrier go on, if no other is still on its way there.
     fn open_barrier(&mut self, index: usize) -> Result<()> {
-        let (berth, waves) = (&mut self.berths[index], self.layout.waves);
-        if berth.at_barrier == 0 || berth.at_barrier < berth.running {
+        let (slot, waves) = (&mut self.slots[index], self.layout.waves);
+        if slot.at_barrier == 0 || slot.at_barrier < slot.running {
             return Ok(());
         }
-        if berth.running < waves && self.program.barriers_need_every_wave() {
-            let (workgroup, waiting) = (berth.workgroup, berth.running);
+        if slot.running < waves && self.program.barriers_need_every_wave() {
+            let (workgroup, waiting) = (slot.workgroup, slot.running);
             return Err(Error::invalid(format!(
                 "a barrier can never complete: {waiting} of the {waves} waves of workgroup \
                  {workgroup} wait at it, and the others have ended; every wave must reach every \
                  `barrier`"
             )));
         }
-        berth.at_barrier = 0;
-        let opens = berth.latest;
+        slot.at_barrier = 0;
+        let opens = slot.latest;
         for id in index * waves..(index + 1) * waves {
             if self.waves[id].running {
                 self.spend(id, Stall::Barrier, opens);
-                self.calendar
-                    .schedule(self.cast.number(Actor::Wave(id)), opens);
+                self.queue
+                    .schedule(self.ids.number(Source::Wave(id)), opens);
             }
         }
         Ok(())
@@ -277,16 +277,16 @@ impl Machine<'_> {
         );
         let wave = &mut self.waves[id];
         (wave.running, wave.on_trip, wave.clause) = (false, false, None);
-        let (index, berth) = (wave.berth, &mut self.berths[wave.berth]);
-        berth.running -= 1;
-        berth.latest = berth.latest.max(wave.time);
+        let (index, slot) = (wave.slot, &mut self.slots[wave.slot]);
+        slot.running -= 1;
+        slot.latest = slot.latest.max(wave.time);
         if let Some(recorder) = &mut self.recorder {
-            recorder.wave(wave, id, berth.workgroup);
+            recorder.wave(wave, id, slot.workgroup);
         }
-        if berth.running == 0 {
-            let vacant = berth.latest + self.device.launch.turnover;
-            self.calendar
-                .schedule(self.cast.number(Actor::Berth(index)), vacant);
+        if slot.running == 0 {
+            let vacant = slot.latest + self.device.launch.turnover;
+            self.queue
+                .schedule(self.ids.number(Source::Slot(index)), vacant);
         }
         self.open_barrier(index)
     }

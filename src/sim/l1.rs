@@ -7,15 +7,14 @@
 //!
 //! Blind spots: a store does not allocate, and cache hints are ignored.
 
-use super::flight::InFlight;
+use super::in_flight::InFlight;
 use super::l2::{L2, Request};
 use super::shape::Shape;
 use super::tags::Tags;
 use super::tally::Tally;
 use crate::device::Device;
-use crate::model::coalesce::BLOCK_BYTES;
 use crate::units::Cycles;
-use crate::work::AccessKind;
+use crate::work::{AccessKind, BLOCK_BYTES};
 
 /// Lines per set: a tag bank of the MI100's and MI200's L1.
 const WAYS: usize = 64;

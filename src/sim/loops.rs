@@ -6,12 +6,14 @@
 //!
 //! Blind spots: reuse between iterations further apart than a run is long.
 
+use super::answer;
 use super::l2::L2;
-use super::machine::Outcome;
+use super::loop_cut::LoopCut;
+use super::machine::{Outcome, run};
+use super::setup::Setup;
 use super::survey::Survey;
-use super::{Setup, answer};
 use crate::Result;
-use crate::model::Unit;
+use crate::prediction::Unit;
 use crate::units::Cycles;
 
 /// The events that the shorter run aims for: at least this many, and enough to turn over an L2.
@@ -24,67 +26,6 @@ const OUTER: u64 = 4;
 const INNER: [u64; 4] = [u64::MAX, 64, 16, 4];
 /// Two runs take three times the events of the shorter, so a smaller saving is not worth them.
 const SAVING: f64 = 6.0;
-
-/// How many iterations of each loop are run.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct LoopCut {
-    /// Iterations that an outermost loop always keeps, and an inner one.
-    outer: u64,
-    inner: u64,
-    /// The share of the other iterations that is kept.
-    share: f64,
-}
-
-impl LoopCut {
-    pub const NONE: Self = Self {
-        outer: u64::MAX,
-        inner: u64::MAX,
-        share: 0.0,
-    };
-
-    /// `depth` is 1 for an outermost loop.
-    pub fn keeps(self, iterations: u64, depth: usize) -> u64 {
-        let always = iterations.min(if depth > 1 { self.inner } else { self.outer });
-        always + ((iterations - always) as f64 * self.share) as u64
-    }
-
-    fn doubled(self) -> Self {
-        Self {
-            outer: self.outer.saturating_mul(2),
-            inner: self.inner.saturating_mul(2),
-            share: self.share * 2.0,
-        }
-    }
-}
-
-/// For each loop that a wave is in, the iterations that it has still to run, once they are known.
-#[derive(Default)]
-pub(super) struct OpenLoops(Vec<Option<u64>>);
-
-impl OpenLoops {
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    pub fn open(&mut self) {
-        self.0.push(None);
-    }
-
-    pub fn close(&mut self) {
-        self.0.pop();
-    }
-
-    /// How many iterations to leave out here. A cut loop runs its first ones and its last.
-    pub fn iterate(&mut self, remaining: u64, cut: LoopCut) -> u64 {
-        let depth = self.0.len();
-        let Some(open) = self.0.last_mut() else {
-            return 0;
-        };
-        let left = open.unwrap_or_else(|| cut.keeps(remaining, depth));
-        *open = Some(left.saturating_sub(1));
-        if left == 1 { remaining - 1 } else { 0 }
-    }
-}
 
 /// The cut for the shorter run, if the loops are worth cutting.
 pub(super) fn plan(setup: &Setup<'_>, whole: &Survey) -> Result<Option<(LoopCut, Survey)>> {
@@ -125,8 +66,8 @@ pub(super) fn extrapolate(
 ) -> Result<Outcome> {
     let longer = Survey::of(setup, cut.doubled())?;
     let further = (whole.events - longer.events) / (longer.events - shorter.events).max(1.0);
-    let first = setup.run(cut, &shorter)?;
-    let mut outcome = setup.run(cut.doubled(), &longer)?;
+    let first = run(setup, cut, &shorter)?;
+    let mut outcome = run(setup, cut.doubled(), &longer)?;
     let mut gain = outcome.tally.clone();
     gain.add(&first.tally, -1.0);
     gain.drop_losses();

@@ -1,66 +1,68 @@
 //! The whole device, and the loop that hands each event to its unit.
 
-use super::Setup;
-use super::calendar::Calendar;
 use super::dispatch::{Dispatcher, Layout};
-use super::feed::Decoder;
+use super::event_queue::EventQueue;
+use super::fetch::Decoder;
 use super::l1::L1;
 use super::l2::L2;
-use super::loops::LoopCut;
+use super::loop_cut::LoopCut;
 use super::port::{Pipe, Port};
 use super::power::Power;
+use super::setup::Setup;
 use super::spread::Spread;
 use super::steady::Sampler;
+use super::survey::Survey;
 use super::tally::Tally;
 use super::timeline::Recorder;
-use super::wave::{Berth, Wave};
+use super::warm;
+use super::wave::{Wave, WorkgroupSlot};
 use crate::Result;
 use crate::device::Device;
-use crate::model::Timeline;
+use crate::prediction::Timeline;
 use crate::units::Cycles;
-use crate::work::Program;
+use crate::work::{LaunchKind, Program};
 
 /// Clocks between looks at the device as a whole.
 const EPOCH: Cycles = Cycles(256.0);
 
 /// What can have an event pending.
 #[derive(Clone, Copy)]
-pub(super) enum Actor {
+pub(super) enum Source {
     /// A wave gets to a step that needs a pipe.
     Wave(usize),
     /// A pipe for which waves wait comes free.
     Port(usize),
-    /// A berth can take another workgroup.
-    Berth(usize),
+    /// A workgroup slot can take another workgroup.
+    Slot(usize),
     Dispatcher,
 }
 
-/// Numbers the actors for the calendar.
+/// Numbers the sources for the queue.
 #[derive(Clone, Copy)]
-pub(super) struct Cast {
+pub(super) struct SourceIds {
     first_port: usize,
-    first_berth: usize,
+    first_slot: usize,
     dispatcher: usize,
 }
 
-impl Cast {
+impl SourceIds {
     #[inline]
-    pub fn number(self, actor: Actor) -> usize {
-        match actor {
-            Actor::Wave(id) => id,
-            Actor::Port(index) => self.first_port + index,
-            Actor::Berth(index) => self.first_berth + index,
-            Actor::Dispatcher => self.dispatcher,
+    pub fn number(self, source: Source) -> usize {
+        match source {
+            Source::Wave(id) => id,
+            Source::Port(index) => self.first_port + index,
+            Source::Slot(index) => self.first_slot + index,
+            Source::Dispatcher => self.dispatcher,
         }
     }
 
     #[inline]
-    fn actor(self, number: usize) -> Actor {
+    fn source(self, number: usize) -> Source {
         match number {
-            _ if number < self.first_port => Actor::Wave(number),
-            _ if number < self.first_berth => Actor::Port(number - self.first_port),
-            _ if number < self.dispatcher => Actor::Berth(number - self.first_berth),
-            _ => Actor::Dispatcher,
+            _ if number < self.first_port => Source::Wave(number),
+            _ if number < self.first_slot => Source::Port(number - self.first_port),
+            _ if number < self.dispatcher => Source::Slot(number - self.first_slot),
+            _ => Source::Dispatcher,
         }
     }
 }
@@ -79,17 +81,28 @@ pub(super) struct Outcome {
     pub timeline: Option<Timeline>,
 }
 
+/// Runs a launch once, with its loops cut as given.
+pub(super) fn run(setup: &Setup<'_>, cut: LoopCut, survey: &Survey) -> Result<Outcome> {
+    setup.check_budget(survey.events * setup.layout.resident as f64)?;
+    let mut machine = Machine::new(setup, cut, Sampler::new(setup, survey));
+    // Cut loops touch less than whole ones, and would find too much of it in the L2.
+    if setup.kind != LaunchKind::Cold && cut == LoopCut::NONE {
+        warm::preload(&mut machine.l2, setup)?;
+    }
+    machine.run()
+}
+
 pub(super) struct Machine<'a> {
     setup: &'a Setup<'a>,
     pub program: &'a dyn Program,
     pub device: &'a Device,
     pub layout: Layout,
-    pub cast: Cast,
-    pub calendar: Calendar,
+    pub ids: SourceIds,
+    pub queue: EventQueue,
     dispatcher: Dispatcher<'a>,
     decoder: Decoder<'a>,
-    pub berths: Vec<Berth>,
-    /// Each berth's waves in turn.
+    pub slots: Vec<WorkgroupSlot>,
+    /// Each slot's waves in turn.
     pub waves: Vec<Wave<'a>>,
     pub ports: Vec<Port>,
     pub l1s: Vec<L1>,
@@ -104,40 +117,40 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(setup: &'a Setup<'a>, cut: LoopCut, sampler: Sampler) -> Self {
+    fn new(setup: &'a Setup<'a>, cut: LoopCut, sampler: Sampler) -> Self {
         let (device, layout) = (setup.device, setup.layout);
         let simds = device.cu.simds as usize;
         let wave = |id: usize| {
-            let berth = id / layout.waves;
-            let cu = berth % layout.cus;
+            let slot = id / layout.waves;
+            let cu = slot % layout.cus;
             Wave {
-                berth,
+                slot,
                 cu,
-                simd_ports: (cu * simds + layout.slot_of(id) % simds) * Pipe::COUNT,
+                simd_ports: (cu * simds + layout.wave_slot_of(id) % simds) * Pipe::COUNT,
                 cu_ports: cu * simds * Pipe::COUNT,
                 ..Wave::default()
             }
         };
         let (waves, ports) = (
-            layout.berths * layout.waves,
+            layout.slots * layout.waves,
             layout.cus * simds * Pipe::COUNT,
         );
-        let cast = Cast {
+        let ids = SourceIds {
             first_port: waves,
-            first_berth: waves + ports,
-            dispatcher: waves + ports + layout.berths,
+            first_slot: waves + ports,
+            dispatcher: waves + ports + layout.slots,
         };
-        let l2 = L2::new(device, setup.character);
+        let l2 = L2::new(device, setup.conditions);
         Self {
             setup,
             program: setup.program,
             device,
             layout,
-            cast,
-            calendar: Calendar::new(cast.dispatcher + 1),
+            ids,
+            queue: EventQueue::new(ids.dispatcher + 1),
             dispatcher: Dispatcher::new(device, layout),
             decoder: Decoder::new(device, cut),
-            berths: vec![Berth::default(); layout.berths],
+            slots: vec![WorkgroupSlot::default(); layout.slots],
             waves: (0..waves).map(wave).collect(),
             ports: vec![Port::default(); ports],
             l1s: (0..layout.cus)
@@ -156,28 +169,28 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn run(mut self) -> Result<Outcome> {
+    fn run(mut self) -> Result<Outcome> {
         let mut next_epoch = EPOCH;
         self.record(Cycles(0.0));
         self.dispatch(Cycles(0.0))?;
         while !self.sampler.is_done
-            && let Some((number, now)) = self.calendar.pop()
+            && let Some((number, now)) = self.queue.pop()
         {
             if now >= next_epoch {
                 next_epoch = now + EPOCH;
-                self.look_around(now);
+                self.sample_device(now);
             }
-            match self.cast.actor(number) {
-                Actor::Wave(id) => self.advance(id, now)?,
-                Actor::Port(index) => self.arbitrate(index, now)?,
-                Actor::Berth(index) => self.vacate(index, now),
-                Actor::Dispatcher => self.dispatch(now)?,
+            match self.ids.source(number) {
+                Source::Wave(id) => self.advance(id, now)?,
+                Source::Port(index) => self.arbitrate(index, now)?,
+                Source::Slot(index) => self.vacate(index, now),
+                Source::Dispatcher => self.dispatch(now)?,
             }
         }
         Ok(self.finish())
     }
 
-    fn look_around(&mut self, now: Cycles) {
+    fn sample_device(&mut self, now: Cycles) {
         self.l2.dram.adjust(self.power.adjust(now, self.device));
         self.spread.watch(&self.l2);
         self.record(now);
@@ -197,55 +210,55 @@ impl<'a> Machine<'a> {
             return Ok(());
         };
         let (batch, waves) = (self.sampler.take(), self.layout.waves);
-        self.berths[index] = Berth {
+        self.slots[index] = WorkgroupSlot {
             workgroup,
             batch,
             started,
             running: waves,
-            ..Berth::default()
+            ..WorkgroupSlot::default()
         };
         let spacing = (self.device.launch.wave_spacing).max(self.layout.wave_interval);
         for number in 0..waves {
             let id = index * waves + number;
             let wave = &mut self.waves[id];
             wave.started = started + spacing * number as f64;
-            (wave.time, wave.born) = (wave.started, self.waves_started);
+            (wave.time, wave.dispatch_order) = (wave.started, self.waves_started);
             (wave.batch, wave.running) = (batch, true);
-            wave.feed.open(self.program.wave(workgroup, number as u32));
+            wave.buffer
+                .open(self.program.wave(workgroup, number as u32));
             self.waves_started += 1;
-            self.calendar
-                .schedule(self.cast.number(Actor::Wave(id)), wave.started);
+            self.queue
+                .schedule(self.ids.number(Source::Wave(id)), wave.started);
             // A short wave is read whole while its stream is still in the host's cache.
             self.refill(id)?;
         }
-        self.calendar
-            .schedule(self.cast.number(Actor::Dispatcher), self.dispatcher.free_at);
+        self.queue
+            .schedule(self.ids.number(Source::Dispatcher), self.dispatcher.free_at);
         Ok(())
     }
 
     pub fn refill(&mut self, id: usize) -> Result<()> {
         let wave = &mut self.waves[id];
         self.decoder
-            .refill(&mut wave.feed, self.sampler.tally(wave.batch))?;
+            .refill(&mut wave.buffer, self.sampler.tally(wave.batch))?;
         self.setup.check_budget(self.decoder.events as f64)
     }
 
     fn vacate(&mut self, index: usize, now: Cycles) {
-        let berth = &self.berths[index];
+        let slot = &self.slots[index];
         let busy_until = &mut self.cus_busy_until[index % self.layout.cus];
         // Workgroups mostly end in the order in which they start, so this is their union.
-        let from = busy_until.max(berth.started);
-        *busy_until = busy_until.max(berth.latest);
-        self.sampler.tally(berth.batch).cu_busy += *busy_until - from;
-        let skipped = self.sampler.retire(berth.batch, berth.latest);
+        let from = busy_until.max(slot.started);
+        *busy_until = busy_until.max(slot.latest);
+        self.sampler.tally(slot.batch).cu_busy += *busy_until - from;
+        let skipped = self.sampler.retire(slot.batch, slot.latest);
         if let (Some(recorder), 1..) = (&mut self.recorder, skipped) {
             recorder.skip(now, skipped);
         }
         self.dispatcher.vacate(index);
         if std::mem::take(&mut self.dispatcher.asleep) {
             let at = now.max(self.dispatcher.free_at);
-            self.calendar
-                .schedule(self.cast.number(Actor::Dispatcher), at);
+            self.queue.schedule(self.ids.number(Source::Dispatcher), at);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Issue arbitration: a pipe, and the waves that wait for it.
 
-use crate::model::Stall;
+use crate::prediction::Stall;
 use crate::units::Cycles;
 use std::collections::VecDeque;
 

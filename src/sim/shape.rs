@@ -2,9 +2,9 @@
 
 use super::tags::draw;
 use crate::device::Device;
-use crate::model::coalesce::{BLOCK_BYTES, Block, L1Cost, l1_cost, touched_blocks};
-use crate::model::lds::{LdsCost, lds_cost};
-use crate::work::{Access, AccessKind, Space};
+use crate::hardware::coalesce::{Block, L1Cost, l1_cost, touched_blocks};
+use crate::hardware::lds::{LdsCost, lds_cost};
+use crate::work::{Access, AccessKind, BLOCK_BYTES, Space};
 use std::rc::Rc;
 
 /// How many shapes are remembered.
@@ -120,7 +120,7 @@ impl<'a> Shapes<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::coalesce::tests::strided;
+    use crate::hardware::coalesce::tests::strided;
 
     #[test]
     fn a_remembered_shape_costs_what_the_access_itself_does() {

@@ -9,14 +9,14 @@ const PERIOD: u64 = 1024;
 
 /// The load on a set of channels.
 #[derive(Clone, Default)]
-pub(super) struct Load {
+pub(super) struct ChannelLoad {
     /// Each channel's load up to the end of the last period.
     pub channels: Vec<f64>,
     /// The busiest channel's load, summed over the periods.
     busiest: f64,
 }
 
-impl Load {
+impl ChannelLoad {
     fn close_period(&mut self, loads: impl Iterator<Item = f64>) {
         let added = (self.channels.iter_mut().zip(loads))
             .map(|(before, load)| load - std::mem::replace(before, load));
@@ -31,15 +31,15 @@ impl Load {
 }
 
 pub(super) struct Spread {
-    pub l2: Load,
-    pub dram: Load,
+    pub l2: ChannelLoad,
+    pub dram: ChannelLoad,
     /// Requests up to the end of the last period.
     requests: u64,
 }
 
 impl Spread {
     pub fn new(channels: usize) -> Self {
-        let idle = Load {
+        let idle = ChannelLoad {
             channels: vec![0.0; channels],
             busiest: 0.0,
         };

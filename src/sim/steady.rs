@@ -8,12 +8,12 @@
 //! Blind spots: parts of the grid that differ in their addresses only, and reuse between workgroups
 //! further apart than a stretch is long.
 
-use super::Setup;
 use super::l2::L2;
+use super::setup::Setup;
 use super::survey::{Region, Stratum, Survey};
 use super::tally::Tally;
-use crate::model::coalesce::BLOCK_BYTES;
 use crate::units::Cycles;
+use crate::work::BLOCK_BYTES;
 use std::ops::RangeInclusive;
 
 /// A batch aims to touch this share of the L2, within these numbers of events.

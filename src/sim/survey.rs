@@ -2,8 +2,8 @@
 //!
 //! It only plans the run: how much to simulate, and which parts of the grid are alike.
 
-use super::Setup;
-use super::loops::LoopCut;
+use super::loop_cut::LoopCut;
+use super::setup::Setup;
 use super::shape::Shapes;
 use super::tags::draw;
 use crate::Result;

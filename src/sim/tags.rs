@@ -23,11 +23,11 @@ pub(super) fn draw(seed: u64, count: u64) -> u64 {
 
 /// The byte that stands for a tag. An empty way has 0.
 #[inline]
-fn print(line: u64) -> u8 {
+fn hash(line: u64) -> u8 {
     ((line.wrapping_mul(0x94d0_49bb_1331_11eb) >> 56) as u8).max(1)
 }
 
-/// Eight ranks of a set: a byte each for the line's print, and for its way.
+/// Eight ranks of a set: a byte each for the line's hash, and for its way.
 type Ranks = [u64; 2];
 
 /// A line's tag, and what its cache keeps with it.
@@ -85,7 +85,7 @@ impl<T: Copy + Default> Tags<T> {
         &mut self.entries[place].state
     }
 
-    /// The print and the way of the line of a rank; 0 is the newest.
+    /// The hash and the way of the line of a rank; 0 is the newest.
     #[inline]
     fn ranked(&self, set: usize, rank: usize) -> [u8; 2] {
         let word = self.ranks[set * self.words + rank / RANKS_PER_WORD];
@@ -106,7 +106,7 @@ impl<T: Copy + Default> Tags<T> {
         let (place, hit) = (self.place(set, rank), found.is_some());
         if !hit || self.replacement == Replacement::Lru {
             self.entries[place].line = line;
-            self.promote(set, rank, print(line));
+            self.promote(set, rank, hash(line));
         }
         Lookup { place, hit, rank }
     }
@@ -118,7 +118,7 @@ impl<T: Copy + Default> Tags<T> {
         }
         let rank = (0..self.ways).find(|&rank| self.ranked(set, rank)[0] == 0)?;
         self.ranks[set * self.words + rank / RANKS_PER_WORD][0] |=
-            u64::from(print(line)) << (rank % RANKS_PER_WORD * 8);
+            u64::from(hash(line)) << (rank % RANKS_PER_WORD * 8);
         let place = self.place(set, rank);
         self.entries[place].line = line;
         Some(self.state(place))
@@ -126,11 +126,11 @@ impl<T: Copy + Default> Tags<T> {
 
     #[inline]
     fn find(&self, set: usize, line: u64) -> Option<usize> {
-        let wanted = u64::from(print(line)) * LOW_BITS;
+        let wanted = u64::from(hash(line)) * LOW_BITS;
         let words = &self.ranks[set * self.words..][..self.words];
-        for (word, [prints, _]) in words.iter().enumerate() {
+        for (word, [hashes, _]) in words.iter().enumerate() {
             // The top bit of each byte that is equal, and of no other.
-            let unequal = prints ^ wanted;
+            let unequal = hashes ^ wanted;
             let low = 0x7f * LOW_BITS;
             let mut equal = !(((unequal & low) + low) | unequal | low);
             while equal != 0 {
@@ -156,8 +156,8 @@ impl<T: Copy + Default> Tags<T> {
 
     /// Makes the line of a rank the newest, and moves those that were newer back by one.
     #[inline]
-    fn promote(&mut self, set: usize, rank: usize, print: u8) {
-        let mut carried = [print, self.ranked(set, rank)[1]].map(u64::from);
+    fn promote(&mut self, set: usize, rank: usize, hash: u8) {
+        let mut carried = [hash, self.ranked(set, rank)[1]].map(u64::from);
         let words = &mut self.ranks[set * self.words..][..=rank / RANKS_PER_WORD];
         let Some((last, before)) = words.split_last_mut() else {
             return;

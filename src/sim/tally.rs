@@ -1,6 +1,6 @@
 //! What the events add up to.
 
-use crate::model::Stall;
+use crate::prediction::Stall;
 use crate::units::{Bytes, Cycles};
 use crate::work::{DramTraffic, Instructions, L1Traffic, L2Traffic};
 

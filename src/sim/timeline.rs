@@ -3,7 +3,7 @@
 use super::dispatch::Layout;
 use super::l2::L2;
 use super::wave::Wave;
-use crate::model::{Sample, Span, Stall, Timeline};
+use crate::prediction::{Sample, Span, Stall, Timeline};
 use crate::units::{Cycles, Megahertz};
 
 /// The most waves recorded, and the most stalls, which are those of the first compute unit.
@@ -39,7 +39,7 @@ impl Recorder {
     fn span(&self, wave: &Wave<'_>, id: usize, start: Cycles, end: Cycles) -> Span {
         Span {
             cu: wave.cu,
-            slot: self.layout.slot_of(id),
+            slot: self.layout.wave_slot_of(id),
             start,
             end,
         }
@@ -47,7 +47,8 @@ impl Recorder {
 
     #[cold]
     pub fn stall(&mut self, wave: &Wave<'_>, id: usize, stall: Stall, until: Cycles) {
-        let room = wave.born < MAX_WAVES as u64 && self.timeline.stalls.len() < MAX_STALLS;
+        let room =
+            wave.dispatch_order < MAX_WAVES as u64 && self.timeline.stalls.len() < MAX_STALLS;
         if room && wave.cu == 0 && stall != Stall::Executing {
             let span = self.span(wave, id, wave.time, until);
             self.timeline.stalls.push((span, stall));
@@ -55,7 +56,7 @@ impl Recorder {
     }
 
     pub fn wave(&mut self, wave: &Wave<'_>, id: usize, workgroup: u64) {
-        if wave.born < MAX_WAVES as u64 {
+        if wave.dispatch_order < MAX_WAVES as u64 {
             let span = self.span(wave, id, wave.started, wave.time);
             self.timeline
                 .waves

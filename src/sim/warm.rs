@@ -3,8 +3,8 @@
 //! That launch is taken to be the same one. Its workgroups are read from the last backwards, with
 //! no timing, and each set keeps the lines that were touched latest.
 
-use super::Setup;
 use super::l2::L2;
+use super::setup::Setup;
 use super::shape::Shapes;
 use crate::Result;
 use crate::work::Op;

@@ -1,6 +1,6 @@
 //! Waves and workgroups: what each holds while it is resident.
 
-use super::feed::Feed;
+use super::fetch::InstructionBuffer;
 use crate::units::Cycles;
 use std::collections::VecDeque;
 
@@ -32,19 +32,19 @@ impl Counter {
 /// A wave slot, and the wave that is in it or was last.
 #[derive(Default)]
 pub(super) struct Wave<'a> {
-    pub feed: Feed<'a>,
-    /// The time up to which the wave's life is accounted for. It runs ahead of the calendar
+    pub buffer: InstructionBuffer<'a>,
+    /// The time up to which the wave's lifetime is accounted for. It runs ahead of the event queue
     /// through steps that no other wave can affect.
     pub time: Cycles,
     /// Its place in the order of dispatch.
-    pub born: u64,
+    pub dispatch_order: u64,
     /// The clock at which it reached its first access since its latest wait.
     pub clause: Option<u64>,
     /// Whether it has made a global access since it last waited for one.
     pub on_trip: bool,
     /// The batch of workgroups in whose tally it counts.
     pub batch: usize,
-    pub berth: usize,
+    pub slot: usize,
     pub cu: usize,
     /// The first port of its SIMD, and that of its compute unit's first SIMD.
     pub simd_ports: usize,
@@ -57,7 +57,7 @@ pub(super) struct Wave<'a> {
 
 /// Room for a workgroup, and the workgroup that is in it or was last.
 #[derive(Clone, Default)]
-pub(super) struct Berth {
+pub(super) struct WorkgroupSlot {
     pub workgroup: u64,
     pub batch: usize,
     pub started: Cycles,

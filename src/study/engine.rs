@@ -1,10 +1,10 @@
 //! The choice of engine.
 
-use super::{Job, Workload};
+use crate::input::{Job, Workload};
 use crate::kernel::Description;
-use crate::model::{self, Prediction};
-use crate::units::Nanoseconds;
-use crate::{Error, Result, sim};
+use crate::prediction::Prediction;
+use crate::work::Demand;
+use crate::{Error, Result, analytic, sim};
 
 /// How a launch is timed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -31,14 +31,27 @@ impl Engine {
     /// # Errors
     /// If a parameter is not valid, the kernel cannot launch, or a recording says too little.
     pub fn predict(self, job: &Job) -> Result<Prediction> {
-        match self {
-            Self::Analytic => model::predict(&job.demand()?, &job.device, job.launch),
-            Self::Sim(options) => {
-                let kernel = job.kernel.as_ref().ok_or_else(|| no_addresses(job))?;
-                let program = kernel.program(job.device.arch())?;
-                sim::simulate(&*program, &job.device, job.launch, options)
-            }
+        if !self.can_run(job) {
+            return Err(no_addresses(job));
         }
+        self.answer(job, &job.demand()?)
+    }
+
+    /// Predicts a job whose work has been summed up.
+    pub(super) fn answer(self, job: &Job, demand: &Demand) -> Result<Prediction> {
+        let (device, kind) = (&*job.device, job.launch);
+        let Self::Sim(options) = self else {
+            return analytic::predict(demand, device, kind);
+        };
+        let kernel = job.kernel.as_ref().ok_or_else(|| no_addresses(job))?;
+        let analysed = (demand, analytic::expected_traffic(demand, device, kind));
+        sim::simulate(
+            &*kernel.program(device.arch())?,
+            analysed,
+            device,
+            kind,
+            options,
+        )
     }
 
     /// Refuses a workload of which this engine can run nothing.
@@ -56,16 +69,6 @@ impl Engine {
 
     pub(super) fn can_run(self, job: &Job) -> bool {
         self == Self::Analytic || job.kernel.is_some()
-    }
-
-    /// A prediction and the datasheet roofline, from one analysis of the job.
-    pub(super) fn predict_beside_roofline(self, job: &Job) -> Result<(Prediction, Nanoseconds)> {
-        let demand = job.demand()?;
-        let prediction = match self == Self::Analytic {
-            true => model::predict(&demand, &job.device, job.launch)?,
-            false => self.predict(job)?,
-        };
-        Ok((prediction, model::roofline(&demand, &job.device)))
     }
 }
 

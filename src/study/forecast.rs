@@ -1,8 +1,10 @@
 //! Predicting every job of a workload.
 
-use super::statistics::error_pct;
-use super::{Basis, Engine, Job, Warnings, Workload};
-use crate::model::Prediction;
+use super::Engine;
+use crate::analytic::roofline;
+use crate::input::{Basis, Job, Warnings, Workload};
+use crate::prediction::Prediction;
+use crate::statistics::error_pct;
 use crate::units::Nanoseconds;
 use crate::{Error, Result};
 use rayon::prelude::*;
@@ -58,8 +60,9 @@ impl Row {
     }
 
     fn answer(&mut self, engine: Engine) -> Result<()> {
-        let (prediction, roofline) = engine.predict_beside_roofline(&self.job)?;
-        (self.prediction, self.roofline) = (Some(prediction), Some(roofline));
+        let demand = self.job.demand()?;
+        self.prediction = Some(engine.answer(&self.job, &demand)?);
+        self.roofline = Some(roofline(&demand, &self.job.device));
         Ok(())
     }
 }

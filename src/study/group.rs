@@ -1,28 +1,9 @@
 //! Gathering the dispatches that repeat one launch.
 
-use super::{Job, Kernel, Row, statistics};
+use super::Row;
+use crate::input::by_launch;
+use crate::statistics;
 use crate::units::Nanoseconds;
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-use std::sync::Arc;
-
-/// The positions of the jobs that share a device, kernel, parameters and grid, in the order in
-/// which each group first appears.
-pub(crate) fn by_launch<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Vec<Vec<usize>> {
-    let mut groups = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
-    for (position, job) in jobs.into_iter().enumerate() {
-        let launch = (
-            Arc::as_ptr(&job.device),
-            job.name(),
-            job.kernel.as_ref().map(Kernel::identity),
-            job.recorded.as_ref().and_then(|dispatch| dispatch.grid),
-        );
-        // Nothing says that two dispatches without a name are alike.
-        let alone = job.name().is_none().then_some(position);
-        groups.entry((launch, alone)).or_default().push(position);
-    }
-    groups.into_values().collect()
-}
 
 /// The rows of a forecast that repeat one launch, at their medians.
 #[derive(Debug, Clone)]

@@ -1,13 +1,11 @@
 //! What a trace holds, as understood. It needs no modelled device.
 
-use super::case::Case;
-use super::workload::toml_text;
-use super::{Options, names};
-use crate::device::Device;
+use crate::device::{Card, Device};
+use crate::input::{Case, Options, toml_text};
 use crate::kernel::Description;
-use crate::trace::{Card, Dispatch, ReadOptions, Trace};
+use crate::trace::{Dispatch, ReadOptions, Trace};
 use crate::units::Nanoseconds;
-use crate::{Error, Result};
+use crate::{Error, Result, names};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;

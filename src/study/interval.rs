@@ -1,102 +1,17 @@
-//! How far a prediction can be trusted: the range that should hold four measurements in five.
+//! The interval of a job's prediction, and whether the device's calibration has seen the job.
 
-use super::{Basis, Job};
-use crate::device::{Device, Evidence};
-use crate::model::Prediction;
-use crate::units::Nanoseconds;
-use serde::Serialize;
-use std::fmt;
-
-/// The share of measurements that an interval should hold.
-pub(crate) const COVERAGE: f64 = 0.8;
-
-/// No interval is narrower than the spread between runs of one program.
-pub(crate) const REPEAT_FACTOR: f64 = 1.01;
-
-/// The factor where no errors have been measured.
-const ASSUMED_FACTOR: f64 = 1.5;
-
-/// A partial profile's interval over a full one's, on a log scale: at least, and where unmeasured.
-const LEAST_PARTIAL_WIDTH: f64 = 1.25;
-const ASSUMED_PARTIAL_WIDTH: f64 = 2.0;
-
-/// An 80% interval for the time of a launch.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Interval {
-    /// Its lower end.
-    pub low: Nanoseconds,
-    /// Its upper end.
-    pub high: Nanoseconds,
-    /// What its width rests on.
-    pub footing: Footing,
-}
-
-/// What the width of an [`Interval`] rests on, from the firmest down.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Footing {
-    /// Errors on this device, for kernels and programs that were left out of its fit.
-    CrossValidated,
-    /// Such errors on another card of the same architecture.
-    Borrowed,
-    /// Such errors, but this answer goes beyond the recordings, so the real error may be larger.
-    Extrapolated,
-    /// No errors have been measured: the width is a guess.
-    Assumed,
-}
-
-impl fmt::Display for Footing {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::CrossValidated => "cross-validated",
-            Self::Borrowed => "borrowed",
-            Self::Extrapolated => "extrapolated",
-            Self::Assumed => "assumed",
-        })
-    }
-}
-
-impl Interval {
-    pub(crate) fn around(time: Nanoseconds, factor: f64, footing: Footing) -> Self {
-        Self {
-            low: time / factor,
-            high: time * factor,
-            footing,
-        }
-    }
-}
-
-impl Device {
-    /// The factor within which 80% of measurements lie of their predictions.
-    pub(crate) fn interval_factor(&self, evidence: Evidence) -> (f64, Footing) {
-        let measured = self.record.interval.get(&evidence).map(|spread| {
-            let footing = match spread.device == self.name() {
-                true => Footing::CrossValidated,
-                false => Footing::Borrowed,
-            };
-            (spread.factor, footing)
-        });
-        if evidence != Evidence::PartialProfile {
-            return measured.unwrap_or((ASSUMED_FACTOR, Footing::Assumed));
-        }
-        let (full, _) = self.interval_factor(Evidence::Profile);
-        match measured {
-            Some((factor, footing)) => (factor.max(full.powf(LEAST_PARTIAL_WIDTH)), footing),
-            None => (full.powf(ASSUMED_PARTIAL_WIDTH), Footing::Assumed),
-        }
-    }
-}
+use crate::device::Evidence;
+use crate::input::{Basis, Job};
+use crate::prediction::{Interval, IntervalBasis, Prediction};
 
 impl Job {
     /// The 80% interval around a prediction of this job.
     pub fn interval(&self, prediction: &Prediction) -> Interval {
-        let (factor, mut footing) = self.device.interval_factor(self.evidence(prediction));
+        let (factor, mut basis) = self.device.interval_factor(self.evidence(prediction));
         if !prediction.unvalidated.is_empty() {
-            footing = footing.max(Footing::Extrapolated);
+            basis = basis.max(IntervalBasis::Extrapolated);
         }
-        Interval::around(prediction.time, factor, footing)
+        Interval::around(prediction.time, factor, basis)
     }
 
     pub(crate) fn evidence(&self, prediction: &Prediction) -> Evidence {
@@ -132,7 +47,9 @@ impl Job {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::Device;
     use crate::kernel::Description;
+    use crate::units::Nanoseconds;
 
     fn card(record: &str) -> Device {
         let text = format!("format = 1\nextends = \"mi300x\"\n[calibration]\n{record}");
@@ -148,14 +65,14 @@ mod tests {
         assert_eq!(
             Evidence::ALL.map(|evidence| device.interval_factor(evidence)),
             [
-                (1.1, Footing::Borrowed),
-                (1.25, Footing::CrossValidated),
-                (1.5625, Footing::Assumed),
-                (ASSUMED_FACTOR, Footing::Assumed)
+                (1.1, IntervalBasis::Borrowed),
+                (1.25, IntervalBasis::CrossValidated),
+                (1.5625, IntervalBasis::Assumed),
+                (1.5, IntervalBasis::Assumed)
             ]
         );
         let unmeasured = card("").interval_factor(Evidence::Profile);
-        assert_eq!(unmeasured, (ASSUMED_FACTOR, Footing::Assumed));
+        assert_eq!(unmeasured, (1.5, IntervalBasis::Assumed));
     }
 
     #[test]
@@ -169,7 +86,7 @@ mod tests {
 
     #[test]
     fn a_stored_fingerprint_still_finds_its_measurement() {
-        let copy = crate::study::Kernel::from(Description::shipped("copy").unwrap());
+        let copy = crate::input::Kernel::from(Description::shipped("copy").unwrap());
         let mut job = Job::new(copy.with("n", 1024), card("seen = \"fb1535db\""));
         assert!(!job.is_seen_by_fit());
         job.measured = Some(Nanoseconds(5000.0));

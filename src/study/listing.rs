@@ -1,12 +1,11 @@
 //! The annotated listing of a compiled kernel: how often each instruction runs, and at what cost.
 
-use super::{Job, Workload};
+use crate::analytic::stratified;
 use crate::device::Device;
+use crate::hardware::coalesce::{Block, l1_cost, touched_blocks};
+use crate::hardware::lds::lds_cost;
+use crate::input::{Job, Workload};
 use crate::kernel::compiled::Bound;
-use crate::model::coalesce::{Block, l1_cost, touched_blocks};
-use crate::model::issue::{issue_cycles, matrix_rate};
-use crate::model::lds::lds_cost;
-use crate::model::stratified;
 use crate::units::Cycles;
 use crate::work::{Access, Class, Op, Program, Space, WaveStream};
 use crate::{Error, Result};
@@ -169,7 +168,7 @@ impl<'a> Reader<'a> {
             } => Tally::default(),
             Op::Execute { class, lanes, .. } => Tally {
                 unit: Some(if class.is_vector() { "valu" } else { "scalar" }),
-                cycles: issue_cycles(class, self.device),
+                cycles: self.device.issue_cycles(class),
                 lanes: lanes.into(),
                 ..Tally::default()
             },
@@ -177,7 +176,7 @@ impl<'a> Reader<'a> {
                 input, operations, ..
             } => Tally {
                 unit: Some("matrix"),
-                cycles: Cycles(f64::from(operations) / matrix_rate(input, self.device)?),
+                cycles: Cycles(f64::from(operations) / self.device.matrix_rate(input)?),
                 ..Tally::default()
             },
             Op::Access(access) => self.access(access),

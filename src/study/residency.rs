@@ -1,10 +1,9 @@
 //! How much of a kernel a compute unit holds, and what would change that.
 
-use super::Options;
-use crate::device::Device;
-use crate::model::Occupancy;
-use crate::trace::Card;
-use crate::{Arch, Error, Resources, Result};
+use crate::device::{Card, Device};
+use crate::hardware::Occupancy;
+use crate::input::Options;
+use crate::{Error, Resources, Result};
 use std::sync::Arc;
 
 /// The occupancy of a kernel that is known only by its size and resources.
@@ -35,7 +34,7 @@ impl Residency {
         if workgroup == 0 {
             return Err(Error::invalid("a workgroup has at least 1 work-item"));
         }
-        if device.arch() == Arch::Sm13 && resources.agprs.max(resources.sgprs) > 0 {
+        if device.arch().traits().is_nvidia && resources.agprs.max(resources.sgprs) > 0 {
             let name = device.name();
             return Err(Error::invalid(format!("{name} has no AGPRs and no SGPRs")));
         }

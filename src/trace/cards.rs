@@ -1,10 +1,10 @@
 //! What the files beside a trace say of its cards: Omniperf's `sysinfo.csv`, and rocprofv3's
 //! `*_agent_info.csv`.
 
-use super::Card;
 use super::pass::stem;
 use super::table::{Row, Table};
 use crate::Result;
+use crate::device::Card;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

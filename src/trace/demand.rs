@@ -6,13 +6,10 @@
 use super::WorkCounter::{self, *};
 use super::{Dispatch, WorkCounters};
 use crate::device::Device;
-use crate::model::coalesce::BLOCK_BYTES;
-use crate::model::counters::{MATRIX_OPERATIONS_PER_COUNT, QUAD};
-use crate::model::issue::{issue_cycles, matrix_rate};
 use crate::units::{Bytes, Cycles};
 use crate::work::{
-    Arch, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch, MatrixInput,
-    Origin,
+    BLOCK_BYTES, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch,
+    MATRIX_OPERATIONS_PER_COUNT, MatrixInput, Origin, QUAD,
 };
 use crate::{Error, Result};
 
@@ -104,9 +101,9 @@ impl Dispatch {
             device,
             waves: launch.waves(),
         };
-        let (instructions, l1, l2, dram) = match arch {
-            Arch::Sm13 => super::nvidia_demand::work(&counters, &launch, device),
-            _ => (
+        let (instructions, l1, l2, dram) = match arch.traits().is_nvidia {
+            true => super::nvidia_demand::work(&counters, &launch, device),
+            false => (
                 profile.instructions(),
                 profile.l1(),
                 profile.l2(),
@@ -144,7 +141,8 @@ impl Dispatch {
                 l2,
                 dram,
                 code_misses: profile.or_zero(CodeMisses),
-                has_gaps: arch != Arch::Sm13 && (!missing.is_empty() || profile.lacks_a_class()),
+                has_gaps: !arch.traits().is_nvidia
+                    && (!missing.is_empty() || profile.lacks_a_class()),
             },
             warnings: warning.into_iter().chain(hidden).collect(),
         })
@@ -226,10 +224,10 @@ impl Profile<'_> {
         };
         let known: Cycles = MIX
             .iter()
-            .map(|&(_, class)| issue_cycles(class, device) * issued.of(class))
+            .map(|&(_, class)| device.issue_cycles(class) * issued.of(class))
             .sum();
         let explained = known + device.matrix.hold * issued.matrix + device.issue.simple * others;
-        let dearer = (issue_cycles(slow, device) - device.issue.simple).max(device.issue.simple);
+        let dearer = (device.issue_cycles(slow) - device.issue.simple).max(device.issue.simple);
         let slow_count = recorded.map_or(0.0, |recorded| {
             ((recorded - explained) / dearer).clamp(0.0, others)
         });
@@ -245,9 +243,9 @@ impl Profile<'_> {
     }
 
     fn lacks_a_class(&self) -> bool {
-        let mix = match self.device.arch() {
-            Arch::Gfx908 => Valu,
-            _ => FmaF32,
+        let mix = match self.device.arch().traits().counts_mix {
+            true => FmaF32,
+            false => Valu,
         };
         let classes = [Salu, Smem, VmemReads, VmemWrites, Lds, Branches, mix];
         classes.into_iter().any(|class| self.get(class).is_none())
@@ -256,7 +254,7 @@ impl Profile<'_> {
     /// Whether a kernel that stages tiles in the LDS spends over a tenth of its vector instructions
     /// on slow ones, on a card that cannot say if they are matrix instructions.
     fn may_hide_matrix_work(&self, issued: Option<&Instructions>) -> bool {
-        let is_blind = self.device.arch() == Arch::Gfx908 && self.get(Mfma).is_none();
+        let is_blind = self.device.arch().traits().hides_matrix_work() && self.get(Mfma).is_none();
         issued.is_some_and(|issued| {
             is_blind && issued.lds > 0.0 && issued.of(Class::FmaF64) > 0.1 * issued.vector()
         })
@@ -274,7 +272,7 @@ impl Profile<'_> {
             .iter()
             .all(|&operations| operations == 0.0)
         {
-            let rate = matrix_rate(MatrixInput::F32, self.device).unwrap_or(0.0);
+            let rate = self.device.matrix_rate(MatrixInput::F32).unwrap_or(0.0);
             issued.matrix_operations[MatrixInput::F32 as usize] = self.or_zero(MatrixCycles) * rate;
         }
     }
@@ -348,7 +346,7 @@ impl Profile<'_> {
             return Some(Bytes(self.get(FetchKib)? * KIB));
         };
         let short = self.or_zero(FabricReads32).min(requests);
-        let usually_long = if self.device.arch() == Arch::Gfx942 {
+        let usually_long = if self.device.arch().traits().fabric_read_bytes > BLOCK_BYTES {
             requests - short
         } else {
             0.0

@@ -1,10 +1,10 @@
 //! A recorded run, with each profiler's quirks removed.
 
 use super::Counters;
+use crate::device::Card;
 use crate::units::Nanoseconds;
 use crate::work::{Arch, Resources};
 use serde::Serialize;
-use std::fmt;
 use std::sync::Arc;
 
 /// A recorded run.
@@ -15,51 +15,6 @@ pub struct Trace {
     pub dispatches: Vec<Dispatch>,
     /// What is doubtful in the recording, with its rows and cause.
     pub warnings: Vec<String>,
-}
-
-/// What a recording says about the card that it comes from.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize)]
-#[non_exhaustive]
-pub struct Card {
-    /// The product name, such as `MI100` or `GeForce GTX 260`.
-    pub product: Option<String>,
-    /// The compiler target, such as `gfx90a`, whether wavecast models it or not.
-    pub target: Option<String>,
-    /// The number of compute units.
-    pub cus: Option<u32>,
-}
-
-impl Card {
-    /// An empty text, or no compute units, stands for what is not known.
-    pub(super) fn new(product: &str, target: &str, cus: Option<u32>) -> Self {
-        // A target may carry its features, as in `gfx90a:sramecc+:xnack-`.
-        let target = target.split(':').next().unwrap_or_default();
-        let known = |text: String| Some(text).filter(|text| !text.is_empty());
-        Self {
-            product: known(product.to_owned()),
-            target: known(target.to_lowercase()),
-            cus: cus.filter(|&cus| cus > 0),
-        }
-    }
-
-    /// Whether the recording says nothing of its card.
-    pub fn is_unknown(&self) -> bool {
-        *self == Self::default()
-    }
-}
-
-/// As in `MI100 (gfx908, 120 CUs)`, less what is not known.
-impl fmt::Display for Card {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cus = self.cus.map(|cus| format!("{cus} CUs"));
-        let facts = [&self.product, &self.target, &cus];
-        let facts: Vec<&str> = facts.into_iter().filter_map(Option::as_deref).collect();
-        match &facts[..] {
-            [] => out.write_str("an unknown card"),
-            [only] => out.write_str(only),
-            [name, rest @ ..] => write!(out, "{name} ({})", rest.join(", ")),
-        }
-    }
 }
 
 /// One recorded kernel dispatch. What the recording does not say is `None`.
@@ -105,9 +60,9 @@ impl Dispatch {
     /// The registers and LDS that the dispatch held, given the architecture that ran it.
     pub fn resources(&self, arch: Arch) -> Option<Resources> {
         let recorded = self.allocation?;
-        let (vgprs, agprs) = match (arch, recorded.agprs) {
+        let (vgprs, agprs) = match (arch.traits().pools_registers, recorded.agprs) {
             // Both columns hold the larger of the two register files.
-            (Arch::Gfx908 | Arch::Sm13, _) => (recorded.vgprs, 0),
+            (false, _) => (recorded.vgprs, 0),
             (_, Some(agprs)) => (recorded.vgprs, agprs),
             // The old column assumes half the real granule, and covers both kinds of register.
             (_, None) => {

@@ -24,9 +24,11 @@ mod work_counters;
 #[cfg(test)]
 mod tests;
 
+#[doc(hidden)]
+pub use crate::device::Card;
 pub use counters::Counters;
 pub(crate) use dispatch::Allocation;
-pub use dispatch::{Card, Dispatch, Trace};
+pub use dispatch::{Dispatch, Trace};
 pub use plan::CounterPlan;
 pub use read::ReadOptions;
 pub(crate) use read::Recording;

@@ -6,7 +6,7 @@
 
 use super::doubts::name_rows;
 use super::pass::{Pass, Record};
-use crate::demangle::without_descriptor_suffix;
+use crate::names::without_descriptor_suffix;
 use rustc_hash::FxHashMap;
 
 /// A batch system may give the timing run another GPU than the counter run. They are the same

@@ -1,7 +1,8 @@
 //! What a reader gives: the dispatches of one process in one file, not yet joined to others.
 
+use super::Dispatch;
 use super::timestamps::TimeFault;
-use super::{Card, Dispatch};
+use crate::device::Card;
 use crate::units::Nanoseconds;
 use std::collections::BTreeSet;
 use std::sync::Arc;

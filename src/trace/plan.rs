@@ -112,32 +112,34 @@ impl fmt::Display for CounterPlan {
             out,
             "# The counters that wavecast reads on {arch}, in {passes} passes."
         )?;
-        match arch {
-            Arch::Sm13 => self.write_nvidia(out),
-            _ => self.write_rocprof(out),
+        match arch.traits().is_nvidia {
+            true => self.write_nvidia(out),
+            false => self.write_rocprof(out),
         }
     }
 }
 
 /// Whether an architecture's hardware counts it. Derived metrics only restate such counters.
 fn exists(name: &str, arch: Arch) -> bool {
-    let is_of = |family: &str| name.starts_with(family);
-    let is_since_gfx90a = is_of("SQ_INSTS_VALU_") || name.contains("MFMA");
-    let is_since_gfx942 = is_of("TCC_EA0_") || is_of("TCC_BUBBLE") || name.ends_with("_F8");
-    match arch {
-        Arch::Sm13 => names::canonical(name).is_none(),
-        _ if !names::is_raw(name) => false,
-        Arch::Gfx908 => !is_since_gfx90a && !is_since_gfx942,
-        Arch::Gfx90a => !is_since_gfx942,
+    let traits = arch.traits();
+    match name {
+        _ if traits.is_nvidia => names::canonical(name).is_none(),
         // Older profilers do not know the FP8 counter, and refuse a file that names it.
-        Arch::Gfx942 => !is_of("TCC_EA_") && !name.ends_with("_F8"),
+        _ if !names::is_raw(name) || name.ends_with("_F8") => false,
+        _ if name.starts_with("SQ_INSTS_VALU_") || name.contains("MFMA") => traits.counts_mix,
+        _ if name.starts_with("TCC_EA") => {
+            name.starts_with(&format!("{}_", traits.fabric_counters))
+        }
+        // It counts the reads of 128 bytes.
+        _ if name.starts_with("TCC_BUBBLE") => traits.fabric_read_bytes == 128,
+        _ => true,
     }
 }
 
 /// The block that counts it, and how many events that block can count at once.
 fn block(name: &str, arch: Arch) -> (&str, usize) {
     match name.split_once('_').map_or(name, |(block, _)| block) {
-        _ if arch == Arch::Sm13 => ("", 4),
+        _ if arch.traits().is_nvidia => ("", 4),
         "SQ" | "SQC" => ("SQ", 8),
         block @ ("TCP" | "TCC") => (block, 4),
         block => (block, 2),

@@ -3,6 +3,15 @@
 use super::{Class, MatrixInput};
 use crate::units::{Bytes, Cycles};
 
+/// The size of a write request to the L2, and the finest unit in which addresses are followed.
+pub(crate) const BLOCK_BYTES: u64 = 64;
+
+/// Several `SQ` counters tick once in this many clocks.
+pub(crate) const QUAD: Cycles = Cycles(4.0);
+
+/// Matrix arithmetic is counted in units of this many operations.
+pub(crate) const MATRIX_OPERATIONS_PER_COUNT: f64 = 512.0;
+
 /// Wave instructions of a whole launch.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Instructions {

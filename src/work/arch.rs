@@ -1,41 +1,139 @@
-//! The instruction sets that wavecast knows.
+//! The instruction sets that wavecast knows, and all that differs between them.
+//!
+//! A new target is an entry here and a device file. Sizes, rates and latencies belong in that file.
 
 use crate::error::suggest;
 use crate::{Error, Result};
 use std::fmt;
 use std::str::FromStr;
 
-/// An instruction set, with the rules that no device parameter changes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Arch {
+/// The rules of an instruction set, which no device parameter changes.
+pub(crate) struct Traits {
+    /// The compiler's name for the target, and those of its variants.
+    pub name: &'static str,
+    pub variants: &'static [&'static str],
+    pub wave_size: u32,
+    /// NVIDIA's chip has its own profiler, one issue port, no L1 and no scalar or accumulation
+    /// registers, and it grants registers to a block as a whole.
+    pub is_nvidia: bool,
+    /// Whether vector and accumulation registers share one file.
+    pub pools_registers: bool,
+    /// Whether one instruction does two single-precision operations for each lane.
+    pub packs_f32: bool,
+    /// Whether a work-item's x, y and z start out in one register.
+    pub packs_local_ids: bool,
+    /// Whether a 64-bit shift is a slow integer instruction, and not full-rate bit logic.
+    pub has_slow_64_bit_shift: bool,
+    /// Whether gfx908's bf16 matrix instructions run at half the rate of the later forms.
+    pub halves_older_bf16: bool,
+    /// Whether single-precision matrix instructions keep the vector ALU for their whole length.
+    pub f32_matrix_blocks_vector: bool,
+    /// Whether counters tell vector and matrix instructions apart by type.
+    pub counts_mix: bool,
+    /// Counters that exist on other targets, and here are missing or count something else.
+    pub unpredicted_counters: &'static [&'static str],
+    /// What the counters of requests to memory start with, and the bytes in the usual read.
+    pub fabric_counters: &'static str,
+    pub fabric_read_bytes: u64,
+}
+
+impl Traits {
+    /// Whether it has matrix instructions that its counters take for vector ones.
+    pub fn hides_matrix_work(&self) -> bool {
+        !self.counts_mix && !self.is_nvidia
+    }
+}
+
+const CDNA: Traits = Traits {
+    name: "gfx908",
+    variants: &[],
+    wave_size: 64,
+    is_nvidia: false,
+    pools_registers: false,
+    packs_f32: false,
+    packs_local_ids: false,
+    has_slow_64_bit_shift: true,
+    halves_older_bf16: false,
+    f32_matrix_blocks_vector: false,
+    counts_mix: false,
+    unpredicted_counters: &[],
+    fabric_counters: "TCC_EA",
+    fabric_read_bytes: 64,
+};
+
+const CDNA2: Traits = Traits {
+    name: "gfx90a",
+    pools_registers: true,
+    packs_f32: true,
+    packs_local_ids: true,
+    has_slow_64_bit_shift: false,
+    halves_older_bf16: true,
+    counts_mix: true,
+    // It misses the 64-bit shifts that make up most of its class.
+    unpredicted_counters: &["SQ_INSTS_VALU_INT64"],
+    ..CDNA
+};
+
+const CDNA3: Traits = Traits {
+    name: "gfx942",
+    variants: &["gfx940", "gfx941"],
+    halves_older_bf16: false,
+    f32_matrix_blocks_vector: true,
+    unpredicted_counters: &["TCP_TCC_READ_REQ_LATENCY_sum"],
+    fabric_counters: "TCC_EA0",
+    fabric_read_bytes: 128,
+    ..CDNA2
+};
+
+const TESLA: Traits = Traits {
+    name: "sm_13",
+    wave_size: 32,
+    is_nvidia: true,
+    ..CDNA
+};
+
+macro_rules! architectures {
+    ($($(#[$meta:meta])* $Arch:ident = $traits:ident,)*) => {
+        /// An instruction set, with the rules that no device parameter changes.
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Arch {
+            $($(#[$meta])* $Arch,)*
+        }
+
+        impl Arch {
+            pub(crate) const ALL: [Self; [$(Arch::$Arch),*].len()] = [$(Self::$Arch),*];
+
+            pub(crate) fn traits(self) -> &'static Traits {
+                match self {
+                    $(Self::$Arch => &$traits,)*
+                }
+            }
+        }
+    };
+}
+
+architectures! {
     /// CDNA: MI100.
-    Gfx908,
+    Gfx908 = CDNA,
     /// CDNA 2: MI210, MI250 and MI250X.
     #[default]
-    Gfx90a,
+    Gfx90a = CDNA2,
     /// CDNA 3: MI300A and MI300X.
-    Gfx942,
+    Gfx942 = CDNA3,
     /// NVIDIA compute capability 1.3: GeForce GTX 260.
-    Sm13,
+    Sm13 = TESLA,
 }
 
 impl Arch {
-    pub(crate) const ALL: [Self; 4] = [Self::Gfx908, Self::Gfx90a, Self::Gfx942, Self::Sm13];
-
     /// The compiler's name for the target, such as `gfx90a`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Gfx908 => "gfx908",
-            Self::Gfx90a => "gfx90a",
-            Self::Gfx942 => "gfx942",
-            Self::Sm13 => "sm_13",
-        }
+        self.traits().name
     }
 
     /// Work-items in a wave.
     pub fn wave_size(self) -> u32 {
-        if self == Self::Sm13 { 32 } else { 64 }
+        self.traits().wave_size
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use wavecast::Resources;
 use wavecast::device::Device;
-use wavecast::model::Occupancy;
+use wavecast::hardware::Occupancy;
 
 #[derive(Deserialize)]
 struct Limits {

@@ -5,8 +5,9 @@ use serde_json::Value;
 use std::process::Command;
 use wavecast::Arch;
 use wavecast::device::Device;
+use wavecast::input::{Job, Kernel, Options, Workload};
 use wavecast::kernel::{Call, Compiled, Description};
-use wavecast::study::{Engine, Job, Kernel, Options, Workload};
+use wavecast::study::Engine;
 
 /// How far a compiled kernel's mean error may be above its description's, in points.
 const MARGIN: f64 = 3.0;

@@ -3,7 +3,8 @@
 use crate::support::{data, json, refusal, wavecast};
 use serde_json::Value;
 use std::path::Path;
-use wavecast::study::{Comparison, Engine, Options, Workload};
+use wavecast::input::{Options, Workload};
+use wavecast::study::{Comparison, Engine};
 
 const COPY: [&str; 6] = ["predict", "copy", "--device", "mi210", "--engine", "sim"];
 

@@ -74,7 +74,7 @@ fn for_each_kernel(flags: &str) -> String {
 }
 
 fn for_each_case(command: &str, flags: &str) -> String {
-    let cases = wavecast::study::BUNDLED_CASES.iter();
+    let cases = wavecast::input::BUNDLED_CASES.iter();
     transcript(cases.map(|case| format!("{command} {case}{flags}")))
 }
 

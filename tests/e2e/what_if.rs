@@ -91,10 +91,10 @@ fn a_partial_profile_answers_only_what_it_recorded() {
     let output = json(&asking(&profile, &["--set", "dram.bandwidth_gbs=1.2x"]));
     assert!(number(&output["rows"][0]["speedup"]) > 1.05);
     let mut ranking = output["summary"]["ranking"].as_array().unwrap().iter();
-    let lever = ranking
-        .find(|lever| lever["key"] == "issue.f64_cycles")
+    let sensitivity = ranking
+        .find(|sensitivity| sensitivity["key"] == "issue.f64_cycles")
         .unwrap();
-    assert!(lever["speedup"].is_null());
+    assert!(sensitivity["speedup"].is_null());
     let message = refusal(&asking(&profile, &["--set", "issue.f64_cycles=2"]));
     assert!(message.contains("lacks instruction counts"), "{message}");
 }

@@ -9,7 +9,7 @@ const WORDS: [&str; 4] = ["ptr", "null", "true", "false"];
 
 /// How a compiled kernel is launched, its arguments, and what to assume about its data.
 ///
-/// Every number may be an expression, such as `512 * pitch`, of parameters that are set or swept.
+/// Every number may be an expression, such as `512 * pitch`, of parameters that are set or result.
 /// Nothing is checked until the kernel is predicted.
 #[derive(Debug, Clone, Default)]
 #[must_use]

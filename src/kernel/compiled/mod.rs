@@ -165,9 +165,9 @@ impl Compiled {
             .unzip();
         if found.0.is_empty() {
             let held: Vec<&str> = self.architectures().into_iter().map(Arch::name).collect();
-            let remedy = match arch {
-                Arch::Sm13 => String::new(),
-                _ => format!(", or compile with --offload-arch={arch}"),
+            let remedy = match arch.traits().is_nvidia {
+                true => String::new(),
+                false => format!(", or compile with --offload-arch={arch}"),
             };
             let cause = format!(
                 "compiled for {}, but the device is {arch}: choose another device{remedy}",

@@ -1,7 +1,7 @@
 //! What a kernel's mangled name tells: its plain name and the types of its parameters.
 
-use crate::demangle::demangled;
 use crate::kernel::expr::excerpt;
+use crate::names::demangled;
 
 /// The most kernels named in one message.
 const NAMES_SHOWN: usize = 8;

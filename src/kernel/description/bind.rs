@@ -257,7 +257,7 @@ impl Binder<'_> {
     }
 
     fn execute(&mut self, class: Class, count: &Expr, line: u64) -> Result<()> {
-        let packs = !matches!(self.arch, Arch::Gfx908 | Arch::Sm13);
+        let packs = self.arch.traits().packs_f32;
         let (class, times) = match class {
             Class::PackedAddF32 if !packs => (Class::AddF32, 2),
             Class::PackedMulF32 if !packs => (Class::MulF32, 2),

@@ -1,9 +1,8 @@
 //! Series, and drawing them as lines, points and bars.
 
-use super::Chart;
 use super::canvas::{Canvas, Lettering, MUTED, Point, stroke};
 use super::frame::{Frame, SWATCH};
-use super::heat;
+use super::{Chart, heat};
 use indexmap::IndexMap;
 use plotters::style::text_anchor::HPos;
 use plotters::style::{Color, RGBAColor, RGBColor};

@@ -1,7 +1,7 @@
 //! Cliffs in a few lines: those of one variable, cause and depth are told together.
 
 use crate::report::plain;
-use crate::study::{Cause, Cliff, Swept};
+use crate::study::{Cause, Cliff, SweepResult};
 use indexmap::IndexMap;
 use std::io::{self, Write};
 
@@ -10,9 +10,9 @@ const MAX_GROUPS: usize = 8;
 const MAX_VALUES: usize = 4;
 
 /// Cliffs that are alike, the worst first, as are the groups.
-pub(super) fn groups(swept: &Swept) -> Vec<Vec<&Cliff>> {
+pub(super) fn groups(result: &SweepResult) -> Vec<Vec<&Cliff>> {
     let mut groups = IndexMap::<_, Vec<&Cliff>>::new();
-    for cliff in &swept.cliffs {
+    for cliff in &result.cliffs {
         let depth = cliff.slowdown.log2().round() as i32;
         let key = (
             cliff.variable,
@@ -25,11 +25,11 @@ pub(super) fn groups(swept: &Swept) -> Vec<Vec<&Cliff>> {
     groups.into_values().collect()
 }
 
-pub(super) fn write(swept: &Swept, out: &mut dyn Write) -> io::Result<()> {
-    let groups = groups(swept);
+pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
+    let groups = groups(result);
     if groups.is_empty() {
-        let was_searched = swept.points.iter().any(|at| at.job.recorded.is_none());
-        return match was_searched && swept.launches == 1 && swept.points.len() > 1 {
+        let was_searched = result.points.iter().any(|at| at.job.recorded.is_none());
+        return match was_searched && result.launches == 1 && result.points.len() > 1 {
             true => writeln!(out, "No cliffs."),
             false => Ok(()),
         };
@@ -41,12 +41,12 @@ pub(super) fn write(swept: &Swept, out: &mut dyn Write) -> io::Result<()> {
             Cause::Other => format!("{}; bound by {}", worst.cause.explanation(), worst.bound),
             cause => cause.explanation().to_owned(),
         };
-        let name = &swept.variables[worst.variable].name;
+        let name = &result.variables[worst.variable].name;
         let distinct = distinct(group);
         let place = format!("{name}={}", places(&distinct));
         let mut remedy = format!("nearest that avoids it: {name}={}", remedies(&distinct));
-        if swept.variables.len() > 1 {
-            let others = swept.label(&swept.points[worst.point].values, Some(worst.variable));
+        if result.variables.len() > 1 {
+            let others = result.label(&result.points[worst.point].values, Some(worst.variable));
             remedy += &format!(" (worst with {others})");
         }
         writeln!(out, "{:>7.1}x  {}: {cause}", worst.slowdown, plain(&place))?;

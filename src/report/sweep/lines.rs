@@ -4,7 +4,7 @@ use super::cliffs;
 use super::scale::{Scale, is_unvalidated, time, time_axis, title, value_axis};
 use crate::device::Value;
 use crate::report::chart::{Axis, Chart, Series};
-use crate::study::{Measurement, Point, Swept};
+use crate::study::{Measurement, Point, SweepResult};
 use indexmap::{IndexMap, IndexSet};
 
 /// The most lines that a reader can tell apart.
@@ -20,21 +20,21 @@ struct Line<'a> {
 }
 
 pub(super) struct Lines<'a> {
-    swept: &'a Swept,
+    result: &'a SweepResult,
     x: &'a Scale<'a>,
     /// By the other variables' values. Of too many, only those that have measurements.
     lines: IndexMap<String, Line<'a>>,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(swept: &'a Swept, x: &'a Scale<'a>) -> Self {
+    pub fn new(result: &'a SweepResult, x: &'a Scale<'a>) -> Self {
         let mut lines = IndexMap::<_, Line<'_>>::new();
-        let others = |values: &[Value]| swept.label(values, Some(x.variable));
-        for point in &swept.points {
+        let others = |values: &[Value]| result.label(values, Some(x.variable));
+        for point in &result.points {
             let line = lines.entry(others(&point.values)).or_default();
             line.points.extend(x.x(&point.values).map(|x| (x, point)));
         }
-        for measurement in &swept.measurements {
+        for measurement in &result.measurements {
             if let Some(line) = lines.get_mut(&others(&measurement.values)) {
                 (line.measured).extend(x.x(&measurement.values).map(|x| (x, measurement)));
             }
@@ -46,7 +46,7 @@ impl<'a> Lines<'a> {
         for line in lines.values_mut() {
             line.points.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
-        Self { swept, x, lines }
+        Self { result, x, lines }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -54,9 +54,9 @@ impl<'a> Lines<'a> {
     }
 
     pub fn times(&self) -> Chart {
-        let mut chart = self.panel(title(self.swept), time_axis(self.swept));
+        let mut chart = self.panel(title(self.result), time_axis(self.result));
         chart = self.draw(chart, "predicted", time, |at| Some(at.time.0));
-        let groups = cliffs::groups(self.swept);
+        let groups = cliffs::groups(self.result);
         let along = groups.iter().filter(|at| at[0].variable == self.x.variable);
         let mut causes = IndexSet::new();
         let worst_of_each = along.map(|at| at[0]).filter(|at| causes.insert(at.cause));
@@ -69,7 +69,7 @@ impl<'a> Lines<'a> {
     pub fn bandwidths(&self) -> Option<Chart> {
         let useful = |point: &Point| Some(point.useful_bandwidth()?.0);
         let moved = |point: &Point| Some(point.moved_bandwidth()?.0);
-        let points = || self.swept.points.iter();
+        let points = || self.result.points.iter();
         let measured = |at: &Measurement| Some((at.useful? / at.time).0);
         if points().all(|point| useful(point).is_none()) {
             points().find_map(moved)?;

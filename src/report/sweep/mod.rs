@@ -11,8 +11,9 @@ pub use plot::Plot;
 use super::document::Document;
 use super::row::{Number, PredictedRow, Setting, settings};
 use crate::device::{Device, Value};
-use crate::model::{Prediction, Unit};
-use crate::study::{Cliff, Errors, Point, Swept};
+use crate::prediction::{Prediction, Unit};
+use crate::statistics::Errors;
+use crate::study::{Cliff, Point, SweepResult};
 use crate::units::{Bytes, GigabytesPerSecond, Nanoseconds};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -21,7 +22,7 @@ use std::io::{self, Write};
 type Settings<'a> = IndexMap<&'a str, Setting<'a>>;
 
 #[derive(Serialize)]
-struct SweptRow<'a> {
+struct PointRow<'a> {
     point: usize,
     #[serde(flatten)]
     predicted: PredictedRow<'a>,
@@ -67,7 +68,7 @@ struct CliffEntry<'a> {
     params: Settings<'a>,
 }
 
-impl Swept {
+impl SweepResult {
     fn names(&self) -> impl Iterator<Item = &str> {
         self.variables.iter().map(|variable| &*variable.name)
     }
@@ -96,7 +97,7 @@ impl Swept {
         [timed.clone().min_by(by_time), timed.rev().max_by(by_time)]
     }
 
-    fn row<'a>(&'a self, point: &'a Point) -> SweptRow<'a> {
+    fn row<'a>(&'a self, point: &'a Point) -> PointRow<'a> {
         let prediction = point.prediction.as_ref();
         let mut predicted = PredictedRow::new(&point.job, prediction);
         predicted.params = self.settings(point);
@@ -109,7 +110,7 @@ impl Swept {
             (predicted.low_ns, predicted.high_ns, predicted.interval) = (None, None, None);
             predicted.launch = "run";
         }
-        SweptRow {
+        PointRow {
             point: point.place,
             predicted,
             error_pct: point.error_pct(),
@@ -138,7 +139,7 @@ impl Swept {
     }
 }
 
-impl Document for Swept {
+impl Document for SweepResult {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
         self.points.iter().map(|point| self.row(point))
     }

@@ -3,7 +3,7 @@
 use super::lines::{Lines, MAX_LINES};
 use super::scale::{Scale, is_unvalidated, time, title};
 use crate::report::chart::{self, Axis, Cell, Chart, ImageFormat, Quantity};
-use crate::study::{self, Point, Swept};
+use crate::study::{self, Point, SweepResult};
 use crate::{Error, Result, write_file};
 use std::cmp::Reverse;
 use std::path::PathBuf;
@@ -39,14 +39,14 @@ impl Plot {
     ///
     /// # Errors
     /// If the file cannot be written.
-    pub fn write(&self, swept: &Swept) -> Result<()> {
-        write_file(&self.0, &chart::encode(&panels(swept), &self.0)?)
+    pub fn write(&self, result: &SweepResult) -> Result<()> {
+        write_file(&self.0, &chart::encode(&panels(result), &self.0)?)
     }
 }
 
-fn panels(swept: &Swept) -> Vec<Chart> {
-    let mut scales: Vec<_> = (0..swept.variables.len())
-        .map(|variable| Scale::new(swept, variable))
+fn panels(result: &SweepResult) -> Vec<Chart> {
+    let mut scales: Vec<_> = (0..result.variables.len())
+        .map(|variable| Scale::new(result, variable))
         .collect();
     scales.sort_by_key(|at| {
         (
@@ -58,9 +58,9 @@ fn panels(swept: &Swept) -> Vec<Chart> {
     let varying = scales.iter().filter(|at| at.values.len() > 1).count();
     let mut panels = Vec::new();
     if varying == 2 {
-        panels.push(heat_map(swept, &scales[0], &scales[1]));
+        panels.push(heat_map(result, &scales[0], &scales[1]));
     }
-    let lines = Lines::new(swept, &scales[0]);
+    let lines = Lines::new(result, &scales[0]);
     if panels.is_empty() || !lines.is_empty() {
         panels.push(lines.times());
         panels.extend(lines.bandwidths());
@@ -69,7 +69,7 @@ fn panels(swept: &Swept) -> Vec<Chart> {
     sized.collect()
 }
 
-fn heat_map(swept: &Swept, x: &Scale<'_>, y: &Scale<'_>) -> Chart {
+fn heat_map(result: &SweepResult, x: &Scale<'_>, y: &Scale<'_>) -> Chart {
     let cell = |point: &Point| {
         Some(Cell {
             x: x.index(&point.values)?,
@@ -78,7 +78,13 @@ fn heat_map(swept: &Swept, x: &Scale<'_>, y: &Scale<'_>) -> Chart {
             hatched: is_unvalidated(point),
         })
     };
-    let cells = swept.points.iter().filter_map(cell);
+    let cells = result.points.iter().filter_map(cell);
     let colours = Axis::log("time").quantity(Quantity::Time);
-    Chart::heat_map(title(swept), x.categories(), y.categories(), colours, cells)
+    Chart::heat_map(
+        title(result),
+        x.categories(),
+        y.categories(),
+        colours,
+        cells,
+    )
 }

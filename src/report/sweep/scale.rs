@@ -2,7 +2,7 @@
 
 use crate::device::Value;
 use crate::report::chart::{Axis, Quantity};
-use crate::study::{self, Point, Swept};
+use crate::study::{self, Point, SweepResult};
 use indexmap::IndexSet;
 use std::ffi::OsStr;
 use std::path::Path;
@@ -21,8 +21,8 @@ pub(super) struct Scale<'a> {
 }
 
 impl<'a> Scale<'a> {
-    pub fn new(swept: &'a Swept, variable: usize) -> Self {
-        let study::Variable { name, values, .. } = &swept.variables[variable];
+    pub fn new(result: &'a SweepResult, variable: usize) -> Self {
+        let study::Variable { name, values, .. } = &result.variables[variable];
         let mut numbers: Vec<f64> = values.iter().filter_map(number).collect();
         numbers.sort_by(f64::total_cmp);
         let is_numeric = numbers.len() == values.len();
@@ -100,12 +100,12 @@ pub(super) fn value_axis(label: &str, values: impl Iterator<Item = f64>) -> Axis
     }
 }
 
-pub(super) fn time_axis(swept: &Swept) -> Axis {
-    value_axis("time", swept.points.iter().filter_map(time)).quantity(Quantity::Time)
+pub(super) fn time_axis(result: &SweepResult) -> Axis {
+    value_axis("time", result.points.iter().filter_map(time)).quantity(Quantity::Time)
 }
 
-pub(super) fn title(swept: &Swept) -> String {
-    let file = Path::new(&swept.name).file_name();
-    let name = file.map_or(swept.name.as_str().into(), OsStr::to_string_lossy);
-    format!("{name} on {}", swept.device.name())
+pub(super) fn title(result: &SweepResult) -> String {
+    let file = Path::new(&result.name).file_name();
+    let name = file.map_or(result.name.as_str().into(), OsStr::to_string_lossy);
+    format!("{name} on {}", result.device.name())
 }

@@ -4,7 +4,7 @@ use super::cliffs;
 use crate::report::plain;
 use crate::report::table::Table;
 use crate::report::text::{UNKNOWN, counted, duration, percent, signed_percent};
-use crate::study::{Point, Swept};
+use crate::study::{Point, SweepResult};
 use indexmap::IndexSet;
 use std::io::{self, Write};
 
@@ -43,34 +43,38 @@ fn rate(gigabytes_per_second: f64) -> String {
     format!("{gigabytes_per_second:.decimals$}")
 }
 
-pub(super) fn write(swept: &Swept, out: &mut dyn Write) -> io::Result<()> {
-    let launches = match swept.launches {
+pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
+    let launches = match result.launches {
         1 => String::new(),
         launches => format!(", each the sum of {launches} launches"),
     };
-    let shard = swept.shard.map(|shard| format!(" (shard {shard})"));
+    let shard = result.shard.map(|shard| format!(" (shard {shard})"));
     let title = format!(
         "{} on {}: {}{}{launches}",
-        swept.name,
-        swept.device.name(),
-        counted(swept.points.len(), "point"),
+        result.name,
+        result.device.name(),
+        counted(result.points.len(), "point"),
         shard.unwrap_or_default()
     );
-    writeln!(out, "{}\n\n{}", plain(&title), points(swept))?;
-    let predictions = swept.points.iter().filter_map(|at| at.prediction.as_ref());
+    writeln!(out, "{}\n\n{}", plain(&title), points(result))?;
+    let predictions = result.points.iter().filter_map(|at| at.prediction.as_ref());
     let doubts: IndexSet<_> = predictions.flat_map(|at| &at.unvalidated).collect();
     for doubt in doubts {
         writeln!(out, "* unvalidated: {doubt}")?;
     }
-    if let [Some(fastest), Some(slowest)] = swept.extremes() {
+    if let [Some(fastest), Some(slowest)] = result.extremes() {
         let [fastest, slowest] = [fastest, slowest].map(|(point, time)| {
-            format!("{} at {}", duration(time), swept.label(&point.values, None))
+            format!(
+                "{} at {}",
+                duration(time),
+                result.label(&point.values, None)
+            )
         });
         let line = format!("Fastest: {fastest}. Slowest: {slowest}.");
-        if swept.points.len() > 1 {
+        if result.points.len() > 1 {
             writeln!(out, "\n{}", plain(&line))?;
         }
-        if let Some(errors) = swept.errors() {
+        if let Some(errors) = result.errors() {
             let (mean, worst) = (errors.mean_pct, errors.worst_pct);
             let points = counted(errors.count, "measured point");
             writeln!(
@@ -78,20 +82,20 @@ pub(super) fn write(swept: &Swept, out: &mut dyn Write) -> io::Result<()> {
                 "Error at {points}: mean {mean:.1}%, worst {worst:.1}%."
             )?;
         }
-        cliffs::write(swept, out)?;
+        cliffs::write(result, out)?;
     }
     Ok(())
 }
 
 /// Columns that no point has are left out.
-fn points(swept: &Swept) -> Table {
-    let is_used = |(_, cell): &&Column| swept.points.iter().any(|point| cell(point).is_some());
+fn points(result: &SweepResult) -> Table {
+    let is_used = |(_, cell): &&Column| result.points.iter().any(|point| cell(point).is_some());
     let columns: Vec<_> = COLUMNS.iter().filter(is_used).collect();
-    let names: Vec<_> = swept.names().map(|name| format!(">{name}")).collect();
+    let names: Vec<_> = result.names().map(|name| format!(">{name}")).collect();
     let headings = names.iter().map(String::as_str);
     let headings: Vec<_> = headings.chain(columns.iter().map(|at| at.0)).collect();
     let mut table = Table::new(&headings);
-    for point in &swept.points {
+    for point in &result.points {
         let cells = columns.iter().map(|(heading, cell)| {
             cell(point).unwrap_or_else(|| if heading.is_empty() { "" } else { UNKNOWN }.to_owned())
         });

@@ -1,10 +1,11 @@
 //! The charts of the validation report, but for the curves.
 
 use super::tables;
+use crate::input::Basis;
 use crate::report::chart::{Axis, Chart, Quantity, Series};
 use crate::report::{groups, roofline};
-use crate::study::statistics::{quantile, sorted};
-use crate::study::{Basis, Comparison, Row, Validation, sorted_channel_reads};
+use crate::statistics::{quantile, sorted};
+use crate::study::{Comparison, Row, Validation, sorted_channel_reads};
 use indexmap::IndexMap;
 
 /// The most points that a chart takes of one input.
@@ -176,7 +177,7 @@ pub(super) fn roofline(case: &Comparison) -> Option<Chart> {
     }
     let groups = case.groups();
     let family = |row: &Row| {
-        let name = crate::study::names::readable(row.job.name().unwrap_or_default());
+        let name = crate::names::readable(row.job.name().unwrap_or_default());
         match name.split_once('<') {
             Some((template, _)) if groups.len() > MOST_COLOURS => template.to_owned(),
             _ => name,

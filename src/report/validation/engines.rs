@@ -3,13 +3,14 @@
 use super::tables::{WORST_ROWS, pct, short_name, size};
 use super::{ComparedRow, charts, page};
 use crate::device::Device;
-use crate::model::{Simulation, Unit};
+use crate::prediction::{Simulation, Unit};
 use crate::report::chart::{Axis, Chart, Quantity, Series};
 use crate::report::document::Document;
 use crate::report::table::Table;
 use crate::report::text::{count, duration, or_unknown, signed_percent};
 use crate::report::{groups, limit};
-use crate::study::{Agreement, Errors, Pair, Row, SideBySide};
+use crate::statistics::Errors;
+use crate::study::{Agreement, Pair, Row, SideBySide};
 use crate::units::Nanoseconds;
 use serde::Serialize;
 use std::io::{self, Write};

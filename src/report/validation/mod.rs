@@ -8,12 +8,12 @@ mod tables;
 
 use super::document::Document;
 use super::forecast::{write_rows, write_unvalidated};
-use super::groups;
-use super::plain;
 use super::ranks::{self, Rank};
 use super::row::PredictedRow;
+use super::{groups, plain};
 use crate::device::Device;
-use crate::study::{Comparison, CounterErrors, Provenance, Row, Score, Validation};
+use crate::input::Provenance;
+use crate::study::{Comparison, CounterErrors, Row, Score, Validation};
 use crate::units::Nanoseconds;
 use serde::Serialize;
 use std::io::{self, Write};

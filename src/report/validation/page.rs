@@ -3,13 +3,15 @@
 use super::tables::{self, pct, size};
 use super::{charts, curves};
 use crate::device::Device;
+use crate::input::Basis;
 use crate::report::document::Document;
 use crate::report::groups::{self, Listing};
 use crate::report::html::Page;
 use crate::report::ranks;
 use crate::report::table::Table;
 use crate::report::text::{count, counted, figures, or_unknown};
-use crate::study::{Basis, Comparison, Errors, Row, Validation};
+use crate::statistics::Errors;
+use crate::study::{Comparison, Row, Validation};
 use indexmap::IndexMap;
 
 const MOST_SECTIONS: usize = 40;

@@ -1,9 +1,11 @@
 //! The tables that the terminal and the page share.
 
+use crate::input::by_launch;
 use crate::report::groups;
 use crate::report::table::Table;
 use crate::report::text::{count, counted, duration, figures, or_unknown, percent, signed_percent};
-use crate::study::{Comparison, Errors, Row, Score, Validation, group};
+use crate::statistics::Errors;
+use crate::study::{Comparison, Row, Score, Validation};
 use std::path::Path;
 
 pub(super) const WORST_ROWS: usize = 5;
@@ -101,7 +103,7 @@ pub(super) fn worst(validation: &Validation, most: usize) -> Table {
     let mut worst: Vec<(&str, &Row, f64)> = Vec::new();
     for case in &validation.cases {
         let (name, rows) = (short_name(validation, case), &case.forecast.rows);
-        let groups = group::by_launch(rows.iter().map(|row| &row.job));
+        let groups = by_launch(rows.iter().map(|row| &row.job));
         worst.extend(groups.iter().filter_map(|members| {
             let members = members.iter().map(|&at| &rows[at]);
             let errors = members.filter_map(|row| Some((name, row, row.error_pct()?)));

@@ -6,8 +6,9 @@ mod tables;
 use super::document::{Document, family_notes};
 use super::row::PredictedRow;
 use crate::device::Device;
-use crate::model::{Occupancy, Unit};
-use crate::study::{ChangedKernel, ChangedRow, Engine, Footing, Lever, Times, WhatIf};
+use crate::hardware::Occupancy;
+use crate::prediction::{IntervalBasis, Unit};
+use crate::study::{ChangedKernel, ChangedRow, Engine, Sensitivity, Times, WhatIf};
 use crate::units::Nanoseconds;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -58,7 +59,7 @@ struct TimeFields {
     predicted_ns: Option<Nanoseconds>,
     low_ns: Option<Nanoseconds>,
     high_ns: Option<Nanoseconds>,
-    interval: Option<Footing>,
+    interval: Option<IntervalBasis>,
     speedup: Option<f64>,
 }
 
@@ -69,7 +70,7 @@ impl From<Option<Times>> for TimeFields {
             predicted_ns: times.map(|times| times.predicted),
             low_ns: times.map(|times| times.interval.low),
             high_ns: times.map(|times| times.interval.high),
-            interval: times.map(|times| times.interval.footing),
+            interval: times.map(|times| times.interval.basis()),
             speedup: times.as_ref().map(Times::speedup),
         }
     }
@@ -94,7 +95,7 @@ struct Summary<'a> {
     #[serde(flatten)]
     total: TimeFields,
     kernels: Vec<KernelFields<'a>>,
-    ranking: &'a [Lever],
+    ranking: &'a [Sensitivity],
 }
 
 impl Document for WhatIf {
@@ -148,13 +149,13 @@ impl Document for WhatIf {
             writeln!(out, "\n{limits}")?;
         }
         writeln!(out, "\n{}", tables::verdict(self))?;
-        let levers = tables::levers(self);
-        if !levers.is_empty() {
+        let sensitivities = tables::sensitivities(self);
+        if !sensitivities.is_empty() {
             writeln!(
                 out,
-                "\nWhat a further 10% of each would buy the run:\n\n{levers}"
+                "\nWhat a further 10% of each would buy the run:\n\n{sensitivities}"
             )?;
         }
-        tables::untold_levers(self).map_or(Ok(()), |untold| writeln!(out, "\n{untold}"))
+        tables::untold_sensitivities(self).map_or(Ok(()), |untold| writeln!(out, "\n{untold}"))
     }
 }

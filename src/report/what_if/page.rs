@@ -47,9 +47,9 @@ impl WhatIf {
         page.charts(rooflines);
         page.section("What to improve next")
             .text("Each parameter in turn is made 10% better, on top of the change above.")
-            .charts(levers_chart(self))
-            .table(tables::levers(self))
-            .notes(tables::untold_levers(self));
+            .charts(sensitivities_chart(self))
+            .table(tables::sensitivities(self))
+            .notes(tables::untold_sensitivities(self));
         page.section("Method");
         for paragraph in METHOD {
             page.text(paragraph);
@@ -112,10 +112,10 @@ fn rooflines(study: &WhatIf) -> Vec<Chart> {
     before.into_iter().chain(after).collect()
 }
 
-fn levers_chart(study: &WhatIf) -> Option<Chart> {
-    let levers = tables::useful_levers(study).take(MOST_BARS);
-    let (keys, gains): (Vec<_>, Vec<_>) = levers
-        .map(|(lever, speedup)| (lever.key, speedup - 1.0))
+fn sensitivities_chart(study: &WhatIf) -> Option<Chart> {
+    let sensitivities = tables::useful_sensitivities(study).take(MOST_BARS);
+    let (keys, gains): (Vec<_>, Vec<_>) = sensitivities
+        .map(|(sensitivity, speedup)| (sensitivity.key, speedup - 1.0))
         .unzip();
     gains.first()?;
     let x = Axis::linear("Gain in the run's speed")

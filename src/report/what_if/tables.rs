@@ -4,10 +4,10 @@ use crate::report::groups::{Listing, label};
 use crate::report::table::Table;
 use crate::report::text::{UNKNOWN, count, counted, duration, figures, or_unknown};
 use crate::report::{limit, plain};
-use crate::study::{Lever, Times, WhatIf};
+use crate::study::{Sensitivity, Times, WhatIf};
 use indexmap::IndexSet;
 
-/// A lever that buys less is left to the JSON.
+/// A sensitivity that buys less is left to the JSON.
 const LEAST_SPEEDUP: f64 = 1.0005;
 
 pub(super) fn question(study: &WhatIf) -> String {
@@ -36,7 +36,7 @@ pub(super) fn verdict(study: &WhatIf) -> String {
         duration(total.predicted),
         speedup(total),
         speedup_range(total),
-        total.interval.footing
+        total.interval.basis()
     )
 }
 
@@ -97,44 +97,48 @@ pub(super) fn limits(study: &WhatIf, most: usize) -> Table {
     table
 }
 
-/// The levers that buy something, each with its speed-up.
-pub(super) fn useful_levers(study: &WhatIf) -> impl Iterator<Item = (&Lever, f64)> {
+/// The sensitivities that buy something, each with its speed-up.
+pub(super) fn useful_sensitivities(study: &WhatIf) -> impl Iterator<Item = (&Sensitivity, f64)> {
     let told = study
         .ranking
         .iter()
-        .filter_map(|lever| Some((lever, lever.speedup?)));
+        .filter_map(|sensitivity| Some((sensitivity, sensitivity.speedup?)));
     told.filter(|&(_, speedup)| speedup >= LEAST_SPEEDUP)
 }
 
-pub(super) fn levers(study: &WhatIf) -> Table {
+pub(super) fn sensitivities(study: &WhatIf) -> Table {
     let mut table = Table::new(&["parameter", ">now", ">improved", "unit", ">speed-up"]);
-    for (lever, speedup) in useful_levers(study) {
+    for (sensitivity, speedup) in useful_sensitivities(study) {
         table.add([
-            lever.key.to_owned(),
-            figures(lever.value, 4),
-            figures(lever.improved, 4),
-            lever.unit.to_owned(),
+            sensitivity.key.to_owned(),
+            figures(sensitivity.value, 4),
+            figures(sensitivity.improved, 4),
+            sensitivity.unit.to_owned(),
             format!("{speedup:.3}×"),
         ]);
     }
     table
 }
 
-pub(super) fn untold_levers(study: &WhatIf) -> Option<String> {
-    let untold = study.ranking.iter().filter(|lever| lever.speedup.is_none());
+pub(super) fn untold_sensitivities(study: &WhatIf) -> Option<String> {
+    let untold = study
+        .ranking
+        .iter()
+        .filter(|sensitivity| sensitivity.speedup.is_none());
     let group = |key: &'static str| {
         key.split_once('.')
             .map_or(key.to_owned(), |(group, _)| format!("{group}.*"))
     };
     let is_wholly_untold = |name: &str| {
-        (study.ranking.iter()).all(|lever| lever.speedup.is_none() || group(lever.key) != name)
+        (study.ranking.iter())
+            .all(|sensitivity| sensitivity.speedup.is_none() || group(sensitivity.key) != name)
     };
     let name = |key| {
         Some(group(key))
             .filter(|name| is_wholly_untold(name))
             .unwrap_or_else(|| key.to_owned())
     };
-    let keys: IndexSet<_> = untold.map(|lever| name(lever.key)).collect();
+    let keys: IndexSet<_> = untold.map(|sensitivity| name(sensitivity.key)).collect();
     let keys = Vec::from_iter(keys);
     (!keys.is_empty()).then(|| {
         format!(

@@ -9,19 +9,18 @@
 mod placement;
 mod write_back;
 
-use super::dram::{Character, Dram};
-use super::flight::InFlight;
+use super::dram::{Conditions, Dram};
+use super::in_flight::InFlight;
 use super::tags::{Lookup, Tags, draw};
 use super::tally::Tally;
 use super::tlb::Tlb;
 use crate::device::Device;
-use crate::model::channel::channels_per_die;
-use crate::model::coalesce::{BLOCK_BYTES, Block};
+use crate::hardware::channel::channels_per_die;
+use crate::hardware::coalesce::Block;
 use crate::units::{Bytes, Cycles};
-use crate::work::AccessKind;
-use placement::{Home, Placement};
+use crate::work::{AccessKind, BLOCK_BYTES};
+use placement::{Location, Placement};
 use std::collections::VecDeque;
-use write_back::Dirtied;
 
 /// The unit in which a line is valid or dirty.
 const SECTOR_BYTES: u64 = 32;
@@ -64,9 +63,17 @@ struct Line {
     /// When what was fetched is there.
     arrives: Cycles,
     /// How often this place has turned dirty, to tell a stale [`Dirtied`].
-    spell: u32,
+    generation: u32,
     valid: u16,
     dirty: u16,
+}
+
+/// A line in its channel's list of dirty ones. It may have been written back since.
+#[derive(Clone, Copy)]
+struct Dirtied {
+    due: Cycles,
+    place: u32,
+    generation: u32,
 }
 
 #[derive(Clone)]
@@ -110,7 +117,7 @@ impl<'a> L2<'a> {
         (device.l2.size.0 / Self::line_bytes(device) as f64) as usize
     }
 
-    pub fn new(device: &'a Device, character: Character) -> Self {
+    pub fn new(device: &'a Device, conditions: Conditions) -> Self {
         let channels_per_die = channels_per_die(device) as usize;
         let channels = channels_per_die * device.chip.dies as usize;
         let per_channel = Self::lines(device) / channels;
@@ -131,7 +138,7 @@ impl<'a> L2<'a> {
         Self {
             device,
             channels: vec![idle; channels],
-            dram: Dram::new(device, channels, character),
+            dram: Dram::new(device, channels, conditions),
             tlb: Tlb::new(device),
             tags: Tags::new(sets * channels, ways, device.sim.replacement),
             caches: per_channel > 0,
@@ -166,7 +173,7 @@ impl<'a> L2<'a> {
     /// Puts in a line that an earlier launch left, and says whether it was new and found room.
     pub fn preload(&mut self, die: usize, address: u64) -> bool {
         let line = address >> self.line_bits;
-        let set = self.placement.home(die, line).set;
+        let set = self.placement.locate(die, line).set;
         let added = self.tags.preload(set, line);
         added.map(|line| line.valid = u16::MAX).is_some()
     }
@@ -176,7 +183,7 @@ impl<'a> L2<'a> {
     pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Cycles {
         let busy = self.read_busy[0].max(self.read_busy[1] * f64::from(request.l1_lines));
         tally.l2.reads += 1.0;
-        let Home { channel, set } = self.placement.home(die, request.line);
+        let Location { channel, set } = self.placement.locate(die, request.line);
         let turn = self.queue(channel, busy, now, tally);
         let (place, _) = self.allocate(channel, set, request.line, turn, tally);
         let there = self.fetch(channel, place, request.sectors, turn, tally);
@@ -206,13 +213,13 @@ impl<'a> L2<'a> {
             _ => (&mut tally.l2.writes, l2.write_busy),
         };
         *count += 1.0;
-        let Home { channel, set } = self.placement.home(die, request.line);
+        let Location { channel, set } = self.placement.locate(die, request.line);
         let turn = self.queue(channel, busy, now, tally);
         let (place, mut done) = self.allocate(channel, set, request.line, turn, tally);
         if kind == AccessKind::Atomic {
             done = done.max(self.fetch(channel, place, request.sectors, turn, tally));
         }
-        self.soil(channel, place, request.sectors, turn);
+        self.mark_dirty(channel, place, request.sectors, turn);
         if !self.caches {
             done = self.evict(channel, place, done, tally);
         }

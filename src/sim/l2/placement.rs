@@ -4,14 +4,14 @@
 //! that lie close together in memory are scattered alike, each in its own channel.
 
 use crate::device::Device;
-use crate::model::channel::channel_of;
+use crate::hardware::channel::channel_of;
 use crate::sim::tags::draw;
 
 /// The bits of the channel number that do not affect the set.
 const ALIKE: u64 = 0b110;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Home {
+pub(super) struct Location {
     pub channel: usize,
     pub set: usize,
 }
@@ -26,8 +26,8 @@ pub(super) struct Placement<'a> {
     channels_per_die: usize,
     /// Runs of sets in a channel.
     rows: u64,
-    /// The latest run, and the home of its first line on the first die.
-    latest: (u64, Home),
+    /// The latest run, and the location of its first line on the first die.
+    latest: (u64, Location),
 }
 
 impl<'a> Placement<'a> {
@@ -41,22 +41,22 @@ impl<'a> Placement<'a> {
             block_bits: lines_per_block - run_bits,
             channels_per_die,
             rows: sets as u64 >> run_bits,
-            latest: (u64::MAX, Home::default()),
+            latest: (u64::MAX, Location::default()),
         }
     }
 
     #[inline]
-    pub fn home(&mut self, die: usize, line: u64) -> Home {
+    pub fn locate(&mut self, die: usize, line: u64) -> Location {
         let run = line >> self.run_bits;
         if run != self.latest.0 {
             let channel = channel_of(line << self.line_bits, self.device);
             let row = draw(run ^ (channel as u64 & ALIKE) << self.block_bits, self.rows);
             let set = (row as usize * self.channels_per_die + channel) << self.run_bits;
-            self.latest = (run, Home { channel, set });
+            self.latest = (run, Location { channel, set });
         }
         let (first, skipped) = (self.latest.1, die * self.channels_per_die);
         let within = (line - (run << self.run_bits)) as usize;
-        Home {
+        Location {
             channel: skipped + first.channel,
             set: skipped * (self.rows << self.run_bits) as usize + first.set + within,
         }

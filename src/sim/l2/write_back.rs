@@ -4,28 +4,20 @@
 //! that part. It goes sooner if it has been dirty for `sim.clean_after_ns` and its memory channel is
 //! idle. The end of a launch writes back the rest.
 
-use super::{L2, SECTOR_BYTES};
+use super::{Dirtied, L2, SECTOR_BYTES};
 use crate::sim::tally::Tally;
 use crate::units::{Bytes, Cycles};
 
-/// A line in its channel's list of dirty ones. It may have been written back since.
-#[derive(Clone, Copy)]
-pub(super) struct Dirtied {
-    pub due: Cycles,
-    place: u32,
-    spell: u32,
-}
-
 impl L2<'_> {
     #[inline]
-    pub(super) fn soil(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) {
+    pub(super) fn mark_dirty(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) {
         let line = self.tags.state(place);
         if line.dirty == 0 {
-            line.spell = line.spell.wrapping_add(1);
+            line.generation = line.generation.wrapping_add(1);
             self.channels[channel].dirtied.push_back(Dirtied {
                 due: turn + self.clean_after,
                 place: place as u32,
-                spell: line.spell,
+                generation: line.generation,
             });
         }
         line.dirty |= sectors;
@@ -55,9 +47,14 @@ impl L2<'_> {
     /// stays short, a line that has outlasted a whole slice of others goes even if it was not.
     pub(super) fn clean(&mut self, channel: usize, now: Cycles, tally: &mut Tally) {
         let longest = 2 * self.lines_per_channel;
-        while let Some(&Dirtied { due, place, spell }) = self.channels[channel].dirtied.front() {
+        while let Some(&Dirtied {
+            due,
+            place,
+            generation,
+        }) = self.channels[channel].dirtied.front()
+        {
             let line = *self.tags.state(place as usize);
-            if line.spell == spell && line.dirty != 0 {
+            if line.generation == generation && line.dirty != 0 {
                 let idle = due.max(self.dram.channels[channel].free_at) < now;
                 if !idle && self.channels[channel].dirtied.len() <= longest {
                     return;

@@ -1,7 +1,7 @@
 //! Policies, limits and what every device and kernel must do.
 
 use super::*;
-use crate::model::Stall;
+use crate::prediction::Stall;
 use rayon::prelude::*;
 
 #[test]

@@ -1,8 +1,7 @@
 //! Cases whose answer is a formula.
 
 use super::*;
-use crate::model::Stall;
-use crate::model::Unit;
+use crate::prediction::{Stall, Unit};
 
 #[test]
 fn a_dependent_chain_takes_the_sum_of_its_latencies() {

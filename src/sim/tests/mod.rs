@@ -3,9 +3,10 @@ mod closed_forms;
 mod extrapolation;
 
 use super::{Options, simulate};
+use crate::analytic::{analyse, expected_traffic};
 use crate::device::Device;
 use crate::kernel::Description;
-use crate::model::{Prediction, Simulation};
+use crate::prediction::{Prediction, Simulation};
 use crate::{LaunchKind, Result};
 
 const EXACT: Options = Options {
@@ -50,8 +51,11 @@ fn run(
     let params: Vec<_> = (params.iter())
         .map(|&(name, value)| (name.into(), value.into()))
         .collect();
+    let program = kernel.bind(&params, device.arch())?;
+    let demand = analyse(&*program, device)?;
     let mut prediction = simulate(
-        &*kernel.bind(&params, device.arch())?,
+        &*program,
+        (&demand, expected_traffic(&demand, device, kind)),
         device,
         kind,
         options,

@@ -4,8 +4,8 @@ use super::data::{Data, Group, Observation};
 use super::fit::Fit;
 use super::identify::Verdict;
 use crate::device::{Device, Evidence};
-use crate::study::interval::{COVERAGE, REPEAT_FACTOR};
-use crate::study::statistics::median;
+use crate::prediction::{COVERAGE, REPEAT_FACTOR};
+use crate::statistics::median;
 use crate::units::Nanoseconds;
 use rustc_hash::FxHashMap;
 

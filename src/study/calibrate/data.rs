@@ -1,11 +1,12 @@
 //! The measurements of a calibration: which count, how they group, and what each weighs.
 
 use crate::device::{Device, Evidence};
-use crate::model::{self, Prediction};
-use crate::study::{Basis, Engine, Job, Warnings, Workload};
+use crate::input::{Basis, Job, Warnings, Workload, by_launch};
+use crate::prediction::Prediction;
+use crate::study::Engine;
 use crate::units::{Megahertz, Nanoseconds};
 use crate::work::Demand;
-use crate::{Error, Result};
+use crate::{Error, Result, analytic};
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -89,7 +90,7 @@ impl Data {
             return Ok(());
         }
         let jobs = self.observations[first..].iter().map(|seen| &seen.job);
-        for members in crate::study::group::by_launch(jobs) {
+        for members in by_launch(jobs) {
             let job = &self.observations[first + members[0]].job;
             if job.is_runtime_kernel() {
                 continue;
@@ -180,7 +181,7 @@ impl Observation {
     pub fn time(&self, device: &Device) -> Result<Nanoseconds> {
         match (&self.demand, self.clocked(device)) {
             (Some(demand), own) => {
-                model::time(demand, own.as_ref().unwrap_or(device), self.job.launch)
+                analytic::time(demand, own.as_ref().unwrap_or(device), self.job.launch)
             }
             (None, _) => Ok(self.predict(&Arc::new(device.clone()))?.1.time),
         }
@@ -209,7 +210,7 @@ impl Observation {
 
 fn predict(job: &Job, demand: Option<&Demand>, engine: Engine) -> Result<Prediction> {
     match demand {
-        Some(demand) => model::predict(demand, &job.device, job.launch),
+        Some(demand) => analytic::predict(demand, &job.device, job.launch),
         None => engine.predict(job),
     }
 }

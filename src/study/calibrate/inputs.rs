@@ -2,7 +2,7 @@
 
 use super::Calibrator;
 use crate::device::{Device, Parameter};
-use crate::study::{Options, Workload};
+use crate::input::{Options, Workload};
 use crate::{Error, Result};
 use indexmap::IndexSet;
 use std::path::Path;

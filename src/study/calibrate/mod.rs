@@ -16,10 +16,11 @@ mod variable;
 pub use estimate::Estimate;
 pub use score::{FitScore, Fold};
 
-use super::{Engine, Job, Workload};
+use super::Engine;
 use crate::Result;
 use crate::device::{Device, Evidence};
-use crate::model::Prediction;
+use crate::input::{Job, Workload};
+use crate::prediction::Prediction;
 use crate::units::Nanoseconds;
 use cross_validation::HeldOut;
 use data::Data;

@@ -3,7 +3,7 @@
 use super::cross_validation::{HeldOut, Miss, covered, ratio, spread};
 use super::data::{Data, Group};
 use crate::device::{Device, Evidence};
-use crate::study::statistics::{Errors, error_pct};
+use crate::statistics::{Errors, error_pct};
 use indexmap::IndexSet;
 use serde::Serialize;
 use std::path::Path;

@@ -1,8 +1,8 @@
 //! Calibrations against synthetic measurements, whose true parameters are known.
 
 use super::*;
+use crate::input::Kernel;
 use crate::kernel::Description;
-use crate::study::Kernel;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 

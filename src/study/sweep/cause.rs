@@ -4,7 +4,7 @@
 //! hold up the slower one's limiting unit, the one whose measure grew most is named.
 
 use crate::device::Device;
-use crate::model::{Prediction, Unit};
+use crate::prediction::{Prediction, Unit};
 use crate::units::Nanoseconds;
 
 /// Moving this many bytes for each useful one takes partly used lines, not just a lack of reuse.
@@ -105,12 +105,12 @@ impl Cause {
 
 /// A prediction, with the device that it is for.
 #[derive(Clone, Copy)]
-pub(super) struct Evidence<'a> {
+pub(super) struct Outcome<'a> {
     pub prediction: &'a Prediction,
     pub device: &'a Device,
 }
 
-impl Evidence<'_> {
+impl Outcome<'_> {
     fn useful(self) -> f64 {
         (self.prediction.useful_bytes()).map_or(1.0, |bytes| bytes.0.max(1.0))
     }

@@ -4,12 +4,12 @@
 //! conflicts is set against its neighbours and, where the sweep does not hold the next value up (as
 //! in `1..4096*2`), against a few paddings. The other points are searched for spikes and steps.
 
-use super::cause::Evidence;
+use super::cause::Outcome;
 use super::line::{Found, Line, STEEP};
 use super::run::Runner;
 use super::{Cause, Point};
 use crate::device::Value;
-use crate::model::Unit;
+use crate::prediction::Unit;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -25,7 +25,7 @@ const MAX_PADDED: usize = 32;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Cliff {
-    /// The variable that crosses it, as a place in [`Swept::variables`](super::Swept::variables).
+    /// The variable that crosses it, as a place in [`SweepResult::variables`](super::SweepResult::variables).
     pub variable: usize,
     /// Where it starts.
     pub value: f64,
@@ -39,7 +39,7 @@ pub struct Cliff {
     pub cause: Cause,
     /// The limiting unit at `worst`.
     pub bound: Unit,
-    /// The point at `worst`, as a place in [`Swept::points`](super::Swept::points).
+    /// The point at `worst`, as a place in [`SweepResult::points`](super::SweepResult::points).
     pub point: usize,
 }
 
@@ -49,19 +49,19 @@ struct Sample<'a> {
     variable: usize,
     value: f64,
     point: usize,
-    evidence: Evidence<'a>,
+    outcome: Outcome<'a>,
 }
 
 impl Sample<'_> {
-    fn cliff(self, avoid: f64, faster: Evidence<'_>) -> Cliff {
+    fn cliff(self, avoid: f64, faster: Outcome<'_>) -> Cliff {
         Cliff {
             variable: self.variable,
             value: self.value,
             worst: self.value,
             avoid,
-            slowdown: self.evidence.cost() / faster.cost(),
-            cause: self.evidence.cause_against(faster),
-            bound: self.evidence.prediction.bound,
+            slowdown: self.outcome.cost() / faster.cost(),
+            cause: self.outcome.cause_against(faster),
+            bound: self.outcome.prediction.bound,
             point: self.point,
         }
     }
@@ -101,7 +101,7 @@ fn lines<'a>(runner: &Runner<'_>, points: &'a [Point], variable: usize) -> Vec<V
                 variable,
                 value,
                 point: index,
-                evidence: Evidence { prediction, device },
+                outcome: Outcome { prediction, device },
             });
         }
     }
@@ -118,8 +118,8 @@ fn along(samples: &[Sample<'_>], known: &FxHashSet<usize>) -> Vec<Cliff> {
     let samples: Vec<_> = unknown.collect();
     let line = Line {
         values: samples.iter().map(|sample| sample.value).collect(),
-        costs: samples.iter().map(|at| at.evidence.cost()).collect(),
-        cause: &|slow, fast| (samples[slow].evidence).cause_against(samples[fast].evidence),
+        costs: samples.iter().map(|at| at.outcome.cost()).collect(),
+        cause: &|slow, fast| (samples[slow].outcome).cause_against(samples[fast].outcome),
     };
     let mut found = line.spikes();
     let is_spike = |at: &usize| found.binary_search_by_key(at, |spike| spike.edge).is_ok();
@@ -132,7 +132,7 @@ fn along(samples: &[Sample<'_>], known: &FxHashSet<usize>) -> Vec<Cliff> {
         Cliff {
             value: samples[found.edge].value,
             cause: found.cause,
-            ..samples[found.worst].cliff(avoid.value, avoid.evidence)
+            ..samples[found.worst].cliff(avoid.value, avoid.outcome)
         }
     };
     found.into_iter().map(cliff).collect()
@@ -149,13 +149,13 @@ fn conflicts(runner: &Runner<'_>, points: &[Point], lines: &[Vec<Sample<'_>>]) -
             suspects.push((sample, near, is_parameter && !has_next));
         }
     }
-    suspects.retain(|(sample, ..)| sample.evidence.conflicts() >= STEEP);
-    suspects.sort_by(|a, b| (b.0.evidence.conflicts()).total_cmp(&a.0.evidence.conflicts()));
+    suspects.retain(|(sample, ..)| sample.outcome.conflicts() >= STEEP);
+    suspects.sort_by(|a, b| (b.0.outcome.conflicts()).total_cmp(&a.0.outcome.conflicts()));
     for (.., pads) in suspects.iter_mut().filter(|at| at.2).skip(MAX_PADDED) {
         *pads = false;
     }
     let cliff = |&(sample, near, pads): &(Sample<'_>, &[Sample<'_>], bool)| {
-        let against = |other: &Sample<'_>| sample.cliff(other.value, other.evidence);
+        let against = |other: &Sample<'_>| sample.cliff(other.value, other.outcome);
         let mut ways: Vec<Cliff> = near.iter().map(against).collect();
         if pads {
             ways.extend(padded(runner, &points[sample.point], sample));
@@ -177,9 +177,9 @@ fn padded(runner: &Runner<'_>, point: &Point, sample: Sample<'_>) -> Vec<Cliff> 
             continue;
         };
         let device = &*job.device;
-        let evidence = Evidence { prediction, device };
-        ways.push(sample.cliff(value, evidence));
-        if evidence.conflicts() < STEEP {
+        let outcome = Outcome { prediction, device };
+        ways.push(sample.cliff(value, outcome));
+        if outcome.conflicts() < STEEP {
             break;
         }
     }

@@ -3,9 +3,10 @@
 use super::{Axis, Variable};
 use crate::device::{Device, KEYS, Key, Role, Value};
 use crate::error::suggest;
+use crate::input::{Basis, Job, Kernel, Workload};
 use crate::kernel::expr::{constant, excerpt};
+use crate::study::Engine;
 use crate::study::what_if::refuse_without_addresses;
-use crate::study::{Basis, Engine, Job, Kernel, Workload};
 use crate::{Error, Result};
 use std::sync::Arc;
 

@@ -4,8 +4,9 @@
 use super::Point;
 use super::grid::{Grid, only_kernel, overridden};
 use crate::device::{Device, Value};
-use crate::study::statistics::median;
-use crate::study::{Engine, Job, Kernel, Options, Workload};
+use crate::input::{Job, Kernel, Options, Workload};
+use crate::statistics::median;
+use crate::study::Engine;
 use crate::units::{Bytes, Nanoseconds};
 use crate::{Error, Result};
 use indexmap::IndexMap;

@@ -18,10 +18,11 @@ pub use cliffs::Cliff;
 pub use measured::Measurement;
 pub use shard::Shard;
 
-use super::statistics::error_pct;
-use super::{Engine, Errors, Job, Workload};
+use super::Engine;
 use crate::device::{Device, Value};
-use crate::model::Prediction;
+use crate::input::{Job, Workload};
+use crate::prediction::Prediction;
+use crate::statistics::{Errors, error_pct};
 use crate::units::{GigabytesPerSecond, Nanoseconds};
 use crate::{Error, Result};
 use grid::Grid;
@@ -43,10 +44,10 @@ type Progress = dyn Fn(u64, u64) + Send + Sync;
 ///
 /// let options = Options::default().device(Device::shipped("mi210")?);
 /// let workload = Workload::open("strided-read", &options)?;
-/// let swept = Sweep::over(["stride=1..16".parse()?])?.run(workload)?;
-/// assert_eq!(swept.points.len(), 16);
-/// assert_eq!(swept.cliffs[0].avoid, 1.0);
-/// assert_eq!(swept.cliffs[0].cause, Cause::PartialLines);
+/// let result = Sweep::over(["stride=1..16".parse()?])?.run(workload)?;
+/// assert_eq!(result.points.len(), 16);
+/// assert_eq!(result.cliffs[0].avoid, 1.0);
+/// assert_eq!(result.cliffs[0].cause, Cause::PartialLines);
 /// # Ok::<(), wavecast::Error>(())
 /// ```
 pub struct Sweep {
@@ -122,7 +123,7 @@ impl Sweep {
     /// # Errors
     /// If an axis names nothing that can be varied for this workload, or if the kernel or the
     /// device is not valid at some point. A kernel that cannot launch is no error.
-    pub fn run(self, mut workload: Workload) -> Result<Swept> {
+    pub fn run(self, mut workload: Workload) -> Result<SweepResult> {
         self.engine.accept(&workload)?;
         let grid = Grid::new(&self.axes, &workload, self.engine)?;
         let measurements = match &self.measured {
@@ -139,7 +140,7 @@ impl Sweep {
             let warning = format!("shard {shard} is empty: there are {} points", grid.len());
             workload.warnings.push(warning);
         }
-        Ok(Swept {
+        Ok(SweepResult {
             name: workload.name,
             device: workload.jobs[0].device.clone(),
             launches: workload.jobs.len(),
@@ -157,7 +158,7 @@ impl Sweep {
 /// The predictions of a sweep.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Swept {
+pub struct SweepResult {
     /// The workload's name.
     pub name: String,
     /// The device, before any of its keys is varied.
@@ -180,7 +181,7 @@ pub struct Swept {
     pub warnings: Vec<String>,
 }
 
-impl Swept {
+impl SweepResult {
     /// How far the predictions are from the recordings, at the points that have both.
     pub fn errors(&self) -> Option<Errors> {
         Errors::of(self.points.iter().filter_map(Point::error_pct))

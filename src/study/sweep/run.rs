@@ -4,10 +4,11 @@ use super::grid::Grid;
 use super::total::Total;
 use super::{Point, Progress};
 use crate::device::Device;
-use crate::model::{self, Prediction};
-use crate::study::{Basis, Engine, Job, Warnings};
+use crate::input::{Basis, Job, Warnings};
+use crate::prediction::Prediction;
+use crate::study::Engine;
 use crate::work::Demand;
-use crate::{Error, Result};
+use crate::{Error, Result, analytic};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -135,7 +136,7 @@ impl<'a> Runner<'a> {
             total.add(
                 match (self.engine, analysed.as_ref().or(profiled.as_ref())) {
                     (Engine::Analytic, Some(Ok(demand))) => {
-                        model::predict(demand, &device, job.launch)?
+                        analytic::predict(demand, &device, job.launch)?
                     }
                     (Engine::Analytic, Some(Err(_))) if profiled.is_some() => continue,
                     (Engine::Analytic, Some(Err(fault))) => return Err(fault.clone()),

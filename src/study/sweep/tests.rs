@@ -1,6 +1,6 @@
 use super::line::{Found, Line};
 use super::*;
-use crate::study::Options;
+use crate::input::Options;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -24,13 +24,13 @@ fn workload(kernel: &str) -> Workload {
     Workload::open(name, &options).unwrap()
 }
 
-fn run(kernel: &str, axes: &str) -> Result<Swept> {
+fn run(kernel: &str, axes: &str) -> Result<SweepResult> {
     sweep(axes)?.run(workload(kernel))
 }
 
-fn times(swept: &Swept) -> Vec<f64> {
+fn times(result: &SweepResult) -> Vec<f64> {
     let time = |point: &Point| point.prediction.as_ref().unwrap().time.0;
-    swept.points.iter().map(time).collect()
+    result.points.iter().map(time).collect()
 }
 
 #[test]
@@ -86,11 +86,11 @@ fn bad_sweeps_are_refused() {
 
 #[test]
 fn a_point_that_cannot_launch_has_no_prediction() {
-    let swept = run("laplacian nx=64 ny=64 nz=8", "wy=4..6").unwrap();
-    let predicted = swept.points.iter().map(|at| at.prediction.is_some());
+    let result = run("laplacian nx=64 ny=64 nz=8", "wy=4..6").unwrap();
+    let predicted = result.points.iter().map(|at| at.prediction.is_some());
     assert_eq!(predicted.collect::<Vec<_>>(), [true, false, false]);
     let warning = "at 2 of 3 points, first at wy=5: no prediction: the kernel cannot launch";
-    assert!(swept.warnings[0].starts_with(warning), "{swept:?}");
+    assert!(result.warnings[0].starts_with(warning), "{result:?}");
 }
 
 #[test]
@@ -146,14 +146,14 @@ fn cliffs_are_named_with_their_cause_and_the_way_round() {
 
 #[test]
 fn strides_past_a_line_are_level_and_unvalidated() {
-    let swept = run("strided-read", "stride=1,2,37..39,75..77").unwrap();
-    let doubts = swept.points.iter().flat_map(|at| &at.prediction);
-    let strided = doubts.map(|at| at.unvalidated.contains(&"DRAM-sized strides"));
+    let result = run("strided-read", "stride=1,2,37..39,75..77").unwrap();
+    let predictions = result.points.iter().flat_map(|at| &at.prediction);
+    let strided = predictions.map(|at| at.unvalidated.contains(&"DRAM-sized strides"));
     assert!(strided.eq((0..8).map(|place| place > 0)));
     assert!(
-        swept.cliffs.iter().all(|cliff| cliff.value <= 37.0),
+        result.cliffs.iter().all(|cliff| cliff.value <= 37.0),
         "{:?}",
-        swept.cliffs
+        result.cliffs
     );
 }
 
@@ -255,8 +255,8 @@ proptest! {
         key in prop::sample::select(vec!["cus", "clock_mhz", "l2.channels", "l2.size_kib"]),
     ) {
         let axes = format!("dram.bandwidth_gbs=1x,2x stride=1,{stride} {key}=0.5x,2x");
-        let swept = run(kernel, &axes)?;
-        for point in &swept.points {
+        let result = run(kernel, &axes)?;
+        for point in &result.points {
             let mut job = workload(&format!("{kernel} stride={}", point.values[1])).jobs.remove(0);
             let device = Arc::make_mut(&mut job.device);
             device.set("dram.bandwidth_gbs", &point.values[0].to_string())?;
@@ -265,6 +265,6 @@ proptest! {
             prop_assert_eq!(point.prediction.as_ref().unwrap().time, alone.time);
         }
         let part = |part| sweep(&axes)?.shard(Shard::new(part, 3)?).run(workload(kernel));
-        prop_assert_eq!([times(&part(1)?), times(&part(2)?), times(&part(3)?)].concat(), times(&swept));
+        prop_assert_eq!([times(&part(1)?), times(&part(2)?), times(&part(3)?)].concat(), times(&result));
     }
 }

@@ -1,6 +1,6 @@
 //! The launches of a run, summed into one prediction.
 
-use crate::model::{PerUnit, Prediction, Unit};
+use crate::prediction::{PerUnit, Prediction, Unit};
 use crate::units::Nanoseconds;
 use crate::work::{Activity, DramTraffic};
 use indexmap::IndexSet;

@@ -4,8 +4,9 @@
 //! compared. A prediction from a kernel is compared on all. L2 channels are numbered differently
 //! on every die, so they are compared in order of load and not by number.
 
-use crate::study::statistics::{self, error_pct};
-use crate::study::{Basis, Errors, Row};
+use crate::input::Basis;
+use crate::statistics::{self, Errors, error_pct};
+use crate::study::Row;
 use indexmap::IndexMap;
 use serde::Serialize;
 

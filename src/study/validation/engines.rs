@@ -1,8 +1,9 @@
 //! The two engines on the same recordings.
 
 use super::{Comparison, Validation, open_all};
-use crate::study::statistics::error_pct;
-use crate::study::{Engine, Errors, Options, Row};
+use crate::input::Options;
+use crate::statistics::{Errors, error_pct};
+use crate::study::{Engine, Row};
 use crate::{Result, sim};
 use std::path::Path;
 

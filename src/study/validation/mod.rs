@@ -11,7 +11,8 @@ pub(crate) use engines::{Agreement, Pair};
 pub use score::Score;
 
 use super::group::Group;
-use super::{BUNDLED_CASES, Engine, Forecast, Job, Options, Provenance, Workload};
+use super::{Engine, Forecast};
+use crate::input::{BUNDLED_CASES, Job, Options, Provenance, Workload};
 use crate::{Error, Result};
 use std::path::Path;
 

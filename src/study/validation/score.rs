@@ -1,7 +1,8 @@
 //! Errors in time, beside those of a datasheet roofline on the same rows.
 
+use crate::statistics::Errors;
+use crate::study::Row;
 use crate::study::group::Group;
-use crate::study::{Errors, Row};
 use crate::units::Nanoseconds;
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 //! What a profile cannot tell. Such a change is refused, since the model would answer "no effect".
 
 use crate::device::{Device, KEYS, Key, Role};
-use crate::study::Job;
+use crate::input::Job;
 use crate::trace::WorkCounter;
 use crate::work::{Demand, Origin};
 use crate::{Error, Result};

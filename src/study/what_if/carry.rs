@@ -42,7 +42,7 @@ pub(super) fn uses_matrix(demand: &Demand) -> bool {
 /// gfx908 has a file for each kind of register, and later chips pool them.
 fn registers(recorded: Resources, uses_matrix: bool, from: Arch, to: Arch) -> Resources {
     let total = recorded.vgprs.saturating_add(recorded.agprs);
-    let (vgprs, agprs) = match (from == Arch::Gfx908, to == Arch::Gfx908) {
+    let (vgprs, agprs) = match (!from.traits().pools_registers, !to.traits().pools_registers) {
         // The profiler gives the larger of the two files, so take both as that full.
         (true, false) if uses_matrix => (recorded.vgprs, recorded.vgprs),
         // Without matrix instructions, recorded AGPRs are padding or spilled VGPRs.
@@ -95,7 +95,7 @@ pub(super) fn assumptions(demand: &Demand, from: &Device, to: &Device) -> Vec<St
              all are taken as adds"
         ));
     }
-    if from.arch() == Arch::Gfx908 && to.arch() != Arch::Gfx908 {
+    if !from.arch().traits().counts_mix && to.arch().traits().counts_mix {
         sentences.push(format!(
             "counters of {source} hold no instruction mix, so slow vector instructions are taken \
              as double precision, and any gain from packed or faster matrix instructions is left out"

@@ -4,7 +4,7 @@
 mod blind;
 mod carry;
 mod change;
-mod doubt;
+mod interval;
 mod ranking;
 mod run;
 #[cfg(test)]
@@ -12,15 +12,15 @@ mod tests;
 
 pub(super) use blind::refuse_without_addresses;
 pub use change::Change;
-pub use ranking::Lever;
+pub use ranking::Sensitivity;
 pub use run::Run;
 
-use super::{Basis, Interval, Job, Warnings, group};
 use crate::device::Evidence;
-use crate::model::{self, Prediction};
+use crate::input::{Basis, Job, Warnings, by_launch};
+use crate::prediction::{Interval, Prediction};
 use crate::units::Nanoseconds;
-use crate::{Error, Result};
-use ranking::{Stand, rank};
+use crate::{Error, Result, analytic};
+use ranking::{Representative, rank};
 use rayon::prelude::*;
 use run::{Plan, Recorded};
 
@@ -42,7 +42,7 @@ pub struct WhatIf {
     /// The sum of the dispatches that have an answer.
     pub total: Option<Times>,
     /// What a further 10% of each parameter would buy, the best first.
-    pub ranking: Vec<Lever>,
+    pub ranking: Vec<Sensitivity>,
     /// What the user should know of the input and the answers.
     pub warnings: Vec<String>,
 }
@@ -110,7 +110,7 @@ impl Times {
             interval: Interval {
                 low: a.interval.low + b.interval.low,
                 high: a.interval.high + b.interval.high,
-                footing: a.interval.footing.max(b.interval.footing),
+                footing: a.interval.basis().max(b.interval.basis()),
             },
         })
     }
@@ -144,14 +144,14 @@ impl Run {
         let mut warnings = self.warnings.clone();
         warnings.extend(gathered.finish(rows.len()));
         let kernels = kernels(&rows);
-        let stands = kernels.par_iter().filter_map(|kernel| {
+        let representatives = kernels.par_iter().filter_map(|kernel| {
             let dispatch = &self.dispatches[kernel.typical];
-            Stand::new(dispatch, kernel.times?.predicted, &plan)
+            Representative::new(dispatch, kernel.times?.predicted, &plan)
         });
         Ok(WhatIf {
             name: self.name.clone(),
             changes: change.describe(&self.devices[0], &plan.targets[0]),
-            ranking: rank(&plan, &stands.collect::<Vec<_>>()),
+            ranking: rank(&plan, &representatives.collect::<Vec<_>>()),
             total: Times::sum(rows.iter()),
             rows,
             kernels,
@@ -174,7 +174,7 @@ fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
         times: None,
     };
     let predict = || -> Result<_> {
-        let after = model::predict(&*dispatch.demand(plan)?, target, job.launch)?;
+        let after = analytic::predict(&*dispatch.demand(plan)?, target, job.launch)?;
         Ok((dispatch.model()?, after))
     };
     let ((demand, before), mut after) = match predict() {
@@ -190,7 +190,7 @@ fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
     row.times = Some(Times {
         baseline,
         predicted: baseline / (before.time / after.time),
-        interval: doubt::interval(job, baseline, before, target, &after),
+        interval: interval::interval(job, baseline, before, target, &after),
     });
     let mut remarks = after.warnings.clone();
     if job.basis() == Basis::Counters {
@@ -215,7 +215,7 @@ fn cautions(
             "no recorded time, so the model's own time is the baseline",
         ),
         (
-            doubt::miss(dispatch.baseline(before), before) > GROSS_MISS,
+            interval::miss(dispatch.baseline(before), before) > GROSS_MISS,
             "the model misses the recorded time by a factor of over 1.5, so it may have the wrong \
              limit; the interval is wider for it",
         ),
@@ -253,7 +253,7 @@ fn kernels(rows: &[ChangedRow]) -> Vec<ChangedKernel> {
             times: Times::sum(of_kernel()),
         }
     };
-    let groups = group::by_launch(rows.iter().map(|row| &row.job));
+    let groups = by_launch(rows.iter().map(|row| &row.job));
     let mut kernels: Vec<_> = groups.into_iter().map(kernel).collect();
     kernels.sort_by(|a, b| time(b.times, b.measured).total_cmp(&time(a.times, a.measured)));
     kernels

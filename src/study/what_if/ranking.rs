@@ -3,7 +3,7 @@
 use super::blind::refuse_without_addresses;
 use super::run::{Plan, Recorded, overall};
 use crate::device::{Device, KEYS, Key, Value};
-use crate::study::Basis;
+use crate::input::Basis;
 use crate::units::Nanoseconds;
 use crate::work::Demand;
 use rayon::prelude::*;
@@ -17,7 +17,7 @@ const GAIN: f64 = 1.1;
 /// What making one parameter 10% better buys the run.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Lever {
+pub struct Sensitivity {
     /// The device key.
     pub key: &'static str,
     /// Its value now.
@@ -31,7 +31,7 @@ pub struct Lever {
 }
 
 /// One dispatch that stands for its repeats.
-pub(super) struct Stand<'a> {
+pub(super) struct Representative<'a> {
     dispatch: &'a Recorded,
     /// The time of them all under the plan.
     time: Nanoseconds,
@@ -40,7 +40,7 @@ pub(super) struct Stand<'a> {
     speedup: f64,
 }
 
-impl<'a> Stand<'a> {
+impl<'a> Representative<'a> {
     pub fn new(dispatch: &'a Recorded, time: Nanoseconds, plan: &Plan<'_>) -> Option<Self> {
         let demand = dispatch.demand(plan).ok()?;
         Some(Self {
@@ -66,21 +66,25 @@ impl<'a> Stand<'a> {
     }
 }
 
-/// Every lever of the plan's target, the best first.
-pub(super) fn rank(plan: &Plan<'_>, stands: &[Stand<'_>]) -> Vec<Lever> {
-    let mut levers: Vec<_> = KEYS
+/// Every sensitivity of the plan's target, the best first.
+pub(super) fn rank(plan: &Plan<'_>, representatives: &[Representative<'_>]) -> Vec<Sensitivity> {
+    let mut sensitivities: Vec<_> = KEYS
         .par_iter()
-        .filter_map(|key| lever(key, plan, stands))
+        .filter_map(|key| sensitivity(key, plan, representatives))
         .collect();
-    levers.sort_by(|a, b| {
+    sensitivities.sort_by(|a, b| {
         b.speedup
             .unwrap_or(0.0)
             .total_cmp(&a.speedup.unwrap_or(0.0))
     });
-    levers
+    sensitivities
 }
 
-fn lever(key: &'static Key, plan: &Plan<'_>, stands: &[Stand<'_>]) -> Option<Lever> {
+fn sensitivity(
+    key: &'static Key,
+    plan: &Plan<'_>,
+    representatives: &[Representative<'_>],
+) -> Option<Sensitivity> {
     refuse_without_addresses(key).ok()?;
     let targets = plan
         .targets
@@ -91,10 +95,11 @@ fn lever(key: &'static Key, plan: &Plan<'_>, stands: &[Stand<'_>]) -> Option<Lev
         keys: vec![key],
         targets: targets.collect::<Option<_>>()?,
     };
-    let further = |stand: &Stand<'_>| Some((stand.time, stand.further(plan, &better)?));
-    let parts: Option<Vec<_>> = stands.par_iter().map(further).collect();
-    let device = stands.first()?.dispatch.device;
-    Some(Lever {
+    let further =
+        |typical: &Representative<'_>| Some((typical.time, typical.further(plan, &better)?));
+    let parts: Option<Vec<_>> = representatives.par_iter().map(further).collect();
+    let device = representatives.first()?.dispatch.device;
+    Some(Sensitivity {
         key: key.name,
         value: plan.targets[device].number(key.name)?,
         improved: better.targets[device].number(key.name)?,

@@ -4,11 +4,11 @@ use super::Change;
 use super::blind::lack;
 use super::carry::{carry, uses_matrix};
 use crate::device::{Device, Key};
-use crate::model::{self, Prediction};
-use crate::study::{Basis, Job, Workload};
+use crate::input::{Basis, Job, Workload};
+use crate::prediction::Prediction;
 use crate::units::Nanoseconds;
 use crate::work::Demand;
-use crate::{Error, Result};
+use crate::{Error, Result, analytic};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -71,7 +71,7 @@ impl Run {
                 .position(|device| *device == job.device)
                 .unwrap_or_default(),
             model: job.demand().and_then(|demand| {
-                let prediction = model::predict(&demand, &job.device, job.launch)?;
+                let prediction = analytic::predict(&demand, &job.device, job.launch)?;
                 Ok((demand, prediction))
             }),
             job,
@@ -141,7 +141,7 @@ impl Recorded {
 
     /// The same, given its work under the plan.
     pub fn speedup_of(&self, demand: &Demand, plan: &Plan<'_>) -> Result<f64> {
-        let after = model::time(demand, &plan.targets[self.device], self.job.launch)?;
+        let after = analytic::time(demand, &plan.targets[self.device], self.job.launch)?;
         Ok(self.model()?.1.time / after)
     }
 

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::device::Device;
-use crate::study::{Options, Workload};
+use crate::input::{Options, Workload};
 use crate::work::Origin;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -41,7 +41,7 @@ fn reshaped(scales: [f64; 4]) -> Run {
         {
             dram.read = dram.read * memory;
         }
-        *before = model::predict(demand, &dispatch.job.device, dispatch.job.launch).unwrap();
+        *before = analytic::predict(demand, &dispatch.job.device, dispatch.job.launch).unwrap();
     }
     run
 }
@@ -88,29 +88,31 @@ fn the_quick_speed_up_is_that_of_the_whole_answer() {
 }
 
 #[test]
-fn a_lever_buys_what_setting_it_does() {
-    levers_buy_what_setting_them_does(&run());
+fn a_sensitivity_buys_what_setting_it_does() {
+    sensitivities_buy_what_setting_them_does(&run());
 }
 
 #[test]
-fn so_does_a_lever_of_a_described_kernel() {
+fn so_does_a_sensitivity_of_a_described_kernel() {
     let options = Options::default().kernel("double, 256, 8u, 8u");
     let workload = Workload::open("mixbench-mi210-timestamps", &options).unwrap();
     assert_eq!(workload.jobs[0].basis(), Basis::Kernel);
-    levers_buy_what_setting_them_does(&Run::new(workload).unwrap());
+    sensitivities_buy_what_setting_them_does(&Run::new(workload).unwrap());
 }
 
-fn levers_buy_what_setting_them_does(run: &Run) {
+fn sensitivities_buy_what_setting_them_does(run: &Run) {
     let base = Change::default().set("cus", "2x");
     let at_base = run.speedup(&base).unwrap();
     let ranking = run.what_if(&base).unwrap().ranking;
     assert!(ranking[0].speedup.unwrap() > 1.02);
-    for lever in ranking {
-        let set = base.clone().set(lever.key, &lever.improved.to_string());
+    for sensitivity in ranking {
+        let set = base
+            .clone()
+            .set(sensitivity.key, &sensitivity.improved.to_string());
         let bought = run.speedup(&set).unwrap() / at_base;
         assert!(
-            (lever.speedup.unwrap() / bought - 1.0).abs() < 1e-9,
-            "{lever:?}"
+            (sensitivity.speedup.unwrap() / bought - 1.0).abs() < 1e-9,
+            "{sensitivity:?}"
         );
     }
 }

@@ -3,10 +3,11 @@
 use super::launches::Launches;
 use super::values::WideCounters;
 use crate::Result;
+use crate::device::Card;
 use crate::trace::dispatch::Allocation;
 use crate::trace::pass::Record;
 use crate::trace::table::{Header, Row, Table};
-use crate::trace::{Card, ReadOptions, names};
+use crate::trace::{ReadOptions, names};
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::sync::Arc;

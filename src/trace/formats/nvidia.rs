@@ -7,9 +7,10 @@ use super::columns::Role;
 use super::launches::Launches;
 use super::values::WideCounters;
 use crate::Result;
+use crate::device::Card;
+use crate::trace::ReadOptions;
 use crate::trace::pass::Pass;
 use crate::trace::table::{Row, Table, key};
-use crate::trace::{Card, ReadOptions};
 use std::sync::Arc;
 
 pub(super) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Pass>> {

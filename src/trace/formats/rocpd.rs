@@ -3,10 +3,11 @@
 use super::columns::Role;
 use super::launches::Launches;
 use super::values::{LongCell, LongCounters};
+use crate::device::Card;
+use crate::trace::ReadOptions;
 use crate::trace::pass::Pass;
 use crate::trace::source::Source;
 use crate::trace::table::{Header, Row};
-use crate::trace::{Card, ReadOptions};
 use crate::{Error, Result};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};

@@ -1,6 +1,7 @@
 use super::samples::*;
 use super::*;
-use crate::trace::{Card, ReadOptions};
+use crate::device::Card;
+use crate::trace::ReadOptions;
 use crate::{Arch, Resources};
 
 fn held(trace: &Trace, arch: Arch) -> [u32; 4] {

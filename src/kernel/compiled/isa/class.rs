@@ -80,8 +80,7 @@ pub fn vector_class(name: &str, arch: Arch) -> Class {
         },
         ("mul", "u32" | "i32") => MulInt32,
         _ if words.contains("u64") || words.contains("i64") => Int64,
-        // Slow on gfx908. The later chips run it at full rate and count it as bit logic.
-        ("lshl" | "lshr", "b64") if arch == Arch::Gfx908 => Int64,
+        ("lshl" | "lshr", "b64") if arch.traits().has_slow_64_bit_shift => Int64,
         _ if kind.starts_with(['u', 'i']) => Int32,
         _ => Move,
     }

@@ -1,10 +1,9 @@
 //! Decodes vector ALU instructions, with their SDWA, DPP and packed forms.
 
-use super::class;
 use super::decode::{Context, Decoded, comparison, sources};
 use super::operand::{self, Fault, Statement};
 use super::step::*;
-use super::{Flag, Operation};
+use super::{Flag, Operation, class};
 use crate::work::Class;
 
 pub fn decode(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Decoded>, Fault> {

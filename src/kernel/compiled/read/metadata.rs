@@ -79,7 +79,7 @@ impl Document {
 
 impl Metadata {
     pub fn resources(&self, arch: Arch) -> Resources {
-        let pooled = if arch == Arch::Gfx908 { 0 } else { self.agprs };
+        let pooled = self.agprs * u32::from(arch.traits().pools_registers);
         Resources {
             vgprs: self.vgprs.saturating_sub(pooled),
             agprs: self.agprs,

@@ -163,12 +163,12 @@ impl Image {
 /// The architecture of a target such as `amdgcn-amd-amdhsa--gfx90a:xnack-`, or else its name.
 fn architecture(target: &str) -> std::result::Result<Arch, String> {
     let name = target.find("gfx").map_or(target, |start| &target[start..]);
-    match name.split([':', '+']).next().unwrap_or_default() {
-        "gfx908" => Ok(Arch::Gfx908),
-        "gfx90a" => Ok(Arch::Gfx90a),
-        "gfx940" | "gfx941" | "gfx942" => Ok(Arch::Gfx942),
-        other => Err(other.to_owned()),
-    }
+    let name = name.split([':', '+']).next().unwrap_or_default();
+    let mut known = Arch::ALL
+        .into_iter()
+        .filter(|arch| !arch.traits().is_nvidia);
+    let found = known.find(|arch| arch.name() == name || arch.traits().variants.contains(&name));
+    found.ok_or_else(|| name.to_owned())
 }
 
 /// Keeps the modules of known architectures, or says what the file holds instead.

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::device::Device;
-use crate::model::lds::lds_cost;
+use crate::hardware::lds::lds_cost;
 use crate::work::AccessKind;
 
 fn copy() -> Call {

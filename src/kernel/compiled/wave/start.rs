@@ -2,7 +2,6 @@
 
 use super::registers::Registers;
 use super::{Doubt, Wave};
-use crate::Arch;
 use crate::kernel::compiled::isa::{FIRST_VGPR, Span};
 use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::program::Bound;
@@ -13,7 +12,7 @@ impl<'a> Wave<'a> {
         registers.settle_exec(launch.lanes(wave));
         set_scalars(&mut registers, program, launch.workgroup_id(workgroup));
         let packed = &program.local_ids[wave as usize];
-        if program.arch == Arch::Gfx908 {
+        if !program.arch.traits().packs_local_ids {
             for axis in 0..3 {
                 let ids = packed.map(|ids| ids >> (10 * axis) & 1023);
                 registers.vector_mut(FIRST_VGPR + axis).lanes = ids;

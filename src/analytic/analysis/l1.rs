@@ -1,0 +1,90 @@
+//! One compute unit's L1, as a single workgroup meets it.
+//!
+//! It has a set for each tag bank, and a line lasts until its set has taken in as many others as
+//! it has ways. A non-temporal load's line lasts for its batch only.
+
+use crate::device::Device;
+use crate::work::{BLOCK_BYTES, Scatter};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+#[derive(Default)]
+struct Held {
+    /// The count of its set at which the line leaves.
+    leaves: f64,
+    /// The batch that fetched it, which is all that a non-temporal one lasts.
+    batch: u32,
+    non_temporal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lookup {
+    Hit,
+    /// It is on its way for another load, so this one waits as long.
+    Pending,
+    Miss,
+}
+
+pub(super) struct L1 {
+    pub line_bits: u32,
+    ways: f64,
+    /// Lines taken in by each set, and by every set from work that is not played.
+    fills: Vec<f64>,
+    background: f64,
+    lines: FxHashMap<u64, Held>,
+}
+
+impl L1 {
+    /// With room to remember this many lines.
+    pub fn new(device: &Device, room: usize) -> Self {
+        let sets = device.l1.tag_banks;
+        Self {
+            line_bits: device.l1.line.ilog2().max(BLOCK_BYTES.ilog2()),
+            ways: device.l1.size.0 / f64::from(device.l1.line * sets),
+            fills: vec![0.0; sets as usize],
+            background: 0.0,
+            lines: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
+        }
+    }
+
+    /// Looks a line up, and takes it in on a miss.
+    pub fn look_up(&mut self, line: u64, batch: u32, non_temporal: bool) -> Lookup {
+        let set = match self.fills.len() {
+            sets if sets.is_power_of_two() => line as usize & (sets - 1),
+            sets => (line % sets as u64) as usize,
+        };
+        let now = self.fills[set] + self.background;
+        let held = self.lines.entry(line).or_default();
+        match (now < held.leaves && self.ways > 0.0, held.batch == batch) {
+            (true, true) => Lookup::Pending,
+            (true, false) if !held.non_temporal => Lookup::Hit,
+            _ => {
+                self.fills[set] += 1.0;
+                let leaves = now + 1.0 + self.ways;
+                *held = Held {
+                    leaves,
+                    batch,
+                    non_temporal,
+                };
+                Lookup::Miss
+            }
+        }
+    }
+
+    /// Takes in lines for work that is not played.
+    pub fn crowd(&mut self, lines: f64) {
+        self.background += lines / self.fills.len() as f64;
+    }
+
+    /// The chance that a scattered load misses.
+    pub fn scattered_miss(&self, scatter: Scatter) -> f64 {
+        let line = f64::from(1u32 << self.line_bits);
+        let sets = self.fills.len() as f64;
+        // Places a multiple of the line size apart leave some sets unused.
+        let needed = scatter.slots as f64 * (scatter.spacing.0 / line).min(sets);
+        match (needed / (self.ways * sets), scatter.cyclic) {
+            (..=1.0, _) => 0.0,
+            (_, true) => 1.0,
+            (excess, false) => 1.0 - 1.0 / excess,
+        }
+    }
+}

@@ -1,0 +1,367 @@
+//! Plays one workgroup's log through the L1, and notes what it then asks of the L2.
+//!
+//! Waves take turns, each issuing a whole batch. The other resident workgroups are taken to bring
+//! in as much as this one, between its batches. Stores and atomics go through to the L2 and
+//! allocate nothing.
+
+use super::l1::{L1, Lookup};
+use super::line::{LineShape, SECTORS, sector_bytes, sectors};
+use super::reuse::{Histogram, Touch};
+use super::walk::{Entry, Event, Log, Request};
+use crate::device::Device;
+use crate::hardware::coalesce::Block;
+use crate::units::Bytes;
+use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+/// An L2 line that the workgroup touches.
+#[derive(Debug, Clone)]
+pub(super) struct Line {
+    pub site: u32,
+    /// How many executions its first touch stands for, and the first read of each part and write of
+    /// each sector. They differ where a sampled stretch of a loop begins or ends within the line.
+    pub weight: f64,
+    pub read_weights: [f64; 2],
+    pub write_weights: [f64; SECTORS],
+    pub non_temporal: bool,
+    /// Whether the first touch needs the line's data.
+    pub fetched: bool,
+    /// The bytes that it reads and writes, as [`LineShape::bytes`] gives them.
+    pub read: u128,
+    pub written: u128,
+    /// The L2 clock at the last touch, and at the last write.
+    touched_at: f64,
+    written_at: f64,
+}
+
+/// What one instruction of the kernel does, summed over its executions.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Site {
+    /// Blocks that it touches, and those of them that reach the L2.
+    pub blocks: f64,
+    pub past_l1: f64,
+    /// Those of them that are not in a line that was touched lately.
+    pub past_l2: f64,
+}
+
+/// The outcome for one workgroup.
+#[derive(Debug, Default)]
+pub(super) struct Replay {
+    pub l1: L1Traffic,
+    pub l2: L2Traffic,
+    pub useful: Bytes,
+    /// Waits in which some load misses the L1.
+    pub beyond_l1: f64,
+    /// In order of first touch, in which neighbours are alike and so quick to sum up.
+    pub lines: IndexMap<u64, Line, FxBuildHasher>,
+    /// Later touches of those lines, by the share of the workgroup's life since the one before.
+    pub repeats: Histogram,
+    /// Scattered requests, by buffer.
+    pub scattered: FxHashMap<u64, (Scatter, Lines)>,
+    pub sites: FxHashMap<u32, Site>,
+}
+
+/// Counts what passes through a cache, the iterations that were skipped included.
+#[derive(Default)]
+struct Clock {
+    now: f64,
+    /// Each wave's own part of `now`, and where that stood as each open measurement began.
+    waves: FxHashMap<u32, (f64, Vec<f64>)>,
+}
+
+impl Clock {
+    fn advance(&mut self, wave: u32, by: f64) {
+        self.now += by;
+        self.waves.entry(wave).or_default().0 += by;
+    }
+
+    fn measure(&mut self, wave: u32) {
+        let (own, marks) = self.waves.entry(wave).or_default();
+        marks.push(*own);
+    }
+
+    /// Adds and returns what the wave's skipped iterations would have.
+    fn skip(&mut self, wave: u32, weight: f64) -> f64 {
+        let (own, marks) = self.waves.entry(wave).or_default();
+        let skipped = marks
+            .pop()
+            .map_or(0.0, |mark| (*own - mark) * (weight - 1.0));
+        self.advance(wave, skipped);
+        skipped
+    }
+}
+
+struct Player<'a> {
+    replay: Replay,
+    l1: L1,
+    l1_clock: Clock,
+    l2_clock: Clock,
+    shape: LineShape,
+    /// Blocks that the compute unit's earlier workgroups have left in the L1.
+    inherited: &'a FxHashSet<u64>,
+    /// For each wait, the chance that it goes beyond the L1.
+    trip_misses: Vec<f64>,
+    batch_fills: f64,
+}
+
+impl Replay {
+    /// Plays a log on a compute unit that holds `resident` workgroups.
+    pub fn of(log: &Log, device: &Device, resident: f64, inherited: &FxHashSet<u64>) -> Self {
+        let room = log.blocks.len().min(1 << 12);
+        let mut player = Player {
+            replay: Self::default(),
+            l1: L1::new(device, room),
+            l1_clock: Clock::default(),
+            l2_clock: Clock::default(),
+            shape: LineShape::of(device),
+            inherited,
+            trip_misses: vec![0.0; log.trips.len()],
+            batch_fills: 0.0,
+        };
+        player.replay.lines.reserve(room);
+        let mut order: Vec<&Entry> = log.entries.iter().collect();
+        order.sort_by_key(|entry| entry.batch);
+        for batch in order.chunk_by(|a, b| a.batch == b.batch) {
+            for entry in batch {
+                player.play(entry, log, resident);
+            }
+            let fills = std::mem::take(&mut player.batch_fills);
+            player.l1.crowd(fills * (resident - 1.0));
+        }
+        let trips = log.trips.iter().zip(&player.trip_misses);
+        player.replay.beyond_l1 = trips.map(|(waits, miss)| waits * miss).sum();
+        let life = player.l2_clock.now.max(1.0);
+        player.replay.repeats = player.replay.repeats.stretched(1.0 / life);
+        player.replay
+    }
+}
+
+impl Player<'_> {
+    fn play(&mut self, entry: &Entry, log: &Log, resident: f64) {
+        match &entry.event {
+            Event::Measure => {
+                self.l1_clock.measure(entry.wave);
+                self.l2_clock.measure(entry.wave);
+            }
+            &Event::Skip { weight } => {
+                let skipped = self.l1_clock.skip(entry.wave, weight);
+                self.l1.crowd(skipped * resident);
+                self.l2_clock.skip(entry.wave, weight);
+            }
+            Event::Request(request) => {
+                let blocks = &log.blocks[request.blocks.clone()];
+                let sent = match request.scatter {
+                    Some(scatter) => self.scattered(request, scatter, blocks),
+                    None => self.regular(request, entry, blocks),
+                };
+                self.l2_clock.advance(entry.wave, sent.l2_lines);
+                if request.kind == AccessKind::Load {
+                    self.l1_clock.advance(entry.wave, sent.requests);
+                    self.batch_fills += sent.requests;
+                    let miss = &mut self.trip_misses[request.trip];
+                    *miss = (*miss + sent.requests + f64::from(u8::from(sent.is_pending))).min(1.0);
+                }
+                self.count(request, blocks.len() as f64, &sent);
+            }
+        }
+    }
+
+    fn regular(&mut self, request: &Request, entry: &Entry, blocks: &[Block]) -> Sent {
+        let mut sent = Sent::default();
+        let (l1_bits, l2_bits) = (self.l1.line_bits, self.shape.bits);
+        for in_line in blocks.chunk_by(|a, b| a.address >> l2_bits == b.address >> l2_bits) {
+            let mut bytes = 0;
+            for part in in_line.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
+                let address = part[0].address;
+                let requests = match request.kind {
+                    AccessKind::Load if self.inherited.contains(&address) => 0,
+                    AccessKind::Load => {
+                        let line = address >> l1_bits;
+                        let found = self.l1.look_up(line, entry.batch, request.non_temporal);
+                        sent.is_pending |= found == Lookup::Pending;
+                        usize::from(found == Lookup::Miss)
+                    }
+                    _ => part.len(),
+                };
+                let wanted = (part.iter()).fold(0, |bytes, &block| bytes | self.shape.bytes(block));
+                if requests > 0 {
+                    sent.requests += requests as f64;
+                    sent.blocks += part.len() as f64;
+                    bytes |= wanted;
+                } else if let Some(line) = self.replay.lines.get_mut(&(address >> l2_bits)) {
+                    line.read |= wanted;
+                }
+            }
+            if bytes != 0 {
+                sent.l2_lines += 1.0;
+                self.touch(in_line[0].address >> l2_bits, bytes, request);
+            }
+        }
+        sent
+    }
+
+    fn touch(&mut self, line: u64, bytes: u128, request: &Request) {
+        let (now, weight, shape) = (self.l2_clock.now, request.weight, self.shape);
+        let (reads, writes) = (
+            request.kind != AccessKind::Store,
+            request.kind != AccessKind::Load,
+        );
+        let repeats = &mut self.replay.repeats;
+        let repeat = |window| Touch {
+            window,
+            shared: false,
+            non_temporal: request.non_temporal,
+        };
+        let known = self.replay.lines.entry(line).and_modify(|line| {
+            // Parts that are new to the workgroup are counted with its first touch.
+            let held = shape.parts(line.read | line.written);
+            let again = shape.parts(bytes).into_iter().zip(held);
+            let parts = again.filter(|&(wanted, held)| reads && wanted && held);
+            let lines = Lines {
+                touched: 1.0,
+                fetching: f64::from(u8::from(reads)),
+                ..shape.fetch(parts.count() as f64)
+            };
+            repeats.add(repeat(now - line.touched_at), lines, weight);
+            if writes && line.written != 0 {
+                let dirtied = sector_bytes(bytes);
+                repeats.add(
+                    repeat(now - line.written_at),
+                    Lines {
+                        dirtied,
+                        ..Lines::default()
+                    },
+                    weight,
+                );
+            }
+        });
+        let line = known.or_insert(Line {
+            site: request.site,
+            weight,
+            read_weights: [0.0; 2],
+            write_weights: [0.0; SECTORS],
+            non_temporal: request.non_temporal,
+            fetched: reads,
+            read: 0,
+            written: 0,
+            touched_at: now,
+            written_at: now,
+        });
+        line.touched_at = now;
+        if reads {
+            weigh_first(&mut line.read_weights, shape.parts(bytes), weight);
+            line.read |= bytes;
+        }
+        if writes {
+            weigh_first(
+                &mut line.write_weights,
+                sectors(bytes).map(|sector| sector != 0),
+                weight,
+            );
+            line.written |= bytes;
+            line.written_at = now;
+        }
+    }
+
+    fn scattered(&mut self, request: &Request, scatter: Scatter, blocks: &[Block]) -> Sent {
+        let Some(first) = blocks.first() else {
+            return Sent::default();
+        };
+        let distinct = |bits: u32| {
+            blocks
+                .chunk_by(|a, b| a.address >> bits == b.address >> bits)
+                .count() as f64
+        };
+        let (miss, requests) = match request.kind {
+            AccessKind::Load => (self.l1.scattered_miss(scatter), distinct(self.l1.line_bits)),
+            _ => (1.0, blocks.len() as f64),
+        };
+        let touched = miss * distinct(self.shape.bits);
+        let reading = f64::from(u8::from(request.kind != AccessKind::Store));
+        let parts = reading * miss * distinct(self.shape.part_bits());
+        let lines = Lines {
+            touched,
+            fetching: reading * touched,
+            fetched: self.shape.fetch(parts).fetched,
+            dirtied: match request.kind {
+                AccessKind::Load => Bytes(0.0),
+                _ => blocks
+                    .iter()
+                    .map(|block| sector_bytes(block.bytes.into()))
+                    .sum(),
+            },
+        };
+        let buffer = self.replay.scattered.entry(first.address >> BUFFER_BITS);
+        buffer
+            .or_insert((scatter, Lines::default()))
+            .1
+            .add(lines, request.weight);
+        // No blocks are reported: scattered requests fall evenly on the channels.
+        Sent {
+            requests: miss * requests,
+            l2_lines: touched,
+            ..Sent::default()
+        }
+    }
+
+    fn count(&mut self, request: &Request, blocks: f64, sent: &Sent) {
+        let Replay {
+            l1,
+            l2,
+            useful,
+            sites,
+            ..
+        } = &mut self.replay;
+        let (cost, weight) = (request.cost, request.weight);
+        l1.cycles += cost.cycles * weight;
+        l1.conflict_cycles += cost.conflict_cycles * weight;
+        l1.lookups += f64::from(cost.lookups) * weight;
+        *useful += Bytes(f64::from(request.useful_bytes) * weight);
+        let (lanes, requests, at_l2, count) = match request.kind {
+            AccessKind::Load => (
+                &mut l1.lane_reads,
+                &mut l1.read_requests,
+                &mut l2.reads,
+                sent.l2_lines,
+            ),
+            AccessKind::Store => (
+                &mut l1.lane_writes,
+                &mut l1.write_requests,
+                &mut l2.writes,
+                sent.requests,
+            ),
+            AccessKind::Atomic => (
+                &mut l1.lane_writes,
+                &mut l1.atomic_requests,
+                &mut l2.atomics,
+                sent.requests,
+            ),
+        };
+        *lanes += f64::from(cost.lane_requests) * weight;
+        *requests += sent.requests * weight;
+        *at_l2 += count * weight;
+        let site = sites.entry(request.site).or_default();
+        site.blocks += blocks * weight;
+        site.past_l1 += sent.blocks * weight;
+    }
+}
+
+/// Gives a weight to those of the touched parts that have none yet.
+fn weigh_first<const N: usize>(weights: &mut [f64; N], touched: [bool; N], weight: f64) {
+    for (known, is_touched) in weights.iter_mut().zip(touched) {
+        if is_touched && *known == 0.0 {
+            *known = weight;
+        }
+    }
+}
+
+/// What one execution of an instruction sends to the L2.
+#[derive(Default)]
+struct Sent {
+    requests: f64,
+    l2_lines: f64,
+    blocks: f64,
+    /// Whether it waits for a line that another load has asked for.
+    is_pending: bool,
+}

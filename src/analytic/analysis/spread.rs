@@ -1,0 +1,170 @@
+//! How a launch's requests spread over L2 channels and pages.
+//!
+//! The requests in flight are the first accesses of the workgroups that are resident together.
+//! A sample of their waves would look uneven by chance, so imbalance is judged by how often
+//! requests of two different waves meet in a channel, and chance is subtracted.
+
+use super::replay::Site;
+use super::sample::stratified;
+use super::totals::Extents;
+use super::walk::{Detail, Log};
+use crate::Result;
+use crate::device::Device;
+use crate::hardware::channel::{channel_of, channels_per_die};
+use crate::units::Bytes;
+use crate::work::Program;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
+
+const SAMPLED_WAVES: u64 = 64;
+/// The accesses of a wave that count as in flight.
+const ACCESSES_IN_FLIGHT: usize = 16;
+/// Standard deviations beyond which unevenness is not chance.
+const SIGNIFICANT: f64 = 4.0;
+/// The driver maps device memory in pages of 2 MiB.
+const PAGE_BITS: u32 = 21;
+
+pub(super) struct Spread {
+    pub l2: ChannelLoad,
+    pub dram: ChannelLoad,
+    pub pages: Bytes,
+    /// The sum, over the buffers, of the range of addresses that the requests lie in.
+    pub span: Bytes,
+    /// The mean number of pages from or to which one wave streams.
+    pub streams: f64,
+}
+
+/// The load on each channel, from a sample of waves.
+pub(super) struct ChannelLoad {
+    totals: Vec<f64>,
+    /// Sums over waves: of each one's squared load per channel, and of its squared total.
+    own_meetings: f64,
+    own_pairs: f64,
+    /// Whether the sample is every wave.
+    complete: bool,
+}
+
+impl ChannelLoad {
+    fn add(&mut self, wave: &mut [f64]) {
+        self.own_meetings += wave.iter().map(|load| load * load).sum::<f64>();
+        self.own_pairs += wave.iter().sum::<f64>().powi(2);
+        for (total, load) in self.totals.iter_mut().zip(wave) {
+            *total += std::mem::take(load);
+        }
+    }
+
+    /// The busiest channel's load over the mean.
+    pub fn imbalance(&self) -> f64 {
+        let channels = self.totals.len() as f64;
+        let total: f64 = self.totals.iter().sum();
+        let busiest = self.totals.iter().copied().fold(0.0, f64::max);
+        let pairs = total * total - self.own_pairs;
+        if total == 0.0 {
+            return 1.0;
+        }
+        if self.complete || pairs <= 0.0 {
+            return busiest * channels / total;
+        }
+        let meetings = self.totals.iter().map(|load| load * load).sum::<f64>() - self.own_meetings;
+        // A channel's variance if every wave's pattern were shifted to a channel at random.
+        let variance = (self.own_meetings - self.own_pairs / channels).max(0.0) / channels;
+        let chance = variance
+            * channels
+            * (2.0 * self.own_meetings * channels / self.own_pairs * channels).sqrt()
+            / pairs;
+        let by_meetings = meetings * channels / pairs;
+        let by_busiest = (busiest - SIGNIFICANT * variance.sqrt()) * channels / total;
+        let significant = by_meetings > 1.0 + SIGNIFICANT * chance + f64::EPSILON.sqrt();
+        let estimate = if significant {
+            by_meetings.max(by_busiest)
+        } else {
+            1.0
+        };
+        estimate.min(channels)
+    }
+
+    /// Each channel's share; even unless the sample shows otherwise.
+    pub fn shares(&self) -> Vec<f64> {
+        let total: f64 = self.totals.iter().sum();
+        let uneven = self.imbalance() > 1.0;
+        let share = |load: &f64| {
+            if uneven {
+                load / total
+            } else {
+                1.0 / self.totals.len() as f64
+            }
+        };
+        self.totals.iter().map(share).collect()
+    }
+}
+
+impl Spread {
+    /// The spread of the first accesses of a range of workgroups.
+    pub fn of(
+        program: &dyn Program,
+        device: &Device,
+        workgroups: Range<u64>,
+        sites: &FxHashMap<u32, Site>,
+    ) -> Result<Self> {
+        let per_workgroup = u64::from(program.launch().waves_per_workgroup());
+        let waves = (workgroups.end - workgroups.start) * per_workgroup;
+        let channels = channels_per_die(device) as usize;
+        let complete = waves <= 2 * SAMPLED_WAVES;
+        let loads = || ChannelLoad {
+            totals: vec![0.0; channels],
+            own_meetings: 0.0,
+            own_pairs: 0.0,
+            complete,
+        };
+        let (mut l2, mut dram) = (loads(), loads());
+        let (mut to_l2, mut to_dram) = (vec![0.0; channels], vec![0.0; channels]);
+        let (mut pages, mut streamed) = (FxHashSet::default(), FxHashMap::default());
+        let mut extents = Extents::default();
+        let (mut streams, mut streaming_waves) = (0.0, 0.0);
+        for (index, _) in stratified(0..waves, if complete { waves } else { SAMPLED_WAVES }) {
+            let (workgroup, wave) = (
+                workgroups.start + index / per_workgroup,
+                (index % per_workgroup) as u32,
+            );
+            let log = Log::of(
+                program,
+                device,
+                workgroup,
+                wave..wave + 1,
+                Detail::First(ACCESSES_IN_FLIGHT),
+            )?;
+            for (request, blocks) in log.requests() {
+                let Some(site) = sites.get(&request.site).filter(|site| site.past_l1 > 0.0) else {
+                    continue;
+                };
+                let (past_l1, past_l2) = (
+                    site.past_l1 / site.blocks,
+                    (site.past_l2 / site.blocks).min(1.0),
+                );
+                extents.add(blocks);
+                for block in blocks {
+                    let channel = channel_of(block.address, device);
+                    to_l2[channel] += past_l1;
+                    to_dram[channel] += past_l2;
+                }
+                for page in blocks.chunk_by(|a, b| a.address >> PAGE_BITS == b.address >> PAGE_BITS)
+                {
+                    pages.insert(page[0].address >> PAGE_BITS);
+                    let share: &mut f64 = streamed.entry(page[0].address >> PAGE_BITS).or_default();
+                    *share = share.max(past_l2);
+                }
+            }
+            l2.add(&mut to_l2);
+            dram.add(&mut to_dram);
+            streaming_waves += f64::from(u8::from(!streamed.is_empty()));
+            streams += streamed.drain().map(|(_, share)| share).sum::<f64>();
+        }
+        Ok(Self {
+            l2,
+            dram,
+            pages: Bytes((pages.len() << PAGE_BITS) as f64),
+            span: extents.ranges().map(|(_, range)| range).sum(),
+            streams: streams / f64::max(streaming_waves, 1.0),
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! The analytic engine's answer: from a [`Demand`] and a device to a [`Prediction`].
+
+use super::resolved::ResolvedDemand;
+use super::timing::Timing;
+use crate::Result;
+use crate::device::Device;
+use crate::hardware::dram::ExpectedTraffic;
+use crate::prediction::{Prediction, Unit, Utilisation, caveats};
+use crate::units::{Cycles, Nanoseconds};
+use crate::work::{Activity, Demand, Durations, LaunchKind, Origin};
+
+/// The time alone, for studies that ask many times.
+pub(crate) fn time(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Nanoseconds> {
+    Ok(Timing::of(demand, device, kind)?.time)
+}
+
+/// The traffic that the address analysis expects, from which the simulator takes memory's efficiency.
+pub(crate) fn expected_traffic(
+    demand: &Demand,
+    device: &Device,
+    kind: LaunchKind,
+) -> ExpectedTraffic {
+    ResolvedDemand::of(demand, device, kind).memory
+}
+
+pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Prediction> {
+    let timing = Timing::of(demand, device, kind)?;
+    let activity = activity(demand, &timing, device);
+    Ok(Prediction {
+        time: timing.time,
+        bound: bound(&timing, device),
+        utilisation: utilisation(&timing, &activity, device),
+        occupancy: timing.occupancy,
+        unvalidated: caveats::unvalidated(demand, device),
+        warnings: caveats::warnings(demand, device),
+        simulation: None,
+        activity: Box::new(activity),
+    })
+}
+
+/// Whichever would take longest alone.
+fn bound(timing: &Timing<'_>, device: &Device) -> Unit {
+    let rounds = timing.rounds;
+    let mut alone = timing.busy;
+    alone[Unit::Dram] = alone[Unit::Dram] / timing.stretch;
+    alone[Unit::Latency] = timing.lifetime.whole * (rounds.workgroups / rounds.resident).ceil();
+    alone[Unit::Launch] = timing.time.at(device.chip.clock) - timing.running;
+    let units = Unit::RATED
+        .iter()
+        .copied()
+        .chain([Unit::Launch, Unit::Latency]);
+    let longest = units.max_by(|&a, &b| alone[a].0.total_cmp(&alone[b].0));
+    longest.unwrap_or(Unit::Launch)
+}
+
+fn utilisation(timing: &Timing<'_>, activity: &Activity, device: &Device) -> Utilisation {
+    let elapsed = timing.time.at(device.chip.clock);
+    let hides_matrix_work = activity.useful.is_none() && device.arch().traits().hides_matrix_work();
+    let mut utilisation = Utilisation::default();
+    for &unit in Unit::RATED {
+        let (is_known, stretch) = match unit {
+            Unit::Dispatch => (true, timing.stretch),
+            Unit::L1 => (activity.l1.is_some(), timing.stretch),
+            Unit::L2 => (activity.l2.is_some(), timing.stretch),
+            Unit::Dram => (activity.dram.is_some(), 1.0),
+            Unit::Matrix if hides_matrix_work => (false, timing.stretch),
+            _ => (activity.instructions.is_some(), timing.stretch),
+        };
+        let share = timing.busy[unit] * stretch / elapsed.max(Cycles(f64::MIN_POSITIVE));
+        let is_known = is_known && (share > 0.0 || !activity.has_gaps);
+        utilisation.0[unit] = is_known.then_some(share as f32);
+    }
+    utilisation
+}
+
+fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
+    let known = Activity {
+        workgroups: demand.launch.workgroup_count() as f64,
+        waves: demand.launch.waves(),
+        instructions: demand.instructions.clone(),
+        l1: demand.l1,
+        durations: durations(demand, timing, device),
+        ..Activity::default()
+    };
+    match &demand.origin {
+        &Origin::Profile {
+            l2, dram, has_gaps, ..
+        } => Activity {
+            l2,
+            dram,
+            has_gaps,
+            ..known
+        },
+        Origin::Streams { locality, .. } => Activity {
+            l2: Some(timing.work.l2),
+            dram: Some(timing.work.memory.fabric),
+            channel_shares: locality.channel_shares.clone(),
+            channel_imbalance: Some(locality.l2_imbalance),
+            useful: Some(locality.useful),
+            ..known
+        },
+    }
+}
+
+/// Little's law gives a wave's lifetime under load. A wave that waits for the dispatcher is not yet
+/// alive, so that unit is left out. The queueing is split between the arithmetic units and the
+/// rest as their loads are.
+fn durations(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Durations {
+    let (lifetime, rounds, waves) = (timing.lifetime, timing.rounds, demand.launch.waves());
+    let undispatched = timing.joined(timing.on_chip(Cycles(0.0), device), device);
+    let loaded = undispatched / timing.stretch * (rounds.resident / rounds.workgroups);
+    let queueing = (loaded - lifetime.whole).max(Cycles(0.0));
+    let memory = [Unit::L1, Unit::L2, Unit::Dram].map(|unit| timing.busy[unit]);
+    let memory = memory
+        .into_iter()
+        .fold(Cycles(f64::MIN_POSITIVE), Cycles::max);
+    let for_memory = 1.0 / (1.0 + (timing.arithmetic() / memory).powf(device.queueing.units));
+    let (alive, ready) = (
+        lifetime.whole - lifetime.vacant + queueing,
+        queueing * (1.0 - for_memory),
+    );
+    let trips = ((timing.work.waits.beyond_l1 + timing.work.waits.stores) / waves).max(1.0);
+    let cus = (demand.launch.workgroup_count()).min(device.chip.cus.into());
+    let busy = timing.running / timing.stretch;
+    Durations {
+        elapsed: timing.time.at(device.chip.clock) / timing.stretch,
+        busy,
+        cu_busy: busy * cus as f64,
+        wave: alive * waves,
+        blocked: (alive - ready - lifetime.issuing).max(Cycles(0.0)) * waves,
+        ready: ready * waves,
+        read_latency: lifetime.miss_latency + queueing * for_memory / trips,
+    }
+}

@@ -1,0 +1,40 @@
+//! How long the SIMDs are held, and how long a wave takes to issue when it is alone.
+//!
+//! Of the vector work beside matrix instructions, `matrix.overlap` hides behind them.
+
+use super::queueing::overlap;
+use crate::Result;
+use crate::device::Device;
+use crate::hardware::issue::{matrix_blocks_vector, matrix_cycles, vector_cycles};
+use crate::units::Cycles;
+use crate::work::{Class, Instructions};
+
+/// How well a wave issues other instructions while its own matrix ones run; see [`overlap`].
+const OWN_MATRIX_EXPONENT: f64 = 4.0;
+
+/// Clocks for which the vector ALUs and the matrix units are held, summed over SIMDs.
+pub(super) fn simd_cycles(issued: &Instructions, device: &Device) -> Result<(Cycles, Cycles)> {
+    if device.arch().traits().is_nvidia {
+        // One port issues everything, and again for each bank conflict.
+        let replays = device.lds.bank_busy * issued.lds_conflicts;
+        let others = issued.total() - issued.vector() - issued.waits;
+        let port = vector_cycles(issued, device) + device.issue.simple * others + replays;
+        return Ok((port, Cycles(0.0)));
+    }
+    let vector = vector_cycles(issued, device);
+    let matrix = matrix_cycles(issued, device, |_| true)?;
+    let blocking = matrix_cycles(issued, device, |input| matrix_blocks_vector(input, device))?;
+    let held = (device.matrix.hold * issued.matrix).max(blocking);
+    // Vector work that fails to overlap keeps a waiting matrix instruction from its unit.
+    let in_the_way = (vector * (1.0 - device.matrix.overlap)).min(matrix - blocking);
+    Ok((vector + held, matrix + in_the_way))
+}
+
+/// Clocks that waves take to issue if nothing is in their way, summed over waves.
+pub(super) fn own_cycles(issued: &Instructions, device: &Device) -> Result<Cycles> {
+    let classes = Class::ALL.map(|class| device.issue_cycles(class) * issued.of(class));
+    let others = issued.matrix + issued.memory() + issued.lds + issued.waits;
+    let issuing = classes.into_iter().sum::<Cycles>() + device.issue.simple * others;
+    let matrix = matrix_cycles(issued, device, |_| true)?;
+    Ok(overlap(OWN_MATRIX_EXPONENT, [issuing, matrix]))
+}

@@ -1,0 +1,135 @@
+//! The L2: what misses, and how long its busiest channel is held.
+//!
+//! Physical pages scatter lines over the sets, so the number of other lines that enter a line's
+//! set between two touches is Poisson, with mean `ways × distance / size`. The line is gone if
+//! that number reaches `ways`. Workgroups that are resident together and read the same lines fall
+//! into step, because the leader waits for memory and the others do not; they are only
+//! `l2.drift` as far apart as evenly staggered ones.
+//!
+//! The L2 is write-back, and a store fetches nothing. It keeps its contents from one launch to the
+//! next, unless it is split over dies: those are not coherent, so each dispatch finds them empty.
+//! A last-level cache follows the same law with its own size.
+//!
+//! Blind spots: the replacement policy is not public, and atomics on one word are not serialised.
+
+use crate::device::Device;
+use crate::units::{Bytes, Cycles};
+use crate::work::{BLOCK_BYTES, DramTraffic, L1Traffic, L2Traffic, LaunchKind, Lines, Locality};
+
+/// The chance that a cache of `size` has evicted a line once `distance` of other data has passed.
+fn miss_chance(distance: Bytes, size: Bytes, device: &Device) -> f64 {
+    if size.0 == 0.0 {
+        return 1.0;
+    }
+    let mean = f64::from(device.l2.ways) * (distance / size);
+    let terms = (1..=device.l2.ways).scan((-mean).exp(), |term, others| {
+        let chance = *term;
+        *term *= mean / f64::from(others);
+        Some(chance)
+    });
+    (1.0 - terms.sum::<f64>()).max(0.0)
+}
+
+/// The share of a launch's footprint that a cache no longer holds from the launch before.
+pub(super) fn forgotten(footprint: Bytes, size: Bytes, device: &Device, kind: LaunchKind) -> f64 {
+    match kind {
+        LaunchKind::Cold => 1.0,
+        LaunchKind::Warm | LaunchKind::Queued => miss_chance(footprint, size, device),
+    }
+}
+
+/// What an analysed launch asks of memory while it runs.
+pub(super) struct Misses {
+    pub l2: L2Traffic,
+    /// The reads that miss.
+    pub reads: f64,
+    /// What leaves the L2, and the part of it that no last-level cache catches.
+    pub fabric: DramTraffic,
+    pub dram: DramTraffic,
+}
+
+pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> Misses {
+    let line = Bytes(f64::from(device.l2.line).max(BLOCK_BYTES as f64));
+    let traffic = |missed: Lines| DramTraffic {
+        read: missed.fetched,
+        written: missed.dirtied,
+    };
+    let l2_kind = if device.chip.dies > 1 {
+        LaunchKind::Cold
+    } else {
+        kind
+    };
+    let missed = missed_by(device.l2.size, locality, device, l2_kind);
+    let mut fabric = traffic(missed);
+    // A process's first dispatch is flushed as it ends, and queued ones write for each other.
+    if l2_kind == LaunchKind::Warm {
+        let dirtied = locality.first.dirtied;
+        let written_share = (dirtied / locality.footprint.max(line)).min(1.0);
+        let kept = device.l2.size * device.l2.dirty_share * written_share;
+        let due = dirtied * forgotten(locality.footprint, device.l2.size, device, kind);
+        fabric.written = fabric.written - kept.min(due);
+    }
+    Misses {
+        l2: L2Traffic {
+            misses: missed.touched,
+            ..locality.requests
+        },
+        reads: missed.fetching,
+        fabric: whole(fabric),
+        dram: match device.llc.size {
+            size if size > device.l2.size => traffic(missed_by(size, locality, device, kind)),
+            _ => whole(fabric),
+        },
+    }
+}
+
+/// Drops the fractions of a request that small chances of a miss leave.
+fn whole(traffic: DramTraffic) -> DramTraffic {
+    let half_block = Bytes(BLOCK_BYTES as f64 / 2.0);
+    let whole = |bytes: Bytes| half_block * (bytes / half_block).round();
+    DramTraffic {
+        read: whole(traffic.read),
+        written: whole(traffic.written),
+    }
+}
+
+fn missed_by(size: Bytes, locality: &Locality, device: &Device, kind: LaunchKind) -> Lines {
+    let mut missed = Lines::default();
+    missed.add(
+        locality.first,
+        forgotten(locality.footprint, size, device, kind),
+    );
+    for reuse in &locality.reuses {
+        let staggered = miss_chance(reuse.distance, size, device);
+        let in_step = match reuse.concurrent {
+            0.0 => 0.0,
+            _ => miss_chance(reuse.distance * device.l2.drift, size, device),
+        };
+        missed.add(
+            reuse.lines,
+            staggered + reuse.concurrent * (in_step - staggered),
+        );
+    }
+    missed
+}
+
+/// The busiest channel's load over an even share.
+#[derive(Clone, Copy)]
+pub(super) struct Imbalance {
+    pub reads: f64,
+    pub others: f64,
+}
+
+/// Clocks for which the busiest channel is held.
+pub(super) fn busy(
+    l1: &L1Traffic,
+    requests: L2Traffic,
+    imbalance: Imbalance,
+    device: &Device,
+) -> Cycles {
+    let l2 = &device.l2;
+    let read_bytes = l1.read_requests * f64::from(device.l1.line);
+    let reads = Cycles(requests.reads.max(read_bytes / l2.bandwidth) / l2.efficiency);
+    let others = l2.write_busy * requests.writes + l2.atomic_busy * requests.atomics;
+    (reads * imbalance.reads + others * imbalance.others) / f64::from(l2.channels)
+}

@@ -1,0 +1,20 @@
+//! The analytic engine. `analysis` sums sampled wave streams up as a `Demand`, and the equations,
+//! a file for each unit, turn that into a prediction.
+
+mod analysis;
+mod engine;
+mod issue;
+mod l1;
+mod l2;
+mod latency;
+mod launch;
+mod queueing;
+mod resolved;
+mod roofline;
+#[cfg(test)]
+mod tests;
+mod timing;
+
+pub(crate) use analysis::{analyse, stratified};
+pub(crate) use engine::{expected_traffic, predict, time};
+pub(crate) use roofline::roofline;

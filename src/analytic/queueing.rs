@@ -1,0 +1,70 @@
+//! Joins the limits into one time.
+//!
+//! A compute unit is a closed queueing network whose customers are its resident waves. Alone, a
+//! round of them would take their unloaded lifetime `L`; unit `k` needs `Bₖ` to serve them. A queue
+//! with `m` servers at utilisation `ρ` stretches a visit by about `1 / (1 − ρᵐ)`, so with
+//! `ρ = B / T` the round takes `T = L / (1 − ρᵐ)^(1/m)`, that is
+//!
+//! ```text
+//! Tᵐ = Lᵐ + Bᵐ        Bⁿ = Σ Bₖⁿ
+//! ```
+//!
+//! `T` is never below any one limit, and exceeds the largest only near a knee. The exponents say
+//! how orderly the queues are: 1 is no overlap at all, and infinity the roofline's sharp corner.
+//!
+//! Blind spots: waves that keep in step, and so use the units in turn, overlap worse than this.
+
+use crate::units::Cycles;
+
+/// The time for several activities that overlap as well as `exponent` says.
+pub(super) fn overlap<const N: usize>(exponent: f64, parts: [Cycles; N]) -> Cycles {
+    let longest = parts.into_iter().fold(Cycles(0.0), Cycles::max);
+    let present = parts.into_iter().filter(|part| part.0 > 0.0);
+    let powers: f64 = present.map(|part| (part / longest).powf(exponent)).sum();
+    longest * powers.powf(exponent.recip())
+}
+
+/// How the busiest compute unit gets through its workgroups.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Rounds {
+    /// Workgroups that it runs in all, and at once.
+    pub workgroups: f64,
+    pub resident: f64,
+}
+
+impl Rounds {
+    /// The time for all rounds. The last may be partly empty, and still takes a whole lifetime.
+    pub fn time(self, busy: Cycles, lifetime: Cycles, exponent: f64) -> Cycles {
+        let full = (self.workgroups / self.resident).ceil() - 1.0;
+        let in_full = busy * (full * self.resident / self.workgroups);
+        overlap(exponent, [in_full, lifetime * full])
+            + overlap(exponent, [busy - in_full, lifetime])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_exponent_runs_from_a_sum_to_a_maximum() {
+        let parts = [Cycles(3.0), Cycles(4.0), Cycles(0.0)];
+        for (exponent, expected) in [(1.0, 7.0), (2.0, 5.0), (64.0, 4.0)] {
+            assert!((overlap(exponent, parts).0 - expected).abs() < 1e-6);
+        }
+        assert_eq!(overlap(2.0, [Cycles(0.0); 2]), Cycles(0.0));
+    }
+
+    #[test]
+    fn one_workgroup_too_many_costs_a_whole_life() {
+        let time = |workgroups| {
+            let resident = 8.0;
+            (Rounds {
+                workgroups,
+                resident,
+            })
+            .time(Cycles(0.0), Cycles(100.0), 3.0)
+        };
+        assert_eq!((time(8.0), time(9.0)), (Cycles(100.0), Cycles(200.0)));
+    }
+}

@@ -1,0 +1,192 @@
+//! A demand with its gaps filled in: everything that the units' equations read.
+//!
+//! Wave streams give the traffic through their locality. A profile gives it outright, but not the
+//! order of instructions, so the round trips that a wave waits for are inferred: one for each loop
+//! iteration, and no more than it has loads or waits. A partial profile is taken to do the least
+//! that its counters imply.
+
+use super::l2::{self, Imbalance};
+use super::launch;
+use crate::device::Device;
+use crate::hardware::dram::{ExpectedTraffic, Pattern};
+use crate::units::{Bytes, Cycles};
+use crate::work::{
+    BLOCK_BYTES, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, LaunchKind,
+    Locality, Origin, Waits,
+};
+use std::borrow::Cow;
+
+/// The most loads that compilers keep in flight.
+const MOST_LOADS_PER_TRIP: f64 = 16.0;
+/// What stands in for counts that a profile lacks: the usual wave reads 8 bytes a lane, a pair of
+/// loads at a time, after fetching its launch sizes and then its arguments.
+const USUAL_LOADS_PER_TRIP: f64 = 2.0;
+const USUAL_REQUESTS_PER_ACCESS: f64 = 8.0;
+const USUAL_LOOKUPS_PER_ACCESS: f64 = 16.0;
+const USUAL_SCALAR_TRIPS: f64 = 2.0;
+
+pub(super) struct ResolvedDemand<'a> {
+    pub issued: Cow<'a, Instructions>,
+    pub l1: L1Traffic,
+    pub l2: L2Traffic,
+    /// The reads that miss the L2.
+    pub read_misses: f64,
+    pub memory: ExpectedTraffic,
+    pub waits: Waits,
+    /// Whether a wave's loads are taken to run ahead of the arithmetic that uses them.
+    pub prefetches: bool,
+    pub imbalance: Imbalance,
+    /// The pages that the requests in flight fall on.
+    pub pages: Bytes,
+}
+
+impl<'a> ResolvedDemand<'a> {
+    pub fn of(demand: &'a Demand, device: &Device, kind: LaunchKind) -> Self {
+        match &demand.origin {
+            Origin::Streams { waits, locality } => {
+                Self::of_streams(demand, *waits, locality, device, kind)
+            }
+            Origin::Profile { l2, dram, .. } => {
+                Self::of_profile(demand, *l2, dram.unwrap_or_default(), device, kind)
+            }
+        }
+    }
+
+    fn of_streams(
+        demand: &'a Demand,
+        waits: Waits,
+        locality: &Locality,
+        device: &Device,
+        kind: LaunchKind,
+    ) -> Self {
+        let mut misses = l2::misses(locality, device, kind);
+        if device.chip.dies > 1 {
+            misses.l2.reads += launch::refill_requests(demand, device);
+        }
+        Self {
+            issued: (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed),
+            l1: demand.l1.unwrap_or_default(),
+            l2: misses.l2,
+            read_misses: misses.reads,
+            memory: ExpectedTraffic {
+                pattern: Pattern::of(locality),
+                fabric: misses.fabric,
+                dram: misses.dram,
+            },
+            waits,
+            prefetches: false,
+            imbalance: Imbalance {
+                reads: locality.l2_imbalance,
+                others: locality.l2_imbalance,
+            },
+            pages: locality.pages,
+        }
+    }
+
+    fn of_profile(
+        demand: &'a Demand,
+        l2: Option<L2Traffic>,
+        fabric: DramTraffic,
+        device: &Device,
+        kind: LaunchKind,
+    ) -> Self {
+        let waves = demand.launch.waves();
+        let blocks = |bytes: Bytes| bytes.0 / BLOCK_BYTES as f64;
+        let mut l2 = l2.unwrap_or(L2Traffic {
+            writes: blocks(fabric.written),
+            ..L2Traffic::default()
+        });
+        let read_misses = fabric.read.0 / f64::from(device.l2.line);
+        l2.reads = l2.reads.max(read_misses);
+        let l1 = demand.l1.unwrap_or(L1Traffic {
+            read_requests: l2.reads * f64::from(device.l2.line) / f64::from(device.l1.line),
+            write_requests: l2.writes,
+            ..L1Traffic::default()
+        });
+        let (issued, waits) = match &demand.instructions {
+            Some(issued) => (
+                Cow::Borrowed(issued),
+                inferred_waits(issued, &l1, waves, device),
+            ),
+            None => {
+                let issued = usual_accesses(&l1);
+                let loads = issued.loads / USUAL_LOADS_PER_TRIP;
+                let waits = trips(loads, USUAL_SCALAR_TRIPS * waves, &issued, &l1, waves);
+                (Cow::Owned(issued), waits)
+            }
+        };
+        // No more than this can be distinct, so no more than this has to fit.
+        let footprint = fabric.read + fabric.written;
+        let beyond = l2::forgotten(footprint, device.llc.size, device, kind);
+        Self {
+            // Kernels that stage tiles in the LDS fetch the next tile while they work on this one.
+            prefetches: issued.barriers > 0.0,
+            issued,
+            l1,
+            l2,
+            read_misses,
+            memory: ExpectedTraffic {
+                pattern: Pattern::orderly(footprint),
+                fabric,
+                dram: DramTraffic {
+                    read: fabric.read * beyond,
+                    written: fabric.written * beyond,
+                },
+            },
+            waits,
+            imbalance: Imbalance {
+                reads: 1.0 + device.profile.l2_imbalance,
+                others: 1.0,
+            },
+            pages: Bytes(0.0),
+        }
+    }
+}
+
+fn usual_accesses(l1: &L1Traffic) -> Instructions {
+    let stores = (l1.write_requests + l1.atomic_requests) / USUAL_REQUESTS_PER_ACCESS;
+    let loads = match l1.cycles {
+        Cycles(0.0) => l1.read_requests / USUAL_REQUESTS_PER_ACCESS,
+        _ => (l1.lookups / USUAL_LOOKUPS_PER_ACCESS - stores).max(0.0),
+    };
+    Instructions {
+        loads,
+        stores,
+        ..Instructions::default()
+    }
+}
+
+fn inferred_waits(issued: &Instructions, l1: &L1Traffic, waves: f64, device: &Device) -> Waits {
+    let scalar = issued.of(Class::ScalarLoad).min(USUAL_SCALAR_TRIPS * waves);
+    if issued.waits == 0.0 {
+        return trips(
+            issued.loads / USUAL_LOADS_PER_TRIP,
+            scalar,
+            issued,
+            l1,
+            waves,
+        );
+    }
+    // A loop that stages tiles in the LDS has two barriers to an iteration.
+    let iterations = issued.of(Class::Branch).max(issued.barriers / 2.0);
+    let loads = (iterations * device.profile.stalling_iterations).min(issued.waits);
+    let waits = trips(loads, scalar, issued, l1, waves);
+    let for_lds = (issued.waits - waits.loads - scalar).clamp(0.0, issued.lds);
+    Waits {
+        lds: for_lds * device.profile.stalling_lds_waits,
+        ..waits
+    }
+}
+
+/// The waits of a launch that makes about `loads` round trips for its loads.
+fn trips(loads: f64, scalar: f64, issued: &Instructions, l1: &L1Traffic, waves: f64) -> Waits {
+    let fewest = waves.max(issued.loads / MOST_LOADS_PER_TRIP);
+    let loads = loads.max(fewest).min(issued.loads);
+    Waits {
+        loads,
+        beyond_l1: loads.min(l1.read_requests),
+        stores: waves.min(issued.stores + issued.atomics),
+        scalar,
+        lds: 0.0,
+    }
+}

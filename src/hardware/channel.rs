@@ -1,0 +1,73 @@
+//! Which L2 channel serves an address.
+//!
+//! Memory is dealt to the channels in blocks of `l2.interleave_bytes`. The `xor` hash folds
+//! address bits 16, 21 and 30 and up into the block number, so that power-of-two strides spread.
+//! With several dies each has channels of its own, and this gives the channel within a die.
+//!
+//! Blind spots: this is the hash that AMD published for the MI200's memory channels, and it is
+//! taken to hold for the L2 and for the other cards. Physical addresses are taken to follow
+//! virtual ones.
+
+use crate::device::{ChannelHash, Device};
+
+/// The address bits from which the `xor` hash folds in.
+const FOLDS: [u32; 3] = [16, 21, 30];
+
+/// The channels that one compute unit can reach.
+pub(crate) fn channels_per_die(device: &Device) -> u32 {
+    (device.l2.channels / device.chip.dies).max(1)
+}
+
+/// The channel of an address, below [`channels_per_die`].
+pub(crate) fn channel_of(address: u64, device: &Device) -> usize {
+    let channels = u64::from(channels_per_die(device));
+    let block_bits = device.l2.interleave.trailing_zeros();
+    let block = address >> block_bits;
+    let mixed = match &device.l2.hash {
+        ChannelHash::None => block,
+        ChannelHash::Xor => {
+            // Only bits above the channel number's own may be folded in, or some would cancel.
+            let width = channels.next_power_of_two().trailing_zeros();
+            let folds = FOLDS.into_iter().filter(|&bit| bit >= block_bits + width);
+            block ^ folds.fold(0, |mixed, bit| mixed ^ address >> bit) & ((1 << width) - 1)
+        }
+        ChannelHash::Masks(masks) => (masks.iter().rev()).fold(0, |number, mask| {
+            number << 1 | u64::from((address & mask).count_ones() & 1)
+        }),
+    };
+    if channels.is_power_of_two() {
+        (mixed & (channels - 1)) as usize
+    } else {
+        (mixed % channels) as usize
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    fn channels_used(settings: &[(&str, &str)], stride: u64) -> usize {
+        let mut device = Device::shipped("mi210").unwrap();
+        for (key, value) in settings {
+            device.set(key, value).unwrap();
+        }
+        let channels = (0..4096).map(|step| channel_of(step * stride, &device));
+        channels.collect::<BTreeSet<_>>().len()
+    }
+
+    #[test]
+    fn the_hash_spreads_a_stride_that_would_hit_one_channel() {
+        assert_eq!(channels_used(&[("l2.hash", "none")], 8192), 1);
+        assert_eq!(channels_used(&[], 8192), 32);
+        assert_eq!(channels_used(&[("l2.hash", "0x2000:0x4000")], 8192), 4);
+    }
+
+    #[test]
+    fn a_stream_reaches_every_channel_of_any_count() {
+        for channels in [1, 7, 24, 48, 512] {
+            let count = channels.to_string();
+            assert_eq!(channels_used(&[("l2.channels", &count)], 256), channels);
+        }
+    }
+}

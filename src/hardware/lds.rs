@@ -1,0 +1,105 @@
+//! The local data share: bank conflicts.
+//!
+//! Banks are 4 bytes wide. An instruction goes in phases of as many lanes as fill the banks once,
+//! and a phase takes as many turns as its busiest bank has distinct words. Lanes that read one
+//! word share it; atomics on one word go in turn.
+//!
+//! Blind spots: the lane grouping of 8-byte accesses is assumed consecutive, and the port that a
+//! pair of SIMDs shares is left out.
+
+use crate::device::Device;
+use crate::units::Cycles;
+use crate::work::{Access, AccessKind, Instructions};
+
+const BANK_BYTES: u64 = 4;
+
+/// The fours of lanes that a 16-byte read pairs in one phase, in each half of a wave.
+const PAIRED_FOURS: [[usize; 2]; 4] = [[0, 5], [1, 4], [2, 7], [3, 6]];
+
+/// Bank turns that one LDS instruction takes; a turn lasts `lds.bank_cycles`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct LdsCost {
+    pub turns: u32,
+    /// The part of `turns` that is lost to conflicts.
+    pub conflicts: u32,
+}
+
+/// Clocks for which the banks are held, summed over compute units.
+pub(crate) fn busy(issued: &Instructions, device: &Device) -> Cycles {
+    device.lds.bank_busy * issued.lds_turns
+}
+
+pub(crate) fn lds_cost(access: &Access, device: &Device) -> LdsCost {
+    let words = u64::from(access.width)
+        .div_ceil(BANK_BYTES)
+        .next_power_of_two();
+    let per_phase = (device.lds.banks as usize / words as usize).max(1);
+    let paired = words == 4 && per_phase == 8 && access.kind == AccessKind::Load;
+    let wave_size = device.arch().wave_size() as usize;
+    let mut cost = LdsCost::default();
+    for first in (0..wave_size).step_by(per_phase) {
+        let lanes = (first..wave_size.min(first + per_phase)).map(|lane| {
+            let four = PAIRED_FOURS[lane / 8 % 4][lane / 4 % 2];
+            if paired {
+                lane / 32 * 32 + 4 * four + lane % 4
+            } else {
+                lane
+            }
+        });
+        let turns = busiest_bank(access, lanes, device.lds.banks.into());
+        cost.turns += turns << u32::from(access.paired);
+        cost.conflicts += (turns - 1) << u32::from(access.paired);
+    }
+    cost
+}
+
+fn busiest_bank(access: &Access, lanes: impl Iterator<Item = usize>, banks: u64) -> u32 {
+    // A phase has at most a word per bank, or the four words of its only lane.
+    let mut seen = [0; 64];
+    let mut count = 0;
+    let mut load = [0u32; 64];
+    for lane in lanes.filter(|lane| access.lanes >> lane & 1 == 1) {
+        let first = access.addresses[lane] / BANK_BYTES;
+        for word in first..first + u64::from(access.width).div_ceil(BANK_BYTES) {
+            let bank = &mut load[(word % banks) as usize];
+            if *bank == 0 || access.kind == AccessKind::Atomic || !seen[..count].contains(&word) {
+                *bank += 1;
+                seen[count] = word;
+                count += 1;
+            }
+        }
+    }
+    load.into_iter().max().unwrap_or(0).max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hardware::coalesce::tests::strided;
+
+    fn cost(access: &Access) -> (u32, u32) {
+        let cost = lds_cost(access, &Device::shipped("mi210").unwrap());
+        (cost.turns, cost.conflicts)
+    }
+
+    #[test]
+    fn a_column_conflicts_until_it_is_padded() {
+        assert_eq!(cost(&strided(4, 1)), (2, 0));
+        assert_eq!(cost(&strided(4, 32)), (64, 62));
+        assert_eq!(cost(&strided(4, 33)), (2, 0));
+        assert_eq!(cost(&strided(16, 1)), (8, 0));
+    }
+
+    #[test]
+    fn one_word_is_broadcast_to_reads_but_not_to_atomics() {
+        let read = strided(4, 0);
+        assert_eq!(cost(&read), (2, 0));
+        assert_eq!(
+            cost(&Access {
+                kind: AccessKind::Atomic,
+                ..read
+            }),
+            (64, 62)
+        );
+    }
+}

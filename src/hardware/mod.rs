@@ -1,0 +1,11 @@
+//! The rules of the hardware that both engines follow, a file for each.
+
+pub(crate) mod channel;
+pub(crate) mod coalesce;
+pub(crate) mod dispatch;
+pub(crate) mod dram;
+pub(crate) mod issue;
+pub(crate) mod lds;
+mod occupancy;
+
+pub use occupancy::{Limiter, Occupancy};

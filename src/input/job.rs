@@ -1,0 +1,108 @@
+//! One launch to predict, with what is known of it.
+
+use super::Kernel;
+use crate::device::Device;
+use crate::trace::Dispatch;
+use crate::units::Nanoseconds;
+use crate::{Error, LaunchKind, names};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use serde::Serialize;
+use std::sync::Arc;
+
+/// One launch on one device: a kernel, a row of a table or a recorded dispatch.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Job {
+    /// The device to predict for.
+    pub device: Arc<Device>,
+    /// The dispatch's place in its run.
+    pub launch: LaunchKind,
+    /// The recorded duration. No prediction reads it.
+    pub measured: Option<Nanoseconds>,
+    /// The kernel, where its wave streams are known. Otherwise the work comes from `recorded`.
+    pub kernel: Option<Kernel>,
+    /// The dispatch, for a row of a trace.
+    pub recorded: Option<Dispatch>,
+    /// The file and line of a table's row, for messages.
+    pub(crate) place: Option<(Arc<str>, u64)>,
+}
+
+/// What a prediction rests on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Basis {
+    /// The wave streams of a described or compiled kernel.
+    Kernel,
+    /// A profile's work counters.
+    Counters,
+}
+
+impl Job {
+    /// A kernel on a device, launched as the kernel says.
+    pub fn new(kernel: impl Into<Kernel>, device: impl Into<Arc<Device>>) -> Self {
+        let kernel = kernel.into();
+        Self {
+            device: device.into(),
+            launch: kernel.launch_kind(),
+            measured: None,
+            kernel: Some(kernel),
+            recorded: None,
+            place: None,
+        }
+    }
+
+    /// The kernel's name: as recorded, where there is a recording.
+    pub fn name(&self) -> Option<&str> {
+        let recorded = self.recorded.as_ref().and_then(|row| row.kernel.as_deref());
+        recorded.or(self.kernel.as_ref().map(Kernel::name))
+    }
+
+    /// Whether its kernel's name, mangled or not, holds a text.
+    pub(crate) fn is_named(&self, part: &str) -> bool {
+        let compiled = self.kernel.as_ref().filter(|kernel| kernel.is_compiled());
+        (self.name().into_iter().chain(compiled.map(Kernel::name)))
+            .any(|name| names::holds(name, part))
+    }
+
+    /// Whether it is one of the runtime's own kernels, such as the fill behind `hipMemset`.
+    pub(crate) fn is_runtime_kernel(&self) -> bool {
+        self.name()
+            .is_some_and(|name| name.starts_with("__amd_rocclr"))
+    }
+
+    /// What a prediction of it rests on.
+    pub fn basis(&self) -> Basis {
+        match self.kernel {
+            Some(_) => Basis::Kernel,
+            None => Basis::Counters,
+        }
+    }
+
+    /// An error about this job, at its line if it has one.
+    pub(crate) fn locate(&self, fault: Error) -> Error {
+        match &self.place {
+            Some((file, line)) => Error::at_line(&**file, *line, fault),
+            None => fault,
+        }
+    }
+}
+
+/// The positions of the jobs that share a device, kernel, parameters and grid, in the order in
+/// which each group first appears.
+pub(crate) fn by_launch<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Vec<Vec<usize>> {
+    let mut groups = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
+    for (position, job) in jobs.into_iter().enumerate() {
+        let launch = (
+            Arc::as_ptr(&job.device),
+            job.name(),
+            job.kernel.as_ref().map(Kernel::identity),
+            job.recorded.as_ref().and_then(|dispatch| dispatch.grid),
+        );
+        // Nothing says that two dispatches without a name are alike.
+        let alone = job.name().is_none().then_some(position);
+        groups.entry((launch, alone)).or_default().push(position);
+    }
+    groups.into_values().collect()
+}

@@ -1,0 +1,193 @@
+//! Measurement tables: a row for each launch, with its device, kernel, parameters and time.
+
+use super::{Job, Kernel, Options, Workload};
+use crate::device::{Card, Device};
+use crate::kernel::Description;
+use crate::trace::table::{Row, Table, key};
+use crate::units::Nanoseconds;
+use crate::{Error, Result};
+use rustc_hash::FxHashMap;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+/// The columns that are no kernel's parameters.
+const OWN_COLUMNS: [&str; 4] = ["device", "kernel", "time_ns", "clock_mhz"];
+
+/// The columns, singular or plural, that are for people and are not read.
+const NOTE_COLUMNS: [&str; 3] = ["note", "comment", "remark"];
+
+/// From a nanosecond to a year.
+const POSSIBLE_NS: RangeInclusive<f64> = 1.0..=3.2e16;
+
+pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
+    let file = table.header().file.clone();
+    let folder = Path::new(&*file).parent().unwrap_or(Path::new(""));
+    let mut reader = Reader {
+        options,
+        folder,
+        devices: FxHashMap::default(),
+        kernels: Kernels::new(folder),
+    };
+    let (mut jobs, mut for_others) = (Vec::new(), 0);
+    while let Some(row) = table.next_row()? {
+        if reader.is_for_another_device(row) {
+            for_others += 1;
+        } else {
+            jobs.push(reader.job(row)?);
+        }
+    }
+    let mut warnings = Vec::from_iter(table.warning());
+    if let (Some(device), 1..) = (&options.device, for_others) {
+        let name = device.name();
+        warnings.push(format!(
+            "{file}: {for_others} rows for devices other than {name} left out"
+        ));
+    }
+    if jobs.is_empty() && !(options.calibrating && for_others > 0) {
+        let cause = if for_others > 0 {
+            "no row is for the chosen device"
+        } else {
+            "has no rows"
+        };
+        return Err(Error::in_file(&*file, cause));
+    }
+    Ok(Workload::new(&file, jobs, warnings))
+}
+
+struct Reader<'a> {
+    options: &'a Options,
+    /// Files that the table names lie beside it.
+    folder: &'a Path,
+    /// By the cells that name the device and its clock.
+    devices: FxHashMap<(String, String), Arc<Device>>,
+    kernels: Kernels<'a>,
+}
+
+impl Reader<'_> {
+    /// Whether the row names a device of another architecture than the one chosen.
+    fn is_for_another_device(&self, row: &Row) -> bool {
+        let named = Device::shipped(&row.text(row.header().find("device")));
+        let both = named.ok().zip(self.options.device.as_ref());
+        both.is_some_and(|(named, chosen)| named.arch() != chosen.arch())
+    }
+
+    fn job(&mut self, row: &Row) -> Result<Job> {
+        let header = row.header();
+        let kernel = self.kernels.launch(row)?;
+        let kernel = kernel.ok_or_else(|| row.error("the row names no kernel"))?;
+        let measured = header.find("time_ns").map(|column| time(row, column));
+        Ok(Job {
+            measured: measured.transpose()?.flatten(),
+            place: Some((header.file.clone(), row.line())),
+            ..Job::new(kernel.with_all(&self.options.params), self.device(row)?)
+        })
+    }
+
+    fn device(&mut self, row: &Row) -> Result<Arc<Device>> {
+        let header = row.header();
+        let clock = row.number(header.find("clock_mhz"))?;
+        let clock = clock.map(|clock| clock.to_string()).unwrap_or_default();
+        let cells = (row.text(header.find("device")).into_owned(), clock);
+        if let Some(known) = self.devices.get(&cells) {
+            return Ok(known.clone());
+        }
+        let device = self.open_device(&cells.0, &cells.1);
+        let device = self
+            .options
+            .overridden(device.map_err(|fault| row.error(fault))?)?;
+        self.devices.insert(cells, device.clone());
+        Ok(device)
+    }
+
+    fn open_device(&self, name: &str, clock: &str) -> Result<Device> {
+        let mut device = match &self.options.device {
+            Some(chosen) => chosen.clone(),
+            None if name.is_empty() => Device::for_card(&Card::default())?,
+            None => device_beside(self.folder, name)?,
+        };
+        if !clock.is_empty() {
+            device.set_from("clock_mhz", clock, "recorded: the table's row")?;
+        }
+        Ok(device)
+    }
+}
+
+/// A shipped device, or a device file in a folder.
+pub(super) fn device_beside(folder: &Path, name: &str) -> Result<Device> {
+    match Path::new(name).extension() {
+        Some(_) => Device::load(folder.join(name)),
+        None => Device::shipped(name),
+    }
+}
+
+/// A measured duration, or `None` for an empty cell.
+pub(super) fn time(row: &Row, column: usize) -> Result<Option<Nanoseconds>> {
+    match row.number(column)? {
+        Some(..=0.0) => Err(row.error_in(column, "is not above 0")),
+        Some(time) if !POSSIBLE_NS.contains(&time) => {
+            Err(row.error_in(column, "is not a kernel's duration in nanoseconds"))
+        }
+        time => Ok(time.map(Nanoseconds)),
+    }
+}
+
+/// The kernels that a table or a case names, each read once.
+pub(super) struct Kernels<'a> {
+    folder: &'a Path,
+    known: FxHashMap<String, Description>,
+}
+
+impl<'a> Kernels<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        let known = FxHashMap::default();
+        Self { folder, known }
+    }
+
+    /// A shipped description, or a file in the folder.
+    pub fn named(&mut self, name: &str) -> Result<Description> {
+        if !self.known.contains_key(name) {
+            let description = match Path::new(name).extension() {
+                Some(_) => Description::load(self.folder.join(name))?,
+                None => Description::shipped(&name.to_lowercase())?,
+            };
+            self.known.insert(name.to_owned(), description);
+        }
+        Ok(self.known[name].clone())
+    }
+
+    /// A row's kernel with its parameters, or `None` if its `kernel` cell is empty.
+    pub fn launch(&mut self, row: &Row) -> Result<Option<Kernel>> {
+        let header = row.header();
+        let column = header.find("kernel");
+        let name = row.text(column.ok_or_else(|| header.error("has no `kernel` column"))?);
+        if name.is_empty() {
+            return Ok(None);
+        }
+        let description = self.named(&name).map_err(|fault| row.error(fault))?;
+        let declared = description.parameters();
+        let mut given = Vec::new();
+        for (column, name) in header.columns() {
+            let is_note = NOTE_COLUMNS.contains(&key(name).trim_end_matches('s'));
+            let is_own = is_note || OWN_COLUMNS.iter().any(|own| key(own) == key(name));
+            if !is_own && !row.text(column).is_empty() {
+                let place = (declared.iter().position(|known| known.name == name)).or_else(|| {
+                    declared
+                        .iter()
+                        .position(|known| key(&known.name) == key(name))
+                });
+                let name = place.map_or(name, |place| &declared[place].name);
+                if given.iter().any(|&(_, earlier, _)| earlier == name) {
+                    return Err(header.error(format!("has two columns for `{name}`")));
+                }
+                given.push((place, name, row.numeral(column)?));
+            }
+        }
+        // In the kernel's own order, so that the order of the columns changes nothing.
+        given.sort_by_key(|&(place, _, _)| place);
+        let set = |kernel: Kernel, (_, name, value)| kernel.with(name, value);
+        Ok(Some(
+            given.into_iter().fold(description.clone().into(), set),
+        ))
+    }
+}

@@ -1,0 +1,23 @@
+//! Whatever the user names, opened as a [`Workload`]: a list of [`Job`]s, each one launch on one
+//! device.
+
+mod case;
+mod compiled;
+mod job;
+mod kernel;
+mod measurements;
+mod open;
+mod options;
+mod recorded;
+mod warnings;
+mod workload;
+
+pub use case::BUNDLED_CASES;
+pub(crate) use case::Case;
+pub(crate) use job::by_launch;
+pub use job::{Basis, Job};
+pub use kernel::Kernel;
+pub(crate) use open::toml_text;
+pub use options::Options;
+pub(crate) use warnings::Warnings;
+pub use workload::{Provenance, Workload};

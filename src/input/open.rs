@@ -1,0 +1,111 @@
+//! Finding out what an input is, and turning it into jobs.
+
+use super::case::Case;
+use super::{BUNDLED_CASES, Job, Kernel, Options, Workload, compiled, measurements, recorded};
+use crate::device::{Card, Device};
+use crate::error::suggest;
+use crate::files::{MAX_TOML_BYTES, read_text};
+use crate::kernel::compiled::is_compiled;
+use crate::kernel::{Compiled, Description};
+use crate::trace::{Recording, Trace, source_name};
+use crate::{Error, Result};
+use std::path::Path;
+
+impl Workload {
+    /// Opens a shipped kernel or a bundled case by its name, or else a kernel description, a case,
+    /// a compiled kernel, a measurement table or a trace.
+    ///
+    /// # Errors
+    /// If the input is none of these, is malformed, or does not go with the options.
+    pub fn open(input: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let path = input.as_ref();
+        let name = path.display().to_string();
+        if let Some(case) = Case::bundled(&name) {
+            return case.workload(options)?.narrow(options);
+        }
+        if let Some(text) = toml_text(path)? {
+            return match Case::of_text(path, &text) {
+                Some(case) => case.workload(options)?.narrow(options),
+                None if is_device_file(&text) => {
+                    Err(Error::in_file(path, "a device file; give it to --device"))
+                }
+                None => Self::of_kernel(Description::parse(path, &text)?.into(), options),
+            };
+        }
+        if let Some(description) = shipped(path, &name)? {
+            return Self::of_kernel(description.into(), options);
+        }
+        if is_compiled(path) {
+            return Self::of_compiled(&Compiled::load(path)?, options);
+        }
+        match Recording::read(path, &options.read())? {
+            Recording::Trace(trace) => Self::of_trace(&source_name(path), trace, options),
+            Recording::Measurements(table) => measurements::read(*table, options)?.narrow(options),
+        }
+    }
+
+    /// One launch of a kernel.
+    ///
+    /// # Errors
+    /// If the options name no device.
+    pub fn of_kernel(kernel: Kernel, options: &Options) -> Result<Self> {
+        let device = options.resolve(|| Device::for_card(&Card::default()))?;
+        let name = kernel.name().to_owned();
+        let job = Job::new(kernel.with_all(&options.params), device);
+        Self::new(&name, vec![job], Vec::new()).narrow(options)
+    }
+
+    /// Every dispatch of a trace.
+    ///
+    /// # Errors
+    /// If neither the trace nor the options name a modelled device.
+    pub fn of_trace(name: &str, trace: Trace, options: &Options) -> Result<Self> {
+        recorded::workload(name, trace, Vec::new(), options)?.narrow(options)
+    }
+
+    /// Applies the options that hold for every kind of input.
+    fn narrow(mut self, options: &Options) -> Result<Self> {
+        compiled::check_use(&self, options)?;
+        if let Some(part) = &options.kernel {
+            (self.jobs).retain(|job| job.is_named(part));
+            if self.jobs.is_empty() {
+                let cause = format!("no kernel's name holds `{part}`");
+                return Err(Error::in_file(&self.name, cause));
+            }
+        }
+        self.progress = options.progress.clone();
+        for job in &mut self.jobs {
+            job.launch = options.launch.unwrap_or(job.launch);
+        }
+        Ok(self)
+    }
+}
+
+/// The text of a file whose name ends in `.toml`.
+pub(crate) fn toml_text(path: &Path) -> Result<Option<String>> {
+    let is_toml = (path.extension()).is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+    is_toml.then(|| read_text(path, MAX_TOML_BYTES)).transpose()
+}
+
+fn is_device_file(text: &str) -> bool {
+    text.parse().is_ok_and(|keys: toml::Table| {
+        (keys.contains_key("extends") || keys.contains_key("arch")) && !keys.contains_key("body")
+    })
+}
+
+/// The shipped kernel that an input names, unless it is a file.
+fn shipped(path: &Path, name: &str) -> Result<Option<Description>> {
+    let is_bare_word = path.extension().is_none() && path.components().count() == 1 && name != "-";
+    if !is_bare_word {
+        return Ok(None);
+    }
+    match Description::shipped(name) {
+        Err(_) if !path.exists() => {
+            let kernels = Description::all_shipped().iter().map(Description::name);
+            let hint = suggest(name, kernels.chain(BUNDLED_CASES.iter().copied()));
+            let cause = format!("no such file, shipped kernel or bundled case; {hint}");
+            Err(Error::in_file(path, cause))
+        }
+        found => Ok(found.ok()),
+    }
+}

@@ -1,0 +1,131 @@
+//! The jobs of a trace: each dispatch from its counters, or else from a description.
+
+use super::{Job, Kernel, Options, Warnings, Workload, compiled};
+use crate::device::{Card, Device};
+use crate::kernel::Description;
+use crate::names::demangled;
+use crate::trace::{Dispatch, Trace};
+use crate::{Error, LaunchKind, Result};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+const HOW_TO_PAIR: &str = "\
+    its rows have no kernel names, so nothing says what ran. Pair them with descriptions in a \
+    case: a file such as case.toml with the lines `format = 1`, `device = \"NAME\"`, \
+    `recording = \"THIS FILE\"` and `launches = \"launches.csv\"`, where launches.csv has a \
+    `kernel` column, a column for each parameter and a row for each dispatch. Then run `wavecast \
+    validate case.toml`. The bundled case mixbench-mi100-times is one such; see docs/validation.md";
+
+/// `paired` has the kernel that a case gives each dispatch, as far as it gives any.
+pub(super) fn workload(
+    name: &str,
+    trace: Trace,
+    mut paired: Vec<Option<Kernel>>,
+    options: &Options,
+) -> Result<Workload> {
+    if !options.params.is_empty() && options.with.is_empty() && paired.iter().all(Option::is_none) {
+        let cause = "a trace has no kernel parameters to set";
+        return Err(Error::in_file(name, cause));
+    }
+    paired.resize(trace.dispatches.len(), None);
+    let is_mute = |(dispatch, kernel): (&Dispatch, &Option<Kernel>)| {
+        dispatch.kernel.is_none() && dispatch.counters.is_empty() && kernel.is_none()
+    };
+    let needs_pairing = trace.dispatches.iter().zip(&paired).any(is_mute);
+    let mut warnings = trace.warnings;
+    let devices = devices(name, &trace.dispatches, options, &mut warnings);
+    let devices = devices.map_err(|fault| match needs_pairing {
+        true => Error::invalid(format!("{fault}\nAlso, {HOW_TO_PAIR}")),
+        false => fault,
+    })?;
+    warnings.extend(needs_pairing.then(|| format!("{name}: {HOW_TO_PAIR}")));
+    let arch_of = |card: &Arc<Card>| devices[card].arch();
+    warnings.extend(compiled::pair(
+        &trace.dispatches,
+        &mut paired,
+        arch_of,
+        options,
+    )?);
+
+    let mut recogniser = Recogniser::default();
+    let job = |(dispatch, kernel): (Dispatch, Option<Kernel>)| Job {
+        device: devices[&dispatch.card].clone(),
+        launch: match dispatch.first {
+            true => LaunchKind::Cold,
+            false => LaunchKind::Warm,
+        },
+        measured: dispatch.measured,
+        kernel: (kernel.map(|kernel| kernel.with_all(&options.params)))
+            .or_else(|| recogniser.kernel(&dispatch)),
+        recorded: Some(dispatch),
+        place: None,
+    };
+    let jobs: Vec<_> = trace.dispatches.into_iter().zip(paired).map(job).collect();
+    warnings.extend(recogniser.notes.finish(jobs.len()));
+    Ok(Workload::new(name, jobs, warnings))
+}
+
+/// The device for each card of a trace.
+fn devices(
+    name: &str,
+    dispatches: &[Dispatch],
+    options: &Options,
+    warnings: &mut Vec<String>,
+) -> Result<FxHashMap<Arc<Card>, Arc<Device>>> {
+    let mut devices = FxHashMap::default();
+    for Dispatch { card, .. } in dispatches {
+        if !devices.contains_key(card) {
+            let recorded = Device::for_card(card);
+            warnings.extend(mismatch(recorded.as_ref().ok(), options.device.as_ref()));
+            let device = options.resolve(|| recorded.map_err(|why| Error::in_file(name, why)))?;
+            devices.insert(card.clone(), device);
+        }
+    }
+    Ok(devices)
+}
+
+/// Finds shipped descriptions for the dispatches whose counters say too little.
+#[derive(Default)]
+struct Recogniser {
+    known: FxHashMap<(Arc<str>, u64, u32), Option<Kernel>>,
+    notes: Warnings,
+}
+
+impl Recogniser {
+    fn kernel(&mut self, dispatch: &Dispatch) -> Option<Kernel> {
+        if dispatch.tells_its_work() {
+            return None;
+        }
+        let launch = (
+            dispatch.kernel.clone()?,
+            dispatch.grid?,
+            dispatch.workgroup?,
+        );
+        let kernel = self
+            .known
+            .entry(launch)
+            .or_insert_with_key(|(name, grid, workgroup)| {
+                let (description, params) =
+                    Description::recognise(&demangled(name), *grid, *workgroup)?;
+                Some(Kernel::from(description).with_all(&params))
+            });
+        self.notes.add(&format!(
+            "too few counters, so predicted from the shipped description `{}`, which the kernel's \
+             name selected",
+            kernel.as_ref()?.name()
+        ));
+        kernel.clone()
+    }
+}
+
+pub(super) fn mismatch(recorded: Option<&Device>, chosen: Option<&Device>) -> Option<String> {
+    let (recorded, chosen) = (recorded?, chosen?);
+    (recorded.arch() != chosen.arch()).then(|| {
+        format!(
+            "the trace was recorded on {} and is read as if on {}; `wavecast what-if --to` \
+             carries a run over to another device",
+            recorded.name(),
+            chosen.name()
+        )
+    })
+}

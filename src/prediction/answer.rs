@@ -1,0 +1,81 @@
+//! What either engine answers.
+
+use super::{Simulation, Unit, Utilisation};
+use crate::device::Device;
+use crate::hardware::Occupancy;
+use crate::units::{Bytes, Nanoseconds};
+use crate::work::Activity;
+use serde::Serialize;
+
+/// An engine's answer for one launch.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The duration of the dispatch.
+    #[serde(rename = "predicted_ns")]
+    pub time: Nanoseconds,
+    /// What limits it.
+    pub bound: Unit,
+    /// How busy each unit is.
+    pub utilisation: Utilisation,
+    /// What a compute unit holds of it.
+    pub occupancy: Occupancy,
+    /// What the answer rests on that no recording covers.
+    pub unvalidated: Vec<&'static str>,
+    /// What the user should know of this answer, a sentence each.
+    pub warnings: Vec<String>,
+    /// What the simulator adds; `None` from the analytic engine.
+    pub simulation: Option<Box<Simulation>>,
+    /// Boxed, so that the rows of a long trace stay small until its jobs have been freed.
+    #[serde(skip)]
+    pub(crate) activity: Box<Activity>,
+}
+
+impl Prediction {
+    /// Bytes that the work-items load and store. A profile does not tell.
+    pub fn useful_bytes(&self) -> Option<Bytes> {
+        self.activity.useful
+    }
+
+    /// Bytes that move between the L2 and memory.
+    pub fn moved_bytes(&self) -> Option<Bytes> {
+        self.activity.dram.map(|dram| dram.read + dram.written)
+    }
+
+    /// Floating-point and matrix operations. A profile tells only on chips that count them.
+    pub fn flops(&self, device: &Device) -> Option<f64> {
+        let is_known = self.activity.useful.is_some() || device.arch().traits().counts_mix;
+        let instructions = self.activity.instructions.as_ref().filter(|_| is_known)?;
+        Some(instructions.flops(device.arch().wave_size()))
+    }
+
+    /// The share of L1 lookups that need no request to the L2, as the profiler defines it.
+    pub fn l1_hit_rate(&self) -> Option<f64> {
+        let l1 = self.activity.l1.filter(|l1| l1.lookups > 0.0)?;
+        let requests = l1.read_requests + l1.write_requests + l1.atomic_requests;
+        Some((1.0 - requests / l1.lookups).max(0.0))
+    }
+
+    /// The share of L2 requests that hit.
+    pub fn l2_hit_rate(&self) -> Option<f64> {
+        let l2 = self.activity.l2.filter(|l2| l2.requests() > 0.0)?;
+        Some((1.0 - l2.misses / l2.requests()).max(0.0))
+    }
+
+    /// The load on the busiest L2 channel among the requests in flight, over an even share.
+    pub fn channel_imbalance(&self) -> Option<f64> {
+        self.activity.channel_imbalance
+    }
+
+    /// The share of the L1's busy time that is lost to tag and bank conflicts.
+    pub fn l1_conflict_share(&self) -> Option<f64> {
+        let l1 = self.activity.l1.filter(|l1| l1.cycles.0 > 0.0)?;
+        Some(l1.conflict_cycles / l1.cycles)
+    }
+
+    /// The share of the LDS's busy time that is lost to bank conflicts.
+    pub fn lds_conflict_share(&self) -> Option<f64> {
+        let instructions = self.activity.instructions.as_ref()?;
+        (instructions.lds_turns > 0.0).then(|| instructions.lds_conflicts / instructions.lds_turns)
+    }
+}

@@ -1,0 +1,107 @@
+//! The units that can limit a kernel, and how busy each is.
+
+use serde::{Serialize, Serializer};
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+/// What can limit a kernel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Unit {
+    /// The fixed cost of a dispatch.
+    Launch,
+    /// The rate at which workgroups and waves start.
+    Dispatch,
+    /// The vector ALUs.
+    Valu,
+    /// The matrix units.
+    Matrix,
+    /// The scalar units.
+    Scalar,
+    /// The local data share.
+    Lds,
+    /// The address units and vector L1s.
+    L1,
+    /// The busiest L2 channel.
+    L2,
+    /// Device memory.
+    Dram,
+    /// No unit is saturated: too few waves are resident to hide their waits.
+    Latency,
+}
+
+impl Unit {
+    /// The units that have a peak rate, and so a utilisation.
+    pub const RATED: &[Self] = &[
+        Self::Dispatch,
+        Self::Valu,
+        Self::Matrix,
+        Self::Scalar,
+        Self::Lds,
+        Self::L1,
+        Self::L2,
+        Self::Dram,
+    ];
+
+    /// The name in tables and JSON, such as `dram`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Launch => "launch",
+            Self::Dispatch => "dispatch",
+            Self::Valu => "valu",
+            Self::Matrix => "matrix",
+            Self::Scalar => "scalar",
+            Self::Lds => "lds",
+            Self::L1 => "l1",
+            Self::L2 => "l2",
+            Self::Dram => "dram",
+            Self::Latency => "latency",
+        }
+    }
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+impl Serialize for Unit {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// A number for each [`Unit`].
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct PerUnit<T>([T; Unit::Latency as usize + 1]);
+
+impl<T> Index<Unit> for PerUnit<T> {
+    type Output = T;
+    fn index(&self, unit: Unit) -> &T {
+        &self.0[unit as usize]
+    }
+}
+
+impl<T> IndexMut<Unit> for PerUnit<T> {
+    fn index_mut(&mut self, unit: Unit) -> &mut T {
+        &mut self.0[unit as usize]
+    }
+}
+
+/// Each rated unit's share of its peak over the whole dispatch.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Utilisation(pub(crate) PerUnit<Option<f32>>);
+
+impl Utilisation {
+    /// From 0 to 1; `None` for a unit that has no peak, or of which the input says nothing.
+    pub fn of(&self, unit: Unit) -> Option<f64> {
+        self.0[unit].map(f64::from)
+    }
+}
+
+impl Serialize for Utilisation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Unit::RATED.iter().map(|&unit| (unit, self.0[unit])))
+    }
+}

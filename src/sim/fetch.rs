@@ -1,0 +1,205 @@
+//! Instruction fetch: turns a wave's stream into steps, a buffer at a time, and counts them.
+//!
+//! Consecutive instructions of one pipe become a single step, so events do not grow with the
+//! length of a run of arithmetic.
+
+use super::loop_cut::{LoopCut, OpenLoops};
+use super::port::Pipe;
+use super::shape::{Shape, Shapes};
+use super::tally::Tally;
+use crate::Result;
+use crate::device::Device;
+use crate::hardware::issue::matrix_blocks_vector;
+use crate::units::{Bytes, Cycles};
+use crate::work::{Access, AccessKind, Class, MatrixInput, Op, Space, Wait, WaveStream};
+use std::rc::Rc;
+
+/// Operations read from a stream at once.
+const BUFFERED: usize = 32;
+
+pub(super) enum Step {
+    /// Instructions that hold the vector or the scalar pipe for this long.
+    Run(Pipe, Cycles),
+    Matrix {
+        count: u32,
+        each: Cycles,
+        /// The part of `each` for which the vector pipe is held too.
+        hold: f32,
+    },
+    /// A global access, and the address from which its shape counts.
+    Global(Rc<Shape>, u64),
+    /// An LDS access that holds the banks for this long, of which conflicts take the second.
+    Lds(Cycles, Cycles),
+    /// This many scalar loads have just been issued.
+    ScalarLoads(u32),
+    /// Instructions that need no pipe.
+    Pause(Cycles),
+    Wait(Wait),
+    Barrier,
+}
+
+/// One wave's place in its stream.
+#[derive(Default)]
+pub(super) struct InstructionBuffer<'a> {
+    /// `None` once it has ended.
+    stream: Option<Box<dyn WaveStream + 'a>>,
+    loops: OpenLoops,
+    /// The next step is the last.
+    pub steps: Vec<Step>,
+}
+
+impl<'a> InstructionBuffer<'a> {
+    pub fn open(&mut self, stream: Box<dyn WaveStream + 'a>) {
+        self.stream = Some(stream);
+        self.loops.clear();
+    }
+
+    pub fn has_more(&self) -> bool {
+        self.stream.is_some()
+    }
+}
+
+/// What all waves' buffers share.
+pub(super) struct Decoder<'a> {
+    device: &'a Device,
+    cut: LoopCut,
+    shapes: Shapes<'a>,
+    /// Indexed by [`Class`].
+    clocks: [Cycles; Class::ALL.len()],
+    /// Events decoded so far.
+    pub events: u64,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(device: &'a Device, cut: LoopCut) -> Self {
+        Self {
+            device,
+            cut,
+            shapes: Shapes::new(device),
+            clocks: Class::ALL.map(|class| device.issue_cycles(class)),
+            events: 0,
+        }
+    }
+
+    /// Reads the next steps into a buffer that has none left.
+    pub fn refill(&mut self, buffer: &mut InstructionBuffer<'_>, tally: &mut Tally) -> Result<()> {
+        let Some(stream) = &mut buffer.stream else {
+            return Ok(());
+        };
+        let (steps, before) = (&mut buffer.steps, self.events);
+        for _ in 0..BUFFERED {
+            let Some(op) = stream.next()? else {
+                buffer.stream = None;
+                break;
+            };
+            self.events += 1;
+            match op {
+                Op::Execute {
+                    class,
+                    count,
+                    lanes,
+                } => self.execute(class, count, lanes, steps, tally),
+                Op::Matrix {
+                    input,
+                    operations,
+                    count,
+                } => steps.extend(self.matrix(input, operations, count, tally)?),
+                Op::Access(access) => steps.push(self.access(access, tally)),
+                Op::Wait(wait) => {
+                    tally.instructions.waits += 1.0;
+                    steps.push(Step::Wait(wait));
+                }
+                Op::Barrier => {
+                    tally.instructions.barriers += 1.0;
+                    steps.push(Step::Barrier);
+                }
+                Op::LoopStart => buffer.loops.open(),
+                Op::Iteration { remaining } => match buffer.loops.iterate(remaining, self.cut) {
+                    0 => {}
+                    left_out => stream.skip(left_out)?,
+                },
+                Op::LoopEnd => buffer.loops.close(),
+            }
+        }
+        steps.reverse();
+        tally.events += (self.events - before) as f64;
+        Ok(())
+    }
+
+    #[inline]
+    fn execute(
+        &self,
+        class: Class,
+        count: u32,
+        lanes: u32,
+        steps: &mut Vec<Step>,
+        tally: &mut Tally,
+    ) {
+        if count == 0 {
+            return;
+        }
+        tally.instructions.by_class[class as usize] += f64::from(count);
+        let clocks = self.clocks[class as usize] * f64::from(count);
+        let pipe = match class {
+            Class::Branch | Class::Nop => return steps.push(Step::Pause(clocks)),
+            Class::Scalar | Class::ScalarLoad => Pipe::Scalar,
+            _ => {
+                tally.lanes += f64::from(count) * f64::from(lanes);
+                Pipe::Vector
+            }
+        };
+        match steps.last_mut() {
+            Some(Step::Run(last, run)) if *last == pipe => *run += clocks,
+            _ => steps.push(Step::Run(pipe, clocks)),
+        }
+        if class == Class::ScalarLoad {
+            steps.push(Step::ScalarLoads(count));
+        }
+    }
+
+    fn matrix(
+        &self,
+        input: MatrixInput,
+        operations: u32,
+        count: u32,
+        tally: &mut Tally,
+    ) -> Result<Option<Step>> {
+        let (device, issued) = (self.device, f64::from(count));
+        let each = Cycles(f64::from(operations) / device.matrix_rate(input)?);
+        let hold = match matrix_blocks_vector(input, device) {
+            true => each,
+            false => device.matrix.hold.min(each),
+        };
+        tally.instructions.matrix += issued;
+        tally.instructions.matrix_operations[input as usize] += issued * f64::from(operations);
+        tally.lanes += issued * f64::from(device.arch().wave_size());
+        let hold = hold.0 as f32;
+        Ok((count > 0).then_some(Step::Matrix { count, each, hold }))
+    }
+
+    fn access(&mut self, access: &Access, tally: &mut Tally) -> Step {
+        let (shape, origin) = self.shapes.of(access);
+        let issued = &mut tally.instructions;
+        if shape.space == Space::Lds {
+            let [turns, conflicts] = [shape.lds.turns, shape.lds.conflicts].map(f64::from);
+            issued.lds += 1.0;
+            issued.lds_turns += turns;
+            issued.lds_conflicts += conflicts;
+            let turn = self.device.lds.bank_busy;
+            return Step::Lds(turn * turns, turn * conflicts);
+        }
+        let (instructions, lanes) = match shape.kind {
+            AccessKind::Load => (&mut issued.loads, &mut tally.l1.lane_reads),
+            AccessKind::Store => (&mut issued.stores, &mut tally.l1.lane_writes),
+            AccessKind::Atomic => (&mut issued.atomics, &mut tally.l1.lane_writes),
+        };
+        *instructions += 1.0;
+        *lanes += f64::from(shape.l1.lane_requests);
+        tally.l1.cycles += shape.l1.cycles;
+        tally.l1.conflict_cycles += shape.l1.conflict_cycles;
+        tally.l1.lookups += f64::from(shape.l1.lookups);
+        tally.useful += Bytes(shape.useful_bytes().into());
+        self.events += shape.blocks.len() as u64;
+        Step::Global(Rc::clone(shape), origin)
+    }
+}

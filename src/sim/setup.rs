@@ -1,0 +1,80 @@
+//! What every run of one launch has in common, and the limits on a run.
+
+use super::dispatch::Layout;
+use super::dram::Conditions;
+use super::l1::L1;
+use super::l2::L2;
+use super::options::Options;
+use crate::device::Device;
+use crate::hardware::dram::ExpectedTraffic;
+use crate::work::{LaunchKind, Program};
+use crate::{Error, Result};
+
+/// The most cache lines and resident waves that a simulated device may have.
+const MAX_LINES: usize = 1 << 24;
+const MAX_WAVES: usize = 1 << 19;
+
+pub(super) struct Setup<'a> {
+    pub program: &'a dyn Program,
+    pub device: &'a Device,
+    pub kind: LaunchKind,
+    pub options: Options,
+    pub layout: Layout,
+    pub conditions: Conditions,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(
+        program: &'a dyn Program,
+        device: &'a Device,
+        kind: LaunchKind,
+        options: Options,
+        expected: ExpectedTraffic,
+    ) -> Result<Self> {
+        let layout = Layout::new(device, program.launch());
+        let lines = L2::lines(device) + L1::lines(device) * layout.cus;
+        let sizes = [
+            (lines, MAX_LINES, "cache lines"),
+            (layout.slots * layout.waves, MAX_WAVES, "resident waves"),
+        ];
+        if let Some((size, most, what)) = sizes.into_iter().find(|(size, most, _)| size > most) {
+            return Err(Error::invalid(format!(
+                "this device has {size} {what}, past the simulator's limit of {most}; the analytic \
+                 engine has no such limit"
+            )));
+        }
+        let resident_waves = layout.resident as f64 * layout.waves as f64;
+        Ok(Self {
+            conditions: Conditions::of(expected, device, kind, resident_waves),
+            program,
+            device,
+            kind,
+            options,
+            layout,
+        })
+    }
+
+    /// Whether the dispatch lasts until the L2 is clean. A lone, repeated one need not.
+    pub fn waits_for_flush(&self) -> bool {
+        self.kind != LaunchKind::Warm || self.device.l2.dirty_share == 0.0
+    }
+
+    pub fn workgroups(&self) -> u64 {
+        self.program.launch().workgroup_count()
+    }
+
+    #[inline]
+    pub fn check_budget(&self, events: f64) -> Result<()> {
+        let budget = self.options.event_budget;
+        if events <= budget as f64 {
+            return Ok(());
+        }
+        let remedy = match self.options.exact {
+            true => "leave out --exact, so that the steady state is extrapolated",
+            false => "use the analytic engine, or a smaller launch",
+        };
+        Err(Error::invalid(format!(
+            "the simulation needs more than its budget of {budget} events; {remedy}"
+        )))
+    }
+}

@@ -1,0 +1,59 @@
+//! The interval of a what-if.
+//!
+//! The answer is a measured time scaled by a ratio of two predictions, so most of the model's error
+//! cancels. What is left is the share of the time that the model may have put down to the wrong
+//! unit: its cross-validated error, or its miss on this very dispatch if that is larger. The ends of
+//! the interval give that share the least and the most that any unit gains from the change.
+
+use crate::device::Device;
+use crate::input::Job;
+use crate::prediction::{Interval, IntervalBasis, Prediction, REPEAT_FACTOR, Unit};
+use crate::units::Nanoseconds;
+
+/// The factor between a measured time and the model's.
+pub(super) fn miss(baseline: Nanoseconds, before: &Prediction) -> f64 {
+    (baseline / before.time).max(before.time / baseline)
+}
+
+pub(super) fn interval(
+    job: &Job,
+    baseline: Nanoseconds,
+    before: &Prediction,
+    target: &Device,
+    after: &Prediction,
+) -> Interval {
+    let (evidence, speedup) = (job.evidence(before), before.time / after.time);
+    let (factor, basis) = job.device.interval_factor(evidence);
+    let uncertain = 1.0 - factor.max(miss(baseline, before)).recip();
+    let gain = |&unit: &Unit| {
+        let shares = before.utilisation.of(unit)? / after.utilisation.of(unit)?;
+        Some(shares * speedup).filter(|gain| gain.is_normal())
+    };
+    let unseen_arithmetic = (before.activity.instructions.is_none())
+        .then(|| arithmetic_rate(target) / arithmetic_rate(&job.device));
+    let gains = Unit::RATED
+        .iter()
+        .filter_map(gain)
+        .chain(unseen_arithmetic)
+        .chain([1.0, speedup]);
+    let time_with = |gain: f64| baseline * ((1.0 - uncertain) / speedup + uncertain / gain);
+    // No recording checks these widths, since none has one card with two sets of parameters.
+    let mut interval = Interval {
+        low: time_with(gains.clone().fold(1.0, f64::max)) / REPEAT_FACTOR,
+        high: time_with(gains.fold(1.0, f64::min)) * REPEAT_FACTOR,
+        footing: basis.max(IntervalBasis::Extrapolated),
+    };
+    if target.arch() != job.device.arch() {
+        // Errors on two architectures do not cancel.
+        let (factor, basis) = target.interval_factor(evidence);
+        let own = Interval::around(baseline / speedup, factor, basis);
+        interval.low = interval.low.min(own.low);
+        interval.high = interval.high.max(own.high);
+        interval.footing = interval.basis().max(basis);
+    }
+    interval
+}
+
+fn arithmetic_rate(device: &Device) -> f64 {
+    f64::from(device.chip.cus * device.cu.simds) * device.chip.clock.0
+}
