@@ -9,9 +9,6 @@ use crate::hardware::issue::{matrix_blocks_vector, matrix_cycles, vector_cycles}
 use crate::units::Cycles;
 use crate::work::{Class, Instructions};
 
-/// How well a wave issues other instructions while its own matrix ones run; see [`overlap`].
-const OWN_MATRIX_EXPONENT: f64 = 4.0;
-
 /// Clocks for which the vector ALUs and the matrix units are held, summed over SIMDs.
 pub(super) fn simd_cycles(issued: &Instructions, device: &Device) -> Result<(Cycles, Cycles)> {
     if device.arch().traits().is_nvidia {
@@ -36,5 +33,8 @@ pub(super) fn own_cycles(issued: &Instructions, device: &Device) -> Result<Cycle
     let others = issued.matrix + issued.memory() + issued.lds + issued.waits;
     let issuing = classes.into_iter().sum::<Cycles>() + device.issue.simple * others;
     let matrix = matrix_cycles(issued, device, |_| true)?;
-    Ok(overlap(OWN_MATRIX_EXPONENT, [issuing, matrix]))
+    Ok(overlap(
+        device.empirical.own_matrix_exponent,
+        [issuing, matrix],
+    ))
 }

@@ -19,9 +19,6 @@ use crate::device::Device;
 use crate::units::Cycles;
 use crate::work::Launch;
 
-/// How well a wave that prefetches overlaps its arithmetic with its loads; see [`overlap`].
-const PREFETCH_EXPONENT: f64 = 3.0;
-
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lifetime {
     /// From one workgroup's launch to that of the next in its slots.
@@ -50,7 +47,7 @@ impl Lifetime {
             + miss_latency(lines, work, device) * waits.beyond_l1
             + l1_busy;
         let body = match work.prefetches {
-            true => overlap(PREFETCH_EXPONENT, [working, loading]),
+            true => overlap(device.empirical.prefetch_exponent, [working, loading]),
             false => working + loading,
         };
         let ends = device.issue.scalar_load * waits.scalar + device.l2.write_latency * waits.stores;

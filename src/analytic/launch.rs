@@ -12,8 +12,6 @@ use crate::work::{Demand, Instructions, Launch, LaunchKind};
 
 /// A line of the instruction cache has 64 bytes, and most instructions have 8.
 const INSTRUCTIONS_PER_LINE: f64 = 8.0;
-/// A wave that runs more instructions than this is taken to repeat them.
-const LONGEST_UNLOOPED: f64 = 512.0;
 
 pub(super) fn rounds(launch: &Launch, occupancy: Occupancy, device: &Device) -> Rounds {
     let workgroups = busiest_cu_workgroups(launch, device);
@@ -50,6 +48,7 @@ pub(super) fn refill_requests(demand: &Demand, device: &Device) -> f64 {
         .instructions
         .as_ref()
         .map_or(0.0, Instructions::total);
-    let code = (issued / demand.launch.waves()).min(LONGEST_UNLOOPED) / INSTRUCTIONS_PER_LINE;
+    let code =
+        (issued / demand.launch.waves()).min(device.empirical.unlooped) / INSTRUCTIONS_PER_LINE;
     (code.ceil() + 1.0) * code_caches(&demand.launch, device)
 }

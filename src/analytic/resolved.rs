@@ -16,15 +16,6 @@ use crate::work::{
 };
 use std::borrow::Cow;
 
-/// The most loads that compilers keep in flight.
-const MOST_LOADS_PER_TRIP: f64 = 16.0;
-/// What stands in for counts that a profile lacks: the usual wave reads 8 bytes a lane, a pair of
-/// loads at a time, after fetching its launch sizes and then its arguments.
-const USUAL_LOADS_PER_TRIP: f64 = 2.0;
-const USUAL_REQUESTS_PER_ACCESS: f64 = 8.0;
-const USUAL_LOOKUPS_PER_ACCESS: f64 = 16.0;
-const USUAL_SCALAR_TRIPS: f64 = 2.0;
-
 pub(super) struct ResolvedDemand<'a> {
     pub issued: Cow<'a, Instructions>,
     pub l1: L1Traffic,
@@ -109,9 +100,10 @@ impl<'a> ResolvedDemand<'a> {
                 inferred_waits(issued, &l1, waves, device),
             ),
             None => {
-                let issued = usual_accesses(&l1);
-                let loads = issued.loads / USUAL_LOADS_PER_TRIP;
-                let waits = trips(loads, USUAL_SCALAR_TRIPS * waves, &issued, &l1, waves);
+                let issued = usual_accesses(&l1, device);
+                let loads = issued.loads / device.empirical.loads_per_trip;
+                let scalar = device.empirical.scalar_trips * waves;
+                let waits = trips([loads, scalar], &issued, &l1, waves, device);
                 (Cow::Owned(issued), waits)
             }
         };
@@ -143,11 +135,12 @@ impl<'a> ResolvedDemand<'a> {
     }
 }
 
-fn usual_accesses(l1: &L1Traffic) -> Instructions {
-    let stores = (l1.write_requests + l1.atomic_requests) / USUAL_REQUESTS_PER_ACCESS;
+fn usual_accesses(l1: &L1Traffic, device: &Device) -> Instructions {
+    let usual = &device.empirical;
+    let stores = (l1.write_requests + l1.atomic_requests) / usual.requests_per_access;
     let loads = match l1.cycles {
-        Cycles(0.0) => l1.read_requests / USUAL_REQUESTS_PER_ACCESS,
-        _ => (l1.lookups / USUAL_LOOKUPS_PER_ACCESS - stores).max(0.0),
+        Cycles(0.0) => l1.read_requests / usual.requests_per_access,
+        _ => (l1.lookups / usual.lookups_per_access - stores).max(0.0),
     };
     Instructions {
         loads,
@@ -157,20 +150,17 @@ fn usual_accesses(l1: &L1Traffic) -> Instructions {
 }
 
 fn inferred_waits(issued: &Instructions, l1: &L1Traffic, waves: f64, device: &Device) -> Waits {
-    let scalar = issued.of(Class::ScalarLoad).min(USUAL_SCALAR_TRIPS * waves);
+    let scalar = issued
+        .of(Class::ScalarLoad)
+        .min(device.empirical.scalar_trips * waves);
     if issued.waits == 0.0 {
-        return trips(
-            issued.loads / USUAL_LOADS_PER_TRIP,
-            scalar,
-            issued,
-            l1,
-            waves,
-        );
+        let loads = issued.loads / device.empirical.loads_per_trip;
+        return trips([loads, scalar], issued, l1, waves, device);
     }
     // A loop that stages tiles in the LDS has two barriers to an iteration.
     let iterations = issued.of(Class::Branch).max(issued.barriers / 2.0);
     let loads = (iterations * device.profile.stalling_iterations).min(issued.waits);
-    let waits = trips(loads, scalar, issued, l1, waves);
+    let waits = trips([loads, scalar], issued, l1, waves, device);
     let for_lds = (issued.waits - waits.loads - scalar).clamp(0.0, issued.lds);
     Waits {
         lds: for_lds * device.profile.stalling_lds_waits,
@@ -179,8 +169,14 @@ fn inferred_waits(issued: &Instructions, l1: &L1Traffic, waves: f64, device: &De
 }
 
 /// The waits of a launch that makes about `loads` round trips for its loads.
-fn trips(loads: f64, scalar: f64, issued: &Instructions, l1: &L1Traffic, waves: f64) -> Waits {
-    let fewest = waves.max(issued.loads / MOST_LOADS_PER_TRIP);
+fn trips(
+    [loads, scalar]: [f64; 2],
+    issued: &Instructions,
+    l1: &L1Traffic,
+    waves: f64,
+    device: &Device,
+) -> Waits {
+    let fewest = waves.max(issued.loads / device.empirical.most_loads_per_trip);
     let loads = loads.max(fewest).min(issued.loads);
     Waits {
         loads,

@@ -1,19 +1,20 @@
 //! The shipped devices, and finding the one that a user or a recording means.
 
+use super::fingerprints::FILES;
 use super::{Card, Device};
 use crate::{Error, Result};
-use include_dir::{Dir, include_dir};
 use std::path::Path;
 use std::sync::LazyLock;
 
-static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/models/devices");
-
 static SHIPPED: LazyLock<Vec<Device>> = LazyLock::new(|| {
+    let files = FILES
+        .files()
+        .filter(|file| file.path().extension() == Some("toml".as_ref()));
     let load = |file: &include_dir::File<'_>| {
         let text = file.contents_utf8().expect("shipped devices are text");
-        Device::parse(file.path(), text).expect("shipped devices are valid")
+        Device::parse_shipped(file.path(), text).expect("shipped devices are valid")
     };
-    let mut devices: Vec<_> = FILES.files().map(load).collect();
+    let mut devices: Vec<_> = files.map(load).collect();
     devices.sort_by(|a, b| a.name.cmp(&b.name));
     devices
 });
@@ -23,11 +24,6 @@ const FAMILIES: [(&str, &str); 1] = [("mi200", "mi210")];
 
 const HOW_TO_ADD: &str = "to model another card, save the nearest one with `wavecast devices NAME \
                           > card.toml`, edit it and pass `--device card.toml`";
-
-/// The text of a shipped device's file.
-pub(super) fn shipped_text(name: &str) -> Option<&'static str> {
-    FILES.get_file(format!("{name}.toml"))?.contents_utf8()
-}
 
 fn shipped_names() -> String {
     let names: Vec<_> = SHIPPED.iter().map(Device::name).collect();

@@ -1,18 +1,16 @@
 //! Device files: TOML in which one device may extend another.
 
-use super::catalog::shipped_text;
-use super::{Device, KEYS, Key, Parameter, Record, Value, record};
+use super::fingerprints::{self, FILES};
+use super::print::FORMAT;
+use super::{Correction, Device, Evidence, KEYS, Key, Record, Spread, Value, empirical, record};
 use crate::files::{MAX_TOML_BYTES, line_at, read_text};
 use crate::{Error, Result};
 use serde::Deserialize;
-use std::fmt::Write;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
-
-/// The newest layout that this release reads.
-const FORMAT: i64 = 1;
 
 /// The longest chain of `extends`, which also ends a circular one.
 const MAX_ANCESTORS: usize = 16;
@@ -27,8 +25,9 @@ const HEADER: [&str; 6] = [
     record::TABLE,
 ];
 
-/// The source of a value that no file gave.
+/// The sources of values that no file gave.
 const ABSENT: &str = "absent";
+const DEFAULT: &str = "assumed: the default for every device";
 
 impl Device {
     /// Reads a device file.
@@ -45,46 +44,31 @@ impl Device {
     /// # Errors
     /// If it is not valid. The message names the line.
     pub fn parse(file: impl AsRef<Path>, text: &str) -> Result<Self> {
-        let file = file.as_ref();
-        Reader { file, text }.device(0)
-    }
-
-    /// The device in full as a file, ready to copy and edit.
-    pub fn to_toml(&self) -> String {
-        let mut text = format!(
-            "format = {FORMAT}\nname = {}\nsummary = {}\narch = \"{}\"\n",
-            quoted(&self.name),
-            quoted(&self.summary),
-            self.arch
-        );
-        let mut open_table = "";
-        for parameter in self.parameters() {
-            let (table, key) = parameter.key.split_once('.').unwrap_or(("", parameter.key));
-            if table != open_table {
-                open_table = table;
-                _ = write!(text, "\n[{table}]\n");
-            }
-            let (meaning, value) = (parameter.meaning, annotated_value(&parameter));
-            _ = writeln!(text, "# {meaning}\n{key} = {value}");
+        Reader {
+            file: file.as_ref(),
+            text,
+            is_shipped: false,
         }
-        text + &self.record.to_toml()
+        .device(0)
+    }
+
+    pub(super) fn parse_shipped(file: &Path, text: &str) -> Result<Self> {
+        Reader {
+            file,
+            text,
+            is_shipped: true,
+        }
+        .device(0)
     }
 }
 
-fn quoted(text: &str) -> String {
-    toml::Value::from(text).to_string()
-}
-
-/// A parameter as `{ value, unit, source }`.
-pub(super) fn annotated_value(parameter: &Parameter<'_>) -> String {
-    let value = match &parameter.value {
-        Value::Number(number) => format!("{number}, unit = \"{}\"", parameter.unit),
-        Value::Word(word) => quoted(word),
-    };
-    format!(
-        "{{ value = {value}, source = {} }}",
-        quoted(parameter.source)
-    )
+/// A record as it is written.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RecordFields {
+    interval: BTreeMap<Evidence, Spread>,
+    seen: Option<Spanned<String>>,
+    seen_in: Option<Spanned<String>>,
 }
 
 type Entry<'a> = Spanned<DeValue<'a>>;
@@ -92,23 +76,23 @@ type Entry<'a> = Spanned<DeValue<'a>>;
 struct Reader<'a> {
     file: &'a Path,
     text: &'a str,
+    /// Whether it is part of the program, and so has no folder.
+    is_shipped: bool,
 }
 
 impl Reader<'_> {
     fn device(&self, descendants: usize) -> Result<Device> {
-        let table = DeTable::parse(self.text).map_err(|fault| {
-            let offset = fault.span().map_or(0, |span| span.start);
-            Error::at_line(self.file, line_at(self.text, offset), fault.message())
-        })?;
+        let table = DeTable::parse(self.text).map_err(|fault| self.malformed(&fault, 0))?;
         let table = table.get_ref();
         self.check_format(table)?;
         let mut device = self.base(table, descendants)?;
         let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
         let name = self.word(table, "name")?.unwrap_or(&stem);
         device.rename(name, self.word(table, "summary")?.unwrap_or_default());
+        let mut given = BTreeSet::new();
         for (key, entry) in table {
             if !HEADER.contains(&key.get_ref().as_ref()) {
-                self.assign(&mut device, key.get_ref(), entry)?;
+                self.assign(&mut device, &mut given, key.get_ref(), entry)?;
             }
         }
         if let Some(entry) = table.get(record::TABLE) {
@@ -119,10 +103,33 @@ impl Reader<'_> {
     }
 
     fn record(&self, entry: &Entry<'_>) -> Result<Record> {
-        Record::deserialize(ValueDeserializer::from(entry.clone())).map_err(|fault| {
-            let offset = fault.span().unwrap_or(entry.span()).start;
-            Error::at_line(self.file, line_at(self.text, offset), fault.message())
+        let fields = RecordFields::deserialize(ValueDeserializer::from(entry.clone()));
+        let fields = fields.map_err(|fault| self.malformed(&fault, entry.span().start))?;
+        let mut seen = BTreeSet::new();
+        if let Some(words) = &fields.seen {
+            seen =
+                fingerprints::parse(words.get_ref()).map_err(|cause| self.fault(words, cause))?;
+        }
+        if let Some(name) = &fields.seen_in {
+            seen.extend(
+                self.list(name.get_ref())
+                    .map_err(|cause| self.fault(name, cause))?,
+            );
+        }
+        Ok(Record {
+            interval: fields.interval,
+            seen,
         })
+    }
+
+    /// The fingerprints in a file beside this one, or else in the shipped list of that name.
+    fn list(&self, name: &str) -> Result<BTreeSet<u32>> {
+        let path = self.file.with_file_name(name);
+        let text = match FILES.get_file(name).and_then(|file| file.contents_utf8()) {
+            Some(text) if self.is_shipped || !path.exists() => text.to_owned(),
+            _ => read_text(&path, MAX_TOML_BYTES)?,
+        };
+        fingerprints::parse(&text).map_err(|cause| Error::in_file(path, cause))
     }
 
     fn check_format(&self, table: &DeTable<'_>) -> Result<()> {
@@ -154,14 +161,20 @@ impl Reader<'_> {
         }
         let parent = Device::stands_for(parent).unwrap_or(parent);
         let file = &self.file.with_file_name(parent);
-        let text = &match shipped_text(parent) {
+        let shipped = FILES.get_file(format!("{parent}.toml"));
+        let text = &match shipped.and_then(|file| file.contents_utf8()) {
             Some(text) => text.to_owned(),
             None => read_text(file, MAX_TOML_BYTES).map_err(|cause| {
                 let cause = format!("`{parent}` is no shipped device and no file: {cause}");
                 self.fault(&table["extends"], cause)
             })?,
         };
-        let mut device = Reader { file, text }.device(descendants + 1)?;
+        let mut device = Reader {
+            file,
+            text,
+            is_shipped: shipped.is_some(),
+        }
+        .device(descendants + 1)?;
         if let Some(arch) = arch.filter(|&arch| arch != device.arch) {
             // A fit and its errors on one architecture say nothing of those on another.
             let borrowed: Arc<str> = format!("assumed: as fitted on the {}", device.name).into();
@@ -176,14 +189,21 @@ impl Reader<'_> {
     }
 
     /// Takes a bare value, a value with its unit and source, or a table of either.
-    fn assign(&self, device: &mut Device, name: &str, entry: &Entry<'_>) -> Result<()> {
+    fn assign(
+        &self,
+        device: &mut Device,
+        given: &mut BTreeSet<String>,
+        name: &str,
+        entry: &Entry<'_>,
+    ) -> Result<()> {
+        let key = empirical::without_table(name);
         let (value, source) = match entry.get_ref().as_table() {
             None => (entry, None),
             Some(group)
-                if KEYS.iter().all(|key| key.name != name) && !group.contains_key("value") =>
+                if KEYS.iter().all(|known| known.name != key) && !group.contains_key("value") =>
             {
                 return (group.iter()).try_for_each(|(key, entry)| {
-                    self.assign(device, &format!("{name}.{key}"), entry)
+                    self.assign(device, given, &format!("{name}.{key}"), entry)
                 });
             }
             Some(fields) => (
@@ -191,6 +211,12 @@ impl Reader<'_> {
                 self.word(fields, "source")?,
             ),
         };
+        if !given.insert(key.to_owned()) && Correction::of(key).is_some() {
+            return Err(self.fault(
+                entry,
+                format!("`{key}` is given twice; keep it in [empirical] only"),
+            ));
+        }
         let source = source.unwrap_or("given in the device file");
         let stored = device.assign(name, &self.value(value)?, source);
         stored.map_err(|cause| self.fault(value, cause))
@@ -220,7 +246,10 @@ impl Reader<'_> {
     fn complete(&self, device: &mut Device) -> Result<()> {
         for (index, key) in KEYS.iter().enumerate() {
             if device.sources[index].is_empty() {
-                let absent = device.assign(key.name, &key.value(device), ABSENT);
+                let absent = match Correction::of(key.name).and_then(|known| known.default) {
+                    Some(default) => device.assign(key.name, &Value::Number(default), DEFAULT),
+                    None => device.assign(key.name, &key.value(device), ABSENT),
+                };
                 absent.map_err(|_| {
                     let cause = format!("`{}` is missing: give it, or use `extends`", key.name);
                     Error::in_file(self.file, cause)
@@ -256,7 +285,12 @@ impl Reader<'_> {
         table.get(key).map(word).transpose()
     }
 
-    fn fault(&self, entry: &Entry<'_>, cause: impl std::fmt::Display) -> Error {
+    fn malformed(&self, fault: &toml::de::Error, otherwise_at: usize) -> Error {
+        let offset = fault.span().map_or(otherwise_at, |span| span.start);
+        Error::at_line(self.file, line_at(self.text, offset), fault.message())
+    }
+
+    fn fault<T>(&self, entry: &Spanned<T>, cause: impl std::fmt::Display) -> Error {
         Error::at_line(self.file, line_at(self.text, entry.span().start), cause)
     }
 }
@@ -268,10 +302,9 @@ mod tests {
     #[test]
     fn a_printed_device_reads_back_the_same() {
         for device in Device::all_shipped() {
-            assert_eq!(
-                &Device::parse("copy.toml", &device.to_toml()).unwrap(),
-                device
-            );
+            let text = device.to_toml();
+            assert_eq!(&Device::parse("copy.toml", &text).unwrap(), device);
+            assert!(!text.contains("seen = "), "{}", device.name());
         }
     }
 
@@ -310,6 +343,15 @@ mod tests {
             (
                 "[calibration]\ninterval.profile = { factor = 0.5, groups = 9, device = \"a\" }",
                 ":4: `factor` must be from 1",
+            ),
+            ("[calibration]\nseen_in = \"lost.seen\"", ":4: lost.seen: "),
+            (
+                "dram.crowding = 0\n[empirical]\ndram.crowding = 1",
+                ":5: `dram.crowding` is given twice",
+            ),
+            (
+                "[empirical]\nl2.ways = 8",
+                ":4: `l2.ways` is a property of the hardware",
             ),
             ("cus = ", "card.toml:3: "),
             ("arch = \"gfx1100\"", ":3: unknown architecture"),

@@ -1,6 +1,6 @@
 //! How an address picks its L2 channel, as users write it.
 
-use super::key::{Field, Value};
+use super::value::{Field, Value};
 use std::sync::Arc;
 
 /// The most bits in a channel number.

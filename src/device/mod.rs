@@ -1,242 +1,28 @@
 //! Devices: physical parameters, each with its unit and source.
 
+mod access;
 mod card;
 mod catalog;
+mod empirical;
 mod file;
+mod fingerprints;
 mod hash;
-mod key;
 mod parameters;
 mod policy;
+mod print;
 mod rates;
 mod record;
 mod update;
+mod value;
 
+pub use access::Parameter;
 pub use card::Card;
+pub use empirical::Correction;
+pub(crate) use fingerprints::MAX_FINGERPRINTS;
 pub(crate) use hash::ChannelHash;
-pub use key::Value;
-pub(crate) use key::{Key, Role};
 pub use parameters::Device;
-pub(crate) use parameters::KEYS;
+pub(crate) use parameters::{KEYS, Key, Role};
 pub(crate) use policy::{Arbitration, Placement, Replacement};
 pub use record::Evidence;
-pub(crate) use record::{MAX_FINGERPRINTS, Record, Spread};
-
-use crate::work::Arch;
-use crate::{Error, Result};
-use serde::Serialize;
-use std::sync::Arc;
-
-/// The source of a value that [`Device::set`] changed.
-const OVERRIDDEN: &str = "set by the user";
-
-/// One parameter of a device, as shown to users.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Parameter<'a> {
-    /// The name that [`Device::set`] takes.
-    pub key: &'static str,
-    /// The value, in `unit`.
-    pub value: Value,
-    /// The unit; empty for a word.
-    pub unit: &'static str,
-    /// Where the value comes from. A shipped one starts with `datasheet`, `recorded`, `fitted` or
-    /// `assumed`.
-    pub source: &'a str,
-    /// What the parameter means.
-    pub meaning: &'static str,
-}
-
-impl Parameter<'_> {
-    /// Whether calibration fits this parameter.
-    pub fn is_fitted(&self) -> bool {
-        self.source.starts_with("fitted")
-    }
-
-    /// Whether [`Device::set`] changed it.
-    pub fn is_overridden(&self) -> bool {
-        self.source == OVERRIDDEN
-    }
-}
-
-impl Device {
-    /// The short name, such as `mi210`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// One line on what the device is.
-    pub fn summary(&self) -> &str {
-        &self.summary
-    }
-
-    /// The instruction set.
-    pub fn arch(&self) -> Arch {
-        self.arch
-    }
-
-    /// Whether any of its values was fitted to recordings.
-    pub fn is_calibrated(&self) -> bool {
-        let mut sources = self.sources.iter();
-        sources.any(|source| source.starts_with("fitted"))
-    }
-
-    /// Whether [`Device::set`] changed any of its values.
-    pub(crate) fn is_overridden(&self) -> bool {
-        self.sources.iter().any(|source| &**source == OVERRIDDEN)
-    }
-
-    /// Every parameter, in a fixed order.
-    pub fn parameters(&self) -> impl Iterator<Item = Parameter<'_>> {
-        let sourced = KEYS.iter().zip(self.sources.iter());
-        sourced.map(|(key, source)| Parameter {
-            key: key.name,
-            value: key.value(self),
-            unit: key.unit,
-            source,
-            meaning: key.meaning,
-        })
-    }
-
-    /// The value of a numeric parameter.
-    pub fn number(&self, key: &str) -> Option<f64> {
-        match Key::find(key).ok()?.1.value(self) {
-            Value::Number(number) => Some(number),
-            Value::Word(_) => None,
-        }
-    }
-
-    /// Changes one parameter to a number, a word, or a factor such as `1.2x`. A factor on a count
-    /// is rounded to a whole number.
-    ///
-    /// # Errors
-    /// If the key is unknown or the value is not valid for it. The device is then unchanged.
-    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        self.set_from(key, value, OVERRIDDEN)
-    }
-
-    /// As [`Device::set`], for a value that has a source of its own.
-    pub(crate) fn set_from(&mut self, key: &str, value: &str, source: &str) -> Result<()> {
-        let (_, key) = Key::find(key.trim()).map_err(Error::Invalid)?;
-        let text = value.trim();
-        let factor = text.strip_suffix(['x', 'X']).map(str::parse::<f64>);
-        let value = match (key.value(self), factor, text.parse()) {
-            (Value::Number(old), Some(Ok(factor)), _) if key.whole => {
-                Value::Number((old * factor).round())
-            }
-            (Value::Number(old), Some(Ok(factor)), _) => Value::Number(old * factor),
-            (Value::Number(_), _, Ok(number)) => Value::Number(number),
-            _ => Value::Word(text.to_owned()),
-        };
-        let mut changed = self.clone();
-        changed
-            .assign(key.name, &value, source)
-            .map_err(Error::Invalid)?;
-        changed.check().map_err(Error::Invalid)?;
-        *self = changed;
-        Ok(())
-    }
-
-    /// Stores a value together with its source.
-    pub(crate) fn assign(
-        &mut self,
-        key: &str,
-        value: &Value,
-        source: &str,
-    ) -> std::result::Result<(), String> {
-        let (index, key) = Key::find(key)?;
-        key.store(self, value)?;
-        Arc::make_mut(&mut self.sources)[index] = source.into();
-        Ok(())
-    }
-
-    pub(crate) fn rename(&mut self, name: &str, summary: &str) {
-        self.name = name.into();
-        self.summary = summary.into();
-    }
-
-    /// Whether a `Demand` that was worked out for `other` holds for this device too.
-    pub(crate) fn analyses_like(&self, other: &Self) -> bool {
-        let mut analysed = KEYS
-            .iter()
-            .filter(|key| matches!(key.role, Role::Shape | Role::Addresses));
-        self.arch == other.arch && analysed.all(|key| key.value(self) == key.value(other))
-    }
-
-    /// The rules that a range alone cannot state.
-    fn check(&self) -> std::result::Result<(), String> {
-        let sizes = [
-            ("l1.line_bytes", self.l1.line),
-            ("l2.line_bytes", self.l2.line),
-            ("l2.interleave_bytes", self.l2.interleave),
-        ];
-        match sizes.into_iter().find(|(_, size)| !size.is_power_of_two()) {
-            Some((key, size)) => Err(format!("`{key}` must be a power of two, not {size}")),
-            None => Ok(()),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::units::Bytes;
-
-    fn mi210() -> Device {
-        Device::shipped("mi210").unwrap()
-    }
-
-    #[test]
-    fn a_factor_scales_and_rounds_counts() {
-        let mut device = mi210();
-        device.set("cus", "1.1x").unwrap();
-        device.set("l2.size_kib", "0.5x").unwrap();
-        assert_eq!(device.chip.cus, 114);
-        assert_eq!(device.l2.size, Bytes(4.0 * 1024.0 * 1024.0));
-    }
-
-    #[test]
-    fn more_channels_give_l2_bandwidth_and_nothing_else() {
-        let mut device = mi210();
-        device.set("l2.channels", "64").unwrap();
-        assert_eq!(device.l2_bandwidth() / mi210().l2_bandwidth(), 2.0);
-        let changed: Vec<_> = device
-            .parameters()
-            .filter(Parameter::is_overridden)
-            .collect();
-        assert_eq!(changed.len(), 1);
-    }
-
-    #[test]
-    fn bad_values_are_refused_and_change_nothing() {
-        let cases = [
-            ("cus", "0", "from 1 to"),
-            ("cus", "-2x", "from 1 to"),
-            ("cus", "3.5", "whole number"),
-            ("clock_mhz", "NaN", "from 1 to"),
-            ("clock_mhz", "1e300", "from 1 to"),
-            ("clock_mhz", "fast", "must be a number"),
-            ("l2.line_bytes", "96", "power of two"),
-            ("l2.hash", "crc", "bit masks"),
-            (
-                "dram.bandwith_gbs",
-                "1",
-                "did you mean `dram.bandwidth_gbs`",
-            ),
-        ];
-        for (key, value, cause) in cases {
-            let mut device = mi210();
-            let message = device.set(key, value).unwrap_err().to_string();
-            assert!(message.contains(cause), "{message}");
-            assert_eq!(device, mi210());
-        }
-    }
-
-    #[test]
-    fn only_timing_keys_keep_an_analysis_valid() {
-        let mut device = mi210();
-        device.set("dram.bandwidth_gbs", "2x").unwrap();
-        assert!(device.analyses_like(&mi210()));
-        device.set("l2.hash", "0x100,0x200").unwrap();
-        assert!(!device.analyses_like(&mi210()));
-    }
-}
+pub(crate) use record::{Record, Spread};
+pub use value::{Override, Value};

@@ -1,11 +1,74 @@
 //! Every device parameter: its key, type, unit, valid range and meaning, declared once.
 
+use super::empirical::{self, Correction};
 use super::hash::ChannelHash;
-use super::key::{Field, Key, Role};
 use super::policy::{Arbitration, Placement, Replacement};
+use super::value::{Field, Value};
+use crate::error::suggest;
 use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
 use crate::work::Arch;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
+
+/// Which step of a prediction reads a parameter.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Only the timing equations: a `Demand` stays valid when it changes.
+    Timing,
+    /// Address analysis too, but a profile can still say what a change does.
+    Shape,
+    /// Address analysis, and counters cannot say what a change does.
+    Addresses,
+    /// Only the simulator.
+    Simulator,
+}
+
+/// One row of the parameter table.
+pub(crate) struct Key {
+    pub name: &'static str,
+    pub unit: &'static str,
+    pub meaning: &'static str,
+    /// The valid numbers; a word's is `0.0..=0.0`.
+    pub range: RangeInclusive<f64>,
+    pub role: Role,
+    /// Whether the value must be a whole number.
+    pub whole: bool,
+    read: fn(&Device) -> Value,
+    write: fn(&mut Device, &Value) -> Result<(), String>,
+}
+
+impl Key {
+    /// The key of a name, and its place in [`KEYS`]. A correction's may start with `empirical.`.
+    pub fn find(name: &str) -> Result<(usize, &'static Self), String> {
+        let bare = empirical::without_table(name);
+        let found = KEYS.iter().enumerate().find(|(_, key)| key.name == bare);
+        if found.is_some() && bare != name && Correction::of(bare).is_none() {
+            return Err(format!(
+                "`{bare}` is a property of the hardware, and not in [empirical]"
+            ));
+        }
+        found.ok_or_else(|| {
+            let hint = suggest(bare, KEYS.iter().map(|key| key.name));
+            format!("unknown device key `{name}`; {hint}")
+        })
+    }
+
+    pub fn value(&self, device: &Device) -> Value {
+        (self.read)(device)
+    }
+
+    /// Checks a value and stores it, leaving the record of its source as it is.
+    pub fn store(&self, device: &mut Device, value: &Value) -> Result<(), String> {
+        let (least, most) = (self.range.start(), self.range.end());
+        match value {
+            Value::Number(number) if least < most && !self.range.contains(number) => {
+                Err(format!("must be from {least} to {most}, not {number:?}"))
+            }
+            _ => (self.write)(device, value),
+        }
+        .map_err(|cause| format!("`{}` {cause}", self.name))
+    }
+}
 
 macro_rules! parameters {
     ($($group:ident: $Group:ident {$(
@@ -72,7 +135,8 @@ macro_rules! parameters {
 }
 
 // A key whose range includes 0 may be left out of a file, and is then 0: the unit or effect is
-// absent. A key added in a later release must be of that kind, so that stored files still load.
+// absent. A key added in a later release must be of that kind, or have a default in
+// `models/empirical.toml`, so that stored files still load.
 parameters! {
     chip: Chip {
         /// Compute units.
@@ -255,14 +319,14 @@ parameters! {
         write_efficiency: f64 = "dram.write_efficiency", "ratio", 0.1..=1.0, Timing;
         /// Further time for an even mix of reads and writes, lost in turning the bus around.
         turnaround: f64 = "dram.turnaround", "ratio", 0.0..=2.0, Timing;
-        /// Further time for each doubling of the streams beyond two.
+        /// Further time for each doubling of the streams beyond `dram.free_streams`.
         stream_cost: f64 = "dram.stream_cost", "ratio", 0.0..=2.0, Timing;
         /// Further time for a line with no neighbour, which opens a row for itself.
         isolated_cost: f64 = "dram.isolated_cost", "ratio", 0.0..=16.0, Timing;
         /// Further time when much is in flight over a large footprint.
         crowding: f64 = "dram.crowding", "ratio", 0.0..=2.0, Timing;
         /// Bytes in flight at which half of that sets in.
-        crowding_flight: Bytes = "dram.crowding_flight_kib", "KiB", 0.0..=1e7, Timing;
+        crowding_in_flight: Bytes = "dram.crowding_flight_kib", "KiB", 0.0..=1e7, Timing;
         /// Footprint at which half of that sets in.
         crowding_footprint: Bytes = "dram.crowding_footprint_mib", "MiB", 0.0..=1e7, Timing;
         /// Time that idle memory loses in getting up to speed.
@@ -307,5 +371,31 @@ parameters! {
         write_burst: Nanoseconds = "sim.write_burst_ns", "ns", 0.0..=1e4, Simulator;
         /// Time after which a dirty line of the L2 is written back if memory is idle.
         clean_after: Nanoseconds = "sim.clean_after_ns", "ns", 0.0..=1e9, Simulator;
+    }
+    empirical: Empirical {
+        /// How well a wave that prefetches overlaps its arithmetic with its loads, from 1 to 64.
+        prefetch_exponent: f64 = "queueing.prefetch_exponent", "ratio", 1.0..=64.0, Timing;
+        /// How well a wave issues other instructions while its own matrix ones run, likewise.
+        own_matrix_exponent: f64 = "queueing.own_matrix_exponent", "ratio", 1.0..=64.0, Timing;
+        /// Streams that memory serves at its full rate.
+        free_streams: f64 = "dram.free_streams", "count", 1.0..=1024.0, Timing;
+        /// How suddenly crowding sets in, as a power of the bytes in flight.
+        crowding_steepness: u32 = "dram.crowding_steepness", "count", 1.0..=64.0, Timing;
+        /// Instructions beyond which a wave is taken to repeat its code.
+        unlooped: f64 = "launch.unlooped_instructions", "count", 1.0..=1e6, Timing;
+        /// Loads that a wave has in flight together, where a profile has no count of waits.
+        loads_per_trip: f64 = "profile.loads_per_trip", "count", 1.0..=64.0, Timing;
+        /// The most loads that a profiled wave is taken to have in flight together.
+        most_loads_per_trip: f64 = "profile.most_loads_per_trip", "count", 1.0..=64.0, Timing;
+        /// The most waits for scalar loads that a profiled wave is taken to make.
+        scalar_trips: f64 = "profile.scalar_trips", "count", 0.0..=64.0, Timing;
+        /// L2 requests of one memory instruction, where a profile has no count of instructions.
+        requests_per_access: f64 = "profile.requests_per_access", "count", 1.0..=64.0, Timing;
+        /// L1 lookups of one memory instruction, likewise.
+        lookups_per_access: f64 = "profile.lookups_per_access", "count", 1.0..=64.0, Timing;
+        /// Share of memory's recent traffic that still sets its efficiency 256 clocks later.
+        traffic_retention: f64 = "sim.traffic_retention", "ratio", 0.0..=0.999, Simulator;
+        /// Share of a change in load that the clock follows in 256 clocks.
+        clock_response: f64 = "sim.clock_response", "ratio", 0.001..=1.0, Simulator;
     }
 }

@@ -1,6 +1,6 @@
 //! The choices that the simulator lets a device make.
 
-use super::key::{Field, Value};
+use super::value::{Field, Value};
 use crate::error::suggest;
 
 macro_rules! policies {

@@ -1,17 +1,13 @@
 //! What a calibration leaves in a device beside the fitted values: how wrong its predictions were
 //! on measurements that were left out, and which measurements it has seen.
 
+use super::fingerprints;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 /// The name of the record's table in a device file.
 pub(super) const TABLE: &str = "calibration";
-
-/// The most fingerprints in a record, which keeps a device file within its size limit.
-pub(crate) const MAX_FINGERPRINTS: usize = 50_000;
-
-const FINGERPRINTS_PER_LINE: usize = 11;
 
 /// What a prediction is made from, which decides how far it can be trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -60,11 +56,9 @@ pub(crate) struct Spread {
     pub device: String,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Record {
     pub interval: BTreeMap<Evidence, Spread>,
-    #[serde(deserialize_with = "fingerprints")]
     pub seen: BTreeSet<u32>,
 }
 
@@ -92,12 +86,10 @@ impl Record {
         own
     }
 
-    /// The record as the last table of a device file; nothing if it is empty.
-    pub(super) fn to_toml(&self) -> String {
-        if *self == Self::default() {
-            return String::new();
-        }
-        let mut text = format!("\n[{TABLE}]\n");
+    /// The record as a table of a device file; nothing if it is empty. The fingerprints of a list
+    /// give way to its name: of `list` if there is one, and else of a shipped one.
+    pub(super) fn to_toml(&self, list: Option<&str>) -> String {
+        let mut text = String::new();
         for (evidence, spread) in &self.interval {
             let (name, device) = (evidence.name(), toml::Value::from(spread.device.as_str()));
             let Spread { factor, groups, .. } = spread;
@@ -106,34 +98,29 @@ impl Record {
                 "interval.{name} = {{ factor = {factor}, groups = {groups}, device = {device} }}"
             );
         }
-        if self.seen.is_empty() {
-            return text;
+        let shipped = || fingerprints::shipped().find(|(_, listed)| listed.is_subset(&self.seen));
+        let list = list.map(|name| (name, self.seen.clone())).or_else(shipped);
+        if let Some((name, _)) = list {
+            _ = writeln!(text, "seen_in = {}", toml::Value::from(name));
         }
-        text += "# A fingerprint of each measurement that the fit has seen.\nseen = \"\"\"\n";
-        let words: Vec<_> = self
-            .seen
-            .iter()
-            .map(|print| format!("{print:08x}"))
-            .collect();
-        for line in words.chunks(FINGERPRINTS_PER_LINE) {
-            _ = writeln!(text, "{}", line.join(" "));
+        let unlisted = &self.seen - &list.unwrap_or_default().1;
+        if !unlisted.is_empty() {
+            text += "# A fingerprint of each measurement that the fit has seen.\n";
+            _ = writeln!(
+                text,
+                "seen = \"\"\"\n{}\"\"\"",
+                fingerprints::to_text(&unlisted)
+            );
         }
-        text + "\"\"\"\n"
+        if text.is_empty() {
+            text
+        } else {
+            format!("[{TABLE}]\n{text}")
+        }
     }
 }
 
 fn factor<'de, D: serde::Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
     let factor = Some(f64::deserialize(from)?).filter(|factor| (1.0..=1e6).contains(factor));
     factor.ok_or_else(|| serde::de::Error::custom("`factor` must be from 1 to 1000000"))
-}
-
-fn fingerprints<'de, D: serde::Deserializer<'de>>(from: D) -> Result<BTreeSet<u32>, D::Error> {
-    let parse = |word: &str| {
-        u32::from_str_radix(word, 16)
-            .map_err(|_| serde::de::Error::custom(format!("`{word}` is not a fingerprint")))
-    };
-    String::deserialize(from)?
-        .split_whitespace()
-        .map(parse)
-        .collect()
 }

@@ -1,137 +1,158 @@
 //! Bringing a device file up to date, and leaving its other lines as they are.
 
-use super::file::annotated_value;
-use super::record::TABLE;
-use super::{Device, Parameter};
+use super::print::{annotated_value, place};
+use super::{Device, Parameter, empirical, fingerprints, record};
 use crate::files::{MAX_TOML_BYTES, read_text};
 use crate::{Error, Result, write_file};
-use std::ops::Range;
 use std::path::Path;
-use toml::de::{DeTable, DeValue};
+use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 impl Device {
     /// Edits a device file so that it gives this device's values and calibration. It keeps its
-    /// comments, its `extends` and every value that is already right.
+    /// comments, its `extends` and every value that is already right. A list of fingerprints
+    /// beside it that it names is rewritten too.
     ///
     /// # Errors
     /// If the file is not a valid device or cannot be written. It is then unchanged.
     pub fn update_file(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let text = self.updated(path, &read_text(path, MAX_TOML_BYTES)?)?;
-        write_file(path, text.as_bytes())
-    }
 
-    fn updated(&self, path: &Path, text: &str) -> Result<String> {
-        let before = Self::parse(path, text)?;
-        let edit = || {
-            let mut text = without_record(text)?;
-            let pairs = self.parameters().zip(before.parameters());
-            for (parameter, _) in pairs.filter(|(new, old)| new != old) {
-                let (place, entry) = edit_for(&text, &parameter)?;
-                text.replace_range(place, &entry);
-            }
-            let inherited = Self::parse(path, &text).ok()?.record;
-            text += &self.record.beyond(&inherited).to_toml();
-            let after = Self::parse(path, &text).ok()?;
-            (after.parameters().eq(self.parameters()) && after.record == self.record)
-                .then_some(text)
-        };
-        let cause = "its layout cannot be edited in place; write a new file instead";
-        edit().ok_or_else(|| Error::in_file(path, cause))
-    }
-}
-
-/// The text with its record cut out, ending in one newline.
-fn without_record(text: &str) -> Option<String> {
-    let root = DeTable::parse(text).ok()?.into_inner();
-    let mut text = text.to_owned();
-    if let Some(record) = root.get(TABLE) {
-        text.replace_range(record.span().start..end_of(record), "");
-    }
-    Some(format!("{}\n", text.trim_end()))
-}
-
-/// Where the last thing in a table or value ends. A table's own span is only its header.
-fn end_of(entry: &toml::Spanned<DeValue<'_>>) -> usize {
-    let inner = entry
-        .get_ref()
-        .as_table()
-        .into_iter()
-        .flat_map(DeTable::values);
-    inner.map(end_of).fold(entry.span().end, usize::max)
-}
-
-/// The bytes to replace, and their replacement, that put a parameter in a file.
-fn edit_for(text: &str, parameter: &Parameter<'_>) -> Option<(Range<usize>, String)> {
-    let root = DeTable::parse(text).ok()?.into_inner();
-    let (key, value) = (parameter.key, annotated_value(parameter));
-    let line_after = |offset: usize, line: String| {
-        let end = offset + text[offset..].find('\n')? + 1;
-        Some((end..end, line))
-    };
-    let at_top = || line_after(root.get("format")?.span().end, format!("{key} = {value}\n"));
-    if let Some(entry) = root.get(key) {
-        return Some((entry.span(), value));
-    }
-    let Some((name, field)) = key.split_once('.') else {
-        return at_top();
-    };
-    let Some(table) = root.get(name) else {
-        return line_after(text.len() - 1, format!("\n[{name}]\n{field} = {value}\n"));
-    };
-    match table.get_ref().get(field) {
-        Some(entry) => Some((entry.span(), value)),
-        None if text[table.span()].starts_with('[') => {
-            line_after(end_of(table), format!("{field} = {value}\n"))
+        let text = read_text(path, MAX_TOML_BYTES)?;
+        let before = Self::parse(path, &text)?;
+        let mut file: DocumentMut = text.parse().map_err(|cause| Error::in_file(path, cause))?;
+        let pairs = self.parameters().zip(before.parameters());
+        for (parameter, _) in pairs.filter(|(new, old)| new != old) {
+            put(&mut file, &parameter);
         }
-        None => at_top(),
+        let old = file.remove(record::TABLE).unwrap_or_default();
+        let text = format!("{}\n", file.to_string().trim_end());
+        let after = Self::parse(path, &text)?;
+        let record = self.record.beyond(&after.record);
+        if !after.parameters().eq(self.parameters())
+            || record.clone().over(&after.record) != *self.record
+        {
+            let cause = "cannot be edited to give this device; write a new file instead";
+            return Err(Error::in_file(path, cause));
+        }
+        let list = old.get("seen_in").and_then(Item::as_str);
+        let list = list.filter(|name| path.with_file_name(name).is_file());
+        if let Some(name) = list {
+            write_file(
+                path.with_file_name(name),
+                fingerprints::to_text(&self.record.seen).as_bytes(),
+            )?;
+        }
+        let comments = old
+            .as_table()
+            .and_then(|table| table.decor().prefix()?.as_str());
+        let text = text + comments.unwrap_or("\n") + &record.to_toml(list);
+        write_file(path, format!("{}\n", text.trim_end()).as_bytes())
     }
+}
+
+/// Gives a parameter its value where the file has it, and else where it belongs.
+fn put(file: &mut Table, parameter: &Parameter<'_>) {
+    let mut value: toml_edit::Value = annotated_value(parameter).parse().expect("it is TOML");
+    if let Some(entry) = find(file, "", parameter.key) {
+        *value.decor_mut() = entry
+            .as_value()
+            .map(|old| old.decor().clone())
+            .unwrap_or_default();
+        *entry = value.into();
+        return;
+    }
+    let (table, key) = place(parameter);
+    let (group, key) = key.split_once('.').unwrap_or(("", key));
+    let mut parent: &mut dyn TableLike = file;
+    for (name, is_dotted) in [(table, false), (group, true)] {
+        if !name.is_empty() {
+            let mut new = Table::new();
+            new.set_dotted(is_dotted);
+            let child = parent.entry(name).or_insert(new.into());
+            parent = child
+                .as_table_like_mut()
+                .expect("a valid device has a table here");
+        }
+    }
+    parent.insert(key, value.into());
+}
+
+fn find<'a>(table: &'a mut dyn TableLike, prefix: &str, key: &str) -> Option<&'a mut Item> {
+    table.iter_mut().find_map(|(name, entry)| {
+        let name = format!("{prefix}{}", name.get());
+        match empirical::without_table(&name) == key {
+            true => Some(entry),
+            false => find(entry.as_table_like_mut()?, &format!("{name}."), key),
+        }
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::sync::Arc;
 
-    const FILE: &str = "format = 1\nextends = \"mi210\"\nl1.size_kib = 32\n\n\
-                        [calibration]\nseen = \"0000002a\"\n\n\
-                        # Measured twice.\n[dram]\nlatency_ns = 250 # idle\n";
+    const FILE: &str = "format = 1\nextends = \"mi210\"\nl1.size_kib = 32\nl2 = { ways = 8 }\n\n\
+                        # By the night run.\n[calibration]\nseen = \"0000002a\"\n\n\
+                        # Measured twice.\n[dram]\nlatency_ns = 250 # idle\nstream_cost = 0.1\n";
+
+    /// What `card.toml`, the last of these files, holds once a change has been edited into it.
+    fn updated(files: &[(&str, &str)], change: impl Fn(&mut Device)) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        let path = folder.path().join("card.toml");
+        let mut device = Device::load(&path).unwrap();
+        change(&mut device);
+        device.update_file(&path).unwrap();
+        assert_eq!(Device::load(&path).unwrap(), device);
+        std::fs::read_to_string(path).unwrap()
+    }
+
+    fn see_more(device: &mut Device) {
+        Arc::make_mut(&mut device.record).seen.insert(7);
+    }
 
     #[test]
     fn only_what_differs_is_rewritten() {
-        let path = Path::new("card.toml");
-        let mut device = Device::parse(path, FILE).unwrap();
-        for key in [
-            "dram.latency_ns",
-            "dram.bandwidth_gbs",
-            "l1.latency_cycles",
-            "l2.latency_cycles",
-            "clock_mhz",
-        ] {
-            device.set(key, "2x").unwrap();
-        }
-        std::sync::Arc::make_mut(&mut device.record).seen.insert(7);
-        let text = device.updated(path, FILE).unwrap();
-        assert_eq!(Device::parse(path, &text).unwrap(), device);
+        let keys = "dram.latency_ns dram.bandwidth_gbs dram.stream_cost l1.latency_cycles \
+                    l2.latency_cycles l2.drift tlb.miss_cycles clock_mhz";
+        let text = updated(&[("card.toml", FILE)], |device| {
+            keys.split(' ')
+                .for_each(|key| device.set(key, "2x").unwrap());
+            see_more(device);
+        });
         for kept in [
             "extends = \"mi210\"\nl1.size_kib = 32\n",
+            "# By the night run.\n[calibration]\n",
             "# Measured twice.\n[dram]\n",
-            "} # idle\n",
+            "} # idle\nstream_cost = { value = 0.2,",
+            "[empirical]\nl2.drift = ",
         ] {
             assert!(text.contains(kept), "{text}");
         }
         assert!(!text.contains("cus"), "{text}");
-        assert_eq!(device.updated(path, &text).unwrap(), text);
+        assert_eq!(updated(&[("card.toml", &text)], |_| ()), text);
     }
 
     #[test]
     fn an_inherited_record_is_not_copied() {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("parent.toml"), FILE).unwrap();
-        let path = folder.path().join("child.toml");
         let text = "format = 1\nextends = \"parent.toml\"\n\n[calibration]\n\
-                    interval.profile = { factor = 1.5, groups = 9, device = \"child\" }\n";
-        let device = Device::parse(&path, text).unwrap();
-        assert_eq!(device.record.seen, [42].into());
-        assert_eq!(device.updated(&path, text).unwrap(), text);
+                    interval.profile = { factor = 1.5, groups = 9, device = \"card\" }\n";
+        let check = |device: &mut Device| assert_eq!(device.record.seen, [42].into());
+        assert_eq!(
+            updated(&[("parent.toml", FILE), ("card.toml", text)], check),
+            text
+        );
+    }
+
+    #[test]
+    fn fingerprints_go_to_the_list_that_the_file_names() {
+        let text = "format = 1\nextends = \"mi210\"\n\n[calibration]\nseen_in = \"own.seen\"\n";
+        assert_eq!(
+            updated(&[("own.seen", "0000002a"), ("card.toml", text)], see_more),
+            text
+        );
     }
 }

@@ -3,7 +3,7 @@
 //! ```text
 //! time = (read / read_efficiency + written / write_efficiency) / bandwidth
 //!        × (1 + turnaround × 4w(1 − w))       w: the share of writes
-//!        × (1 + stream_cost × log₂(streams / 2))
+//!        × (1 + stream_cost × log₂(streams / free_streams))
 //!        × (1 + isolated_cost × the share of lines with no neighbour)
 //!        × (1 + crowding × how far the bytes in flight and the footprint are past their knees)
 //! ```
@@ -17,11 +17,6 @@
 use crate::device::Device;
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::{DramTraffic, LaunchKind, Locality};
-
-/// Streams that memory serves at its full rate, such as a copy's.
-const FREE_STREAMS: f64 = 2.0;
-/// How suddenly crowding sets in: from a tenth to nine tenths as the bytes in flight double.
-const CROWDING_STEEPNESS: i32 = 6;
 
 /// How a launch's traffic is laid out in memory.
 #[derive(Debug, Clone, Copy)]
@@ -57,7 +52,7 @@ impl Pattern {
     pub fn orderly(footprint: Bytes) -> Self {
         Self {
             footprint,
-            streams: FREE_STREAMS,
+            streams: 0.0,
             isolated: 0.0,
             partial_writes: 0.0,
             imbalance: 1.0,
@@ -66,15 +61,19 @@ impl Pattern {
 
     /// How many times longer memory takes than for a copy, with so many bytes in flight.
     pub fn slowdown(&self, in_flight: Bytes, device: &Device) -> f64 {
-        let dram = &device.dram;
+        let (dram, empirical) = (&device.dram, &device.empirical);
         // Isolated lines pay for their rows once, and not again as streams.
-        let streams = (self.streams / FREE_STREAMS).max(1.0).log2() * (1.0 - self.isolated);
+        let streams =
+            (self.streams / empirical.free_streams).max(1.0).log2() * (1.0 - self.isolated);
         let past = |size: Bytes, knee: Bytes, steepness| match size.0 {
             0.0 => 0.0,
             _ => 1.0 / (1.0 + (knee / size).powi(steepness)),
         };
-        let crowded = past(in_flight, dram.crowding_flight, CROWDING_STEEPNESS)
-            * past(self.footprint, dram.crowding_footprint, 1);
+        let crowded = past(
+            in_flight,
+            dram.crowding_in_flight,
+            empirical.crowding_steepness as i32,
+        ) * past(self.footprint, dram.crowding_footprint, 1);
         (1.0 + dram.stream_cost * streams)
             * (1.0 + dram.isolated_cost * self.isolated)
             * (1.0 + dram.crowding * crowded)

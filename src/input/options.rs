@@ -1,6 +1,6 @@
 //! How to take an input: on which device, with which parameters.
 
-use crate::device::Device;
+use crate::device::{Device, Override};
 use crate::kernel::{Call, Compiled};
 use crate::trace::ReadOptions;
 use crate::{LaunchKind, Result};
@@ -36,6 +36,12 @@ impl Options {
     pub fn set(mut self, key: &str, value: &str) -> Self {
         self.overrides.push((key.to_owned(), value.to_owned()));
         self
+    }
+
+    /// As [`Options::set`], with a number or an [`Override`] in place of the text.
+    #[must_use]
+    pub fn apply(self, key: &str, value: impl Into<Override>) -> Self {
+        self.set(key, &value.into().to_string())
     }
 
     /// Sets a kernel parameter.

@@ -1,18 +1,17 @@
 //! Turning many rows into text on all cores, in order, with only a few of them in memory.
 
 use rayon::prelude::*;
-use std::io;
 
 /// The rows that one core takes at a time, and those that are held at a time.
 const BATCH_ROWS: usize = 16;
 const HELD_ROWS: usize = 32 * BATCH_ROWS;
 
 /// Converts consecutive batches of rows in parallel, and hands the results to `take` in order.
-pub(super) fn convert<Row: Sync, Made: Send>(
+pub(super) fn convert<Row: Sync, Made: Send, E>(
     mut rows: impl Iterator<Item = Row>,
-    make: impl Fn(&[Row]) -> io::Result<Made> + Sync + Send,
-    mut take: impl FnMut(Made) -> io::Result<()>,
-) -> io::Result<()> {
+    make: impl Fn(&[Row]) -> Made + Sync + Send,
+    mut take: impl FnMut(Made) -> Result<(), E>,
+) -> Result<(), E> {
     loop {
         let held: Vec<_> = rows.by_ref().take(HELD_ROWS).collect();
         let made: Vec<_> = match held.len() {
@@ -21,7 +20,7 @@ pub(super) fn convert<Row: Sync, Made: Send>(
             1..=BATCH_ROWS => vec![make(&held)],
             _ => held.par_chunks(BATCH_ROWS).map(&make).collect(),
         };
-        made.into_iter().try_for_each(|made| take(made?))?;
+        made.into_iter().try_for_each(&mut take)?;
     }
 }
 
@@ -35,9 +34,9 @@ mod tests {
             let mut seen = Vec::new();
             let take = |batch| {
                 seen.extend(batch);
-                Ok(())
+                Ok::<_, ()>(())
             };
-            convert(0..count, |batch| Ok(batch.to_vec()), take).unwrap();
+            convert(0..count, <[_]>::to_vec, take).unwrap();
             assert_eq!(seen, Vec::from_iter(0..count));
         }
     }

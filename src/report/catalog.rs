@@ -4,7 +4,7 @@ use super::document::Document;
 use super::plain;
 use super::table::Table;
 use super::text::{bytes, count};
-use crate::device::{Device, Value};
+use crate::device::{Correction, Device, Value};
 use crate::kernel::Description;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -20,6 +20,9 @@ struct DeviceRow<'a> {
     /// Where each value comes from.
     #[serde(skip_serializing_if = "Option::is_none")]
     sources: Option<IndexMap<&'static str, &'a str>>,
+    /// Why each parameter that is no property of the hardware is needed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    empirical: Option<IndexMap<&'static str, &'static Correction>>,
 }
 
 impl<'a> DeviceRow<'a> {
@@ -34,6 +37,7 @@ impl<'a> DeviceRow<'a> {
                 .map(|one| (one.key, one.value))
                 .collect(),
             sources: None,
+            empirical: None,
         }
     }
 }
@@ -77,7 +81,11 @@ impl Document for &[Device] {
 impl Document for Device {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
         let sources = self.parameters().map(|one| (one.key, one.source));
+        let empirical = self
+            .parameters()
+            .filter_map(|one| Some((one.key, one.empirical?)));
         std::iter::once(DeviceRow {
+            empirical: Some(empirical.collect()),
             sources: Some(sources.collect()),
             ..DeviceRow::new(self)
         })

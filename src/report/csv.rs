@@ -20,7 +20,7 @@ pub(super) fn write<Rows: Iterator<Item: Serialize + Sync>>(
     header.write_record(columns.iter().map(|column| as_text(column)))?;
     out.write_all(&finish(header)?)?;
     let make = |batch: &[_]| lines(batch, &columns);
-    batches::convert(rows(), make, |lines| out.write_all(&lines))
+    batches::convert(rows(), make, |lines| out.write_all(&lines?))
 }
 
 fn columns(rows: impl Iterator<Item: Serialize + Sync>) -> io::Result<Columns> {
@@ -33,12 +33,11 @@ fn columns(rows: impl Iterator<Item: Serialize + Sync>) -> io::Result<Columns> {
                 }
             })?;
         }
-        Ok(names)
+        io::Result::Ok(names)
     };
     let mut columns = Columns::default();
     batches::convert(rows, names_in, |names| {
-        columns.extend(names);
-        Ok(())
+        names.map(|names| columns.extend(names))
     })?;
     // An object that is `null` in some row has the columns of its fields, and none of its own.
     let objects: FxHashSet<String> = (columns.iter())

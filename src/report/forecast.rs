@@ -3,7 +3,6 @@
 use super::document::Document;
 use super::groups::{self, Listing};
 use super::ranks::{self, Rank};
-use super::row::PredictedRow;
 use super::text::duration;
 use super::{launch, plain};
 use crate::device::Device;
@@ -16,8 +15,7 @@ const MOST_LINES: usize = 200;
 
 impl Document for Forecast {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
-        let rows = self.rows.iter();
-        rows.map(|row| PredictedRow::new(&row.job, row.prediction.as_ref()))
+        self.rows.iter()
     }
 
     fn warnings(&self) -> &[String] {

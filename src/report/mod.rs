@@ -3,6 +3,7 @@
 mod batches;
 mod calibration;
 mod catalog;
+#[cfg(feature = "charts")]
 mod chart;
 mod counter_plan;
 mod csv;
@@ -10,14 +11,18 @@ mod document;
 mod flatten;
 mod forecast;
 mod groups;
+#[cfg(feature = "charts")]
 mod html;
 mod inspection;
+mod json;
 mod launch;
 mod limit;
 mod listing;
 mod occupancy;
 mod perfetto;
+mod print;
 mod ranks;
+#[cfg(feature = "charts")]
 mod roofline;
 mod row;
 mod simulation;
@@ -27,6 +32,7 @@ mod text;
 mod validation;
 mod what_if;
 
-pub use document::{Format, Printable};
+pub use print::{Format, Printable};
+#[cfg(feature = "charts")]
 pub use sweep::Plot;
 pub use text::plain;

@@ -14,9 +14,6 @@ use crate::hardware::dram::{ExpectedTraffic, Pattern, busy, cache_busy, ramp};
 use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
 use crate::work::{DramTraffic, LaunchKind};
 
-/// The share of the recent traffic that still counts as recent at the next adjustment.
-const MEMORY: f64 = 0.875;
-
 /// What sets memory's efficiency and holds for a whole launch.
 #[derive(Clone, Copy)]
 pub(super) struct Conditions {
@@ -114,11 +111,12 @@ impl<'a> Dram<'a> {
         let busy = conditions.pattern.busy(recent, in_flight, device) * conditions.past_cache;
         let busy = (busy / (1.0 - device.sim.dram_loss)).max(cache_busy(recent, device));
         self.per_byte = busy.at(clock) * (self.channels.len() as f64 / moved.0);
-        self.recent_trips *= MEMORY;
+        let retention = device.empirical.traffic_retention;
+        self.recent_trips *= retention;
         self.latency = self.device.dram.latency.at(clock);
         self.burst = self.device.sim.write_burst.at(clock);
-        self.recent.read = self.recent.read * MEMORY;
-        self.recent.written = self.recent.written * MEMORY;
+        self.recent.read = self.recent.read * retention;
+        self.recent.written = self.recent.written * retention;
     }
 
     #[inline]

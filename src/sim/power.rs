@@ -5,9 +5,6 @@
 use crate::device::Device;
 use crate::units::{Cycles, Megahertz};
 
-/// The share of the present load that the clock follows at each adjustment.
-const RESPONSE: f64 = 0.125;
-
 #[derive(Default)]
 pub(super) struct Power {
     /// Busy clocks since the last adjustment, summed over SIMDs.
@@ -24,7 +21,7 @@ impl Power {
         let load = self.vector.max(self.matrix) / ((now - self.adjusted) * simds);
         *self = Self {
             adjusted: now,
-            load: self.load + (load - self.load) * RESPONSE,
+            load: self.load + (load - self.load) * device.empirical.clock_response,
             ..Self::default()
         };
         device.chip.clock / (1.0 + device.chip.clock_droop * self.load.min(1.0))

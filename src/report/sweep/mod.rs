@@ -1,11 +1,15 @@
 //! The output of `sweep`.
 
 mod cliffs;
+#[cfg(feature = "charts")]
 mod lines;
+#[cfg(feature = "charts")]
 mod plot;
+#[cfg(feature = "charts")]
 mod scale;
 mod table;
 
+#[cfg(feature = "charts")]
 pub use plot::Plot;
 
 use super::document::Document;

@@ -1,10 +1,9 @@
 //! The output of `validate --engine both`.
 
-use super::tables::{WORST_ROWS, pct, short_name, size};
-use super::{ComparedRow, charts, page};
+use super::ComparedRow;
+use super::tables::{WORST_ROWS, pct, size};
 use crate::device::Device;
 use crate::prediction::{Simulation, Unit};
-use crate::report::chart::{Axis, Chart, Quantity, Series};
 use crate::report::document::Document;
 use crate::report::table::Table;
 use crate::report::text::{count, duration, or_unknown, signed_percent};
@@ -15,8 +14,8 @@ use crate::units::Nanoseconds;
 use serde::Serialize;
 use std::io::{self, Write};
 
-const SCORES: &str = "Error in time, on the rows that both engines answer";
-const DIFFERENCES: &str = "Where the engines differ most";
+pub(super) const SCORES: &str = "Error in time, on the rows that both engines answer";
+pub(super) const DIFFERENCES: &str = "Where the engines differ most";
 
 /// The analytic engine's row, with both answers added.
 #[derive(Serialize)]
@@ -87,29 +86,12 @@ impl Document for SideBySide {
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(
-            out,
-            "{DIFFERENCES}\n{}\n",
-            differences(self, 2 * WORST_ROWS)
-        )?;
+        writeln!(out, "{DIFFERENCES}\n{}\n", differences(self))?;
         writeln!(out, "{SCORES}\n{}", scores(self))
     }
 }
 
-impl SideBySide {
-    /// The analytic engine's report, led by a section that sets the simulator beside it.
-    pub fn to_html(&self) -> String {
-        page::render(&self.analytic, |page| {
-            page.section("Engines side by side").subsection(SCORES);
-            page.table(scores(self)).charts([errors(self)]);
-            page.subsection(DIFFERENCES)
-                .table(differences(self, 2 * WORST_ROWS));
-            page.text("The rest of this report is of the analytic engine.");
-        })
-    }
-}
-
-fn scores(both: &SideBySide) -> Table {
+pub(super) fn scores(both: &SideBySide) -> Table {
     let mut table = Table::new(&[
         "input",
         ">rows",
@@ -142,7 +124,7 @@ fn scores(both: &SideBySide) -> Table {
     table
 }
 
-fn differences(both: &SideBySide, most: usize) -> Table {
+pub(super) fn differences(both: &SideBySide) -> Table {
     let mut pairs: Vec<_> = (both.pairs())
         .filter_map(|pair| Some((pair, pair.difference_pct()?)))
         .collect();
@@ -165,7 +147,7 @@ fn differences(both: &SideBySide, most: usize) -> Table {
         "limited by",
         ">difference",
     ]);
-    for (Pair { analytic, sim, .. }, difference) in pairs.into_iter().take(most) {
+    for (Pair { analytic, sim, .. }, difference) in pairs.into_iter().take(2 * WORST_ROWS) {
         let job = &sim.job;
         let launch = [
             groups::label(job),
@@ -181,37 +163,4 @@ fn differences(both: &SideBySide, most: usize) -> Table {
         );
     }
     table
-}
-
-/// Rows on the diagonal are missed alike, which points at the device or the kernel's description.
-/// Rows off it point at one engine.
-fn errors(both: &SideBySide) -> Chart {
-    let axis = |label| {
-        Axis::linear(label)
-            .quantity(Quantity::Percent)
-            .including(0.0)
-    };
-    let mut chart = Chart::new(
-        "Errors of the two engines",
-        axis("analytic error"),
-        axis("simulator error"),
-    );
-    let point = |pair: Pair<'_>| {
-        Some((
-            pair.analytic.error_pct()? / 100.0,
-            pair.sim.error_pct()? / 100.0,
-        ))
-    };
-    let all = both.pairs().filter_map(point);
-    let step = all.clone().count().div_ceil(charts::MOST_POINTS).max(1);
-    for (case, (_, pairs)) in both.sim.cases.iter().zip(both.cases()) {
-        let points: Vec<_> = pairs.filter_map(point).step_by(step).collect();
-        if !points.is_empty() {
-            chart = chart.add(Series::points(short_name(&both.sim, case), points));
-        }
-    }
-    let (least, most) = all.fold((0.0, 0.0), |(least, most), (x, y)| {
-        (x.min(y).min(least), x.max(y).max(most))
-    });
-    chart.add(Series::guide("both alike", [(least, least), (most, most)]))
 }

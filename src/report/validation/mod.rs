@@ -1,8 +1,13 @@
 //! The output of `validate`.
 
+#[cfg(feature = "charts")]
 mod charts;
+#[cfg(feature = "charts")]
 mod curves;
 mod engines;
+#[cfg(feature = "charts")]
+mod engines_page;
+#[cfg(feature = "charts")]
 mod page;
 mod tables;
 

@@ -1,5 +1,6 @@
 //! The output of `what-if`.
 
+#[cfg(feature = "charts")]
 mod page;
 mod tables;
 

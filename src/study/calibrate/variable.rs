@@ -1,6 +1,6 @@
 //! A device key as the solver sees it.
 
-use crate::device::{Device, Key, Role, Value};
+use crate::device::{Correction, Device, Key, Role, Value};
 use crate::study::Engine;
 use crate::{Error, Result};
 use std::ops::RangeInclusive;
@@ -43,8 +43,9 @@ impl Variable {
             }
         };
         let chosen = device.parameters().filter(|parameter| match named {
-            Some(names) => names.iter().any(|name| name == parameter.key),
-            None if role == Role::Simulator => true,
+            Some(names) => (names.iter().flat_map(|name| Key::find(name)))
+                .any(|(_, key)| key.name == parameter.key),
+            None if role == Role::Simulator => !Correction::is_constant(parameter.key),
             None => is_default(parameter.key) && !parameter.is_overridden(),
         });
         let keys = chosen.filter_map(|parameter| Some(Key::find(parameter.key).ok()?.1));

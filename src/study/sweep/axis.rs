@@ -1,10 +1,12 @@
 //! What a sweep varies, as users write it: `stride=1..64`, `n=1..4096*2`, `type=float,double`.
 
-use super::MAX_POINTS;
 use crate::kernel::expr::{constant, excerpt};
 use crate::{Error, Result};
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+/// The most points in one sweep, all shards together.
+pub(super) const MAX_POINTS: usize = 100_000;
 /// Past this, neighbouring whole numbers are the same `f64`.
 const LARGEST_END: f64 = (1_u64 << 53) as f64;
 /// Lets a range reach an end that its step, in binary, just overshoots.
@@ -13,7 +15,13 @@ const SLACK: f64 = 1e-9;
 /// A kernel parameter or a device key, and the values that it takes.
 ///
 /// ```
-/// let axis: wavecast::study::Axis = "n=1..8*2,100..120+10".parse()?;
+/// use wavecast::device::Override::Times;
+/// use wavecast::study::Axis;
+///
+/// assert_eq!(Axis::geometric("n", 1.0..=8.0, 2.0)?, Axis::new("n", [1, 2, 4, 8]));
+/// assert_eq!(Axis::stepped("n", 0.0..=1.0, 0.5)?, "n=0..1+0.5".parse()?);
+/// assert_eq!(Axis::new("cus", [Times(1.0), Times(1.5)]), "cus=1x,1.5x".parse()?);
+/// let axis: Axis = "n=1..8*2,100..120+10".parse()?;
 /// assert_eq!(axis.values(), ["1", "2", "4", "8", "100", "110", "120"]);
 /// # Ok::<(), wavecast::Error>(())
 /// ```
@@ -30,6 +38,35 @@ impl Axis {
             name: name.to_owned(),
             values: values.into_iter().map(|value| value.to_string()).collect(),
         }
+    }
+
+    /// An axis that goes through a range in equal steps, as `0..64+8` does.
+    ///
+    /// # Errors
+    /// If the range is empty or too long, or the step is not above 0.
+    pub fn stepped(name: &str, range: RangeInclusive<f64>, step: f64) -> Result<Self> {
+        Self::of_range(name, range, Step::Plus(step))
+    }
+
+    /// An axis that goes through a range by a ratio, as `1..4096*2` does.
+    ///
+    /// # Errors
+    /// If the range is empty, too long or not above 0, or the ratio is not above 1.
+    pub fn geometric(name: &str, range: RangeInclusive<f64>, ratio: f64) -> Result<Self> {
+        Self::of_range(name, range, Step::Times(ratio))
+    }
+
+    fn of_range(name: &str, range: RangeInclusive<f64>, step: Step) -> Result<Self> {
+        let (first, last) = range.into_inner();
+        let values = Range {
+            first,
+            last,
+            step,
+            of_factors: false,
+        }
+        .values(MAX_POINTS);
+        let refusal = |cause| Error::invalid(format!("the range of `{name}` {cause}"));
+        Ok(Self::new(name, values.map_err(refusal)?))
     }
 
     /// The parameter or key.
@@ -98,28 +135,37 @@ impl Range {
     fn parse(first: &str, rest: &str) -> Checked<Self> {
         let (last, step) = split_step(rest)?;
         let ((first, of_factors), (last, last_is_factor)) = (number(first)?, number(last)?);
-        let cause = match step {
-            _ if of_factors != last_is_factor => "needs a factor at both ends, or at neither",
-            _ if last < first => "runs backwards, and so is empty; put the smaller end first",
-            None if first.fract() != 0.0 || last.fract() != 0.0 => {
-                "needs a step, as in 0.5..2+0.25"
+        if of_factors != last_is_factor {
+            return Err("needs a factor at both ends, or at neither".to_owned());
+        }
+        if step.is_none() && (first.fract() != 0.0 || last.fract() != 0.0) && first <= last {
+            return Err("needs a step, as in 0.5..2+0.25".to_owned());
+        }
+        Ok(Self {
+            first,
+            last,
+            step: step.unwrap_or(Step::Plus(1.0)),
+            of_factors,
+        })
+    }
+
+    fn check(&self) -> Checked<()> {
+        let (Step::Plus(size) | Step::Times(size)) = self.step;
+        let cause = match self.step {
+            _ if !(self.first + self.last + size).is_finite() => "needs finite numbers",
+            _ if self.last < self.first => {
+                "runs backwards, and so is empty; put the smaller end first"
             }
-            Some(Step::Plus(..=0.0)) => "needs a step above 0",
-            Some(Step::Times(..=1.0)) => "needs a ratio above 1",
-            Some(Step::Times(_)) if first <= 0.0 => "multiplies, so it must start above 0",
-            _ => {
-                return Ok(Self {
-                    first,
-                    last,
-                    step: step.unwrap_or(Step::Plus(1.0)),
-                    of_factors,
-                });
-            }
+            Step::Plus(..=0.0) => "needs a step above 0",
+            Step::Times(..=1.0) => "needs a ratio above 1",
+            Step::Times(_) if self.first <= 0.0 => "multiplies, so it must start above 0",
+            _ => return Ok(()),
         };
         Err(cause.to_owned())
     }
 
     fn values(&self, room: usize) -> Checked<Vec<String>> {
+        self.check()?;
         let steps = match self.step {
             Step::Plus(step) => (self.last - self.first) / step,
             Step::Times(ratio) => (self.last / self.first).ln() / ratio.ln(),

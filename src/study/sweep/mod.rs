@@ -6,6 +6,7 @@ mod cliffs;
 mod grid;
 mod line;
 mod measured;
+mod point;
 mod run;
 mod shard;
 #[cfg(test)]
@@ -16,35 +17,30 @@ pub use axis::Axis;
 pub use cause::Cause;
 pub use cliffs::Cliff;
 pub use measured::Measurement;
+pub use point::{Point, Variable};
 pub use shard::Shard;
 
 use super::Engine;
-use crate::device::{Device, Value};
-use crate::input::{Job, Workload};
-use crate::prediction::Prediction;
-use crate::statistics::{Errors, error_pct};
-use crate::units::{GigabytesPerSecond, Nanoseconds};
+use crate::device::Device;
+use crate::input::Workload;
+use crate::statistics::Errors;
 use crate::{Error, Result};
+use axis::MAX_POINTS;
 use grid::Grid;
-use run::Runner;
+use run::{Progress, Runner};
 use std::path::PathBuf;
 use std::sync::Arc;
-
-/// The most points in one sweep, all shards together.
-const MAX_POINTS: usize = 100_000;
-
-/// Told how many points are done, and of how many.
-type Progress = dyn Fn(u64, u64) + Send + Sync;
 
 /// A grid of values to predict a workload at.
 ///
 /// ```
 /// use wavecast::device::Device;
-/// use wavecast::study::{Cause, Options, Sweep, Workload};
+/// use wavecast::input::{Options, Workload};
+/// use wavecast::study::{Axis, Cause, Sweep};
 ///
 /// let options = Options::default().device(Device::shipped("mi210")?);
 /// let workload = Workload::open("strided-read", &options)?;
-/// let result = Sweep::over(["stride=1..16".parse()?])?.run(workload)?;
+/// let result = Sweep::over([Axis::new("stride", 1..=16)])?.run(workload)?;
 /// assert_eq!(result.points.len(), 16);
 /// assert_eq!(result.cliffs[0].avoid, 1.0);
 /// assert_eq!(result.cliffs[0].cause, Cause::PartialLines);
@@ -185,51 +181,5 @@ impl SweepResult {
     /// How far the predictions are from the recordings, at the points that have both.
     pub fn errors(&self) -> Option<Errors> {
         Errors::of(self.points.iter().filter_map(Point::error_pct))
-    }
-}
-
-/// An axis as understood.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Variable {
-    /// The kernel parameter or device key.
-    pub name: String,
-    /// Its values, with factors worked out.
-    pub values: Vec<Value>,
-}
-
-/// One combination of values, and its prediction.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Point {
-    /// Its place in the whole sweep, counted from 0.
-    pub place: usize,
-    /// The value of each variable.
-    pub values: Vec<Value>,
-    /// The launch at these values; of a run, the first.
-    pub job: Job,
-    /// `None` if the kernel cannot launch here. Of a run: the sums, the unit that limits most of
-    /// the time, and the occupancy of the longest launch.
-    pub prediction: Option<Prediction>,
-    /// The median of the recordings at these values.
-    pub measured: Option<Nanoseconds>,
-}
-
-impl Point {
-    /// (predicted − measured) / measured, in percent.
-    pub fn error_pct(&self) -> Option<f64> {
-        error_pct(self.prediction.as_ref()?.time.0, self.measured?.0)
-    }
-
-    /// The rate at which the work-items load and store.
-    pub fn useful_bandwidth(&self) -> Option<GigabytesPerSecond> {
-        let prediction = self.prediction.as_ref()?;
-        Some(prediction.useful_bytes()? / prediction.time)
-    }
-
-    /// The rate at which bytes move between the L2 and memory.
-    pub fn moved_bandwidth(&self) -> Option<GigabytesPerSecond> {
-        let prediction = self.prediction.as_ref()?;
-        Some(prediction.moved_bytes()? / prediction.time)
     }
 }

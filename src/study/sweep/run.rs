@@ -1,8 +1,8 @@
 //! Predicting the points, with one analysis for all that differ in timing alone.
 
+use super::Point;
 use super::grid::Grid;
 use super::total::Total;
-use super::{Point, Progress};
 use crate::device::Device;
 use crate::input::{Basis, Job, Warnings};
 use crate::prediction::Prediction;
@@ -14,6 +14,9 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Told how many points are done, and of how many.
+pub(super) type Progress = dyn Fn(u64, u64) + Send + Sync;
 
 pub(super) struct Runner<'a> {
     pub grid: &'a Grid<'a>,

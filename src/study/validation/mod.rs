@@ -19,7 +19,8 @@ use std::path::Path;
 /// How well the model predicts some recordings.
 ///
 /// ```
-/// use wavecast::study::{Engine, Options, Validation};
+/// use wavecast::input::Options;
+/// use wavecast::study::{Engine, Validation};
 ///
 /// let validation = Validation::run(&["vcopy-mi100-counters"], &Options::default(), Engine::Analytic)?;
 /// let errors = validation.score.model.unwrap();

@@ -7,11 +7,12 @@ use crate::work::{Demand, Origin};
 use crate::{Error, Result};
 
 /// Timing keys that act only on traffic that is worked out from addresses.
-const FOLLOW_ADDRESSES: [&str; 5] = [
+const FOLLOW_ADDRESSES: [&str; 6] = [
     "l2.drift",
     "l2.dirty_share",
     "tlb.",
     "dram.stream_cost",
+    "dram.free_streams",
     "dram.isolated_cost",
 ];
 

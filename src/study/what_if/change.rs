@@ -1,7 +1,7 @@
 //! The question that a what-if asks.
 
 use super::blind::{refuse_target, refuse_without_addresses};
-use crate::device::{Device, Key};
+use crate::device::{Device, Key, Override};
 use crate::{Error, Resources, Result};
 
 /// What differs from the recorded run. By default, nothing.
@@ -27,6 +27,11 @@ impl Change {
         self.overrides
             .push((key.trim().to_owned(), value.to_owned()));
         self
+    }
+
+    /// As [`Change::set`], with a number or an [`Override`] in place of the text.
+    pub fn apply(self, key: &str, value: impl Into<Override>) -> Self {
+        self.set(key, &value.into().to_string())
     }
 
     /// Gives every kernel this many vector registers per work-item.

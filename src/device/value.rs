@@ -1,12 +1,8 @@
-//! Reading and writing a parameter by its key.
+//! A parameter's value, as users write it and as a device stores it.
 
-use super::Device;
-use super::parameters::KEYS;
-use crate::error::suggest;
 use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
 use serde::Serialize;
 use std::fmt;
-use std::ops::RangeInclusive;
 
 /// A parameter's value, in the unit that its key names.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -28,57 +24,28 @@ impl fmt::Display for Value {
     }
 }
 
-/// Which step of a prediction reads a parameter.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    /// Only the timing equations: a `Demand` stays valid when it changes.
-    Timing,
-    /// Address analysis too, but a profile can still say what a change does.
-    Shape,
-    /// Address analysis, and counters cannot say what a change does.
-    Addresses,
-    /// Only the simulator.
-    Simulator,
+/// A new value for a parameter. It prints as [`Device::set`](super::Device::set) takes it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Override {
+    /// This value, in the unit that the key names.
+    To(Value),
+    /// The present value times this factor.
+    Times(f64),
 }
 
-/// One row of the parameter table.
-pub(crate) struct Key {
-    pub name: &'static str,
-    pub unit: &'static str,
-    pub meaning: &'static str,
-    /// The valid numbers; a word's is `0.0..=0.0`.
-    pub range: RangeInclusive<f64>,
-    pub role: Role,
-    /// Whether the value must be a whole number.
-    pub whole: bool,
-    pub(super) read: fn(&Device) -> Value,
-    pub(super) write: fn(&mut Device, &Value) -> Result<(), String>,
+impl<T: Into<f64>> From<T> for Override {
+    fn from(number: T) -> Self {
+        Self::To(Value::Number(number.into()))
+    }
 }
 
-impl Key {
-    /// The key of a name, and its place in [`KEYS`].
-    pub fn find(name: &str) -> Result<(usize, &'static Self), String> {
-        let found = KEYS.iter().enumerate().find(|(_, key)| key.name == name);
-        found.ok_or_else(|| {
-            let hint = suggest(name, KEYS.iter().map(|key| key.name));
-            format!("unknown device key `{name}`; {hint}")
-        })
-    }
-
-    pub fn value(&self, device: &Device) -> Value {
-        (self.read)(device)
-    }
-
-    /// Checks a value and stores it, leaving the record of its source as it is.
-    pub fn store(&self, device: &mut Device, value: &Value) -> Result<(), String> {
-        let (least, most) = (self.range.start(), self.range.end());
-        match value {
-            Value::Number(number) if least < most && !self.range.contains(number) => {
-                Err(format!("must be from {least} to {most}, not {number:?}"))
-            }
-            _ => (self.write)(device, value),
+impl fmt::Display for Override {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::To(value) => value.fmt(out),
+            Self::Times(factor) => write!(out, "{factor}x"),
         }
-        .map_err(|cause| format!("`{}` {cause}", self.name))
     }
 }
 

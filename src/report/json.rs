@@ -1,0 +1,159 @@
+//! The JSON of a result, which is also what it gives any other serialiser.
+
+use super::batches;
+use super::document::Document;
+use super::row::PredictedRow;
+use crate::device::{Device, Value};
+use crate::study::{
+    Calibration, Forecast, Inspection, Listing, Residency, Row, SideBySide, SweepResult,
+    Validation, WhatIf,
+};
+use crate::trace::CounterPlan;
+use indexmap::IndexMap;
+use serde::ser::{Error, SerializeSeq};
+use serde::{Serialize, Serializer};
+use serde_json::ser::Formatter;
+use serde_json::value::to_raw_value;
+use std::io::{self, Write};
+
+/// The version of the layout. Fields are only ever added.
+const SCHEMA: u32 = 1;
+
+#[derive(Serialize)]
+struct Envelope<'a, Rows, Summary> {
+    schema: u32,
+    version: &'static str,
+    engine: Option<&'static str>,
+    seed: Option<u64>,
+    rows: Rows,
+    warnings: Vec<String>,
+    summary: Summary,
+    device: Option<Resolved<'a>>,
+    devices: Vec<Resolved<'a>>,
+}
+
+fn envelope(document: &impl Document, rows: impl Serialize) -> impl Serialize {
+    let mut devices = IndexMap::new();
+    for device in document.devices() {
+        devices.entry(device.name()).or_insert(device);
+    }
+    Envelope {
+        schema: SCHEMA,
+        version: env!("CARGO_PKG_VERSION"),
+        engine: document.engine(),
+        seed: document.seed(),
+        rows,
+        warnings: [&document.notes(), document.warnings()].concat(),
+        summary: document.summary(),
+        device: (devices.len() == 1).then(|| devices[0].into()),
+        devices: devices.into_values().map(Resolved::from).collect(),
+    }
+}
+
+macro_rules! serialize_as_documents {
+    ($($Result:ty),*) => {$(
+        /// As `--json` prints it.
+        impl Serialize for $Result {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                envelope(self, Vec::from_iter(Document::rows(self))).serialize(serializer)
+            }
+        }
+    )*};
+}
+
+serialize_as_documents!(
+    Calibration,
+    CounterPlan,
+    Forecast,
+    Inspection,
+    Listing,
+    Residency
+);
+serialize_as_documents!(SideBySide, SweepResult, Validation, WhatIf);
+
+/// As a row of `predict --json`.
+impl Serialize for Row {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        PredictedRow::new(&self.job, self.prediction.as_ref()).serialize(serializer)
+    }
+}
+
+pub(super) fn write(document: &impl Document, out: &mut dyn Write) -> io::Result<()> {
+    let mut serializer = serde_json::Serializer::with_formatter(&mut *out, LinePerRow::default());
+    envelope(document, RowsInParallel(document)).serialize(&mut serializer)?;
+    writeln!(out)
+}
+
+/// Rows that are turned into JSON on all cores, with only a few of them in memory.
+struct RowsInParallel<'a, D>(&'a D);
+
+impl<D: Document> Serialize for RowsInParallel<'_, D> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut rows = serializer.serialize_seq(None)?;
+        let make = |batch: &[_]| {
+            batch
+                .iter()
+                .map(to_raw_value)
+                .collect::<Result<Vec<_>, _>>()
+        };
+        batches::convert(self.0.rows(), make, |batch| {
+            let batch = batch.map_err(S::Error::custom)?;
+            batch.iter().try_for_each(|row| rows.serialize_element(row))
+        })?;
+        rows.end()
+    }
+}
+
+/// Gives each field of the outermost object a line, and each row.
+#[derive(Default)]
+struct LinePerRow {
+    depth: usize,
+}
+
+impl Formatter for LinePerRow {
+    fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        out.write_all(b"{")
+    }
+
+    fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth -= 1;
+        out.write_all(if self.depth == 0 { b"\n}" } else { b"}" })
+    }
+
+    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        let comma_and_indent: &[u8] = if self.depth == 1 { b",\n  " } else { b"," };
+        out.write_all(&comma_and_indent[usize::from(first)..])
+    }
+
+    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(if self.depth == 1 { b": " } else { b":" })
+    }
+
+    fn write_raw_fragment<W: Write + ?Sized>(&mut self, out: &mut W, row: &str) -> io::Result<()> {
+        write!(out, "\n    {row}")
+    }
+}
+
+/// A device with every value that a result rests on.
+#[derive(Serialize)]
+struct Resolved<'a> {
+    name: &'a str,
+    arch: &'static str,
+    calibrated: bool,
+    l2_bandwidth_gbs: f64,
+    parameters: IndexMap<&'static str, Value>,
+}
+
+impl<'a> From<&'a Device> for Resolved<'a> {
+    fn from(device: &'a Device) -> Self {
+        let parameters = device.parameters();
+        Self {
+            name: device.name(),
+            arch: device.arch().name(),
+            calibrated: device.is_calibrated(),
+            l2_bandwidth_gbs: device.l2_bandwidth().0,
+            parameters: parameters.map(|known| (known.key, known.value)).collect(),
+        }
+    }
+}
