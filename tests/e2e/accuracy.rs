@@ -11,6 +11,49 @@ use wavecast::hardware::Occupancy;
 #[derive(Deserialize)]
 struct Limits {
     limit: Vec<Limit>,
+    held_out: Vec<HeldOut>,
+}
+
+impl Limits {
+    fn read() -> Self {
+        toml::from_str(include_str!("../../validation/limits.toml")).unwrap()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct HeldOut {
+    device: String,
+    inputs: String,
+    mean_pct: f64,
+}
+
+/// Why a figure is not just within its limit, if it is not. A slack limit would let a loss pass.
+fn miss(what: &str, figure: f64, most: f64) -> Option<String> {
+    let is_slack = most > 1.1 * figure + 0.3;
+    (figure > most || is_slack).then(|| format!("{what}: {figure:.2}% against a limit of {most}%"))
+}
+
+/// Checks the summary of a shipped device's calibration.
+pub fn check_held_out(device: &str, summary: &Value) {
+    let limits = Limits::read().held_out.into_iter();
+    let misses = limits
+        .filter(|limit| limit.device == device)
+        .filter_map(|limit| {
+            let wanted = expand(&limit.inputs);
+            let (mut groups, mut total) = (0.0, 0.0);
+            for input in summary["inputs"].as_array().unwrap() {
+                if wanted.iter().any(|name| input["name"] == *name) {
+                    let figure = |field: &str| input["held_out"][field].as_f64().unwrap();
+                    groups += figure("count");
+                    total += figure("count") * figure("mean_pct");
+                }
+            }
+            assert!(groups > 0.0, "nothing matches {}", limit.inputs);
+            println!("{device} {}: {:.2}", limit.inputs, total / groups);
+            miss(&limit.inputs, total / groups, limit.mean_pct)
+        });
+    assert_eq!(misses.collect::<Vec<_>>(), [""; 0], "held out on {device}");
 }
 
 #[derive(Deserialize)]
@@ -22,6 +65,7 @@ struct Limit {
     #[serde(default)]
     by_group: bool,
     mean_pct: Option<f64>,
+    p90_pct: Option<f64>,
     #[serde(default)]
     counters: BTreeMap<String, f64>,
 }
@@ -56,8 +100,9 @@ impl Limit {
         );
         let (name, mut misses) = (self.inputs.join(", "), Vec::new());
         if let Some(most) = self.mean_pct {
-            let mean = self.print_errors(&name, &output["summary"]);
-            misses.extend((mean > most).then(|| format!("{name}: {mean:.2}% in time")));
+            let [mean, p90] = self.print_errors(&name, &output["summary"]);
+            misses.extend(miss(&format!("{name}, mean"), mean, most));
+            misses.extend(miss(&format!("{name}, 90th"), p90, self.p90_pct.unwrap()));
         }
         for case in output["summary"]["cases"].as_array().unwrap() {
             for (counter, &most) in &self.counters {
@@ -66,14 +111,14 @@ impl Limit {
                 let worst = found.expect(counter)["errors"]["worst_pct"]
                     .as_f64()
                     .unwrap();
-                println!("    {counter}: {worst:.1}");
+                println!("    {counter}: {worst:.2}");
                 misses.extend((worst > most).then(|| format!("{name}: {worst:.2}% in {counter}")));
             }
         }
         misses
     }
 
-    fn print_errors(&self, name: &str, summary: &Value) -> f64 {
+    fn print_errors(&self, name: &str, summary: &Value) -> [f64; 2] {
         let over = if self.by_group { "_by_group" } else { "" };
         let figure =
             |of: &str, field: &str| summary[format!("{of}{over}")][field].as_f64().unwrap();
@@ -85,12 +130,12 @@ impl Limit {
             "| {name} {} | {count} | {mean:.1} | {median:.1} | {p90:.1} | {worst:.1} | {roofline:.0} |",
             self.flags.join(" ")
         );
-        mean
+        [mean, p90]
     }
 }
 
 fn check(bundled: bool) {
-    let limits: Limits = toml::from_str(include_str!("../../validation/limits.toml")).unwrap();
+    let limits = Limits::read();
     let chosen = limits
         .limit
         .iter()

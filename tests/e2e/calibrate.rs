@@ -204,6 +204,7 @@ fn the_script_gives_the_shipped_devices_and_their_intervals_hold() {
             Device::shipped(device).unwrap().to_toml()
         );
         let output: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+        crate::accuracy::check_held_out(device, &output["summary"]);
         let mut folders = output["summary"]["folders"].as_array().unwrap().iter();
         let apps = folders
             .find(|folder| folder["name"] == data("apps"))

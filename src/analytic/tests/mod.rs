@@ -3,6 +3,7 @@
 mod locality;
 mod properties;
 mod timing;
+mod worked_example;
 
 use super::{analyse, predict};
 use crate::device::Device;

@@ -1,0 +1,117 @@
+//! What the first release shipped, kept unchanged in `tests/released`, still compiles or opens.
+
+use crate::support::{column, json};
+use serde_json::Value;
+use std::path::PathBuf;
+
+#[allow(dead_code, reason = "they only have to compile")]
+#[path = "../released/examples"]
+mod examples {
+    mod calibrate;
+    mod compiled_kernel;
+    mod find_padding;
+    mod occupancy;
+    mod predict_kernel;
+    mod read_trace;
+    mod simulate;
+    mod validate;
+    mod what_if;
+}
+
+#[allow(unused_imports, reason = "they only have to exist")]
+mod paths {
+    use wavecast::device::{Device, Evidence, Parameter, Value};
+    use wavecast::kernel::{Call, Compiled, Description, Parameter as KernelParameter};
+    use wavecast::model::{
+        Limiter, Occupancy, Prediction, Simulation, Stall, Stalls, Timeline, Unit, Utilisation,
+    };
+    use wavecast::report::{Format, Plot, Printable, plain};
+    use wavecast::sim::Options as SimOptions;
+    use wavecast::study::{
+        Axis, BUNDLED_CASES, Basis, Calibration, Calibrator, Cause, Change, ChangedKernel,
+        ChangedRow, Cliff, Comparison, CounterErrors, Engine, Errors, Estimate, FitScore,
+        FittedRow, Fold, Footing, Forecast, Inspection, Interval, Job, Kernel, Lever,
+        ListedInstruction, Listing, Measurement, Options, Point, Provenance, RankSummary,
+        Residency, Row, Run, Score, Shard, SideBySide, Sweep, Swept, Times, Validation, Variable,
+        WhatIf, Workload,
+    };
+    use wavecast::trace::{Card, CounterPlan, Counters, Dispatch, ReadOptions, Trace};
+    use wavecast::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
+    use wavecast::{Arch, Error, LaunchKind, Resources, Result, write_file};
+
+    const _: fn(Interval) -> bool = |interval| interval.footing == Footing::Assumed;
+}
+
+fn files(folder: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(PathBuf::from("tests/released").join(folder)).unwrap();
+    let paths = entries.map(|entry| entry.unwrap().path().display().to_string());
+    let files: Vec<_> = paths.filter(|path| path.ends_with(".toml")).collect();
+    assert!(!files.is_empty(), "{folder}");
+    files
+}
+
+#[test]
+fn every_value_of_a_released_device_is_read_and_can_be_set() {
+    for file in files("devices") {
+        let written: Value = toml::from_str(&std::fs::read_to_string(&file).unwrap()).unwrap();
+        let tables = written.as_object().unwrap().iter();
+        let nested = tables.clone().flat_map(|(table, entries)| {
+            let entries = entries.as_object().into_iter().flatten();
+            entries.map(move |(key, entry)| (format!("{table}.{key}"), entry))
+        });
+        let entries = tables
+            .map(|(key, entry)| (key.clone(), entry))
+            .chain(nested);
+        let values: Vec<_> = entries
+            .filter_map(|(key, entry)| Some((key, entry.get("value")?.as_f64()?)))
+            .collect();
+        let flags = values
+            .iter()
+            .map(|(key, value)| format!("--set={key}={value}"));
+        let set: Vec<_> = ["devices".into(), "mi300x".into()]
+            .into_iter()
+            .chain(flags)
+            .collect();
+        for arguments in [
+            vec!["devices", &file],
+            set.iter().map(|word| &**word).collect(),
+        ] {
+            let output = json(&arguments);
+            for (key, value) in &values {
+                assert_eq!(output["device"]["parameters"][key], *value, "{file} {key}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_released_device_keeps_its_calibration() {
+    let device = "tests/released/devices/gtx260.toml";
+    let output = json(&["validate", "radixsort-gtx260", "--device", device]);
+    assert_eq!(output["summary"]["seen_by_fit"]["count"], 48);
+    let output = json(&[
+        "predict",
+        "copy",
+        "--device",
+        "tests/released/devices/mi100.toml",
+    ]);
+    let time = |field: &str| output["rows"][0][field].as_f64().unwrap();
+    assert!(time("high_ns") / time("predicted_ns") > 1.134);
+    assert_eq!(output["rows"][0]["interval"], "cross-validated");
+}
+
+#[test]
+fn released_descriptions_and_cases_are_predicted() {
+    let kernels = files("kernels").into_iter();
+    let kernels = kernels.map(|file| json(&["predict", &file, "--device", "mi210"]));
+    let cases = files("cases")
+        .into_iter()
+        .map(|file| json(&["validate", &file]));
+    for output in kernels.chain(cases) {
+        let times = column(&output, "predicted_ns");
+        assert!(
+            !times.is_empty() && times.iter().all(Value::is_f64),
+            "{output}"
+        );
+    }
+}

@@ -1,0 +1,24 @@
+//! Finds the row lengths at which a naive transpose would be slow without a channel hash, and the
+//! padding that cures each.
+
+use wavecast::device::Device;
+use wavecast::study::{Axis, Options, Sweep, Workload};
+
+fn main() -> wavecast::Result<()> {
+    let options = Options::default()
+        .device(Device::shipped("mi210")?)
+        .set("l2.hash", "none")
+        .param("n", "4096");
+    let pitches = Axis::new("pitch", (4096..=8192).step_by(1024));
+    let swept = Sweep::over([pitches])?.run(Workload::open("transpose", &options)?)?;
+    for cliff in &swept.cliffs {
+        println!(
+            "pitch {} is {:.1} times as slow as {}: {}",
+            cliff.value,
+            cliff.slowdown,
+            cliff.avoid,
+            cliff.cause.explanation()
+        );
+    }
+    Ok(())
+}
