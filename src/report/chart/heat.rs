@@ -1,96 +1,66 @@
-//! Heat maps.
+//! Heat maps and their colour scales.
 
-use super::Axis;
-use super::axis::Scale;
-use super::canvas::{Canvas, FAINT, INK, Lettering, Point, stroke};
-use super::frame::Frame;
+use super::axis::Axis;
+use super::frame::{self, Frame};
+use super::panel::Cell;
+use super::scale::Scale;
+use super::style::{Area, Drawn, FAINT, INK, PX, small, width};
 use crate::report::text::rounded;
-use plotters::style::colors::colormaps::ViridisRGB;
+use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
-use plotters::style::{Color, RGBColor, WHITE};
 
-/// The room at the right of a heat map for its key.
-pub(super) const KEY_WIDTH: f64 = 112.0;
-const KEY_STEPS: u8 = 64;
-
-/// One cell, by the numbers of its categories.
-#[derive(Debug, Clone, Copy)]
-pub(in crate::report) struct Cell {
-    pub x: usize,
-    pub y: usize,
-    pub value: Option<f64>,
-    /// Whether the value is unvalidated.
-    pub hatched: bool,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Heat {
-    pub value: Axis,
-    pub cells: Vec<Cell>,
-}
-
-impl Heat {
-    pub fn draw(&self, frame: &mut Frame<'_>) {
-        let values = self.cells.iter().filter_map(|cell| cell.value);
-        let scale = self.value.over(values, 0.0);
-        for cell in &self.cells {
-            let corner = |by: f64| frame.place((cell.x as f64 + by, cell.y as f64 - by));
-            let Some((from, to)) = corner(-0.5).zip(corner(0.5)) else {
-                continue;
-            };
-            let share = cell.value.and_then(|value| scale.share(value));
-            // Cells overlap a little, so that no seam shows between them.
-            let overlapping = (to.0 + 0.25, to.1 + 0.25);
-            (frame.canvas).fill(from, overlapping, share.map_or(FAINT, colour));
-            if cell.hatched {
-                hatch(&mut frame.canvas, from, to);
-            }
-            if let Some((value, share)) = cell.value.zip(share) {
-                let text = self.value.quantity.label(rounded(value, 3));
-                write_in(&mut frame.canvas, &text, (from, to), share);
+/// Fills the cells, and writes the values in those that have room.
+pub(super) fn draw<DB: DrawingBackend>(
+    frame: &Frame<'_, DB>,
+    cells: &[Cell],
+    scale: Scale<'_>,
+) -> Drawn<DB> {
+    let screen = frame.plotting_area().use_screen_coord();
+    for cell in cells {
+        let corner = |by| frame.backend_coord(&(cell.x as f64 + by, cell.y as f64 - by));
+        let (from, to) = (corner(-0.5), corner(0.5));
+        let value = cell.value.filter(|&value| scale.shows(value));
+        let colour = value.map_or(FAINT, |value| ViridisRGB::get_color(scale.share(value)));
+        // Cells overlap a little, so that no seam shows between them.
+        screen.draw(&Rectangle::new(
+            [from, (to.0 + 1, to.1 + 1)],
+            colour.filled(),
+        ))?;
+        if cell.hatched {
+            hatch(from, to).try_for_each(|line| screen.draw(&line))?;
+        }
+        let has_room = to.0 - from.0 >= 54 * PX && to.1 - from.1 >= 16 * PX;
+        if let Some(value) = value.filter(|_| has_room) {
+            let ink = if scale.share(value) < 0.6 { WHITE } else { INK };
+            let (text, style) = (scale.axis.tick(rounded(value, 3)), small(HPos::Center));
+            if width(&text, &style) < to.0 - from.0 {
+                screen.draw(&Text::new(text, corner(0.0), style.color(&ink)))?;
             }
         }
-        key(frame, &scale);
     }
-}
-
-fn colour(share: f64) -> RGBColor {
-    ViridisRGB::get_color(share)
-}
-
-/// Writes a cell's value, if the cell has room.
-fn write_in(canvas: &mut Canvas, text: &str, (from, to): (Point, Point), share: f64) {
-    let lettering = Lettering {
-        colour: if share < 0.6 { WHITE } else { INK },
-        ..Lettering::TICK
-    };
-    if to.1 - from.1 >= 16.0 && to.0 - from.0 >= 54.0 && lettering.width(text) < to.0 - from.0 {
-        let centre = (f64::midpoint(from.0, to.0), f64::midpoint(from.1, to.1));
-        canvas.text(text, centre, HPos::Center, lettering);
-    }
+    Ok(())
 }
 
 /// Slanting lines over a box. They lie on one grid, so that those of neighbours join up.
-pub(super) fn hatch(canvas: &mut Canvas, (left, top): Point, (right, bottom): Point) {
-    const SPACING: f64 = 9.0;
-    let lines = ((left + top) / SPACING).ceil() as i32..=((right + bottom) / SPACING) as i32;
-    for sum in lines.map(|line| f64::from(line) * SPACING) {
+pub(super) fn hatch(
+    (left, top): (i32, i32),
+    (right, bottom): (i32, i32),
+) -> impl Iterator<Item = PathElement<(i32, i32)>> {
+    let sums = (left + top..=right + bottom).filter(|sum| sum % (9 * PX) == 0);
+    sums.map(move |sum| {
         let ends = [left.max(sum - bottom), right.min(sum - top)].map(|x| (x, sum - x));
-        canvas.path(ends, stroke(WHITE.mix(0.45), 0.75));
-    }
+        PathElement::new(ends, WHITE.mix(0.45).stroke_width(3))
+    })
 }
 
-fn key(frame: &mut Frame<'_>, scale: &Scale<'_>) {
-    let (left, bottom, height) = (frame.right + 14.0, frame.bottom, frame.bottom - frame.top);
-    let level = |share: f64| bottom - share * height;
-    for step in 0..KEY_STEPS {
-        let share = f64::from(step) / f64::from(KEY_STEPS);
-        let top = level(share + 1.0 / f64::from(KEY_STEPS)) - 0.25;
-        (frame.canvas).fill((left, top), (left + 14.0, level(share)), colour(share));
-    }
-    for (share, label) in scale.ticks((height / 32.0) as usize) {
-        let at = (left + 19.0, level(share));
-        frame.canvas.text(&label, at, HPos::Left, Lettering::TICK);
-    }
-    frame.turned_label(&scale.axis.label, frame.right + KEY_WIDTH - 16.0);
+pub(super) fn key<DB: DrawingBackend>(area: &Area<DB>, scale: Scale<'_>) -> Drawn<DB> {
+    let blank = Axis::categories("", [""; 0]);
+    let scales = (Scale::new(&blank, [].into_iter(), 0.0), scale);
+    // Each band runs to the top and is painted over by the next, which leaves no seams.
+    let bands = (0..64).map(|step| f64::from(step) / 64.0).map(|share| {
+        let corners = [(-0.5, scale.value(1.0)), (0.5, scale.value(share))];
+        Rectangle::new(corners, ViridisRGB::get_color(share).filled())
+    });
+    frame::draw(area, scales, LabelAreaPosition::Right, 0)?.draw_series(bands)?;
+    Ok(())
 }

@@ -1,252 +1,108 @@
-//! Series, and drawing them as lines, points and bars.
+//! Draws the series, shading and rules inside a frame.
 
-use super::Chart;
-use super::canvas::{Canvas, Lettering, MUTED, Point, stroke};
-use super::frame::{Frame, SWATCH};
-use super::heat;
-use indexmap::IndexMap;
+use super::frame::Frame;
+use super::panel::Chart;
+use super::series::Style;
+use super::style::{Area, Drawn, MUTED, PX, SHADE, fit, small, width};
+use plotters::element::DashedPathElement;
+use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
-use plotters::style::{Color, RGBAColor, RGBColor};
 use rustc_hash::FxHashSet;
 
-/// Okabe and Ito's colours, which stay apart under colour blindness, and two of Paul Tol's.
-const PALETTE: [RGBColor; 9] = [
-    RGBColor(0x00, 0x72, 0xb2),
-    RGBColor(0xd5, 0x5e, 0x00),
-    RGBColor(0x00, 0x9e, 0x73),
-    RGBColor(0xcc, 0x79, 0xa7),
-    RGBColor(0xe6, 0x9f, 0x00),
-    RGBColor(0x56, 0xb4, 0xe9),
-    RGBColor(0x22, 0x22, 0x22),
-    RGBColor(0x88, 0x22, 0x55),
-    RGBColor(0x99, 0x99, 0x33),
-];
-const GUIDE: RGBColor = RGBColor(0x9a, 0xa5, 0xb1);
-const SHADE: RGBAColor = RGBAColor(0x9a, 0xa5, 0xb1, 0.2);
-const RADIUS: f64 = 2.75;
 /// The share of a category's room that its bars take.
 const BAR_SHARE: f64 = 0.76;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Style {
-    Line,
-    Dashed,
-    Guide,
-    Points,
-    Rings,
-    Bars,
-}
-
-/// Values that are drawn alike. One without a name has no entry in the legend.
-#[derive(Debug, Clone)]
-pub(in crate::report) struct Series {
-    name: String,
-    style: Style,
-    colour: Option<RGBColor>,
-    points: Vec<(f64, f64)>,
-}
-
-macro_rules! constructors {
-    ($($(#[$doc:meta])* $name:ident => $style:ident,)*) => {$(
-        $(#[$doc])*
-        pub fn $name(
-            name: impl Into<String>,
-            points: impl IntoIterator<Item = (f64, f64)>,
-        ) -> Self {
-            Self {
-                name: name.into(),
-                style: Style::$style,
-                colour: (Style::$style == Style::Guide).then_some(GUIDE),
-                points: points.into_iter().collect(),
-            }
-        }
-    )*};
-}
-
-impl Series {
-    constructors! {
-        /// A point that the axes cannot show, such as a NaN, breaks the line.
-        line => Line,
-        dashed => Dashed,
-        /// A thin grey line to judge the others by. Its name stands at its end.
-        guide => Guide,
-        points => Points,
-        rings => Rings,
-        /// Bars stand on x, unless y has the categories.
-        bars => Bars,
-    }
-
-    /// Takes this colour of the palette.
-    #[must_use]
-    pub fn colour(mut self, index: usize) -> Self {
-        self.colour = Some(PALETTE[index % PALETTE.len()]);
-        self
-    }
-
-    /// Takes the colour of guides, to stay in the background.
-    #[must_use]
-    pub fn grey(mut self) -> Self {
-        self.colour = Some(GUIDE);
-        self
-    }
-
-    pub(super) fn or_colour(self, index: usize) -> Self {
-        match self.colour {
-            Some(_) => self,
-            None => self.colour(index),
-        }
-    }
-
-    pub(super) fn is_guide(&self) -> bool {
-        self.colour == Some(GUIDE)
-    }
-
-    pub(super) fn is_bars(&self) -> bool {
-        self.style == Style::Bars
-    }
-
-    pub(super) fn extent(&self) -> impl Iterator<Item = (f64, f64)> {
-        let points = self.points.iter().copied();
-        points.filter(|(x, y)| x.is_finite() && y.is_finite())
-    }
-
-    fn ink(&self) -> RGBColor {
-        self.colour.unwrap_or(GUIDE)
-    }
-
-    /// Draws places on the canvas, leaving out those that add nothing at its resolution.
-    fn trace(&self, canvas: &mut Canvas, mut places: Vec<Point>) {
-        let ink = self.ink();
-        let cell = |(x, y): Point, size: f64| ((x / size) as i32, (y / size) as i32);
-        places.dedup_by_key(|place| cell(*place, 0.5));
-        match self.style {
-            Style::Line if places.len() > 1 => canvas.path(places, stroke(ink, 1.75)),
-            Style::Dashed if places.len() > 1 => canvas.dashes(places, stroke(ink, 1.5)),
-            Style::Guide => canvas.path(places, stroke(ink, 1.0)),
-            style => {
-                let paint = match style {
-                    Style::Rings => stroke(ink, 1.25),
-                    _ => ink.mix(0.85).filled(),
-                };
-                let mut taken = FxHashSet::default();
-                places.retain(|place| taken.insert(cell(*place, RADIUS / 2.0)));
-                for place in places {
-                    canvas.circle(place, RADIUS, paint);
-                }
-            }
-        }
-    }
-
-    /// Draws the bars as the `index`th of `count` that share each category.
-    fn draw_bars(&self, frame: &mut Frame<'_>, index: usize, count: usize) {
-        let width = BAR_SHARE / count as f64;
-        let offset = index as f64 * width - BAR_SHARE / 2.0;
-        for (x, y) in self.extent() {
-            let corners = if frame.has_rows() {
-                let base = frame.x(0.0).unwrap_or(frame.left);
-                let from = frame.y(y + offset).map(|y| (base, y));
-                from.zip(frame.place((x, y + offset + width)))
-            } else {
-                let base = frame.y(0.0).unwrap_or(frame.bottom);
-                let from = frame.x(x + offset).map(|x| (x, base));
-                from.zip(frame.place((x + offset + width, y)))
-            };
-            if let Some((from, to)) = corners {
-                frame.canvas.fill(from, to, self.ink());
-            }
-        }
-    }
-}
-
-pub(super) fn draw(chart: &Chart, frame: &mut Frame<'_>) {
-    for (from, to, _) in &chart.shaded {
-        if let Some((from, to)) = frame.x(*from).zip(frame.x(*to)) {
-            // A range of one value still has to show.
-            let spare = (1.5 - (to - from)).max(0.0) / 2.0;
-            let (top, bottom) = (frame.top, frame.bottom);
-            (frame.canvas).fill((from - spare, top), (to + spare, bottom), SHADE);
-        }
-    }
-    draw_rules(chart, frame);
-    let (bars, others): (Vec<_>, Vec<_>) = chart.series.iter().partition(|one| one.is_bars());
+/// Without `joins`, each stretch of a line is drawn on its own.
+pub(super) fn series<DB: DrawingBackend>(
+    frame: &mut Frame<'_, DB>,
+    chart: &Chart,
+    joins: bool,
+) -> Drawn<DB> {
+    let (x, y) = (
+        *frame.as_coord_spec().x_spec(),
+        *frame.as_coord_spec().y_spec(),
+    );
+    let shows = |at: &(f64, f64)| x.shows(at.0) && y.shows(at.1);
+    let (bars, others): (Vec<_>, _) = chart
+        .series
+        .iter()
+        .partition(|one| one.style == Style::Bars);
+    let thickness = BAR_SHARE / bars.len() as f64;
     for (index, series) in bars.iter().enumerate() {
-        series.draw_bars(frame, index, bars.len());
+        let near = index as f64 * thickness - BAR_SHARE / 2.0;
+        let corners = |&(x, y): &(f64, f64)| match chart.y.has_categories() {
+            true => [(0.0, y + near), (x, y + near + thickness)],
+            false => [(x + near, y), (x + near + thickness, 0.0)],
+        };
+        let shown = series.points.iter().copied().filter(shows);
+        frame.draw_series(shown.flat_map(|at| series.shapes(&corners(&at))))?;
     }
     for series in others {
-        let places: Vec<_> = series.points.iter().map(|&at| frame.place(at)).collect();
-        for run in places.split(Option::is_none).filter(|run| !run.is_empty()) {
-            series.trace(&mut frame.canvas, run.iter().flatten().copied().collect());
+        for run in series.points.split(|at| !shows(at)) {
+            // Points that add nothing at this resolution are left out.
+            let spot = |at: &(f64, f64), size: i32| {
+                let (x, y) = frame.backend_coord(at);
+                (x / size, y / size)
+            };
+            let (mut run, mut taken) = (run.to_vec(), FxHashSet::default());
+            match series.style {
+                Style::Points | Style::Rings => run.retain(|at| taken.insert(spot(at, 5))),
+                _ => run.dedup_by_key(|at| spot(at, 2)),
+            }
+            let is_split = series.style == Style::Line && !joins && run.len() > 2;
+            let parts = run.windows(if is_split { 2 } else { run.len().max(1) });
+            frame.draw_series(parts.flat_map(|part| series.shapes(part)))?;
         }
-        if let (Style::Guide, Some(&Some((x, y)))) = (series.style, places.last()) {
-            (frame.canvas).text(&series.name, (x, y - 7.0), HPos::Right, Lettering::TICK);
+        if let (Style::Guide, Some(end)) =
+            (series.style, series.points.last().copied().filter(shows))
+        {
+            let style = small(HPos::Right);
+            let name = fit(&series.name, &style, frame.backend_coord(&end).0);
+            frame.draw_series([EmptyElement::at(end) + Text::new(name, (0, -7 * PX), style)])?;
         }
     }
+    Ok(())
 }
 
 /// Every rule is drawn, but a label that would run into the one before it is not.
-fn draw_rules(chart: &Chart, frame: &mut Frame<'_>) {
-    let marked = chart.marked.iter();
-    let mut rules: Vec<_> = marked
-        .filter_map(|(x, label)| Some((frame.x(*x)?, label)))
-        .collect();
-    rules.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut free_from = 0.0;
-    for (x, label) in rules {
-        let ends = [(x, frame.top), (x, frame.bottom)];
-        frame.canvas.dashes(ends, stroke(MUTED, 0.75));
-        let half = Lettering::TICK.width(label) / 2.0;
-        let centre = x.min(frame.right + 20.0 - half);
-        if centre - half >= free_from {
-            let at = (centre, frame.top - 8.0);
-            frame.canvas.text(label, at, HPos::Center, Lettering::TICK);
-            free_from = centre + half + 6.0;
+pub(super) fn shades_and_rules<DB: DrawingBackend>(
+    root: &Area<DB>,
+    frame: &Frame<'_, DB>,
+    chart: &Chart,
+) -> Drawn<DB> {
+    let (across, down) = frame.plotting_area().get_pixel_range();
+    let scale = frame.as_coord_spec().x_spec();
+    let place = |x: f64| scale.shows(x).then(|| frame.backend_coord(&(x, 0.0)).0);
+    for (from, to) in chart
+        .shaded
+        .iter()
+        .filter_map(|at| place(at.0).zip(place(at.1)))
+    {
+        // A range of one value still has to show.
+        let spare = (6 - (to - from)).max(0) / 2;
+        let corners = [(from - spare, down.start), (to + spare, down.end)];
+        root.draw(&Rectangle::new(corners, SHADE.filled()))?;
+    }
+    let (style, mut free_from) = (small(HPos::Left), 0);
+    for (x, label) in chart
+        .marked
+        .iter()
+        .filter_map(|at| Some((place(at.0)?, &at.1)))
+    {
+        let ends = [(x, down.start), (x, down.end)];
+        root.draw(&DashedPathElement::new(
+            ends,
+            6 * PX,
+            4 * PX,
+            MUTED.stroke_width(3),
+        ))?;
+        let label = fit(label, &style, across.end - across.start);
+        let length = width(&label, &style);
+        let left = (x - length / 2).min(across.end + 20 * PX - length).max(0);
+        if left >= free_from {
+            root.draw_text(&label, &style, (left, down.start - 8 * PX))?;
+            free_from = left + length + 6 * PX;
         }
     }
-}
-
-/// What stands beside a name in the legend.
-pub(super) enum Swatch<'a> {
-    /// Every series of that name, one over the other.
-    Series(Vec<&'a Series>),
-    Shade,
-    Hatch,
-}
-
-impl Swatch<'_> {
-    pub fn draw(&self, canvas: &mut Canvas, (x, y): Point) {
-        let (from, to) = ((x + 3.0, y - 5.0), (x + SWATCH - 3.0, y + 5.0));
-        let all = match self {
-            Self::Series(all) => all,
-            Self::Shade => return canvas.fill(from, to, SHADE),
-            Self::Hatch => {
-                canvas.fill(from, to, GUIDE);
-                return heat::hatch(canvas, from, to);
-            }
-        };
-        for series in all {
-            match series.style {
-                Style::Bars => canvas.fill(from, to, series.ink()),
-                Style::Points | Style::Rings => series.trace(canvas, vec![(x + SWATCH / 2.0, y)]),
-                _ => series.trace(canvas, vec![(x, y), (x + SWATCH, y)]),
-            }
-        }
-    }
-}
-
-pub(super) fn legend(chart: &Chart) -> impl Iterator<Item = (&str, Swatch<'_>)> {
-    let mut entries = IndexMap::new();
-    for series in chart.series.iter().filter(|one| one.style != Style::Guide) {
-        let entry = entries.entry(&*series.name);
-        if let Swatch::Series(all) = entry.or_insert(Swatch::Series(Vec::new())) {
-            all.push(series);
-        }
-    }
-    for (_, _, name) in &chart.shaded {
-        entries.entry(name).or_insert(Swatch::Shade);
-    }
-    let mut cells = chart.heat.iter().flat_map(|heat| &heat.cells);
-    if cells.any(|cell| cell.hatched) {
-        entries.insert("unvalidated", Swatch::Hatch);
-    }
-    entries.into_iter().filter(|(name, _)| !name.is_empty())
+    Ok(())
 }

@@ -1,0 +1,64 @@
+//! Divides an image among its panels, and a panel among its title, legend and data.
+
+use super::panel::Chart;
+use super::scale::Scale;
+use super::series::Style;
+use super::style::{Area, Drawn, EDGE, INK, PX, fit, font};
+use super::{frame, heat, legend, marks};
+use plotters::prelude::*;
+
+/// The share of the data's span that is left free at each end of an axis.
+const MARGIN: f64 = 0.04;
+
+/// Of these panels, one below the other, in units.
+pub(super) fn size(panels: &[Chart]) -> (u32, u32) {
+    let width = panels.iter().map(|chart| chart.size.0 * PX as u32).max();
+    let height = |chart: &Chart| chart.size.1 * PX as u32 + legend::height(chart) as u32;
+    let height: u32 = panels.iter().map(height).sum();
+    (width.unwrap_or(PX as u32), height.max(PX as u32))
+}
+
+/// Without `joins`, each stretch of a line is drawn on its own.
+pub(super) fn draw<DB: DrawingBackend>(
+    root: &Area<DB>,
+    panels: &[Chart],
+    joins: bool,
+) -> Drawn<DB> {
+    root.fill(&WHITE)?;
+    let mut rest = root.clone();
+    for chart in panels {
+        let (area, below) = rest.split_vertically(size(std::slice::from_ref(chart)).1);
+        rest = below;
+        let style = font(13, FontStyle::Bold).color(&INK);
+        let title = fit(&chart.title, &style, chart.size.0 as i32 * PX - 2 * EDGE);
+        area.draw_text(&title, &style, (EDGE, 11 * PX))?;
+        legend::draw(&area.margin(32 * PX, 0, 0, 0), chart)?;
+
+        let top = legend::height(chart) + PX * if chart.marked.is_empty() { 38 } else { 48 };
+        let area = area.margin(top, 6 * PX, EDGE, EDGE);
+        let below = PX * if chart.x.label.is_empty() { 22 } else { 40 };
+        let beside = chart.heat.as_ref().map_or(EDGE, |_| 108 * PX);
+        let (data, key) = area.split_horizontally(area.dim_in_pixel().0 as i32 - beside);
+        let mut frame = frame::draw(&data, scales(chart), LabelAreaPosition::Left, below)?;
+        marks::shades_and_rules(root, &frame, chart)?;
+        marks::series(&mut frame, chart, joins)?;
+        if let Some(axis) = &chart.heat {
+            let scale = Scale::new(axis, chart.cells.iter().filter_map(|cell| cell.value), 0.0);
+            heat::draw(&frame, &chart.cells, scale)?;
+            heat::key(&key.margin(0, below, EDGE, 0), scale)?;
+        }
+    }
+    root.present()
+}
+
+fn scales(chart: &Chart) -> (Scale<'_>, Scale<'_>) {
+    let points = chart.series.iter().flat_map(|series| &series.points);
+    let points = points.filter(|(x, y)| x.is_finite() && y.is_finite());
+    // Bars start from 0, which an axis of categories ignores.
+    let has_bars = chart.series.iter().any(|one| one.style == Style::Bars);
+    let points = points.chain(has_bars.then_some(&(0.0, 0.0)));
+    let mut y = Scale::new(&chart.y, points.clone().map(|at| at.1), MARGIN);
+    // A list of names runs down the page.
+    y.is_reversed = chart.y.has_categories() && chart.heat.is_none();
+    (Scale::new(&chart.x, points.map(|at| at.0), MARGIN), y)
+}

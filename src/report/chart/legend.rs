@@ -1,0 +1,64 @@
+//! A legend in rows above the data. plotters' own would cover some of it.
+
+use super::heat::hatch;
+use super::panel::Chart;
+use super::series::Style;
+use super::style::{Area, Drawn, EDGE, GREY, PX, SHADE, fit, small, width};
+use indexmap::IndexSet;
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+const ROW: i32 = 18 * PX;
+/// Past this many rows, a legend would be larger than its chart.
+const MOST_ROWS: i32 = 10;
+/// From the start of a swatch to its name.
+const INDENT: i32 = 26 * PX;
+const HATCHED: &str = "unvalidated";
+
+/// Each name once, with its text as shown and the left and bottom of its place.
+fn entries(chart: &Chart) -> impl Iterator<Item = (&str, String, (i32, i32))> {
+    let series = chart.series.iter().filter(|one| one.style != Style::Guide);
+    let mut names: IndexSet<_> = series.map(|one| &*one.name).collect();
+    names.extend(chart.shaded.iter().map(|(_, _, name)| &**name));
+    names.extend(chart.cells.iter().find(|at| at.hatched).map(|_| HATCHED));
+    names.shift_remove("");
+    let (style, right) = (small(HPos::Left), chart.size.0 as i32 * PX - EDGE);
+    let (mut x, mut y) = (EDGE, ROW);
+    names.into_iter().map_while(move |name| {
+        let text = fit(name, &style, right - EDGE - INDENT);
+        let length = INDENT + width(&text, &style);
+        if x + length > right {
+            (x, y) = (EDGE, y + ROW);
+        }
+        let place = (x, y);
+        x += length + 16 * PX;
+        (y <= MOST_ROWS * ROW).then_some((name, text, place))
+    })
+}
+
+pub(super) fn height(chart: &Chart) -> i32 {
+    entries(chart).last().map_or(0, |(_, _, (_, y))| y)
+}
+
+pub(super) fn draw<DB: DrawingBackend>(area: &Area<DB>, chart: &Chart) -> Drawn<DB> {
+    for (name, text, (x, bottom)) in entries(chart) {
+        let y = bottom - 12 * PX;
+        let patch = [(x + 3 * PX, y - 5 * PX), (x + 17 * PX, y + 5 * PX)];
+        for series in chart.series.iter().filter(|one| one.name == name) {
+            let shapes = match series.style {
+                Style::Bars => series.shapes(&patch),
+                Style::Points | Style::Rings => series.shapes(&[(x + 10 * PX, y)]),
+                _ => series.shapes(&[(x, y), (x + 20 * PX, y)]),
+            };
+            shapes.iter().try_for_each(|shape| area.draw(shape))?;
+        }
+        if chart.heat.is_some() {
+            area.draw(&Rectangle::new(patch, GREY.filled()))?;
+            hatch(patch[0], patch[1]).try_for_each(|line| area.draw(&line))?;
+        } else if chart.shaded.iter().any(|(_, _, shaded)| shaded == name) {
+            area.draw(&Rectangle::new(patch, SHADE.filled()))?;
+        }
+        area.draw_text(&text, &small(HPos::Left), (x + INDENT, y))?;
+    }
+    Ok(())
+}

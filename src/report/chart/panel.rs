@@ -1,0 +1,82 @@
+//! What one panel shows.
+
+use super::axis::Axis;
+use super::series::Series;
+use super::style::GREY;
+
+/// One cell of a heat map, by the numbers of its categories.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::report) struct Cell {
+    pub x: usize,
+    pub y: usize,
+    pub value: Option<f64>,
+    /// Whether the value is unvalidated.
+    pub hatched: bool,
+}
+
+/// One panel, with its title, axes and legend.
+#[derive(Debug, Clone, Default)]
+pub(in crate::report) struct Chart {
+    pub(super) title: String,
+    pub(super) x: Axis,
+    pub(super) y: Axis,
+    pub(super) size: (u32, u32),
+    pub(super) series: Vec<Series>,
+    /// Ranges of x, each with its name in the legend.
+    pub(super) shaded: Vec<(f64, f64, String)>,
+    /// Values of x in order, each with its label.
+    pub(super) marked: Vec<(f64, String)>,
+    /// The axis of a heat map's colours.
+    pub(super) heat: Option<Axis>,
+    pub(super) cells: Vec<Cell>,
+}
+
+impl Chart {
+    pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
+        let mut chart = Self::default().size(560, 360);
+        (chart.title, chart.x, chart.y) = (title.into(), x, y);
+        chart
+    }
+
+    /// A grid of cells between two axes of categories, coloured along `value`.
+    pub fn heat_map(
+        title: impl Into<String>,
+        x: Axis,
+        y: Axis,
+        value: Axis,
+        cells: impl IntoIterator<Item = Cell>,
+    ) -> Self {
+        let mut chart = Self::new(title, x, y);
+        (chart.heat, chart.cells) = (Some(value), Vec::from_iter(cells));
+        chart
+    }
+
+    /// The size in pixels, less the legend, which adds its own rows.
+    pub fn size(mut self, width: u32, height: u32) -> Self {
+        self.size = (width, height);
+        self
+    }
+
+    /// Adds a series on top of the earlier ones. It takes the next colour unless it has its own.
+    pub fn add(mut self, mut series: Series) -> Self {
+        if series.colour.is_none() {
+            let coloured = self.series.iter().filter(|one| one.colour != Some(GREY));
+            series = series.colour(coloured.count());
+        }
+        self.series.push(series);
+        self
+    }
+
+    /// Shades a range of x.
+    pub fn shade(mut self, from: f64, to: f64, name: impl Into<String>) -> Self {
+        self.shaded.push((from, to, name.into()));
+        self
+    }
+
+    /// Draws a labelled rule at a value of x.
+    pub fn mark(mut self, x: f64, label: impl Into<String>) -> Self {
+        self.marked.push((x, label.into()));
+        self.marked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self
+    }
+}

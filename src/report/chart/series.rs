@@ -1,0 +1,92 @@
+//! Values that are drawn alike.
+
+use super::style::{GREY, PX};
+use plotters::element::DashedPathElement;
+use plotters::prelude::*;
+
+/// Okabe and Ito's colours, which stay apart under colour blindness, and two of Paul Tol's.
+const PALETTE: [u32; 9] = [
+    0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x222222, 0x882255, 0x999933,
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    Line,
+    Dashed,
+    Guide,
+    Points,
+    Rings,
+    Bars,
+}
+
+/// One without a name has no entry in the legend.
+#[derive(Debug, Clone)]
+pub(in crate::report) struct Series {
+    pub(super) name: String,
+    pub(super) style: Style,
+    pub(super) colour: Option<RGBColor>,
+    pub(super) points: Vec<(f64, f64)>,
+}
+
+macro_rules! constructors {
+    ($($(#[$doc:meta])* $name:ident => $style:ident,)*) => {$(
+        $(#[$doc])*
+        pub fn $name(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+            let colour = (Style::$style == Style::Guide).then_some(GREY);
+            Self { name: name.into(), style: Style::$style, colour, points: Vec::from_iter(points) }
+        }
+    )*};
+}
+
+impl Series {
+    constructors! {
+        /// A point that the axes cannot show, such as a NaN, breaks the line.
+        line => Line,
+        dashed => Dashed,
+        /// A thin grey line to judge the others by. Its name stands at its end.
+        guide => Guide,
+        points => Points,
+        rings => Rings,
+        /// Bars stand on x, unless y has the categories.
+        bars => Bars,
+    }
+
+    /// Takes this colour of the palette.
+    pub fn colour(mut self, index: usize) -> Self {
+        let [_, red, green, blue] = PALETTE[index % PALETTE.len()].to_be_bytes();
+        self.colour = Some(RGBColor(red, green, blue));
+        self
+    }
+
+    /// Takes the colour of guides, to stay in the background.
+    pub fn grey(mut self) -> Self {
+        self.colour = Some(GREY);
+        self
+    }
+
+    /// What draws an unbroken run of points, or the two corners of a bar, on a plot or its legend.
+    pub(super) fn shapes<DB: DrawingBackend, At: Copy + 'static>(
+        &self,
+        run: &[At],
+    ) -> Vec<DynElement<'static, DB, At>> {
+        let ink = self.colour.unwrap_or(GREY);
+        let path = |width| vec![PathElement::new(run, ink.stroke_width(width)).into_dyn()];
+        let dots = |paint| {
+            run.iter()
+                .map(move |&at| Circle::new(at, 11, paint).into_dyn())
+        };
+        match (self.style, run) {
+            (Style::Bars, &[from, to]) => vec![Rectangle::new([from, to], ink.filled()).into_dyn()],
+            (Style::Line, [_, _, ..]) => path(7),
+            (Style::Guide, _) => path(4),
+            (Style::Dashed, [_, _, ..]) => {
+                vec![
+                    DashedPathElement::new(run.to_vec(), 6 * PX, 4 * PX, ink.stroke_width(6))
+                        .into_dyn(),
+                ]
+            }
+            (Style::Rings, _) => dots(ink.stroke_width(5)).collect(),
+            _ => dots(ink.mix(0.85).filled()).collect(),
+        }
+    }
+}

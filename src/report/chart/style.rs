@@ -1,0 +1,59 @@
+//! Lengths, colours and lettering.
+
+use crate::report::plain;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::sync::Once;
+
+/// plotters places things on whole units, so a pixel is several of them.
+pub(super) const PX: i32 = 4;
+pub(super) const EDGE: i32 = 12 * PX;
+pub(super) const INK: RGBColor = RGBColor(0x1f, 0x29, 0x33);
+pub(super) const MUTED: RGBColor = RGBColor(0x61, 0x6e, 0x7c);
+pub(super) const GREY: RGBColor = RGBColor(0x9a, 0xa5, 0xb1);
+pub(super) const FAINT: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
+pub(super) const SHADE: RGBAColor = RGBAColor(GREY.0, GREY.1, GREY.2, 0.2);
+
+pub(super) type Area<DB> = DrawingArea<DB, Shift>;
+pub(super) type Drawn<DB, T = ()> = DrawResult<T, DB>;
+
+/// Letters of a size in pixels, in the embedded font. A browser's own is seldom wider.
+pub(super) fn font(size: i32, face: FontStyle) -> FontDesc<'static> {
+    static EMBEDDED: Once = Once::new();
+    EMBEDDED.call_once(|| {
+        let add = |face, bytes| plotters::style::register_font("sans-serif", face, bytes).is_ok();
+        assert!(add(FontStyle::Normal, dejavu::sans::regular()));
+        assert!(add(FontStyle::Bold, dejavu::sans::bold()));
+    });
+    // plotters sizes a font by its line, which is 1.24 ems.
+    FontDesc::new(FontFamily::SansSerif, 1.24 * f64::from(size * PX), face)
+}
+
+/// The lettering of ticks, legends and marks.
+pub(super) fn small(anchor: HPos) -> TextStyle<'static> {
+    let style = font(11, FontStyle::Normal).color(&MUTED);
+    style.pos(Pos::new(anchor, VPos::Center))
+}
+
+pub(super) fn width(text: &str, style: &TextStyle<'_>) -> i32 {
+    style.font.box_size(text).map_or(0, |size| size.0 as i32)
+}
+
+/// The text, made printable and cut to fit.
+pub(super) fn fit(text: &str, style: &TextStyle<'_>, room: i32) -> String {
+    // No letter of a name is narrower than a pixel, so the rest need not be measured.
+    let text: String = plain(text)
+        .chars()
+        .take(1 + (room / PX).max(0) as usize)
+        .collect();
+    if width(&text, style) <= room {
+        return text;
+    }
+    let cut = |end: usize| format!("{}…", &text[..end]);
+    let ends: Vec<_> = text.char_indices().map(|(end, _)| end).collect();
+    let fitting = ends.partition_point(|&end| width(&cut(end), style) <= room);
+    ends[..fitting]
+        .last()
+        .map_or_else(String::new, |&end| cut(end))
+}
