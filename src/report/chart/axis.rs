@@ -27,6 +27,7 @@ impl Quantity {
         let is_uneven = value.fract() == 0.0 && value % 1e3 != 0.0;
         match self {
             _ if value == 0.0 => "0".to_owned(),
+            Self::Plain if value.abs() >= 1e18 => figures(value, 5),
             Self::Plain if is_uneven && value >= MEBI && value % MEBI == 0.0 => scaled(&BINARY, ""),
             Self::Plain if is_uneven || value.abs() < 1e5 => figures(value, 5),
             Self::Plain => scaled(&[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")], ""),
@@ -41,9 +42,8 @@ impl Quantity {
 pub(super) enum Spacing {
     #[default]
     Linear,
-    Log {
-        base: f64,
-    },
+    /// With its base.
+    Log(f64),
     Categories(Vec<String>),
 }
 
@@ -71,12 +71,12 @@ impl Axis {
 
     /// Logarithmic, with ticks at powers of 10.
     pub fn log(label: impl Into<String>) -> Self {
-        Self::new(label, Spacing::Log { base: 10.0 })
+        Self::new(label, Spacing::Log(10.0))
     }
 
     /// Logarithmic, with ticks at powers of 2.
     pub fn log2(label: impl Into<String>) -> Self {
-        Self::new(label, Spacing::Log { base: 2.0 })
+        Self::new(label, Spacing::Log(2.0))
     }
 
     /// Names at 0, 1, 2 and so on.
@@ -105,7 +105,7 @@ impl Axis {
 
     pub(super) fn tick(&self, value: f64) -> String {
         match &self.spacing {
-            Spacing::Categories(names) => names[value as usize].clone(),
+            Spacing::Categories(names) => names.get(value as usize).cloned().unwrap_or_default(),
             _ => self.quantity.label(value),
         }
     }

@@ -17,25 +17,19 @@ pub(super) fn draw<'a, DB: DrawingBackend>(
     let (ticks, names) = (small(HPos::Left), font(12, FontStyle::Normal).color(&INK));
     let (across, down) = area.dim_in_pixel();
     let (across, height) = (across as i32, down as i32 - below);
-    let label = |scale: Scale<'_>, at: &f64| {
-        let room = if scale.axis.has_categories() {
-            across * 9 / 20
-        } else {
-            across
-        };
-        fit(&scale.axis.tick(*at), &ticks, room)
-    };
-    let widest = |scale: Scale<'_>, values: &[f64]| {
-        let widths = values.iter().map(|at| width(&label(scale, at), &ticks));
+    let x_label = |at: &f64| fit(&x.axis.tick(*at), &ticks, across / 5);
+    let y_label = |at: &f64| fit(&y.axis.tick(*at), &ticks, (across * 9 / 20).max(64 * PX));
+    let widest = |label: &dyn Fn(&f64) -> String, values: &[f64]| {
+        let widths = values.iter().map(|at| width(&label(at), &ticks));
         widths.max().unwrap_or(0)
     };
     let y_count = (height / PX / if y.axis.has_categories() { 14 } else { 32 }).max(2) as usize;
-    let beside =
-        widest(y, &y.key_points(y_count)) + PX * if y.axis.label.is_empty() { 9 } else { 29 };
+    let for_name = PX * if y.axis.label.is_empty() { 9 } else { 29 };
+    let beside = widest(&y_label, &y.key_points(y_count)) + for_name;
     let length = across - beside;
     let has_room = |&count: &usize| {
         let values = x.key_points(count);
-        let needed = f64::from(widest(x, &values) + EDGE) / f64::from(length);
+        let needed = f64::from(widest(&x_label, &values) + EDGE) / f64::from(length);
         values.is_sorted_by(|&a, &b| x.share(b) - x.share(a) >= needed)
     };
     let most = (length / PX / if x.axis.has_categories() { 16 } else { 40 }).max(0) as usize;
@@ -60,8 +54,8 @@ pub(super) fn draw<'a, DB: DrawingBackend>(
         .axis_desc_style(names.clone())
         .x_labels(x_count)
         .y_labels(y_count)
-        .x_label_formatter(&|at| label(x, at))
-        .y_label_formatter(&|at| label(y, at))
+        .x_label_formatter(&x_label)
+        .y_label_formatter(&y_label)
         .x_desc(fit(&x.axis.label, &names, length))
         .y_desc(fit(&y.axis.label, &names, height + 2 * EDGE))
         .draw()?;

@@ -104,6 +104,14 @@ mod tests {
     }
 
     #[test]
+    fn no_range_is_too_small_or_too_large() {
+        let ends = [0.0, -1.0, 1.0, 5e-324, f64::MIN, f64::MAX];
+        for (a, b) in ends.into_iter().flat_map(|a| ends.map(|b| (a, b))) {
+            assert!(!chart("", &[(a, a), (b, b)]).svg().contains("NaN"));
+        }
+    }
+
+    #[test]
     fn the_size_does_not_grow_with_points_that_coincide() {
         let many: Vec<_> = (0..100_000).map(|at| (1.0 + f64::from(at), 5.0)).collect();
         assert!(chart("", &many).svg().len() < 100_000);

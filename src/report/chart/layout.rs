@@ -2,7 +2,7 @@
 
 use super::panel::Chart;
 use super::scale::Scale;
-use super::series::Style;
+use super::series::Series;
 use super::style::{Area, Drawn, EDGE, INK, PX, fit, font};
 use super::{frame, heat, legend, marks};
 use plotters::prelude::*;
@@ -41,7 +41,8 @@ pub(super) fn draw<DB: DrawingBackend>(
         let (data, key) = area.split_horizontally(area.dim_in_pixel().0 as i32 - beside);
         let mut frame = frame::draw(&data, scales(chart), LabelAreaPosition::Left, below)?;
         marks::shades_and_rules(root, &frame, chart)?;
-        marks::series(&mut frame, chart, joins)?;
+        marks::bars(&mut frame, chart)?;
+        marks::lines_and_points(&mut frame, chart, joins)?;
         if let Some(axis) = &chart.heat {
             let scale = Scale::new(axis, chart.cells.iter().filter_map(|cell| cell.value), 0.0);
             heat::draw(&frame, &chart.cells, scale)?;
@@ -55,10 +56,10 @@ fn scales(chart: &Chart) -> (Scale<'_>, Scale<'_>) {
     let points = chart.series.iter().flat_map(|series| &series.points);
     let points = points.filter(|(x, y)| x.is_finite() && y.is_finite());
     // Bars start from 0, which an axis of categories ignores.
-    let has_bars = chart.series.iter().any(|one| one.style == Style::Bars);
+    let has_bars = chart.series.iter().any(Series::is_bars);
     let points = points.chain(has_bars.then_some(&(0.0, 0.0)));
-    let mut y = Scale::new(&chart.y, points.clone().map(|at| at.1), MARGIN);
-    // A list of names runs down the page.
-    y.is_reversed = chart.y.has_categories() && chart.heat.is_none();
+    let y = Scale::new(&chart.y, points.clone().map(|at| at.1), MARGIN);
+    let is_list = chart.y.has_categories() && chart.heat.is_none();
+    let y = if is_list { y.reversed() } else { y };
     (Scale::new(&chart.x, points.map(|at| at.0), MARGIN), y)
 }

@@ -3,8 +3,7 @@
 use super::frame::Frame;
 use super::panel::Chart;
 use super::series::Style;
-use super::style::{Area, Drawn, MUTED, PX, SHADE, fit, small, width};
-use plotters::element::DashedPathElement;
+use super::style::{Area, Drawn, MUTED, PX, SHADE, dashes, fit, small, width};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 use rustc_hash::FxHashSet;
@@ -12,21 +11,18 @@ use rustc_hash::FxHashSet;
 /// The share of a category's room that its bars take.
 const BAR_SHARE: f64 = 0.76;
 
-/// Without `joins`, each stretch of a line is drawn on its own.
-pub(super) fn series<DB: DrawingBackend>(
-    frame: &mut Frame<'_, DB>,
-    chart: &Chart,
-    joins: bool,
-) -> Drawn<DB> {
-    let (x, y) = (
-        *frame.as_coord_spec().x_spec(),
-        *frame.as_coord_spec().y_spec(),
-    );
-    let shows = |at: &(f64, f64)| x.shows(at.0) && y.shows(at.1);
-    let (bars, others): (Vec<_>, _) = chart
-        .series
-        .iter()
-        .partition(|one| one.style == Style::Bars);
+/// Tells whether the axes can show a point.
+fn shows<'a, DB: DrawingBackend>(
+    frame: &Frame<'a, DB>,
+) -> impl Fn(&(f64, f64)) -> bool + use<'a, DB> {
+    let scales = frame.as_coord_spec();
+    let (x, y) = (*scales.x_spec(), *scales.y_spec());
+    move |at| x.shows(at.0) && y.shows(at.1)
+}
+
+pub(super) fn bars<DB: DrawingBackend>(frame: &mut Frame<'_, DB>, chart: &Chart) -> Drawn<DB> {
+    let shows = shows(frame);
+    let bars = Vec::from_iter(chart.series.iter().filter(|one| one.is_bars()));
     let thickness = BAR_SHARE / bars.len() as f64;
     for (index, series) in bars.iter().enumerate() {
         let near = index as f64 * thickness - BAR_SHARE / 2.0;
@@ -34,10 +30,20 @@ pub(super) fn series<DB: DrawingBackend>(
             true => [(0.0, y + near), (x, y + near + thickness)],
             false => [(x + near, y), (x + near + thickness, 0.0)],
         };
-        let shown = series.points.iter().copied().filter(shows);
+        let shown = series.points.iter().copied().filter(&shows);
         frame.draw_series(shown.flat_map(|at| series.shapes(&corners(&at))))?;
     }
-    for series in others {
+    Ok(())
+}
+
+/// Without `joins`, each stretch of a line is drawn on its own.
+pub(super) fn lines_and_points<DB: DrawingBackend>(
+    frame: &mut Frame<'_, DB>,
+    chart: &Chart,
+    joins: bool,
+) -> Drawn<DB> {
+    let shows = shows(frame);
+    for series in chart.series.iter().filter(|one| !one.is_bars()) {
         for run in series.points.split(|at| !shows(at)) {
             // Points that add nothing at this resolution are left out.
             let spot = |at: &(f64, f64), size: i32| {
@@ -53,9 +59,8 @@ pub(super) fn series<DB: DrawingBackend>(
             let parts = run.windows(if is_split { 2 } else { run.len().max(1) });
             frame.draw_series(parts.flat_map(|part| series.shapes(part)))?;
         }
-        if let (Style::Guide, Some(end)) =
-            (series.style, series.points.last().copied().filter(shows))
-        {
+        let end = series.points.last().copied().filter(&shows);
+        if let (Style::Guide, Some(end)) = (series.style, end) {
             let style = small(HPos::Right);
             let name = fit(&series.name, &style, frame.backend_coord(&end).0);
             frame.draw_series([EmptyElement::at(end) + Text::new(name, (0, -7 * PX), style)])?;
@@ -73,29 +78,18 @@ pub(super) fn shades_and_rules<DB: DrawingBackend>(
     let (across, down) = frame.plotting_area().get_pixel_range();
     let scale = frame.as_coord_spec().x_spec();
     let place = |x: f64| scale.shows(x).then(|| frame.backend_coord(&(x, 0.0)).0);
-    for (from, to) in chart
-        .shaded
-        .iter()
-        .filter_map(|at| place(at.0).zip(place(at.1)))
-    {
+    let ends = |(from, to, _): &(_, _, _)| place(*from).zip(place(*to));
+    for (from, to) in chart.shaded.iter().filter_map(ends) {
         // A range of one value still has to show.
         let spare = (6 - (to - from)).max(0) / 2;
         let corners = [(from - spare, down.start), (to + spare, down.end)];
         root.draw(&Rectangle::new(corners, SHADE.filled()))?;
     }
     let (style, mut free_from) = (small(HPos::Left), 0);
-    for (x, label) in chart
-        .marked
-        .iter()
-        .filter_map(|at| Some((place(at.0)?, &at.1)))
-    {
+    for (x, label) in &chart.marked {
+        let Some(x) = place(*x) else { continue };
         let ends = [(x, down.start), (x, down.end)];
-        root.draw(&DashedPathElement::new(
-            ends,
-            6 * PX,
-            4 * PX,
-            MUTED.stroke_width(3),
-        ))?;
+        root.draw(&dashes(&ends, MUTED.stroke_width(3)))?;
         let label = fit(label, &style, across.end - across.start);
         let length = width(&label, &style);
         let left = (x - length / 2).min(across.end + 20 * PX - length).max(0);

@@ -10,7 +10,6 @@ pub(super) struct Scale<'a> {
     /// Exponents, on a logarithmic axis.
     low: f64,
     high: f64,
-    pub is_reversed: bool,
 }
 
 impl<'a> Scale<'a> {
@@ -27,16 +26,17 @@ impl<'a> Scale<'a> {
             Spacing::Categories(names) => (-0.5, names.len().max(1) as f64 - 0.5),
             Spacing::Linear if is_flat && high == 0.0 => (0.0, 1.0),
             Spacing::Linear if is_flat => (low - 0.1 * low.abs(), high + 0.1 * high.abs()),
-            Spacing::Log { .. } if is_flat => (low - 0.5, high + 0.5),
+            Spacing::Log(_) if is_flat => (low - 0.5, high + 0.5),
             Spacing::Linear if low == 0.0 => (0.0, high * (1.0 + margin)),
             _ => (low - margin * (high - low), high + margin * (high - low)),
         };
-        Self {
-            axis,
-            low,
-            high,
-            is_reversed: false,
-        }
+        Self { axis, low, high }
+    }
+
+    /// The same span from its other end, as a list of names runs down the page.
+    pub fn reversed(mut self) -> Self {
+        (self.low, self.high) = (self.high, self.low);
+        self
     }
 
     /// Where a value lies, from 0 at the low end to 1 at the high end.
@@ -52,7 +52,7 @@ impl<'a> Scale<'a> {
     pub fn value(&self, share: f64) -> f64 {
         let along = self.low + share * (self.high - self.low);
         match self.axis.spacing {
-            Spacing::Log { base } => base.powf(along),
+            Spacing::Log(base) => base.powf(along),
             _ => along,
         }
     }
@@ -67,15 +67,12 @@ impl<'a> Scale<'a> {
                 .filter(|&at| (-1e-9..1.0 + 1e-9).contains(&self.share(at)))
                 .collect()
         };
-        let multiples: &[f64] = if base == 10.0 {
-            &[1.0, 2.0, 5.0]
-        } else {
-            &[1.0]
-        };
-        match every(1, multiples) {
+        let multiples = [1.0, 2.0, 5.0].into_iter().filter(|&by| by < base);
+        let step = ((self.high - self.low) / most as f64).ceil() as i32;
+        match every(1, &Vec::from_iter(multiples)) {
             dense if dense.len() < 3 => round_values(self.range(), most),
             dense if dense.len() <= most => dense,
-            _ => every(((self.high - self.low) / most as f64).ceil() as i32, &[1.0]),
+            _ => every(step, &[1.0]),
         }
     }
 }
@@ -85,11 +82,6 @@ impl Ranged for Scale<'_> {
     type ValueType = f64;
 
     fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
-        let (from, to) = if self.is_reversed {
-            (to, from)
-        } else {
-            (from, to)
-        };
         from + (self.share(*value).clamp(0.0, 1.0) * f64::from(to - from)).round() as i32
     }
 
@@ -97,7 +89,7 @@ impl Ranged for Scale<'_> {
         match (&self.axis.spacing, hint.max_num_points()) {
             (_, 0) => Vec::new(),
             (Spacing::Linear, most) => round_values(self.range(), most),
-            (Spacing::Log { base }, most) => self.powers(*base, most),
+            (Spacing::Log(base), most) => self.powers(*base, most),
             (Spacing::Categories(names), most) => {
                 let shown = (0..names.len()).step_by(names.len().div_ceil(most).max(1));
                 shown.map(|index| index as f64).collect()
@@ -112,7 +104,7 @@ impl Ranged for Scale<'_> {
 
 fn along(axis: &Axis, value: f64) -> f64 {
     match axis.spacing {
-        Spacing::Log { base } => value.log(base),
+        Spacing::Log(base) => value.log(base),
         _ => value,
     }
 }

@@ -1,13 +1,14 @@
 //! Values that are drawn alike.
 
-use super::style::{GREY, PX};
-use plotters::element::DashedPathElement;
+use super::style::{GREY, dashes};
 use plotters::prelude::*;
 
 /// Okabe and Ito's colours, which stay apart under colour blindness, and two of Paul Tol's.
 const PALETTE: [u32; 9] = [
     0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x222222, 0x882255, 0x999933,
 ];
+/// Of a point, in the quarter pixels that also measure the lines.
+const RADIUS: i32 = 11;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
@@ -31,9 +32,12 @@ pub(in crate::report) struct Series {
 macro_rules! constructors {
     ($($(#[$doc:meta])* $name:ident => $style:ident,)*) => {$(
         $(#[$doc])*
-        pub fn $name(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-            let colour = (Style::$style == Style::Guide).then_some(GREY);
-            Self { name: name.into(), style: Style::$style, colour, points: Vec::from_iter(points) }
+        pub fn $name(
+            name: impl Into<String>,
+            points: impl IntoIterator<Item = (f64, f64)>,
+        ) -> Self {
+            let (name, style, points) = (name.into(), Style::$style, Vec::from_iter(points));
+            Self { name, style, points, colour: (style == Style::Guide).then_some(GREY) }
         }
     )*};
 }
@@ -64,6 +68,10 @@ impl Series {
         self
     }
 
+    pub(super) fn is_bars(&self) -> bool {
+        self.style == Style::Bars
+    }
+
     /// What draws an unbroken run of points, or the two corners of a bar, on a plot or its legend.
     pub(super) fn shapes<DB: DrawingBackend, At: Copy + 'static>(
         &self,
@@ -71,22 +79,14 @@ impl Series {
     ) -> Vec<DynElement<'static, DB, At>> {
         let ink = self.colour.unwrap_or(GREY);
         let path = |width| vec![PathElement::new(run, ink.stroke_width(width)).into_dyn()];
-        let dots = |paint| {
-            run.iter()
-                .map(move |&at| Circle::new(at, 11, paint).into_dyn())
-        };
+        let dot = |paint| move |at: &At| Circle::new(*at, RADIUS, paint).into_dyn();
         match (self.style, run) {
             (Style::Bars, &[from, to]) => vec![Rectangle::new([from, to], ink.filled()).into_dyn()],
             (Style::Line, [_, _, ..]) => path(7),
             (Style::Guide, _) => path(4),
-            (Style::Dashed, [_, _, ..]) => {
-                vec![
-                    DashedPathElement::new(run.to_vec(), 6 * PX, 4 * PX, ink.stroke_width(6))
-                        .into_dyn(),
-                ]
-            }
-            (Style::Rings, _) => dots(ink.stroke_width(5)).collect(),
-            _ => dots(ink.mix(0.85).filled()).collect(),
+            (Style::Dashed, [_, _, ..]) => vec![dashes(run, ink.stroke_width(6)).into_dyn()],
+            (Style::Rings, _) => run.iter().map(dot(ink.stroke_width(5))).collect(),
+            _ => run.iter().map(dot(ink.mix(0.85).filled())).collect(),
         }
     }
 }

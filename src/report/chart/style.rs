@@ -2,9 +2,11 @@
 
 use crate::report::plain;
 use plotters::coord::Shift;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use std::sync::Once;
+use std::vec::IntoIter;
 
 /// plotters places things on whole units, so a pixel is several of them.
 pub(super) const PX: i32 = 4;
@@ -17,6 +19,13 @@ pub(super) const SHADE: RGBAColor = RGBAColor(GREY.0, GREY.1, GREY.2, 0.2);
 
 pub(super) type Area<DB> = DrawingArea<DB, Shift>;
 pub(super) type Drawn<DB, T = ()> = DrawResult<T, DB>;
+
+pub(super) fn dashes<At: Copy>(
+    run: &[At],
+    style: ShapeStyle,
+) -> DashedPathElement<IntoIter<At>, i32> {
+    DashedPathElement::new(run.to_vec(), 6 * PX, 4 * PX, style)
+}
 
 /// Letters of a size in pixels, in the embedded font. A browser's own is seldom wider.
 pub(super) fn font(size: i32, face: FontStyle) -> FontDesc<'static> {
