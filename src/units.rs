@@ -1,13 +1,15 @@
 //! Physical quantities, each a type of its own so that they cannot be mixed up.
 
+use derive_more::{Add, AddAssign, Sub};
 use serde::Serialize;
 use std::iter::Sum;
-use std::ops::{Add, AddAssign, Div, Mul, Sub};
+use std::ops::{Div, Mul};
 
 macro_rules! quantities {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Serialize)]
+        #[derive(Add, AddAssign, Sub)]
         pub struct $name(pub f64);
 
         impl $name {
@@ -21,26 +23,6 @@ macro_rules! quantities {
             #[must_use]
             pub fn min(self, other: Self) -> Self {
                 Self(self.0.min(other.0))
-            }
-        }
-
-        impl Add for $name {
-            type Output = Self;
-            fn add(self, other: Self) -> Self {
-                Self(self.0 + other.0)
-            }
-        }
-
-        impl AddAssign for $name {
-            fn add_assign(&mut self, other: Self) {
-                self.0 += other.0;
-            }
-        }
-
-        impl Sub for $name {
-            type Output = Self;
-            fn sub(self, other: Self) -> Self {
-                Self(self.0 - other.0)
             }
         }
 
@@ -67,7 +49,7 @@ macro_rules! quantities {
 
         impl Sum for $name {
             fn sum<I: Iterator<Item = Self>>(items: I) -> Self {
-                items.fold(Self(0.0), Add::add)
+                items.fold(Self(0.0), |sum, item| sum + item)
             }
         }
     )*};

@@ -94,21 +94,14 @@ fn whole(traffic: DramTraffic) -> DramTraffic {
 }
 
 fn missed_by(size: Bytes, locality: &Locality, device: &Device, kind: LaunchKind) -> Lines {
-    let mut missed = Lines::default();
-    missed.add(
-        locality.first,
-        forgotten(locality.footprint, size, device, kind),
-    );
+    let mut missed = locality.first * forgotten(locality.footprint, size, device, kind);
     for reuse in &locality.reuses {
         let staggered = miss_chance(reuse.distance, size, device);
         let in_step = match reuse.concurrent {
             0.0 => 0.0,
             _ => miss_chance(reuse.distance * device.l2.drift, size, device),
         };
-        missed.add(
-            reuse.lines,
-            staggered + reuse.concurrent * (in_step - staggered),
-        );
+        missed += reuse.lines * (staggered + reuse.concurrent * (in_step - staggered));
     }
     missed
 }

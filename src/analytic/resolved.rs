@@ -120,10 +120,7 @@ impl<'a> ResolvedDemand<'a> {
             memory: ExpectedTraffic {
                 pattern: Pattern::orderly(footprint),
                 fabric,
-                dram: DramTraffic {
-                    read: fabric.read * beyond,
-                    written: fabric.written * beyond,
-                },
+                dram: fabric * beyond,
             },
             waits,
             imbalance: Imbalance {

@@ -5,12 +5,26 @@ use super::fingerprints;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+use strum::{IntoStaticStr, VariantArray};
 
 /// The name of the record's table in a device file.
 pub(super) const TABLE: &str = "calibration";
 
 /// What a prediction is made from, which decides how far it can be trusted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Evidence {
@@ -25,21 +39,11 @@ pub enum Evidence {
 }
 
 impl Evidence {
-    pub(crate) const ALL: [Self; 4] = [
-        Self::Description,
-        Self::Profile,
-        Self::PartialProfile,
-        Self::Simulation,
-    ];
+    pub(crate) const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// The name in device files and JSON, such as `partial_profile`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Description => "description",
-            Self::Profile => "profile",
-            Self::PartialProfile => "partial_profile",
-            Self::Simulation => "simulation",
-        }
+        self.into()
     }
 }
 

@@ -1,11 +1,11 @@
 //! A parameter's value, as users write it and as a device stores it.
 
 use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
+use derive_more::Display;
 use serde::Serialize;
-use std::fmt;
 
 /// A parameter's value, in the unit that its key names.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Display)]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Value {
@@ -15,37 +15,20 @@ pub enum Value {
     Word(String),
 }
 
-impl fmt::Display for Value {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(out),
-            Self::Word(word) => word.fmt(out),
-        }
-    }
-}
-
 /// A new value for a parameter. It prints as [`Device::set`](super::Device::set) takes it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Display)]
 #[non_exhaustive]
 pub enum Override {
     /// This value, in the unit that the key names.
     To(Value),
     /// The present value times this factor.
+    #[display("{_0}x")]
     Times(f64),
 }
 
 impl<T: Into<f64>> From<T> for Override {
     fn from(number: T) -> Self {
         Self::To(Value::Number(number.into()))
-    }
-}
-
-impl fmt::Display for Override {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::To(value) => value.fmt(out),
-            Self::Times(factor) => write!(out, "{factor}x"),
-        }
     }
 }
 

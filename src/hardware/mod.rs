@@ -7,5 +7,6 @@ pub(crate) mod dram;
 pub(crate) mod issue;
 pub(crate) mod lds;
 mod occupancy;
+pub(crate) mod shape;
 
 pub use occupancy::{Limiter, Occupancy};

@@ -10,9 +10,7 @@ impl Warnings {
     pub fn add(&mut self, sentence: &str) {
         match self.0.get_mut(sentence) {
             Some(rows) => *rows += 1,
-            None => {
-                self.0.insert(sentence.to_owned(), 1);
-            }
+            None => _ = self.0.insert(sentence.to_owned(), 1),
         }
     }
 

@@ -3,7 +3,6 @@
 use crate::device::{Device, Evidence};
 use crate::units::Nanoseconds;
 use serde::Serialize;
-use std::fmt;
 
 /// The share of measurements that an interval should hold.
 pub(crate) const COVERAGE: f64 = 0.8;
@@ -35,7 +34,8 @@ pub struct Interval {
 }
 
 /// What the width of an [`Interval`] rests on, from the firmest down.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum IntervalBasis {
@@ -47,17 +47,6 @@ pub enum IntervalBasis {
     Extrapolated,
     /// No errors have been measured: the width is a guess.
     Assumed,
-}
-
-impl fmt::Display for IntervalBasis {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::CrossValidated => "cross-validated",
-            Self::Borrowed => "borrowed",
-            Self::Extrapolated => "extrapolated",
-            Self::Assumed => "assumed",
-        })
-    }
 }
 
 impl Interval {

@@ -1,10 +1,11 @@
 //! Where the waves' time goes.
 
 use serde::{Serialize, Serializer};
-use std::fmt;
+use strum::{Display, IntoStaticStr, VariantArray};
 
 /// What a wave does, or waits for, at some moment.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stall {
     /// It is not stalled.
@@ -30,47 +31,16 @@ pub enum Stall {
 }
 
 impl Stall {
-    pub(crate) const ALL: [Self; 10] = {
-        use Stall::*;
-        [
-            Executing,
-            Memory,
-            ScalarOrLds,
-            Barrier,
-            Draining,
-            ValuBusy,
-            MatrixBusy,
-            ScalarBusy,
-            L1Busy,
-            LdsBusy,
-        ]
-    };
+    pub(crate) const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// The name in tables, JSON and timelines, such as `valu_busy`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Executing => "executing",
-            Self::Memory => "memory",
-            Self::ScalarOrLds => "scalar_or_lds",
-            Self::Barrier => "barrier",
-            Self::Draining => "draining",
-            Self::ValuBusy => "valu_busy",
-            Self::MatrixBusy => "matrix_busy",
-            Self::ScalarBusy => "scalar_busy",
-            Self::L1Busy => "l1_busy",
-            Self::LdsBusy => "lds_busy",
-        }
+        self.into()
     }
 
     /// Whether the wave could issue if a unit were free.
     pub(crate) fn is_ready(self) -> bool {
         self as usize >= Self::ValuBusy as usize
-    }
-}
-
-impl fmt::Display for Stall {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.name())
     }
 }
 

@@ -1,11 +1,13 @@
 //! The units that can limit a kernel, and how busy each is.
 
 use serde::{Serialize, Serializer};
-use std::fmt;
 use std::ops::{Index, IndexMut};
+use strum::{Display, IntoStaticStr};
 
 /// What can limit a kernel.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, IntoStaticStr, Serialize)]
+#[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Unit {
     /// The fixed cost of a dispatch.
@@ -45,30 +47,7 @@ impl Unit {
 
     /// The name in tables and JSON, such as `dram`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Launch => "launch",
-            Self::Dispatch => "dispatch",
-            Self::Valu => "valu",
-            Self::Matrix => "matrix",
-            Self::Scalar => "scalar",
-            Self::Lds => "lds",
-            Self::L1 => "l1",
-            Self::L2 => "l2",
-            Self::Dram => "dram",
-            Self::Latency => "latency",
-        }
-    }
-}
-
-impl fmt::Display for Unit {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.name())
-    }
-}
-
-impl Serialize for Unit {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
+        self.into()
     }
 }
 

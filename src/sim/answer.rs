@@ -9,7 +9,7 @@ use crate::prediction::{
     PerUnit, Prediction, Simulation, Stall, Stalls, Unit, Utilisation, caveats,
 };
 use crate::units::{Cycles, Nanoseconds};
-use crate::work::{Activity, Demand, DramTraffic, Durations, Instructions, LaunchKind};
+use crate::work::{Activity, Demand, DramTraffic, Durations, LaunchKind};
 
 /// A unit that is busy for less than this share of the run is not what limits it.
 const SATURATED: f64 = 0.7;
@@ -56,7 +56,6 @@ fn duration(setup: &Setup<'_>, outcome: &Outcome) -> (Nanoseconds, Nanoseconds) 
 
 fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity {
     let (launch, tally) = (setup.program.launch(), &outcome.tally);
-    let lanes = tally.instructions.vector() * f64::from(launch.wave_size);
     let spent = |wanted: fn(Stall) -> bool| -> Cycles {
         let kinds = Stall::ALL.into_iter().filter(|&stall| wanted(stall));
         kinds.map(|stall| tally.wave[stall as usize]).sum()
@@ -66,14 +65,7 @@ fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity
         has_gaps: false,
         workgroups: setup.workgroups() as f64,
         waves: launch.waves(),
-        instructions: Some(Instructions {
-            active_share: if lanes > 0.0 {
-                tally.lanes / lanes
-            } else {
-                1.0
-            },
-            ..tally.instructions.clone()
-        }),
+        instructions: Some(tally.instructions.clone().with_lanes(tally.lanes, launch)),
         l1: Some(tally.l1),
         l2: Some(tally.l2),
         dram: Some(DramTraffic {

@@ -115,8 +115,7 @@ impl<'a> Dram<'a> {
         self.recent_trips *= retention;
         self.latency = self.device.dram.latency.at(clock);
         self.burst = self.device.sim.write_burst.at(clock);
-        self.recent.read = self.recent.read * retention;
-        self.recent.written = self.recent.written * retention;
+        self.recent = self.recent * retention;
     }
 
     #[inline]

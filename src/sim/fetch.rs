@@ -5,11 +5,11 @@
 
 use super::loop_cut::{LoopCut, OpenLoops};
 use super::port::Pipe;
-use super::shape::{Shape, Shapes};
 use super::tally::Tally;
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::issue::matrix_blocks_vector;
+use crate::hardware::shape::{Shape, Shapes};
 use crate::units::{Bytes, Cycles};
 use crate::work::{Access, AccessKind, Class, MatrixInput, Op, Space, Wait, WaveStream};
 use std::rc::Rc;

@@ -9,10 +9,10 @@
 
 use super::in_flight::InFlight;
 use super::l2::{L2, Request};
-use super::shape::Shape;
 use super::tags::Tags;
 use super::tally::Tally;
 use crate::device::Device;
+use crate::hardware::shape::Shape;
 use crate::units::Cycles;
 use crate::work::{AccessKind, BLOCK_BYTES};
 

@@ -20,7 +20,6 @@ mod options;
 mod port;
 mod power;
 mod setup;
-mod shape;
 mod spread;
 mod steady;
 mod survey;

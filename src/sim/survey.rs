@@ -4,9 +4,9 @@
 
 use super::loop_cut::LoopCut;
 use super::setup::Setup;
-use super::shape::Shapes;
-use super::tags::draw;
 use crate::Result;
+use crate::hardware::shape::Shapes;
+use crate::statistics::draw;
 use crate::work::{Op, WaveStream};
 
 /// The most workgroups that are sampled.

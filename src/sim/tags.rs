@@ -4,22 +4,10 @@
 //! finding a victim takes no search.
 
 use crate::device::Replacement;
+use crate::statistics::draw;
 
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 const RANKS_PER_WORD: usize = 8;
-
-/// Mixes the bits of a number; the high bits of the result are the best.
-#[inline]
-pub(super) fn scramble(number: u64) -> u64 {
-    let once = number.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (once ^ once >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9)
-}
-
-/// A number below `count` that looks random, and depends only on `seed`.
-#[inline]
-pub(super) fn draw(seed: u64, count: u64) -> u64 {
-    ((u128::from(scramble(seed)) * u128::from(count)) >> u64::BITS) as u64
-}
 
 /// The byte that stands for a tag. An empty way has 0.
 #[inline]

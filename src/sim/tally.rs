@@ -35,10 +35,9 @@ impl Tally {
         self.events += other.events * weight;
         self.instructions.add(&other.instructions, weight);
         self.lanes += other.lanes * weight;
-        self.l1.add(&other.l1, weight);
-        self.l2.add(&other.l2, weight);
-        self.dram.read += other.dram.read * weight;
-        self.dram.written += other.dram.written * weight;
+        self.l1 += other.l1 * weight;
+        self.l2 += other.l2 * weight;
+        self.dram += other.dram * weight;
         self.flushed += other.flushed * weight;
         self.useful += other.useful * weight;
         let clocks = [

@@ -5,8 +5,8 @@
 
 use super::l2::L2;
 use super::setup::Setup;
-use super::shape::Shapes;
 use crate::Result;
+use crate::hardware::shape::Shapes;
 use crate::work::Op;
 
 /// The most events read, for each line that the L2 holds.

@@ -1,7 +1,8 @@
 //! Totals of what a launch does, from which both engines' counters are named.
 
-use super::{Class, MatrixInput};
+use super::{Class, Launch, MatrixInput};
 use crate::units::{Bytes, Cycles};
+use derive_more::{Add, AddAssign, Mul};
 
 /// The size of a write request to the L2, and the finest unit in which addresses are followed.
 pub(crate) const BLOCK_BYTES: u64 = 64;
@@ -57,6 +58,13 @@ impl Instructions {
         }
     }
 
+    /// With the share of active lanes that follows from their sum over the vector instructions.
+    pub fn with_lanes(mut self, active: f64, launch: &Launch) -> Self {
+        let lanes = self.vector() * f64::from(launch.wave_size);
+        self.active_share = if lanes > 0.0 { active / lanes } else { 1.0 };
+        self
+    }
+
     pub fn of(&self, class: Class) -> f64 {
         self.by_class[class as usize]
     }
@@ -88,7 +96,7 @@ impl Instructions {
 }
 
 /// What the address units and L1s of a whole launch do.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Add, AddAssign, Mul)]
 pub(crate) struct L1Traffic {
     /// Clocks for which the L1s are held, and the part of them lost to conflicts.
     pub cycles: Cycles,
@@ -103,21 +111,8 @@ pub(crate) struct L1Traffic {
     pub atomic_requests: f64,
 }
 
-impl L1Traffic {
-    pub fn add(&mut self, other: &Self, weight: f64) {
-        self.cycles += other.cycles * weight;
-        self.conflict_cycles += other.conflict_cycles * weight;
-        self.lane_reads += other.lane_reads * weight;
-        self.lane_writes += other.lane_writes * weight;
-        self.lookups += other.lookups * weight;
-        self.read_requests += other.read_requests * weight;
-        self.write_requests += other.write_requests * weight;
-        self.atomic_requests += other.atomic_requests * weight;
-    }
-}
-
 /// Requests as the L2 sees them.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Add, AddAssign, Mul)]
 pub(crate) struct L2Traffic {
     /// Reads of one L2 line by one instruction count once.
     pub reads: f64,
@@ -128,20 +123,13 @@ pub(crate) struct L2Traffic {
 }
 
 impl L2Traffic {
-    pub fn add(&mut self, other: &Self, weight: f64) {
-        self.reads += other.reads * weight;
-        self.writes += other.writes * weight;
-        self.atomics += other.atomics * weight;
-        self.misses += other.misses * weight;
-    }
-
     pub fn requests(&self) -> f64 {
         self.reads + self.writes + self.atomics
     }
 }
 
 /// What leaves the L2 for memory while the launch runs.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Add, AddAssign, Mul)]
 pub(crate) struct DramTraffic {
     pub read: Bytes,
     pub written: Bytes,

@@ -4,7 +4,6 @@
 
 use crate::error::suggest;
 use crate::{Error, Result};
-use std::fmt;
 use std::str::FromStr;
 
 /// The rules of an instruction set, which no device parameter changes.
@@ -95,7 +94,8 @@ const TESLA: Traits = Traits {
 macro_rules! architectures {
     ($($(#[$meta:meta])* $Arch:ident = $traits:ident,)*) => {
         /// An instruction set, with the rules that no device parameter changes.
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, derive_more::Display)]
+        #[display("{}", self.name())]
         #[non_exhaustive]
         pub enum Arch {
             $($(#[$meta])* $Arch,)*
@@ -134,12 +134,6 @@ impl Arch {
     /// Work-items in a wave.
     pub fn wave_size(self) -> u32 {
         self.traits().wave_size
-    }
-}
-
-impl fmt::Display for Arch {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.name())
     }
 }
 

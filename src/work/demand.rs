@@ -5,6 +5,7 @@
 
 use super::{DramTraffic, Instructions, L1Traffic, L2Traffic, Launch};
 use crate::units::Bytes;
+use derive_more::{AddAssign, Mul};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Demand {
@@ -43,7 +44,7 @@ pub(crate) enum Origin {
 }
 
 /// The round trips that waves make one after another, summed over a launch.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, AddAssign, Mul)]
 pub(crate) struct Waits {
     /// Waits for global loads; loads that are in flight together make one.
     pub loads: f64,
@@ -53,16 +54,6 @@ pub(crate) struct Waits {
     pub stores: f64,
     pub scalar: f64,
     pub lds: f64,
-}
-
-impl Waits {
-    pub fn add(&mut self, other: Self, weight: f64) {
-        self.loads += other.loads * weight;
-        self.beyond_l1 += other.beyond_l1 * weight;
-        self.stores += other.stores * weight;
-        self.scalar += other.scalar * weight;
-        self.lds += other.lds * weight;
-    }
 }
 
 /// Where and when a launch's L2 requests fall.
@@ -98,7 +89,7 @@ pub(crate) struct Locality {
 }
 
 /// What a group of requests costs if they all miss the L2.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, AddAssign, Mul)]
 pub(crate) struct Lines {
     /// Lines that are allocated.
     pub touched: f64,
@@ -107,15 +98,6 @@ pub(crate) struct Lines {
     pub fetched: Bytes,
     /// What is written back in the end.
     pub dirtied: Bytes,
-}
-
-impl Lines {
-    pub fn add(&mut self, other: Self, weight: f64) {
-        self.touched += other.touched * weight;
-        self.fetching += other.fetching * weight;
-        self.fetched += other.fetched * weight;
-        self.dirtied += other.dirtied * weight;
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,7 +1,9 @@
 //! Instruction classes: as fine as issue costs and the profiler's counters need, and no finer.
 
+use strum::VariantArray;
+
 /// An instruction that needs no lane addresses.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, VariantArray)]
 pub(crate) enum Class {
     /// Half-precision add, packed or not; likewise the next two.
     AddF16,
@@ -38,35 +40,7 @@ pub(crate) enum Class {
 }
 
 impl Class {
-    pub const ALL: [Self; 24] = {
-        use Class::*;
-        [
-            AddF16,
-            MulF16,
-            FmaF16,
-            TransF16,
-            AddF32,
-            MulF32,
-            FmaF32,
-            TransF32,
-            PackedAddF32,
-            PackedMulF32,
-            PackedFmaF32,
-            AddF64,
-            MulF64,
-            FmaF64,
-            TransF64,
-            Int32,
-            MulInt32,
-            Int64,
-            Convert,
-            Move,
-            Scalar,
-            ScalarLoad,
-            Branch,
-            Nop,
-        ]
-    };
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// Whether the vector ALU executes it.
     pub fn is_vector(self) -> bool {
@@ -90,7 +64,7 @@ impl Class {
 }
 
 /// The input type of a matrix instruction, which sets its rate.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, VariantArray)]
 pub(crate) enum MatrixInput {
     F64,
     F32,
@@ -104,8 +78,5 @@ pub(crate) enum MatrixInput {
 }
 
 impl MatrixInput {
-    pub const ALL: [Self; 8] = {
-        use MatrixInput::*;
-        [F64, F32, Xf32, F16, Bf16, OlderBf16, I8, F8]
-    };
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 }

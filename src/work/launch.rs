@@ -2,8 +2,8 @@
 
 use crate::error::suggest;
 use crate::{Error, Result};
-use std::fmt;
 use std::str::FromStr;
+use strum::{Display, IntoStaticStr};
 
 /// The most work-items in a launch.
 pub(crate) const MAX_WORK_ITEMS: u64 = 1 << 48;
@@ -23,7 +23,8 @@ pub struct Resources {
 }
 
 /// A dispatch's place in a run, which sets its overhead and what the caches hold.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Display, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum LaunchKind {
     /// A process's first dispatch.
@@ -40,17 +41,7 @@ impl LaunchKind {
 
     /// `cold`, `warm` or `queued`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Cold => "cold",
-            Self::Warm => "warm",
-            Self::Queued => "queued",
-        }
-    }
-}
-
-impl fmt::Display for LaunchKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.name())
+        self.into()
     }
 }
 

@@ -13,7 +13,6 @@ mod line;
 mod replay;
 mod reuse;
 mod sample;
-mod shapes;
 mod sharing;
 mod spread;
 mod totals;
@@ -36,7 +35,7 @@ use spread::Spread;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use totals::{History, Totals, note_earlier};
-use walk::{Detail, Log};
+use walk::{Detail, Log, Streams};
 
 /// Workgroups sampled: more for a kernel of more memory instructions, as far as effort allows.
 const SAMPLES_PER_SITE: u64 = 12;
@@ -64,7 +63,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
             .max(1),
     );
     let mut analysis = Analysis {
-        program,
+        streams: &Streams::new(program, device),
         device,
         workgroups,
         resident: workgroups.min(per_cu * cus),
@@ -75,16 +74,9 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     let samples = analysis.pilot()?;
     let mut totals = analysis.sample(samples)?;
     let locality = Box::new(analysis.locality(&mut totals)?);
-    let mut instructions = totals.instructions;
-    let lanes = instructions.vector() * f64::from(launch.wave_size);
-    instructions.active_share = if lanes > 0.0 {
-        totals.lanes / lanes
-    } else {
-        1.0
-    };
     Ok(Demand {
         launch,
-        instructions: Some(instructions),
+        instructions: Some(totals.instructions.with_lanes(totals.lanes, &launch)),
         l1: Some(totals.l1),
         origin: Origin::Streams {
             waits: totals.waits,
@@ -95,7 +87,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
 }
 
 struct Analysis<'a> {
-    program: &'a dyn Program,
+    streams: &'a Streams<'a>,
     device: &'a Device,
     workgroups: u64,
     /// Workgroups on the device at once, and on one compute unit.
@@ -109,8 +101,8 @@ struct Analysis<'a> {
 
 impl Analysis<'_> {
     fn log(&self, workgroup: u64, detail: Detail) -> Result<Log> {
-        let waves = 0..self.program.launch().waves_per_workgroup();
-        Log::of(self.program, self.device, workgroup, waves, detail)
+        let waves = 0..self.streams.program.launch().waves_per_workgroup();
+        self.streams.log(workgroup, waves, detail)
     }
 
     /// Learns how workgroups share lines, and returns how many to sample.
@@ -126,7 +118,7 @@ impl Analysis<'_> {
             let Some(busy) = log.entries.get(log.entries.len() / 2) else {
                 continue;
             };
-            let leads = Search::new(self.program, self.device, busy.wave).leads(workgroup)?;
+            let leads = Search::new(self.streams, busy.wave).leads(workgroup)?;
             // Workgroups go to the dies in turn, and only those of one die share an L2.
             let dies = u64::from(self.device.chip.dies);
             let on_die = |lead: u64| {
@@ -195,7 +187,7 @@ impl Analysis<'_> {
 
     fn sample(&self, samples: u64) -> Result<Totals> {
         let mut totals = Totals::default();
-        for (workgroup, weight) in sample::workgroups(self.program.launch(), samples) {
+        for (workgroup, weight) in sample::workgroups(self.streams.program.launch(), samples) {
             let log = self.log(workgroup, Detail::Full)?;
             let inherited = if self.inherits {
                 self.inherited(workgroup, &log)?
@@ -215,7 +207,7 @@ impl Analysis<'_> {
     fn locality(&self, totals: &mut Totals) -> Result<Locality> {
         let start = ((self.workgroups - self.resident) as f64 * PILOTS[1]) as u64;
         let sites = std::mem::take(&mut totals.sites);
-        let spread = |workgroups| Spread::of(self.program, self.device, workgroups, &sites);
+        let spread = |workgroups| Spread::of(self.streams, workgroups, &sites);
         let in_flight = spread(start..start + self.resident)?;
         let scale = Scale {
             line: LineShape::of(self.device).size(),

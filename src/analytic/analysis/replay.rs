@@ -293,10 +293,7 @@ impl Player<'_> {
             },
         };
         let buffer = self.replay.scattered.entry(first.address >> BUFFER_BITS);
-        buffer
-            .or_insert((scatter, Lines::default()))
-            .1
-            .add(lines, request.weight);
+        buffer.or_insert((scatter, Lines::default())).1 += lines * request.weight;
         // No blocks are reported: scattered requests fall evenly on the channels.
         Sent {
             requests: miss * requests,

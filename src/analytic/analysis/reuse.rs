@@ -37,7 +37,7 @@ impl Histogram {
         if self.keys.get(self.latest) != Some(&key) {
             self.latest = self.place(key, touch);
         }
-        self.bins[self.latest].1.add(lines, weight);
+        self.bins[self.latest].1 += lines * weight;
     }
 
     fn place(&mut self, key: u64, touch: Touch) -> usize {
@@ -113,7 +113,7 @@ impl Histogram {
             .iter()
             .filter(|(touch, _)| touch.window.is_infinite())
         {
-            first.add(lines, 1.0);
+            first += lines;
         }
         first
     }

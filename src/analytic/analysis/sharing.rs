@@ -8,10 +8,9 @@
 //! Blind spots: sharing at a distance that changes through the launch, as when one instruction
 //! walks an array forwards and another backwards.
 
-use super::walk::{Detail, Log};
+use super::walk::{Detail, Streams};
 use crate::Result;
-use crate::device::Device;
-use crate::work::{BUFFER_BITS, Program};
+use crate::work::BUFFER_BITS;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -24,8 +23,7 @@ const CORRECTIONS: usize = 3;
 const LEADS_PER_ADDRESS: usize = 2;
 
 pub(super) struct Search<'a> {
-    program: &'a dyn Program,
-    device: &'a Device,
+    streams: &'a Streams<'a>,
     wave: u32,
     /// For each workgroup probed: each site's first address in one wave.
     probes: FxHashMap<u64, Vec<(u32, i128)>>,
@@ -75,10 +73,9 @@ impl Lattice {
 
 impl<'a> Search<'a> {
     /// A search that follows the `wave`th wave of each workgroup.
-    pub fn new(program: &'a dyn Program, device: &'a Device, wave: u32) -> Self {
+    pub fn new(streams: &'a Streams<'a>, wave: u32) -> Self {
         Self {
-            program,
-            device,
+            streams,
             wave,
             probes: FxHashMap::default(),
         }
@@ -86,7 +83,7 @@ impl<'a> Search<'a> {
 
     /// How many dispatches before `workgroup` its lines may have been touched.
     pub fn leads(&mut self, workgroup: u64) -> Result<BTreeSet<u64>> {
-        let launch = self.program.launch();
+        let launch = self.streams.program.launch();
         let [x, y, _] = launch.workgroups;
         let mut leads = BTreeSet::new();
         for (pitch, length) in [1, x, x * y]
@@ -113,7 +110,7 @@ impl<'a> Search<'a> {
 
     /// Leads that lie off along several axes at once, as a stencil's do.
     fn diagonal_leads(&mut self, workgroup: u64) -> Result<BTreeSet<u64>> {
-        let [x, y, z] = self.program.launch().workgroups;
+        let [x, y, z] = self.streams.program.launch().workgroups;
         let mut axes = vec![(1, x), (x, y), (x * y, z)];
         axes.retain(|&(_, count)| count > 1);
         let mut leads = BTreeSet::new();
@@ -281,7 +278,7 @@ impl<'a> Search<'a> {
     fn probe(&mut self, workgroup: u64) -> Result<&[(u32, i128)]> {
         if !self.probes.contains_key(&workgroup) {
             let (waves, detail) = (self.wave..self.wave + 1, Detail::First(PROBED_ACCESSES));
-            let log = Log::of(self.program, self.device, workgroup, waves, detail)?;
+            let log = self.streams.log(workgroup, waves, detail)?;
             let mut probe: Vec<(u32, i128)> = Vec::new();
             for (request, blocks) in log
                 .requests()

@@ -7,12 +7,10 @@
 use super::replay::Site;
 use super::sample::stratified;
 use super::totals::Extents;
-use super::walk::{Detail, Log};
+use super::walk::{Detail, Streams};
 use crate::Result;
-use crate::device::Device;
 use crate::hardware::channel::{channel_of, channels_per_die};
 use crate::units::Bytes;
-use crate::work::Program;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
@@ -101,12 +99,12 @@ impl ChannelLoad {
 impl Spread {
     /// The spread of the first accesses of a range of workgroups.
     pub fn of(
-        program: &dyn Program,
-        device: &Device,
+        streams: &Streams<'_>,
         workgroups: Range<u64>,
         sites: &FxHashMap<u32, Site>,
     ) -> Result<Self> {
-        let per_workgroup = u64::from(program.launch().waves_per_workgroup());
+        let device = streams.device;
+        let per_workgroup = u64::from(streams.program.launch().waves_per_workgroup());
         let waves = (workgroups.end - workgroups.start) * per_workgroup;
         let channels = channels_per_die(device) as usize;
         let complete = waves <= 2 * SAMPLED_WAVES;
@@ -120,19 +118,13 @@ impl Spread {
         let (mut to_l2, mut to_dram) = (vec![0.0; channels], vec![0.0; channels]);
         let (mut pages, mut streamed) = (FxHashSet::default(), FxHashMap::default());
         let mut extents = Extents::default();
-        let (mut streams, mut streaming_waves) = (0.0, 0.0);
+        let (mut streamed_pages, mut streaming_waves) = (0.0, 0.0);
         for (index, _) in stratified(0..waves, if complete { waves } else { SAMPLED_WAVES }) {
             let (workgroup, wave) = (
                 workgroups.start + index / per_workgroup,
                 (index % per_workgroup) as u32,
             );
-            let log = Log::of(
-                program,
-                device,
-                workgroup,
-                wave..wave + 1,
-                Detail::First(ACCESSES_IN_FLIGHT),
-            )?;
+            let log = streams.log(workgroup, wave..wave + 1, Detail::First(ACCESSES_IN_FLIGHT))?;
             for (request, blocks) in log.requests() {
                 let Some(site) = sites.get(&request.site).filter(|site| site.past_l1 > 0.0) else {
                     continue;
@@ -157,14 +149,14 @@ impl Spread {
             l2.add(&mut to_l2);
             dram.add(&mut to_dram);
             streaming_waves += f64::from(u8::from(!streamed.is_empty()));
-            streams += streamed.drain().map(|(_, share)| share).sum::<f64>();
+            streamed_pages += streamed.drain().map(|(_, share)| share).sum::<f64>();
         }
         Ok(Self {
             l2,
             dram,
             pages: Bytes((pages.len() << PAGE_BITS) as f64),
             span: extents.ranges().map(|(_, range)| range).sum(),
-            streams: streams / f64::max(streaming_waves, 1.0),
+            streams: streamed_pages / f64::max(streaming_waves, 1.0),
         })
     }
 }

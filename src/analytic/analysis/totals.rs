@@ -118,23 +118,17 @@ impl Totals {
     pub fn add(&mut self, log: &Log, replay: &Replay, weight: f64, resident: f64) {
         self.instructions.add(&log.instructions, weight);
         self.lanes += log.lanes * weight;
-        self.l1.add(&replay.l1, weight);
-        self.waits.add(
-            Waits {
-                beyond_l1: replay.beyond_l1,
-                ..log.waits
-            },
-            weight,
-        );
-        self.locality.requests.add(&replay.l2, weight);
+        self.l1 += replay.l1 * weight;
+        self.waits += Waits {
+            beyond_l1: replay.beyond_l1,
+            ..log.waits
+        } * weight;
+        self.locality.requests += replay.l2 * weight;
         self.locality.useful += replay.useful * weight;
         self.histogram.merge(&replay.repeats, resident, weight);
         for (&buffer, &(scatter, lines)) in &replay.scattered {
-            self.scattered
-                .entry(buffer)
-                .or_insert((scatter, Lines::default()))
-                .1
-                .add(lines, weight);
+            let total = self.scattered.entry(buffer);
+            total.or_insert((scatter, Lines::default())).1 += lines * weight;
         }
         for (&number, counted) in &replay.sites {
             let site = self.sites.entry(number).or_default();
@@ -263,8 +257,7 @@ impl Totals {
             .max(first.fetching)
             .max(first.dirtied / scale.line);
         // Lines that are reused were opened by someone, if only by a few early workgroups.
-        let opened = first;
-        first.add(opened, (reused / opened.touched.max(1.0) - 1.0).max(0.0));
+        first += first * (reused / first.touched.max(1.0) - 1.0).max(0.0);
         scale.footprint = scale.line * first.touched;
         let mut reuses = self.histogram.reuses(&scale);
         give_up(&mut reuses, sampled, first);
@@ -283,7 +276,7 @@ impl Totals {
 fn give_up(reuses: &mut [Reuse], sampled: Lines, first: Lines) {
     let mut total = Lines::default();
     for reuse in &*reuses {
-        total.add(reuse.lines, 1.0);
+        total += reuse.lines;
     }
     let kept = |field: fn(&Lines) -> f64| {
         let missed = field(&first) - field(&sampled);

@@ -6,14 +6,14 @@
 //! Blind spots: reuse between iterations further apart than the stretch, and guards that switch
 //! part-way through a long loop.
 
-use super::shapes::Shapes;
 use crate::device::Device;
 use crate::hardware::coalesce::{Block, L1Cost};
-use crate::hardware::lds::lds_cost;
+use crate::hardware::shape::Shapes;
 use crate::work::{
     Access, AccessKind, Class, Instructions, Op, Program, Scatter, Space, Wait, Waits,
 };
 use crate::{Error, Result};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -91,22 +91,31 @@ pub(super) enum Detail {
     First(usize),
 }
 
-impl Log {
-    pub fn of(
-        program: &dyn Program,
-        device: &Device,
-        workgroup: u64,
-        waves: Range<u32>,
-        detail: Detail,
-    ) -> Result<Self> {
-        let mut log = Self::default();
-        let mut shapes = Shapes::default();
+/// A program's waves, and the shapes of the accesses that have been read from them.
+pub(super) struct Streams<'a> {
+    pub program: &'a dyn Program,
+    pub device: &'a Device,
+    shapes: RefCell<Shapes<'a>>,
+}
+
+impl<'a> Streams<'a> {
+    pub fn new(program: &'a dyn Program, device: &'a Device) -> Self {
+        let shapes = RefCell::new(Shapes::new(device));
+        Self {
+            program,
+            device,
+            shapes,
+        }
+    }
+
+    pub fn log(&self, workgroup: u64, waves: Range<u32>, detail: Detail) -> Result<Log> {
+        let mut log = Log::default();
         for wave in waves {
             let walk = Walk {
                 first_entry: log.entries.len(),
                 log: &mut log,
-                shapes: &mut shapes,
-                device,
+                shapes: &mut self.shapes.borrow_mut(),
+                device: self.device,
                 detail,
                 wave,
                 weight: 1.0,
@@ -117,11 +126,13 @@ impl Log {
                 vector: Outstanding::default(),
                 scalar: Outstanding::default(),
             };
-            walk.run(program, workgroup)?;
+            walk.run(self.program, workgroup)?;
         }
         Ok(log)
     }
+}
 
+impl Log {
     pub fn requests(&self) -> impl Iterator<Item = (&Request, &[Block])> {
         self.entries.iter().filter_map(|entry| match &entry.event {
             Event::Request(request) => Some((request, &self.blocks[request.blocks.clone()])),
@@ -170,9 +181,9 @@ struct Sampling {
     stretch: Option<(u64, f64)>,
 }
 
-struct Walk<'a> {
+struct Walk<'a, 'd> {
     log: &'a mut Log,
-    shapes: &'a mut Shapes,
+    shapes: &'a mut Shapes<'d>,
     device: &'a Device,
     detail: Detail,
     wave: u32,
@@ -186,7 +197,7 @@ struct Walk<'a> {
     scalar: Outstanding,
 }
 
-impl Walk<'_> {
+impl Walk<'_, '_> {
     fn run(mut self, program: &dyn Program, workgroup: u64) -> Result<()> {
         let mut stream = program.wave(workgroup, self.wave);
         let mut loops: Vec<Sampling> = Vec::new();
@@ -300,7 +311,7 @@ impl Walk<'_> {
             }
             Op::Access(access) if access.space == Space::Lds => {
                 if self.detail == Detail::Full {
-                    let cost = lds_cost(access, self.device);
+                    let cost = self.shapes.of(access).0.lds;
                     issued.lds += weight;
                     issued.lds_turns += weight * f64::from(cost.turns);
                     issued.lds_conflicts += weight * f64::from(cost.conflicts);
@@ -369,8 +380,8 @@ impl Walk<'_> {
             return;
         }
         self.logged += 1;
-        let (first_block, is_full) = (log.blocks.len(), self.detail == Detail::Full);
-        let cost = (self.shapes).coalesce(access, self.device, &mut log.blocks, is_full);
+        let (first_block, (shape, origin)) = (log.blocks.len(), self.shapes.of(access));
+        log.blocks.extend(shape.blocks_at(origin));
         let trip = *self.trip.get_or_insert_with(|| {
             log.trips.push(0.0);
             log.trips.len() - 1
@@ -381,8 +392,8 @@ impl Walk<'_> {
             non_temporal: access.non_temporal,
             scatter: access.scatter,
             weight,
-            useful_bytes: access.lanes.count_ones() * access.width,
-            cost,
+            useful_bytes: shape.useful_bytes(),
+            cost: shape.l1,
             blocks: first_block..log.blocks.len(),
             trip,
         };

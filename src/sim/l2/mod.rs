@@ -11,12 +11,13 @@ mod write_back;
 
 use super::dram::{Conditions, Dram};
 use super::in_flight::InFlight;
-use super::tags::{Lookup, Tags, draw};
+use super::tags::{Lookup, Tags};
 use super::tally::Tally;
 use super::tlb::Tlb;
 use crate::device::Device;
 use crate::hardware::channel::channels_per_die;
 use crate::hardware::coalesce::Block;
+use crate::statistics::draw;
 use crate::units::{Bytes, Cycles};
 use crate::work::{AccessKind, BLOCK_BYTES};
 use placement::{Location, Placement};

@@ -5,7 +5,7 @@
 
 use crate::device::Device;
 use crate::hardware::channel::channel_of;
-use crate::sim::tags::draw;
+use crate::statistics::draw;
 
 /// The bits of the channel number that do not affect the set.
 const ALIKE: u64 = 0b110;

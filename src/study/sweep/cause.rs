@@ -13,7 +13,8 @@ const OVERFETCH: f64 = 1.2;
 const TRACE_OF_TRAFFIC: f64 = 1e-3;
 
 /// The mechanism behind a cliff.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cause {
     /// The requests in flight crowd onto a few L2 channels.
@@ -45,20 +46,7 @@ pub enum Cause {
 impl Cause {
     /// The name in JSON, such as `channel_conflicts`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::ChannelConflicts => "channel_conflicts",
-            Self::L1Conflicts => "l1_conflicts",
-            Self::LdsConflicts => "lds_conflicts",
-            Self::PartialLines => "partial_lines",
-            Self::DramEfficiency => "dram_efficiency",
-            Self::L2Misses => "l2_misses",
-            Self::L1Misses => "l1_misses",
-            Self::Uncoalesced => "uncoalesced",
-            Self::Occupancy => "occupancy",
-            Self::Tail => "tail",
-            Self::SmallWorkgroups => "small_workgroups",
-            Self::Other => "other",
-        }
+        self.into()
     }
 
     /// The cause in a few words.

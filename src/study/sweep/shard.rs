@@ -1,7 +1,6 @@
 //! One part of a sweep, for one task of a job array.
 
 use crate::{Error, Result};
-use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
@@ -9,7 +8,8 @@ use std::str::FromStr;
 ///
 /// Parts are counted from 1, and part 0 is part `N`. So the tasks of a job array cover a sweep
 /// exactly once, whether they are numbered from 0 or from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, derive_more::Display)]
+#[display("{part}/{parts}")]
 pub struct Shard {
     part: u32,
     parts: u32,
@@ -46,11 +46,5 @@ impl FromStr for Shard {
             Some((Ok(part), Ok(parts))) => Self::new(part, parts),
             _ => Err(Error::invalid("write a shard as I/N, such as 3/8")),
         }
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}/{}", self.part, self.parts)
     }
 }

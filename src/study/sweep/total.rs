@@ -2,8 +2,9 @@
 
 use crate::prediction::{PerUnit, Prediction, Unit};
 use crate::units::Nanoseconds;
-use crate::work::{Activity, DramTraffic};
+use crate::work::Activity;
 use indexmap::IndexSet;
+use std::ops::Add;
 
 #[derive(Default)]
 pub(super) struct Total {
@@ -60,21 +61,14 @@ impl Total {
 
 /// Adds the traffic of a launch. What one launch does not tell, the run does not either.
 fn add_activity(sum: &mut Activity, launch: &Activity) {
-    let dram = sum.dram.zip(launch.dram);
+    fn both<T: Add<Output = T>>(sum: Option<T>, more: Option<T>) -> Option<T> {
+        Some(sum? + more?)
+    }
     *sum = Activity {
-        l1: sum.l1.zip(launch.l1).map(|(mut sum, more)| {
-            sum.add(&more, 1.0);
-            sum
-        }),
-        l2: sum.l2.zip(launch.l2).map(|(mut sum, more)| {
-            sum.add(&more, 1.0);
-            sum
-        }),
-        dram: dram.map(|(sum, more)| DramTraffic {
-            read: sum.read + more.read,
-            written: sum.written + more.written,
-        }),
-        useful: sum.useful.zip(launch.useful).map(|(sum, more)| sum + more),
+        l1: both(sum.l1, launch.l1),
+        l2: both(sum.l2, launch.l2),
+        dram: both(sum.dram, launch.dram),
+        useful: both(sum.useful, launch.useful),
         ..Activity::default()
     };
 }

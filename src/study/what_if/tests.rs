@@ -34,7 +34,7 @@ fn reshaped(scales: [f64; 4]) -> Run {
             demand.l1.as_mut().unwrap(),
         );
         issued.add(&issued.clone(), instructions - 1.0);
-        l1.add(&l1.clone(), caches - 1.0);
+        *l1 = *l1 * caches;
         if let Origin::Profile {
             dram: Some(dram), ..
         } = &mut demand.origin

@@ -1,9 +1,9 @@
 //! What an access costs, worked out once for all accesses that differ only by whole lines.
 
-use super::tags::draw;
+use super::coalesce::{Block, L1Cost, l1_cost, touched_blocks};
+use super::lds::{LdsCost, lds_cost};
 use crate::device::Device;
-use crate::hardware::coalesce::{Block, L1Cost, l1_cost, touched_blocks};
-use crate::hardware::lds::{LdsCost, lds_cost};
+use crate::statistics::draw;
 use crate::work::{Access, AccessKind, BLOCK_BYTES, Space};
 use std::rc::Rc;
 
@@ -11,10 +11,11 @@ use std::rc::Rc;
 const REMEMBERED: u64 = 1024;
 
 /// An access, with its addresses counted from the start of the first active lane's line.
-pub(super) struct Shape {
+pub(crate) struct Shape {
     pub kind: AccessKind,
     pub space: Space,
     width: u32,
+    paired: bool,
     lanes: u64,
     /// Up to the last active lane; 0 for the inactive ones.
     offsets: Vec<u64>,
@@ -40,6 +41,7 @@ impl Shape {
             kind: access.kind,
             space: access.space,
             width: access.width,
+            paired: access.paired,
             lanes: access.lanes,
             offsets: offsets(access, origin).collect(),
             blocks,
@@ -51,7 +53,7 @@ impl Shape {
     fn fits(&self, access: &Access, origin: u64) -> bool {
         let same = (self.kind, self.space, self.width, self.lanes)
             == (access.kind, access.space, access.width, access.lanes);
-        if !same {
+        if !same || self.paired != access.paired {
             return false;
         }
         if access.lanes & access.lanes.wrapping_add(1) != 0 {
@@ -85,7 +87,7 @@ fn offsets(access: &Access, origin: u64) -> impl Iterator<Item = u64> {
 }
 
 /// The shapes seen lately.
-pub(super) struct Shapes<'a> {
+pub(crate) struct Shapes<'a> {
     device: &'a Device,
     /// Moving an access by a multiple of this changes none of its costs.
     period: u64,
@@ -124,11 +126,12 @@ mod tests {
 
     #[test]
     fn a_remembered_shape_costs_what_the_access_itself_does() {
-        let device = Device::shipped("mi210").unwrap();
+        let mut device = Device::shipped("mi210").unwrap();
+        device.l1.tag_banks = 3;
         let (mut shapes, mut blocks) = (Shapes::new(&device), Vec::new());
         for case in 0..3000 {
             let pick = |salt: u64, count: u64| draw(case * 8 + salt, count);
-            let mut access = strided(4 << pick(0, 2), pick(1, 4));
+            let mut access = strided([1, 4, 8, 12, 16][pick(0, 5) as usize], pick(1, 6));
             access.lanes = [u64::MAX, 0xffff, 0xf0f0 << 20][pick(2, 3) as usize];
             access.space = [Space::Global, Space::Lds][pick(3, 2) as usize];
             access.addresses[25] += 64 * pick(4, 2);
