@@ -65,18 +65,12 @@ impl Dispatch {
     /// # Errors
     /// If its counters say nothing of its work. The message says what to collect.
     pub(crate) fn demand(&self, device: &Device) -> Result<Demand> {
-        let advice = || {
-            format!(
-                "`wavecast counters --device {}` prints what to collect",
-                device.name()
-            )
-        };
+        let name = device.name();
+        let advice = || format!("`wavecast counters --device {name}` prints what to collect");
+        let refusal = |cause: &str| Error::invalid(format!("{cause}; {}", advice()));
         let counters = self.counters.work();
-        let absurd = |counter: &&WorkCounter| {
-            counters
-                .get(**counter)
-                .is_some_and(|count| !(0.0..MAX_COUNT).contains(&count))
-        };
+        let is_absurd = |count: f64| !(0.0..MAX_COUNT).contains(&count);
+        let absurd = |counter: &&WorkCounter| counters.get(**counter).is_some_and(is_absurd);
         if let Some(counter) = WorkCounter::ALL.iter().find(absurd) {
             return Err(Error::invalid(format!(
                 "{} is negative or absurdly large",
@@ -84,18 +78,11 @@ impl Dispatch {
             )));
         }
         let (Some(grid), Some(workgroup)) = (self.grid, self.workgroup) else {
-            return Err(Error::invalid(format!(
-                "the recording lacks the grid and workgroup sizes; {}",
-                advice()
-            )));
+            return Err(refusal("the recording lacks the grid and workgroup sizes"));
         };
         let (arch, resources) = (device.arch(), self.resources(device.arch()));
-        let launch = Launch::new(
-            [grid, 1, 1],
-            [workgroup, 1, 1],
-            arch.wave_size(),
-            resources.unwrap_or_default(),
-        )?;
+        let held = resources.unwrap_or_default();
+        let launch = Launch::new([grid, 1, 1], [workgroup, 1, 1], arch.wave_size(), held)?;
         let profile = Profile {
             counters: &counters,
             device,
@@ -117,10 +104,7 @@ impl Dispatch {
             (resources.is_none(), "registers and LDS"),
         ];
         if instructions.is_none() && l1.is_none() && l2.is_none() && dram.is_none() {
-            return Err(Error::invalid(format!(
-                "the recording has no work counters; {}",
-                advice()
-            )));
+            return Err(refusal("the recording has no work counters"));
         }
         let mut missing: Vec<_> = gaps.iter().filter(|gap| gap.0).map(|gap| gap.1).collect();
         missing.extend(profile.half_known_traffic());
@@ -158,6 +142,11 @@ struct Profile<'a> {
 impl Profile<'_> {
     fn get(&self, counter: WorkCounter) -> Option<f64> {
         self.counters.get(counter)
+    }
+
+    /// The first of these that was recorded.
+    fn first(&self, counters: &[WorkCounter]) -> Option<f64> {
+        counters.iter().find_map(|&counter| self.get(counter))
     }
 
     fn or_zero(&self, counter: WorkCounter) -> f64 {
@@ -227,9 +216,10 @@ impl Profile<'_> {
             .map(|&(_, class)| device.issue_cycles(class) * issued.of(class))
             .sum();
         let explained = known + device.matrix.hold * issued.matrix + device.issue.simple * others;
-        let dearer = (device.issue_cycles(slow) - device.issue.simple).max(device.issue.simple);
+        let extra_cycles =
+            (device.issue_cycles(slow) - device.issue.simple).max(device.issue.simple);
         let slow_count = recorded.map_or(0.0, |recorded| {
-            ((recorded - explained) / dearer).clamp(0.0, others)
+            ((recorded - explained) / extra_cycles).clamp(0.0, others)
         });
         issued.by_class[slow as usize] += slow_count;
         issued.by_class[Class::Move as usize] = others - slow_count;
@@ -267,28 +257,16 @@ impl Profile<'_> {
                 self.or_zero(counter) * MATRIX_OPERATIONS_PER_COUNT;
         }
         // Busy clocks alone do not tell the type, which matters only on another device.
-        if issued
-            .matrix_operations
-            .iter()
-            .all(|&operations| operations == 0.0)
-        {
+        if issued.matrix_operations.iter().all(|&count| count == 0.0) {
             let rate = self.device.matrix_rate(MatrixInput::F32).unwrap_or(0.0);
             issued.matrix_operations[MatrixInput::F32 as usize] = self.or_zero(MatrixCycles) * rate;
         }
     }
 
     fn l1(&self) -> Option<L1Traffic> {
-        [L1LaneRequests, L1Lookups, L1ReadRequests]
-            .into_iter()
-            .find_map(|counter| self.get(counter))?;
-        let read_requests = self
-            .get(L1ReadRequests)
-            .or(self.get(L2Reads))
-            .unwrap_or(0.0);
-        let write_requests = self
-            .get(L1WriteRequests)
-            .or(self.get(L2Writes))
-            .unwrap_or(0.0);
+        self.first(&[L1LaneRequests, L1Lookups, L1ReadRequests])?;
+        let read_requests = self.first(&[L1ReadRequests, L2Reads]).unwrap_or(0.0);
+        let write_requests = self.first(&[L1WriteRequests, L2Writes]).unwrap_or(0.0);
         let lookups = self
             .get(L1Lookups)
             .unwrap_or(read_requests + write_requests);
@@ -314,10 +292,8 @@ impl Profile<'_> {
 
     fn l2(&self) -> Option<L2Traffic> {
         let (line, atomics) = (Bytes(self.device.l2.line.into()), self.or_zero(L2Atomics));
-        let (fetched, written) = (
-            self.fetched().unwrap_or_default(),
-            self.written().unwrap_or_default(),
-        );
+        let fetched = self.fetched().unwrap_or_default();
+        let written = self.written().unwrap_or_default();
         let least_misses = (fetched + written) / line;
         let requests = (self.get(L2Requests))
             .or_else(|| Some(self.get(L2Hits)? + self.get(L2Misses)?))
@@ -327,8 +303,7 @@ impl Profile<'_> {
                     .map(|hits| least_misses / (1.0 - hits / 100.0))
             });
         let writes = self
-            .get(L2Writes)
-            .or(self.get(L1WriteRequests))
+            .first(&[L2Writes, L1WriteRequests])
             .unwrap_or(written.0 / BLOCK_BYTES as f64);
         let reads = (self.get(L2Reads))
             .or_else(|| Some(self.get(L1ReadRequests)? * f64::from(self.device.l1.line) / line.0))
@@ -346,11 +321,8 @@ impl Profile<'_> {
             return Some(Bytes(self.get(FetchKib)? * KIB));
         };
         let short = self.or_zero(FabricReads32).min(requests);
-        let usually_long = if self.device.arch().traits().fabric_read_bytes > BLOCK_BYTES {
-            requests - short
-        } else {
-            0.0
-        };
+        let has_long = self.device.arch().traits().fabric_read_bytes > BLOCK_BYTES;
+        let usually_long = if has_long { requests - short } else { 0.0 };
         let long = self.get(FabricReads128).unwrap_or(usually_long);
         Some(Bytes(BLOCK_BYTES as f64 * (requests - short / 2.0 + long)))
     }

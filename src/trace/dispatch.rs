@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub struct Trace {
     /// The kernel dispatches, in the order of the input.
     pub dispatches: Vec<Dispatch>,
-    /// What is doubtful in the recording, with its rows and cause.
+    /// What may be wrong in the recording, with its rows and cause.
     pub warnings: Vec<String>,
 }
 

@@ -7,7 +7,6 @@ use super::source::Source;
 use super::table::Table;
 use super::{ReadOptions, names};
 use crate::{Error, Result};
-use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -31,7 +30,7 @@ pub(super) fn read(
     let (mut done, total) = (0, files.iter().map(size).sum());
     let (mut passes, mut refusals) = (Vec::new(), Vec::new());
     for (index, path) in files.iter().enumerate() {
-        let source = Source::open(path, options.watcher(done, total));
+        let source = Source::open(path, options.progress_from(done, total));
         done += size(path);
         let mut found = match Opened::new(path, source) {
             Ok(Opened::Table(table, _)) if repeats_joined_file(path, &table, &passes) => continue,
@@ -58,34 +57,24 @@ pub(super) fn read(
         set_cards(path, &descriptions, &mut found, warnings);
         passes.append(&mut found);
     }
-    options.watcher(total, total)(0);
+    options.progress_from(total, total)(0);
     if passes.is_empty() {
         let likeliest = refusals
             .iter()
             .min_by_key(|(path, _)| (stem(path) != JOINED, !has_extension(path, &TABLES)));
         let example = likeliest.map_or_else(String::new, |(_, cause)| format!(" ({cause})"));
-        return Err(Error::in_file(
-            root,
-            format!("no kernel dispatches in this folder{example}"),
-        ));
+        let cause = format!("no kernel dispatches in this folder{example}");
+        return Err(Error::in_file(root, cause));
     }
     Ok(passes)
 }
 
 /// The files beside a trace that describe a machine.
 pub(super) fn descriptions_beside(trace: &Path) -> Vec<PathBuf> {
-    let folder = trace
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
-    let entries = folder
-        .unwrap_or(Path::new("."))
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten();
-    let paths = entries
-        .take(MAX_ENTRIES)
-        .map(|entry| trace.with_file_name(entry.file_name()));
+    let folder = trace.parent().filter(|path| !path.as_os_str().is_empty());
+    let entries = folder.unwrap_or(Path::new(".")).read_dir();
+    let entries = entries.into_iter().flatten().flatten().take(MAX_ENTRIES);
+    let paths = entries.map(|entry| trace.with_file_name(entry.file_name()));
     let is_description =
         |path: &PathBuf| describes_machine(path) && has_extension(path, &TABLES) && path.is_file();
     let mut found: Vec<_> = paths.filter(is_description).collect();
@@ -162,15 +151,9 @@ fn repeats_joined_file(path: &Path, table: &Table, read: &[Pass]) -> bool {
     let Some(joined) = read.iter().filter(is_beside).find(|pass| pass.is_joined()) else {
         return false;
     };
-    let mut counters = table
-        .header()
-        .columns()
-        .filter_map(|(_, name)| names::canonical(name))
-        .peekable();
-    let is_timed = joined
-        .records
-        .iter()
-        .any(|record| record.dispatch.measured.is_some());
+    let names = table.header().columns().map(|(_, name)| name);
+    let mut counters = names.filter_map(names::canonical).peekable();
+    let is_timed = joined.records.iter().any(|r| r.dispatch.measured.is_some());
     is_timed && counters.peek().is_some() && counters.all(|name| joined.counters.contains(&name))
 }
 
@@ -178,11 +161,8 @@ fn repeats_joined_file(path: &Path, table: &Table, read: &[Pass]) -> bool {
 fn is_export(pass: &Pass, read: &[Pass]) -> bool {
     let path = Path::new(&*pass.file);
     let times = |pass: &Pass| {
-        let times = pass
-            .records
-            .iter()
-            .map(|r| r.dispatch.measured.map(|time| time.0.to_bits()));
-        let mut times: Vec<_> = times.collect();
+        let times = pass.records.iter().map(|r| r.dispatch.measured);
+        let mut times = Vec::from_iter(times.map(|time| Some(time?.0.to_bits())));
         times.sort_unstable();
         times
     };
@@ -202,7 +182,7 @@ fn list(root: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(root)
         .follow_links(true)
         .max_depth(MAX_DEPTH)
-        .sort_by(natural_order);
+        .sort_by_key(natural_order);
     let mut files = Vec::new();
     for (count, entry) in walk.into_iter().filter_entry(is_shown).enumerate() {
         if count > MAX_ENTRIES {
@@ -232,24 +212,13 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 /// Omniperf's joined file first; then by name, with `pmc_2` before `pmc_10`.
-fn natural_order(a: &DirEntry, b: &DirEntry) -> Ordering {
-    let key = |entry: &DirEntry| {
-        let name = entry.file_name().as_encoded_bytes();
-        let runs = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-        let padded = |run: &[u8]| {
-            (
-                if run[0].is_ascii_digit() {
-                    run.len()
-                } else {
-                    0
-                },
-                run.to_vec(),
-            )
-        };
-        (
-            stem(entry.path()) != JOINED,
-            runs.map(padded).collect::<Vec<_>>(),
-        )
-    };
-    key(a).cmp(&key(b))
+fn natural_order(entry: &DirEntry) -> impl Ord + use<> {
+    let name = entry.file_name().as_encoded_bytes();
+    let runs = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let digits = |run: &[u8]| run.iter().filter(|byte| byte.is_ascii_digit()).count();
+    let padded = |run: &[u8]| (digits(run), run.to_vec());
+    (
+        stem(entry.path()) != JOINED,
+        runs.map(padded).collect::<Vec<_>>(),
+    )
 }

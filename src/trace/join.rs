@@ -5,10 +5,10 @@
 //! times, except those that it took by row number from another kernel.
 
 use super::counters::{Merger, rename};
-use super::doubts::name_rows;
 use super::pairing::{adopt_gpu, disagreement, pair};
 use super::pass::{Activity, Pass, Record};
 use super::timestamps::TimeFault;
+use super::warnings::name_rows;
 use std::cmp::Reverse;
 
 /// Omniperf's run without counters. It lists the dispatches that a filter left out too.
@@ -55,14 +55,14 @@ pub(super) fn join(mut passes: Vec<Pass>, warnings: &mut Vec<String>) -> Vec<Rec
                     } else {
                         add_time(own, &record);
                     }
-                    absorb(own, &record, &mut merger);
+                    merge_record(own, &record, &mut merger);
                 }
                 None if adds_rows => base.records.push(record),
                 None => {}
             }
         }
     }
-    base.records.iter_mut().for_each(settle_time);
+    base.records.iter_mut().for_each(take_median_time);
     base.records
 }
 
@@ -73,13 +73,10 @@ fn is_timing_run(pass: &Pass) -> bool {
 /// Omniperf leaves rows of nothing but times when its filter matches no kernel.
 fn drop_nameless(passes: &mut Vec<Pass>, warnings: &mut Vec<String>) {
     let is_named = |pass: &Pass| pass.records.iter().any(|r| r.dispatch.kernel.is_some());
-    let Some(named) = passes
-        .iter()
-        .find(|pass| is_named(pass))
-        .map(|pass| pass.file.clone())
-    else {
+    let Some(first_named) = passes.iter().position(is_named) else {
         return;
     };
+    let named = passes[first_named].file.clone();
     passes.retain(|pass| {
         let has_values = |record: &Record| record.activity != Activity::NoCounters;
         let is_of_use = is_named(pass) || pass.records.iter().any(has_values);
@@ -141,7 +138,7 @@ fn check_joined_time(own: &mut Record, added: &Record, rows_line_up: bool) {
 }
 
 /// Takes the median of a dispatch's times: of two in the middle, the shorter.
-fn settle_time(record: &mut Record) {
+fn take_median_time(record: &mut Record) {
     let mut times = std::mem::take(&mut record.other_times);
     if !times.is_empty() {
         times.extend(record.dispatch.measured);
@@ -150,7 +147,7 @@ fn settle_time(record: &mut Record) {
     }
 }
 
-fn absorb(own: &mut Record, added: &Record, merger: &mut Merger) {
+fn merge_record(own: &mut Record, added: &Record, merger: &mut Merger) {
     own.activity = own.activity.max(added.activity);
     own.has_gaps |= added.has_gaps;
     let (own, added) = (&mut own.dispatch, &added.dispatch);

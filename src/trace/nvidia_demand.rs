@@ -41,33 +41,19 @@ pub(super) fn work(counters: &WorkCounters, launch: &Launch, device: &Device) ->
         f64::from(device.chip.shader_engines).min(workgroups),
         |watched| workgroups / watched,
     );
-    let bytes = |sizes: &[_]| -> Bytes {
-        let each = sizes
-            .iter()
-            .map(|&(counter, size): &(_, f64)| Bytes(or_zero(counter) * size));
-        each.sum::<Bytes>() * clusters
+    let bytes = |global: &[_], local| -> Bytes {
+        let each = global.iter().copied().chain([(local, 64.0)]);
+        each.map(|(counter, size)| Bytes(or_zero(counter) * size))
+            .sum::<Bytes>()
+            * clusters
     };
-    let recorded = [
-        TpcLoads32,
-        TpcLoads64,
-        TpcLoads128,
-        TpcStores32,
-        TpcStores128,
-    ]
-    .into_iter()
-    .any(|counter| counters.get(counter).is_some());
+    let loads = [(TpcLoads32, 32.0), (TpcLoads64, 64.0), (TpcLoads128, 128.0)];
+    let stores = [(TpcStores32, 32.0), (TpcStores128, 128.0)];
+    let is_recorded = |&(counter, _): &_| counters.get(counter).is_some();
+    let recorded = loads.iter().chain(&stores).any(is_recorded);
     let dram = recorded.then(|| DramTraffic {
-        read: bytes(&[
-            (TpcLoads32, 32.0),
-            (TpcLoads64, 64.0),
-            (TpcLoads128, 128.0),
-            (TpcLocalLoads, 64.0),
-        ]),
-        written: bytes(&[
-            (TpcStores32, 32.0),
-            (TpcStores128, 128.0),
-            (TpcLocalStores, 64.0),
-        ]),
+        read: bytes(&loads, TpcLocalLoads),
+        written: bytes(&stores, TpcLocalStores),
     });
     (instructions, None, None, dram)
 }

@@ -4,8 +4,8 @@
 //! occurrence of those in their runs. A pass that a filter thinned out is matched by dispatch id
 //! instead, provided that each of its ids names the same launch in the other.
 
-use super::doubts::name_rows;
 use super::pass::{Pass, Record};
+use super::warnings::name_rows;
 use crate::names::without_descriptor_suffix;
 use rustc_hash::FxHashMap;
 
@@ -21,11 +21,7 @@ pub(super) fn adopt_gpu(base: &Pass, pass: &mut Pass, warnings: &mut Vec<String>
     let is_rerun = base.has_counters() != pass.has_counters()
         && (own.len(), other.len()) == (1, 1)
         && own != other
-        && base
-            .records
-            .iter()
-            .map(key)
-            .eq(pass.records.iter().map(key));
+        && Iterator::eq(base.records.iter().map(key), pass.records.iter().map(key));
     if let (true, Some(Some(own)), Some(Some(other))) = (is_rerun, own.first(), other.first()) {
         warnings.push(format!(
             "{} ran on GPU {own} and {} on GPU {other}; they launched the same kernels, \
@@ -116,30 +112,18 @@ pub(super) fn disagreement(
     for &index in partners.iter().flatten() {
         is_paired[index] = true;
     }
-    let lone_own = base
-        .records
-        .iter()
-        .zip(is_paired)
-        .filter(|(_, paired)| !paired);
-    let lone_added = pass
-        .records
-        .iter()
-        .zip(partners)
-        .filter(|(_, partner)| partner.is_none());
-    let lone_own: Vec<&Record> = lone_own.map(|(record, _)| record).collect();
-    let lone_added: Vec<&Record> = lone_added.map(|(record, _)| record).collect();
+    let unpaired = |pass: &Pass, is_paired: &dyn Fn(usize) -> bool| {
+        let places = (0..pass.records.len()).filter(|&index| !is_paired(index));
+        let rows = Vec::from_iter(places.map(|index| &pass.records[index]));
+        (!rows.is_empty()).then(|| name_rows(&rows))
+    };
     let fate = if adds_rows { "" } else { ", and are left out" };
-    let sides = [(lone_own, base, pass, ""), (lone_added, pass, base, fate)];
-    let lists: Vec<String> = (sides.iter().filter(|(lone, ..)| !lone.is_empty()))
-        .map(|(lone, with, without, fate)| {
-            format!(
-                "{} of {} are not in {}{fate}",
-                name_rows(lone),
-                with.file,
-                without.file
-            )
-        })
-        .collect();
+    let (own, added) = (&base.file, &pass.file);
+    let only_own = unpaired(base, &|index| is_paired[index])
+        .map(|rows| format!("{rows} of {own} are not in {added}"));
+    let only_added = unpaired(pass, &|index| partners[index].is_some())
+        .map(|rows| format!("{rows} of {added} are not in {own}{fate}"));
+    let lists = Vec::from_iter(only_own.into_iter().chain(only_added));
     (!lists.is_empty()).then(|| {
         format!(
             "the passes launched different kernels, or one was filtered: {}. The rest are joined \

@@ -19,6 +19,15 @@ const LAUNCH_OPTIONS: [&str; 5] = [
     "regperthread",
 ];
 
+const ROCPROF_USAGE: &str = "\
+# Save this as counters.txt, then record the counters and the times:
+#   rocprofv3 -i counters.txt --output-format csv -d profile -- PROGRAM
+#   rocprofv3 --kernel-trace --output-format csv -d profile -- PROGRAM";
+const NVIDIA_USAGE: &str = "\
+# Save each pass as a file of its own, and run the program once with each:
+#   COMPUTE_PROFILE=1 COMPUTE_PROFILE_CSV=1 \\
+#   COMPUTE_PROFILE_CONFIG=pass1.txt COMPUTE_PROFILE_LOG=profile/pass1.csv PROGRAM";
+
 /// The counters that predictions read on one device, dealt into passes.
 ///
 /// It prints as the profiler's input file.
@@ -70,39 +79,6 @@ impl CounterPlan {
     pub fn passes(&self) -> impl ExactSizeIterator<Item = &[&'static str]> {
         self.passes.iter().map(Vec::as_slice)
     }
-
-    fn write_rocprof(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            out,
-            "# Save this as counters.txt, then record the counters and the times:"
-        )?;
-        writeln!(
-            out,
-            "#   rocprofv3 -i counters.txt --output-format csv -d profile -- PROGRAM"
-        )?;
-        writeln!(
-            out,
-            "#   rocprofv3 --kernel-trace --output-format csv -d profile -- PROGRAM"
-        )?;
-        (self.passes()).try_for_each(|pass| writeln!(out, "pmc: {}", pass.join(" ")))
-    }
-
-    fn write_nvidia(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            out,
-            "# Save each pass as a file of its own, and run the program once with each:"
-        )?;
-        writeln!(out, "#   COMPUTE_PROFILE=1 COMPUTE_PROFILE_CSV=1 \\")?;
-        writeln!(
-            out,
-            "#   COMPUTE_PROFILE_CONFIG=pass1.txt COMPUTE_PROFILE_LOG=profile/pass1.csv PROGRAM"
-        )?;
-        for (pass, number) in self.passes().zip(1..) {
-            let lines = [&LAUNCH_OPTIONS, pass].concat().join("\n");
-            writeln!(out, "\n# pass{number}.txt\n{lines}")?;
-        }
-        Ok(())
-    }
 }
 
 impl fmt::Display for CounterPlan {
@@ -112,10 +88,15 @@ impl fmt::Display for CounterPlan {
             out,
             "# The counters that wavecast reads on {arch}, in {passes} passes."
         )?;
-        match arch.traits().is_nvidia {
-            true => self.write_nvidia(out),
-            false => self.write_rocprof(out),
+        if !arch.traits().is_nvidia {
+            writeln!(out, "{ROCPROF_USAGE}")?;
+            return (self.passes()).try_for_each(|pass| writeln!(out, "pmc: {}", pass.join(" ")));
         }
+        writeln!(out, "{NVIDIA_USAGE}")?;
+        self.passes().zip(1..).try_for_each(|(pass, number)| {
+            let lines = [&LAUNCH_OPTIONS, pass].concat().join("\n");
+            writeln!(out, "\n# pass{number}.txt\n{lines}")
+        })
     }
 }
 

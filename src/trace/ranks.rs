@@ -121,10 +121,8 @@ impl Place {
         let path = below(root, pass).display().to_string();
         let number = |rest: &str| {
             let rest = rest.trim_start_matches(['_', '-', '.', '=']);
-            rest.split(|letter: char| !letter.is_ascii_digit())
-                .next()?
-                .parse()
-                .ok()
+            let mut runs = rest.split(|letter: char| !letter.is_ascii_digit());
+            runs.next()?.parse().ok()
         };
         Self {
             rank: path.to_lowercase().split("rank").skip(1).find_map(number),
@@ -137,7 +135,7 @@ impl Place {
     }
 
     /// How sure it is that two passes are of one process: the stronger signs first.
-    fn likeness(&self, other: &Self) -> [bool; 4] {
+    fn similarity(&self, other: &Self) -> [bool; 4] {
         [
             self.folder == other.folder,
             self.process.is_some() && self.process == other.process,
@@ -167,20 +165,21 @@ fn into_processes(passes: Vec<(Place, Pass)>) -> Vec<Process> {
     }
     sets.sort_by_key(|_, set| Reverse(set.len()));
     let mut sets = sets.into_values();
-    let founders = sets.next().into_iter().flatten();
+    let largest = sets.next().into_iter().flatten();
     let found = |(place, pass)| Process {
         place,
         passes: vec![pass],
     };
-    let mut processes: Vec<Process> = founders.map(found).collect();
+    let mut processes: Vec<Process> = largest.map(found).collect();
     for mut set in sets {
-        let best_likeness = |place: &Place| processes.iter().map(|p| p.place.likeness(place)).max();
-        set.sort_by_cached_key(|(place, _)| Reverse(best_likeness(place)));
+        let best_similarity =
+            |place: &Place| processes.iter().map(|p| p.place.similarity(place)).max();
+        set.sort_by_cached_key(|(place, _)| Reverse(best_similarity(place)));
         let mut free: Vec<&mut Process> = processes.iter_mut().collect();
         for (place, pass) in set {
             let likeliest =
-                (0..free.len()).min_by_key(|&at| Reverse(free[at].place.likeness(&place)));
-            // No set is larger than the founders', so a process is free.
+                (0..free.len()).min_by_key(|&at| Reverse(free[at].place.similarity(&place)));
+            // No set is larger than the first, so a process is free.
             free.remove(likeliest.unwrap_or(0)).passes.push(pass);
         }
     }
@@ -225,11 +224,7 @@ fn labels(processes: &[Process]) -> Vec<Option<Arc<str>>> {
             .collect::<Option<_>>()?;
         (labels.iter().collect::<HashSet<_>>().len() == labels.len()).then_some(labels)
     };
-    let numbered = || {
-        (0..processes.len())
-            .map(|index| index.to_string())
-            .collect()
-    };
+    let numbered = || (0..processes.len()).map(|at| at.to_string()).collect();
     let labels = ways.into_iter().find_map(distinct).unwrap_or_else(numbered);
     labels.into_iter().map(|label| Some(label.into())).collect()
 }

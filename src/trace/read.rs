@@ -2,61 +2,11 @@
 
 use super::formats::{self, Database, Format};
 use super::pass::{Pass, Record};
-use super::source::{Source, Watcher, is_stdin};
+use super::source::{Source, is_stdin};
 use super::table::Table;
-use super::{Trace, WorkCounter, doubts, folder, ranks};
+use super::{ReadOptions, Trace, folder, ranks, warnings};
 use crate::{Error, Result};
-use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
-
-/// How to read a trace. The default keeps every counter and reports no progress.
-#[derive(Clone, Default)]
-pub struct ReadOptions {
-    filter: Option<fn(&str) -> bool>,
-    progress: Option<Arc<dyn Fn(u64, u64) + Send + Sync>>,
-}
-
-impl ReadOptions {
-    /// Keeps only the counters that predictions and warnings rest on, and those that `wanted`
-    /// accepts by name. A full profile has a thousand, and those left out cost almost nothing.
-    #[must_use]
-    pub fn counters(mut self, wanted: fn(&str) -> bool) -> Self {
-        self.filter = Some(wanted);
-        self
-    }
-
-    /// Calls `report` now and then with the bytes read and the bytes in all, which is 0 where that
-    /// is not known.
-    #[must_use]
-    pub fn progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
-        self.progress = Some(Arc::new(report));
-        self
-    }
-
-    pub(super) fn keeps(&self, counter: &str) -> bool {
-        self.filter.is_none_or(|wanted| {
-            let is_named = |work: &WorkCounter| work.names().contains(&counter);
-            wanted(counter)
-                || doubts::EVIDENCE.contains(&counter)
-                || WorkCounter::ALL.iter().any(is_named)
-        })
-    }
-
-    /// Reports the progress through a file that comes after `before` bytes.
-    pub(super) fn watcher(&self, before: u64, total: u64) -> Watcher {
-        match self.progress.clone() {
-            Some(report) => Box::new(move |done| report(before + done, total)),
-            None => Box::new(|_| ()),
-        }
-    }
-}
-
-impl fmt::Debug for ReadOptions {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("ReadOptions").finish_non_exhaustive()
-    }
-}
 
 impl Trace {
     /// Reads what a profiler wrote: a file, a gzipped file, a folder, or standard input for `-`.
@@ -75,7 +25,7 @@ impl Trace {
         Recording::read(path.as_ref(), options)?.into_trace()
     }
 
-    /// Reads a table in the layout that `inspect` prints, and known to hold nothing doubtful.
+    /// Reads a table in the layout that `inspect` prints, and known to need no warnings.
     pub(crate) fn of_inspected(mut table: Table, options: &ReadOptions) -> Result<Self> {
         let records = formats::read_inspected(&mut table, options)?;
         Ok(Self {
@@ -85,7 +35,7 @@ impl Trace {
     }
 
     fn new(records: Vec<Record>, file: Option<&str>, mut warnings: Vec<String>) -> Self {
-        warnings.extend(doubts::find(&records, file));
+        warnings.extend(warnings::find(&records, file));
         let mut dispatches: Vec<_> = records.into_iter().map(|record| record.dispatch).collect();
         dispatches.shrink_to_fit();
         Self {
@@ -119,7 +69,7 @@ impl Recording {
             return Ok(Self::Trace(Trace::new(records, None, warnings)));
         }
         let size = path.metadata().map_or(0, |metadata| metadata.len());
-        let source = Source::open(path, options.watcher(0, size))?;
+        let source = Source::open(path, options.progress_from(0, size))?;
         let name = source.name.clone();
         let records = if source.is_database {
             let passes = Database::open(path, source)?.read(options)?;
@@ -146,12 +96,8 @@ impl Recording {
 
 fn assemble_file(path: &Path, mut passes: Vec<Pass>, warnings: &mut Vec<String>) -> Vec<Record> {
     if !is_stdin(path) {
-        folder::set_cards(
-            path,
-            &folder::descriptions_beside(path),
-            &mut passes,
-            warnings,
-        );
+        let descriptions = folder::descriptions_beside(path);
+        folder::set_cards(path, &descriptions, &mut passes, warnings);
     }
     ranks::assemble(path, passes, warnings)
 }

@@ -18,7 +18,7 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const SQLITE: &[u8] = b"SQLite format 3\0";
 
 /// Told how many bytes of the file, as it is stored, have been read.
-pub(super) type Watcher = Box<dyn Fn(u64)>;
+pub(super) type Progress = Box<dyn Fn(u64)>;
 
 /// An open input. It can be read only once.
 pub(super) struct Source {
@@ -44,12 +44,12 @@ pub(crate) fn source_name(path: &Path) -> Arc<str> {
 }
 
 impl Source {
-    pub fn open(path: &Path, watcher: Watcher) -> Result<Self> {
+    pub fn open(path: &Path, progress: Progress) -> Result<Self> {
         let name = source_name(path);
-        Self::unpack(path, name.clone(), watcher).map_err(|cause| Error::in_file(&*name, cause))
+        Self::unpack(path, name.clone(), progress).map_err(|cause| Error::in_file(&*name, cause))
     }
 
-    fn unpack(path: &Path, name: Arc<str>, watcher: Watcher) -> io::Result<Self> {
+    fn unpack(path: &Path, name: Arc<str>, progress: Progress) -> io::Result<Self> {
         let (stored, is_file): (Box<dyn Read>, bool) = if is_stdin(path) {
             (Box::new(io::stdin()), false)
         } else {
@@ -62,7 +62,7 @@ impl Source {
         let stored_so_far = packed.clone();
         let stored = Metered::boxed(stored, move |done| {
             stored_so_far.store(done, Relaxed);
-            watcher(done);
+            progress(done);
             check_size(done)
         });
         let (is_gzip, mut bytes) = starts_with(stored, GZIP)?;

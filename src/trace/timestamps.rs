@@ -6,10 +6,10 @@ use crate::units::Nanoseconds;
 
 /// How far a begin may precede its dispatch through drift between the host's clock and the card's.
 const DRIFT_NS: f64 = 1e6;
-/// The largest share of a duration that rounding of its timestamps may put in doubt.
+/// The largest share of a duration that rounding of its timestamps may account for.
 const MAX_ROUNDING: f64 = 0.01;
 /// Two whole timestamps that both end in this many zeros were rounded before they were written.
-const TELLING_ZEROS: i32 = 8;
+const ROUNDED_ZEROS: i32 = 8;
 
 /// What is wrong with a dispatch's timestamps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -93,11 +93,11 @@ impl Timestamp {
             _ => (value / scale, (value % scale) as f64 / scale as f64),
         };
         let zeros = (before.len() - before.trim_end_matches('0').len()) as i32;
-        let is_telling = zeros >= TELLING_ZEROS && before.len() > 12;
+        let is_rounded = zeros >= ROUNDED_ZEROS && before.len() > 12;
         Some(Self {
             whole: whole.try_into().ok()?,
             fraction,
-            rounding: if is_telling { zeros } else { power.max(0) },
+            rounding: if is_rounded { zeros } else { power.max(0) },
         })
     }
 

@@ -1,6 +1,8 @@
 //! What is assumed where a kernel depends on data, and the record of where that happened.
 
+use self::{Addresses::*, Branches::*};
 use super::code::Code;
+use super::signature::split;
 use crate::error::suggest;
 use crate::kernel::expr::{evaluate, excerpt};
 use crate::{Error, Result};
@@ -9,6 +11,12 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 const KEYS: [&str; 5] = ["addresses", "span", "branches", "trips", "budget"];
+const ADDRESSES: [(&str, Addresses); 3] = [
+    ("random", Random),
+    ("contiguous", Contiguous),
+    ("same", Same),
+];
+const BRANCHES: [(&str, Branches); 3] = [("likely", Likely), ("enter", Enter), ("skip", Skip)];
 /// The most line numbers in one message.
 const LINES_SHOWN: usize = 6;
 
@@ -68,67 +76,41 @@ pub fn number(text: &str, names: &[(String, i64)], range: RangeInclusive<i64>) -
 impl Assumptions {
     pub fn new(settings: &[(String, String)], names: &[(String, i64)]) -> Result<Self> {
         let mut assumptions = Self {
-            addresses: Addresses::Random,
+            addresses: Random,
             span: None,
-            branches: Branches::Likely,
+            branches: Likely,
             trips: 8,
             budget: 5_000_000,
             loads: Vec::new(),
             names_lines: true,
         };
         for (key, value) in settings {
-            assumptions
-                .set(key.trim(), value.trim(), names)
-                .map_err(|cause| {
-                    Error::invalid(format!(
-                        "--assume {}={}: {cause}",
-                        excerpt(key),
-                        excerpt(value)
-                    ))
-                })?;
+            let outcome = assumptions.set(key.trim(), value.trim(), names);
+            outcome.map_err(|cause| {
+                let (key, value) = (excerpt(key), excerpt(value));
+                Error::invalid(format!("--assume {key}={value}: {cause}"))
+            })?;
         }
         Ok(assumptions)
     }
 
     fn set(&mut self, key: &str, value: &str, names: &[(String, i64)]) -> Result<()> {
-        use {Addresses::*, Branches::*};
         let count = || number(value, names, 1..=1 << 40).map(|count| count as u64);
         match key {
-            "addresses" => {
-                self.addresses = choose(
-                    value,
-                    &[
-                        ("random", Random),
-                        ("contiguous", Contiguous),
-                        ("same", Same),
-                    ],
-                )?
-            }
-            "branches" => {
-                self.branches = choose(
-                    value,
-                    &[("likely", Likely), ("enter", Enter), ("skip", Skip)],
-                )?
-            }
+            "addresses" => self.addresses = choose(value, &ADDRESSES)?,
+            "branches" => self.branches = choose(value, &BRANCHES)?,
             "span" => self.span = Some(count()?),
             "trips" => self.trips = count()?,
             "budget" => self.budget = count()?,
             _ => {
-                let unknown = |_| {
-                    Error::invalid(format!(
-                        "{}, or give the line of a load",
-                        suggest(key, KEYS)
-                    ))
-                };
-                let line = key.parse().map_err(unknown)?;
+                let line = key.parse().map_err(|_| {
+                    let hint = suggest(key, KEYS);
+                    Error::invalid(format!("{hint}, or give the line of a load"))
+                })?;
                 let dword =
                     |text| Ok(number(text, names, i32::MIN.into()..=u32::MAX.into())? as u32);
-                self.loads.push((
-                    line,
-                    super::signature::split(value)
-                        .map(dword)
-                        .collect::<Result<_>>()?,
-                ));
+                let dwords: Result<_> = split(value).map(dword).collect();
+                self.loads.push((line, dwords?));
             }
         }
         Ok(())
@@ -137,28 +119,27 @@ impl Assumptions {
     fn sentence(&self, note: Note, place: &str) -> String {
         match note {
             Note::Address => {
-                let span = self
-                    .span
-                    .map_or("an element for each work-item".into(), |span| {
-                        format!("{span} bytes")
-                    });
-                let law = match self.addresses {
-                    Addresses::Random => format!("random over {span}"),
-                    Addresses::Contiguous => format!("contiguous over {span}"),
-                    Addresses::Same => "the same in all lanes".into(),
+                let span = match self.span {
+                    Some(span) => format!("{span} bytes"),
+                    None => "an element for each work-item".into(),
+                };
+                let pattern = match self.addresses {
+                    Random => format!("random over {span}"),
+                    Contiguous => format!("contiguous over {span}"),
+                    Same => "the same in all lanes".into(),
                 };
                 format!(
-                    "addresses depend on loaded data{place}: assumed {law} \
+                    "addresses depend on loaded data{place}: assumed {pattern} \
                      (--assume addresses=random|contiguous|same, --assume span=BYTES)"
                 )
             }
             Note::Branch => {
                 let rule = match self.branches {
-                    Branches::Likely => {
+                    Likely => {
                         "that unknown values differ, and that code under any other condition runs"
                     }
-                    Branches::Enter => "that the guarded code runs",
-                    Branches::Skip => "that the guarded code is skipped",
+                    Enter => "that the guarded code runs",
+                    Skip => "that the guarded code is skipped",
                 };
                 format!(
                     "a branch depends on loaded data{place}: assumed {rule} (--assume branches=likely|enter|skip)"
@@ -209,6 +190,7 @@ impl Notes {
     }
 
     pub fn sentences(&self, code: &Code, assumptions: &Assumptions) -> Vec<String> {
+        use Note::*;
         let sentence = |note| {
             let places = (0..self.0.len()).filter(|&at| self.has(at, note));
             let lines: BTreeSet<u64> = places.map(|at| code.line(at).number).collect();
@@ -220,23 +202,11 @@ impl Notes {
                 2..=LINES_SHOWN => format!("lines {shown}"),
                 count => format!("lines {shown} and {} more", count - LINES_SHOWN),
             };
-            let is_named = assumptions.names_lines || matches!(note, Note::Shared);
-            Some(assumptions.sentence(
-                note,
-                &if is_named {
-                    format!(" at {lines}")
-                } else {
-                    String::new()
-                },
-            ))
+            let is_named = assumptions.names_lines || matches!(note, Shared);
+            let place = is_named.then(|| format!(" at {lines}"));
+            Some(assumptions.sentence(note, &place.unwrap_or_default()))
         };
-        let notes = [
-            Note::Address,
-            Note::Branch,
-            Note::Trips,
-            Note::Retry,
-            Note::Shared,
-        ];
+        let notes = [Address, Branch, Trips, Retry, Shared];
         notes.into_iter().filter_map(sentence).collect()
     }
 }

@@ -2,13 +2,15 @@
 
 use super::arguments::Arguments;
 use super::assume::{Assumptions, number};
+use super::file::Kernel;
 use super::signature::split;
-use super::{Bound, Call, Compiled, Kernel};
+use super::{Bound, Call, Compiled};
 use crate::error::suggest;
 use crate::kernel::expr::{evaluate, excerpt};
 use crate::work::Launch;
 use crate::{Arch, Error, Result};
 use std::fmt::Display;
+use std::sync::Arc;
 
 /// Profilers round a dispatch's LDS up to a multiple of this.
 const LDS_GRANULE: u32 = 512;
@@ -16,29 +18,27 @@ const LDS_GRANULE: u32 = 512;
 #[derive(Debug, Clone)]
 pub struct Invocation {
     file: Compiled,
-    /// Its place among the file's kernels.
-    kernel: usize,
+    kernel: Arc<Kernel>,
     call: Call,
     /// `grid` and `workgroup`, where it stands in for a recorded dispatch.
     recorded: Vec<(String, i64)>,
 }
 
-impl Invocation {
-    pub(super) fn new(file: Compiled, kernel: usize, call: Call) -> Self {
-        Self {
-            file,
-            kernel,
-            call,
+impl Compiled {
+    /// The kernel that has a name or part of a name, to be launched as `call` says.
+    pub(crate) fn invoke(&self, name: Option<&str>, arch: Arch, call: &Call) -> Result<Invocation> {
+        Ok(Invocation {
+            file: self.clone(),
+            kernel: self.select(name, arch)?,
+            call: call.clone(),
             recorded: Vec::new(),
-        }
+        })
     }
+}
 
-    fn kernel(&self) -> &Kernel {
-        &self.file.0.kernels[self.kernel]
-    }
-
+impl Invocation {
     pub fn name(&self) -> &str {
-        &self.kernel().signature.demangled
+        &self.kernel.signature.demangled
     }
 
     pub fn parameter_names(&self) -> Vec<&str> {
@@ -56,11 +56,7 @@ impl Invocation {
         lds: Option<u32>,
         params: &[(String, String)],
     ) -> Result<Self> {
-        let Kernel {
-            descriptor,
-            metadata,
-            ..
-        } = self.kernel();
+        let (descriptor, metadata) = (&self.kernel.descriptor, &self.kernel.metadata);
         let has_axes =
             descriptor.workgroup_ids[1..].contains(&true) || descriptor.last_work_item_axis > 0;
         if has_axes && (self.call.grid.is_none() || self.call.workgroup.is_none()) {
@@ -70,20 +66,15 @@ impl Invocation {
         }
         let dynamic_lds = lds
             .filter(|bytes| bytes.div_ceil(LDS_GRANULE) > metadata.lds_bytes.div_ceil(LDS_GRANULE));
-        self.call.lds = self
-            .call
-            .lds
-            .clone()
-            .or(dynamic_lds.map(|bytes| (bytes - metadata.lds_bytes).to_string()));
-        let totals = [
-            ("grid", grid, &mut self.call.grid),
-            (
-                "workgroup",
-                workgroup.map(u64::from),
-                &mut self.call.workgroup,
-            ),
+        if let Some(bytes) = dynamic_lds {
+            let dynamic = || (bytes - metadata.lds_bytes).to_string();
+            self.call.lds.get_or_insert_with(dynamic);
+        }
+        let stated = [
+            ("grid", &mut self.call.grid),
+            ("workgroup", &mut self.call.workgroup),
         ];
-        for (name, total, stated) in totals {
+        for ((name, stated), total) in stated.into_iter().zip([grid, workgroup.map(u64::from)]) {
             if let Some(total) = total {
                 stated.get_or_insert_with(|| total.to_string());
                 self.recorded.push((name.to_owned(), total as i64));
@@ -130,62 +121,47 @@ impl Invocation {
     }
 
     pub fn bind(&self, params: &[(String, String)], arch: Arch) -> Result<Bound> {
-        let kernel = self.kernel();
-        if kernel.arch != arch {
-            return self
-                .file
-                .invoke(Some(&kernel.signature.mangled), arch, &self.call)?
-                .bind(params, arch);
+        let kernel = &self.kernel;
+        if kernel.module.arch != arch {
+            let name = Some(kernel.signature.mangled.as_str());
+            return self.file.invoke(name, arch, &self.call)?.bind(params, arch);
         }
-        let (code, names) = (self.file.code(kernel)?, self.values(params)?);
+        let (code, names) = (kernel.code(self.file.path())?, self.values(params)?);
         let launch = self.launch(&names)?;
         self.check_bounds(&launch)?;
         let arguments = Arguments::new(kernel, &launch, &self.call.arguments, &names)?;
         let mut assumptions = Assumptions::new(&self.call.assumptions, &names)?;
         assumptions.names_lines = self.recorded.is_empty();
-        Bound::new(kernel, code, launch, arguments, assumptions)
+        Bound::new(kernel.clone(), code, launch, arguments, assumptions)
     }
 
     fn launch(&self, names: &[(String, i64)]) -> Result<Launch> {
-        let (kernel, call) = (self.kernel(), &self.call);
+        let (metadata, arch, call) = (&self.kernel.metadata, self.kernel.module.arch, &self.call);
         let missing = |flag| {
             Error::invalid(format!(
                 "a compiled kernel needs a launch: give {flag} X[,Y,Z] in work-items"
             ))
         };
-        let grid = sizes(
-            "--grid",
-            call.grid.as_ref().ok_or_else(|| missing("--grid"))?,
-            names,
-        )?;
-        let workgroup = match &call.workgroup {
-            Some(text) => sizes("--workgroup", text, names)?,
-            None => kernel
-                .metadata
-                .required_workgroup
-                .ok_or_else(|| missing("--workgroup"))?,
+        let grid = call.grid.as_ref().ok_or_else(|| missing("--grid"))?;
+        let grid = sizes("--grid", grid, names)?.map(u64::from);
+        let workgroup = match (&call.workgroup, metadata.required_workgroup) {
+            (Some(text), _) => sizes("--workgroup", text, names)?,
+            (None, required) => required.ok_or_else(|| missing("--workgroup"))?,
         };
-        let mut resources = kernel.metadata.resources(kernel.arch);
+        let mut resources = metadata.resources(arch);
         if let Some(text) = &call.lds {
             let bytes =
                 number(text, names, 0..=1 << 30).map_err(|cause| flagged("--lds", text, cause))?;
             resources.lds_bytes = resources.lds_bytes.saturating_add(bytes as u32);
         }
-        Launch::new(
-            grid.map(u64::from),
-            workgroup,
-            kernel.arch.wave_size(),
-            resources,
-        )
+        Launch::new(grid, workgroup, arch.wave_size(), resources)
     }
 
     /// Refuses what the runtime would.
     fn check_bounds(&self, launch: &Launch) -> Result<()> {
-        let metadata = &self.kernel().metadata;
-        let (size, largest) = (
-            launch.workgroup_size(),
-            metadata.largest_workgroup.unwrap_or(1024).min(1024),
-        );
+        let metadata = &self.kernel.metadata;
+        let size = launch.workgroup_size();
+        let largest = metadata.largest_workgroup.unwrap_or(1024).min(1024);
         let too_long = |axis: usize| {
             launch.workgroups[axis] * u64::from(launch.workgroup[axis]) > u32::MAX.into()
         };

@@ -1,27 +1,24 @@
 //! A compiled kernel with its launch and arguments bound.
 
-use super::Kernel;
 use super::arguments::{Arguments, dispatch_packet};
 use super::assume::{Assumptions, Notes};
 use super::code::Code;
+use super::file::Kernel;
 use super::isa::{Addressing, Step};
 use super::layout::Region;
-use super::read::{Descriptor, Image, Line};
-use super::wave::{Doubt, Stream};
-use crate::work::{LANES, Launch, Program, WaveStream};
-use crate::{Arch, Error, Result};
+use super::read::{Image, Line};
+use super::wave::Unknown;
+use crate::work::{LANES, Launch};
+use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 pub struct Bound {
-    pub(super) arch: Arch,
+    pub(super) kernel: Arc<Kernel>,
     pub(super) code: Arc<Code>,
-    pub(super) descriptor: Descriptor,
     pub(super) launch: Launch,
     pub(super) arguments: Arguments,
     dispatch_packet: Vec<u8>,
-    /// Per work-item.
-    pub(super) scratch_bytes: u64,
     /// For each wave of a workgroup: its work-item ids, at 10 bits an axis.
     pub(super) local_ids: Vec<[u64; LANES]>,
     pub(super) assumptions: Assumptions,
@@ -32,7 +29,7 @@ pub struct Bound {
 
 impl Bound {
     pub(super) fn new(
-        kernel: &Kernel,
+        kernel: Arc<Kernel>,
         code: Arc<Code>,
         launch: Launch,
         arguments: Arguments,
@@ -40,23 +37,18 @@ impl Bound {
     ) -> Result<Self> {
         let passed_axes = kernel.descriptor.last_work_item_axis as usize + 1;
         let packed = |wave, lane| {
-            let ids = launch
-                .local_id(wave, lane as u32)
-                .into_iter()
-                .take(passed_axes);
-            ids.rev().fold(0, |packed, id| packed << 10 | u64::from(id))
+            let ids = launch.local_id(wave, lane as u32).map(u64::from);
+            let passed = ids.into_iter().take(passed_axes);
+            passed.rev().fold(0, |packed, id| packed << 10 | id)
         };
         let given = assumptions
             .loads
             .iter()
             .map(|(line, words)| Ok((load_on_line(&code, *line, words.len())?, words.clone())));
         Ok(Self {
-            arch: kernel.arch,
-            descriptor: kernel.descriptor,
             launch,
             arguments,
             dispatch_packet: dispatch_packet(&launch, &kernel.metadata),
-            scratch_bytes: kernel.metadata.scratch_bytes.into(),
             local_ids: (0..launch.waves_per_workgroup())
                 .map(|wave| std::array::from_fn(|lane| packed(wave, lane)))
                 .collect(),
@@ -64,12 +56,8 @@ impl Bound {
             assumptions,
             notes: Notes::new(&code),
             code,
+            kernel,
         })
-    }
-
-    /// A wave's stream with a step for each instruction.
-    pub fn instructions_of(&self, workgroup: u64, wave: u32) -> Stream<'_> {
-        Stream::new(self, workgroup, wave).one_by_one()
     }
 
     /// How many places a stream can be at.
@@ -84,7 +72,7 @@ impl Bound {
     }
 
     /// Whether it addresses the LDS and has none, as when the dynamic size was left out.
-    fn lacks_lds(&self) -> bool {
+    pub(super) fn lacks_lds(&self) -> bool {
         let mut steps = self.code.instructions.iter().flat_map(|one| &one.steps);
         self.launch.resources.lds_bytes == 0
             && steps.any(|step| {
@@ -93,7 +81,7 @@ impl Bound {
     }
 
     /// Up to 4 bytes of memory, if they are known before the launch.
-    pub(super) fn read(&self, address: u64, count: u32) -> Option<(u64, Doubt)> {
+    pub(super) fn read(&self, address: u64, count: u32) -> Option<(u64, Unknown)> {
         let region = Region::of(address);
         let offset = address.checked_sub(region.base())?;
         let bytes = match region {
@@ -105,12 +93,9 @@ impl Bound {
             },
             _ => return None,
         };
-        let value = bytes
-            .get(..count as usize)?
-            .iter()
-            .rev()
-            .fold(0, |value, &byte| value << 8 | u64::from(byte));
-        Some((value, Doubt::NONE))
+        let mut value = [0; 8];
+        value[..count as usize].copy_from_slice(bytes.get(..count as usize)?);
+        Some((u64::from_le_bytes(value), Unknown::NONE))
     }
 }
 
@@ -130,26 +115,4 @@ fn load_on_line(code: &Code, line: u64, dwords: usize) -> Result<usize> {
         }
     };
     Err(Error::invalid(format!("--assume {line}: {cause}")))
-}
-
-impl Program for Bound {
-    fn launch(&self) -> &Launch {
-        &self.launch
-    }
-
-    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        Box::new(Stream::new(self, workgroup, wave))
-    }
-
-    fn assumptions(&self) -> Vec<String> {
-        let mut sentences = self.notes.sentences(&self.code, &self.assumptions);
-        if self.lacks_lds() {
-            sentences.push(
-                "the kernel uses LDS and was given none, so the occupancy may be too high: give \
-                 its dynamic LDS with --lds BYTES"
-                    .to_owned(),
-            );
-        }
-        sentences
-    }
 }

@@ -1,11 +1,12 @@
 //! Binding: puts the parameters in, drops the branches that they rule out, and unrolls.
 
+use super::kernel::{Formula, Kernel};
+use super::names;
 use super::program::{Bound, LoopState, Site, Step};
 use super::statement::{Action, Index, Loop, Reference, Statement};
-use super::{Formula, Kernel, names};
 use crate::kernel::expr::{Expr, Operator};
 use crate::units::Bytes;
-use crate::work::{BUFFER_BITS, Class, Launch, Scatter, Space, Wait, buffer_base};
+use crate::work::{BUFFER_BITS, Class, Launch, Op, Scatter, Space, Wait, buffer_base};
 use crate::{Arch, Error, Resources, Result};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -161,7 +162,7 @@ impl Binder<'_> {
     }
 
     /// Points the jump of the step at `from` to the next step to be added.
-    fn land(&mut self, from: usize) {
+    fn patch_jump(&mut self, from: usize) {
         let here = self.steps.len();
         if let Step::If { skip, .. } | Step::Else { skip, .. } | Step::Loop { skip, .. } =
             &mut self.steps[from]
@@ -215,11 +216,13 @@ impl Binder<'_> {
                 let side = |side| self.constant("the matrix shape", side, line, 1..=128);
                 let operations = 2 * shape.iter().map(side).product::<Result<i64>>()? as u32;
                 let count = self.constant("the count", count, line, 0..=MAX_COUNT)? as u32;
-                self.steps.extend((count > 0).then_some(Step::Matrix {
+                let matrix = Op::Matrix {
                     input: *input,
                     operations,
                     count,
-                }));
+                };
+                self.steps
+                    .extend((count > 0).then_some(Step::Issue(matrix)));
             }
             Action::Access(reference) => self.access(reference, line)?,
             Action::Wait {
@@ -235,7 +238,7 @@ impl Binder<'_> {
                     scalar_and_lds: most("`lgkmcnt`", scalar_and_lds, MAX_LGKMCNT)?,
                 }));
             }
-            Action::Barrier => self.steps.push(Step::Barrier),
+            Action::Barrier => self.steps.push(Step::Issue(Op::Barrier)),
         }
         Ok(())
     }
@@ -289,23 +292,19 @@ impl Binder<'_> {
         });
         self.block(then)?;
         if !otherwise.is_empty() {
-            self.land(jump);
+            self.patch_jump(jump);
             jump = self.push(Step::Else { saved, skip: 0 });
             self.block(otherwise)?;
         }
-        self.land(jump);
+        self.patch_jump(jump);
         self.steps.push(Step::EndIf { saved });
         self.free = saved;
         Ok(())
     }
 
     fn unroll(&mut self, repetition: &Loop, line: u64) -> Result<()> {
-        let count = self.constant(
-            "the count of `unroll`",
-            &repetition.count,
-            line,
-            0..=MAX_COUNT,
-        )?;
+        let what = "the count of `unroll`";
+        let count = self.constant(what, &repetition.count, line, 0..=MAX_COUNT)?;
         for counter in 0..count {
             self.count_statement(line)?;
             self.known[repetition.counter] = Expr::Number(counter);
@@ -346,7 +345,7 @@ impl Binder<'_> {
         let back = self.push(Step::Iteration(state));
         self.conditional(takes_part, &repetition.body, &[], line)?;
         self.steps.push(Step::EndLoop { state, back });
-        self.land(start);
+        self.patch_jump(start);
         self.loops.pop();
         self.free = free;
         Ok(())
@@ -367,11 +366,8 @@ impl Binder<'_> {
     }
 
     fn access(&mut self, reference: &Reference, line: u64) -> Result<()> {
-        let &Placed {
-            base,
-            element,
-            bytes,
-        } = &self.arrays[reference.array];
+        let array = &self.arrays[reference.array];
+        let (base, element, bytes) = (array.base, array.element, array.bytes);
         let width = self.width(reference, line)?;
         let first = bytes.map_or(-(MAX_OFFSET / element), |_| 0);
         let last = (bytes.unwrap_or(MAX_OFFSET) - width).div_euclid(element);

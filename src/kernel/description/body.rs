@@ -1,6 +1,6 @@
 //! The grammar of a kernel's body.
 
-use super::Kernel;
+use super::kernel::Kernel;
 use super::statement::{self, Action, Index, Loop, Reference, Statement};
 use crate::Result;
 use crate::error::suggest;

@@ -1,8 +1,8 @@
 //! Reading the TOML around a body, and the names that it brings into scope.
 
+use super::kernel::{Array, Formula, Kernel, Parameter, Rule};
 use super::layout::{ArrayEntry, Declared, Document, Entries, Header, Waits, Written};
-use super::parameter::Rule;
-use super::{Array, Formula, Kernel, Parameter, body, names};
+use super::{body, names};
 use crate::files::{line_at, parse_toml};
 use crate::kernel::expr::{Expr, Scope, excerpt, is_name};
 use crate::{Arch, Error, Result};

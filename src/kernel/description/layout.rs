@@ -1,6 +1,6 @@
 //! The keys of a description's TOML.
 
-use super::recognise::Pattern;
+use super::pattern::Pattern;
 use indexmap::IndexMap;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
@@ -133,13 +133,13 @@ impl Declared {
 // An untagged enum would lose the lines of the values, and the cause of a fault in the table.
 impl<'de> Deserialize<'de> for Declared {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(EitherForm)
+        deserializer.deserialize_any(DeclaredVisitor)
     }
 }
 
-struct EitherForm;
+struct DeclaredVisitor;
 
-impl<'de> Visitor<'de> for EitherForm {
+impl<'de> Visitor<'de> for DeclaredVisitor {
     type Value = Declared;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

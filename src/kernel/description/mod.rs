@@ -1,25 +1,26 @@
 //! Kernel descriptions: a few lines of TOML that say what each work-item does.
 //!
 //! A description is parsed once (`layout`, `file`, `body`), bound to its parameters and an architecture
-//! (`parameter`, `bind`), and then read a wave at a time (`stream`).
+//! (`resolve`, `bind`), and then read a wave at a time (`stream`).
 
 mod bind;
 mod body;
 mod file;
+mod kernel;
 mod layout;
 mod names;
-mod parameter;
+mod pattern;
 mod program;
-mod recognise;
+mod resolve;
 pub(super) mod scatter;
 mod statement;
 mod stream;
 #[cfg(test)]
 mod tests;
 
-pub use parameter::Parameter;
+pub use kernel::Parameter;
 
-use super::expr::{Expr, excerpt};
+use super::expr::excerpt;
 use crate::device::Value;
 use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, read_text};
@@ -27,9 +28,9 @@ use crate::work::Program;
 use crate::{Arch, Error, LaunchKind, Result};
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
-use std::fmt::Display;
-use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use kernel::Kernel;
+use pattern::Params;
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 static SHIPPED_FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/models/kernels");
@@ -79,6 +80,21 @@ impl Description {
     /// Every shipped kernel, in order of name.
     pub fn all_shipped() -> &'static [Self] {
         &SHIPPED
+    }
+
+    /// The shipped description, with its parameters, that has this kernel name and gives this
+    /// launch. Sizes are in work-items.
+    pub(crate) fn recognise(name: &str, grid: u64, workgroup: u32) -> Option<(Self, Params)> {
+        SHIPPED.iter().find_map(|description| {
+            description.0.patterns.iter().find_map(|pattern| {
+                let params = pattern.find(name, grid, workgroup)?;
+                let program = description.bind(&params, Arch::default()).ok()?;
+                let launch = program.launch();
+                let same_launch = launch.workgroup_size() == workgroup
+                    && launch.workgroup_count() == grid.div_ceil(workgroup.into());
+                same_launch.then(|| (description.clone(), params))
+            })
+        })
     }
 
     /// Reads a description from a file.
@@ -142,72 +158,5 @@ impl Description {
     /// name the later counts.
     pub(crate) fn bind(&self, params: &[(String, String)], arch: Arch) -> Result<Arc<dyn Program>> {
         Ok(Arc::new(bind::bind(&self.0, params, arch)?))
-    }
-}
-
-/// A description as parsed. Its expressions number their variables in this order: the built-in
-/// names, the parameters, the constants, and the body's own names.
-#[derive(Debug)]
-struct Kernel {
-    file: PathBuf,
-    text: String,
-    name: String,
-    summary: String,
-    launch_kind: Option<LaunchKind>,
-    parameters: Vec<Parameter>,
-    constants: Vec<Formula>,
-    grid: Vec<Formula>,
-    workgroup: Vec<Formula>,
-    vgprs: Option<Formula>,
-    agprs: Option<Formula>,
-    sgprs: Option<Formula>,
-    lds: Option<Formula>,
-    per_cu: Option<Formula>,
-    arrays: Vec<Array>,
-    automatic_waits: bool,
-    body: Vec<statement::Statement>,
-    /// How many variables the expressions number.
-    variables: usize,
-    patterns: Vec<recognise::Pattern>,
-}
-
-/// An expression with its place in the file.
-#[derive(Debug, Clone, PartialEq)]
-struct Formula {
-    expr: Expr,
-    line: u64,
-}
-
-#[derive(Debug)]
-struct Array {
-    name: String,
-    element: Formula,
-    length: Option<Formula>,
-    in_lds: bool,
-}
-
-impl Kernel {
-    fn error(&self, line: u64, cause: impl Display) -> Error {
-        Error::at_line(&self.file, line, cause)
-    }
-
-    /// The value of a formula that must be constant and within `range`.
-    fn evaluate(
-        &self,
-        what: impl Display,
-        formula: &Formula,
-        known: &[Expr],
-        range: RangeInclusive<i64>,
-    ) -> Result<i64> {
-        let cause = match formula.expr.constant(known) {
-            Ok(value) if range.contains(&value) => return Ok(value),
-            Ok(value) => format!(
-                "is {value}, but must be from {} to {}",
-                range.start(),
-                range.end()
-            ),
-            Err(fault) => fault.to_string(),
-        };
-        Err(self.error(formula.line, format!("{what} {cause}")))
     }
 }

@@ -1,11 +1,8 @@
 //! A description with its parameters bound: a flat list of steps that every wave walks.
 
-use super::Kernel;
-use super::stream::Stream;
+use super::kernel::Kernel;
 use crate::kernel::expr::{Expr, Value};
-use crate::work::{
-    AccessKind, Class, Launch, MatrixInput, Program, Scatter, Space, Wait, WaveStream,
-};
+use crate::work::{AccessKind, Class, Launch, Op, Scatter, Space, Wait};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -18,34 +15,16 @@ pub(super) struct Bound {
     pub local_ids: Vec<[Value; 3]>,
 }
 
-impl Program for Bound {
-    fn launch(&self) -> &Launch {
-        &self.launch
-    }
-
-    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        Box::new(Stream::new(self, workgroup, wave))
-    }
-
-    fn barriers_need_every_wave(&self) -> bool {
-        true
-    }
-}
-
 /// Jumps name the place of a step. A block keeps its state in the wave's variables.
 pub(super) enum Step {
     Execute {
         class: Class,
         count: u32,
     },
-    Matrix {
-        input: MatrixInput,
-        operations: u32,
-        count: u32,
-    },
+    /// An instruction that is the same in every wave: a matrix operation or a barrier.
+    Issue(Op<'static>),
     Access(Box<Site>),
     Wait(Wait),
-    Barrier,
     Let {
         variable: usize,
         value: Expr,

@@ -6,7 +6,7 @@
 use super::program::{Bound, LoopState, Site, Step};
 use super::{names, scatter};
 use crate::kernel::expr::{Expr, Fault, Linear, Value, Wave};
-use crate::work::{Access, AccessKind, Class, LANES, Op, Space, Wait, WaveStream};
+use crate::work::{Access, AccessKind, Class, LANES, Launch, Op, Program, Space, Wait, WaveStream};
 use crate::{Error, Result};
 
 // Requests that nothing has waited for yet, as bits.
@@ -16,7 +16,7 @@ const LDS_STORES: u8 = 4;
 const SCALAR_LOADS: u8 = 8;
 const LOADS: u8 = GLOBAL_LOADS | LDS_LOADS | SCALAR_LOADS;
 
-pub(super) struct Stream<'a> {
+struct Stream<'a> {
     program: &'a Bound,
     /// The place of the next step.
     at: usize,
@@ -28,8 +28,22 @@ pub(super) struct Stream<'a> {
     access: Access,
 }
 
+impl Program for Bound {
+    fn launch(&self) -> &Launch {
+        &self.launch
+    }
+
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        Box::new(Stream::new(self, workgroup, wave))
+    }
+
+    fn barriers_need_every_wave(&self) -> bool {
+        true
+    }
+}
+
 impl<'a> Stream<'a> {
-    pub fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
+    fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
         let launch = &program.launch;
         let (local_id, active) = (&program.local_ids[wave as usize], launch.lanes(wave));
         Self {
@@ -70,8 +84,8 @@ impl<'a> Stream<'a> {
         let uses = match step {
             Some(Step::Execute { class, .. }) if class.is_vector() => LOADS,
             Some(Step::Access(site)) if site.kind == AccessKind::Load => SCALAR_LOADS,
-            Some(Step::Access(_) | Step::Matrix { .. }) | None => LOADS,
-            Some(Step::Barrier) => LOADS | LDS_STORES,
+            Some(Step::Issue(Op::Barrier)) => LOADS | LDS_STORES,
+            Some(Step::Access(_) | Step::Issue(_)) | None => LOADS,
             Some(_) => 0,
         };
         let needed = self.pending & uses;
@@ -176,7 +190,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Takes a step that is no instruction. Those of loops give a marker.
-    fn steer(&mut self, step: &Step) -> Result<Option<Op<'static>>> {
+    fn control_flow(&mut self, step: &Step) -> Result<Option<Op<'static>>> {
         match *step {
             Step::Let {
                 variable,
@@ -257,19 +271,10 @@ impl WaveStream for Stream<'_> {
                         lanes: self.active.count_ones(),
                     }
                 }
-                Step::Matrix {
-                    input,
-                    operations,
-                    count,
-                } => Op::Matrix {
-                    input,
-                    operations,
-                    count,
-                },
+                Step::Issue(op) => op,
                 Step::Access(ref site) => self.access(site)?,
                 Step::Wait(wait) => self.wait(wait),
-                Step::Barrier => Op::Barrier,
-                _ => match self.steer(step)? {
+                _ => match self.control_flow(step)? {
                     Some(marker) => marker,
                     None => continue,
                 },

@@ -1,6 +1,6 @@
 //! Tokens, names and the grammar of expressions. Kernel bodies are parsed with the same tokens.
 
-use super::{Expr, Operator, excerpt};
+use super::{Expr, Operator};
 use crate::error::suggest;
 use indexmap::IndexMap;
 
@@ -75,6 +75,19 @@ impl Scope {
             let hint = suggest(&name, self.0.keys().map(String::as_str));
             format!("unknown name `{name}`; {hint}")
         })
+    }
+}
+
+impl Expr {
+    /// Parses text that holds one expression and nothing else.
+    pub fn parse(text: &str, scope: &Scope) -> Parsed<Self> {
+        let text = text.replace('\n', " ");
+        let mut parser = Parser::new(&text);
+        let expr = parser.expression(scope)?;
+        match parser.peek() {
+            "" => Ok(expr),
+            _ => Err(parser.expected("an operator")),
+        }
     }
 }
 
@@ -293,4 +306,11 @@ fn number(token: &str) -> Parsed<i64> {
         Ok(value) if value.fract() == 0.0 => Ok(value as i64),
         _ => Err(format!("`{}` is not a whole number", excerpt(token))),
     })
+}
+
+/// As much of a user's text as a message can quote.
+pub(crate) fn excerpt(text: &str) -> String {
+    const SHOWN: usize = 40;
+    let rest = text.chars().nth(SHOWN).map_or("", |_| "...");
+    text.chars().take(SHOWN).chain(rest.chars()).collect()
 }

@@ -1,9 +1,10 @@
 //! What every format says of a dispatch in the same way: its name, sizes, resources and time.
 
-use super::columns::{Columns, Role};
+use super::columns::Columns;
 use crate::Result;
 use crate::trace::dispatch::Allocation;
 use crate::trace::pass::{Pass, Record};
+use crate::trace::roles::Role;
 use crate::trace::table::{Header, Row};
 use crate::trace::timestamps::{TimeFault, Timestamp, duration};
 use crate::units::Nanoseconds;
@@ -195,7 +196,7 @@ impl Launches {
             Some(length @ 1e-3..MAX_DURATION_NS) if unit == 1.0 => {
                 Ok((Some(Nanoseconds(length)), None))
             }
-            // Scaling a decimal leaves a speck, as in 80.736 × 1000.
+            // Scaling a decimal leaves a rounding error, as in 80.736 × 1000.
             Some(length @ 1e-3..MAX_DURATION_NS) => {
                 Ok((Some(Nanoseconds((length * 1e3).round() / 1e3)), None))
             }

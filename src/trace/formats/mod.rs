@@ -8,15 +8,15 @@ mod rocpd;
 mod rocprof;
 mod values;
 
-pub(super) use columns::is_known_column;
 pub(super) use inspected::read as read_inspected;
 pub(super) use rocpd::Database;
 
 use super::pass::Pass;
+use super::roles::Role;
 use super::table::{Header, Table, excerpt};
 use super::{ReadOptions, names};
 use crate::{Error, Result};
-use columns::{Columns, Role};
+use columns::Columns;
 
 /// What a table is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -85,13 +85,7 @@ fn what_it_is_instead(header: &Header) -> String {
         "a trace of memory copies, with no kernel dispatches; record with --kernel-trace"
     } else if has("calls") {
         "a summary by name, with no single kernel dispatches; give the trace that it sums up"
-    } else if header
-        .above
-        .iter()
-        .map(String::as_str)
-        .chain([header.name(0)])
-        .any(is_json)
-    {
+    } else if is_json(header.name(0)) || header.above.iter().any(|line| is_json(line)) {
         "JSON, which is not read; record with --output-format csv, or give the CSV file beside it"
     } else if has("kernel_name") {
         "no kernel dispatches: it has a column of names, but no timestamps, sizes or counters"

@@ -3,13 +3,14 @@
 //! Comments above the header name the device. Times are in microseconds, grids are in blocks, and a
 //! row ends at the last column that applies to it.
 
-use super::columns::Role;
+use super::columns::Columns;
 use super::launches::Launches;
-use super::values::WideCounters;
+use super::values::read_wide;
 use crate::Result;
 use crate::device::Card;
 use crate::trace::ReadOptions;
 use crate::trace::pass::Pass;
+use crate::trace::roles::Role;
 use crate::trace::table::{Row, Table, key};
 use std::sync::Arc;
 
@@ -24,44 +25,32 @@ pub(super) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Pass>
             ..Card::default()
         });
     }
-    let mut counters = None;
     let for_kernels = header
         .columns()
         .filter(|(_, name)| !key(name).starts_with("memtransfer"));
     let kernel_width = for_kernels.last().map_or(0, |(column, _)| column + 1);
     let occupancy = header.find("occupancy");
 
-    while let Some(row) = table.next_row()? {
+    let is_dispatch = |row: &Row, columns: &Columns| {
         if row.text(0).contains("=[") {
             return Err(row.error("the log is not CSV; record it with COMPUTE_PROFILE_CSV=1"));
         }
-        if row.text(0).starts_with("NV_Warning") || is_copy(row, &launches, occupancy) {
-            continue;
+        if row.text(0).starts_with("NV_Warning") || is_copy(row, columns, occupancy) {
+            return Ok(false);
         }
         if row.len() < kernel_width {
             return Err(row.ragged());
         }
-        let counters = counters.get_or_insert_with(|| {
-            WideCounters::new(counter_columns(row, &launches.columns.others), options)
-        });
-        let mut record = launches.record(row)?;
-        counters.read(row, &mut record)?;
-        let (process, _) = launches.push(row, record);
-        launches.pass(process).counters.clone_from(&counters.all);
-    }
-    Ok(launches.finish())
+        Ok(true)
+    };
+    read_wide(table, launches, options, is_dispatch, counter_columns)
 }
 
 /// Each generation has counters of its own, so a column is one unless it holds words.
 fn counter_columns(first_row: &Row, candidates: &[usize]) -> Vec<(usize, String)> {
     let is_numeric = |column: &&usize| !first_row.text(**column).starts_with(char::is_alphabetic);
-    let name = |column| {
-        first_row
-            .header()
-            .name(column)
-            .to_lowercase()
-            .replace(' ', "_")
-    };
+    let header = first_row.header();
+    let name = |column| header.name(column).to_lowercase().replace(' ', "_");
     let counters = candidates.iter().filter(is_numeric);
     counters.map(|&column| (column, name(column))).collect()
 }
@@ -77,13 +66,13 @@ fn device(comment: &str) -> Option<(&str, &str)> {
 }
 
 /// Whether a row is a copy or a fill by the driver. A user's kernel may have a name like theirs.
-fn is_copy(row: &Row, launches: &Launches, occupancy: Option<usize>) -> bool {
-    let method = row.text(launches.columns.get(Role::Kernel)).to_lowercase();
+fn is_copy(row: &Row, columns: &Columns, occupancy: Option<usize>) -> bool {
+    let method = row.text(columns.get(Role::Kernel)).to_lowercase();
     let mut drivers = ["memcpy", "memcopy", "memset"].into_iter();
     let Some(rest) = drivers.find_map(|word| method.strip_prefix(word)) else {
         return false;
     };
     let has_direction = rest.get(1..3) == Some("to");
-    let launch = [occupancy, launches.columns.get(Role::Workgroup)];
+    let launch = [occupancy, columns.get(Role::Workgroup)];
     has_direction || launch.into_iter().all(|column| row.text(column).is_empty())
 }

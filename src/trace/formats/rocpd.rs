@@ -1,11 +1,11 @@
 //! rocpd, the SQLite database that rocprofv3 writes.
 
-use super::columns::Role;
 use super::launches::Launches;
 use super::values::{LongCell, LongCounters};
 use crate::device::Card;
 use crate::trace::ReadOptions;
 use crate::trace::pass::Pass;
+use crate::trace::roles::Role;
 use crate::trace::source::Source;
 use crate::trace::table::{Header, Row};
 use crate::{Error, Result};
@@ -78,40 +78,38 @@ impl Database {
     pub fn read(&self, options: &ReadOptions) -> Result<Vec<Pass>> {
         self.check_is_rocpd()?;
         let cards = self.cards()?;
-        let mut launches = Launches::new(&self.header("kernels")?);
+        let kernels = self.header("kernels")?;
+        let mut launches = Launches::new(&kernels);
         launches.blank.dispatch.source = self.name.clone();
         let counted = self.has("counters_collection");
         let counter_header = counted
             .then(|| self.header("counters_collection"))
             .transpose()?;
         // Dispatch ids repeat between the runs of a merged database.
-        let run_label = ["guid", "pid"].into_iter().find(|label| {
-            let has_label = |header: &Header| header.find(label).is_some();
-            counter_header.as_ref().is_some_and(has_label)
-                && self
-                    .header("kernels")
-                    .is_ok_and(|header| has_label(&header))
+        let run_columns = ["guid", "pid"].into_iter().find_map(|label| {
+            kernels
+                .find(label)
+                .zip(counter_header.as_ref()?.find(label))
         });
-        let run_of = |row: &Row, column: &mut Option<Option<usize>>| {
-            let column = column.get_or_insert_with(|| row.header().find(run_label?));
-            row.text(*column).into_owned()
-        };
-
-        let (mut places, mut run) = (FxHashMap::default(), None);
+        let (kernel_run, counter_run) = run_columns.unzip();
+        let mut places = FxHashMap::default();
         self.for_each_row("kernels", |row| {
             let mut record = launches.record(row)?;
             let gpu = row.text(launches.columns.get(Role::Gpu));
             if let Some(card) = cards.get(gpu.as_ref()) {
                 record.dispatch.card = Arc::clone(card);
             }
-            let key = (run_of(row, &mut run), record.dispatch.id);
+            let key = (row.text(kernel_run).into_owned(), record.dispatch.id);
             places.insert(key, launches.push(row, record));
             Ok(())
         })?;
         let mut passes = launches.finish();
         if let Some(header) = &counter_header {
-            let mut run = None;
-            let place = |row: &Row, id| places.get(&(run_of(row, &mut run), id)).copied();
+            let place = |row: &Row, id| {
+                places
+                    .get(&(row.text(counter_run).into_owned(), id))
+                    .copied()
+            };
             self.add_counters(header, &mut passes, place, options)?;
         }
         Ok(passes)
@@ -121,7 +119,7 @@ impl Database {
         &self,
         header: &Header,
         passes: &mut [Pass],
-        mut place: impl FnMut(&Row, Option<u64>) -> Option<(usize, usize)>,
+        place: impl Fn(&Row, Option<u64>) -> Option<(usize, usize)>,
         options: &ReadOptions,
     ) -> Result<()> {
         let columns = ["dispatch_id", "counter_name", "value"].map(|name| header.find(name));
@@ -144,7 +142,7 @@ impl Database {
             }
         })?;
         for (counters, pass) in counters.into_iter().zip(passes) {
-            counters.hand_to(pass);
+            counters.store_in(pass);
         }
         Ok(())
     }
@@ -186,10 +184,8 @@ impl Database {
     fn for_each_row(&self, view: &str, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let fault = |cause| unreadable(&self.name, &cause);
         let mut row = Row::new(self.header(view)?);
-        let mut statement = self
-            .connection
-            .prepare(&format!("SELECT * FROM {view}"))
-            .map_err(fault)?;
+        let query = format!("SELECT * FROM {view}");
+        let mut statement = self.connection.prepare(&query).map_err(fault)?;
         let width = statement.column_count();
         let mut rows = statement.query([]).map_err(fault)?;
         while let Some(found) = rows.next().map_err(fault)? {

@@ -3,12 +3,13 @@
 //! A wide table has a row for each dispatch and a column for each counter. A long one has a row for
 //! each counter of each dispatch, or for each instance of that counter.
 
-use super::columns::{Role, before_repeat_mark};
+use super::columns::{Columns, before_repeat_mark};
 use super::launches::Launches;
-use super::values::{LongCell, LongCounters, WideCounters, is_own_metric};
+use super::values::{LongCell, LongCounters, read_wide};
 use crate::Result;
 use crate::trace::join::add_time;
 use crate::trace::pass::Pass;
+use crate::trace::roles::Role;
 use crate::trace::table::{Row, Table};
 use crate::trace::{ReadOptions, names};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,43 +17,19 @@ use std::collections::hash_map::Entry;
 
 pub(super) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Pass>> {
     let launches = Launches::new(table.header());
-    let columns = &launches.columns;
-    match (
-        columns.get(Role::CounterName),
-        columns.get(Role::CounterValue),
-    ) {
-        (Some(name), Some(value)) => read_long(table, launches, (name, value), options),
-        (None, None) => read_wide(table, launches, options),
+    match [Role::CounterName, Role::CounterValue].map(|role| launches.columns.get(role)) {
+        [Some(name), Some(value)] => read_long(table, launches, (name, value), options),
+        [None, None] => read_wide(table, launches, options, is_dispatch, counter_columns),
         _ => Err(table
             .header()
             .error("needs both Counter_Name and Counter_Value, and has only one")),
     }
 }
 
-fn is_dispatch(row: &Row, launches: &Launches) -> bool {
-    let kind = row.text(launches.columns.get(Role::Kind));
+fn is_dispatch(row: &Row, columns: &Columns) -> Result<bool> {
+    let kind = row.text(columns.get(Role::Kind));
     let named = |word: &[u8]| word.eq_ignore_ascii_case(b"kernel");
-    kind.is_empty() || kind.as_bytes().windows(6).any(named)
-}
-
-fn read_wide(
-    table: &mut Table,
-    mut launches: Launches,
-    options: &ReadOptions,
-) -> Result<Vec<Pass>> {
-    let mut counters = None;
-    while let Some(row) = table.next_row()? {
-        if is_dispatch(row, &launches) {
-            let counters = counters.get_or_insert_with(|| {
-                WideCounters::new(counter_columns(row, &launches.columns.others), options)
-            });
-            let mut record = launches.record(row)?;
-            counters.read(row, &mut record)?;
-            let (process, _) = launches.push(row, record);
-            launches.pass(process).counters.clone_from(&counters.all);
-        }
-    }
-    Ok(launches.finish())
+    Ok(kind.is_empty() || kind.as_bytes().windows(6).any(named))
 }
 
 fn counter_columns(first_row: &Row, candidates: &[usize]) -> Vec<(usize, String)> {
@@ -63,7 +40,11 @@ fn counter_columns(first_row: &Row, candidates: &[usize]) -> Vec<(usize, String)
         if before_repeat_mark(name).is_some_and(|original| present.contains(original)) {
             return None;
         }
-        let own = || is_own_metric(header, column, first_row).then(|| name.to_owned());
+        // A column that no profiler names is a user's own metric if its first cell is a number.
+        let is_own = || {
+            !name.to_lowercase().ends_with("_ns") && matches!(first_row.number(column), Ok(Some(_)))
+        };
+        let own = || is_own().then(|| name.to_owned());
         Some((column, names::canonical(name).or_else(own)?))
     };
     candidates.iter().filter_map(counter).collect()
@@ -75,11 +56,8 @@ fn read_long(
     (name, value): (usize, usize),
     options: &ReadOptions,
 ) -> Result<Vec<Pass>> {
-    let identities = [Role::Id, Role::Correlation, Role::Begin];
-    let identity = identities
-        .into_iter()
-        .find_map(|role| launches.columns.get(role));
-    let Some(identity) = identity else {
+    let mut identities = [Role::Id, Role::Correlation, Role::Begin].into_iter();
+    let Some(identity) = identities.find_map(|role| launches.columns.get(role)) else {
         let cause = "has a row per counter, but no Dispatch_Id to say which rows belong together";
         return Err(table.header().error(cause));
     };
@@ -114,7 +92,7 @@ fn read_long(
         counters[process].add(row, cell, (launches.pass(process), *index), options)?;
     }
     for (process, counters) in counters.into_iter().enumerate() {
-        counters.hand_to(launches.pass(process));
+        counters.store_in(launches.pass(process));
     }
     Ok(launches.finish())
 }

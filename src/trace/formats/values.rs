@@ -1,9 +1,11 @@
 //! Counter values, from a column each or from a row each.
 
+use super::columns::Columns;
+use super::launches::Launches;
 use crate::Result;
 use crate::trace::counters::{CounterNames, Counters};
 use crate::trace::pass::{Activity, Pass, Record};
-use crate::trace::table::{Header, MAX_COLUMNS, Row};
+use crate::trace::table::{MAX_COLUMNS, Row, Table};
 use crate::trace::{ReadOptions, names};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
@@ -36,7 +38,7 @@ fn read_value(row: &Row, column: usize, name: &str, has_gaps: &mut bool) -> Resu
 
 /// The counters of a table that has a column for each.
 pub(super) struct WideCounters {
-    pub all: Arc<BTreeSet<String>>,
+    all: Arc<BTreeSet<String>>,
     names: Arc<CounterNames>,
     kept: Vec<(usize, String)>,
     dropped: Vec<usize>,
@@ -84,10 +86,28 @@ impl WideCounters {
     }
 }
 
-/// A column that no profiler names is a user's own metric if its first cell is a number.
-pub(super) fn is_own_metric(header: &Header, column: usize, first_row: &Row) -> bool {
-    let is_time = header.name(column).to_lowercase().ends_with("_ns");
-    !is_time && matches!(first_row.number(column), Ok(Some(_)))
+/// Reads a table with a row for each dispatch. The first such row shows which of the columns
+/// without a role are counters.
+pub(super) fn read_wide(
+    table: &mut Table,
+    mut launches: Launches,
+    options: &ReadOptions,
+    is_dispatch: impl Fn(&Row, &Columns) -> Result<bool>,
+    counter_columns: fn(&Row, &[usize]) -> Vec<(usize, String)>,
+) -> Result<Vec<Pass>> {
+    let mut counters = None;
+    while let Some(row) = table.next_row()? {
+        if is_dispatch(row, &launches.columns)? {
+            let counters = counters.get_or_insert_with(|| {
+                WideCounters::new(counter_columns(row, &launches.columns.others), options)
+            });
+            let mut record = launches.record(row)?;
+            counters.read(row, &mut record)?;
+            let (process, _) = launches.push(row, record);
+            launches.pass(process).counters.clone_from(&counters.all);
+        }
+    }
+    Ok(launches.finish())
 }
 
 /// The counters of one process, from a table that has a row for each value.
@@ -161,7 +181,7 @@ impl LongCounters {
         place
     }
 
-    pub fn hand_to(self, pass: &mut Pass) {
+    pub fn store_in(self, pass: &mut Pass) {
         let names = Arc::new(CounterNames::new(self.kept));
         let values = self.values.into_iter().chain(std::iter::repeat(Vec::new()));
         for (record, values) in pass.records.iter_mut().zip(values) {

@@ -51,7 +51,7 @@ impl Cells {
 
     /// A cell without its quotes and outer spaces. Empty past the last cell.
     pub fn get(&self, index: usize) -> Cow<'_, str> {
-        let cell = self.span(index, index).trim();
+        let cell = self.raw(index).trim();
         let quoted = cell.strip_prefix('"').and_then(|c| c.strip_suffix('"'));
         match quoted.map(str::trim) {
             Some(inner) if inner.contains('"') => inner.replace("\"\"", "\"").into(),
@@ -61,7 +61,7 @@ impl Cells {
 
     /// The value of a cell that is bare digits, with or without `.0`, as nearly all numbers are.
     pub fn digits(&self, index: usize) -> Option<u64> {
-        let cell = self.span(index, index).as_bytes();
+        let cell = self.raw(index).as_bytes();
         let digits = cell.strip_suffix(b".0").unwrap_or(cell);
         let append = |value: u64, byte: &u8| {
             (byte.is_ascii_digit()).then(|| 10 * value + u64::from(byte - b'0'))
@@ -76,10 +76,10 @@ impl Cells {
 
     /// Puts together an unquoted C++ name that its own commas split: the cell `first` takes in
     /// those that follow until its brackets close.
-    pub fn mend_name(&mut self, first: usize) {
+    pub fn rejoin_name(&mut self, first: usize) {
         let mut depth = 0;
         for last in first..self.len() {
-            let piece = self.span(last, last);
+            let piece = self.raw(last);
             if piece.trim_start().starts_with('"') {
                 return;
             }
@@ -92,11 +92,11 @@ impl Cells {
         }
     }
 
-    fn span(&self, first: usize, last: usize) -> &str {
-        let Some(&end) = self.ends.get(last) else {
+    fn raw(&self, index: usize) -> &str {
+        let Some(&end) = self.ends.get(index) else {
             return "";
         };
-        let start = first.checked_sub(1).map_or(0, |index| self.ends[index] + 1);
+        let start = index.checked_sub(1).map_or(0, |last| self.ends[last] + 1);
         &self.text[start..end]
     }
 }

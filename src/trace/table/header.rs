@@ -2,7 +2,7 @@
 
 use super::cells::Cells;
 use super::lines::{Lines, MAX_LINE_BYTES};
-use crate::trace::formats::is_known_column;
+use crate::trace::roles::{is_known_column, key};
 use crate::{Error, Result};
 use std::fmt::Display;
 use std::sync::Arc;
@@ -12,12 +12,6 @@ pub(crate) const MAX_COLUMNS: usize = 32_768;
 /// How far down the header may be.
 const MAX_LINES_ABOVE: usize = 200;
 const SEPARATORS: [u8; 4] = *b",\t;|";
-
-/// A column's name without case, spaces or punctuation: `GPU_ID` and `gpu-id` are `gpuid`.
-pub(crate) fn key(name: &str) -> String {
-    let letters = name.chars().filter(|letter| letter.is_alphanumeric());
-    letters.flat_map(char::to_lowercase).collect()
-}
 
 /// The names of a table's columns.
 #[derive(Debug)]
@@ -47,7 +41,7 @@ impl Header {
         }
     }
 
-    /// Reads up to the first line with two familiar names, or else takes the likeliest line.
+    /// Reads up to the first line with two known names, or else takes the likeliest line.
     /// Gives the header's text too.
     pub(super) fn search(file: Arc<str>, lines: &mut Lines) -> Result<(Self, String)> {
         let (mut seen, mut bytes) = (Vec::<String>::new(), 0);
@@ -151,7 +145,7 @@ struct Reading {
     cells: Cells,
     separator: u8,
     numbered: bool,
-    familiar: usize,
+    known: usize,
 }
 
 impl Reading {
@@ -162,7 +156,7 @@ impl Reading {
         let mut best = Self::with(line, SEPARATORS[0])?;
         for &separator in &SEPARATORS[1..] {
             let other = Self::with(line, separator)?;
-            if (other.familiar, other.cells.len()) > (best.familiar, best.cells.len()) {
+            if (other.known, other.cells.len()) > (best.known, best.cells.len()) {
                 best = other;
             }
         }
@@ -177,17 +171,17 @@ impl Reading {
         if cells.len() > MAX_COLUMNS {
             return Err(());
         }
-        let familiar = cells.iter().filter(|name| is_known_column(name)).count();
+        let known = cells.iter().filter(|name| is_known_column(name)).count();
         Ok(Self {
             cells,
             separator,
             numbered,
-            familiar,
+            known,
         })
     }
 
     fn rank(&self) -> (usize, bool, bool) {
         let is_comment = self.cells.text.starts_with('#');
-        (self.familiar.min(2), !is_comment, self.cells.len() > 1)
+        (self.known.min(2), !is_comment, self.cells.len() > 1)
     }
 }

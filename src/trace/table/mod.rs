@@ -8,11 +8,12 @@ mod header;
 mod lines;
 mod row;
 
-pub(crate) use header::{Header, MAX_COLUMNS, key};
+pub(crate) use super::roles::key;
+pub(crate) use header::{Header, MAX_COLUMNS};
 pub(crate) use row::{Row, excerpt};
 
 use super::source::Source;
-use crate::{Error, Result};
+use crate::Result;
 use header::unframe;
 use lines::Lines;
 use std::hash::BuildHasher;
@@ -118,7 +119,7 @@ impl Table {
         for _ in 0..MAX_LINES_IN_CELL {
             if cells.split(header.separator) {
                 if let Some(column) = self.name_column.filter(|_| cells.len() > header.len()) {
-                    cells.mend_name(column);
+                    cells.rejoin_name(column);
                 }
                 return Ok(());
             }
@@ -127,12 +128,8 @@ impl Table {
                 break;
             }
         }
-        Err(self.unclosed_quote())
-    }
-
-    fn unclosed_quote(&self) -> Error {
-        self.row
-            .error("a quote opens here and never closes; is the file truncated?")
+        let cause = "a quote opens here and never closes; is the file truncated?";
+        Err(self.row.error(cause))
     }
 
     fn is_whole(&self) -> bool {

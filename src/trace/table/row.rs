@@ -133,10 +133,8 @@ impl Row {
 
     /// An error that quotes a cell, with a cause such as "is negative".
     pub fn error_in(&self, column: usize, cause: impl Display) -> Error {
-        let (name, cell) = (
-            excerpt(self.header.name(column)),
-            excerpt(&self.text(column)),
-        );
+        let name = excerpt(self.header.name(column));
+        let cell = excerpt(&self.text(column));
         self.error(format!("{name} `{cell}` {cause}"))
     }
 
@@ -160,13 +158,6 @@ impl Row {
 /// The start of a text, safe to print in a message.
 pub(crate) fn excerpt(text: &str) -> String {
     const LENGTH: usize = 60;
-    let printable = |letter: char| {
-        if letter.is_control() {
-            '\u{fffd}'
-        } else {
-            letter
-        }
-    };
-    let start = text.chars().take(LENGTH).map(printable);
-    start.chain(text.chars().nth(LENGTH).map(|_| '…')).collect()
+    let start: String = text.chars().take(LENGTH).collect();
+    start.replace(char::is_control, "\u{fffd}") + text.chars().nth(LENGTH).map_or("", |_| "…")
 }

@@ -1,6 +1,5 @@
 //! The readers, on small files written here in each profiler's layout.
 
-mod doubts;
 mod formats;
 mod joining;
 mod limits;
@@ -9,6 +8,7 @@ mod plan;
 mod recordings;
 mod samples;
 mod saved;
+mod warnings;
 
 use super::{Dispatch, Trace};
 use crate::Result;

@@ -5,17 +5,17 @@ mod value;
 
 pub use hidden::dispatch_packet;
 
-use super::Kernel;
+use super::file::Kernel;
 use super::layout::Region;
 use super::read::Argument;
 use super::signature::split;
-use super::wave::Doubt;
+use super::wave::Unknown;
 use crate::kernel::expr::excerpt;
 use crate::work::Launch;
 use crate::{Error, Result};
 use hidden::hidden_value;
 use std::fmt;
-use value::{integer, is_real, offset_from, pointer, real};
+use value::{integer, is_real, offset_from, real};
 
 /// An argument that the user can set.
 #[derive(Debug)]
@@ -41,25 +41,34 @@ impl Slot {
             .is_some_and(|name| name.split(' ').all(|word| words.contains(&word)))
     }
 
-    fn bytes(&self) -> std::ops::Range<usize> {
-        self.layout.offset as usize..(self.layout.offset + self.layout.size) as usize
+    /// The address that a pointer's text stands for.
+    fn address(&self, slots: &[Self], text: &str, names: &[(String, i64)]) -> Result<u64> {
+        let (buffer, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+        let shared = || slots.get(buffer.strip_prefix('@')?.parse::<usize>().ok()?);
+        let owner = match shared() {
+            _ if text == "null" => return Ok(0),
+            Some(other) if other.is_pointer() => other,
+            _ if buffer.is_empty() && !offset.is_empty() => self,
+            _ => {
+                return Err(Error::invalid(
+                    "a pointer has a buffer of its own: write +BYTES to offset it, @POSITION to share another pointer's, or null",
+                ));
+            }
+        };
+        offset_from(Region::of_argument(owner.position), offset, names)
     }
 }
 
 impl fmt::Display for Slot {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let size = format!("{} bytes", self.layout.size);
-        let name = self
-            .layout
-            .name
-            .as_ref()
-            .map_or(String::new(), |name| format!(" {name}"));
-        write!(
-            out,
-            "{} ({}{name})",
-            self.position,
-            self.type_name.as_ref().map_or(size, |name| excerpt(name))
-        )
+        match &self.type_name {
+            Some(type_name) => write!(out, "{} ({}", self.position, excerpt(type_name))?,
+            None => write!(out, "{} ({} bytes", self.position, self.layout.size)?,
+        }
+        match &self.layout.name {
+            Some(name) => write!(out, " {name})"),
+            None => write!(out, ")"),
+        }
     }
 }
 
@@ -75,58 +84,39 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn new(
-        Kernel {
-            metadata,
-            signature,
-            ..
-        }: &Kernel,
+        kernel: &Kernel,
         launch: &Launch,
         given: &[(usize, String)],
         names: &[(String, i64)],
     ) -> Result<Self> {
-        let (hidden, visible): (Vec<_>, Vec<_>) = metadata
-            .arguments
-            .iter()
-            .partition(|layout| layout.kind.starts_with("hidden"));
+        let (metadata, signature) = (&kernel.metadata, &kernel.signature);
+        let layouts = || metadata.arguments.iter();
+        let (hidden, visible): (Vec<_>, Vec<_>) =
+            layouts().partition(|layout| layout.kind.starts_with("hidden"));
         let types = Some(signature.parameters()).filter(|types| types.len() == visible.len());
-        let slots = visible
-            .into_iter()
-            .enumerate()
-            .map(|(position, layout)| Slot {
-                position,
-                layout: layout.clone(),
-                type_name: layout
-                    .type_name
-                    .clone()
-                    .or_else(|| Some(types.as_ref()?[position].to_owned())),
-            });
-        let size = metadata
-            .arguments
-            .iter()
-            .map(|layout| layout.offset + layout.size)
-            .max()
-            .unwrap_or(0);
-        let slots: Vec<Slot> = slots.collect();
+        let declared = |position: usize| Some(types.as_ref()?[position].to_owned());
+        let slot = |(position, layout): (usize, &Argument)| Slot {
+            position,
+            layout: layout.clone(),
+            type_name: layout.type_name.clone().or_else(|| declared(position)),
+        };
+        let slots: Vec<Slot> = visible.into_iter().enumerate().map(slot).collect();
+        let size = layouts().map(|layout| layout.bytes().end).max();
         let mut arguments = Self {
-            bytes: vec![Some(0); size as usize],
+            bytes: vec![Some(0); size.unwrap_or(0)],
             next_buffer: Region::of_argument(slots.len()),
             kernel: excerpt(signature.name()),
             slots: Vec::new(),
         };
         for layout in hidden {
-            arguments.write(
-                layout.offset as usize,
-                layout.size as usize,
-                hidden_value(&layout.kind, launch, metadata),
-            );
+            arguments.write(layout.bytes(), hidden_value(&layout.kind, launch, metadata));
         }
         for slot in &slots {
+            let (bytes, buffer) = (slot.layout.bytes(), Region::of_argument(slot.position));
             match slot.layout.kind.as_str() {
-                "global_buffer" => {
-                    arguments.write_slot(slot, Region::of_argument(slot.position).base())
-                }
-                "dynamic_shared_pointer" => arguments.write_slot(slot, metadata.lds_bytes.into()),
-                _ => arguments.bytes[slot.bytes()].fill(None),
+                "global_buffer" => arguments.write(bytes, buffer.base()),
+                "dynamic_shared_pointer" => arguments.write(bytes, metadata.lds_bytes.into()),
+                _ => arguments.bytes[bytes].fill(None),
             }
         }
         for (position, text) in given {
@@ -136,7 +126,7 @@ impl Arguments {
                     .map_err(|cause| format!("argument {slot}: {cause}")),
                 None => Err(format!(
                     "`{}` has {} arguments, counted from 0",
-                    excerpt(signature.name()),
+                    arguments.kernel,
                     slots.len()
                 )),
             };
@@ -147,21 +137,10 @@ impl Arguments {
         Ok(Self { slots, ..arguments })
     }
 
-    fn write(&mut self, offset: usize, size: usize, value: u64) {
-        for (byte, value) in self.bytes[offset..offset + size]
-            .iter_mut()
-            .zip(value.to_le_bytes())
-        {
+    fn write(&mut self, bytes: std::ops::Range<usize>, value: u64) {
+        for (byte, value) in self.bytes[bytes].iter_mut().zip(value.to_le_bytes()) {
             *byte = Some(value);
         }
-    }
-
-    fn write_slot(&mut self, slot: &Slot, value: u64) {
-        self.write(
-            slot.layout.offset as usize,
-            slot.layout.size as usize,
-            value,
-        );
     }
 
     fn set(
@@ -173,7 +152,7 @@ impl Arguments {
     ) -> Result<()> {
         let size = slot.layout.size as usize;
         let value = if slot.is_pointer() {
-            pointer(slot, slots, text, names)?
+            slot.address(slots, text, names)?
         } else if slot.is_real() {
             real(text, size, names)?
         } else if text.starts_with('+') {
@@ -189,29 +168,27 @@ impl Arguments {
         } else {
             integer(text, size, names)?
         };
-        self.write_slot(slot, value);
+        self.write(slot.layout.bytes(), value);
         Ok(())
     }
 
     /// Fills a struct from its start, aligning each field as C does.
     fn set_fields(&mut self, slot: &Slot, text: &str, names: &[(String, i64)]) -> Result<()> {
-        let (start, mut end) = (slot.bytes().start, 0_usize);
+        let (start, mut end) = (slot.layout.bytes().start, 0_usize);
         for field in split(text) {
             let (size, value) = self.field(field, names)?;
             end = end.next_multiple_of(size) + size;
-            if end > slot.bytes().len() {
+            if end > slot.layout.bytes().len() {
                 return Err(Error::invalid(format!(
                     "the fields take more than its {} bytes",
                     slot.layout.size
                 )));
             }
-            self.write(start + end - size, size, value);
+            self.write(start + end - size..start + end, value);
         }
         // What the fields leave out of their dwords is padding.
-        for byte in self.bytes[slot.bytes()]
-            .iter_mut()
-            .take(end.next_multiple_of(4))
-        {
+        let padded = end.next_multiple_of(4);
+        for byte in self.bytes[slot.layout.bytes()].iter_mut().take(padded) {
             byte.get_or_insert(0);
         }
         Ok(())
@@ -238,19 +215,12 @@ impl Arguments {
     }
 
     /// Up to 4 bytes. Past the last argument, all are zero.
-    pub fn read(&self, offset: u64, count: u32) -> (u64, Doubt) {
-        let bytes = self
-            .bytes
-            .get(offset as usize..)
-            .unwrap_or_default()
-            .iter()
-            .take(count as usize);
-        match bytes
-            .rev()
-            .try_fold(0, |value, byte| Some(value << 8 | u64::from((*byte)?)))
-        {
-            Some(value) => (value, Doubt::NONE),
-            None => (0, Doubt::missing(offset)),
+    pub fn read(&self, offset: u64, count: u32) -> (u64, Unknown) {
+        let rest = self.bytes.get(offset as usize..).unwrap_or_default();
+        let append = |value: u64, byte: &Option<u8>| Some(value << 8 | u64::from((*byte)?));
+        match rest.iter().take(count as usize).try_rfold(0, append) {
+            Some(value) => (value, Unknown::NONE),
+            None => (0, Unknown::missing(offset)),
         }
     }
 
@@ -261,35 +231,27 @@ impl Arguments {
 
     /// The message for a dword that matters and was not given.
     pub fn ask_for(&self, dword_offset: u32) -> String {
-        let unset = |slot: &&Slot| self.bytes[slot.bytes()].contains(&None);
+        let unset = |slot: &&Slot| self.bytes[slot.layout.bytes()].contains(&None);
         let offset = (dword_offset as usize..self.bytes.len())
             .find(|&offset| self.bytes[offset].is_none())
             .unwrap_or(0);
-        let Some(slot) = self
-            .slots
-            .iter()
-            .find(|slot| slot.bytes().contains(&offset))
-        else {
+        let holds = |slot: &&Slot| slot.layout.bytes().contains(&offset);
+        let Some(slot) = self.slots.iter().find(holds) else {
             return "an address or branch depends on an argument that is missing".to_owned();
         };
         let (part, value) = match slot.layout.size {
             0..=8 => (String::new(), "VALUE"),
             _ => (
-                format!("byte {} of ", offset - slot.bytes().start),
+                format!("byte {} of ", offset - slot.layout.bytes().start),
                 "FIELD,FIELD,...",
             ),
         };
-        let others = self
-            .slots
-            .iter()
-            .filter(unset)
-            .filter(|other| other.position != slot.position && !other.is_real());
-        let others: Vec<String> = others.map(Slot::to_string).collect();
-        let others = if others.is_empty() {
-            String::new()
-        } else {
-            format!("; also not given: {}", others.join(", "))
-        };
+        let is_other = |other: &&Slot| other.position != slot.position && !other.is_real();
+        let others = self.slots.iter().filter(unset).filter(is_other);
+        let mut others = Vec::from_iter(others.map(Slot::to_string)).join(", ");
+        if !others.is_empty() {
+            others.insert_str(0, "; also not given: ");
+        }
         format!(
             "an address or branch of `{}` depends on {part}argument {slot}, which is missing: \
              give it with --arg {}={value}{others}",

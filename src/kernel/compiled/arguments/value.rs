@@ -1,6 +1,5 @@
 //! The bits of an argument, from its text.
 
-use super::Slot;
 use crate::kernel::compiled::assume::number;
 use crate::kernel::compiled::layout::Region;
 use crate::kernel::expr::evaluate;
@@ -45,28 +44,4 @@ pub fn offset_from(buffer: Region, offset: &str, names: &[(String, i64)]) -> Res
         _ => number(offset.trim_start_matches('+'), names, -(1 << 40)..=1 << 40)?,
     };
     Ok(buffer.base().wrapping_add_signed(bytes))
-}
-
-pub(super) fn pointer(
-    slot: &Slot,
-    slots: &[Slot],
-    text: &str,
-    names: &[(String, i64)],
-) -> Result<u64> {
-    let (buffer, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-    let shared = || {
-        slots
-            .get(buffer.strip_prefix('@')?.parse::<usize>().ok()?)
-            .filter(|other| other.is_pointer())
-    };
-    match (text, shared()) {
-        ("null", _) => Ok(0),
-        (_, Some(other)) => offset_from(Region::of_argument(other.position), offset, names),
-        _ if buffer.is_empty() && !offset.is_empty() => {
-            offset_from(Region::of_argument(slot.position), offset, names)
-        }
-        _ => Err(Error::invalid(
-            "a pointer has a buffer of its own: write +BYTES to offset it, @POSITION to share another pointer's, or null",
-        )),
-    }
 }

@@ -3,8 +3,8 @@
 //! A depth-first search meets a loop as an edge back to an instruction that is still open: its
 //! header. The body is what lies under the header and leads to such an edge.
 
-use super::Instruction;
-use crate::kernel::compiled::isa::{Memory, Reg, Step};
+use super::instruction::Instruction;
+use crate::kernel::compiled::isa::{Reg, Step};
 use crate::work::AccessKind;
 
 #[derive(Debug)]
@@ -15,14 +15,6 @@ pub struct Loop {
     pub carried: Vec<Reg>,
     /// Whether it holds an atomic that returns a value, as a compare-and-swap loop does.
     pub retries: bool,
-}
-
-fn successors(instructions: &[Instruction], at: usize) -> [Option<usize>; 2] {
-    let instruction = &instructions[at];
-    [
-        instruction.falls_through().then_some(at + 1),
-        instruction.target(),
-    ]
 }
 
 /// When the search opened and closed each instruction, and the edges into each.
@@ -50,7 +42,8 @@ impl Search {
             } else if search.opened[at] == 0 {
                 search.opened[at] = clock;
                 stack.push((at, true));
-                for next in successors(instructions, at).into_iter().flatten() {
+                let after = instructions[at].falls_through().then_some(at + 1);
+                for next in after.into_iter().chain(instructions[at].target()) {
                     search.predecessors[next].push(at);
                     stack.push((next, false));
                 }
@@ -96,14 +89,10 @@ pub fn find(instructions: &mut [Instruction]) -> Vec<Loop> {
                 Some(inner) => _ = loops[inner].outer.get_or_insert(id),
                 None => {
                     instructions[at].within = Some(id);
-                    loops[id].retries |= matches!(
-                        instructions[at].steps[..],
-                        [Step::Memory(Memory {
-                            kind: AccessKind::Atomic,
-                            result: Some(_),
-                            ..
-                        })]
-                    );
+                    if let [Step::Memory(memory)] = instructions[at].steps[..] {
+                        loops[id].retries |=
+                            memory.kind == AccessKind::Atomic && memory.result.is_some();
+                    }
                 }
             }
         }

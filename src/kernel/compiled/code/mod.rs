@@ -1,50 +1,18 @@
 //! One kernel's code, decoded and made ready to execute.
 
+mod instruction;
 mod loops;
 mod slice;
 
-pub use loops::Loop;
-
-use super::isa::{Branch, Context, Issue, Step, decode};
-use super::read::{Descriptor, Image, Line};
+use super::isa::{Context, Step, decode};
+use super::read::{Descriptor, Image, Line, Module};
 use crate::{Arch, Error, Result};
+use instruction::Instruction;
+use loops::Loop;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-#[derive(Debug)]
-pub struct Instruction {
-    /// Its place among the lines of the image.
-    line: usize,
-    /// The place of its function's first instruction.
-    function: usize,
-    /// What is wrong, if a wave must not get here.
-    pub issue: std::result::Result<Issue, Box<str>>,
-    /// Those that an address or a branch can depend on.
-    pub steps: Vec<Step>,
-    /// The innermost loop around it.
-    pub within: Option<usize>,
-    /// Whether iterations of that loop start here.
-    pub is_header: bool,
-}
-
-impl Instruction {
-    pub fn target(&self) -> Option<usize> {
-        match self.steps.last() {
-            Some(Step::Branch(branch)) => Some(branch.target as usize),
-            _ => None,
-        }
-    }
-
-    fn falls_through(&self) -> bool {
-        let leaves = matches!(
-            self.steps.last(),
-            Some(Step::Branch(Branch { test: None, .. }) | Step::Jump { call: false, .. })
-        );
-        !leaves && self.issue.as_ref().is_ok_and(|issue| *issue != Issue::End)
-    }
-}
 
 /// A kernel and the functions that it may call.
 #[derive(Debug)]
@@ -58,14 +26,9 @@ pub struct Code {
 }
 
 impl Code {
-    /// The code of the kernel `name`. `kernels` names all of the module's kernels.
-    pub fn new<'a>(
-        file: &Path,
-        image: Arc<Image>,
-        arch: Arch,
-        (name, descriptor): (&str, &Descriptor),
-        kernels: impl Iterator<Item = &'a str>,
-    ) -> Result<Self> {
+    /// The code of the kernel `name`.
+    pub fn new(file: &Path, module: &Module, name: &str, descriptor: &Descriptor) -> Result<Self> {
+        let (image, arch) = (module.image(file)?, module.arch);
         let start_of = |name: &str| image.line_at(*image.symbols.get(name)?);
         let start =
             start_of(name).ok_or_else(|| Error::in_file(file, format!("`{name}` has no code")))?;
@@ -79,22 +42,15 @@ impl Code {
         };
         code.add_function(lines.clone(), arch);
         code.check(lines.len())?;
-        let mut steps = code
-            .instructions
-            .iter()
-            .flat_map(|instruction| &instruction.steps);
+        let mut steps = code.instructions.iter().flat_map(|one| &one.steps);
         if steps.any(|step| matches!(step, Step::Jump { call: true, .. })) {
-            let others: Vec<usize> = kernels
-                .filter_map(start_of)
-                .filter(|&other| other != start)
-                .collect();
+            let kernels = module.kernels.iter().map(|(kernel, _)| &kernel.name);
+            let kernels: Vec<usize> = kernels.filter_map(|name| start_of(name)).collect();
             code.instructions.clear();
-            for &function in image
-                .functions
-                .iter()
-                .filter(|function| !others.contains(function))
-            {
-                code.add_function(image.function_around(function), arch);
+            for &function in &image.functions {
+                if function == start || !kernels.contains(&function) {
+                    code.add_function(image.function_around(function), arch);
+                }
             }
         }
         // Before a kernel with preloaded arguments is a prologue for firmware that cannot do that.
@@ -140,7 +96,7 @@ impl Code {
                 match step {
                     Step::Branch(branch) => branch.target = place(branch.target) as u64,
                     Step::Alu(alu) if indexed && alu.vector => {
-                        *step = alu.result.map_or(*step, Step::Forget)
+                        *step = alu.result.map_or(*step, Step::Clobber)
                     }
                     _ => {}
                 }
@@ -157,12 +113,8 @@ impl Code {
 
     /// Reports the first of so many instructions that cannot be decoded, reached or not.
     fn check(&self, count: usize) -> Result<()> {
-        let issues = self.instructions[..count]
-            .iter()
-            .map(|instruction| &instruction.issue);
-        let mut faults = issues
-            .enumerate()
-            .filter_map(|(at, issue)| Some((at, issue.as_ref().err()?)));
+        let mut faults =
+            (0..count).filter_map(|at| Some((at, self.instructions[at].issue.as_ref().err()?)));
         let Some((at, fault)) = faults.next() else {
             return Ok(());
         };
@@ -174,9 +126,7 @@ impl Code {
 
     /// The instruction that a line of the image became.
     pub fn place_of(&self, line: usize) -> Option<usize> {
-        let at = self
-            .instructions
-            .partition_point(|instruction| instruction.line < line);
+        let at = self.instructions.partition_point(|one| one.line < line);
         (self.instructions.get(at)?.line == line).then_some(at)
     }
 

@@ -1,9 +1,10 @@
 //! Drops the steps that no address and no branch can depend on.
 //!
 //! That is most floating-point work. It makes waves quicker to run, and leaves loops with few
-//! enough changing registers to be leapt through.
+//! enough changing registers to be fast-forwarded.
 
-use super::{Instruction, Loop};
+use super::instruction::Instruction;
+use super::loops::Loop;
 use crate::kernel::compiled::isa::{EXEC, REGISTERS, Reg, SCRATCH, Span, Step, is_vector};
 use rustc_hash::FxHashMap;
 
@@ -11,7 +12,7 @@ const WORDS: usize = REGISTERS / 64;
 
 /// The registers whose values may yet matter.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Needs {
+struct Liveness {
     live: [u64; WORDS],
     /// Those needed beyond a change of EXEC, maybe in lanes that a write here leaves alone.
     pinned: [u64; WORDS],
@@ -21,7 +22,7 @@ fn has(set: &[u64; WORDS], register: Reg) -> bool {
     set[usize::from(register / 64)] >> (register % 64) & 1 == 1
 }
 
-impl Needs {
+impl Liveness {
     const ALL: Self = Self {
         live: [u64::MAX; WORDS],
         pinned: [u64::MAX; WORDS],
@@ -93,13 +94,13 @@ impl Needs {
 /// whether any branch target turned out to need more.
 fn sweep(
     instructions: &mut [Instruction],
-    targets: &mut FxHashMap<usize, Needs>,
+    targets: &mut FxHashMap<usize, Liveness>,
     keep: impl Fn(&mut Instruction, &[Step]),
 ) -> bool {
-    let (mut needs, mut changed, mut steps) = (Needs::default(), false, Vec::new());
+    let (mut needs, mut changed, mut steps) = (Liveness::default(), false, Vec::new());
     for (at, instruction) in instructions.iter_mut().enumerate().rev() {
         if !instruction.falls_through() {
-            needs = Needs::default();
+            needs = Liveness::default();
         }
         if let Some(target) = instruction.target() {
             needs.add(&targets[&target]);
@@ -126,7 +127,8 @@ pub fn prune(instructions: &mut [Instruction], loops: &mut [Loop]) {
         .iter()
         .filter_map(Instruction::target)
         .chain(headers);
-    let mut targets: FxHashMap<usize, Needs> = places.map(|at| (at, Needs::default())).collect();
+    let mut targets: FxHashMap<usize, Liveness> =
+        places.map(|at| (at, Liveness::default())).collect();
     while sweep(instructions, &mut targets, |_, _| {}) {}
     sweep(instructions, &mut targets, |instruction, steps| {
         instruction.steps = steps.iter().rev().copied().collect()

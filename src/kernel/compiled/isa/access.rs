@@ -1,8 +1,8 @@
 //! Decodes scalar memory, vector memory and LDS instructions.
 
 use super::class::among;
-use super::decode::{Context, Decoded};
-use super::operand::{Fault, Kind, Statement};
+use super::operand::{Fault, Kind};
+use super::statement::Statement;
 use super::step::*;
 use crate::work::{AccessKind, Class};
 
@@ -10,26 +10,20 @@ const ATOMICS: &str = "swap cmpswap add sub smin umin smax umax and or xor inc d
 const LDS_ATOMICS: &str =
     "add sub rsub inc dec min max and or xor mskor cmpst wrxchg wrap condxchg32 pk_add";
 
-pub fn decode(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Decoded>, Fault> {
+pub fn decode(statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
     let Some((unit, name)) = statement.mnemonic.split_once('_') else {
         return Ok(None);
     };
     let memory = match unit {
-        "s" => return scalar(name, statement, context),
+        "s" => return scalar(name, statement),
         "ds" => lds(name, statement)?,
-        "global" | "flat" | "scratch" | "buffer" | "tbuffer" => {
-            vector(unit, name, statement, context)?
-        }
+        "global" | "flat" | "scratch" | "buffer" | "tbuffer" => vector(unit, name, statement)?,
         _ => None,
     };
     Ok(memory.map(|memory| (Issue::Memory, vec![Step::Memory(memory)])))
 }
 
-fn scalar(
-    name: &str,
-    statement: &Statement<'_>,
-    context: &Context<'_>,
-) -> Result<Option<Decoded>, Fault> {
+fn scalar(name: &str, statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
     let plain = name
         .strip_prefix("buffer_")
         .or(name.strip_prefix("scratch_"))
@@ -39,7 +33,7 @@ fn scalar(
     let result = || statement.registers_of(0, false, 16);
     let steps = match verb {
         "load" if sized && plain == name => {
-            let source = |word| context.source(word, Kind::Wide);
+            let source = |word| statement.source(word, Kind::Wide);
             let offset = Source::constant(statement.number("offset")? as u64);
             let address = [
                 source(statement.operand(1)?)?,
@@ -51,10 +45,10 @@ fn scalar(
                 address,
             }]
         }
-        "load" if sized => vec![Step::Forget(result()?)],
-        "memtime" | "memrealtime" if size.is_empty() => vec![Step::Forget(result()?)],
+        "load" if sized => vec![Step::Clobber(result()?)],
+        "memtime" | "memrealtime" if size.is_empty() => vec![Step::Clobber(result()?)],
         "atomic" if atomic_width(size).is_some() && statement.has("glc") => {
-            vec![Step::Forget(result()?)]
+            vec![Step::Clobber(result()?)]
         }
         "atomic" if atomic_width(size).is_some() => Vec::new(),
         "store" if sized => Vec::new(),
@@ -95,12 +89,7 @@ fn size(name: &str) -> Option<(u32, Option<bool>)> {
     Some((width, half.is_none().then(|| name.starts_with(['s', 'i']))))
 }
 
-fn vector(
-    unit: &str,
-    name: &str,
-    statement: &Statement<'_>,
-    context: &Context<'_>,
-) -> Result<Option<Memory>, Fault> {
+fn vector(unit: &str, name: &str, statement: &Statement<'_>) -> Result<Option<Memory>, Fault> {
     let (verb, suffix) = name.split_once('_').unwrap_or((name, ""));
     let (kind, size) = match verb {
         "load" => (
@@ -126,7 +115,7 @@ fn vector(
     };
     let source = |index| match statement.operand(index)? {
         "off" => Ok(Source::ZERO),
-        word => context.source(word, Kind::Wide),
+        word => statement.source(word, Kind::Wide),
     };
     // Buffer forms start with the data; the others have it after the address.
     let data_at = usize::from(!buffer);

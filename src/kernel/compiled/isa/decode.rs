@@ -1,32 +1,19 @@
 //! Decodes control, scalar and vector ALU instructions.
 
 use super::class::{self, among};
-use super::operand::{self, Fault, Kind, Statement, call, integer};
+use super::operand::{Fault, Kind, call, integer};
+use super::statement::{Context, Statement, comparison};
 use super::step::*;
 use super::{Flag, Operation, access, vector};
-use crate::Arch;
 use crate::kernel::compiled::layout::{LDS_APERTURE, Region, SCRATCH_APERTURE};
 use crate::work::{Class, Wait};
 
-/// What a line's meaning depends on besides its text.
-pub struct Context<'a> {
-    pub arch: Arch,
-    /// Where the line is in the image of the file.
-    pub address: u64,
-    /// What `s_getpc_b64` gives there, in that image.
-    pub program_counter: u64,
-    /// The value of an operand that names a label or symbol.
-    pub symbol: &'a dyn Fn(&str) -> Option<u64>,
-}
-
-pub type Decoded = (Issue, Vec<Step>);
-
 /// Decodes one line, or says what is wrong with it.
 pub fn decode(text: &str, context: &Context<'_>) -> Result<Decoded, Fault> {
-    let statement = Statement::new(text);
+    let statement = Statement::new(text, context);
     let families = [control, access::decode, lanes, scalar, vector::decode];
     for family in families {
-        let Some((issue, steps)) = family(&statement, context)? else {
+        let Some((issue, steps)) = family(&statement)? else {
             continue;
         };
         if text.starts_with("s_") && steps.iter().flat_map(Step::reads).any(is_vector) {
@@ -40,31 +27,15 @@ pub fn decode(text: &str, context: &Context<'_>) -> Result<Decoded, Fault> {
     Err(format!("unknown instruction `{}`", statement.mnemonic))
 }
 
-impl Context<'_> {
-    pub fn source(&self, word: &str, kind: Kind) -> Result<Source, Fault> {
-        operand::source(word, kind)
-            .or_else(|| (self.symbol)(word).map(Source::constant))
-            .ok_or_else(|| format!("cannot read the operand `{word}`"))
-    }
-
-    fn target(&self, word: &str) -> Result<u64, Fault> {
-        let words = integer(word).map(|words| i64::from(words as i16));
-        let relative = words.map(|words| self.address.wrapping_add_signed(4 + 4 * words));
-        relative
-            .or_else(|| (self.symbol)(word))
-            .ok_or_else(|| format!("the label `{word}` is not in the file"))
-    }
-}
-
-fn control(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Decoded>, Fault> {
-    let branch = |test, operand| {
-        let target = context.target(statement.operand(operand)?)?;
+fn control(statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
+    let branch = |test| {
+        let target = statement.target(0)?;
         Ok::<_, Fault>(Step::Branch(Branch { test, target }))
     };
     let pair = |index| statement.registers_of(index, false, 2);
     let address = |offset: u64| Source::constant(Region::IMAGE.base().wrapping_add(offset));
     let call = |target: Source| {
-        let link = Step::copy(pair(0)?, address(context.address + 4));
+        let link = Step::copy(pair(0)?, address(statement.context.address + 4));
         let jump = Step::Jump {
             address: SCALAR_TEMPORARY,
             call: true,
@@ -80,21 +51,21 @@ fn control(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<De
         nop if among(class::NOPS, nop) => return alone(Issue::Class(Class::Nop)),
         inert if among(class::INERT_SCALAR, inert) => return alone(Issue::Class(Class::Scalar)),
         "s_getpc_b64" => {
-            let step = Step::copy(pair(0)?, address(context.program_counter));
+            let step = Step::copy(pair(0)?, address(statement.context.program_counter));
             return Ok(Some((Issue::Class(Class::Scalar), vec![step])));
         }
-        "s_branch" => vec![branch(None, 0)?],
-        "s_cbranch_scc0" => vec![branch(Some((SCC, false)), 0)?],
-        "s_cbranch_scc1" => vec![branch(Some((SCC, true)), 0)?],
-        "s_cbranch_vccz" => vec![branch(Some((VCC, false)), 0)?],
-        "s_cbranch_vccnz" => vec![branch(Some((VCC, true)), 0)?],
-        "s_cbranch_execz" => vec![branch(Some((EXEC, false)), 0)?],
-        "s_cbranch_execnz" => vec![branch(Some((EXEC, true)), 0)?],
+        "s_branch" => vec![branch(None)?],
+        "s_cbranch_scc0" => vec![branch(Some((SCC, false)))?],
+        "s_cbranch_scc1" => vec![branch(Some((SCC, true)))?],
+        "s_cbranch_vccz" => vec![branch(Some((VCC, false)))?],
+        "s_cbranch_vccnz" => vec![branch(Some((VCC, true)))?],
+        "s_cbranch_execz" => vec![branch(Some((EXEC, false)))?],
+        "s_cbranch_execnz" => vec![branch(Some((EXEC, true)))?],
         "s_setpc_b64" => vec![Step::Jump {
             address: pair(0)?,
             call: false,
         }],
-        "s_call_b64" => call(address(context.target(statement.operand(1)?)?))?,
+        "s_call_b64" => call(address(statement.target(1)?))?,
         "s_swappc_b64" => call(pair(1)?.into())?,
         _ => return Ok(None),
     };
@@ -125,9 +96,9 @@ fn wait(statement: &Statement<'_>) -> Result<Wait, Fault> {
 }
 
 /// Instructions that move values between lanes and registers.
-fn lanes(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Decoded>, Fault> {
+fn lanes(statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
     let one = |index, vector| statement.registers_of(index, vector, 1);
-    let source = |index| context.source(statement.operand(index)?, Kind::Narrow);
+    let source = |index| statement.source(statement.operand(index)?, Kind::Narrow);
     let steps = match statement.mnemonic {
         name @ ("v_readlane_b32" | "v_readfirstlane_b32") => vec![Step::ReadLane {
             result: one(0, false)?.first,
@@ -153,60 +124,13 @@ fn lanes(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Deco
             let Some(issue) = class::matrix(other) else {
                 return Ok(None);
             };
-            return Ok(Some((issue, vec![Step::Forget(statement.registers(0)?)])));
+            return Ok(Some((issue, vec![Step::Clobber(statement.registers(0)?)])));
         }
     };
     Ok(Some((Issue::Class(Class::Move), steps)))
 }
 
-fn kind(name: &str) -> Kind {
-    match name {
-        _ if name.ends_with("f64") => Kind::Double,
-        _ if name.contains("64") && !name.ends_with("f32") => Kind::Wide,
-        _ => Kind::Narrow,
-    }
-}
-
-/// The sources from operand `first` on, padded with zeros.
-pub fn sources(
-    statement: &Statement<'_>,
-    first: usize,
-    context: &Context<'_>,
-) -> Result<[Source; 3], Fault> {
-    statement.operand(first)?;
-    if statement.operands.len() > first + 3 {
-        return Err(format!("`{}` has too many operands", statement.mnemonic));
-    }
-    let mut sources = [Source::ZERO; 3];
-    for (index, &word) in statement.operands[first..].iter().enumerate() {
-        let extended = call(word, "sext");
-        let mut source = context.source(extended.unwrap_or(word), kind(statement.mnemonic))?;
-        let selector = ["src0_sel", "src1_sel"]
-            .get(index)
-            .and_then(|key| statement.modifier(key));
-        if let Some((shift, bits)) = operand::selection(selector)? {
-            source.part = Some(Part::Field {
-                shift,
-                bits,
-                signed: extended.is_some(),
-            });
-        }
-        sources[index] = source;
-    }
-    Ok(sources)
-}
-
-/// The operation and third source of `lt_u32` or the like.
-pub fn comparison(name: &str, sources: &mut [Source; 3]) -> Option<Operation> {
-    let (operation, computed) = Operation::comparison(name)?;
-    sources[2] = Source::constant(Operation::outcomes(name.split_once('_')?.0)?);
-    if !computed {
-        sources[1] = Source::new(Origin::Unknown);
-    }
-    Some(operation)
-}
-
-fn scalar(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Decoded>, Fault> {
+fn scalar(statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
     let Some(name) = statement.mnemonic.strip_prefix("s_") else {
         return Ok(None);
     };
@@ -223,25 +147,18 @@ fn scalar(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Dec
     };
     let result = || statement.registers_of(0, false, 2);
     if among(class::UNCOMPUTED_SCALAR, statement.mnemonic) {
-        let known = statement
-            .operands
-            .get(1)
-            .and_then(|word| aperture_register(word));
-        let result = result()?;
-        return done(vec![known.map_or(Step::Forget(result), |bits| {
-            Step::copy(result, Source::constant(bits))
-        })]);
+        let field = statement.operands.get(1);
+        return done(vec![match field.and_then(|word| aperture_register(word)) {
+            Some(bits) => Step::copy(result()?, Source::constant(bits)),
+            None => Step::Clobber(result()?),
+        }]);
     }
     // The forms with a `k` take a 16-bit constant.
     let sign_extend = |source: &mut Source| {
-        source.part = name.ends_with("_i32").then_some(Part::Field {
-            shift: 0,
-            bits: 16,
-            signed: true,
-        });
+        source.part = name.ends_with("_i32").then(|| Part::field(0, 16, true));
     };
     if let Some(relation) = name.strip_prefix("cmp_").or(name.strip_prefix("cmpk_")) {
-        let mut sources = sources(statement, 0, context)?;
+        let mut sources = statement.sources(0)?;
         if name.starts_with("cmpk") {
             sign_extend(&mut sources[1]);
         }
@@ -257,7 +174,7 @@ fn scalar(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Dec
         let Some(operation) = logic.and_then(|logic| Operation::named(&logic)) else {
             continue;
         };
-        let [mask, ..] = sources(statement, 1, context)?;
+        let [mask, ..] = statement.sources(1)?;
         let change = alu(operation, [mask, EXEC.into(), Source::ZERO], Some(EXEC));
         return done(vec![
             Step::copy(SCALAR_TEMPORARY, EXEC),
@@ -270,9 +187,9 @@ fn scalar(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Dec
         return Ok(None);
     };
     if let Flag::Test(_) = operation.flag {
-        return done(vec![alu(operation, sources(statement, 0, context)?, None)]);
+        return done(vec![alu(operation, statement.sources(0)?, None)]);
     }
-    let mut sources = sources(statement, 1, context)?;
+    let mut sources = statement.sources(1)?;
     let verb = name.split('_').next().unwrap_or_default();
     if among("movk cmovk addk mulk", verb) {
         sign_extend(&mut sources[0]);

@@ -9,10 +9,12 @@ mod arithmetic;
 mod class;
 mod decode;
 mod operand;
+mod statement;
 mod step;
 mod vector;
 
-pub(super) use arithmetic::{Flag, Guess, Nature, Operation};
-pub(super) use decode::{Context, decode};
+pub(super) use arithmetic::{Dependence, Flag, Guess, Operation};
+pub(super) use decode::decode;
 pub(super) use operand::integer;
+pub(super) use statement::Context;
 pub(super) use step::*;

@@ -71,6 +71,14 @@ pub enum Part {
 }
 
 impl Part {
+    pub fn field(shift: u32, bits: u32, signed: bool) -> Self {
+        Self::Field {
+            shift,
+            bits,
+            signed,
+        }
+    }
+
     pub fn of(self, value: u64) -> u64 {
         match self {
             Self::Field {
@@ -120,6 +128,8 @@ impl From<Span> for Source {
         Self::new(Origin::Registers(span))
     }
 }
+
+pub type Decoded = (Issue, Vec<Step>);
 
 /// What an instruction is to the engines.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -205,7 +215,7 @@ pub struct Branch {
 pub enum Step {
     Alu(Alu),
     /// Makes registers unknown.
-    Forget(Span),
+    Clobber(Span),
     /// Without a `lane`, reads the first active one.
     ReadLane {
         result: Reg,
@@ -244,53 +254,35 @@ impl Step {
     /// The registers that it reads, besides EXEC as the mask of active lanes.
     pub fn reads(&self) -> impl Iterator<Item = Reg> + use<> {
         let one = |register| Some(Span::new(register, 1));
-        let spans = match *self {
-            Self::Alu(Alu { sources, .. })
-            | Self::ScalarLoad {
-                address: sources, ..
-            } => [
-                sources[0].span(),
-                sources[1].span(),
-                sources[2].span(),
-                None,
-                None,
-            ],
-            Self::Forget(_) => [None; 5],
-            Self::ReadLane { from, lane, .. } => [
-                one(from),
-                lane.and_then(|lane| lane.span()),
-                None,
-                None,
-                None,
-            ],
+        match *self {
+            Self::Alu(Alu { sources, .. }) => registers_in(&sources.map(|source| source.span())),
+            Self::ScalarLoad { address, .. } => registers_in(&address.map(|part| part.span())),
+            Self::Clobber(_) => registers_in(&[]),
+            Self::ReadLane { from, lane, .. } => {
+                registers_in(&[one(from), lane.and_then(|lane| lane.span())])
+            }
             Self::WriteLane {
                 result,
                 value,
                 lane,
-            } => [one(result), value.span(), lane.span(), None, None],
+            } => registers_in(&[one(result), value.span(), lane.span()]),
             Self::Memory(memory) => {
                 let (descriptor, index) = match memory.addressing {
                     Addressing::Buffer { descriptor, index } => (Some(descriptor), index.span()),
                     _ => (None, None),
                 };
-                [
-                    memory.vector.span(),
-                    memory.scalar.span(),
-                    descriptor,
-                    index,
-                    memory.data,
-                ]
+                let (vector, scalar) = (memory.vector.span(), memory.scalar.span());
+                registers_in(&[vector, scalar, descriptor, index, memory.data])
             }
-            Self::Branch(branch) => [branch.test.map(|(span, _)| span), None, None, None, None],
-            Self::Jump { address, .. } => [Some(address), None, None, None, None],
-        };
-        spans.into_iter().flatten().flat_map(Span::registers)
+            Self::Branch(branch) => registers_in(&[branch.test.map(|(span, _)| span)]),
+            Self::Jump { address, .. } => registers_in(&[Some(address)]),
+        }
     }
 
     pub fn writes(&self) -> impl Iterator<Item = Reg> + use<> {
         let spans = match *self {
             Self::Alu(alu) => [alu.result, alu.flag],
-            Self::Forget(result) | Self::ScalarLoad { result, .. } => [Some(result), None],
+            Self::Clobber(result) | Self::ScalarLoad { result, .. } => [Some(result), None],
             Self::ReadLane { result, .. } | Self::WriteLane { result, .. } => {
                 [Some(Span::new(result, 1)), None]
             }
@@ -304,4 +296,10 @@ impl Step {
         self.writes()
             .any(|register| EXEC.registers().contains(&register))
     }
+}
+
+/// The registers of up to five spans.
+fn registers_in(spans: &[Option<Span>]) -> impl Iterator<Item = Reg> + use<> {
+    let spans: [_; 5] = std::array::from_fn(|index| *spans.get(index)?);
+    spans.into_iter().flatten().flat_map(Span::registers)
 }

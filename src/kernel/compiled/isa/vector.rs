@@ -1,20 +1,20 @@
 //! Decodes vector ALU instructions, with their SDWA, DPP and packed forms.
 
-use super::decode::{Context, Decoded, comparison, sources};
-use super::operand::{self, Fault, Statement};
+use super::operand::{self, Fault};
+use super::statement::{Statement, comparison};
 use super::step::*;
 use super::{Flag, Operation, class};
 use crate::work::Class;
 
-pub fn decode(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option<Decoded>, Fault> {
+pub fn decode(statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
     let Some(written) = statement.mnemonic.strip_prefix("v_") else {
         return Ok(None);
     };
     if written.starts_with("cmp") {
-        return vector_comparison(written, statement, context);
+        return vector_comparison(written, statement);
     }
     if written == "pk_mov_b32" {
-        return move_pair(statement, context).map(Some);
+        return move_pair(statement).map(Some);
     }
     let reversed = ["subrev_", "subbrev_", "lshlrev_", "lshrrev_", "ashrrev_"]
         .iter()
@@ -28,7 +28,7 @@ pub fn decode(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option
     if plain.is_none() && !class::is_uncomputed_vector(name) {
         return Ok(None);
     }
-    let issue = Issue::Class(class::vector_class(name, context.arch));
+    let issue = Issue::Class(class::vector_class(name, statement.context.arch));
     let result = statement.registers_of(0, true, if plain.is_some() { 2 } else { 4 })?;
     let has_flag = name.contains("_co_")
         || ["div_scale", "mad_u64", "mad_i64"]
@@ -50,9 +50,9 @@ pub fn decode(statement: &Statement<'_>, context: &Context<'_>) -> Result<Option
     let Some(operation) = operation.filter(|_| !(statement.shuffles || rescaled || picks_halves))
     else {
         let results = [Some(result), flag].into_iter().flatten();
-        return Ok(Some((issue, results.map(Step::Forget).collect())));
+        return Ok(Some((issue, results.map(Step::Clobber).collect())));
     };
-    let mut sources = sources(statement, 1 + usize::from(has_flag), context)?;
+    let mut sources = statement.sources(1 + usize::from(has_flag))?;
     if packed {
         select_halves(statement, &mut sources);
     }
@@ -91,9 +91,9 @@ fn select_halves(statement: &Statement<'_>, sources: &mut [Source; 3]) {
 }
 
 /// `v_pk_mov_b32`, whose halves have nothing to do with each other.
-fn move_pair(statement: &Statement<'_>, context: &Context<'_>) -> Result<Decoded, Fault> {
+fn move_pair(statement: &Statement<'_>) -> Result<Decoded, Fault> {
     let result = statement.registers_of(0, true, 2)?;
-    let sources = sources(statement, 1, context)?;
+    let sources = statement.sources(1)?;
     let half =
         |span: Span, upper: bool| Span::new(span.first + u16::from(upper && span.count == 2), 1);
     let picked = |index: usize| match sources[index].origin {
@@ -111,7 +111,7 @@ fn move_pair(statement: &Statement<'_>, context: &Context<'_>) -> Result<Decoded
 }
 
 /// The steps of an operation whose `dst_sel` may put its result in a part of the register.
-fn place_result(statement: &Statement<'_>, alu: Alu, result: Span) -> Result<Vec<Step>, Fault> {
+fn place_result(statement: &Statement<'_>, mut alu: Alu, result: Span) -> Result<Vec<Step>, Fault> {
     let Some((shift, bits)) = operand::selection(statement.modifier("dst_sel"))? else {
         return Ok(vec![Step::Alu(alu)]);
     };
@@ -120,11 +120,7 @@ fn place_result(statement: &Statement<'_>, alu: Alu, result: Span) -> Result<Vec
         .unwrap_or("UNUSED_PRESERVE");
     let field = Source {
         origin: Origin::Registers(VECTOR_TEMPORARY),
-        part: Some(Part::Field {
-            shift: 0,
-            bits,
-            signed: unused == "UNUSED_SEXT",
-        }),
+        part: Some(Part::field(0, bits, unused == "UNUSED_SEXT")),
     };
     let kept = Part::Sign {
         clear: ((1 << bits) - 1) << shift,
@@ -143,27 +139,18 @@ fn place_result(statement: &Statement<'_>, alu: Alu, result: Span) -> Result<Vec
         flag: None,
         ..alu
     };
-    Ok(vec![
-        Step::Alu(Alu {
-            result: Some(VECTOR_TEMPORARY),
-            ..alu
-        }),
-        Step::Alu(merge),
-    ])
+    alu.result = Some(VECTOR_TEMPORARY);
+    Ok(vec![Step::Alu(alu), Step::Alu(merge)])
 }
 
-fn vector_comparison(
-    name: &str,
-    statement: &Statement<'_>,
-    context: &Context<'_>,
-) -> Result<Option<Decoded>, Fault> {
+fn vector_comparison(name: &str, statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
     let relation = name.strip_prefix("cmp_").or(name.strip_prefix("cmpx_"));
     let Some(relation) = relation.filter(|relation| Operation::comparison(relation).is_some())
     else {
         return Ok(None);
     };
     let mask = statement.registers_of(0, false, 2)?;
-    let mut sources = sources(statement, 1, context)?;
+    let mut sources = statement.sources(1)?;
     let Some(operation) = comparison(relation, &mut sources) else {
         return Ok(None);
     };
@@ -177,8 +164,6 @@ fn vector_comparison(
     if name.starts_with("cmpx") {
         steps.push(Step::copy(EXEC, mask));
     }
-    Ok(Some((
-        Issue::Class(class::vector_class(name, context.arch)),
-        steps,
-    )))
+    let class = class::vector_class(name, statement.context.arch);
+    Ok(Some((Issue::Class(class), steps)))
 }

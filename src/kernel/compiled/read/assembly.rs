@@ -1,8 +1,10 @@
 //! Reads the assembly that `hipcc --save-temps` and `clang -S` write.
 
-use super::metadata::Document;
+use super::image::{Image, Line};
+use super::metadata::{Descriptor, Document};
+use super::module::{Found, Module, architecture, supported};
 use super::variables::Variables;
-use super::{Descriptor, Image, Line, Module, architecture, integer, supported};
+use crate::kernel::compiled::isa::integer;
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -10,15 +12,11 @@ use std::sync::Arc;
 
 const CUT_SHORT: &str = "the file ends before its `.amdgpu_metadata`: it is truncated";
 
-const USER_SGPRS: [&str; 7] = [
-    "private_segment_buffer",
-    "dispatch_ptr",
-    "queue_ptr",
-    "kernarg_segment_ptr",
-    "dispatch_id",
-    "flat_scratch_init",
-    "private_segment_size",
-];
+/// In the order of `Descriptor::user_sgprs`.
+const USER_SGPRS: &str = "private_segment_buffer dispatch_ptr queue_ptr kernarg_segment_ptr \
+dispatch_id flat_scratch_init private_segment_size";
+
+type Parsed<T> = std::result::Result<T, String>;
 
 /// Reads assembly, which may hold the output for several architectures one after another.
 pub fn parse(file: &Path, text: &str) -> Result<Vec<Module>> {
@@ -31,11 +29,7 @@ pub fn parse(file: &Path, text: &str) -> Result<Vec<Module>> {
         let line = without_comment(line);
         if line != ".amdgpu_metadata" {
             if let Err(cause) = reader.line(number, line) {
-                let cause = if lines.next().is_some() {
-                    &cause
-                } else {
-                    CUT_SHORT
-                };
+                let cause = lines.next().map_or(CUT_SHORT, |_| &cause);
                 return Err(Error::at_line(file, number, cause));
             }
             continue;
@@ -49,20 +43,15 @@ pub fn parse(file: &Path, text: &str) -> Result<Vec<Module>> {
             end
         });
         if !closed {
-            return Err(Error::at_line(
-                file,
-                last,
-                "the file ends inside its metadata: it is truncated",
-            ));
+            let cause = "the file ends inside its metadata: it is truncated";
+            return Err(Error::at_line(file, last, cause));
         }
         let module = std::mem::take(&mut reader).finish(&yaml);
         found.push(module.map_err(|cause| Error::at_line(file, number, cause))?);
     }
     match reader.target.as_deref().map(architecture) {
         Some(Err(other)) => found.push(Err(other)),
-        Some(Ok(_)) => {
-            return Err(Error::at_line(file, last, CUT_SHORT));
-        }
+        Some(Ok(_)) => return Err(Error::at_line(file, last, CUT_SHORT)),
         None if found.is_empty() => {
             let cause = "not AMDGPU assembly, as it has no `.amdgcn_target`: it is truncated, or for another \
                          architecture; of the files from --save-temps, use the one with `amdgcn` in its name";
@@ -107,7 +96,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn line(&mut self, number: u64, mut line: &str) -> std::result::Result<(), String> {
+    fn line(&mut self, number: u64, mut line: &str) -> Parsed<()> {
         while let Some((label, rest)) = line
             .split_once(':')
             .filter(|(label, _)| !label.contains([' ', '\t']))
@@ -115,9 +104,8 @@ impl Reader {
             self.label(label.trim_matches('"'));
             line = rest.trim_start();
         }
-        let (word, rest) = line
-            .split_once([' ', '\t'])
-            .map_or((line, ""), |(word, rest)| (word, rest.trim()));
+        let (word, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+        let rest = rest.trim();
         if word.starts_with('.') {
             return self.directive(number, word, rest);
         }
@@ -151,17 +139,9 @@ impl Reader {
         self.image.symbols.insert(name.to_owned(), address);
     }
 
-    fn directive(
-        &mut self,
-        number: u64,
-        word: &str,
-        rest: &str,
-    ) -> std::result::Result<(), String> {
-        let first = rest
-            .split([',', ' ', '\t'])
-            .next()
-            .unwrap_or_default()
-            .trim_matches('"');
+    fn directive(&mut self, number: u64, word: &str, rest: &str) -> Parsed<()> {
+        let first = rest.split([',', ' ', '\t']).next();
+        let first = first.unwrap_or_default().trim_matches('"');
         match word {
             ".amdgcn_target" if rest.matches('"').count() < 2 => {
                 return Err("the target's name needs quotes".to_owned());
@@ -186,15 +166,9 @@ impl Reader {
                     .extend(integer(first).zip(name.map(Arc::from)));
             }
             ".loc" => {
-                let mut numbers = rest.split_whitespace().map(integer);
-                let file = numbers
-                    .next()
-                    .flatten()
-                    .and_then(|file| self.source_files.get(&file));
-                let line = numbers
-                    .next()
-                    .flatten()
-                    .and_then(|line| u32::try_from(line).ok());
+                let number = |index| integer(rest.split_whitespace().nth(index)?);
+                let file = number(0).and_then(|file| self.source_files.get(&file));
+                let line = number(1).and_then(|line| u32::try_from(line).ok());
                 self.source = file.cloned().zip(line.filter(|&line| line > 0));
             }
             ".amdhsa_kernel" => {
@@ -221,7 +195,7 @@ impl Reader {
         Ok(())
     }
 
-    fn describe(&mut self, key: &str, text: &str) -> std::result::Result<(), String> {
+    fn describe(&mut self, key: &str, text: &str) -> Parsed<()> {
         let Some((_, descriptor)) = self.descriptors.last_mut() else {
             return Ok(());
         };
@@ -232,7 +206,7 @@ impl Reader {
                 .ok_or_else(|| format!("`.amdhsa_{key}` needs a number from 0 to 32"))
         };
         let user = key.strip_prefix("user_sgpr_").unwrap_or_default();
-        if let Some(index) = USER_SGPRS.iter().position(|name| *name == user) {
+        if let Some(index) = USER_SGPRS.split(' ').position(|name| name == user) {
             descriptor.user_sgprs[index] = value()? != 0;
         }
         match key {
@@ -248,10 +222,7 @@ impl Reader {
         Ok(())
     }
 
-    fn finish(
-        mut self,
-        yaml: &str,
-    ) -> std::result::Result<std::result::Result<Module, String>, String> {
+    fn finish(mut self, yaml: &str) -> Parsed<Found> {
         if let Some(Err(other)) = self.target.as_deref().map(architecture) {
             return Ok(Err(other));
         }

@@ -55,6 +55,29 @@ pub struct Argument {
     pub type_name: Option<String>,
 }
 
+/// What the hardware puts in a wave's registers as it starts.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Descriptor {
+    /// In order: the scratch descriptor, dispatch packet, queue, arguments, dispatch id, flat
+    /// scratch and scratch size.
+    pub user_sgprs: [bool; 7],
+    /// Where the workgroup's ids start, if stated.
+    pub user_sgpr_count: Option<u16>,
+    pub workgroup_ids: [bool; 3],
+    /// The last axis whose work-item id is passed.
+    pub last_work_item_axis: u32,
+    /// Dwords of the arguments that arrive in registers, and the first of them.
+    pub preloaded: u16,
+    pub first_preloaded: u16,
+}
+
+impl Argument {
+    /// Where it lies among the bytes of the arguments.
+    pub fn bytes(&self) -> std::ops::Range<usize> {
+        self.offset as usize..(self.offset + self.size) as usize
+    }
+}
+
 impl Document {
     pub fn check(&self) -> Result<(), String> {
         for kernel in &self.kernels {

@@ -3,12 +3,14 @@
 //! The metadata, descriptors and data come from the ELF file itself. `llvm-objdump` turns the
 //! instructions into text.
 
-use super::metadata::Document;
-use super::{Descriptor, Image, Line, Module, UNDEFINED, architecture, supported};
+use super::image::{Image, Line, UNDEFINED};
+use super::metadata::{Descriptor, Document};
+use super::module::{Found, Module, architecture, supported};
 use crate::{Error, Result};
 use elf::abi::{EM_AMDGPU, ET_REL, SHF_ALLOC, SHT_NOTE, SHT_PROGBITS, STT_FUNC, STT_OBJECT};
 use elf::endian::LittleEndian;
 use elf::note::Note;
+use elf::section::SectionHeader;
 use elf::symbol::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::io::Write;
@@ -84,6 +86,11 @@ fn bundled(bytes: &[u8]) -> Option<Vec<&[u8]>> {
     Some(objects)
 }
 
+fn sections(elf: &Elf<'_>, kind: u32) -> impl Iterator<Item = SectionHeader> {
+    let all = elf.section_headers().into_iter().flatten();
+    all.filter(move |section| section.sh_type == kind)
+}
+
 fn symbols<'a>(elf: &Elf<'a>) -> Parsed<Vec<(&'a str, Symbol)>> {
     let (table, names) = elf
         .symbol_table()?
@@ -98,22 +105,14 @@ fn symbols<'a>(elf: &Elf<'a>) -> Parsed<Vec<(&'a str, Symbol)>> {
 fn contents<'a>(elf: &Elf<'a>, symbol: &Symbol) -> Option<&'a [u8]> {
     let section = elf.section_headers()?.get(symbol.st_shndx.into()).ok()?;
     let start = usize::try_from(symbol.st_value.checked_sub(section.sh_addr)?).ok()?;
-    elf.section_data(&section)
-        .ok()?
-        .0
-        .get(start..)?
-        .get(..symbol.st_size as usize)
+    let (bytes, _) = elf.section_data(&section).ok()?;
+    bytes.get(start..)?.get(..symbol.st_size as usize)
 }
 
-fn module(object: &[u8]) -> Parsed<std::result::Result<Module, String>> {
+fn module(object: &[u8]) -> Parsed<Found> {
     let elf = Elf::minimal_parse(object)?;
     let mut document: Option<Document> = None;
-    for section in elf
-        .section_headers()
-        .into_iter()
-        .flatten()
-        .filter(|section| section.sh_type == SHT_NOTE)
-    {
+    for section in sections(&elf, SHT_NOTE) {
         for note in elf.section_data_as_notes(&section)? {
             if let Note::Unknown(note) = note
                 && note.n_type == METADATA_NOTE
@@ -195,12 +194,8 @@ pub fn disassemble(file: &Path, object: &[u8]) -> Result<Image> {
     };
     let output = run().map_err(|cause| failed(&cause.to_string()))?;
     if !output.status.success() {
-        return Err(failed(
-            String::from_utf8_lossy(&output.stderr)
-                .lines()
-                .next()
-                .unwrap_or_default(),
-        ));
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        return Err(failed(stderr.lines().next().unwrap_or_default()));
     }
     image(object, &String::from_utf8_lossy(&output.stdout)).map_err(|cause| damaged(file, cause))
 }
@@ -217,23 +212,19 @@ fn image(object: &[u8], disassembly: &str) -> Parsed<Image> {
     let linked = elf.ehdr.e_type != ET_REL;
     let mut image = code(disassembly, &functions, linked);
     if linked {
-        for section in elf.section_headers().into_iter().flatten() {
-            if section.sh_type == SHT_PROGBITS && section.sh_flags & u64::from(SHF_ALLOC) != 0 {
-                image
-                    .data
-                    .push((section.sh_addr, elf.section_data(&section)?.0.to_vec()));
+        for section in sections(&elf, SHT_PROGBITS) {
+            if section.sh_flags & u64::from(SHF_ALLOC) != 0 {
+                let (bytes, _) = elf.section_data(&section)?;
+                image.data.push((section.sh_addr, bytes.to_vec()));
             }
         }
         image.data.sort_unstable_by_key(|(address, _)| *address);
-        let zeros = |symbol: &Symbol| {
-            contents(&elf, symbol).is_some_and(|bytes| bytes.iter().all(|&byte| byte == 0))
-        };
-        let unset = of_type(STT_OBJECT)
-            .map(|(_, symbol)| symbol)
-            .filter(|symbol| zeros(symbol));
-        image.unset = unset
-            .map(|symbol| symbol.st_value..symbol.st_value.saturating_add(symbol.st_size))
-            .collect();
+        for (_, symbol) in of_type(STT_OBJECT) {
+            if contents(&elf, symbol).is_some_and(|bytes| bytes.iter().all(|&byte| byte == 0)) {
+                let end = symbol.st_value.saturating_add(symbol.st_size);
+                image.unset.push(symbol.st_value..end);
+            }
+        }
     }
     Ok(image)
 }

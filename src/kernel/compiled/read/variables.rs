@@ -1,6 +1,6 @@
 //! The contents of the variables that assembly defines.
 
-use super::integer;
+use crate::kernel::compiled::isa::integer;
 
 /// In the image: where variables start, above all code.
 const FIRST_VARIABLE: u64 = 1 << 30;

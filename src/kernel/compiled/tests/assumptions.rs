@@ -111,7 +111,7 @@ fn a_shared_load_can_be_given_its_value() {
 }
 
 #[test]
-fn stale_data_in_an_unused_half_is_no_doubt() {
+fn stale_data_in_an_unused_half_leaves_the_result_known() {
     let (run, said) = run(
         "v_mad_u64_u32 v[2:3], s[8:9], v0, 3, v[0:1]\n global_store_dword v2, v1, s[6:7]\n s_endpgm",
         &[],

@@ -152,14 +152,13 @@ fn every_instruction_of_rocrand_is_recognised() {
     let file = Compiled::load(ROCRAND).unwrap();
     for arch in [Arch::Gfx908, Arch::Gfx90a] {
         let kernels: Vec<_> = file
-            .0
             .kernels
             .iter()
-            .filter(|kernel| kernel.arch == arch)
+            .filter(|kernel| kernel.module.arch == arch)
             .collect();
         let mut count = 0;
         for kernel in &kernels {
-            let code = file.code(kernel).unwrap();
+            let code = kernel.code(file.path()).unwrap();
             let mut faults = code
                 .instructions
                 .iter()

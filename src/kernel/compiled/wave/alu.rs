@@ -1,45 +1,47 @@
 //! Scalar and vector arithmetic, and moves between lanes.
 
 use super::registers::each_lane;
-use super::{Doubt, Run, Wave};
+use super::{Run, Unknown, Wave};
 use crate::Result;
 use crate::kernel::compiled::assume::{Branches, Note};
-use crate::kernel::compiled::isa::{Alu, EXEC, Flag, Guess, Nature, Reg, Source, Span, is_vector};
+use crate::kernel::compiled::isa::{
+    Alu, Dependence, EXEC, Flag, Guess, Reg, Source, Span, is_vector,
+};
 use crate::work::LANES;
 
 impl Wave<'_> {
-    /// The doubt about the low and high halves of a result.
-    fn doubts(&self, alu: &Alu, lanes: u64) -> [Doubt; 2] {
-        let [mut low, mut high] = [Doubt::NONE; 2];
+    /// Why the low and high halves of a result are unknown.
+    fn unknown_halves(&self, alu: &Alu, lanes: u64) -> [Unknown; 2] {
+        let [mut low, mut high] = [Unknown::NONE; 2];
         for source in &alu.sources {
-            let doubts = self.registers.doubts(source, lanes);
-            low |= doubts[0];
-            high |= doubts[1];
+            let halves = self.registers.unknown_halves(source, lanes);
+            low |= halves[0];
+            high |= halves[1];
         }
-        match alu.operation.nature {
-            Nature::Halves => [low, high],
-            Nature::Upward => [low, low | high],
+        match alu.operation.dependence {
+            Dependence::Halves => [low, high],
+            Dependence::Upward => [low, low | high],
             _ => [low | high; 2],
         }
     }
 
-    /// The assumed outcome of a comparison of unknown data, and the doubt about it.
-    fn guess(&self, alu: &Alu, doubt: Doubt) -> Option<(bool, Doubt)> {
+    /// The assumed outcome of a comparison of unknown data, and why it is only assumed.
+    fn guess(&self, alu: &Alu, unknown: Unknown) -> Option<(bool, Unknown)> {
         let Flag::Test(guess) = alu.operation.flag else {
             return None;
         };
-        if !doubt.has(Doubt::DATA) {
+        if !unknown.has(Unknown::DATA) {
             return None;
         }
         // No argument can change a guess, so one that is missing is not asked for.
-        let origin = doubt.origin().filter(|_| !doubt.has(Doubt::VARYING));
+        let origin = unknown.origin().filter(|_| !unknown.has(Unknown::VARYING));
         if let Some((load, _)) = origin {
             self.program.notes.add(load, Note::Shared);
         }
         Some(match (self.program.assumptions.branches, guess) {
-            (Branches::Likely, Guess::False) => (false, Doubt::LIKELY),
-            (Branches::Likely, Guess::True) => (true, Doubt::LIKELY),
-            (branches, _) => (branches != Branches::Skip, Doubt::OPEN),
+            (Branches::Likely, Guess::False) => (false, Unknown::LIKELY),
+            (Branches::Likely, Guess::True) => (true, Unknown::LIKELY),
+            (branches, _) => (branches != Branches::Skip, Unknown::OPEN),
         })
     }
 
@@ -48,20 +50,20 @@ impl Wave<'_> {
         &mut self,
         span: Span,
         value: u64,
-        doubts: [Doubt; 2],
+        halves: [Unknown; 2],
         run: &mut Run,
     ) -> Result<()> {
         if span == EXEC {
-            let doubt = doubts[0] | doubts[1];
-            self.rely_on(doubt)?;
-            if doubt.is_some() && value & !self.registers.exec() == 0 && !self.ends_iteration() {
+            let unknown = halves[0] | halves[1];
+            self.rely_on(unknown)?;
+            if unknown.is_some() && value & !self.registers.exec() == 0 && !self.ends_iteration() {
                 self.program.notes.add(self.at, Note::Branch);
             }
             if let Some(trace) = &mut run.trace {
                 trace.decide(value);
             }
         }
-        self.registers.set_scalar(span, value, doubts);
+        self.registers.set_scalar(span, value, halves);
         Ok(())
     }
 
@@ -76,7 +78,7 @@ impl Wave<'_> {
     }
 
     pub(super) fn scalar_alu(&mut self, alu: &Alu, run: &mut Run) -> Result<()> {
-        let doubts = self.doubts(alu, 0);
+        let halves = self.unknown_halves(alu, 0);
         let [a, b, c] = alu
             .sources
             .each_ref()
@@ -92,51 +94,47 @@ impl Wave<'_> {
                 Flag::Carry => value >> 32 & 1 == 1,
                 Flag::Test(_) | Flag::None => value & 1 == 1,
             };
-            let doubt = doubts[0] | doubts[1];
-            let (outcome, doubt) = self.guess(alu, doubt).unwrap_or((outcome, doubt));
-            if let (Some(trace), Nature::Order(gap), false) =
-                (&mut run.trace, alu.operation.nature, doubt.is_some())
+            let unknown = halves[0] | halves[1];
+            let (outcome, unknown) = self.guess(alu, unknown).unwrap_or((outcome, unknown));
+            if let (Some(trace), Dependence::Order(gap), false) =
+                (&mut run.trace, alu.operation.dependence, unknown.is_some())
             {
                 trace.compare([gap(a, b)]);
             }
-            self.registers.set_word(flag.first, outcome.into(), doubt);
+            self.registers.set_word(flag.first, outcome.into(), unknown);
         }
         alu.result
-            .map_or(Ok(()), |result| self.set_scalar(result, value, doubts, run))
+            .map_or(Ok(()), |result| self.set_scalar(result, value, halves, run))
     }
 
     pub(super) fn vector_alu(&mut self, alu: &Alu, run: &mut Run) -> Result<()> {
         let lanes = self.registers.exec();
-        let doubts = self.doubts(alu, lanes);
-        let doubt = doubts[0] | doubts[1];
-        if let (Some(flag), Some((outcome, doubt))) = (alu.flag, self.guess(alu, doubt)) {
-            return self.set_scalar(flag, if outcome { lanes } else { 0 }, [doubt; 2], run);
+        let halves = self.unknown_halves(alu, lanes);
+        let unknown = halves[0] | halves[1];
+        if let (Some(flag), Some((outcome, unknown))) = (alu.flag, self.guess(alu, unknown)) {
+            return self.set_scalar(flag, if outcome { lanes } else { 0 }, [unknown; 2], run);
         }
-        if let (Nature::Float, Some(result), true) =
-            (alu.operation.nature, alu.result, doubt.has(Doubt::VARYING))
-        {
-            self.forget(result, doubt);
+        if let (Dependence::Float, Some(result), true) = (
+            alu.operation.dependence,
+            alu.result,
+            unknown.has(Unknown::VARYING),
+        ) {
+            self.clobber(result, unknown);
             return Ok(());
         }
-        let [a, b, c, values] = &mut run.spare;
+        let [a, b, c, values] = &mut run.temp;
         let (registers, sources) = (&self.registers, &alu.sources);
-        let (a, b) = (
-            registers.lanes(&sources[0], a),
-            registers.lanes(&sources[1], b),
-        );
+        let a = registers.lanes(&sources[0], a);
+        let b = registers.lanes(&sources[1], b);
         (alu.operation.evaluate)(values, [a, b, registers.lanes(&sources[2], c)]);
-        if let (Some(trace), Nature::Order(gap), false) =
-            (&mut run.trace, alu.operation.nature, doubt.is_some())
+        if let (Some(trace), Dependence::Order(gap), false) =
+            (&mut run.trace, alu.operation.dependence, unknown.is_some())
         {
             trace.compare(each_lane(lanes).map(|lane| gap(a[lane], b[lane])));
         }
         for (half, register) in (0..).zip(alu.result.into_iter().flat_map(Span::registers)) {
-            self.registers.vector_mut(register).set(
-                lanes,
-                values,
-                32 * half,
-                doubts[usize::from(half)],
-            );
+            let vector = self.registers.vector_mut(register);
+            vector.set(lanes, values, 32 * half, halves[usize::from(half)]);
         }
         let Some(flag) = alu.flag else { return Ok(()) };
         let bit = if alu.operation.flag == Flag::Carry {
@@ -151,19 +149,18 @@ impl Wave<'_> {
                 .rev()
                 .fold(0, |mask, value| mask << 1 | u64::from(value & bit != 0)),
         };
-        self.set_scalar(flag, mask & lanes, [doubt; 2], run)
+        self.set_scalar(flag, mask & lanes, [unknown; 2], run)
     }
 
     /// Makes registers read as 0, for the given reason.
-    pub(super) fn forget(&mut self, span: Span, doubt: Doubt) {
+    pub(super) fn clobber(&mut self, span: Span, unknown: Unknown) {
         let lanes = self.registers.exec();
         for register in span.registers() {
-            match is_vector(register) {
-                true => self
-                    .registers
-                    .vector_mut(register)
-                    .set(lanes, &[0; LANES], 0, doubt),
-                false => self.registers.set_word(register, 0, doubt),
+            if is_vector(register) {
+                let vector = self.registers.vector_mut(register);
+                vector.set(lanes, &[0; LANES], 0, unknown);
+            } else {
+                self.registers.set_word(register, 0, unknown);
             }
         }
     }
@@ -173,18 +170,16 @@ impl Wave<'_> {
         let first_active = u64::from(registers.exec().trailing_zeros());
         let number = lane.map_or(first_active, |lane| registers.uniform(lane)) as usize % LANES;
         let vector = registers.vector(from);
-        let doubt =
-            vector.doubt(1 << number) | lane.map_or(Doubt::NONE, |lane| registers.doubt(lane, 0));
-        registers.set_word(result, vector.lanes[number], doubt);
+        let unknown = vector.unknown(1 << number)
+            | lane.map_or(Unknown::NONE, |lane| registers.unknown(lane, 0));
+        registers.set_word(result, vector.lanes[number], unknown);
     }
 
     pub(super) fn write_lane(&mut self, result: Reg, value: &Source, lane: &Source) {
         let registers = &mut self.registers;
-        let doubt = registers.doubt(value, 0) | registers.doubt(lane, 0);
-        let (lane, value) = (
-            registers.uniform(lane) as usize % LANES,
-            registers.uniform(value),
-        );
-        registers.vector_mut(result).set_lane(lane, value, doubt);
+        let unknown = registers.unknown(value, 0) | registers.unknown(lane, 0);
+        let lane = registers.uniform(lane) as usize % LANES;
+        let value = registers.uniform(value);
+        registers.vector_mut(result).set_lane(lane, value, unknown);
     }
 }

@@ -4,7 +4,7 @@
 //! into the LDS is not charged for its write.
 
 use super::registers::{Lanes, each_lane};
-use super::{Doubt, Run, Wave};
+use super::{Run, Unknown, Wave};
 use crate::Result;
 use crate::kernel::compiled::assume::{Addresses, Note};
 use crate::kernel::compiled::isa::{Addressing, Memory, Source, Span};
@@ -20,7 +20,7 @@ const SCRATCH_AREAS: u64 = 4096;
 
 /// What a lane's address counts from.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Home {
+pub enum Segment {
     Global,
     Lds,
     /// The lane's own scratch.
@@ -28,14 +28,14 @@ pub enum Home {
 }
 
 /// An access as the kernel computes it.
-pub struct Reach<'a> {
-    pub home: Home,
+pub struct Target<'a> {
+    pub segment: Segment,
     pub lanes: u64,
     pub addresses: &'a Lanes,
-    pub doubt: Doubt,
+    pub unknown: Unknown,
 }
 
-impl Reach<'_> {
+impl Target<'_> {
     pub fn first(&self) -> u64 {
         self.addresses[self.lanes.trailing_zeros() as usize % LANES]
     }
@@ -51,57 +51,57 @@ impl Wave<'_> {
         if access.is_none() && memory.result.is_none() && memory.data.is_none() {
             return Ok(());
         }
-        let reach = self.reach(memory, &mut run.spare);
+        let target = self.target(memory, &mut run.temp);
         if let Some(access) = access {
-            self.describe(memory, &reach, access)?;
+            self.describe(memory, &target, access)?;
         }
-        if let Some(data) = memory.data.filter(|_| reach.home == Home::Scratch) {
-            self.store_scratch(memory, data, &reach);
+        if let Some(data) = memory.data.filter(|_| target.segment == Segment::Scratch) {
+            self.store_scratch(memory, data, &target);
         }
         if let Some(result) = memory.result {
-            self.vector_load(memory, result, &reach);
+            self.vector_load(memory, result, &target);
         }
         Ok(())
     }
 
-    fn reach<'a>(&self, memory: &Memory, [spare, .., addresses]: &'a mut [Lanes; 4]) -> Reach<'a> {
+    fn target<'a>(&self, memory: &Memory, [temp, .., addresses]: &'a mut [Lanes; 4]) -> Target<'a> {
         let registers = &self.registers;
         let mut lanes = registers.exec();
-        let mut doubt =
-            registers.doubt(&memory.vector, lanes) | registers.doubt(&memory.scalar, lanes);
+        let mut unknown =
+            registers.unknown(&memory.vector, lanes) | registers.unknown(&memory.scalar, lanes);
         let scalar = registers.uniform(&memory.scalar);
         let shift = scalar.wrapping_add_signed(memory.offset);
         for (address, part) in addresses
             .iter_mut()
-            .zip(registers.lanes(&memory.vector, spare))
+            .zip(registers.lanes(&memory.vector, temp))
         {
             *address = part.wrapping_add(shift);
         }
         let aperture = addresses[lanes.trailing_zeros() as usize % LANES] >> 48 << 48;
-        let home = match memory.addressing {
-            Addressing::Flat if aperture == LDS_APERTURE => Home::Lds,
-            Addressing::Flat if aperture == SCRATCH_APERTURE => Home::Scratch,
-            Addressing::Flat | Addressing::Global => Home::Global,
-            Addressing::Scratch => Home::Scratch,
-            Addressing::Lds { .. } => Home::Lds,
+        let segment = match memory.addressing {
+            Addressing::Flat if aperture == LDS_APERTURE => Segment::Lds,
+            Addressing::Flat if aperture == SCRATCH_APERTURE => Segment::Scratch,
+            Addressing::Flat | Addressing::Global => Segment::Global,
+            Addressing::Scratch => Segment::Scratch,
+            Addressing::Lds { .. } => Segment::Lds,
             Addressing::Shuffle => {
                 *addresses = std::array::from_fn(|lane| 4 * lane as u64);
-                Home::Lds
+                Segment::Lds
             }
             Addressing::Buffer { descriptor, index } => {
                 let head = Span::new(descriptor.first, 2);
-                doubt |= registers.tested_doubt(head) | registers.doubt(&index, lanes);
+                unknown |= registers.unknown_scalar(head) | registers.unknown(&index, lanes);
                 self.in_buffer(descriptor, &index, scalar, addresses, &mut lanes)
             }
         };
-        if home != Home::Global {
+        if segment != Segment::Global {
             *addresses = addresses.map(|address| address & 0xffff_ffff);
         }
-        Reach {
-            home,
+        Target {
+            segment,
             lanes,
             addresses,
-            doubt,
+            unknown,
         }
     }
 
@@ -113,7 +113,7 @@ impl Wave<'_> {
         scalar: u64,
         addresses: &mut Lanes,
         lanes: &mut u64,
-    ) -> Home {
+    ) -> Segment {
         let head = self.registers.scalar(Span::new(descriptor.first, 2));
         let (base, stride) = (head & ((1 << 48) - 1), head >> 48 & 0x3fff);
         if Region::of(base) == Region::SCRATCH {
@@ -123,59 +123,59 @@ impl Wave<'_> {
                 .wrapping_add(scalar)
                 / LANES as u64;
             *addresses = addresses.map(|address| address.wrapping_sub(scalar).wrapping_add(frame));
-            return Home::Scratch;
+            return Segment::Scratch;
         }
         let records = Span::new(descriptor.first + 2, 1);
-        let limit = match self.registers.tested_doubt(records).is_some() {
+        let limit = match self.registers.unknown_scalar(records).is_some() {
             true => u64::MAX,
             false => self.registers.scalar(records),
         };
-        let mut spare = [0; LANES];
-        for (lane, &index) in self.registers.lanes(index, &mut spare).iter().enumerate() {
+        let mut temp = [0; LANES];
+        for (lane, &index) in self.registers.lanes(index, &mut temp).iter().enumerate() {
             let offset = addresses[lane].wrapping_sub(scalar) & 0xffff_ffff;
             *lanes &= !(u64::from(if stride == 0 { offset } else { index } >= limit) << lane);
             addresses[lane] = base + (scalar & 0xffff_ffff) + index * stride + offset;
         }
-        Home::Global
+        Segment::Global
     }
 
     /// Writes an access as the engines see it.
-    fn describe(&self, memory: &Memory, reach: &Reach<'_>, access: &mut Access) -> Result<()> {
+    fn describe(&self, memory: &Memory, target: &Target<'_>, access: &mut Access) -> Result<()> {
         access.site = self.at as u32;
-        access.space = if reach.home == Home::Lds {
+        access.space = if target.segment == Segment::Lds {
             Space::Lds
         } else {
             Space::Global
         };
         access.kind = memory.kind;
         access.width = memory.width;
-        access.lanes = reach.lanes;
+        access.lanes = target.lanes;
         access.non_temporal = memory.non_temporal;
         access.paired = memory.addressing == Addressing::Lds { paired: true };
         access.scatter = None;
-        let base = self.base(reach);
-        match reach.home {
-            _ if reach.lanes == 0 => return Ok(()),
-            Home::Lds => access.addresses = *reach.addresses,
-            Home::Global => {
-                let shift = base.wrapping_sub(Region::of(reach.first()).base());
-                access.addresses = reach.addresses.map(|address| address.wrapping_add(shift));
+        let base = self.base(target);
+        match target.segment {
+            _ if target.lanes == 0 => return Ok(()),
+            Segment::Lds => access.addresses = *target.addresses,
+            Segment::Global => {
+                let shift = base.wrapping_sub(Region::of(target.first()).base());
+                access.addresses = target.addresses.map(|address| address.wrapping_add(shift));
             }
             // The lanes' dwords are interleaved.
-            Home::Scratch => {
+            Segment::Scratch => {
                 let width = u64::from(memory.width.max(4));
                 let place = |offset: u64, lane| {
                     base + offset / 4 * 4 * LANES as u64 + lane * width + offset % 4
                 };
                 access.addresses =
-                    std::array::from_fn(|lane| place(reach.addresses[lane], lane as u64));
+                    std::array::from_fn(|lane| place(target.addresses[lane], lane as u64));
             }
         }
-        if reach.doubt.has(Doubt::VARYING) && reach.home != Home::Scratch {
+        if target.unknown.has(Unknown::VARYING) && target.segment != Segment::Scratch {
             self.assume_addresses(base, access);
-        } else if reach.doubt.is_some() {
-            self.rely_on(reach.doubt)?;
-            if reach.doubt.has(Doubt::GUESS | Doubt::VARYING) {
+        } else if target.unknown.is_some() {
+            self.rely_on(target.unknown)?;
+            if target.unknown.has(Unknown::GUESS | Unknown::VARYING) {
                 self.program.notes.add(self.at, Note::Branch);
             }
         }
@@ -183,19 +183,19 @@ impl Wave<'_> {
     }
 
     /// The start of what an access is in, among the streams' addresses.
-    fn base(&self, reach: &Reach<'_>) -> u64 {
-        match (reach.home, Region::of(reach.first())) {
-            (Home::Lds, _) => 0,
-            (Home::Scratch, _) => {
-                let area = self.program.scratch_bytes * LANES as u64;
+    fn base(&self, target: &Target<'_>) -> u64 {
+        match (target.segment, Region::of(target.first())) {
+            (Segment::Lds, _) => 0,
+            (Segment::Scratch, _) => {
+                let area = u64::from(self.program.kernel.metadata.scratch_bytes) * LANES as u64;
                 buffer_base(Region::SCRATCH.buffer()) + self.number % SCRATCH_AREAS * area
             }
-            (Home::Global, region) if self.program.arguments.points_at(region) => {
+            (Segment::Global, region) if self.program.arguments.points_at(region) => {
                 buffer_base(region.buffer())
             }
             // Each pointer that is loaded from memory is taken to lead to a buffer of its own.
-            (Home::Global, _) => {
-                let (load, dword) = reach.doubt.origin().unwrap_or_default();
+            (Segment::Global, _) => {
+                let (load, dword) = target.unknown.origin().unwrap_or_default();
                 buffer_base(
                     FIRST_LOADED_BUFFER + (8 * load as u32 + dword / 2) % FIRST_LOADED_BUFFER,
                 )

@@ -1,16 +1,16 @@
 //! Executes one wave far enough to know its control flow and addresses.
 
 mod alu;
-mod doubt;
-mod leap;
+mod fast_forward;
+mod iteration;
 mod load;
 mod memory;
 mod registers;
 mod start;
 mod stream;
+mod unknown;
 
-pub use doubt::Doubt;
-pub use stream::Stream;
+pub use unknown::Unknown;
 
 use super::assume::{Branches, Note};
 use super::isa::{Branch, EXEC, Issue, Span, Step};
@@ -18,7 +18,7 @@ use super::layout::Region;
 use super::program::Bound;
 use crate::work::{Access, LANES};
 use crate::{Error, Result};
-use leap::Trace;
+use iteration::IterationTrace;
 use registers::{Lanes, Registers};
 
 /// The most loops that can be open at once.
@@ -60,9 +60,9 @@ enum Place {
 struct Run {
     /// Instructions executed, which the budget limits.
     spent: u64,
-    trace: Option<Trace>,
+    trace: Option<IterationTrace>,
     /// Room for three sources and a result.
-    spare: [Lanes; 4],
+    temp: [Lanes; 4],
 }
 
 impl Run {
@@ -70,7 +70,7 @@ impl Run {
         Self {
             spent: 0,
             trace: None,
-            spare: [[0; LANES]; 4],
+            temp: [[0; LANES]; 4],
         }
     }
 }
@@ -124,14 +124,14 @@ impl Wave<'_> {
         if let Some(open) = self.loops.last_mut().filter(|_| instruction.is_header) {
             open.begun += 1;
             open.lanes_at_top = self.registers.exec();
-            self.registers.settle_exec(open.lanes_at_top);
+            self.registers.commit_exec(open.lanes_at_top);
         }
         let mut next = self.at + 1;
         for step in &instruction.steps {
             match step {
                 Step::Alu(alu) if alu.vector => self.vector_alu(alu, run)?,
                 Step::Alu(alu) => self.scalar_alu(alu, run)?,
-                Step::Forget(span) => self.forget(*span, Doubt::VARYING),
+                Step::Clobber(span) => self.clobber(*span, Unknown::VARYING),
                 Step::ReadLane { result, from, lane } => {
                     self.read_lane(*result, *from, lane.as_ref())
                 }
@@ -169,11 +169,11 @@ impl Wave<'_> {
 
     /// Takes a value as the ground for an address or a decision: asks for a missing argument, and
     /// notes a shared load that the user could give the value of.
-    fn rely_on(&self, doubt: Doubt) -> Result<()> {
-        if let Some(offset) = doubt.missing_offset() {
+    fn rely_on(&self, unknown: Unknown) -> Result<()> {
+        if let Some(offset) = unknown.missing_offset() {
             return Err(self.error(self.program.arguments.ask_for(offset)));
         }
-        if let Some((load, _)) = doubt.origin() {
+        if let Some((load, _)) = unknown.origin() {
             self.program.notes.add(load, Note::Shared);
         }
         Ok(())
@@ -185,15 +185,15 @@ impl Wave<'_> {
         let Some((tested, when_set)) = branch.test else {
             return Ok(target);
         };
-        let doubt = self.registers.tested_doubt(tested);
+        let unknown = self.registers.unknown_scalar(tested);
         let mut next = if (self.registers.scalar(tested) != 0) == when_set {
             target
         } else {
             after
         };
-        if doubt.is_some() {
-            self.rely_on(doubt)?;
-            let is_open = doubt.has(Doubt::OPEN | Doubt::DATA);
+        if unknown.is_some() {
+            self.rely_on(unknown)?;
+            let is_open = unknown.has(Unknown::OPEN | Unknown::DATA);
             if let Some(way) =
                 self.assumed_trip([target, after], (!is_open).then_some(next), tested, run)
             {
@@ -207,7 +207,7 @@ impl Wave<'_> {
                 };
             }
         }
-        self.registers.settle_exec(self.registers.exec());
+        self.registers.commit_exec(self.registers.exec());
         if let Some(trace) = &mut run.trace {
             trace.decide(next as u64);
         }
@@ -239,7 +239,7 @@ impl Wave<'_> {
         }
         let stays = open.begun < trips && likely != Some(leave);
         if tested == EXEC {
-            self.registers.settle_exec(if stays {
+            self.registers.commit_exec(if stays {
                 open.lanes_at_top
             } else {
                 open.lanes_at_entry
@@ -249,14 +249,14 @@ impl Wave<'_> {
     }
 
     fn jump(&self, address: Span) -> Result<usize> {
-        let (doubt, code) = (self.registers.tested_doubt(address), &self.program.code);
-        self.rely_on(doubt)?;
+        let (unknown, code) = (self.registers.unknown_scalar(address), &self.program.code);
+        self.rely_on(unknown)?;
         let line = code.image.line_at(
             self.registers
                 .scalar(address)
                 .wrapping_sub(Region::IMAGE.base()),
         );
-        line.and_then(|line| code.place_of(line)).filter(|_| !doubt.has(Doubt::DATA)).ok_or_else(|| {
+        line.and_then(|line| code.place_of(line)).filter(|_| !unknown.has(Unknown::DATA)).ok_or_else(|| {
             self.error("calls a function that is not in the file, or through a pointer that is loaded from memory")
         })
     }

@@ -1,6 +1,6 @@
 //! A wave's registers and scratch memory.
 
-use super::Doubt;
+use super::Unknown;
 use crate::kernel::compiled::isa::{
     EXEC, Origin, REGISTERS, Reg, SCALAR_TEMPORARY, SCRATCH, Source, Span, is_vector,
 };
@@ -26,37 +26,34 @@ pub fn each_lane(mut mask: u64) -> impl Iterator<Item = usize> {
 #[derive(Clone)]
 pub struct Vector {
     pub lanes: Lanes,
-    doubtful: u64,
-    doubt: Doubt,
+    unknown_lanes: u64,
+    unknown: Unknown,
 }
 
 impl Vector {
     const ZERO: Self = Self {
         lanes: [0; LANES],
-        doubtful: 0,
-        doubt: Doubt::NONE,
+        unknown_lanes: 0,
+        unknown: Unknown::NONE,
     };
 
-    pub fn doubt(&self, lanes: u64) -> Doubt {
-        if self.doubtful & lanes == 0 {
-            Doubt::NONE
-        } else {
-            self.doubt
-        }
+    pub fn unknown(&self, lanes: u64) -> Unknown {
+        self.unknown.only_if(self.unknown_lanes & lanes != 0)
     }
 
-    pub fn set_doubt(&mut self, lanes: u64, doubt: Doubt) {
-        self.doubt = self.doubt(!lanes) | doubt;
-        self.doubtful = self.doubtful & !lanes | if doubt.is_some() { lanes } else { 0 };
+    pub fn set_unknown(&mut self, lanes: u64, unknown: Unknown) {
+        self.unknown = self.unknown(!lanes) | unknown;
+        self.unknown_lanes =
+            self.unknown_lanes & !lanes | if unknown.is_some() { lanes } else { 0 };
     }
 
-    pub fn set_lane(&mut self, lane: usize, value: u64, doubt: Doubt) {
+    pub fn set_lane(&mut self, lane: usize, value: u64, unknown: Unknown) {
         self.lanes[lane] = value & LOW;
-        self.set_doubt(1 << lane, doubt);
+        self.set_unknown(1 << lane, unknown);
     }
 
     /// Gives some lanes the dword at `shift` in their `values`.
-    pub fn set(&mut self, lanes: u64, values: &Lanes, shift: u16, doubt: Doubt) {
+    pub fn set(&mut self, lanes: u64, values: &Lanes, shift: u16, unknown: Unknown) {
         if lanes == u64::MAX {
             for (lane, value) in self.lanes.iter_mut().zip(values) {
                 *lane = value >> shift & LOW;
@@ -64,14 +61,14 @@ impl Vector {
         } else {
             each_lane(lanes).for_each(|lane| self.lanes[lane] = values[lane] >> shift & LOW);
         }
-        self.set_doubt(lanes, doubt);
+        self.set_unknown(lanes, unknown);
     }
 }
 
 #[derive(Clone)]
 pub struct Registers {
     scalars: [u32; SCALARS],
-    doubts: [Doubt; SCALARS],
+    unknown: [Unknown; SCALARS],
     /// Where each register is in `vectors`. Those never written share the first, which is zero.
     slots: [u16; REGISTERS],
     /// Likewise for each dword of scratch.
@@ -85,7 +82,7 @@ impl Registers {
         vectors.push(Vector::ZERO);
         Self {
             scalars: [0; SCALARS],
-            doubts: [Doubt::NONE; SCALARS],
+            unknown: [Unknown::NONE; SCALARS],
             slots: [0; REGISTERS],
             scratch: BTreeMap::new(),
             vectors,
@@ -103,36 +100,34 @@ impl Registers {
                 .get(usize::from(register))
                 .map_or(0, |&word| u64::from(word))
         };
-        word(span.first)
-            | if span.count > 1 {
-                word(span.first + 1) << 32
-            } else {
-                0
-            }
+        match span.count {
+            ..=1 => word(span.first),
+            _ => word(span.first) | word(span.first + 1) << 32,
+        }
     }
 
-    pub fn set_word(&mut self, register: Reg, value: u64, doubt: Doubt) {
+    pub fn set_word(&mut self, register: Reg, value: u64, unknown: Unknown) {
         self.scalars[usize::from(register)] = value as u32;
-        self.doubts[usize::from(register)] = doubt;
+        self.unknown[usize::from(register)] = unknown;
     }
 
-    pub fn set_scalar(&mut self, span: Span, value: u64, doubts: [Doubt; 2]) {
-        self.set_word(span.first, value, doubts[0]);
+    pub fn set_scalar(&mut self, span: Span, value: u64, halves: [Unknown; 2]) {
+        self.set_word(span.first, value, halves[0]);
         if span.count > 1 {
-            self.set_word(span.first + 1, value >> 32, doubts[1]);
+            self.set_word(span.first + 1, value >> 32, halves[1]);
         }
     }
 
     /// Why a branch on a register would rest on an assumption.
-    pub fn tested_doubt(&self, span: Span) -> Doubt {
-        span.registers().fold(Doubt::NONE, |doubt, register| {
-            doubt | self.doubts[usize::from(register)]
+    pub fn unknown_scalar(&self, span: Span) -> Unknown {
+        span.registers().fold(Unknown::NONE, |unknown, register| {
+            unknown | self.unknown[usize::from(register)]
         })
     }
 
     /// Makes the active lanes a fact, once any assumption behind them has been noted.
-    pub fn settle_exec(&mut self, lanes: u64) {
-        self.set_scalar(EXEC, lanes, [Doubt::NONE; 2]);
+    pub fn commit_exec(&mut self, lanes: u64) {
+        self.set_scalar(EXEC, lanes, [Unknown::NONE; 2]);
     }
 
     pub fn vector(&self, register: Reg) -> &Vector {
@@ -162,24 +157,24 @@ impl Registers {
         has_room.then(|| Self::own(&mut self.vectors, self.scratch.entry(dword).or_default()))
     }
 
-    /// The doubt about a source's low and high halves. A single register counts as both.
-    pub fn doubts(&self, source: &Source, lanes: u64) -> [Doubt; 2] {
+    /// Why a source's low and high halves are unknown. A single register counts as both.
+    pub fn unknown_halves(&self, source: &Source, lanes: u64) -> [Unknown; 2] {
         let of = |register: Reg| match register {
-            _ if is_vector(register) => self.vector(register).doubt(lanes),
+            _ if is_vector(register) => self.vector(register).unknown(lanes),
             // What is computed under an assumed mask is no less known for that.
-            _ if EXEC.registers().contains(&register) => Doubt::NONE,
-            _ => self.doubts[usize::from(register)],
+            _ if EXEC.registers().contains(&register) => Unknown::NONE,
+            _ => self.unknown[usize::from(register)],
         };
         match source.origin {
             Origin::Registers(span) => [of(span.first), of(span.first + span.count - 1)],
             Origin::Mask(span) => [of(span.first) | of(span.first + span.count - 1); 2],
-            Origin::Unknown => [Doubt::VARYING; 2],
-            Origin::Constant(_) | Origin::LaneNumber => [Doubt::NONE; 2],
+            Origin::Unknown => [Unknown::VARYING; 2],
+            Origin::Constant(_) | Origin::LaneNumber => [Unknown::NONE; 2],
         }
     }
 
-    pub fn doubt(&self, source: &Source, lanes: u64) -> Doubt {
-        let [low, high] = self.doubts(source, lanes);
+    pub fn unknown(&self, source: &Source, lanes: u64) -> Unknown {
+        let [low, high] = self.unknown_halves(source, lanes);
         low | high
     }
 
@@ -193,47 +188,47 @@ impl Registers {
         source.part.map_or(value, |part| part.of(value))
     }
 
-    /// A source in every lane: in place, or else written to `spare`.
-    pub fn lanes<'a>(&'a self, source: &Source, spare: &'a mut Lanes) -> &'a Lanes {
+    /// A source in every lane: in place, or else written to `temp`.
+    pub fn lanes<'a>(&'a self, source: &Source, temp: &'a mut Lanes) -> &'a Lanes {
         match source.origin {
             Origin::Constant(0) if source.part.is_none() => return &self.vectors[0].lanes,
             Origin::Registers(Span { first, count: 1 }) if is_vector(first) => match source.part {
                 None => return &self.vector(first).lanes,
-                Some(_) => *spare = self.vector(first).lanes,
+                Some(_) => *temp = self.vector(first).lanes,
             },
             Origin::Registers(Span { first, .. }) if is_vector(first) => {
                 let (low, high) = (&self.vector(first).lanes, &self.vector(first + 1).lanes);
                 for lane in 0..LANES {
-                    spare[lane] = low[lane] | high[lane] << 32;
+                    temp[lane] = low[lane] | high[lane] << 32;
                 }
             }
             Origin::Mask(span) => {
                 let mask = self.scalar(span);
                 match mask {
                     0 => return &self.vectors[0].lanes,
-                    _ => *spare = std::array::from_fn(|lane| mask >> lane & 1),
+                    _ => *temp = std::array::from_fn(|lane| mask >> lane & 1),
                 }
             }
-            Origin::LaneNumber => *spare = std::array::from_fn(|lane| lane as u64),
+            Origin::LaneNumber => *temp = std::array::from_fn(|lane| lane as u64),
             _ => {
-                spare.fill(self.uniform(source));
-                return spare;
+                temp.fill(self.uniform(source));
+                return temp;
             }
         }
         if let Some(part) = source.part {
-            *spare = spare.map(|value| part.of(value));
+            *temp = temp.map(|value| part.of(value));
         }
-        spare
+        temp
     }
 
-    /// Hands over every dword of some registers, with whether it is in doubt, and takes it back.
+    /// Hands over every dword of some registers, with whether it is unknown, and takes it back.
     pub fn visit(&mut self, registers: &[Reg], mut visit: impl FnMut(u32, bool) -> u32) {
         let mut slots = Vec::new();
         for index in registers.iter().map(|&register| usize::from(register)) {
             if index == usize::from(SCRATCH) {
                 slots.extend(self.scratch.values());
             } else if index < SCALARS {
-                self.scalars[index] = visit(self.scalars[index], self.doubts[index].is_some());
+                self.scalars[index] = visit(self.scalars[index], self.unknown[index].is_some());
             } else if self.slots[index] != 0 {
                 slots.push(self.slots[index]);
             }
@@ -241,7 +236,7 @@ impl Registers {
         for slot in slots {
             let vector = &mut self.vectors[usize::from(slot)];
             for (lane, value) in vector.lanes.iter_mut().enumerate() {
-                *value = visit(*value as u32, vector.doubtful >> lane & 1 == 1).into();
+                *value = visit(*value as u32, vector.unknown_lanes >> lane & 1 == 1).into();
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The registers that the hardware fills as it starts a wave.
 
 use super::registers::Registers;
-use super::{Doubt, Wave};
+use super::{Unknown, Wave};
 use crate::kernel::compiled::isa::{FIRST_VGPR, Span};
 use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::program::Bound;
@@ -9,10 +9,10 @@ use crate::kernel::compiled::program::Bound;
 impl<'a> Wave<'a> {
     pub(super) fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
         let (launch, mut registers) = (&program.launch, Registers::new());
-        registers.settle_exec(launch.lanes(wave));
+        registers.commit_exec(launch.lanes(wave));
         set_scalars(&mut registers, program, launch.workgroup_id(workgroup));
         let packed = &program.local_ids[wave as usize];
-        if !program.arch.traits().packs_local_ids {
+        if !program.kernel.module.arch.traits().packs_local_ids {
             for axis in 0..3 {
                 let ids = packed.map(|ids| ids >> (10 * axis) & 1023);
                 registers.vector_mut(FIRST_VGPR + axis).lanes = ids;
@@ -32,7 +32,7 @@ impl<'a> Wave<'a> {
 }
 
 fn set_scalars(registers: &mut Registers, program: &Bound, workgroup: [u64; 3]) {
-    let descriptor = &program.descriptor;
+    let descriptor = &program.kernel.descriptor;
     // In the order of `Descriptor::user_sgprs`: how many registers, and what the first two hold.
     let user = [
         (4, Region::SCRATCH.base()),
@@ -41,29 +41,23 @@ fn set_scalars(registers: &mut Registers, program: &Bound, workgroup: [u64; 3]) 
         (2, Region::ARGUMENTS.base()),
         (2, 0),
         (2, 0),
-        (1, program.scratch_bytes),
+        (1, program.kernel.metadata.scratch_bytes.into()),
     ];
     let mut next = 0;
-    for ((count, value), _) in user
-        .into_iter()
-        .zip(descriptor.user_sgprs)
-        .filter(|(_, enabled)| *enabled)
-    {
-        registers.set_scalar(Span::new(next, count), value, [Doubt::NONE; 2]);
-        next += count;
+    for ((count, value), enabled) in user.into_iter().zip(descriptor.user_sgprs) {
+        if enabled {
+            registers.set_scalar(Span::new(next, count), value, [Unknown::NONE; 2]);
+            next += count;
+        }
     }
     for dword in 0..descriptor.preloaded {
-        let (value, doubt) = program
-            .arguments
-            .read(4 * u64::from(descriptor.first_preloaded + dword), 4);
-        registers.set_word(next, value, doubt);
+        let offset = 4 * u64::from(descriptor.first_preloaded + dword);
+        let (value, unknown) = program.arguments.read(offset, 4);
+        registers.set_word(next, value, unknown);
         next += 1;
     }
-    let enabled = workgroup
-        .into_iter()
-        .zip(descriptor.workgroup_ids)
-        .filter(|(_, enabled)| *enabled);
-    for (register, (id, _)) in (descriptor.user_sgpr_count.unwrap_or(next)..).zip(enabled) {
-        registers.set_word(register, id, Doubt::NONE);
+    let enabled = (0..3).filter(|&axis| descriptor.workgroup_ids[axis]);
+    for (register, axis) in (descriptor.user_sgpr_count.unwrap_or(next)..).zip(enabled) {
+        registers.set_word(register, workgroup[axis], Unknown::NONE);
     }
 }

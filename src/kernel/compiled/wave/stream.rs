@@ -3,7 +3,7 @@
 use super::{Place, Run, Wave};
 use crate::kernel::compiled::isa::Issue;
 use crate::kernel::compiled::program::Bound;
-use crate::work::{Access, Class, Op, WaveStream};
+use crate::work::{Access, Class, Launch, Op, Program, WaveStream};
 use crate::{Error, Result};
 
 pub struct Stream<'a> {
@@ -13,15 +13,46 @@ pub struct Stream<'a> {
     totals: Vec<u64>,
     /// Whether the iteration that starts with the next instruction has had its marker.
     announced: bool,
-    /// Instructions executed where no count of iterations vouches for an end.
+    /// Instructions executed where no count of iterations guarantees an end.
     uncounted: u64,
     /// Whether a run of instructions of one class comes as one step.
     merges: bool,
     access: Access,
 }
 
+impl Program for Bound {
+    fn launch(&self) -> &Launch {
+        &self.launch
+    }
+
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        Box::new(Stream::new(self, workgroup, wave))
+    }
+
+    fn assumptions(&self) -> Vec<String> {
+        let mut sentences = self.notes.sentences(&self.code, &self.assumptions);
+        if self.lacks_lds() {
+            sentences.push(
+                "the kernel uses LDS and was given none, so the occupancy may be too high: give \
+                 its dynamic LDS with --lds BYTES"
+                    .to_owned(),
+            );
+        }
+        sentences
+    }
+}
+
+impl Bound {
+    /// A wave's stream with a step for each instruction.
+    pub fn instructions_of(&self, workgroup: u64, wave: u32) -> Stream<'_> {
+        let mut stream = Stream::new(self, workgroup, wave);
+        stream.merges = false;
+        stream
+    }
+}
+
 impl<'a> Stream<'a> {
-    pub fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
+    fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
         Self {
             wave: Wave::new(program, workgroup, wave),
             run: Run::new(),
@@ -30,14 +61,6 @@ impl<'a> Stream<'a> {
             uncounted: 0,
             merges: true,
             access: Access::IDLE,
-        }
-    }
-
-    /// The same stream, an instruction at a time.
-    pub fn one_by_one(self) -> Self {
-        Self {
-            merges: false,
-            ..self
         }
     }
 
@@ -69,10 +92,10 @@ impl<'a> Stream<'a> {
             }
             Place::Entering(id) => {
                 self.wave.enter(id)?;
-                let mut scout = self.wave.clone();
+                let mut lookahead = self.wave.clone();
                 self.run.spent = 0;
-                scout.run_loop(u64::MAX, &mut self.run)?;
-                self.totals.push(scout.begun());
+                lookahead.run_loop(u64::MAX, &mut self.run)?;
+                self.totals.push(lookahead.begun());
                 Op::LoopStart
             }
         }))

@@ -1,17 +1,19 @@
 //! Shifts, logic and bit fields.
 
-use super::{Bits, Flag, Guess, Nature, Operation, low};
+use super::operation::{Bits, Dependence, Flag, Guess, Operation, low, op};
 
 pub fn shift(name: &str) -> Option<Operation> {
     let operation = match name {
         "lshl_b32" => op!(u32, |a, b| a << (b & 31)),
-        "lshl_b64" => op!(u64, |a, b| a << (b & 63)).nature(Nature::Upward),
+        "lshl_b64" => op!(u64, |a, b| a << (b & 63)).dependence(Dependence::Upward),
         "lshr_b32" => op!(u32, |a, b| a >> (b & 31)),
         "lshr_b64" => op!(u64, |a, b| a >> (b & 63)),
         "ashr_i32" => op!(i32, |a, b| a >> (b & 31)),
         "ashr_i64" => op!(i64, |a, b| a >> (b & 63)),
         "lshl_add_u32" => op!(u32, |a, b, c| (a << (b & 31)).wrapping_add(c)),
-        "lshl_add_u64" => op!(u64, |a, b, c| (a << (b & 7)).wrapping_add(c)).nature(Nature::Upward),
+        "lshl_add_u64" => {
+            op!(u64, |a, b, c| (a << (b & 7)).wrapping_add(c)).dependence(Dependence::Upward)
+        }
         "add_lshl_u32" => op!(u32, |a, b, c| a.wrapping_add(b) << (c & 31)),
         "lshl_or_b32" => Operation::SHIFT_OR,
         "lshl1_add_u32" => op!(u64, |a, b| (low(a) << 1) + low(b)),
@@ -46,13 +48,13 @@ pub fn logic(name: &str) -> Option<Operation> {
         "bfi" => op!(u64, |a, b, c| a & b | !a & c),
         _ => return None,
     };
-    Some(operation.flag(Flag::NonZero).nature(Nature::Halves))
+    Some(operation.flag(Flag::NonZero).dependence(Dependence::Halves))
 }
 
 /// `bits` bits from `shift` up. Bits past the top repeat the sign of a signed value.
-fn field(value: i128, shift: u64, bits: u64, signed: bool) -> u64 {
+fn field(value: impl Into<i128>, shift: u64, bits: u64, signed: bool) -> u64 {
     let unused = 128 - bits.min(64) as u32;
-    let top = (value >> shift).checked_shl(unused).unwrap_or(0);
+    let top = (value.into() >> shift).checked_shl(unused).unwrap_or(0);
     match signed {
         true => top.checked_shr(unused).unwrap_or(0) as u64,
         false => (top as u128).checked_shr(unused).unwrap_or(0) as u64,
@@ -73,41 +75,19 @@ pub fn bit_field(name: &str) -> Option<Operation> {
     fn found(position: u32, none: u32) -> u32 {
         if position == none { u32::MAX } else { position }
     }
+    fn width(source: u64) -> u64 {
+        source >> 16 & 127
+    }
     let non_zero = |operation: Operation| operation.flag(Flag::NonZero);
     let test = |operation: Operation| operation.flag(Flag::Test(Guess::Open));
     Some(match name {
-        "bfe_u32" => op!(u64, |a, b, c| field(low(a).into(), b & 31, c & 31, false)),
-        "bfe_i32" => op!(u64, |a, b, c| field(
-            (a as i32).into(),
-            b & 31,
-            c & 31,
-            true
-        )),
+        "bfe_u32" => op!(u64, |a, b, c| field(low(a), b & 31, c & 31, false)),
+        "bfe_i32" => op!(u64, |a, b, c| field(a as i32, b & 31, c & 31, true)),
         // The scalar forms hold the shift and the width in one source.
-        "s_bfe_u32" => non_zero(op!(u64, |a, b| field(
-            low(a).into(),
-            b & 31,
-            b >> 16 & 127,
-            false
-        ))),
-        "s_bfe_i32" => non_zero(op!(u64, |a, b| field(
-            (a as i32).into(),
-            b & 31,
-            b >> 16 & 127,
-            true
-        ))),
-        "s_bfe_u64" => non_zero(op!(u64, |a, b| field(
-            a.into(),
-            b & 63,
-            b >> 16 & 127,
-            false
-        ))),
-        "s_bfe_i64" => non_zero(op!(u64, |a, b| field(
-            (a as i64).into(),
-            b & 63,
-            b >> 16 & 127,
-            true
-        ))),
+        "s_bfe_u32" => non_zero(op!(u64, |a, b| field(low(a), b & 31, width(b), false))),
+        "s_bfe_i32" => non_zero(op!(u64, |a, b| field(a as i32, b & 31, width(b), true))),
+        "s_bfe_u64" => non_zero(op!(u64, |a, b| field(a, b & 63, width(b), false))),
+        "s_bfe_i64" => non_zero(op!(u64, |a, b| field(a as i64, b & 63, width(b), true))),
         "bfm_b32" => op!(u32, |a, b| ((1_u32 << (a & 31)) - 1) << (b & 31)),
         "bfm_b64" => op!(u64, |a, b| ((1_u64 << (a & 63)) - 1) << (b & 63)),
         "bitset0_b32" => op!(u32, |a, b| b & !(1 << (a & 31))),

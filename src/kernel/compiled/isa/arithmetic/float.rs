@@ -3,7 +3,7 @@
 //! They round to nearest. The reciprocal is exact where the hardware's is within one unit, which
 //! those sequences allow for.
 
-use super::{Bits, Flag, Nature, Operation};
+use super::operation::{Bits, Dependence, Flag, Operation, op};
 
 pub fn float(name: &str) -> Option<Operation> {
     macro_rules! either {

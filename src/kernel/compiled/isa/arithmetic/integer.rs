@@ -1,6 +1,6 @@
 //! Moves, sums, products and extremes of integers.
 
-use super::{Bits, Flag, Nature, Operation, low};
+use super::operation::{Bits, Dependence, Flag, Operation, low, op};
 
 fn overflowing((value, overflow): (i32, bool)) -> u64 {
     value.word() | u64::from(overflow) << 32
@@ -12,7 +12,7 @@ pub fn sum(name: &str) -> Option<Operation> {
         "mov_b32" | "mov_b64" | "movk_i32" | "accvgpr_read_b32" | "accvgpr_write_b32"
         | "accvgpr_mov_b32" | "accvgpr_read" | "accvgpr_write" => Operation::COPY,
         "cselect_b32" | "cselect_b64" | "cmov_b32" | "cmov_b64" | "cmovk_i32" => {
-            op!(u64, |a, b, c| if c & 1 == 1 { a } else { b }).nature(Nature::Halves)
+            op!(u64, |a, b, c| if c & 1 == 1 { a } else { b }).dependence(Dependence::Halves)
         }
         "cndmask_b32" => op!(u64, |a, b, c| if c & 1 == 1 { b } else { a }),
         "add_u32" | "add_co_u32" | "addc_u32" | "addc_co_u32" => {
@@ -58,11 +58,11 @@ pub fn product(name: &str) -> Option<Operation> {
                 .wrapping_add(c))
         }
         "mad_u64_u32" => {
-            op!(u64, |a, b, c| (low(a) * low(b)).wrapping_add(c)).nature(Nature::Upward)
+            op!(u64, |a, b, c| (low(a) * low(b)).wrapping_add(c)).dependence(Dependence::Upward)
         }
         "mad_i64_i32" => op!(i64, |a, b, c| (i64::from(a as i32) * i64::from(b as i32))
             .wrapping_add(c))
-        .nature(Nature::Upward),
+        .dependence(Dependence::Upward),
         _ => return None,
     })
 }

@@ -2,18 +2,18 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-/// Every register holds a number, and beside it the reasons not to trust that number. Unknown
+/// Every register holds a number, and beside it the causes, if any, of its being unknown. Unknown
 /// data reads as 0, so that an address made from it still shows which buffer it is in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Doubt {
-    reasons: u16,
+pub struct Unknown {
+    causes: u16,
     /// The dword of the arguments that was not given.
     argument: u16,
     /// For shared data: the instruction that loaded it, times 16, plus the dword.
     origin: u32,
 }
 
-impl Doubt {
+impl Unknown {
     pub const NONE: Self = Self::because(0);
     pub const MISSING: Self = Self::because(1);
     /// Data that all lanes loaded from one place.
@@ -27,9 +27,9 @@ impl Doubt {
     pub const DATA: Self = Self::because(2 | 4);
     pub const GUESS: Self = Self::because(8 | 16);
 
-    const fn because(reasons: u16) -> Self {
+    const fn because(causes: u16) -> Self {
         Self {
-            reasons,
+            causes,
             argument: 0,
             origin: 0,
         }
@@ -49,13 +49,17 @@ impl Doubt {
         }
     }
 
-    pub fn is_some(self) -> bool {
-        self.reasons != 0
+    pub fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
     }
 
-    /// Whether it has any of the other's reasons.
+    pub fn is_some(self) -> bool {
+        self.causes != 0
+    }
+
+    /// Whether it has any of the other's causes.
     pub fn has(self, other: Self) -> bool {
-        self.reasons & other.reasons != 0
+        self.causes & other.causes != 0
     }
 
     /// The offset among the arguments of what was not given.
@@ -71,19 +75,19 @@ impl Doubt {
     }
 }
 
-impl BitOr for Doubt {
+impl BitOr for Unknown {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
         Self {
-            reasons: self.reasons | other.reasons,
+            causes: self.causes | other.causes,
             argument: self.argument.max(other.argument),
             origin: self.origin.max(other.origin),
         }
     }
 }
 
-impl BitOrAssign for Doubt {
+impl BitOrAssign for Unknown {
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }

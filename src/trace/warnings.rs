@@ -1,11 +1,11 @@
-//! Warnings about a recording: which rows are doubtful, and why.
+//! Warnings about a recording: which rows may be wrong, and why.
 
 use super::Dispatch;
 use super::pass::{Activity, Record};
 use indexmap::IndexMap;
 
 /// The counters that the checks read. They are kept whatever else is left out.
-pub(super) const EVIDENCE: [&str; 3] = ["GRBM_GUI_ACTIVE", "SQ_CYCLES", "SQ_WAVES"];
+pub(super) const CHECKED_COUNTERS: [&str; 3] = ["GRBM_GUI_ACTIVE", "SQ_CYCLES", "SQ_WAVES"];
 
 /// No card runs a kernel at fewer clocks a nanosecond.
 const SLOWEST_GHZ: f64 = 0.25;
@@ -16,16 +16,16 @@ const MAX_RANGES: usize = 8;
 
 /// `file` is the one that all were read from. Without it, each was read from its own source.
 pub(super) fn find(records: &[Record], file: Option<&str>) -> Vec<String> {
-    let mut doubted: IndexMap<(&str, &str), Vec<&Record>> = IndexMap::new();
+    let mut by_cause: IndexMap<(&str, &str), Vec<&Record>> = IndexMap::new();
     for record in records {
         for cause in causes(record).into_iter().flatten() {
-            doubted
+            by_cause
                 .entry((file.unwrap_or(&record.dispatch.source), cause))
                 .or_default()
                 .push(record);
         }
     }
-    let warnings = doubted.iter();
+    let warnings = by_cause.iter();
     (warnings.map(|((file, cause), rows)| format!("{file}: {}: {cause}", name_rows(rows))))
         .collect()
 }
@@ -49,16 +49,14 @@ fn causes(record: &Record) -> [Option<&'static str>; 8] {
         record
             .is_mixed
             .then_some("the passes joined in this row launched different kernels"),
-        clock_doubt(dispatch).filter(|_| !is_all_zero),
-        wave_doubt(dispatch).filter(|_| !is_all_zero),
+        clock_warning(dispatch).filter(|_| !is_all_zero),
+        wave_warning(dispatch).filter(|_| !is_all_zero),
     ]
 }
 
-fn clock_doubt(dispatch: &Dispatch) -> Option<&'static str> {
-    let (cycles, time) = (
-        dispatch.counters.get("GRBM_GUI_ACTIVE")?,
-        dispatch.measured?.0,
-    );
+fn clock_warning(dispatch: &Dispatch) -> Option<&'static str> {
+    let cycles = dispatch.counters.get("GRBM_GUI_ACTIVE")?;
+    let time = dispatch.measured?.0;
     // Each of several dies has four shader engines. A card of one die has eight.
     let engines = dispatch.counters.get("SQ_CYCLES").map(|sum| sum / cycles);
     let has_one_die = engines.is_some_and(|engines| !(1.0..6.5).contains(&engines))
@@ -87,7 +85,7 @@ fn clock_doubt(dispatch: &Dispatch) -> Option<&'static str> {
     }
 }
 
-fn wave_doubt(dispatch: &Dispatch) -> Option<&'static str> {
+fn wave_warning(dispatch: &Dispatch) -> Option<&'static str> {
     let (counted, workgroup) = (dispatch.counters.get("SQ_WAVES")?, dispatch.workgroup?);
     let workgroups = dispatch.grid?.div_ceil(workgroup.into()) as f64;
     let fewest = dispatch.grid? as f64 / 64.0;

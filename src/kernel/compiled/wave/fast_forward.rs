@@ -1,59 +1,37 @@
-//! Runs a loop without issuing anything: to count its iterations, or to skip some.
+//! Loop fast-forward: runs a loop without issuing anything, to count its iterations or skip some.
 //!
 //! Two iterations show how each register moves and how fast the two sides of each comparison
-//! close. If all move by constant steps, the wave leaps to the last iteration before a comparison
-//! would turn or a register wrap, and executes that one to check the forecast. A loop of any other
-//! kind is executed in full, within the budget.
+//! close. If all move by constant steps, the wave skips to the last iteration before a comparison
+//! would turn or a register wrap, and executes that one to check the extrapolation. A loop of any
+//! other kind is executed in full, within the budget.
 //!
-//! Blind spot: a disturbance that comes and goes between the two ends of a leap, unannounced by
-//! any comparison at either end.
+//! Blind spot: a disturbance that comes and goes within the iterations skipped, and that no
+//! comparison at either end shows.
 
+use super::iteration::{IterationTrace, MAX_GAPS};
 use super::{Place, Run, Wave};
 use crate::Result;
 
 /// A loop with more iterations than this counts as endless.
 const MAX_ITERATIONS: u64 = 1 << 40;
 /// Fewer iterations than this are quicker to execute.
-const SHORTEST_LEAP: u64 = 8;
-/// The most comparisons, lane by lane, in an iteration that can be leapt from.
-const MAX_GAPS: usize = 1 << 16;
-
-/// What one iteration decided.
-#[derive(Default)]
-pub struct Trace {
-    /// A hash of its branches and masks.
-    path: u64,
-    /// For each comparison: how far one side was above the other.
-    gaps: Vec<i64>,
-}
-
-impl Trace {
-    pub fn decide(&mut self, decision: u64) {
-        self.path = (self.path.rotate_left(23) ^ decision).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-
-    pub fn compare(&mut self, gaps: impl IntoIterator<Item = i64>) {
-        if self.gaps.len() < MAX_GAPS {
-            self.gaps.extend(gaps);
-        }
-    }
-}
+const MIN_FAST_FORWARD: u64 = 8;
 
 /// An iteration after which the loop went on, with the carried dwords that it left and whether
-/// each is in doubt.
+/// each is unknown.
 struct Sample {
-    trace: Trace,
+    trace: IterationTrace,
     words: Vec<(u32, bool)>,
 }
 
 /// A straight line through two iterations in a row, which are numbered 0 and 1.
-struct Forecast([Sample; 2]);
+struct Extrapolation([Sample; 2]);
 
-fn along(first: i64, second: i64, iteration: u64) -> i128 {
+fn extrapolate(first: i64, second: i64, iteration: u64) -> i128 {
     i128::from(first) + (i128::from(second) - i128::from(first)) * i128::from(iteration)
 }
 
-impl Forecast {
+impl Extrapolation {
     /// `before` holds the dwords that the first iteration started from.
     fn new(before: &[(u32, bool)], samples: [Sample; 2]) -> Option<Self> {
         let [first, second] = &samples;
@@ -61,66 +39,48 @@ impl Forecast {
             && first.trace.gaps.len() == second.trace.gaps.len()
             && first.trace.gaps.len() < MAX_GAPS
             && before.len() == second.words.len();
-        let steady = before
-            .iter()
-            .zip(&first.words)
-            .zip(&second.words)
-            .all(|((a, b), c)| {
-                b.1 == c.1 && (c.1 || along(a.0.into(), b.0.into(), 2) == c.0.into())
-            });
+        let mut words = before.iter().zip(&first.words).zip(&second.words);
+        let steady = words.all(|((a, b), c)| {
+            b.1 == c.1 && (c.1 || extrapolate(a.0.into(), b.0.into(), 2) == c.0.into())
+        });
         (alike && steady).then_some(Self(samples))
     }
 
     fn gaps(&self) -> impl Iterator<Item = (i64, i64)> {
-        let [first, second] = &self.0;
-        first
-            .trace
-            .gaps
-            .iter()
-            .copied()
-            .zip(second.trace.gaps.iter().copied())
+        let [first, second] = self.0.each_ref().map(|sample| &sample.trace.gaps);
+        first.iter().copied().zip(second.iter().copied())
     }
 
-    /// Each dword after the two iterations, and whether it is in doubt.
+    /// Each dword after the two iterations, and whether it is unknown.
     fn words(&self) -> impl Iterator<Item = (i64, i64, bool)> {
         let [first, second] = &self.0;
-        first
-            .words
-            .iter()
-            .zip(&second.words)
-            .map(|(a, b)| (a.0.into(), b.0.into(), b.1))
+        let pairs = first.words.iter().zip(&second.words);
+        pairs.map(|(a, b)| (a.0.into(), b.0.into(), b.1))
     }
 
     /// The last iteration before a comparison turns or a dword wraps, which may carry into another.
-    fn horizon(&self) -> u64 {
+    fn last_linear(&self) -> u64 {
         let turns = self.gaps().filter_map(|(first, second)| {
             let closing = first == 0 || (first < 0) == (first < second);
             (first != second && closing)
                 .then(|| first.unsigned_abs().saturating_sub(1) / first.abs_diff(second))
         });
-        let wraps = self
-            .words()
-            .filter(|&(first, second, doubtful)| first != second && !doubtful)
-            .map(|(first, second, _)| {
-                let room = if second > first {
-                    i64::from(u32::MAX) - first
-                } else {
-                    first
-                };
-                room as u64 / first.abs_diff(second)
-            });
+        let wraps = self.words().filter_map(|(first, second, unknown)| {
+            let bound = if second > first { u32::MAX.into() } else { 0 };
+            (first != second && !unknown).then(|| first.abs_diff(bound) / first.abs_diff(second))
+        });
         turns.chain(wraps).min().unwrap_or(u64::MAX)
     }
 
     fn holds(&self, iteration: u64, sample: &Sample) -> bool {
         let gaps = self
             .gaps()
-            .map(|(first, second)| along(first, second, iteration));
+            .map(|(first, second)| extrapolate(first, second, iteration));
         let mut words = self.words().zip(&sample.words);
         sample.trace.path == self.0[0].trace.path
             && gaps.eq(sample.trace.gaps.iter().map(|&gap| i128::from(gap)))
-            && words.all(|((first, second, doubtful), word)| {
-                doubtful || !word.1 && along(first, second, iteration) == word.0.into()
+            && words.all(|((first, second, unknown), word)| {
+                unknown || !word.1 && extrapolate(first, second, iteration) == word.0.into()
             })
     }
 }
@@ -137,10 +97,14 @@ impl Wave<'_> {
                     "the loop is endless, or past the budget of 2^40 iterations: check the arguments and assumptions",
                 ));
             }
-            if self.begun() < next_attempt || limit - self.begun() < SHORTEST_LEAP {
+            if self.begun() < next_attempt || limit - self.begun() < MIN_FAST_FORWARD {
                 self.iterate(run)?;
             } else {
-                pause = if self.leap(limit, run)? { 1 } else { 2 * pause };
+                pause = if self.fast_forward(limit, run)? {
+                    1
+                } else {
+                    2 * pause
+                };
                 next_attempt = self.begun() + pause;
             }
         }
@@ -178,15 +142,15 @@ impl Wave<'_> {
 
     fn carried(&mut self) -> Vec<(u32, bool)> {
         let mut words = Vec::new();
-        self.visit_carried(|word, doubtful| {
-            words.push((word, doubtful));
+        self.visit_carried(|word, unknown| {
+            words.push((word, unknown));
             word
         });
         words
     }
 
     fn sample(&mut self, run: &mut Run) -> Result<Option<Sample>> {
-        let outer = run.trace.replace(Trace::default());
+        let outer = run.trace.replace(IterationTrace::default());
         let goes_on = self.iterate(run);
         let trace = std::mem::replace(&mut run.trace, outer).unwrap_or_default();
         if let Some(outer) = &mut run.trace {
@@ -199,8 +163,8 @@ impl Wave<'_> {
         }))
     }
 
-    /// Executes up to two iterations, then leaps if it can. Returns whether it did.
-    fn leap(&mut self, limit: u64, run: &mut Run) -> Result<bool> {
+    /// Executes up to two iterations, then fast-forwards if it can. Returns whether it did.
+    fn fast_forward(&mut self, limit: u64, run: &mut Run) -> Result<bool> {
         let (start, before) = (self.begun(), self.carried());
         let Some(first) = self.sample(run)? else {
             return Ok(false);
@@ -208,25 +172,25 @@ impl Wave<'_> {
         let Some(second) = self.sample(run)? else {
             return Ok(false);
         };
-        let Some(forecast) = Forecast::new(&before, [first, second]) else {
+        let Some(extrapolation) = Extrapolation::new(&before, [first, second]) else {
             return Ok(false);
         };
-        let mut iteration = forecast
-            .horizon()
+        let mut iteration = extrapolation
+            .last_linear()
             .min(limit - start - 1)
             .min(MAX_ITERATIONS);
-        while iteration >= SHORTEST_LEAP - 1 {
+        while iteration >= MIN_FAST_FORWARD - 1 {
             let mut trial = self.clone();
-            let mut words = forecast
+            let mut words = extrapolation
                 .words()
-                .map(|(first, second, _)| along(first, second, iteration - 1));
+                .map(|(first, second, _)| extrapolate(first, second, iteration - 1));
             trial.visit_carried(|word, _| words.next().map_or(word, |word| word as u32));
             if let Some(open) = trial.loops.last_mut() {
                 open.begun = start + iteration;
             }
-            // A wrong forecast can lead anywhere. A real fault is met again on the slow way.
+            // A wrong extrapolation can lead anywhere. A real fault is met again on the slow way.
             if let Ok(Some(sample)) = trial.sample(run)
-                && forecast.holds(iteration, &sample)
+                && extrapolation.holds(iteration, &sample)
             {
                 *self = trial;
                 return Ok(true);

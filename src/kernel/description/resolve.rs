@@ -1,49 +1,13 @@
-//! Parameters: what may be set, and the values that a binding gives them.
+//! The values that a binding gives to the parameters and constants.
 
-use super::{Formula, Kernel, names};
-use crate::device::Value;
+use super::kernel::{Formula, Kernel, Parameter};
+use super::names;
 use crate::error::suggest;
 use crate::kernel::expr::{Expr, evaluate, excerpt};
 use crate::{Arch, Error, Result};
 
 /// The range of a number whose description states none.
 const DEFAULT_RANGE: [i64; 2] = [1, 1 << 48];
-
-/// Something that a kernel lets its user set: a whole number or a word.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Parameter {
-    /// Its name.
-    pub name: String,
-    /// The default as written: a number, a word, or an expression of earlier parameters.
-    pub default: String,
-    /// What it sets.
-    pub meaning: String,
-    /// The words that it may be. Empty for a number.
-    pub words: Vec<String>,
-    pub(super) rule: Rule,
-}
-
-impl Parameter {
-    /// The word or the number that a variable's value stands for.
-    pub(super) fn value_of(&self, number: i64) -> Value {
-        let mut words = self.words.iter().zip(&self.rule.one_of);
-        match words.find(|&(_, &its)| its == number) {
-            Some((word, _)) => Value::Word(word.clone()),
-            None => Value::Number(number as f64),
-        }
-    }
-}
-
-/// A parameter's default and valid values, as numbers.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Rule {
-    pub default: Formula,
-    pub min: Option<Formula>,
-    pub max: Option<Formula>,
-    /// The only values allowed, if any are listed. For words, the number that stands for each.
-    pub one_of: Vec<i64>,
-}
 
 impl Kernel {
     /// The values of all variables that precede the launch: device, parameters and constants.

@@ -9,7 +9,7 @@ fn second_row(cells: &str) -> Trace {
 }
 
 #[test]
-fn doubtful_rows_are_named_with_their_cause() {
+fn suspect_rows_are_named_with_their_cause() {
     let cases = [
         (
             "64,1500000,1,1000200,200",

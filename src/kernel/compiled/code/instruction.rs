@@ -1,0 +1,36 @@
+//! A decoded instruction, with its place in the control flow.
+
+use crate::kernel::compiled::isa::{Branch, Issue, Step};
+
+#[derive(Debug)]
+pub struct Instruction {
+    /// Its place among the lines of the image.
+    pub(super) line: usize,
+    /// The place of its function's first instruction.
+    pub(super) function: usize,
+    /// What is wrong, if a wave must not get here.
+    pub issue: Result<Issue, Box<str>>,
+    /// Those that an address or a branch can depend on.
+    pub steps: Vec<Step>,
+    /// The innermost loop around it.
+    pub within: Option<usize>,
+    /// Whether iterations of that loop start here.
+    pub is_header: bool,
+}
+
+impl Instruction {
+    pub fn target(&self) -> Option<usize> {
+        match self.steps.last() {
+            Some(Step::Branch(branch)) => Some(branch.target as usize),
+            _ => None,
+        }
+    }
+
+    pub(super) fn falls_through(&self) -> bool {
+        let leaves = matches!(
+            self.steps.last(),
+            Some(Step::Branch(Branch { test: None, .. }) | Step::Jump { call: false, .. })
+        );
+        !leaves && self.issue.as_ref().is_ok_and(|issue| *issue != Issue::End)
+    }
+}

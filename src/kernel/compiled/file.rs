@@ -1,0 +1,146 @@
+//! A file of compiled kernels, and finding a kernel in it.
+
+use super::code::Code;
+use super::read::{self, Descriptor, Metadata, Module};
+use super::signature::{self, Signature};
+use crate::{Arch, Error, Result};
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+/// A file of compiled kernels: assembly, a code object, or a program or library that bundles
+/// some. Cheap to clone.
+///
+/// ```
+/// use wavecast::kernel::Compiled;
+///
+/// let file = Compiled::load("examples/hip/transpose.s")?;
+/// assert_eq!(file.architectures(), [wavecast::Arch::Gfx90a]);
+/// assert!(file.kernel_names().contains(&"transpose_naive(float const*, float*, int)"));
+/// # Ok::<(), wavecast::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Compiled {
+    path: Arc<Path>,
+    pub(super) kernels: Arc<[Arc<Kernel>]>,
+}
+
+#[derive(Debug)]
+pub(super) struct Kernel {
+    pub module: Arc<Module>,
+    pub signature: Signature,
+    pub metadata: Metadata,
+    pub descriptor: Descriptor,
+    code: OnceLock<Result<Arc<Code>>>,
+}
+
+impl Kernel {
+    /// Decoded when it is first asked for. `file` is for messages.
+    pub fn code(&self, file: &Path) -> Result<Arc<Code>> {
+        let decode = || Code::new(file, &self.module, &self.metadata.name, &self.descriptor);
+        self.code.get_or_init(|| decode().map(Arc::new)).clone()
+    }
+}
+
+impl Compiled {
+    /// Reads a file. A code object's instructions are read later, with `llvm-objdump`.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is truncated, or has no kernel for gfx908, gfx90a or gfx942.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self::new(path.as_ref(), read::read(path.as_ref())?))
+    }
+
+    /// Parses assembly. `file` is for messages.
+    ///
+    /// # Errors
+    /// If the text is truncated, or has no kernel for gfx908, gfx90a or gfx942.
+    pub fn parse(file: impl AsRef<Path>, assembly: &str) -> Result<Self> {
+        let file = file.as_ref();
+        Ok(Self::new(file, read::parse(file, assembly)?))
+    }
+
+    fn new(path: &Path, modules: Vec<Module>) -> Self {
+        // A library holds a template's kernel once for each file that uses it, and for each mode.
+        let mut seen = FxHashSet::default();
+        let mut kernels = Vec::new();
+        for module in modules.into_iter().map(Arc::new) {
+            for (metadata, descriptor) in &module.kernels {
+                if seen.insert((module.arch, metadata.name.clone())) {
+                    kernels.push(Arc::new(Kernel {
+                        module: module.clone(),
+                        signature: Signature::new(&metadata.name),
+                        metadata: metadata.clone(),
+                        descriptor: *descriptor,
+                        code: OnceLock::new(),
+                    }));
+                }
+            }
+        }
+        Self {
+            path: path.into(),
+            kernels: kernels.into(),
+        }
+    }
+
+    /// The file as it was named.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What its kernels are compiled for.
+    pub fn architectures(&self) -> Vec<Arch> {
+        let present = |arch: &Arch| {
+            self.kernels
+                .iter()
+                .any(|kernel| kernel.module.arch == *arch)
+        };
+        Arch::ALL.into_iter().filter(present).collect()
+    }
+
+    /// The demangled name of each kernel, in the order of the file.
+    pub fn kernel_names(&self) -> Vec<&str> {
+        let signatures = self.kernels.iter().map(|kernel| &kernel.signature);
+        let names: IndexSet<&str> = signatures.map(|one| one.demangled.as_str()).collect();
+        Vec::from_iter(names)
+    }
+
+    /// The kernel that has a name or part of a name.
+    pub(super) fn select(&self, name: Option<&str>, arch: Arch) -> Result<Arc<Kernel>> {
+        let (kernels, signatures) = self.kernels_for(arch)?;
+        let chosen = signature::select(&signatures, name)
+            .map_err(|cause| Error::in_file(self.path(), cause))?;
+        Ok(kernels[chosen].clone())
+    }
+
+    /// The mangled names of the kernels that a profiler's name could stand for.
+    pub(crate) fn namesakes(&self, recorded: &str, arch: Arch) -> Result<Vec<&str>> {
+        let (_, signatures) = self.kernels_for(arch)?;
+        let mut found = signature::best_fits(&signatures, recorded);
+        if found.is_empty() {
+            found = signature::best_fits(&signatures, Signature::new(recorded).name());
+        }
+        let mangled = |index: usize| signatures[index].mangled.as_str();
+        Ok(found.into_iter().map(mangled).collect())
+    }
+
+    /// The kernels for an architecture, and their signatures.
+    fn kernels_for(&self, arch: Arch) -> Result<(Vec<&Arc<Kernel>>, Vec<&Signature>)> {
+        let kernels = self.kernels.iter().filter(|one| one.module.arch == arch);
+        let found: (Vec<_>, Vec<_>) = kernels.map(|one| (one, &one.signature)).unzip();
+        if found.0.is_empty() {
+            let held: Vec<&str> = self.architectures().into_iter().map(Arch::name).collect();
+            let remedy = match arch.traits().is_nvidia {
+                true => String::new(),
+                false => format!(", or compile with --offload-arch={arch}"),
+            };
+            let cause = format!(
+                "compiled for {}, but the device is {arch}: choose another device{remedy}",
+                held.join(" and ")
+            );
+            return Err(Error::in_file(self.path(), cause));
+        }
+        Ok(found)
+    }
+}

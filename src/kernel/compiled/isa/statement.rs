@@ -1,0 +1,163 @@
+//! Splits an instruction into its mnemonic, operands and modifiers, and reads each.
+
+use super::Operation;
+use super::class::among;
+use super::operand::{self, Fault, Kind, call, integer, registers, selection};
+use super::step::*;
+use crate::Arch;
+
+/// The modifiers that take no value.
+const SWITCHES: &str = "glc slc nt sc0 sc1 scc offen idxen lds gds tfe clamp high row_mirror \
+row_half_mirror noglc noslc";
+
+/// What a line's meaning depends on besides its text.
+pub struct Context<'a> {
+    pub arch: Arch,
+    /// Where the line is in the image of the file.
+    pub address: u64,
+    /// What `s_getpc_b64` gives there, in that image.
+    pub program_counter: u64,
+    /// The value of an operand that names a label or symbol.
+    pub symbol: &'a dyn Fn(&str) -> Option<u64>,
+}
+
+/// One instruction's words.
+pub struct Statement<'a> {
+    /// Without the suffix that names an encoding.
+    pub mnemonic: &'a str,
+    pub operands: Vec<&'a str>,
+    modifiers: Vec<(&'a str, &'a str)>,
+    /// Whether its first source comes from other lanes.
+    pub shuffles: bool,
+    pub context: &'a Context<'a>,
+}
+
+impl<'a> Statement<'a> {
+    pub fn new(text: &'a str, context: &'a Context<'a>) -> Self {
+        let mut depth = 0_i32;
+        let mut words = text
+            .split(|letter: char| {
+                depth +=
+                    i32::from(matches!(letter, '(' | '[')) - i32::from(matches!(letter, ')' | ']'));
+                depth == 0 && (letter == ',' || letter.is_whitespace())
+            })
+            .filter(|word| !word.is_empty());
+        let written = words.next().unwrap_or_default();
+        let encodings = ["_e32", "_e64", "_sdwa", "_dpp"];
+        let plain = encodings.iter().find_map(|end| written.strip_suffix(end));
+        let mut statement = Self {
+            mnemonic: plain.unwrap_or(written),
+            operands: Vec::new(),
+            modifiers: Vec::new(),
+            shuffles: written.ends_with("_dpp"),
+            context,
+        };
+        for word in words {
+            match word.split_once(':') {
+                Some((key, value)) if !key.contains('[') => statement.modifiers.push((key, value)),
+                _ if among(SWITCHES, word) => statement.modifiers.push((word, "")),
+                _ => statement.operands.push(word),
+            }
+        }
+        statement.shuffles |= statement.has("row_mask");
+        statement
+    }
+
+    pub fn modifier(&self, key: &str) -> Option<&'a str> {
+        let found = self.modifiers.iter().find(|(name, _)| *name == key);
+        found.map(|&(_, value)| value)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.modifier(key).is_some()
+    }
+
+    /// A modifier that is a number, or 0 without it.
+    pub fn number(&self, key: &str) -> Result<i64, Fault> {
+        self.modifier(key).map_or(Ok(0), |value| {
+            integer(value).ok_or_else(|| format!("`{key}:{value}` needs a number"))
+        })
+    }
+
+    /// An element of a modifier such as `op_sel:[0,1]`.
+    pub fn bit(&self, key: &str, index: usize) -> Option<bool> {
+        let list = self.modifier(key)?.trim_matches(['[', ']']);
+        Some(list.split(',').nth(index)?.trim() == "1")
+    }
+
+    pub fn operand(&self, index: usize) -> Result<&'a str, Fault> {
+        let operand = self.operands.get(index).copied();
+        operand.ok_or_else(|| format!("`{}` has too few operands", self.mnemonic))
+    }
+
+    pub fn registers(&self, index: usize) -> Result<Span, Fault> {
+        let word = self.operand(index)?;
+        registers(word).ok_or_else(|| format!("`{word}` is not a register"))
+    }
+
+    /// An operand that must be at most `most` registers of one kind.
+    pub fn registers_of(&self, index: usize, vector: bool, most: u16) -> Result<Span, Fault> {
+        let span = self.registers(index)?;
+        if is_vector(span.first) != vector || span.count > most {
+            return Err(format!(
+                "`{}` cannot take `{}`",
+                self.mnemonic, self.operands[index]
+            ));
+        }
+        Ok(span)
+    }
+
+    pub fn source(&self, word: &str, kind: Kind) -> Result<Source, Fault> {
+        operand::source(word, kind)
+            .or_else(|| (self.context.symbol)(word).map(Source::constant))
+            .ok_or_else(|| format!("cannot read the operand `{word}`"))
+    }
+
+    /// The address that an operand branches to.
+    pub fn target(&self, index: usize) -> Result<u64, Fault> {
+        let (word, here) = (self.operand(index)?, self.context.address);
+        integer(word)
+            .map(|words| here.wrapping_add_signed(4 + 4 * i64::from(words as i16)))
+            .or_else(|| (self.context.symbol)(word))
+            .ok_or_else(|| format!("the label `{word}` is not in the file"))
+    }
+
+    /// The sources from operand `first` on, padded with zeros.
+    pub fn sources(&self, first: usize) -> Result<[Source; 3], Fault> {
+        self.operand(first)?;
+        if self.operands.len() > first + 3 {
+            return Err(format!("`{}` has too many operands", self.mnemonic));
+        }
+        let mut sources = [Source::ZERO; 3];
+        for (index, &word) in self.operands[first..].iter().enumerate() {
+            let extended = call(word, "sext");
+            let mut source = self.source(extended.unwrap_or(word), kind(self.mnemonic))?;
+            let selector = ["src0_sel", "src1_sel"]
+                .get(index)
+                .and_then(|key| self.modifier(key));
+            if let Some((shift, bits)) = selection(selector)? {
+                source.part = Some(Part::field(shift, bits, extended.is_some()));
+            }
+            sources[index] = source;
+        }
+        Ok(sources)
+    }
+}
+
+fn kind(name: &str) -> Kind {
+    match name {
+        _ if name.ends_with("f64") => Kind::Double,
+        _ if name.contains("64") && !name.ends_with("f32") => Kind::Wide,
+        _ => Kind::Narrow,
+    }
+}
+
+/// The operation and third source of `lt_u32` or the like.
+pub fn comparison(name: &str, sources: &mut [Source; 3]) -> Option<Operation> {
+    let (operation, computed) = Operation::comparison(name)?;
+    sources[2] = Source::constant(Operation::outcomes(name.split_once('_')?.0)?);
+    if !computed {
+        sources[1] = Source::new(Origin::Unknown);
+    }
+    Some(operation)
+}
