@@ -32,10 +32,12 @@ pub(super) fn read(
     for (index, path) in files.iter().enumerate() {
         let source = Source::open(path, options.progress_from(done, total));
         done += size(path);
+        let lacks_reader =
+            !cfg!(feature = "rocpd") && source.as_ref().is_ok_and(|file| file.is_database);
         let mut found = match Opened::new(path, source) {
             Ok(Opened::Table(table, _)) if repeats_joined_file(path, &table, &passes) => continue,
             Ok(opened) => opened.read(options, warnings)?,
-            Err(Refusal::Unreadable(cause)) if has_extension(path, &TABLES) => {
+            Err(Refusal::Unreadable(cause)) if lacks_reader || has_extension(path, &TABLES) => {
                 warnings.push(format!("{cause}; the file is left out"));
                 refusals.push((path, cause));
                 continue;

@@ -1,5 +1,8 @@
 //! Recordings of real cards, read from each profiler's files into one [`Trace`].
 
+// A few parts of `table` and `source` serve only the database reader.
+#![cfg_attr(not(feature = "rocpd"), expect(dead_code))]
+
 mod cards;
 mod counters;
 mod demand;
@@ -24,6 +27,7 @@ mod warnings;
 mod work_counters;
 
 #[cfg(test)]
+#[cfg(feature = "rocpd")]
 mod tests;
 
 #[doc(hidden)]

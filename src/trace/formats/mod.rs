@@ -4,6 +4,7 @@ mod columns;
 mod inspected;
 mod launches;
 mod nvidia;
+#[cfg_attr(not(feature = "rocpd"), path = "rocpd_disabled.rs")]
 mod rocpd;
 mod rocprof;
 mod values;
