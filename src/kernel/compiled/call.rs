@@ -1,7 +1,10 @@
 //! A launch of a compiled kernel, as the user states it.
 
+use super::arguments::is_non_finite;
 use super::signature::split;
+use super::typed::{Argument, Dim3};
 use crate::kernel::expr::{Parser, is_name};
+use indexmap::IndexSet;
 use std::fmt::Display;
 
 /// Words in an argument that name no parameter.
@@ -11,6 +14,14 @@ const WORDS: [&str; 4] = ["ptr", "null", "true", "false"];
 ///
 /// Every number may be an expression, such as `512 * pitch`, of parameters that are set or result.
 /// Nothing is checked until the kernel is predicted.
+///
+/// ```
+/// use wavecast::kernel::{Argument, Call};
+///
+/// // scale(double* data, double factor, int n), with `data` 256 bytes into its buffer
+/// let call = Call::new([512, 512], 256).args([Argument::Pointer(256), 0.5.into(), 512.into()]);
+/// let swept = call.arg(2, "2 * n");
+/// ```
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Call {
@@ -22,6 +33,12 @@ pub struct Call {
 }
 
 impl Call {
+    /// A launch of `grid` work-items in all, in workgroups of `workgroup` work-items.
+    pub fn new(grid: impl Into<Dim3>, workgroup: impl Into<Dim3>) -> Self {
+        let call = Self::default().grid(grid.into());
+        call.workgroup(workgroup.into())
+    }
+
     /// The work-items of the whole launch, as `X[,Y,Z]`.
     pub fn grid(mut self, sizes: impl Display) -> Self {
         self.grid = Some(sizes.to_string());
@@ -45,6 +62,13 @@ impl Call {
     pub fn arg(mut self, position: usize, value: impl Display) -> Self {
         self.arguments.push((position, value.to_string()));
         self
+    }
+
+    /// The arguments in order, from the first.
+    pub fn args(self, values: impl IntoIterator<Item = Argument>) -> Self {
+        (0..)
+            .zip(values)
+            .fold(self, |call, (position, value)| call.arg(position, value))
     }
 
     /// Changes an assumption about data: `addresses`, `span`, `branches`, `trips`, `budget`, or
@@ -74,31 +98,19 @@ impl Call {
             .assumptions
             .iter()
             .filter(|(key, _)| !["addresses", "branches"].contains(&key.trim()));
-        let values = self
-            .arguments
-            .iter()
-            .map(|(_, value)| value)
-            .chain(assumed.map(|(_, value)| value));
-        let sizes = [&self.grid, &self.workgroup, &self.lds]
-            .into_iter()
-            .flatten();
-        let mut names = Vec::new();
-        for mut parser in sizes
-            .chain(values)
-            .flat_map(|list| split(list))
-            .map(Parser::new)
-        {
+        let values = self.arguments.iter().map(|(_, value)| value);
+        let values = values.chain(assumed.map(|(_, value)| value));
+        let sizes = self.grid.iter().chain(&self.workgroup).chain(&self.lds);
+        let texts = sizes.chain(values).flat_map(|list| split(list));
+        let mut names = IndexSet::new();
+        for mut parser in texts.filter(|text| !is_non_finite(text)).map(Parser::new) {
             while !parser.peek().is_empty() {
                 let word = parser.take();
-                if is_name(word)
-                    && parser.peek() != "("
-                    && !WORDS.contains(&word)
-                    && !names.contains(&word)
-                {
-                    names.push(word);
+                if is_name(word) && parser.peek() != "(" && !WORDS.contains(&word) {
+                    names.insert(word);
                 }
             }
         }
-        names
+        Vec::from_iter(names)
     }
 }

@@ -17,6 +17,7 @@ mod read;
 mod signature;
 #[cfg(test)]
 mod tests;
+mod typed;
 mod wave;
 
 pub use call::Call;
@@ -24,3 +25,4 @@ pub use file::Compiled;
 pub(crate) use invocation::Invocation;
 pub(crate) use program::Bound;
 pub(crate) use read::is_compiled;
+pub use typed::{Argument, Dim3};

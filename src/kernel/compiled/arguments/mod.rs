@@ -4,6 +4,7 @@ mod hidden;
 mod value;
 
 pub use hidden::dispatch_packet;
+pub use value::is_non_finite;
 
 use super::file::Kernel;
 use super::layout::Region;
@@ -175,7 +176,7 @@ impl Arguments {
     /// Fills a struct from its start, aligning each field as C does.
     fn set_fields(&mut self, slot: &Slot, text: &str, names: &[(String, i64)]) -> Result<()> {
         let (start, mut end) = (slot.layout.bytes().start, 0_usize);
-        for field in split(text) {
+        for field in split(text.strip_suffix(',').unwrap_or(text)) {
             let (size, value) = self.field(field, names)?;
             end = end.next_multiple_of(size) + size;
             if end > slot.layout.bytes().len() {

@@ -5,17 +5,19 @@ use crate::kernel::compiled::layout::Region;
 use crate::kernel::expr::evaluate;
 use crate::{Error, Result};
 
+pub fn is_non_finite(text: &str) -> bool {
+    let text = text.strip_suffix('f').unwrap_or(text);
+    ["INFINITY", "-INFINITY", "NAN"].contains(&text)
+}
+
 pub fn is_real(text: &str) -> bool {
-    (text.contains('.') || text.contains("e-")) && text.trim_end_matches('f').parse::<f64>().is_ok()
+    let is_marked = text.contains('.') || text.contains("e-") || is_non_finite(text);
+    is_marked && text.trim_end_matches('f').parse::<f64>().is_ok()
 }
 
 pub fn real(text: &str, size: usize, names: &[(String, i64)]) -> Result<u64> {
-    let written = text
-        .strip_suffix('f')
-        .unwrap_or(text)
-        .parse::<f64>()
-        .ok()
-        .filter(|value| value.is_finite());
+    let written = text.strip_suffix('f').unwrap_or(text).parse::<f64>().ok();
+    let written = written.filter(|value| value.is_finite() || is_non_finite(text));
     let value = written.map_or_else(|| evaluate(text, names).map(|value| value as f64), Ok)?;
     match size {
         4 => Ok((value as f32).to_bits().into()),
@@ -31,8 +33,12 @@ pub fn integer(text: &str, size: usize, names: &[(String, i64)]) -> Result<u64> 
         1..8 => -(1 << (8 * size - 1))..=(1 << (8 * size)) - 1,
         _ => i64::MIN..=i64::MAX,
     };
-    match text {
-        "true" | "false" => Ok((text == "true").into()),
+    match (text, text.parse::<i128>()) {
+        ("true" | "false", _) => Ok((text == "true").into()),
+        // No expression can spell the least `long`, or the upper half of the unsigned ones.
+        (_, Ok(value)) if size >= 8 && (i64::MIN.into()..1 << 64).contains(&value) => {
+            Ok(value as u64)
+        }
         _ => Ok(number(text, names, range)? as u64),
     }
 }

@@ -171,3 +171,35 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
         (clean.classes, clean.accesses)
     );
 }
+
+#[test]
+fn a_typed_call_binds_to_the_same_bytes_as_its_text() {
+    use Argument::{Null, Pointer, Struct};
+    // The copy's last argument, an `int`, becomes a value of any size and of no known type.
+    let bytes = |size: u64, call: Call| {
+        let text = example_text("copy").replace("_Z7vecCopyPdS_S_i", "Copy");
+        let (before, after) = text.split_once(".size:           4").unwrap();
+        let file = Compiled::parse("copy.s", &format!("{before}.size: {size}{after}"));
+        let program = bind(&file.unwrap(), "Copy", call).unwrap();
+        assert_eq!(program.launch.workgroups, [4, 3, 1]);
+        Vec::from_iter((0..16).map(|dword| program.arguments.read(4 * dword, 4)))
+    };
+    let fields = vec![true.into(), (-2_i16).into(), 1_f32.into(), Pointer(8), Null];
+    for (size, value, text) in [
+        (4, (-7).into(), "-7"),
+        (8, u64::MAX.into(), "-1"),
+        (8, i64::MIN.into(), "-(1<<62)*2"),
+        (8, 1e300.into(), "1.0e300"),
+        (8, 1e-7.into(), "1e-7"),
+        (4, 2_f32.into(), "2.0"),
+        (4, f32::INFINITY.into(), "0x7f800000"),
+        (8, f64::NEG_INFINITY.into(), "-(1<<52)"),
+        (4, f32::NAN.into(), "0x7fc00000"),
+        (8, Struct(vec![5_i64.into()]), "5"),
+        (24, Struct(fields), "char(1),short(-2),1.0f,ptr+8,long(0)"),
+    ] {
+        let typed = Call::new([256, 3], 64).args([Pointer(-8), Null, Pointer(0), value]);
+        let written = launch("256,3", 64).arg(0, -8).arg(1, "null").arg(3, text);
+        assert_eq!(bytes(size, typed), bytes(size, written), "{text}");
+    }
+}

@@ -3,7 +3,7 @@ mod examples;
 mod refusals;
 mod toolchains;
 
-use super::{Bound, Call, Compiled};
+use super::{Argument, Bound, Call, Compiled};
 use crate::work::{Access, BUFFER_BITS, Class, Op, Program, Space, buffer_base};
 use crate::{Arch, Result};
 use std::collections::HashMap;
