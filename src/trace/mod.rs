@@ -1,27 +1,33 @@
 //! Recordings of real cards, read from each profiler's files into one [`Trace`].
 
+// A few parts of `table` and `source` serve only the database reader.
+#![cfg_attr(not(feature = "rocpd"), expect(dead_code))]
+
 mod cards;
 mod counters;
 mod demand;
 mod dispatch;
-mod doubts;
 mod folder;
 mod formats;
 mod join;
 mod names;
 mod nvidia_demand;
+mod options;
 mod packed;
 mod pairing;
 mod pass;
 mod plan;
 mod ranks;
 mod read;
+mod roles;
 mod source;
 pub(crate) mod table;
 mod timestamps;
+mod warnings;
 mod work_counters;
 
 #[cfg(test)]
+#[cfg(feature = "rocpd")]
 mod tests;
 
 #[doc(hidden)]
@@ -29,8 +35,8 @@ pub use crate::device::Card;
 pub use counters::Counters;
 pub(crate) use dispatch::Allocation;
 pub use dispatch::{Dispatch, Trace};
+pub use options::ReadOptions;
 pub use plan::CounterPlan;
-pub use read::ReadOptions;
 pub(crate) use read::Recording;
 pub(crate) use source::source_name;
 pub(crate) use work_counters::{WorkCounter, WorkCounters};
