@@ -11,8 +11,8 @@ fn main() -> wavecast::Result<()> {
         .set("l2.hash", "none")
         .param("n", "4096");
     let pitches = Axis::new("pitch", (4096..=8192).step_by(1024));
-    let swept = Sweep::over([pitches])?.run(Workload::open("transpose", &options)?)?;
-    for cliff in &swept.cliffs {
+    let result = Sweep::over([pitches])?.run(Workload::open("transpose", &options)?)?;
+    for cliff in &result.cliffs {
         println!(
             "pitch {} is {:.1} times as slow as {}: {}",
             cliff.value,

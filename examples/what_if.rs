@@ -1,5 +1,6 @@
 //! Asks what faster memory would buy a recorded run, and what to improve after that.
 
+use wavecast::device::Override::Times;
 use wavecast::input::{Options, Workload};
 use wavecast::study::{Change, Run};
 
@@ -10,10 +11,10 @@ fn main() -> wavecast::Result<()> {
         &Options::default(),
     )?)?;
 
-    for factor in ["1.2x", "2x", "4x"] {
-        let change = Change::default().set("dram.bandwidth_gbs", factor);
+    for factor in [1.2, 2.0, 4.0] {
+        let change = Change::default().apply("dram.bandwidth_gbs", Times(factor));
         println!(
-            "{factor} the bandwidth: speed-up {:.3}",
+            "{factor} times the bandwidth: speed-up {:.3}",
             run.speedup(&change)?
         );
     }

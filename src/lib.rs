@@ -3,6 +3,9 @@
 //! [`input`] opens whatever you name, [`study`] runs it through an engine, and [`prediction`] has
 //! what the answer says. [`device`] holds the hardware parameters, [`trace`] reads profiles,
 //! [`kernel`] reads descriptions and compiled kernels, and [`report`] prints results.
+//!
+//! The features `cli`, `charts` (plots and HTML) and `rocpd` (SQLite profiles) are on by default. A
+//! program that only predicts needs none of them.
 
 mod analytic;
 pub mod device;

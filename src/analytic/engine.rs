@@ -14,7 +14,7 @@ pub(crate) fn time(demand: &Demand, device: &Device, kind: LaunchKind) -> Result
     Ok(Timing::of(demand, device, kind)?.time)
 }
 
-/// The traffic that the address analysis expects, from which the simulator takes memory's efficiency.
+/// The traffic from which the simulator takes memory's efficiency.
 pub(crate) fn expected_traffic(
     demand: &Demand,
     device: &Device,

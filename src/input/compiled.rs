@@ -120,7 +120,7 @@ fn stand_in(
     let mut found = Vec::new();
     for file in &options.with {
         found.extend(
-            file.namesakes(name, arch)?
+            file.kernels_named(name, arch)?
                 .into_iter()
                 .map(|kernel| (file, kernel)),
         );

@@ -93,7 +93,7 @@ struct Recogniser {
 
 impl Recogniser {
     fn kernel(&mut self, dispatch: &Dispatch) -> Option<Kernel> {
-        if dispatch.tells_its_work() {
+        if dispatch.has_work_counters() {
             return None;
         }
         let launch = (

@@ -46,7 +46,7 @@ pub(crate) struct Sample {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timeline {
     pub(crate) clock: Megahertz,
-    /// Each wave's life, its workgroup and its number there.
+    /// Each wave's lifetime, its workgroup and its number there.
     pub(crate) waves: Vec<(Span, u64, usize)>,
     pub(crate) waves_left_out: u64,
     pub(crate) stalls: Vec<(Span, Stall)>,

@@ -55,10 +55,12 @@ impl Table {
         self
     }
 
+    #[cfg(feature = "charts")]
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
 
+    #[cfg(feature = "charts")]
     pub fn rows(&self) -> &[Vec<String>] {
         &self.rows
     }

@@ -1,10 +1,10 @@
 //! The dispatcher: places workgroups, in order, where there is room.
 //!
-//! Wave slots, registers and LDS allow each compute unit a number of workgroup slots, each of which holds a
-//! workgroup. Workgroups go to the dies in turn, one every `launch.workgroup_cycles`, and a shader
-//! engine starts a wave every `launch.wave_cycles`.
+//! Wave slots, registers and LDS allow each compute unit a number of workgroup slots. Workgroups
+//! go to the dies in turn, one every `launch.workgroup_cycles`, and a shader engine starts
+//! a wave every `launch.wave_cycles`.
 //!
-//! Blind spots: a slot is freed only when its whole workgroup has ended.
+//! Blind spots: a workgroup slot is freed only when its whole workgroup has ended.
 
 use crate::device::{Device, Placement};
 use crate::hardware::Occupancy;

@@ -1,6 +1,6 @@
 //! The event queue: a timing wheel with a slot for each clock.
 //!
-//! A source of events has at most one event pending, so the lists are threaded through the sources and
+//! A source has at most one event pending, so the lists are threaded through the sources and
 //! nothing is allocated. Events of one clock come in the order in which they were scheduled.
 
 use crate::units::Cycles;

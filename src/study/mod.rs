@@ -38,7 +38,9 @@ pub use inspection::{Inspection, RankSummary};
 pub use listing::{ListedInstruction, Listing};
 pub use residency::Residency;
 pub use sweep::{Axis, Cause, Cliff, Measurement, Point, Shard, Sweep, SweepResult, Variable};
-pub(crate) use validation::{Agreement, Pair, sorted_channel_reads};
+#[cfg(feature = "charts")]
+pub(crate) use validation::counters::sorted_channel_reads;
+pub(crate) use validation::{Agreement, Pair};
 pub use validation::{Comparison, CounterErrors, Score, SideBySide, Validation};
 pub use what_if::{Change, ChangedKernel, ChangedRow, Run, Sensitivity, Times, WhatIf};
 

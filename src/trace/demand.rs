@@ -53,7 +53,7 @@ const MATRIX_MIX: [(WorkCounter, MatrixInput); 6] = [
 
 impl Dispatch {
     /// Whether the counters give both the instructions and the memory traffic.
-    pub(crate) fn tells_its_work(&self) -> bool {
+    pub(crate) fn has_work_counters(&self) -> bool {
         let counters = self.counters.work();
         let any = |some: &[WorkCounter]| some.iter().any(|&one| counters.get(one).is_some());
         any(&[SmInstructions])

@@ -55,7 +55,7 @@ pub(super) struct Replay {
     pub beyond_l1: f64,
     /// In order of first touch, in which neighbours are alike and so quick to sum up.
     pub lines: IndexMap<u64, Line, FxBuildHasher>,
-    /// Later touches of those lines, by the share of the workgroup's life since the one before.
+    /// Later touches of those lines, by the share of the workgroup's lifetime since the one before.
     pub repeats: Histogram,
     /// Scattered requests, by buffer.
     pub scattered: FxHashMap<u64, (Scatter, Lines)>,
@@ -131,8 +131,8 @@ impl Replay {
         }
         let trips = log.trips.iter().zip(&player.trip_misses);
         player.replay.beyond_l1 = trips.map(|(waits, miss)| waits * miss).sum();
-        let life = player.l2_clock.now.max(1.0);
-        player.replay.repeats = player.replay.repeats.stretched(1.0 / life);
+        let lifetime = player.l2_clock.now.max(1.0);
+        player.replay.repeats = player.replay.repeats.stretched(1.0 / lifetime);
         player.replay
     }
 }

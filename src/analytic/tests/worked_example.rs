@@ -35,7 +35,9 @@ fn the_manual_shows_what_the_equations_give() {
         format!("overhead of {} ns", mi210.launch.warm.0),
         format!("**{:.0} ns**", timing.time.0),
     ];
-    let page = include_str!("../../../docs/model.md").replace('\n', " ");
+    let page = std::fs::read_to_string("docs/model.md")
+        .unwrap()
+        .replace('\n', " ");
     let missing: Vec<_> = busy
         .chain(figures)
         .filter(|text| !page.contains(text))

@@ -115,7 +115,7 @@ impl Compiled {
     }
 
     /// The mangled names of the kernels that a profiler's name could stand for.
-    pub(crate) fn namesakes(&self, recorded: &str, arch: Arch) -> Result<Vec<&str>> {
+    pub(crate) fn kernels_named(&self, recorded: &str, arch: Arch) -> Result<Vec<&str>> {
         let (_, signatures) = self.kernels_for(arch)?;
         let mut found = signature::best_fits(&signatures, recorded);
         if found.is_empty() {

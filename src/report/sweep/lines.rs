@@ -92,17 +92,17 @@ impl<'a> Lines<'a> {
     /// An empty chart, shaded where any line is unvalidated.
     fn panel(&self, title: String, y: Axis) -> Chart {
         let points = self.lines.values().flat_map(|line| &line.points);
-        let mut doubts: Vec<_> = points.map(|&(x, at)| (x, is_unvalidated(at))).collect();
-        doubts.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
-        doubts.dedup_by_key(|(x, _)| *x);
+        let mut unvalidated: Vec<_> = points.map(|&(x, at)| (x, is_unvalidated(at))).collect();
+        unvalidated.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
+        unvalidated.dedup_by_key(|(x, _)| *x);
         let between = |before: usize, after: usize| {
-            doubts[before]
+            unvalidated[before]
                 .0
-                .midpoint(doubts[after.min(doubts.len() - 1)].0)
+                .midpoint(unvalidated[after.min(unvalidated.len() - 1)].0)
         };
         let mut chart = Chart::new(title, self.x.axis(), y);
         let mut start: usize = 0;
-        for run in doubts.chunk_by(|a, b| a.1 == b.1) {
+        for run in unvalidated.chunk_by(|a, b| a.1 == b.1) {
             let end = start + run.len();
             if run[0].1 {
                 let from = between(start.saturating_sub(1), start);

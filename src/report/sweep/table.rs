@@ -58,9 +58,9 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
     );
     writeln!(out, "{}\n\n{}", plain(&title), points(result))?;
     let predictions = result.points.iter().filter_map(|at| at.prediction.as_ref());
-    let doubts: IndexSet<_> = predictions.flat_map(|at| &at.unvalidated).collect();
-    for doubt in doubts {
-        writeln!(out, "* unvalidated: {doubt}")?;
+    let causes: IndexSet<_> = predictions.flat_map(|at| &at.unvalidated).collect();
+    for cause in causes {
+        writeln!(out, "* unvalidated: {cause}")?;
     }
     if let [Some(fastest), Some(slowest)] = result.extremes() {
         let [fastest, slowest] = [fastest, slowest].map(|(point, time)| {

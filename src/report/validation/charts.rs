@@ -5,6 +5,7 @@ use crate::input::Basis;
 use crate::report::chart::{Axis, Chart, Quantity, Series};
 use crate::report::{groups, roofline};
 use crate::statistics::{quantile, sorted};
+use crate::study::group::Group;
 use crate::study::{Comparison, Row, Validation, sorted_channel_reads};
 use indexmap::IndexMap;
 
@@ -175,7 +176,7 @@ pub(super) fn roofline(case: &Comparison) -> Option<Chart> {
     if !groups::is_a_run(rows) || groups::devices(rows).len() != 1 {
         return None;
     }
-    let groups = case.groups();
+    let groups = Group::longest_first(&case.forecast.rows);
     let family = |row: &Row| {
         let name = crate::names::readable(row.job.name().unwrap_or_default());
         match name.split_once('<') {

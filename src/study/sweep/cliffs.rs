@@ -25,7 +25,7 @@ const MAX_PADDED: usize = 32;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Cliff {
-    /// The variable that crosses it, as a place in [`SweepResult::variables`](super::SweepResult::variables).
+    /// The variable that crosses it, as a place in the result's `variables`.
     pub variable: usize,
     /// Where it starts.
     pub value: f64,
@@ -39,7 +39,7 @@ pub struct Cliff {
     pub cause: Cause,
     /// The limiting unit at `worst`.
     pub bound: Unit,
-    /// The point at `worst`, as a place in [`SweepResult::points`](super::SweepResult::points).
+    /// The point at `worst`, as a place in the result's `points`.
     pub point: usize,
 }
 

@@ -1,16 +1,14 @@
 //! Predictions beside measurements.
 
-mod counters;
+pub(super) mod counters;
 mod engines;
 mod score;
 
 pub use counters::CounterErrors;
-pub(crate) use counters::sorted_channel_reads;
 pub use engines::SideBySide;
 pub(crate) use engines::{Agreement, Pair};
 pub use score::Score;
 
-use super::group::Group;
 use super::{Engine, Forecast};
 use crate::input::{BUNDLED_CASES, Job, Options, Provenance, Workload};
 use crate::{Error, Result};
@@ -144,10 +142,6 @@ impl Comparison {
             provenance,
             forecast,
         })
-    }
-
-    pub(crate) fn groups(&self) -> Vec<Group<'_>> {
-        Group::longest_first(&self.forecast.rows)
     }
 }
 

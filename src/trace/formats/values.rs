@@ -93,7 +93,7 @@ pub(super) fn read_wide(
     mut launches: Launches,
     options: &ReadOptions,
     is_dispatch: impl Fn(&Row, &Columns) -> Result<bool>,
-    counter_columns: fn(&Row, &[usize]) -> Vec<(usize, String)>,
+    counter_columns: impl Fn(&Row, &[usize]) -> Vec<(usize, String)>,
 ) -> Result<Vec<Pass>> {
     let mut counters = None;
     while let Some(row) = table.next_row()? {
