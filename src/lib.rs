@@ -36,3 +36,7 @@ pub mod model {
         Prediction, Simulation, Stall, Stalls, Timeline, Unit, Utilisation,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -12,8 +12,7 @@ const PRELUDE: &str = r#"
     cargo() { :; }
     models/calibrate.sh() { :; }
     ln -s "$ROOT/examples" "$ROOT/tests" "$ROOT/validation" .
-    mkdir profile
-    wavecast inspect radixsort-gtx260 --csv > profile/run.csv
+    wavecast inspect radixsort-gtx260 --csv > profile
 "#;
 
 fn words(line: &str) -> String {

@@ -200,10 +200,10 @@ fn mean_error(input: &str, step: usize) -> f64 {
 #[ignore = "needs WAVECAST_DATA"]
 fn the_microbenchmarks_are_within_their_limits() {
     let tables = [
-        ("stride", 5, 12.0),
-        ("occupancy", 7, 8.0),
-        ("working-set", 17, 10.0),
-        ("launch", 11, 6.0),
+        ("stride", 5, 2.9),
+        ("occupancy", 7, 5.5),
+        ("working-set", 17, 4.9),
+        ("launch", 11, 3.5),
     ];
     for (table, step, limit) in tables {
         let error = mean_error(&data(&format!("microbench/{table}.csv")), step);
