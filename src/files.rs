@@ -1,5 +1,6 @@
 //! Reading small text files and writing results, the same way everywhere.
 
+use crate::destination::check_input;
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::de::DeserializeOwned;
@@ -12,6 +13,7 @@ pub(crate) const MAX_TOML_BYTES: u64 = 1 << 20;
 
 /// Reads a whole text file, and refuses one of more than `limit` bytes.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
+    check_input(path)?;
     let mut text = String::new();
     let mut file = File::open(path)
         .map_err(|cause| Error::in_file(path, cause))?

@@ -8,6 +8,7 @@
 //! program that only predicts needs none of them.
 
 mod analytic;
+mod destination;
 pub mod device;
 mod error;
 mod files;
@@ -24,6 +25,7 @@ pub mod trace;
 pub mod units;
 mod work;
 
+pub use destination::Destination;
 pub use error::{Error, Result};
 pub use files::write_file;
 pub use work::{Arch, LaunchKind, Resources};

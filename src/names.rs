@@ -73,6 +73,21 @@ pub(crate) fn readable(name: &str) -> String {
     start.iter().chain(&['…']).chain(end).collect()
 }
 
+/// What the variants of a kernel share: its function's name, up to the first digit. Templates and
+/// generators put their tuning after that, as in `gemm<64>` and `gemm_64x32`.
+pub(crate) fn stem(name: &str) -> String {
+    let name = demangled(name).replace("(anonymous namespace)::", "");
+    let path = name.split(['<', '(']).next().unwrap_or_default();
+    let function = path.rsplit([':', ' ']).next().unwrap_or_default();
+    let stem = function
+        .split(|letter: char| letter.is_ascii_digit())
+        .next();
+    match stem.unwrap_or_default().trim_end_matches('_') {
+        "" => name.clone(),
+        stem => stem.to_owned(),
+    }
+}
+
 fn without_arguments(name: &str) -> &str {
     if !name.ends_with(')') {
         return name;

@@ -26,16 +26,18 @@ pub(crate) fn expected_traffic(
 pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Prediction> {
     let timing = Timing::of(demand, device, kind)?;
     let activity = activity(demand, &timing, device);
-    Ok(Prediction {
+    let prediction = Prediction {
         time: timing.time,
         bound: bound(&timing, device),
         utilisation: utilisation(&timing, &activity, device),
         occupancy: timing.occupancy,
-        unvalidated: caveats::unvalidated(demand, device),
+        unvalidated: Vec::new(),
+        doubts: Vec::new(),
         warnings: caveats::warnings(demand, device),
         simulation: None,
-        activity: Box::new(activity),
-    })
+        activity: activity.into(),
+    };
+    Ok(prediction.with_doubts(demand, device))
 }
 
 /// Whichever would take longest alone.

@@ -3,9 +3,9 @@
 use super::Outcome;
 use super::engine::EngineFlags;
 use super::flags::InputFlags;
-use super::output::{Output, progress};
+use super::output::{Output, progress, reserve};
 use clap::Args;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use wavecast::device::Device;
 use wavecast::study::Calibrator;
 use wavecast::write_file;
@@ -47,6 +47,7 @@ impl Calibrate {
                 format!("--in-place needs a device file, and {name} is built in; use -o").into(),
             );
         }
+        let out = reserve(self.out.as_deref())?;
         let mut calibrator = Calibrator::open(&self.inputs, &self.flags.options()?)?;
         if let Some(keys) = &self.fit {
             calibrator = calibrator.keys(
@@ -55,8 +56,8 @@ impl Calibrate {
                     .filter(|&key| key != "none"),
             );
         }
-        if let Some(path) = &self.out {
-            self.check_destination(path)?;
+        if let Some(file) = &out {
+            let path = file.path()?;
             calibrator = calibrator.name(&path.file_stem().unwrap_or_default().to_string_lossy());
         }
         let calibrator = calibrator
@@ -64,25 +65,12 @@ impl Calibrate {
             .quick(self.quick)
             .seed(self.seed);
         let calibration = calibrator.progress(progress("fitting")).run()?;
-        if let Some(path) = &self.out {
-            write_file(path, calibration.device.to_toml().as_bytes())?;
+        if let Some(file) = &out {
+            write_file(file.path()?, calibration.device.to_toml().as_bytes())?;
         }
         if let Some(path) = edited {
             calibration.device.update_file(path)?;
         }
         self.output.print(&calibration)
-    }
-
-    /// Refuses before the fit what would lose its result or an input.
-    fn check_destination(&self, path: &Path) -> Result<(), String> {
-        let is_same = |input: &PathBuf| input.canonicalize().ok() == path.canonicalize().ok();
-        let cause = if path.exists() && self.inputs.iter().any(is_same) {
-            "it is one of the inputs"
-        } else if path.is_dir() || !Path::new(".").join(path).parent().is_some_and(Path::is_dir) {
-            "it is a folder, or its folder does not exist"
-        } else {
-            return Ok(());
-        };
-        Err(format!("{}: cannot write: {cause}", path.display()))
     }
 }

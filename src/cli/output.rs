@@ -2,11 +2,18 @@
 
 use super::{Outcome, tell};
 use clap::Args;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use std::io::{BufWriter, ErrorKind, Write};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+use wavecast::Destination;
 use wavecast::report::{Format, Printable};
+
+/// Work that ends sooner than this shows no progress.
+const PATIENCE: Duration = Duration::from_millis(300);
+const TICK: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 pub struct Output {
@@ -45,24 +52,45 @@ impl Output {
     }
 }
 
+/// Reserves the file that a flag names, if any. It comes before the inputs, which may not be it.
+pub fn reserve(path: Option<&Path>) -> wavecast::Result<Option<Destination>> {
+    path.map(Destination::reserve).transpose()
+}
+
 /// Shows how much of a total is done, on a terminal only. The bar goes when all is done, and comes
 /// back if more is reported.
 pub fn progress(task: &'static str) -> impl Fn(u64, u64) + Send + Sync + 'static {
-    let new_bar = move |total| {
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%");
-        ProgressBar::new(total)
-            .with_style(style.expect("the template is valid"))
-            .with_message(task)
-            .with_finish(ProgressFinish::AndClear)
-    };
     let shown = Mutex::new(None::<ProgressBar>);
     move |done, total| {
         let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
         shown.take_if(|bar| done >= total || bar.length() != Some(total));
         if done < total {
             shown
-                .get_or_insert_with(|| new_bar(total))
+                .get_or_insert_with(|| new_bar(task, total))
                 .set_position(done);
         }
     }
+}
+
+/// A task of one step has no share to show, so it shows the time that it has taken.
+fn new_bar(task: &'static str, total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template(match total {
+        1 => "{msg} {spinner} {elapsed}",
+        _ => "{msg} {wide_bar} {percent}% {elapsed}",
+    });
+    let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::hidden())
+        .with_style(style.expect("the template is valid"))
+        .with_message(task)
+        .with_finish(ProgressFinish::AndClear);
+    if std::io::stderr().is_terminal() {
+        let waiting = bar.downgrade();
+        std::thread::spawn(move || {
+            std::thread::sleep(PATIENCE);
+            if let Some(bar) = waiting.upgrade() {
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+                bar.enable_steady_tick(TICK);
+            }
+        });
+    }
+    bar
 }

@@ -2,7 +2,7 @@
 
 use super::engine::{EngineFlags, needs_the_simulator};
 use super::flags::InputFlags;
-use super::output::Output;
+use super::output::{Output, reserve};
 use super::{Outcome, tell};
 use clap::Args;
 use std::path::{Path, PathBuf};
@@ -31,14 +31,15 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self) -> Outcome {
+        let timeline = reserve(self.timeline.as_deref())?;
         let workload = Workload::open(&self.input, &self.flags.options()?)?;
         if self.listing {
             return self.output.print(&workload.listing()?);
         }
         let engine = self.engine_for(&workload)?;
         let forecast = workload.predict(engine)?;
-        if let Some(path) = &self.timeline {
-            write_timeline(&forecast, path)?;
+        if let Some(file) = &timeline {
+            write_timeline(&forecast, file.path()?)?;
         }
         self.output.print(&forecast)
     }

@@ -2,7 +2,7 @@
 
 use super::engine::EngineFlags;
 use super::flags::InputFlags;
-use super::output::{Output, progress};
+use super::output::{Output, progress, reserve};
 use super::{Outcome, tell};
 use clap::Args;
 use std::path::PathBuf;
@@ -39,7 +39,7 @@ pub struct Sweep {
 impl Sweep {
     pub fn run(self) -> Outcome {
         let plot = self.plot.as_ref().map(|file| Plot::new(file, &self.vary));
-        let plot = plot.transpose()?;
+        let plot = plot.transpose()?.zip(reserve(self.plot.as_deref())?);
         let mut sweep = study::Sweep::over(self.vary)?.engine(self.engine.engine()?);
         if let Some(table) = self.measured {
             sweep = sweep.measured(table);
@@ -49,9 +49,10 @@ impl Sweep {
         }
         let workload = Workload::open(&self.input, &self.flags.options()?)?;
         let result = sweep.progress(progress("sweeping")).run(workload)?;
-        if let Some((plot, file)) = plot.zip(self.plot) {
+        if let Some((plot, file)) = plot {
+            let path = file.path()?;
             plot.write(&result)?;
-            tell("note", &format!("wrote {}", file.display()));
+            tell("note", &format!("wrote {}", path.display()));
         }
         self.output.print(&result)
     }

@@ -2,11 +2,12 @@
 
 use super::engine::EngineFlags;
 use super::flags::{InputFlags, html_file};
-use super::output::Output;
+use super::output::{Output, reserve};
 use super::{Outcome, tell};
 use clap::Args;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use wavecast::Destination;
 use wavecast::report::Printable;
 use wavecast::study::{SideBySide, Validation};
 
@@ -32,23 +33,30 @@ pub struct Validate {
 
 impl Validate {
     pub fn run(self) -> Outcome {
+        let report = reserve(self.report.as_deref())?;
         let options = self.flags.options()?;
         if let Some(simulation) = self.engine.both() {
             let both = SideBySide::run(&self.inputs, &options, simulation)?;
-            return self.deliver(&both, SideBySide::to_html, SideBySide::failures);
+            return self.deliver(&both, report, SideBySide::to_html, SideBySide::failures);
         }
         let validation = Validation::run(&self.inputs, &options, self.engine.engine()?)?;
-        self.deliver(&validation, Validation::to_html, Validation::failures)
+        self.deliver(
+            &validation,
+            report,
+            Validation::to_html,
+            Validation::failures,
+        )
     }
 
     fn deliver<T: Printable>(
         &self,
         validation: &T,
+        report: Option<Destination>,
         to_html: fn(&T) -> String,
         failures: fn(&T, f64) -> Vec<String>,
     ) -> Outcome {
-        if let Some(path) = &self.report {
-            wavecast::write_file(path, to_html(validation).as_bytes())?;
+        if let Some(file) = report {
+            wavecast::write_file(file.path()?, to_html(validation).as_bytes())?;
         }
         self.output.print(validation)?;
         if let Some(path) = &self.report {

@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::flags::{assignment, html_file, reading};
-use super::output::Output;
+use super::output::{Output, reserve};
 use clap::Args;
 use std::path::PathBuf;
 use wavecast::device::Device;
@@ -48,11 +48,13 @@ pub struct WhatIf {
 
 impl WhatIf {
     pub fn run(self) -> Outcome {
+        let report = reserve(self.report.as_deref())?;
         let change = self.change()?;
         let run = Run::new(Workload::open(&self.trace, &self.options()?)?)?;
         let answer = run.what_if(&change)?;
-        if let Some(path) = &self.report {
-            write_file(path, answer.to_html().as_bytes())?;
+        drop(run);
+        if let Some(file) = report {
+            write_file(file.path()?, answer.to_html().as_bytes())?;
         }
         self.output.print(&answer)
     }

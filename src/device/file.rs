@@ -2,7 +2,9 @@
 
 use super::fingerprints::{self, FILES};
 use super::print::FORMAT;
-use super::{Correction, Device, Evidence, KEYS, Key, Record, Spread, Value, empirical, record};
+use super::{
+    Correction, Device, Evidence, KEYS, Key, LeftOut, Record, Spread, Value, empirical, record,
+};
 use crate::files::{MAX_TOML_BYTES, line_at, read_text};
 use crate::{Error, Result};
 use serde::Deserialize;
@@ -67,6 +69,7 @@ impl Device {
 #[serde(default, deny_unknown_fields)]
 struct RecordFields {
     interval: BTreeMap<Evidence, Spread>,
+    held_out: Vec<LeftOut>,
     seen: Option<Spanned<String>>,
     seen_in: Option<Spanned<String>>,
 }
@@ -118,6 +121,7 @@ impl Reader<'_> {
         }
         Ok(Record {
             interval: fields.interval,
+            held_out: fields.held_out,
             seen,
         })
     }

@@ -24,5 +24,5 @@ pub use parameters::Device;
 pub(crate) use parameters::{KEYS, Key, Role};
 pub(crate) use policy::{Arbitration, Placement, Replacement};
 pub use record::Evidence;
-pub(crate) use record::{Record, Spread};
+pub(crate) use record::{LeftOut, Record, Spread};
 pub use value::{Override, Value};

@@ -60,9 +60,37 @@ pub(crate) struct Spread {
     pub device: String,
 }
 
+/// The errors on one program or family of kernels, with values that were fitted to the others.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LeftOut {
+    pub name: String,
+    pub groups: usize,
+    pub mean_pct: f64,
+    /// The share of its groups in the interval that the others give, where they give one.
+    pub covered_pct: Option<f64>,
+    /// The device that they come from.
+    pub device: String,
+}
+
+impl LeftOut {
+    fn to_toml(&self) -> String {
+        let [name, device] = [&self.name, &self.device].map(|text| toml::Value::from(&**text));
+        let Self {
+            groups, mean_pct, ..
+        } = self;
+        let covered = (self.covered_pct).map(|share| format!(", covered_pct = {share}"));
+        format!(
+            "{{ name = {name}, groups = {groups}, mean_pct = {mean_pct:?}{}, device = {device} }}",
+            covered.unwrap_or_default()
+        )
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Record {
     pub interval: BTreeMap<Evidence, Spread>,
+    pub held_out: Vec<LeftOut>,
     pub seen: BTreeSet<u32>,
 }
 
@@ -74,6 +102,9 @@ impl Record {
                 .entry(evidence)
                 .or_insert_with(|| spread.clone());
         }
+        if self.held_out.is_empty() {
+            self.held_out.clone_from(&inherited.held_out);
+        }
         if self.seen.is_empty() {
             self.seen.clone_from(&inherited.seen);
         }
@@ -84,6 +115,9 @@ impl Record {
     pub(super) fn beyond(&self, inherited: &Self) -> Self {
         let mut own = self.clone();
         (own.interval).retain(|evidence, spread| inherited.interval.get(evidence) != Some(spread));
+        if own.held_out == inherited.held_out {
+            own.held_out.clear();
+        }
         if own.seen == inherited.seen {
             own.seen.clear();
         }
@@ -101,6 +135,13 @@ impl Record {
                 text,
                 "interval.{name} = {{ factor = {factor}, groups = {groups}, device = {device} }}"
             );
+        }
+        if !self.held_out.is_empty() {
+            text += "held_out = [\n";
+            for fold in &self.held_out {
+                _ = writeln!(text, "    {},", fold.to_toml());
+            }
+            text += "]\n";
         }
         let shipped = || fingerprints::shipped().find(|(_, listed)| listed.is_subset(&self.seen));
         let list = list.map(|name| (name, self.seen.clone())).or_else(shipped);

@@ -26,7 +26,10 @@ impl Workload {
         let invocation = file.invoke(options.kernel.as_deref(), device.arch(), &options.call)?;
         let mut job = Job::new(Kernel::from(invocation).with_all(&options.params), device);
         job.launch = options.launch.unwrap_or(job.launch);
-        Ok(Self::new(&name, vec![job], Vec::new()))
+        Ok(Self {
+            progress: options.progress.clone(),
+            ..Self::new(&name, vec![job], Vec::new())
+        })
     }
 }
 

@@ -61,6 +61,14 @@ impl Kernel {
         }
     }
 
+    /// The family that its description states. A compiled kernel has only its name.
+    pub(crate) fn family(&self) -> Option<&str> {
+        match &self.source {
+            Source::Described(description) => Some(description.family()),
+            Source::Compiled(_) => None,
+        }
+    }
+
     /// The parameters that have been set, as names and values.
     pub fn params(&self) -> &[(String, String)] {
         &self.params

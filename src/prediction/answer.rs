@@ -1,11 +1,12 @@
 //! What either engine answers.
 
-use super::{Simulation, Unit, Utilisation};
+use super::{Doubt, Simulation, Unit, Utilisation};
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::Activity;
 use serde::Serialize;
+use std::sync::Arc;
 
 /// An engine's answer for one launch.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -20,15 +21,18 @@ pub struct Prediction {
     pub utilisation: Utilisation,
     /// What a compute unit holds of it.
     pub occupancy: Occupancy,
-    /// What the answer rests on that no recording covers.
+    /// What the answer rests on that no recording covers: an uncalibrated or changed device, and
+    /// those of [`Self::doubts`] that can move the time by more than the recorded errors do.
     pub unvalidated: Vec<&'static str>,
+    /// What widens the interval beyond the recorded errors, the largest first.
+    pub doubts: Vec<Doubt>,
     /// What the user should know of this answer, a sentence each.
     pub warnings: Vec<String>,
     /// What the simulator adds; `None` from the analytic engine.
     pub simulation: Option<Box<Simulation>>,
-    /// Boxed, so that the rows of a long trace stay small until its jobs have been freed.
+    /// Most of an answer's size, so copies of the answer share it.
     #[serde(skip)]
-    pub(crate) activity: Box<Activity>,
+    pub(crate) activity: Arc<Activity>,
 }
 
 impl Prediction {

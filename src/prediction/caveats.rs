@@ -1,56 +1,48 @@
-//! What an answer rests on that no recording covers.
+//! What to tell the user of an answer: its doubts, what is unvalidated, and its warnings.
 
+use super::{Doubt, Prediction, unrecorded};
 use crate::device::Device;
-use crate::units::Bytes;
-use crate::work::{Demand, Locality, Origin};
+use crate::work::{Demand, Origin};
 
-/// Below this share of the traffic, a behaviour is taken not to matter.
-const NOTICEABLE: f64 = 0.1;
-/// Reading this many bytes of lines for each useful one takes a stride, not just a misalignment.
-const SPARSE: f64 = 1.75;
-/// The recorded kernels' busiest channels stay under this many times an even share.
-const RECORDED_IMBALANCE: f64 = 1.25;
+/// A doubt that moves the time by less than this factor is left out.
+const NOTICEABLE: f64 = 1.01;
 
-pub(crate) fn unvalidated(demand: &Demand, device: &Device) -> Vec<&'static str> {
-    let of_device = [
-        (!device.is_calibrated(), "an uncalibrated device"),
-        (device.is_overridden(), "changed device parameters"),
-    ];
-    let of_kernel = match &demand.origin {
-        Origin::Streams { locality, .. } => Some(of_addresses(demand, locality, device)),
-        Origin::Profile { .. } => None,
-    };
-    let all = of_device.into_iter().chain(of_kernel.into_iter().flatten());
-    all.filter_map(|(holds, label)| holds.then_some(label))
-        .collect()
+impl Prediction {
+    /// The answer, with what its time rests on that no calibration covers.
+    pub(crate) fn with_doubts(mut self, demand: &Demand, device: &Device) -> Self {
+        let of_device = [
+            (!device.is_calibrated(), "an uncalibrated device"),
+            (device.is_overridden(), "changed device parameters"),
+        ];
+        let labels = of_device.into_iter();
+        (self.unvalidated).extend(labels.filter_map(|(holds, label)| holds.then_some(label)));
+        for doubt in unrecorded::doubts(&self, demand, device) {
+            self.doubt(doubt, device);
+        }
+        self
+    }
+
+    /// Adds a doubt, and calls it unvalidated if it outweighs the device's recorded errors.
+    pub(crate) fn doubt(&mut self, doubt: Doubt, device: &Device) {
+        if doubt.factor() > device.interval_factor(self.evidence(device)).0 {
+            self.unvalidated.push(doubt.cause);
+        }
+        if doubt.factor() > NOTICEABLE {
+            self.doubts.push(doubt);
+            self.doubts.sort_by(Doubt::largest_first);
+        }
+    }
 }
 
-fn of_addresses(
-    demand: &Demand,
-    locality: &Locality,
-    device: &Device,
-) -> [(bool, &'static str); 5] {
-    // One wave chasing pointers is recorded; many that load memory with stray lines are not.
-    let loads_memory = locality.extent > device.l2.size && demand.launch.waves() > 1.0;
-    let lines_read = Bytes(locality.requests.reads * f64::from(device.l2.line));
-    let imbalance = locality.l2_imbalance.max(locality.dram_imbalance);
-    [
-        (
-            loads_memory
-                && (locality.isolated > NOTICEABLE || lines_read > locality.useful * SPARSE),
-            "DRAM-sized strides",
-        ),
-        (
-            imbalance > RECORDED_IMBALANCE && demand.launch.workgroup_count() > 1,
-            "the channel hash",
-        ),
-        (locality.partial_writes > NOTICEABLE, "partial writes"),
-        (locality.non_temporal, "non-temporal access"),
-        (
-            locality.requests.atomics > 0.0,
-            "contention between atomics",
-        ),
-    ]
+/// The warning that every answer for a device without fitted values carries.
+pub(crate) fn uncalibrated(device: &Device) -> Option<String> {
+    (!device.is_calibrated()).then(|| {
+        format!(
+            "{} is not calibrated, so its times and intervals are guesses; `wavecast calibrate` \
+             fits it to yours",
+            device.name()
+        )
+    })
 }
 
 /// What the user should know of a launch, a sentence each.
@@ -66,5 +58,6 @@ pub(crate) fn warnings(demand: &Demand, device: &Device) -> Vec<String> {
             device.name()
         ));
     }
+    warnings.extend(uncalibrated(device));
     warnings
 }

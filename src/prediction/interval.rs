@@ -1,5 +1,6 @@
 //! How far a prediction can be trusted: the range that should hold four measurements in five.
 
+use super::{Doubt, Prediction};
 use crate::device::{Device, Evidence};
 use crate::units::Nanoseconds;
 use serde::Serialize;
@@ -16,6 +17,10 @@ const ASSUMED_FACTOR: f64 = 1.5;
 /// A partial profile's interval over a full one's, on a log scale: at least, and where unmeasured.
 const LEAST_PARTIAL_WIDTH: f64 = 1.25;
 const ASSUMED_PARTIAL_WIDTH: f64 = 2.0;
+
+/// Doubts up to this share of the recorded errors leave an interval cross-validated: they widen it
+/// by an eighth at most.
+const MINOR_DOUBT: f64 = 0.5;
 
 /// An 80% interval for the time of a launch.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -41,9 +46,9 @@ pub struct Interval {
 pub enum IntervalBasis {
     /// Errors on this device, for kernels and programs that were left out of its fit.
     CrossValidated,
-    /// Such errors on another card of the same architecture.
+    /// Such errors on another card of the same architecture, or with the other engine.
     Borrowed,
-    /// Such errors, but this answer goes beyond the recordings, so the real error may be larger.
+    /// Such errors, but this answer goes beyond the recordings, so part of the width is a judgement.
     Extrapolated,
     /// No errors have been measured: the width is a guess.
     Assumed,
@@ -54,17 +59,50 @@ impl Interval {
     pub fn basis(&self) -> IntervalBasis {
         self.footing
     }
+}
 
-    pub(crate) fn around(time: Nanoseconds, factor: f64, basis: IntervalBasis) -> Self {
-        Self {
-            low: time / factor,
-            high: time * factor,
+impl Prediction {
+    /// What it is made from.
+    pub(crate) fn evidence(&self, device: &Device) -> Evidence {
+        let known = &self.activity;
+        let knows_l1 = known.l1.is_some() || device.l1.size.0 == 0.0;
+        if self.simulation.is_some() {
+            Evidence::Simulation
+        } else if known.useful.is_some() {
+            Evidence::Description
+        } else if known.instructions.is_some() && known.dram.is_some() && knows_l1 {
+            Evidence::Profile
+        } else {
+            Evidence::PartialProfile
+        }
+    }
+
+    /// Its interval, around its own time or one that is scaled from it. The recorded errors and
+    /// the doubts are taken as independent, so their logarithms add in squares.
+    pub(crate) fn interval_around(&self, time: Nanoseconds, device: &Device) -> Interval {
+        let (factor, mut basis) = device.interval_factor(self.evidence(device));
+        let reach = Doubt::reach(&self.doubts);
+        let is_doubted = reach.iter().any(|&reach| reach > MINOR_DOUBT * factor.ln());
+        if is_doubted || !self.unvalidated.is_empty() {
+            basis = basis.max(IntervalBasis::Extrapolated);
+        }
+        let [down, up] = reach.map(|reach| match reach {
+            0.0 => factor,
+            _ => reach.hypot(factor.ln()).exp(),
+        });
+        Interval {
+            low: time / down,
+            high: time * up,
             footing: basis,
         }
     }
 }
 
 impl Device {
+    pub(crate) fn has_errors_of(&self, evidence: Evidence) -> bool {
+        self.record.interval.contains_key(&evidence)
+    }
+
     /// The factor within which 80% of measurements lie of their predictions.
     pub(crate) fn interval_factor(&self, evidence: Evidence) -> (f64, IntervalBasis) {
         let measured = self.record.interval.get(&evidence).map(|spread| {
@@ -74,6 +112,11 @@ impl Device {
             };
             (spread.factor, basis)
         });
+        if evidence == Evidence::Simulation && measured.is_none() {
+            // The engines share their fitted values, and the gap between them is a doubt.
+            let (factor, basis) = self.interval_factor(Evidence::Description);
+            return (factor, basis.max(IntervalBasis::Borrowed));
+        }
         if evidence != Evidence::PartialProfile {
             return measured.unwrap_or((ASSUMED_FACTOR, IntervalBasis::Assumed));
         }

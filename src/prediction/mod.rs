@@ -3,12 +3,15 @@
 mod answer;
 pub(crate) mod caveats;
 mod counters;
+mod doubt;
 mod interval;
 mod simulation;
 mod stall;
 mod unit;
+mod unrecorded;
 
 pub use answer::Prediction;
+pub use doubt::Doubt;
 pub(crate) use interval::{COVERAGE, REPEAT_FACTOR};
 pub use interval::{Interval, IntervalBasis};
 pub(crate) use simulation::{Sample, Span};

@@ -6,6 +6,7 @@ use super::text::{bytes, count, counted, duration, or_unknown, percent, signed_p
 use crate::device::Parameter;
 use crate::input::Job;
 use crate::names;
+use crate::prediction::Prediction;
 use crate::study::Row;
 use crate::study::group::Group;
 use crate::units::Nanoseconds;
@@ -121,14 +122,33 @@ impl Listing {
     }
 }
 
-/// What the rows rest on that no recording covers, a sentence each.
+/// What the rows rest on that no recording covers, and how far it can move a time, a sentence each.
 pub(super) fn unvalidated(rows: &[Row]) -> Vec<String> {
-    let mut notes = crate::input::Warnings::default();
-    let answers = rows.iter().filter_map(|row| row.prediction.as_ref());
-    for note in answers.flat_map(|answer| &answer.unvalidated) {
-        notes.add(note);
+    let notes = causes(rows.iter().filter_map(|row| row.prediction.as_ref())).into_iter();
+    let sentences = notes.map(|(note, count)| match rows.len() {
+        1 => note,
+        total => format!("{count} of {total} rows: {note}"),
+    });
+    sentences.collect()
+}
+
+/// Each unvalidated cause with the most that it moves a time, and the number of answers that it is in.
+pub(super) fn causes<'a>(answers: impl Iterator<Item = &'a Prediction>) -> Vec<(String, usize)> {
+    let mut causes = indexmap::IndexMap::<_, (usize, f64, f64)>::new();
+    for answer in answers {
+        for &cause in &answer.unvalidated {
+            let (count, low, high) = causes.entry(cause).or_insert((0, 1.0, 1.0));
+            *count += 1;
+            if let Some(doubt) = answer.doubts.iter().find(|doubt| doubt.cause == cause) {
+                (*low, *high) = (low.min(doubt.low), high.max(doubt.high));
+            }
+        }
     }
-    notes.finish(rows.len()).collect()
+    let notes = causes.into_iter().map(|(cause, (count, low, high))| {
+        let amount = (low < high).then(|| format!(" ({low:.2} to {high:.2} times the time)"));
+        (format!("{cause}{}", amount.unwrap_or_default()), count)
+    });
+    notes.collect()
 }
 
 /// The parameters that the user changed, and the peaks that follow from them.

@@ -129,9 +129,11 @@ pub(super) fn prediction(setup: &Setup<'_>, demand: &Demand, outcome: Outcome) -
         },
         utilisation,
         occupancy: Occupancy::of_launch(device, setup.program.launch()),
-        unvalidated: caveats::unvalidated(demand, device),
+        unvalidated: Vec::new(),
+        doubts: Vec::new(),
         warnings,
-        activity: Box::new(activity(setup, &outcome, time)),
+        activity: activity(setup, &outcome, time).into(),
         simulation: Some(Box::new(simulation(outcome))),
     }
+    .with_doubts(demand, device)
 }

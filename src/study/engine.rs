@@ -1,8 +1,9 @@
 //! The choice of engine.
 
+use crate::device::Evidence;
 use crate::input::{Job, Workload};
 use crate::kernel::Description;
-use crate::prediction::Prediction;
+use crate::prediction::{Doubt, Prediction};
 use crate::work::Demand;
 use crate::{Error, Result, analytic, sim};
 
@@ -45,13 +46,27 @@ impl Engine {
         };
         let kernel = job.kernel.as_ref().ok_or_else(|| no_addresses(job))?;
         let analysed = (demand, analytic::expected_traffic(demand, device, kind));
-        sim::simulate(
+        let mut answer = sim::simulate(
             &*kernel.program(device.arch())?,
             analysed,
             device,
             kind,
             options,
-        )
+        )?;
+        // The held-out errors are those of the equations, so the interval must reach their answer.
+        if let (false, Ok(other)) = (
+            device.has_errors_of(Evidence::Simulation),
+            analytic::time(demand, device, kind),
+        ) {
+            let gap = other / answer.time;
+            let doubt = Doubt {
+                cause: "the gap between the engines",
+                low: gap.min(1.0),
+                high: gap.max(1.0),
+            };
+            answer.doubt(doubt, device);
+        }
+        Ok(answer)
     }
 
     /// Refuses a workload of which this engine can run nothing.

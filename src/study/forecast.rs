@@ -78,6 +78,7 @@ impl Workload {
         let is_original = |at: usize| originals[at] == at;
         let total = (0..rows.len()).filter(|&at| is_original(at)).count();
         let done = AtomicUsize::new(0);
+        self.progress.report(0, total);
         let faults: FxHashMap<usize, Error> = (rows.par_iter_mut().enumerate())
             .filter(|&(at, _)| is_original(at))
             .filter_map(|(at, row)| {
@@ -118,7 +119,7 @@ impl Workload {
 
 /// For each job, the first that launches the same kernel in the same way: a run may repeat a
 /// launch thousands of times.
-fn originals(jobs: &[Job]) -> Vec<usize> {
+pub(super) fn originals(jobs: &[Job]) -> Vec<usize> {
     let mut firsts = FxHashMap::default();
     let positions = jobs.iter().enumerate().map(|(at, job)| match &job.kernel {
         Some(kernel) => {

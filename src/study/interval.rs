@@ -1,35 +1,22 @@
 //! The interval of a job's prediction, and whether the device's calibration has seen the job.
 
-use crate::device::Evidence;
-use crate::input::{Basis, Job};
-use crate::prediction::{Interval, IntervalBasis, Prediction};
+use crate::device::Device;
+use crate::input::Job;
+use crate::prediction::{Interval, Prediction};
 
 impl Job {
     /// The 80% interval around a prediction of this job.
     pub fn interval(&self, prediction: &Prediction) -> Interval {
-        let (factor, mut basis) = self.device.interval_factor(self.evidence(prediction));
-        if !prediction.unvalidated.is_empty() {
-            basis = basis.max(IntervalBasis::Extrapolated);
-        }
-        Interval::around(prediction.time, factor, basis)
-    }
-
-    pub(crate) fn evidence(&self, prediction: &Prediction) -> Evidence {
-        let known = &prediction.activity;
-        let knows_l1 = known.l1.is_some() || self.device.l1.size.0 == 0.0;
-        match self.basis() {
-            _ if prediction.simulation.is_some() => Evidence::Simulation,
-            Basis::Kernel => Evidence::Description,
-            _ if known.instructions.is_some() && known.dram.is_some() && knows_l1 => {
-                Evidence::Profile
-            }
-            _ => Evidence::PartialProfile,
-        }
+        prediction.interval_around(prediction.time, &self.device)
     }
 
     /// Whether the calibration of the job's device had this measurement among its inputs.
     pub fn is_seen_by_fit(&self) -> bool {
-        (self.fingerprint()).is_some_and(|print| self.device.record.seen.contains(&print))
+        self.is_seen_by(&self.device)
+    }
+
+    pub(super) fn is_seen_by(&self, device: &Device) -> bool {
+        (self.fingerprint()).is_some_and(|print| device.record.seen.contains(&print))
     }
 
     /// Tells a measurement from others by its time and launch, whatever its file or kernel is
@@ -47,8 +34,9 @@ impl Job {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::Device;
+    use crate::device::Evidence;
     use crate::kernel::Description;
+    use crate::prediction::IntervalBasis;
     use crate::units::Nanoseconds;
 
     fn card(record: &str) -> Device {
@@ -68,7 +56,7 @@ mod tests {
                 (1.1, IntervalBasis::Borrowed),
                 (1.25, IntervalBasis::CrossValidated),
                 (1.5625, IntervalBasis::Assumed),
-                (1.5, IntervalBasis::Assumed)
+                (1.1, IntervalBasis::Borrowed)
             ]
         );
         let unmeasured = card("").interval_factor(Evidence::Profile);

@@ -5,6 +5,7 @@ use super::pass::{Pass, Record};
 use super::source::{Source, is_stdin};
 use super::table::Table;
 use super::{ReadOptions, Trace, folder, ranks, warnings};
+use crate::destination::check_input;
 use crate::{Error, Result};
 use std::path::Path;
 
@@ -64,6 +65,7 @@ impl Recording {
     pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
         let mut warnings = Vec::new();
         if !is_stdin(path) && path.is_dir() {
+            check_input(path)?;
             let passes = folder::read(path, options, &mut warnings)?;
             let records = ranks::assemble(path, passes, &mut warnings);
             return Ok(Self::Trace(Trace::new(records, None, warnings)));

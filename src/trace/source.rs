@@ -1,5 +1,6 @@
 //! The bytes of a file, a gzipped file or standard input, within the limit on size.
 
+use crate::destination::check_input;
 use crate::{Error, Result};
 use flate2::read::MultiGzDecoder;
 use std::fs::File;
@@ -45,6 +46,10 @@ pub(crate) fn source_name(path: &Path) -> Arc<str> {
 
 impl Source {
     pub fn open(path: &Path, progress: Progress) -> Result<Self> {
+        check_input(match is_stdin(path) {
+            true => Path::new("/dev/stdin"),
+            false => path,
+        })?;
         let name = source_name(path);
         Self::unpack(path, name.clone(), progress).map_err(|cause| Error::in_file(&*name, cause))
     }

@@ -39,6 +39,7 @@ pub(super) fn parse(file: &Path, text: &str) -> Result<Kernel> {
         file: file.to_owned(),
         text: text.to_owned(),
         name: document.name.unwrap_or_else(stem),
+        family: document.family,
         summary: document.summary,
         launch_kind: launch_kind.transpose()?,
         parameters,

@@ -16,6 +16,7 @@ pub(super) struct Kernel {
     pub file: PathBuf,
     pub text: String,
     pub name: String,
+    pub family: Option<String>,
     pub summary: String,
     pub launch_kind: Option<LaunchKind>,
     pub parameters: Vec<Parameter>,

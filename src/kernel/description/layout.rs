@@ -54,6 +54,7 @@ pub(super) struct Document {
     #[serde(rename = "format")]
     _format: i64,
     pub name: Option<String>,
+    pub family: Option<String>,
     #[serde(default)]
     pub summary: String,
     pub launch: Option<Spanned<String>>,

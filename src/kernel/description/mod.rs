@@ -119,6 +119,11 @@ impl Description {
         &self.0.name
     }
 
+    /// The kernels that a cross-validation leaves out together with it; by default its own name.
+    pub fn family(&self) -> &str {
+        self.0.family.as_deref().unwrap_or(self.name())
+    }
+
     /// What the kernel does, in one line.
     pub fn summary(&self) -> &str {
         &self.0.summary

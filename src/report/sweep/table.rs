@@ -1,11 +1,11 @@
 //! A sweep for the terminal: a line for each point, and then what they add up to.
 
 use super::cliffs;
+use crate::report::groups::causes;
 use crate::report::plain;
 use crate::report::table::Table;
 use crate::report::text::{UNKNOWN, counted, duration, percent, signed_percent};
 use crate::study::{Point, SweepResult};
-use indexmap::IndexSet;
 use std::io::{self, Write};
 
 /// A heading, and the cell of a point that has one.
@@ -58,8 +58,7 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
     );
     writeln!(out, "{}\n\n{}", plain(&title), points(result))?;
     let predictions = result.points.iter().filter_map(|at| at.prediction.as_ref());
-    let causes: IndexSet<_> = predictions.flat_map(|at| &at.unvalidated).collect();
-    for cause in causes {
+    for (cause, _) in causes(predictions) {
         writeln!(out, "* unvalidated: {cause}")?;
     }
     if let [Some(fastest), Some(slowest)] = result.extremes() {

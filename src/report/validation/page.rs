@@ -36,6 +36,7 @@ pub(super) fn render(validation: &Validation, opening: impl FnOnce(&mut Page)) -
         page.tiles(tiles(validation, errors));
         accuracy(&mut page, validation);
     }
+    held_out(&mut page, validation);
     for case in validation.cases.iter().take(MOST_SECTIONS) {
         input(&mut page, case, tables::short_name(validation, case));
     }
@@ -106,6 +107,41 @@ fn accuracy(page: &mut Page, validation: &Validation) {
         "The figures above include these, which are furthest off: one for each kernel and grid.",
     );
     page.table(tables::worst(validation, WORST_ROWS));
+}
+
+/// What each device's calibration found on work that it had not seen.
+fn held_out(page: &mut Page, validation: &Validation) {
+    let mut records: Vec<_> = (devices(validation).into_values())
+        .map(|device| &device.record.held_out)
+        .collect();
+    records.sort_by_key(|folds| folds.first().map(|fold| &fold.device));
+    records.dedup();
+    let mut table = Table::new(&[
+        "left out",
+        "device",
+        ">groups",
+        ">mean error",
+        ">in interval",
+    ]);
+    for fold in records.into_iter().flatten() {
+        table.add([
+            fold.name.clone(),
+            fold.device.clone(),
+            count(fold.groups as f64),
+            pct(fold.mean_pct),
+            or_unknown(fold.covered_pct, |share| format!("{share}%")),
+        ]);
+    }
+    if !table.is_empty() {
+        page.section("Held-out errors");
+        page.text(
+            "Rows that the fit has seen flatter it. When each device was calibrated, every program \
+             and family of kernels was left out in turn, and predicted by a fit to the others that \
+             started from values which had not seen it. Expect these errors on new work, or larger \
+             ones.",
+        );
+        page.table(table);
+    }
 }
 
 fn input(page: &mut Page, case: &Comparison, short_name: &str) {
@@ -224,8 +260,8 @@ fn method(page: &mut Page, validation: &Validation) {
             "Seen by the fit",
             "The device's values were fitted to this row, among others. Its error shows how well \
              the model can describe the card, and flatters it as a forecast. Another \
-             run of a fitted kernel counts as unseen; `wavecast calibrate` reports the errors \
-             with whole kernels left out.",
+             run of a fitted kernel counts as unseen; the held-out errors leave out whole \
+             programs and families.",
         ),
         (
             "In interval",

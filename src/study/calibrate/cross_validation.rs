@@ -3,11 +3,13 @@
 use super::data::{Data, Group, Observation};
 use super::fit::Fit;
 use super::identify::Verdict;
+use super::prior;
 use crate::device::{Device, Evidence};
-use crate::prediction::{COVERAGE, REPEAT_FACTOR};
+use crate::prediction::{COVERAGE, Doubt, REPEAT_FACTOR};
 use crate::statistics::median;
 use crate::units::Nanoseconds;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// The fewest groups from which an 80% interval can be told.
 const LEAST_GROUPS: usize = 5;
@@ -16,6 +18,8 @@ const LEAST_GROUPS: usize = 5;
 pub(super) struct HeldOut {
     /// For each observation.
     pub times: Vec<Option<Nanoseconds>>,
+    /// For each observation, how far its doubts reach down and up, on a log scale.
+    pub doubts: Vec<[f64; 2]>,
     /// For each fold, the keys that the rest could not identify, and which kept their start.
     pub unidentified: Vec<Vec<&'static str>>,
 }
@@ -24,11 +28,12 @@ impl HeldOut {
     pub fn none(data: &Data) -> Self {
         Self {
             times: vec![None; data.observations.len()],
+            doubts: vec![[0.0; 2]; data.observations.len()],
             unidentified: vec![Vec::new(); data.folds.len()],
         }
     }
 
-    /// Every fit starts afresh from `start`, so that nothing of a fold reaches its own fit.
+    /// Nothing of a fold reaches its own fit, which starts from the priors if `start` has seen it.
     pub fn measure(
         data: &Data,
         all: Fit<'_>,
@@ -37,6 +42,7 @@ impl HeldOut {
         done: impl Fn(usize),
     ) -> Self {
         let mut held_out = Self::none(data);
+        let clean = prior::unfitted(start, all.variables);
         for fold in 0..data.folds.len() {
             let others: Vec<_> = all
                 .points
@@ -44,14 +50,19 @@ impl HeldOut {
                 .copied()
                 .filter(|point| point.fold != fold)
                 .collect();
-            let solution = Fit {
+            let groups = || data.groups.iter().filter(|group| group.fold == fold);
+            let mut members = groups().flat_map(|group| data.members(group));
+            let is_seen = members.any(|seen| seen.job.is_seen_by(start));
+            let rest = Fit {
                 points: &others,
                 ..all
-            }
-            .improve(start);
-            for group in data.groups.iter().filter(|group| group.fold == fold) {
-                for &index in &group.observations {
-                    held_out.times[index] = data.observations[index].time(&solution.device).ok();
+            };
+            let solution = rest.settle(if is_seen { &clean } else { start });
+            let device = Arc::new(solution.device);
+            for &index in groups().flat_map(|group| &group.observations) {
+                if let Ok((_, answer)) = data.observations[index].predict(&device) {
+                    held_out.times[index] = Some(answer.time);
+                    held_out.doubts[index] = Doubt::reach(&answer.doubts);
                 }
             }
             let is_lost = |&column: &usize| {
@@ -85,8 +96,21 @@ pub(super) fn ratio(
 pub(super) struct Miss {
     pub evidence: Evidence,
     pub fold: usize,
-    /// The larger of its two times over the smaller.
+    /// The least factor of recorded errors whose interval holds it, beside its own doubts.
     pub factor: f64,
+}
+
+impl Miss {
+    /// `ratio` is the predicted time over the measured one.
+    pub fn new(data: &Data, group: &Group, ratio: f64, held_out: &HeldOut) -> Self {
+        let doubted = held_out.doubts[group.observations[0]][usize::from(ratio < 1.0)];
+        let unexplained = (ratio.ln().powi(2) - doubted.powi(2)).max(0.0).sqrt();
+        Self {
+            evidence: data.evidence(group),
+            fold: group.fold,
+            factor: unexplained.exp(),
+        }
+    }
 }
 
 /// The factor that holds 80% of the misses. Each fold weighs the same, so that a benchmark of

@@ -1,5 +1,6 @@
 //! The measurements of a calibration: which count, how they group, and what each weighs.
 
+use super::folds::{self, Members};
 use crate::device::{Device, Evidence};
 use crate::input::{Basis, Job, Warnings, Workload, by_launch};
 use crate::prediction::Prediction;
@@ -7,7 +8,7 @@ use crate::study::Engine;
 use crate::units::{Megahertz, Nanoseconds};
 use crate::work::Demand;
 use crate::{Error, Result, analytic};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -46,8 +47,7 @@ pub(super) struct Data {
     pub observations: Vec<Observation>,
     pub groups: Vec<Group>,
     pub inputs: Vec<String>,
-    /// What is left out together: a described kernel, or a profiled program.
-    pub folds: IndexSet<(Basis, String)>,
+    pub folds: Vec<Members>,
     pub warnings: Vec<String>,
 }
 
@@ -63,7 +63,13 @@ impl Data {
             cause.extend(data.warnings);
             return Err(Error::invalid(cause.join("\n  ")));
         }
-        Ok(data)
+        let firsts = (data.groups.iter()).map(|group| &data.observations[group.observations[0]]);
+        let (of_groups, folds) =
+            folds::assign(firsts.map(|seen| (seen.input, &seen.job)), &data.inputs);
+        for (group, fold) in data.groups.iter_mut().zip(of_groups) {
+            group.fold = fold;
+        }
+        Ok(Self { folds, ..data })
     }
 
     fn add(&mut self, workload: Workload, device: &Device, engine: Engine) -> Result<()> {
@@ -95,11 +101,10 @@ impl Data {
             if job.is_runtime_kernel() {
                 continue;
             }
-            let fold = job.kernel.as_ref().map_or(&*name, |kernel| kernel.name());
             self.groups.push(Group {
                 observations: members.iter().map(|member| first + member).collect(),
                 input,
-                fold: self.folds.insert_full((job.basis(), fold.to_owned())).0,
+                fold: 0,
             });
         }
         self.inputs.push(name);
@@ -169,7 +174,7 @@ impl Observation {
             input,
             measured,
             before: prediction.time,
-            evidence: job.evidence(&prediction),
+            evidence: prediction.evidence(&job.device),
             demand,
             engine,
             clock: Some(job.device.chip.clock).filter(|&clock| clock != device.chip.clock),

@@ -4,8 +4,10 @@ mod cross_validation;
 mod data;
 mod estimate;
 mod fit;
+mod folds;
 mod identify;
 mod inputs;
+mod prior;
 mod record;
 mod score;
 mod solver;
@@ -61,7 +63,7 @@ pub struct Calibration {
     pub inputs: Vec<FitScore>,
     /// The errors of the inputs that share a folder, taken together.
     pub folders: Vec<FitScore>,
-    /// The errors of each kernel or program that was left out in turn.
+    /// The errors of each family of kernels or program that was left out in turn.
     pub folds: Vec<Fold>,
     /// The errors of each kind of evidence among the inputs.
     pub evidence: Vec<(Evidence, FitScore)>,
@@ -79,7 +81,7 @@ pub struct FittedRow {
     pub job: Job,
     /// The prediction with the fitted values.
     pub prediction: Prediction,
-    /// The time predicted by a fit that had not seen its kernel or program.
+    /// The time predicted by a fit that had not seen its family or program.
     pub held_out: Option<Nanoseconds>,
 }
 
@@ -165,6 +167,8 @@ impl Calibrator {
         let mut device = self.credited(solution.device, &estimates);
         warnings.extend(record::note_seen(&mut device, &estimates, &data));
         record::note_intervals(&mut device, &ratios);
+        let folds = ratios.by_fold(&held_out);
+        record::note_folds(&mut device, &data, &folds);
         Ok(Calibration {
             engine: self.engine,
             seed,
@@ -172,7 +176,7 @@ impl Calibrator {
             rows: rows(&data, &device, &held_out)?,
             inputs: ratios.by_input(),
             folders: ratios.by_folder(),
-            folds: ratios.by_fold(&held_out),
+            folds,
             evidence: ratios.by_evidence(),
             device,
             warnings,
@@ -190,7 +194,7 @@ impl Calibrator {
         let is_possible = folds > 1 || fit.variables.is_empty();
         if !self.quick && !is_possible {
             warnings.push(
-                "cross-validation needs a second kernel or program, so the errors flatter the fit \
+                "cross-validation needs a second family of kernels or program, so the errors flatter the fit \
                  and the prediction intervals stay as they were"
                     .to_owned(),
             );

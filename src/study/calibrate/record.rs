@@ -2,10 +2,13 @@
 
 use super::Estimate;
 use super::data::Data;
-use super::score::Ratios;
+use super::score::{Fold, Ratios};
 use super::variable::Variable;
-use crate::device::{Device, Evidence, MAX_FINGERPRINTS, Spread};
+use crate::device::{Device, Evidence, LeftOut, MAX_FINGERPRINTS, Spread};
 use std::sync::Arc;
+
+/// The most folds that a device file lists; the largest are kept.
+const MAX_FOLDS: usize = 50;
 
 /// A warning if values that are not fitted now were fitted to some of these measurements before.
 pub(super) fn earlier_sight(start: &Device, variables: &[Variable], data: &Data) -> Option<String> {
@@ -67,5 +70,24 @@ pub(super) fn note_intervals(device: &mut Device, ratios: &Ratios<'_>) {
                 .interval
                 .insert(evidence, spread);
         }
+    }
+}
+
+/// Records the error on each program and family that was left out, if any was.
+pub(super) fn note_folds(device: &mut Device, data: &Data, folds: &[Fold]) {
+    let left_out = data.folds.iter().zip(folds).filter_map(|(members, fold)| {
+        Some(LeftOut {
+            name: members.short_name(),
+            groups: fold.score.groups,
+            mean_pct: (fold.score.held_out?.mean_pct * 10.0).round() / 10.0,
+            covered_pct: fold.score.coverage.map(|share| (share * 100.0).round()),
+            device: device.name().to_owned(),
+        })
+    });
+    let mut left_out: Vec<_> = left_out.collect();
+    left_out.sort_by_key(|fold| std::cmp::Reverse(fold.groups));
+    left_out.truncate(MAX_FOLDS);
+    if !left_out.is_empty() {
+        Arc::make_mut(&mut device.record).held_out = left_out;
     }
 }

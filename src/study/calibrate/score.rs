@@ -26,7 +26,7 @@ pub struct FitScore {
     pub coverage: Option<f64>,
 }
 
-/// What was left out of one fit of the cross-validation: a kernel or a program.
+/// What was left out of one fit of the cross-validation: a family of kernels or a program.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Fold {
@@ -51,17 +51,13 @@ pub(super) struct Ratios<'a> {
 impl<'a> Ratios<'a> {
     pub fn new(data: &'a Data, fitted: &Device, held_out: &HeldOut) -> Self {
         let groups = || data.groups.iter();
-        let held_out: Vec<_> = groups()
+        let unseen: Vec<_> = groups()
             .map(|group| ratio(data, group, |index, _| held_out.times[index]))
             .collect();
         let miss = |(group, ratio): (&Group, &Option<f64>)| {
-            ratio.map(|ratio| Miss {
-                evidence: data.evidence(group),
-                fold: group.fold,
-                factor: ratio.max(ratio.recip()),
-            })
+            ratio.map(|ratio| Miss::new(data, group, ratio, held_out))
         };
-        let misses: Vec<_> = groups().zip(&held_out).map(miss).collect();
+        let misses: Vec<_> = groups().zip(&unseen).map(miss).collect();
         Self {
             data,
             before: groups()
@@ -70,7 +66,7 @@ impl<'a> Ratios<'a> {
             fitted: groups()
                 .map(|group| ratio(data, group, |_, seen| seen.time(fitted).ok()))
                 .collect(),
-            held_out,
+            held_out: unseen,
             covered: covered(&misses),
             misses,
         }
@@ -108,8 +104,8 @@ impl<'a> Ratios<'a> {
 
     pub fn by_fold(&self, held_out: &HeldOut) -> Vec<Fold> {
         let folds = self.data.folds.iter().enumerate();
-        let folds = folds.map(|(fold, (_, name))| Fold {
-            score: self.score(name, |group| group.fold == fold),
+        let folds = folds.map(|(fold, members)| Fold {
+            score: self.score(&members.name(), |group| group.fold == fold),
             untested: held_out.unidentified[fold].clone(),
         });
         folds.collect()

@@ -61,6 +61,7 @@ impl<'a> Runner<'a> {
         if let Some(fault) = groups.par_iter().find_map_first(fault) {
             return Err(fault);
         }
+        progress(0, places.len() as u64);
         let done = AtomicU64::new(0);
         let count = || {
             progress(

@@ -1,9 +1,9 @@
 //! The launches of a run, summed into one prediction.
 
-use crate::prediction::{PerUnit, Prediction, Unit};
+use crate::prediction::{Doubt, PerUnit, Prediction, Unit};
 use crate::units::Nanoseconds;
 use crate::work::Activity;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use std::ops::Add;
 
 #[derive(Default)]
@@ -14,8 +14,10 @@ pub(super) struct Total {
     /// The time of the launches that each unit limits, and the time for which it is busy.
     limited: PerUnit<Nanoseconds>,
     busy: PerUnit<Option<Nanoseconds>>,
-    activity: Box<Activity>,
+    activity: Activity,
     unvalidated: IndexSet<&'static str>,
+    /// The time that each doubt may take off, and add.
+    doubts: IndexMap<&'static str, [Nanoseconds; 2]>,
     warnings: IndexSet<String>,
 }
 
@@ -29,11 +31,16 @@ impl Total {
             }
         }
         match self.launches {
-            0 => self.activity = launch.activity.clone(),
+            0 => self.activity = Activity::clone(&launch.activity),
             _ => add_activity(&mut self.activity, &launch.activity),
         }
         self.launches += 1;
         self.unvalidated.extend(&launch.unvalidated);
+        for doubt in &launch.doubts {
+            let [less, more] = self.doubts.entry(doubt.cause).or_default();
+            *less += launch.time * (1.0 - doubt.low);
+            *more += launch.time * (doubt.high - 1.0);
+        }
         self.warnings.extend(launch.warnings.iter().cloned());
         if (self.longest.as_ref()).is_none_or(|longest| longest.time < launch.time) {
             self.longest = Some(launch);
@@ -52,7 +59,14 @@ impl Total {
         }
         sum.simulation = None;
         sum.time = self.time;
-        sum.activity = self.activity;
+        sum.activity = self.activity.into();
+        let doubts = self.doubts.into_iter().map(|(cause, [less, more])| Doubt {
+            cause,
+            low: 1.0 - less / self.time,
+            high: 1.0 + more / self.time,
+        });
+        sum.doubts = doubts.collect();
+        sum.doubts.sort_by(Doubt::largest_first);
         sum.unvalidated = self.unvalidated.into_iter().collect();
         sum.warnings = self.warnings.into_iter().collect();
         Some(sum)

@@ -2,7 +2,7 @@
 //!
 //! The answer is a measured time scaled by a ratio of two predictions, so most of the model's error
 //! cancels. What is left is the share of the time that the model may have put down to the wrong
-//! unit: its cross-validated error, or its miss on this very dispatch if that is larger. The ends of
+//! unit: the width of its own interval, or its miss on this very dispatch if that is larger. The ends of
 //! the interval give that share the least and the most that any unit gains from the change.
 
 use crate::device::Device;
@@ -22,8 +22,8 @@ pub(super) fn interval(
     target: &Device,
     after: &Prediction,
 ) -> Interval {
-    let (evidence, speedup) = (job.evidence(before), before.time / after.time);
-    let (factor, basis) = job.device.interval_factor(evidence);
+    let (own, speedup) = (job.interval(before), before.time / after.time);
+    let factor = (own.high / before.time).max(before.time / own.low);
     let uncertain = 1.0 - factor.max(miss(baseline, before)).recip();
     let gain = |&unit: &Unit| {
         let shares = before.utilisation.of(unit)? / after.utilisation.of(unit)?;
@@ -41,15 +41,14 @@ pub(super) fn interval(
     let mut interval = Interval {
         low: time_with(gains.clone().fold(1.0, f64::max)) / REPEAT_FACTOR,
         high: time_with(gains.fold(1.0, f64::min)) * REPEAT_FACTOR,
-        footing: basis.max(IntervalBasis::Extrapolated),
+        footing: own.basis().max(IntervalBasis::Extrapolated),
     };
     if target.arch() != job.device.arch() {
         // Errors on two architectures do not cancel.
-        let (factor, basis) = target.interval_factor(evidence);
-        let own = Interval::around(baseline / speedup, factor, basis);
+        let own = after.interval_around(baseline / speedup, target);
         interval.low = interval.low.min(own.low);
         interval.high = interval.high.max(own.high);
-        interval.footing = interval.basis().max(basis);
+        interval.footing = interval.basis().max(own.basis());
     }
     interval
 }

@@ -17,7 +17,7 @@ pub use run::Run;
 
 use crate::device::Evidence;
 use crate::input::{Basis, Job, Warnings, by_launch};
-use crate::prediction::{Interval, Prediction};
+use crate::prediction::{Interval, Prediction, caveats};
 use crate::units::Nanoseconds;
 use crate::{Error, Result, analytic};
 use ranking::{Representative, rank};
@@ -26,6 +26,9 @@ use run::{Plan, Recorded};
 
 /// A model that misses a recorded time by this factor has overlooked something.
 const GROSS_MISS: f64 = 1.5;
+
+/// The dispatches whose remarks are held at once, before like ones are merged.
+const BATCH: usize = 4096;
 
 /// The answer to a what-if.
 #[derive(Debug, Clone)]
@@ -127,20 +130,19 @@ impl Run {
             .dispatches
             .iter()
             .filter(|dispatch| dispatch.model.is_ok());
-        let blind: Option<Vec<_>> = modelled.map(|dispatch| dispatch.blindness(&plan)).collect();
-        if let Some(cause) = blind.iter().flatten().next() {
+        let mut causes = modelled.map(|dispatch| dispatch.blindness(&plan));
+        if let Some(cause) = (causes.next().flatten()).filter(|_| causes.all(|own| own.is_some())) {
             return Err(Error::in_file(&self.name, cause));
         }
-        let answers = self
-            .dispatches
-            .par_iter()
-            .map(|dispatch| answer(dispatch, &plan));
-        let (rows, remarks): (Vec<_>, Vec<_>) = answers.unzip();
+        let mut rows = Vec::with_capacity(self.dispatches.len());
         let mut gathered = Warnings::default();
-        remarks
-            .iter()
-            .flatten()
-            .for_each(|remark| gathered.add(remark));
+        for batch in self.dispatches.chunks(BATCH) {
+            let answers = batch.par_iter().map(|dispatch| answer(dispatch, &plan));
+            for (row, remarks) in answers.collect::<Vec<_>>() {
+                rows.push(row);
+                remarks.iter().for_each(|remark| gathered.add(remark));
+            }
+        }
         let mut warnings = self.warnings.clone();
         warnings.extend(gathered.finish(rows.len()));
         let kernels = kernels(&rows);
@@ -169,16 +171,16 @@ fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
             device: target.clone(),
             ..job.clone()
         },
-        before: dispatch.model().ok().map(|(_, before)| before.clone()),
+        before: dispatch.model().ok().cloned(),
         after: None,
         times: None,
     };
     let predict = || -> Result<_> {
         let after = analytic::predict(&*dispatch.demand(plan)?, target, job.launch)?;
-        Ok((dispatch.model()?, after))
+        Ok((dispatch.work()?, dispatch.model()?, after))
     };
-    let ((demand, before), mut after) = match predict() {
-        Ok(both) => both,
+    let (demand, before, mut after) = match predict() {
+        Ok(all) => all,
         Err(fault) => {
             return (
                 row,
@@ -193,8 +195,9 @@ fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
         interval: interval::interval(job, baseline, before, target, &after),
     });
     let mut remarks = after.warnings.clone();
+    remarks.extend(caveats::uncalibrated(&job.device).filter(|own| !remarks.contains(own)));
     if job.basis() == Basis::Counters {
-        remarks.extend(carry::assumptions(demand, &job.device, target));
+        remarks.extend(carry::assumptions(&demand, &job.device, target));
     }
     remarks.extend(cautions(dispatch, before, plan).map(str::to_owned));
     if plan.change.alters_kernels() {
@@ -220,7 +223,7 @@ fn cautions(
              limit; the interval is wider for it",
         ),
         (
-            dispatch.job.evidence(before) == Evidence::PartialProfile,
+            before.evidence(&dispatch.job.device) == Evidence::PartialProfile,
             "the work of units that were not recorded is a flat allowance, so a speed-up of 1 \
              does not show that a change is useless",
         ),

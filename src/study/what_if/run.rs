@@ -6,10 +6,12 @@ use super::carry::{carry, uses_matrix};
 use crate::device::{Device, Key};
 use crate::input::{Basis, Job, Workload};
 use crate::prediction::Prediction;
+use crate::study::forecast::originals;
 use crate::units::Nanoseconds;
 use crate::work::Demand;
 use crate::{Error, Result, analytic};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -28,8 +30,10 @@ pub(super) struct Recorded {
     pub job: Job,
     /// Its device's place in [`Run::devices`].
     pub device: usize,
-    /// Its work and the model's account of it as it was, or why there is none.
-    pub model: Result<(Demand, Prediction)>,
+    /// The model's account of it as it was, or why there is none.
+    pub model: Result<Prediction>,
+    /// A kernel's work. That of counters is quick to sum up again, and too large to keep for each.
+    analysed: Option<Arc<Demand>>,
 }
 
 /// A change, resolved for a run.
@@ -65,16 +69,14 @@ impl Run {
                 devices.push(job.device.clone());
             }
         }
-        let dispatches = jobs.into_par_iter().map(|job| Recorded {
-            device: devices
-                .iter()
-                .position(|device| *device == job.device)
-                .unwrap_or_default(),
-            model: job.demand().and_then(|demand| {
-                let prediction = analytic::predict(&demand, &job.device, job.launch)?;
-                Ok((demand, prediction))
-            }),
-            job,
+        let originals = originals(&jobs);
+        let analyses: FxHashMap<_, _> = (jobs.par_iter().enumerate())
+            .filter(|&(at, job)| originals[at] == at && job.basis() == Basis::Kernel)
+            .map(|(at, job)| (at, job.demand().map(Arc::new)))
+            .collect();
+        let dispatches = jobs.into_par_iter().zip(originals).map(|(job, original)| {
+            let device = devices.iter().position(|device| *device == job.device);
+            Recorded::new(job, device.unwrap_or_default(), analyses.get(&original))
         });
         Ok(Self {
             name,
@@ -91,7 +93,7 @@ impl Run {
     pub fn speedup(&self, change: &Change) -> Result<f64> {
         let plan = self.plan(change)?;
         let times = self.dispatches.par_iter().map(|dispatch| {
-            let (_, before) = dispatch.model()?;
+            let before = dispatch.model()?;
             Ok((dispatch.baseline(before), dispatch.speedup(&plan)?))
         });
         Ok(overall(&times.collect::<Result<Vec<_>>>()?))
@@ -122,8 +124,30 @@ pub(super) fn overall(parts: &[(Nanoseconds, f64)]) -> f64 {
 }
 
 impl Recorded {
-    pub fn model(&self) -> Result<&(Demand, Prediction)> {
+    fn new(job: Job, device: usize, analysed: Option<&Result<Arc<Demand>>>) -> Self {
+        let predict = |demand: &Demand| analytic::predict(demand, &job.device, job.launch);
+        Self {
+            model: match analysed {
+                Some(demand) => demand.clone().and_then(|demand| predict(&demand)),
+                None => job.demand().and_then(|demand| predict(&demand)),
+            },
+            analysed: analysed.and_then(|demand| demand.clone().ok()),
+            job,
+            device,
+        }
+    }
+
+    pub fn model(&self) -> Result<&Prediction> {
         self.model.as_ref().map_err(Error::clone)
+    }
+
+    /// Its work as it was recorded.
+    pub fn work(&self) -> Result<Cow<'_, Demand>> {
+        self.model()?;
+        match &self.analysed {
+            Some(demand) => Ok(Cow::Borrowed(demand)),
+            None => self.job.demand().map(Cow::Owned),
+        }
     }
 
     /// The recorded time, or the model's where the recording lost it.
@@ -142,12 +166,15 @@ impl Recorded {
     /// The same, given its work under the plan.
     pub fn speedup_of(&self, demand: &Demand, plan: &Plan<'_>) -> Result<f64> {
         let after = analytic::time(demand, &plan.targets[self.device], self.job.launch)?;
-        Ok(self.model()?.1.time / after)
+        Ok(self.model()?.time / after)
     }
 
     /// Why the recording cannot tell what the plan's keys do, if so.
     pub fn blindness(&self, plan: &Plan<'_>) -> Option<String> {
-        let (demand, _) = self.model.as_ref().ok()?;
+        self.blindness_of(&*self.work().ok()?, plan)
+    }
+
+    fn blindness_of(&self, demand: &Demand, plan: &Plan<'_>) -> Option<String> {
         plan.keys.iter().find_map(|key| {
             Some(format!(
                 "the profile lacks {}, so it cannot tell what `{}` does; `wavecast counters \
@@ -161,11 +188,11 @@ impl Recorded {
 
     /// The work as the target has to do it.
     pub fn demand(&self, plan: &Plan<'_>) -> Result<Cow<'_, Demand>> {
-        if let Some(cause) = self.blindness(plan) {
+        let mut demand = self.work()?;
+        if let Some(cause) = self.blindness_of(&demand, plan) {
             return Err(Error::Invalid(cause));
         }
         let (from, to) = (&self.job.device, &plan.targets[self.device]);
-        let mut demand = Cow::Borrowed(&self.model()?.0);
         match self.job.basis() {
             Basis::Kernel if !to.analyses_like(from) => {
                 demand = Cow::Owned(

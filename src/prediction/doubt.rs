@@ -1,0 +1,34 @@
+//! A reason why a time may be further off than the recorded errors say.
+
+use serde::Serialize;
+use std::cmp::Ordering;
+
+/// Something that an answer rests on and no calibration covers, and how far it can move the time.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Doubt {
+    /// The mechanism or assumption, such as `partial writes`.
+    pub cause: &'static str,
+    /// The least that it may make of the time, as a factor of at most 1.
+    pub low: f64,
+    /// The most, as a factor of at least 1.
+    pub high: f64,
+}
+
+impl Doubt {
+    /// The larger of its two factors, whichever way it goes.
+    pub fn factor(&self) -> f64 {
+        self.high.max(self.low.recip())
+    }
+
+    pub(crate) fn largest_first(&self, other: &Self) -> Ordering {
+        other.factor().total_cmp(&self.factor())
+    }
+
+    /// How far some independent doubts reach together, down and up, on a log scale.
+    pub(crate) fn reach(doubts: &[Self]) -> [f64; 2] {
+        (doubts.iter()).fold([0.0_f64; 2], |[down, up], doubt| {
+            [down.hypot(doubt.low.ln()), up.hypot(doubt.high.ln())]
+        })
+    }
+}
