@@ -5,15 +5,24 @@
 
 mod activity;
 mod arch;
+mod classes;
 mod demand;
+mod gap;
 mod instruction;
 mod launch;
+mod path;
+mod split;
 mod stream;
+mod tile;
 
 pub(crate) use activity::*;
 pub use arch::Arch;
+pub(crate) use classes::{Classes, WorkgroupClass};
 pub(crate) use demand::*;
+pub(crate) use gap::Gap;
 pub(crate) use instruction::{Class, MatrixInput};
 pub(crate) use launch::{Launch, MAX_WORK_ITEMS};
 pub use launch::{LaunchKind, Resources};
+pub(crate) use path::ACCESS_LENGTH;
 pub(crate) use stream::*;
+pub(crate) use tile::Tile;

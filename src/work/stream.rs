@@ -1,6 +1,6 @@
 //! Wave streams: what one wave executes, produced lazily.
 
-use super::{Class, Launch, MatrixInput};
+use super::{Class, Gap, Launch, MatrixInput};
 use crate::Result;
 use crate::units::Bytes;
 
@@ -44,6 +44,20 @@ pub(crate) trait WaveStream {
     /// Jumps over iterations of a loop. Valid only straight after [`Op::Iteration`], for fewer
     /// iterations than remain: the body that follows is then that of a later iteration.
     fn skip(&mut self, iterations: u64) -> Result<()>;
+
+    /// From now on, notes each comparison that a guard, a trip count or an LDS index depends on.
+    fn record_gaps(&mut self);
+
+    /// Moves the comparisons noted so far to the end of `gaps`.
+    fn take_gaps(&mut self, gaps: &mut Vec<Gap>);
+
+    /// The steps that it has taken to give the stream so far, those behind the scenes included.
+    fn effort(&self) -> u64;
+
+    /// Fails, with the line of the open loop, once that is more than a sampled wave may take.
+    fn check_effort(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// One step of a wave.

@@ -24,7 +24,7 @@ use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::hardware::channel::channels_per_die;
 use crate::units::Bytes;
-use crate::work::{AccessKind, BLOCK_BYTES, Demand, Locality, Origin, Program};
+use crate::work::{AccessKind, BLOCK_BYTES, Classes, Demand, Locality, Origin, Program};
 use crate::{Error, Result};
 use line::LineShape;
 use replay::Replay;
@@ -56,6 +56,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     if let Some(obstacle) = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources) {
         return Err(Error::CannotLaunch(obstacle));
     }
+    let classes = Classes::of(program)?;
     let (workgroups, cus) = (launch.workgroup_count(), u64::from(device.chip.cus));
     let per_cu = u64::from(
         Occupancy::of_launch(device, &launch)
@@ -82,7 +83,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
             waits: totals.waits,
             locality,
         },
-        warnings: program.assumptions(),
+        warnings: [program.assumptions(), Vec::from_iter(classes.warning())].concat(),
     })
 }
 

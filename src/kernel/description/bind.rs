@@ -1,5 +1,6 @@
 //! Binding: puts the parameters in, drops the branches that they rule out, and unrolls.
 
+use super::gaps::steering;
 use super::kernel::{Formula, Kernel};
 use super::names;
 use super::program::{Bound, LoopState, Site, Step};
@@ -51,6 +52,7 @@ pub(super) fn bind(kernel: &Arc<Kernel>, given: &[(String, String)], arch: Arch)
         kernel: Arc::clone(kernel),
         local_ids: names::local_ids(&launch),
         launch,
+        steers: steering(&binder.steps, binder.variables),
         steps: binder.steps,
         variables: binder.variables,
     })

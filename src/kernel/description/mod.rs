@@ -6,6 +6,7 @@
 mod bind;
 mod body;
 mod file;
+mod gaps;
 mod kernel;
 mod layout;
 mod names;

@@ -10,6 +10,8 @@ pub(super) struct Bound {
     pub kernel: Arc<Kernel>,
     pub launch: Launch,
     pub steps: Vec<Step>,
+    /// For each step, whether a guard, a trip count or an LDS index can depend on it.
+    pub steers: Vec<bool>,
     /// How many variables a wave needs.
     pub variables: usize,
     pub local_ids: Vec<[Value; 3]>,

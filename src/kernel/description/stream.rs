@@ -3,10 +3,13 @@
 //! Descriptions name no registers, so automatic waits assume that whatever follows a run of loads
 //! uses them all. A written wait settles the loads that it counts, however many it leaves out.
 
+use super::gaps::Recorder;
 use super::program::{Bound, LoopState, Site, Step};
 use super::{names, scatter};
 use crate::kernel::expr::{Expr, Fault, Linear, Value, Wave};
-use crate::work::{Access, AccessKind, Class, LANES, Launch, Op, Program, Space, Wait, WaveStream};
+use crate::work::{
+    Access, AccessKind, Class, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream,
+};
 use crate::{Error, Result};
 
 // Requests that nothing has waited for yet, as bits.
@@ -26,6 +29,8 @@ struct Stream<'a> {
     first_work_item: u64,
     wave: Wave,
     access: Access,
+    gaps: Option<Vec<Gap>>,
+    effort: u64,
 }
 
 impl Program for Bound {
@@ -55,6 +60,8 @@ impl<'a> Stream<'a> {
                 + u64::from(wave * launch.wave_size),
             wave: names::start_wave(launch, workgroup, local_id, active, program.variables),
             access: Access::IDLE,
+            gaps: None,
+            effort: 0,
         }
     }
 
@@ -259,7 +266,12 @@ impl WaveStream for Stream<'_> {
             let Some(step) = step else {
                 return Ok(None);
             };
+            if let Some(gaps) = self.gaps.as_mut().filter(|_| program.steers[self.at]) {
+                let (wave, at) = (&self.wave, self.at);
+                Recorder { wave, gaps, at }.step(step, self.active);
+            }
             self.at += 1;
+            self.effort += 1;
             return Ok(Some(match *step {
                 Step::Execute { class, count } => {
                     if class == Class::ScalarLoad {
@@ -290,5 +302,17 @@ impl WaveStream for Stream<'_> {
             }
             _ => Err(Error::invalid("a wave stream was skipped outside its loop")),
         }
+    }
+
+    fn record_gaps(&mut self) {
+        self.gaps = Some(Vec::new());
+    }
+
+    fn take_gaps(&mut self, gaps: &mut Vec<Gap>) {
+        self.gaps.iter_mut().for_each(|noted| gaps.append(noted));
+    }
+
+    fn effort(&self) -> u64 {
+        self.effort
     }
 }

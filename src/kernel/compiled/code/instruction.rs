@@ -16,6 +16,10 @@ pub struct Instruction {
     pub within: Option<usize>,
     /// Whether iterations of that loop start here.
     pub is_header: bool,
+    /// Whether it sets a condition that a branch, a mask or an LDS address can depend on.
+    pub steers: bool,
+    /// Whether that condition is first used to choose between values.
+    pub selects: bool,
 }
 
 impl Instruction {

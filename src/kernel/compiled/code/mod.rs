@@ -59,6 +59,7 @@ impl Code {
         code.entry = code.place_of(after_prologue.unwrap_or(start)).unwrap_or(0);
         code.loops = loops::find(&mut code.instructions);
         slice::prune(&mut code.instructions, &mut code.loops);
+        slice::mark_steering(&mut code.instructions);
         Ok(code)
     }
 
@@ -75,6 +76,8 @@ impl Code {
             steps: Vec::new(),
             within: None,
             is_header: false,
+            steers: false,
+            selects: false,
         };
         let mut indexed = false;
         for index in lines.clone() {

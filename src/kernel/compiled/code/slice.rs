@@ -5,10 +5,23 @@
 
 use super::instruction::Instruction;
 use super::loops::Loop;
-use crate::kernel::compiled::isa::{EXEC, REGISTERS, Reg, SCRATCH, Span, Step, is_vector};
+use crate::kernel::compiled::isa::{
+    Addressing, EXEC, REGISTERS, Reg, SCRATCH, Span, Step, is_vector,
+};
 use rustc_hash::FxHashMap;
 
 const WORDS: usize = REGISTERS / 64;
+/// How far ahead the first use of a condition is looked for.
+const NEARBY: usize = 64;
+
+/// What the steps that are kept must give.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    /// Branches, masks and LDS addresses.
+    Steering,
+    /// All other addresses too.
+    Addresses,
+}
 
 /// The registers whose values may yet matter.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -46,7 +59,7 @@ impl Liveness {
     }
 
     /// The part of a step that is needed.
-    fn part(&self, mut step: Step) -> Option<Step> {
+    fn part(&self, mut step: Step, goal: Goal) -> Option<Step> {
         let needed = match &mut step {
             Step::Alu(alu) => {
                 // A condition can come from the result, so the result stays with it.
@@ -58,7 +71,10 @@ impl Liveness {
                 memory.data = memory
                     .data
                     .filter(|_| memory.may_be_scratch() && has(&self.live, SCRATCH));
-                true
+                goal == Goal::Addresses
+                    || memory.result.is_some()
+                    || memory.data.is_some()
+                    || matches!(memory.addressing, Addressing::Lds { .. })
             }
             Step::Branch(_) | Step::Jump { .. } => true,
             other => other
@@ -95,6 +111,7 @@ impl Liveness {
 fn sweep(
     instructions: &mut [Instruction],
     targets: &mut FxHashMap<usize, Liveness>,
+    goal: Goal,
     keep: impl Fn(&mut Instruction, &[Step]),
 ) -> bool {
     let (mut needs, mut changed, mut steps) = (Liveness::default(), false, Vec::new());
@@ -107,7 +124,7 @@ fn sweep(
         }
         steps.clear();
         for &step in instruction.steps.iter().rev() {
-            if let Some(step) = needs.part(step) {
+            if let Some(step) = needs.part(step, goal) {
                 needs.pass(&step);
                 steps.push(step);
             }
@@ -129,14 +146,43 @@ pub fn prune(instructions: &mut [Instruction], loops: &mut [Loop]) {
         .chain(headers);
     let mut targets: FxHashMap<usize, Liveness> =
         places.map(|at| (at, Liveness::default())).collect();
-    while sweep(instructions, &mut targets, |_, _| {}) {}
-    sweep(instructions, &mut targets, |instruction, steps| {
-        instruction.steps = steps.iter().rev().copied().collect()
-    });
+    while sweep(instructions, &mut targets, Goal::Addresses, |_, _| {}) {}
+    sweep(
+        instructions,
+        &mut targets,
+        Goal::Addresses,
+        |instruction, steps| instruction.steps = steps.iter().rev().copied().collect(),
+    );
     for found in loops {
         let needs = &targets[&found.header];
         found.carried = (0..REGISTERS as Reg)
             .filter(|&register| needs.wanted(Span::new(register, 1)))
             .collect();
+    }
+}
+
+/// Marks the conditions that tell one workgroup's path from another's.
+pub fn mark_steering(instructions: &mut [Instruction]) {
+    let flag = |step: &Step| match step {
+        Step::Alu(alu) => alu.flag,
+        _ => None,
+    };
+    let places = instructions.iter().filter_map(Instruction::target);
+    let mut targets = places.map(|at| (at, Liveness::default())).collect();
+    let mark = |instruction: &mut Instruction, steps: &[Step]| {
+        instruction.steers = steps.iter().any(|step| flag(step).is_some());
+    };
+    while sweep(instructions, &mut targets, Goal::Steering, mark) {}
+    for at in 0..instructions.len() {
+        let own = &instructions[at];
+        let Some(flag) = own.steps.iter().find_map(flag).filter(|_| own.steers) else {
+            continue;
+        };
+        let nearby = instructions[at + 1..].iter().take(NEARBY);
+        let mut steps = nearby.flat_map(|later| &later.steps);
+        let user = steps.find(|step| step.reads().any(|register| register == flag.first));
+        // A mask is a pair of scalar registers.
+        instructions[at].selects = matches!(user, Some(Step::Alu(alu))
+            if alu.vector || alu.result.is_some_and(|result| result.count == 1));
     }
 }

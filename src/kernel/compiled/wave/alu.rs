@@ -7,7 +7,7 @@ use crate::kernel::compiled::assume::{Branches, Note};
 use crate::kernel::compiled::isa::{
     Alu, Dependence, EXEC, Flag, Guess, Reg, Source, Span, is_vector,
 };
-use crate::work::LANES;
+use crate::work::{Gap, LANES};
 
 impl Wave<'_> {
     /// Why the low and high halves of a result are unknown.
@@ -42,6 +42,21 @@ impl Wave<'_> {
             (Branches::Likely, Guess::False) => (false, Unknown::LIKELY),
             (Branches::Likely, Guess::True) => (true, Unknown::LIKELY),
             (branches, _) => (branches != Branches::Skip, Unknown::OPEN),
+        })
+    }
+
+    /// The gap between these pairs of sides, if the operation is a comparison that steers.
+    fn gap(&self, alu: &Alu, sides: impl Iterator<Item = (u64, u64)>) -> Option<Gap> {
+        let instruction = &self.program.code.instructions[self.at];
+        let (Dependence::Order(gap), true) = (alu.operation.dependence, instruction.steers) else {
+            return None;
+        };
+        let accepted = self.registers.uniform(&alu.sources[2]);
+        let outcomes = [0, 1, 2].map(|bit| accepted >> bit & 1 == 1);
+        let gap = Gap::of_lanes(self.at as u64, sides.map(|(a, b)| gap(a, b)), outcomes)?;
+        Some(Gap {
+            is_minor: instruction.selects && outcomes[0] != outcomes[2],
+            ..gap
         })
     }
 
@@ -101,6 +116,9 @@ impl Wave<'_> {
             {
                 trace.compare([gap(a, b)]);
             }
+            if let Some(gaps) = run.gaps.as_mut().filter(|_| !unknown.is_some()) {
+                gaps.extend(self.gap(alu, [(a, b)].into_iter()));
+            }
             self.registers.set_word(flag.first, outcome.into(), unknown);
         }
         alu.result
@@ -131,6 +149,9 @@ impl Wave<'_> {
             (&mut run.trace, alu.operation.dependence, unknown.is_some())
         {
             trace.compare(each_lane(lanes).map(|lane| gap(a[lane], b[lane])));
+        }
+        if let Some(gaps) = run.gaps.as_mut().filter(|_| !unknown.is_some()) {
+            gaps.extend(self.gap(alu, each_lane(lanes).map(|lane| (a[lane], b[lane]))));
         }
         for (half, register) in (0..).zip(alu.result.into_iter().flat_map(Span::registers)) {
             let vector = self.registers.vector_mut(register);

@@ -16,7 +16,7 @@ use super::assume::{Branches, Note};
 use super::isa::{Branch, EXEC, Issue, Span, Step};
 use super::layout::Region;
 use super::program::Bound;
-use crate::work::{Access, LANES};
+use crate::work::{Access, Gap, LANES};
 use crate::{Error, Result};
 use iteration::IterationTrace;
 use registers::{Lanes, Registers};
@@ -60,7 +60,11 @@ enum Place {
 struct Run {
     /// Instructions executed, which the budget limits.
     spent: u64,
+    /// Those of the whole stream.
+    effort: u64,
     trace: Option<IterationTrace>,
+    /// The comparisons that steer the wave, if they are wanted.
+    gaps: Option<Vec<Gap>>,
     /// Room for three sources and a result.
     temp: [Lanes; 4],
 }
@@ -69,7 +73,9 @@ impl Run {
     fn new() -> Self {
         Self {
             spent: 0,
+            effort: 0,
             trace: None,
+            gaps: None,
             temp: [[0; LANES]; 4],
         }
     }
@@ -118,6 +124,7 @@ impl Wave<'_> {
             .as_ref()
             .map_err(|fault| self.error(fault))?;
         run.spent += 1;
+        run.effort += 1;
         if run.spent > self.program.assumptions.budget {
             return Err(self.over_budget());
         }

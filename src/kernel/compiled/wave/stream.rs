@@ -3,7 +3,7 @@
 use super::{Place, Run, Wave};
 use crate::kernel::compiled::isa::Issue;
 use crate::kernel::compiled::program::Bound;
-use crate::work::{Access, Class, Launch, Op, Program, WaveStream};
+use crate::work::{Access, Class, Gap, Launch, Op, Program, WaveStream};
 use crate::{Error, Result};
 
 pub struct Stream<'a> {
@@ -93,8 +93,7 @@ impl<'a> Stream<'a> {
             Place::Entering(id) => {
                 self.wave.enter(id)?;
                 let mut lookahead = self.wave.clone();
-                self.run.spent = 0;
-                lookahead.run_loop(u64::MAX, &mut self.run)?;
+                run_unseen(&mut lookahead, u64::MAX, &mut self.run)?;
                 self.totals.push(lookahead.begun());
                 Op::LoopStart
             }
@@ -121,6 +120,15 @@ impl<'a> Stream<'a> {
             && wave.registers.exec() == lanes
             && matches!(wave.place(), Place::Within)
     }
+}
+
+/// Runs the innermost loop up to `limit` iterations, as no part of the stream.
+fn run_unseen(wave: &mut Wave<'_>, limit: u64, run: &mut Run) -> Result<()> {
+    let gaps = run.gaps.take();
+    run.spent = 0;
+    let outcome = wave.run_loop(limit, run);
+    run.gaps = gaps;
+    outcome
 }
 
 impl WaveStream for Stream<'_> {
@@ -161,10 +169,28 @@ impl WaveStream for Stream<'_> {
         if !self.announced || iterations >= self.remaining().max(1) {
             return Err(Error::invalid("a wave stream was skipped outside its loop"));
         }
-        self.run.spent = 0;
-        self.wave
-            .run_loop(self.wave.begun() + iterations, &mut self.run)?;
+        let limit = self.wave.begun() + iterations;
+        run_unseen(&mut self.wave, limit, &mut self.run)?;
         self.announced = matches!(self.wave.place(), Place::Top);
         Ok(())
+    }
+
+    fn record_gaps(&mut self) {
+        self.run.gaps = Some(Vec::new());
+    }
+
+    fn take_gaps(&mut self, gaps: &mut Vec<Gap>) {
+        (self.run.gaps.iter_mut()).for_each(|noted| gaps.append(noted));
+    }
+
+    fn effort(&self) -> u64 {
+        self.run.effort
+    }
+
+    fn check_effort(&self) -> Result<()> {
+        match self.run.effort > self.wave.program.assumptions.budget {
+            true => Err(self.wave.over_budget()),
+            false => Ok(()),
+        }
     }
 }

@@ -1,0 +1,128 @@
+//! The comparisons that steer a wave through a description, and how near each came to turning.
+
+use super::program::Step;
+use crate::kernel::expr::{Expr, Linear, Operator, Wave};
+use crate::work::{Gap, LANES, Space};
+
+/// For each step, whether a guard, a trip count or an LDS index can depend on it.
+pub(super) fn steering(steps: &[Step], variables: usize) -> Vec<bool> {
+    let (mut wanted, mut steers) = (vec![false; variables], vec![false; steps.len()]);
+    for (step, steers) in steps.iter().zip(&mut steers).rev() {
+        let expr = match step {
+            Step::If { condition, .. } => condition,
+            Step::Loop { count, .. } => count,
+            Step::Access(site) if site.space == Space::Lds && site.scatter.is_none() => &site.index,
+            Step::Let {
+                variable, value, ..
+            } if std::mem::take(&mut wanted[*variable]) => value,
+            _ => continue,
+        };
+        *steers = true;
+        want(expr, &mut wanted);
+    }
+    steers
+}
+
+fn want(expr: &Expr, wanted: &mut [bool]) {
+    match expr {
+        Expr::Number(_) => {}
+        Expr::Variable(index) => wanted[*index] = true,
+        Expr::Binary(_, sides) => sides.iter().for_each(|side| want(side, wanted)),
+        Expr::Choice(parts) => parts.iter().for_each(|part| want(part, wanted)),
+    }
+}
+
+/// Notes the gaps of one step. A fault is left for the step itself to meet.
+pub(super) struct Recorder<'a> {
+    pub wave: &'a Wave,
+    pub gaps: &'a mut Vec<Gap>,
+    /// The step's place.
+    pub at: usize,
+}
+
+impl Recorder<'_> {
+    pub fn step(&mut self, step: &Step, active: u64) {
+        let site = (self.at as u64) << 32;
+        match step {
+            Step::If { condition, .. } => self.condition(condition, active, site),
+            Step::Let { value, .. } => self.within(value, active, site),
+            Step::Loop { count, .. } => {
+                self.within(count, active, site);
+                self.compare([count, &Expr::Number(0)], Gap::ABOVE, active, !site);
+            }
+            Step::Access(access) => {
+                let index = &access.index;
+                let [first, last] = [access.valid.start(), access.valid.end()];
+                self.within(index, active, site);
+                self.compare([index, &Expr::Number(*first)], Gap::BELOW, active, !site);
+                self.compare([index, &Expr::Number(*last)], Gap::ABOVE, active, !site - 1);
+            }
+            _ => {}
+        }
+    }
+
+    fn condition(&mut self, expr: &Expr, active: u64, site: u64) {
+        match expr {
+            Expr::Number(_) => {}
+            Expr::Binary(operator, _) if operator.compares() => self.within(expr, active, site),
+            Expr::Choice(parts) => self.choice(parts, active, site, Self::condition),
+            _ => {
+                self.within(expr, active, child(site, 0));
+                self.compare([expr, &Expr::Number(0)], Gap::EQUAL, active, site);
+            }
+        }
+    }
+
+    fn within(&mut self, expr: &Expr, active: u64, site: u64) {
+        match expr {
+            Expr::Number(_) | Expr::Variable(_) => {}
+            Expr::Choice(parts) => self.choice(parts, active, site, Self::within),
+            Expr::Binary(operator, sides) => {
+                self.within(&sides[0], active, child(site, 0));
+                self.within(&sides[1], active, child(site, 1));
+                let outcomes = match operator {
+                    Operator::Min | Operator::Max => Gap::BELOW,
+                    _ if operator.compares() => [-1, 0, 1].map(|a| operator.apply(a, 0) == Ok(1)),
+                    _ => return,
+                };
+                self.compare(sides.each_ref(), outcomes, active, site);
+            }
+        }
+    }
+
+    fn choice(
+        &mut self,
+        parts: &[Expr; 3],
+        active: u64,
+        site: u64,
+        arm: fn(&mut Self, &Expr, u64, u64),
+    ) {
+        self.condition(&parts[0], active, child(site, 0));
+        let chosen = self.wave.holds(&parts[0], active).unwrap_or(0);
+        for (place, lanes) in [(1, chosen), (2, active & !chosen)] {
+            if lanes != 0 {
+                arm(self, &parts[place], lanes, child(site, place as u64));
+            }
+        }
+    }
+
+    fn compare(&mut self, sides: [&Expr; 2], outcomes: [bool; 3], active: u64, site: u64) {
+        if let (Some(a), Some(b)) = (self.wave.linear(sides[0]), self.wave.linear(sides[1])) {
+            let at = |lane| Linear::at(a, lane).saturating_sub(b.at(lane));
+            let ends = [active.trailing_zeros(), active.ilog2()].map(at);
+            return (self.gaps).extend(Gap::of_lanes(site, ends.into_iter(), outcomes));
+        }
+        let [mut a, mut b] = [[0; LANES]; 2];
+        let left = self.wave.lanes(sides[0], active, &mut a);
+        if left.and(self.wave.lanes(sides[1], active, &mut b)).is_ok() {
+            let lanes = (0..LANES).filter(|lane| active >> lane & 1 == 1);
+            let differences = lanes.map(|lane| a[lane].saturating_sub(b[lane]));
+            self.gaps.extend(Gap::of_lanes(site, differences, outcomes));
+        }
+    }
+}
+
+/// The site of a part of an expression.
+fn child(site: u64, place: u64) -> u64 {
+    (site.rotate_left(5) ^ (place + 1)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
+}

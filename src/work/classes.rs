@@ -1,0 +1,138 @@
+//! Sorts a launch's workgroups into classes that do about the same work.
+//!
+//! Guards and trip counts decide the classes, so one workgroup among millions is found as surely as
+//! half the grid. Members of a class execute the same instructions about as often. Their addresses
+//! and their active lanes may differ.
+
+use super::Program;
+use super::split::{ALIKE, Piece, split};
+use super::tile::Tile;
+use crate::Result;
+use std::collections::BTreeMap;
+
+/// With more classes than this, those of about the same length are put together.
+const MAX_CLASSES: usize = 32;
+/// Tiles are joined up in a class that has no more than this.
+const MAX_JOINED: usize = 128;
+
+/// A launch's classes, in the order of their first members. Each workgroup is in one.
+#[derive(Debug, Clone)]
+pub(crate) struct Classes {
+    pub all: Vec<WorkgroupClass>,
+    /// Whether the search ran out of effort where a class could still be hidden.
+    pub may_miss: bool,
+}
+
+/// Workgroups that do about the same work, each known by its place in the order of dispatch.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct WorkgroupClass {
+    /// Its tiles. One that the search left unfinished has a member that stands in for the others.
+    pub tiles: Vec<(Tile, Option<u64>)>,
+    pub count: u64,
+    /// A rough measure of a member's longest wave, in instructions, by which to compare classes.
+    pub length: f64,
+    /// Whether its members access global memory.
+    pub touches_memory: bool,
+}
+
+impl Classes {
+    /// # Errors
+    /// If the stream of a workgroup that is read fails.
+    pub fn of(program: &dyn Program) -> Result<Self> {
+        let (pieces, may_miss) = split(program)?;
+        let mut groups = group(&pieces, true, ALIKE);
+        let mut width = ALIKE;
+        while groups.len() > MAX_CLASSES {
+            groups = group(&pieces, false, width);
+            width *= 1.5;
+        }
+        let mut all: Vec<_> = groups.iter().map(|of| WorkgroupClass::of(of)).collect();
+        if let [only] = &mut all[..] {
+            only.tiles = vec![(Tile::of(program.launch()), None)];
+        }
+        all.sort_by_key(WorkgroupClass::first);
+        Ok(Self { all, may_miss })
+    }
+
+    /// What the user should know if a class may have been missed.
+    pub fn warning(&self) -> Option<String> {
+        self.may_miss.then(|| {
+            "the guards or trip counts vary through the grid in a way that could not be followed \
+             in full, so a class of workgroups may have been missed"
+                .to_owned()
+        })
+    }
+}
+
+/// Puts pieces together whose lengths lie in one band of this relative width, below the longest.
+fn group(pieces: &[Piece], by_route: bool, width: f64) -> Vec<Vec<&Piece>> {
+    let longest = pieces.iter().map(|piece| piece.length).fold(1.0, f64::max);
+    let mut groups: BTreeMap<_, Vec<&Piece>> = BTreeMap::new();
+    for piece in pieces {
+        let band = ((longest / piece.length.max(1.0)).ln() / width).ceil() as u64;
+        let route = if by_route { piece.route } else { 0 };
+        let key = (route, piece.touches_memory, band);
+        groups.entry(key).or_default().push(piece);
+    }
+    groups.into_values().collect()
+}
+
+impl WorkgroupClass {
+    fn of(pieces: &[&Piece]) -> Self {
+        let mut class = Self::default();
+        for piece in pieces {
+            class.tiles.push((piece.tile.clone(), piece.stand_in));
+            class.count += piece.tile.count();
+            class.length += piece.length * piece.tile.count() as f64;
+            class.touches_memory |= piece.touches_memory;
+        }
+        class.length /= class.count as f64;
+        class.tiles.sort_by_key(|(tile, _)| tile.first);
+        while class.tiles.len() <= MAX_JOINED && class.join_tiles() {}
+        class
+    }
+
+    /// Joins tiles that adjoin, and returns whether there were any.
+    fn join_tiles(&mut self) -> bool {
+        let (before, mut kept) = (self.tiles.len(), Vec::<(Tile, Option<u64>)>::new());
+        for (tile, stand_in) in self.tiles.drain(..) {
+            let mut whole = kept.iter_mut().filter(|kept| kept.1.or(stand_in).is_none());
+            match whole.find_map(|(earlier, _)| Some((earlier.joined(&tile)?, earlier))) {
+                Some((joined, earlier)) => *earlier = joined,
+                None => kept.push((tile, stand_in)),
+            }
+        }
+        self.tiles = kept;
+        self.tiles.len() < before
+    }
+
+    /// One of its `count` members, tile by tile, and so only roughly in order of dispatch.
+    pub fn member(&self, mut index: u64) -> u64 {
+        for (tile, stand_in) in &self.tiles {
+            if index < tile.count() {
+                return stand_in.unwrap_or_else(|| tile.member(index));
+            }
+            index -= tile.count();
+        }
+        self.first()
+    }
+
+    /// The member that is dispatched first.
+    pub fn first(&self) -> u64 {
+        let firsts = self.tiles.iter().map(|(tile, at)| at.unwrap_or(tile.first));
+        firsts.min().unwrap_or(0)
+    }
+
+    /// The member that is dispatched last.
+    pub fn last(&self) -> u64 {
+        let lasts = self.tiles.iter();
+        let lasts = lasts.map(|(tile, at)| at.unwrap_or_else(|| tile.member(tile.count() - 1)));
+        lasts.max().unwrap_or(0)
+    }
+
+    /// How many members are dispatched before a workgroup.
+    pub fn before(&self, workgroup: u64) -> u64 {
+        let begun = (self.tiles.iter()).take_while(|(tile, _)| tile.first < workgroup);
+        begun.map(|(tile, _)| tile.before(workgroup)).sum()
+    }
+}

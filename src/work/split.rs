@@ -1,0 +1,420 @@
+//! Cuts a grid into tiles within which every workgroup takes the same path.
+//!
+//! A gap that is linear over a tile has its extremes at the corners. So if each has one sign at all
+//! corners, no guard turns inside. Otherwise the tile is cut where the first such gap crosses zero.
+//! A few inner workgroups check that a gap is linear. If it is not, the tile is folded at the gap's
+//! period, or else halved. A tile whose trip counts grow is halved until they are nearly alike.
+//!
+//! Blind spot: a gap that lies on a line in every workgroup that is checked, and off it elsewhere.
+
+use super::path::{Path, mix};
+use super::tile::{Axis, Tile};
+use super::{Gap, Program};
+use crate::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+/// The steps of wave streams that the search may read.
+const EFFORT: u64 = 600_000;
+/// The part of that which one workgroup may take.
+const EFFORT_PER_WORKGROUP: u64 = EFFORT / 16;
+/// Lengths within this share of each other are alike.
+pub(super) const ALIKE: f64 = 0.125;
+/// A length under this share of the longest on its route is not graded further.
+const SLIGHT: f64 = 1.0 / 16.0;
+/// Where along an axis a gap is checked, besides next to the corner: at no round share.
+const CHECKS: [f64; 2] = [0.381_966_011, 0.732_050_808];
+/// Cuts for one gap that are solved for, before halving takes over.
+const SOLVED_CUTS: u32 = 4;
+/// The most axes that folding may give a tile, whose corners double with each.
+const MAX_AXES: usize = 6;
+
+/// A tile, and what its members do.
+pub(super) struct Piece {
+    pub tile: Tile,
+    pub route: u64,
+    pub length: f64,
+    pub touches_memory: bool,
+    /// Where the effort ran out, the one member that all are taken to be like.
+    pub stand_in: Option<u64>,
+}
+
+/// A tile that is still to be looked at, with what was learnt of those that it was cut from.
+#[derive(Clone)]
+struct Open {
+    tile: Tile,
+    /// Sites whose gaps are linear here, and those for which no period was found.
+    linear: Rc<FxHashSet<u64>>,
+    aperiodic: Rc<FxHashSet<u64>>,
+    /// The site of the last cuts, and how many they were.
+    cuts: (u64, u32),
+    /// Whether the last cut was for a gap that is not linear.
+    is_blind: bool,
+}
+
+/// A workgroup, by its place along each axis of a tile.
+struct Point {
+    places: Vec<u64>,
+    path: Rc<Path>,
+}
+
+struct Splitter<'a> {
+    program: &'a dyn Program,
+    paths: FxHashMap<u64, Rc<Path>>,
+    spent: u64,
+    /// The greatest length on each route.
+    longest: FxHashMap<u64, f64>,
+    /// Minor sites that turned out not to be linear.
+    ignored: FxHashSet<u64>,
+    pieces: Vec<Piece>,
+}
+
+/// The pieces of a launch, and whether a path may have been missed.
+pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
+    let mut splitter = Splitter {
+        program,
+        paths: FxHashMap::default(),
+        spent: 0,
+        longest: FxHashMap::default(),
+        ignored: FxHashSet::default(),
+        pieces: Vec::new(),
+    };
+    let mut open = VecDeque::from([Open {
+        tile: Tile::of(program.launch()),
+        linear: Rc::default(),
+        aperiodic: Rc::default(),
+        cuts: (0, 0),
+        is_blind: false,
+    }]);
+    // Enough is kept back to read one workgroup of each tile that is left.
+    while splitter.spent + splitter.mean_effort() * open.len() as u64 <= EFFORT
+        && let Some(mut next) = open.pop_front()
+    {
+        let parts = splitter.divide(&mut next)?;
+        open.extend(parts.into_iter().map(|tile| Open {
+            tile,
+            ..next.clone()
+        }));
+    }
+    open.retain(|left| left.tile.count() > 0);
+    let (mut unresolved, mut is_blind) = (0, false);
+    for left in open {
+        let count = left.tile.count();
+        let member = left
+            .tile
+            .member((mix(left.tile.first, count) >> 11) % count);
+        let path = splitter.path(member)?;
+        if count > 1 {
+            unresolved += count;
+            is_blind |= left.is_blind;
+        }
+        splitter.keep(left.tile, &path, path.length, Some(member));
+    }
+    let is_coarse = unresolved as f64 > SLIGHT * program.launch().workgroup_count() as f64;
+    Ok((splitter.pieces, is_blind || is_coarse))
+}
+
+impl Splitter<'_> {
+    fn mean_effort(&self) -> u64 {
+        self.spent / self.paths.len().max(1) as u64
+    }
+
+    fn path(&mut self, workgroup: u64) -> Result<Rc<Path>> {
+        if let Some(path) = self.paths.get(&workgroup) {
+            return Ok(Rc::clone(path));
+        }
+        let path = Rc::new(Path::of(self.program, workgroup, EFFORT_PER_WORKGROUP)?);
+        self.spent += path.effort;
+        let longest = self.longest.entry(path.route).or_default();
+        *longest = longest.max(path.length);
+        self.paths.insert(workgroup, Rc::clone(&path));
+        Ok(path)
+    }
+
+    /// The workgroups at these places, or `None` if the effort runs out first.
+    fn points(&mut self, tile: &Tile, all: Vec<Vec<u64>>) -> Result<Option<Vec<Point>>> {
+        let mut points = Vec::with_capacity(all.len());
+        for places in all {
+            if self.spent > EFFORT {
+                return Ok(None);
+            }
+            let offsets = places.iter().zip(&tile.axes);
+            let offset: u64 = offsets.map(|(place, axis)| place * axis.pitch).sum();
+            let path = self.path(tile.first + offset)?;
+            points.push(Point { places, path });
+        }
+        Ok(Some(points))
+    }
+
+    fn keep(&mut self, tile: Tile, path: &Path, length: f64, stand_in: Option<u64>) {
+        self.pieces.push(Piece {
+            tile,
+            route: path.route,
+            length,
+            touches_memory: path.touches_memory,
+            stand_in,
+        });
+    }
+
+    /// The parts of a tile, or none if it is kept whole.
+    fn divide(&mut self, open: &mut Open) -> Result<Vec<Tile>> {
+        let tile = open.tile.clone();
+        let Some(corners) = self.points(&tile, corner_places(&tile))? else {
+            return Ok(vec![tile]);
+        };
+        let mut inner: Vec<Point> = Vec::new();
+        let (first, mut linear) = (&corners[0].path, Vec::new());
+        let mut parts = None;
+        open.is_blind = false;
+        for (index, gap) in first.gaps.iter().enumerate() {
+            let is_at = |point: &Point| point.path.gaps.get(index).map(|gap| gap.site);
+            if !corners.iter().all(|corner| is_at(corner) == Some(gap.site)) {
+                break;
+            }
+            if self.ignored.contains(&gap.site) {
+                continue;
+            }
+            if !open.linear.contains(&gap.site) {
+                if inner.is_empty() {
+                    let Some(points) = self.points(&tile, inner_places(&tile))? else {
+                        return Ok(vec![tile]);
+                    };
+                    inner = points;
+                }
+                let off_line = |point: &&Point| {
+                    is_at(point) != Some(gap.site) || !is_on_line(&tile, &corners, point, index)
+                };
+                match inner.iter().find(off_line) {
+                    Some(_) if gap.is_minor => {
+                        self.ignored.insert(gap.site);
+                        continue;
+                    }
+                    Some(point) => {
+                        parts = Some(self.fold_or_halve(open, point, index, gap.site)?);
+                        break;
+                    }
+                    None => linear.push(gap.site),
+                }
+            }
+            let turns = |point: &Point| point.path.gaps[index].signs() != gap.signs();
+            if corners.iter().any(turns) {
+                parts = Some(cut_at_zero(open, &corners, index).to_vec());
+                break;
+            }
+        }
+        if let Some(parts) = parts {
+            // A later wave may have shown that a site is not linear after all.
+            if !open.is_blind && !linear.is_empty() {
+                Rc::make_mut(&mut open.linear).extend(linear);
+            }
+            return Ok(parts);
+        }
+        Rc::make_mut(&mut open.linear).extend(linear);
+        Ok(self.grade(tile, &corners, &inner))
+    }
+
+    /// Keeps a tile in which no guard turns, unless its members differ all the same.
+    fn grade(&mut self, tile: Tile, corners: &[Point], inner: &[Point]) -> Vec<Tile> {
+        let first = &corners[0].path;
+        let all = || corners.iter().chain(inner);
+        if let Some(other) = all().find(|point| point.path.route != first.route) {
+            return halve(&tile, longest_axis(&tile, other)).to_vec();
+        }
+        let lengths = || all().map(|point| point.path.length);
+        let (least, most) = (
+            lengths().fold(f64::INFINITY, f64::min),
+            lengths().fold(0.0, f64::max),
+        );
+        if most - least > ALIKE * most && most > SLIGHT * self.longest[&first.route] {
+            let axis = steepest(&changes(&tile, corners, |path| path.length));
+            return halve(&tile, axis).to_vec();
+        }
+        // The longest workgroup of all may end the launch, so it is set apart from shorter ones.
+        let is_longest = |corner: &&Point| corner.path.length == self.longest[&first.route];
+        if let Some(peak) = corners.iter().rfind(is_longest).filter(|_| least < most)
+            && self.longest.values().all(|&length| length <= most)
+            && (self.pieces.iter()).all(|piece| piece.length < most)
+        {
+            let changes = changes(&tile, corners, |path| path.length);
+            let axis = steepest(&changes);
+            if changes[axis] > 0.0 {
+                return tile.cut(axis, peak.places[axis].max(1)).to_vec();
+            }
+        }
+        let sum: f64 = corners.iter().map(|corner| corner.path.length).sum();
+        self.keep(tile, first, sum / corners.len() as f64, None);
+        Vec::new()
+    }
+
+    /// Divides a tile in which the gap at `index` is off its line at `point`.
+    fn fold_or_halve(
+        &mut self,
+        open: &mut Open,
+        point: &Point,
+        index: usize,
+        site: u64,
+    ) -> Result<Vec<Tile>> {
+        let (tile, axis) = (&open.tile, longest_axis(&open.tile, point));
+        open.is_blind = true;
+        let key = mix(site, tile.axes[axis].pitch);
+        if tile.axes.len() < MAX_AXES && !open.aperiodic.contains(&key) {
+            let period = self.period(tile.first, tile.axes[axis], index)?;
+            Rc::make_mut(&mut open.aperiodic).insert(key);
+            if let Some(period) = period {
+                return Ok(tile.fold(axis, period));
+            }
+        }
+        Ok(halve(tile, axis).to_vec())
+    }
+
+    /// After how many workgroups along an axis the gap at `index` repeats itself.
+    fn period(&mut self, first: u64, axis: Axis, index: usize) -> Result<Option<u64>> {
+        let mut gap = |place: u64| -> Result<Option<Gap>> {
+            if self.spent > EFFORT {
+                return Ok(None);
+            }
+            let path = self.path(first + place * axis.pitch)?;
+            Ok(path.gaps.get(index).copied())
+        };
+        let (Some(start), Some(second)) = (gap(0)?, gap(1)?) else {
+            return Ok(None);
+        };
+        // A remainder strays from its line by multiples of the divisor.
+        let slope = i128::from(second.first) - i128::from(start.first);
+        let places = (1..=6).map(|seed| (mix(seed, axis.count) >> 11) % axis.count);
+        let places: Vec<u64> = places.collect();
+        let mut divisor = 0;
+        for &place in &places {
+            if let Some(found) = gap(place)?.filter(|found| found.site == start.site) {
+                let on_line = i128::from(start.first) + slope * i128::from(place);
+                divisor = gcd(divisor, on_line.abs_diff(found.first.into()));
+            }
+        }
+        let of_remainder = divisor / gcd(divisor, slope.unsigned_abs()).max(1);
+        let of_bits = (1..u64::BITS).map(|bits| 1 << bits);
+        let periods = u64::try_from(of_remainder).into_iter().chain(of_bits);
+        'periods: for period in periods.filter(|period| (2..=axis.count / 2).contains(period)) {
+            for &place in [period].iter().chain(&places) {
+                let (own, folded) = (gap(place)?, gap(place % period)?);
+                if own.is_none() || own != folded {
+                    continue 'periods;
+                }
+            }
+            return Ok(Some(period));
+        }
+        Ok(None)
+    }
+}
+
+fn gcd(a: u128, b: u128) -> u128 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+fn corner_places(tile: &Tile) -> Vec<Vec<u64>> {
+    let mut corners = vec![vec![0; tile.axes.len()]];
+    for (index, axis) in tile.axes.iter().enumerate() {
+        if axis.count > 1 {
+            let mut far = corners.clone();
+            far.iter_mut().for_each(|far| far[index] = axis.count - 1);
+            corners.extend(far);
+        }
+    }
+    corners
+}
+
+/// Places along each edge from the first corner, and one that lies on no edge.
+fn inner_places(tile: &Tile) -> Vec<Vec<u64>> {
+    let at = |axis: &Axis, share: f64| (axis.count as f64 * share) as u64;
+    let mut all = Vec::new();
+    for (index, axis) in tile.axes.iter().enumerate() {
+        if axis.count > 2 {
+            for place in [1, at(axis, CHECKS[0]), at(axis, CHECKS[1])] {
+                let mut places = vec![0; tile.axes.len()];
+                places[index] = place;
+                all.push(places);
+            }
+        }
+    }
+    let shares = tile.axes.iter().zip(CHECKS.iter().cycle());
+    all.push(shares.map(|(axis, &share)| at(axis, share)).collect());
+    all
+}
+
+/// Whether the gap at `index` is where the corners put it, but for rounding and for a bend that is
+/// slight beside both its rise and its distance from zero.
+fn is_on_line(tile: &Tile, corners: &[Point], point: &Point, index: usize) -> bool {
+    let nearness = |corner: &Point| -> f64 {
+        let axes = tile.axes.iter().zip(&corner.places).zip(&point.places);
+        axes.map(|((axis, &corner), &place)| {
+            1.0 - corner.abs_diff(place) as f64 / (axis.count - 1).max(1) as f64
+        })
+        .product()
+    };
+    (0..2).all(|end| {
+        let of = |point: &Point| point.path.gaps[index].ends()[end] as f64;
+        let least = corners.iter().map(of).fold(f64::INFINITY, f64::min);
+        let most = corners.iter().map(of).fold(f64::NEG_INFINITY, f64::max);
+        if least == most || !(least..=most).contains(&of(point)) {
+            return least == of(point);
+        }
+        let expected: f64 = corners.iter().map(|at| of(at) * nearness(at)).sum();
+        let margin = least.max(-most).max(0.0);
+        let rounding = 2.0 + 1e-12 * (most - least);
+        (of(point) - expected).abs() < rounding + (margin / 4.0).min((most - least) / 16.0)
+    })
+}
+
+/// Along each axis, the most that a value changes from one end of an edge to the other.
+fn changes(tile: &Tile, corners: &[Point], value: impl Fn(&Path) -> f64) -> Vec<f64> {
+    let mut bit = 1;
+    let along = |axis: &Axis| {
+        if axis.count == 1 {
+            return -1.0;
+        }
+        let change = |at: usize| (value(&corners[at].path) - value(&corners[at ^ bit].path)).abs();
+        let most = (0..corners.len()).map(change).fold(0.0, f64::max);
+        bit *= 2;
+        most
+    };
+    tile.axes.iter().map(along).collect()
+}
+
+fn steepest(changes: &[f64]) -> usize {
+    let steepest = (0..changes.len()).max_by(|&a, &b| changes[a].total_cmp(&changes[b]));
+    steepest.unwrap_or(0)
+}
+
+/// The longest of the axes along which a point lies away from the first corner.
+fn longest_axis(tile: &Tile, point: &Point) -> usize {
+    let away = (0..tile.axes.len()).filter(|&axis| point.places[axis] > 0);
+    away.max_by_key(|&axis| tile.axes[axis].count).unwrap_or(0)
+}
+
+fn halve(tile: &Tile, axis: usize) -> [Tile; 2] {
+    tile.cut(axis, tile.axes[axis].count / 2)
+}
+
+/// Cuts a tile where the gap at `index` changes its sign, or in half if that is on a slant.
+fn cut_at_zero(open: &mut Open, corners: &[Point], index: usize) -> [Tile; 2] {
+    let (tile, gap) = (&open.tile, corners[0].path.gaps[index]);
+    let turns = |end: usize| {
+        let mut signs = corners.iter().map(|at| at.path.gaps[index].signs()[end]);
+        signs.any(|sign| sign != gap.signs()[end])
+    };
+    let end = usize::from(!turns(0));
+    let changes = changes(tile, corners, |path| path.gaps[index].ends()[end] as f64);
+    let axis = steepest(&changes);
+    let earlier = if open.cuts.0 == gap.site {
+        open.cuts.1
+    } else {
+        0
+    };
+    open.cuts = (gap.site, earlier + 1);
+    if earlier >= SOLVED_CUTS || changes.iter().filter(|&&change| change > 0.0).count() != 1 {
+        return halve(tile, axis);
+    }
+    let last = tile.axes[axis].count - 1;
+    let place = (gap.ends()[end] as f64).abs() * last as f64 / changes[axis];
+    tile.cut(axis, (place.ceil() as u64).clamp(1, last))
+}

@@ -1,0 +1,113 @@
+//! A box of workgroups, each known by its place in the order of dispatch.
+
+use super::Launch;
+
+/// One direction of a tile.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Axis {
+    /// Dispatches from one member to its neighbour.
+    pub pitch: u64,
+    pub count: u64,
+}
+
+/// The workgroups `first + Σ place × pitch`. The axes are those of the grid, the fastest first.
+/// One that is folded at a period becomes two: the place within the period, and which period.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Tile {
+    pub first: u64,
+    pub axes: Vec<Axis>,
+}
+
+impl Tile {
+    pub fn of(launch: &Launch) -> Self {
+        let [x, y, z] = launch.workgroups;
+        let axes = [(1, x), (x, y), (x * y, z)].map(|(pitch, count)| Axis { pitch, count });
+        Self {
+            first: 0,
+            axes: axes.to_vec(),
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.axes.iter().map(|axis| axis.count).product()
+    }
+
+    /// The member that is dispatched `index`th.
+    pub fn member(&self, mut index: u64) -> u64 {
+        let mut workgroup = self.first;
+        for axis in &self.axes {
+            workgroup += index % axis.count * axis.pitch;
+            index /= axis.count;
+        }
+        workgroup
+    }
+
+    /// How many members are dispatched before a workgroup.
+    pub fn before(&self, workgroup: u64) -> u64 {
+        let (mut left, mut inner) = (workgroup.saturating_sub(self.first), self.count());
+        let mut before = 0;
+        for axis in self.axes.iter().rev().filter(|axis| axis.count > 1) {
+            let place = left / axis.pitch;
+            if place >= axis.count {
+                return before + inner;
+            }
+            inner /= axis.count;
+            before += place * inner;
+            left -= place * axis.pitch;
+        }
+        before + u64::from(left > 0)
+    }
+
+    /// The members before a place on an axis, and the rest.
+    pub(super) fn cut(&self, axis: usize, place: u64) -> [Self; 2] {
+        let [mut near, mut far] = [self.clone(), self.clone()];
+        near.axes[axis].count = place;
+        far.axes[axis].count -= place;
+        far.first += place * self.axes[axis].pitch;
+        [near, far]
+    }
+
+    /// The whole periods along an axis, folded, and what is left over.
+    pub(super) fn fold(&self, axis: usize, period: u64) -> Vec<Self> {
+        let Axis { pitch, count } = self.axes[axis];
+        let [mut folded, rest] = self.cut(axis, count - count % period);
+        folded.axes[axis].count = period;
+        let periods = Axis {
+            pitch: pitch * period,
+            count: count / period,
+        };
+        folded.axes.insert(axis + 1, periods);
+        let parts = [folded, rest].into_iter();
+        parts.filter(|tile| tile.count() > 0).collect()
+    }
+
+    /// One tile for both, if `next` carries on where this one ends.
+    pub(super) fn joined(&self, next: &Self) -> Option<Self> {
+        (0..self.axes.len()).find_map(|axis| {
+            let mut whole = self.clone();
+            whole.axes[axis].count += next.axes.get(axis)?.count;
+            let Axis { pitch, count } = whole.axes[axis];
+            let fits = (self.axes.get(axis + 1)).is_none_or(|outer| pitch * count <= outer.pitch);
+            (fits && whole.cut(axis, self.axes[axis].count)[1] == *next).then_some(whole)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::work::Resources;
+
+    #[test]
+    fn members_are_counted_in_order_of_dispatch() {
+        let launch = Launch::new([23, 1, 5], [1; 3], 64, Resources::default()).unwrap();
+        let [_, tile] = Tile::of(&launch).cut(0, 2);
+        let [tile, _] = tile.fold(0, 4)[0].cut(0, 3);
+        let members: Vec<u64> = (0..tile.count()).map(|index| tile.member(index)).collect();
+        assert_eq!(members[..5], [2, 3, 4, 6, 7]);
+        for workgroup in 0..=launch.workgroup_count() {
+            let before = members.partition_point(|&member| member < workgroup);
+            assert_eq!(tile.before(workgroup), before as u64);
+        }
+    }
+}
