@@ -56,7 +56,7 @@ mod tests {
     }
 
     #[test]
-    fn one_workgroup_too_many_costs_a_whole_life() {
+    fn one_workgroup_too_many_costs_a_whole_lifetime() {
         let time = |workgroups| {
             let resident = 8.0;
             (Rounds {

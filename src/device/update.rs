@@ -10,7 +10,7 @@ use toml_edit::{DocumentMut, Item, Table, TableLike};
 impl Device {
     /// Edits a device file so that it gives this device's values and calibration. It keeps its
     /// comments, its `extends` and every value that is already right. A list of fingerprints
-    /// beside it that it names is rewritten too.
+    /// beside it that is named after it is rewritten too.
     ///
     /// # Errors
     /// If the file is not a valid device or cannot be written. It is then unchanged.
@@ -24,9 +24,9 @@ impl Device {
         for (parameter, _) in pairs.filter(|(new, old)| new != old) {
             put(&mut file, &parameter);
         }
-        let old = file.remove(record::TABLE).unwrap_or_default();
-        let text = format!("{}\n", file.to_string().trim_end());
-        let after = Self::parse(path, &text)?;
+        let mut bare = file.clone();
+        let old = bare.remove(record::TABLE).unwrap_or_default();
+        let after = Self::parse(path, &bare.to_string())?;
         let record = self.record.beyond(&after.record);
         if !after.parameters().eq(self.parameters())
             || record.clone().over(&after.record) != *self.record
@@ -34,32 +34,56 @@ impl Device {
             let cause = "cannot be edited to give this device; write a new file instead";
             return Err(Error::in_file(path, cause));
         }
-        let list = old.get("seen_in").and_then(Item::as_str);
-        let list = list.filter(|name| path.with_file_name(name).is_file());
-        if let Some(name) = list {
+        // Any other list may be shared with other device files.
+        let own_list = path.with_extension("seen");
+        let is_own = |name: &&str| path.with_file_name(name) == own_list && own_list.is_file();
+        let list = old.get("seen_in").and_then(Item::as_str).filter(is_own);
+        if list.is_some() {
             write_file(
-                path.with_file_name(name),
+                &own_list,
                 fingerprints::to_text(&self.record.seen).as_bytes(),
             )?;
         }
-        let comments = old
-            .as_table()
-            .and_then(|table| table.decor().prefix()?.as_str());
-        let text = text + comments.unwrap_or("\n") + &record.to_toml(list);
-        write_file(path, format!("{}\n", text.trim_end()).as_bytes())
+        let record = format!("\n{}", record.to_toml(list));
+        let edited = match record
+            .parse::<DocumentMut>()
+            .expect("it is TOML")
+            .get(record::TABLE)
+        {
+            Some(new) if !old.is_none() => {
+                overwrite(&mut file[record::TABLE], new);
+                file.to_string()
+            }
+            Some(_) => bare.to_string() + &record,
+            None => bare.to_string(),
+        };
+        let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let lines: String = edited.lines().flat_map(|line| [line, ending]).collect();
+        write_file(path, lines.as_bytes())
+    }
+}
+
+/// Gives an entry new contents, and keeps the comments on it and within it.
+fn overwrite(old: &mut Item, new: &Item) {
+    if let (Some(old), Some(new)) = (old.as_table_mut(), new.as_table_like()) {
+        old.retain(|key, _| new.contains_key(key));
+        for (key, entry) in new.iter() {
+            overwrite(old.entry(key).or_insert_with(|| entry.clone()), entry);
+        }
+    } else if let Ok(mut value) = new.clone().into_value() {
+        *value.decor_mut() = old
+            .as_value()
+            .map(|old| old.decor().clone())
+            .unwrap_or_default();
+        *old = value.into();
     }
 }
 
 /// Gives a parameter its value where the file has it, and else where it belongs.
 fn put(file: &mut Table, parameter: &Parameter<'_>) {
-    let mut value: toml_edit::Value = annotated_value(parameter).parse().expect("it is TOML");
+    let value: toml_edit::Value = annotated_value(parameter).parse().expect("it is TOML");
     if let Some(entry) = find(file, "", parameter.key) {
-        *value.decor_mut() = entry
-            .as_value()
-            .map(|old| old.decor().clone())
-            .unwrap_or_default();
-        *entry = value.into();
-        return;
+        return overwrite(entry, &value.into());
     }
     let (table, key) = place(parameter);
     let (group, key) = key.split_once('.').unwrap_or(("", key));
@@ -93,7 +117,8 @@ mod tests {
     use std::sync::Arc;
 
     const FILE: &str = "format = 1\nextends = \"mi210\"\nl1.size_kib = 32\nl2 = { ways = 8 }\n\n\
-                        # By the night run.\n[calibration]\nseen = \"0000002a\"\n\n\
+                        # By the night run.\n[calibration]\n# Short.\nseen = \"0000002a\"\n\n\
+                        [tlb.miss_cycles]\n# A guess.\nvalue = 90\n\n\
                         # Measured twice.\n[dram]\nlatency_ns = 250 # idle\nstream_cost = 0.1\n";
 
     /// What `card.toml`, the last of these files, holds once a change has been edited into it.
@@ -125,7 +150,8 @@ mod tests {
         });
         for kept in [
             "extends = \"mi210\"\nl1.size_kib = 32\n",
-            "# By the night run.\n[calibration]\n",
+            "# By the night run.\n[calibration]\n# Short.\n",
+            "# A guess.\nvalue = 180\n",
             "# Measured twice.\n[dram]\n",
             "} # idle\nstream_cost = { value = 0.2,",
             "[empirical]\nl2.drift = ",
@@ -133,6 +159,7 @@ mod tests {
             assert!(text.contains(kept), "{text}");
         }
         assert!(!text.contains("cus"), "{text}");
+        let text = text.replace('\n', "\r\n");
         assert_eq!(updated(&[("card.toml", &text)], |_| ()), text);
     }
 
@@ -148,11 +175,12 @@ mod tests {
     }
 
     #[test]
-    fn fingerprints_go_to_the_list_that_the_file_names() {
-        let text = "format = 1\nextends = \"mi210\"\n\n[calibration]\nseen_in = \"own.seen\"\n";
-        assert_eq!(
-            updated(&[("own.seen", "0000002a"), ("card.toml", text)], see_more),
-            text
-        );
+    fn only_a_list_that_is_named_after_the_file_is_rewritten() {
+        for (list, is_own) in [("card.seen", true), ("shared.seen", false)] {
+            let text =
+                format!("format = 1\nextends = \"mi210\"\n[calibration]\nseen_in = \"{list}\"\n");
+            let edited = updated(&[(list, "0000002a"), ("card.toml", &text)], see_more);
+            assert_eq!(edited == text, is_own, "{edited}");
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! Studies: what users ask of the engines.
 //!
-//! Any input becomes a [`Workload`](crate::input::Workload), which is a list of jobs;
-//! an [`Engine`] answers each.
+//! Any input becomes a [`Workload`], which is a list of jobs; an [`Engine`] answers each.
 //!
 //! ```
 //! use wavecast::device::Device;

@@ -2,6 +2,7 @@
 
 use super::Dispatch;
 use super::pass::{Activity, Record};
+use crate::Arch;
 use indexmap::IndexMap;
 
 /// The counters that the checks read. They are kept whatever else is left out.
@@ -61,15 +62,15 @@ fn clock_warning(dispatch: &Dispatch) -> Option<&'static str> {
     let engines = dispatch.counters.get("SQ_CYCLES").map(|sum| sum / cycles);
     let has_one_die = engines.is_some_and(|engines| !(1.0..6.5).contains(&engines))
         || dispatch.allocation.is_some_and(|held| held.agprs.is_none());
-    // The dies that the counter adds up, their fastest clock, and the clocks around a kernel.
-    let (dies, fastest_ghz, overhead) = match dispatch.card.target.as_deref() {
-        Some("gfx908" | "gfx90a") => (1.0, 1.7, 5e4),
-        None if has_one_die => (1.0, 2.1, 5e4),
-        Some(target) if !target.starts_with("gfx94") && !target.starts_with("gfx95") => {
-            (1.0, 3.0, 5e4)
-        }
-        _ => (8.0, 2.4, 4e5),
+    // The dies that the counter adds up and their fastest clock, or guesses for unmodelled cards.
+    let target = dispatch.card.target.as_deref();
+    let (dies, fastest_ghz) = match (target.and_then(Arch::of_target), target) {
+        (Some(arch), _) => (arch.traits().most_dies, arch.traits().fastest_ghz),
+        (_, None) if has_one_die => (1.0, 2.1),
+        (_, Some(target)) if !target.starts_with("gfx95") => (1.0, 3.0),
+        _ => (8.0, 2.4),
     };
+    let overhead = 5e4 * dies;
     if cycles / time < SLOWEST_GHZ {
         Some(
             "the cycle count (GRBM_GUI_ACTIVE) contradicts the time: it implies an impossibly slow \

@@ -34,6 +34,9 @@ pub(crate) struct Traits {
     /// What the counters of requests to memory start with, and the bytes in the usual read.
     pub fabric_counters: &'static str,
     pub fabric_read_bytes: u64,
+    /// The most dies whose clocks the cycle counter adds up, and the fastest clock of any card.
+    pub most_dies: f64,
+    pub fastest_ghz: f64,
 }
 
 impl Traits {
@@ -58,6 +61,8 @@ const CDNA: Traits = Traits {
     unpredicted_counters: &[],
     fabric_counters: "TCC_EA",
     fabric_read_bytes: 64,
+    most_dies: 1.0,
+    fastest_ghz: 1.7,
 };
 
 const CDNA2: Traits = Traits {
@@ -81,6 +86,8 @@ const CDNA3: Traits = Traits {
     unpredicted_counters: &["TCP_TCC_READ_REQ_LATENCY_sum"],
     fabric_counters: "TCC_EA0",
     fabric_read_bytes: 128,
+    most_dies: 8.0,
+    fastest_ghz: 2.4,
     ..CDNA2
 };
 
@@ -129,6 +136,14 @@ impl Arch {
     /// The compiler's name for the target, such as `gfx90a`.
     pub fn name(self) -> &'static str {
         self.traits().name
+    }
+
+    /// The architecture of an AMD target, or of a variant of one.
+    pub(crate) fn of_target(name: &str) -> Option<Self> {
+        let mut known = Self::ALL
+            .into_iter()
+            .filter(|arch| !arch.traits().is_nvidia);
+        known.find(|arch| arch.name() == name || arch.traits().variants.contains(&name))
     }
 
     /// Work-items in a wave.

@@ -12,7 +12,7 @@ const WORDS: [&str; 4] = ["ptr", "null", "true", "false"];
 
 /// How a compiled kernel is launched, its arguments, and what to assume about its data.
 ///
-/// Every number may be an expression, such as `512 * pitch`, of parameters that are set or result.
+/// Every number may be an expression, such as `512 * pitch`, of parameters that are set or swept.
 /// Nothing is checked until the kernel is predicted.
 ///
 /// ```

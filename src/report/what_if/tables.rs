@@ -7,7 +7,7 @@ use crate::report::{limit, plain};
 use crate::study::{Sensitivity, Times, WhatIf};
 use indexmap::IndexSet;
 
-/// A sensitivity that buys less is left to the JSON.
+/// A parameter that buys less is left to the JSON.
 const LEAST_SPEEDUP: f64 = 1.0005;
 
 pub(super) fn question(study: &WhatIf) -> String {
@@ -97,7 +97,7 @@ pub(super) fn limits(study: &WhatIf, most: usize) -> Table {
     table
 }
 
-/// The sensitivities that buy something, each with its speed-up.
+/// The parameters that buy something, each with its speed-up.
 pub(super) fn useful_sensitivities(study: &WhatIf) -> impl Iterator<Item = (&Sensitivity, f64)> {
     let told = study
         .ranking

@@ -24,11 +24,7 @@ pub struct Module {
 pub fn architecture(target: &str) -> std::result::Result<Arch, String> {
     let name = target.find("gfx").map_or(target, |start| &target[start..]);
     let name = name.split([':', '+']).next().unwrap_or_default();
-    let mut known = Arch::ALL
-        .into_iter()
-        .filter(|arch| !arch.traits().is_nvidia);
-    let found = known.find(|arch| arch.name() == name || arch.traits().variants.contains(&name));
-    found.ok_or_else(|| name.to_owned())
+    Arch::of_target(name).ok_or_else(|| name.to_owned())
 }
 
 /// Keeps the modules of known architectures, or says what the file holds instead.
