@@ -8,7 +8,6 @@
 //! program that only predicts needs none of them.
 
 mod analytic;
-mod destination;
 pub mod device;
 mod error;
 mod files;
@@ -25,9 +24,8 @@ pub mod trace;
 pub mod units;
 mod work;
 
-pub use destination::Destination;
 pub use error::{Error, Result};
-pub use files::write_file;
+pub use files::{Destination, write_file};
 pub use work::{Arch, LaunchKind, Resources};
 
 /// The released home of what is now in [`hardware`] and [`prediction`].

@@ -6,14 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Item, UseTree, Visibility};
 
 /// What every layer may use. These use only each other.
-const PLUMBING: [&str; 6] = [
-    "destination",
-    "error",
-    "files",
-    "names",
-    "statistics",
-    "units",
-];
+const PLUMBING: [&str; 5] = ["error", "files", "names", "statistics", "units"];
 
 /// The layers that a layer may use.
 fn may_use(layer: &str) -> &'static str {

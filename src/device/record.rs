@@ -1,7 +1,7 @@
 //! What a calibration leaves in a device beside the fitted values: how wrong its predictions were
 //! on measurements that were left out, and which measurements it has seen.
 
-use super::fingerprints;
+use super::{MixRange, fingerprints};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -54,6 +54,9 @@ pub(crate) struct Spread {
     /// 80% of the held-out measurements were within this factor of their predictions.
     #[serde(deserialize_with = "factor")]
     pub factor: f64,
+    /// The same for kernels that were left out while others of their family stayed in.
+    #[serde(default, deserialize_with = "some_factor")]
+    pub near: Option<f64>,
     /// How many groups of measurements that rests on.
     pub groups: usize,
     /// The device that they come from.
@@ -71,6 +74,8 @@ pub(crate) struct LeftOut {
     pub covered_pct: Option<f64>,
     /// The device that they come from.
     pub device: String,
+    /// What kind of kernels a described family holds.
+    pub mix: Option<MixRange>,
 }
 
 impl LeftOut {
@@ -80,10 +85,20 @@ impl LeftOut {
             groups, mean_pct, ..
         } = self;
         let covered = (self.covered_pct).map(|share| format!(", covered_pct = {share}"));
+        let mix = (self.mix).map(|range| format!(", mix = {}", range.to_toml()));
         format!(
-            "{{ name = {name}, groups = {groups}, mean_pct = {mean_pct:?}{}, device = {device} }}",
-            covered.unwrap_or_default()
+            "{{ name = {name}, groups = {groups}, mean_pct = {mean_pct:?}{}, device = {device}{} }}",
+            covered.unwrap_or_default(),
+            mix.unwrap_or_default()
         )
+    }
+}
+
+/// The factor for a kernel at a distance from 0 to 1 from the recorded families.
+pub(crate) fn factor_at(distance: f64, near: Option<f64>, far: f64) -> f64 {
+    match near {
+        Some(near) if near < far && distance < 1.0 => near * (far / near).powf(distance),
+        _ => far,
     }
 }
 
@@ -131,9 +146,10 @@ impl Record {
         for (evidence, spread) in &self.interval {
             let (name, device) = (evidence.name(), toml::Value::from(spread.device.as_str()));
             let Spread { factor, groups, .. } = spread;
+            let near = (spread.near).map_or(String::new(), |near| format!(", near = {near}"));
             _ = writeln!(
                 text,
-                "interval.{name} = {{ factor = {factor}, groups = {groups}, device = {device} }}"
+                "interval.{name} = {{ factor = {factor}{near}, groups = {groups}, device = {device} }}"
             );
         }
         if !self.held_out.is_empty() {
@@ -168,4 +184,8 @@ impl Record {
 fn factor<'de, D: serde::Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
     let factor = Some(f64::deserialize(from)?).filter(|factor| (1.0..=1e6).contains(factor));
     factor.ok_or_else(|| serde::de::Error::custom("`factor` must be from 1 to 1000000"))
+}
+
+fn some_factor<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    factor(from).map(Some)
 }

@@ -24,13 +24,14 @@ impl Prediction {
 
     /// Adds a doubt, and calls it unvalidated if it outweighs the device's recorded errors.
     pub(crate) fn doubt(&mut self, doubt: Doubt, device: &Device) {
-        if doubt.factor() > device.interval_factor(self.evidence(device)).0 {
+        if doubt.factor() <= NOTICEABLE {
+            return;
+        }
+        if doubt.factor() > self.recorded_factor(device).0 {
             self.unvalidated.push(doubt.cause);
         }
-        if doubt.factor() > NOTICEABLE {
-            self.doubts.push(doubt);
-            self.doubts.sort_by(Doubt::largest_first);
-        }
+        self.doubts.push(doubt);
+        self.doubts.sort_by(Doubt::largest_first);
     }
 }
 

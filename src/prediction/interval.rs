@@ -1,7 +1,7 @@
 //! How far a prediction can be trusted: the range that should hold four measurements in five.
 
 use super::{Doubt, Prediction};
-use crate::device::{Device, Evidence};
+use crate::device::{Device, Evidence, Mix, factor_at};
 use crate::units::Nanoseconds;
 use serde::Serialize;
 
@@ -77,10 +77,26 @@ impl Prediction {
         }
     }
 
+    /// The factor of the device's held-out errors, for a kernel as like the recorded ones as this.
+    pub(crate) fn recorded_factor(&self, device: &Device) -> (f64, IntervalBasis) {
+        let evidence = self.evidence(device);
+        let (far, basis) = device.interval_factor(evidence);
+        let spread = |evidence| device.record.interval.get(&evidence);
+        let near = match evidence {
+            Evidence::Simulation => spread(evidence).or(spread(Evidence::Description)),
+            _ => spread(evidence),
+        };
+        let near = near.and_then(|spread| spread.near);
+        let families = (device.record.held_out.iter()).flat_map(|fold| &fold.mix);
+        let mix = near.and_then(|_| Mix::of(&self.activity));
+        let distance = mix.map_or(1.0, |mix| mix.distance(families));
+        (factor_at(distance, near, far), basis)
+    }
+
     /// Its interval, around its own time or one that is scaled from it. The recorded errors and
     /// the doubts are taken as independent, so their logarithms add in squares.
     pub(crate) fn interval_around(&self, time: Nanoseconds, device: &Device) -> Interval {
-        let (factor, mut basis) = device.interval_factor(self.evidence(device));
+        let (factor, mut basis) = self.recorded_factor(device);
         let reach = Doubt::reach(&self.doubts);
         let is_doubted = reach.iter().any(|&reach| reach > MINOR_DOUBT * factor.ln());
         if is_doubted || !self.unvalidated.is_empty() {

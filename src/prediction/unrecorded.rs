@@ -1,70 +1,132 @@
-//! The mechanisms that no calibration covers, and how much of an answer's time each carries.
+//! The mechanisms that no calibration covers, and how far each can move an answer's time.
+//!
+//! A mechanism concerns a share of the work of some units. That work is taken to cost from
+//! `UNRECORDED[0]` to `UNRECORDED[1]` times what the model says, and the time follows by how busy
+//! the units are, so that a mechanism in an idle unit leaves the answer alone:
+//!
+//! ```text
+//! cost = 1 + share × (factor − 1)
+//! time = (1 + busy³ × (cost³ − 1))^⅓
+//! ```
+//!
+//! Blind spots: a profile has no addresses, so none of these is seen in it. Nor is a pitch that
+//! crowds memory's banks, unless the accesses in flight also spread over many pages.
 
 use super::{Doubt, Prediction, Unit};
 use crate::device::Device;
-use crate::units::Bytes;
-use crate::work::{Demand, Origin};
+use crate::work::{Demand, Instructions, Locality, Origin};
 
-const UNRECORDED: [f64; 2] = [0.8, 2.0];
+/// What unrecorded work may cost, over what the model says. A mechanism that the model lacks nearly
+/// always slows the card. `docs/accuracy.md` says how the upper end was chosen and checked.
+const UNRECORDED: [f64; 2] = [0.9, 1.7];
+
+/// The same for a time that rests on assumed data, either way. No recording checks it.
+const ASSUMED: [f64; 2] = [0.5, 2.0];
+
+/// Reading this many bytes of lines for each useful one takes a stride, not just a misalignment.
 const SPARSE: f64 = 1.75;
 
+/// Reuse within this factor of the L2's size may hit or miss, by the order of the workgroups.
+const NEAR_CAPACITY: f64 = 1.5;
+
+/// The recorded kernels' busiest channels stay under this many times an even share.
+const RECORDED_IMBALANCE: f64 = 1.25;
+
 pub(super) fn doubts(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<Doubt> {
-    let Origin::Streams { locality, waits } = &demand.origin else {
+    let (Origin::Streams { locality, .. }, Some(issued)) = (&demand.origin, &demand.instructions)
+    else {
         return Vec::new();
     };
-    if std::env::var_os("IVDUMP").is_some() {
-        let l = locality;
-        let i = demand.instructions.clone().unwrap_or_default();
-        let d = answer.activity.dram.unwrap_or_default();
-        eprintln!(
-            "DUMP {}",
-            serde_json::json!({"t": answer.time.0, "reads": l.requests.reads, "writes": l.requests.writes, "atomics": l.requests.atomics,
-          "first": [l.first.touched, l.first.fetched.0, l.first.dirtied.0], "reuses": l.reuses.iter().map(|r| [r.lines.touched, r.lines.fetched.0, r.lines.dirtied.0, r.distance.0, r.concurrent]).collect::<Vec<_>>(),
-          "footprint": l.footprint.0, "useful": l.useful.0, "extent": l.extent.0, "pages": l.pages.0, "isolated": l.isolated, "partial": l.partial_writes, "streams": l.streams, "l2imb": l.l2_imbalance, "dimb": l.dram_imbalance, "nt": l.non_temporal,
-          "dr": d.read.0, "dw": d.written.0, "lds": i.lds, "turns": i.lds_turns, "conf": i.lds_conflicts, "loads": i.loads, "stores": i.stores, "bar": i.barriers, "total": i.total(), "waves": demand.launch.waves(), "wl": waits.loads, "wb": waits.beyond_l1, "ws": waits.stores, "wlds": waits.lds, "warn": demand.warnings, "wg": demand.launch.workgroups, "w": demand.launch.workgroup, "vgprs": demand.launch.resources.vgprs})
-        );
+    let mut doubts = Vec::from(of_addresses(answer, locality, device));
+    doubts.extend(of_instructions(answer, issued));
+    if !demand.warnings.is_empty() {
+        doubts.push(doubt("what the analysis assumed", 1.0, 1.0, ASSUMED));
     }
-    let loads_memory = locality.extent > device.l2.size && demand.launch.waves() > 1.0;
-    let lines_read = Bytes(locality.requests.reads * f64::from(device.l2.line));
-    let sparse = f64::from(lines_read > locality.useful * SPARSE);
-    let doubt = |cause, units: &[Unit], share: f64| {
-        let busy = units
-            .iter()
-            .filter_map(|&unit| answer.utilisation.of(unit))
-            .fold(0.0, f64::max)
-            .min(1.0);
-        let [low, high] = UNRECORDED.map(|factor| {
-            (1.0 + busy.powi(3) * ((1.0 + share * (factor - 1.0)).powi(3) - 1.0)).cbrt()
-        });
-        Doubt { cause, low, high }
+    doubts
+}
+
+fn of_addresses(answer: &Prediction, locality: &Locality, device: &Device) -> [Doubt; 7] {
+    let known = &answer.activity;
+    let (dram, beyond_l1) = (
+        busy(answer, &[Unit::Dram]),
+        busy(answer, &[Unit::L2, Unit::Dram]),
+    );
+    let memory = busy(answer, &[Unit::L1, Unit::L2, Unit::Dram]);
+    // One wave chasing pointers is recorded; many that load memory with stray lines are not.
+    let under_load = match locality.extent > device.l2.size && known.waves > 1.0 {
+        true => waiting(answer),
+        false => 0.0,
     };
-    let memory = &[Unit::L1, Unit::L2, Unit::Dram];
-    vec![
-        doubt(
-            "DRAM-sized strides",
-            memory,
-            f64::from(loads_memory) * locality.isolated.max(sparse),
-        ),
-        doubt(
-            "the channel hash",
-            &memory[1..],
-            1.0 - locality
-                .l2_imbalance
-                .max(locality.dram_imbalance)
-                .max(1.0)
-                .recip(),
-        ),
-        doubt("partial writes", memory, locality.partial_writes),
-        doubt(
-            "non-temporal access",
-            &memory[2..],
-            f64::from(locality.non_temporal) / 2.0,
-        ),
-        doubt(
-            "contention between atomics",
-            &memory[1..2],
-            locality.requests.atomics / locality.requests.requests().max(1.0),
-        ),
-        doubt("the LDS", &[Unit::Lds], 1.0),
+    let read_over_used = locality.requests.reads * f64::from(device.l2.line) / locality.useful.0;
+    let strided = excess(read_over_used, SPARSE).max(locality.isolated);
+    // The pages are counted in a sample of the waves, so the TLBs are full before the count says so.
+    let untranslated = match device.tlb.reach.0 {
+        0.0 => 0.0,
+        reach => excess(2.0 * locality.pages.0 / reach, 2.0),
+    };
+    let imbalance = locality.l2_imbalance.max(locality.dram_imbalance);
+    let crowded = excess(imbalance, RECORDED_IMBALANCE) * f64::from(known.workgroups > 1.0);
+    let traffic = known.dram.unwrap_or_default();
+    let moved = (traffic.read + traffic.written).0.max(1.0);
+    let near = (locality.reuses.iter())
+        .filter(|reuse| (reuse.distance / device.l2.size).ln().abs() < NEAR_CAPACITY.ln());
+    let undecided: f64 = near.map(|reuse| reuse.lines.fetched.0).sum();
+    // The hint is mostly given to stores.
+    let hinted = f64::from(locality.non_temporal) * (traffic.written.0 / moved).max(0.25);
+    let atomics = locality.requests.atomics / locality.requests.requests().max(1.0);
+    [
+        ("DRAM-sized strides", under_load, strided),
+        ("address translation under load", under_load, untranslated),
+        ("the channel hash", beyond_l1, crowded),
+        ("reuse near the L2's capacity", dram, undecided / moved),
+        ("partial writes", memory, locality.partial_writes),
+        ("non-temporal access", dram, hinted),
+        ("contention between atomics", waiting(answer), atomics),
     ]
+    .map(|(cause, busy, share)| doubt(cause, busy, share, UNRECORDED))
+}
+
+fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Doubt; 4] {
+    let (lds, matrix) = (busy(answer, &[Unit::Lds]), busy(answer, &[Unit::Matrix]));
+    let spilled = issued.scratch / issued.memory().max(1.0);
+    // At worst the LDS serves such an access a lane at a time.
+    let lane_by_lane = 1.0 + issued.lds_unaligned / issued.lds_turns.max(1.0);
+    [
+        doubt("spilled registers", waiting(answer), spilled, UNRECORDED),
+        doubt("the LDS's throughput", lds, 1.0, UNRECORDED),
+        doubt("unaligned LDS accesses", lds, 1.0, [1.0, lane_by_lane]),
+        // Only profiles record the matrix units, and those do not show the order of instructions.
+        doubt("the matrix units' schedule", matrix, 1.0, UNRECORDED),
+    ]
+}
+
+/// The share of the time for which the busiest of some units is held.
+fn busy(answer: &Prediction, units: &[Unit]) -> f64 {
+    let shares = units.iter().filter_map(|&unit| answer.utilisation.of(unit));
+    shares.fold(0.0, f64::max).min(1.0)
+}
+
+/// The share of the time that follows memory, be it by its rate or by its latency.
+fn waiting(answer: &Prediction) -> f64 {
+    match answer.bound {
+        Unit::Latency => 1.0,
+        _ => busy(answer, &[Unit::L1, Unit::L2, Unit::Dram]),
+    }
+}
+
+/// The share of some work that is due to its being `times` the least, once that is `from` or more.
+fn excess(times: f64, from: f64) -> f64 {
+    if times >= from {
+        1.0 - times.recip()
+    } else {
+        0.0
+    }
+}
+
+fn doubt(cause: &'static str, busy: f64, share: f64, factors: [f64; 2]) -> Doubt {
+    let [low, high] = factors.map(|factor| {
+        let cost = 1.0 + share.min(1.0) * (factor - 1.0);
+        (1.0 + busy.powi(3) * (cost.powi(3) - 1.0)).cbrt()
+    });
+    Doubt { cause, low, high }
 }

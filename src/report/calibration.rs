@@ -34,6 +34,8 @@ struct EvidenceScore<'a> {
     #[serde(flatten)]
     score: &'a FitScore,
     interval_factor: f64,
+    /// The factor for a kernel like those of a recorded family.
+    near_factor: Option<f64>,
     #[serde(rename = "interval_footing")]
     interval_basis: IntervalBasis,
 }
@@ -108,7 +110,11 @@ impl Document for Calibration {
             )?;
         }
         let kinds = evidence_scores(self).map(|kind| {
-            let width = format!("×/÷ {:.3} ({})", kind.interval_factor, kind.interval_basis);
+            let near = (kind.near_factor).map_or(String::new(), |near| format!("{near:.3} to "));
+            let width = format!(
+                "×/÷ {near}{:.3} ({})",
+                kind.interval_factor, kind.interval_basis
+            );
             (kind.score, width)
         });
         writeln!(out, "\n{}", scores("evidence", "80% interval", kinds))
@@ -121,6 +127,9 @@ fn evidence_scores(calibration: &Calibration) -> impl Iterator<Item = EvidenceSc
         EvidenceScore {
             score,
             interval_factor,
+            near_factor: (calibration.device.record.interval.get(evidence))
+                .and_then(|spread| spread.near)
+                .filter(|&near| near < interval_factor),
             interval_basis,
         }
     })

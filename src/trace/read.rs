@@ -5,7 +5,7 @@ use super::pass::{Pass, Record};
 use super::source::{Source, is_stdin};
 use super::table::Table;
 use super::{ReadOptions, Trace, folder, ranks, warnings};
-use crate::destination::check_input;
+use crate::files::check_input;
 use crate::{Error, Result};
 use std::path::Path;
 

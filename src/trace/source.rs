@@ -1,6 +1,6 @@
 //! The bytes of a file, a gzipped file or standard input, within the limit on size.
 
-use crate::destination::check_input;
+use crate::files::check_input;
 use crate::{Error, Result};
 use flate2::read::MultiGzDecoder;
 use std::fs::File;

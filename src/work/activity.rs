@@ -31,6 +31,9 @@ pub(crate) struct Instructions {
     /// Bank turns of the LDS instructions, and the part of them lost to conflicts.
     pub lds_turns: f64,
     pub lds_conflicts: f64,
+    /// Lanes of unaligned LDS accesses, and accesses to scratch. Only the address analysis tells.
+    pub lds_unaligned: f64,
+    pub scratch: f64,
     pub waits: f64,
     pub barriers: f64,
 }
@@ -50,6 +53,8 @@ impl Instructions {
             (&mut self.lds, other.lds),
             (&mut self.lds_turns, other.lds_turns),
             (&mut self.lds_conflicts, other.lds_conflicts),
+            (&mut self.lds_unaligned, other.lds_unaligned),
+            (&mut self.scratch, other.scratch),
             (&mut self.waits, other.waits),
             (&mut self.barriers, other.barriers),
         ];

@@ -136,6 +136,8 @@ pub(crate) struct Access {
     /// Byte addresses: near a [`buffer_base`], or from 0 in the LDS. Inactive lanes' mean nothing.
     pub addresses: [u64; LANES],
     pub non_temporal: bool,
+    /// Whether it goes to the wave's scratch memory, as spilled registers do.
+    pub scratch: bool,
     /// In the LDS: each lane has a second address, the same distance from its first.
     pub paired: bool,
     pub scatter: Option<Scatter>,
@@ -151,9 +153,16 @@ impl Access {
         lanes: 0,
         addresses: [0; LANES],
         non_temporal: false,
+        scratch: false,
         paired: false,
         scatter: None,
     };
+
+    /// Whether any lane's address is no multiple of its width, rounded up to a power of two.
+    pub fn is_unaligned(&self) -> bool {
+        let bits = self.active().fold(0, |bits, address| bits | address);
+        !bits.is_multiple_of(self.width.next_power_of_two().into())
+    }
 
     /// The addresses of the active lanes, in lane order.
     pub fn active(&self) -> impl Iterator<Item = u64> + '_ {

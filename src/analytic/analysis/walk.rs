@@ -315,11 +315,18 @@ impl Walk<'_, '_> {
                     issued.lds += weight;
                     issued.lds_turns += weight * f64::from(cost.turns);
                     issued.lds_conflicts += weight * f64::from(cost.conflicts);
+                    if access.width > 4 && access.is_unaligned() {
+                        let lanes = access.lanes.count_ones() << u32::from(access.paired);
+                        issued.lds_unaligned += weight * f64::from(lanes);
+                    }
                 }
                 self.log.effort += 1;
                 self.issue_scalar(false);
             }
-            Op::Access(access) => self.access(access),
+            Op::Access(access) => {
+                issued.scratch += weight * f64::from(access.scratch);
+                self.access(access);
+            }
             Op::Wait(Wait {
                 vector,
                 scalar_and_lds,

@@ -4,7 +4,7 @@ use super::data::{Data, Group, Observation};
 use super::fit::Fit;
 use super::identify::Verdict;
 use super::prior;
-use crate::device::{Device, Evidence};
+use crate::device::{Device, Evidence, factor_at};
 use crate::prediction::{COVERAGE, Doubt, REPEAT_FACTOR};
 use crate::statistics::median;
 use crate::units::Nanoseconds;
@@ -14,12 +14,20 @@ use std::sync::Arc;
 /// The fewest groups from which an 80% interval can be told.
 const LEAST_GROUPS: usize = 5;
 
-/// Each fold's measurements as predicted by a fit to all the others.
+/// A prediction by a fit that had not seen the measurement.
+#[derive(Clone, Copy)]
+pub(super) struct Unseen {
+    pub time: Nanoseconds,
+    /// How far its doubts reach down and up, on a log scale.
+    doubts: [f64; 2],
+}
+
+/// The measurements as predicted by fits to the others.
 pub(super) struct HeldOut {
-    /// For each observation.
-    pub times: Vec<Option<Nanoseconds>>,
-    /// For each observation, how far its doubts reach down and up, on a log scale.
-    pub doubts: Vec<[f64; 2]>,
+    /// For each observation, with its whole fold left out.
+    pub by_fold: Vec<Option<Unseen>>,
+    /// With only its own kernel left out, where its family has others.
+    pub by_kernel: Vec<Option<Unseen>>,
     /// For each fold, the keys that the rest could not identify, and which kept their start.
     pub unidentified: Vec<Vec<&'static str>>,
 }
@@ -27,13 +35,13 @@ pub(super) struct HeldOut {
 impl HeldOut {
     pub fn none(data: &Data) -> Self {
         Self {
-            times: vec![None; data.observations.len()],
-            doubts: vec![[0.0; 2]; data.observations.len()],
+            by_fold: vec![None; data.observations.len()],
+            by_kernel: vec![None; data.observations.len()],
             unidentified: vec![Vec::new(); data.folds.len()],
         }
     }
 
-    /// Nothing of a fold reaches its own fit, which starts from the priors if `start` has seen it.
+    /// Makes a fit for each fold and each sibling, and reports how many are done.
     pub fn measure(
         data: &Data,
         all: Fit<'_>,
@@ -42,40 +50,57 @@ impl HeldOut {
         done: impl Fn(usize),
     ) -> Self {
         let mut held_out = Self::none(data);
-        let clean = prior::unfitted(start, all.variables);
         for fold in 0..data.folds.len() {
-            let others: Vec<_> = all
-                .points
-                .iter()
-                .copied()
-                .filter(|point| point.fold != fold)
-                .collect();
-            let groups = || data.groups.iter().filter(|group| group.fold == fold);
-            let mut members = groups().flat_map(|group| data.members(group));
-            let is_seen = members.any(|seen| seen.job.is_seen_by(start));
-            let rest = Fit {
-                points: &others,
-                ..all
-            };
-            let solution = rest.settle(if is_seen { &clean } else { start });
-            let device = Arc::new(solution.device);
-            for &index in groups().flat_map(|group| &group.observations) {
-                if let Ok((_, answer)) = data.observations[index].predict(&device) {
-                    held_out.times[index] = Some(answer.time);
-                    held_out.doubts[index] = Doubt::reach(&answer.doubts);
-                }
-            }
+            let is_out = |group: &Group| group.fold == fold;
+            let own = leave_out(data, all, start, is_out, &mut held_out.by_fold);
             let is_lost = |&column: &usize| {
-                verdicts[column] == Verdict::Identified
-                    && solution.verdicts[column] != Verdict::Identified
+                verdicts[column] == Verdict::Identified && own[column] != Verdict::Identified
             };
             let lost = (0..verdicts.len()).filter(is_lost);
             held_out.unidentified[fold] =
                 lost.map(|column| all.variables[column].key.name).collect();
             done(fold + 1);
         }
+        for (place, kernel) in data.siblings().into_iter().enumerate() {
+            let is_out = |group: &Group| data.kernel(group) == Some(kernel);
+            leave_out(data, all, start, is_out, &mut held_out.by_kernel);
+            done(data.folds.len() + place + 1);
+        }
         held_out
     }
+}
+
+/// Predicts some groups from a fit to the others, and says which keys that fit could identify.
+/// Nothing of the groups reaches the fit: it starts from the priors if `start` has seen any of them.
+fn leave_out(
+    data: &Data,
+    all: Fit<'_>,
+    start: &Device,
+    is_out: impl Fn(&Group) -> bool,
+    predictions: &mut [Option<Unseen>],
+) -> Vec<Verdict> {
+    let groups = || data.groups.iter().filter(|group| is_out(group));
+    let mut members = groups().flat_map(|group| data.members(group));
+    let start = match members.any(|seen| seen.job.is_seen_by(start)) {
+        true => &prior::unfitted(start, all.variables),
+        false => start,
+    };
+    let mut others = all.points.to_vec();
+    others.retain(|point| !is_out(&data.groups[point.group]));
+    let rest = Fit {
+        points: &others,
+        ..all
+    };
+    let solution = rest.settle(start);
+    let device = Arc::new(solution.device);
+    for &index in groups().flat_map(|group| &group.observations) {
+        let answer = data.observations[index].predict(&device).ok();
+        predictions[index] = answer.map(|(_, answer)| Unseen {
+            time: answer.time,
+            doubts: Doubt::reach(&answer.doubts),
+        });
+    }
+    solution.verdicts
 }
 
 /// Predicted over measured time for a group, each at its median.
@@ -101,15 +126,16 @@ pub(super) struct Miss {
 }
 
 impl Miss {
-    /// `ratio` is the predicted time over the measured one.
-    pub fn new(data: &Data, group: &Group, ratio: f64, held_out: &HeldOut) -> Self {
-        let doubted = held_out.doubts[group.observations[0]][usize::from(ratio < 1.0)];
+    /// `None` for a group that was not left out.
+    pub fn of(data: &Data, group: &Group, predictions: &[Option<Unseen>]) -> Option<Self> {
+        let ratio = ratio(data, group, |index, _| Some(predictions[index]?.time))?;
+        let doubted = predictions[group.observations[0]]?.doubts[usize::from(ratio < 1.0)];
         let unexplained = (ratio.ln().powi(2) - doubted.powi(2)).max(0.0).sqrt();
-        Self {
+        Some(Self {
             evidence: data.evidence(group),
             fold: group.fold,
             factor: unexplained.exp(),
-        }
+        })
     }
 }
 
@@ -134,20 +160,28 @@ pub(super) fn spread<'a>(misses: impl Iterator<Item = &'a Miss>) -> Option<f64> 
     Some(reached?.factor.max(REPEAT_FACTOR))
 }
 
-/// Whether each miss lies in the interval that the other folds' misses give.
-pub(super) fn covered(misses: &[Option<Miss>]) -> Vec<Option<bool>> {
+/// Whether each miss lies in the interval that the other folds give: by their `misses` as whole
+/// folds, by those of their `siblings`, and by its distance from them.
+pub(super) fn covered(
+    misses: &[Option<Miss>],
+    siblings: &[Option<Miss>],
+    distance: impl Fn(usize) -> f64,
+) -> Vec<Option<bool>> {
     let mut spreads = FxHashMap::default();
-    let mut check = |own: &Miss| {
-        let others = || {
-            let all = misses.iter().flatten();
+    let mut check = |place: usize, own: &Miss| {
+        let of_others = |all: &[Option<Miss>]| {
+            let all = all.iter().flatten();
             spread(all.filter(|other| other.evidence == own.evidence && other.fold != own.fold))
         };
-        let factor = spreads
+        let (near, far) = *spreads
             .entry((own.evidence.name(), own.fold))
-            .or_insert_with(others);
-        factor.map(|factor| own.factor <= factor)
+            .or_insert_with(|| (of_others(siblings), of_others(misses)));
+        Some(own.factor <= factor_at(distance(place), near, far?))
     };
-    misses.iter().map(|miss| check(miss.as_ref()?)).collect()
+    let places = misses.iter().enumerate();
+    places
+        .map(|(place, miss)| check(place, miss.as_ref()?))
+        .collect()
 }
 
 #[cfg(test)]
@@ -178,6 +212,9 @@ mod tests {
             .chain(good)
             .map(Some)
             .collect();
-        assert_eq!(covered(&misses)[8..10], [Some(false), Some(true)]);
+        assert_eq!(
+            covered(&misses, &[], |_| 1.0)[8..10],
+            [Some(false), Some(true)]
+        );
     }
 }

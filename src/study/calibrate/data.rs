@@ -1,14 +1,14 @@
 //! The measurements of a calibration: which count, how they group, and what each weighs.
 
 use super::folds::{self, Members};
-use crate::device::{Device, Evidence};
+use crate::device::{Device, Evidence, Mix, MixRange};
 use crate::input::{Basis, Job, Warnings, Workload, by_launch};
 use crate::prediction::Prediction;
 use crate::study::Engine;
 use crate::units::{Megahertz, Nanoseconds};
 use crate::work::Demand;
 use crate::{Error, Result, analytic};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -20,6 +20,8 @@ pub(super) struct Observation {
     /// The prediction before the fit.
     pub before: Nanoseconds,
     pub evidence: Evidence,
+    /// What kind of kernel it is, if it is described.
+    pub mix: Option<Mix>,
     /// Worked out once, for the analytic engine.
     demand: Option<Demand>,
     engine: Engine,
@@ -39,7 +41,8 @@ pub(super) struct Group {
 pub(super) struct Point<'a> {
     pub observation: &'a Observation,
     pub weight: f64,
-    pub fold: usize,
+    /// Its place in [`Data::groups`].
+    pub group: usize,
 }
 
 #[derive(Default)]
@@ -63,7 +66,7 @@ impl Data {
             cause.extend(data.warnings);
             return Err(Error::invalid(cause.join("\n  ")));
         }
-        let firsts = (data.groups.iter()).map(|group| &data.observations[group.observations[0]]);
+        let firsts = (data.groups.iter()).map(|group| data.first(group));
         let (of_groups, folds) =
             folds::assign(firsts.map(|seen| (seen.input, &seen.job)), &data.inputs);
         for (group, fold) in data.groups.iter_mut().zip(of_groups) {
@@ -115,7 +118,7 @@ impl Data {
     /// it. An input of `n` points weighs `√n` in all, so a long table cannot drown a short profile.
     pub fn points(&self) -> Vec<Point<'_>> {
         let mut points = Vec::new();
-        for group in &self.groups {
+        for (place, group) in self.groups.iter().enumerate() {
             let mut by_launch = IndexMap::<_, Vec<&Observation>>::new();
             for seen in self.members(group) {
                 by_launch.entry(seen.job.launch).or_default().push(seen);
@@ -125,7 +128,7 @@ impl Data {
                 points.push(Point {
                     observation: repeats[(repeats.len() - 1) / 2],
                     weight: 0.0,
-                    fold: group.fold,
+                    group: place,
                 });
             }
         }
@@ -136,8 +139,36 @@ impl Data {
         points
     }
 
+    /// The dispatch that stands for a group's kind of kernel.
+    pub fn first(&self, group: &Group) -> &Observation {
+        &self.observations[group.observations[0]]
+    }
+
+    /// What kind of kernels a fold holds, if any is described.
+    pub fn mix(&self, fold: usize) -> Option<MixRange> {
+        let groups = self.groups.iter().filter(|group| group.fold == fold);
+        MixRange::of(groups.filter_map(|group| self.first(group).mix))
+    }
+
+    /// The described kernels that have a sibling in their fold, each with that fold.
+    pub fn siblings(&self) -> Vec<(usize, &str)> {
+        let kernels: IndexSet<_> = self
+            .groups
+            .iter()
+            .filter_map(|group| self.kernel(group))
+            .collect();
+        let has_sibling =
+            |own: &(usize, &str)| kernels.iter().any(|other| other.0 == own.0 && other != own);
+        kernels.iter().copied().filter(has_sibling).collect()
+    }
+
+    /// A described group's fold and kernel.
+    pub fn kernel(&self, group: &Group) -> Option<(usize, &str)> {
+        Some((group.fold, self.first(group).job.kernel.as_ref()?.name()))
+    }
+
     pub fn evidence(&self, group: &Group) -> Evidence {
-        self.observations[group.observations[0]].evidence
+        self.first(group).evidence
     }
 
     pub fn members<'a>(&'a self, group: &Group) -> impl Iterator<Item = &'a Observation> {
@@ -175,6 +206,7 @@ impl Observation {
             measured,
             before: prediction.time,
             evidence: prediction.evidence(&job.device),
+            mix: Mix::of(&prediction.activity).filter(|_| job.basis() == Basis::Kernel),
             demand,
             engine,
             clock: Some(job.device.chip.clock).filter(|&clock| clock != device.chip.clock),

@@ -203,7 +203,8 @@ impl Calibrator {
             return HeldOut::none(data);
         }
         warnings.extend(record::earlier_sight(&self.start, fit.variables, data));
-        let done = |fold: usize| (self.progress)(1 + fold as u64, 1 + folds);
+        let fits = folds + data.siblings().len() as u64;
+        let done = |fit: usize| (self.progress)(1 + fit as u64, 1 + fits);
         done(0);
         HeldOut::measure(data, fit, &self.start, &solution.verdicts, done)
     }
@@ -222,14 +223,14 @@ impl Calibrator {
 
 fn rows(data: &Data, device: &Device, held_out: &HeldOut) -> Result<Vec<FittedRow>> {
     let device = Arc::new(device.clone());
-    let observations = data.observations.par_iter().zip(&held_out.times);
+    let observations = data.observations.par_iter().zip(&held_out.by_fold);
     let rows = observations.map(|(seen, &held_out)| {
         let (job, prediction) = seen.predict(&device)?;
         Ok(FittedRow {
             input: seen.input,
             job,
             prediction,
-            held_out,
+            held_out: held_out.map(|unseen| unseen.time),
         })
     });
     rows.collect()

@@ -59,10 +59,12 @@ pub(super) fn note_seen(
 
 /// Records the width of the intervals for each kind of evidence that has enough held-out errors.
 pub(super) fn note_intervals(device: &mut Device, ratios: &Ratios<'_>) {
+    let rounded = |factor: f64| (factor * 1e3).ceil() / 1e3;
     for evidence in Evidence::ALL {
         if let Some((factor, groups)) = ratios.spread(evidence) {
             let spread = Spread {
-                factor: (factor * 1e3).ceil() / 1e3,
+                factor: rounded(factor),
+                near: ratios.near(evidence).map(rounded),
                 groups,
                 device: device.name().to_owned(),
             };
@@ -75,15 +77,21 @@ pub(super) fn note_intervals(device: &mut Device, ratios: &Ratios<'_>) {
 
 /// Records the error on each program and family that was left out, if any was.
 pub(super) fn note_folds(device: &mut Device, data: &Data, folds: &[Fold]) {
-    let left_out = data.folds.iter().zip(folds).filter_map(|(members, fold)| {
-        Some(LeftOut {
-            name: members.short_name(),
-            groups: fold.score.groups,
-            mean_pct: (fold.score.held_out?.mean_pct * 10.0).round() / 10.0,
-            covered_pct: fold.score.coverage.map(|share| (share * 100.0).round()),
-            device: device.name().to_owned(),
-        })
-    });
+    let left_out =
+        data.folds
+            .iter()
+            .zip(folds)
+            .enumerate()
+            .filter_map(|(place, (members, fold))| {
+                Some(LeftOut {
+                    mix: data.mix(place),
+                    name: members.short_name(),
+                    groups: fold.score.groups,
+                    mean_pct: (fold.score.held_out?.mean_pct * 10.0).round() / 10.0,
+                    covered_pct: fold.score.coverage.map(|share| (share * 100.0).round()),
+                    device: device.name().to_owned(),
+                })
+            });
     let mut left_out: Vec<_> = left_out.collect();
     left_out.sort_by_key(|fold| std::cmp::Reverse(fold.groups));
     left_out.truncate(MAX_FOLDS);

@@ -45,19 +45,22 @@ pub(super) struct Ratios<'a> {
     fitted: Vec<Option<f64>>,
     held_out: Vec<Option<f64>>,
     misses: Vec<Option<Miss>>,
+    siblings: Vec<Option<Miss>>,
     covered: Vec<Option<bool>>,
 }
 
 impl<'a> Ratios<'a> {
     pub fn new(data: &'a Data, fitted: &Device, held_out: &HeldOut) -> Self {
         let groups = || data.groups.iter();
-        let unseen: Vec<_> = groups()
-            .map(|group| ratio(data, group, |index, _| held_out.times[index]))
-            .collect();
-        let miss = |(group, ratio): (&Group, &Option<f64>)| {
-            ratio.map(|ratio| Miss::new(data, group, ratio, held_out))
+        let [misses, siblings] = [&held_out.by_fold, &held_out.by_kernel]
+            .map(|unseen| Vec::from_iter(groups().map(|group| Miss::of(data, group, unseen))));
+        let families: Vec<_> = (0..data.folds.len()).map(|fold| data.mix(fold)).collect();
+        let distance = |place: usize| {
+            let group = &data.groups[place];
+            let others = (families.iter().enumerate()).filter(|&(fold, _)| fold != group.fold);
+            let mix = data.first(group).mix;
+            mix.map_or(1.0, |mix| mix.distance(others.flat_map(|(_, range)| range)))
         };
-        let misses: Vec<_> = groups().zip(&unseen).map(miss).collect();
         Self {
             data,
             before: groups()
@@ -66,9 +69,12 @@ impl<'a> Ratios<'a> {
             fitted: groups()
                 .map(|group| ratio(data, group, |_, seen| seen.time(fitted).ok()))
                 .collect(),
-            held_out: unseen,
-            covered: covered(&misses),
+            held_out: groups()
+                .map(|group| ratio(data, group, |index, _| Some(held_out.by_fold[index]?.time)))
+                .collect(),
+            covered: covered(&misses, &siblings, distance),
             misses,
+            siblings,
         }
     }
 
@@ -151,6 +157,11 @@ impl<'a> Ratios<'a> {
             held_out: errors(&self.held_out),
             coverage: (!covered.is_empty()).then(|| inside as f64 / covered.len() as f64),
         }
+    }
+
+    /// The factor of the 80% interval for a kernel whose family the fit has seen.
+    pub fn near(&self, evidence: Evidence) -> Option<f64> {
+        spread((self.siblings.iter().flatten()).filter(|miss| miss.evidence == evidence))
     }
 
     /// The factor of the 80% interval, and the number of groups that it rests on.

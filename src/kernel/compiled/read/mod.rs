@@ -58,7 +58,7 @@ pub fn read(path: &Path) -> Result<Vec<Module>> {
                      and give the assembly";
         return Err(Error::in_file(path, cause));
     }
-    crate::destination::check_input(path)?;
+    crate::files::check_input(path)?;
     match object::is_binary(&head(path)) {
         true => object::read(path),
         false => parse(path, &crate::files::read_text(path, MAX_ASSEMBLY_BYTES)?),

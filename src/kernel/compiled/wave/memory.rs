@@ -151,6 +151,7 @@ impl Wave<'_> {
         access.width = memory.width;
         access.lanes = target.lanes;
         access.non_temporal = memory.non_temporal;
+        access.scratch = target.segment == Segment::Scratch;
         access.paired = memory.addressing == Addressing::Lds { paired: true };
         access.scatter = None;
         let base = self.base(target);

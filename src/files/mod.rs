@@ -1,6 +1,10 @@
 //! Reading small text files and writing results, the same way everywhere.
 
-use crate::destination::check_input;
+mod destination;
+
+pub use destination::Destination;
+pub(crate) use destination::check_input;
+
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::de::DeserializeOwned;
