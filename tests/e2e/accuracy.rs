@@ -26,6 +26,7 @@ struct HeldOut {
     device: String,
     inputs: String,
     mean_pct: f64,
+    covered_pct: Option<[f64; 2]>,
 }
 
 /// Why a figure is not just within its limit, if it is not. A slack limit would let a loss pass.
@@ -41,17 +42,25 @@ pub fn check_held_out(device: &str, summary: &Value) {
         .filter(|limit| limit.device == device)
         .filter_map(|limit| {
             let wanted = expand(&limit.inputs);
-            let (mut groups, mut total) = (0.0, 0.0);
+            let (mut groups, mut total, mut covered) = (0.0, 0.0, 0.0);
             for input in summary["inputs"].as_array().unwrap() {
                 if wanted.iter().any(|name| input["name"] == *name) {
                     let figure = |field: &str| input["held_out"][field].as_f64().unwrap();
                     groups += figure("count");
                     total += figure("count") * figure("mean_pct");
+                    covered += figure("count") * input["coverage"].as_f64().unwrap_or_default();
                 }
             }
             assert!(groups > 0.0, "nothing matches {}", limit.inputs);
-            println!("{device} {}: {:.2}", limit.inputs, total / groups);
-            miss(&limit.inputs, total / groups, limit.mean_pct)
+            let (mean, covered) = (total / groups, 100.0 * covered / groups);
+            let figures = format!(
+                "{device} {}: {mean:.2}, {covered:.0}% covered",
+                limit.inputs
+            );
+            println!("{figures}");
+            let [least, most] = limit.covered_pct.unwrap_or([0.0, 100.0]);
+            let is_off = !(least..=most).contains(&covered);
+            miss(&limit.inputs, mean, limit.mean_pct).or(is_off.then_some(figures))
         });
     assert_eq!(misses.collect::<Vec<_>>(), [""; 0], "held out on {device}");
 }
@@ -70,7 +79,7 @@ struct Limit {
     counters: BTreeMap<String, f64>,
 }
 
-fn expand(input: &str) -> Vec<String> {
+pub fn expand(input: &str) -> Vec<String> {
     let Some(path) = input.strip_prefix("data:").map(data) else {
         return vec![input.to_owned()];
     };

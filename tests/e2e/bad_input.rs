@@ -1,6 +1,6 @@
 //! Bad input exits with status 2, prints no result, and names the place and the cause.
 
-use crate::support::{Scratch, profile, refusal, text};
+use crate::support::{Scratch, profile, refusal, text, wavecast};
 
 fn assert_refused(args: &[&str], expected: &str) {
     let message = refusal(args);
@@ -159,4 +159,68 @@ fn a_table_may_have_remarks_but_no_misspelt_parameter() {
     let table = |column| folder.file("t.csv", format!("device,kernel,{column}\nmi210,fill,64\n"));
     assert!(text(&["predict", &table("Remarks")]).starts_with("fill on mi210"));
     assert!(refusal(&["predict", &table("nn")]).contains("no parameter `nn`"));
+}
+
+#[test]
+fn an_output_that_is_also_an_input_is_refused_and_kept() {
+    let folder = Scratch::new();
+    let kernel = "format = 1\ngrid = 64\nbody = 'fma_f32 4'\n[parameters]\nn = { default = 1 }";
+    let table = "device,kernel,n,time_ns\nmi210,k.toml,1,5000\n";
+    let trace = profile(&[("k", 20_000)]);
+    std::fs::create_dir(folder.path("run")).unwrap();
+    let files = [
+        ("k.toml", kernel),
+        ("parent.toml", "format = 1\nextends = 'mi210'"),
+        ("card.toml", "format = 1\nextends = 'parent.toml'"),
+        ("card.html", "format = 1\nextends = 'mi210'"),
+        ("times.svg", table),
+        ("trace", &trace),
+        (
+            "case.toml",
+            "format = 1\ndevice = 'mi210'\nrecording = 'trace'",
+        ),
+        ("run/results.csv", &trace),
+        ("run/notes.txt", "The second attempt."),
+        ("copy", include_str!("../../examples/hip/copy.s")),
+    ];
+    for (name, text) in files {
+        folder.file(name, text);
+    }
+    std::fs::hard_link(folder.path("trace"), folder.path("hard.html")).unwrap();
+    let mut commands = vec![
+        "predict k.toml --device mi210 --engine sim --timeline ./run/../k.toml",
+        "predict copy --device card.toml --engine sim --timeline parent.toml",
+        "sweep k.toml --device mi210 --vary n=1,2 --measured times.svg --plot times.svg",
+        "validate case.toml --report trace",
+        "validate trace --device mi210 --with ./copy --report copy",
+        "what-if trace --device mi210 --to card.html --report card.html",
+        "calibrate times.svg -o k.toml",
+        "calibrate times.svg --device card.toml -o card.toml",
+        "calibrate run --device mi210 -o run/results.csv",
+        "calibrate run --device mi210 -o run/notes.txt",
+    ];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("trace", folder.path("soft.html")).unwrap();
+        commands.push("validate trace --device mi210 --report soft.html");
+        commands.push("validate trace --device mi210 --report hard.html");
+    }
+    let run = |command: &str| {
+        let mut run = wavecast(&command.split(' ').collect::<Vec<_>>());
+        run.current_dir(folder.path("")).assert()
+    };
+    for command in commands {
+        let refused = run(command).code(2).stdout("");
+        let message = String::from_utf8_lossy(&refused.get_output().stderr);
+        assert!(
+            message.contains("one of the inputs"),
+            "{command}: {message}"
+        );
+    }
+    for (name, text) in files {
+        assert_eq!(std::fs::read_to_string(folder.path(name)).unwrap(), text);
+    }
+    for _ in 0..2 {
+        run("validate run --device mi210 --report run/report.html").success();
+    }
 }

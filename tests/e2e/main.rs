@@ -11,6 +11,7 @@ mod counters;
 mod docs;
 mod hostile_names;
 mod inspect;
+mod intervals;
 mod library;
 mod occupancy;
 mod predict;

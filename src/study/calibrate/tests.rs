@@ -80,7 +80,7 @@ fn a_held_out_kernel_has_no_say_in_its_own_prediction() {
             .find(|fold| fold.score.name == name)
             .unwrap()
     };
-    let (chase, read) = (fold("pointer-chase"), fold("stream-read"));
+    let (chase, read) = (fold("pointer-chase"), fold("stream"));
     assert_eq!(chase.untested, ["l1.latency_cycles"]);
     assert!(chase.score.fitted.unwrap().median_pct < 3.0);
     assert!(chase.score.held_out.unwrap().median_pct > 20.0);

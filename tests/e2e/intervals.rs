@@ -1,0 +1,206 @@
+//! What widens an interval, and the limits on coverage and width in `validation/limits.toml`.
+
+use crate::accuracy::expand;
+use crate::support::{Scratch, data, json, text};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use serde::Deserialize;
+use serde_json::Value;
+use std::process::Command;
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+/// How many times the predicted time the upper end is.
+fn reach(row: &Value) -> f64 {
+    number(&row["high_ns"]) / number(&row["predicted_ns"])
+}
+
+fn predict(input: &str, flags: &[&str]) -> Value {
+    json(&[&["predict", input, "--device", "mi210"], flags].concat())["rows"][0].take()
+}
+
+fn described(body: &str, flags: &[&str]) -> Value {
+    let folder = Scratch::new();
+    let text = format!("format = 1\ngrid = 4194304\nbody = '{body}'\narrays.a.element = 8");
+    predict(&folder.file("kernel.toml", text), flags)
+}
+
+#[test]
+fn a_kernel_like_the_recorded_ones_has_the_narrowest_interval() {
+    let stream = predict("stream-scale", &[]);
+    let arithmetic = described("load a[i]; repeat 500 { fma_f64 }", &[]);
+    for row in [&stream, &arithmetic] {
+        assert_eq!(row["interval"], "cross-validated", "{row}");
+    }
+    assert!(reach(&stream) < 1.13 && reach(&arithmetic) > 1.15);
+}
+
+#[test]
+fn an_unrecorded_mechanism_counts_as_far_as_it_carries_the_time() {
+    for engine in ["analytic", "sim"] {
+        let bound = described("store a[2 * i]", &["--engine", engine]);
+        assert_eq!(bound["interval"], "extrapolated");
+        assert!(bound["unvalidated"].to_string().contains("partial writes"));
+        assert!(reach(&bound) > 1.4, "{bound}");
+    }
+    let hidden = described("repeat 5000 { fma_f64 }; store a[2 * i]", &[]);
+    assert_eq!(hidden["interval"], "cross-validated");
+    assert_eq!(hidden["unvalidated"], serde_json::json!([]));
+}
+
+#[test]
+fn what_is_unvalidated_says_how_far_it_moves_the_time() {
+    let shown = text(&["predict", "gather", "--device", "mi210"]);
+    assert!(
+        shown.contains("unvalidated: DRAM-sized strides (0.9"),
+        "{shown}"
+    );
+    let row = predict("gather", &[]);
+    let doubt = &row["doubts"][0];
+    assert!(number(&doubt["low"]) < 1.0 && number(&doubt["high"]) < reach(&row));
+    assert!(reach(&row) > number(&row["predicted_ns"]) / number(&row["low_ns"]));
+}
+
+#[test]
+fn every_answer_for_an_uncalibrated_device_says_so() {
+    let profile = "tests/fixtures/invented-profile.csv";
+    let commands = [
+        "predict copy --param n=4096 --device mi300x".to_owned(),
+        "predict copy --param n=4096 --device mi300a --engine sim".to_owned(),
+        "sweep copy --vary n=4096,8192 --device mi300x".to_owned(),
+        format!("validate {profile} --device mi300x"),
+        format!("what-if {profile} --device mi210 --to mi300x"),
+        format!("what-if {profile} --device mi300x --to mi210"),
+    ];
+    for command in commands {
+        let output = json(&command.split(' ').collect::<Vec<_>>());
+        let warnings = output["warnings"].to_string();
+        assert!(warnings.contains("not calibrated"), "{command}: {warnings}");
+    }
+}
+
+#[derive(Deserialize)]
+struct Limits {
+    interval: Vec<Limit>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Limit {
+    inputs: String,
+    convolutions: Option<usize>,
+    covered_pct: [f64; 2],
+    median_width_pct: f64,
+}
+
+#[derive(Deserialize)]
+struct Convolution {
+    block_size_x: u64,
+    block_size_y: u64,
+    tile_size_x: u64,
+    tile_size_y: u64,
+    read_only: u8,
+    use_padding: u8,
+    use_shmem: u8,
+    time_ns: f64,
+}
+
+impl Convolution {
+    const SIDE: u64 = 4096;
+
+    /// Whether clang 19 compiles it to code like that which was timed, by the recording's notes.
+    fn is_usable(&self) -> bool {
+        let outputs = self.tile_size_x * self.tile_size_y;
+        let is_ragged =
+            (self.axes().iter()).any(|(block, tile)| !Self::SIDE.is_multiple_of(block * tile));
+        match (self.use_shmem == 1, is_ragged) {
+            (false, false) => {
+                self.read_only == 1 && (self.tile_size_y != 4 || outputs * self.block_size_y <= 8)
+            }
+            (false, true) => outputs <= 3,
+            (true, false) => outputs <= 4,
+            (true, true) => outputs <= 9,
+        }
+    }
+
+    fn axes(&self) -> [(u64, u64); 2] {
+        [
+            (self.block_size_x, self.tile_size_x),
+            (self.block_size_y, self.tile_size_y),
+        ]
+    }
+
+    fn row(&self) -> Value {
+        let [(x, tile_x), (y, tile_y)] = self.axes();
+        let flags = format!(
+            "-x hip --offload-arch=gfx90a --cuda-device-only -nogpuinc -nogpulib -O3 -S \
+             -Dblock_size_x={x} -Dblock_size_y={y} -Dtile_size_x={tile_x} -Dtile_size_y={tile_y} \
+             -Dread_only={} -Duse_padding={} -Duse_shmem={}",
+            self.read_only, self.use_padding, self.use_shmem
+        );
+        let folder = Scratch::new();
+        let (source, code) = (data("tuning/convolution.hip"), folder.path("kernel.s"));
+        let mut clang = Command::new("clang-19");
+        clang.args(flags.split(' ')).args([&source, "-o", &code]);
+        assert!(clang.status().unwrap().success());
+        let [across, down] = self
+            .axes()
+            .map(|(block, tile)| Self::SIDE.div_ceil(block * tile) * block);
+        let launch = format!("--device mi250x --grid {across},{down} --workgroup {x},{y}");
+        let arguments = ["predict", &code].into_iter().chain(launch.split(' '));
+        let mut row = json(&arguments.collect::<Vec<_>>())["rows"][0].take();
+        row["measured_ns"] = self.time_ns.into();
+        row
+    }
+}
+
+impl Limit {
+    fn rows(&self) -> Vec<Value> {
+        let mut tables = expand(&self.inputs);
+        tables.retain(|name| name.ends_with(".csv"));
+        let Some(count) = self.convolutions else {
+            let arguments = ["validate"]
+                .into_iter()
+                .chain(tables.iter().map(String::as_str));
+            return json(&arguments.collect::<Vec<_>>())["rows"]
+                .as_array()
+                .unwrap()
+                .clone();
+        };
+        let mut table = csv::Reader::from_path(&tables[0]).unwrap();
+        let all = table.deserialize().map(Result::unwrap);
+        let usable: Vec<_> = all.filter(Convolution::is_usable).collect();
+        let sample = usable.sample(&mut StdRng::seed_from_u64(0), count);
+        sample.map(Convolution::row).collect()
+    }
+}
+
+#[test]
+#[ignore = "needs WAVECAST_DATA and clang-19"]
+fn coverage_and_width_are_within_their_limits() {
+    let limits: Limits = toml::from_str(include_str!("../../validation/limits.toml")).unwrap();
+    let misses = limits.interval.iter().filter_map(|limit| {
+        let fields = ["low_ns", "predicted_ns", "high_ns", "measured_ns"];
+        let times = |row: Value| fields.map(|field| number(&row[field]));
+        let rows: Vec<_> = limit.rows().into_iter().map(times).collect();
+        let inside =
+            (rows.iter()).filter(|[low, _, high, measured]| (low..=high).contains(&measured));
+        let covered = 100.0 * inside.count() as f64 / rows.len() as f64;
+        let width = |[low, time, high, _]: &[f64; 4]| 50.0 * (high - low) / time;
+        let mut widths: Vec<_> = rows.iter().map(width).collect();
+        widths.sort_by(f64::total_cmp);
+        let median = widths[widths.len() / 2];
+        let figures = format!(
+            "{}: {covered:.0}% of {} rows, ±{median:.1}%",
+            limit.inputs,
+            rows.len()
+        );
+        println!("{figures}");
+        let [least, most] = limit.covered_pct;
+        (!(least..=most).contains(&covered) || median > limit.median_width_pct).then_some(figures)
+    });
+    assert_eq!(misses.collect::<Vec<_>>(), [""; 0]);
+}
