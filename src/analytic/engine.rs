@@ -40,10 +40,9 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
 
 /// Whichever would take longest alone.
 fn bound(timing: &Timing<'_>, device: &Device) -> Unit {
-    let rounds = timing.rounds;
     let mut alone = timing.busy;
     alone[Unit::Dram] = alone[Unit::Dram] / timing.stretch;
-    alone[Unit::Latency] = timing.lifetime.whole * (rounds.workgroups / rounds.resident).ceil();
+    alone[Unit::Latency] = timing.unloaded;
     alone[Unit::Launch] = timing.time.at(device.chip.clock) - timing.running;
     let units = Unit::RATED
         .iter()
@@ -109,7 +108,7 @@ fn durations(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Durations
     let (lifetime, rounds, waves) = (timing.lifetime, timing.rounds, demand.launch.waves());
     let undispatched = timing.joined(timing.on_chip(Cycles(0.0), device), device);
     let loaded = undispatched / timing.stretch * (rounds.resident / rounds.workgroups);
-    let queueing = (loaded - lifetime.whole).max(Cycles(0.0));
+    let queueing = (loaded - timing.held).max(Cycles(0.0)) * (lifetime.whole / timing.held);
     let memory = [Unit::L1, Unit::L2, Unit::Dram].map(|unit| timing.busy[unit]);
     let memory = memory
         .into_iter()

@@ -11,9 +11,11 @@ mod launch;
 mod queueing;
 mod resolved;
 mod roofline;
+mod schedule;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod uneven;
 
 pub(crate) use analysis::{analyse, stratified};
 pub(crate) use engine::{expected_traffic, predict, time};

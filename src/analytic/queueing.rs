@@ -14,6 +14,7 @@
 //!
 //! Blind spots: waves that keep in step, and so use the units in turn, overlap worse than this.
 
+use crate::device::Device;
 use crate::units::Cycles;
 
 /// The time for several activities that overlap as well as `exponent` says.
@@ -22,6 +23,12 @@ pub(super) fn overlap<const N: usize>(exponent: f64, parts: [Cycles; N]) -> Cycl
     let present = parts.into_iter().filter(|part| part.0 > 0.0);
     let powers: f64 = present.map(|part| (part / longest).powf(exponent)).sum();
     longest * powers.powf(exponent.recip())
+}
+
+/// How far so many waves on a compute unit queue to issue: not at all while each has a SIMD to
+/// itself, and in full once each shares one.
+pub(super) fn contention(waves: f64, device: &Device) -> f64 {
+    (waves / f64::from(device.cu.simds) - 1.0).clamp(0.0, 1.0)
 }
 
 /// How the busiest compute unit gets through its workgroups.

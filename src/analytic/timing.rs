@@ -2,10 +2,15 @@
 //!
 //! Under load the clock slows, in proportion to how busy the arithmetic units are. That depends
 //! on the time, so the two are solved together.
+//!
+//! Where workgroups differ, the bulk of them goes through rounds as an even launch would. The
+//! launch takes no less than that, and no less than the schedule of all its cohorts.
 
 use super::latency::Lifetime;
-use super::queueing::{Rounds, overlap};
+use super::queueing::{Rounds, contention, overlap};
 use super::resolved::ResolvedDemand;
+use super::schedule::Schedule;
+use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
 use super::{issue, l1, l2, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::{dispatch_busy, with_overhead};
@@ -14,7 +19,7 @@ use crate::hardware::issue::scalar_cycles;
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
 use crate::units::{Cycles, Nanoseconds};
-use crate::work::{Demand, LaunchKind, Origin};
+use crate::work::{Demand, Launch, LaunchKind, Origin};
 use crate::{Error, Result};
 
 /// Each step brings the clock over ten times nearer its final value.
@@ -24,8 +29,15 @@ const CLOCK_STEPS: usize = 3;
 pub(super) struct Timing<'a> {
     pub work: ResolvedDemand<'a>,
     pub occupancy: Occupancy,
+    /// The rounds of the bulk of the workgroups, and how long one of those holds its slots.
     pub rounds: Rounds,
+    pub held: Cycles,
+    /// That of the mean wave.
     pub lifetime: Lifetime,
+    /// The time that the waves would take if no unit were ever busy.
+    pub unloaded: Cycles,
+    /// How far waves queue to issue.
+    contention: f64,
     /// For a unit of a compute unit, that of the busiest one.
     pub busy: PerUnit<Cycles>,
     /// How much longer a clock is than at the peak frequency.
@@ -45,8 +57,12 @@ impl<'a> Timing<'a> {
         }
         let work = ResolvedDemand::of(demand, device, kind);
         let rounds = launch::rounds(launch, occupancy, device);
+        let lifetime = Lifetime::of(&work, launch, l1::busy(&work.l1, device), device)?;
         let mut timing = Self {
-            lifetime: Lifetime::of(&work, launch, l1::busy(&work.l1, device), device)?,
+            lifetime,
+            held: lifetime.whole,
+            unloaded: Cycles(0.0),
+            contention: 1.0,
             busy: busy_times(&work, demand, rounds, device, kind)?,
             work,
             occupancy,
@@ -55,7 +71,11 @@ impl<'a> Timing<'a> {
             running: Cycles(0.0),
             time: Nanoseconds(0.0),
         };
-        timing.settle_clock(device);
+        if demand.cohorts.is_empty() {
+            timing.run_rounds(launch, device);
+        } else {
+            timing.run_cohorts(demand, device, kind)?;
+        }
         if let Origin::Profile { code_misses, .. } = demand.origin {
             let waiting = launch::code_wait(code_misses, launch, kind, device);
             timing.running += waiting.at(device.chip.clock);
@@ -75,7 +95,8 @@ impl<'a> Timing<'a> {
     pub fn on_chip(&self, dispatch: Cycles, device: &Device) -> Cycles {
         let [scalar, lds, l1, l2] =
             [Unit::Scalar, Unit::Lds, Unit::L1, Unit::L2].map(|unit| self.busy[unit]);
-        let units = [self.arithmetic(), scalar, lds, l1, l2, dispatch];
+        let [arithmetic, scalar] = [self.arithmetic(), scalar].map(|busy| busy * self.contention);
+        let units = [arithmetic, scalar, lds, l1, l2, dispatch];
         overlap(device.queueing.units, units)
     }
 
@@ -85,16 +106,22 @@ impl<'a> Timing<'a> {
             device.queueing.units,
             [on_chip * self.stretch, self.busy[Unit::Dram]],
         );
-        (self.rounds).time(
-            busy,
-            self.lifetime.whole * self.stretch,
-            device.queueing.latency,
-        )
+        let issuing = self.arithmetic().max(self.busy[Unit::Scalar]) * self.stretch;
+        let held = self.held * self.stretch;
+        issuing.max(self.rounds.time(busy, held, device.queueing.latency))
     }
 
-    fn settle_clock(&mut self, device: &Device) {
+    /// Times a launch of like workgroups, and settles the clock.
+    fn run_rounds(&mut self, launch: &Launch, device: &Device) {
+        let Rounds {
+            workgroups,
+            resident,
+        } = self.rounds;
+        self.unloaded = self.held * (workgroups / resident).ceil();
+        self.contention = contention(resident * f64::from(launch.waves_per_workgroup()), device);
+        let used_cus = (launch.workgroup_count() as f64 / f64::from(device.chip.cus)).min(1.0);
         let on_chip = self.on_chip(self.busy[Unit::Dispatch], device);
-        let (droop, arithmetic) = (device.chip.clock_droop, self.arithmetic());
+        let (droop, arithmetic) = (device.chip.clock_droop, self.arithmetic() * used_cus);
         self.running = self.joined(on_chip, device);
         if droop == 0.0 || arithmetic.0 == 0.0 {
             return;
@@ -103,6 +130,77 @@ impl<'a> Timing<'a> {
             self.stretch = 1.0 + droop * (arithmetic * self.stretch / self.running);
             self.running = self.joined(on_chip, device);
         }
+    }
+
+    fn run_cohorts(&mut self, demand: &Demand, device: &Device, kind: LaunchKind) -> Result<()> {
+        let (whole, slots, cus) = (self.busy, self.rounds.resident, f64::from(device.chip.cus));
+        let one = Rounds {
+            workgroups: 1.0,
+            resident: 1.0,
+        };
+        let of_one = |work: &ResolvedDemand<'_>, demand: &Demand| {
+            busy_times(work, demand, one, device, kind)
+        };
+        let loads = Load::of_all(&demand.cohorts, of_one, whole, device, kind)?;
+        let Some(bulk) = Bulk::of(&loads) else {
+            return Ok(());
+        };
+        let launch = Launch {
+            workgroups: [bulk.count as u64, 1, 1],
+            ..demand.launch
+        };
+        (self.rounds, self.held) = (
+            launch::rounds(&launch, self.occupancy, device),
+            bulk.lifetime,
+        );
+        for unit in OWN_UNITS {
+            self.busy[unit] = bulk.busy[unit] * (self.rounds.workgroups / bulk.count);
+        }
+        for unit in SHARED_UNITS {
+            self.busy[unit] = bulk.busy[unit];
+        }
+        self.run_rounds(&launch, device);
+        if bulk.is_nearly_all {
+            return Ok(());
+        }
+
+        for unit in OWN_UNITS {
+            let all: Cycles = loads
+                .iter()
+                .map(|load| load.busy[unit] * load.count())
+                .sum();
+            let each = loads.iter().map(|load| load.busy[unit]);
+            self.busy[unit] = each.fold(self.busy[unit].max(all / cus), Cycles::max);
+        }
+        for unit in SHARED_UNITS {
+            self.busy[unit] = whole[unit];
+        }
+        let mut schedule = Schedule {
+            loads: &loads,
+            device,
+            slots: slots * cus,
+            interval: whole[Unit::Dispatch] / demand.launch.workgroup_count() as f64,
+            stretch: 1.0,
+        };
+        let at_peak = schedule.time();
+        let arithmetic = |load: &Load<'_>| {
+            load.busy[Unit::Valu].max(load.busy[Unit::Matrix])
+                * (load.count() / load.cohort.simd_imbalance)
+        };
+        let in_use = loads.iter().map(arithmetic).sum::<Cycles>() / cus / at_peak;
+        schedule.stretch += device.chip.clock_droop * in_use;
+        let scheduled = if schedule.stretch > 1.0 {
+            schedule.time()
+        } else {
+            at_peak
+        };
+        let on_chip = Unit::RATED.iter().filter(|&&unit| unit != Unit::Dram);
+        let least = on_chip.fold(whole[Unit::Dram], |least, &unit| {
+            least.max(self.busy[unit] * schedule.stretch)
+        });
+        self.running = self.running.max(scheduled).max(least);
+        (self.stretch, self.unloaded) = (schedule.stretch, self.unloaded.max(schedule.unloaded()));
+        Ok(())
     }
 }
 

@@ -121,6 +121,7 @@ impl Dispatch {
             launch,
             instructions,
             l1,
+            cohorts: Vec::new(),
             origin: Origin::Profile {
                 l2,
                 dram,

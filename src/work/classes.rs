@@ -130,6 +130,29 @@ impl WorkgroupClass {
         lasts.max().unwrap_or(0)
     }
 
+    /// The workgroup that is dispatched `rank`th among the members of several classes.
+    pub fn nth_among(classes: &[&Self], rank: u64) -> u64 {
+        let tiles = || classes.iter().flat_map(|class| &class.tiles);
+        if let (Some((tile, _)), None) = (tiles().next(), tiles().nth(1)) {
+            return tile.member(rank);
+        }
+        let lasts = tiles().map(|(tile, _)| tile.member(tile.count() - 1));
+        let (mut low, mut high) = (0, lasts.max().unwrap_or(0));
+        while low < high {
+            let middle = low + (high - low) / 2;
+            match classes
+                .iter()
+                .map(|class| class.before(middle + 1))
+                .sum::<u64>()
+                > rank
+            {
+                true => high = middle,
+                false => low = middle + 1,
+            }
+        }
+        low
+    }
+
     /// How many members are dispatched before a workgroup.
     pub fn before(&self, workgroup: u64) -> u64 {
         let begun = (self.tiles.iter()).take_while(|(tile, _)| tile.first < workgroup);

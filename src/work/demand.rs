@@ -14,6 +14,8 @@ pub(crate) struct Demand {
     pub instructions: Option<Instructions>,
     pub l1: Option<L1Traffic>,
     pub origin: Origin,
+    /// The classes of workgroup. Empty where all waves are alike, or are not known to differ.
+    pub cohorts: Vec<Cohort>,
     /// What had to be assumed or is missing, a sentence each.
     pub warnings: Vec<String>,
 }
@@ -22,6 +24,54 @@ impl Demand {
     /// Whether it comes from a profile that lacks the instructions or the memory traffic.
     pub fn is_partial(&self) -> bool {
         self.instructions.is_none() || matches!(self.origin, Origin::Profile { dram: None, .. })
+    }
+}
+
+/// The workgroups of a launch that do about the same work.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Cohort {
+    /// Their part of the launch's demand, as a launch of its own that shares the caches.
+    pub demand: Demand,
+    /// Where a workgroup's waves differ, the same as if all were like the longest.
+    pub longest_wave: Option<Demand>,
+    /// The vector work of the busiest SIMD, over an even share.
+    pub simd_imbalance: f64,
+    /// A rough measure of a member's longest wave, in instructions.
+    pub length: f64,
+    /// The places in the order of dispatch of evenly spaced members, from the first to the last.
+    pub places: Vec<f64>,
+    /// The least length of the workgroups that stay about as long as these, and where those land.
+    pub lingering: f64,
+    pub placement: Placement,
+}
+
+impl Cohort {
+    /// About where in the order of dispatch its `rank`th member comes.
+    pub fn place(&self, rank: f64) -> f64 {
+        let last = self.places.len() - 1;
+        let members = (self.demand.launch.workgroup_count() - 1).max(1) as f64;
+        let at = (rank * last as f64 / members).clamp(0.0, last as f64);
+        let [before, after] = [at.floor(), at.ceil()].map(|at| self.places[at as usize]);
+        before + (after - before) * at.fract()
+    }
+}
+
+/// How some workgroups fall on the compute units.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Placement {
+    /// How many are resident before some compute unit gets its first, its second and so on.
+    pub crowding: Vec<f64>,
+    /// The share of the device's slots that they can fill.
+    pub reach: f64,
+}
+
+impl Placement {
+    /// How many of so many resident ones share the busiest compute unit.
+    pub fn on_busiest_cu(&self, resident: f64) -> f64 {
+        let reached = self
+            .crowding
+            .partition_point(|&before| before + 0.5 <= resident);
+        reached.max(1) as f64
     }
 }
 

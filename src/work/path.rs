@@ -1,6 +1,7 @@
 //! The way that one workgroup takes through its kernel, and how near it came to taking another.
 //!
-//! Only the first and the last iteration of each loop are read, and each stands for half of them.
+//! Only the first and the last iteration of each loop are read, The first stands for those before a
+//! guard turns, or else for half.
 
 use super::{Gap, Op, Program, Space};
 use crate::Result;
@@ -34,6 +35,8 @@ pub(super) fn mix(hash: u64, value: u64) -> u64 {
 /// An open loop, and the weight and the context outside it.
 struct Loop {
     has_begun: bool,
+    /// The iterations that the last one stands for.
+    rest: f64,
     weight: f64,
     context: u64,
 }
@@ -71,6 +74,7 @@ impl Path {
                     stream.check_effort()?;
                     loops.push(Loop {
                         has_begun: false,
+                        rest: 0.0,
                         weight,
                         context,
                     });
@@ -81,9 +85,17 @@ impl Path {
                         let is_first = !std::mem::replace(&mut open.has_begun, true);
                         let is_hurried = steps > MAX_STEPS;
                         if is_first {
-                            let read = if is_hurried { 1 } else { remaining.min(2) };
-                            weight *= remaining as f64 / read as f64;
+                            let own = match is_hurried || remaining == 1 {
+                                true => remaining as f64,
+                                false => match stream.steady() {
+                                    steady if steady < remaining => steady as f64,
+                                    _ => remaining as f64 / 2.0,
+                                },
+                            };
+                            (weight, open.rest) = (open.weight * own, remaining as f64 - own);
                             trips = Some(remaining.min(1 << 60) as i64);
+                        } else {
+                            weight = open.weight * open.rest;
                         }
                         if remaining > 1 && (is_hurried || !is_first) {
                             stream.skip(remaining - 1)?;

@@ -16,9 +16,9 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// The steps of wave streams that the search may read.
-const EFFORT: u64 = 600_000;
+const EFFORT: u64 = 1_500_000;
 /// The part of that which one workgroup may take.
-const EFFORT_PER_WORKGROUP: u64 = EFFORT / 16;
+const EFFORT_PER_WORKGROUP: u64 = EFFORT / 32;
 /// Lengths within this share of each other are alike.
 pub(super) const ALIKE: f64 = 0.125;
 /// A length under this share of the longest on its route is not graded further.

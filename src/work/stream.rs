@@ -45,6 +45,13 @@ pub(crate) trait WaveStream {
     /// iterations than remain: the body that follows is then that of a later iteration.
     fn skip(&mut self, iterations: u64) -> Result<()>;
 
+    /// Jumps over all that remain, this one too. Valid where [`Self::skip`] is.
+    fn leave(&mut self) -> Result<()>;
+
+    /// How many iterations, this one included, pass before a guard in the loop turns, as far as that
+    /// is easily seen. Valid where [`Self::skip`] is.
+    fn steady(&mut self) -> u64;
+
     /// From now on, notes each comparison that a guard, a trip count or an LDS index depends on.
     fn record_gaps(&mut self);
 

@@ -1,4 +1,6 @@
-//! The bytes of an L2 line, a bit for each, and the parts in which it is fetched and written.
+//! The bytes of an L2 line as 128 bits, and the parts in which it is fetched and written.
+//!
+//! A bit stands for a byte, or for a few in a longer line.
 
 use crate::device::Device;
 use crate::hardware::coalesce::Block;
@@ -6,18 +8,18 @@ use crate::units::Bytes;
 use crate::work::{BLOCK_BYTES, Lines};
 
 /// The least that is written to memory.
-pub(super) const SECTOR_BYTES: u32 = 32;
-pub(super) const SECTORS: usize = 4;
+const SECTOR_BYTES: u32 = 32;
+/// Writes are followed for each quarter of the bits.
+pub(super) const QUARTERS: usize = 4;
 
-/// A line's bytes, sector by sector.
-pub(super) fn sectors(bytes: u128) -> [u32; SECTORS] {
-    [0, 1, 2, 3].map(|sector| (bytes >> (sector * SECTOR_BYTES)) as u32)
+pub(super) fn quarters(bytes: u128) -> [u32; QUARTERS] {
+    [0, 1, 2, 3].map(|quarter| (bytes >> (quarter * u32::BITS)) as u32)
 }
 
-/// The size of the sectors that hold any of these bytes.
-pub(super) fn sector_bytes(bytes: u128) -> Bytes {
-    let touched = sectors(bytes).into_iter().filter(|&sector| sector != 0);
-    Bytes(touched.count() as f64 * f64::from(SECTOR_BYTES))
+/// The size of the sectors that a block has bytes in.
+pub(super) fn block_sector_bytes(block: &Block) -> Bytes {
+    let touched = u32::from(block.bytes as u32 != 0) + u32::from(block.bytes >> SECTOR_BYTES != 0);
+    Bytes(f64::from(touched * SECTOR_BYTES))
 }
 
 /// The shape of a device's L2 lines. Blocks are the finest unit that is followed.
@@ -47,10 +49,65 @@ impl LineShape {
         self.bits - u32::from(self.halved)
     }
 
-    /// A block's bytes within its line. Each half of a line of over 128 bytes is folded.
+    /// The bytes that a bit stands for.
+    fn grain(self) -> u32 {
+        1 << self.bits.saturating_sub(u128::BITS.ilog2())
+    }
+
+    /// A block's bytes within its line.
     pub fn bytes(self, block: Block) -> u128 {
-        let upper = self.bits > BLOCK_BYTES.ilog2() && block.address >> (self.bits - 1) & 1 == 1;
-        u128::from(block.bytes) << if upper { BLOCK_BYTES } else { 0 }
+        let (grain, offset) = (self.grain(), block.address as u32 & ((1 << self.bits) - 1));
+        if grain == 1 {
+            return u128::from(block.bytes) << offset;
+        }
+        let has = |bit: u32| block.bytes >> (bit * grain) & ((1 << grain) - 1) != 0;
+        let bits = (0..u64::BITS / grain).fold(0, |bits, bit| bits | u128::from(has(bit)) << bit);
+        bits << (offset / grain)
+    }
+
+    /// How many bytes these are.
+    pub fn count(self, bytes: u128) -> Bytes {
+        Bytes(f64::from(bytes.count_ones() * self.grain()))
+    }
+
+    /// The size of the sectors that hold any of a quarter's bytes, and of those that hold only some.
+    pub fn sectors(self, quarter: u32) -> [Bytes; 2] {
+        let bits = SECTOR_BYTES / self.grain();
+        let whole = u32::MAX >> (u32::BITS - bits);
+        let (mut touched, mut partial) = (0, 0);
+        for sector in (0..self.grain()).map(|sector| quarter >> (sector * bits) & whole) {
+            touched += u32::from(sector != 0);
+            partial += u32::from(sector != 0 && sector != whole);
+        }
+        [touched, partial].map(|count| Bytes(f64::from(count * SECTOR_BYTES)))
+    }
+
+    /// The size of the sectors that hold any of these bytes.
+    pub fn sector_bytes(self, bytes: u128) -> Bytes {
+        quarters(bytes)
+            .map(|quarter| self.sectors(quarter)[0])
+            .into_iter()
+            .sum()
+    }
+
+    /// Makes a load's blocks, from `first` on, into whole L1 lines, where one spans several parts.
+    pub fn widen(self, blocks: &mut Vec<Block>, first: usize, device: &Device) {
+        let bits = device.l1.line.ilog2();
+        if bits <= self.part_bits() {
+            return;
+        }
+        let mut lines: Vec<u64> = blocks
+            .drain(first..)
+            .map(|block| block.address >> bits)
+            .collect();
+        lines.dedup();
+        let addresses = lines
+            .into_iter()
+            .flat_map(|line| (line << bits..(line + 1) << bits).step_by(BLOCK_BYTES as usize));
+        blocks.extend(addresses.map(|address| Block {
+            address,
+            bytes: u64::MAX,
+        }));
     }
 
     /// For each part that is fetched singly, whether it holds any of these bytes.

@@ -1,15 +1,17 @@
 //! Address and cache analysis: from sampled wave streams to a [`Demand`].
 //!
-//! A fixed number of workgroups, spread through the launch, stands for all of them, so the time
-//! taken does not grow with the grid. Each is read into a log (`walk`) and played through the L1
+//! The workgroups are sorted into classes, and a few of each stand for the rest, so the time taken
+//! does not grow with the grid. Each is read into a log (`walk`) and played through the L1
 //! (`replay`). A few pilots look for the earlier workgroups that share their lines (`sharing`),
 //! and the distances found give every sample's reuse in the L2 (`reuse`).
 //!
-//! Blind spots: behaviour that only a small share of the workgroups shows, other than the last
-//! and the first along each axis.
+//! Of the budget, the pilots may take a third, the samples a half, and the spread what is left.
 
+mod cohort;
 mod l1;
 mod line;
+mod loops;
+mod placement;
 mod replay;
 mod reuse;
 mod sample;
@@ -17,6 +19,7 @@ mod sharing;
 mod spread;
 mod totals;
 mod walk;
+mod working;
 
 pub(crate) use sample::stratified;
 
@@ -24,8 +27,11 @@ use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::hardware::channel::channels_per_die;
 use crate::units::Bytes;
-use crate::work::{AccessKind, BLOCK_BYTES, Classes, Demand, Locality, Origin, Program};
+use crate::work::{
+    AccessKind, BLOCK_BYTES, Classes, Demand, Locality, Origin, Program, WorkgroupClass,
+};
 use crate::{Error, Result};
+use cohort::{Tally, cohorts, company};
 use line::LineShape;
 use replay::Replay;
 use reuse::Scale;
@@ -35,7 +41,8 @@ use spread::Spread;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use totals::{History, Totals, note_earlier};
-use walk::{Detail, Log, Streams};
+use walk::{BUDGET, Detail, Log, Streams};
+use working::Working;
 
 /// Workgroups sampled: more for a kernel of more memory instructions, as far as effort allows.
 const SAMPLES_PER_SITE: u64 = 12;
@@ -46,6 +53,11 @@ const EFFORT: u64 = 8192;
 const PILOTS: [f64; 3] = [0.913_742_631_7, 0.680_319_457_3, 0.427_186_294_1];
 /// The most earlier workgroups that are run for a pilot: more, as far as effort allows.
 const LEADS: RangeInclusive<u64> = 24..=96;
+/// A class with this share of the work has a pilot, and its edges are sampled apart.
+const MAJOR: f64 = 0.2;
+
+const EXTRAPOLATED: &str = "the waves are too long to read within the analysis's work budget, so the \
+                            answer is extrapolated from a part of them";
 
 /// Sums up what a program asks of a device.
 ///
@@ -57,47 +69,72 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
         return Err(Error::CannotLaunch(obstacle));
     }
     let classes = Classes::of(program)?;
-    let (workgroups, cus) = (launch.workgroup_count(), u64::from(device.chip.cus));
+    let working = Working::of(program, &classes);
+    let (workgroups, cus) = (
+        working.launch().workgroup_count(),
+        u64::from(device.chip.cus),
+    );
     let per_cu = u64::from(
         Occupancy::of_launch(device, &launch)
             .workgroups_per_cu
             .max(1),
     );
     let mut analysis = Analysis {
-        streams: &Streams::new(program, device),
+        streams: &Streams::new(program, device, classes.all.len()),
         device,
+        classes: &classes,
+        working: &working,
         workgroups,
         resident: workgroups.min(per_cu * cus),
-        per_cu: per_cu.min(workgroups.div_ceil(cus)),
+        per_cu,
         distances: BTreeSet::new(),
         inherits: false,
+        cost: 0,
     };
     let samples = analysis.pilot()?;
-    let mut totals = analysis.sample(samples)?;
+    let (mut totals, mut tallies) = analysis.sample(samples)?;
     let locality = Box::new(analysis.locality(&mut totals)?);
+    let touches = totals.touches_by_class(&analysis.scale(locality.footprint));
+    for (tally, touches) in tallies.iter_mut().zip(touches) {
+        (tally.first, tally.reuses) = touches;
+    }
+    let mut warnings = program.assumptions();
+    warnings.extend(classes.warning());
+    warnings.extend(
+        analysis
+            .streams
+            .is_extrapolated
+            .get()
+            .then(|| EXTRAPOLATED.to_owned()),
+    );
     Ok(Demand {
         launch,
         instructions: Some(totals.instructions.with_lanes(totals.lanes, &launch)),
         l1: Some(totals.l1),
+        cohorts: cohorts(&classes, &tallies, (&launch, &locality), per_cu, device),
         origin: Origin::Streams {
             waits: totals.waits,
             locality,
         },
-        warnings: [program.assumptions(), Vec::from_iter(classes.warning())].concat(),
+        warnings,
     })
 }
 
 struct Analysis<'a> {
     streams: &'a Streams<'a>,
     device: &'a Device,
+    classes: &'a Classes,
+    working: &'a Working<'a>,
+    /// The working workgroups, those of them on the device at once, and the slots of a compute unit.
     workgroups: u64,
-    /// Workgroups on the device at once, and on one compute unit.
     resident: u64,
     per_cu: u64,
     /// How many dispatches back the workgroups are that share lines with a given one.
     distances: BTreeSet<u64>,
     /// Whether workgroups find lines that their predecessors left in the L1.
     inherits: bool,
+    /// The most steps that a pilot took to read.
+    cost: u64,
 }
 
 impl Analysis<'_> {
@@ -106,13 +143,57 @@ impl Analysis<'_> {
         self.streams.log(workgroup, waves, detail)
     }
 
+    /// A class's share of the work of those that access memory.
+    fn share(&self, class: &WorkgroupClass) -> f64 {
+        let work = |class: &WorkgroupClass| class.count as f64 * class.length.max(1.0);
+        let all = self.working.classes().iter().map(|class| work(class));
+        (work(class) / all.sum::<f64>()).min(1.0)
+    }
+
+    /// How many workgroups fill a compute unit's L1 while a member of a class runs.
+    fn in_l1(&self, class: &WorkgroupClass) -> f64 {
+        let count: u64 = company(self.classes, class)
+            .iter()
+            .map(|other| other.count)
+            .sum();
+        self.per_cu.min(count.div_ceil(self.device.chip.cus.into())) as f64
+    }
+
+    /// The pilots: all of them in the class with most work, and one in each other that has much.
+    fn pilots(&self) -> Vec<(u64, f64)> {
+        let mut classes = self.working.classes().to_vec();
+        classes.sort_by(|a, b| self.share(b).total_cmp(&self.share(a)));
+        let mut pilots = Vec::new();
+        for (rank, class) in classes.into_iter().enumerate() {
+            let shares = match rank {
+                0 => &PILOTS[..],
+                _ if self.share(class) >= MAJOR => &PILOTS[..1],
+                _ => break,
+            };
+            let members = shares
+                .iter()
+                .map(|share| class.member((class.count as f64 * share) as u64));
+            let members: BTreeSet<u64> = members.filter(|&workgroup| workgroup > 0).collect();
+            pilots.extend(
+                members
+                    .into_iter()
+                    .map(|member| (member, self.in_l1(class))),
+            );
+        }
+        pilots
+    }
+
     /// Learns how workgroups share lines, and returns how many to sample.
     fn pilot(&mut self) -> Result<u64> {
         let mut samples = *SAMPLES.start();
-        let pilots = BTreeSet::from(PILOTS.map(|share| (self.workgroups as f64 * share) as u64));
-        for workgroup in pilots.into_iter().filter(|&workgroup| workgroup > 0) {
+        self.streams.allowance.set(BUDGET / 3);
+        for (workgroup, in_l1) in self.pilots() {
             let log = self.log(workgroup, Detail::Addresses)?;
-            let replay = Replay::of(&log, self.device, self.per_cu as f64, &FxHashSet::default());
+            if log.cost == 0 {
+                continue;
+            }
+            self.cost = self.cost.max(log.cost);
+            let replay = Replay::of(&log, self.device, in_l1, &FxHashSet::default());
             let wanted = SAMPLES_PER_SITE * replay.sites.len().max(1) as u64;
             samples = samples.max(wanted.min(EFFORT / log.effort.max(1)));
             self.inherits = self.inherits || !self.inherited(workgroup, &log)?.is_empty();
@@ -150,7 +231,7 @@ impl Analysis<'_> {
                 &mut histories,
                 replay,
                 &earlier,
-                distance,
+                self.working.between(workgroup - distance, workgroup).max(1),
                 LineShape::of(self.device),
             ) {
                 useful.push(distance);
@@ -186,44 +267,99 @@ impl Analysis<'_> {
         Ok(common)
     }
 
-    fn sample(&self, samples: u64) -> Result<Totals> {
-        let mut totals = Totals::default();
-        for (workgroup, weight) in sample::workgroups(self.streams.program.launch(), samples) {
-            let log = self.log(workgroup, Detail::Full)?;
-            let inherited = if self.inherits {
-                self.inherited(workgroup, &log)?
-            } else {
-                FxHashSet::default()
+    /// The workgroups to sample from each class: about `samples` in all, as far as the budget allows.
+    fn plan(&mut self, samples: u64) -> Vec<Vec<(u64, f64)>> {
+        let plan = |samples: u64, by_edges: bool| -> Vec<Vec<_>> {
+            let of_class = |class: &WorkgroupClass| {
+                let is_working = self
+                    .working
+                    .classes()
+                    .iter()
+                    .any(|&one| std::ptr::eq(one, class));
+                let share = if is_working { self.share(class) } else { 0.0 };
+                let count = (samples as f64 * share).ceil().max(1.0) as u64;
+                sample::members(class, count, by_edges && share >= MAJOR)
             };
-            let replay = Replay::of(&log, self.device, self.per_cu as f64, &inherited);
-            let (histories, _) =
-                self.histories(workgroup, &replay, self.distances.iter().copied())?;
-            totals.add(&log, &replay, weight, self.resident as f64);
-            let shape = LineShape::of(self.device);
-            totals.add_lines(&replay, &histories, weight, self.resident as f64, shape);
+            self.classes.all.iter().map(of_class).collect()
+        };
+        let affordable = BUDGET / 2 / self.cost.max(1);
+        let logs = 1 + self.distances.len() as u64 + 2 * u64::from(self.inherits);
+        let full = plan(samples, true);
+        if full.iter().map(Vec::len).sum::<usize>() as u64 * logs <= affordable {
+            return full;
         }
-        Ok(totals)
+        self.streams.is_extrapolated.set(true);
+        let reduced = plan(samples.min(affordable / logs), false);
+        let each = affordable / reduced.iter().map(Vec::len).sum::<usize>() as u64;
+        let nearest = self
+            .distances
+            .iter()
+            .copied()
+            .take(each.max(2) as usize - 1);
+        self.distances = nearest.collect();
+        reduced
+    }
+
+    fn sample(&mut self, samples: u64) -> Result<(Totals, Vec<Tally>)> {
+        let (mut totals, mut tallies) = (Totals::default(), Vec::new());
+        let waves = f64::from(self.streams.program.launch().waves_per_workgroup());
+        self.streams.allowance.set(BUDGET * 2 / 3);
+        for (class, members) in self.classes.all.iter().zip(self.plan(samples)) {
+            let mut tally = Tally::default();
+            for (workgroup, weight) in members {
+                let log = self.log(workgroup, Detail::Full)?;
+                // The waves that were read stand for any that were not.
+                let weight = weight * waves / log.waves.len() as f64;
+                let inherited = if self.inherits {
+                    self.inherited(workgroup, &log)?
+                } else {
+                    FxHashSet::default()
+                };
+                let replay = Replay::of(&log, self.device, self.in_l1(class), &inherited);
+                let distances = self
+                    .distances
+                    .iter()
+                    .copied()
+                    .filter(|_| !replay.lines.is_empty());
+                let (histories, _) = self.histories(workgroup, &replay, distances)?;
+                totals.add(&log, &replay, weight, self.resident as f64);
+                let shape = LineShape::of(self.device);
+                totals.add_lines(&replay, &histories, weight, self.resident as f64, shape);
+                tally.add(&log, &replay, weight, self.device);
+            }
+            totals.close_class();
+            tallies.push(tally);
+        }
+        Ok((totals, tallies))
+    }
+
+    fn scale(&self, footprint: Bytes) -> Scale {
+        Scale {
+            line: LineShape::of(self.device).size(),
+            ways: self.device.l2.ways.into(),
+            workgroups: self.workgroups as f64,
+            resident: self.resident as f64,
+            footprint,
+        }
     }
 
     fn locality(&self, totals: &mut Totals) -> Result<Locality> {
         let start = ((self.workgroups - self.resident) as f64 * PILOTS[1]) as u64;
         let sites = std::mem::take(&mut totals.sites);
-        let spread = |workgroups| Spread::of(self.streams, workgroups, &sites);
+        let streams = Streams::new(self.working, self.device, 1);
+        streams.allowance.set(BUDGET / 6);
+        let spread = |workgroups| Spread::of(&streams, workgroups, &sites);
         let in_flight = spread(start..start + self.resident)?;
-        let scale = Scale {
-            line: LineShape::of(self.device).size(),
-            ways: self.device.l2.ways.into(),
-            workgroups: self.workgroups as f64,
-            resident: self.resident as f64,
-            footprint: Bytes(0.0),
-        };
-        let locality = totals.locality(scale, in_flight.span);
+        let locality = totals.locality(self.scale(Bytes(0.0)), in_flight.span);
         let (l2_imbalance, dram_imbalance) = (in_flight.l2.imbalance(), in_flight.dram.imbalance());
         let shares = if l2_imbalance > 1.0 && self.resident < self.workgroups {
             spread(0..self.workgroups)?.l2.shares()
         } else {
             in_flight.l2.shares()
         };
+        if streams.is_extrapolated.get() {
+            self.streams.is_extrapolated.set(true);
+        }
         let dies = (self.device.l2.channels / channels_per_die(self.device)) as usize;
         Ok(Locality {
             pages: locality.pages + in_flight.pages,

@@ -5,7 +5,7 @@
 //! allocate nothing.
 
 use super::l1::{L1, Lookup};
-use super::line::{LineShape, SECTORS, sector_bytes, sectors};
+use super::line::{LineShape, QUARTERS, block_sector_bytes, quarters};
 use super::reuse::{Histogram, Touch};
 use super::walk::{Entry, Event, Log, Request};
 use crate::device::Device;
@@ -20,10 +20,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub(super) struct Line {
     pub site: u32,
     /// How many executions its first touch stands for, and the first read of each part and write of
-    /// each sector. They differ where a sampled stretch of a loop begins or ends within the line.
+    /// each quarter. They differ where a sampled stretch of a loop begins or ends within the line.
     pub weight: f64,
     pub read_weights: [f64; 2],
-    pub write_weights: [f64; SECTORS],
+    pub write_weights: [f64; QUARTERS],
     pub non_temporal: bool,
     /// Whether the first touch needs the line's data.
     pub fetched: bool,
@@ -53,6 +53,9 @@ pub(super) struct Replay {
     pub useful: Bytes,
     /// Waits in which some load misses the L1.
     pub beyond_l1: f64,
+    /// The part of both that falls to the wave which stands out as the longest.
+    pub longest_l1: L1Traffic,
+    pub longest_beyond_l1: f64,
     /// In order of first touch, in which neighbours are alike and so quick to sum up.
     pub lines: IndexMap<u64, Line, FxBuildHasher>,
     /// Later touches of those lines, by the share of the workgroup's lifetime since the one before.
@@ -129,8 +132,12 @@ impl Replay {
             let fills = std::mem::take(&mut player.batch_fills);
             player.l1.crowd(fills * (resident - 1.0));
         }
-        let trips = log.trips.iter().zip(&player.trip_misses);
-        player.replay.beyond_l1 = trips.map(|(waits, miss)| waits * miss).sum();
+        let beyond_l1 = |trip: usize| log.trips[trip] * player.trip_misses[trip];
+        player.replay.beyond_l1 = (0..log.trips.len()).map(beyond_l1).sum();
+        if let Some(wave) = log.longest {
+            let trips = log.waves[wave as usize].trips.clone();
+            player.replay.longest_beyond_l1 = trips.map(beyond_l1).sum();
+        }
         let lifetime = player.l2_clock.now.max(1.0);
         player.replay.repeats = player.replay.repeats.stretched(1.0 / lifetime);
         player.replay
@@ -162,7 +169,13 @@ impl Player<'_> {
                     let miss = &mut self.trip_misses[request.trip];
                     *miss = (*miss + sent.requests + f64::from(u8::from(sent.is_pending))).min(1.0);
                 }
+                let before =
+                    (log.longest == Some(entry.wave)).then(|| std::mem::take(&mut self.replay.l1));
                 self.count(request, blocks.len() as f64, &sent);
+                if let Some(before) = before {
+                    self.replay.longest_l1 += self.replay.l1;
+                    self.replay.l1 += before;
+                }
             }
         }
     }
@@ -170,22 +183,27 @@ impl Player<'_> {
     fn regular(&mut self, request: &Request, entry: &Entry, blocks: &[Block]) -> Sent {
         let mut sent = Sent::default();
         let (l1_bits, l2_bits) = (self.l1.line_bits, self.shape.bits);
+        // One that spans several L2 lines is asked for once, and brings them all.
+        let mut missed_line = None;
         for in_line in blocks.chunk_by(|a, b| a.address >> l2_bits == b.address >> l2_bits) {
             let mut bytes = 0;
             for part in in_line.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
                 let address = part[0].address;
+                let is_asked_for = missed_line == Some(address >> l1_bits);
                 let requests = match request.kind {
+                    AccessKind::Load if is_asked_for => 0,
                     AccessKind::Load if self.inherited.contains(&address) => 0,
                     AccessKind::Load => {
                         let line = address >> l1_bits;
                         let found = self.l1.look_up(line, entry.batch, request.non_temporal);
                         sent.is_pending |= found == Lookup::Pending;
+                        missed_line = (found == Lookup::Miss).then_some(line);
                         usize::from(found == Lookup::Miss)
                     }
                     _ => part.len(),
                 };
                 let wanted = (part.iter()).fold(0, |bytes, &block| bytes | self.shape.bytes(block));
-                if requests > 0 {
+                if requests > 0 || is_asked_for {
                     sent.requests += requests as f64;
                     sent.blocks += part.len() as f64;
                     bytes |= wanted;
@@ -225,7 +243,7 @@ impl Player<'_> {
             };
             repeats.add(repeat(now - line.touched_at), lines, weight);
             if writes && line.written != 0 {
-                let dirtied = sector_bytes(bytes);
+                let dirtied = shape.sector_bytes(bytes);
                 repeats.add(
                     repeat(now - line.written_at),
                     Lines {
@@ -240,7 +258,7 @@ impl Player<'_> {
             site: request.site,
             weight,
             read_weights: [0.0; 2],
-            write_weights: [0.0; SECTORS],
+            write_weights: [0.0; QUARTERS],
             non_temporal: request.non_temporal,
             fetched: reads,
             read: 0,
@@ -256,7 +274,7 @@ impl Player<'_> {
         if writes {
             weigh_first(
                 &mut line.write_weights,
-                sectors(bytes).map(|sector| sector != 0),
+                quarters(bytes).map(|quarter| quarter != 0),
                 weight,
             );
             line.written |= bytes;
@@ -286,10 +304,7 @@ impl Player<'_> {
             fetched: self.shape.fetch(parts).fetched,
             dirtied: match request.kind {
                 AccessKind::Load => Bytes(0.0),
-                _ => blocks
-                    .iter()
-                    .map(|block| sector_bytes(block.bytes.into()))
-                    .sum(),
+                _ => blocks.iter().map(block_sector_bytes).sum(),
             },
         };
         let buffer = self.replay.scattered.entry(first.address >> BUFFER_BITS);

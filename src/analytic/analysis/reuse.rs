@@ -139,13 +139,14 @@ impl Histogram {
             .sum()
     }
 
-    pub fn reuses(&self, scale: &Scale) -> Vec<Reuse> {
+    /// Its reuses, in a launch whose requests are all in `whole`.
+    pub fn reuses(&self, whole: &Self, scale: &Scale) -> Vec<Reuse> {
         let reused = self
             .bins
             .iter()
             .filter(|(touch, lines)| touch.window.is_finite() && *lines != Lines::default());
         let reuse = |&(touch, lines): &(Touch, Lines)| {
-            let passed = scale.line * self.lines_within(touch.window, scale.workgroups);
+            let passed = scale.line * whole.lines_within(touch.window, scale.workgroups);
             // A non-temporal line has one way of its set to live in.
             let haste = if touch.non_temporal { scale.ways } else { 1.0 };
             let overlap = (1.0 - touch.window / scale.resident).max(0.0);
@@ -160,6 +161,7 @@ impl Histogram {
 }
 
 /// What turns windows into distances.
+#[derive(Clone, Copy)]
 pub(super) struct Scale {
     pub line: Bytes,
     pub ways: f64,

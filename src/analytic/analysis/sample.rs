@@ -1,7 +1,10 @@
 //! Chooses the workgroups that stand for a launch.
 
-use crate::work::Launch;
+use crate::work::{Tile, WorkgroupClass};
 use std::ops::Range;
+
+/// A tile is large if this many of its size would hold its class.
+const LARGE_TILES: u64 = 3;
 
 /// One member of each of `count` equal parts of a range, with the size of its part. Its place in
 /// the part is scrambled, so that no period in the kernel lines up with the samples.
@@ -19,37 +22,47 @@ pub(crate) fn stratified(range: Range<u64>, count: u64) -> impl Iterator<Item = 
     })
 }
 
-/// About `count` workgroups, each with the number that it stands for. The first along an axis open
-/// the lines that the others share, as in a matrix product, so each such edge is sampled apart.
-pub(super) fn workgroups(launch: &Launch, count: u64) -> Vec<(u64, f64)> {
-    let ([x, y, _], last) = (launch.workgroups, launch.workgroup_count() - 1);
-    let mut chosen = vec![(0, 1.0), (last, 1.0)];
+/// About `count` members of a class, each with the number that it stands for. With `by_edges`, the
+/// edges of its large tiles are sampled apart.
+pub(super) fn members(class: &WorkgroupClass, count: u64, by_edges: bool) -> Vec<(u64, f64)> {
+    let (mut chosen, mut rest) = (Vec::new(), WorkgroupClass::default());
+    let part = |members: u64| (count * members).div_ceil(class.count);
+    for (tile, stand_in) in &class.tiles {
+        let is_large = tile.count() >= class.count.div_ceil(LARGE_TILES);
+        if by_edges && is_large && stand_in.is_none() && tile.axes.len() == 3 {
+            chosen.extend(with_edges(tile, part(tile.count())));
+        } else {
+            rest.count += tile.count();
+            rest.tiles.push((tile.clone(), *stand_in));
+        }
+    }
+    let sampled = stratified(0..rest.count, part(rest.count));
+    chosen.extend(sampled.map(|(member, weight)| (rest.member(member), weight)));
+    chosen
+}
+
+/// The first workgroups along an axis open the lines that the others share, as in a matrix product.
+fn with_edges(tile: &Tile, count: u64) -> Vec<(u64, f64)> {
+    let last = tile.member(tile.count() - 1);
+    let mut chosen = vec![(tile.first, 1.0), (last, 1.0)];
     chosen.dedup();
     for inner_axes in 1..8 {
-        let is_inner = |axis: usize| inner_axes >> axis & 1 == 1;
-        let sizes = [0, 1, 2].map(|axis| {
-            if is_inner(axis) {
-                launch.workgroups[axis] - 1
+        let mut part = tile.clone();
+        for (index, axis) in part.axes.iter_mut().enumerate() {
+            if inner_axes >> index & 1 == 1 {
+                part.first += axis.pitch;
+                axis.count -= 1;
             } else {
-                1
+                axis.count = 1;
             }
-        });
-        let workgroup = |member: u64| {
-            let places = [
-                member % sizes[0],
-                member / sizes[0] % sizes[1],
-                member / (sizes[0] * sizes[1]),
-            ];
-            let id = |axis: usize| places[axis] + u64::from(is_inner(axis));
-            id(0) + x * (id(1) + y * id(2))
-        };
-        let mut members: u64 = sizes.iter().product();
-        if members > 0 && workgroup(members - 1) == last {
+        }
+        let mut members = part.count();
+        if members > 0 && part.member(members - 1) == last {
             members -= 1;
         }
-        let samples = (count * members).div_ceil(last.max(2) - 1);
+        let samples = (count * members).div_ceil(tile.count().max(3) - 2);
         let sampled = stratified(0..members, samples);
-        chosen.extend(sampled.map(|(member, weight)| (workgroup(member), weight)));
+        chosen.extend(sampled.map(|(member, weight)| (part.member(member), weight)));
     }
     chosen
 }
@@ -57,7 +70,7 @@ pub(super) fn workgroups(launch: &Launch, count: u64) -> Vec<(u64, f64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::work::Resources;
+    use crate::work::{Launch, Resources};
 
     #[test]
     fn the_weights_add_up_to_the_launch() {
@@ -70,7 +83,10 @@ mod tests {
             [30, 1, 40],
         ] {
             let launch = Launch::new(grid, [1; 3], 64, Resources::default()).unwrap();
-            let total: f64 = workgroups(&launch, 12).iter().map(|sample| sample.1).sum();
+            let total: f64 = with_edges(&Tile::of(&launch), 12)
+                .iter()
+                .map(|sample| sample.1)
+                .sum();
             assert_eq!(total, launch.workgroup_count() as f64, "{grid:?}");
         }
     }

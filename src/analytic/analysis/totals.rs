@@ -1,6 +1,6 @@
 //! Adds sampled workgroups up to a whole launch.
 
-use super::line::{LineShape, SECTOR_BYTES, SECTORS, sectors};
+use super::line::{LineShape, QUARTERS, quarters};
 use super::replay::{Line, Replay, Site};
 use super::reuse::{Histogram, Scale, Touch};
 use super::walk::Log;
@@ -15,10 +15,10 @@ use std::collections::BTreeMap;
 /// What earlier workgroups did to a line.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct History {
-    /// Dispatches since one touched it, touched each of its parts, and wrote each of its sectors.
+    /// Dispatches since one touched it, touched each of its parts, and wrote each of its quarters.
     touched: Option<u64>,
     parts: [Option<u64>; 2],
-    written: [Option<u64>; SECTORS],
+    written: [Option<u64>; QUARTERS],
     /// The bytes that they touched.
     bytes: u128,
 }
@@ -57,7 +57,7 @@ pub(super) fn note_earlier(
                 }
             }
             if request.kind != AccessKind::Load {
-                let both = sectors(theirs).into_iter().zip(sectors(line.written));
+                let both = quarters(theirs).into_iter().zip(quarters(line.written));
                 for (written, (theirs, own)) in history.written.iter_mut().zip(both) {
                     if theirs != 0 && own != 0 && written.is_none() {
                         (*written, adds) = (Some(distance), true);
@@ -99,6 +99,8 @@ pub(super) struct Totals {
     pub sites: FxHashMap<u32, Site>,
     locality: Locality,
     histogram: Histogram,
+    /// The touches and the scattered requests of each class that has been closed.
+    classes: Vec<(Histogram, BTreeMap<u64, (Scatter, Lines)>)>,
     scattered: BTreeMap<u64, (Scatter, Lines)>,
     extents: Extents,
     /// Bytes that no earlier workgroup touched: a floor on first touches that needs no luck in
@@ -109,8 +111,8 @@ pub(super) struct Totals {
     /// Runs of consecutive lines within a workgroup, and those of them that are one line long.
     runs: f64,
     lone_lines: f64,
-    sectors: f64,
-    partial_sectors: f64,
+    sectors: Bytes,
+    partial_sectors: Bytes,
 }
 
 impl Totals {
@@ -189,7 +191,7 @@ impl Totals {
                 .add(touch(before), shape.fetch(times), workgroups);
         }
         self.lines += weight;
-        let new = |bytes: u128| Bytes(f64::from((bytes & !history.bytes).count_ones()) * weight);
+        let new = |bytes: u128| shape.count(bytes & !history.bytes) * weight;
         self.new_read += new(line.read) * fetched;
         let lately =
             |distance: Option<u64>| distance.is_some_and(|distance| (distance as f64) < resident);
@@ -202,27 +204,62 @@ impl Totals {
             self.sites.entry(line.site).or_default().past_l2 += blocks as f64 * weight;
         }
         self.new_written += new(line.written);
-        let written = line.write_weights.into_iter().zip(sectors(line.written));
-        for ((times, sector), before) in written.zip(history.written) {
-            if sector == 0 {
+        let written = line.write_weights.into_iter().zip(quarters(line.written));
+        for ((times, quarter), before) in written.zip(history.written) {
+            if quarter == 0 {
                 continue;
             }
+            let [sectors, partial] = shape.sectors(quarter);
             let dirtied = Lines {
-                dirtied: Bytes(SECTOR_BYTES.into()),
+                dirtied: sectors,
                 ..Lines::default()
             };
             self.histogram
                 .add(touch(before), dirtied, workgroups * times);
-            self.sectors += weight;
-            if sector != u32::MAX && !lately(before) {
-                self.partial_sectors += weight;
+            self.sectors += sectors * weight;
+            if !lately(before) {
+                self.partial_sectors += partial * weight;
             }
         }
+    }
+
+    /// Sets what has been added since the last call apart, as the work of one class.
+    pub fn close_class(&mut self) {
+        let touches = std::mem::take(&mut self.histogram);
+        self.classes
+            .push((touches, std::mem::take(&mut self.scattered)));
+    }
+
+    /// Each class's first and later touches. Called after [`Self::locality`], with its footprint.
+    pub fn touches_by_class(&mut self, scale: &Scale) -> Vec<(Lines, Vec<Reuse>)> {
+        let of_class = |(mut touches, scattered): (Histogram, BTreeMap<_, (_, Lines)>)| {
+            for (buffer, (_, own)) in scattered {
+                let ((scatter, all), mut whole) = (self.scattered[&buffer], Histogram::default());
+                whole.add_scattered(scatter, all, scale.line, scale.workgroups);
+                touches.merge(
+                    &whole,
+                    1.0,
+                    own.touched / all.touched.max(f64::MIN_POSITIVE),
+                );
+            }
+            (touches.first(), touches.reuses(&self.histogram, scale))
+        };
+        std::mem::take(&mut self.classes)
+            .into_iter()
+            .map(of_class)
+            .collect()
     }
 
     /// The locality of the whole launch, but for its spread over channels and pages. The
     /// requests in flight lie within `span`.
     pub fn locality(&mut self, mut scale: Scale, span: Bytes) -> Locality {
+        for (touches, scattered) in &self.classes {
+            self.histogram.merge(touches, 1.0, 1.0);
+            for (&buffer, &(scatter, lines)) in scattered {
+                let total = self.scattered.entry(buffer);
+                total.or_insert((scatter, Lines::default())).1 += lines;
+            }
+        }
         let mut locality = std::mem::take(&mut self.locality);
         let regular_extent: Bytes = (self.extents.ranges())
             .filter(|(buffer, _)| !self.scattered.contains_key(buffer))
@@ -259,14 +296,14 @@ impl Totals {
         // Lines that are reused were opened by someone, if only by a few early workgroups.
         first += first * (reused / first.touched.max(1.0) - 1.0).max(0.0);
         scale.footprint = scale.line * first.touched;
-        let mut reuses = self.histogram.reuses(&scale);
+        let mut reuses = self.histogram.reuses(&self.histogram, &scale);
         give_up(&mut reuses, sampled, first);
         Locality {
             first,
             reuses,
             footprint: scale.footprint,
             isolated: isolated / self.lines.max(f64::MIN_POSITIVE),
-            partial_writes: self.partial_sectors / self.sectors.max(f64::MIN_POSITIVE),
+            partial_writes: self.partial_sectors / self.sectors.max(Bytes(f64::MIN_POSITIVE)),
             ..locality
         }
     }

@@ -1,32 +1,31 @@
-//! Reads the streams of one workgroup into a log, sampling long loops.
-//!
-//! A long loop runs its first and last iterations and a stretch from its middle. The first half
-//! of that stretch warms the caches; the second stands for all the iterations left out.
-//!
-//! Blind spots: reuse between iterations further apart than the stretch, and guards that switch
-//! part-way through a long loop.
+//! Reads the streams of one workgroup into a log, within the analysis's budget.
 
+use super::line::LineShape;
+use super::loops::{Choice, Sampling};
+use crate::Result;
 use crate::device::Device;
 use crate::hardware::coalesce::{Block, L1Cost};
 use crate::hardware::shape::Shapes;
 use crate::work::{
-    Access, AccessKind, Class, Instructions, Op, Program, Scatter, Space, Wait, Waits,
+    ACCESS_LENGTH, Access, AccessKind, Class, Instructions, Op, Program, Scatter, Space, Wait,
+    Waits, WaveStream,
 };
-use crate::{Error, Result};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Range;
 
-/// Accesses that each half of a loop's sampled stretch aims for.
-const STRETCH_ACCESSES: u64 = 512;
-/// Iterations in each half: enough for a lane to walk a 128-byte line in floats.
-const STRETCH_ITERATIONS: Range<u64> = 2..32;
+/// The steps that a whole analysis may take, and those after which one workgroup is extrapolated.
+pub(super) const BUDGET: u64 = 12_000_000;
+const WORKGROUP_BUDGET: u64 = BUDGET / 4;
+/// The steps that an access counts for in the budget, and those for each block that it touches.
+const ACCESS_STEPS: u64 = 8;
+const BLOCK_STEPS: u64 = 2;
+/// A wave stands out if it is this many times as long as the mean of its workgroup.
+const STANDS_OUT: f64 = 1.05;
 /// Other steps that cost as much to read as one access.
 const STEPS_PER_ACCESS: u64 = 16;
 /// Accesses logged per wave; later ones are taken to behave like the last half of those.
 const MAX_LOGGED: usize = 8192;
-/// The most steps read from one wave.
-const MAX_STEPS: u64 = 100_000_000;
 /// A wave stalls when this many of its requests are outstanding.
 const MAX_OUTSTANDING: usize = 63;
 
@@ -66,6 +65,15 @@ pub(super) struct Entry {
     pub event: Event,
 }
 
+/// What one wave did.
+#[derive(Debug, Default)]
+pub(super) struct WaveWork {
+    pub instructions: Instructions,
+    pub waits: Waits,
+    /// Its part of [`Log::trips`].
+    pub trips: Range<usize>,
+}
+
 /// What the waves of one workgroup did.
 #[derive(Debug, Default)]
 pub(super) struct Log {
@@ -79,6 +87,12 @@ pub(super) struct Log {
     pub blocks: Vec<Block>,
     /// The effort of reading it, in accesses.
     pub effort: u64,
+    /// The steps that it took from the budget.
+    pub cost: u64,
+    /// In full detail: the waves that were read, and the one that stands out as the longest.
+    pub waves: Vec<WaveWork>,
+    pub longest: Option<u32>,
+    is_extrapolated: bool,
 }
 
 /// How much of a wave is wanted.
@@ -96,21 +110,40 @@ pub(super) struct Streams<'a> {
     pub program: &'a dyn Program,
     pub device: &'a Device,
     shapes: RefCell<Shapes<'a>>,
+    /// The steps after which one workgroup is extrapolated.
+    per_workgroup: u64,
+    /// The steps left for reading addresses alone. With none, such logs are empty.
+    pub allowance: Cell<u64>,
+    /// Whether anything has been left out for want of budget.
+    pub is_extrapolated: Cell<bool>,
 }
 
 impl<'a> Streams<'a> {
-    pub fn new(program: &'a dyn Program, device: &'a Device) -> Self {
-        let shapes = RefCell::new(Shapes::new(device));
+    /// The budget is to last for a sample from each of so many classes of workgroup.
+    pub fn new(program: &'a dyn Program, device: &'a Device, classes: usize) -> Self {
         Self {
             program,
             device,
-            shapes,
+            shapes: RefCell::new(Shapes::new(device)),
+            per_workgroup: WORKGROUP_BUDGET.min(BUDGET / 2 / classes as u64),
+            allowance: Cell::new(BUDGET),
+            is_extrapolated: Cell::new(false),
         }
     }
 
     pub fn log(&self, workgroup: u64, waves: Range<u32>, detail: Detail) -> Result<Log> {
         let mut log = Log::default();
+        if detail != Detail::Full && self.allowance.get() == 0 {
+            self.is_extrapolated.set(true);
+            return Ok(log);
+        }
+        let per_wave = self.per_workgroup / u64::from(self.program.launch().waves_per_workgroup());
         for wave in waves {
+            // A wave that is hurried takes a little over its part, but one without loops cannot be.
+            if log.cost > self.per_workgroup + self.per_workgroup / 4 {
+                log.is_extrapolated = true;
+                break;
+            }
             let walk = Walk {
                 first_entry: log.entries.len(),
                 log: &mut log,
@@ -118,6 +151,8 @@ impl<'a> Streams<'a> {
                 device: self.device,
                 detail,
                 wave,
+                work: WaveWork::default(),
+                cost: 0,
                 weight: 1.0,
                 batch: 0,
                 trip: None,
@@ -126,10 +161,33 @@ impl<'a> Streams<'a> {
                 vector: Outstanding::default(),
                 scalar: Outstanding::default(),
             };
-            walk.run(self.program, workgroup)?;
+            let work = walk.run(self.program, workgroup, per_wave)?;
+            if detail == Detail::Full {
+                log.instructions.add(&work.instructions, 1.0);
+                log.waits += work.waits;
+                log.waves.push(work);
+            }
         }
+        log.longest = longest(&log.waves);
+        self.allowance
+            .set(self.allowance.get().saturating_sub(log.cost));
+        (self.is_extrapolated).set(self.is_extrapolated.get() || log.is_extrapolated);
         Ok(log)
     }
+}
+
+/// The wave that stands out as the longest, if one does.
+fn longest(waves: &[WaveWork]) -> Option<u32> {
+    let length = |wave: &WaveWork| {
+        let Waits {
+            loads, stores, lds, ..
+        } = wave.waits;
+        wave.instructions.total() + ACCESS_LENGTH * (loads + stores + lds / 2.0)
+    };
+    let mean = waves.iter().map(length).sum::<f64>() / waves.len() as f64;
+    let lengths = (0..).zip(waves.iter().map(length));
+    let (wave, most) = lengths.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    (most > STANDS_OUT * mean).then_some(wave)
 }
 
 impl Log {
@@ -170,15 +228,12 @@ impl Outstanding {
     }
 }
 
-/// The sampling of one open loop.
-struct Sampling {
+/// An open loop, and how things stood as it opened.
+struct OpenLoop {
+    sampling: Sampling,
     outer_weight: f64,
-    effort_at_start: u64,
     logged_at_start: usize,
-    /// Iterations begun so far.
-    begun: u64,
-    /// The length of each half of the stretch, and the weight of the second.
-    stretch: Option<(u64, f64)>,
+    has_begun: bool,
 }
 
 struct Walk<'a, 'd> {
@@ -187,6 +242,9 @@ struct Walk<'a, 'd> {
     device: &'a Device,
     detail: Detail,
     wave: u32,
+    work: WaveWork,
+    /// The steps that its accesses count for.
+    cost: u64,
     first_entry: usize,
     weight: f64,
     batch: u32,
@@ -198,26 +256,28 @@ struct Walk<'a, 'd> {
 }
 
 impl Walk<'_, '_> {
-    fn run(mut self, program: &dyn Program, workgroup: u64) -> Result<()> {
+    /// Returns what the wave did. Its loops are hurried through once it has taken `budget` steps.
+    fn run(mut self, program: &dyn Program, workgroup: u64, budget: u64) -> Result<WaveWork> {
         let mut stream = program.wave(workgroup, self.wave);
-        let mut loops: Vec<Sampling> = Vec::new();
-        let mut steps = 0;
+        let mut loops: Vec<OpenLoop> = Vec::new();
+        let (mut steps, first_trip) = (0, self.log.trips.len());
         while let Some(op) = stream.next()? {
             steps += 1;
             self.log.effort += u64::from(steps % STEPS_PER_ACCESS == 0);
             match op {
-                Op::LoopStart => loops.push(Sampling {
-                    outer_weight: self.weight,
-                    effort_at_start: self.log.effort,
-                    logged_at_start: self.logged,
-                    begun: 0,
-                    stretch: None,
-                }),
+                Op::LoopStart => {
+                    stream.check_effort()?;
+                    loops.push(OpenLoop {
+                        sampling: Sampling::default(),
+                        outer_weight: self.weight,
+                        logged_at_start: self.logged,
+                        has_begun: false,
+                    });
+                }
                 Op::Iteration { remaining } => {
-                    let sampling = loops.last_mut();
-                    match sampling.map_or(0, |sampling| self.sample(sampling, remaining)) {
-                        0 => {}
-                        iterations => stream.skip(iterations)?,
+                    let is_hurried = stream.effort() + self.cost > budget;
+                    if let Some(open) = loops.last_mut() {
+                        self.iterate(open, &mut *stream, remaining, is_hurried)?;
                     }
                 }
                 Op::LoopEnd => self.weight = loops.pop().map_or(1.0, |ended| ended.outer_weight),
@@ -231,47 +291,55 @@ impl Walk<'_, '_> {
             if enough {
                 break;
             }
-            if steps > MAX_STEPS {
-                return Err(Error::invalid(format!(
-                    "a wave is past the limit of {MAX_STEPS} steps, even with its loops sampled"
-                )));
-            }
         }
         // A wave holds its slot until all its requests are done.
         self.wait_for_vector(0);
         self.spread_unlogged();
-        Ok(())
+        self.log.cost += stream.effort() + self.cost;
+        self.work.trips = first_trip..self.log.trips.len();
+        Ok(self.work)
     }
 
-    /// At the top of an iteration: how many to jump over.
-    fn sample(&mut self, sampling: &mut Sampling, remaining: u64) -> u64 {
-        sampling.begun += 1;
-        match (sampling.begun, sampling.stretch) {
-            (2, _) if !matches!(self.detail, Detail::First(_)) => {
-                let effort = (self.log.effort - sampling.effort_at_start).max(1);
-                let length = (STRETCH_ACCESSES / effort)
-                    .clamp(STRETCH_ITERATIONS.start, STRETCH_ITERATIONS.end);
-                let length = 1 << length.ilog2();
-                if remaining <= 3 * length {
-                    return 0;
-                }
-                let weight = (remaining - 1 - length) as f64 / length as f64;
-                sampling.stretch = Some((length, weight));
-                (remaining - 3 * length) / 2
-            }
+    /// At the top of an iteration, moves the stream on to the next one that is wanted.
+    fn iterate(
+        &mut self,
+        open: &mut OpenLoop,
+        stream: &mut dyn WaveStream,
+        remaining: u64,
+        is_hurried: bool,
+    ) -> Result<()> {
+        let has_begun = std::mem::replace(&mut open.has_begun, true);
+        let choice = match self.detail {
             // Only the first accesses are wanted, so a loop that has made none can be left.
-            (2, _) if self.logged == sampling.logged_at_start => remaining - 1,
-            (begun, Some((length, weight))) if begun == 2 + length => {
-                self.weight = sampling.outer_weight * weight;
-                self.mark(Event::Measure);
-                0
+            Detail::First(_) => {
+                let is_barren = has_begun && self.logged == open.logged_at_start;
+                let skip = if is_barren || is_hurried {
+                    remaining - 1
+                } else {
+                    0
+                };
+                return if skip > 0 { stream.skip(skip) } else { Ok(()) };
             }
-            (begun, Some((length, weight))) if begun == 2 + 2 * length => {
-                self.weight = sampling.outer_weight;
-                self.mark(Event::Skip { weight });
-                remaining - 1
-            }
-            _ => 0,
+            _ if is_hurried => open.sampling.hurry(remaining),
+            _ => (open.sampling).choose(remaining, self.log.effort, || stream.steady()),
+        };
+        let Choice {
+            skip,
+            measures,
+            measured,
+        } = choice;
+        self.log.is_extrapolated |= is_hurried && remaining > 1;
+        self.weight = open.outer_weight * open.sampling.weight;
+        if let Some(weight) = measured {
+            self.mark(Event::Skip { weight });
+        }
+        if measures {
+            self.mark(Event::Measure);
+        }
+        match skip {
+            0 => Ok(()),
+            _ if skip == remaining => stream.leave(),
+            _ => stream.skip(skip),
         }
     }
 
@@ -284,7 +352,7 @@ impl Walk<'_, '_> {
     }
 
     fn execute(&mut self, op: Op<'_>) {
-        let (issued, weight) = (&mut self.log.instructions, self.weight);
+        let (issued, weight) = (&mut self.work.instructions, self.weight);
         match op {
             Op::Execute {
                 class,
@@ -317,6 +385,7 @@ impl Walk<'_, '_> {
                     issued.lds_conflicts += weight * f64::from(cost.conflicts);
                 }
                 self.log.effort += 1;
+                self.cost += ACCESS_STEPS;
                 self.issue_scalar(false);
             }
             Op::Access(access) => self.access(access),
@@ -344,8 +413,8 @@ impl Walk<'_, '_> {
 
     fn wait_for_scalar(&mut self, allowed: usize) {
         match self.scalar.wait(allowed) {
-            Some(true) => self.log.waits.scalar += self.weight,
-            Some(false) => self.log.waits.lds += self.weight,
+            Some(true) => self.work.waits.scalar += self.weight,
+            Some(false) => self.work.waits.lds += self.weight,
             None => {}
         }
     }
@@ -355,9 +424,9 @@ impl Walk<'_, '_> {
             return;
         };
         if for_loads {
-            self.log.waits.loads += self.weight;
+            self.work.waits.loads += self.weight;
         } else {
-            self.log.waits.stores += self.weight;
+            self.work.waits.stores += self.weight;
         }
         if let Some(trip) = self.trip.take() {
             self.log.trips[trip] = if for_loads { self.weight } else { 0.0 };
@@ -370,10 +439,11 @@ impl Walk<'_, '_> {
         self.vector.issue(access.kind == AccessKind::Load);
         let (log, weight) = (&mut *self.log, self.weight);
         log.effort += 1;
+        self.cost += ACCESS_STEPS;
         match access.kind {
-            AccessKind::Load => log.instructions.loads += weight,
-            AccessKind::Store => log.instructions.stores += weight,
-            AccessKind::Atomic => log.instructions.atomics += weight,
+            AccessKind::Load => self.work.instructions.loads += weight,
+            AccessKind::Store => self.work.instructions.stores += weight,
+            AccessKind::Atomic => self.work.instructions.atomics += weight,
         }
         if self.logged == MAX_LOGGED {
             self.unlogged += weight;
@@ -382,6 +452,10 @@ impl Walk<'_, '_> {
         self.logged += 1;
         let (first_block, (shape, origin)) = (log.blocks.len(), self.shapes.of(access));
         log.blocks.extend(shape.blocks_at(origin));
+        if access.kind == AccessKind::Load {
+            LineShape::of(self.device).widen(&mut log.blocks, first_block, self.device);
+        }
+        self.cost += BLOCK_STEPS * (log.blocks.len() - first_block) as u64;
         let trip = *self.trip.get_or_insert_with(|| {
             log.trips.push(0.0);
             log.trips.len() - 1

@@ -152,6 +152,10 @@ impl Assumptions {
             Note::Retry => {
                 format!("a loop retries an atomic{place}: assumed to succeed at once")
             }
+            Note::PastLds => format!(
+                "an LDS address{place} lies beyond the workgroup's LDS, where a load gives 0 and a \
+                 store is lost: check the index, and the size given with --lds BYTES"
+            ),
             Note::Shared => format!(
                 "an address or branch depends on the value loaded{place}, which addresses take as 0 \
                  (--assume LINE=VALUE)"
@@ -168,6 +172,7 @@ pub enum Note {
     Trips,
     Retry,
     Shared,
+    PastLds,
 }
 
 /// A bit for each kind of note, for each instruction. Waves on any thread add to it.
@@ -206,7 +211,7 @@ impl Notes {
             let place = is_named.then(|| format!(" at {lines}"));
             Some(assumptions.sentence(note, &place.unwrap_or_default()))
         };
-        let notes = [Address, Branch, Trips, Retry, Shared];
+        let notes = [Address, Branch, Trips, Retry, Shared, PastLds];
         notes.into_iter().filter_map(sentence).collect()
     }
 }

@@ -15,6 +15,7 @@ mod program;
 mod resolve;
 pub(super) mod scatter;
 mod statement;
+mod steady;
 mod stream;
 #[cfg(test)]
 mod tests;

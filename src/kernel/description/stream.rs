@@ -5,6 +5,7 @@
 
 use super::gaps::Recorder;
 use super::program::{Bound, LoopState, Site, Step};
+use super::steady::Trial;
 use super::{names, scatter};
 use crate::kernel::expr::{Expr, Fault, Linear, Value, Wave};
 use crate::work::{
@@ -302,6 +303,29 @@ impl WaveStream for Stream<'_> {
             }
             _ => Err(Error::invalid("a wave stream was skipped outside its loop")),
         }
+    }
+
+    fn leave(&mut self) -> Result<()> {
+        let Some(&Step::Loop { state, skip, .. }) = self.program.steps.get(self.at.wrapping_sub(2))
+        else {
+            return Err(Error::invalid("a wave stream was skipped outside its loop"));
+        };
+        self.set(state.counter, self.get(state.total) - 1);
+        self.at = skip - 1;
+        Ok(())
+    }
+
+    fn steady(&mut self) -> u64 {
+        let Some(&Step::Iteration(state)) = self.program.steps.get(self.at.wrapping_sub(1)) else {
+            return 1;
+        };
+        let (first, end) = (self.get(state.counter), self.get(state.total));
+        let trial = Trial::new(self.program, &self.wave, self.active, self.at, end - first);
+        trial.map_or(end - first, |mut trial| {
+            let steady = trial.steady(first, end);
+            self.effort += trial.effort;
+            steady
+        }) as u64
     }
 
     fn record_gaps(&mut self) {

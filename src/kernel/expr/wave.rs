@@ -35,6 +35,7 @@ pub(crate) enum Value {
 }
 
 /// The variables of one wave.
+#[derive(Clone)]
 pub(crate) struct Wave {
     pub values: Vec<Value>,
     /// The highest lane that holds a work-item.

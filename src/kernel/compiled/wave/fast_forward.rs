@@ -11,6 +11,7 @@
 use super::iteration::{IterationTrace, MAX_GAPS};
 use super::{Place, Run, Wave};
 use crate::Result;
+use std::ops::Range;
 
 /// A loop with more iterations than this counts as endless.
 const MAX_ITERATIONS: u64 = 1 << 40;
@@ -87,8 +88,13 @@ impl Extrapolation {
 
 impl Wave<'_> {
     /// From the top of the innermost loop, runs until it is left or `limit` iterations are begun
-    /// and done.
-    pub(super) fn run_loop(&mut self, limit: u64, run: &mut Run) -> Result<()> {
+    /// and done. Tells `steady` of each run of iterations that it fast-forwards through.
+    pub(super) fn run_loop(
+        &mut self,
+        limit: u64,
+        run: &mut Run,
+        steady: &mut dyn FnMut(Range<u64>),
+    ) -> Result<()> {
         // After each attempt that fails, twice as many iterations pass before the next.
         let (mut pause, mut next_attempt) = (1, self.begun() + 1);
         while self.begun() < limit && matches!(self.place(), Place::Top) {
@@ -100,7 +106,9 @@ impl Wave<'_> {
             if self.begun() < next_attempt || limit - self.begun() < MIN_FAST_FORWARD {
                 self.iterate(run)?;
             } else {
+                let start = self.begun();
                 pause = if self.fast_forward(limit, run)? {
+                    steady(start..self.begun());
                     1
                 } else {
                     2 * pause
@@ -126,7 +134,7 @@ impl Wave<'_> {
                 Place::Outside => return Ok(false),
                 Place::Entering(id) => {
                     self.enter(id)?;
-                    self.run_loop(u64::MAX, run)?;
+                    self.run_loop(u64::MAX, run, &mut |_| {})?;
                     self.loops.pop();
                 }
             }

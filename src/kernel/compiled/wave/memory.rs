@@ -171,6 +171,14 @@ impl Wave<'_> {
                     std::array::from_fn(|lane| place(target.addresses[lane], lane as u64));
             }
         }
+        if matches!(memory.addressing, Addressing::Lds { .. }) && !target.unknown.is_some() {
+            // Having no LDS at all is reported once, for the whole kernel.
+            let size = u64::from(self.program.launch.resources.lds_bytes);
+            let may_be_past = size > 0 && access.addresses.iter().any(|&address| address >= size);
+            if may_be_past && access.active().any(|address| address >= size) {
+                self.program.notes.add(self.at, Note::PastLds);
+            }
+        }
         if target.unknown.has(Unknown::VARYING) && target.segment != Segment::Scratch {
             self.assume_addresses(base, access);
         } else if target.unknown.is_some() {

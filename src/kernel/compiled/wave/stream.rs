@@ -5,12 +5,19 @@ use crate::kernel::compiled::isa::Issue;
 use crate::kernel::compiled::program::Bound;
 use crate::work::{Access, Class, Gap, Launch, Op, Program, WaveStream};
 use crate::{Error, Result};
+use std::ops::Range;
+
+/// The most turns that are kept for a loop, and the fewest iterations between two.
+const MAX_TURNS: usize = 8;
+const SHORTEST_PIECE: u64 = 8;
 
 pub struct Stream<'a> {
     wave: Wave<'a>,
     run: Run,
     /// How many iterations each open loop has.
     totals: Vec<u64>,
+    /// For each, the iterations at which its steady runs start and end.
+    turns: Vec<Vec<u64>>,
     /// Whether the iteration that starts with the next instruction has had its marker.
     announced: bool,
     /// Instructions executed where no count of iterations guarantees an end.
@@ -57,6 +64,7 @@ impl<'a> Stream<'a> {
             wave: Wave::new(program, workgroup, wave),
             run: Run::new(),
             totals: Vec::new(),
+            turns: Vec::new(),
             announced: false,
             uncounted: 0,
             merges: true,
@@ -88,12 +96,23 @@ impl<'a> Stream<'a> {
             Place::Outside => {
                 self.wave.loops.pop();
                 self.totals.pop();
+                self.turns.pop();
                 Op::LoopEnd
             }
             Place::Entering(id) => {
                 self.wave.enter(id)?;
                 let mut lookahead = self.wave.clone();
-                run_unseen(&mut lookahead, u64::MAX, &mut self.run)?;
+                let mut turns: Vec<u64> = Vec::new();
+                run_unseen(&mut lookahead, u64::MAX, &mut self.run, &mut |steady| {
+                    for turn in [steady.start, steady.end] {
+                        let last = turns.last().copied().unwrap_or(0);
+                        if turn >= last + SHORTEST_PIECE && turns.len() < MAX_TURNS {
+                            turns.push(turn);
+                        }
+                    }
+                })?;
+                turns.retain(|turn| turn + SHORTEST_PIECE <= lookahead.begun());
+                self.turns.push(turns);
                 self.totals.push(lookahead.begun());
                 Op::LoopStart
             }
@@ -123,10 +142,15 @@ impl<'a> Stream<'a> {
 }
 
 /// Runs the innermost loop up to `limit` iterations, as no part of the stream.
-fn run_unseen(wave: &mut Wave<'_>, limit: u64, run: &mut Run) -> Result<()> {
+fn run_unseen(
+    wave: &mut Wave<'_>,
+    limit: u64,
+    run: &mut Run,
+    steady: &mut dyn FnMut(Range<u64>),
+) -> Result<()> {
     let gaps = run.gaps.take();
     run.spent = 0;
-    let outcome = wave.run_loop(limit, run);
+    let outcome = wave.run_loop(limit, run, steady);
     run.gaps = gaps;
     outcome
 }
@@ -170,9 +194,20 @@ impl WaveStream for Stream<'_> {
             return Err(Error::invalid("a wave stream was skipped outside its loop"));
         }
         let limit = self.wave.begun() + iterations;
-        run_unseen(&mut self.wave, limit, &mut self.run)?;
+        run_unseen(&mut self.wave, limit, &mut self.run, &mut |_| {})?;
         self.announced = matches!(self.wave.place(), Place::Top);
         Ok(())
+    }
+
+    fn leave(&mut self) -> Result<()> {
+        self.announced = false;
+        run_unseen(&mut self.wave, u64::MAX, &mut self.run, &mut |_| {})
+    }
+
+    fn steady(&mut self) -> u64 {
+        let (begun, mut turns) = (self.wave.begun(), self.turns.last().into_iter().flatten());
+        let next = turns.find(|&&turn| turn > begun);
+        next.map_or(self.remaining(), |turn| turn - begun)
     }
 
     fn record_gaps(&mut self) {

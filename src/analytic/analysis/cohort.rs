@@ -1,0 +1,160 @@
+//! Adds the samples of one class of workgroups up to a [`Cohort`].
+
+use super::placement::place;
+use super::replay::Replay;
+use super::walk::Log;
+use crate::device::Device;
+use crate::work::{
+    Classes, Cohort, Demand, Instructions, L1Traffic, L2Traffic, Launch, Lines, Locality, Origin,
+    Reuse, Waits, WorkgroupClass,
+};
+
+/// The places in the order of dispatch that a cohort keeps.
+const PLACES: u64 = 65;
+/// A workgroup of at least this share of another's length is still resident as that one runs.
+const LINGERING: f64 = 0.5;
+
+/// What some waves do, summed up.
+#[derive(Default, Clone)]
+struct Work {
+    instructions: Instructions,
+    l1: L1Traffic,
+    waits: Waits,
+}
+
+/// The samples of one class.
+#[derive(Default)]
+pub(super) struct Tally {
+    all: Work,
+    /// As if every wave of a workgroup were like its longest.
+    longest: Work,
+    pub has_uneven_waves: bool,
+    /// Vector instructions, as if every SIMD had as many as a workgroup's busiest.
+    busiest_simd: f64,
+    requests: L2Traffic,
+    /// Its own touches of lines, as in a [`Locality`].
+    pub first: Lines,
+    pub reuses: Vec<Reuse>,
+}
+
+impl Tally {
+    /// Adds a workgroup that stands for `weight`.
+    pub fn add(&mut self, log: &Log, replay: &Replay, weight: f64, device: &Device) {
+        let add = |work: &mut Work, instructions, l1: L1Traffic, waits: Waits, weight: f64| {
+            work.instructions.add(instructions, weight);
+            work.l1 += l1 * weight;
+            work.waits += waits * weight;
+        };
+        let waits = Waits {
+            beyond_l1: replay.beyond_l1,
+            ..log.waits
+        };
+        add(&mut self.all, &log.instructions, replay.l1, waits, weight);
+        self.requests += replay.l2 * weight;
+        match log.longest {
+            None => add(
+                &mut self.longest,
+                &log.instructions,
+                replay.l1,
+                waits,
+                weight,
+            ),
+            Some(wave) => {
+                let own = &log.waves[wave as usize];
+                let waits = Waits {
+                    beyond_l1: replay.longest_beyond_l1,
+                    ..own.waits
+                };
+                let (l1, weight) = (replay.longest_l1, weight * log.waves.len() as f64);
+                add(&mut self.longest, &own.instructions, l1, waits, weight);
+                self.has_uneven_waves = true;
+            }
+        }
+        // Waves go to the SIMDs in turn, so those that are a multiple of this apart always meet.
+        let (waves, simds) = (log.waves.len(), device.cu.simds as usize);
+        let period = (1..=simds).rfind(|period| simds % period == 0 && waves % period == 0);
+        let period = period.unwrap_or(1);
+        let on_simd = |first| {
+            let waves = log.waves.iter().skip(first).step_by(period);
+            waves.map(|wave| wave.instructions.vector()).sum::<f64>()
+        };
+        self.busiest_simd += (0..period).map(on_simd).fold(0.0, f64::max) * period as f64 * weight;
+    }
+
+    fn demand(&self, work: &Work, launch: Launch, whole: &Locality) -> Demand {
+        // The whole launch's figures are the better estimate for a class that makes most of them.
+        let share = self.requests.requests() / whole.requests.requests().max(f64::MIN_POSITIVE);
+        let (first, reuses, scale) = match share {
+            0.75.. => (whole.first, &whole.reuses, share),
+            _ => (self.first, &self.reuses, 1.0),
+        };
+        let more = match self.all.l1.read_requests {
+            0.0 => 1.0,
+            requests => work.l1.read_requests / requests,
+        };
+        let scaled = |reuse: &Reuse| Reuse {
+            lines: reuse.lines * (scale * more),
+            ..*reuse
+        };
+        let locality = Locality {
+            requests: self.requests * more,
+            first: first * (scale * more),
+            reuses: reuses.iter().map(scaled).collect(),
+            ..whole.clone()
+        };
+        Demand {
+            launch,
+            instructions: Some(work.instructions.clone()),
+            l1: Some(work.l1),
+            origin: Origin::Streams {
+                waits: work.waits,
+                locality: Box::new(locality),
+            },
+            cohorts: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// The classes whose members are resident for as long as those of this one, or nearly.
+pub(super) fn company<'a>(classes: &'a Classes, class: &WorkgroupClass) -> Vec<&'a WorkgroupClass> {
+    let all = classes.all.iter();
+    all.filter(|other| other.length >= LINGERING * class.length)
+        .collect()
+}
+
+/// A cohort for each class, or none if all waves are alike. A compute unit holds `per_cu` workgroups.
+pub(super) fn cohorts(
+    classes: &Classes,
+    tallies: &[Tally],
+    (launch, whole): (&Launch, &Locality),
+    per_cu: u64,
+    device: &Device,
+) -> Vec<Cohort> {
+    if matches!(tallies, [only] if !only.has_uneven_waves) {
+        return Vec::new();
+    }
+    let cohort = |(class, tally): (&WorkgroupClass, &Tally)| {
+        let launch = Launch {
+            workgroups: [class.count, 1, 1],
+            ..*launch
+        };
+        let places = PLACES.min(class.count);
+        let place_of = |at: u64| {
+            let rank = (class.count - 1) * at / (places - 1).max(1);
+            WorkgroupClass::nth_among(&[class], rank) as f64
+        };
+        let vector = tally.all.instructions.vector().max(f64::MIN_POSITIVE);
+        Cohort {
+            demand: tally.demand(&tally.all, launch, whole),
+            longest_wave: (tally.has_uneven_waves)
+                .then(|| tally.demand(&tally.longest, launch, whole)),
+            simd_imbalance: (tally.busiest_simd / vector).max(1.0),
+            length: class.length,
+            places: (0..places).map(place_of).collect(),
+            lingering: LINGERING * class.length,
+            placement: place(&company(classes, class), per_cu, device),
+        }
+    };
+    classes.all.iter().zip(tallies).map(cohort).collect()
+}

@@ -1,0 +1,58 @@
+//! The workgroups that access memory. The caches see nothing of the others.
+
+use crate::work::{Classes, Launch, Program, WaveStream, WorkgroupClass};
+
+/// A program's working workgroups, as a launch of their own in their order of dispatch.
+pub(super) struct Working<'a> {
+    program: &'a dyn Program,
+    classes: Vec<&'a WorkgroupClass>,
+    launch: Launch,
+}
+
+impl<'a> Working<'a> {
+    pub fn of(program: &'a dyn Program, classes: &'a Classes) -> Self {
+        let is_any = classes.all.iter().any(|class| class.touches_memory);
+        let all = classes.all.iter();
+        let classes: Vec<_> = all.filter(|class| class.touches_memory == is_any).collect();
+        let launch = Launch {
+            workgroups: [classes.iter().map(|class| class.count).sum(), 1, 1],
+            ..*program.launch()
+        };
+        Self {
+            program,
+            classes,
+            launch,
+        }
+    }
+
+    pub fn classes(&self) -> &[&'a WorkgroupClass] {
+        &self.classes
+    }
+
+    fn is_all(&self) -> bool {
+        self.launch.workgroup_count() == self.program.launch().workgroup_count()
+    }
+
+    /// How many of them are dispatched from one workgroup of the whole launch up to another.
+    pub fn between(&self, earlier: u64, later: u64) -> u64 {
+        if self.is_all() {
+            return later - earlier;
+        }
+        let of_class = |class: &&WorkgroupClass| class.before(later) - class.before(earlier);
+        self.classes.iter().map(of_class).sum()
+    }
+}
+
+impl Program for Working<'_> {
+    fn launch(&self) -> &Launch {
+        &self.launch
+    }
+
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        let workgroup = match self.is_all() {
+            true => workgroup,
+            false => WorkgroupClass::nth_among(&self.classes, workgroup),
+        };
+        self.program.wave(workgroup, wave)
+    }
+}

@@ -1,0 +1,119 @@
+//! What each cohort of an uneven launch costs, and which of them make up its bulk.
+//!
+//! A workgroup holds its slots until its longest wave ends, so that wave gives the lifetime.
+
+use super::l1;
+use super::latency::Lifetime;
+use super::resolved::ResolvedDemand;
+use crate::Result;
+use crate::device::Device;
+use crate::prediction::{PerUnit, Unit};
+use crate::units::Cycles;
+use crate::work::{Cohort, Demand, LaunchKind};
+use std::ops::RangeInclusive;
+
+/// The lengths, over that of the main cohort, of workgroups that go through rounds with it.
+const PEERS: RangeInclusive<f64> = 0.8..=1.25;
+/// A launch is even if none is longer than those, and they and the main cohort are such shares of it.
+const EVEN_PEERS: f64 = 0.95;
+const EVEN_MAIN: f64 = 0.6;
+
+/// The units that each compute unit has to itself, and those that all share.
+pub(super) const OWN_UNITS: [Unit; 5] =
+    [Unit::Valu, Unit::Matrix, Unit::Scalar, Unit::Lds, Unit::L1];
+pub(super) const SHARED_UNITS: [Unit; 2] = [Unit::L2, Unit::Dram];
+
+/// One workgroup of a cohort.
+pub(super) struct Load<'a> {
+    pub cohort: &'a Cohort,
+    pub lifetime: Lifetime,
+    /// How long it holds each unit.
+    pub busy: PerUnit<Cycles>,
+}
+
+impl<'a> Load<'a> {
+    /// The load of each cohort. `busy_times` gives what a demand asks of the units, if the busiest
+    /// compute unit runs one workgroup; `whole` holds the shared units' times for the whole launch.
+    pub fn of_all(
+        cohorts: &'a [Cohort],
+        busy_times: impl Fn(&ResolvedDemand<'_>, &Demand) -> Result<PerUnit<Cycles>>,
+        whole: PerUnit<Cycles>,
+        device: &Device,
+        kind: LaunchKind,
+    ) -> Result<Vec<Self>> {
+        let lifetime = |work: &ResolvedDemand<'_>, demand: &Demand| {
+            Lifetime::of(work, &demand.launch, l1::busy(&work.l1, device), device)
+        };
+        let mut loads = Vec::with_capacity(cohorts.len());
+        for cohort in cohorts {
+            let work = ResolvedDemand::of(&cohort.demand, device, kind);
+            let mut busy = busy_times(&work, &cohort.demand)?;
+            busy[Unit::Valu] = busy[Unit::Valu] * cohort.simd_imbalance;
+            busy[Unit::Matrix] = busy[Unit::Matrix] * cohort.simd_imbalance;
+            // Memory's efficiency is that of the whole launch, so its time is shared out by bytes.
+            busy[Unit::Dram] = Cycles((work.memory.fabric.read + work.memory.fabric.written).0);
+            let mut longest = lifetime(&work, &cohort.demand)?;
+            if let Some(wave) = &cohort.longest_wave {
+                let own = lifetime(&ResolvedDemand::of(wave, device, kind), wave)?;
+                longest.whole = longest.whole.max(own.whole);
+            }
+            loads.push(Self {
+                cohort,
+                lifetime: longest,
+                busy,
+            });
+        }
+        for unit in SHARED_UNITS {
+            let total: Cycles = loads.iter().map(|load| load.busy[unit]).sum();
+            for load in &mut loads {
+                let share = load.busy[unit] / total.max(Cycles(f64::MIN_POSITIVE));
+                load.busy[unit] = whole[unit] * (share / load.count());
+            }
+        }
+        Ok(loads)
+    }
+
+    pub fn count(&self) -> f64 {
+        self.cohort.demand.launch.workgroup_count() as f64
+    }
+}
+
+/// The workgroups that are about as long as those which take most of the time.
+pub(super) struct Bulk {
+    pub count: f64,
+    /// Their mean.
+    pub lifetime: Cycles,
+    /// Summed over them.
+    pub busy: PerUnit<Cycles>,
+    /// Whether the others are too few and too short to matter by their places in the launch.
+    pub is_nearly_all: bool,
+}
+
+impl Bulk {
+    pub fn of(loads: &[Load<'_>]) -> Option<Self> {
+        let work = |load: &Load<'_>| load.count() * load.cohort.length;
+        let main = loads.iter().max_by(|a, b| work(a).total_cmp(&work(b)))?;
+        let ratio = |load: &Load<'_>| load.cohort.length.max(1.0) / main.cohort.length.max(1.0);
+        let peers = || loads.iter().filter(|load| PEERS.contains(&ratio(load)));
+        let count: f64 = peers().map(Load::count).sum();
+        let all: f64 = loads.iter().map(Load::count).sum();
+        let is_nearly_all = count >= EVEN_PEERS * all
+            && main.count() >= EVEN_MAIN * all
+            && loads.iter().all(|load| ratio(load) <= *PEERS.end());
+        let mut busy = PerUnit::default();
+        for load in loads {
+            if is_nearly_all || PEERS.contains(&ratio(load)) {
+                for unit in OWN_UNITS.into_iter().chain(SHARED_UNITS) {
+                    busy[unit] += load.busy[unit] * load.count();
+                }
+            }
+        }
+        let lifetimes = peers().map(|load| load.lifetime.whole * load.count());
+        Some(Self {
+            count,
+            lifetime: lifetimes.sum::<Cycles>() / count,
+            busy,
+            is_nearly_all,
+        })
+    }
+}
