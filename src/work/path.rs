@@ -26,6 +26,8 @@ pub(super) struct Path {
     pub gaps: Vec<Gap>,
     /// The steps that it took to read.
     pub effort: u64,
+    /// Whether some waves were not read.
+    pub is_partial: bool,
 }
 
 pub(super) fn mix(hash: u64, value: u64) -> u64 {
@@ -42,11 +44,13 @@ struct Loop {
 }
 
 impl Path {
-    /// The path of a workgroup. Its later waves are left out once `effort` is spent.
+    /// The path of a workgroup. Its first and last waves come first, and any that are left once
+    /// `effort` is spent are not read.
     pub fn of(program: &dyn Program, workgroup: u64, effort: u64) -> Result<Self> {
-        let mut path = Self::default();
-        for wave in 0..program.launch().waves_per_workgroup() {
-            if path.effort <= effort {
+        let (mut path, waves) = (Self::default(), program.launch().waves_per_workgroup());
+        for wave in [0].into_iter().chain((1..waves).rev()) {
+            path.is_partial = path.effort > effort;
+            if !path.is_partial {
                 path.follow(program, workgroup, wave)?;
             }
         }

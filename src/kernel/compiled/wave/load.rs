@@ -8,6 +8,15 @@ use crate::kernel::compiled::isa::{Memory, Part, Source, Span};
 use crate::kernel::compiled::layout::Region;
 use crate::work::{AccessKind, LANES};
 
+/// The dword of scratch at which all lanes start an access of whole dwords, as in a spill.
+fn spill_slot(memory: &Memory, target: &Target<'_>) -> Option<u32> {
+    let offset = target.first();
+    let is_whole =
+        target.segment == Segment::Scratch && memory.width >= 4 && offset.is_multiple_of(4);
+    let is_spill = is_whole && each_lane(target.lanes).all(|lane| target.addresses[lane] == offset);
+    (is_spill && target.lanes != 0).then_some((offset / 4) as u32)
+}
+
 impl Wave<'_> {
     /// The value that the user has given to a dword of this load.
     fn given(&self, dword: u16) -> Option<(u64, Unknown)> {
@@ -51,7 +60,17 @@ impl Wave<'_> {
             && memory.signed.is_some()
             && !target.unknown.has(Unknown::DATA);
         let is_shared = is_load && same && !target.unknown.is_some();
+        let slot = spill_slot(memory, target).filter(|_| readable);
         for (dword, register) in (0..).zip(result.registers()) {
+            if let Some(word) =
+                slot.and_then(|slot| self.registers.scratch(slot + u32::from(dword)))
+                && let (Some(unknown), None) = (word.unknown_alike(target.lanes), self.given(dword))
+            {
+                let values = word.lanes;
+                let vector = self.registers.vector_mut(register);
+                vector.set(target.lanes, &values, 0, unknown | target.unknown);
+                continue;
+            }
             let unread = if is_shared {
                 Unknown::shared(self.at, dword)
             } else {
@@ -108,8 +127,15 @@ impl Wave<'_> {
     pub(super) fn store_scratch(&mut self, memory: &Memory, data: Span, target: &Target<'_>) {
         // A store from the upper half of a register is not followed.
         let unknown = target.unknown | Unknown::VARYING.only_if(memory.signed.is_none());
+        let slot = spill_slot(memory, target);
         for (dword, register) in (0..).zip(data.registers()) {
             let source = self.registers.vector(register).clone();
+            if let (Some(slot), Some(own)) = (slot, source.unknown_alike(target.lanes)) {
+                if let Some(word) = self.registers.scratch_mut(slot + dword) {
+                    word.set(target.lanes, &source.lanes, 0, own | unknown);
+                }
+                continue;
+            }
             for lane in each_lane(target.lanes) {
                 let offset = target.addresses[lane];
                 let Some(word) = self.registers.scratch_mut((offset / 4) as u32 + dword) else {

@@ -60,8 +60,9 @@ enum Place {
 struct Run {
     /// Instructions executed, which the budget limits.
     spent: u64,
-    /// Those of the whole stream.
-    effort: u64,
+    /// Those of the whole stream, and the steps among them that went through all lanes.
+    executed: u64,
+    lane_steps: u64,
     trace: Option<IterationTrace>,
     /// The comparisons that steer the wave, if they are wanted.
     gaps: Option<Vec<Gap>>,
@@ -73,7 +74,8 @@ impl Run {
     fn new() -> Self {
         Self {
             spent: 0,
-            effort: 0,
+            executed: 0,
+            lane_steps: 0,
             trace: None,
             gaps: None,
             temp: [[0; LANES]; 4],
@@ -124,7 +126,7 @@ impl Wave<'_> {
             .as_ref()
             .map_err(|fault| self.error(fault))?;
         run.spent += 1;
-        run.effort += 1;
+        run.executed += 1;
         if run.spent > self.program.assumptions.budget {
             return Err(self.over_budget());
         }
@@ -135,6 +137,11 @@ impl Wave<'_> {
         }
         let mut next = self.at + 1;
         for step in &instruction.steps {
+            run.lane_steps += match step {
+                Step::Alu(alu) => alu.vector.into(),
+                Step::Memory(_) => 2,
+                _ => 0,
+            };
             match step {
                 Step::Alu(alu) if alu.vector => self.vector_alu(alu, run)?,
                 Step::Alu(alu) => self.scalar_alu(alu, run)?,

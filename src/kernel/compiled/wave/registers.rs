@@ -41,6 +41,13 @@ impl Vector {
         self.unknown.only_if(self.unknown_lanes & lanes != 0)
     }
 
+    /// Why these lanes are unknown, if that is the same for all of them.
+    pub fn unknown_alike(&self, lanes: u64) -> Option<Unknown> {
+        [0, lanes]
+            .contains(&(self.unknown_lanes & lanes))
+            .then(|| self.unknown(lanes))
+    }
+
     pub fn set_unknown(&mut self, lanes: u64, unknown: Unknown) {
         self.unknown = self.unknown(!lanes) | unknown;
         self.unknown_lanes =

@@ -10,6 +10,8 @@ use std::ops::Range;
 /// The most turns that are kept for a loop, and the fewest iterations between two.
 const MAX_TURNS: usize = 8;
 const SHORTEST_PIECE: u64 = 8;
+/// Plain steps that take as long as one through all lanes.
+const LANE_STEP_EFFORT: u64 = 3;
 
 pub struct Stream<'a> {
     wave: Wave<'a>,
@@ -219,11 +221,12 @@ impl WaveStream for Stream<'_> {
     }
 
     fn effort(&self) -> u64 {
-        self.run.effort
+        self.run.executed + LANE_STEP_EFFORT * self.run.lane_steps
     }
 
     fn check_effort(&self) -> Result<()> {
-        match self.run.effort > self.wave.program.assumptions.budget {
+        // Skipping through a loop costs as much again as counting it did.
+        match 2 * self.run.executed > self.wave.program.assumptions.budget {
             true => Err(self.wave.over_budget()),
             false => Ok(()),
         }

@@ -1,0 +1,59 @@
+//! Workgroups are counted by class, wherever a guard puts them.
+
+use super::*;
+use crate::work::Class;
+
+/// Whether exactly `expected` workgroups are found to pass a guard, and no class is doubted.
+#[track_caller]
+fn assert_passing(grid: &str, guard: &str, expected: u64, tolerance: f64) {
+    let text = format!("grid = {grid}\nworkgroup = 1\nbody = 'int32; if {guard} {{ fma_f64 1000 }}'");
+    let demand = demand(&text, &[], &device("mi210", &[]));
+    let passing = demand.instructions.unwrap().of(Class::FmaF64) / 1000.0;
+    assert_near(passing, expected as f64, tolerance);
+    assert_eq!(demand.warnings, [""; 0], "{guard}");
+}
+
+#[test]
+fn guards_are_solved_for_in_a_grid_of_any_size() {
+    let huge = "1000000000000";
+    for (grid, guard, expected) in [
+        ("3", "x == 1", 1),
+        (huge, "x == 123456789012", 1),
+        (huge, "x > 777 && x <= 780 || x == 5000000", 4),
+        (huge, "x / 1000 == 98765", 1000),
+        (huge, "max(x - 500, 500 - x) < 3", 5),
+        (huge, "x % 12345 == 777", 81_004_456),
+        (huge, "(x & 1023) == 1000", 976_562_500),
+        (huge, "x / 32 % 4 == 1", 250_000_000_000),
+        (huge, "x % 1000 == 7 && x / 1000 == 31337", 1),
+        ("1000000", "x * x == 49000000", 1),
+        ("[5000, 3000]", "i == 7654321", 1),
+        ("[1000, 30]", "i % 7 == 3", 4286),
+        ("[300, 300]", "x < y", 44_850),
+        ("[300, 300]", "x == y", 300),
+        ("[900, 800, 700]", "x == 17 && z == 600", 800),
+    ] {
+        assert_passing(grid, guard, expected, 1e-12);
+    }
+}
+
+#[test]
+fn a_long_diagonal_is_estimated() {
+    assert_passing("[100000, 100000]", "x < y", 4_999_950_000, 0.001);
+}
+
+#[test]
+fn a_guard_that_cannot_be_followed_is_reported() {
+    let text = "grid = 1000000000\nbody = 'if xor(blockIdx.x * 2654435761, blockIdx.x >> 3) % 1000003 == 5 { int32 }'";
+    let warnings = demand(text, &[], &device("mi210", &[])).warnings;
+    assert!(warnings[0].contains("may have been missed"), "{warnings:?}");
+}
+
+#[test]
+fn a_guard_that_turns_within_a_loop_is_counted() {
+    for (guard, expected) in [("k < 100", 100.0), ("k == 7777", 1.0), ("k >= 9000", 1000.0)] {
+        let text = format!("grid = 64\nworkgroup = 64\nbody = 'repeat 10000 as k {{ if {guard} {{ fma_f64 }} }}'");
+        let issued = demand(&text, &[], &device("mi210", &[])).instructions;
+        assert_near(issued.unwrap().of(Class::FmaF64), expected, 1e-9);
+    }
+}
