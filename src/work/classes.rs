@@ -21,6 +21,8 @@ pub(crate) struct Classes {
     pub all: Vec<WorkgroupClass>,
     /// Whether the search ran out of effort where a class could still be hidden.
     pub may_miss: bool,
+    /// The most steps that a brief look at one workgroup took.
+    pub effort: u64,
 }
 
 /// Workgroups that do about the same work, each known by its place in the order of dispatch.
@@ -51,7 +53,12 @@ impl Classes {
             only.tiles = vec![(Tile::of(program.launch()), None)];
         }
         all.sort_by_key(WorkgroupClass::first);
-        Ok(Self { all, may_miss })
+        let effort = pieces.iter().map(|piece| piece.effort).max().unwrap_or(0);
+        Ok(Self {
+            all,
+            may_miss,
+            effort,
+        })
     }
 
     /// What the user should know if a class may have been missed.

@@ -16,9 +16,9 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// The steps of wave streams that the search may read.
-const EFFORT: u64 = 1_500_000;
+const EFFORT: u64 = 2_000_000;
 /// The part of that which one workgroup may take.
-const EFFORT_PER_WORKGROUP: u64 = EFFORT / 32;
+const EFFORT_PER_WORKGROUP: u64 = EFFORT / 16;
 /// Lengths within this share of each other are alike.
 pub(super) const ALIKE: f64 = 0.125;
 /// A length under this share of the longest on its route is not graded further.
@@ -36,6 +36,7 @@ pub(super) struct Piece {
     pub route: u64,
     pub length: f64,
     pub touches_memory: bool,
+    pub effort: u64,
     /// Where the effort ran out, the one member that all are taken to be like.
     pub stand_in: Option<u64>,
 }
@@ -101,9 +102,12 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
     let (mut unresolved, mut is_blind) = (0, false);
     for left in open {
         let count = left.tile.count();
-        let member = left
+        let mut member = left
             .tile
             .member((mix(left.tile.first, count) >> 11) % count);
+        if splitter.mean_effort() > EFFORT_PER_WORKGROUP && splitter.spent > EFFORT {
+            member = left.tile.first;
+        }
         let path = splitter.path(member)?;
         if count > 1 {
             unresolved += count;
@@ -112,7 +116,10 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
         splitter.keep(left.tile, &path, path.length, Some(member));
     }
     let is_coarse = unresolved as f64 > SLIGHT * program.launch().workgroup_count() as f64;
-    Ok((splitter.pieces, is_blind || is_coarse))
+    // A guard that turns somewhere may single out a wave that was not read.
+    let is_partial =
+        splitter.pieces.len() > 1 && splitter.paths.values().any(|path| path.is_partial);
+    Ok((splitter.pieces, is_blind || is_coarse || is_partial))
 }
 
 impl Splitter<'_> {
@@ -153,6 +160,7 @@ impl Splitter<'_> {
             route: path.route,
             length,
             touches_memory: path.touches_memory,
+            effort: path.effort,
             stand_in,
         });
     }

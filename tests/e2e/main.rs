@@ -19,5 +19,6 @@ mod sim;
 mod snapshots;
 mod support;
 mod sweep;
+mod uneven;
 mod validate;
 mod what_if;

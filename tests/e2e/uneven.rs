@@ -42,7 +42,10 @@ fn assert_like_the_simulator(case: &str) {
 fn a_launch_lasts_as_long_as_its_longest_wave_wherever_that_is() {
     for slow in [0, 1, 1777, 4094, 4095] {
         let described = format!("tail.toml --param slow={slow}");
-        for case in [described, compiled("tail", &format!("--arg 2={slow} --arg 3=50000"))] {
+        for case in [
+            described,
+            compiled("tail", &format!("--arg 2={slow} --arg 3=50000")),
+        ] {
             assert!((470e3..490e3).contains(&time(&case)), "{case}");
         }
     }
@@ -118,14 +121,18 @@ fn loops_beyond_the_budget_are_extrapolated_or_refused_by_their_line() {
     let long = predict(&compiled("collatz", "--arg 2=50000"));
     assert!(long["warnings"].to_string().contains("extrapolated"));
     assert_eq!(counter(&long, "SQ_INSTS_VMEM_RD"), 16384.0 * 50000.0);
-    let message = refuse(&compiled("collatz", "--arg 2=1000000 --assume budget=100000"));
+    let message = refuse(&compiled(
+        "collatz",
+        "--arg 2=1000000 --assume budget=100000",
+    ));
     assert!(message.contains("uneven.s:") && message.contains("the loop"));
 }
 
 #[test]
 fn an_index_beyond_the_lds_is_reported_from_anywhere_in_the_grid() {
     assert!(refuse("lds-overrun.toml").contains("index 100000 is outside `tile`"));
-    let warnings = |place| predict(&compiled("overrun", &format!("--arg 1={place}")))["warnings"].to_string();
+    let warnings =
+        |place| predict(&compiled("overrun", &format!("--arg 1={place}")))["warnings"].to_string();
     assert!(warnings(1777).contains("beyond the workgroup's LDS"));
     assert_eq!(warnings(5000), "[]");
 }

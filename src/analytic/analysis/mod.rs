@@ -89,7 +89,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
         per_cu,
         distances: BTreeSet::new(),
         inherits: false,
-        cost: 0,
+        cost: classes.effort,
     };
     let samples = analysis.pilot()?;
     let (mut totals, mut tallies) = analysis.sample(samples)?;
@@ -133,7 +133,7 @@ struct Analysis<'a> {
     distances: BTreeSet<u64>,
     /// Whether workgroups find lines that their predecessors left in the L1.
     inherits: bool,
-    /// The most steps that a pilot took to read.
+    /// The most steps that a workgroup has taken to read.
     cost: u64,
 }
 
@@ -141,6 +141,15 @@ impl Analysis<'_> {
     fn log(&self, workgroup: u64, detail: Detail) -> Result<Log> {
         let waves = 0..self.streams.program.launch().waves_per_workgroup();
         self.streams.log(workgroup, waves, detail)
+    }
+
+    /// Gives the next stage so many steps for reading addresses, or none if one wave would take them.
+    fn allow(&self, streams: &Streams<'_>, steps: u64) {
+        streams.allowance.set(if self.classes.effort > steps {
+            0
+        } else {
+            steps
+        });
     }
 
     /// A class's share of the work of those that access memory.
@@ -186,7 +195,7 @@ impl Analysis<'_> {
     /// Learns how workgroups share lines, and returns how many to sample.
     fn pilot(&mut self) -> Result<u64> {
         let mut samples = *SAMPLES.start();
-        self.streams.allowance.set(BUDGET / 3);
+        self.allow(self.streams, BUDGET / 3);
         for (workgroup, in_l1) in self.pilots() {
             let log = self.log(workgroup, Detail::Addresses)?;
             if log.cost == 0 {
@@ -303,7 +312,7 @@ impl Analysis<'_> {
     fn sample(&mut self, samples: u64) -> Result<(Totals, Vec<Tally>)> {
         let (mut totals, mut tallies) = (Totals::default(), Vec::new());
         let waves = f64::from(self.streams.program.launch().waves_per_workgroup());
-        self.streams.allowance.set(BUDGET * 2 / 3);
+        self.allow(self.streams, BUDGET * 2 / 3);
         for (class, members) in self.classes.all.iter().zip(self.plan(samples)) {
             let mut tally = Tally::default();
             for (workgroup, weight) in members {
@@ -347,7 +356,7 @@ impl Analysis<'_> {
         let start = ((self.workgroups - self.resident) as f64 * PILOTS[1]) as u64;
         let sites = std::mem::take(&mut totals.sites);
         let streams = Streams::new(self.working, self.device, 1);
-        streams.allowance.set(BUDGET / 6);
+        self.allow(&streams, BUDGET / 6);
         let spread = |workgroups| Spread::of(&streams, workgroups, &sites);
         let in_flight = spread(start..start + self.resident)?;
         let locality = totals.locality(self.scale(Bytes(0.0)), in_flight.span);

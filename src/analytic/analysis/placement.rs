@@ -2,10 +2,14 @@
 //!
 //! Workgroups go to the dies in turn, and there to the slot that has been vacant longest. A short one
 //! soon gives its slot back, and a long one keeps it. So long ones do not fall evenly on the compute
-//! units, and those of a period that the dies share all fall on one die.
+//! units, and those of a period that the dies share all fall on one die. Once every slot has had a
+//! turn, chance decides which is next, so the median of a few draws is taken.
 
 use crate::device::Device;
+use crate::statistics::draw;
 use crate::work::{Placement, WorkgroupClass};
+
+const DRAWS: u64 = 5;
 
 /// The placement of the members of these classes, on compute units that hold `per_cu` workgroups.
 pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Device) -> Placement {
@@ -17,7 +21,24 @@ pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Device) -
     let members = tiles.flat_map(|(tile, _)| (0..tile.before(last + 1)).map(|at| tile.member(at)));
     let mut members: Vec<u64> = members.collect();
     members.sort_unstable();
+    let has_gaps = last - members[0] >= members.len() as u64;
+    let draws = if has_gaps && last >= slots { DRAWS } else { 1 };
+    let mut drawn: Vec<_> = (0..draws)
+        .map(|seed| fill(&members, [slots, cus, dies], seed))
+        .collect();
+    let median = |held: usize| {
+        let before = |one: &Placement| one.crowding.get(held).copied().unwrap_or(f64::INFINITY);
+        let mut all: Vec<f64> = drawn.iter().map(before).collect();
+        all.sort_by(f64::total_cmp);
+        Some(all[all.len() / 2]).filter(|median| median.is_finite())
+    };
+    Placement {
+        crowding: (0..).map_while(median).collect(),
+        ..drawn.swap_remove(0)
+    }
+}
 
+fn fill(members: &[u64], [slots, cus, dies]: [u64; 3], seed: u64) -> Placement {
     let queue = |die| Queue {
         vacant: (0..slots)
             .map(|slot| slot % cus)
@@ -32,8 +53,9 @@ pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Device) -
         crowding: Vec::new(),
         reach: 1.0,
     };
-    for (placed, workgroup) in members.into_iter().enumerate() {
-        let Some(cu) = queues[(workgroup % dies) as usize].take(workgroup / dies) else {
+    for (placed, &workgroup) in members.iter().enumerate() {
+        let chance = (workgroup >= slots).then(|| draw(workgroup * DRAWS + seed, slots));
+        let Some(cu) = queues[(workgroup % dies) as usize].take(workgroup / dies, chance) else {
             placement.reach = placed as f64 / slots as f64;
             break;
         };
@@ -53,9 +75,12 @@ struct Queue {
 }
 
 impl Queue {
-    /// A slot for good, for the die's `number`th workgroup.
-    fn take(&mut self, number: u64) -> Option<u64> {
-        self.head = (self.head + number - self.dispatched).checked_rem(self.vacant.len() as u64)?;
+    /// A slot for good, for the die's `number`th workgroup. With `chance`, the short ones before it
+    /// have moved the head at random.
+    fn take(&mut self, number: u64, chance: Option<u64>) -> Option<u64> {
+        let between = number - self.dispatched;
+        let moved = chance.filter(|_| between > 0).unwrap_or(between);
+        self.head = (self.head + moved).checked_rem(self.vacant.len() as u64)?;
         self.dispatched = number + 1;
         Some(self.vacant.remove(self.head as usize))
     }

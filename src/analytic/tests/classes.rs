@@ -6,7 +6,8 @@ use crate::work::Class;
 /// Whether exactly `expected` workgroups are found to pass a guard, and no class is doubted.
 #[track_caller]
 fn assert_passing(grid: &str, guard: &str, expected: u64, tolerance: f64) {
-    let text = format!("grid = {grid}\nworkgroup = 1\nbody = 'int32; if {guard} {{ fma_f64 1000 }}'");
+    let text =
+        format!("grid = {grid}\nworkgroup = 1\nbody = 'int32; if {guard} {{ fma_f64 1000 }}'");
     let demand = demand(&text, &[], &device("mi210", &[]));
     let passing = demand.instructions.unwrap().of(Class::FmaF64) / 1000.0;
     assert_near(passing, expected as f64, tolerance);
@@ -51,8 +52,14 @@ fn a_guard_that_cannot_be_followed_is_reported() {
 
 #[test]
 fn a_guard_that_turns_within_a_loop_is_counted() {
-    for (guard, expected) in [("k < 100", 100.0), ("k == 7777", 1.0), ("k >= 9000", 1000.0)] {
-        let text = format!("grid = 64\nworkgroup = 64\nbody = 'repeat 10000 as k {{ if {guard} {{ fma_f64 }} }}'");
+    for (guard, expected) in [
+        ("k < 100", 100.0),
+        ("k == 7777", 1.0),
+        ("k >= 9000", 1000.0),
+    ] {
+        let text = format!(
+            "grid = 64\nworkgroup = 64\nbody = 'repeat 10000 as k {{ if {guard} {{ fma_f64 }} }}'"
+        );
         let issued = demand(&text, &[], &device("mi210", &[])).instructions;
         assert_near(issued.unwrap().of(Class::FmaF64), expected, 1e-9);
     }

@@ -1,5 +1,6 @@
 //! The analytic engine as a whole, on kernels whose answer is known or bounded.
 
+mod classes;
 mod locality;
 mod properties;
 mod timing;
