@@ -21,6 +21,8 @@ pub(crate) struct Classes {
     pub all: Vec<WorkgroupClass>,
     /// Whether the search ran out of effort where a class could still be hidden.
     pub may_miss: bool,
+    /// The most steps that a brief look at one workgroup took.
+    pub effort: u64,
 }
 
 /// Workgroups that do about the same work, each known by its place in the order of dispatch.
@@ -51,7 +53,12 @@ impl Classes {
             only.tiles = vec![(Tile::of(program.launch()), None)];
         }
         all.sort_by_key(WorkgroupClass::first);
-        Ok(Self { all, may_miss })
+        let effort = pieces.iter().map(|piece| piece.effort).max().unwrap_or(0);
+        Ok(Self {
+            all,
+            may_miss,
+            effort,
+        })
     }
 
     /// What the user should know if a class may have been missed.
@@ -128,6 +135,29 @@ impl WorkgroupClass {
         let lasts = self.tiles.iter();
         let lasts = lasts.map(|(tile, at)| at.unwrap_or_else(|| tile.member(tile.count() - 1)));
         lasts.max().unwrap_or(0)
+    }
+
+    /// The workgroup that is dispatched `rank`th among the members of several classes.
+    pub fn nth_among(classes: &[&Self], rank: u64) -> u64 {
+        let tiles = || classes.iter().flat_map(|class| &class.tiles);
+        if let (Some((tile, _)), None) = (tiles().next(), tiles().nth(1)) {
+            return tile.member(rank);
+        }
+        let lasts = tiles().map(|(tile, _)| tile.member(tile.count() - 1));
+        let (mut low, mut high) = (0, lasts.max().unwrap_or(0));
+        while low < high {
+            let middle = low + (high - low) / 2;
+            match classes
+                .iter()
+                .map(|class| class.before(middle + 1))
+                .sum::<u64>()
+                > rank
+            {
+                true => high = middle,
+                false => low = middle + 1,
+            }
+        }
+        low
     }
 
     /// How many members are dispatched before a workgroup.

@@ -20,5 +20,6 @@ mod sim;
 mod snapshots;
 mod support;
 mod sweep;
+mod uneven;
 mod validate;
 mod what_if;
