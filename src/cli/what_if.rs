@@ -51,8 +51,7 @@ impl WhatIf {
         let report = reserve(self.report.as_deref())?;
         let change = self.change()?;
         let run = Run::new(Workload::open(&self.trace, &self.options()?)?)?;
-        let answer = run.what_if(&change)?;
-        drop(run);
+        let answer = run.what_if_streamed(&change)?;
         if let Some(file) = report {
             write_file(file.path()?, answer.to_html().as_bytes())?;
         }

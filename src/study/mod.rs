@@ -41,7 +41,9 @@ pub use sweep::{Axis, Cause, Cliff, Measurement, Point, Shard, Sweep, SweepResul
 pub(crate) use validation::counters::sorted_channel_reads;
 pub(crate) use validation::{Agreement, Pair};
 pub use validation::{Comparison, CounterErrors, Score, SideBySide, Validation};
-pub use what_if::{Change, ChangedKernel, ChangedRow, Run, Sensitivity, Times, WhatIf};
+pub use what_if::{
+    Change, ChangedKernel, ChangedRow, Run, Sensitivity, StreamedWhatIf, Times, WhatIf,
+};
 
 // The released names of what has moved or been renamed.
 #[doc(hidden)]

@@ -9,9 +9,9 @@ use super::row::PredictedRow;
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::prediction::{IntervalBasis, Unit};
-use crate::study::{ChangedKernel, ChangedRow, Engine, Sensitivity, Times, WhatIf};
+use crate::study::{ChangedKernel, ChangedRow, Engine, Sensitivity, StreamedWhatIf, Times, WhatIf};
 use crate::units::Nanoseconds;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::io::{self, Write};
 
 /// The most kernels in a terminal's table.
@@ -158,5 +158,52 @@ impl Document for WhatIf {
             )?;
         }
         tables::untold_sensitivities(self).map_or(Ok(()), |untold| writeln!(out, "\n{untold}"))
+    }
+}
+
+/// A row that is dropped once it is written.
+struct Passing(ChangedRow);
+
+impl Serialize for Passing {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Row::from(&self.0).serialize(serializer)
+    }
+}
+
+impl Document for StreamedWhatIf<'_> {
+    fn rows(&self) -> impl Iterator<Item = impl Serialize> {
+        StreamedWhatIf::rows(self).map(Passing)
+    }
+
+    fn warnings(&self) -> &[String] {
+        &self.outline.warnings
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.outline.notes()
+    }
+
+    fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.outline.devices()
+    }
+
+    fn engine(&self) -> Option<&'static str> {
+        self.outline.engine()
+    }
+
+    fn summary(&self) -> impl Serialize {
+        self.outline.summary()
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.outline.table(out)
+    }
+}
+
+#[cfg(feature = "charts")]
+impl StreamedWhatIf<'_> {
+    /// The answer as one HTML page that needs no other file.
+    pub fn to_html(&self) -> String {
+        self.outline.to_html()
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn verdict(study: &WhatIf) -> String {
     let Some(total) = study.total else {
         return "No dispatch has an answer; the warnings say why.".to_owned();
     };
-    let scope = match (study.answered(), study.rows.len()) {
+    let scope = match (study.answered(), study.counts.0) {
         (some, all) if some < all => format!("The {some} of {all} dispatches that have an answer"),
         (_, all) => format!("The total of {}", counted(all, "dispatch")),
     };

@@ -48,6 +48,32 @@ pub struct WhatIf {
     pub ranking: Vec<Sensitivity>,
     /// What the user should know of the input and the answers.
     pub warnings: Vec<String>,
+    /// The dispatches of the run, and those that have an answer.
+    pub(crate) counts: (usize, usize),
+}
+
+/// The answer to a what-if on a long run. It prints as a [`WhatIf`] does, but works each row out
+/// as it is written, and so holds little beyond the run.
+pub struct StreamedWhatIf<'a> {
+    /// Its rows are only each kernel's typical one.
+    pub(crate) outline: WhatIf,
+    run: &'a Run,
+    plan: Plan<'a>,
+}
+
+impl StreamedWhatIf<'_> {
+    /// One for each dispatch, in order.
+    pub fn rows(&self) -> impl Iterator<Item = ChangedRow> {
+        self.run.dispatches.chunks(BATCH).flat_map(|batch| {
+            let rows = batch.par_iter().map(|dispatch| row(dispatch, &self.plan).0);
+            rows.collect::<Vec<_>>()
+        })
+    }
+
+    /// The sum of the dispatches that have an answer.
+    pub fn total(&self) -> Option<Times> {
+        self.outline.total
+    }
 }
 
 /// One dispatch before and after.
@@ -95,7 +121,7 @@ pub struct Times {
 impl WhatIf {
     /// How many dispatches have an answer, and so are in the total.
     pub fn answered(&self) -> usize {
-        self.rows.iter().filter(|row| row.times.is_some()).count()
+        self.counts.1
     }
 }
 
@@ -106,8 +132,8 @@ impl Times {
     }
 
     /// One run's errors go the same way, so the ends of intervals add up.
-    fn sum<'a>(rows: impl Iterator<Item = &'a ChangedRow>) -> Option<Self> {
-        rows.filter_map(|row| row.times).reduce(|a, b| Self {
+    fn sum(times: impl Iterator<Item = Option<Self>>) -> Option<Self> {
+        times.flatten().reduce(|a, b| Self {
             baseline: a.baseline + b.baseline,
             predicted: a.predicted + b.predicted,
             interval: Interval {
@@ -125,36 +151,59 @@ impl Run {
     /// # Errors
     /// If the change is not valid, or is one whose effect the recording cannot tell.
     pub fn what_if(&self, change: &Change) -> Result<WhatIf> {
+        self.answer(&self.plan(change)?, true)
+    }
+
+    /// As [`Run::what_if`], without holding a row for each dispatch.
+    ///
+    /// # Errors
+    /// As [`Run::what_if`].
+    pub fn what_if_streamed<'a>(&'a self, change: &'a Change) -> Result<StreamedWhatIf<'a>> {
         let plan = self.plan(change)?;
+        let mut outline = self.answer(&plan, false)?;
+        for (place, kernel) in outline.kernels.iter_mut().enumerate() {
+            let typical = &self.dispatches[std::mem::replace(&mut kernel.typical, place)];
+            outline.rows.push(row(typical, &plan).0);
+        }
+        Ok(StreamedWhatIf {
+            outline,
+            run: self,
+            plan,
+        })
+    }
+
+    fn answer(&self, plan: &Plan<'_>, keeps_rows: bool) -> Result<WhatIf> {
         let modelled = self
             .dispatches
             .iter()
             .filter(|dispatch| dispatch.model.is_ok());
-        let mut causes = modelled.map(|dispatch| dispatch.blindness(&plan));
+        let mut causes = modelled.map(|dispatch| dispatch.blindness(plan));
         if let Some(cause) = (causes.next().flatten()).filter(|_| causes.all(|own| own.is_some())) {
             return Err(Error::in_file(&self.name, cause));
         }
-        let mut rows = Vec::with_capacity(self.dispatches.len());
+        let (mut rows, mut times) = (Vec::new(), Vec::with_capacity(self.dispatches.len()));
         let mut gathered = Warnings::default();
         for batch in self.dispatches.chunks(BATCH) {
-            let answers = batch.par_iter().map(|dispatch| answer(dispatch, &plan));
+            let answers = batch.par_iter().map(|dispatch| answer(dispatch, plan));
             for (row, remarks) in answers.collect::<Vec<_>>() {
-                rows.push(row);
+                times.push(row.times);
+                rows.extend(keeps_rows.then_some(row));
                 remarks.iter().for_each(|remark| gathered.add(remark));
             }
         }
         let mut warnings = self.warnings.clone();
-        warnings.extend(gathered.finish(rows.len()));
-        let kernels = kernels(&rows);
+        warnings.extend(gathered.finish(times.len()));
+        let kernels = kernels(&self.dispatches, &times);
         let representatives = kernels.par_iter().filter_map(|kernel| {
             let dispatch = &self.dispatches[kernel.typical];
-            Representative::new(dispatch, kernel.times?.predicted, &plan)
+            Representative::new(dispatch, kernel.times?.predicted, plan)
         });
         Ok(WhatIf {
             name: self.name.clone(),
-            changes: change.describe(&self.devices[0], &plan.targets[0]),
-            ranking: rank(&plan, &representatives.collect::<Vec<_>>()),
-            total: Times::sum(rows.iter()),
+            changes: plan.change.describe(&self.devices[0], &plan.targets[0]),
+            ranking: rank(plan, &representatives.collect::<Vec<_>>()),
+            total: Times::sum(times.iter().copied()),
+            counts: (times.len(), times.iter().flatten().count()),
             rows,
             kernels,
             warnings,
@@ -162,8 +211,8 @@ impl Run {
     }
 }
 
-/// A dispatch's row, and what the user should know of it.
-fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
+/// A dispatch's row, and why it has no answer if it has none.
+fn row(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Option<Error>) {
     let (job, target) = (&dispatch.job, &plan.targets[dispatch.device]);
     let mut row = ChangedRow {
         job: job.clone(),
@@ -177,16 +226,11 @@ fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
     };
     let predict = || -> Result<_> {
         let after = analytic::predict(&*dispatch.demand(plan)?, target, job.launch)?;
-        Ok((dispatch.work()?, dispatch.model()?, after))
+        Ok((dispatch.model()?, after))
     };
-    let (demand, before, mut after) = match predict() {
-        Ok(all) => all,
-        Err(fault) => {
-            return (
-                row,
-                vec![format!("no answer, and left out of the total: {fault}")],
-            );
-        }
+    let (before, mut after) = match predict() {
+        Ok(both) => both,
+        Err(fault) => return (row, Some(fault)),
     };
     let baseline = dispatch.baseline(before);
     row.times = Some(Times {
@@ -194,16 +238,27 @@ fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
         predicted: baseline / (before.time / after.time),
         interval: interval::interval(job, baseline, before, target, &after),
     });
-    let mut remarks = after.warnings.clone();
-    remarks.extend(caveats::uncalibrated(&job.device).filter(|own| !remarks.contains(own)));
-    if job.basis() == Basis::Counters {
-        remarks.extend(carry::assumptions(&demand, &job.device, target));
-    }
-    remarks.extend(cautions(dispatch, before, plan).map(str::to_owned));
     if plan.change.alters_kernels() {
         after.unvalidated.push("changed registers or LDS");
     }
     row.after = Some(after);
+    (row, None)
+}
+
+/// A dispatch's row, and what the user should know of it.
+fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
+    let (row, fault) = row(dispatch, plan);
+    let fault = fault.map(|fault| format!("no answer, and left out of the total: {fault}"));
+    let mut remarks = Vec::from_iter(fault);
+    if let (Some(before), Some(after)) = (&row.before, &row.after) {
+        let (from, to) = (&row.job.device, &row.changed.device);
+        remarks.clone_from(&after.warnings);
+        remarks.extend(caveats::uncalibrated(from).filter(|own| !remarks.contains(own)));
+        if let (Basis::Counters, Ok(demand)) = (row.job.basis(), dispatch.work()) {
+            remarks.extend(carry::assumptions(&demand, from, to));
+        }
+        remarks.extend(cautions(dispatch, before, plan).map(str::to_owned));
+    }
     (row, remarks)
 }
 
@@ -238,7 +293,7 @@ fn cautions(
         .filter_map(|(applies, caution)| applies.then_some(caution))
 }
 
-fn kernels(rows: &[ChangedRow]) -> Vec<ChangedKernel> {
+fn kernels(dispatches: &[Recorded], times: &[Option<Times>]) -> Vec<ChangedKernel> {
     let time = |times: Option<Times>, measured: Option<Nanoseconds>| {
         measured
             .or(times.map(|times| times.baseline))
@@ -246,17 +301,19 @@ fn kernels(rows: &[ChangedRow]) -> Vec<ChangedKernel> {
             .0
     };
     let kernel = |mut members: Vec<usize>| {
-        let own = |&index: &usize| time(rows[index].times, rows[index].job.measured);
+        let own = |&index: &usize| time(times[index], dispatches[index].job.measured);
         members.sort_by(|a, b| own(a).total_cmp(&own(b)));
-        let of_kernel = || members.iter().map(|&index| &rows[index]);
+        let of_kernel = || members.iter().copied();
         ChangedKernel {
             dispatches: members.len(),
             typical: members[(members.len() - 1) / 2],
-            measured: of_kernel().map(|row| row.job.measured).sum(),
-            times: Times::sum(of_kernel()),
+            measured: of_kernel()
+                .map(|index| dispatches[index].job.measured)
+                .sum(),
+            times: Times::sum(of_kernel().map(|index| times[index])),
         }
     };
-    let groups = by_launch(rows.iter().map(|row| &row.job));
+    let groups = by_launch(dispatches.iter().map(|dispatch| &dispatch.job));
     let mut kernels: Vec<_> = groups.into_iter().map(kernel).collect();
     kernels.sort_by(|a, b| time(b.times, b.measured).total_cmp(&time(a.times, a.measured)));
     kernels

@@ -33,7 +33,7 @@ pub(super) struct Recorded {
     /// The model's account of it as it was, or why there is none.
     pub model: Result<Prediction>,
     /// A kernel's work. That of counters is quick to sum up again, and too large to keep for each.
-    analysed: Option<Arc<Demand>>,
+    pub analysed: Option<Arc<Demand>>,
 }
 
 /// A change, resolved for a run.

@@ -26,7 +26,9 @@ fn reshaped(scales: [f64; 4]) -> Run {
     let [workgroups, instructions, caches, memory] = scales.map(f64::exp2);
     let mut run = run();
     for dispatch in &mut run.dispatches {
-        let (demand, before) = dispatch.model.as_mut().unwrap();
+        let work = dispatch.work().unwrap().into_owned();
+        let demand = std::sync::Arc::make_mut(dispatch.analysed.insert(work.into()));
+        let before = dispatch.model.as_mut().unwrap();
         let count = &mut demand.launch.workgroups[0];
         *count = (*count as f64 * workgroups).ceil() as u64;
         let (issued, l1) = (
@@ -138,7 +140,7 @@ fn a_dispatch_that_the_model_misses_gets_a_wider_interval() {
     let width = |miss: f64| {
         let mut run = run();
         let stream = &mut run.dispatches[1];
-        stream.job.measured = Some(stream.model().unwrap().1.time * miss);
+        stream.job.measured = Some(stream.model().unwrap().time * miss);
         let interval = run.what_if(&change).unwrap().rows[1]
             .times
             .unwrap()
