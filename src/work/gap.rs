@@ -13,6 +13,8 @@ pub(crate) struct Gap {
     /// Whether it only chooses between values, as the corrections within a division do. It is then
     /// followed only as long as it is linear.
     pub is_minor: bool,
+    /// Whether the other outcome is known only to leave work out.
+    pub only_skips: bool,
 }
 
 impl Gap {
@@ -32,6 +34,7 @@ impl Gap {
             least,
             greatest,
             is_minor: false,
+            only_skips: false,
         }
     }
 

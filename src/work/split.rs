@@ -199,8 +199,19 @@ impl Splitter<'_> {
                         continue;
                     }
                     Some(point) => {
-                        parts = Some(self.fold_or_halve(open, point, index, gap.site)?);
-                        break;
+                        let axis = longest_axis(&tile, point);
+                        parts = self.fold(open, axis, index, gap.site)?;
+                        // Where every workgroup that was read does the guarded work, any that
+                        // does not is light, and is left to the samples.
+                        let only_skips = corners.iter().chain(&inner).all(|point| {
+                            is_at(point) == Some(gap.site) && point.path.gaps[index].only_skips
+                        });
+                        if parts.is_some() || !only_skips {
+                            parts.get_or_insert_with(|| halve(&tile, axis).to_vec());
+                            open.is_blind = true;
+                            break;
+                        }
+                        linear.push(gap.site);
                     }
                     None => linear.push(gap.site),
                 }
@@ -255,25 +266,22 @@ impl Splitter<'_> {
         Vec::new()
     }
 
-    /// Divides a tile in which the gap at `index` is off its line at `point`.
-    fn fold_or_halve(
+    /// Folds a tile along an axis, if the gap at `index` has a period there.
+    fn fold(
         &mut self,
         open: &mut Open,
-        point: &Point,
+        axis: usize,
         index: usize,
         site: u64,
-    ) -> Result<Vec<Tile>> {
-        let (tile, axis) = (&open.tile, longest_axis(&open.tile, point));
-        open.is_blind = true;
+    ) -> Result<Option<Vec<Tile>>> {
+        let tile = &open.tile;
         let key = mix(site, tile.axes[axis].pitch);
-        if tile.axes.len() < MAX_AXES && !open.aperiodic.contains(&key) {
-            let period = self.period(tile.first, tile.axes[axis], index)?;
-            Rc::make_mut(&mut open.aperiodic).insert(key);
-            if let Some(period) = period {
-                return Ok(tile.fold(axis, period));
-            }
+        if tile.axes.len() >= MAX_AXES || open.aperiodic.contains(&key) {
+            return Ok(None);
         }
-        Ok(halve(tile, axis).to_vec())
+        Rc::make_mut(&mut open.aperiodic).insert(key);
+        let period = self.period(tile.first, tile.axes[axis], index)?;
+        Ok(period.map(|period| tile.fold(axis, period)))
     }
 
     /// After how many workgroups along an axis the gap at `index` repeats itself.
@@ -305,7 +313,8 @@ impl Splitter<'_> {
         'periods: for period in periods.filter(|period| (2..=axis.count / 2).contains(period)) {
             for &place in [period].iter().chain(&places) {
                 let (own, folded) = (gap(place)?, gap(place % period)?);
-                if own.is_none() || own != folded {
+                let lanes = |gap: Gap| (gap.site, gap.first, gap.ends());
+                if own.is_none() || own.map(lanes) != folded.map(lanes) {
                     continue 'periods;
                 }
             }

@@ -44,7 +44,7 @@ fn a_launch_lasts_as_long_as_its_longest_wave_wherever_that_is() {
         let described = format!("tail.toml --param slow={slow}");
         for case in [
             described,
-            compiled("tail", &format!("--arg 2={slow} --arg 3=50000")),
+            compiled("tail", &format!("--arg 2={slow} --arg 3=20000")),
         ] {
             assert!((470e3..490e3).contains(&time(&case)), "{case}");
         }

@@ -51,6 +51,14 @@ fn a_guard_that_cannot_be_followed_is_reported() {
 }
 
 #[test]
+fn a_bounds_check_that_nearly_all_pass_is_not_doubted() {
+    for stride in [3, 100, 1000, 4096] {
+        let demand = demand("strided-read", &[("stride", stride)], &device("mi210", &[]));
+        assert_eq!(demand.warnings, [""; 0]);
+    }
+}
+
+#[test]
 fn a_guard_that_turns_within_a_loop_is_counted() {
     for (guard, expected) in [
         ("k < 100", 100.0),

@@ -268,8 +268,12 @@ impl WaveStream for Stream<'_> {
                 return Ok(None);
             };
             if let Some(gaps) = self.gaps.as_mut().filter(|_| program.steers[self.at]) {
-                let (wave, at) = (&self.wave, self.at);
+                let (wave, at, known) = (&self.wave, self.at, gaps.len());
                 Recorder { wave, gaps, at }.step(step, self.active);
+                let only_skips = matches!(step, Step::If { condition, skip, .. }
+                    if matches!(program.steps[*skip], Step::EndIf { .. })
+                        && wave.holds(condition, self.active).is_ok_and(|lanes| lanes != 0));
+                (gaps[known..].iter_mut()).for_each(|gap| gap.only_skips = only_skips);
             }
             self.at += 1;
             self.effort += 1;
