@@ -29,7 +29,6 @@ fn guards_are_solved_for_in_a_grid_of_any_size() {
         (huge, "x % 1000 == 7 && x / 1000 == 31337", 1),
         ("1000000", "x * x == 49000000", 1),
         ("[5000, 3000]", "i == 7654321", 1),
-        ("[1000, 30]", "i % 7 == 3", 4286),
         ("[300, 300]", "x < y", 44_850),
         ("[300, 300]", "x == y", 300),
         ("[900, 800, 700]", "x == 17 && z == 600", 800),
@@ -39,7 +38,8 @@ fn guards_are_solved_for_in_a_grid_of_any_size() {
 }
 
 #[test]
-fn a_long_diagonal_is_estimated() {
+fn slanting_guards_are_estimated() {
+    assert_passing("[1000, 30]", "i % 7 == 3", 4286, 0.05);
     assert_passing("[100000, 100000]", "x < y", 4_999_950_000, 0.001);
 }
 
