@@ -4,13 +4,16 @@
 //! set between two touches is Poisson, with mean `ways × distance / size`. The line is gone if
 //! that number reaches `ways`. Workgroups that are resident together and read the same lines fall
 //! into step, because the leader waits for memory and the others do not; they are only
-//! `l2.drift` as far apart as evenly staggered ones.
+//! `l2.drift` as far apart as evenly staggered ones. Catching up takes a second load, so waves that
+//! load once stay as they were dispatched. A stride that leaves sets unused fills the others sooner.
 //!
 //! The L2 is write-back, and a store fetches nothing. It keeps its contents from one launch to the
 //! next, unless it is split over dies: those are not coherent, so each dispatch finds them empty.
-//! A last-level cache follows the same law with its own size.
+//! A random address hits only if the same die touched it. A last-level cache follows the same law
+//! with its own size, for all dies together.
 //!
-//! Blind spots: the replacement policy is not public, and atomics on one word are not serialised.
+//! Blind spots: the replacement policy is not public, and atomics of different instructions on one
+//! word cost no more than those on one channel.
 
 use crate::device::Device;
 use crate::units::{Bytes, Cycles};
@@ -46,9 +49,59 @@ pub(super) struct Misses {
     /// What leaves the L2, and the part of it that no last-level cache catches.
     pub fabric: DramTraffic,
     pub dram: DramTraffic,
+    /// The share of the footprint that the L2 holds from the launch before.
+    pub retained: f64,
 }
 
-pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> Misses {
+/// A cache, as one launch meets it.
+#[derive(Clone, Copy)]
+struct Cache {
+    size: Bytes,
+    kind: LaunchKind,
+    /// The parts that it is split into, each of which keeps its own copies.
+    dies: f64,
+    set_imbalance: f64,
+    /// The share of the workgroups with lines in common that can fall into step.
+    catching_up: f64,
+}
+
+impl Cache {
+    /// The evenly spread data that fills a set as much as `data` fills those that it enters. Even a
+    /// dense array of the launch's whole extent would fill them no more.
+    fn load(self, data: Bytes, locality: &Locality) -> Bytes {
+        (data * self.set_imbalance).min(locality.extent.max(data))
+    }
+
+    fn forgotten(self, locality: &Locality, device: &Device) -> f64 {
+        let footprint = self.load(locality.footprint, locality);
+        forgotten(footprint, self.size, device, self.kind)
+    }
+
+    fn missed(self, locality: &Locality, device: &Device) -> Lines {
+        let mut missed = locality.first * self.forgotten(locality, device);
+        for reuse in &locality.reuses {
+            let distance = match reuse.scattered {
+                true => reuse.distance * self.dies,
+                false => self.load(reuse.distance, locality),
+            };
+            let staggered = miss_chance(distance, self.size, device);
+            let concurrent = reuse.concurrent * self.catching_up;
+            let in_step = match concurrent {
+                0.0 => 0.0,
+                _ => miss_chance(distance * device.l2.drift, self.size, device),
+            };
+            missed += reuse.lines * (staggered + concurrent * (in_step - staggered));
+        }
+        missed
+    }
+}
+
+pub(super) fn misses(
+    locality: &Locality,
+    loads_per_wave: f64,
+    device: &Device,
+    kind: LaunchKind,
+) -> Misses {
     let line = Bytes(f64::from(device.l2.line).max(BLOCK_BYTES as f64));
     let traffic = |missed: Lines| DramTraffic {
         read: missed.fetched,
@@ -59,14 +112,28 @@ pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> 
     } else {
         kind
     };
-    let missed = missed_by(device.l2.size, locality, device, l2_kind);
+    let l2 = Cache {
+        size: device.l2.size,
+        kind: l2_kind,
+        dies: device.chip.dies.into(),
+        set_imbalance: locality.set_imbalance.max(1.0),
+        catching_up: (loads_per_wave - 1.0).clamp(0.0, 1.0),
+    };
+    let last_level = Cache {
+        size: device.llc.size,
+        kind,
+        dies: 1.0,
+        set_imbalance: 1.0,
+        ..l2
+    };
+    let (missed, forgotten) = (l2.missed(locality, device), l2.forgotten(locality, device));
     let mut fabric = traffic(missed);
     // A process's first dispatch is flushed as it ends, and queued ones write for each other.
     if l2_kind == LaunchKind::Warm {
         let dirtied = locality.first.dirtied;
         let written_share = (dirtied / locality.footprint.max(line)).min(1.0);
         let kept = device.l2.size * device.l2.dirty_share * written_share;
-        let due = dirtied * forgotten(locality.footprint, device.l2.size, device, kind);
+        let due = dirtied * forgotten;
         fabric.written = fabric.written - kept.min(due);
     }
     Misses {
@@ -77,9 +144,10 @@ pub(super) fn misses(locality: &Locality, device: &Device, kind: LaunchKind) -> 
         reads: missed.fetching,
         fabric: whole(fabric),
         dram: match device.llc.size {
-            size if size > device.l2.size => traffic(missed_by(size, locality, device, kind)),
+            size if size > device.l2.size => traffic(last_level.missed(locality, device)),
             _ => whole(fabric),
         },
+        retained: 1.0 - forgotten,
     }
 }
 
@@ -91,19 +159,6 @@ fn whole(traffic: DramTraffic) -> DramTraffic {
         read: whole(traffic.read),
         written: whole(traffic.written),
     }
-}
-
-fn missed_by(size: Bytes, locality: &Locality, device: &Device, kind: LaunchKind) -> Lines {
-    let mut missed = locality.first * forgotten(locality.footprint, size, device, kind);
-    for reuse in &locality.reuses {
-        let staggered = miss_chance(reuse.distance, size, device);
-        let in_step = match reuse.concurrent {
-            0.0 => 0.0,
-            _ => miss_chance(reuse.distance * device.l2.drift, size, device),
-        };
-        missed += reuse.lines * (staggered + reuse.concurrent * (in_step - staggered));
-    }
-    missed
 }
 
 /// The busiest channel's load over an even share.
@@ -123,6 +178,7 @@ pub(super) fn busy(
     let l2 = &device.l2;
     let read_bytes = l1.read_requests * f64::from(device.l1.line);
     let reads = Cycles(requests.reads.max(read_bytes / l2.bandwidth) / l2.efficiency);
-    let others = l2.write_busy * requests.writes + l2.atomic_busy * requests.atomics;
+    let atomic_turns = requests.atomics + l1.atomic_repeats;
+    let others = l2.write_busy * requests.writes + l2.atomic_busy * atomic_turns;
     (reads * imbalance.reads + others * imbalance.others) / f64::from(l2.channels)
 }

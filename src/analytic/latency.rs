@@ -16,6 +16,7 @@ use super::queueing::overlap;
 use super::resolved::ResolvedDemand;
 use crate::Result;
 use crate::device::Device;
+use crate::hardware::dram;
 use crate::units::Cycles;
 use crate::work::Launch;
 
@@ -65,7 +66,8 @@ impl Lifetime {
 /// What the slowest of several lines that miss the L1 adds to an L1 hit.
 fn miss_latency(lines: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
     let all_hit = (1.0 - (work.read_misses / work.l2.reads.max(1.0)).min(1.0)).powf(lines);
-    let memory = device.dram.latency.at(device.chip.clock) * (1.0 - all_hit);
+    let memory =
+        dram::latency(work.memory.past_cache(), device).at(device.chip.clock) * (1.0 - all_hit);
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
         reach => (1.0 - reach / work.pages.0).max(0.0),

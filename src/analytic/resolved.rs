@@ -50,7 +50,9 @@ impl<'a> ResolvedDemand<'a> {
         device: &Device,
         kind: LaunchKind,
     ) -> Self {
-        let mut misses = l2::misses(locality, device, kind);
+        let loads = (demand.instructions.as_ref()).map_or(0.0, |issued| issued.loads);
+        let loads_per_wave = loads / demand.launch.waves();
+        let mut misses = l2::misses(locality, loads_per_wave, device, kind);
         if device.chip.dies > 1 {
             misses.l2.reads += launch::refill_requests(demand, device);
         }
@@ -63,12 +65,14 @@ impl<'a> ResolvedDemand<'a> {
                 pattern: Pattern::of(locality),
                 fabric: misses.fabric,
                 dram: misses.dram,
+                retained: misses.retained,
+                compulsory: locality.first.fetched * (1.0 - misses.retained),
             },
             waits,
             prefetches: false,
             imbalance: Imbalance {
-                reads: locality.l2_imbalance,
-                others: locality.l2_imbalance,
+                reads: locality.read_imbalance,
+                others: locality.write_imbalance,
             },
             pages: locality.pages,
         }
@@ -121,6 +125,8 @@ impl<'a> ResolvedDemand<'a> {
                 pattern: Pattern::orderly(footprint),
                 fabric,
                 dram: fabric * beyond,
+                retained: 0.0,
+                compulsory: fabric.read,
             },
             waits,
             imbalance: Imbalance {

@@ -135,6 +135,7 @@ fn busy_times(
         pattern,
         fabric,
         dram,
+        ..
     } = work.memory;
     let in_flight = (dram.read + dram.written) * resident / trips_per_wave;
     let memory = pattern

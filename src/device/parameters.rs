@@ -299,6 +299,8 @@ parameters! {
         size: Bytes = "llc.size_mib", "MiB", 0.0..=1e6, Timing;
         /// Its peak bandwidth; 0 for no limit.
         bandwidth: GigabytesPerSecond = "llc.bandwidth_gbs", "GB/s", 0.0..=1e7, Timing;
+        /// Time that a hit in it adds to an L2 hit; 0 for as long as memory takes.
+        latency: Nanoseconds = "llc.latency_ns", "ns", 0.0..=1e6, Timing;
     }
     tlb: Tlb {
         /// Footprint that the address translation caches cover; 0 for all of memory.

@@ -1,4 +1,4 @@
-//! Which L2 channel serves an address.
+//! Which L2 channel serves an address, and which of its sets can hold it.
 //!
 //! Memory is dealt to the channels in blocks of `l2.interleave_bytes`. The `xor` hash folds
 //! address bits 16, 21 and 30 and up into the block number, so that power-of-two strides spread.
@@ -16,6 +16,12 @@ const FOLDS: [u32; 3] = [16, 21, 30];
 /// The channels that one compute unit can reach.
 pub(crate) fn channels_per_die(device: &Device) -> u32 {
     (device.l2.channels / device.chip.dies).max(1)
+}
+
+/// Lines that differ only in this many low bits lie in consecutive sets of a channel. Physical pages
+/// scatter the higher bits but not these, so a stride that fixes them leaves sets unused.
+pub(crate) fn set_run_bits(line_bits: u32, device: &Device) -> u32 {
+    (device.l2.interleave.ilog2().saturating_sub(line_bits)).min(2)
 }
 
 /// The channel of an address, below [`channels_per_die`].

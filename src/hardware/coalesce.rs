@@ -28,6 +28,8 @@ pub(crate) struct L1Cost {
     pub lane_requests: u32,
     /// Tag lookups, as `TCP_TOTAL_CACHE_ACCESSES` counts them.
     pub lookups: u32,
+    /// Lanes of an atomic whose address an earlier lane has too. Each takes its own turn in the L2.
+    pub atomic_repeats: u32,
 }
 
 /// An aligned 64 bytes of memory that an instruction touches.
@@ -105,7 +107,18 @@ pub(crate) fn l1_cost(access: &Access, device: &Device) -> L1Cost {
         conflict_cycles: Cycles(f64::from(cycles - least)),
         lane_requests: 4 * least,
         lookups,
+        atomic_repeats: atomic_repeats(access),
     }
+}
+
+fn atomic_repeats(access: &Access) -> u32 {
+    if access.kind != AccessKind::Atomic {
+        return 0;
+    }
+    let mut addresses: Vec<u64> = access.active().collect();
+    addresses.sort_unstable();
+    addresses.dedup();
+    access.lanes.count_ones() - addresses.len() as u32
 }
 
 /// Whether every aligned four lanes touch one address or consecutive elements.

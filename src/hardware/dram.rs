@@ -35,6 +35,26 @@ pub(crate) struct ExpectedTraffic {
     /// What leaves the L2, and the part of it that no last-level cache catches.
     pub fabric: DramTraffic,
     pub dram: DramTraffic,
+    /// The share of its lines that the L2 still holds from the launch before.
+    pub retained: f64,
+    /// What must be fetched for the lines that it does not hold.
+    pub compulsory: Bytes,
+}
+
+impl ExpectedTraffic {
+    /// The share of the traffic that no last-level cache catches.
+    pub fn past_cache(&self) -> f64 {
+        let total = |traffic: DramTraffic| traffic.read + traffic.written + Bytes(1.0);
+        (total(self.dram) / total(self.fabric)).min(1.0)
+    }
+}
+
+/// What an L2 miss adds to an L2 hit, if this share of the misses passes the last-level cache.
+pub(crate) fn latency(past_cache: f64, device: &Device) -> Nanoseconds {
+    match device.llc.latency.min(device.dram.latency) {
+        Nanoseconds(0.0) => device.dram.latency,
+        hit => hit + (device.dram.latency - hit) * past_cache,
+    }
 }
 
 impl Pattern {

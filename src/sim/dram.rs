@@ -6,11 +6,11 @@
 //! `sim.write_burst_ns` have passed. A channel starts at half its rate, until it has lost what
 //! `dram.ramp_ns` gives for the launch.
 //!
-//! Blind spots: banks, rows, refresh and a last-level cache are only in that efficiency, and
-//! nothing is reordered.
+//! Blind spots: banks, rows, refresh and a last-level cache are only in that efficiency and in
+//! the mean latency, and nothing is reordered.
 
 use crate::device::Device;
-use crate::hardware::dram::{ExpectedTraffic, Pattern, busy, cache_busy, ramp};
+use crate::hardware::dram::{ExpectedTraffic, Pattern, busy, cache_busy, latency, ramp};
 use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
 use crate::work::{DramTraffic, LaunchKind};
 
@@ -32,19 +32,14 @@ impl Conditions {
         kind: LaunchKind,
         resident_waves: f64,
     ) -> Self {
-        let total = |traffic: DramTraffic| traffic.read + traffic.written + Bytes(1.0);
-        let ExpectedTraffic {
-            pattern,
-            fabric,
-            dram,
-        } = expected;
+        let ExpectedTraffic { pattern, dram, .. } = expected;
         Self {
             // The channels' queues show the imbalance themselves.
             pattern: Pattern {
                 imbalance: 1.0,
                 ..pattern
             },
-            past_cache: (total(dram) / total(fabric)).min(1.0),
+            past_cache: expected.past_cache(),
             resident_waves,
             ramp: ramp(busy(dram, device), kind, device),
         }
@@ -113,8 +108,9 @@ impl<'a> Dram<'a> {
         self.per_byte = busy.at(clock) * (self.channels.len() as f64 / moved.0);
         let retention = device.empirical.traffic_retention;
         self.recent_trips *= retention;
-        self.latency = self.device.dram.latency.at(clock);
-        self.burst = self.device.sim.write_burst.at(clock);
+        self.latency = latency(conditions.past_cache, device).at(clock);
+        // A read that the last-level cache answers does not wait for memory's bus.
+        self.burst = device.sim.write_burst.at(clock) * conditions.past_cache;
         self.recent = self.recent * retention;
     }
 

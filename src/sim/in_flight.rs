@@ -1,11 +1,14 @@
-//! A limit on requests in flight, which retire in order.
+//! A limit on requests in flight.
+//!
+//! The limits were recorded by Little's law from mean latencies, so a request gives up its place
+//! when it is answered, however slow an earlier one is.
 
 use crate::units::Cycles;
 use std::collections::VecDeque;
 
 #[derive(Clone)]
 pub(super) struct InFlight {
-    /// The latest groups of requests, fewer than the limit in all, and when each is answered.
+    /// Groups of requests, fewer than the limit in all, in the order in which they are answered.
     groups: VecDeque<(Cycles, u32)>,
     count: u32,
     limit: u32,
@@ -27,7 +30,12 @@ impl InFlight {
     #[inline]
     pub fn add(&mut self, count: u32, answered: Cycles) -> Cycles {
         if self.limit > 0 && count > 0 {
-            self.groups.push_back((answered, count));
+            if self.groups.back().is_some_and(|last| answered < last.0) {
+                let place = self.groups.partition_point(|group| group.0 <= answered);
+                self.groups.insert(place, (answered, count));
+            } else {
+                self.groups.push_back((answered, count));
+            }
             self.count += count;
             while self.count >= self.limit
                 && let Some((answered, count)) = self.groups.pop_front()

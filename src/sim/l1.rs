@@ -138,8 +138,9 @@ impl L1 {
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
         let mut acknowledged = now;
+        let turns = 1.0 + f64::from(shape.l1.atomic_repeats) / shape.blocks.len() as f64;
         for block in shape.blocks_at(origin) {
-            let back = l2.write(self.die, block, shape.kind, now, tally);
+            let back = l2.write(self.die, block, (shape.kind, turns), now, tally);
             acknowledged = acknowledged.max(back);
         }
         *match shape.kind {

@@ -20,7 +20,7 @@ use crate::Result;
 use crate::device::Device;
 use crate::prediction::Timeline;
 use crate::units::Cycles;
-use crate::work::{LaunchKind, Program};
+use crate::work::Program;
 
 /// Clocks between looks at the device as a whole.
 const EPOCH: Cycles = Cycles(256.0);
@@ -85,10 +85,7 @@ pub(super) struct Outcome {
 pub(super) fn run(setup: &Setup<'_>, cut: LoopCut, survey: &Survey) -> Result<Outcome> {
     setup.check_budget(survey.events * setup.layout.resident as f64)?;
     let mut machine = Machine::new(setup, cut, Sampler::new(setup, survey));
-    // Cut loops touch less than whole ones, and would find too much of it in the L2.
-    if setup.kind != LaunchKind::Cold && cut == LoopCut::NONE {
-        warm::preload(&mut machine.l2, setup)?;
-    }
+    warm::prepare(&mut machine.l2, setup, cut)?;
     machine.run()
 }
 

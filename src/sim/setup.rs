@@ -21,6 +21,7 @@ pub(super) struct Setup<'a> {
     pub options: Options,
     pub layout: Layout,
     pub conditions: Conditions,
+    pub expected: ExpectedTraffic,
 }
 
 impl<'a> Setup<'a> {
@@ -51,6 +52,7 @@ impl<'a> Setup<'a> {
             kind,
             options,
             layout,
+            expected,
         })
     }
 

@@ -99,9 +99,14 @@ impl<T: Copy + Default> Tags<T> {
         Lookup { place, hit, rank }
     }
 
+    #[inline]
+    pub fn has_room(&self, set: usize) -> bool {
+        self.ranked(set, self.ways - 1)[0] == 0
+    }
+
     /// Adds a line as older than all others in its set, if it is new and there is room.
     pub fn preload(&mut self, set: usize, line: u64) -> Option<&mut T> {
-        if self.ranked(set, self.ways - 1)[0] != 0 || self.find(set, line).is_some() {
+        if !self.has_room(set) || self.find(set, line).is_some() {
             return None;
         }
         let rank = (0..self.ways).find(|&rank| self.ranked(set, rank)[0] == 0)?;
@@ -135,7 +140,7 @@ impl<T: Copy + Default> Tags<T> {
     #[inline]
     fn victim(&mut self, set: usize) -> usize {
         let last = self.ways - 1;
-        if self.replacement != Replacement::Random || self.ranked(set, last)[0] == 0 {
+        if self.replacement != Replacement::Random || self.has_room(set) {
             return last;
         }
         self.draws += 1;

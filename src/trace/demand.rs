@@ -287,6 +287,7 @@ impl Profile<'_> {
             read_requests,
             write_requests,
             atomic_requests: self.or_zero(L2Atomics),
+            atomic_repeats: 0.0,
         })
     }
 

@@ -109,6 +109,8 @@ pub(crate) struct L1Traffic {
     pub read_requests: f64,
     pub write_requests: f64,
     pub atomic_requests: f64,
+    /// Lanes of atomics that repeat an address within their instruction.
+    pub atomic_repeats: f64,
 }
 
 /// Requests as the L2 sees them.

@@ -81,8 +81,13 @@ pub(crate) struct Locality {
     pub streams: f64,
     /// The busiest channel's load among the requests in flight, over an even share.
     pub l2_imbalance: f64,
+    /// The same among the reads alone, and among the stores and atomics.
+    pub read_imbalance: f64,
+    pub write_imbalance: f64,
     /// The same among those that go on to memory.
     pub dram_imbalance: f64,
+    /// How many times fuller than an even share the sets are that new lines enter.
+    pub set_imbalance: f64,
     /// Each channel's share of the whole launch.
     pub channel_shares: Vec<f64>,
     pub non_temporal: bool,
@@ -108,4 +113,6 @@ pub(crate) struct Reuse {
     pub distance: Bytes,
     /// The share whose earlier toucher is another workgroup that is resident at the same time.
     pub concurrent: f64,
+    /// Whether the addresses are random, so that the earlier toucher may have run on any die.
+    pub scattered: bool,
 }

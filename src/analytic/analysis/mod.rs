@@ -228,7 +228,10 @@ impl Analysis<'_> {
             pages: locality.pages + in_flight.pages,
             streams: in_flight.streams,
             l2_imbalance,
+            read_imbalance: in_flight.reads.imbalance(),
+            write_imbalance: in_flight.writes.imbalance(),
             dram_imbalance,
+            set_imbalance: in_flight.sets.imbalance(),
             channel_shares: shares.repeat(dies),
             ..locality
         })

@@ -211,6 +211,7 @@ impl Player<'_> {
         let repeat = |window| Touch {
             window,
             shared: false,
+            scattered: false,
             non_temporal: request.non_temporal,
         };
         let known = self.replay.lines.entry(line).and_modify(|line| {
@@ -294,10 +295,10 @@ impl Player<'_> {
         };
         let buffer = self.replay.scattered.entry(first.address >> BUFFER_BITS);
         buffer.or_insert((scatter, Lines::default())).1 += lines * request.weight;
-        // No blocks are reported: scattered requests fall evenly on the channels.
         Sent {
             requests: miss * requests,
             l2_lines: touched,
+            blocks: miss * blocks.len() as f64,
             ..Sent::default()
         }
     }
@@ -314,6 +315,7 @@ impl Player<'_> {
         l1.cycles += cost.cycles * weight;
         l1.conflict_cycles += cost.conflict_cycles * weight;
         l1.lookups += f64::from(cost.lookups) * weight;
+        l1.atomic_repeats += f64::from(cost.atomic_repeats) * weight;
         *useful += Bytes(f64::from(request.useful_bytes) * weight);
         let (lanes, requests, at_l2, count) = match request.kind {
             AccessKind::Load => (

@@ -18,6 +18,7 @@ pub(super) struct Touch {
     /// Whether another workgroup made it.
     pub shared: bool,
     pub non_temporal: bool,
+    pub scattered: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -34,6 +35,7 @@ impl Histogram {
     pub fn add(&mut self, touch: Touch, lines: Lines, weight: f64) {
         let bin = touch.window.to_bits() >> (f64::MANTISSA_DIGITS - 1 - BIN_BITS);
         let key = bin << 2 | u64::from(touch.shared) << 1 | u64::from(touch.non_temporal);
+        let key = key << 1 | u64::from(touch.scattered);
         if self.keys.get(self.latest) != Some(&key) {
             self.latest = self.place(key, touch);
         }
@@ -80,6 +82,7 @@ impl Histogram {
             window,
             shared: false,
             non_temporal: false,
+            scattered: true,
         };
         if scatter.cyclic {
             self.add(touch(f64::INFINITY), requests, (1.0 / visits).min(1.0));
@@ -153,6 +156,7 @@ impl Histogram {
                 lines,
                 distance: passed.min(scale.footprint) * haste,
                 concurrent: if touch.shared { overlap } else { 0.0 },
+                scattered: touch.scattered,
             }
         };
         reused.map(reuse).collect()

@@ -1,16 +1,18 @@
-//! How a launch's requests spread over L2 channels and pages.
+//! How a launch's requests spread over L2 channels, sets and pages.
 //!
 //! The requests in flight are the first accesses of the workgroups that are resident together.
 //! A sample of their waves would look uneven by chance, so imbalance is judged by how often
 //! requests of two different waves meet in a channel, and chance is subtracted.
 
+use super::line::LineShape;
 use super::replay::Site;
 use super::sample::stratified;
 use super::totals::Extents;
 use super::walk::{Detail, Streams};
 use crate::Result;
-use crate::hardware::channel::{channel_of, channels_per_die};
+use crate::hardware::channel::{channel_of, channels_per_die, set_run_bits};
 use crate::units::Bytes;
+use crate::work::AccessKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
@@ -24,7 +26,12 @@ const PAGE_BITS: u32 = 21;
 
 pub(super) struct Spread {
     pub l2: ChannelLoad,
+    /// The reads among them, and the stores and atomics.
+    pub reads: ChannelLoad,
+    pub writes: ChannelLoad,
     pub dram: ChannelLoad,
+    /// New lines, by their place in a run of sets.
+    pub sets: ChannelLoad,
     pub pages: Bytes,
     /// The sum, over the buffers, of the range of addresses that the requests lie in.
     pub span: Bytes,
@@ -35,6 +42,8 @@ pub(super) struct Spread {
 /// The load on each channel, from a sample of waves.
 pub(super) struct ChannelLoad {
     totals: Vec<f64>,
+    /// The load of the wave that is being read.
+    wave: Vec<f64>,
     /// Sums over waves: of each one's squared load per channel, and of its squared total.
     own_meetings: f64,
     own_pairs: f64,
@@ -43,7 +52,8 @@ pub(super) struct ChannelLoad {
 }
 
 impl ChannelLoad {
-    fn add(&mut self, wave: &mut [f64]) {
+    fn end_wave(&mut self) {
+        let wave = &mut self.wave;
         self.own_meetings += wave.iter().map(|load| load * load).sum::<f64>();
         self.own_pairs += wave.iter().sum::<f64>().powi(2);
         for (total, load) in self.totals.iter_mut().zip(wave) {
@@ -108,14 +118,17 @@ impl Spread {
         let waves = (workgroups.end - workgroups.start) * per_workgroup;
         let channels = channels_per_die(device) as usize;
         let complete = waves <= 2 * SAMPLED_WAVES;
-        let loads = || ChannelLoad {
+        let line_bits = LineShape::of(device).bits;
+        let run = 1 << set_run_bits(line_bits, device);
+        let loads = |channels| ChannelLoad {
             totals: vec![0.0; channels],
+            wave: vec![0.0; channels],
             own_meetings: 0.0,
             own_pairs: 0.0,
             complete,
         };
-        let (mut l2, mut dram) = (loads(), loads());
-        let (mut to_l2, mut to_dram) = (vec![0.0; channels], vec![0.0; channels]);
+        let [mut l2, mut reads, mut writes, mut dram] = [channels; 4].map(loads);
+        let mut sets = loads(run);
         let (mut pages, mut streamed) = (FxHashSet::default(), FxHashMap::default());
         let mut extents = Extents::default();
         let (mut streamed_pages, mut streaming_waves) = (0.0, 0.0);
@@ -133,12 +146,22 @@ impl Spread {
                     site.past_l1 / site.blocks,
                     (site.past_l2 / site.blocks).min(1.0),
                 );
-                extents.add(blocks);
+                let of_kind = match request.kind {
+                    AccessKind::Load => &mut reads,
+                    AccessKind::Store | AccessKind::Atomic => &mut writes,
+                };
                 for block in blocks {
                     let channel = channel_of(block.address, device);
-                    to_l2[channel] += past_l1;
-                    to_dram[channel] += past_l2;
+                    l2.wave[channel] += past_l1;
+                    of_kind.wave[channel] += past_l1;
+                    dram.wave[channel] += past_l2;
+                    sets.wave[(block.address >> line_bits) as usize % run] += past_l2;
                 }
+                // Their law gives the pages of scattered requests, which a sample would not.
+                if request.scatter.is_some() {
+                    continue;
+                }
+                extents.add(blocks);
                 for page in blocks.chunk_by(|a, b| a.address >> PAGE_BITS == b.address >> PAGE_BITS)
                 {
                     pages.insert(page[0].address >> PAGE_BITS);
@@ -146,14 +169,18 @@ impl Spread {
                     *share = share.max(past_l2);
                 }
             }
-            l2.add(&mut to_l2);
-            dram.add(&mut to_dram);
+            for load in [&mut l2, &mut reads, &mut writes, &mut dram, &mut sets] {
+                load.end_wave();
+            }
             streaming_waves += f64::from(u8::from(!streamed.is_empty()));
             streamed_pages += streamed.drain().map(|(_, share)| share).sum::<f64>();
         }
         Ok(Self {
             l2,
+            reads,
+            writes,
             dram,
+            sets,
             pages: Bytes((pages.len() << PAGE_BITS) as f64),
             span: extents.ranges().map(|(_, range)| range).sum(),
             streams: streamed_pages / f64::max(streaming_waves, 1.0),

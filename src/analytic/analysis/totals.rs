@@ -173,6 +173,7 @@ impl Totals {
         let touch = |distance: Option<u64>| Touch {
             window: distance.map_or(f64::INFINITY, |distance| distance as f64),
             shared: true,
+            scattered: false,
             non_temporal: line.non_temporal,
         };
         let fetched = f64::from(u8::from(line.fetched));

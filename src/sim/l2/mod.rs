@@ -107,6 +107,8 @@ pub(super) struct L2<'a> {
     read_busy: [Cycles; 2],
     latencies: [Cycles; LATENCIES],
     clean_after: Cycles,
+    /// The share of the sets whose empty ways stand for lines that the launch before left.
+    pub retained: f64,
 }
 
 impl<'a> L2<'a> {
@@ -152,6 +154,7 @@ impl<'a> L2<'a> {
                 .map(|clocks| Cycles(clocks / device.l2.efficiency)),
             latencies: latencies(device),
             clean_after: device.sim.clean_after.at(device.chip.clock),
+            retained: 0.0,
         }
     }
 
@@ -172,9 +175,9 @@ impl<'a> L2<'a> {
     }
 
     /// Puts in a line that an earlier launch left, and says whether it was new and found room.
-    pub fn preload(&mut self, die: usize, address: u64) -> bool {
+    pub fn preload(&mut self, address: u64) -> bool {
         let line = address >> self.line_bits;
-        let set = self.placement.locate(die, line).set;
+        let set = self.placement.locate(0, line).set;
         let added = self.tags.preload(set, line);
         added.map(|line| line.valid = u16::MAX).is_some()
     }
@@ -196,13 +199,13 @@ impl<'a> L2<'a> {
             + self.tlb.delay(request.line << self.line_bits)
     }
 
-    /// When a store or an atomic is acknowledged.
+    /// When a store is acknowledged, or an atomic that takes so many turns.
     #[inline]
     pub fn write(
         &mut self,
         die: usize,
         block: Block,
-        kind: AccessKind,
+        (kind, turns): (AccessKind, f64),
         now: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
@@ -210,7 +213,7 @@ impl<'a> L2<'a> {
         let halves = u32::from(block.bytes as u32 != 0) | u32::from(block.bytes >> 32 != 0) << 1;
         let request = self.request(block.address, halves);
         let (count, busy) = match kind {
-            AccessKind::Atomic => (&mut tally.l2.atomics, l2.atomic_busy),
+            AccessKind::Atomic => (&mut tally.l2.atomics, l2.atomic_busy * turns),
             _ => (&mut tally.l2.writes, l2.write_busy),
         };
         *count += 1.0;
@@ -253,9 +256,12 @@ impl<'a> L2<'a> {
         turn: Cycles,
         tally: &mut Tally,
     ) -> (usize, Cycles) {
+        let was_left = self.retained > 0.0 && self.tags.has_room(set) && self.retains(set);
         let Lookup { place, hit, rank } = self.tags.touch(set, line);
         let mut cleared = turn;
-        if !(hit && self.caches) {
+        if was_left && !hit {
+            self.tags.state(place).valid = u16::MAX;
+        } else if !(hit && self.caches) {
             tally.l2.misses += 1.0;
             cleared = self.evict(channel, place, turn, tally);
         }
@@ -264,6 +270,12 @@ impl<'a> L2<'a> {
             cleared = cleared.max(self.write_back(channel, aged, turn, tally));
         }
         (place, cleared)
+    }
+
+    /// A launch that repeats finds in a set either all its lines or, if they overflow it, none.
+    fn retains(&self, set: usize) -> bool {
+        const STEPS: u64 = 1 << 16;
+        (draw(set as u64, STEPS) as f64) < self.retained * STEPS as f64
     }
 
     #[inline]

@@ -4,7 +4,7 @@
 //! that lie close together in memory are scattered alike, each in its own channel.
 
 use crate::device::Device;
-use crate::hardware::channel::channel_of;
+use crate::hardware::channel::{channel_of, set_run_bits};
 use crate::statistics::draw;
 
 /// The bits of the channel number that do not affect the set.
@@ -33,7 +33,7 @@ pub(super) struct Placement<'a> {
 impl<'a> Placement<'a> {
     pub fn new(device: &'a Device, line_bits: u32, channels_per_die: usize, sets: usize) -> Self {
         let lines_per_block = device.l2.interleave.ilog2().saturating_sub(line_bits);
-        let run_bits = lines_per_block.min(sets.trailing_zeros()).min(2);
+        let run_bits = set_run_bits(line_bits, device).min(sets.trailing_zeros());
         Self {
             device,
             line_bits,
