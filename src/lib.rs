@@ -25,7 +25,7 @@ pub mod units;
 mod work;
 
 pub use error::{Error, Result};
-pub use files::write_file;
+pub use files::{Destination, write_file};
 pub use work::{Arch, LaunchKind, Resources};
 
 /// The released home of what is now in [`hardware`] and [`prediction`].

@@ -1,7 +1,7 @@
 //! What a calibration leaves in a device beside the fitted values: how wrong its predictions were
 //! on measurements that were left out, and which measurements it has seen.
 
-use super::fingerprints;
+use super::{MixRange, fingerprints};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -54,15 +54,58 @@ pub(crate) struct Spread {
     /// 80% of the held-out measurements were within this factor of their predictions.
     #[serde(deserialize_with = "factor")]
     pub factor: f64,
+    /// The same for kernels that were left out while others of their family stayed in.
+    #[serde(default, deserialize_with = "some_factor")]
+    pub near: Option<f64>,
     /// How many groups of measurements that rests on.
     pub groups: usize,
     /// The device that they come from.
     pub device: String,
 }
 
+/// The errors on one program or family of kernels, with values that were fitted to the others.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LeftOut {
+    pub name: String,
+    pub groups: usize,
+    pub mean_pct: f64,
+    /// The share of its groups in the interval that the others give, where they give one.
+    pub covered_pct: Option<f64>,
+    /// The device that they come from.
+    pub device: String,
+    /// What kind of kernels a described family holds.
+    pub mix: Option<MixRange>,
+}
+
+impl LeftOut {
+    fn to_toml(&self) -> String {
+        let [name, device] = [&self.name, &self.device].map(|text| toml::Value::from(&**text));
+        let Self {
+            groups, mean_pct, ..
+        } = self;
+        let covered = (self.covered_pct).map(|share| format!(", covered_pct = {share}"));
+        let mix = (self.mix).map(|range| format!(", mix = {}", range.to_toml()));
+        format!(
+            "{{ name = {name}, groups = {groups}, mean_pct = {mean_pct:?}{}, device = {device}{} }}",
+            covered.unwrap_or_default(),
+            mix.unwrap_or_default()
+        )
+    }
+}
+
+/// The factor for a kernel at a distance from 0 to 1 from the recorded families.
+pub(crate) fn factor_at(distance: f64, near: Option<f64>, far: f64) -> f64 {
+    match near {
+        Some(near) if near < far && distance < 1.0 => near * (far / near).powf(distance),
+        _ => far,
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Record {
     pub interval: BTreeMap<Evidence, Spread>,
+    pub held_out: Vec<LeftOut>,
     pub seen: BTreeSet<u32>,
 }
 
@@ -74,6 +117,9 @@ impl Record {
                 .entry(evidence)
                 .or_insert_with(|| spread.clone());
         }
+        if self.held_out.is_empty() {
+            self.held_out.clone_from(&inherited.held_out);
+        }
         if self.seen.is_empty() {
             self.seen.clone_from(&inherited.seen);
         }
@@ -84,6 +130,9 @@ impl Record {
     pub(super) fn beyond(&self, inherited: &Self) -> Self {
         let mut own = self.clone();
         (own.interval).retain(|evidence, spread| inherited.interval.get(evidence) != Some(spread));
+        if own.held_out == inherited.held_out {
+            own.held_out.clear();
+        }
         if own.seen == inherited.seen {
             own.seen.clear();
         }
@@ -97,10 +146,18 @@ impl Record {
         for (evidence, spread) in &self.interval {
             let (name, device) = (evidence.name(), toml::Value::from(spread.device.as_str()));
             let Spread { factor, groups, .. } = spread;
+            let near = (spread.near).map_or(String::new(), |near| format!(", near = {near}"));
             _ = writeln!(
                 text,
-                "interval.{name} = {{ factor = {factor}, groups = {groups}, device = {device} }}"
+                "interval.{name} = {{ factor = {factor}{near}, groups = {groups}, device = {device} }}"
             );
+        }
+        if !self.held_out.is_empty() {
+            text += "held_out = [\n";
+            for fold in &self.held_out {
+                _ = writeln!(text, "    {},", fold.to_toml());
+            }
+            text += "]\n";
         }
         let shipped = || fingerprints::shipped().find(|(_, listed)| listed.is_subset(&self.seen));
         let list = list.map(|name| (name, self.seen.clone())).or_else(shipped);
@@ -127,4 +184,8 @@ impl Record {
 fn factor<'de, D: serde::Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
     let factor = Some(f64::deserialize(from)?).filter(|factor| (1.0..=1e6).contains(factor));
     factor.ok_or_else(|| serde::de::Error::custom("`factor` must be from 1 to 1000000"))
+}
+
+fn some_factor<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    factor(from).map(Some)
 }

@@ -1,6 +1,6 @@
 //! Wave streams: what one wave executes, produced lazily.
 
-use super::{Class, Launch, MatrixInput};
+use super::{Class, Gap, Launch, MatrixInput};
 use crate::Result;
 use crate::units::Bytes;
 
@@ -44,6 +44,27 @@ pub(crate) trait WaveStream {
     /// Jumps over iterations of a loop. Valid only straight after [`Op::Iteration`], for fewer
     /// iterations than remain: the body that follows is then that of a later iteration.
     fn skip(&mut self, iterations: u64) -> Result<()>;
+
+    /// Jumps over all that remain, this one too. Valid where [`Self::skip`] is.
+    fn leave(&mut self) -> Result<()>;
+
+    /// How many iterations, this one included, pass before a guard in the loop turns, as far as that
+    /// is easily seen. Valid where [`Self::skip`] is.
+    fn steady(&mut self) -> u64;
+
+    /// From now on, notes each comparison that a guard, a trip count or an LDS index depends on.
+    fn record_gaps(&mut self);
+
+    /// Moves the comparisons noted so far to the end of `gaps`.
+    fn take_gaps(&mut self, gaps: &mut Vec<Gap>);
+
+    /// The steps that it has taken to give the stream so far, those behind the scenes included.
+    fn effort(&self) -> u64;
+
+    /// Fails, with the line of the open loop, once that is more than a sampled wave may take.
+    fn check_effort(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// One step of a wave.
@@ -122,6 +143,8 @@ pub(crate) struct Access {
     /// Byte addresses: near a [`buffer_base`], or from 0 in the LDS. Inactive lanes' mean nothing.
     pub addresses: [u64; LANES],
     pub non_temporal: bool,
+    /// Whether it goes to the wave's scratch memory, as spilled registers do.
+    pub scratch: bool,
     /// In the LDS: each lane has a second address, the same distance from its first.
     pub paired: bool,
     pub scatter: Option<Scatter>,
@@ -137,9 +160,16 @@ impl Access {
         lanes: 0,
         addresses: [0; LANES],
         non_temporal: false,
+        scratch: false,
         paired: false,
         scatter: None,
     };
+
+    /// Whether any lane's address is no multiple of its width, rounded up to a power of two.
+    pub fn is_unaligned(&self) -> bool {
+        let bits = self.active().fold(0, |bits, address| bits | address);
+        !bits.is_multiple_of(self.width.next_power_of_two().into())
+    }
 
     /// The addresses of the active lanes, in lane order.
     pub fn active(&self) -> impl Iterator<Item = u64> + '_ {

@@ -6,6 +6,7 @@
 mod bind;
 mod body;
 mod file;
+mod gaps;
 mod kernel;
 mod layout;
 mod names;
@@ -14,6 +15,7 @@ mod program;
 mod resolve;
 pub(super) mod scatter;
 mod statement;
+mod steady;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -117,6 +119,11 @@ impl Description {
     /// The kernel's name.
     pub fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// The kernels that a cross-validation leaves out together with it; by default its own name.
+    pub fn family(&self) -> &str {
+        self.0.family.as_deref().unwrap_or(self.name())
     }
 
     /// What the kernel does, in one line.

@@ -3,10 +3,14 @@
 //! Descriptions name no registers, so automatic waits assume that whatever follows a run of loads
 //! uses them all. A written wait settles the loads that it counts, however many it leaves out.
 
+use super::gaps::Recorder;
 use super::program::{Bound, LoopState, Site, Step};
+use super::steady::Trial;
 use super::{names, scatter};
 use crate::kernel::expr::{Expr, Fault, Linear, Value, Wave};
-use crate::work::{Access, AccessKind, Class, LANES, Launch, Op, Program, Space, Wait, WaveStream};
+use crate::work::{
+    Access, AccessKind, Class, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream,
+};
 use crate::{Error, Result};
 
 // Requests that nothing has waited for yet, as bits.
@@ -26,6 +30,8 @@ struct Stream<'a> {
     first_work_item: u64,
     wave: Wave,
     access: Access,
+    gaps: Option<Vec<Gap>>,
+    effort: u64,
 }
 
 impl Program for Bound {
@@ -55,6 +61,8 @@ impl<'a> Stream<'a> {
                 + u64::from(wave * launch.wave_size),
             wave: names::start_wave(launch, workgroup, local_id, active, program.variables),
             access: Access::IDLE,
+            gaps: None,
+            effort: 0,
         }
     }
 
@@ -259,7 +267,12 @@ impl WaveStream for Stream<'_> {
             let Some(step) = step else {
                 return Ok(None);
             };
+            if let Some(gaps) = self.gaps.as_mut().filter(|_| program.steers[self.at]) {
+                let (wave, at) = (&self.wave, self.at);
+                Recorder { wave, gaps, at }.step(step, self.active);
+            }
             self.at += 1;
+            self.effort += 1;
             return Ok(Some(match *step {
                 Step::Execute { class, count } => {
                     if class == Class::ScalarLoad {
@@ -290,5 +303,40 @@ impl WaveStream for Stream<'_> {
             }
             _ => Err(Error::invalid("a wave stream was skipped outside its loop")),
         }
+    }
+
+    fn leave(&mut self) -> Result<()> {
+        let Some(&Step::Loop { state, skip, .. }) = self.program.steps.get(self.at.wrapping_sub(2))
+        else {
+            return Err(Error::invalid("a wave stream was skipped outside its loop"));
+        };
+        self.set(state.counter, self.get(state.total) - 1);
+        self.at = skip - 1;
+        Ok(())
+    }
+
+    fn steady(&mut self) -> u64 {
+        let Some(&Step::Iteration(state)) = self.program.steps.get(self.at.wrapping_sub(1)) else {
+            return 1;
+        };
+        let (first, end) = (self.get(state.counter), self.get(state.total));
+        let trial = Trial::new(self.program, &self.wave, self.active, self.at, end - first);
+        trial.map_or(end - first, |mut trial| {
+            let steady = trial.steady(first, end);
+            self.effort += trial.effort;
+            steady
+        }) as u64
+    }
+
+    fn record_gaps(&mut self) {
+        self.gaps = Some(Vec::new());
+    }
+
+    fn take_gaps(&mut self, gaps: &mut Vec<Gap>) {
+        self.gaps.iter_mut().for_each(|noted| gaps.append(noted));
+    }
+
+    fn effort(&self) -> u64 {
+        self.effort
     }
 }

@@ -1,6 +1,7 @@
 //! The measurements of a calibration: which count, how they group, and what each weighs.
 
-use crate::device::{Device, Evidence};
+use super::folds::{self, Members};
+use crate::device::{Device, Evidence, Mix, MixRange};
 use crate::input::{Basis, Job, Warnings, Workload, by_launch};
 use crate::prediction::Prediction;
 use crate::study::Engine;
@@ -19,6 +20,8 @@ pub(super) struct Observation {
     /// The prediction before the fit.
     pub before: Nanoseconds,
     pub evidence: Evidence,
+    /// What kind of kernel it is, if it is described.
+    pub mix: Option<Mix>,
     /// Worked out once, for the analytic engine.
     demand: Option<Demand>,
     engine: Engine,
@@ -38,7 +41,8 @@ pub(super) struct Group {
 pub(super) struct Point<'a> {
     pub observation: &'a Observation,
     pub weight: f64,
-    pub fold: usize,
+    /// Its place in [`Data::groups`].
+    pub group: usize,
 }
 
 #[derive(Default)]
@@ -46,8 +50,7 @@ pub(super) struct Data {
     pub observations: Vec<Observation>,
     pub groups: Vec<Group>,
     pub inputs: Vec<String>,
-    /// What is left out together: a described kernel, or a profiled program.
-    pub folds: IndexSet<(Basis, String)>,
+    pub folds: Vec<Members>,
     pub warnings: Vec<String>,
 }
 
@@ -63,7 +66,13 @@ impl Data {
             cause.extend(data.warnings);
             return Err(Error::invalid(cause.join("\n  ")));
         }
-        Ok(data)
+        let firsts = (data.groups.iter()).map(|group| data.first(group));
+        let (of_groups, folds) =
+            folds::assign(firsts.map(|seen| (seen.input, &seen.job)), &data.inputs);
+        for (group, fold) in data.groups.iter_mut().zip(of_groups) {
+            group.fold = fold;
+        }
+        Ok(Self { folds, ..data })
     }
 
     fn add(&mut self, workload: Workload, device: &Device, engine: Engine) -> Result<()> {
@@ -95,11 +104,10 @@ impl Data {
             if job.is_runtime_kernel() {
                 continue;
             }
-            let fold = job.kernel.as_ref().map_or(&*name, |kernel| kernel.name());
             self.groups.push(Group {
                 observations: members.iter().map(|member| first + member).collect(),
                 input,
-                fold: self.folds.insert_full((job.basis(), fold.to_owned())).0,
+                fold: 0,
             });
         }
         self.inputs.push(name);
@@ -110,7 +118,7 @@ impl Data {
     /// it. An input of `n` points weighs `√n` in all, so a long table cannot drown a short profile.
     pub fn points(&self) -> Vec<Point<'_>> {
         let mut points = Vec::new();
-        for group in &self.groups {
+        for (place, group) in self.groups.iter().enumerate() {
             let mut by_launch = IndexMap::<_, Vec<&Observation>>::new();
             for seen in self.members(group) {
                 by_launch.entry(seen.job.launch).or_default().push(seen);
@@ -120,7 +128,7 @@ impl Data {
                 points.push(Point {
                     observation: repeats[(repeats.len() - 1) / 2],
                     weight: 0.0,
-                    fold: group.fold,
+                    group: place,
                 });
             }
         }
@@ -131,8 +139,36 @@ impl Data {
         points
     }
 
+    /// The dispatch that stands for a group's kind of kernel.
+    pub fn first(&self, group: &Group) -> &Observation {
+        &self.observations[group.observations[0]]
+    }
+
+    /// What kind of kernels a fold holds, if any is described.
+    pub fn mix(&self, fold: usize) -> Option<MixRange> {
+        let groups = self.groups.iter().filter(|group| group.fold == fold);
+        MixRange::of(groups.filter_map(|group| self.first(group).mix))
+    }
+
+    /// The described kernels that have a sibling in their fold, each with that fold.
+    pub fn siblings(&self) -> Vec<(usize, &str)> {
+        let kernels: IndexSet<_> = self
+            .groups
+            .iter()
+            .filter_map(|group| self.kernel(group))
+            .collect();
+        let has_sibling =
+            |own: &(usize, &str)| kernels.iter().any(|other| other.0 == own.0 && other != own);
+        kernels.iter().copied().filter(has_sibling).collect()
+    }
+
+    /// A described group's fold and kernel.
+    pub fn kernel(&self, group: &Group) -> Option<(usize, &str)> {
+        Some((group.fold, self.first(group).job.kernel.as_ref()?.name()))
+    }
+
     pub fn evidence(&self, group: &Group) -> Evidence {
-        self.observations[group.observations[0]].evidence
+        self.first(group).evidence
     }
 
     pub fn members<'a>(&'a self, group: &Group) -> impl Iterator<Item = &'a Observation> {
@@ -169,7 +205,8 @@ impl Observation {
             input,
             measured,
             before: prediction.time,
-            evidence: job.evidence(&prediction),
+            evidence: prediction.evidence(&job.device),
+            mix: Mix::of(&prediction.activity).filter(|_| job.basis() == Basis::Kernel),
             demand,
             engine,
             clock: Some(job.device.chip.clock).filter(|&clock| clock != device.chip.clock),

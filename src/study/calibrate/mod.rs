@@ -4,8 +4,10 @@ mod cross_validation;
 mod data;
 mod estimate;
 mod fit;
+mod folds;
 mod identify;
 mod inputs;
+mod prior;
 mod record;
 mod score;
 mod solver;
@@ -61,7 +63,7 @@ pub struct Calibration {
     pub inputs: Vec<FitScore>,
     /// The errors of the inputs that share a folder, taken together.
     pub folders: Vec<FitScore>,
-    /// The errors of each kernel or program that was left out in turn.
+    /// The errors of each family of kernels or program that was left out in turn.
     pub folds: Vec<Fold>,
     /// The errors of each kind of evidence among the inputs.
     pub evidence: Vec<(Evidence, FitScore)>,
@@ -79,7 +81,7 @@ pub struct FittedRow {
     pub job: Job,
     /// The prediction with the fitted values.
     pub prediction: Prediction,
-    /// The time predicted by a fit that had not seen its kernel or program.
+    /// The time predicted by a fit that had not seen its family or program.
     pub held_out: Option<Nanoseconds>,
 }
 
@@ -165,6 +167,8 @@ impl Calibrator {
         let mut device = self.credited(solution.device, &estimates);
         warnings.extend(record::note_seen(&mut device, &estimates, &data));
         record::note_intervals(&mut device, &ratios);
+        let folds = ratios.by_fold(&held_out);
+        record::note_folds(&mut device, &data, &folds);
         Ok(Calibration {
             engine: self.engine,
             seed,
@@ -172,7 +176,7 @@ impl Calibrator {
             rows: rows(&data, &device, &held_out)?,
             inputs: ratios.by_input(),
             folders: ratios.by_folder(),
-            folds: ratios.by_fold(&held_out),
+            folds,
             evidence: ratios.by_evidence(),
             device,
             warnings,
@@ -190,7 +194,7 @@ impl Calibrator {
         let is_possible = folds > 1 || fit.variables.is_empty();
         if !self.quick && !is_possible {
             warnings.push(
-                "cross-validation needs a second kernel or program, so the errors flatter the fit \
+                "cross-validation needs a second family of kernels or program, so the errors flatter the fit \
                  and the prediction intervals stay as they were"
                     .to_owned(),
             );
@@ -199,7 +203,8 @@ impl Calibrator {
             return HeldOut::none(data);
         }
         warnings.extend(record::earlier_sight(&self.start, fit.variables, data));
-        let done = |fold: usize| (self.progress)(1 + fold as u64, 1 + folds);
+        let fits = folds + data.siblings().len() as u64;
+        let done = |fit: usize| (self.progress)(1 + fit as u64, 1 + fits);
         done(0);
         HeldOut::measure(data, fit, &self.start, &solution.verdicts, done)
     }
@@ -218,14 +223,14 @@ impl Calibrator {
 
 fn rows(data: &Data, device: &Device, held_out: &HeldOut) -> Result<Vec<FittedRow>> {
     let device = Arc::new(device.clone());
-    let observations = data.observations.par_iter().zip(&held_out.times);
+    let observations = data.observations.par_iter().zip(&held_out.by_fold);
     let rows = observations.map(|(seen, &held_out)| {
         let (job, prediction) = seen.predict(&device)?;
         Ok(FittedRow {
             input: seen.input,
             job,
             prediction,
-            held_out,
+            held_out: held_out.map(|unseen| unseen.time),
         })
     });
     rows.collect()

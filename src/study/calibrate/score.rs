@@ -26,7 +26,7 @@ pub struct FitScore {
     pub coverage: Option<f64>,
 }
 
-/// What was left out of one fit of the cross-validation: a kernel or a program.
+/// What was left out of one fit of the cross-validation: a family of kernels or a program.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Fold {
@@ -45,23 +45,22 @@ pub(super) struct Ratios<'a> {
     fitted: Vec<Option<f64>>,
     held_out: Vec<Option<f64>>,
     misses: Vec<Option<Miss>>,
+    siblings: Vec<Option<Miss>>,
     covered: Vec<Option<bool>>,
 }
 
 impl<'a> Ratios<'a> {
     pub fn new(data: &'a Data, fitted: &Device, held_out: &HeldOut) -> Self {
         let groups = || data.groups.iter();
-        let held_out: Vec<_> = groups()
-            .map(|group| ratio(data, group, |index, _| held_out.times[index]))
-            .collect();
-        let miss = |(group, ratio): (&Group, &Option<f64>)| {
-            ratio.map(|ratio| Miss {
-                evidence: data.evidence(group),
-                fold: group.fold,
-                factor: ratio.max(ratio.recip()),
-            })
+        let [misses, siblings] = [&held_out.by_fold, &held_out.by_kernel]
+            .map(|unseen| Vec::from_iter(groups().map(|group| Miss::of(data, group, unseen))));
+        let families: Vec<_> = (0..data.folds.len()).map(|fold| data.mix(fold)).collect();
+        let distance = |place: usize| {
+            let group = &data.groups[place];
+            let others = (families.iter().enumerate()).filter(|&(fold, _)| fold != group.fold);
+            let mix = data.first(group).mix;
+            mix.map_or(1.0, |mix| mix.distance(others.flat_map(|(_, range)| range)))
         };
-        let misses: Vec<_> = groups().zip(&held_out).map(miss).collect();
         Self {
             data,
             before: groups()
@@ -70,9 +69,12 @@ impl<'a> Ratios<'a> {
             fitted: groups()
                 .map(|group| ratio(data, group, |_, seen| seen.time(fitted).ok()))
                 .collect(),
-            held_out,
-            covered: covered(&misses),
+            held_out: groups()
+                .map(|group| ratio(data, group, |index, _| Some(held_out.by_fold[index]?.time)))
+                .collect(),
+            covered: covered(&misses, &siblings, distance),
             misses,
+            siblings,
         }
     }
 
@@ -108,8 +110,8 @@ impl<'a> Ratios<'a> {
 
     pub fn by_fold(&self, held_out: &HeldOut) -> Vec<Fold> {
         let folds = self.data.folds.iter().enumerate();
-        let folds = folds.map(|(fold, (_, name))| Fold {
-            score: self.score(name, |group| group.fold == fold),
+        let folds = folds.map(|(fold, members)| Fold {
+            score: self.score(&members.name(), |group| group.fold == fold),
             untested: held_out.unidentified[fold].clone(),
         });
         folds.collect()
@@ -155,6 +157,11 @@ impl<'a> Ratios<'a> {
             held_out: errors(&self.held_out),
             coverage: (!covered.is_empty()).then(|| inside as f64 / covered.len() as f64),
         }
+    }
+
+    /// The factor of the 80% interval for a kernel whose family the fit has seen.
+    pub fn near(&self, evidence: Evidence) -> Option<f64> {
+        spread((self.siblings.iter().flatten()).filter(|miss| miss.evidence == evidence))
     }
 
     /// The factor of the 80% interval, and the number of groups that it rests on.

@@ -151,6 +151,7 @@ impl Wave<'_> {
         access.width = memory.width;
         access.lanes = target.lanes;
         access.non_temporal = memory.non_temporal;
+        access.scratch = target.segment == Segment::Scratch;
         access.paired = memory.addressing == Addressing::Lds { paired: true };
         access.scatter = None;
         let base = self.base(target);
@@ -169,6 +170,14 @@ impl Wave<'_> {
                 };
                 access.addresses =
                     std::array::from_fn(|lane| place(target.addresses[lane], lane as u64));
+            }
+        }
+        if matches!(memory.addressing, Addressing::Lds { .. }) && !target.unknown.is_some() {
+            // Having no LDS at all is reported once, for the whole kernel.
+            let size = u64::from(self.program.launch.resources.lds_bytes);
+            let may_be_past = size > 0 && access.addresses.iter().any(|&address| address >= size);
+            if may_be_past && access.active().any(|address| address >= size) {
+                self.program.notes.add(self.at, Note::PastLds);
             }
         }
         if target.unknown.has(Unknown::VARYING) && target.segment != Segment::Scratch {
