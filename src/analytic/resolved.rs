@@ -66,7 +66,7 @@ impl<'a> ResolvedDemand<'a> {
                 fabric: misses.fabric,
                 dram: misses.dram,
                 retained: misses.retained,
-                compulsory: locality.first.fetched * (1.0 - misses.retained),
+                compulsory: locality.first.fetched.min(locality.extent) * (1.0 - misses.retained),
             },
             waits,
             prefetches: false,

@@ -16,6 +16,8 @@ const SATURATED: f64 = 0.7;
 
 const EXTRAPOLATED: &str =
     "part of the launch was simulated and the rest extrapolated; --exact simulates all of it";
+const RAN_OUT: &str = "the simulator's work budget ran out before a steady state was measured, so \
+    the rest was extrapolated in proportion to its events, which is rough";
 
 /// For how long the busiest instance of each unit is in use.
 pub(super) fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
@@ -120,6 +122,9 @@ pub(super) fn prediction(setup: &Setup<'_>, demand: &Demand, outcome: Outcome) -
     }
     let mut warnings = caveats::warnings(demand, device);
     warnings.extend(outcome.extrapolated.then(|| EXTRAPOLATED.to_owned()));
+    warnings.extend(outcome.ran_out.then(|| RAN_OUT.to_owned()));
+    let missed = setup.classes.warning().filter(|_| outcome.extrapolated);
+    warnings.extend(missed.filter(|warning| !demand.warnings.contains(warning)));
     Prediction {
         time,
         bound: if time > running * 2.0 {

@@ -68,6 +68,8 @@ pub(super) struct Decoder<'a> {
     clocks: [Cycles; Class::ALL.len()],
     /// Events decoded so far.
     pub events: u64,
+    /// The steps that the streams took to give them, those of skipped iterations included.
+    pub effort: u64,
 }
 
 impl<'a> Decoder<'a> {
@@ -78,6 +80,7 @@ impl<'a> Decoder<'a> {
             shapes: Shapes::new(device),
             clocks: Class::ALL.map(|class| device.issue_cycles(class)),
             events: 0,
+            effort: 0,
         }
     }
 
@@ -87,9 +90,10 @@ impl<'a> Decoder<'a> {
             return Ok(());
         };
         let (steps, before) = (&mut buffer.steps, self.events);
+        let (effort, mut has_ended) = (stream.effort(), false);
         for _ in 0..BUFFERED {
             let Some(op) = stream.next()? else {
-                buffer.stream = None;
+                has_ended = true;
                 break;
             };
             self.events += 1;
@@ -120,6 +124,10 @@ impl<'a> Decoder<'a> {
                 },
                 Op::LoopEnd => buffer.loops.close(),
             }
+        }
+        self.effort += stream.effort().saturating_sub(effort);
+        if has_ended {
+            buffer.stream = None;
         }
         steps.reverse();
         tally.events += (self.events - before) as f64;

@@ -1,5 +1,9 @@
 //! Which iterations of a long loop are run.
 
+/// Iterations in which a lane walks a 128-byte line in floats. A cut loop keeps a multiple of this
+/// or a power of two, so that the share of its iterations that open a line stays the same.
+pub(super) const PERIOD: u64 = 32;
+
 /// How many iterations of each loop are run.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct LoopCut {
@@ -8,27 +12,45 @@ pub(super) struct LoopCut {
     pub inner: u64,
     /// The share of the other iterations that is kept.
     pub share: f64,
+    /// A bit for each depth at which twice as many are kept.
+    doubled: u64,
 }
 
 impl LoopCut {
-    pub const NONE: Self = Self {
-        outer: u64::MAX,
-        inner: u64::MAX,
-        share: 0.0,
-    };
+    pub const NONE: Self = Self::new(u64::MAX, u64::MAX);
+
+    pub const fn new(outer: u64, inner: u64) -> Self {
+        Self {
+            outer,
+            inner,
+            share: 0.0,
+            doubled: 0,
+        }
+    }
 
     /// `depth` is 1 for an outermost loop.
     pub fn keeps(self, iterations: u64, depth: usize) -> u64 {
         let always = iterations.min(if depth > 1 { self.inner } else { self.outer });
-        always + ((iterations - always) as f64 * self.share) as u64
+        if always == iterations {
+            return iterations;
+        }
+        let wanted = always as f64 + (iterations - always) as f64 * self.share;
+        let kept = match (wanted / PERIOD as f64).round() as u64 {
+            0 => 1 << wanted.log2().round() as u32,
+            periods => periods * PERIOD,
+        };
+        let doubling = self.doubled.rotate_right(depth as u32) & 1;
+        iterations.min(kept << doubling)
     }
 
     pub fn doubled(self) -> Self {
-        Self {
-            outer: self.outer.saturating_mul(2),
-            inner: self.inner.saturating_mul(2),
-            share: self.share * 2.0,
-        }
+        let doubled = u64::MAX;
+        Self { doubled, ..self }
+    }
+
+    pub fn doubled_at(self, depth: u32) -> Self {
+        let doubled = 1 << depth;
+        Self { doubled, ..self }
     }
 }
 

@@ -2,48 +2,74 @@
 //!
 //! The launch is run twice with its loops cut short, the second time half as short. The difference
 //! between the runs is what iterations cost in the steady state, free of start-up and of the tail.
-//! Loops are cut in proportion to their lengths, and inner ones only if they must be.
+//! Loops are cut in proportion to their lengths, and inner ones only if they must be. The longest
+//! workgroup is extrapolated by itself too, since cut short it may hide behind the others.
 //!
 //! Blind spots: reuse between iterations further apart than a run is long.
 
-use super::answer;
 use super::l2::L2;
-use super::loop_cut::LoopCut;
+use super::loop_cut::{LoopCut, PERIOD};
 use super::machine::{Outcome, run};
+use super::options::WORK_BUDGET;
 use super::setup::Setup;
 use super::survey::Survey;
 use crate::Result;
-use crate::prediction::Unit;
 use crate::units::Cycles;
 
 /// The events that the shorter run aims for: at least this many, and enough to turn over an L2.
 const EVENTS: f64 = 400_000.0;
 const EVENTS_PER_L2_LINE: f64 = 8.0;
+/// It takes up to this many in order to keep a whole period of each outermost loop.
+const MOST_EVENTS: f64 = 2_200_000.0;
 /// Generations of resident workgroups that even an extrapolated run takes.
 const GENERATIONS: u64 = 3;
 /// Iterations that the shorter run keeps of an outermost loop, and what it tries for inner ones.
 const OUTER: u64 = 4;
-const INNER: [u64; 4] = [u64::MAX, 64, 16, 4];
+const INNER: [u64; 6] = [u64::MAX, 64, 16, 4, 2, 1];
 /// Two runs take three times the events of the shorter, so a smaller saving is not worth them.
 const SAVING: f64 = 6.0;
+/// Doubling every loop of a nest may multiply the events by this much; else one level is doubled.
+const GROWTH: f64 = 4.5;
 
-/// The cut for the shorter run, if the loops are worth cutting.
-pub(super) fn plan(setup: &Setup<'_>, whole: &Survey) -> Result<Option<(LoopCut, Survey)>> {
+/// A cut, and the survey of the launch that it leaves.
+pub(super) type Plan<'a> = (LoopCut, Survey<'a>);
+
+fn cost(setup: &Setup<'_>, survey: &Survey<'_>) -> f64 {
+    survey.events_of_heaviest(GENERATIONS * setup.layout.resident)
+}
+
+/// The cuts for the shorter and the longer run, if the loops are worth cutting.
+pub(super) fn plan<'a>(setup: &'a Setup<'_>, whole: &Survey<'_>) -> Result<Option<[Plan<'a>; 2]>> {
+    let Some(cut) = shorter_cut(setup, cost(setup, whole))? else {
+        return Ok(None);
+    };
+    let shorter = Survey::of(setup, cut)?;
+    let mut longer = (cut.doubled(), Survey::of(setup, cut.doubled())?);
+    let growth = |survey: &Survey<'_>| survey.total.events / shorter.total.events;
+    if growth(&longer.1) > GROWTH {
+        for depth in 1..=u8::BITS {
+            let survey = Survey::of(setup, cut.doubled_at(depth))?;
+            if growth(&survey) > GROWTH.cbrt() {
+                longer = (cut.doubled_at(depth), survey);
+                break;
+            }
+        }
+    }
+    Ok(Some([(cut, shorter), longer]))
+}
+
+fn shorter_cut(setup: &Setup<'_>, whole: f64) -> Result<Option<LoopCut>> {
     let lines = (L2::lines(setup.device) / setup.layout.dies) as f64;
-    let simulated = setup.workgroups().min(GENERATIONS * setup.layout.resident);
-    let aim = EVENTS.max(EVENTS_PER_L2_LINE * lines) / simulated as f64;
-    if whole.events <= SAVING * aim {
+    let aim = (EVENTS_PER_L2_LINE * lines).clamp(EVENTS, MOST_EVENTS);
+    if whole <= SAVING * aim {
         return Ok(None);
     }
-    let (mut cut, mut least) = (LoopCut::NONE, whole.events);
+    let events_of = |cut| Survey::of(setup, cut).map(|survey| cost(setup, &survey));
+    let (mut cut, mut least) = (LoopCut::NONE, whole);
     for inner in INNER {
-        let tighter = LoopCut {
-            outer: OUTER,
-            inner,
-            share: 0.0,
-        };
         // Cutting inner loops changes the mix of instructions, so it has to pay.
-        let events = Survey::of(setup, tighter)?.events;
+        let tighter = LoopCut::new(OUTER, inner);
+        let events = events_of(tighter)?;
         if inner == u64::MAX || events * 2.0 < least {
             (cut, least) = (tighter, events);
         }
@@ -51,36 +77,46 @@ pub(super) fn plan(setup: &Setup<'_>, whole: &Survey) -> Result<Option<(LoopCut,
             break;
         }
     }
-    if whole.events <= SAVING * least {
+    let period = events_of(LoopCut::new(PERIOD, cut.inner))?;
+    let aim = period.clamp(aim, MOST_EVENTS).max(least);
+    let is_affordable = whole <= WORK_BUDGET as f64 / 2.0;
+    if whole <= aim * if is_affordable { SAVING } else { 2.0 } {
         return Ok(None);
     }
-    cut.share = ((aim - least) / (whole.events - least)).max(0.0);
-    Ok(Some((cut, Survey::of(setup, cut)?)))
+    cut.share = (aim - least) / (whole - least);
+    Ok(Some(cut))
 }
 
 /// Runs a launch with its loops cut, and again with them twice as long, and carries the trend on.
 pub(super) fn extrapolate(
     setup: &Setup<'_>,
-    whole: &Survey,
-    (cut, shorter): (LoopCut, Survey),
+    whole: &Survey<'_>,
+    [(short_cut, shorter), (long_cut, longer)]: [Plan<'_>; 2],
 ) -> Result<Outcome> {
-    let longer = Survey::of(setup, cut.doubled())?;
-    let further = (whole.events - longer.events) / (longer.events - shorter.events).max(1.0);
-    let first = run(setup, cut, &shorter)?;
-    let mut outcome = run(setup, cut.doubled(), &longer)?;
+    let further = |events: fn(&Survey<'_>) -> f64| {
+        (events(whole) - events(&longer)) / (events(&longer) - events(&shorter)).max(1.0)
+    };
+    let (overall, alone) = (
+        further(|survey| survey.total.events),
+        further(|survey| survey.longest.events),
+    );
+    let carried = |[first, second]: [Cycles; 2], further: f64| {
+        second + (second - first).max(Cycles(0.0)) * further
+    };
+    let first = run(setup, short_cut, &shorter, WORK_BUDGET / 3)?;
+    let mut outcome = run(setup, long_cut, &longer, WORK_BUDGET / 3 * 2)?;
     let mut gain = outcome.tally.clone();
     gain.add(&first.tally, -1.0);
     gain.drop_losses();
-    outcome.tally.add(&gain, further);
-    // Short loops may hide behind memory where the whole ones cannot.
-    let held = answer::busy(setup, &outcome);
-    let units = [Unit::Valu, Unit::Matrix, Unit::Scalar, Unit::Lds, Unit::L1];
-    let shortfalls = units.into_iter().map(|unit| held[unit] - outcome.busy);
-    let trend = (outcome.busy - first.busy).max(Cycles(0.0)) * further;
-    let gained = shortfalls.fold(trend, Cycles::max);
-    outcome.busy += gained;
-    outcome.elapsed += gained;
+    outcome.tally.add(&gain, overall);
+    let mut end = carried([first.busy, outcome.busy], overall);
+    if let (Some(short), Some(long)) = (first.longest, outcome.longest) {
+        let lifetime = carried([short, long].map(|[start, end]| end - start), alone);
+        end = end.max(long[0] + lifetime);
+    }
+    outcome.last_until(end);
     outcome.events += first.events;
     outcome.extrapolated = true;
+    outcome.ran_out |= first.ran_out;
     Ok(outcome)
 }

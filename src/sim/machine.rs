@@ -6,6 +6,7 @@ use super::fetch::Decoder;
 use super::l1::L1;
 use super::l2::L2;
 use super::loop_cut::LoopCut;
+use super::options::STEPS_PER_EVENT;
 use super::port::{Pipe, Port};
 use super::power::Power;
 use super::setup::Setup;
@@ -78,15 +79,42 @@ pub(super) struct Outcome {
     pub events: u64,
     /// Whether workgroups or iterations were left out.
     pub extrapolated: bool,
+    /// Whether the budget ran out, so that what was run by then stands for the rest.
+    pub ran_out: bool,
+    /// When the longest workgroup started and ended, if it was run.
+    pub longest: Option<[Cycles; 2]>,
     pub timeline: Option<Timeline>,
 }
 
-/// Runs a launch once, with its loops cut as given.
-pub(super) fn run(setup: &Setup<'_>, cut: LoopCut, survey: &Survey) -> Result<Outcome> {
-    setup.check_budget(survey.events * setup.layout.resident as f64)?;
+impl Outcome {
+    /// Lets the last wave end no sooner than this.
+    pub fn last_until(&mut self, end: Cycles) {
+        let later = (end - self.busy).max(Cycles(0.0));
+        self.busy += later;
+        self.elapsed += later;
+    }
+}
+
+/// Runs a launch once, with its loops cut as given, for no more than about `budget` events.
+pub(super) fn run(
+    setup: &Setup<'_>,
+    cut: LoopCut,
+    survey: &Survey<'_>,
+    budget: u64,
+) -> Result<Outcome> {
     let mut machine = Machine::new(setup, cut, Sampler::new(setup, survey));
     warm::prepare(&mut machine.l2, setup, cut)?;
-    machine.run()
+    let stopped = machine.run(budget)?;
+    let mut outcome = machine.finish(stopped);
+    if stopped.is_some() {
+        let (tally, flushed) = (outcome.tally.clone(), outcome.tally.flushed);
+        let further = (survey.total.events / tally.events.max(1.0) - 1.0).max(0.0);
+        outcome.tally.add(&tally, further);
+        outcome.tally.dram.written += flushed * -further;
+        outcome.tally.flushed = flushed;
+        outcome.last_until(outcome.busy * (1.0 + further));
+    }
+    Ok(outcome)
 }
 
 pub(super) struct Machine<'a> {
@@ -105,7 +133,7 @@ pub(super) struct Machine<'a> {
     pub l1s: Vec<L1>,
     pub l2: L2<'a>,
     pub power: Power,
-    pub sampler: Sampler,
+    pub sampler: Sampler<'a>,
     pub recorder: Option<Recorder>,
     spread: Spread,
     /// For each compute unit, when its latest workgroup ended.
@@ -114,7 +142,7 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    fn new(setup: &'a Setup<'a>, cut: LoopCut, sampler: Sampler) -> Self {
+    fn new(setup: &'a Setup<'a>, cut: LoopCut, sampler: Sampler<'a>) -> Self {
         let (device, layout) = (setup.device, setup.layout);
         let simds = device.cu.simds as usize;
         let wave = |id: usize| {
@@ -166,13 +194,18 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn run(mut self) -> Result<Outcome> {
+    /// Says when the budget ran out, if it did.
+    fn run(&mut self, budget: u64) -> Result<Option<Cycles>> {
         let mut next_epoch = EPOCH;
         self.record(Cycles(0.0));
         self.dispatch(Cycles(0.0))?;
         while !self.sampler.is_done
             && let Some((number, now)) = self.queue.pop()
         {
+            let spent = (self.decoder.events).max(self.decoder.effort / STEPS_PER_EVENT);
+            if spent + self.waves_started > budget {
+                return Ok(Some(now));
+            }
             if now >= next_epoch {
                 next_epoch = now + EPOCH;
                 self.sample_device(now);
@@ -184,7 +217,7 @@ impl<'a> Machine<'a> {
                 Source::Dispatcher => self.dispatch(now)?,
             }
         }
-        Ok(self.finish())
+        Ok(None)
     }
 
     fn sample_device(&mut self, now: Cycles) {
@@ -248,7 +281,8 @@ impl<'a> Machine<'a> {
         let from = busy_until.max(slot.started);
         *busy_until = busy_until.max(slot.latest);
         self.sampler.tally(slot.batch).cu_busy += *busy_until - from;
-        let skipped = self.sampler.retire(slot.batch, slot.latest);
+        let skipped =
+            (self.sampler).retire(slot.batch, slot.workgroup, [slot.started, slot.latest]);
         if let (Some(recorder), 1..) = (&mut self.recorder, skipped) {
             recorder.skip(now, skipped);
         }
@@ -259,20 +293,33 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn finish(mut self) -> Outcome {
+    fn finish(mut self, stopped: Option<Cycles>) -> Outcome {
         let busy = (self.cus_busy_until.iter().copied()).fold(Cycles(0.0), Cycles::max);
+        let busy = stopped.unwrap_or(busy);
+        let end = stopped.map_or(self.sampler.end(), |now| now + self.sampler.skipped_clocks);
         let mut tally = self.sampler.total();
+        if let Some(now) = stopped {
+            let unfinished = self
+                .cus_busy_until
+                .iter()
+                .map(|&until| now - until.min(now));
+            tally.cu_busy += unfinished
+                .take(self.layout.resident as usize)
+                .sum::<Cycles>();
+        }
         let elapsed = self.l2.flush(busy, &mut tally);
         self.spread.finish(&self.l2);
         let timeline =
             (self.recorder.take()).map(|recorder| recorder.finish(elapsed, &self.waves, &self.l2));
         Outcome {
-            busy: busy + self.sampler.skipped_clocks,
-            elapsed: elapsed + self.sampler.skipped_clocks,
+            busy: end,
+            elapsed: elapsed + (end - busy),
             tally,
             spread: self.spread,
             events: self.decoder.events,
-            extrapolated: self.sampler.skipped_workgroups > 0,
+            extrapolated: self.sampler.skipped_workgroups > 0 || stopped.is_some(),
+            ran_out: stopped.is_some(),
+            longest: self.sampler.longest,
             timeline,
         }
     }

@@ -5,6 +5,7 @@
 //! and draws on nothing but its input, so a rerun gives the same bits.
 
 mod answer;
+mod bounds;
 mod dispatch;
 mod dram;
 mod event_queue;
@@ -22,6 +23,7 @@ mod power;
 mod setup;
 mod spread;
 mod steady;
+mod stragglers;
 mod survey;
 mod tags;
 mod tally;
@@ -29,6 +31,7 @@ mod tally;
 mod tests;
 mod timeline;
 mod tlb;
+mod tour;
 mod warm;
 mod wave;
 
@@ -40,6 +43,7 @@ use crate::hardware::dram::ExpectedTraffic;
 use crate::prediction::Prediction;
 use crate::work::{Demand, LaunchKind, Program};
 use loop_cut::LoopCut;
+use options::WORK_BUDGET;
 use setup::Setup;
 use survey::Survey;
 
@@ -58,14 +62,18 @@ pub(crate) fn simulate(
     let setup = Setup::new(program, device, kind, options, expected)?;
     let whole = Survey::of(&setup, LoopCut::NONE)?;
     let plan = if options.exact {
-        setup.check_budget(whole.events * setup.workgroups() as f64)?;
+        setup.check_budget(whole.total.events)?;
         None
     } else {
         loops::plan(&setup, &whole)?
     };
-    let outcome = match plan {
+    let budget = if options.exact { u64::MAX } else { WORK_BUDGET };
+    let mut outcome = match plan {
         Some(plan) => loops::extrapolate(&setup, &whole, plan)?,
-        None => machine::run(&setup, LoopCut::NONE, &whole)?,
+        None => machine::run(&setup, LoopCut::NONE, &whole, budget)?,
     };
+    if outcome.extrapolated {
+        bounds::enforce(&setup, &whole, &mut outcome);
+    }
     Ok(answer::prediction(&setup, demand, outcome))
 }

@@ -1,5 +1,10 @@
 //! How to simulate.
 
+/// The events after which a simulation that may extrapolate stops, and scales up what it has run.
+pub(super) const WORK_BUDGET: u64 = 24_000_000;
+/// Steps of a wave stream that cost as much as one event.
+pub(super) const STEPS_PER_EVENT: u64 = 4;
+
 /// How to simulate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]

@@ -7,12 +7,15 @@ use super::l2::L2;
 use super::options::Options;
 use crate::device::Device;
 use crate::hardware::dram::ExpectedTraffic;
-use crate::work::{LaunchKind, Program};
+use crate::work::{Classes, LaunchKind, Program, WorkgroupClass};
 use crate::{Error, Result};
 
 /// The most cache lines and resident waves that a simulated device may have.
 const MAX_LINES: usize = 1 << 24;
 const MAX_WAVES: usize = 1 << 19;
+/// Stragglers fill at most this share of the device, and are this many times longer than any other.
+const STRAGGLER_SHARE: f64 = 0.25;
+const STRAGGLER_LENGTH: f64 = 2.0;
 
 pub(super) struct Setup<'a> {
     pub program: &'a dyn Program,
@@ -22,6 +25,11 @@ pub(super) struct Setup<'a> {
     pub layout: Layout,
     pub conditions: Conditions,
     pub expected: ExpectedTraffic,
+    pub classes: Classes,
+    /// The last workgroup of the longest class.
+    pub longest: u64,
+    /// The length of the longest class that has too many members to straggle.
+    common_length: f64,
 }
 
 impl<'a> Setup<'a> {
@@ -45,7 +53,18 @@ impl<'a> Setup<'a> {
             )));
         }
         let resident_waves = layout.resident as f64 * layout.waves as f64;
+        let classes = Classes::of(program)?;
+        let mut by_length: Vec<_> = classes.all.iter().collect();
+        by_length.sort_by(|a, b| b.length.total_cmp(&a.length));
+        let mut room = STRAGGLER_SHARE * layout.resident as f64;
+        let common = by_length.iter().find(|class| {
+            room -= class.count as f64;
+            room < 0.0
+        });
         Ok(Self {
+            longest: by_length.first().map_or(0, |class| class.last()),
+            common_length: common.map_or(f64::INFINITY, |class| class.length),
+            classes,
             conditions: Conditions::of(expected, device, kind, resident_waves),
             program,
             device,
@@ -59,6 +78,10 @@ impl<'a> Setup<'a> {
     /// Whether the dispatch lasts until the L2 is clean. A lone, repeated one need not.
     pub fn waits_for_flush(&self) -> bool {
         self.kind != LaunchKind::Warm || self.device.l2.dirty_share == 0.0
+    }
+
+    pub fn straggles(&self, class: &WorkgroupClass) -> bool {
+        class.length > STRAGGLER_LENGTH * self.common_length
     }
 
     pub fn workgroups(&self) -> u64 {

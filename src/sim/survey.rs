@@ -1,173 +1,123 @@
-//! A quick look at sampled workgroups, to learn how many events a launch will take and where.
+//! A quick look at workgroups of each class, to learn how much work a launch has and where.
 //!
-//! It only plans the run: how much to simulate, and which parts of the grid are alike.
+//! It plans the run: how much to simulate, and which parts of the grid are alike.
 
 use super::loop_cut::LoopCut;
 use super::setup::Setup;
+use super::tour::{Reader, Size};
 use crate::Result;
-use crate::hardware::shape::Shapes;
 use crate::statistics::draw;
-use crate::work::{Op, WaveStream};
+use crate::work::{Classes, WorkgroupClass};
+use std::ops::Range;
 
-/// The most workgroups that are sampled.
-const STRATA: u64 = 64;
-const STRATA_PER_REGION: usize = 8;
+/// The workgroups that are sampled, as far as the classes allow.
+const SAMPLES: u64 = 64;
 /// At most one workgroup in this many is sampled.
 const SPARSITY: u64 = 32;
-/// Iterations read from a longer loop, spread evenly over it.
-const ITERATIONS: u64 = 4;
-/// Workgroups whose events differ by less than this share are alike.
-const TOLERANCE: f64 = 0.01;
+/// The steps that all samples together aim to stay under.
+const STEPS: u64 = 400_000;
 
-/// A run of consecutive workgroups, and the events of the one that was sampled.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Stratum {
-    /// The workgroup after its last.
-    pub end: u64,
-    events: f64,
+/// Consecutive members of a class, and the size of the one that was sampled.
+#[derive(Debug, Clone)]
+struct Stratum {
+    members: Range<u64>,
+    size: Size,
 }
 
-/// Several strata together.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Region {
-    pub end: u64,
-    /// Mean events of a workgroup, and the standard error of that mean.
-    pub events: f64,
-    error: f64,
+/// Sums over some workgroups.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Load {
+    pub size: Size,
+    squared_work: f64,
 }
 
-impl Region {
-    /// Cuts strata into regions of about equal length.
-    pub fn all(strata: &[Stratum]) -> impl Iterator<Item = Self> {
-        let regions = strata.len().div_ceil(STRATA_PER_REGION);
-        let edge = move |region: usize| strata.len() * region / regions;
-        (0..regions).map(move |region| {
-            let members = &strata[edge(region)..edge(region + 1)];
-            let count = members.len() as f64;
-            // Differences between neighbours show the scatter, and little of a trend.
-            let steps = members
-                .windows(2)
-                .map(|pair| (pair[1].events - pair[0].events).powi(2));
-            Self {
-                end: members[members.len() - 1].end,
-                events: members.iter().map(|member| member.events).sum::<f64>() / count,
-                error: (steps.sum::<f64>() / 2.0).sqrt() / count,
+impl Load {
+    /// The number of equal workgroups that would hold as many slots: short ones hardly count.
+    pub fn effective_workgroups(&self) -> f64 {
+        self.size.work.powi(2) / self.squared_work.max(f64::MIN_POSITIVE)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Survey<'a> {
+    classes: &'a Classes,
+    /// For each class, its strata, and whether its members are stragglers.
+    strata: Vec<(Vec<Stratum>, bool)>,
+    /// The whole launch, and the workgroup that [`Setup::longest`] names.
+    pub total: Size,
+    pub longest: Size,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(setup: &'a Setup<'_>, cut: LoopCut) -> Result<Self> {
+        let (classes, workgroups) = (&setup.classes, setup.workgroups());
+        let mut reader = Reader::new(setup, cut, STEPS / (1 + classes.all.len() as u64));
+        let longest = reader.workgroup(setup.longest)?;
+        let samples = SAMPLES.min(STEPS / reader.steps.max(1));
+        let mut survey = Self {
+            classes,
+            strata: Vec::new(),
+            total: Size::default(),
+            longest,
+        };
+        for class in &classes.all {
+            let share = class.count as f64 / workgroups as f64;
+            let count = ((samples as f64 * share) as u64).clamp(1, class.count.div_ceil(SPARSITY));
+            let strata = sample(class, count, &mut reader)?;
+            for Stratum { members, size } in &strata {
+                survey.total += *size * (members.end - members.start) as f64;
             }
-        })
+            survey.strata.push((strata, setup.straggles(class)));
+        }
+        Ok(survey)
     }
 
-    /// Whether its workgroups may well take this many events each.
-    pub fn is_like(&self, events: f64) -> bool {
-        (self.events - events).abs() <= TOLERANCE * events + 2.0 * self.error
-    }
-}
-
-#[derive(Debug, Clone, Default)]
-pub(super) struct Survey {
-    pub strata: Vec<Stratum>,
-    /// The mean events of a workgroup, and the part of them that is blocks of global memory.
-    pub events: f64,
-    pub blocks: f64,
-}
-
-impl Survey {
-    pub fn of(setup: &Setup<'_>, cut: LoopCut) -> Result<Self> {
-        let workgroups = setup.workgroups();
-        let count = workgroups.div_ceil(SPARSITY).min(STRATA);
-        let mut reader = Reader {
-            setup,
-            cut,
-            shapes: Shapes::new(setup.device),
-            blocks: 0.0,
-        };
-        let sample = |part: u64| {
-            let [start, end] = [part, part + 1].map(|edge| workgroups * edge / count);
-            let events = reader.workgroup(start + draw(part + 1, end - start))?;
-            Ok(Stratum { end, events })
-        };
-        let strata: Vec<_> = (0..count).map(sample).collect::<Result<_>>()?;
-        Ok(Self {
-            events: strata.iter().map(|stratum| stratum.events).sum::<f64>() / count as f64,
-            blocks: reader.blocks / count as f64,
-            strata,
-        })
-    }
-}
-
-/// A loop that is being read.
-#[derive(Clone, Copy)]
-struct Loop {
-    /// How many executions an operation outside it stands for.
-    outer: f64,
-    /// 0 until its first iteration.
-    total: u64,
-    read: u64,
-}
-
-struct Reader<'a> {
-    setup: &'a Setup<'a>,
-    cut: LoopCut,
-    shapes: Shapes<'a>,
-    blocks: f64,
-}
-
-impl Reader<'_> {
-    fn workgroup(&mut self, workgroup: u64) -> Result<f64> {
-        let program = self.setup.program;
-        let waves = 0..self.setup.layout.waves as u32;
-        waves
-            .map(|wave| self.wave(&mut *program.wave(workgroup, wave)))
-            .sum()
-    }
-
-    fn wave(&mut self, stream: &mut dyn WaveStream) -> Result<f64> {
-        let (mut loops, mut weight, mut events) = (Vec::new(), 1.0, 0.0);
-        // Whatever this wave takes, those that are resident with it take too.
-        let (mut least, peers) = (0.0, self.setup.layout.resident as f64);
-        while let Some(op) = stream.next()? {
-            match op {
-                Op::Access(access) => {
-                    let blocks = self.shapes.of(access).0.blocks.len() as f64 * weight;
-                    self.blocks += blocks;
-                    events += blocks;
-                }
-                Op::LoopStart => loops.push(Loop {
-                    outer: weight,
-                    total: 0,
-                    read: 0,
-                }),
-                Op::Iteration { remaining } => {
-                    weight = self.iterate(stream, &mut loops, remaining)?
-                }
-                Op::LoopEnd => weight = loops.pop().map_or(1.0, |closed| closed.outer),
-                _ => {}
+    /// The load of a range of the grid, less its stragglers.
+    pub fn load(&self, workgroups: Range<u64>) -> Load {
+        let mut load = Load::default();
+        let classes = self.classes.all.iter().zip(&self.strata);
+        for (class, (strata, _)) in classes.filter(|(_, (_, straggles))| !straggles) {
+            let [from, to] = [workgroups.start, workgroups.end].map(|edge| class.before(edge));
+            for Stratum { members, size } in strata {
+                let count = to.min(members.end).saturating_sub(from.max(members.start)) as f64;
+                load.size += *size * count;
+                load.squared_work += size.work.powi(2) * count;
             }
-            events += weight;
-            least += peers;
-            self.setup.check_budget(least)?;
         }
-        Ok(events)
+        load
     }
 
-    /// Moves to the next iteration worth reading, and says how many executions it stands for.
-    fn iterate(
-        &self,
-        stream: &mut dyn WaveStream,
-        loops: &mut [Loop],
-        remaining: u64,
-    ) -> Result<f64> {
-        let depth = loops.len();
-        let Some(open) = loops.last_mut() else {
-            return Ok(1.0);
-        };
-        open.total = open.total.max(remaining);
-        let read = open.total.min(ITERATIONS);
-        let after = u128::from(open.total - 1) * u128::from(read.saturating_sub(open.read + 1));
-        let wanted = 1 + (after / u128::from(read - 1).max(1)) as u64;
-        if remaining > wanted {
-            stream.skip(remaining - wanted)?;
-        }
-        open.read += 1;
-        Ok(open.outer * self.cut.keeps(open.total, depth) as f64 / read as f64)
+    /// The events of the `count` workgroups that have most.
+    pub fn events_of_heaviest(&self, mut count: u64) -> f64 {
+        let mut strata: Vec<_> = self.strata.iter().flat_map(|(strata, _)| strata).collect();
+        strata.sort_by(|a, b| b.size.events.total_cmp(&a.size.events));
+        let events = strata.into_iter().map(|Stratum { members, size }| {
+            let taken = count.min(members.end - members.start);
+            count -= taken;
+            size.events * taken as f64
+        });
+        events.sum()
     }
+}
+
+/// Samples a class. Unless its work has a trend, the samples' mean stands for all its members.
+fn sample(class: &WorkgroupClass, count: u64, reader: &mut Reader<'_>) -> Result<Vec<Stratum>> {
+    let edge = |part: u64| (u128::from(class.count) * u128::from(part) / u128::from(count)) as u64;
+    let (mut strata, mut mean) = (Vec::new(), Size::default());
+    for part in 0..count {
+        let members = edge(part)..edge(part + 1);
+        let member = members.start + draw(part + 1, members.end - members.start);
+        let size = reader.workgroup(class.member(member))?;
+        mean += size * (count as f64).recip();
+        strata.push(Stratum { members, size });
+    }
+    let works = || strata.iter().map(|stratum| stratum.size.work);
+    let spread: f64 = works().map(|work| (work - mean.work).powi(2)).sum();
+    // With scatter alone, neighbours differ twice as much as each does from the mean.
+    let steps = works().zip(works().skip(1)).map(|(a, b)| (a - b).powi(2));
+    if steps.sum::<f64>() >= spread {
+        let (members, size) = (0..class.count, mean);
+        strata = vec![Stratum { members, size }];
+    }
+    Ok(strata)
 }

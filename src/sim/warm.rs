@@ -7,10 +7,11 @@
 
 use super::l2::L2;
 use super::loop_cut::LoopCut;
+use super::options::STEPS_PER_EVENT;
 use super::setup::Setup;
 use crate::Result;
 use crate::hardware::shape::Shapes;
-use crate::work::{LaunchKind, Op};
+use crate::work::{LaunchKind, Op, WaveStream};
 
 /// The most events read, for each line that the L2 holds and in all.
 const EVENTS_PER_LINE: usize = 24;
@@ -29,12 +30,13 @@ fn preload(l2: &mut L2<'_>, setup: &Setup<'_>) -> Result<bool> {
     let lines = L2::lines(setup.device);
     let most = EVENTS.min(EVENTS_PER_LINE * lines);
     let mut shapes = Shapes::new(setup.device);
+    let hidden = |stream: &dyn WaveStream| (stream.effort() / STEPS_PER_EVENT) as usize;
     let (mut events, mut useless) = (0, 0);
     for workgroup in (0..setup.workgroups()).rev() {
         for wave in 0..setup.layout.waves as u32 {
             let mut stream = setup.program.wave(workgroup, wave);
             events += 1;
-            while events < most
+            while events + hidden(&*stream) < most
                 && let Some(op) = stream.next()?
             {
                 events += 1;
@@ -47,6 +49,7 @@ fn preload(l2: &mut L2<'_>, setup: &Setup<'_>) -> Result<bool> {
                     }
                 }
             }
+            events += hidden(&*stream);
             // A long run of blocks that add nothing means that the L2 is full, or has most there is.
             if events >= most || useless >= lines {
                 return Ok(false);

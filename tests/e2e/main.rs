@@ -1,6 +1,7 @@
 //! End-to-end tests of the command line, a module for each command.
 
 mod accuracy;
+mod agreement;
 mod bad_input;
 mod calibrate;
 mod cases;
@@ -12,9 +13,11 @@ mod docs;
 mod hostile_names;
 mod inspect;
 mod intervals;
+mod laws;
 mod library;
 mod occupancy;
 mod predict;
+mod random;
 mod released;
 mod sim;
 mod snapshots;
