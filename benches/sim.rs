@@ -1,5 +1,5 @@
-//! The simulator: the million-element copy, wave instructions a second, and the heaviest kinds of
-//! microbenchmark row.
+//! The simulator: the million-element copy, wave instructions a second, the heaviest kinds of
+//! microbenchmark row, and launches that are far past the work budget.
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use wavecast::device::Device;
@@ -35,6 +35,14 @@ const ROWS: [[&str; 3]; 7] = [
     ],
 ];
 
+/// Launches that only extrapolation keeps within the work budget: a file and its parameters.
+const UNBOUNDED: [[&str; 2]; 4] = [
+    ["nested", "m=16"],
+    ["tail", "n=67108864,steps=2000000000"],
+    ["triangle", "n=1048576"],
+    ["idle", "spare=8"],
+];
+
 /// The lightest and the heaviest arithmetic of the recorded run.
 const MIXBENCH: [&str; 3] = [
     "type=double,iterations=0",
@@ -42,9 +50,9 @@ const MIXBENCH: [&str; 3] = [
     "type=float,iterations=512",
 ];
 
-fn job(device: &str, kernel: &str, params: &str) -> wavecast::Result<Job> {
+fn job(device: &str, kernel: Description, params: &str) -> wavecast::Result<Job> {
     let params = params.split(',').filter_map(|param| param.split_once('='));
-    let kernel = Kernel::from(Description::shipped(kernel)?);
+    let kernel = Kernel::from(kernel);
     let kernel = params.fold(kernel, |kernel, (name, value)| kernel.with(name, value));
     Ok(Job::new(kernel, Device::shipped(device)?))
 }
@@ -55,14 +63,22 @@ fn main() -> wavecast::Result<()> {
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     let usual = Engine::Sim(sim::Options::default());
     for [device, kernel, params] in ROWS {
-        let job = job(device, kernel, params)?;
+        let job = job(device, Description::shipped(kernel)?, params)?;
         group.bench_function(format!("{kernel}_{device}"), |bencher| {
+            bencher.iter(|| usual.predict(&job).unwrap());
+        });
+    }
+    for [name, params] in UNBOUNDED {
+        let path = format!("tests/fixtures/uneven/{name}.toml");
+        let text = std::fs::read_to_string(&path).expect("benchmarks run in the repository");
+        let job = job("mi210", Description::parse(&path, &text)?, params)?;
+        group.bench_function(format!("budget/{name}"), |bencher| {
             bencher.iter(|| usual.predict(&job).unwrap());
         });
     }
     let exact = Engine::Sim(sim::Options::default().exact(true));
     for params in MIXBENCH {
-        let job = job("mi210", "mixbench", params)?;
+        let job = job("mi210", Description::shipped("mixbench")?, params)?;
         let instructions = exact.predict(&job)?.counters(&job.device)["SQ_INSTS"];
         group.throughput(Throughput::Elements(instructions as u64));
         group.bench_function(format!("mixbench_exact/{params}"), |bencher| {

@@ -78,14 +78,7 @@ fn the_time_covers_a_waves_arithmetic_and_each_units_work() {
     for seed in 0..SEEDS {
         let case = Case::new(seed, ITERATIONS);
         let job = case.job(&[], &[]);
-        let value = |key| {
-            job.device
-                .get(key)
-                .unwrap()
-                .to_string()
-                .parse::<f64>()
-                .unwrap()
-        };
+        let value = |key| job.device.number(key).unwrap();
         for (engine, _) in engines() {
             let answer = engine.predict(&job).unwrap();
             let (counters, time) = (answer.counters(&job.device), answer.time.0);
