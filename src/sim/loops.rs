@@ -93,12 +93,12 @@ pub(super) fn extrapolate(
     whole: &Survey<'_>,
     [(short_cut, shorter), (long_cut, longer)]: [Plan<'_>; 2],
 ) -> Result<Outcome> {
-    let further = |events: fn(&Survey<'_>) -> f64| {
-        (events(whole) - events(&longer)) / (events(&longer) - events(&shorter)).max(1.0)
+    let further = |count: fn(&Survey<'_>) -> f64| {
+        (count(whole) - count(&longer)) / (count(&longer) - count(&shorter)).max(1.0)
     };
     let (overall, alone) = (
-        further(|survey| survey.total.events),
-        further(|survey| survey.longest.events),
+        further(|survey| survey.total.instructions),
+        further(|survey| survey.longest.instructions),
     );
     let carried = |[first, second]: [Cycles; 2], further: f64| {
         second + (second - first).max(Cycles(0.0)) * further

@@ -7,7 +7,7 @@ use crate::hardware::shape::Shapes;
 use crate::work::{Op, WaveStream};
 use derive_more::{AddAssign, Mul};
 
-/// Iterations read from a longer loop, spread evenly over it.
+/// Iterations read from a longer loop: the first, and others spread evenly over the rest.
 const ITERATIONS: u64 = 4;
 
 /// How much there is to some workgroups.
@@ -107,17 +107,28 @@ impl<'a> Reader<'a> {
             return Ok(1.0);
         };
         open.total = open.total.max(remaining);
-        let read = open.total.min(ITERATIONS);
-        let turns = match hurries {
-            true => read.saturating_sub(open.read).max(1),
-            false => 1,
-        };
+        let (read, kept) = (
+            open.total.min(ITERATIONS),
+            self.cut.keeps(open.total, depth),
+        );
+        let is_first = open.read == 0;
+        // The first iteration stands for itself alone: it may wait for what came before the loop.
+        if is_first && !hurries {
+            open.read = 1;
+            return Ok(open.outer);
+        }
+        let left = read.saturating_sub(open.read).max(1);
+        let turns = if hurries { left } else { 1 };
         open.read += turns;
-        let after = u128::from(open.total - 1) * u128::from(read.saturating_sub(open.read));
-        let wanted = 1 + (after / u128::from(read - 1).max(1)) as u64;
+        let after = u128::from(open.total.saturating_sub(2)) * u128::from(left - turns);
+        let wanted = 1 + (after / u128::from(read.saturating_sub(2).max(1))) as u64;
         if remaining > wanted {
             stream.skip(remaining - wanted)?;
         }
-        Ok(open.outer * self.cut.keeps(open.total, depth) as f64 * turns as f64 / read as f64)
+        let executions = match is_first {
+            true => kept as f64,
+            false => kept.saturating_sub(1) as f64 * turns as f64 / (read - 1).max(1) as f64,
+        };
+        Ok(open.outer * executions)
     }
 }

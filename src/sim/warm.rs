@@ -2,8 +2,8 @@
 //!
 //! That launch is taken to be the same one. Its workgroups are read from the last backwards, with
 //! no timing, and each set keeps the lines that were touched latest. Where that would take too long,
-//! or the loops are cut and so touch too little, the launch's footprint gives the share of the sets
-//! that still hold their lines. The dies' L2s are not coherent, so each dispatch finds them empty.
+//! the launch's footprint gives the share of the sets that still hold their lines. The dies' L2s are
+//! not coherent, so each dispatch finds them empty.
 
 use super::l2::L2;
 use super::loop_cut::LoopCut;
@@ -16,10 +16,13 @@ use crate::work::{LaunchKind, Op, WaveStream};
 /// The most events read, for each line that the L2 holds and in all.
 const EVENTS_PER_LINE: usize = 24;
 const EVENTS: usize = 4_000_000;
+/// Unless the L2 keeps this share of a launch's lines, cut loops would find too many of theirs.
+const MOSTLY: f64 = 0.5;
 
 pub(super) fn prepare(l2: &mut L2<'_>, setup: &Setup<'_>, cut: LoopCut) -> Result<()> {
     let is_warm = setup.kind != LaunchKind::Cold && setup.layout.dies == 1;
-    if is_warm && (cut != LoopCut::NONE || !preload(l2, setup)?) {
+    let is_misled = cut != LoopCut::NONE && setup.expected.retained < MOSTLY;
+    if is_warm && (is_misled || !preload(l2, setup)?) {
         l2.retained = setup.expected.retained;
     }
     Ok(())

@@ -66,7 +66,9 @@ fn more_bandwidth_clock_or_cache_is_never_slower() {
 #[test]
 fn contention_never_helps() {
     never_faster(|case| {
-        let steps = [["4096", "256"], ["256", "16"], ["16", "1"]].into_iter();
+        // Over more bins a wave's lanes fall in more lines, and the further requests cost more than
+        // the contention that they save.
+        let steps = [["256", "64"], ["64", "16"], ["16", "1"]].into_iter();
         let steps = steps.filter(|_| case.text.contains("atomic"));
         let jobs = steps.map(|bins| (bins[1], bins.map(|bins| case.job(&[("bins", bins)], &[]))));
         jobs.collect()

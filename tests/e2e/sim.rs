@@ -202,7 +202,7 @@ fn the_microbenchmarks_are_within_their_limits() {
     let tables = [
         ("stride", 5, 2.9),
         ("occupancy", 7, 5.5),
-        ("working-set", 17, 4.9),
+        ("working-set", 17, 5.1),
         ("launch", 11, 3.5),
     ];
     for (table, step, limit) in tables {

@@ -12,7 +12,7 @@ use super::walk::{Detail, Streams};
 use crate::Result;
 use crate::hardware::channel::{channel_of, channels_per_die, set_run_bits};
 use crate::units::Bytes;
-use crate::work::AccessKind;
+use crate::work::{AccessKind, BLOCK_BYTES};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
@@ -142,9 +142,14 @@ impl Spread {
                 let Some(site) = sites.get(&request.site).filter(|site| site.past_l1 > 0.0) else {
                     continue;
                 };
+                // Scattered requests go on to memory at least once for each block of their region.
+                let to_memory = request.scatter.map_or(site.past_l2, |law| {
+                    let per_place = (law.spacing.0 / BLOCK_BYTES as f64).min(1.0);
+                    (law.slots as f64 * per_place).min(site.past_l1)
+                });
                 let (past_l1, past_l2) = (
                     site.past_l1 / site.blocks,
-                    (site.past_l2 / site.blocks).min(1.0),
+                    (to_memory / site.blocks).min(1.0),
                 );
                 let of_kind = match request.kind {
                     AccessKind::Load => &mut reads,
