@@ -90,6 +90,9 @@ impl Extents {
     }
 }
 
+/// Scattered requests, by buffer.
+type Scattered = BTreeMap<u64, (Scatter, Lines)>;
+
 #[derive(Default)]
 pub(super) struct Totals {
     pub instructions: Instructions,
@@ -100,8 +103,8 @@ pub(super) struct Totals {
     locality: Locality,
     histogram: Histogram,
     /// The touches and the scattered requests of each class that has been closed.
-    classes: Vec<(Histogram, BTreeMap<u64, (Scatter, Lines)>)>,
-    scattered: BTreeMap<u64, (Scatter, Lines)>,
+    classes: Vec<(Histogram, Scattered)>,
+    scattered: Scattered,
     extents: Extents,
     /// Bytes that no earlier workgroup touched: a floor on first touches that needs no luck in
     /// sampling the one workgroup in many that opens a line.
@@ -233,7 +236,7 @@ impl Totals {
 
     /// Each class's first and later touches. Called after [`Self::locality`], with its footprint.
     pub fn touches_by_class(&mut self, scale: &Scale) -> Vec<(Lines, Vec<Reuse>)> {
-        let of_class = |(mut touches, scattered): (Histogram, BTreeMap<_, (_, Lines)>)| {
+        let of_class = |(mut touches, scattered): (Histogram, Scattered)| {
             for (buffer, (_, own)) in scattered {
                 let ((scatter, all), mut whole) = (self.scattered[&buffer], Histogram::default());
                 whole.add_scattered(scatter, all, scale.line, scale.workgroups);
