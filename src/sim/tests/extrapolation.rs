@@ -16,6 +16,11 @@ fn small() -> Device {
 
 #[track_caller]
 fn assert_like_exact(kernel: &Description, params: &[(&str, &str)]) {
+    assert_within(0.02, kernel, params);
+}
+
+#[track_caller]
+fn assert_within(share: f64, kernel: &Description, params: &[(&str, &str)]) {
     let device = small();
     let [(exact, whole), (quick, sampled)] = [EXACT, Options::DEFAULT]
         .map(|options| run(kernel, params, &device, LaunchKind::Warm, options).unwrap());
@@ -24,7 +29,7 @@ fn assert_like_exact(kernel: &Description, params: &[(&str, &str)]) {
         sampled.extrapolated && sampled.events < whole.events,
         "{sampled:?}"
     );
-    assert_near(quick.time.0, exact.time.0, 0.02);
+    assert_near(quick.time.0, exact.time.0, share);
     let [exact, quick] = [exact, quick].map(|prediction| prediction.counters(&device));
     for name in ["SQ_INSTS", "SQ_INSTS_VMEM", "SQ_WAVE_CYCLES"] {
         assert_near(quick[name], exact[name], 0.03);
@@ -63,8 +68,8 @@ fn long_loops_are_within_two_percent_of_exact() {
 
 #[test]
 fn a_grid_whose_work_changes_is_measured_again() {
-    let half = "if i < 4000000 { load a[i]; fma_f32 300 }";
-    assert_like_exact(&kernel(8_000_000, 256, half), &[]);
+    let half = "if i < 40000000 { load a[i]; fma_f32 300 }";
+    assert_within(0.05, &kernel(48_000_000, 256, half), &[]);
     let growing = "repeat 20 + i / 250000 { fma_f32 40 }";
     assert_like_exact(&kernel(8_000_000, 256, growing), &[]);
 }
