@@ -23,6 +23,9 @@ const UNRECORDED: [f64; 2] = [0.9, 1.7];
 /// The same for a time that rests on assumed data, either way. No recording checks it.
 const ASSUMED: [f64; 2] = [0.5, 2.0];
 
+/// And for one that the analysis warns it could not follow in full. No recording checks it either.
+const SAMPLED: [f64; 2] = [0.8, 1.25];
+
 /// Reading this many bytes of lines for each useful one takes a stride, not just a misalignment.
 const SPARSE: f64 = 1.75;
 
@@ -39,8 +42,10 @@ pub(super) fn doubts(answer: &Prediction, demand: &Demand, device: &Device) -> V
     };
     let mut doubts = Vec::from(of_addresses(answer, locality, device));
     doubts.extend(of_instructions(answer, issued));
-    if !demand.warnings.is_empty() {
-        doubts.push(doubt("what the analysis assumed", 1.0, 1.0, ASSUMED));
+    if locality.assumes_data {
+        doubts.push(doubt("assumptions about data", 1.0, 1.0, ASSUMED));
+    } else if !demand.warnings.is_empty() {
+        doubts.push(doubt("a launch that was read in part", 1.0, 1.0, SAMPLED));
     }
     doubts
 }

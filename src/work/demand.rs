@@ -136,6 +136,8 @@ pub(crate) struct Locality {
     /// Each channel's share of the whole launch.
     pub channel_shares: Vec<f64>,
     pub non_temporal: bool,
+    /// Whether an address, a branch or a trip count depends on data that had to be assumed.
+    pub assumes_data: bool,
 }
 
 /// What a group of requests costs if they all miss the L2.

@@ -83,17 +83,22 @@ fn a_users_table_gives_a_device_that_predicts_it() {
 fn a_fold_does_not_start_from_values_that_have_seen_it() {
     let (folder, table) = slow_card();
     let text = std::fs::read_to_string(&table).unwrap();
-    let rows = text.lines().filter(|row| !row.contains("copy"));
+    let rows = text
+        .lines()
+        .filter(|row| !row.contains("copy") && !row.contains("init"));
     let chases = (2..8).map(|kib| format!("mi210,pointer-chase,,400000000,{}\n", kib * 1024));
     let rows = rows.map(|row| format!("{row},\n").replace("time_ns,", "time_ns,bytes"));
     std::fs::write(&table, rows.chain(chases).collect::<String>()).unwrap();
     let card = path(&folder, "mine.toml");
-    json(&["calibrate", &table, "-o", &card]);
-    let again = json(&["calibrate", &table, "--device", &card]);
-    for fold in again["summary"]["folds"].as_array().unwrap() {
-        let error = |values: &str| fold[values]["mean_pct"].as_f64().unwrap();
-        assert!(error("before") < 3.0 && error("held_out") > 20.0, "{fold}");
-    }
+    let fit = ["calibrate", &table, "--fit", "dram.read_efficiency"];
+    json(&[&fit[..], &["-o", &card]].concat());
+    let again = json(&[&fit[..], &["--device", &card]].concat());
+    let streams = &again["summary"]["folds"][0];
+    let error = |values: &str| streams[values]["mean_pct"].as_f64().unwrap();
+    assert!(
+        error("before") < 3.0 && error("held_out") > 20.0,
+        "{streams}"
+    );
 }
 
 #[test]

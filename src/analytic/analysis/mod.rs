@@ -99,6 +99,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
         (tally.first, tally.reuses) = touches;
     }
     let mut warnings = program.assumptions();
+    let assumes_data = !warnings.is_empty();
     warnings.extend(classes.warning());
     warnings.extend(
         analysis
@@ -114,7 +115,10 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
         cohorts: cohorts(&classes, &tallies, (&launch, &locality), per_cu, device),
         origin: Origin::Streams {
             waits: totals.waits,
-            locality,
+            locality: Box::new(Locality {
+                assumes_data,
+                ..*locality
+            }),
         },
         warnings,
     })
