@@ -5,7 +5,7 @@ use super::timing::Timing;
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::dram::ExpectedTraffic;
-use crate::prediction::{Prediction, Unit, Utilisation, caveats};
+use crate::prediction::{Prediction, Uncertainty, Unit, Utilisation, caveats};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Activity, Demand, Durations, LaunchKind, Origin};
 
@@ -32,12 +32,39 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
         utilisation: utilisation(&timing, &activity, device),
         occupancy: timing.occupancy,
         unvalidated: Vec::new(),
-        doubts: Vec::new(),
+        uncertainties: Vec::new(),
         warnings: caveats::warnings(demand, device),
         simulation: None,
         activity: activity.into(),
     };
-    Ok(prediction.with_doubts(demand, device))
+    let mut prediction = prediction.with_uncertainties(demand, device);
+    if let Some(placement) = placement(demand, device, kind, timing.time)? {
+        prediction.widen(placement, device);
+    }
+    Ok(prediction)
+}
+
+/// How far a launch's `time` moves with one long workgroup fewer or more on the busiest compute
+/// unit, if short ones between them leave that to chance.
+pub(crate) fn placement(
+    demand: &Demand,
+    device: &Device,
+    kind: LaunchKind,
+    time: Nanoseconds,
+) -> Result<Option<Uncertainty>> {
+    if !demand
+        .cohorts
+        .iter()
+        .any(|cohort| cohort.placement.is_by_chance)
+    {
+        return Ok(None);
+    }
+    let with = |crowding| Timing::with_crowding(demand, device, kind, crowding);
+    Ok(Some(Uncertainty {
+        cause: "where long workgroups land",
+        low: (with(-1.0)?.time / time).min(1.0),
+        high: (with(1.0)?.time / time).max(1.0),
+    }))
 }
 
 /// Whichever would take longest alone.

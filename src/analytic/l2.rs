@@ -17,7 +17,9 @@
 
 use crate::device::Device;
 use crate::units::{Bytes, Cycles};
-use crate::work::{BLOCK_BYTES, DramTraffic, L1Traffic, L2Traffic, LaunchKind, Lines, Locality};
+use crate::work::{
+    BLOCK_BYTES, DramTraffic, L1Traffic, L2Traffic, LaunchKind, Lines, Locality, Toucher,
+};
 
 /// The chance that a cache of `size` has evicted a line once `distance` of other data has passed.
 fn miss_chance(distance: Bytes, size: Bytes, device: &Device) -> f64 {
@@ -44,13 +46,41 @@ pub(super) fn forgotten(footprint: Bytes, size: Bytes, device: &Device, kind: La
 /// What an analysed launch asks of memory while it runs.
 pub(super) struct Misses {
     pub l2: L2Traffic,
-    /// The reads that miss.
-    pub reads: f64,
+    pub reads: Reads,
     /// What leaves the L2, and the part of it that no last-level cache catches.
     pub fabric: DramTraffic,
     pub dram: DramTraffic,
     /// The share of the footprint that the L2 holds from the launch before.
     pub retained: f64,
+}
+
+/// Reads that reach the L2, and the chance that one waits for memory.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ReadGroup {
+    pub lines: f64,
+    pub miss_chance: f64,
+}
+
+/// The reads of lines that are new to their workgroup, and of those that it has touched before.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reads {
+    pub opening: ReadGroup,
+    pub repeated: ReadGroup,
+}
+
+impl Reads {
+    /// From the bytes of each group that wait for memory.
+    fn of(locality: &Locality, waiting: [Bytes; 2]) -> Self {
+        let mut all = [locality.first, Lines::default()];
+        for reuse in &locality.reuses {
+            all[usize::from(reuse.toucher == Toucher::Own)] += reuse.lines;
+        }
+        let [opening, repeated] = [0, 1].map(|group| ReadGroup {
+            lines: all[group].fetching,
+            miss_chance: (waiting[group] / all[group].fetched.max(Bytes(1.0))).clamp(0.0, 1.0),
+        });
+        Self { opening, repeated }
+    }
 }
 
 /// A cache, as one launch meets it.
@@ -77,12 +107,14 @@ impl Cache {
         forgotten(footprint, self.size, device, self.kind)
     }
 
-    fn missed(self, locality: &Locality, device: &Device) -> Lines {
+    /// What misses, and the part of it that the same workgroup has touched before.
+    fn missed(self, locality: &Locality, device: &Device) -> (Lines, Lines) {
         let mut missed = locality.first * self.forgotten(locality, device);
+        let mut again = Lines::default();
         for reuse in &locality.reuses {
-            let distance = match reuse.scattered {
-                true => reuse.distance * self.dies,
-                false => self.load(reuse.distance, locality),
+            let distance = match reuse.toucher {
+                Toucher::Random => reuse.distance * self.dies,
+                _ => self.load(reuse.distance, locality),
             };
             let staggered = miss_chance(distance, self.size, device);
             let concurrent = reuse.concurrent * self.catching_up;
@@ -90,9 +122,13 @@ impl Cache {
                 0.0 => 0.0,
                 _ => miss_chance(distance * device.l2.drift, self.size, device),
             };
-            missed += reuse.lines * (staggered + concurrent * (in_step - staggered));
+            let lost = reuse.lines * (staggered + concurrent * (in_step - staggered));
+            missed += lost;
+            if reuse.toucher == Toucher::Own {
+                again += lost;
+            }
         }
-        missed
+        (missed, again)
     }
 }
 
@@ -126,7 +162,8 @@ pub(super) fn misses(
         set_imbalance: 1.0,
         ..l2
     };
-    let (missed, forgotten) = (l2.missed(locality, device), l2.forgotten(locality, device));
+    let ((missed, again), forgotten) =
+        (l2.missed(locality, device), l2.forgotten(locality, device));
     let mut fabric = traffic(missed);
     // A process's first dispatch is flushed as it ends, and queued ones write for each other.
     if l2_kind == LaunchKind::Warm {
@@ -141,10 +178,16 @@ pub(super) fn misses(
             misses: missed.touched,
             ..locality.requests
         },
-        reads: missed.fetching,
+        reads: Reads::of(
+            locality,
+            [
+                missed.fetched - again.fetched + locality.following * forgotten,
+                again.fetched,
+            ],
+        ),
         fabric: whole(fabric),
         dram: match device.llc.size {
-            size if size > device.l2.size => traffic(last_level.missed(locality, device)),
+            size if size > device.l2.size => traffic(last_level.missed(locality, device).0),
             _ => whole(fabric),
         },
         retained: 1.0 - forgotten,

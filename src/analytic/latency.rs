@@ -4,14 +4,19 @@
 //! lifetime = issuing + Σ round trips × their latency + turnover
 //! ```
 //!
-//! A trip ends with the slowest of its `k` lines. It goes to memory unless all of them hit the L2,
-//! and the slowest of `k` takes `1 + l2.latency_spread × ln k` times as long as one. Address
+//! A trip ends with the slowest of its `k` lines. It goes to memory unless all of them are in the
+//! L2, and the slowest of `k` takes `1 + l2.latency_spread × ln k` times as long as one. Address
 //! translation misses for the share of the pages in use that the TLBs do not reach.
 //!
-//! Blind spots: arithmetic that a kernel puts between a load and its wait is counted as if it came
-//! after; waves are taken to reach a barrier together.
+//! The L1 answers in order, so a short trip also waits for the longer ones that other workgroups
+//! have set out on before it. Those are taken to come at random.
+//!
+//! Blind spot: arithmetic that a kernel puts between a load and its wait is counted as if it came
+//! after.
 
 use super::issue;
+use super::l1;
+use super::l2::ReadGroup;
 use super::queueing::overlap;
 use super::resolved::ResolvedDemand;
 use crate::Result;
@@ -19,6 +24,9 @@ use crate::device::Device;
 use crate::hardware::dram;
 use crate::units::Cycles;
 use crate::work::Launch;
+
+/// Steps towards the lifetime in which the neighbours' trips are spread.
+const NEIGHBOUR_STEPS: usize = 4;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lifetime {
@@ -33,20 +41,20 @@ pub(super) struct Lifetime {
 }
 
 impl Lifetime {
-    /// `l1_busy` is the L1s' time for the whole launch; a wave waits for its own part of it.
+    /// `neighbours` other workgroups, each at its own stage, use the same L1.
     pub fn of(
         work: &ResolvedDemand<'_>,
         launch: &Launch,
-        l1_busy: Cycles,
+        neighbours: f64,
         device: &Device,
     ) -> Result<Self> {
         let (waits, waves) = (work.waits, launch.waves());
-        let lines = (work.l2.reads / waits.beyond_l1.max(1.0)).max(1.0);
         let issuing = issue::own_cycles(&work.issued, device)?;
         let working = issuing + device.lds.latency * waits.lds;
-        let loading = device.l1.latency * waits.loads
-            + miss_latency(lines, work, device) * waits.beyond_l1
-            + l1_busy;
+        let trips = Trips::of(work, device);
+        // A wave also waits for its own part of the L1's time.
+        let loading =
+            device.l1.latency * waits.loads + trips.latency() + l1::busy(&work.l1, device);
         let body = match work.prefetches {
             true => overlap(device.empirical.prefetch_exponent, [working, loading]),
             false => working + loading,
@@ -54,20 +62,87 @@ impl Lifetime {
         let ends = device.issue.scalar_load * waits.scalar + device.l2.write_latency * waits.stores;
         let later_waves = f64::from(launch.waves_per_workgroup() - 1);
         let vacant = device.launch.turnover + device.launch.wave_spacing * later_waves;
+        let alone = (body + ends) / waves + vacant;
+        let mut whole = alone;
+        if neighbours > 0.0 && trips.to_l2 + trips.to_memory > 0.0 {
+            for _ in 0..NEIGHBOUR_STEPS {
+                let held_up = trips.held_up(neighbours / (whole.0 * waves)) / waves;
+                whole = (whole + alone + held_up) / 2.0;
+            }
+        }
         Ok(Self {
-            whole: (body + ends) / waves + vacant,
+            whole,
             vacant,
             issuing: issuing / waves,
-            miss_latency: miss_latency(1.0, work, device),
+            miss_latency: miss_latency(1.0, mean_miss_chance(work), work, device),
         })
     }
 }
 
+/// A launch's round trips for loads, by how far they go, and what that adds to an L1 hit.
+struct Trips {
+    to_l1: f64,
+    to_l2: f64,
+    to_memory: f64,
+    l2: Cycles,
+    memory: Cycles,
+}
+
+impl Trips {
+    fn of(work: &ResolvedDemand<'_>, device: &Device) -> Self {
+        let (waits, reads) = (work.waits, work.reads);
+        let repeats = reads.repeated.lines / waits.beyond_l1.max(1.0);
+        let opened = reads.opening.lines / waits.opening.max(1.0);
+        let to_l2 = waits.opening
+            * all_hit(reads.opening, opened.max(1.0))
+            * all_hit(reads.repeated, repeats)
+            + (waits.beyond_l1 - waits.opening) * all_hit(reads.repeated, repeats.max(1.0));
+        let lines = (work.l2.reads / waits.beyond_l1.max(1.0)).max(1.0);
+        Self {
+            to_l1: (waits.loads - waits.beyond_l1).max(0.0),
+            to_l2,
+            to_memory: (waits.beyond_l1 - to_l2).max(0.0),
+            l2: miss_latency(lines, 0.0, work, device),
+            memory: miss_latency(lines, 1.0, work, device),
+        }
+    }
+
+    fn latency(&self) -> Cycles {
+        self.l2 * self.to_l2 + self.memory * self.to_memory
+    }
+
+    /// What they wait for the neighbours', of which `rate` times their number set out in a clock.
+    fn held_up(&self, rate: f64) -> Cycles {
+        // How much of a time before a trip passes, on average, until the latest of some others.
+        let quiet = |time: Cycles, trips: f64| match time.0 * trips * rate {
+            0.0 => time,
+            expected => time * (-(-expected).exp_m1() / expected),
+        };
+        let further = self.memory - self.l2;
+        let of_l2 = further - quiet(further, self.to_memory);
+        let unhindered = (-further.0 * self.to_memory * rate).exp();
+        let of_l1 = of_l2 + self.l2 - quiet(self.l2, self.to_l2 + self.to_memory) * unhindered;
+        of_l1 * self.to_l1 + of_l2 * self.to_l2
+    }
+}
+
+/// The chance that none of a trip's lines from a group waits for memory, if it has so many.
+fn all_hit(group: ReadGroup, lines: f64) -> f64 {
+    match lines {
+        ..=1.0 => 1.0 - group.miss_chance * lines,
+        _ => (1.0 - group.miss_chance).powf(lines),
+    }
+}
+
+fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {
+    let groups = [work.reads.opening, work.reads.repeated];
+    let missed = groups.iter().map(|group| group.lines * group.miss_chance);
+    (missed.sum::<f64>() / work.l2.reads.max(1.0)).min(1.0)
+}
+
 /// What the slowest of several lines that miss the L1 adds to an L1 hit.
-fn miss_latency(lines: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
-    let all_hit = (1.0 - (work.read_misses / work.l2.reads.max(1.0)).min(1.0)).powf(lines);
-    let memory =
-        dram::latency(work.memory.past_cache(), device).at(device.chip.clock) * (1.0 - all_hit);
+fn miss_latency(lines: f64, to_memory: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+    let memory = dram::latency(work.memory.past_cache(), device).at(device.chip.clock) * to_memory;
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
         reach => (1.0 - reach / work.pages.0).max(0.0),

@@ -18,5 +18,5 @@ mod timing;
 mod uneven;
 
 pub(crate) use analysis::{analyse, stratified};
-pub(crate) use engine::{expected_traffic, predict, time};
+pub(crate) use engine::{expected_traffic, placement, predict, time};
 pub(crate) use roofline::roofline;

@@ -40,6 +40,11 @@ pub(super) struct Rounds {
 }
 
 impl Rounds {
+    /// The other resident workgroups that are out of step with one. The first round starts together.
+    pub fn staggered(self) -> f64 {
+        (self.resident - 1.0) * (1.0 - self.resident / self.workgroups)
+    }
+
     /// The time for all rounds. The last may be partly empty, and still takes a whole lifetime.
     pub fn time(self, busy: Cycles, lifetime: Cycles, exponent: f64) -> Cycles {
         let full = (self.workgroups / self.resident).ceil() - 1.0;

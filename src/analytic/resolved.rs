@@ -5,7 +5,7 @@
 //! iteration, and no more than it has loads or waits. A partial profile is taken to do the least
 //! that its counters imply.
 
-use super::l2::{self, Imbalance};
+use super::l2::{self, Imbalance, ReadGroup, Reads};
 use super::launch;
 use crate::device::Device;
 use crate::hardware::dram::{ExpectedTraffic, Pattern};
@@ -20,8 +20,7 @@ pub(super) struct ResolvedDemand<'a> {
     pub issued: Cow<'a, Instructions>,
     pub l1: L1Traffic,
     pub l2: L2Traffic,
-    /// The reads that miss the L2.
-    pub read_misses: f64,
+    pub reads: Reads,
     pub memory: ExpectedTraffic,
     pub waits: Waits,
     /// Whether a wave's loads are taken to run ahead of the arithmetic that uses them.
@@ -60,7 +59,7 @@ impl<'a> ResolvedDemand<'a> {
             issued: (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed),
             l1: demand.l1.unwrap_or_default(),
             l2: misses.l2,
-            read_misses: misses.reads,
+            reads: misses.reads,
             memory: ExpectedTraffic {
                 pattern: Pattern::of(locality),
                 fabric: misses.fabric,
@@ -120,7 +119,13 @@ impl<'a> ResolvedDemand<'a> {
             issued,
             l1,
             l2,
-            read_misses,
+            reads: Reads {
+                opening: ReadGroup {
+                    lines: l2.reads,
+                    miss_chance: read_misses / l2.reads.max(1.0),
+                },
+                repeated: ReadGroup::default(),
+            },
             memory: ExpectedTraffic {
                 pattern: Pattern::orderly(footprint),
                 fabric,
@@ -184,6 +189,7 @@ fn trips(
     Waits {
         loads,
         beyond_l1: loads.min(l1.read_requests),
+        opening: loads.min(l1.read_requests),
         stores: waves.min(issued.stores + issued.atomics),
         scalar,
         lds: 0.0,

@@ -36,6 +36,8 @@ pub(super) struct Schedule<'a> {
     pub interval: Cycles,
     /// How much longer a clock is than at the peak frequency.
     pub stretch: f64,
+    /// How many more than usual share the busiest compute unit, of those that chance places.
+    pub crowding: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -146,7 +148,9 @@ impl Schedule<'_> {
                 .iter()
                 .filter(|other| other.0.cohort.length >= load.cohort.lingering);
             let lingering: f64 = lingering.map(|other| other.1).sum();
-            let on_busiest = load.cohort.placement.on_busiest_cu(lingering);
+            let placement = &load.cohort.placement;
+            let luck = self.crowding * f64::from(placement.is_by_chance);
+            let on_busiest = (placement.on_busiest_cu(lingering) + luck).min(lingering);
             let more = (on_busiest - lingering / cus).max(0.0);
             let [valu, matrix, scalar, lds, l1] = own.each_ref().map(|queue| {
                 load.busy[queue.unit] * ((queue.company(load) + more).max(1.0) * self.stretch)

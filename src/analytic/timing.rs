@@ -49,6 +49,16 @@ pub(super) struct Timing<'a> {
 
 impl<'a> Timing<'a> {
     pub fn of(demand: &'a Demand, device: &Device, kind: LaunchKind) -> Result<Self> {
+        Self::with_crowding(demand, device, kind, 0.0)
+    }
+
+    /// With so many more long workgroups on the busiest compute unit, where chance places them.
+    pub fn with_crowding(
+        demand: &'a Demand,
+        device: &Device,
+        kind: LaunchKind,
+        crowding: f64,
+    ) -> Result<Self> {
         let launch = &demand.launch;
         let occupancy = Occupancy::of_launch(device, launch);
         if occupancy.workgroups_per_cu == 0 {
@@ -57,7 +67,12 @@ impl<'a> Timing<'a> {
         }
         let work = ResolvedDemand::of(demand, device, kind);
         let rounds = launch::rounds(launch, occupancy, device);
-        let lifetime = Lifetime::of(&work, launch, l1::busy(&work.l1, device), device)?;
+        let neighbours = match demand.origin {
+            Origin::Streams { .. } => rounds.staggered(),
+            // Counters do not tell which trips miss, so the fitted shares of stalls include this.
+            Origin::Profile { .. } => 0.0,
+        };
+        let lifetime = Lifetime::of(&work, launch, neighbours, device)?;
         let mut timing = Self {
             lifetime,
             held: lifetime.whole,
@@ -74,7 +89,7 @@ impl<'a> Timing<'a> {
         if demand.cohorts.is_empty() {
             timing.run_rounds(launch, device);
         } else {
-            timing.run_cohorts(demand, device, kind)?;
+            timing.run_cohorts(demand, device, kind, crowding)?;
         }
         if let Origin::Profile { code_misses, .. } = demand.origin {
             let waiting = launch::code_wait(code_misses, launch, kind, device);
@@ -132,7 +147,13 @@ impl<'a> Timing<'a> {
         }
     }
 
-    fn run_cohorts(&mut self, demand: &Demand, device: &Device, kind: LaunchKind) -> Result<()> {
+    fn run_cohorts(
+        &mut self,
+        demand: &Demand,
+        device: &Device,
+        kind: LaunchKind,
+        crowding: f64,
+    ) -> Result<()> {
         let (whole, slots, cus) = (self.busy, self.rounds.resident, f64::from(device.chip.cus));
         let one = Rounds {
             workgroups: 1.0,
@@ -141,7 +162,13 @@ impl<'a> Timing<'a> {
         let of_one = |work: &ResolvedDemand<'_>, demand: &Demand| {
             busy_times(work, demand, one, device, kind)
         };
-        let loads = Load::of_all(&demand.cohorts, of_one, whole, device, kind)?;
+        let loads = Load::of_all(
+            &demand.cohorts,
+            of_one,
+            (whole, self.occupancy),
+            device,
+            kind,
+        )?;
         let Some(bulk) = Bulk::of(&loads) else {
             return Ok(());
         };
@@ -181,6 +208,7 @@ impl<'a> Timing<'a> {
             slots: slots * cus,
             interval: whole[Unit::Dispatch] / demand.launch.workgroup_count() as f64,
             stretch: 1.0,
+            crowding,
         };
         let at_peak = schedule.time();
         let arithmetic = |load: &Load<'_>| {

@@ -2,11 +2,12 @@
 //!
 //! A workgroup holds its slots until its longest wave ends, so that wave gives the lifetime.
 
-use super::l1;
 use super::latency::Lifetime;
+use super::launch::rounds;
 use super::resolved::ResolvedDemand;
 use crate::Result;
 use crate::device::Device;
+use crate::hardware::Occupancy;
 use crate::prediction::{PerUnit, Unit};
 use crate::units::Cycles;
 use crate::work::{Cohort, Demand, LaunchKind};
@@ -37,12 +38,13 @@ impl<'a> Load<'a> {
     pub fn of_all(
         cohorts: &'a [Cohort],
         busy_times: impl Fn(&ResolvedDemand<'_>, &Demand) -> Result<PerUnit<Cycles>>,
-        whole: PerUnit<Cycles>,
+        (whole, occupancy): (PerUnit<Cycles>, Occupancy),
         device: &Device,
         kind: LaunchKind,
     ) -> Result<Vec<Self>> {
         let lifetime = |work: &ResolvedDemand<'_>, demand: &Demand| {
-            Lifetime::of(work, &demand.launch, l1::busy(&work.l1, device), device)
+            let neighbours = rounds(&demand.launch, occupancy, device).staggered();
+            Lifetime::of(work, &demand.launch, neighbours, device)
         };
         let mut loads = Vec::with_capacity(cohorts.len());
         for cohort in cohorts {

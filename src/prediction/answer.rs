@@ -1,6 +1,6 @@
 //! What either engine answers.
 
-use super::{Doubt, Simulation, Unit, Utilisation};
+use super::{Simulation, Uncertainty, Unit, Utilisation};
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::units::{Bytes, Nanoseconds};
@@ -22,10 +22,10 @@ pub struct Prediction {
     /// What a compute unit holds of it.
     pub occupancy: Occupancy,
     /// What the answer rests on that no recording covers: an uncalibrated or changed device, and
-    /// those of [`Self::doubts`] that can move the time by more than the recorded errors do.
+    /// those of [`Self::uncertainties`] that can move the time by more than the recorded errors do.
     pub unvalidated: Vec<&'static str>,
     /// What widens the interval beyond the recorded errors, the largest first.
-    pub doubts: Vec<Doubt>,
+    pub uncertainties: Vec<Uncertainty>,
     /// What the user should know of this answer, a sentence each.
     pub warnings: Vec<String>,
     /// What the simulator adds; `None` from the analytic engine.

@@ -1,37 +1,37 @@
-//! What to tell the user of an answer: its doubts, what is unvalidated, and its warnings.
+//! What to tell the user of an answer: its uncertainties, what is unvalidated, and its warnings.
 
-use super::{Doubt, Prediction, unrecorded};
+use super::{Prediction, Uncertainty, unrecorded};
 use crate::device::Device;
 use crate::work::{Demand, Origin};
 
-/// A doubt that moves the time by less than this factor is left out.
+/// An uncertainty that moves the time by less than this factor is left out.
 const NOTICEABLE: f64 = 1.01;
 
 impl Prediction {
     /// The answer, with what its time rests on that no calibration covers.
-    pub(crate) fn with_doubts(mut self, demand: &Demand, device: &Device) -> Self {
+    pub(crate) fn with_uncertainties(mut self, demand: &Demand, device: &Device) -> Self {
         let of_device = [
             (!device.is_calibrated(), "an uncalibrated device"),
             (device.is_overridden(), "changed device parameters"),
         ];
         let labels = of_device.into_iter();
         (self.unvalidated).extend(labels.filter_map(|(holds, label)| holds.then_some(label)));
-        for doubt in unrecorded::doubts(&self, demand, device) {
-            self.doubt(doubt, device);
+        for uncertainty in unrecorded::uncertainties(&self, demand, device) {
+            self.widen(uncertainty, device);
         }
         self
     }
 
-    /// Adds a doubt, and calls it unvalidated if it outweighs the device's recorded errors.
-    pub(crate) fn doubt(&mut self, doubt: Doubt, device: &Device) {
-        if doubt.factor() <= NOTICEABLE {
+    /// Adds an uncertainty, and calls it unvalidated if it outweighs the device's recorded errors.
+    pub(crate) fn widen(&mut self, uncertainty: Uncertainty, device: &Device) {
+        if uncertainty.factor() <= NOTICEABLE {
             return;
         }
-        if doubt.factor() > self.recorded_factor(device).0 {
-            self.unvalidated.push(doubt.cause);
+        if uncertainty.factor() > self.recorded_factor(device).0 {
+            self.unvalidated.push(uncertainty.cause);
         }
-        self.doubts.push(doubt);
-        self.doubts.sort_by(Doubt::largest_first);
+        self.uncertainties.push(uncertainty);
+        self.uncertainties.sort_by(Uncertainty::largest_first);
     }
 }
 

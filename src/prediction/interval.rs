@@ -1,6 +1,6 @@
 //! How far a prediction can be trusted: the range that should hold four measurements in five.
 
-use super::{Doubt, Prediction};
+use super::{Prediction, Uncertainty};
 use crate::device::{Device, Evidence, Mix, factor_at};
 use crate::units::Nanoseconds;
 use serde::Serialize;
@@ -18,9 +18,9 @@ const ASSUMED_FACTOR: f64 = 1.5;
 const LEAST_PARTIAL_WIDTH: f64 = 1.25;
 const ASSUMED_PARTIAL_WIDTH: f64 = 2.0;
 
-/// Doubts up to this share of the recorded errors leave an interval cross-validated: they widen it
+/// Uncertainties up to this share of the recorded errors leave an interval cross-validated: they widen it
 /// by an eighth at most.
-const MINOR_DOUBT: f64 = 0.5;
+const MINOR_UNCERTAINTY: f64 = 0.5;
 
 /// An 80% interval for the time of a launch.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -94,12 +94,14 @@ impl Prediction {
     }
 
     /// Its interval, around its own time or one that is scaled from it. The recorded errors and
-    /// the doubts are taken as independent, so their logarithms add in squares.
+    /// the uncertainties are taken as independent, so their logarithms add in squares.
     pub(crate) fn interval_around(&self, time: Nanoseconds, device: &Device) -> Interval {
         let (factor, mut basis) = self.recorded_factor(device);
-        let reach = Doubt::reach(&self.doubts);
-        let is_doubted = reach.iter().any(|&reach| reach > MINOR_DOUBT * factor.ln());
-        if is_doubted || !self.unvalidated.is_empty() {
+        let reach = Uncertainty::reach(&self.uncertainties);
+        let is_uncertain = reach
+            .iter()
+            .any(|&reach| reach > MINOR_UNCERTAINTY * factor.ln());
+        if is_uncertain || !self.unvalidated.is_empty() {
             basis = basis.max(IntervalBasis::Extrapolated);
         }
         let [down, up] = reach.map(|reach| match reach {
@@ -129,7 +131,7 @@ impl Device {
             (spread.factor, basis)
         });
         if evidence == Evidence::Simulation && measured.is_none() {
-            // The engines share their fitted values, and the gap between them is a doubt.
+            // The engines share their fitted values, and the gap between them is an uncertainty.
             let (factor, basis) = self.interval_factor(Evidence::Description);
             return (factor, basis.max(IntervalBasis::Borrowed));
         }

@@ -3,19 +3,19 @@
 mod answer;
 pub(crate) mod caveats;
 mod counters;
-mod doubt;
 mod interval;
 mod simulation;
 mod stall;
+mod uncertainty;
 mod unit;
 mod unrecorded;
 
 pub use answer::Prediction;
-pub use doubt::Doubt;
 pub(crate) use interval::{COVERAGE, REPEAT_FACTOR};
 pub use interval::{Interval, IntervalBasis};
 pub(crate) use simulation::{Sample, Span};
 pub use simulation::{Simulation, Timeline};
 pub use stall::{Stall, Stalls};
+pub use uncertainty::Uncertainty;
 pub(crate) use unit::PerUnit;
 pub use unit::{Unit, Utilisation};

@@ -12,7 +12,7 @@
 //! Blind spots: a profile has no addresses, so none of these is seen in it. Nor is a pitch that
 //! crowds memory's banks, unless the accesses in flight also spread over many pages.
 
-use super::{Doubt, Prediction, Unit};
+use super::{Prediction, Uncertainty, Unit};
 use crate::device::Device;
 use crate::work::{Demand, Instructions, Locality, Origin};
 
@@ -20,7 +20,8 @@ use crate::work::{Demand, Instructions, Locality, Origin};
 /// always slows the card. `docs/accuracy.md` says how the upper end was chosen and checked.
 const UNRECORDED: [f64; 2] = [0.9, 1.7];
 
-/// The same for a time that rests on assumed data, either way. No recording checks it.
+/// The same, either way, for a time that rests on assumed data or on a mechanism that the card may
+/// lack. No recording checks it.
 const ASSUMED: [f64; 2] = [0.5, 2.0];
 
 /// And for one that the analysis warns it could not follow in full. No recording checks it either.
@@ -35,22 +36,33 @@ const NEAR_CAPACITY: f64 = 1.5;
 /// The recorded kernels' busiest channels stay under this many times an even share.
 const RECORDED_IMBALANCE: f64 = 1.25;
 
-pub(super) fn doubts(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<Doubt> {
+pub(super) fn uncertainties(
+    answer: &Prediction,
+    demand: &Demand,
+    device: &Device,
+) -> Vec<Uncertainty> {
     let (Origin::Streams { locality, .. }, Some(issued)) = (&demand.origin, &demand.instructions)
     else {
         return Vec::new();
     };
-    let mut doubts = Vec::from(of_addresses(answer, locality, device));
-    doubts.extend(of_instructions(answer, issued));
+    let mut uncertainties = Vec::from(of_addresses(answer, locality, device));
+    uncertainties.extend(of_instructions(answer, issued));
+    let crowded = locality.l1_crowding;
+    uncertainties.push(weigh(
+        "conflicts in the L1's sets",
+        waiting(answer),
+        crowded,
+        ASSUMED,
+    ));
     if locality.assumes_data {
-        doubts.push(doubt("assumptions about data", 1.0, 1.0, ASSUMED));
+        uncertainties.push(weigh("assumptions about data", 1.0, 1.0, ASSUMED));
     } else if !demand.warnings.is_empty() {
-        doubts.push(doubt("a launch that was read in part", 1.0, 1.0, SAMPLED));
+        uncertainties.push(weigh("a launch that was read in part", 1.0, 1.0, SAMPLED));
     }
-    doubts
+    uncertainties
 }
 
-fn of_addresses(answer: &Prediction, locality: &Locality, device: &Device) -> [Doubt; 7] {
+fn of_addresses(answer: &Prediction, locality: &Locality, device: &Device) -> [Uncertainty; 7] {
     let known = &answer.activity;
     let (dram, beyond_l1) = (
         busy(answer, &[Unit::Dram]),
@@ -88,20 +100,20 @@ fn of_addresses(answer: &Prediction, locality: &Locality, device: &Device) -> [D
         ("non-temporal access", dram, hinted),
         ("contention between atomics", waiting(answer), atomics),
     ]
-    .map(|(cause, busy, share)| doubt(cause, busy, share, UNRECORDED))
+    .map(|(cause, busy, share)| weigh(cause, busy, share, UNRECORDED))
 }
 
-fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Doubt; 4] {
+fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 4] {
     let (lds, matrix) = (busy(answer, &[Unit::Lds]), busy(answer, &[Unit::Matrix]));
     let spilled = issued.scratch / issued.memory().max(1.0);
     // At worst the LDS serves such an access a lane at a time.
     let lane_by_lane = 1.0 + issued.lds_unaligned / issued.lds_turns.max(1.0);
     [
-        doubt("spilled registers", waiting(answer), spilled, UNRECORDED),
-        doubt("the LDS's throughput", lds, 1.0, UNRECORDED),
-        doubt("unaligned LDS accesses", lds, 1.0, [1.0, lane_by_lane]),
+        weigh("spilled registers", waiting(answer), spilled, UNRECORDED),
+        weigh("the LDS's throughput", lds, 1.0, UNRECORDED),
+        weigh("unaligned LDS accesses", lds, 1.0, [1.0, lane_by_lane]),
         // Only profiles record the matrix units, and those do not show the order of instructions.
-        doubt("the matrix units' schedule", matrix, 1.0, UNRECORDED),
+        weigh("the matrix units' schedule", matrix, 1.0, UNRECORDED),
     ]
 }
 
@@ -128,10 +140,10 @@ fn excess(times: f64, from: f64) -> f64 {
     }
 }
 
-fn doubt(cause: &'static str, busy: f64, share: f64, factors: [f64; 2]) -> Doubt {
+fn weigh(cause: &'static str, busy: f64, share: f64, factors: [f64; 2]) -> Uncertainty {
     let [low, high] = factors.map(|factor| {
         let cost = 1.0 + share.min(1.0) * (factor - 1.0);
         (1.0 + busy.powi(3) * (cost.powi(3) - 1.0)).cbrt()
     });
-    Doubt { cause, low, high }
+    Uncertainty { cause, low, high }
 }

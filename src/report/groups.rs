@@ -139,8 +139,12 @@ pub(super) fn causes<'a>(answers: impl Iterator<Item = &'a Prediction>) -> Vec<(
         for &cause in &answer.unvalidated {
             let (count, low, high) = causes.entry(cause).or_insert((0, 1.0, 1.0));
             *count += 1;
-            if let Some(doubt) = answer.doubts.iter().find(|doubt| doubt.cause == cause) {
-                (*low, *high) = (low.min(doubt.low), high.max(doubt.high));
+            if let Some(uncertainty) = answer
+                .uncertainties
+                .iter()
+                .find(|uncertainty| uncertainty.cause == cause)
+            {
+                (*low, *high) = (low.min(uncertainty.low), high.max(uncertainty.high));
             }
         }
     }

@@ -3,7 +3,7 @@
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::input::{Basis, Job};
-use crate::prediction::{Doubt, IntervalBasis, Prediction, Simulation, Unit, Utilisation};
+use crate::prediction::{IntervalBasis, Prediction, Simulation, Uncertainty, Unit, Utilisation};
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
 use serde::ser::SerializeMap;
@@ -77,7 +77,7 @@ pub(super) struct PredictedRow<'a> {
     pub bound: Option<Unit>,
     pub utilisation: Option<Utilisation>,
     pub unvalidated: &'a [&'static str],
-    pub doubts: &'a [Doubt],
+    pub uncertainties: &'a [Uncertainty],
     pub occupancy: Option<Occupancy>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub simulation: Option<&'a Simulation>,
@@ -110,7 +110,7 @@ impl<'a> PredictedRow<'a> {
             bound: prediction.map(|answer| answer.bound),
             utilisation: prediction.map(|answer| answer.utilisation),
             unvalidated: prediction.map_or(&[], |answer| &answer.unvalidated),
-            doubts: prediction.map_or(&[], |answer| &answer.doubts),
+            uncertainties: prediction.map_or(&[], |answer| &answer.uncertainties),
             occupancy: shape.occupancy_beside(prediction, job),
             simulation: prediction.and_then(|answer| answer.simulation.as_deref()),
             counters: prediction.map(|answer| PredictedCounters(answer, &job.device)),

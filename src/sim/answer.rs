@@ -135,10 +135,10 @@ pub(super) fn prediction(setup: &Setup<'_>, demand: &Demand, outcome: Outcome) -
         utilisation,
         occupancy: Occupancy::of_launch(device, setup.program.launch()),
         unvalidated: Vec::new(),
-        doubts: Vec::new(),
+        uncertainties: Vec::new(),
         warnings,
         activity: activity(setup, &outcome, time).into(),
         simulation: Some(Box::new(simulation(outcome))),
     }
-    .with_doubts(demand, device)
+    .with_uncertainties(demand, device)
 }

@@ -112,7 +112,9 @@ pub(super) fn extrapolate(
     let mut end = carried([first.busy, outcome.busy], overall);
     if let (Some(short), Some(long)) = (first.longest, outcome.longest) {
         let lifetime = carried([short, long].map(|[start, end]| end - start), alone);
-        end = end.max(long[0] + lifetime);
+        // It starts later as the loops before it grow, and so does all that is dispatched after it.
+        let start = carried([short[0], long[0]], overall);
+        end = end.max(start + lifetime.max(outcome.busy - long[0]));
     }
     outcome.last_until(end);
     outcome.events += first.events;

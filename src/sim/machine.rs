@@ -245,6 +245,7 @@ impl<'a> Machine<'a> {
             batch,
             started,
             running: waves,
+            events: 1,
             ..WorkgroupSlot::default()
         };
         let spacing = (self.device.launch.wave_spacing).max(self.layout.wave_interval);
@@ -268,9 +269,10 @@ impl<'a> Machine<'a> {
     }
 
     pub fn refill(&mut self, id: usize) -> Result<()> {
-        let wave = &mut self.waves[id];
+        let (wave, before) = (&mut self.waves[id], self.decoder.events);
         self.decoder
             .refill(&mut wave.buffer, self.sampler.tally(wave.batch))?;
+        self.slots[wave.slot].events += self.decoder.events - before;
         self.setup.check_budget(self.decoder.events as f64)
     }
 
@@ -281,8 +283,7 @@ impl<'a> Machine<'a> {
         let from = busy_until.max(slot.started);
         *busy_until = busy_until.max(slot.latest);
         self.sampler.tally(slot.batch).cu_busy += *busy_until - from;
-        let skipped =
-            (self.sampler).retire(slot.batch, slot.workgroup, [slot.started, slot.latest]);
+        let skipped = self.sampler.retire(slot);
         if let (Some(recorder), 1..) = (&mut self.recorder, skipped) {
             recorder.skip(now, skipped);
         }

@@ -13,6 +13,7 @@ use super::setup::Setup;
 use super::stragglers::Stragglers;
 use super::survey::Survey;
 use super::tally::Tally;
+use super::wave::WorkgroupSlot;
 use crate::units::Cycles;
 use crate::work::BLOCK_BYTES;
 use std::ops::{Range, RangeInclusive};
@@ -43,7 +44,9 @@ struct Batch {
     size: u64,
     taken: u64,
     retired: u64,
-    /// When its workgroups ended, summed.
+    /// The events of those that have ended, and when each event's workgroup ended, summed. Short
+    /// workgroups keep their pace while long ones pile up, so they must not outvote them.
+    events: f64,
     ends: Cycles,
 }
 
@@ -147,8 +150,10 @@ impl<'a> Sampler<'a> {
         &mut self.batches[batch].tally
     }
 
-    /// Notes a workgroup's start and end, and says how many that lets the dispatcher jump over.
-    pub fn retire(&mut self, batch: usize, workgroup: u64, [start, end]: [Cycles; 2]) -> u64 {
+    /// Notes that a workgroup has ended, and says how many that lets the dispatcher jump over.
+    pub fn retire(&mut self, slot: &WorkgroupSlot) -> u64 {
+        let (batch, workgroup, start, end) =
+            (slot.batch, slot.workgroup, slot.started, slot.latest);
         let delay = match batch {
             APART => self.stragglers.retire(workgroup, end),
             _ => self.skipped_clocks,
@@ -161,7 +166,8 @@ impl<'a> Sampler<'a> {
         }
         self.latest = self.latest.max(end);
         self.batches[batch].retired += 1;
-        self.batches[batch].ends += end;
+        self.batches[batch].events += slot.events as f64;
+        self.batches[batch].ends += end * slot.events as f64;
         let before = (self.ended, self.skipped_workgroups);
         while (self.batches.get(self.ended)).is_some_and(|batch| batch.retired == batch.size) {
             self.ended += 1;
@@ -191,7 +197,7 @@ impl<'a> Sampler<'a> {
         let window = stretch.len() / 2;
         let latter = &stretch[stretch.len().checked_sub(window + 1)?..];
         let measured = latter.get(1)?.workgroups.start..latter[window].workgroups.end;
-        let mean_end = |batch: &Batch| batch.ends / batch.size as f64;
+        let mean_end = |batch: &Batch| batch.ends / batch.events;
         let work = |batch: &Batch| self.survey.load(batch.workgroups.clone()).size.work;
         // The time from the middle of one batch to that of the next, and the work in between.
         let steps: Vec<_> = (latter.windows(2))

@@ -1,9 +1,10 @@
 //! What the launch before this one left in the L2.
 //!
-//! That launch is taken to be the same one. Its workgroups are read from the last backwards, with
-//! no timing, and each set keeps the lines that were touched latest. Where that would take too long,
-//! the launch's footprint gives the share of the sets that still hold their lines. The dies' L2s are
-//! not coherent, so each dispatch finds them empty.
+//! That launch is taken to be the same one. Its generations of resident workgroups are read from
+//! the last backwards, with the waves of each in step, and each set keeps the lines that were
+//! touched latest. Where that would take too long, the launch's footprint gives the share of the
+//! sets that still hold their lines. The dies' L2s are not coherent, so each dispatch finds them
+//! empty.
 
 use super::l2::L2;
 use super::loop_cut::LoopCut;
@@ -12,6 +13,7 @@ use super::setup::Setup;
 use crate::Result;
 use crate::hardware::shape::Shapes;
 use crate::work::{LaunchKind, Op, WaveStream};
+use std::ops::Range;
 
 /// The most events read, for each line that the L2 holds and in all.
 const EVENTS_PER_LINE: usize = 24;
@@ -31,33 +33,62 @@ pub(super) fn prepare(l2: &mut L2<'_>, setup: &Setup<'_>, cut: LoopCut) -> Resul
 /// Says whether it read the whole launch.
 fn preload(l2: &mut L2<'_>, setup: &Setup<'_>) -> Result<bool> {
     let lines = L2::lines(setup.device);
-    let most = EVENTS.min(EVENTS_PER_LINE * lines);
-    let mut shapes = Shapes::new(setup.device);
-    let hidden = |stream: &dyn WaveStream| (stream.effort() / STEPS_PER_EVENT) as usize;
-    let (mut events, mut useless) = (0, 0);
-    for workgroup in (0..setup.workgroups()).rev() {
-        for wave in 0..setup.layout.waves as u32 {
-            let mut stream = setup.program.wave(workgroup, wave);
-            events += 1;
-            while events + hidden(&*stream) < most
-                && let Some(op) = stream.next()?
-            {
-                events += 1;
-                if let Op::Access(access) = op {
-                    let (shape, origin) = shapes.of(access);
-                    events += shape.blocks.len();
-                    for block in shape.blocks_at(origin) {
-                        let is_new = l2.preload(block.address);
-                        useless = if is_new { 0 } else { useless + 1 };
-                    }
-                }
-            }
-            events += hidden(&*stream);
-            // A long run of blocks that add nothing means that the L2 is full, or has most there is.
-            if events >= most || useless >= lines {
-                return Ok(false);
-            }
+    let mut reader = Reader {
+        setup,
+        shapes: Shapes::new(setup.device),
+        events_left: EVENTS.min(EVENTS_PER_LINE * lines),
+    };
+    let (mut end, mut useless) = (setup.workgroups(), 0);
+    while end > 0 {
+        let start = end.saturating_sub(setup.layout.resident);
+        let Some(turns) = reader.generation(start..end)? else {
+            return Ok(false);
+        };
+        for &address in turns.iter().flatten().rev() {
+            useless = if l2.preload(address) { 0 } else { useless + 1 };
         }
+        // A long run of blocks that add nothing means that the L2 is full, or has most there is.
+        if start > 0 && useless >= lines {
+            return Ok(false);
+        }
+        end = start;
     }
     Ok(true)
+}
+
+struct Reader<'a> {
+    setup: &'a Setup<'a>,
+    shapes: Shapes<'a>,
+    events_left: usize,
+}
+
+impl Reader<'_> {
+    /// The blocks of every wave's first access, of its second and so on, unless they are too many.
+    fn generation(&mut self, workgroups: Range<u64>) -> Result<Option<Vec<Vec<u64>>>> {
+        let hidden = |stream: &dyn WaveStream| (stream.effort() / STEPS_PER_EVENT) as usize;
+        let mut turns: Vec<Vec<u64>> = Vec::new();
+        for workgroup in workgroups {
+            for wave in 0..self.setup.layout.waves as u32 {
+                let mut stream = self.setup.program.wave(workgroup, wave);
+                let (mut events, mut turn) = (1, 0);
+                while events + hidden(&*stream) < self.events_left
+                    && let Some(op) = stream.next()?
+                {
+                    events += 1;
+                    if let Op::Access(access) = op {
+                        let (shape, origin) = self.shapes.of(access);
+                        events += shape.blocks.len();
+                        turns.resize_with(turns.len().max(turn + 1), Vec::new);
+                        turns[turn].extend(shape.blocks_at(origin).map(|block| block.address));
+                        turn += 1;
+                    }
+                }
+                self.events_left = self.events_left.saturating_sub(events + hidden(&*stream));
+                if self.events_left == 0 {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(turns))
+    }
 }

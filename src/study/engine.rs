@@ -3,7 +3,7 @@
 use crate::device::Evidence;
 use crate::input::{Job, Workload};
 use crate::kernel::Description;
-use crate::prediction::{Doubt, Prediction};
+use crate::prediction::{Prediction, Uncertainty};
 use crate::work::Demand;
 use crate::{Error, Result, analytic, sim};
 
@@ -53,18 +53,22 @@ impl Engine {
             kind,
             options,
         )?;
+        let Ok(other) = analytic::time(demand, device, kind) else {
+            return Ok(answer);
+        };
+        // A run shows one placement, and the card may choose another.
+        if let Some(placement) = analytic::placement(demand, device, kind, other)? {
+            answer.widen(placement, device);
+        }
         // The held-out errors are those of the equations, so the interval must reach their answer.
-        if let (false, Ok(other)) = (
-            device.has_errors_of(Evidence::Simulation),
-            analytic::time(demand, device, kind),
-        ) {
+        if !device.has_errors_of(Evidence::Simulation) {
             let gap = other / answer.time;
-            let doubt = Doubt {
+            let uncertainty = Uncertainty {
                 cause: "the gap between the engines",
                 low: gap.min(1.0),
                 high: gap.max(1.0),
             };
-            answer.doubt(doubt, device);
+            answer.widen(uncertainty, device);
         }
         Ok(answer)
     }

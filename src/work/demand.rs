@@ -63,6 +63,8 @@ pub(crate) struct Placement {
     pub crowding: Vec<f64>,
     /// The share of the device's slots that they can fill.
     pub reach: f64,
+    /// Whether short workgroups between them leave it to chance which ones share a compute unit.
+    pub is_by_chance: bool,
 }
 
 impl Placement {
@@ -100,6 +102,8 @@ pub(crate) struct Waits {
     pub loads: f64,
     /// Those of them in which something misses the L1.
     pub beyond_l1: f64,
+    /// Those of these in which the workgroup reads a line for the first time.
+    pub opening: f64,
     /// Waits for stores alone, as at the end of a wave.
     pub stores: f64,
     pub scalar: f64,
@@ -115,6 +119,8 @@ pub(crate) struct Locality {
     pub first: Lines,
     /// The other requests, by how far back their line was last touched.
     pub reuses: Vec<Reuse>,
+    /// Reads of a line that another resident workgroup is the first to fetch. They hit, but wait.
+    pub following: Bytes,
     /// The distinct lines of the whole launch.
     pub footprint: Bytes,
     /// Bytes that the work-items load and store.
@@ -138,6 +144,8 @@ pub(crate) struct Locality {
     pub dram_imbalance: f64,
     /// How many times fuller than an even share the sets are that new lines enter.
     pub set_imbalance: f64,
+    /// The share of the L1's misses that come of workgroups in step crowding one of its sets.
+    pub l1_crowding: f64,
     /// Each channel's share of the whole launch.
     pub channel_shares: Vec<f64>,
     pub non_temporal: bool,
@@ -165,6 +173,18 @@ pub(crate) struct Reuse {
     pub distance: Bytes,
     /// The share whose earlier toucher is another workgroup that is resident at the same time.
     pub concurrent: f64,
-    /// Whether the addresses are random, so that the earlier toucher may have run on any die.
-    pub scattered: bool,
+    pub toucher: Toucher,
+}
+
+/// Who last touched a line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Toucher {
+    /// The same workgroup.
+    Own,
+    /// One that was dispatched a known time before.
+    Earlier,
+    /// Some workgroup that was not found: the buffer is too small for the line to be new.
+    Unknown,
+    /// Any workgroup on any die, since the addresses are random.
+    Random,
 }

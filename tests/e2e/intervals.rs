@@ -59,8 +59,8 @@ fn what_is_unvalidated_says_how_far_it_moves_the_time() {
         "{shown}"
     );
     let row = predict("gather", &[]);
-    let doubt = &row["doubts"][0];
-    assert!(number(&doubt["low"]) < 1.0 && number(&doubt["high"]) < reach(&row));
+    let uncertainty = &row["uncertainties"][0];
+    assert!(number(&uncertainty["low"]) < 1.0 && number(&uncertainty["high"]) < reach(&row));
     assert!(reach(&row) > number(&row["predicted_ns"]) / number(&row["low_ns"]));
 }
 

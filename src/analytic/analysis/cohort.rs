@@ -2,11 +2,12 @@
 
 use super::placement::place;
 use super::replay::Replay;
+use super::totals::Touches;
 use super::walk::Log;
 use crate::device::Device;
 use crate::work::{
-    Classes, Cohort, Demand, Instructions, L1Traffic, L2Traffic, Launch, Lines, Locality, Origin,
-    Reuse, Waits, WorkgroupClass,
+    Classes, Cohort, Demand, Instructions, L1Traffic, L2Traffic, Launch, Locality, Origin, Reuse,
+    Waits, WorkgroupClass,
 };
 
 /// The places in the order of dispatch that a cohort keeps.
@@ -22,6 +23,14 @@ struct Work {
     waits: Waits,
 }
 
+impl Work {
+    fn add(&mut self, (issued, l1, waits): (&Instructions, L1Traffic, Waits), weight: f64) {
+        self.instructions.add(issued, weight);
+        self.l1 += l1 * weight;
+        self.waits += waits * weight;
+    }
+}
+
 /// The samples of one class.
 #[derive(Default)]
 pub(super) struct Tally {
@@ -32,41 +41,21 @@ pub(super) struct Tally {
     /// Vector instructions, as if every SIMD had as many as a workgroup's busiest.
     busiest_simd: f64,
     requests: L2Traffic,
-    /// Its own touches of lines, as in a [`Locality`].
-    pub first: Lines,
-    pub reuses: Vec<Reuse>,
+    pub touches: Touches,
 }
 
 impl Tally {
     /// Adds a workgroup that stands for `weight`.
     pub fn add(&mut self, log: &Log, replay: &Replay, weight: f64, device: &Device) {
-        let add = |work: &mut Work, instructions, l1: L1Traffic, waits: Waits, weight: f64| {
-            work.instructions.add(instructions, weight);
-            work.l1 += l1 * weight;
-            work.waits += waits * weight;
-        };
-        let waits = Waits {
-            beyond_l1: replay.beyond_l1,
-            ..log.waits
-        };
-        add(&mut self.all, &log.instructions, replay.l1, waits, weight);
+        let all = (&log.instructions, replay.l1, replay.waits);
+        self.all.add(all, weight);
         self.requests += replay.l2 * weight;
         match log.longest {
-            None => add(
-                &mut self.longest,
-                &log.instructions,
-                replay.l1,
-                waits,
-                weight,
-            ),
+            None => self.longest.add(all, weight),
             Some(wave) => {
-                let own = &log.waves[wave as usize];
-                let waits = Waits {
-                    beyond_l1: replay.longest_beyond_l1,
-                    ..own.waits
-                };
-                let (l1, weight) = (replay.longest_l1, weight * log.waves.len() as f64);
-                add(&mut self.longest, &own.instructions, l1, waits, weight);
+                let issued = &log.waves[wave as usize].instructions;
+                let own = (issued, replay.longest_l1, replay.longest_waits);
+                (self.longest).add(own, weight * log.waves.len() as f64 * log.turns);
                 self.has_uneven_waves = true;
             }
         }
@@ -84,9 +73,10 @@ impl Tally {
     fn demand(&self, work: &Work, launch: Launch, whole: &Locality) -> Demand {
         // The whole launch's figures are the better estimate for a class that makes most of them.
         let share = self.requests.requests() / whole.requests.requests().max(f64::MIN_POSITIVE);
-        let (first, reuses, scale) = match share {
-            0.75.. => (whole.first, &whole.reuses, share),
-            _ => (self.first, &self.reuses, 1.0),
+        let own = &self.touches;
+        let (first, reuses, following, scale) = match share {
+            0.75.. => (whole.first, &whole.reuses, whole.following, share),
+            _ => (own.first, &own.reuses, own.following, 1.0),
         };
         let more = match self.all.l1.read_requests {
             0.0 => 1.0,
@@ -100,6 +90,7 @@ impl Tally {
             requests: self.requests * more,
             first: first * (scale * more),
             reuses: reuses.iter().map(scaled).collect(),
+            following: following * (scale * more),
             ..whole.clone()
         };
         Demand {

@@ -5,7 +5,7 @@
 
 use crate::device::Device;
 use crate::work::{BLOCK_BYTES, Scatter};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 #[derive(Default)]
 struct Held {
@@ -30,6 +30,8 @@ pub(super) struct L1 {
     /// Lines taken in by each set, and by every set from work that is not played.
     fills: Vec<f64>,
     background: f64,
+    /// Each set's `fills` as the present batch began.
+    batch_start: Vec<f64>,
     lines: FxHashMap<u64, Held>,
 }
 
@@ -42,16 +44,34 @@ impl L1 {
             ways: device.l1.size.0 / f64::from(device.l1.line * sets),
             fills: vec![0.0; sets as usize],
             background: 0.0,
+            batch_start: vec![0.0; sets as usize],
             lines: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
         }
     }
 
-    /// Looks a line up, and takes it in on a miss.
-    pub fn look_up(&mut self, line: u64, batch: u32, non_temporal: bool) -> Lookup {
-        let set = match self.fills.len() {
+    pub fn set_of(&self, line: u64) -> usize {
+        match self.fills.len() {
             sets if sets.is_power_of_two() => line as usize & (sets - 1),
             sets => (line % sets as u64) as usize,
-        };
+        }
+    }
+
+    /// The set that these lines would overflow if so many workgroups each had as many there, though
+    /// the whole cache has room.
+    pub fn crowded_set(&self, lines: &FxHashSet<u64>, workgroups: f64) -> Option<(usize, usize)> {
+        let mut counts = vec![0; self.fills.len()];
+        lines
+            .iter()
+            .for_each(|&line| counts[self.set_of(line)] += 1);
+        let (set, most) = counts.into_iter().enumerate().max_by_key(|set| set.1)?;
+        let even = lines.len() as f64 / self.fills.len() as f64;
+        (most as f64 * workgroups > self.ways && even * workgroups <= self.ways)
+            .then_some((set, most))
+    }
+
+    /// Looks a line up, and takes it in on a miss.
+    pub fn look_up(&mut self, line: u64, batch: u32, non_temporal: bool) -> Lookup {
+        let set = self.set_of(line);
         let now = self.fills[set] + self.background;
         let held = self.lines.entry(line).or_default();
         match (now < held.leaves && self.ways > 0.0, held.batch == batch) {
@@ -73,6 +93,14 @@ impl L1 {
     /// Takes in lines for work that is not played.
     pub fn crowd(&mut self, lines: f64) {
         self.background += lines / self.fills.len() as f64;
+    }
+
+    /// Ends a batch, for which so many other workgroups take as many lines into the same sets.
+    pub fn crowd_same_sets(&mut self, others: f64) {
+        for (fills, start) in self.fills.iter_mut().zip(&mut self.batch_start) {
+            *fills += (*fills - *start) * others;
+            *start = *fills;
+        }
     }
 
     /// The chance that a scattered load misses.

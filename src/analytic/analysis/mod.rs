@@ -8,6 +8,10 @@
 //! Of the budget, the pilots may take a third, the samples a half, and the spread what is left.
 
 mod cohort;
+mod critical;
+mod extents;
+mod history;
+mod in_l1;
 mod l1;
 mod line;
 mod loops;
@@ -27,20 +31,20 @@ use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::hardware::channel::channels_per_die;
 use crate::units::Bytes;
-use crate::work::{
-    AccessKind, BLOCK_BYTES, Classes, Demand, Locality, Origin, Program, WorkgroupClass,
-};
+use crate::work::{Classes, Demand, Locality, Origin, Program, WorkgroupClass};
 use crate::{Error, Result};
 use cohort::{Tally, cohorts, company};
+use extents::Extents;
+use history::{History, note_earlier};
 use line::LineShape;
-use replay::Replay;
+use replay::{Company, Replay};
 use reuse::Scale;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharing::Search;
 use spread::Spread;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use totals::{History, Totals, note_earlier};
+use totals::Totals;
 use walk::{BUDGET, Detail, Log, Streams};
 use working::Working;
 
@@ -55,6 +59,8 @@ const PILOTS: [f64; 3] = [0.913_742_631_7, 0.680_319_457_3, 0.427_186_294_1];
 const LEADS: RangeInclusive<u64> = 24..=96;
 /// A class with this share of the work has a pilot, and its edges are sampled apart.
 const MAJOR: f64 = 0.2;
+/// The share of a buffer's sampled range that the first and last workgroups must reach.
+const REACHED: f64 = 0.9;
 
 const EXTRAPOLATED: &str = "the waves are too long to read within the analysis's work budget, so the \
                             answer is extrapolated from a part of them";
@@ -89,14 +95,16 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
         per_cu,
         distances: BTreeSet::new(),
         inherits: false,
+        crowds_a_set: false,
         cost: classes.effort,
     };
     let samples = analysis.pilot()?;
     let (mut totals, mut tallies) = analysis.sample(samples)?;
+    analysis.fit_buffers(&mut totals)?;
     let locality = Box::new(analysis.locality(&mut totals)?);
     let touches = totals.touches_by_class(&analysis.scale(locality.footprint));
     for (tally, touches) in tallies.iter_mut().zip(touches) {
-        (tally.first, tally.reuses) = touches;
+        tally.touches = touches;
     }
     let mut warnings = program.assumptions();
     let assumes_data = !warnings.is_empty();
@@ -137,6 +145,8 @@ struct Analysis<'a> {
     distances: BTreeSet<u64>,
     /// Whether workgroups find lines that their predecessors left in the L1.
     inherits: bool,
+    /// Whether those of a compute unit overflow one set of its L1 while they are in step.
+    crowds_a_set: bool,
     /// The most steps that a workgroup has taken to read.
     cost: u64,
 }
@@ -164,16 +174,19 @@ impl Analysis<'_> {
     }
 
     /// How many workgroups fill a compute unit's L1 while a member of a class runs.
-    fn in_l1(&self, class: &WorkgroupClass) -> f64 {
+    fn in_l1(&self, class: &WorkgroupClass) -> Company {
         let count: u64 = company(self.classes, class)
             .iter()
             .map(|other| other.count)
             .sum();
-        self.per_cu.min(count.div_ceil(self.device.chip.cus.into())) as f64
+        Company {
+            workgroups: self.per_cu.min(count.div_ceil(self.device.chip.cus.into())) as f64,
+            is_in_step: false,
+        }
     }
 
     /// The pilots: all of them in the class with most work, and one in each other that has much.
-    fn pilots(&self) -> Vec<(u64, f64)> {
+    fn pilots(&self) -> Vec<(u64, Company)> {
         let mut classes = self.working.classes().to_vec();
         classes.sort_by(|a, b| self.share(b).total_cmp(&self.share(a)));
         let mut pilots = Vec::new();
@@ -209,7 +222,15 @@ impl Analysis<'_> {
             let replay = Replay::of(&log, self.device, in_l1, &FxHashSet::default());
             let wanted = SAMPLES_PER_SITE * replay.sites.len().max(1) as u64;
             samples = samples.max(wanted.min(EFFORT / log.effort.max(1)));
-            self.inherits = self.inherits || !self.inherited(workgroup, &log)?.is_empty();
+            self.inherits =
+                self.inherits || !in_l1::inherited(self.streams, workgroup, &log)?.is_empty();
+            self.crowds_a_set = self.crowds_a_set
+                || in_l1::crowds_a_set(
+                    self.streams,
+                    self.working,
+                    (workgroup, &log),
+                    in_l1.workgroups,
+                )?;
             let Some(busy) = log.entries.get(log.entries.len() / 2) else {
                 continue;
             };
@@ -253,33 +274,6 @@ impl Analysis<'_> {
         Ok((histories, useful))
     }
 
-    /// The blocks that every workgroup loads, if so little is loaded that the L1 keeps them.
-    /// Any earlier workgroup may have run on the same compute unit, so two unrelated ones are asked.
-    fn inherited(&self, workgroup: u64, log: &Log) -> Result<FxHashSet<u64>> {
-        let loaded = |log: &Log| -> FxHashSet<u64> {
-            let loads = log.requests().filter(|(request, _)| {
-                request.kind == AccessKind::Load && request.scatter.is_none()
-            });
-            loads
-                .flat_map(|(_, blocks)| blocks)
-                .map(|block| block.address)
-                .collect()
-        };
-        let cus = u64::from(self.device.chip.cus);
-        let mut common = loaded(log);
-        let fits = (common.len() as u64 * BLOCK_BYTES) as f64 <= self.device.l1.size.0;
-        if workgroup < cus || !fits {
-            common.clear();
-        }
-        for distance in [cus, cus / 2 + 1] {
-            if !common.is_empty() {
-                let earlier = loaded(&self.log(workgroup - distance.min(cus), Detail::Addresses)?);
-                common.retain(|address| earlier.contains(address));
-            }
-        }
-        Ok(common)
-    }
-
     /// The workgroups to sample from each class: about `samples` in all, as far as the budget allows.
     fn plan(&mut self, samples: u64) -> Vec<Vec<(u64, f64)>> {
         let plan = |samples: u64, by_edges: bool| -> Vec<Vec<_>> {
@@ -316,6 +310,7 @@ impl Analysis<'_> {
     fn sample(&mut self, samples: u64) -> Result<(Totals, Vec<Tally>)> {
         let (mut totals, mut tallies) = (Totals::default(), Vec::new());
         let waves = f64::from(self.streams.program.launch().waves_per_workgroup());
+        let resident = self.resident as f64;
         self.allow(self.streams, BUDGET * 2 / 3);
         for (class, members) in self.classes.all.iter().zip(self.plan(samples)) {
             let mut tally = Tally::default();
@@ -324,26 +319,66 @@ impl Analysis<'_> {
                 // The waves that were read stand for any that were not.
                 let weight = weight * waves / log.waves.len() as f64;
                 let inherited = if self.inherits {
-                    self.inherited(workgroup, &log)?
+                    in_l1::inherited(self.streams, workgroup, &log)?
                 } else {
                     FxHashSet::default()
                 };
-                let replay = Replay::of(&log, self.device, self.in_l1(class), &inherited);
+                let company = self.in_l1(class);
+                let replay = Replay::of(&log, self.device, company, &inherited);
                 let distances = self
                     .distances
                     .iter()
                     .copied()
                     .filter(|_| !replay.lines.is_empty());
                 let (histories, _) = self.histories(workgroup, &replay, distances)?;
-                totals.add(&log, &replay, weight, self.resident as f64);
                 let shape = LineShape::of(self.device);
-                totals.add_lines(&replay, &histories, weight, self.resident as f64, shape);
-                tally.add(&log, &replay, weight, self.device);
+                totals.add_lines(&replay, &histories, weight, resident, shape);
+                // The first generation starts in step, and later ones as slots come free.
+                let mut staggered = weight;
+                if self.crowds_a_set {
+                    let company = Company {
+                        is_in_step: true,
+                        ..company
+                    };
+                    let crowded = Replay::of(&log, self.device, company, &inherited);
+                    let weight = weight * resident / self.workgroups as f64;
+                    let more = crowded.l1.read_requests - replay.l1.read_requests;
+                    totals.crowded_out += more.max(0.0) * weight;
+                    totals.add(&log, &crowded, weight, resident);
+                    tally.add(&log, &crowded, weight, self.device);
+                    staggered -= weight;
+                }
+                totals.add(&log, &replay, staggered, resident);
+                tally.add(&log, &replay, staggered, self.device);
             }
-            totals.close_class();
+            totals.close_class(class.count as f64);
             tallies.push(tally);
         }
         Ok((totals, tallies))
+    }
+
+    /// Lets no buffer have more lines than lie between its lowest address and its highest. The
+    /// samples may have missed those, so they are trusted only if the classes' ends reach as far.
+    fn fit_buffers(&self, totals: &mut Totals) -> Result<()> {
+        let overcounted = totals.overcounted(LineShape::of(self.device).size());
+        if overcounted.is_empty() {
+            return Ok(());
+        }
+        self.allow(self.streams, BUDGET / 6);
+        let mut ends = Extents::default();
+        for class in self.working.classes() {
+            for workgroup in BTreeSet::from([class.first(), class.last()]) {
+                ends.add_log(&self.log(workgroup, Detail::Addresses)?);
+            }
+        }
+        for (buffer, share) in overcounted {
+            let reach = ends.range(buffer) / totals.range(buffer).max(Bytes(1.0));
+            let share = share * reach.max(1.0);
+            if reach >= REACHED && share < 1.0 {
+                totals.thin_first(buffer, share, self.workgroups as f64);
+            }
+        }
+        Ok(())
     }
 
     fn scale(&self, footprint: Bytes) -> Scale {

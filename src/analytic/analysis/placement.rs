@@ -34,6 +34,7 @@ pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Device) -
     };
     Placement {
         crowding: (0..).map_while(median).collect(),
+        is_by_chance: has_gaps,
         ..drawn.swap_remove(0)
     }
 }
@@ -52,6 +53,7 @@ fn fill(members: &[u64], [slots, cus, dies]: [u64; 3], seed: u64) -> Placement {
     let mut placement = Placement {
         crowding: Vec::new(),
         reach: 1.0,
+        is_by_chance: false,
     };
     for (placed, &workgroup) in members.iter().enumerate() {
         let chance = (workgroup >= slots).then(|| draw(workgroup * DRAWS + seed, slots));

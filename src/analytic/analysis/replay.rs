@@ -1,7 +1,8 @@
 //! Plays one workgroup's log through the L1, and notes what it then asks of the L2.
 //!
 //! Waves take turns, each issuing a whole batch. The other resident workgroups are taken to bring
-//! in as much as this one, between its batches. Stores and atomics go through to the L2 and
+//! in as much as this one, between its batches: into the same sets if they are in step with it, and
+//! otherwise evenly. Stores and atomics go through to the L2 and
 //! allocate nothing.
 
 use super::l1::{L1, Lookup};
@@ -11,9 +12,10 @@ use super::walk::{Entry, Event, Log, Request};
 use crate::device::Device;
 use crate::hardware::coalesce::Block;
 use crate::units::Bytes;
-use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter};
+use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter, Toucher, Waits};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::ops::Range;
 
 /// An L2 line that the workgroup touches.
 #[derive(Debug, Clone)]
@@ -33,6 +35,15 @@ pub(super) struct Line {
     /// The L2 clock at the last touch, and at the last write.
     touched_at: f64,
     written_at: f64,
+    /// The latest batch that read a part of it for the first time.
+    opened_in: Option<u32>,
+}
+
+/// The workgroups that share an L1, the one that is played included.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Company {
+    pub workgroups: f64,
+    pub is_in_step: bool,
 }
 
 /// What one instruction of the kernel does, summed over its executions.
@@ -51,11 +62,10 @@ pub(super) struct Replay {
     pub l1: L1Traffic,
     pub l2: L2Traffic,
     pub useful: Bytes,
-    /// Waits in which some load misses the L1.
-    pub beyond_l1: f64,
+    pub waits: Waits,
     /// The part of both that falls to the wave which stands out as the longest.
     pub longest_l1: L1Traffic,
-    pub longest_beyond_l1: f64,
+    pub longest_waits: Waits,
     /// In order of first touch, in which neighbours are alike and so quick to sum up.
     pub lines: IndexMap<u64, Line, FxBuildHasher>,
     /// Later touches of those lines, by the share of the workgroup's lifetime since the one before.
@@ -103,15 +113,14 @@ struct Player<'a> {
     shape: LineShape,
     /// Blocks that the compute unit's earlier workgroups have left in the L1.
     inherited: &'a FxHashSet<u64>,
-    /// For each wait, the chance that it goes beyond the L1.
-    trip_misses: Vec<f64>,
+    /// For each wait, the chances that it goes beyond the L1, and for a line new to the workgroup.
+    trip_misses: Vec<[f64; 2]>,
     batch_fills: f64,
 }
 
 impl Replay {
-    /// Plays a log on a compute unit that holds `resident` workgroups.
-    pub fn of(log: &Log, device: &Device, resident: f64, inherited: &FxHashSet<u64>) -> Self {
-        let room = log.blocks.len().min(1 << 12);
+    pub fn of(log: &Log, device: &Device, company: Company, inherited: &FxHashSet<u64>) -> Self {
+        let (room, resident) = (log.blocks.len().min(1 << 12), company.workgroups);
         let mut player = Player {
             replay: Self::default(),
             l1: L1::new(device, room),
@@ -119,7 +128,7 @@ impl Replay {
             l2_clock: Clock::default(),
             shape: LineShape::of(device),
             inherited,
-            trip_misses: vec![0.0; log.trips.len()],
+            trip_misses: vec![[0.0; 2]; log.trips.len()],
             batch_fills: 0.0,
         };
         player.replay.lines.reserve(room);
@@ -130,13 +139,15 @@ impl Replay {
                 player.play(entry, log, resident);
             }
             let fills = std::mem::take(&mut player.batch_fills);
-            player.l1.crowd(fills * (resident - 1.0));
+            match company.is_in_step {
+                true => player.l1.crowd_same_sets(resident - 1.0),
+                false => player.l1.crowd(fills * (resident - 1.0)),
+            }
         }
-        let beyond_l1 = |trip: usize| log.trips[trip] * player.trip_misses[trip];
-        player.replay.beyond_l1 = (0..log.trips.len()).map(beyond_l1).sum();
+        player.replay.waits = player.waits(log, 0..log.trips.len(), log.waits);
         if let Some(wave) = log.longest {
-            let trips = log.waves[wave as usize].trips.clone();
-            player.replay.longest_beyond_l1 = trips.map(beyond_l1).sum();
+            let own = &log.waves[wave as usize];
+            player.replay.longest_waits = player.waits(log, own.trips.clone(), own.waits);
         }
         let lifetime = player.l2_clock.now.max(1.0);
         player.replay.repeats = player.replay.repeats.stretched(1.0 / lifetime);
@@ -145,6 +156,16 @@ impl Replay {
 }
 
 impl Player<'_> {
+    /// Some waits, with how far the trips among them go.
+    fn waits(&self, log: &Log, trips: Range<usize>, mut waits: Waits) -> Waits {
+        for trip in trips {
+            let [misses, opens] = self.trip_misses[trip];
+            waits.beyond_l1 += log.trips[trip] * misses;
+            waits.opening += log.trips[trip] * opens;
+        }
+        waits
+    }
+
     fn play(&mut self, entry: &Entry, log: &Log, resident: f64) {
         match &entry.event {
             Event::Measure => {
@@ -166,8 +187,10 @@ impl Player<'_> {
                 if request.kind == AccessKind::Load {
                     self.l1_clock.advance(entry.wave, sent.requests);
                     self.batch_fills += sent.requests;
-                    let miss = &mut self.trip_misses[request.trip];
-                    *miss = (*miss + sent.requests + f64::from(u8::from(sent.is_pending))).min(1.0);
+                    let [misses, opens] = &mut self.trip_misses[request.trip];
+                    let missed = sent.requests + f64::from(u8::from(sent.is_pending));
+                    *misses = (*misses + missed).min(1.0);
+                    *opens = (*opens + missed * f64::from(u8::from(sent.opens))).min(1.0);
                 }
                 let before =
                     (log.longest == Some(entry.wave)).then(|| std::mem::take(&mut self.replay.l1));
@@ -209,17 +232,20 @@ impl Player<'_> {
                     bytes |= wanted;
                 } else if let Some(line) = self.replay.lines.get_mut(&(address >> l2_bits)) {
                     line.read |= wanted;
+                    sent.opens |= line.opened_in == Some(entry.batch);
                 }
             }
             if bytes != 0 {
                 sent.l2_lines += 1.0;
-                self.touch(in_line[0].address >> l2_bits, bytes, request);
+                let line = in_line[0].address >> l2_bits;
+                sent.opens |= self.touch(line, bytes, request, entry.batch);
             }
         }
         sent
     }
 
-    fn touch(&mut self, line: u64, bytes: u128, request: &Request) {
+    /// Says whether the line is being fetched for the workgroup's first use of it.
+    fn touch(&mut self, line: u64, bytes: u128, request: &Request, batch: u32) -> bool {
         let (now, weight, shape) = (self.l2_clock.now, request.weight, self.shape);
         let (reads, writes) = (
             request.kind != AccessKind::Store,
@@ -228,8 +254,7 @@ impl Player<'_> {
         let repeats = &mut self.replay.repeats;
         let repeat = |window| Touch {
             window,
-            shared: false,
-            scattered: false,
+            toucher: Toucher::Own,
             non_temporal: request.non_temporal,
         };
         let known = self.replay.lines.entry(line).and_modify(|line| {
@@ -266,9 +291,14 @@ impl Player<'_> {
             written: 0,
             touched_at: now,
             written_at: now,
+            opened_in: None,
         });
         line.touched_at = now;
         if reads {
+            let held = line.read | line.written;
+            if shape.parts(held | bytes) != shape.parts(held) {
+                line.opened_in = Some(batch);
+            }
             weigh_first(&mut line.read_weights, shape.parts(bytes), weight);
             line.read |= bytes;
         }
@@ -281,6 +311,7 @@ impl Player<'_> {
             line.written |= bytes;
             line.written_at = now;
         }
+        line.opened_in == Some(batch)
     }
 
     fn scattered(&mut self, request: &Request, scatter: Scatter, blocks: &[Block]) -> Sent {
@@ -314,7 +345,8 @@ impl Player<'_> {
             requests: miss * requests,
             l2_lines: touched,
             blocks: miss * blocks.len() as f64,
-            ..Sent::default()
+            is_pending: false,
+            opens: true,
         }
     }
 
@@ -378,4 +410,6 @@ struct Sent {
     blocks: f64,
     /// Whether it waits for a line that another load has asked for.
     is_pending: bool,
+    /// Whether any of its lines is new to the workgroup.
+    opens: bool,
 }

@@ -5,7 +5,7 @@
 //! because a request brings a new line unless that last touch lies in the window too.
 
 use crate::units::Bytes;
-use crate::work::{Lines, Reuse, Scatter};
+use crate::work::{Lines, Reuse, Scatter, Toucher};
 
 /// Mantissa bits of a window that tell its bin: eight bins to the octave.
 const BIN_BITS: u32 = 3;
@@ -15,10 +15,18 @@ const BIN_BITS: u32 = 3;
 pub(super) struct Touch {
     /// The time since, or infinity for a first touch.
     pub window: f64,
-    /// Whether another workgroup made it.
-    pub shared: bool,
+    pub toucher: Toucher,
     pub non_temporal: bool,
-    pub scattered: bool,
+}
+
+impl Touch {
+    /// The share of its lifetime for which the workgroup is resident with the one before.
+    fn overlap(self, resident: f64) -> f64 {
+        match self.toucher {
+            Toucher::Earlier => (1.0 - self.window / resident).max(0.0),
+            _ => 0.0,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -34,8 +42,7 @@ impl Histogram {
     #[inline]
     pub fn add(&mut self, touch: Touch, lines: Lines, weight: f64) {
         let bin = touch.window.to_bits() >> (f64::MANTISSA_DIGITS - 1 - BIN_BITS);
-        let key = bin << 2 | u64::from(touch.shared) << 1 | u64::from(touch.non_temporal);
-        let key = key << 1 | u64::from(touch.scattered);
+        let key = bin << 3 | (touch.toucher as u64) << 1 | u64::from(touch.non_temporal);
         if self.keys.get(self.latest) != Some(&key) {
             self.latest = self.place(key, touch);
         }
@@ -80,9 +87,8 @@ impl Histogram {
         let period = workgroups / visits;
         let touch = |window| Touch {
             window,
-            shared: false,
+            toucher: Toucher::Random,
             non_temporal: false,
-            scattered: true,
         };
         if scatter.cyclic {
             self.add(touch(f64::INFINITY), requests, (1.0 / visits).min(1.0));
@@ -121,6 +127,40 @@ impl Histogram {
         first
     }
 
+    /// Keeps a share of the first touches, and takes the rest to follow another by a whole launch.
+    pub fn thin_first(&mut self, share: f64, workgroups: f64) {
+        for (touch, lines) in std::mem::take(self).bins {
+            let is_first = touch.window.is_infinite();
+            self.add(touch, lines, if is_first { share } else { 1.0 });
+            if is_first {
+                let again = Touch {
+                    window: workgroups,
+                    toucher: Toucher::Unknown,
+                    ..touch
+                };
+                self.add(again, lines, 1.0 - share);
+            }
+        }
+    }
+
+    /// Of the reads that `members` workgroups make of one buffer, those that find their line still
+    /// on its way for the first to want it. That is any sharer in the first generation, and after
+    /// that the sharers who are resident with a line's first reader.
+    pub fn following(&self, members: f64, resident: f64) -> Bytes {
+        let (mut together, mut windows) = (Bytes(0.0), Bytes(0.0));
+        for (touch, lines) in &self.bins {
+            let read = lines.fetched * touch.overlap(resident);
+            if read.0 > 0.0 {
+                together += read;
+                windows += read * touch.window;
+            }
+        }
+        let sharers = resident * (together / windows.max(Bytes(1.0)));
+        (self.first().fetched * sharers)
+            .max(together * (resident / members))
+            .min(together)
+    }
+
     /// The distinct lines in a window of a launch of `workgroups`. Non-temporal ones are evicted
     /// first, so they push nothing out.
     fn lines_within(&self, window: f64, workgroups: f64) -> f64 {
@@ -136,7 +176,7 @@ impl Histogram {
         let shared = self
             .bins
             .iter()
-            .filter(|(touch, _)| touch.shared && touch.window.is_finite());
+            .filter(|(touch, _)| touch.toucher == Toucher::Earlier && touch.window.is_finite());
         shared
             .map(|(touch, lines)| lines.touched * touch.window / workgroups)
             .sum()
@@ -152,12 +192,11 @@ impl Histogram {
             let passed = scale.line * whole.lines_within(touch.window, scale.workgroups);
             // A non-temporal line has one way of its set to live in.
             let haste = if touch.non_temporal { scale.ways } else { 1.0 };
-            let overlap = (1.0 - touch.window / scale.resident).max(0.0);
             Reuse {
                 lines,
                 distance: passed.min(scale.footprint) * haste,
-                concurrent: if touch.shared { overlap } else { 0.0 },
-                scattered: touch.scattered,
+                concurrent: touch.overlap(scale.resident),
+                toucher: touch.toucher,
             }
         };
         reused.map(reuse).collect()

@@ -4,10 +4,10 @@
 //! A sample of their waves would look uneven by chance, so imbalance is judged by how often
 //! requests of two different waves meet in a channel, and chance is subtracted.
 
+use super::extents::Extents;
 use super::line::LineShape;
 use super::replay::Site;
 use super::sample::stratified;
-use super::totals::Extents;
 use super::walk::{Detail, Streams};
 use crate::Result;
 use crate::hardware::channel::{channel_of, channels_per_die, set_run_bits};

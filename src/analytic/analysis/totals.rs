@@ -1,97 +1,52 @@
 //! Adds sampled workgroups up to a whole launch.
 
-use super::line::{LineShape, QUARTERS, quarters};
+use super::extents::Extents;
+use super::history::History;
+use super::line::{LineShape, quarters};
 use super::replay::{Line, Replay, Site};
 use super::reuse::{Histogram, Scale, Touch};
 use super::walk::Log;
-use crate::hardware::coalesce::Block;
 use crate::units::Bytes;
 use crate::work::{
-    AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Waits,
+    BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Toucher, Waits,
 };
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// What earlier workgroups did to a line.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct History {
-    /// Dispatches since one touched it, touched each of its parts, and wrote each of its quarters.
-    touched: Option<u64>,
-    parts: [Option<u64>; 2],
-    written: [Option<u64>; QUARTERS],
-    /// The bytes that they touched.
-    bytes: u128,
-}
-
-/// Notes which of a workgroup's lines an earlier one touches. Called with the nearest first, it
-/// says whether this one adds anything.
-pub(super) fn note_earlier(
-    histories: &mut FxHashMap<u64, History>,
-    replay: &Replay,
-    earlier: &Log,
-    distance: u64,
-    shape: LineShape,
-) -> bool {
-    let mut adds = false;
-    for (request, blocks) in earlier
-        .requests()
-        .filter(|(request, _)| request.scatter.is_none())
-    {
-        for &block in blocks {
-            let address = block.address >> shape.bits;
-            let Some(line) = replay.lines.get(&address) else {
-                continue;
-            };
-            if histories.is_empty() {
-                histories.reserve(replay.lines.len());
-            }
-            let history = histories.entry(address).or_default();
-            let theirs = shape.bytes(block);
-            let bytes = theirs & (line.read | line.written);
-            adds |= history.touched.is_none() || bytes & !history.bytes != 0;
-            history.touched.get_or_insert(distance);
-            let both = shape.parts(theirs).into_iter().zip(shape.parts(line.read));
-            for (part, (theirs, own)) in history.parts.iter_mut().zip(both) {
-                if theirs && own && part.is_none() {
-                    (*part, adds) = (Some(distance), true);
-                }
-            }
-            if request.kind != AccessKind::Load {
-                let both = quarters(theirs).into_iter().zip(quarters(line.written));
-                for (written, (theirs, own)) in history.written.iter_mut().zip(both) {
-                    if theirs != 0 && own != 0 && written.is_none() {
-                        (*written, adds) = (Some(distance), true);
-                    }
-                }
-            }
-            history.bytes |= bytes;
-        }
-    }
-    adds
-}
-
-/// The lowest and highest address in each buffer.
-#[derive(Default)]
-pub(super) struct Extents(BTreeMap<u64, (u64, u64)>);
-
-impl Extents {
-    /// Takes in the blocks of one request.
-    pub fn add(&mut self, blocks: &[Block]) {
-        if let (Some(low), Some(high)) = (blocks.first(), blocks.last()) {
-            let buffer = self.0.entry(low.address >> BUFFER_BITS);
-            let extent = buffer.or_insert((u64::MAX, 0));
-            *extent = (extent.0.min(low.address), extent.1.max(high.address));
-        }
-    }
-
-    /// Each buffer, with the distance from its lowest address to its highest.
-    pub fn ranges(&self) -> impl Iterator<Item = (u64, Bytes)> {
-        (self.0.iter()).map(|(&buffer, &(low, high))| (buffer, Bytes((high - low) as f64)))
-    }
-}
+/// Sampling may count this many times the lines that a buffer has, before that is put right.
+const OVERCOUNT: f64 = 1.05;
 
 /// Scattered requests, by buffer.
 type Scattered = BTreeMap<u64, (Scatter, Lines)>;
+
+/// The first touch that each workgroup makes of a line in one buffer.
+#[derive(Default)]
+struct Opened {
+    touches: Histogram,
+    /// Bytes that no earlier workgroup touched: a floor on first touches that needs no luck in
+    /// sampling the one workgroup in many that opens a line.
+    new_read: Bytes,
+    new_written: Bytes,
+}
+
+/// The requests of one class of workgroups.
+#[derive(Default)]
+struct Requests {
+    members: f64,
+    /// A workgroup's later touches of its lines, and after [`Totals::locality`] the first ones too.
+    touches: Histogram,
+    opened: BTreeMap<u64, Opened>,
+    scattered: Scattered,
+    following: Bytes,
+}
+
+/// One class's part of a [`Locality`].
+#[derive(Default)]
+pub(super) struct Touches {
+    pub first: Lines,
+    pub reuses: Vec<Reuse>,
+    pub following: Bytes,
+}
 
 #[derive(Default)]
 pub(super) struct Totals {
@@ -102,14 +57,13 @@ pub(super) struct Totals {
     pub sites: FxHashMap<u32, Site>,
     locality: Locality,
     histogram: Histogram,
-    /// The touches and the scattered requests of each class that has been closed.
-    classes: Vec<(Histogram, Scattered)>,
+    /// The class that is being added, and those that have been closed.
+    class: Requests,
+    classes: Vec<Requests>,
     scattered: Scattered,
     extents: Extents,
-    /// Bytes that no earlier workgroup touched: a floor on first touches that needs no luck in
-    /// sampling the one workgroup in many that opens a line.
-    new_read: Bytes,
-    new_written: Bytes,
+    /// The L1's misses that workgroups make only because they are in step.
+    pub crowded_out: f64,
     lines: f64,
     /// Runs of consecutive lines within a workgroup, and those of them that are one line long.
     runs: f64,
@@ -124,15 +78,12 @@ impl Totals {
         self.instructions.add(&log.instructions, weight);
         self.lanes += log.lanes * weight;
         self.l1 += replay.l1 * weight;
-        self.waits += Waits {
-            beyond_l1: replay.beyond_l1,
-            ..log.waits
-        } * weight;
+        self.waits += replay.waits * weight;
         self.locality.requests += replay.l2 * weight;
         self.locality.useful += replay.useful * weight;
-        self.histogram.merge(&replay.repeats, resident, weight);
+        self.class.touches.merge(&replay.repeats, resident, weight);
         for (&buffer, &(scatter, lines)) in &replay.scattered {
-            let total = self.scattered.entry(buffer);
+            let total = self.class.scattered.entry(buffer);
             total.or_insert((scatter, Lines::default())).1 += lines * weight;
         }
         for (&number, counted) in &replay.sites {
@@ -140,10 +91,8 @@ impl Totals {
             site.blocks += counted.blocks * weight;
             site.past_l1 += counted.past_l1 * weight;
         }
-        for (request, blocks) in log.requests() {
-            self.locality.non_temporal |= request.non_temporal;
-            self.extents.add(blocks);
-        }
+        self.locality.non_temporal |= log.requests().any(|(request, _)| request.non_temporal);
+        self.extents.add_log(log);
     }
 
     /// Adds the first touch that the workgroup makes of each line.
@@ -157,7 +106,14 @@ impl Totals {
     ) {
         for (address, line) in &replay.lines {
             let history = histories.get(address).copied().unwrap_or_default();
-            self.add_line(line, history, weight * line.weight, resident, shape);
+            let buffer = address >> (BUFFER_BITS - shape.bits);
+            self.add_line(
+                (buffer, line),
+                history,
+                weight * line.weight,
+                resident,
+                shape,
+            );
             if !replay.lines.contains_key(&address.wrapping_sub(1)) {
                 self.runs += weight * line.weight;
                 if !replay.lines.contains_key(&address.wrapping_add(1)) {
@@ -169,7 +125,7 @@ impl Totals {
 
     fn add_line(
         &mut self,
-        line: &Line,
+        (buffer, line): (u64, &Line),
         history: History,
         weight: f64,
         resident: f64,
@@ -177,26 +133,27 @@ impl Totals {
     ) {
         let touch = |distance: Option<u64>| Touch {
             window: distance.map_or(f64::INFINITY, |distance| distance as f64),
-            shared: true,
-            scattered: false,
+            toucher: Toucher::Earlier,
             non_temporal: line.non_temporal,
         };
+        let opened = self.class.opened.entry(buffer).or_default();
         let fetched = f64::from(u8::from(line.fetched));
         let lines = Lines {
             touched: 1.0,
             fetching: fetched,
             ..Lines::default()
         };
-        self.histogram.add(touch(history.touched), lines, weight);
+        opened.touches.add(touch(history.touched), lines, weight);
         let workgroups = weight / line.weight;
         let read = line.read_weights.into_iter().zip(history.parts);
         for (times, before) in read.filter(|&(times, _)| times > 0.0 && line.fetched) {
-            self.histogram
+            opened
+                .touches
                 .add(touch(before), shape.fetch(times), workgroups);
         }
         self.lines += weight;
         let new = |bytes: u128| shape.count(bytes & !history.bytes) * weight;
-        self.new_read += new(line.read) * fetched;
+        opened.new_read += new(line.read) * fetched;
         let lately =
             |distance: Option<u64>| distance.is_some_and(|distance| (distance as f64) < resident);
         if !lately(history.touched) {
@@ -207,7 +164,7 @@ impl Totals {
                 .count();
             self.sites.entry(line.site).or_default().past_l2 += blocks as f64 * weight;
         }
-        self.new_written += new(line.written);
+        opened.new_written += new(line.written);
         let written = line.write_weights.into_iter().zip(quarters(line.written));
         for ((times, quarter), before) in written.zip(history.written) {
             if quarter == 0 {
@@ -218,7 +175,8 @@ impl Totals {
                 dirtied: sectors,
                 ..Lines::default()
             };
-            self.histogram
+            opened
+                .touches
                 .add(touch(before), dirtied, workgroups * times);
             self.sectors += sectors * weight;
             if !lately(before) {
@@ -227,26 +185,55 @@ impl Totals {
         }
     }
 
-    /// Sets what has been added since the last call apart, as the work of one class.
-    pub fn close_class(&mut self) {
-        let touches = std::mem::take(&mut self.histogram);
-        self.classes
-            .push((touches, std::mem::take(&mut self.scattered)));
+    /// Sets what has been added since the last call apart, as the work of a class of `members`.
+    pub fn close_class(&mut self, members: f64) {
+        self.class.members = members;
+        self.classes.push(std::mem::take(&mut self.class));
     }
 
-    /// Each class's first and later touches. Called after [`Self::locality`], with its footprint.
-    pub fn touches_by_class(&mut self, scale: &Scale) -> Vec<(Lines, Vec<Reuse>)> {
-        let of_class = |(mut touches, scattered): (Histogram, Scattered)| {
-            for (buffer, (_, own)) in scattered {
+    /// The buffers in which more lines were counted as new than fit between the addresses that were
+    /// seen, each with the share that fits. Sharing that was not found does that.
+    pub fn overcounted(&self, line: Bytes) -> Vec<(u64, f64)> {
+        let share = |(buffer, range): (u64, Bytes)| {
+            let opened = (self.classes.iter()).filter_map(|class| class.opened.get(&buffer));
+            let counted: f64 = opened.map(|opened| opened.touches.first().touched).sum();
+            (buffer, (range / line + 1.0) / counted)
+        };
+        let shares = self.extents.ranges().map(share);
+        shares
+            .filter(|&(_, share)| share * OVERCOUNT < 1.0)
+            .collect()
+    }
+
+    pub fn range(&self, buffer: u64) -> Bytes {
+        self.extents.range(buffer)
+    }
+
+    /// Keeps a share of a buffer's first touches, and makes the rest reuses.
+    pub fn thin_first(&mut self, buffer: u64, share: f64, workgroups: f64) {
+        for class in &mut self.classes {
+            if let Some(opened) = class.opened.get_mut(&buffer) {
+                opened.touches.thin_first(share, workgroups);
+                opened.new_read = opened.new_read * share;
+                opened.new_written = opened.new_written * share;
+            }
+        }
+    }
+
+    /// Each class's touches. Called after [`Self::locality`], with its footprint.
+    pub fn touches_by_class(&mut self, scale: &Scale) -> Vec<Touches> {
+        let of_class = |mut class: Requests| {
+            for (buffer, (_, own)) in class.scattered {
                 let ((scatter, all), mut whole) = (self.scattered[&buffer], Histogram::default());
                 whole.add_scattered(scatter, all, scale.line, scale.workgroups);
-                touches.merge(
-                    &whole,
-                    1.0,
-                    own.touched / all.touched.max(f64::MIN_POSITIVE),
-                );
+                let share = own.touched / all.touched.max(f64::MIN_POSITIVE);
+                class.touches.merge(&whole, 1.0, share);
             }
-            (touches.first(), touches.reuses(&self.histogram, scale))
+            Touches {
+                first: class.touches.first(),
+                reuses: class.touches.reuses(&self.histogram, scale),
+                following: class.following,
+            }
         };
         std::mem::take(&mut self.classes)
             .into_iter()
@@ -257,14 +244,22 @@ impl Totals {
     /// The locality of the whole launch, but for its spread over channels and pages. The
     /// requests in flight lie within `span`.
     pub fn locality(&mut self, mut scale: Scale, span: Bytes) -> Locality {
-        for (touches, scattered) in &self.classes {
-            self.histogram.merge(touches, 1.0, 1.0);
-            for (&buffer, &(scatter, lines)) in scattered {
+        let mut locality = std::mem::take(&mut self.locality);
+        let (mut new_read, mut new_written) = (Bytes(0.0), Bytes(0.0));
+        for class in &mut self.classes {
+            for opened in class.opened.values() {
+                class.touches.merge(&opened.touches, 1.0, 1.0);
+                class.following += opened.touches.following(class.members, scale.resident);
+                new_read += opened.new_read;
+                new_written += opened.new_written;
+            }
+            self.histogram.merge(&class.touches, 1.0, 1.0);
+            locality.following += class.following;
+            for (&buffer, &(scatter, lines)) in &class.scattered {
                 let total = self.scattered.entry(buffer);
                 total.or_insert((scatter, Lines::default())).1 += lines;
             }
         }
-        let mut locality = std::mem::take(&mut self.locality);
         let regular_extent: Bytes = (self.extents.ranges())
             .filter(|(buffer, _)| !self.scattered.contains_key(buffer))
             .map(|(_, range)| range + scale.line)
@@ -290,9 +285,9 @@ impl Totals {
         }
         let sampled = self.histogram.first();
         let mut first = sampled;
-        first.fetched = first.fetched.max(self.new_read.min(regular_extent));
+        first.fetched = first.fetched.max(new_read.min(regular_extent));
         first.fetching = first.fetching.max(first.fetched / scale.line);
-        first.dirtied = first.dirtied.max(self.new_written.min(regular_extent));
+        first.dirtied = first.dirtied.max(new_written.min(regular_extent));
         first.touched = first
             .touched
             .max(first.fetching)
@@ -308,6 +303,7 @@ impl Totals {
             footprint: scale.footprint,
             isolated: isolated / self.lines.max(f64::MIN_POSITIVE),
             partial_writes: self.partial_sectors / self.sectors.max(Bytes(f64::MIN_POSITIVE)),
+            l1_crowding: self.crowded_out / self.l1.read_requests.max(1.0),
             ..locality
         }
     }

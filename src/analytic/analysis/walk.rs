@@ -1,5 +1,6 @@
 //! Reads the streams of one workgroup into a log, within the analysis's budget.
 
+use super::critical::{self, Arrival};
 use super::line::LineShape;
 use super::loops::{Choice, Sampling};
 use crate::Result;
@@ -20,8 +21,6 @@ const WORKGROUP_BUDGET: u64 = BUDGET / 4;
 /// The steps that an access counts for in the budget, and those for each block that it touches.
 const ACCESS_STEPS: u64 = 8;
 const BLOCK_STEPS: u64 = 2;
-/// A wave stands out if it is this many times as long as the mean of its workgroup.
-const STANDS_OUT: f64 = 1.05;
 /// Other steps that cost as much to read as one access.
 const STEPS_PER_ACCESS: u64 = 16;
 /// Accesses logged per wave; later ones are taken to behave like the last half of those.
@@ -72,6 +71,7 @@ pub(super) struct WaveWork {
     pub waits: Waits,
     /// Its part of [`Log::trips`].
     pub trips: Range<usize>,
+    pub arrivals: Vec<Arrival>,
 }
 
 /// What the waves of one workgroup did.
@@ -92,6 +92,8 @@ pub(super) struct Log {
     /// In full detail: the waves that were read, and the one that stands out as the longest.
     pub waves: Vec<WaveWork>,
     pub longest: Option<u32>,
+    /// How many times that wave's length the workgroup lasts, where waves take turns.
+    pub turns: f64,
     is_extrapolated: bool,
 }
 
@@ -168,7 +170,9 @@ impl<'a> Streams<'a> {
                 log.waves.push(work);
             }
         }
-        log.longest = longest(&log.waves);
+        if let Some((wave, turns)) = critical::chain(&log.waves) {
+            (log.longest, log.turns) = (Some(wave), turns);
+        }
         self.allowance
             .set(self.allowance.get().saturating_sub(log.cost));
         (self.is_extrapolated).set(self.is_extrapolated.get() || log.is_extrapolated);
@@ -176,18 +180,14 @@ impl<'a> Streams<'a> {
     }
 }
 
-/// The wave that stands out as the longest, if one does.
-fn longest(waves: &[WaveWork]) -> Option<u32> {
-    let length = |wave: &WaveWork| {
+impl WaveWork {
+    /// A rough measure of its lifetime so far, in instructions.
+    pub fn length(&self) -> f64 {
         let Waits {
             loads, stores, lds, ..
-        } = wave.waits;
-        wave.instructions.total() + ACCESS_LENGTH * (loads + stores + lds / 2.0)
-    };
-    let mean = waves.iter().map(length).sum::<f64>() / waves.len() as f64;
-    let lengths = (0..).zip(waves.iter().map(length));
-    let (wave, most) = lengths.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (most > STANDS_OUT * mean).then_some(wave)
+        } = self.waits;
+        self.instructions.total() + ACCESS_LENGTH * (loads + stores + lds / 2.0)
+    }
 }
 
 impl Log {
@@ -408,7 +408,13 @@ impl Walk<'_, '_> {
                     self.wait_for_scalar(allowed.into());
                 }
             }
-            Op::Barrier => issued.barriers += weight,
+            Op::Barrier => {
+                issued.barriers += weight;
+                if self.detail == Detail::Full {
+                    let (barriers, length) = (issued.barriers, self.work.length());
+                    self.work.arrivals.push(Arrival { barriers, length });
+                }
+            }
             Op::LoopStart | Op::Iteration { .. } | Op::LoopEnd => {}
         }
     }

@@ -33,6 +33,12 @@ impl<'a> Working<'a> {
         self.launch.workgroup_count() == self.program.launch().workgroup_count()
     }
 
+    /// The one of them that is dispatched so many of them before another.
+    pub fn before(&self, workgroup: u64, count: u64) -> Option<u64> {
+        let rank = self.between(0, workgroup).checked_sub(count)?;
+        Some(WorkgroupClass::nth_among(&self.classes, rank))
+    }
+
     /// How many of them are dispatched from one workgroup of the whole launch up to another.
     pub fn between(&self, earlier: u64, later: u64) -> u64 {
         if self.is_all() {

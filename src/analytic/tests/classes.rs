@@ -3,7 +3,7 @@
 use super::*;
 use crate::work::Class;
 
-/// Whether exactly `expected` workgroups are found to pass a guard, and no class is doubted.
+/// Whether exactly `expected` workgroups are found to pass a guard, and there is no warning.
 #[track_caller]
 fn assert_passing(grid: &str, guard: &str, expected: u64, tolerance: f64) {
     let text =
@@ -51,7 +51,7 @@ fn a_guard_that_cannot_be_followed_is_reported() {
 }
 
 #[test]
-fn a_bounds_check_that_nearly_all_pass_is_not_doubted() {
+fn a_bounds_check_that_nearly_all_pass_draws_no_warning() {
     for stride in [3, 100, 1000, 4096] {
         let demand = demand("strided-read", &[("stride", stride)], &device("mi210", &[]));
         assert_eq!(demand.warnings, [""; 0]);

@@ -5,7 +5,7 @@ use super::fit::Fit;
 use super::identify::Verdict;
 use super::prior;
 use crate::device::{Device, Evidence, factor_at};
-use crate::prediction::{COVERAGE, Doubt, REPEAT_FACTOR};
+use crate::prediction::{COVERAGE, REPEAT_FACTOR, Uncertainty};
 use crate::statistics::median;
 use crate::units::Nanoseconds;
 use rustc_hash::FxHashMap;
@@ -18,8 +18,8 @@ const LEAST_GROUPS: usize = 5;
 #[derive(Clone, Copy)]
 pub(super) struct Unseen {
     pub time: Nanoseconds,
-    /// How far its doubts reach down and up, on a log scale.
-    doubts: [f64; 2],
+    /// How far its uncertainties reach down and up, on a log scale.
+    uncertainties: [f64; 2],
 }
 
 /// The measurements as predicted by fits to the others.
@@ -97,7 +97,7 @@ fn leave_out(
         let answer = data.observations[index].predict(&device).ok();
         predictions[index] = answer.map(|(_, answer)| Unseen {
             time: answer.time,
-            doubts: Doubt::reach(&answer.doubts),
+            uncertainties: Uncertainty::reach(&answer.uncertainties),
         });
     }
     solution.verdicts
@@ -121,7 +121,7 @@ pub(super) fn ratio(
 pub(super) struct Miss {
     pub evidence: Evidence,
     pub fold: usize,
-    /// The least factor of recorded errors whose interval holds it, beside its own doubts.
+    /// The least factor of recorded errors whose interval holds it, beside its own uncertainties.
     pub factor: f64,
 }
 
@@ -129,8 +129,8 @@ impl Miss {
     /// `None` for a group that was not left out.
     pub fn of(data: &Data, group: &Group, predictions: &[Option<Unseen>]) -> Option<Self> {
         let ratio = ratio(data, group, |index, _| Some(predictions[index]?.time))?;
-        let doubted = predictions[group.observations[0]]?.doubts[usize::from(ratio < 1.0)];
-        let unexplained = (ratio.ln().powi(2) - doubted.powi(2)).max(0.0).sqrt();
+        let explained = predictions[group.observations[0]]?.uncertainties[usize::from(ratio < 1.0)];
+        let unexplained = (ratio.ln().powi(2) - explained.powi(2)).max(0.0).sqrt();
         Some(Self {
             evidence: data.evidence(group),
             fold: group.fold,

@@ -1,6 +1,6 @@
 //! The launches of a run, summed into one prediction.
 
-use crate::prediction::{Doubt, PerUnit, Prediction, Unit};
+use crate::prediction::{PerUnit, Prediction, Uncertainty, Unit};
 use crate::units::Nanoseconds;
 use crate::work::Activity;
 use indexmap::{IndexMap, IndexSet};
@@ -16,8 +16,8 @@ pub(super) struct Total {
     busy: PerUnit<Option<Nanoseconds>>,
     activity: Activity,
     unvalidated: IndexSet<&'static str>,
-    /// The time that each doubt may take off, and add.
-    doubts: IndexMap<&'static str, [Nanoseconds; 2]>,
+    /// The time that each uncertainty may take off, and add.
+    uncertainties: IndexMap<&'static str, [Nanoseconds; 2]>,
     warnings: IndexSet<String>,
 }
 
@@ -36,10 +36,10 @@ impl Total {
         }
         self.launches += 1;
         self.unvalidated.extend(&launch.unvalidated);
-        for doubt in &launch.doubts {
-            let [less, more] = self.doubts.entry(doubt.cause).or_default();
-            *less += launch.time * (1.0 - doubt.low);
-            *more += launch.time * (doubt.high - 1.0);
+        for uncertainty in &launch.uncertainties {
+            let [less, more] = self.uncertainties.entry(uncertainty.cause).or_default();
+            *less += launch.time * (1.0 - uncertainty.low);
+            *more += launch.time * (uncertainty.high - 1.0);
         }
         self.warnings.extend(launch.warnings.iter().cloned());
         if (self.longest.as_ref()).is_none_or(|longest| longest.time < launch.time) {
@@ -60,13 +60,16 @@ impl Total {
         sum.simulation = None;
         sum.time = self.time;
         sum.activity = self.activity.into();
-        let doubts = self.doubts.into_iter().map(|(cause, [less, more])| Doubt {
-            cause,
-            low: 1.0 - less / self.time,
-            high: 1.0 + more / self.time,
-        });
-        sum.doubts = doubts.collect();
-        sum.doubts.sort_by(Doubt::largest_first);
+        let uncertainties =
+            self.uncertainties
+                .into_iter()
+                .map(|(cause, [less, more])| Uncertainty {
+                    cause,
+                    low: 1.0 - less / self.time,
+                    high: 1.0 + more / self.time,
+                });
+        sum.uncertainties = uncertainties.collect();
+        sum.uncertainties.sort_by(Uncertainty::largest_first);
         sum.unvalidated = self.unvalidated.into_iter().collect();
         sum.warnings = self.warnings.into_iter().collect();
         Some(sum)

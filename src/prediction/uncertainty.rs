@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 /// Something that an answer rests on and no calibration covers, and how far it can move the time.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Doubt {
+pub struct Uncertainty {
     /// The mechanism or assumption, such as `partial writes`.
     pub cause: &'static str,
     /// The least that it may make of the time, as a factor of at most 1.
@@ -15,7 +15,7 @@ pub struct Doubt {
     pub high: f64,
 }
 
-impl Doubt {
+impl Uncertainty {
     /// The larger of its two factors, whichever way it goes.
     pub fn factor(&self) -> f64 {
         self.high.max(self.low.recip())
@@ -25,10 +25,13 @@ impl Doubt {
         other.factor().total_cmp(&self.factor())
     }
 
-    /// How far some independent doubts reach together, down and up, on a log scale.
-    pub(crate) fn reach(doubts: &[Self]) -> [f64; 2] {
-        (doubts.iter()).fold([0.0_f64; 2], |[down, up], doubt| {
-            [down.hypot(doubt.low.ln()), up.hypot(doubt.high.ln())]
+    /// How far some independent uncertainties reach together, down and up, on a log scale.
+    pub(crate) fn reach(uncertainties: &[Self]) -> [f64; 2] {
+        (uncertainties.iter()).fold([0.0_f64; 2], |[down, up], uncertainty| {
+            [
+                down.hypot(uncertainty.low.ln()),
+                up.hypot(uncertainty.high.ln()),
+            ]
         })
     }
 }
