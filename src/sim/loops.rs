@@ -9,7 +9,7 @@
 
 use super::l2::L2;
 use super::loop_cut::{LoopCut, PERIOD};
-use super::machine::{Outcome, run};
+use super::machine::{Extent, Outcome, run};
 use super::options::WORK_BUDGET;
 use super::setup::Setup;
 use super::survey::Survey;
@@ -103,8 +103,9 @@ pub(super) fn extrapolate(
     let carried = |[first, second]: [Cycles; 2], further: f64| {
         second + (second - first).max(Cycles(0.0)) * further
     };
-    let first = run(setup, short_cut, &shorter, WORK_BUDGET / 3)?;
-    let mut outcome = run(setup, long_cut, &longer, WORK_BUDGET / 3 * 2)?;
+    let thirds = |count: u64| Extent::Sampled(WORK_BUDGET / 3 * count);
+    let first = run(setup, short_cut, &shorter, thirds(1))?;
+    let mut outcome = run(setup, long_cut, &longer, thirds(2))?;
     let mut gain = outcome.tally.clone();
     gain.add(&first.tally, -1.0);
     gain.drop_losses();

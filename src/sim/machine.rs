@@ -95,14 +95,24 @@ impl Outcome {
     }
 }
 
-/// Runs a launch once, with its loops cut as given, for no more than about `budget` events.
+/// How much of the grid a run takes, and about how many events at most.
+#[derive(Clone, Copy)]
+pub(super) enum Extent {
+    Whole(u64),
+    /// It jumps over what is like the steady state.
+    Sampled(u64),
+}
+
+/// Runs a launch once, with its loops cut as given.
 pub(super) fn run(
     setup: &Setup<'_>,
     cut: LoopCut,
     survey: &Survey<'_>,
-    budget: u64,
+    extent: Extent,
 ) -> Result<Outcome> {
-    let mut machine = Machine::new(setup, cut, Sampler::new(setup, survey));
+    let (Extent::Whole(budget) | Extent::Sampled(budget)) = extent;
+    let sampler = Sampler::new(setup, survey, matches!(extent, Extent::Sampled(_)));
+    let mut machine = Machine::new(setup, cut, sampler);
     warm::prepare(&mut machine.l2, setup, cut)?;
     let stopped = machine.run(budget)?;
     let mut outcome = machine.finish(stopped);
@@ -245,7 +255,6 @@ impl<'a> Machine<'a> {
             batch,
             started,
             running: waves,
-            events: 1,
             ..WorkgroupSlot::default()
         };
         let spacing = (self.device.launch.wave_spacing).max(self.layout.wave_interval);
@@ -269,10 +278,9 @@ impl<'a> Machine<'a> {
     }
 
     pub fn refill(&mut self, id: usize) -> Result<()> {
-        let (wave, before) = (&mut self.waves[id], self.decoder.events);
+        let wave = &mut self.waves[id];
         self.decoder
             .refill(&mut wave.buffer, self.sampler.tally(wave.batch))?;
-        self.slots[wave.slot].events += self.decoder.events - before;
         self.setup.check_budget(self.decoder.events as f64)
     }
 
@@ -283,7 +291,8 @@ impl<'a> Machine<'a> {
         let from = busy_until.max(slot.started);
         *busy_until = busy_until.max(slot.latest);
         self.sampler.tally(slot.batch).cu_busy += *busy_until - from;
-        let skipped = self.sampler.retire(slot);
+        let skipped =
+            (self.sampler).retire(slot.batch, slot.workgroup, [slot.started, slot.latest]);
         if let (Some(recorder), 1..) = (&mut self.recorder, skipped) {
             recorder.skip(now, skipped);
         }

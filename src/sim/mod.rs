@@ -43,7 +43,8 @@ use crate::hardware::dram::ExpectedTraffic;
 use crate::prediction::Prediction;
 use crate::work::{Demand, LaunchKind, Program};
 use loop_cut::LoopCut;
-use options::WORK_BUDGET;
+use machine::Extent;
+use options::{UNEVEN_BUDGET, WORK_BUDGET};
 use setup::Setup;
 use survey::Survey;
 
@@ -61,19 +62,26 @@ pub(crate) fn simulate(
 ) -> Result<Prediction> {
     let setup = Setup::new(program, device, kind, options, expected)?;
     let whole = Survey::of(&setup, LoopCut::NONE)?;
-    let plan = if options.exact {
+    let mut outcome = if options.exact {
         setup.check_budget(whole.total.events)?;
-        None
+        machine::run(&setup, LoopCut::NONE, &whole, Extent::Whole(u64::MAX))?
+    } else if is_best_run_whole(&setup, &whole) {
+        let extent = Extent::Whole(UNEVEN_BUDGET + UNEVEN_BUDGET / 8);
+        machine::run(&setup, LoopCut::NONE, &whole, extent)?
+    } else if let Some(plan) = loops::plan(&setup, &whole)? {
+        loops::extrapolate(&setup, &whole, plan)?
     } else {
-        loops::plan(&setup, &whole)?
-    };
-    let budget = if options.exact { u64::MAX } else { WORK_BUDGET };
-    let mut outcome = match plan {
-        Some(plan) => loops::extrapolate(&setup, &whole, plan)?,
-        None => machine::run(&setup, LoopCut::NONE, &whole, budget)?,
+        machine::run(&setup, LoopCut::NONE, &whole, Extent::Sampled(WORK_BUDGET))?
     };
     if outcome.extrapolated {
         bounds::enforce(&setup, &whole, &mut outcome);
     }
     Ok(answer::prediction(&setup, demand, outcome))
+}
+
+/// Where long and short workgroups mix, the time depends on how they pile up, which no sample shows.
+fn is_best_run_whole(setup: &Setup<'_>, whole: &Survey<'_>) -> bool {
+    let affordable = UNEVEN_BUDGET.min(setup.options.event_budget) as f64;
+    whole.is_uneven(setup.workgroups())
+        && whole.total.events + setup.program.launch().waves() <= affordable
 }

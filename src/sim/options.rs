@@ -2,6 +2,8 @@
 
 /// The events after which a simulation that may extrapolate stops, and scales up what it has run.
 pub(super) const WORK_BUDGET: u64 = 24_000_000;
+/// The most events in an uneven launch that is run whole, though it may be extrapolated.
+pub(super) const UNEVEN_BUDGET: u64 = 40_000_000;
 /// Steps of a wave stream that cost as much as one event.
 pub(super) const STEPS_PER_EVENT: u64 = 4;
 

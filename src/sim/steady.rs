@@ -13,7 +13,6 @@ use super::setup::Setup;
 use super::stragglers::Stragglers;
 use super::survey::Survey;
 use super::tally::Tally;
-use super::wave::WorkgroupSlot;
 use crate::units::Cycles;
 use crate::work::BLOCK_BYTES;
 use std::ops::{Range, RangeInclusive};
@@ -44,9 +43,7 @@ struct Batch {
     size: u64,
     taken: u64,
     retired: u64,
-    /// The events of those that have ended, and when each event's workgroup ended, summed. Short
-    /// workgroups keep their pace while long ones pile up, so they must not outvote them.
-    events: f64,
+    /// When its workgroups ended, summed.
     ends: Cycles,
 }
 
@@ -61,6 +58,7 @@ struct Measure {
 pub(super) struct Sampler<'a> {
     setup: &'a Setup<'a>,
     survey: &'a Survey<'a>,
+    may_jump: bool,
     stragglers: Stragglers,
     batches: Vec<Batch>,
     /// The first batch since the latest jump, and the first that has not ended.
@@ -79,10 +77,11 @@ pub(super) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(setup: &'a Setup<'a>, survey: &'a Survey<'a>) -> Self {
+    pub fn new(setup: &'a Setup<'a>, survey: &'a Survey<'a>, may_jump: bool) -> Self {
         Self {
             setup,
             survey,
+ may_jump,
             stragglers: Stragglers::of(setup),
             batches: vec![Batch::default()],
             stretch: APART + 1,
@@ -150,10 +149,8 @@ impl<'a> Sampler<'a> {
         &mut self.batches[batch].tally
     }
 
-    /// Notes that a workgroup has ended, and says how many that lets the dispatcher jump over.
-    pub fn retire(&mut self, slot: &WorkgroupSlot) -> u64 {
-        let (batch, workgroup, start, end) =
-            (slot.batch, slot.workgroup, slot.started, slot.latest);
+    /// Notes a workgroup's start and end, and says how many that lets the dispatcher jump over.
+    pub fn retire(&mut self, batch: usize, workgroup: u64, [start, end]: [Cycles; 2]) -> u64 {
         let delay = match batch {
             APART => self.stragglers.retire(workgroup, end),
             _ => self.skipped_clocks,
@@ -166,14 +163,13 @@ impl<'a> Sampler<'a> {
         }
         self.latest = self.latest.max(end);
         self.batches[batch].retired += 1;
-        self.batches[batch].events += slot.events as f64;
-        self.batches[batch].ends += end * slot.events as f64;
+        self.batches[batch].ends += end;
         let before = (self.ended, self.skipped_workgroups);
         while (self.batches.get(self.ended)).is_some_and(|batch| batch.retired == batch.size) {
             self.ended += 1;
         }
         if self.ended > before.0
-            && !self.setup.options.exact
+            && self.may_jump
             && let Some(measure) = self.measure()
         {
             self.jump(&measure);
@@ -197,7 +193,7 @@ impl<'a> Sampler<'a> {
         let window = stretch.len() / 2;
         let latter = &stretch[stretch.len().checked_sub(window + 1)?..];
         let measured = latter.get(1)?.workgroups.start..latter[window].workgroups.end;
-        let mean_end = |batch: &Batch| batch.ends / batch.events;
+        let mean_end = |batch: &Batch| batch.ends / batch.size as f64;
         let work = |batch: &Batch| self.survey.load(batch.workgroups.clone()).size.work;
         // The time from the middle of one batch to that of the next, and the work in between.
         let steps: Vec<_> = (latter.windows(2))

@@ -16,6 +16,8 @@ const SAMPLES: u64 = 64;
 const SPARSITY: u64 = 32;
 /// The steps that all samples together aim to stay under.
 const STEPS: u64 = 400_000;
+/// A launch is even if its [`Load::effective_workgroups`] are this share of all.
+const EVEN: f64 = 0.9;
 
 /// Consecutive members of a class, and the size of the one that was sampled.
 #[derive(Debug, Clone)]
@@ -85,6 +87,11 @@ impl<'a> Survey<'a> {
             }
         }
         load
+    }
+
+    /// Whether the workgroups differ much in their work, the stragglers aside.
+    pub fn is_uneven(&self, workgroups: u64) -> bool {
+        self.load(0..workgroups).effective_workgroups() < EVEN * workgroups as f64
     }
 
     /// The events of the `count` workgroups that have most.

@@ -59,8 +59,6 @@ pub(super) struct Wave<'a> {
 #[derive(Clone, Default)]
 pub(super) struct WorkgroupSlot {
     pub workgroup: u64,
-    /// Its start, and the events that its waves have taken so far.
-    pub events: u64,
     pub batch: usize,
     pub started: Cycles,
     /// Waves that have not ended, and those of them that wait at a barrier.

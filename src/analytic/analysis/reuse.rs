@@ -127,14 +127,14 @@ impl Histogram {
         first
     }
 
-    /// Keeps a share of the first touches, and takes the rest to follow another by a whole launch.
+    /// Keeps a share of the first touches, and takes the rest to come evenly through the launch.
     pub fn thin_first(&mut self, share: f64, workgroups: f64) {
         for (touch, lines) in std::mem::take(self).bins {
             let is_first = touch.window.is_infinite();
             self.add(touch, lines, if is_first { share } else { 1.0 });
             if is_first {
                 let again = Touch {
-                    window: workgroups,
+                    window: workgroups * share,
                     toucher: Toucher::Unknown,
                     ..touch
                 };

@@ -63,7 +63,7 @@ impl Request {
 struct Line {
     /// When what was fetched is there.
     arrives: Cycles,
-    /// How often this place has turned dirty, to tell a stale [`Dirtied`].
+    /// How often this place has turned dirty or been overwritten, to tell a stale [`Dirtied`].
     generation: u32,
     valid: u16,
     dirty: u16,

@@ -1,8 +1,8 @@
 //! How dirty lines leave the L2.
 //!
 //! Only the newest `l2.dirty_share` of a set stays dirty: a line is written back as it ages out of
-//! that part. It goes sooner if it has been dirty for `sim.clean_after_ns` and its memory channel is
-//! idle. The end of a launch writes back the rest.
+//! that part. It goes sooner if nothing has overwritten it for `sim.clean_after_ns` and its memory
+//! channel is idle. The end of a launch writes back the rest.
 
 use super::{Dirtied, L2, SECTOR_BYTES};
 use crate::sim::tally::Tally;
@@ -12,7 +12,7 @@ impl L2<'_> {
     #[inline]
     pub(super) fn mark_dirty(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) {
         let line = self.tags.state(place);
-        if line.dirty == 0 {
+        if line.dirty == 0 || line.dirty & sectors != 0 {
             line.generation = line.generation.wrapping_add(1);
             self.channels[channel].dirtied.push_back(Dirtied {
                 due: turn + self.clean_after,

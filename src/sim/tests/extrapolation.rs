@@ -22,8 +22,13 @@ fn assert_like_exact(kernel: &Description, params: &[(&str, &str)]) {
 #[track_caller]
 fn assert_within(share: f64, kernel: &Description, params: &[(&str, &str)]) {
     let device = small();
-    let [(exact, whole), (quick, sampled)] = [EXACT, Options::DEFAULT]
-        .map(|options| run(kernel, params, &device, LaunchKind::Warm, options).unwrap());
+    let simulate = |options| run(kernel, params, &device, LaunchKind::Warm, options).unwrap();
+    let (exact, whole) = simulate(EXACT);
+    // An uneven launch that it could afford would be run whole.
+    let (quick, sampled) = simulate(Options {
+        event_budget: whole.events / 20 * 19,
+        ..Options::DEFAULT
+    });
     assert!(!whole.extrapolated && whole.simulated_share == 1.0);
     assert!(
         sampled.extrapolated && sampled.events < whole.events,
