@@ -184,7 +184,7 @@ pub(super) fn misses(
     }
     Misses {
         l2: L2Traffic {
-            misses: missed.touched,
+            misses: missed.touched.min(locality.requests.requests()),
             ..locality.requests
         },
         reads: Reads::of(

@@ -81,7 +81,7 @@ impl<'a> Sampler<'a> {
         Self {
             setup,
             survey,
- may_jump,
+            may_jump,
             stragglers: Stragglers::of(setup),
             batches: vec![Batch::default()],
             stretch: APART + 1,

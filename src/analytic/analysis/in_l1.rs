@@ -1,69 +1,201 @@
 //! What the other workgroups of a compute unit do to one workgroup's use of the L1.
+//!
+//! They leave it lines that it wants too, and while they are in step they crowd its sets.
+//!
+//! Blind spot: lines that workgroups of the first generation fetch for each other.
 
 use super::l1::L1;
+use super::replay::{Company, Replay};
 use super::walk::{Detail, Event, Log, Streams};
 use super::working::Working;
 use crate::Result;
 use crate::work::{AccessKind, BLOCK_BYTES};
 use rustc_hash::FxHashSet;
 
-fn addresses(streams: &Streams<'_>, workgroup: u64) -> Result<Log> {
-    let waves = 0..streams.program.launch().waves_per_workgroup();
-    streams.log(workgroup, waves, Detail::Addresses)
+/// The consecutive workgroups that are asked whether they load what a pilot does.
+const PROBES: u64 = 64;
+/// They are not asked if one workgroup alone turns the L1 over this many times.
+const MOST_TURNOVERS: f64 = 8.0;
+
+type Blocks = FxHashSet<u64>;
+
+/// Loads that some workgroups all through the launch have in common, as the columns of a grid do.
+#[derive(Clone, Copy)]
+struct Kinship {
+    /// The share of the workgroups that load the same as a given one, and how far back one is.
+    share: f64,
+    distance: u64,
 }
 
-/// The blocks that every workgroup loads, if so little is loaded that the L1 keeps them.
-/// Any earlier workgroup may have run on the same compute unit, so two unrelated ones are asked.
-pub(super) fn inherited(
-    streams: &Streams<'_>,
-    workgroup: u64,
-    log: &Log,
-) -> Result<FxHashSet<u64>> {
-    let loaded = |log: &Log| -> FxHashSet<u64> {
-        let loads = log
-            .requests()
-            .filter(|(request, _)| request.kind == AccessKind::Load && request.scatter.is_none());
-        loads
-            .flat_map(|(_, blocks)| blocks)
-            .map(|block| block.address)
-            .collect()
-    };
-    let cus = u64::from(streams.device.chip.cus);
-    let mut common = loaded(log);
-    let fits = (common.len() as u64 * BLOCK_BYTES) as f64 <= streams.device.l1.size.0;
-    if workgroup < cus || !fits {
-        common.clear();
+/// One workgroup's ways through the L1.
+pub(super) struct Replays {
+    /// Out of step with the others, and with no luck in what they have left.
+    pub usual: Replay,
+    /// Each with the share of the workgroups that fare so instead.
+    pub in_step: Option<(Replay, f64)>,
+    pub after_kin: Option<(Replay, f64)>,
+}
+
+impl Replays {
+    /// All of them, with shares that add up to 1.
+    pub fn shares(&self) -> impl Iterator<Item = (&Replay, f64)> {
+        let others = || self.in_step.iter().chain(&self.after_kin);
+        let usual = 1.0 - others().map(|other| other.1).sum::<f64>();
+        let others = others().map(|(replay, share)| (replay, *share));
+        others.chain([(&self.usual, usual)])
     }
-    for distance in [cus, cus / 2 + 1] {
-        if !common.is_empty() {
-            let earlier = loaded(&addresses(streams, workgroup - distance.min(cus))?);
-            common.retain(|address| earlier.contains(address));
+}
+
+pub(super) struct Neighbours<'a> {
+    streams: &'a Streams<'a>,
+    working: &'a Working<'a>,
+    /// The share of the working workgroups that are in the first generation, which starts in step.
+    first_generation: f64,
+    /// Whether workgroups find lines that any predecessor leaves in the L1.
+    inherits: bool,
+    /// Whether those of a compute unit overflow one set of its L1 while they are in step.
+    crowds_a_set: bool,
+    kinship: Option<Kinship>,
+}
+
+impl<'a> Neighbours<'a> {
+    pub fn new(streams: &'a Streams<'a>, working: &'a Working<'a>, first_generation: f64) -> Self {
+        Self {
+            streams,
+            working,
+            first_generation,
+            inherits: false,
+            crowds_a_set: false,
+            kinship: None,
         }
     }
-    Ok(common)
+
+    /// The other workgroups that [`Self::replays`] reads.
+    pub fn logs(&self) -> u64 {
+        2 * u64::from(self.inherits) + u64::from(self.kinship.is_some())
+    }
+
+    /// Finds out from a pilot what the samples must look for.
+    pub fn learn(&mut self, workgroup: u64, log: &Log, company: Company) -> Result<()> {
+        self.inherits = self.inherits || !self.inherited(workgroup, log)?.is_empty();
+        self.crowds_a_set = self.crowds_a_set || self.overflows(workgroup, log, company)?;
+        Ok(())
+    }
+
+    /// Looks for the kin of a pilot that shares lines with earlier workgroups.
+    pub fn seek_kin(&mut self, workgroup: u64, log: &Log, replay: &Replay) -> Result<()> {
+        if self.first_generation >= 1.0 || self.remembered(replay) * MOST_TURNOVERS < 1.0 {
+            return Ok(());
+        }
+        let own = &loaded(log) - &self.inherited(workgroup, log)?;
+        let nearest = u64::from(self.streams.device.chip.cus);
+        let mut common = Vec::new();
+        for distance in (nearest..nearest + PROBES).filter(|_| !own.is_empty()) {
+            let theirs = self.loaded_before(workgroup, distance)?;
+            common.push((own.intersection(&theirs).count(), distance));
+        }
+        let all: usize = common.iter().map(|probe| probe.0).sum();
+        let (most, distance) = common.into_iter().max().unwrap_or_default();
+        // A single one is a neighbour in a stencil, and not one of many.
+        self.kinship = (all > most).then(|| Kinship {
+            share: all as f64 / (most as f64 * PROBES as f64),
+            distance,
+        });
+        Ok(())
+    }
+
+    pub fn replays(&self, workgroup: u64, log: &Log, company: Company) -> Result<Replays> {
+        let play = |company, kept: &Blocks| Replay::of(log, self.streams.device, company, kept);
+        let inherited = match self.inherits {
+            true => self.inherited(workgroup, log)?,
+            false => Blocks::default(),
+        };
+        let usual = play(company, &inherited);
+        let in_step = self.crowds_a_set.then(|| {
+            let company = Company {
+                is_in_step: true,
+                ..company
+            };
+            (play(company, &inherited), self.first_generation)
+        });
+        let mut after_kin = None;
+        if let Some(Kinship { share, distance }) = self.kinship {
+            let kept = &self.loaded_before(workgroup, distance)? | &inherited;
+            let recent = self.remembered(&usual);
+            let none = (1.0 - share).powf(recent.floor()) * (1.0 - share * recent.fract());
+            let chance = (1.0 - none) * (1.0 - self.first_generation);
+            after_kin = Some((play(company, &kept), chance));
+        }
+        Ok(Replays {
+            usual,
+            in_step,
+            after_kin,
+        })
+    }
+
+    /// How many such workgroups' lines an L1 holds.
+    fn remembered(&self, replay: &Replay) -> f64 {
+        let l1 = &self.streams.device.l1;
+        l1.size.0 / f64::from(l1.line) / replay.l1.read_requests.max(1.0)
+    }
+
+    fn addresses(&self, workgroup: u64) -> Result<Log> {
+        let waves = 0..self.streams.program.launch().waves_per_workgroup();
+        self.streams.log(workgroup, waves, Detail::Addresses)
+    }
+
+    fn loaded_before(&self, workgroup: u64, distance: u64) -> Result<Blocks> {
+        match self.working.before(workgroup, distance) {
+            Some(earlier) => Ok(loaded(&self.addresses(earlier)?)),
+            None => Ok(Blocks::default()),
+        }
+    }
+
+    /// The blocks that every workgroup loads, if so little is loaded that the L1 keeps them.
+    /// Any earlier workgroup may have run on the same compute unit, so two unrelated ones are asked.
+    fn inherited(&self, workgroup: u64, log: &Log) -> Result<Blocks> {
+        let device = self.streams.device;
+        let cus = u64::from(device.chip.cus);
+        let mut common = loaded(log);
+        let fits = (common.len() as u64 * BLOCK_BYTES) as f64 <= device.l1.size.0;
+        if workgroup < cus || !fits {
+            common.clear();
+        }
+        for distance in [cus, cus / 2 + 1] {
+            if !common.is_empty() {
+                let earlier = loaded(&self.addresses(workgroup - distance.min(cus))?);
+                common.retain(|address| earlier.contains(address));
+            }
+        }
+        Ok(common)
+    }
+
+    /// Whether workgroups that start together overflow one set, as they do if their rows lie a power
+    /// of two apart. Those of a compute unit are first dealt to it one round of the device apart.
+    fn overflows(&self, workgroup: u64, log: &Log, company: Company) -> Result<bool> {
+        let device = self.streams.device;
+        let l1 = L1::new(device, 0);
+        let own = first_lines(log, l1.line_bits);
+        let (Some((set, count)), Some(other)) = (
+            l1.crowded_set(&own, company.workgroups),
+            self.working.before(workgroup, device.chip.cus.into()),
+        ) else {
+            return Ok(false);
+        };
+        let others = first_lines(&self.addresses(other)?, l1.line_bits);
+        let in_set = others
+            .difference(&own)
+            .filter(|&&line| l1.set_of(line) == set);
+        Ok(2 * in_set.count() >= count)
+    }
 }
 
-/// Whether so many workgroups that start together overflow one set, as they do if their rows lie a
-/// power of two apart. Those of a compute unit are first dealt to it one round of the device apart.
-pub(super) fn crowds_a_set(
-    streams: &Streams<'_>,
-    working: &Working<'_>,
-    (workgroup, log): (u64, &Log),
-    resident: f64,
-) -> Result<bool> {
-    let l1 = L1::new(streams.device, 0);
-    let own = first_lines(log, l1.line_bits);
-    let (Some((set, count)), Some(other)) = (
-        l1.crowded_set(&own, resident),
-        working.before(workgroup, streams.device.chip.cus.into()),
-    ) else {
-        return Ok(false);
-    };
-    let others = first_lines(&addresses(streams, other)?, l1.line_bits);
-    let in_set = others
-        .difference(&own)
-        .filter(|&&line| l1.set_of(line) == set);
-    Ok(2 * in_set.count() >= count)
+fn loaded(log: &Log) -> Blocks {
+    let loads = log
+        .requests()
+        .filter(|(request, _)| request.kind == AccessKind::Load && request.scatter.is_none());
+    let blocks = loads.flat_map(|(_, blocks)| blocks);
+    blocks.map(|block| block.address).collect()
 }
 
 /// The lines that each wave's loads want the first time that they are executed.

@@ -36,6 +36,7 @@ use crate::{Error, Result};
 use cohort::{Tally, cohorts, company};
 use extents::Extents;
 use history::{History, note_earlier};
+use in_l1::Neighbours;
 use line::LineShape;
 use replay::{Company, Replay};
 use reuse::Scale;
@@ -85,17 +86,18 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
             .workgroups_per_cu
             .max(1),
     );
+    let resident = workgroups.min(per_cu * cus);
+    let streams = &Streams::new(program, device, classes.all.len());
     let mut analysis = Analysis {
-        streams: &Streams::new(program, device, classes.all.len()),
+        streams,
         device,
         classes: &classes,
         working: &working,
         workgroups,
-        resident: workgroups.min(per_cu * cus),
+        resident,
         per_cu,
         distances: BTreeSet::new(),
-        inherits: false,
-        crowds_a_set: false,
+        neighbours: Neighbours::new(streams, &working, resident as f64 / workgroups as f64),
         cost: classes.effort,
     };
     let samples = analysis.pilot()?;
@@ -143,10 +145,7 @@ struct Analysis<'a> {
     per_cu: u64,
     /// How many dispatches back the workgroups are that share lines with a given one.
     distances: BTreeSet<u64>,
-    /// Whether workgroups find lines that their predecessors left in the L1.
-    inherits: bool,
-    /// Whether those of a compute unit overflow one set of its L1 while they are in step.
-    crowds_a_set: bool,
+    neighbours: Neighbours<'a>,
     /// The most steps that a workgroup has taken to read.
     cost: u64,
 }
@@ -213,7 +212,7 @@ impl Analysis<'_> {
     fn pilot(&mut self) -> Result<u64> {
         let mut samples = *SAMPLES.start();
         self.allow(self.streams, BUDGET / 3);
-        for (workgroup, in_l1) in self.pilots() {
+        for (rank, (workgroup, in_l1)) in self.pilots().into_iter().enumerate() {
             let log = self.log(workgroup, Detail::Addresses)?;
             if log.cost == 0 {
                 continue;
@@ -222,15 +221,7 @@ impl Analysis<'_> {
             let replay = Replay::of(&log, self.device, in_l1, &FxHashSet::default());
             let wanted = SAMPLES_PER_SITE * replay.sites.len().max(1) as u64;
             samples = samples.max(wanted.min(EFFORT / log.effort.max(1)));
-            self.inherits =
-                self.inherits || !in_l1::inherited(self.streams, workgroup, &log)?.is_empty();
-            self.crowds_a_set = self.crowds_a_set
-                || in_l1::crowds_a_set(
-                    self.streams,
-                    self.working,
-                    (workgroup, &log),
-                    in_l1.workgroups,
-                )?;
+            self.neighbours.learn(workgroup, &log, in_l1)?;
             let Some(busy) = log.entries.get(log.entries.len() / 2) else {
                 continue;
             };
@@ -246,6 +237,9 @@ impl Analysis<'_> {
             let most = (EFFORT / log.effort.max(1)).clamp(*LEADS.start(), *LEADS.end());
             let nearest = leads.into_iter().take(most as usize);
             let (_, useful) = self.histories(workgroup, &replay, nearest)?;
+            if rank == 0 && !useful.is_empty() {
+                self.neighbours.seek_kin(workgroup, &log, &replay)?;
+            }
             self.distances.extend(useful);
         }
         Ok(samples.min(*SAMPLES.end()))
@@ -290,7 +284,7 @@ impl Analysis<'_> {
             self.classes.all.iter().map(of_class).collect()
         };
         let affordable = BUDGET / 2 / self.cost.max(1);
-        let logs = 1 + self.distances.len() as u64 + 2 * u64::from(self.inherits);
+        let logs = 1 + self.distances.len() as u64 + self.neighbours.logs();
         let full = plan(samples, true);
         if full.iter().map(Vec::len).sum::<usize>() as u64 * logs <= affordable {
             return full;
@@ -318,38 +312,21 @@ impl Analysis<'_> {
                 let log = self.log(workgroup, Detail::Full)?;
                 // The waves that were read stand for any that were not.
                 let weight = weight * waves / log.waves.len() as f64;
-                let inherited = if self.inherits {
-                    in_l1::inherited(self.streams, workgroup, &log)?
-                } else {
-                    FxHashSet::default()
-                };
-                let company = self.in_l1(class);
-                let replay = Replay::of(&log, self.device, company, &inherited);
-                let distances = self
-                    .distances
-                    .iter()
-                    .copied()
-                    .filter(|_| !replay.lines.is_empty());
-                let (histories, _) = self.histories(workgroup, &replay, distances)?;
+                let replays = (self.neighbours).replays(workgroup, &log, self.in_l1(class))?;
+                let usual = &replays.usual;
+                let distances =
+                    (self.distances.iter().copied()).filter(|_| !usual.lines.is_empty());
+                let (histories, _) = self.histories(workgroup, usual, distances)?;
                 let shape = LineShape::of(self.device);
-                totals.add_lines(&replay, &histories, weight, resident, shape);
-                // The first generation starts in step, and later ones as slots come free.
-                let mut staggered = weight;
-                if self.crowds_a_set {
-                    let company = Company {
-                        is_in_step: true,
-                        ..company
-                    };
-                    let crowded = Replay::of(&log, self.device, company, &inherited);
-                    let weight = weight * resident / self.workgroups as f64;
-                    let more = crowded.l1.read_requests - replay.l1.read_requests;
-                    totals.crowded_out += more.max(0.0) * weight;
-                    totals.add(&log, &crowded, weight, resident);
-                    tally.add(&log, &crowded, weight, self.device);
-                    staggered -= weight;
+                totals.add_lines(usual, &histories, weight, resident, shape);
+                if let Some((crowded, share)) = &replays.in_step {
+                    let more = crowded.l1.read_requests - usual.l1.read_requests;
+                    totals.crowded_out += more.max(0.0) * weight * share;
                 }
-                totals.add(&log, &replay, staggered, resident);
-                tally.add(&log, &replay, staggered, self.device);
+                for (replay, share) in replays.shares() {
+                    totals.add(&log, replay, weight * share, resident);
+                    tally.add(&log, replay, weight * share, self.device);
+                }
             }
             totals.close_class(class.count as f64);
             tallies.push(tally);
