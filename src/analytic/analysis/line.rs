@@ -8,7 +8,7 @@ use crate::units::Bytes;
 use crate::work::{BLOCK_BYTES, Lines};
 
 /// The least that is written to memory.
-const SECTOR_BYTES: u32 = 32;
+pub(super) const SECTOR_BYTES: u32 = 32;
 /// Writes are followed for each quarter of the bits.
 pub(super) const QUARTERS: usize = 4;
 

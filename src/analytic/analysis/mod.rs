@@ -359,8 +359,10 @@ impl Analysis<'_> {
     }
 
     fn scale(&self, footprint: Bytes) -> Scale {
+        let shape = LineShape::of(self.device);
         Scale {
-            line: LineShape::of(self.device).size(),
+            line: shape.size(),
+            part: shape.fetch(1.0).fetched,
             ways: self.device.l2.ways.into(),
             workgroups: self.workgroups as f64,
             resident: self.resident as f64,

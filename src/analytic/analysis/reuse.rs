@@ -4,6 +4,7 @@
 //! their lines by `d₁, d₂, …`, a window of `w` workgroups holds `Σ min(w, dᵢ)` distinct lines,
 //! because a request brings a new line unless that last touch lies in the window too.
 
+use super::line::SECTOR_BYTES;
 use crate::units::Bytes;
 use crate::work::{Lines, Reuse, Scatter, Toucher};
 
@@ -71,19 +72,31 @@ impl Histogram {
         stretched
     }
 
-    /// Adds the scattered requests that a launch of `workgroups` makes to one buffer.
-    pub fn add_scattered(
-        &mut self,
-        scatter: Scatter,
-        requests: Lines,
-        line: Bytes,
-        workgroups: f64,
-    ) {
-        if requests.touched == 0.0 {
-            return;
+    /// Adds the scattered requests that a launch makes to one buffer. A line is fetched in parts and
+    /// written in sectors, and each of those has a first touch of its own.
+    pub fn add_scattered(&mut self, scatter: Scatter, requests: Lines, scale: &Scale) {
+        let none = Lines::default();
+        let (fetched, dirtied) = (requests.fetched, requests.dirtied);
+        let lines = Lines {
+            touched: requests.touched,
+            fetching: requests.fetching,
+            ..none
+        };
+        let (part, sector) = (scale.part, Bytes(SECTOR_BYTES.into()));
+        for (requests, count, size) in [
+            (lines, requests.touched, scale.line),
+            (Lines { fetched, ..none }, fetched / part, part),
+            (Lines { dirtied, ..none }, dirtied / sector, sector),
+        ] {
+            let places = (scatter.slots as f64 * (scatter.spacing / size).min(1.0)).max(1.0);
+            if count > 0.0 {
+                self.add_visits(scatter, requests, count / places, scale.workgroups);
+            }
         }
-        let lines = (scatter.slots as f64 * (scatter.spacing / line).min(1.0)).max(1.0);
-        let visits = requests.touched / lines;
+    }
+
+    /// Adds requests that go to each of their places `visits` times in a launch of `workgroups`.
+    fn add_visits(&mut self, scatter: Scatter, requests: Lines, visits: f64, workgroups: f64) {
         let period = workgroups / visits;
         let touch = |window| Touch {
             window,
@@ -207,6 +220,8 @@ impl Histogram {
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     pub line: Bytes,
+    /// The part of a line that is fetched singly.
+    pub part: Bytes,
     pub ways: f64,
     /// Workgroups in the launch, and on the device at once.
     pub workgroups: f64,

@@ -225,7 +225,7 @@ impl Totals {
         let of_class = |mut class: Requests| {
             for (buffer, (_, own)) in class.scattered {
                 let ((scatter, all), mut whole) = (self.scattered[&buffer], Histogram::default());
-                whole.add_scattered(scatter, all, scale.line, scale.workgroups);
+                whole.add_scattered(scatter, all, scale);
                 let share = own.touched / all.touched.max(f64::MIN_POSITIVE);
                 class.touches.merge(&whole, 1.0, share);
             }
@@ -276,7 +276,7 @@ impl Totals {
         let mut isolated = lone.max(self.runs * gaps(dense));
         for &(scatter, lines) in self.scattered.values() {
             self.histogram
-                .add_scattered(scatter, lines, scale.line, scale.workgroups);
+                .add_scattered(scatter, lines, &scale);
             let region = scatter.spacing * scatter.slots as f64;
             locality.extent += region;
             locality.pages += region;
