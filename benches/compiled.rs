@@ -7,7 +7,6 @@ use wavecast::kernel::{Call, Compiled};
 use wavecast::study::Engine;
 
 const STENCILS: &str = include_str!("../examples/hip/stencil.s");
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/uneven");
 const LINES: usize = 25_000;
 
 /// The stencils, then copies of them under other names, until the file is long enough.
@@ -42,31 +41,5 @@ fn stencils(criterion: &mut Criterion) {
     }
 }
 
-/// Kernels that would take minutes to read in full. Each is answered or refused within the budget.
-fn beyond_the_budget(criterion: &mut Criterion) {
-    let options = || Options::default().device(Device::shipped("mi210").unwrap());
-    let time = |workload: wavecast::Result<Workload>| {
-        Engine::Analytic.predict(&workload.unwrap().jobs[0]).ok()
-    };
-    let mut group = criterion.benchmark_group("beyond the budget");
-    group.sample_size(10);
-    let nested = format!("{FIXTURES}/nested.toml");
-    group.bench_function("nested loops", |bencher| {
-        bencher.iter(|| time(Workload::open(&nested, &options())))
-    });
-    let launch = Call::default().grid(1 << 20).workgroup(256);
-    for (name, kernel, steps) in [
-        ("a loop that is not affine", "collatz", 100_000),
-        ("one that is refused", "collatz", 10_000_000),
-        ("kilobytes of scratch", "spill", 1000),
-    ] {
-        let options = options().kernel(kernel).call(launch.clone().arg(2, steps));
-        let file = format!("{FIXTURES}/uneven.s");
-        group.bench_function(name, |bencher| {
-            bencher.iter(|| time(Workload::open(&file, &options)))
-        });
-    }
-}
-
-criterion_group!(benches, stencils, beyond_the_budget);
+criterion_group!(benches, stencils);
 criterion_main!(benches);

@@ -1,5 +1,5 @@
-//! The simulator: the million-element copy, wave instructions a second, the heaviest kinds of
-//! microbenchmark row, and launches that are far past the work budget.
+//! The simulator: the million-element copy, wave instructions a second, and the heaviest kinds
+//! of microbenchmark row.
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use wavecast::device::Device;
@@ -35,14 +35,6 @@ const ROWS: [[&str; 3]; 7] = [
     ],
 ];
 
-/// Launches that only extrapolation keeps within the work budget: a file and its parameters.
-const UNBOUNDED: [[&str; 2]; 4] = [
-    ["nested", "m=16"],
-    ["tail", "n=67108864,steps=2000000000"],
-    ["triangle", "n=1048576"],
-    ["idle", "spare=8"],
-];
-
 /// The lightest and the heaviest arithmetic of the recorded run.
 const MIXBENCH: [&str; 3] = [
     "type=double,iterations=0",
@@ -65,14 +57,6 @@ fn main() -> wavecast::Result<()> {
     for [device, kernel, params] in ROWS {
         let job = job(device, Description::shipped(kernel)?, params)?;
         group.bench_function(format!("{kernel}_{device}"), |bencher| {
-            bencher.iter(|| usual.predict(&job).unwrap());
-        });
-    }
-    for [name, params] in UNBOUNDED {
-        let path = format!("tests/fixtures/uneven/{name}.toml");
-        let text = std::fs::read_to_string(&path).expect("benchmarks run in the repository");
-        let job = job("mi210", Description::parse(&path, &text)?, params)?;
-        group.bench_function(format!("budget/{name}"), |bencher| {
             bencher.iter(|| usual.predict(&job).unwrap());
         });
     }

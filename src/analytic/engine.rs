@@ -9,6 +9,10 @@ use crate::prediction::{Prediction, Uncertainty, Unit, Utilisation, caveats};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Activity, Demand, Durations, LaunchKind, Origin};
 
+/// How many more long workgroups than in the median may share the busiest compute unit: at best
+/// they fall evenly.
+const CROWDING: [f64; 2] = [f64::NEG_INFINITY, 2.0];
+
 /// The time alone, for studies that ask many times.
 pub(crate) fn time(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Nanoseconds> {
     Ok(Timing::of(demand, device, kind)?.time)
@@ -44,8 +48,8 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
     Ok(prediction)
 }
 
-/// How far a launch's `time` moves with one long workgroup fewer or more on the busiest compute
-/// unit, if short ones between them leave that to chance.
+/// How far a launch's `time` moves with the long workgroups on the busiest compute unit, if short
+/// ones leave their number to chance.
 pub(crate) fn placement(
     demand: &Demand,
     device: &Device,
@@ -62,8 +66,8 @@ pub(crate) fn placement(
     let with = |crowding| Timing::with_crowding(demand, device, kind, crowding);
     Ok(Some(Uncertainty {
         cause: "where long workgroups land",
-        low: (with(-1.0)?.time / time).min(1.0),
-        high: (with(1.0)?.time / time).max(1.0),
+        low: (with(CROWDING[0])?.time / time).min(1.0),
+        high: (with(CROWDING[1])?.time / time).max(1.0),
     }))
 }
 

@@ -149,7 +149,11 @@ impl Schedule<'_> {
                 .filter(|other| other.0.cohort.length >= load.cohort.lingering);
             let lingering: f64 = lingering.map(|other| other.1).sum();
             let placement = &load.cohort.placement;
-            let luck = self.crowding * f64::from(placement.is_by_chance);
+            let luck = if placement.is_by_chance {
+                self.crowding
+            } else {
+                0.0
+            };
             let on_busiest = (placement.on_busiest_cu(lingering) + luck).min(lingering);
             let more = (on_busiest - lingering / cus).max(0.0);
             let [valu, matrix, scalar, lds, l1] = own.each_ref().map(|queue| {

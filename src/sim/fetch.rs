@@ -26,8 +26,8 @@ pub(super) enum Step {
         /// The part of `each` for which the vector pipe is held too.
         hold: f32,
     },
-    /// A global access, and the address from which its shape counts.
-    Global(Rc<Shape>, u64),
+    /// A global access, the address from which its shape counts, and the executions that it stands for.
+    Global(Rc<Shape>, u64, f32),
     /// An LDS access that holds the banks for this long, of which conflicts take the second.
     Lds(Cycles, Cycles),
     /// This many scalar loads have just been issued.
@@ -108,7 +108,7 @@ impl<'a> Decoder<'a> {
                     operations,
                     count,
                 } => steps.extend(self.matrix(input, operations, count, tally)?),
-                Op::Access(access) => steps.push(self.access(access, tally)),
+                Op::Access(access) => steps.push(self.access(access, &buffer.loops, tally)),
                 Op::Wait(wait) => {
                     tally.instructions.waits += 1.0;
                     steps.push(Step::Wait(wait));
@@ -185,7 +185,7 @@ impl<'a> Decoder<'a> {
         Ok((count > 0).then_some(Step::Matrix { count, each, hold }))
     }
 
-    fn access(&mut self, access: &Access, tally: &mut Tally) -> Step {
+    fn access(&mut self, access: &Access, loops: &OpenLoops, tally: &mut Tally) -> Step {
         let (shape, origin) = self.shapes.of(access);
         let issued = &mut tally.instructions;
         if shape.space == Space::Lds {
@@ -209,6 +209,6 @@ impl<'a> Decoder<'a> {
         tally.l1.atomic_repeats += f64::from(shape.l1.atomic_repeats);
         tally.useful += Bytes(shape.useful_bytes().into());
         self.events += shape.blocks.len() as u64;
-        Step::Global(Rc::clone(shape), origin)
+        Step::Global(Rc::clone(shape), origin, loops.weight())
     }
 }

@@ -9,6 +9,7 @@
 //! Blind spots: no registers are named, so only wait counts order a wave behind its own results.
 
 use super::fetch::Step;
+use super::l2::Visitor;
 use super::machine::{Machine, Source};
 use super::port::Pipe;
 use super::wave::Counter;
@@ -154,8 +155,12 @@ impl Machine<'_> {
             Some(Step::Matrix { count, each, hold }) => {
                 self.issue_matrix(id, port, (count, each, hold), now);
             }
-            Some(Step::Global(shape, origin)) => {
+            Some(Step::Global(shape, origin, weight)) => {
                 let wave = &mut self.waves[id];
+                if let Some(ageing) = &mut self.l2.ageing {
+                    let (weight, since) = (weight.into(), wave.missed_before);
+                    ageing.visitor = Visitor { weight, since };
+                }
                 let tally = self.sampler.tally(wave.batch);
                 let served = self.l1s[wave.cu].serve((&shape, origin), now, &mut self.l2, tally);
                 self.ports[port].free_at = served.free_at;

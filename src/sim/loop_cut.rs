@@ -12,6 +12,8 @@ pub(super) struct LoopCut {
     pub inner: u64,
     /// The share of the other iterations that is kept.
     pub share: f64,
+    /// The pieces of a loop over which the kept iterations are shared out.
+    pub pieces: u64,
     /// A bit for each depth at which twice as many are kept.
     doubled: u64,
 }
@@ -24,6 +26,7 @@ impl LoopCut {
             outer,
             inner,
             share: 0.0,
+            pieces: 1,
             doubled: 0,
         }
     }
@@ -54,9 +57,18 @@ impl LoopCut {
     }
 }
 
-/// For each loop that a wave is in, the iterations that it has still to run, once they are known.
+/// How a loop that is being run goes on.
+#[derive(Clone, Copy)]
+struct Open {
+    /// Its iterations in all, those that are run, and those that have been.
+    total: u64,
+    kept: u64,
+    run: u64,
+}
+
+/// The loops that a wave is in, each known from its first iteration.
 #[derive(Default)]
-pub(super) struct OpenLoops(Vec<Option<u64>>);
+pub(super) struct OpenLoops(Vec<Option<Open>>);
 
 impl OpenLoops {
     pub fn clear(&mut self) {
@@ -71,14 +83,37 @@ impl OpenLoops {
         self.0.pop();
     }
 
-    /// How many iterations to leave out here. A cut loop runs its first ones and its last.
+    /// The executions that one stands for here.
+    pub fn weight(&self) -> f32 {
+        let loops = self.0.iter().flatten();
+        loops
+            .map(|open| open.total as f32 / open.kept as f32)
+            .product()
+    }
+
+    /// How many iterations to leave out here. A cut loop runs a stretch at the start of each of its
+    /// pieces, and its last iteration.
     pub fn iterate(&mut self, remaining: u64, cut: LoopCut) -> u64 {
         let depth = self.0.len();
         let Some(open) = self.0.last_mut() else {
             return 0;
         };
-        let left = open.unwrap_or_else(|| cut.keeps(remaining, depth));
-        *open = Some(left.saturating_sub(1));
-        if left == 1 { remaining - 1 } else { 0 }
+        let open = open.get_or_insert_with(|| Open {
+            total: remaining,
+            kept: cut.keeps(remaining, depth),
+            run: 0,
+        });
+        let stretch = open.kept.div_ceil(cut.pieces);
+        let (number, within) = (open.run, open.run % stretch);
+        open.run += 1;
+        if open.run == open.kept {
+            return remaining - 1;
+        }
+        if within > 0 || open.run > open.kept {
+            return 0;
+        }
+        let start = u128::from(open.total) * u128::from(number) / u128::from(open.kept);
+        let done = open.total.saturating_sub(remaining);
+        (start as u64).saturating_sub(done).min(remaining - 1)
     }
 }

@@ -10,7 +10,7 @@
 use super::l2::L2;
 use super::loop_cut::{LoopCut, PERIOD};
 use super::machine::{Extent, Outcome, run};
-use super::options::WORK_BUDGET;
+use super::options::{UNEVEN_BUDGET, WORK_BUDGET};
 use super::setup::Setup;
 use super::survey::Survey;
 use crate::Result;
@@ -28,8 +28,15 @@ const OUTER: u64 = 4;
 const INNER: [u64; 6] = [u64::MAX, 64, 16, 4, 2, 1];
 /// Two runs take three times the events of the shorter, so a smaller saving is not worth them.
 const SAVING: f64 = 6.0;
+/// The same, with room for cuts that are rounded up.
+const WHOLE_GRID_RUNS: f64 = 3.5;
 /// Doubling every loop of a nest may multiply the events by this much; else one level is doubled.
 const GROWTH: f64 = 4.5;
+
+/// Loops store nothing if, whole, they add no more than this. What the runs' writes differ by is chance.
+const SAME_STORES: f64 = 1.01;
+/// The pieces over which a loop is sampled if its iterations differ.
+const PIECES: u64 = 16;
 
 /// A cut, and the survey of the launch that it leaves.
 pub(super) type Plan<'a> = (LoopCut, Survey<'a>);
@@ -40,9 +47,14 @@ fn cost(setup: &Setup<'_>, survey: &Survey<'_>) -> f64 {
 
 /// The cuts for the shorter and the longer run, if the loops are worth cutting.
 pub(super) fn plan<'a>(setup: &'a Setup<'_>, whole: &Survey<'_>) -> Result<Option<[Plan<'a>; 2]>> {
-    let Some(cut) = shorter_cut(setup, cost(setup, whole))? else {
+    let cut = match whole_grid_cut(setup, whole)? {
+        None => shorter_cut(setup, cost(setup, whole))?,
+        cut => cut,
+    };
+    let Some(mut cut) = cut else {
         return Ok(None);
     };
+    cut.pieces = if whole.loops_vary { PIECES } else { 1 };
     let shorter = Survey::of(setup, cut)?;
     let mut longer = (cut.doubled(), Survey::of(setup, cut.doubled())?);
     let growth = |survey: &Survey<'_>| survey.total.events / shorter.total.events;
@@ -56,6 +68,18 @@ pub(super) fn plan<'a>(setup: &'a Setup<'_>, whole: &Survey<'_>) -> Result<Optio
         }
     }
     Ok(Some([(cut, shorter), longer]))
+}
+
+/// For an uneven launch, the mildest cut with which both runs can take every workgroup.
+fn whole_grid_cut(setup: &Setup<'_>, whole: &Survey<'_>) -> Result<Option<LoopCut>> {
+    if !whole.is_uneven(setup.workgroups()) {
+        return Ok(None);
+    }
+    let aim = UNEVEN_BUDGET.min(setup.options.event_budget) as f64 / WHOLE_GRID_RUNS;
+    let mut cut = LoopCut::new(PERIOD, u64::MAX);
+    let least = Survey::of(setup, cut)?.effort(setup);
+    cut.share = (aim - least) / (whole.effort(setup) - least);
+    Ok((least < aim).then_some(cut))
 }
 
 fn shorter_cut(setup: &Setup<'_>, whole: f64) -> Result<Option<LoopCut>> {
@@ -103,12 +127,20 @@ pub(super) fn extrapolate(
     let carried = |[first, second]: [Cycles; 2], further: f64| {
         second + (second - first).max(Cycles(0.0)) * further
     };
-    let thirds = |count: u64| Extent::Sampled(WORK_BUDGET / 3 * count);
+    let takes_all = whole.is_uneven(setup.workgroups())
+        && shorter.effort(setup) + longer.effort(setup) <= UNEVEN_BUDGET as f64;
+    let thirds = |count: u64| match takes_all {
+        true => Extent::Whole(UNEVEN_BUDGET / 2 * count),
+        false => Extent::Sampled(WORK_BUDGET / 3 * count),
+    };
     let first = run(setup, short_cut, &shorter, thirds(1))?;
     let mut outcome = run(setup, long_cut, &longer, thirds(2))?;
     let mut gain = outcome.tally.clone();
     gain.add(&first.tally, -1.0);
     gain.drop_losses();
+    if whole.total.stored <= longer.total.stored * SAME_STORES {
+        gain.drop_writes();
+    }
     outcome.tally.add(&gain, overall);
     let mut end = carried([first.busy, outcome.busy], overall);
     if let (Some(short), Some(long)) = (first.longest, outcome.longest) {

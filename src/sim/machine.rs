@@ -175,7 +175,7 @@ impl<'a> Machine<'a> {
             first_slot: waves + ports,
             dispatcher: waves + ports + layout.slots,
         };
-        let l2 = L2::new(device, setup.conditions);
+        let l2 = L2::new(device, setup.conditions, cut != LoopCut::NONE);
         Self {
             setup,
             program: setup.program,
@@ -264,6 +264,7 @@ impl<'a> Machine<'a> {
             wave.started = started + spacing * number as f64;
             (wave.time, wave.dispatch_order) = (wave.started, self.waves_started);
             (wave.batch, wave.running) = (batch, true);
+            wave.missed_before = self.l2.ageing.as_ref().map_or(0.0, |ageing| ageing.missed);
             wave.buffer
                 .open(self.program.wave(workgroup, number as u32));
             self.waves_started += 1;

@@ -82,6 +82,5 @@ pub(crate) fn simulate(
 /// Where long and short workgroups mix, the time depends on how they pile up, which no sample shows.
 fn is_best_run_whole(setup: &Setup<'_>, whole: &Survey<'_>) -> bool {
     let affordable = UNEVEN_BUDGET.min(setup.options.event_budget) as f64;
-    whole.is_uneven(setup.workgroups())
-        && whole.total.events + setup.program.launch().waves() <= affordable
+    whole.is_uneven(setup.workgroups()) && whole.effort(setup) <= affordable
 }

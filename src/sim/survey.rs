@@ -48,6 +48,8 @@ pub(super) struct Survey<'a> {
     /// The whole launch, and the workgroup that [`Setup::longest`] names.
     pub total: Size,
     pub longest: Size,
+    /// Whether the iterations of a long loop differ.
+    pub loops_vary: bool,
 }
 
 impl<'a> Survey<'a> {
@@ -61,6 +63,7 @@ impl<'a> Survey<'a> {
             strata: Vec::new(),
             total: Size::default(),
             longest,
+            loops_vary: false,
         };
         for class in &classes.all {
             let share = class.count as f64 / workgroups as f64;
@@ -71,6 +74,7 @@ impl<'a> Survey<'a> {
             }
             survey.strata.push((strata, setup.straggles(class)));
         }
+        survey.loops_vary = reader.loops_vary;
         Ok(survey)
     }
 
@@ -87,6 +91,11 @@ impl<'a> Survey<'a> {
             }
         }
         load
+    }
+
+    /// What it costs to run every workgroup, in events. Starting a wave is one.
+    pub fn effort(&self, setup: &Setup<'_>) -> f64 {
+        self.total.events + setup.program.launch().waves()
     }
 
     /// Whether the workgroups differ much in their work, the stragglers aside.

@@ -54,6 +54,12 @@ impl Tally {
         }
     }
 
+    pub fn drop_writes(&mut self) {
+        (self.l1.write_requests, self.l1.atomic_requests) = (0.0, 0.0);
+        (self.l2.writes, self.l2.atomics) = (0.0, 0.0);
+        self.dram.written = Bytes(0.0);
+    }
+
     /// Raises to 0 what can come out below it by chance in the difference of two runs.
     pub fn drop_losses(&mut self) {
         self.flushed = Bytes(0.0);

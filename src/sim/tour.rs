@@ -1,10 +1,10 @@
 //! Measures one workgroup by reading a few iterations of each of its loops.
 
-use super::loop_cut::LoopCut;
+use super::loop_cut::{LoopCut, PERIOD};
 use super::setup::Setup;
 use crate::Result;
 use crate::hardware::shape::Shapes;
-use crate::work::{Op, WaveStream};
+use crate::work::{AccessKind, Op, WaveStream};
 use derive_more::{AddAssign, Mul};
 
 /// Iterations read from a longer loop: the first, and others spread evenly over the rest.
@@ -16,6 +16,8 @@ pub(super) struct Size {
     /// What they cost to simulate, and the part of it that is blocks of global memory.
     pub events: f64,
     pub blocks: f64,
+    /// Those of the blocks that are written.
+    pub stored: f64,
     pub instructions: f64,
     /// Instructions, blocks and waves: a rough measure of the time that they take.
     pub work: f64,
@@ -29,6 +31,9 @@ struct Loop {
     /// 0 until its first iteration.
     total: u64,
     read: u64,
+    /// The steps that had been read as its latest iteration began, and those of the one before.
+    began: u64,
+    length: u64,
 }
 
 pub(super) struct Reader<'a> {
@@ -38,6 +43,8 @@ pub(super) struct Reader<'a> {
     /// Past this many steps of a wave, a loop's last iteration stands for all that are left.
     patience: u64,
     pub steps: u64,
+    /// Whether a loop's iterations have been seen to differ, as they do under a guard.
+    pub loops_vary: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -49,6 +56,7 @@ impl<'a> Reader<'a> {
             shapes: Shapes::new(setup.device),
             patience: steps / setup.layout.waves as u64,
             steps: 0,
+            loops_vary: false,
         }
     }
 
@@ -69,7 +77,10 @@ impl<'a> Reader<'a> {
                     size.instructions += f64::from(count) * weight;
                 }
                 Op::Access(access) => {
-                    size.blocks += self.shapes.of(access).0.blocks.len() as f64 * weight;
+                    let (shape, _) = self.shapes.of(access);
+                    let blocks = shape.blocks.len() as f64 * weight;
+                    size.blocks += blocks;
+                    size.stored += blocks * f64::from(shape.kind != AccessKind::Load);
                     size.instructions += weight;
                 }
                 Op::Wait(_) | Op::Barrier => size.instructions += weight,
@@ -77,6 +88,8 @@ impl<'a> Reader<'a> {
                     outer: weight,
                     total: 0,
                     read: 0,
+                    began: 0,
+                    length: 0,
                 }),
                 Op::Iteration { remaining } => {
                     let hurries = (self.steps - before).max(stream.effort()) > self.patience;
@@ -96,7 +109,7 @@ impl<'a> Reader<'a> {
 
     /// Moves to the next iteration worth reading, and says how many executions it stands for.
     fn iterate(
-        &self,
+        &mut self,
         stream: &mut dyn WaveStream,
         loops: &mut [Loop],
         remaining: u64,
@@ -112,6 +125,10 @@ impl<'a> Reader<'a> {
             self.cut.keeps(open.total, depth),
         );
         let is_first = open.read == 0;
+        let length = self.steps - std::mem::replace(&mut open.began, self.steps);
+        let earlier = std::mem::replace(&mut open.length, length);
+        // The first may differ for its waits alone, and short loops are not worth cutting.
+        self.loops_vary |= open.read > 2 && open.total > PERIOD && length != earlier;
         // The first iteration stands for itself alone: it may wait for what came before the loop.
         if is_first && !hurries {
             open.read = 1;

@@ -52,6 +52,8 @@ pub(super) struct Wave<'a> {
     pub vector: Counter,
     pub scalar_and_lds: Counter,
     pub started: Cycles,
+    /// Where loops are cut, the misses that the whole ones would have made before it started.
+    pub missed_before: f64,
     pub running: bool,
 }
 

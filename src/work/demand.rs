@@ -63,7 +63,7 @@ pub(crate) struct Placement {
     pub crowding: Vec<f64>,
     /// The share of the device's slots that they can fill.
     pub reach: f64,
-    /// Whether short workgroups between them leave it to chance which ones share a compute unit.
+    /// Whether short workgroups before or between them leave it to chance which ones share a compute unit.
     pub is_by_chance: bool,
 }
 

@@ -11,6 +11,7 @@ mod gap;
 mod instruction;
 mod launch;
 mod path;
+mod period;
 mod split;
 mod stream;
 mod tile;

@@ -9,8 +9,9 @@
 
 use super::path::{Path, mix};
 use super::tile::{Axis, Tile};
-use super::{Gap, Program};
+use super::{Program, period};
 use crate::Result;
+use crate::statistics::draw;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -19,12 +20,21 @@ use std::rc::Rc;
 const EFFORT: u64 = 2_000_000;
 /// The part of that which one workgroup may take.
 const EFFORT_PER_WORKGROUP: u64 = EFFORT / 16;
+/// And about what the search for one period may.
+const EFFORT_PER_PERIOD: u64 = EFFORT / 16;
 /// Lengths within this share of each other are alike.
 pub(super) const ALIKE: f64 = 0.125;
 /// A length under this share of the longest on its route is not graded further.
 const SLIGHT: f64 = 1.0 / 16.0;
-/// Where along an axis a gap is checked, besides next to the corner: at no round share.
-const CHECKS: [f64; 2] = [0.381_966_011, 0.732_050_808];
+/// Where along an axis a gap is checked, besides next to the corner: at no round share. A kernel
+/// that is slow to read gets the first two.
+const CHECKS: [f64; 6] = [
+    0.381_966, 0.732_051, 0.141_593, 0.577_216, 0.236_068, 0.918_939,
+];
+/// One that is this quick gets them all.
+const QUICK_EFFORT: u64 = EFFORT / 256;
+/// A gap that rises by this much over a tile shows whether it is linear.
+const CLEAR_RISE: u64 = 16;
 /// Cuts for one gap that are solved for, before halving takes over.
 const SOLVED_CUTS: u32 = 4;
 /// The most axes that folding may give a tile, whose corners double with each.
@@ -68,6 +78,8 @@ struct Splitter<'a> {
     longest: FxHashMap<u64, f64>,
     /// Minor sites that turned out not to be linear.
     ignored: FxHashSet<u64>,
+    /// Sites whose gaps repeat. Such a gap may wrap in a corner of a tile, where no check falls.
+    periodic: FxHashSet<u64>,
     pieces: Vec<Piece>,
 }
 
@@ -79,6 +91,7 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
         spent: 0,
         longest: FxHashMap::default(),
         ignored: FxHashSet::default(),
+        periodic: FxHashSet::default(),
         pieces: Vec::new(),
     };
     let mut open = VecDeque::from([Open {
@@ -102,9 +115,7 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
     let (mut unresolved, mut is_blind) = (0, false);
     for left in open {
         let count = left.tile.count();
-        let mut member = left
-            .tile
-            .member((mix(left.tile.first, count) >> 11) % count);
+        let mut member = left.tile.member(draw(mix(left.tile.first, count), count));
         if splitter.mean_effort() > EFFORT_PER_WORKGROUP && splitter.spent > EFFORT {
             member = left.tile.first;
         }
@@ -185,7 +196,9 @@ impl Splitter<'_> {
             }
             if !open.linear.contains(&gap.site) {
                 if inner.is_empty() {
-                    let Some(points) = self.points(&tile, inner_places(&tile))? else {
+                    let is_cheap = self.mean_effort() <= QUICK_EFFORT;
+                    let checks = if is_cheap { &CHECKS[..] } else { &CHECKS[..2] };
+                    let Some(points) = self.points(&tile, inner_places(&tile, checks))? else {
                         return Ok(vec![tile]);
                     };
                     inner = points;
@@ -213,6 +226,16 @@ impl Splitter<'_> {
                         }
                         linear.push(gap.site);
                     }
+                    // Rounding could hide a pattern, as in `id % 2`, so the parts are checked anew.
+                    None if (1..CLEAR_RISE).contains(&rise(&corners, index)) => {
+                        let changes =
+                            changes(&tile, &corners, |path| path.gaps[index].first as f64);
+                        parts = self.fold(open, steepest(&changes), index, gap.site)?;
+                        if parts.is_some() {
+                            break;
+                        }
+                    }
+                    None if self.periodic.contains(&gap.site) => {}
                     None => linear.push(gap.site),
                 }
             }
@@ -280,52 +303,18 @@ impl Splitter<'_> {
             return Ok(None);
         }
         Rc::make_mut(&mut open.aperiodic).insert(key);
-        let period = self.period(tile.first, tile.axes[axis], index)?;
-        Ok(period.map(|period| tile.fold(axis, period)))
-    }
-
-    /// After how many workgroups along an axis the gap at `index` repeats itself.
-    fn period(&mut self, first: u64, axis: Axis, index: usize) -> Result<Option<u64>> {
-        let mut gap = |place: u64| -> Result<Option<Gap>> {
+        let (first, along) = (tile.first, tile.axes[axis]);
+        let affordable = EFFORT_PER_PERIOD / self.mean_effort().max(1);
+        let period = period::of(along.count, affordable, |place| {
             if self.spent > EFFORT {
                 return Ok(None);
             }
-            let path = self.path(first + place * axis.pitch)?;
+            let path = self.path(first + place * along.pitch)?;
             Ok(path.gaps.get(index).copied())
-        };
-        let (Some(start), Some(second)) = (gap(0)?, gap(1)?) else {
-            return Ok(None);
-        };
-        // A remainder strays from its line by multiples of the divisor.
-        let slope = i128::from(second.first) - i128::from(start.first);
-        let places = (1..=6).map(|seed| (mix(seed, axis.count) >> 11) % axis.count);
-        let places: Vec<u64> = places.collect();
-        let mut divisor = 0;
-        for &place in &places {
-            if let Some(found) = gap(place)?.filter(|found| found.site == start.site) {
-                let on_line = i128::from(start.first) + slope * i128::from(place);
-                divisor = gcd(divisor, on_line.abs_diff(found.first.into()));
-            }
-        }
-        let of_remainder = divisor / gcd(divisor, slope.unsigned_abs()).max(1);
-        let of_bits = (1..u64::BITS).map(|bits| 1 << bits);
-        let periods = u64::try_from(of_remainder).into_iter().chain(of_bits);
-        'periods: for period in periods.filter(|period| (2..=axis.count / 2).contains(period)) {
-            for &place in [period].iter().chain(&places) {
-                let (own, folded) = (gap(place)?, gap(place % period)?);
-                let lanes = |gap: Gap| (gap.site, gap.first, gap.ends());
-                if own.is_none() || own.map(lanes) != folded.map(lanes) {
-                    continue 'periods;
-                }
-            }
-            return Ok(Some(period));
-        }
-        Ok(None)
+        })?;
+        self.periodic.extend(period.map(|_| site));
+        Ok(period.map(|period| tile.fold(axis, period)))
     }
-}
-
-fn gcd(a: u128, b: u128) -> u128 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 fn corner_places(tile: &Tile) -> Vec<Vec<u64>> {
@@ -340,21 +329,24 @@ fn corner_places(tile: &Tile) -> Vec<Vec<u64>> {
     corners
 }
 
-/// Places along each edge from the first corner, and one that lies on no edge.
-fn inner_places(tile: &Tile) -> Vec<Vec<u64>> {
+/// Places along each edge from the first corner, and some that lie on no edge.
+fn inner_places(tile: &Tile, checks: &[f64]) -> Vec<Vec<u64>> {
     let at = |axis: &Axis, share: f64| (axis.count as f64 * share) as u64;
     let mut all = Vec::new();
     for (index, axis) in tile.axes.iter().enumerate() {
         if axis.count > 2 {
-            for place in [1, at(axis, CHECKS[0]), at(axis, CHECKS[1])] {
+            for place in checks.iter().map(|&share| at(axis, share)).chain([1, 2]) {
                 let mut places = vec![0; tile.axes.len()];
                 places[index] = place;
                 all.push(places);
             }
         }
     }
-    let shares = tile.axes.iter().zip(CHECKS.iter().cycle());
-    all.push(shares.map(|(axis, &share)| at(axis, share)).collect());
+    let is_flat = tile.axes.iter().filter(|axis| axis.count > 1).count() < 2;
+    for first in (0..checks.len() - 1).filter(|_| !is_flat) {
+        let shares = tile.axes.iter().zip(CHECKS.iter().cycle().skip(first));
+        all.push(shares.map(|(axis, &share)| at(axis, share)).collect());
+    }
     all
 }
 
@@ -380,6 +372,16 @@ fn is_on_line(tile: &Tile, corners: &[Point], point: &Point, index: usize) -> bo
         let rounding = 2.0 + 1e-12 * (most - least);
         (of(point) - expected).abs() < rounding + (margin / 4.0).min((most - least) / 16.0)
     })
+}
+
+/// The most that the gap at `index` differs by between the corners.
+fn rise(corners: &[Point], index: usize) -> u64 {
+    let of_end = |end: usize| {
+        let ends = || corners.iter().map(|at| at.path.gaps[index].ends()[end]);
+        let range = ends().max().zip(ends().min());
+        range.map_or(0, |(most, least)| most.abs_diff(least))
+    };
+    of_end(0).max(of_end(1))
 }
 
 /// Along each axis, the most that a value changes from one end of an edge to the other.

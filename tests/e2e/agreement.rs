@@ -106,8 +106,7 @@ fn most_random_kernels_agree() {
         (format!("{seed}{note}"), times.map(|answer| answer.time.0))
     });
     let [engines, extrapolation] = shares(&times.collect::<Vec<_>>());
-    // The aim for the engines is 90%, and they reach 26 of the 30.
-    assert!(engines >= 0.85 && extrapolation >= 0.9);
+    assert!(engines >= 0.9 && extrapolation >= 0.9);
 }
 
 #[test]
@@ -126,6 +125,20 @@ fn most_shipped_kernels_agree() {
             _ => "n=6000000",
         };
         let launch = format!("{name} --param {size}");
+        let times = [ANALYTIC, SIM, EXACT].map(|engine| time(&launch, engine));
+        (launch, times)
+    });
+    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>());
+    assert!(engines >= 0.9 && extrapolation >= 0.9);
+}
+
+#[test]
+#[ignore = "simulates whole launches"]
+fn most_uneven_kernels_agree() {
+    let names = "band border causal first-column guarded-loop half last-row lower one-lane one-wave \
+                 pairs periodic plane power-law remainder slope solve triangle turns upper-rows";
+    let times = names.split_whitespace().map(|name| {
+        let launch = format!("@uneven/{name}.toml");
         let times = [ANALYTIC, SIM, EXACT].map(|engine| time(&launch, engine));
         (launch, times)
     });

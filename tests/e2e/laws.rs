@@ -131,3 +131,18 @@ fn every_byte_touched_is_fetched_at_any_line_size() {
         }
     }
 }
+
+#[test]
+fn a_gather_fetches_and_a_scatter_writes_every_byte_of_a_region_that_they_cover() {
+    let scratch = Scratch::new();
+    let text = "format = 1\ngrid = 262144\nbody = 'load a[random(65536)]; store b[random(65536)]'\n\
+                arrays = { a.element = 4, b.element = 4 }";
+    let file = scratch.file("random.toml", text);
+    for engine in ["analytic", "sim"] {
+        let flags = ["--device", "mi210", "--launch", "cold", "--engine", engine];
+        let answer = json(&[&["predict", &file], &flags[..]].concat());
+        let size = |name: &str| answer["rows"][0]["counters"][name].as_f64().unwrap();
+        assert!((size("FETCH_SIZE") - 256.0).abs() < 2.0, "{engine}");
+        assert!(size("WRITE_SIZE") > 254.0, "{engine}");
+    }
+}

@@ -38,8 +38,8 @@ pub(super) struct Tally {
     /// As if every wave of a workgroup were like its longest.
     longest: Work,
     pub has_uneven_waves: bool,
-    /// Vector instructions, as if every SIMD had as many as a workgroup's busiest.
-    busiest_simd: f64,
+    /// Vector instructions, for each group of SIMDs that like-numbered waves go to.
+    on_simds: Vec<f64>,
     requests: L2Traffic,
     pub touches: Touches,
 }
@@ -63,11 +63,10 @@ impl Tally {
         let (waves, simds) = (log.waves.len(), device.cu.simds as usize);
         let period = (1..=simds).rfind(|period| simds % period == 0 && waves % period == 0);
         let period = period.unwrap_or(1);
-        let on_simd = |first| {
-            let waves = log.waves.iter().skip(first).step_by(period);
-            waves.map(|wave| wave.instructions.vector()).sum::<f64>()
-        };
-        self.busiest_simd += (0..period).map(on_simd).fold(0.0, f64::max) * period as f64 * weight;
+        self.on_simds.resize(period, 0.0);
+        for (number, wave) in log.waves.iter().enumerate() {
+            self.on_simds[number % period] += wave.instructions.vector() * weight;
+        }
     }
 
     fn demand(&self, work: &Work, launch: Launch, whole: &Locality) -> Demand {
@@ -110,8 +109,26 @@ impl Tally {
 /// The classes whose members are resident for as long as those of this one, or nearly.
 pub(super) fn company<'a>(classes: &'a Classes, class: &WorkgroupClass) -> Vec<&'a WorkgroupClass> {
     let all = classes.all.iter();
-    all.filter(|other| other.length >= LINGERING * class.length)
-        .collect()
+    all.filter(|other| lingers(other, class)).collect()
+}
+
+fn lingers(other: &WorkgroupClass, beside: &WorkgroupClass) -> bool {
+    other.length >= LINGERING * beside.length
+}
+
+/// The busiest SIMD's vector instructions over the mean. Long waves that move from one workgroup to
+/// the next even out.
+fn simd_imbalance<'a>(tallies: impl Iterator<Item = &'a Tally>) -> f64 {
+    let mut on_simds = Vec::new();
+    for tally in tallies {
+        on_simds.resize(on_simds.len().max(tally.on_simds.len()), 0.0);
+        for (sum, own) in on_simds.iter_mut().zip(&tally.on_simds) {
+            *sum += own;
+        }
+    }
+    let mean = on_simds.iter().sum::<f64>() / on_simds.len() as f64;
+    let shares = on_simds.iter().map(|sum| sum / mean.max(f64::MIN_POSITIVE));
+    shares.fold(1.0, f64::max)
 }
 
 /// A cohort for each class, or none if all waves are alike. A compute unit holds `per_cu` workgroups.
@@ -135,12 +152,14 @@ pub(super) fn cohorts(
             let rank = (class.count - 1) * at / (places - 1).max(1);
             WorkgroupClass::nth_among(&[class], rank) as f64
         };
-        let vector = tally.all.instructions.vector().max(f64::MIN_POSITIVE);
+        let all = classes.all.iter().zip(tallies);
+        let beside = all.filter(|(other, _)| lingers(other, class));
         Cohort {
             demand: tally.demand(&tally.all, launch, whole),
             longest_wave: (tally.has_uneven_waves)
                 .then(|| tally.demand(&tally.longest, launch, whole)),
-            simd_imbalance: (tally.busiest_simd / vector).max(1.0),
+            simd_imbalance: simd_imbalance(beside.map(|other| other.1))
+                .min(simd_imbalance([tally].into_iter())),
             length: class.length,
             places: (0..places).map(place_of).collect(),
             lingering: LINGERING * class.length,

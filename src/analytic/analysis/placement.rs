@@ -34,7 +34,8 @@ pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Device) -
     };
     Placement {
         crowding: (0..).map_while(median).collect(),
-        is_by_chance: has_gaps,
+        // Too few to fill the device find its slots in the order in which short ones have left them.
+        is_by_chance: has_gaps || members[0] >= slots && count < slots,
         ..drawn.swap_remove(0)
     }
 }

@@ -275,8 +275,7 @@ impl Totals {
         let lone = self.lone_lines * gaps(in_flight / span.max(scale.line));
         let mut isolated = lone.max(self.runs * gaps(dense));
         for &(scatter, lines) in self.scattered.values() {
-            self.histogram
-                .add_scattered(scatter, lines, &scale);
+            self.histogram.add_scattered(scatter, lines, &scale);
             let region = scatter.spacing * scatter.slots as f64;
             locality.extent += region;
             locality.pages += region;

@@ -1,6 +1,7 @@
 //! Workgroups are counted by class, wherever a guard puts them.
 
 use super::*;
+use crate::statistics::draw;
 use crate::work::Class;
 
 /// Whether exactly `expected` workgroups are found to pass a guard, and there is no warning.
@@ -27,6 +28,13 @@ fn guards_are_solved_for_in_a_grid_of_any_size() {
         (huge, "(x & 1023) == 1000", 976_562_500),
         (huge, "x / 32 % 4 == 1", 250_000_000_000),
         (huge, "x % 1000 == 7 && x / 1000 == 31337", 1),
+        (huge, "x % 2 == 0", 500_000_000_000),
+        (huge, "(x & 3) == 0", 250_000_000_000),
+        (huge, "x / 5 % 2 == 1", 500_000_000_000),
+        ("256", "x % 3 == 2", 85),
+        ("4096", "x % 3 != 0", 2730),
+        ("[100, 8]", "(i & 15) == 0", 50),
+        ("[256, 8]", "((x + y) & 7) == 0", 256),
         ("1000000", "x * x == 49000000", 1),
         ("[5000, 3000]", "i == 7654321", 1),
         ("[300, 300]", "x < y", 44_850),
@@ -34,6 +42,30 @@ fn guards_are_solved_for_in_a_grid_of_any_size() {
         ("[900, 800, 700]", "x == 17 && z == 600", 800),
     ] {
         assert_passing(grid, guard, expected, 1e-12);
+    }
+}
+
+#[test]
+fn periodic_guards_are_counted_as_by_trying_every_workgroup() {
+    for seed in 0..60 {
+        let pick = |salt: u64, choices: &[u64]| {
+            choices[draw(seed * 8 + salt + 1, choices.len() as u64) as usize]
+        };
+        let (width, height) = (pick(0, &[37, 64, 256, 1000]), pick(1, &[1, 8, 33]));
+        let (divisor, run, slant) = (
+            pick(2, &[2, 3, 4, 7, 16]),
+            pick(3, &[1, 1, 5]),
+            pick(4, &[0, 1]),
+        );
+        let wanted = draw(seed, divisor);
+        let places = (0..width).flat_map(|x| (0..height).map(move |y| x + slant * y));
+        let passing = places.filter(|place| place / run % divisor == wanted);
+        assert_passing(
+            &format!("[{width}, {height}]"),
+            &format!("(x + {slant} * y) / {run} % {divisor} == {wanted}"),
+            passing.count() as u64,
+            0.02,
+        );
     }
 }
 

@@ -6,8 +6,11 @@
 //!
 //! Blind spots: code and scalar loads do not pass through it, and the dies' L2s are not coherent.
 
+mod ageing;
 mod placement;
 mod write_back;
+
+pub(super) use ageing::Visitor;
 
 use super::dram::{Conditions, Dram};
 use super::in_flight::InFlight;
@@ -20,6 +23,7 @@ use crate::hardware::coalesce::Block;
 use crate::statistics::draw;
 use crate::units::{Bytes, Cycles};
 use crate::work::{AccessKind, BLOCK_BYTES};
+use ageing::Ageing;
 use placement::{Location, Placement};
 use std::collections::VecDeque;
 
@@ -109,6 +113,8 @@ pub(super) struct L2<'a> {
     clean_after: Cycles,
     /// The share of the sets whose empty ways stand for lines that the launch before left.
     pub retained: f64,
+    /// Only where loops are cut.
+    pub ageing: Option<Ageing>,
 }
 
 impl<'a> L2<'a> {
@@ -120,7 +126,7 @@ impl<'a> L2<'a> {
         (device.l2.size.0 / Self::line_bytes(device) as f64) as usize
     }
 
-    pub fn new(device: &'a Device, conditions: Conditions) -> Self {
+    pub fn new(device: &'a Device, conditions: Conditions, has_cut_loops: bool) -> Self {
         let channels_per_die = channels_per_die(device) as usize;
         let channels = channels_per_die * device.chip.dies as usize;
         let per_channel = Self::lines(device) / channels;
@@ -155,6 +161,7 @@ impl<'a> L2<'a> {
             latencies: latencies(device),
             clean_after: device.sim.clean_after.at(device.chip.clock),
             retained: 0.0,
+            ageing: has_cut_loops.then(|| Ageing::new(sets * channels * ways)),
         }
     }
 
@@ -258,10 +265,11 @@ impl<'a> L2<'a> {
     ) -> (usize, Cycles) {
         let was_left = self.retained > 0.0 && self.tags.has_room(set) && self.retains(set);
         let Lookup { place, hit, rank } = self.tags.touch(set, line);
+        let is_kept = (self.ageing.as_mut()).map_or(hit, |ageing| ageing.keeps(set, place, hit));
         let mut cleared = turn;
         if was_left && !hit {
             self.tags.state(place).valid = u16::MAX;
-        } else if !(hit && self.caches) {
+        } else if !(is_kept && self.caches) {
             tally.l2.misses += 1.0;
             cleared = self.evict(channel, place, turn, tally);
         }

@@ -78,3 +78,15 @@ fn a_grid_whose_work_changes_is_measured_again() {
     let growing = "repeat 20 + i / 250000 { fma_f32 40 }";
     assert_like_exact(&kernel(8_000_000, 256, growing), &[]);
 }
+
+#[test]
+fn a_cut_loop_misses_the_l2_where_the_whole_one_overflows_it() {
+    let rereading = "repeat 1024 as k { load a[k * 2048 + i % 2048]; fma_f32 4 }";
+    assert_within(0.08, &kernel(131_072, 256, rereading), &[]);
+}
+
+#[test]
+fn a_cut_loop_is_sampled_all_along_if_a_guard_turns_within_it() {
+    let late = "repeat 65536 as k { scalar; if k > 16384 { load a[k * 1024 + i]; fma_f32 } }";
+    assert_within(0.05, &kernel(1024, 64, late), &[]);
+}
