@@ -59,8 +59,6 @@ pub(super) struct Misses {
 pub(super) struct ReadGroup {
     pub lines: f64,
     pub miss_chance: f64,
-    /// The part of that chance which neighbouring lines share, because their sets fill alike.
-    pub evicted: f64,
 }
 
 /// The reads of lines that are new to their workgroup, and of those that it has touched before.
@@ -72,23 +70,16 @@ pub(super) struct Reads {
 
 impl Reads {
     /// From the bytes of each group that wait for memory.
-    fn of(locality: &Locality, waiting: [Bytes; 2], forgotten: f64) -> Self {
+    fn of(locality: &Locality, waiting: [Bytes; 2]) -> Self {
         let mut all = [locality.first, Lines::default()];
         for reuse in &locality.reuses {
             all[usize::from(reuse.toucher == Toucher::Own)] += reuse.lines;
         }
-        let group = |group: usize, evicted: f64| {
-            let miss_chance = (waiting[group] / all[group].fetched.max(Bytes(1.0))).clamp(0.0, 1.0);
-            ReadGroup {
-                lines: all[group].fetching,
-                miss_chance,
-                evicted: evicted.max(miss_chance),
-            }
-        };
-        Self {
-            opening: group(0, forgotten),
-            repeated: group(1, 0.0),
-        }
+        let [opening, repeated] = [0, 1].map(|group| ReadGroup {
+            lines: all[group].fetching,
+            miss_chance: (waiting[group] / all[group].fetched.max(Bytes(1.0))).clamp(0.0, 1.0),
+        });
+        Self { opening, repeated }
     }
 }
 
@@ -193,7 +184,6 @@ pub(super) fn misses(
                 missed.fetched - again.fetched + locality.following * forgotten,
                 again.fetched,
             ],
-            forgotten,
         ),
         fabric: whole(fabric),
         dram: match device.llc.size {

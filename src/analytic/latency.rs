@@ -93,8 +93,6 @@ impl Trips {
         let (waits, reads) = (work.waits, work.reads);
         let repeats = reads.repeated.lines / waits.beyond_l1.max(1.0);
         let opened = reads.opening.lines / waits.opening.max(1.0);
-        let run = (work.l2.reads / waits.runs.max(1.0)).max(1.0);
-        let all_hit = |group, lines| all_hit(group, lines, run);
         let to_l2 = waits.opening
             * all_hit(reads.opening, opened.max(1.0))
             * all_hit(reads.repeated, repeats)
@@ -128,15 +126,12 @@ impl Trips {
     }
 }
 
-/// The chance that none of a trip's lines from a group waits for memory, if it has so many, in runs
-/// of `run` neighbours.
-fn all_hit(group: ReadGroup, lines: f64, run: f64) -> f64 {
-    if lines <= 1.0 || group.evicted == 0.0 {
-        return 1.0 - group.miss_chance * lines;
+/// The chance that none of a trip's lines from a group waits for memory, if it has so many.
+fn all_hit(group: ReadGroup, lines: f64) -> f64 {
+    match lines {
+        ..=1.0 => 1.0 - group.miss_chance * lines,
+        _ => (1.0 - group.miss_chance).powf(lines),
     }
-    let run = run.min(lines);
-    let brought_back = (1.0 - group.miss_chance / group.evicted).powf(run);
-    (1.0 - group.evicted * (1.0 - brought_back)).powf(lines / run)
 }
 
 fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {

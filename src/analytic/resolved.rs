@@ -123,7 +123,6 @@ impl<'a> ResolvedDemand<'a> {
                 opening: ReadGroup {
                     lines: l2.reads,
                     miss_chance: read_misses / l2.reads.max(1.0),
-                    evicted: 1.0,
                 },
                 repeated: ReadGroup::default(),
             },
@@ -191,7 +190,6 @@ fn trips(
         loads,
         beyond_l1: loads.min(l1.read_requests),
         opening: loads.min(l1.read_requests),
-        runs: l1.read_requests,
         stores: waves.min(issued.stores + issued.atomics),
         scalar,
         lds: 0.0,

@@ -104,8 +104,6 @@ pub(crate) struct Waits {
     pub beyond_l1: f64,
     /// Those of these in which the workgroup reads a line for the first time.
     pub opening: f64,
-    /// The runs of neighbouring lines that they read from the L2.
-    pub runs: f64,
     /// Waits for stores alone, as at the end of a wave.
     pub stores: f64,
     pub scalar: f64,

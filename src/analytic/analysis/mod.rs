@@ -337,7 +337,8 @@ impl Analysis<'_> {
     /// Lets no buffer have more lines than lie between its lowest address and its highest. The
     /// samples may have missed those, so they are trusted only if the classes' ends reach as far.
     fn fit_buffers(&self, totals: &mut Totals) -> Result<()> {
-        let overcounted = totals.overcounted(LineShape::of(self.device).size());
+        let line = LineShape::of(self.device).size();
+        let overcounted = totals.overcounted(line);
         if overcounted.is_empty() {
             return Ok(());
         }
@@ -352,7 +353,8 @@ impl Analysis<'_> {
             let reach = ends.range(buffer) / totals.range(buffer).max(Bytes(1.0));
             let share = share * reach.max(1.0);
             if reach >= REACHED && share < 1.0 {
-                totals.thin_first(buffer, share, self.workgroups as f64);
+                let range = totals.range(buffer).max(ends.range(buffer)) + line;
+                totals.thin_first(buffer, (share, range), self.workgroups as f64);
             }
         }
         Ok(())

@@ -17,9 +17,6 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::ops::Range;
 
-/// The lines within a small page are scattered over the L2's sets alike, and so are evicted together.
-const RUN_BITS: u32 = 12;
-
 /// An L2 line that the workgroup touches.
 #[derive(Debug, Clone)]
 pub(super) struct Line {
@@ -119,7 +116,6 @@ struct Player<'a> {
     /// For each wait, the chances that it goes beyond the L1, and for a line new to the workgroup.
     trip_misses: Vec<[f64; 2]>,
     batch_fills: f64,
-    runs: f64,
 }
 
 impl Replay {
@@ -134,7 +130,6 @@ impl Replay {
             inherited,
             trip_misses: vec![[0.0; 2]; log.trips.len()],
             batch_fills: 0.0,
-            runs: 0.0,
         };
         player.replay.lines.reserve(room);
         let mut order: Vec<&Entry> = log.entries.iter().collect();
@@ -150,14 +145,9 @@ impl Replay {
             }
         }
         player.replay.waits = player.waits(log, 0..log.trips.len(), log.waits);
-        player.replay.waits.runs = player.runs;
         if let Some(wave) = log.longest {
-            let (own, replay) = (&log.waves[wave as usize], &player.replay);
-            let share = replay.longest_l1.read_requests / replay.l1.read_requests.max(1.0);
-            player.replay.longest_waits = Waits {
-                runs: player.runs * share,
-                ..player.waits(log, own.trips.clone(), own.waits)
-            };
+            let own = &log.waves[wave as usize];
+            player.replay.longest_waits = player.waits(log, own.trips.clone(), own.waits);
         }
         let lifetime = player.l2_clock.now.max(1.0);
         player.replay.repeats = player.replay.repeats.stretched(1.0 / lifetime);
@@ -196,7 +186,6 @@ impl Player<'_> {
                 self.l2_clock.advance(entry.wave, sent.l2_lines);
                 if request.kind == AccessKind::Load {
                     self.l1_clock.advance(entry.wave, sent.requests);
-                    self.runs += sent.runs * request.weight;
                     self.batch_fills += sent.requests;
                     let [misses, opens] = &mut self.trip_misses[request.trip];
                     let missed = sent.requests + f64::from(u8::from(sent.is_pending));
@@ -218,7 +207,7 @@ impl Player<'_> {
         let mut sent = Sent::default();
         let (l1_bits, l2_bits) = (self.l1.line_bits, self.shape.bits);
         // One that spans several L2 lines is asked for once, and brings them all.
-        let (mut missed_line, mut run) = (None, None);
+        let mut missed_line = None;
         for in_line in blocks.chunk_by(|a, b| a.address >> l2_bits == b.address >> l2_bits) {
             let mut bytes = 0;
             for part in in_line.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
@@ -248,8 +237,6 @@ impl Player<'_> {
             }
             if bytes != 0 {
                 sent.l2_lines += 1.0;
-                let page = in_line[0].address >> RUN_BITS;
-                sent.runs += f64::from(u8::from(run.replace(page) != Some(page)));
                 let line = in_line[0].address >> l2_bits;
                 sent.opens |= self.touch(line, bytes, request, entry.batch);
             }
@@ -357,7 +344,6 @@ impl Player<'_> {
         Sent {
             requests: miss * requests,
             l2_lines: touched,
-            runs: touched,
             blocks: miss * blocks.len() as f64,
             is_pending: false,
             opens: true,
@@ -421,8 +407,6 @@ fn weigh_first<const N: usize>(weights: &mut [f64; N], touched: [bool; N], weigh
 struct Sent {
     requests: f64,
     l2_lines: f64,
-    /// The runs of neighbours that those lines make.
-    runs: f64,
     blocks: f64,
     /// Whether it waits for a line that another load has asked for.
     is_pending: bool,

@@ -209,14 +209,25 @@ impl Totals {
         self.extents.range(buffer)
     }
 
-    /// Keeps a share of a buffer's first touches, and makes the rest reuses.
-    pub fn thin_first(&mut self, buffer: u64, share: f64, workgroups: f64) {
-        for class in &mut self.classes {
-            if let Some(opened) = class.opened.get_mut(&buffer) {
-                opened.touches.thin_first(share, workgroups);
-                opened.new_read = opened.new_read * share;
-                opened.new_written = opened.new_written * share;
-            }
+    /// Keeps a share of a buffer's first touches, and makes the rest reuses. The bytes that are new
+    /// need no luck in sampling, so they give way only if they do not fit its `range`.
+    pub fn thin_first(&mut self, buffer: u64, (share, range): (f64, Bytes), workgroups: f64) {
+        let opened = self.classes.iter_mut();
+        let mut opened: Vec<_> = opened
+            .filter_map(|class| class.opened.get_mut(&buffer))
+            .collect();
+        let fitting = |new: fn(&Opened) -> Bytes| {
+            let all: Bytes = opened.iter().map(|opened| new(opened)).sum();
+            (range / all.max(Bytes(1.0))).min(1.0)
+        };
+        let (read, written) = (
+            fitting(|opened| opened.new_read),
+            fitting(|opened| opened.new_written),
+        );
+        for opened in &mut opened {
+            opened.touches.thin_first(share, workgroups);
+            opened.new_read = opened.new_read * read;
+            opened.new_written = opened.new_written * written;
         }
     }
 

@@ -1,6 +1,6 @@
 //! Reads the streams of one workgroup into a log, within the analysis's budget.
 
-use super::critical::{self, Arrival};
+use super::critical::{self, Arrival, Progress};
 use super::line::LineShape;
 use super::loops::{Choice, Sampling};
 use crate::Result;
@@ -170,7 +170,11 @@ impl<'a> Streams<'a> {
                 log.waves.push(work);
             }
         }
-        if let Some((wave, turns)) = critical::chain(&log.waves) {
+        let progress = log.waves.iter().map(|wave| Progress {
+            arrivals: &wave.arrivals,
+            length: wave.length(),
+        });
+        if let Some((wave, turns)) = critical::chain(&progress.collect::<Vec<_>>()) {
             (log.longest, log.turns) = (Some(wave), turns);
         }
         self.allowance
