@@ -169,7 +169,7 @@ impl Reader<'_> {
         let text = &match shipped.and_then(|file| file.contents_utf8()) {
             Some(text) => text.to_owned(),
             None => read_text(file, MAX_TOML_BYTES).map_err(|cause| {
-                let cause = format!("`{parent}` is no shipped device and no file: {cause}");
+                let cause = format!("`{parent}` is no shipped device, nor can it be read: {cause}");
                 self.fault(&table["extends"], cause)
             })?,
         };

@@ -118,10 +118,9 @@ impl<'a> Decoder<'a> {
                     steps.push(Step::Barrier);
                 }
                 Op::LoopStart => buffer.loops.open(),
-                Op::Iteration { remaining } => match buffer.loops.iterate(remaining, self.cut) {
-                    0 => {}
-                    left_out => stream.skip(left_out)?,
-                },
+                Op::Iteration { remaining } => {
+                    (buffer.loops).iterate(&mut **stream, remaining, self.cut)?
+                }
                 Op::LoopEnd => buffer.loops.close(),
             }
         }

@@ -1,5 +1,8 @@
 //! Which iterations of a long loop are run.
 
+use crate::Result;
+use crate::work::WaveStream;
+
 /// Iterations in which a lane walks a 128-byte line in floats. A cut loop keeps a multiple of this
 /// or a power of two, so that the share of its iterations that open a line stays the same.
 pub(super) const PERIOD: u64 = 32;
@@ -12,21 +15,21 @@ pub(super) struct LoopCut {
     pub inner: u64,
     /// The share of the other iterations that is kept.
     pub share: f64,
-    /// The pieces of a loop over which the kept iterations are shared out.
-    pub pieces: u64,
+    /// Whether each piece of a loop, within which no guard turns, is cut as a loop of its own.
+    pub by_pieces: bool,
     /// A bit for each depth at which twice as many are kept.
     doubled: u64,
 }
 
 impl LoopCut {
-    pub const NONE: Self = Self::new(u64::MAX, u64::MAX);
+    pub const NONE: Self = Self::new(u64::MAX, u64::MAX, false);
 
-    pub const fn new(outer: u64, inner: u64) -> Self {
+    pub const fn new(outer: u64, inner: u64, by_pieces: bool) -> Self {
         Self {
             outer,
             inner,
             share: 0.0,
-            pieces: 1,
+            by_pieces,
             doubled: 0,
         }
     }
@@ -57,13 +60,15 @@ impl LoopCut {
     }
 }
 
-/// How a loop that is being run goes on.
+/// How a loop, or a piece of one, goes on.
 #[derive(Clone, Copy)]
 struct Open {
     /// Its iterations in all, those that are run, and those that have been.
     total: u64,
     kept: u64,
     run: u64,
+    /// The loop's iterations that come after it.
+    after: u64,
 }
 
 /// The loops that a wave is in, each known from its first iteration.
@@ -91,29 +96,34 @@ impl OpenLoops {
             .product()
     }
 
-    /// How many iterations to leave out here. A cut loop runs a stretch at the start of each of its
-    /// pieces, and its last iteration.
-    pub fn iterate(&mut self, remaining: u64, cut: LoopCut) -> u64 {
+    /// At the top of an iteration, skips those that are left out: all but the first ones and the last.
+    pub fn iterate(
+        &mut self,
+        stream: &mut dyn WaveStream,
+        remaining: u64,
+        cut: LoopCut,
+    ) -> Result<()> {
         let depth = self.0.len();
         let Some(open) = self.0.last_mut() else {
-            return 0;
+            return Ok(());
         };
-        let open = open.get_or_insert_with(|| Open {
-            total: remaining,
-            kept: cut.keeps(remaining, depth),
-            run: 0,
+        open.take_if(|piece| remaining <= piece.after);
+        let piece = open.get_or_insert_with(|| {
+            let total = match cut.by_pieces {
+                true => stream.steady().clamp(1, remaining),
+                false => remaining,
+            };
+            Open {
+                total,
+                kept: cut.keeps(total, depth),
+                run: 0,
+                after: remaining - total,
+            }
         });
-        let stretch = open.kept.div_ceil(cut.pieces);
-        let (number, within) = (open.run, open.run % stretch);
-        open.run += 1;
-        if open.run == open.kept {
-            return remaining - 1;
+        piece.run += 1;
+        match remaining - piece.after - 1 {
+            left_out @ 1.. if piece.run == piece.kept => stream.skip(left_out),
+            _ => Ok(()),
         }
-        if within > 0 || open.run > open.kept {
-            return 0;
-        }
-        let start = u128::from(open.total) * u128::from(number) / u128::from(open.kept);
-        let done = open.total.saturating_sub(remaining);
-        (start as u64).saturating_sub(done).min(remaining - 1)
     }
 }

@@ -35,8 +35,6 @@ const GROWTH: f64 = 4.5;
 
 /// Loops store nothing if, whole, they add no more than this. What the runs' writes differ by is chance.
 const SAME_STORES: f64 = 1.01;
-/// The pieces over which a loop is sampled if its iterations differ.
-const PIECES: u64 = 16;
 
 /// A cut, and the survey of the launch that it leaves.
 pub(super) type Plan<'a> = (LoopCut, Survey<'a>);
@@ -48,13 +46,12 @@ fn cost(setup: &Setup<'_>, survey: &Survey<'_>) -> f64 {
 /// The cuts for the shorter and the longer run, if the loops are worth cutting.
 pub(super) fn plan<'a>(setup: &'a Setup<'_>, whole: &Survey<'_>) -> Result<Option<[Plan<'a>; 2]>> {
     let cut = match whole_grid_cut(setup, whole)? {
-        None => shorter_cut(setup, cost(setup, whole))?,
+        None => shorter_cut(setup, cost(setup, whole), whole.loops_vary)?,
         cut => cut,
     };
-    let Some(mut cut) = cut else {
+    let Some(cut) = cut else {
         return Ok(None);
     };
-    cut.pieces = if whole.loops_vary { PIECES } else { 1 };
     let shorter = Survey::of(setup, cut)?;
     let mut longer = (cut.doubled(), Survey::of(setup, cut.doubled())?);
     let growth = |survey: &Survey<'_>| survey.total.events / shorter.total.events;
@@ -76,13 +73,13 @@ fn whole_grid_cut(setup: &Setup<'_>, whole: &Survey<'_>) -> Result<Option<LoopCu
         return Ok(None);
     }
     let aim = UNEVEN_BUDGET.min(setup.options.event_budget) as f64 / WHOLE_GRID_RUNS;
-    let mut cut = LoopCut::new(PERIOD, u64::MAX);
+    let mut cut = LoopCut::new(PERIOD, u64::MAX, whole.loops_vary);
     let least = Survey::of(setup, cut)?.effort(setup);
     cut.share = (aim - least) / (whole.effort(setup) - least);
     Ok((least < aim).then_some(cut))
 }
 
-fn shorter_cut(setup: &Setup<'_>, whole: f64) -> Result<Option<LoopCut>> {
+fn shorter_cut(setup: &Setup<'_>, whole: f64, by_pieces: bool) -> Result<Option<LoopCut>> {
     let lines = (L2::lines(setup.device) / setup.layout.dies) as f64;
     let aim = (EVENTS_PER_L2_LINE * lines).clamp(EVENTS, MOST_EVENTS);
     if whole <= SAVING * aim {
@@ -92,7 +89,7 @@ fn shorter_cut(setup: &Setup<'_>, whole: f64) -> Result<Option<LoopCut>> {
     let (mut cut, mut least) = (LoopCut::NONE, whole);
     for inner in INNER {
         // Cutting inner loops changes the mix of instructions, so it has to pay.
-        let tighter = LoopCut::new(OUTER, inner);
+        let tighter = LoopCut::new(OUTER, inner, by_pieces);
         let events = events_of(tighter)?;
         if inner == u64::MAX || events * 2.0 < least {
             (cut, least) = (tighter, events);
@@ -101,7 +98,7 @@ fn shorter_cut(setup: &Setup<'_>, whole: f64) -> Result<Option<LoopCut>> {
             break;
         }
     }
-    let period = events_of(LoopCut::new(PERIOD, cut.inner))?;
+    let period = events_of(LoopCut::new(PERIOD, cut.inner, by_pieces))?;
     let aim = period.clamp(aim, MOST_EVENTS).max(least);
     let is_affordable = whole <= WORK_BUDGET as f64 / 2.0;
     if whole <= aim * if is_affordable { SAVING } else { 2.0 } {
@@ -138,7 +135,10 @@ pub(super) fn extrapolate(
     let mut gain = outcome.tally.clone();
     gain.add(&first.tally, -1.0);
     gain.drop_losses();
-    if whole.total.stored <= longer.total.stored * SAME_STORES {
+    let stores = |run: &Outcome| run.tally.instructions.stores + run.tally.instructions.atomics;
+    if whole.total.stored <= longer.total.stored * SAME_STORES
+        && stores(&outcome) <= stores(&first) * SAME_STORES
+    {
         gain.drop_writes();
     }
     outcome.tally.add(&gain, overall);

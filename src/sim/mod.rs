@@ -79,7 +79,7 @@ pub(crate) fn simulate(
     Ok(answer::prediction(&setup, demand, outcome))
 }
 
-/// Where long and short workgroups mix, the time depends on how they pile up, which no sample shows.
+/// Where long and short work mixes, the time depends on how it piles up, which no sample shows.
 fn is_best_run_whole(setup: &Setup<'_>, whole: &Survey<'_>) -> bool {
     let affordable = UNEVEN_BUDGET.min(setup.options.event_budget) as f64;
     whole.is_uneven(setup.workgroups()) && whole.effort(setup) <= affordable

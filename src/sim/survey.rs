@@ -48,7 +48,7 @@ pub(super) struct Survey<'a> {
     /// The whole launch, and the workgroup that [`Setup::longest`] names.
     pub total: Size,
     pub longest: Size,
-    /// Whether the iterations of a long loop differ.
+    /// Whether a guard turns within a long loop.
     pub loops_vary: bool,
 }
 
@@ -98,9 +98,10 @@ impl<'a> Survey<'a> {
         self.total.events + setup.program.launch().waves()
     }
 
-    /// Whether the workgroups differ much in their work, the stragglers aside.
+    /// Whether the workgroups differ much in their work, the stragglers aside, or their iterations do.
     pub fn is_uneven(&self, workgroups: u64) -> bool {
-        self.load(0..workgroups).effective_workgroups() < EVEN * workgroups as f64
+        self.loops_vary
+            || self.load(0..workgroups).effective_workgroups() < EVEN * workgroups as f64
     }
 
     /// The events of the `count` workgroups that have most.

@@ -4,10 +4,11 @@ use super::loop_cut::{LoopCut, PERIOD};
 use super::setup::Setup;
 use crate::Result;
 use crate::hardware::shape::Shapes;
+use crate::work::pieces::{Entry, Pieces};
 use crate::work::{AccessKind, Op, WaveStream};
 use derive_more::{AddAssign, Mul};
 
-/// Iterations read from a longer loop: the first, and others spread evenly over the rest.
+/// Iterations read from a longer piece of a loop: the first, and others spread evenly over the rest.
 const ITERATIONS: u64 = 4;
 
 /// How much there is to some workgroups.
@@ -24,16 +25,14 @@ pub(super) struct Size {
 }
 
 /// A loop that is being read.
-#[derive(Clone, Copy)]
 struct Loop {
     /// How many executions an operation outside it stands for.
     outer: f64,
-    /// 0 until its first iteration.
-    total: u64,
+    pieces: Pieces,
+    /// The iterations that have been read of the present piece.
     read: u64,
-    /// The steps that had been read as its latest iteration began, and those of the one before.
-    began: u64,
-    length: u64,
+    /// The iterations that those read of all pieces have stood for.
+    counted: f64,
 }
 
 pub(super) struct Reader<'a> {
@@ -43,7 +42,7 @@ pub(super) struct Reader<'a> {
     /// Past this many steps of a wave, a loop's last iteration stands for all that are left.
     patience: u64,
     pub steps: u64,
-    /// Whether a loop's iterations have been seen to differ, as they do under a guard.
+    /// Whether a guard has been seen to turn in a loop after a piece that is long enough to cut.
     pub loops_vary: bool,
 }
 
@@ -86,10 +85,9 @@ impl<'a> Reader<'a> {
                 Op::Wait(_) | Op::Barrier => size.instructions += weight,
                 Op::LoopStart => loops.push(Loop {
                     outer: weight,
-                    total: 0,
+                    pieces: Pieces::default(),
                     read: 0,
-                    began: 0,
-                    length: 0,
+                    counted: 0.0,
                 }),
                 Op::Iteration { remaining } => {
                     let hurries = (self.steps - before).max(stream.effort()) > self.patience;
@@ -119,33 +117,53 @@ impl<'a> Reader<'a> {
         let Some(open) = loops.last_mut() else {
             return Ok(1.0);
         };
-        open.total = open.total.max(remaining);
-        let (read, kept) = (
-            open.total.min(ITERATIONS),
-            self.cut.keeps(open.total, depth),
-        );
-        let is_first = open.read == 0;
-        let length = self.steps - std::mem::replace(&mut open.began, self.steps);
-        let earlier = std::mem::replace(&mut open.length, length);
-        // The first may differ for its waits alone, and short loops are not worth cutting.
-        self.loops_vary |= open.read > 2 && open.total > PERIOD && length != earlier;
-        // The first iteration stands for itself alone: it may wait for what came before the loop.
-        if is_first && !hurries {
-            open.read = 1;
-            return Ok(open.outer);
+        if hurries {
+            return hurry(
+                stream,
+                open,
+                remaining,
+                self.cut.keeps(open.pieces.total.max(remaining), depth),
+            );
         }
-        let left = read.saturating_sub(open.read).max(1);
-        let turns = if hurries { left } else { 1 };
-        open.read += turns;
-        let after = u128::from(open.total.saturating_sub(2)) * u128::from(left - turns);
-        let wanted = 1 + (after / u128::from(read.saturating_sub(2).max(1))) as u64;
-        if remaining > wanted {
-            stream.skip(remaining - wanted)?;
+        match open.pieces.enter(stream, remaining, true)? {
+            Entry::Within => open.read += 1,
+            Entry::Starts { .. } => open.read = 1,
+            Entry::Past => return stream.leave().map(|()| 0.0),
         }
-        let executions = match is_first {
-            true => kept as f64,
-            false => kept.saturating_sub(1) as f64 * turns as f64 / (read - 1).max(1) as f64,
+        let Pieces {
+            length,
+            left,
+            total,
+            weight,
+            ..
+        } = open.pieces;
+        self.loops_vary |= (2 * PERIOD..total.saturating_sub(2)).contains(&length);
+        let kept = match self.cut.by_pieces {
+            true => self.cut.keeps(length, depth) as f64,
+            false => self.cut.keeps(total, depth) as f64 * length as f64 / total as f64,
         };
-        Ok(open.outer * executions)
+        let read = length.min(ITERATIONS);
+        // The first iteration stands for itself alone: it may wait for what came before the loop.
+        let (executions, share) = match open.read {
+            1 => (kept.min(1.0), 1.0),
+            _ => ((kept - 1.0).max(0.0), ((read - 1).max(1) as f64).recip()),
+        };
+        if open.read > 1 {
+            let after = u128::from(length - 2) * u128::from(read.saturating_sub(open.read));
+            let wanted = 1 + (after / u128::from(read.saturating_sub(2).max(1))) as u64;
+            if left > wanted {
+                stream.skip(left - wanted)?;
+            }
+        }
+        open.counted += executions * share * weight;
+        Ok(open.outer * executions * share * weight)
     }
+}
+
+/// Lets a loop's last iteration stand for all of the `kept` that none has stood for yet.
+fn hurry(stream: &mut dyn WaveStream, open: &Loop, remaining: u64, kept: u64) -> Result<f64> {
+    if remaining > 1 {
+        stream.skip(remaining - 1)?;
+    }
+    Ok(open.outer * (kept as f64 - open.counted).max(0.0))
 }

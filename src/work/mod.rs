@@ -12,6 +12,7 @@ mod instruction;
 mod launch;
 mod path;
 mod period;
+pub(crate) mod pieces;
 mod split;
 mod stream;
 mod tile;

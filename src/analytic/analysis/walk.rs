@@ -325,10 +325,11 @@ impl Walk<'_, '_> {
                 return if skip > 0 { stream.skip(skip) } else { Ok(()) };
             }
             _ if is_hurried => open.sampling.hurry(remaining),
-            _ => (open.sampling).choose(remaining, self.log.effort, || stream.steady()),
+            _ => (open.sampling).choose(stream, remaining, self.log.effort)?,
         };
         let Choice {
             skip,
+            leaves,
             measures,
             measured,
         } = choice;
@@ -341,8 +342,8 @@ impl Walk<'_, '_> {
             self.mark(Event::Measure);
         }
         match skip {
+            _ if leaves => stream.leave(),
             0 => Ok(()),
-            _ if skip == remaining => stream.leave(),
             _ => stream.skip(skip),
         }
     }

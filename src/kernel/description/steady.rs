@@ -1,6 +1,9 @@
-//! Finds how long a loop goes on before one of its guards turns, by bisection.
+//! Finds how long a loop goes on before one of its guards turns.
 //!
-//! Blind spot: a guard that turns and turns back, and so is the same at both ends.
+//! The guards' gaps are followed for as long as they lie on straight lines, which finds the wrap of a
+//! remainder too. After some such stretches, the rest is bisected.
+//!
+//! Blind spot: a guard that turns and turns back within that rest.
 
 use super::gaps::Recorder;
 use super::program::{Bound, Step};
@@ -9,6 +12,8 @@ use crate::work::Gap;
 
 /// A shorter loop is read in full anyway.
 const SHORTEST: i64 = 8;
+/// The most straight stretches that are followed for one answer.
+const STRETCHES: usize = 16;
 
 /// A copy of a wave at the top of an iteration, which tries other iterations.
 pub(super) struct Trial<'a> {
@@ -41,24 +46,66 @@ impl<'a> Trial<'a> {
 
     /// How many iterations from `first` on, and before `end`, have the outcomes of `first`.
     pub fn steady(&mut self, first: i64, end: i64) -> i64 {
-        let own = self.outcomes(first);
-        let (mut same, mut turned) = (first, end - 1);
-        if self.outcomes(turned) == own {
-            return end - first;
-        }
-        while turned - same > 1 {
-            let middle = same + (turned - same) / 2;
-            match self.outcomes(middle) == own {
-                true => same = middle,
-                false => turned = middle,
+        let (own, mut from) = (signs(&self.gaps(first)), first);
+        for _ in 0..STRETCHES {
+            from = self.straight(from, end);
+            if from == end || signs(&self.gaps(from)) != own {
+                return from - first;
             }
         }
-        turned - first
+        let is_same = |trial: &mut Self, iteration| signs(&trial.gaps(iteration)) == own;
+        match is_same(self, end - 1) {
+            true => end - first,
+            false => self.bisect(from, end - 1, is_same) - first,
+        }
     }
 
-    /// The signs of an iteration's gaps, with inner loops in their first iteration. `None` on a
-    /// fault, which the stream will meet itself.
-    fn outcomes(&mut self, iteration: i64) -> Option<Vec<[i64; 2]>> {
+    /// The first iteration at which a gap leaves the line that it follows from `first`, or turns.
+    fn straight(&mut self, first: i64, end: i64) -> i64 {
+        let start = self.gaps(first);
+        if end - first < 2 {
+            return end;
+        }
+        let next = self.gaps(first + 1);
+        let is_straight = |trial: &mut Self, iteration: i64| {
+            let found = trial.gaps(iteration);
+            let steps = i128::from(iteration - first);
+            let mut ends = ends(&start).zip(ends(&next)).zip(ends(&found));
+            signs(&found) == signs(&start)
+                && ends.all(|((start, next), found)| start + (next - start) * steps == found)
+        };
+        let (mut last, mut stride) = (first, 1i64);
+        while last < end - 1 {
+            let tried = first.saturating_add(stride).min(end - 1);
+            if !is_straight(self, tried) {
+                return self.bisect(last, tried, is_straight);
+            }
+            (last, stride) = (tried, stride.saturating_mul(2));
+        }
+        end
+    }
+
+    /// The first iteration for which something fails, between one for which it holds and one for
+    /// which it does not.
+    fn bisect(
+        &mut self,
+        mut good: i64,
+        mut bad: i64,
+        holds: impl Fn(&mut Self, i64) -> bool,
+    ) -> i64 {
+        while bad - good > 1 {
+            let middle = good + (bad - good) / 2;
+            match holds(self, middle) {
+                true => good = middle,
+                false => bad = middle,
+            }
+        }
+        bad
+    }
+
+    /// An iteration's gaps, with inner loops in their first iteration. `None` on a fault, which the
+    /// stream will meet itself.
+    fn gaps(&mut self, iteration: i64) -> Option<Vec<Gap>> {
         let (mut at, mut active) = (self.body.start, self.active);
         let (mut gaps, mut saved) = (Vec::new(), Vec::new());
         let wave = &mut self.wave;
@@ -91,6 +138,14 @@ impl<'a> Trial<'a> {
                 at = *skip;
             }
         }
-        Some(gaps.iter().map(Gap::signs).collect())
+        Some(gaps)
     }
+}
+
+fn signs(gaps: &Option<Vec<Gap>>) -> Option<Vec<[i64; 2]>> {
+    Some(gaps.as_ref()?.iter().map(Gap::signs).collect())
+}
+
+fn ends(gaps: &Option<Vec<Gap>>) -> impl Iterator<Item = i128> {
+    gaps.iter().flatten().flat_map(Gap::ends).map(i128::from)
 }

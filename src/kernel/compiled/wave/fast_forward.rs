@@ -11,12 +11,14 @@
 use super::iteration::{IterationTrace, MAX_GAPS};
 use super::{Place, Run, Wave};
 use crate::Result;
-use std::ops::Range;
 
 /// A loop with more iterations than this counts as endless.
 const MAX_ITERATIONS: u64 = 1 << 40;
 /// Fewer iterations than this are quicker to execute.
 const MIN_FAST_FORWARD: u64 = 8;
+
+/// Is told the number of an iteration that has been executed, and its instructions outside inner loops.
+pub(super) type Watcher<'a> = &'a mut dyn FnMut(u64, u64);
 
 /// An iteration after which the loop went on, with the carried dwords that it left and whether
 /// each is unknown.
@@ -88,12 +90,12 @@ impl Extrapolation {
 
 impl Wave<'_> {
     /// From the top of the innermost loop, runs until it is left or `limit` iterations are begun
-    /// and done. Tells `steady` of each run of iterations that it fast-forwards through.
+    /// and done. The iterations that `watcher` is not told of are like the one before.
     pub(super) fn run_loop(
         &mut self,
         limit: u64,
         run: &mut Run,
-        steady: &mut dyn FnMut(Range<u64>),
+        watcher: Watcher<'_>,
     ) -> Result<()> {
         // After each attempt that fails, twice as many iterations pass before the next.
         let (mut pause, mut next_attempt) = (1, self.begun() + 1);
@@ -104,11 +106,9 @@ impl Wave<'_> {
                 ));
             }
             if self.begun() < next_attempt || limit - self.begun() < MIN_FAST_FORWARD {
-                self.iterate(run)?;
+                self.iterate(run, watcher)?;
             } else {
-                let start = self.begun();
-                pause = if self.fast_forward(limit, run)? {
-                    steady(start..self.begun());
+                pause = if self.fast_forward(limit, run, watcher)? {
                     1
                 } else {
                     2 * pause
@@ -125,16 +125,23 @@ impl Wave<'_> {
     }
 
     /// Executes one iteration, and returns whether another follows.
-    fn iterate(&mut self, run: &mut Run) -> Result<bool> {
+    fn iterate(&mut self, run: &mut Run, watcher: Watcher<'_>) -> Result<bool> {
+        let (number, mut instructions) = (self.begun(), 1);
         self.execute(run, None)?;
         loop {
             match self.place() {
-                Place::Within => _ = self.execute(run, None)?,
-                Place::Top => return Ok(true),
+                Place::Within => {
+                    self.execute(run, None)?;
+                    instructions += 1;
+                }
+                Place::Top => {
+                    watcher(number, instructions);
+                    return Ok(true);
+                }
                 Place::Outside => return Ok(false),
                 Place::Entering(id) => {
                     self.enter(id)?;
-                    self.run_loop(u64::MAX, run, &mut |_| {})?;
+                    self.run_loop(u64::MAX, run, &mut |_, _| {})?;
                     self.loops.pop();
                 }
             }
@@ -157,9 +164,9 @@ impl Wave<'_> {
         words
     }
 
-    fn sample(&mut self, run: &mut Run) -> Result<Option<Sample>> {
+    fn sample(&mut self, run: &mut Run, watcher: Watcher<'_>) -> Result<Option<Sample>> {
         let outer = run.trace.replace(IterationTrace::default());
-        let goes_on = self.iterate(run);
+        let goes_on = self.iterate(run, watcher);
         let trace = std::mem::replace(&mut run.trace, outer).unwrap_or_default();
         if let Some(outer) = &mut run.trace {
             outer.decide(trace.path);
@@ -172,12 +179,12 @@ impl Wave<'_> {
     }
 
     /// Executes up to two iterations, then fast-forwards if it can. Returns whether it did.
-    fn fast_forward(&mut self, limit: u64, run: &mut Run) -> Result<bool> {
+    fn fast_forward(&mut self, limit: u64, run: &mut Run, watcher: Watcher<'_>) -> Result<bool> {
         let (start, before) = (self.begun(), self.carried());
-        let Some(first) = self.sample(run)? else {
+        let Some(first) = self.sample(run, watcher)? else {
             return Ok(false);
         };
-        let Some(second) = self.sample(run)? else {
+        let Some(second) = self.sample(run, watcher)? else {
             return Ok(false);
         };
         let Some(extrapolation) = Extrapolation::new(&before, [first, second]) else {
@@ -197,7 +204,7 @@ impl Wave<'_> {
                 open.begun = start + iteration;
             }
             // A wrong extrapolation can lead anywhere. A real fault is met again on the slow way.
-            if let Ok(Some(sample)) = trial.sample(run)
+            if let Ok(Some(sample)) = trial.sample(run, &mut |_, _| {})
                 && extrapolation.holds(iteration, &sample)
             {
                 *self = trial;

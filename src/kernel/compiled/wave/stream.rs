@@ -1,15 +1,15 @@
 //! A wave as a stream. On entering a loop, a clone runs ahead to count its iterations.
 
+use super::fast_forward::Watcher;
 use super::{Place, Run, Wave};
 use crate::kernel::compiled::isa::Issue;
 use crate::kernel::compiled::program::Bound;
+use crate::work::pieces::PERIODS;
 use crate::work::{Access, Class, Gap, Launch, Op, Program, WaveStream};
 use crate::{Error, Result};
-use std::ops::Range;
 
-/// The most turns that are kept for a loop, and the fewest iterations between two.
-const MAX_TURNS: usize = 8;
-const SHORTEST_PIECE: u64 = 8;
+/// The most turns that are kept for a loop. Later ones are taken to repeat them.
+const MAX_TURNS: usize = 10 * PERIODS + 1;
 /// Plain steps that take as long as one through all lanes.
 const LANE_STEP_EFFORT: u64 = 3;
 
@@ -18,7 +18,7 @@ pub struct Stream<'a> {
     run: Run,
     /// How many iterations each open loop has.
     totals: Vec<u64>,
-    /// For each, the iterations at which its steady runs start and end.
+    /// For each, the iterations that take another way than the one before.
     turns: Vec<Vec<u64>>,
     /// Whether the iteration that starts with the next instruction has had its marker.
     announced: bool,
@@ -104,16 +104,16 @@ impl<'a> Stream<'a> {
             Place::Entering(id) => {
                 self.wave.enter(id)?;
                 let mut lookahead = self.wave.clone();
-                let mut turns: Vec<u64> = Vec::new();
-                run_unseen(&mut lookahead, u64::MAX, &mut self.run, &mut |steady| {
-                    for turn in [steady.start, steady.end] {
-                        let last = turns.last().copied().unwrap_or(0);
-                        if turn >= last + SHORTEST_PIECE && turns.len() < MAX_TURNS {
-                            turns.push(turn);
-                        }
+                let (mut turns, mut usual) = (Vec::new(), None);
+                let watcher = &mut |iteration, instructions| {
+                    let before = usual.replace(instructions);
+                    if before.is_some_and(|before| before != instructions)
+                        && turns.len() < MAX_TURNS
+                    {
+                        turns.push(iteration);
                     }
-                })?;
-                turns.retain(|turn| turn + SHORTEST_PIECE <= lookahead.begun());
+                };
+                run_unseen(&mut lookahead, u64::MAX, &mut self.run, watcher)?;
                 self.turns.push(turns);
                 self.totals.push(lookahead.begun());
                 Op::LoopStart
@@ -144,15 +144,10 @@ impl<'a> Stream<'a> {
 }
 
 /// Runs the innermost loop up to `limit` iterations, as no part of the stream.
-fn run_unseen(
-    wave: &mut Wave<'_>,
-    limit: u64,
-    run: &mut Run,
-    steady: &mut dyn FnMut(Range<u64>),
-) -> Result<()> {
+fn run_unseen(wave: &mut Wave<'_>, limit: u64, run: &mut Run, watcher: Watcher<'_>) -> Result<()> {
     let gaps = run.gaps.take();
     run.spent = 0;
-    let outcome = wave.run_loop(limit, run, steady);
+    let outcome = wave.run_loop(limit, run, watcher);
     run.gaps = gaps;
     outcome
 }
@@ -196,20 +191,27 @@ impl WaveStream for Stream<'_> {
             return Err(Error::invalid("a wave stream was skipped outside its loop"));
         }
         let limit = self.wave.begun() + iterations;
-        run_unseen(&mut self.wave, limit, &mut self.run, &mut |_| {})?;
+        run_unseen(&mut self.wave, limit, &mut self.run, &mut |_, _| {})?;
         self.announced = matches!(self.wave.place(), Place::Top);
         Ok(())
     }
 
     fn leave(&mut self) -> Result<()> {
         self.announced = false;
-        run_unseen(&mut self.wave, u64::MAX, &mut self.run, &mut |_| {})
+        run_unseen(&mut self.wave, u64::MAX, &mut self.run, &mut |_, _| {})
     }
 
     fn steady(&mut self) -> u64 {
-        let (begun, mut turns) = (self.wave.begun(), self.turns.last().into_iter().flatten());
-        let next = turns.find(|&&turn| turn > begun);
-        next.map_or(self.remaining(), |turn| turn - begun)
+        let turns = self.turns.last().map_or(&[][..], Vec::as_slice);
+        let mut now = self.wave.begun();
+        if let (MAX_TURNS, &[first, .., last]) = (turns.len(), turns)
+            && now >= last
+        {
+            now = first + (now - first) % (last - first);
+        }
+        let next = turns.get(turns.partition_point(|&turn| turn <= now));
+        next.map_or(u64::MAX, |turn| turn - now)
+            .min(self.remaining())
     }
 
     fn record_gaps(&mut self) {
