@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 /// The source of a value that [`Device::set`] changed.
 const OVERRIDDEN: &str = "set by the user";
+/// The source of a value that a file gives without one.
+pub(super) const GIVEN: &str = "given in the device file";
 
 /// One parameter of a device, as shown to users.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -62,9 +64,12 @@ impl Device {
         sources.any(|source| source.starts_with("fitted"))
     }
 
-    /// Whether [`Device::set`] changed any of its values.
+    /// Whether [`Device::set`] changed any of its values, or its file did to another card's fit.
     pub(crate) fn is_overridden(&self) -> bool {
-        self.sources.iter().any(|source| &**source == OVERRIDDEN)
+        let has = |wanted: &str| self.sources.iter().any(|source| &**source == wanted);
+        let mut fits = self.record.interval.values();
+        has(OVERRIDDEN)
+            || has(GIVEN) && self.is_calibrated() && fits.all(|fit| fit.device != self.name())
     }
 
     /// Every parameter, in a fixed order.

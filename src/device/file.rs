@@ -1,5 +1,6 @@
 //! Device files: TOML in which one device may extend another.
 
+use super::access::GIVEN;
 use super::fingerprints::{self, FILES};
 use super::print::FORMAT;
 use super::{
@@ -221,7 +222,7 @@ impl Reader<'_> {
                 format!("`{key}` is given twice; keep it in [empirical] only"),
             ));
         }
-        let source = source.unwrap_or("given in the device file");
+        let source = source.unwrap_or(GIVEN);
         let stored = device.assign(name, &self.value(value)?, source);
         stored.map_err(|cause| self.fault(value, cause))
     }

@@ -33,6 +33,9 @@ const SPARSE: f64 = 1.75;
 /// Reuse within this factor of the L2's size may hit or miss, by the order of the workgroups.
 const NEAR_CAPACITY: f64 = 1.5;
 
+/// Waves take turns if a workgroup lasts this many times as long as its longest one.
+const TURN_TAKING: f64 = 1.25;
+
 /// The recorded kernels' busiest channels stay under this many times an even share.
 const RECORDED_IMBALANCE: f64 = 1.25;
 
@@ -54,6 +57,9 @@ pub(super) fn uncertainties(
         crowded,
         ASSUMED,
     ));
+    // Workgroups in step may all want the same SIMD, and where waves go is not recorded.
+    let waited = excess(locality.turns, TURN_TAKING);
+    uncertainties.push(weigh("waves that take turns", 1.0, waited, UNRECORDED));
     if locality.assumes_data {
         uncertainties.push(weigh("assumptions about data", 1.0, 1.0, ASSUMED));
     } else if !demand.warnings.is_empty() {

@@ -126,12 +126,12 @@ pub(super) fn extrapolate(
     };
     let takes_all = whole.is_uneven(setup.workgroups())
         && shorter.effort(setup) + longer.effort(setup) <= UNEVEN_BUDGET as f64;
-    let thirds = |count: u64| match takes_all {
-        true => Extent::Whole(UNEVEN_BUDGET / 2 * count),
-        false => Extent::Sampled(WORK_BUDGET / 3 * count),
+    let thirds = |count: f64| match takes_all {
+        true => Extent::Whole(count / 3.0),
+        false => Extent::Sampled(count / 3.0),
     };
-    let first = run(setup, short_cut, &shorter, thirds(1))?;
-    let mut outcome = run(setup, long_cut, &longer, thirds(2))?;
+    let first = run(setup, short_cut, &shorter, thirds(1.0))?;
+    let mut outcome = run(setup, long_cut, &longer, thirds(2.0))?;
     let mut gain = outcome.tally.clone();
     gain.add(&first.tally, -1.0);
     gain.drop_losses();

@@ -6,7 +6,7 @@ use super::fetch::Decoder;
 use super::l1::L1;
 use super::l2::L2;
 use super::loop_cut::LoopCut;
-use super::options::STEPS_PER_EVENT;
+use super::options::{OVERRUN, STEP_BUDGET, UNEVEN_BUDGET, WORK_BUDGET};
 use super::port::{Pipe, Port};
 use super::power::Power;
 use super::setup::Setup;
@@ -95,12 +95,23 @@ impl Outcome {
     }
 }
 
-/// How much of the grid a run takes, and about how many events at most.
+/// How much of the grid a run takes, and the share of the work budget that it has for that.
 #[derive(Clone, Copy)]
 pub(super) enum Extent {
-    Whole(u64),
+    Whole(f64),
     /// It jumps over what is like the steady state.
-    Sampled(u64),
+    Sampled(f64),
+}
+
+impl Extent {
+    /// The most events, and the most steps of the wave streams.
+    fn budget(self) -> [u64; 2] {
+        let (events, share) = match self {
+            Self::Whole(share) => (UNEVEN_BUDGET as f64 * OVERRUN, share),
+            Self::Sampled(share) => (WORK_BUDGET as f64, share),
+        };
+        [events, STEP_BUDGET as f64].map(|all| (all * share) as u64)
+    }
 }
 
 /// Runs a launch once, with its loops cut as given.
@@ -110,11 +121,10 @@ pub(super) fn run(
     survey: &Survey<'_>,
     extent: Extent,
 ) -> Result<Outcome> {
-    let (Extent::Whole(budget) | Extent::Sampled(budget)) = extent;
     let sampler = Sampler::new(setup, survey, matches!(extent, Extent::Sampled(_)));
     let mut machine = Machine::new(setup, cut, sampler);
     warm::prepare(&mut machine.l2, setup, cut)?;
-    let stopped = machine.run(budget)?;
+    let stopped = machine.run(extent.budget())?;
     let mut outcome = machine.finish(stopped);
     if stopped.is_some() {
         let (tally, flushed) = (outcome.tally.clone(), outcome.tally.flushed);
@@ -205,15 +215,14 @@ impl<'a> Machine<'a> {
     }
 
     /// Says when the budget ran out, if it did.
-    fn run(&mut self, budget: u64) -> Result<Option<Cycles>> {
+    fn run(&mut self, [events, steps]: [u64; 2]) -> Result<Option<Cycles>> {
         let mut next_epoch = EPOCH;
         self.record(Cycles(0.0));
         self.dispatch(Cycles(0.0))?;
         while !self.sampler.is_done
             && let Some((number, now)) = self.queue.pop()
         {
-            let spent = (self.decoder.events).max(self.decoder.effort / STEPS_PER_EVENT);
-            if spent + self.waves_started > budget {
+            if self.decoder.events + self.waves_started > events || self.decoder.effort > steps {
                 return Ok(Some(now));
             }
             if now >= next_epoch {

@@ -44,7 +44,7 @@ use crate::prediction::Prediction;
 use crate::work::{Demand, LaunchKind, Program};
 use loop_cut::LoopCut;
 use machine::Extent;
-use options::{UNEVEN_BUDGET, WORK_BUDGET};
+use options::UNEVEN_BUDGET;
 use setup::Setup;
 use survey::Survey;
 
@@ -64,14 +64,13 @@ pub(crate) fn simulate(
     let whole = Survey::of(&setup, LoopCut::NONE)?;
     let mut outcome = if options.exact {
         setup.check_budget(whole.total.events)?;
-        machine::run(&setup, LoopCut::NONE, &whole, Extent::Whole(u64::MAX))?
+        machine::run(&setup, LoopCut::NONE, &whole, Extent::Whole(f64::INFINITY))?
     } else if is_best_run_whole(&setup, &whole) {
-        let extent = Extent::Whole(UNEVEN_BUDGET + UNEVEN_BUDGET / 8);
-        machine::run(&setup, LoopCut::NONE, &whole, extent)?
+        machine::run(&setup, LoopCut::NONE, &whole, Extent::Whole(1.0))?
     } else if let Some(plan) = loops::plan(&setup, &whole)? {
         loops::extrapolate(&setup, &whole, plan)?
     } else {
-        machine::run(&setup, LoopCut::NONE, &whole, Extent::Sampled(WORK_BUDGET))?
+        machine::run(&setup, LoopCut::NONE, &whole, Extent::Sampled(1.0))?
     };
     if outcome.extrapolated {
         bounds::enforce(&setup, &whole, &mut outcome);

@@ -2,10 +2,14 @@
 
 /// The events after which a simulation that may extrapolate stops, and scales up what it has run.
 pub(super) const WORK_BUDGET: u64 = 24_000_000;
-/// The most events in an uneven launch that is run whole, though it may be extrapolated.
+/// The events that it plans for in an uneven launch, of which it runs every workgroup if it can.
 pub(super) const UNEVEN_BUDGET: u64 = 40_000_000;
 /// Steps of a wave stream that cost as much as one event.
 pub(super) const STEPS_PER_EVENT: u64 = 4;
+/// The steps after which either stops.
+pub(super) const STEP_BUDGET: u64 = WORK_BUDGET * STEPS_PER_EVENT;
+/// A run may take this many times what was planned for it.
+pub(super) const OVERRUN: f64 = 1.2;
 
 /// How to simulate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 //! It plans the run: how much to simulate, and which parts of the grid are alike.
 
 use super::loop_cut::LoopCut;
+use super::options::{OVERRUN, STEP_BUDGET, UNEVEN_BUDGET};
 use super::setup::Setup;
 use super::tour::{Reader, Size};
 use crate::Result;
@@ -93,9 +94,11 @@ impl<'a> Survey<'a> {
         load
     }
 
-    /// What it costs to run every workgroup, in events. Starting a wave is one.
+    /// What it costs to run every workgroup, in events. Starting a wave is one, and the streams'
+    /// steps count by their share of their own budget.
     pub fn effort(&self, setup: &Setup<'_>) -> f64 {
-        self.total.events + setup.program.launch().waves()
+        let of_steps = self.total.steps * OVERRUN * UNEVEN_BUDGET as f64 / STEP_BUDGET as f64;
+        (self.total.events + setup.program.launch().waves()).max(of_steps)
     }
 
     /// Whether the workgroups differ much in their work, the stragglers aside, or their iterations do.

@@ -17,6 +17,8 @@ pub(super) struct Size {
     /// What they cost to simulate, and the part of it that is blocks of global memory.
     pub events: f64,
     pub blocks: f64,
+    /// The steps that their streams take.
+    pub steps: f64,
     /// Those of the blocks that are written.
     pub stored: f64,
     pub instructions: f64,
@@ -69,8 +71,11 @@ impl<'a> Reader<'a> {
 
     fn wave(&mut self, stream: &mut dyn WaveStream) -> Result<Size> {
         let (mut loops, mut weight, mut size) = (Vec::new(), 1.0, Size::default());
-        let before = self.steps;
+        // Counting and skipping an outermost loop cost the same however little of it is read.
+        let (before, mut effort, mut unavoidable) = (self.steps, 0, 0);
         while let Some(op) = stream.next()? {
+            let is_marker = matches!(op, Op::LoopStart | Op::Iteration { .. });
+            let is_skipping = matches!(op, Op::Iteration { .. });
             match op {
                 Op::Execute { count, .. } | Op::Matrix { count, .. } => {
                     size.instructions += f64::from(count) * weight;
@@ -90,11 +95,16 @@ impl<'a> Reader<'a> {
                     counted: 0.0,
                 }),
                 Op::Iteration { remaining } => {
-                    let hurries = (self.steps - before).max(stream.effort()) > self.patience;
+                    let hurries =
+                        (self.steps - before).max(stream.effort() - unavoidable) > self.patience;
                     weight = self.iterate(stream, &mut loops, remaining, hurries)?;
                 }
                 Op::LoopEnd => weight = loops.pop().map_or(1.0, |closed| closed.outer),
             }
+            let steps = stream.effort() - effort;
+            effort += steps;
+            unavoidable += steps * u64::from(is_marker && loops.len() == 1);
+            size.steps += steps as f64 * weight * f64::from(!is_skipping);
             size.events += weight;
             self.steps += 1;
             self.setup.check_budget(self.steps as f64)?;

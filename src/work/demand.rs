@@ -146,6 +146,8 @@ pub(crate) struct Locality {
     pub set_imbalance: f64,
     /// The share of the L1's misses that come of workgroups in step crowding one of its sets.
     pub l1_crowding: f64,
+    /// How many times its longest wave a workgroup lasts at most, where waves take turns at barriers.
+    pub turns: f64,
     /// Each channel's share of the whole launch.
     pub channel_shares: Vec<f64>,
     pub non_temporal: bool,

@@ -92,6 +92,7 @@ impl Totals {
             site.past_l1 += counted.past_l1 * weight;
         }
         self.locality.non_temporal |= log.requests().any(|(request, _)| request.non_temporal);
+        self.locality.turns = self.locality.turns.max(log.turns);
         self.extents.add_log(log);
     }
 

@@ -265,12 +265,21 @@ impl Walk<'_, '_> {
         let mut stream = program.wave(workgroup, self.wave);
         let mut loops: Vec<OpenLoop> = Vec::new();
         let (mut steps, first_trip) = (0, self.log.trips.len());
-        while let Some(op) = stream.next()? {
+        // Counting and skipping an outermost loop cost the same however little of it is read.
+        let mut unavoidable = 0;
+        loop {
+            let before = stream.effort();
+            let Some(op) = stream.next()? else {
+                break;
+            };
             steps += 1;
             self.log.effort += u64::from(steps % STEPS_PER_ACCESS == 0);
             match op {
                 Op::LoopStart => {
                     stream.check_effort()?;
+                    if loops.is_empty() {
+                        unavoidable += stream.effort() - before;
+                    }
                     loops.push(OpenLoop {
                         sampling: Sampling::default(),
                         outer_weight: self.weight,
@@ -279,9 +288,12 @@ impl Walk<'_, '_> {
                     });
                 }
                 Op::Iteration { remaining } => {
-                    let is_hurried = stream.effort() + self.cost > budget;
+                    let is_hurried = stream.effort() - unavoidable + self.cost > budget;
                     if let Some(open) = loops.last_mut() {
                         self.iterate(open, &mut *stream, remaining, is_hurried)?;
+                    }
+                    if loops.len() == 1 {
+                        unavoidable += stream.effort() - before;
                     }
                 }
                 Op::LoopEnd => self.weight = loops.pop().map_or(1.0, |ended| ended.outer_weight),
