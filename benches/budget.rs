@@ -22,10 +22,11 @@ const DESCRIBED: [[&str; 2]; 8] = [
 ];
 
 /// A compiled kernel, its grid and workgroup, and its arguments from the third on.
-const COMPILED: [(&str, &str, &str, &[u64]); 4] = [
+const COMPILED: [(&str, &str, &str, &[u64]); 5] = [
     ("collatz", "1048576", "256", &[100_000]),
     ("collatz", "1048576", "256", &[10_000_000]),
     ("spill", "1048576", "256", &[1000]),
+    ("snapshot", "4096", "256", &[8192, 3]),
     ("idle", "16384,1024", "64,4", &[2048, 256, 300]),
 ];
 

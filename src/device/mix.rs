@@ -3,9 +3,11 @@
 use crate::work::Activity;
 use serde::Deserialize;
 
-const TRAITS: usize = 5;
+const TRAITS: usize = 6;
+/// A launch's size counts by this root, since a kernel behaves alike over a wide range of sizes.
+const SIZE_ROOT: f64 = 4.0;
 
-/// What kind of kernel a launch is, whatever its size and name. Each trait is in doublings.
+/// What kind of kernel a launch is, whatever its name. Each trait is in doublings.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Mix([f64; TRAITS]);
 
@@ -15,7 +17,8 @@ pub(crate) struct MixRange([[f64; 2]; TRAITS]);
 
 impl Mix {
     /// A wave's global accesses; then, for each of those, its vector instructions, its requests to
-    /// the L2, its LDS and matrix instructions, and (from 0 to 2) whether it writes.
+    /// the L2, its LDS and matrix instructions, and (from 0 to 2) whether it writes; last, the
+    /// launch's size.
     pub fn of(launch: &Activity) -> Option<Self> {
         let (issued, l1) = (launch.instructions.as_ref()?, launch.l1?);
         let accesses = issued.memory().max(launch.waves).max(1.0);
@@ -25,6 +28,7 @@ impl Mix {
             (l1.read_requests + l1.write_requests + l1.atomic_requests) / accesses,
             (issued.lds + issued.matrix) / accesses,
             3.0 * (issued.stores + issued.atomics) / accesses,
+            accesses.powf(SIZE_ROOT.recip()),
         ];
         Some(Self(counts.map(|count| (1.0 + count).log2())))
     }

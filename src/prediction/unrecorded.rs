@@ -48,7 +48,9 @@ pub(super) fn uncertainties(
     else {
         return Vec::new();
     };
-    let mut uncertainties = Vec::from(of_addresses(answer, locality, device));
+    // Spills are uncertain as a whole, so their addresses do not count a second time.
+    let unspilled = 1.0 - spilled(issued);
+    let mut uncertainties = Vec::from(of_addresses(answer, locality, unspilled, device));
     uncertainties.extend(of_instructions(answer, issued));
     let crowded = locality.l1_crowding;
     uncertainties.push(weigh(
@@ -68,7 +70,13 @@ pub(super) fn uncertainties(
     uncertainties
 }
 
-fn of_addresses(answer: &Prediction, locality: &Locality, device: &Device) -> [Uncertainty; 7] {
+/// For this share of the accesses.
+fn of_addresses(
+    answer: &Prediction,
+    locality: &Locality,
+    accesses: f64,
+    device: &Device,
+) -> [Uncertainty; 7] {
     let known = &answer.activity;
     let (dram, beyond_l1) = (
         busy(answer, &[Unit::Dram]),
@@ -106,21 +114,30 @@ fn of_addresses(answer: &Prediction, locality: &Locality, device: &Device) -> [U
         ("non-temporal access", dram, hinted),
         ("contention between atomics", waiting(answer), atomics),
     ]
-    .map(|(cause, busy, share)| weigh(cause, busy, share, UNRECORDED))
+    .map(|(cause, busy, share)| weigh(cause, busy, share * accesses, UNRECORDED))
 }
 
 fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 4] {
     let (lds, matrix) = (busy(answer, &[Unit::Lds]), busy(answer, &[Unit::Matrix]));
-    let spilled = issued.scratch / issued.memory().max(1.0);
     // At worst the LDS serves such an access a lane at a time.
     let lane_by_lane = 1.0 + issued.lds_unaligned / issued.lds_turns.max(1.0);
     [
-        weigh("spilled registers", waiting(answer), spilled, UNRECORDED),
+        weigh(
+            "spilled registers",
+            waiting(answer),
+            spilled(issued),
+            UNRECORDED,
+        ),
         weigh("the LDS's throughput", lds, 1.0, UNRECORDED),
         weigh("unaligned LDS accesses", lds, 1.0, [1.0, lane_by_lane]),
         // Only profiles record the matrix units, and those do not show the order of instructions.
         weigh("the matrix units' schedule", matrix, 1.0, UNRECORDED),
     ]
+}
+
+/// The share of the accesses that go to scratch.
+fn spilled(issued: &Instructions) -> f64 {
+    issued.scratch / issued.memory().max(1.0)
 }
 
 /// The share of the time for which the busiest of some units is held.

@@ -32,6 +32,7 @@ pub(crate) struct Pieces {
     /// The loop's iterations, once it has begun.
     pub total: u64,
     count: usize,
+    first_length: u64,
     /// The iterations that come after the present piece, and after the last one that will be read.
     after_piece: u64,
     after_all: Option<u64>,
@@ -45,6 +46,7 @@ impl Default for Pieces {
             left: 0,
             total: 0,
             count: 0,
+            first_length: 0,
             after_piece: u64::MAX,
             after_all: None,
         }
@@ -68,18 +70,24 @@ impl Pieces {
             return Ok(Entry::Past);
         }
         self.total = self.total.max(remaining);
-        let covered = self.total - remaining;
+        let done = self.total - remaining;
+        if self.count == 1 {
+            self.first_length = done;
+        }
+        // The first piece may be the tail of a period, so it is not counted.
+        let periods = done - self.first_length;
         let stands_in = has_enough
             && self.after_all.is_none()
-            && self.count >= FEWEST
-            && self.count.is_multiple_of(PERIODS)
-            && remaining / 2 > covered;
+            && self.count > FEWEST
+            && self.count % PERIODS == 1
+            && remaining / 4 > periods;
         if stands_in {
-            self.weight = remaining as f64 / covered as f64;
-            let skip = remaining / covered / 2 * covered;
+            self.weight = remaining as f64 / periods as f64;
+            // At a multiple of its length, the stretch has the same phase in every wave.
+            let skip = (done + remaining / 2) / periods * periods - done;
             stream.skip(skip)?;
             remaining -= skip;
-            self.after_all = Some(remaining - covered);
+            self.after_all = Some(remaining - periods);
         }
         self.count += 1;
         self.length = (stream.steady()).clamp(1, remaining - self.after_all.unwrap_or(0));

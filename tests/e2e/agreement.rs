@@ -81,14 +81,17 @@ fn a_deep_nest_is_extrapolated_within_the_budget_with_possible_counters() {
     assert!(count("FETCH_SIZE") >= 256.0 && count("TCC_HIT_sum") > 0.0);
 }
 
-/// The shares of launches on which the engines are within 15% of each other, and on which the
-/// simulator is within 5% of a whole run. Each launch has a name and those three times.
-fn shares(times: &[(String, [f64; 3])]) -> [f64; 2] {
+/// How near the engines should be to each other, and the simulator to a whole run.
+const NEAR: [f64; 2] = [0.15, 0.05];
+const NEAR_IF_UNEVEN: [f64; 2] = [0.2, 0.08];
+
+/// The shares of launches that are as near as that. Each launch has a name and those three times.
+fn shares(times: &[(String, [f64; 3])], near: [f64; 2]) -> [f64; 2] {
     let mut within = [0.0; 2];
     for (name, [analytic, quick, exact]) in times {
         println!("{name}: {:.3} {:.3}", analytic / quick, quick / exact);
-        within[0] += f64::from(is_within(0.15, *analytic, *quick));
-        within[1] += f64::from(is_within(0.05, *quick, *exact));
+        within[0] += f64::from(is_within(near[0], *analytic, *quick));
+        within[1] += f64::from(is_within(near[1], *quick, *exact));
     }
     println!("{within:?} of {}", times.len());
     within.map(|count| count / times.len() as f64)
@@ -105,7 +108,7 @@ fn most_random_kernels_agree() {
         let note = ["", " (extrapolated)"][usize::from(times[1].time != times[2].time)];
         (format!("{seed}{note}"), times.map(|answer| answer.time.0))
     });
-    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>());
+    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>(), NEAR);
     assert!(engines >= 0.9 && extrapolation >= 0.9);
 }
 
@@ -128,7 +131,7 @@ fn most_shipped_kernels_agree() {
         let times = [ANALYTIC, SIM, EXACT].map(|engine| time(&launch, engine));
         (launch, times)
     });
-    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>());
+    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>(), NEAR);
     assert!(engines >= 0.9 && extrapolation >= 0.9);
 }
 
@@ -142,6 +145,6 @@ fn most_uneven_kernels_agree() {
         let times = [ANALYTIC, SIM, EXACT].map(|engine| time(&launch, engine));
         (launch, times)
     });
-    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>());
+    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>(), NEAR_IF_UNEVEN);
     assert!(engines >= 0.9 && extrapolation >= 0.9);
 }

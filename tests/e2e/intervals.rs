@@ -82,6 +82,22 @@ fn every_answer_for_an_uncalibrated_device_says_so() {
     }
 }
 
+#[test]
+fn a_file_that_changes_a_calibrated_device_is_as_unvalidated_as_a_setting() {
+    let folder = Scratch::new();
+    let device = |values: &str| {
+        let file = folder.file(
+            "card.toml",
+            format!("format = 1\nextends = 'mi210'\n{values}"),
+        );
+        json(&["predict", "copy", "--device", &file])["rows"][0].take()
+    };
+    let changed = device("dram.bandwidth_gbs = 9000");
+    assert_eq!(changed["unvalidated"][0], "changed device parameters");
+    assert_eq!(changed["interval"], "extrapolated");
+    assert_eq!(device("")["interval"], "borrowed");
+}
+
 #[derive(Deserialize)]
 struct Limits {
     interval: Vec<Limit>,

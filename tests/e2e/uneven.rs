@@ -74,6 +74,9 @@ fn uneven_descriptions_take_as_long_as_in_the_simulator() {
         "slope.toml",
         "slope.toml --param rising=0",
         "one-wave.toml --param work=64",
+        "periodic.toml --param period=2 --param steps=50",
+        "snapshot.toml",
+        "relay.toml",
     ] {
         assert_like_the_simulator(case);
     }
@@ -85,6 +88,7 @@ fn uneven_compiled_kernels_take_as_long_as_in_the_simulator() {
         "tail --grid 1048576 --workgroup 256 --arg 2=4000 --arg 3=1000",
         "idle --grid 4096,1024 --workgroup 64,4 --arg 2=1000 --arg 3=250 --arg 4=64",
         "triangle --grid 1024 --workgroup 64 --arg 2=1024",
+        "snapshot --grid 1024 --workgroup 256 --arg 2=8192 --arg 3=100",
     ] {
         assert_like_the_simulator(&format!("uneven.s --kernel {case}"));
     }
@@ -152,4 +156,16 @@ fn every_byte_is_moved_at_any_line_size() {
             }
         }
     }
+}
+
+#[test]
+fn workgroups_find_in_the_l1_what_others_of_their_column_have_left() {
+    let case = "idle.toml --param steps=2 --param nx=256 --param ny=32768";
+    let [analytic, exact] = ["", " --engine sim --exact"]
+        .map(|engine| counter(&predict(&format!("{case}{engine}")), "TCP_TCC_READ_REQ_sum"));
+    let alone = 4.0 * 8192.0 * 2.0 * 4.0;
+    assert!(
+        analytic < alone / 4.0 && exact < alone / 4.0,
+        "{analytic}, {exact}"
+    );
 }

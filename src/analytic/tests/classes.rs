@@ -96,6 +96,10 @@ fn a_guard_that_turns_within_a_loop_is_counted() {
         ("k < 100", 100.0),
         ("k == 7777", 1.0),
         ("k >= 9000", 1000.0),
+        ("k % 2 == 1", 5000.0),
+        ("k % 100 == 99", 100.0),
+        ("k % 2500 == 0", 4.0),
+        ("k / 50 % 2 == 1", 5000.0),
     ] {
         let text = format!(
             "grid = 64\nworkgroup = 64\nbody = 'repeat 10000 as k {{ if {guard} {{ fma_f64 }} }}'"
