@@ -12,9 +12,9 @@ use crate::Result;
 use crate::work::{AccessKind, BLOCK_BYTES};
 use rustc_hash::FxHashSet;
 
-/// The consecutive workgroups that are asked whether they load what a pilot does.
-const PROBES: u64 = 64;
-/// They are not asked if one workgroup alone turns the L1 over this many times.
+/// The nearest workgroups that share a pilot's lines and are tried as its kin.
+const SHARERS: usize = 4;
+/// None is tried if one workgroup alone turns the L1 over this many times.
 const MOST_TURNOVERS: f64 = 8.0;
 
 type Blocks = FxHashSet<u64>;
@@ -82,25 +82,28 @@ impl<'a> Neighbours<'a> {
         Ok(())
     }
 
-    /// Looks for the kin of a pilot that shares lines with earlier workgroups.
-    pub fn seek_kin(&mut self, workgroup: u64, log: &Log, replay: &Replay) -> Result<()> {
+    /// Looks for the kin of a pilot, which shares lines with the workgroups so many dispatches back.
+    /// Kin come again and again at such a distance, and a stencil's neighbours do not.
+    pub fn seek_kin(
+        &mut self,
+        (workgroup, log): (u64, &Log),
+        replay: &Replay,
+        sharers: &[u64],
+    ) -> Result<()> {
         if self.first_generation >= 1.0 || self.remembered(replay) * MOST_TURNOVERS < 1.0 {
             return Ok(());
         }
         let own = &loaded(log) - &self.inherited(workgroup, log)?;
-        let nearest = u64::from(self.streams.device.chip.cus);
-        let mut common = Vec::new();
-        for distance in (nearest..nearest + PROBES).filter(|_| !own.is_empty()) {
-            let theirs = self.loaded_before(workgroup, distance)?;
-            common.push((own.intersection(&theirs).count(), distance));
+        for &sharer in sharers.iter().take(SHARERS).filter(|_| !own.is_empty()) {
+            let period = self.working.between(workgroup - sharer, workgroup).max(1);
+            let distance =
+                u64::from(self.streams.device.chip.cus).next_multiple_of(period) + period;
+            if !own.is_disjoint(&self.loaded_before(workgroup, distance)?) {
+                let share = (period as f64).recip();
+                self.kinship = Some(Kinship { share, distance });
+                break;
+            }
         }
-        let all: usize = common.iter().map(|probe| probe.0).sum();
-        let (most, distance) = common.into_iter().max().unwrap_or_default();
-        // A single one is a neighbour in a stencil, and not one of many.
-        self.kinship = (all > most).then(|| Kinship {
-            share: all as f64 / (most as f64 * PROBES as f64),
-            distance,
-        });
         Ok(())
     }
 

@@ -237,8 +237,9 @@ impl Analysis<'_> {
             let most = (EFFORT / log.effort.max(1)).clamp(*LEADS.start(), *LEADS.end());
             let nearest = leads.into_iter().take(most as usize);
             let (_, useful) = self.histories(workgroup, &replay, nearest)?;
-            if rank == 0 && !useful.is_empty() {
-                self.neighbours.seek_kin(workgroup, &log, &replay)?;
+            if rank == 0 {
+                self.neighbours
+                    .seek_kin((workgroup, &log), &replay, &useful)?;
             }
             self.distances.extend(useful);
         }
