@@ -8,8 +8,6 @@ use std::sync::Arc;
 
 /// The source of a value that [`Device::set`] changed.
 const OVERRIDDEN: &str = "set by the user";
-/// The source of a value that a file gives without one.
-pub(super) const GIVEN: &str = "given in the device file";
 
 /// One parameter of a device, as shown to users.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -66,10 +64,9 @@ impl Device {
 
     /// Whether [`Device::set`] changed any of its values, or its file did to another card's fit.
     pub(crate) fn is_overridden(&self) -> bool {
-        let has = |wanted: &str| self.sources.iter().any(|source| &**source == wanted);
         let mut fits = self.record.interval.values();
-        has(OVERRIDDEN)
-            || has(GIVEN) && self.is_calibrated() && fits.all(|fit| fit.device != self.name())
+        self.is_altered && fits.all(|fit| fit.device != self.name())
+            || self.sources.iter().any(|source| &**source == OVERRIDDEN)
     }
 
     /// Every parameter, in a fixed order.

@@ -1,6 +1,5 @@
 //! Device files: TOML in which one device may extend another.
 
-use super::access::GIVEN;
 use super::fingerprints::{self, FILES};
 use super::print::FORMAT;
 use super::{
@@ -93,13 +92,18 @@ impl Reader<'_> {
         let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
         let name = self.word(table, "name")?.unwrap_or(&stem);
         device.rename(name, self.word(table, "summary")?.unwrap_or_default());
-        let mut given = BTreeSet::new();
+        let (parent, mut given) = (device.clone(), BTreeSet::new());
         for (key, entry) in table {
             if !HEADER.contains(&key.get_ref().as_ref()) {
                 self.assign(&mut device, &mut given, key.get_ref(), entry)?;
             }
         }
+        let is_changed = KEYS
+            .iter()
+            .any(|key| key.value(&device) != key.value(&parent));
+        device.is_altered |= is_changed && !self.is_shipped && parent.is_calibrated();
         if let Some(entry) = table.get(record::TABLE) {
+            device.is_altered = false;
             device.record = Arc::new(self.record(entry)?.over(&device.record));
         }
         self.complete(&mut device)?;
@@ -222,7 +226,7 @@ impl Reader<'_> {
                 format!("`{key}` is given twice; keep it in [empirical] only"),
             ));
         }
-        let source = source.unwrap_or(GIVEN);
+        let source = source.unwrap_or("given in the device file");
         let stored = device.assign(name, &self.value(value)?, source);
         stored.map_err(|cause| self.fault(value, cause))
     }

@@ -93,6 +93,8 @@ macro_rules! parameters {
             /// Where each of [`KEYS`] got its value.
             pub(super) sources: Arc<Vec<Arc<str>>>,
             pub(crate) record: Arc<super::Record>,
+            /// Whether a user's file changed a value of the device that it extends, and has no fit.
+            pub(super) is_altered: bool,
             $(pub(crate) $group: $Group,)*
         }
 
@@ -112,6 +114,7 @@ macro_rules! parameters {
                     arch,
                     sources: Arc::new(vec![Arc::default(); KEYS.len()]),
                     record: Arc::default(),
+                    is_altered: false,
                     family: None,
                     $($group: $Group::default(),)*
                 }

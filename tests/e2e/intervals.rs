@@ -92,7 +92,7 @@ fn a_file_that_changes_a_calibrated_device_is_as_unvalidated_as_a_setting() {
         );
         json(&["predict", "copy", "--device", &file])["rows"][0].take()
     };
-    let changed = device("dram.bandwidth_gbs = 9000");
+    let changed = device("dram.bandwidth_gbs = { value = 9000, source = 'a plan' }");
     assert_eq!(changed["unvalidated"][0], "changed device parameters");
     assert_eq!(changed["interval"], "extrapolated");
     assert_eq!(device("")["interval"], "borrowed");

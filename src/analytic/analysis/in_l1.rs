@@ -14,8 +14,8 @@ use rustc_hash::FxHashSet;
 
 /// The nearest workgroups that share a pilot's lines and are tried as its kin.
 const SHARERS: usize = 4;
-/// None is tried if one workgroup alone turns the L1 over this many times.
-const MOST_TURNOVERS: f64 = 8.0;
+/// Kin are not tried if they would have left their lines for less than this share of the workgroups.
+const LEAST_CHANCE: f64 = 0.03;
 
 type Blocks = FxHashSet<u64>;
 
@@ -90,12 +90,16 @@ impl<'a> Neighbours<'a> {
         replay: &Replay,
         sharers: &[u64],
     ) -> Result<()> {
-        if self.first_generation >= 1.0 || self.remembered(replay) * MOST_TURNOVERS < 1.0 {
+        let longest = self.remembered(replay) * (1.0 - self.first_generation) / LEAST_CHANCE;
+        let periods = sharers.iter().take(SHARERS);
+        let periods =
+            periods.map(|sharer| self.working.between(workgroup - sharer, workgroup).max(1));
+        let periods: Vec<u64> = periods.filter(|&period| period as f64 <= longest).collect();
+        if periods.is_empty() {
             return Ok(());
         }
         let own = &loaded(log) - &self.inherited(workgroup, log)?;
-        for &sharer in sharers.iter().take(SHARERS).filter(|_| !own.is_empty()) {
-            let period = self.working.between(workgroup - sharer, workgroup).max(1);
+        for period in periods {
             let distance =
                 u64::from(self.streams.device.chip.cus).next_multiple_of(period) + period;
             if !own.is_disjoint(&self.loaded_before(workgroup, distance)?) {
