@@ -22,6 +22,17 @@ fn time(launch: &str, engine: &str) -> f64 {
     answer["rows"][0]["predicted_ns"].as_f64().unwrap()
 }
 
+/// The analytic time, the simulated one, and that of a whole run.
+fn three_times(launch: &str) -> [f64; 3] {
+    let quick = predict(launch, SIM)["rows"][0].take();
+    let simulated = quick["predicted_ns"].as_f64().unwrap();
+    let whole = match quick["simulation"]["extrapolated"].as_bool().unwrap() {
+        true => time(launch, EXACT),
+        false => simulated,
+    };
+    [time(launch, ANALYTIC), simulated, whole]
+}
+
 fn is_within(share: f64, found: f64, wanted: f64) -> bool {
     (found / wanted - 1.0).abs() <= share
 }
@@ -104,9 +115,16 @@ fn most_random_kernels_agree() {
         let job = Case::new(seed, 1 << 17).job(&[], &[]);
         let [quick, exact] =
             [false, true].map(|exact| Engine::Sim(Options::default().exact(exact)));
-        let times = [Engine::Analytic, quick, exact].map(|engine| engine.predict(&job).unwrap());
-        let note = ["", " (extrapolated)"][usize::from(times[1].time != times[2].time)];
-        (format!("{seed}{note}"), times.map(|answer| answer.time.0))
+        let [analytic, quick] =
+            [Engine::Analytic, quick].map(|engine| engine.predict(&job).unwrap());
+        let whole = match quick.simulation.as_ref().unwrap().extrapolated {
+            true => exact.predict(&job).unwrap().time,
+            false => quick.time,
+        };
+        (
+            seed.to_string(),
+            [analytic.time, quick.time, whole].map(|time| time.0),
+        )
     });
     let [engines, extrapolation] = shares(&times.collect::<Vec<_>>(), NEAR);
     assert!(engines >= 0.9 && extrapolation >= 0.9);
@@ -128,7 +146,7 @@ fn most_shipped_kernels_agree() {
             _ => "n=6000000",
         };
         let launch = format!("{name} --param {size}");
-        let times = [ANALYTIC, SIM, EXACT].map(|engine| time(&launch, engine));
+        let times = three_times(&launch);
         (launch, times)
     });
     let [engines, extrapolation] = shares(&times.collect::<Vec<_>>(), NEAR);
@@ -142,7 +160,7 @@ fn most_uneven_kernels_agree() {
                  pairs periodic plane power-law remainder slope solve triangle turns upper-rows";
     let times = names.split_whitespace().map(|name| {
         let launch = format!("@uneven/{name}.toml");
-        let times = [ANALYTIC, SIM, EXACT].map(|engine| time(&launch, engine));
+        let times = three_times(&launch);
         (launch, times)
     });
     let [engines, extrapolation] = shares(&times.collect::<Vec<_>>(), NEAR_IF_UNEVEN);
