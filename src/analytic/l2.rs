@@ -4,8 +4,8 @@
 //! set between two touches is Poisson, with mean `ways × distance / size`. The line is gone if
 //! that number reaches `ways`. Workgroups that are resident together and read the same lines fall
 //! into step, because the leader waits for memory and the others do not; they are only
-//! `l2.drift` as far apart as evenly staggered ones. Catching up takes a second load, so waves that
-//! load once stay as they were dispatched. A stride that leaves sets unused fills the others sooner.
+//! `l2.drift` as far apart as evenly staggered ones. Catching up takes a second trip, so waves that
+//! make one stay as they were dispatched. A stride that leaves sets unused fills the others sooner.
 //!
 //! The L2 is write-back, and a store fetches nothing. It keeps its contents from one launch to the
 //! next, unless it is split over dies: those are not coherent, so each dispatch finds them empty.
@@ -50,6 +50,8 @@ pub(super) struct Misses {
     /// What leaves the L2, and the part of it that no last-level cache catches.
     pub fabric: DramTraffic,
     pub dram: DramTraffic,
+    /// The lines behind `fabric`, with those that stay dirty at the end.
+    pub lines: Lines,
     /// The share of the footprint that the L2 holds from the launch before.
     pub retained: f64,
 }
@@ -134,7 +136,7 @@ impl Cache {
 
 pub(super) fn misses(
     locality: &Locality,
-    loads_per_wave: f64,
+    trips_per_wave: f64,
     device: &Device,
     kind: LaunchKind,
 ) -> Misses {
@@ -153,7 +155,7 @@ pub(super) fn misses(
         kind: l2_kind,
         dies: device.chip.dies.into(),
         set_imbalance: locality.set_imbalance.max(1.0),
-        catching_up: (loads_per_wave - 1.0).clamp(0.0, 1.0),
+        catching_up: (trips_per_wave - 1.0).clamp(0.0, 1.0),
     };
     let last_level = Cache {
         size: device.llc.size,
@@ -190,6 +192,7 @@ pub(super) fn misses(
             size if size > device.l2.size => traffic(last_level.missed(locality, device).0),
             _ => whole(fabric),
         },
+        lines: missed,
         retained: 1.0 - forgotten,
     }
 }
@@ -222,6 +225,7 @@ pub(super) fn busy(
     let read_bytes = l1.read_requests * f64::from(device.l1.line);
     let reads = Cycles(requests.reads.max(read_bytes / l2.bandwidth) / l2.efficiency);
     let atomic_turns = requests.atomics + l1.atomic_repeats;
-    let others = l2.write_busy * requests.writes + l2.atomic_busy * atomic_turns;
+    let writes = l2.write_busy * requests.writes + l2.merge_busy * l1.partial_writes;
+    let others = writes + l2.atomic_busy * atomic_turns;
     (reads * imbalance.reads + others * imbalance.others) / f64::from(l2.channels)
 }

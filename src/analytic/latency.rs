@@ -11,8 +11,8 @@
 //! The L1 answers in order, so a short trip also waits for the longer ones that other workgroups
 //! have set out on before it. Those are taken to come at random.
 //!
-//! Blind spot: arithmetic that a kernel puts between a load and its wait is counted as if it came
-//! after.
+//! What a wave issues between a load and its wait hides behind the trip. A line holds a way of its
+//! L1 set for the whole trip, so workgroups that miss more than those sets hold go in turn.
 
 use super::issue;
 use super::l1;
@@ -32,6 +32,8 @@ const NEIGHBOUR_STEPS: usize = 4;
 pub(super) struct Lifetime {
     /// From one workgroup's launch to that of the next in its slots.
     pub whole: Cycles,
+    /// How long its misses would fill all the room that the L1 has for them.
+    pub in_l1: Cycles,
     /// The part for which the slots stand empty.
     pub vacant: Cycles,
     /// The part in which a wave issues.
@@ -55,9 +57,10 @@ impl Lifetime {
         // A wave also waits for its own part of the L1's time.
         let loading =
             device.l1.latency * waits.loads + trips.latency() + l1::busy(&work.l1, device);
+        let hidden = (device.issue.simple * waits.shadowed).min(device.l1.latency * waits.loads + trips.latency());
         let body = match work.prefetches {
             true => overlap(device.empirical.prefetch_exponent, [working, loading]),
-            false => working + loading,
+            false => working + loading - hidden,
         };
         let ends = device.issue.scalar_load * waits.scalar + device.l2.write_latency * waits.stores;
         let later_waves = f64::from(launch.waves_per_workgroup() - 1);
@@ -70,8 +73,11 @@ impl Lifetime {
                 whole = (whole + alone + held_up) / 2.0;
             }
         }
+        let fills = work.l1.read_requests / launch.workgroup_count() as f64;
+        let trip = device.l1.latency + trips.latency() / waits.beyond_l1.max(1.0);
         Ok(Self {
             whole,
+            in_l1: (work.l1_misses).map_or(Cycles(0.0), |room| trip * (fills / room)),
             vacant,
             issuing: issuing / waves,
             miss_latency: miss_latency(1.0, mean_miss_chance(work), work, device),

@@ -28,6 +28,8 @@ pub(super) struct ResolvedDemand<'a> {
     pub imbalance: Imbalance,
     /// The pages that the requests in flight fall on.
     pub pages: Bytes,
+    /// How many lines an L1 can have on their way, where addresses tell.
+    pub l1_misses: Option<f64>,
 }
 
 impl<'a> ResolvedDemand<'a> {
@@ -49,9 +51,8 @@ impl<'a> ResolvedDemand<'a> {
         device: &Device,
         kind: LaunchKind,
     ) -> Self {
-        let loads = (demand.instructions.as_ref()).map_or(0.0, |issued| issued.loads);
-        let loads_per_wave = loads / demand.launch.waves();
-        let mut misses = l2::misses(locality, loads_per_wave, device, kind);
+        let trips_per_wave = waits.loads / demand.launch.waves();
+        let mut misses = l2::misses(locality, trips_per_wave, device, kind);
         if device.chip.dies > 1 {
             misses.l2.reads += launch::refill_requests(demand, device);
         }
@@ -61,7 +62,7 @@ impl<'a> ResolvedDemand<'a> {
             l2: misses.l2,
             reads: misses.reads,
             memory: ExpectedTraffic {
-                pattern: Pattern::of(locality),
+                pattern: Pattern::of(locality, misses.lines, device),
                 fabric: misses.fabric,
                 dram: misses.dram,
                 retained: misses.retained,
@@ -74,6 +75,9 @@ impl<'a> ResolvedDemand<'a> {
                 others: locality.write_imbalance,
             },
             pages: locality.pages,
+            l1_misses: Some(device.l1.size.0 / f64::from(device.l1.line))
+                .filter(|&lines| lines > 0.0)
+                .map(|lines| lines / locality.l1_set_imbalance.max(1.0)),
         }
     }
 
@@ -112,6 +116,8 @@ impl<'a> ResolvedDemand<'a> {
         };
         // No more than this can be distinct, so no more than this has to fit.
         let footprint = fabric.read + fabric.written;
+        // A stream to read and, as far as the writes match the reads, one to write.
+        let streams = footprint / fabric.read.max(fabric.written).max(Bytes(1.0));
         let beyond = l2::forgotten(footprint, device.llc.size, device, kind);
         Self {
             // Kernels that stage tiles in the LDS fetch the next tile while they work on this one.
@@ -127,7 +133,7 @@ impl<'a> ResolvedDemand<'a> {
                 repeated: ReadGroup::default(),
             },
             memory: ExpectedTraffic {
-                pattern: Pattern::orderly(footprint),
+                pattern: Pattern::orderly(footprint, streams, device),
                 fabric,
                 dram: fabric * beyond,
                 retained: 0.0,
@@ -139,6 +145,7 @@ impl<'a> ResolvedDemand<'a> {
                 others: 1.0,
             },
             pages: Bytes(0.0),
+            l1_misses: None,
         }
     }
 }
@@ -192,6 +199,6 @@ fn trips(
         opening: loads.min(l1.read_requests),
         stores: waves.min(issued.stores + issued.atomics),
         scalar,
-        lds: 0.0,
+        ..Waits::default()
     }
 }

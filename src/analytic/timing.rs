@@ -32,6 +32,8 @@ pub(super) struct Timing<'a> {
     /// The rounds of the bulk of the workgroups, and how long one of those holds its slots.
     pub rounds: Rounds,
     pub held: Cycles,
+    /// How long one of them would fill the L1 with its misses.
+    in_l1: Cycles,
     /// That of the mean wave.
     pub lifetime: Lifetime,
     /// The time that the waves would take if no unit were ever busy.
@@ -76,6 +78,7 @@ impl<'a> Timing<'a> {
         let mut timing = Self {
             lifetime,
             held: lifetime.whole,
+            in_l1: lifetime.in_l1,
             unloaded: Cycles(0.0),
             contention: 1.0,
             busy: busy_times(&work, demand, rounds, device, kind)?,
@@ -132,6 +135,7 @@ impl<'a> Timing<'a> {
             workgroups,
             resident,
         } = self.rounds;
+        self.held = self.held.max(self.in_l1 * resident);
         self.unloaded = self.held * (workgroups / resident).ceil();
         self.contention = contention(resident * f64::from(launch.waves_per_workgroup()), device);
         let used_cus = (launch.workgroup_count() as f64 / f64::from(device.chip.cus)).min(1.0);
@@ -176,10 +180,8 @@ impl<'a> Timing<'a> {
             workgroups: [bulk.count as u64, 1, 1],
             ..demand.launch
         };
-        (self.rounds, self.held) = (
-            launch::rounds(&launch, self.occupancy, device),
-            bulk.lifetime,
-        );
+        self.rounds = launch::rounds(&launch, self.occupancy, device);
+        (self.held, self.in_l1) = (bulk.lifetime, bulk.in_l1);
         for unit in OWN_UNITS {
             self.busy[unit] = bulk.busy[unit] * (self.rounds.workgroups / bulk.count);
         }

@@ -85,6 +85,7 @@ pub(super) struct Bulk {
     pub count: f64,
     /// Their mean.
     pub lifetime: Cycles,
+    pub in_l1: Cycles,
     /// Summed over them.
     pub busy: PerUnit<Cycles>,
     /// Whether the others are too few and too short to matter by their places in the launch.
@@ -110,10 +111,14 @@ impl Bulk {
                 }
             }
         }
-        let lifetimes = peers().map(|load| load.lifetime.whole * load.count());
+        let mean = |part: fn(&Lifetime) -> Cycles| {
+            let parts = peers().map(|load| part(&load.lifetime) * load.count());
+            parts.sum::<Cycles>() / count
+        };
         Some(Self {
             count,
-            lifetime: lifetimes.sum::<Cycles>() / count,
+            lifetime: mean(|lifetime| lifetime.whole),
+            in_l1: mean(|lifetime| lifetime.in_l1),
             busy,
             is_nearly_all,
         })

@@ -28,7 +28,7 @@ const HEADER: [&str; 6] = [
 ];
 
 /// The sources of values that no file gave.
-const ABSENT: &str = "absent";
+pub(super) const ABSENT: &str = "absent";
 const DEFAULT: &str = "assumed: the default for every device";
 
 impl Device {
@@ -255,10 +255,15 @@ impl Reader<'_> {
     fn complete(&self, device: &mut Device) -> Result<()> {
         for (index, key) in KEYS.iter().enumerate() {
             if device.sources[index].is_empty() {
-                let absent = match Correction::of(key.name).and_then(|known| known.default) {
-                    Some(default) => device.assign(key.name, &Value::Number(default), DEFAULT),
-                    None => device.assign(key.name, &key.value(device), ABSENT),
+                let default = Correction::of(key.name).and_then(|known| known.default);
+                let (value, source) = match (default, device.donor_of(key)) {
+                    (Some(default), _) => (Value::Number(default), DEFAULT.to_owned()),
+                    (_, Some(card)) => {
+                        (key.value(card), format!("assumed: as on the {}", card.name))
+                    }
+                    _ => (key.value(device), ABSENT.to_owned()),
                 };
+                let absent = device.assign(key.name, &value, &source);
                 absent.map_err(|_| {
                     let cause = format!("`{}` is missing: give it, or use `extends`", key.name);
                     Error::in_file(self.file, cause)

@@ -13,6 +13,7 @@ mod policy;
 mod print;
 mod rates;
 mod record;
+mod retired;
 mod update;
 mod value;
 

@@ -21,6 +21,8 @@ pub(crate) enum Role {
     Addresses,
     /// Only the simulator.
     Simulator,
+    /// None: a mechanism has taken over from this correction, which stored files may still give.
+    Retired,
 }
 
 /// One row of the parameter table.
@@ -42,7 +44,8 @@ impl Key {
     pub fn find(name: &str) -> Result<(usize, &'static Self), String> {
         let bare = empirical::without_table(name);
         let found = KEYS.iter().enumerate().find(|(_, key)| key.name == bare);
-        if found.is_some() && bare != name && Correction::of(bare).is_none() {
+        let is_hardware = |key: &Self| key.role != Role::Retired && Correction::of(bare).is_none();
+        if bare != name && found.is_some_and(|(_, key)| is_hardware(key)) {
             return Err(format!(
                 "`{bare}` is a property of the hardware, and not in [empirical]"
             ));
@@ -139,7 +142,8 @@ macro_rules! parameters {
 
 // A key whose range includes 0 may be left out of a file, and is then 0: the unit or effect is
 // absent. A key added in a later release must be of that kind, or have a default in
-// `models/empirical.toml`, so that stored files still load.
+// `models/empirical.toml`, so that stored files still load. One that takes over from a retired key
+// belongs in `retired::SUCCESSORS` too.
 parameters! {
     chip: Chip {
         /// Compute units.
@@ -284,6 +288,8 @@ parameters! {
         efficiency: f64 = "l2.efficiency", "ratio", 0.1..=1.0, Timing;
         /// Clocks for which a write request holds its channel.
         write_busy: Cycles = "l2.write_cycles", "cycles", 0.0..=64.0, Timing;
+        /// Further clocks for one that fills a 32-byte sector in part, and so must be merged.
+        merge_busy: Cycles = "l2.merge_cycles", "cycles", 0.0..=64.0, Timing;
         /// Clocks for which an atomic request holds its channel.
         atomic_busy: Cycles = "l2.atomic_cycles", "cycles", 0.0..=1024.0, Timing;
         /// How far apart resident workgroups that share lines run: 0 in step, 1 evenly staggered.
@@ -324,10 +330,16 @@ parameters! {
         write_efficiency: f64 = "dram.write_efficiency", "ratio", 0.1..=1.0, Timing;
         /// Further time for an even mix of reads and writes, lost in turning the bus around.
         turnaround: f64 = "dram.turnaround", "ratio", 0.0..=2.0, Timing;
-        /// Further time for each doubling of the streams beyond `dram.free_streams`.
-        stream_cost: f64 = "dram.stream_cost", "ratio", 0.0..=2.0, Timing;
-        /// Further time for a line with no neighbour, which opens a row for itself.
-        isolated_cost: f64 = "dram.isolated_cost", "ratio", 0.0..=16.0, Timing;
+        /// Size of a row, which holds several of the pieces that are dealt to the channels.
+        row: Bytes = "dram.row_bytes", "bytes", 0.0..=65536.0, Timing;
+        /// What a channel could move in the least time between opening two rows.
+        row_cost: Bytes = "dram.row_cost_bytes", "bytes", 0.0..=1e5, Timing;
+        /// The same for two rows of one bank.
+        bank_cost: Bytes = "dram.bank_cost_bytes", "bytes", 0.0..=1e6, Timing;
+        /// Addresses that lie a multiple of this apart meet in one bank of each channel; 0 if none do.
+        bank_span: Bytes = "dram.bank_span_kib", "KiB", 0.0..=1024.0, Addresses;
+        /// What a channel could move while it turns around to read sectors that are written in part.
+        merge_cost: Bytes = "dram.merge_cost_bytes", "bytes", 0.0..=1e5, Timing;
         /// Further time when much is in flight over a large footprint.
         crowding: f64 = "dram.crowding", "ratio", 0.0..=2.0, Timing;
         /// Bytes in flight at which half of that sets in.
@@ -382,8 +394,8 @@ parameters! {
         prefetch_exponent: f64 = "queueing.prefetch_exponent", "ratio", 1.0..=64.0, Timing;
         /// How well a wave issues other instructions while its own matrix ones run, likewise.
         own_matrix_exponent: f64 = "queueing.own_matrix_exponent", "ratio", 1.0..=64.0, Timing;
-        /// Streams that memory serves at its full rate.
-        free_streams: f64 = "dram.free_streams", "count", 1.0..=1024.0, Timing;
+        /// How much the time of a round trip varies under load, as a share of its mean.
+        trip_jitter: f64 = "queueing.trip_jitter", "ratio", 0.0..=4.0, Addresses;
         /// How suddenly crowding sets in, as a power of the bytes in flight.
         crowding_steepness: u32 = "dram.crowding_steepness", "count", 1.0..=64.0, Timing;
         /// Instructions beyond which a wave is taken to repeat its code.
@@ -402,5 +414,13 @@ parameters! {
         traffic_retention: f64 = "sim.traffic_retention", "ratio", 0.0..=0.999, Simulator;
         /// Share of a change in load that the clock follows in 256 clocks.
         clock_response: f64 = "sim.clock_response", "ratio", 0.001..=1.0, Simulator;
+    }
+    retired: Retired {
+        /// Has no effect: `dram.row_cost_bytes` has taken over.
+        stream_cost: f64 = "dram.stream_cost", "ratio", 0.0..=2.0, Retired;
+        /// Has no effect: `dram.row_bytes` has taken over.
+        free_streams: f64 = "dram.free_streams", "count", 0.0..=1024.0, Retired;
+        /// Has no effect: `dram.row_cost_bytes` has taken over.
+        isolated_cost: f64 = "dram.isolated_cost", "ratio", 0.0..=16.0, Retired;
     }
 }

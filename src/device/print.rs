@@ -1,6 +1,7 @@
 //! A device as a file, ready to copy and edit.
 
-use super::{Device, Parameter, Value, empirical};
+use super::file::ABSENT;
+use super::{Device, Key, Parameter, Role, Value, empirical};
 use std::fmt::Write;
 
 /// The layout that this release writes, and the newest that it reads.
@@ -13,6 +14,8 @@ impl Device {
         let mut text =
             format!("format = {FORMAT}\nname = {name}\nsummary = {summary}\narch = \"{arch}\"\n");
         let mut parameters: Vec<_> = self.parameters().collect();
+        let is_retired = |name| Key::find(name).is_ok_and(|(_, key)| key.role == Role::Retired);
+        parameters.retain(|known| !is_retired(known.key) || known.source != ABSENT);
         parameters.sort_by_key(|parameter| parameter.empirical.is_some());
         let mut open_table = "";
         for parameter in parameters {

@@ -119,7 +119,7 @@ mod tests {
     const FILE: &str = "format = 1\nextends = \"mi210\"\nl1.size_kib = 32\nl2 = { ways = 8 }\n\n\
                         # By the night run.\n[calibration]\n# Short.\nseen = \"0000002a\"\n\n\
                         [tlb.miss_cycles]\n# A guess.\nvalue = 90\n\n\
-                        # Measured twice.\n[dram]\nlatency_ns = 250 # idle\nstream_cost = 0.1\n";
+                        # Measured twice.\n[dram]\nlatency_ns = 250 # idle\nramp_ns = 100\n";
 
     /// What `card.toml`, the last of these files, holds once a change has been edited into it.
     fn updated(files: &[(&str, &str)], change: impl Fn(&mut Device)) -> String {
@@ -141,7 +141,7 @@ mod tests {
 
     #[test]
     fn only_what_differs_is_rewritten() {
-        let keys = "dram.latency_ns dram.bandwidth_gbs dram.stream_cost l1.latency_cycles \
+        let keys = "dram.latency_ns dram.bandwidth_gbs dram.ramp_ns l1.latency_cycles \
                     l2.latency_cycles l2.drift tlb.miss_cycles clock_mhz";
         let text = updated(&[("card.toml", FILE)], |device| {
             keys.split(' ')
@@ -153,7 +153,7 @@ mod tests {
             "# By the night run.\n[calibration]\n# Short.\n",
             "# A guess.\nvalue = 180\n",
             "# Measured twice.\n[dram]\n",
-            "} # idle\nstream_cost = { value = 0.2,",
+            "} # idle\nramp_ns = { value = 200,",
             "[empirical]\nl2.drift = ",
         ] {
             assert!(text.contains(kept), "{text}");

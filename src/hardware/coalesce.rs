@@ -10,9 +10,13 @@
 //!
 //! Blind spots: conflicts are recorded for 4- and 8-byte loads on the MI210 only.
 
+use super::atomics;
 use crate::device::Device;
 use crate::units::Cycles;
 use crate::work::{Access, AccessKind, BLOCK_BYTES, LANES};
+
+/// The unit in which a line is valid or dirty, and the least that is written to memory.
+pub(crate) const SECTOR_BYTES: u32 = 32;
 
 /// The widest access that can go sixteen lanes a clock.
 const NARROW: u32 = 4;
@@ -28,7 +32,9 @@ pub(crate) struct L1Cost {
     pub lane_requests: u32,
     /// Tag lookups, as `TCP_TOTAL_CACHE_ACCESSES` counts them.
     pub lookups: u32,
-    /// Lanes of an atomic whose address an earlier lane has too. Each takes its own turn in the L2.
+    /// The requests of a store that fill a sector in part.
+    pub partial_writes: u32,
+    /// The turns that an atomic takes in the L2, beyond one for each request.
     pub atomic_repeats: u32,
 }
 
@@ -38,6 +44,19 @@ pub(crate) struct Block {
     pub address: u64,
     /// A bit for each byte touched.
     pub bytes: u64,
+}
+
+impl Block {
+    /// The bytes of each of its sectors.
+    pub fn sectors(self) -> [u32; 2] {
+        [self.bytes as u32, (self.bytes >> SECTOR_BYTES) as u32]
+    }
+
+    /// How many of its sectors it touches without filling them.
+    pub fn partial_sectors(self) -> u32 {
+        let is_partial = |bytes: u32| u32::from(bytes != 0 && bytes != u32::MAX);
+        self.sectors().map(is_partial).into_iter().sum()
+    }
 }
 
 /// Replaces `blocks` with those that an access touches, in address order.
@@ -73,8 +92,8 @@ pub(crate) fn touched_blocks(access: &Access, blocks: &mut Vec<Block>) {
     }
 }
 
-/// The cost of a global access in the address unit and the L1.
-pub(crate) fn l1_cost(access: &Access, device: &Device) -> L1Cost {
+/// The cost of a global access, which touches these blocks, in the address unit and the L1.
+pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Device) -> L1Cost {
     if device.arch().traits().is_nvidia {
         return L1Cost::default();
     }
@@ -107,18 +126,15 @@ pub(crate) fn l1_cost(access: &Access, device: &Device) -> L1Cost {
         conflict_cycles: Cycles(f64::from(cycles - least)),
         lane_requests: 4 * least,
         lookups,
-        atomic_repeats: atomic_repeats(access),
+        partial_writes: match access.kind {
+            AccessKind::Store => blocks.iter().filter(|block| block.partial_sectors() > 0).count() as u32,
+            _ => 0,
+        },
+        atomic_repeats: match access.kind {
+            AccessKind::Atomic => atomics::turns(access).saturating_sub(blocks.len() as u32),
+            _ => 0,
+        },
     }
-}
-
-fn atomic_repeats(access: &Access) -> u32 {
-    if access.kind != AccessKind::Atomic {
-        return 0;
-    }
-    let mut addresses: Vec<u64> = access.active().collect();
-    addresses.sort_unstable();
-    addresses.dedup();
-    access.lanes.count_ones() - addresses.len() as u32
 }
 
 /// Whether every aligned four lanes touch one address or consecutive elements.
@@ -204,7 +220,9 @@ pub(crate) mod tests {
     }
 
     fn cost(access: &Access) -> L1Cost {
-        l1_cost(access, &Device::shipped("mi210").unwrap())
+        let mut blocks = Vec::new();
+        touched_blocks(access, &mut blocks);
+        l1_cost(access, &blocks, &Device::shipped("mi210").unwrap())
     }
 
     #[test]

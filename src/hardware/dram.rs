@@ -1,29 +1,49 @@
 //! Device memory: how long it takes to move a launch's traffic.
 //!
 //! ```text
-//! time = (read / read_efficiency + written / write_efficiency) / bandwidth
+//! bus  = (read / read_efficiency + written / write_efficiency)
 //!        × (1 + turnaround × 4w(1 − w))       w: the share of writes
-//!        × (1 + stream_cost × log₂(streams / free_streams))
-//!        × (1 + isolated_cost × the share of lines with no neighbour)
+//!        + merges × merge_cost
+//! rows = the greater of rows opened × row_cost, and visits to the busiest bank × bank_cost
+//! time = √(bus² + rows²) / bandwidth
 //!        × (1 + crowding × how far the bytes in flight and the footprint are past their knees)
 //! ```
 //!
-//! A sector that is written in part is read first, for its error-correcting code. Memory that has
-//! stood idle, with its translations dropped, loses up to `dram.ramp_ns` in getting up to speed.
+//! Memory is dealt to the channels in pieces, several of which make a row. A visit to a lone piece
+//! opens a row. A stream finds its row open for all of its pieces but the first, unless other
+//! streams come between them: then each gets its share of a row. Rows open while the bus serves other
+//! banks, so the two times overlap, though not perfectly.
 //!
-//! Blind spots: banks and rows are not followed, so these factors stand for their conflicts. No
-//! recording covers isolated lines or partial writes. The cause of crowding is not known.
+//! A sector that is written in part is read first, for its error-correcting code, and the bus turns
+//! around once for all those of a visit. Memory that has stood idle, with its translations dropped,
+//! loses up to `dram.ramp_ns` in getting up to speed.
+//!
+//! Blind spots: the mapping of addresses to banks is not public, and the one that [`bank_of`] gives
+//! rests on one pitch of one card. The cause of crowding is not known.
 
 use crate::device::Device;
 use crate::units::{Bytes, Nanoseconds};
-use crate::work::{DramTraffic, LaunchKind, Locality};
+use crate::work::{DramTraffic, LaunchKind, Lines, Locality};
+
+/// How many groups of addresses there are that each meet in one bank of every channel.
+pub(crate) fn banks(device: &Device) -> usize {
+    (device.dram.bank_span.0 as usize / device.l2.interleave as usize).max(1)
+}
+
+/// The group of an address, below [`banks`].
+pub(crate) fn bank_of(address: u64, device: &Device) -> usize {
+    (address / u64::from(device.l2.interleave) % banks(device) as u64) as usize
+}
 
 /// How a launch's traffic is laid out in memory.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pattern {
     pub footprint: Bytes,
-    pub streams: f64,
-    pub isolated: f64,
+    /// For each byte moved: the rows that are opened, and the visits to the busiest bank.
+    pub rows: f64,
+    pub same_bank: f64,
+    /// For each byte written: the visits that must read first, and the bytes that they read.
+    pub merges: f64,
     pub partial_writes: f64,
     pub imbalance: f64,
 }
@@ -58,62 +78,92 @@ pub(crate) fn latency(past_cache: f64, device: &Device) -> Nanoseconds {
 }
 
 impl Pattern {
-    pub fn of(locality: &Locality) -> Self {
+    /// That of the lines which miss the L2.
+    pub fn of(locality: &Locality, missed: Lines, device: &Device) -> Self {
+        let visits = missed.visits;
+        let moved = (missed.fetched + missed.dirtied).0.max(1.0);
+        let written = missed.dirtied.0.max(1.0);
+        let (all, [reads, writes]) = (visits.reading + visits.writing, locality.bank_shares);
+        let streams = locality.streams * (moved / locality.opened().0.max(1.0)).min(1.0);
+        let finding_open = visits.adjoining * (1.0 - opening_share(streams, device));
         Self {
             footprint: locality.footprint,
-            streams: locality.streams,
-            isolated: locality.isolated,
-            partial_writes: locality.partial_writes,
+            rows: (all - finding_open).max(0.0) / moved,
+            same_bank: (visits.reading * reads + visits.writing * writes) / moved,
+            merges: visits.merging.max(0.0) / written,
+            partial_writes: (missed.partial.0 / written).clamp(0.0, 1.0),
             imbalance: locality.dram_imbalance,
         }
     }
 
-    /// A copy's pattern, for where addresses are not known.
-    pub fn orderly(footprint: Bytes) -> Self {
+    /// That of so many streams, for where addresses are not known.
+    pub fn orderly(footprint: Bytes, streams: f64, device: &Device) -> Self {
         Self {
             footprint,
-            streams: 0.0,
-            isolated: 0.0,
+            rows: opening_share(streams, device) / f64::from(device.l2.interleave),
+            same_bank: 0.0,
+            merges: 0.0,
             partial_writes: 0.0,
             imbalance: 1.0,
         }
     }
 
-    /// How many times longer memory takes than for a copy, with so many bytes in flight.
-    pub fn slowdown(&self, in_flight: Bytes, device: &Device) -> f64 {
-        let (dram, empirical) = (&device.dram, &device.empirical);
-        // Isolated lines pay for their rows once, and not again as streams.
-        let streams =
-            (self.streams / empirical.free_streams).max(1.0).log2() * (1.0 - self.isolated);
+    /// How many times longer memory takes with so many bytes in flight.
+    fn crowding(&self, in_flight: Bytes, device: &Device) -> f64 {
+        let dram = &device.dram;
         let past = |size: Bytes, knee: Bytes, steepness| match size.0 {
             0.0 => 0.0,
             _ => 1.0 / (1.0 + (knee / size).powi(steepness)),
         };
-        let crowded = past(
-            in_flight,
-            dram.crowding_in_flight,
-            empirical.crowding_steepness as i32,
-        ) * past(self.footprint, dram.crowding_footprint, 1);
-        (1.0 + dram.stream_cost * streams)
-            * (1.0 + dram.isolated_cost * self.isolated)
-            * (1.0 + dram.crowding * crowded)
+        let steepness = device.empirical.crowding_steepness as i32;
+        let crowded = past(in_flight, dram.crowding_in_flight, steepness)
+            * past(self.footprint, dram.crowding_footprint, 1);
+        1.0 + dram.crowding * crowded
+    }
+
+    /// What each mechanism alone would take, on channels that are evenly loaded.
+    pub fn costs(&self, traffic: DramTraffic, device: &Device) -> Costs {
+        let (dram, moved) = (&device.dram, (traffic.read + traffic.written).0);
+        let rereading = traffic.written * self.partial_writes / dram.read_efficiency;
+        let turning = dram.merge_cost * (traffic.written.0 * self.merges);
+        Costs {
+            transfers: busy(traffic, device),
+            merges: (rereading + turning) / dram.bandwidth,
+            rows: dram.row_cost * (moved * self.rows) / dram.bandwidth,
+            bank: dram.bank_cost * (moved * self.same_bank) / dram.bandwidth,
+        }
     }
 
     /// The time for which the busiest channel is held.
-    pub(crate) fn busy(
-        &self,
-        traffic: DramTraffic,
-        in_flight: Bytes,
-        device: &Device,
-    ) -> Nanoseconds {
-        let read = traffic.read + traffic.written * self.partial_writes;
-        busy(DramTraffic { read, ..traffic }, device)
-            * self.slowdown(in_flight, device)
-            * self.imbalance
+    pub fn busy(&self, traffic: DramTraffic, in_flight: Bytes, device: &Device) -> Nanoseconds {
+        self.costs(traffic, device).joined() * self.crowding(in_flight, device) * self.imbalance
     }
 }
 
-/// The time for which memory is busy, if the traffic is orderly and spreads evenly.
+/// The parts of memory's time.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Costs {
+    /// On the bus: the traffic itself, and what partial writes add.
+    pub transfers: Nanoseconds,
+    pub merges: Nanoseconds,
+    /// Beside it: opening rows anywhere, and in the busiest bank.
+    pub rows: Nanoseconds,
+    pub bank: Nanoseconds,
+}
+
+impl Costs {
+    pub fn joined(self) -> Nanoseconds {
+        let (bus, rows) = (self.transfers + self.merges, self.rows.max(self.bank));
+        Nanoseconds((bus.0 * bus.0 + rows.0 * rows.0).sqrt())
+    }
+}
+
+/// The share of a stream's visits that open a row, among so many streams.
+fn opening_share(streams: f64, device: &Device) -> f64 {
+    (streams.max(1.0) * f64::from(device.l2.interleave) / device.dram.row.0).min(1.0)
+}
+
+/// The time for which the bus moves some traffic, if that spreads evenly.
 pub(crate) fn busy(traffic: DramTraffic, device: &Device) -> Nanoseconds {
     let dram = &device.dram;
     let total = traffic.read + traffic.written;

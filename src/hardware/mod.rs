@@ -1,5 +1,6 @@
 //! The rules of the hardware that both engines follow, a file for each.
 
+pub(crate) mod atomics;
 pub(crate) mod channel;
 pub(crate) mod coalesce;
 pub(crate) mod dispatch;

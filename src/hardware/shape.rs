@@ -30,7 +30,7 @@ impl Shape {
         let (l1, lds) = match access.space {
             Space::Global => {
                 touched_blocks(access, &mut blocks);
-                (l1_cost(access, device), LdsCost::default())
+                (l1_cost(access, &blocks, device), LdsCost::default())
             }
             Space::Lds => (L1Cost::default(), lds_cost(access, device)),
         };
@@ -141,7 +141,7 @@ mod tests {
                 assert_eq!(shape.lds, lds_cost(&access, &device));
             } else {
                 touched_blocks(&access, &mut blocks);
-                assert_eq!(shape.l1, l1_cost(&access, &device));
+                assert_eq!(shape.l1, l1_cost(&access, &blocks, &device));
                 assert_eq!(shape.blocks_at(origin).collect::<Vec<_>>(), blocks);
             }
         }

@@ -60,5 +60,6 @@ pub(crate) fn warnings(demand: &Demand, device: &Device) -> Vec<String> {
         ));
     }
     warnings.extend(uncalibrated(device));
+    warnings.extend(device.retirements());
     warnings
 }

@@ -89,7 +89,7 @@ fn of_addresses(
         false => 0.0,
     };
     let read_over_used = locality.requests.reads * f64::from(device.l2.line) / locality.useful.0;
-    let strided = excess(read_over_used, SPARSE).max(locality.isolated);
+    let strided = excess(read_over_used, SPARSE);
     // The pages are counted in a sample of the waves, so the TLBs are full before the count says so.
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
@@ -110,7 +110,7 @@ fn of_addresses(
         ("address translation under load", under_load, untranslated),
         ("the channel hash", beyond_l1, crowded),
         ("reuse near the L2's capacity", dram, undecided / moved),
-        ("partial writes", memory, locality.partial_writes),
+        ("partial writes", memory, 0.0),
         ("non-temporal access", dram, hinted),
         ("contention between atomics", waiting(answer), atomics),
     ]

@@ -205,6 +205,7 @@ impl<'a> Decoder<'a> {
         tally.l1.cycles += shape.l1.cycles;
         tally.l1.conflict_cycles += shape.l1.conflict_cycles;
         tally.l1.lookups += f64::from(shape.l1.lookups);
+        tally.l1.partial_writes += f64::from(shape.l1.partial_writes);
         tally.l1.atomic_repeats += f64::from(shape.l1.atomic_repeats);
         tally.useful += Bytes(shape.useful_bytes().into());
         self.events += shape.blocks.len() as u64;

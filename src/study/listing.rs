@@ -207,9 +207,9 @@ impl<'a> Reader<'a> {
             };
         }
         touched_blocks(access, &mut self.blocks);
+        let cost = l1_cost(access, &self.blocks, self.device);
         self.blocks
             .dedup_by_key(|block| block.address / u64::from(self.device.l1.line));
-        let cost = l1_cost(access, self.device);
         let lines = self.blocks.len() as f64;
         Tally {
             runs: 0.0,

@@ -288,6 +288,7 @@ impl Profile<'_> {
             read_requests,
             write_requests,
             atomic_requests: self.or_zero(L2Atomics),
+            partial_writes: 0.0,
             atomic_repeats: 0.0,
         })
     }

@@ -114,7 +114,9 @@ pub(crate) struct L1Traffic {
     pub read_requests: f64,
     pub write_requests: f64,
     pub atomic_requests: f64,
-    /// Lanes of atomics that repeat an address within their instruction.
+    /// The writes that fill a sector in part.
+    pub partial_writes: f64,
+    /// The turns that atomic requests take in the L2, beyond one each.
     pub atomic_repeats: f64,
 }
 

@@ -108,6 +108,8 @@ pub(crate) struct Waits {
     pub stores: f64,
     pub scalar: f64,
     pub lds: f64,
+    /// Instructions that are issued between a load and its wait, and so cost no time of their own.
+    pub shadowed: f64,
 }
 
 /// Where and when a launch's L2 requests fall.
@@ -129,11 +131,7 @@ pub(crate) struct Locality {
     pub extent: Bytes,
     /// The pages that the requests in flight fall on.
     pub pages: Bytes,
-    /// The share of lines that are scattered or that follow a gap.
-    pub isolated: f64,
-    /// The share of written sectors that are written in part only.
-    pub partial_writes: f64,
-    /// Buffers, or far-apart parts of one, that a wave streams from or to memory.
+    /// Buffers, or far-apart parts of one, that a wave reaches.
     pub streams: f64,
     /// The busiest channel's load among the requests in flight, over an even share.
     pub l2_imbalance: f64,
@@ -144,6 +142,10 @@ pub(crate) struct Locality {
     pub dram_imbalance: f64,
     /// How many times fuller than an even share the sets are that new lines enter.
     pub set_imbalance: f64,
+    /// The share of memory's reads, and of its writes, that meet in one bank of each channel.
+    pub bank_shares: [f64; 2],
+    /// How many times fuller than an even share the L1's sets are that misses in flight hold.
+    pub l1_set_imbalance: f64,
     /// The share of the L1's misses that come of workgroups in step crowding one of its sets.
     pub l1_crowding: f64,
     /// How many times its longest wave a workgroup lasts at most, where waves take turns at barriers.
@@ -153,6 +155,15 @@ pub(crate) struct Locality {
     pub non_temporal: bool,
     /// Whether an address, a branch or a trip count depends on data that had to be assumed.
     pub assumes_data: bool,
+}
+
+impl Locality {
+    /// What would move if workgroups shared nothing with each other.
+    pub fn opened(&self) -> Bytes {
+        let shared = self.reuses.iter().filter(|reuse| reuse.toucher != Toucher::Own);
+        let all = shared.map(|reuse| reuse.lines).chain([self.first]);
+        all.map(|lines| lines.fetched + lines.dirtied).sum()
+    }
 }
 
 /// What a group of requests costs if they all miss the L2.
@@ -165,6 +176,21 @@ pub(crate) struct Lines {
     pub fetched: Bytes,
     /// What is written back in the end.
     pub dirtied: Bytes,
+    /// The sectors of it that are written in part only.
+    pub partial: Bytes,
+    pub visits: Visits,
+}
+
+/// Visits to memory's rows. One visit moves what is wanted, at one time, of one of the pieces in
+/// which memory is dealt to the channels.
+#[derive(Debug, Clone, Copy, Default, PartialEq, AddAssign, Mul)]
+pub(crate) struct Visits {
+    pub reading: f64,
+    pub writing: f64,
+    /// Those of both that are part of a run through memory, and so may find their row open.
+    pub adjoining: f64,
+    /// Those in which a sector must be read before it can be written.
+    pub merging: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -2,6 +2,7 @@
 
 use super::line::{LineShape, QUARTERS, quarters};
 use super::replay::Replay;
+use super::stage::{Lag, Offset};
 use super::walk::Log;
 use crate::work::AccessKind;
 use rustc_hash::FxHashMap;
@@ -9,12 +10,22 @@ use rustc_hash::FxHashMap;
 /// What earlier workgroups did to a line.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct History {
-    /// Dispatches since one touched it, touched each of its parts, and wrote each of its quarters.
-    pub touched: Option<u64>,
-    pub parts: [Option<u64>; 2],
-    pub written: [Option<u64>; QUARTERS],
-    /// The bytes that they touched.
+    /// The time since one touched it, touched each of its parts, and wrote each of its quarters.
+    pub touched: Option<Lag>,
+    pub parts: [Option<Lag>; 2],
+    pub written: [Option<Lag>; QUARTERS],
+    /// The bytes that they touched, and those that they wrote in the quarters that this one writes.
     pub bytes: u128,
+    pub written_bytes: u128,
+}
+
+/// Keeps the shorter of two lags, and says whether there was none.
+fn shorten(known: &mut Option<Lag>, lag: Lag) -> bool {
+    let is_new = known.is_none();
+    if known.is_none_or(|known| lag.mean < known.mean) {
+        *known = Some(lag);
+    }
+    is_new
 }
 
 /// Notes which of a workgroup's lines an earlier one touches. Called with the nearest first, it
@@ -23,7 +34,7 @@ pub(super) fn note_earlier(
     histories: &mut FxHashMap<u64, History>,
     replay: &Replay,
     earlier: &Log,
-    distance: u64,
+    offset: Offset,
     shape: LineShape,
 ) -> bool {
     let mut adds = false;
@@ -42,19 +53,21 @@ pub(super) fn note_earlier(
             let history = histories.entry(address).or_default();
             let theirs = shape.bytes(block);
             let bytes = theirs & (line.read | line.written);
-            adds |= history.touched.is_none() || bytes & !history.bytes != 0;
-            history.touched.get_or_insert(distance);
+            let lag = offset.between_reads(line.stage, request.stage);
+            adds |= shorten(&mut history.touched, lag) || bytes & !history.bytes != 0;
             let both = shape.parts(theirs).into_iter().zip(shape.parts(line.read));
             for (part, (theirs, own)) in history.parts.iter_mut().zip(both) {
-                if theirs && own && part.is_none() {
-                    (*part, adds) = (Some(distance), true);
-                }
+                adds |= theirs && own && shorten(part, lag);
             }
             if request.kind != AccessKind::Load {
+                let lag = offset.between_writes(line.write_stage, request.stage);
                 let both = quarters(theirs).into_iter().zip(quarters(line.written));
-                for (written, (theirs, own)) in history.written.iter_mut().zip(both) {
-                    if theirs != 0 && own != 0 && written.is_none() {
-                        (*written, adds) = (Some(distance), true);
+                for (quarter, (theirs, own)) in both.enumerate() {
+                    if theirs != 0 && own != 0 {
+                        let written = u128::from(theirs) << (quarter as u32 * u32::BITS);
+                        adds |= shorten(&mut history.written[quarter], lag);
+                        adds |= written & !(history.written_bytes | line.written) != 0;
+                        history.written_bytes |= written;
                     }
                 }
             }

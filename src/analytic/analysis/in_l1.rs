@@ -146,14 +146,9 @@ impl<'a> Neighbours<'a> {
         l1.size.0 / f64::from(l1.line) / replay.l1.read_requests.max(1.0)
     }
 
-    fn addresses(&self, workgroup: u64) -> Result<Log> {
-        let waves = 0..self.streams.program.launch().waves_per_workgroup();
-        self.streams.log(workgroup, waves, Detail::Addresses)
-    }
-
     fn loaded_before(&self, workgroup: u64, distance: u64) -> Result<Blocks> {
         match self.working.before(workgroup, distance) {
-            Some(earlier) => Ok(loaded(&self.addresses(earlier)?)),
+            Some(earlier) => Ok(loaded(&self.streams.workgroup(earlier, Detail::Addresses)?)),
             None => Ok(Blocks::default()),
         }
     }
@@ -170,7 +165,8 @@ impl<'a> Neighbours<'a> {
         }
         for distance in [cus, cus / 2 + 1] {
             if !common.is_empty() {
-                let earlier = loaded(&self.addresses(workgroup - distance.min(cus))?);
+                let earlier = workgroup - distance.min(cus);
+                let earlier = loaded(&self.streams.workgroup(earlier, Detail::Addresses)?);
                 common.retain(|address| earlier.contains(address));
             }
         }
@@ -189,7 +185,7 @@ impl<'a> Neighbours<'a> {
         ) else {
             return Ok(false);
         };
-        let others = first_lines(&self.addresses(other)?, l1.line_bits);
+        let others = first_lines(&self.streams.workgroup(other, Detail::Addresses)?, l1.line_bits);
         let in_set = others
             .difference(&own)
             .filter(|&&line| l1.set_of(line) == set);

@@ -3,12 +3,10 @@
 //! A bit stands for a byte, or for a few in a longer line.
 
 use crate::device::Device;
-use crate::hardware::coalesce::Block;
+use crate::hardware::coalesce::{Block, SECTOR_BYTES};
 use crate::units::Bytes;
 use crate::work::{BLOCK_BYTES, Lines};
 
-/// The least that is written to memory.
-pub(super) const SECTOR_BYTES: u32 = 32;
 /// Writes are followed for each quarter of the bits.
 pub(super) const QUARTERS: usize = 4;
 
@@ -18,8 +16,8 @@ pub(super) fn quarters(bytes: u128) -> [u32; QUARTERS] {
 
 /// The size of the sectors that a block has bytes in.
 pub(super) fn block_sector_bytes(block: &Block) -> Bytes {
-    let touched = u32::from(block.bytes as u32 != 0) + u32::from(block.bytes >> SECTOR_BYTES != 0);
-    Bytes(f64::from(touched * SECTOR_BYTES))
+    let touched = block.sectors().map(|bytes| u32::from(bytes != 0));
+    Bytes(f64::from((touched[0] + touched[1]) * SECTOR_BYTES))
 }
 
 /// The shape of a device's L2 lines. Blocks are the finest unit that is followed.
@@ -88,6 +86,27 @@ impl LineShape {
             .map(|quarter| self.sectors(quarter)[0])
             .into_iter()
             .sum()
+    }
+
+    /// What it takes to write these bytes back, beyond their sectors, if no others are known.
+    pub fn merge(self, bytes: u128) -> Lines {
+        let partial = quarters(bytes).map(|quarter| self.sectors(quarter)[1]);
+        let mut lines = Lines {
+            partial: partial.into_iter().sum(),
+            ..Lines::default()
+        };
+        lines.visits.merging = f64::from(u8::from(lines.partial.0 > 0.0));
+        lines
+    }
+
+    /// All bytes of the parts that hold any of these.
+    pub fn fetched_with(self, bytes: u128) -> u128 {
+        let [low, high] = self.parts(bytes);
+        let low_half = u128::from(u64::MAX);
+        match self.halved {
+            true => u128::from(low) * low_half + u128::from(high) * !low_half,
+            false => u128::from(low) * u128::MAX,
+        }
     }
 
     /// Makes a load's blocks, from `first` on, into whole L1 lines, where one spans several parts.

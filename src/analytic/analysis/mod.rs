@@ -15,14 +15,18 @@ mod in_l1;
 mod l1;
 mod line;
 mod loops;
+mod pitch;
 mod placement;
 mod replay;
 mod reuse;
 mod sample;
 mod sharing;
 mod spread;
+mod stage;
 mod totals;
+mod visits;
 mod walk;
+mod window;
 mod working;
 
 pub(crate) use sample::stratified;
@@ -45,7 +49,10 @@ use sharing::Search;
 use spread::Spread;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use totals::Totals;
+use stage::Offset;
+use pitch::Conflicts;
+use totals::{Habits, Totals};
+use visits::VisitRates;
 use walk::{BUDGET, Detail, Log, Streams};
 use working::Working;
 
@@ -98,6 +105,11 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
         per_cu,
         distances: BTreeSet::new(),
         neighbours: Neighbours::new(streams, &working, resident as f64 / workgroups as f64),
+        habits: Habits {
+            shape: LineShape::of(device),
+            windows: FxHashMap::default(),
+            visits: VisitRates::new(device),
+        },
         cost: classes.effort,
     };
     let samples = analysis.pilot()?;
@@ -146,16 +158,12 @@ struct Analysis<'a> {
     /// How many dispatches back the workgroups are that share lines with a given one.
     distances: BTreeSet<u64>,
     neighbours: Neighbours<'a>,
+    habits: Habits,
     /// The most steps that a workgroup has taken to read.
     cost: u64,
 }
 
 impl Analysis<'_> {
-    fn log(&self, workgroup: u64, detail: Detail) -> Result<Log> {
-        let waves = 0..self.streams.program.launch().waves_per_workgroup();
-        self.streams.log(workgroup, waves, detail)
-    }
-
     /// Gives the next stage so many steps for reading addresses, or none if one wave would take them.
     fn allow(&self, streams: &Streams<'_>, steps: u64) {
         streams.allowance.set(if self.classes.effort > steps {
@@ -213,12 +221,13 @@ impl Analysis<'_> {
         let mut samples = *SAMPLES.start();
         self.allow(self.streams, BUDGET / 3);
         for (rank, (workgroup, in_l1)) in self.pilots().into_iter().enumerate() {
-            let log = self.log(workgroup, Detail::Addresses)?;
+            let log = self.streams.workgroup(workgroup, Detail::Pilot)?;
             if log.cost == 0 {
                 continue;
             }
             self.cost = self.cost.max(log.cost);
-            let replay = Replay::of(&log, self.device, in_l1, &FxHashSet::default());
+            let mut replay = Replay::of(&log, self.device, in_l1, &FxHashSet::default());
+            self.learn_habits(workgroup, &log, &mut replay)?;
             let wanted = SAMPLES_PER_SITE * replay.sites.len().max(1) as u64;
             samples = samples.max(wanted.min(EFFORT / log.effort.max(1)));
             self.neighbours.learn(workgroup, &log, in_l1)?;
@@ -236,7 +245,7 @@ impl Analysis<'_> {
             let leads: BTreeSet<u64> = leads.into_iter().filter_map(on_die).collect();
             let most = (EFFORT / log.effort.max(1)).clamp(*LEADS.start(), *LEADS.end());
             let nearest = leads.into_iter().take(most as usize);
-            let (_, useful) = self.histories(workgroup, &replay, nearest)?;
+            let (_, useful) = self.histories((workgroup, &log), &replay, nearest)?;
             if rank == 0 {
                 self.neighbours
                     .seek_kin((workgroup, &log), &replay, &useful)?;
@@ -246,23 +255,42 @@ impl Analysis<'_> {
         Ok(samples.min(*SAMPLES.end()))
     }
 
+    /// Learns how a pilot's lines lie in memory, and takes those that it draws at random out of its
+    /// replay: whoever shares them does so by chance.
+    fn learn_habits(&mut self, workgroup: u64, log: &Log, replay: &mut Replay) -> Result<()> {
+        let (launch, habits) = (self.streams.program.launch(), &mut self.habits);
+        for (site, law) in window::laws(log, launch.workgroup_size()) {
+            habits.windows.entry(site).or_insert(law);
+        }
+        if !habits.windows.is_empty() {
+            (replay.lines).retain(|_, line| !habits.windows.contains_key(&line.site));
+        }
+        if habits.visits.lacks(replay, habits.shape) {
+            let beside = [workgroup - 1, workgroup + 1].into_iter();
+            let beside = beside.filter(|&other| other < launch.workgroup_count());
+            let beside = beside.map(|other| self.streams.workgroup(other, Detail::Addresses));
+            let beside: Vec<_> = beside.collect::<Result<_>>()?;
+            habits.visits.learn((log, replay), &beside, habits.shape);
+        }
+        Ok(())
+    }
+
     /// What the workgroups at `distances` before this one did to its lines, and which did anything.
     fn histories(
         &self,
-        workgroup: u64,
+        (workgroup, log): (u64, &Log),
         replay: &Replay,
         distances: impl Iterator<Item = u64>,
     ) -> Result<(FxHashMap<u64, History>, Vec<u64>)> {
         let (mut histories, mut useful) = (FxHashMap::default(), Vec::new());
         for distance in distances.filter(|&distance| distance <= workgroup) {
-            let earlier = self.log(workgroup - distance, Detail::Addresses)?;
-            if note_earlier(
-                &mut histories,
-                replay,
-                &earlier,
-                self.working.between(workgroup - distance, workgroup).max(1),
-                LineShape::of(self.device),
-            ) {
+            let earlier = self.streams.workgroup(workgroup - distance, Detail::Addresses)?;
+            let offset = Offset {
+                dispatches: self.working.between(workgroup - distance, workgroup).max(1) as f32,
+                trip: (self.resident as f64 / log.trips_per_wave()) as f32,
+                trip_jitter: self.device.empirical.trip_jitter as f32,
+            };
+            if note_earlier(&mut histories, replay, &earlier, offset, self.habits.shape) {
                 useful.push(distance);
             }
         }
@@ -310,16 +338,15 @@ impl Analysis<'_> {
         for (class, members) in self.classes.all.iter().zip(self.plan(samples)) {
             let mut tally = Tally::default();
             for (workgroup, weight) in members {
-                let log = self.log(workgroup, Detail::Full)?;
+                let log = self.streams.workgroup(workgroup, Detail::Full)?;
                 // The waves that were read stand for any that were not.
                 let weight = weight * waves / log.waves.len() as f64;
                 let replays = (self.neighbours).replays(workgroup, &log, self.in_l1(class))?;
                 let usual = &replays.usual;
                 let distances =
                     (self.distances.iter().copied()).filter(|_| !usual.lines.is_empty());
-                let (histories, _) = self.histories(workgroup, usual, distances)?;
-                let shape = LineShape::of(self.device);
-                totals.add_lines(usual, &histories, weight, resident, shape);
+                let (histories, _) = self.histories((workgroup, &log), usual, distances)?;
+                totals.add_lines(usual, &histories, weight, resident, &self.habits);
                 if let Some((crowded, share)) = &replays.in_step {
                     let more = crowded.l1.read_requests - usual.l1.read_requests;
                     totals.crowded_out += more.max(0.0) * weight * share;
@@ -347,7 +374,7 @@ impl Analysis<'_> {
         let mut ends = Extents::default();
         for class in self.working.classes() {
             for workgroup in BTreeSet::from([class.first(), class.last()]) {
-                ends.add_log(&self.log(workgroup, Detail::Addresses)?);
+                ends.add_log(&self.streams.workgroup(workgroup, Detail::Addresses)?);
             }
         }
         for (buffer, share) in overcounted {
@@ -380,7 +407,8 @@ impl Analysis<'_> {
         self.allow(&streams, BUDGET / 6);
         let spread = |workgroups| Spread::of(&streams, workgroups, &sites);
         let in_flight = spread(start..start + self.resident)?;
-        let locality = totals.locality(self.scale(Bytes(0.0)), in_flight.span);
+        let locality = totals.locality(self.scale(Bytes(0.0)), &self.habits.visits);
+        let conflicts = Conflicts::of(&streams, &sites, &in_flight, (start, self.resident))?;
         let (l2_imbalance, dram_imbalance) = (in_flight.l2.imbalance(), in_flight.dram.imbalance());
         let shares = if l2_imbalance > 1.0 && self.resident < self.workgroups {
             spread(0..self.workgroups)?.l2.shares()
@@ -393,7 +421,8 @@ impl Analysis<'_> {
         let dies = (self.device.l2.channels / channels_per_die(self.device)) as usize;
         Ok(Locality {
             pages: locality.pages + in_flight.pages,
-            streams: in_flight.streams,
+            bank_shares: conflicts.bank_shares,
+            l1_set_imbalance: conflicts.l1_set_imbalance,
             l2_imbalance,
             read_imbalance: in_flight.reads.imbalance(),
             write_imbalance: in_flight.writes.imbalance(),

@@ -8,11 +8,12 @@
 use super::l1::{L1, Lookup};
 use super::line::{LineShape, QUARTERS, block_sector_bytes, quarters};
 use super::reuse::{Histogram, Touch};
+use super::stage::Stage;
 use super::walk::{Entry, Event, Log, Request};
 use crate::device::Device;
-use crate::hardware::coalesce::Block;
+use crate::hardware::coalesce::{Block, SECTOR_BYTES};
 use crate::units::Bytes;
-use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter, Toucher, Waits};
+use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter, Toucher, Visits, Waits};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -35,8 +36,21 @@ pub(super) struct Line {
     /// The L2 clock at the last touch, and at the last write.
     touched_at: f64,
     written_at: f64,
-    /// The latest batch that read a part of it for the first time.
-    opened_in: Option<u32>,
+    /// The latest batch that read a part of it for the first time, and how many batches did.
+    pub opened_in: Option<u32>,
+    pub openings: u8,
+    /// Which of the workgroup's requests wrote it last.
+    pub written_by: u32,
+    /// How far the wave had got at the first touch, and at the last write.
+    pub stage: Stage,
+    pub write_stage: Stage,
+}
+
+impl Line {
+    /// The written bytes of the parts that have not been fetched.
+    pub fn unmerged(&self, shape: LineShape) -> u128 {
+        self.written & !shape.fetched_with(self.read)
+    }
 }
 
 /// The workgroups that share an L1, the one that is played included.
@@ -254,6 +268,7 @@ impl Player<'_> {
         let repeats = &mut self.replay.repeats;
         let repeat = |window| Touch {
             window,
+            jitter: 0.0,
             toucher: Toucher::Own,
             non_temporal: request.non_temporal,
         };
@@ -269,15 +284,11 @@ impl Player<'_> {
             };
             repeats.add(repeat(now - line.touched_at), lines, weight);
             if writes && line.written != 0 {
-                let dirtied = shape.sector_bytes(bytes);
-                repeats.add(
-                    repeat(now - line.written_at),
-                    Lines {
-                        dirtied,
-                        ..Lines::default()
-                    },
-                    weight,
-                );
+                let lines = Lines {
+                    dirtied: shape.sector_bytes(bytes),
+                    ..shape.merge(if reads { 0 } else { bytes & !shape.fetched_with(line.read) })
+                };
+                repeats.add(repeat(now - line.written_at), lines, weight);
             }
         });
         let line = known.or_insert(Line {
@@ -292,12 +303,16 @@ impl Player<'_> {
             touched_at: now,
             written_at: now,
             opened_in: None,
+            openings: 0,
+            written_by: 0,
+            stage: request.stage,
+            write_stage: request.stage,
         });
         line.touched_at = now;
         if reads {
             let held = line.read | line.written;
             if shape.parts(held | bytes) != shape.parts(held) {
-                line.opened_in = Some(batch);
+                line.openings += u8::from(line.opened_in.replace(batch) != Some(batch));
             }
             weigh_first(&mut line.read_weights, shape.parts(bytes), weight);
             line.read |= bytes;
@@ -309,7 +324,8 @@ impl Player<'_> {
                 weight,
             );
             line.written |= bytes;
-            line.written_at = now;
+            (line.written_at, line.write_stage) = (now, request.stage);
+            line.written_by = request.blocks.start as u32;
         }
         line.opened_in == Some(batch)
     }
@@ -330,8 +346,17 @@ impl Player<'_> {
         let touched = miss * distinct(self.shape.bits);
         let reading = f64::from(u8::from(request.kind != AccessKind::Store));
         let parts = reading * miss * distinct(self.shape.part_bits());
+        let sectors = blocks.iter().map(|block| block.partial_sectors()).sum::<u32>();
+        let partial = Bytes((1.0 - reading) * f64::from(sectors * SECTOR_BYTES));
+        let writing = f64::from(u8::from(request.kind != AccessKind::Load)) * touched;
         let lines = Lines {
             touched,
+            partial,
+            visits: Visits {
+                writing,
+                merging: if partial.0 > 0.0 { writing } else { 0.0 },
+                ..Visits::default()
+            },
             fetching: reading * touched,
             fetched: self.shape.fetch(parts).fetched,
             dirtied: match request.kind {
@@ -362,6 +387,7 @@ impl Player<'_> {
         l1.cycles += cost.cycles * weight;
         l1.conflict_cycles += cost.conflict_cycles * weight;
         l1.lookups += f64::from(cost.lookups) * weight;
+        l1.partial_writes += f64::from(cost.partial_writes) * weight;
         l1.atomic_repeats += f64::from(cost.atomic_repeats) * weight;
         *useful += Bytes(f64::from(request.useful_bytes) * weight);
         let (lanes, requests, at_l2, count) = match request.kind {

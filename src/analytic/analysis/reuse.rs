@@ -4,23 +4,39 @@
 //! their lines by `d₁, d₂, …`, a window of `w` workgroups holds `Σ min(w, dᵢ)` distinct lines,
 //! because a request brings a new line unless that last touch lies in the window too.
 
-use super::line::SECTOR_BYTES;
+use super::stage::Lag;
+use crate::hardware::coalesce::SECTOR_BYTES;
 use crate::units::Bytes;
-use crate::work::{Lines, Reuse, Scatter, Toucher};
+use crate::work::{Lines, Reuse, Scatter, Toucher, Visits};
 
 /// Mantissa bits of a window that tell its bin: eight bins to the octave.
 const BIN_BITS: u32 = 3;
+
+/// The means of the four quarters of a normal distribution.
+const QUARTILES: [f64; 4] = [-1.271, -0.325, 0.325, 1.271];
 
 /// How a request relates to the last touch of its line.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Touch {
     /// The time since, or infinity for a first touch.
     pub window: f64,
+    /// Its standard deviation, where nothing keeps the two touches in step.
+    pub jitter: f64,
     pub toucher: Toucher,
     pub non_temporal: bool,
 }
 
 impl Touch {
+    /// A workgroup's first touch of a line, which an earlier one may have touched.
+    pub fn after(lag: Option<Lag>, non_temporal: bool) -> Self {
+        Self {
+            window: lag.map_or(f64::INFINITY, |lag| lag.mean.into()),
+            jitter: lag.map_or(0.0, |lag| lag.jitter.into()),
+            toucher: Toucher::Earlier,
+            non_temporal,
+        }
+    }
+
     /// The share of its lifetime for which the workgroup is resident with the one before.
     fn overlap(self, resident: f64) -> f64 {
         match self.toucher {
@@ -42,7 +58,8 @@ pub(super) struct Histogram {
 impl Histogram {
     #[inline]
     pub fn add(&mut self, touch: Touch, lines: Lines, weight: f64) {
-        let bin = touch.window.to_bits() >> (f64::MANTISSA_DIGITS - 1 - BIN_BITS);
+        let bin = |time: f64, bits| time.to_bits() >> (f64::MANTISSA_DIGITS - 1 - bits);
+        let bin = bin(touch.window, BIN_BITS) << 16 | bin(touch.jitter, 0);
         let key = bin << 3 | (touch.toucher as u64) << 1 | u64::from(touch.non_temporal);
         if self.keys.get(self.latest) != Some(&key) {
             self.latest = self.place(key, touch);
@@ -66,6 +83,18 @@ impl Histogram {
         }
     }
 
+    /// Adds another's requests, spread by their jitter and with the visits that `visits` gives.
+    pub fn merge_settled(&mut self, other: &Self, visits: impl Fn(Lines) -> Visits) {
+        for &(touch, mut lines) in &other.bins {
+            lines.visits = visits(lines);
+            let spread = if touch.jitter > 0.0 { &QUARTILES[..] } else { &[0.0] };
+            for deviation in spread {
+                let window = (touch.window + deviation * touch.jitter).abs();
+                self.add(Touch { window, ..touch }, lines, (spread.len() as f64).recip());
+            }
+        }
+    }
+
     pub fn stretched(&self, stretch: f64) -> Self {
         let mut stretched = Self::default();
         stretched.merge(self, stretch, 1.0);
@@ -73,24 +102,23 @@ impl Histogram {
     }
 
     /// Adds the scattered requests that a launch makes to one buffer. A line is fetched in parts and
-    /// written in sectors, and each of those has a first touch of its own.
-    pub fn add_scattered(&mut self, scatter: Scatter, requests: Lines, scale: &Scale) {
-        let none = Lines::default();
-        let (fetched, dirtied) = (requests.fetched, requests.dirtied);
-        let lines = Lines {
-            touched: requests.touched,
-            fetching: requests.fetching,
-            ..none
-        };
+    /// written in sectors, and each of those has a first touch of its own. A place is within reach
+    /// for this share of the launch.
+    pub fn add_scattered(&mut self, (scatter, share): (Scatter, f64), requests: Lines, scale: &Scale) {
         let (part, sector) = (scale.part, Bytes(SECTOR_BYTES.into()));
+        let [mut lines, mut parts, mut sectors] = [Lines::default(); 3];
+        (lines.touched, lines.fetching) = (requests.touched, requests.fetching);
+        lines.visits = requests.visits;
+        (parts.fetched, parts.visits.reading) = (requests.fetched, requests.fetched / part);
+        (sectors.dirtied, sectors.partial) = (requests.dirtied, requests.partial);
         for (requests, count, size) in [
-            (lines, requests.touched, scale.line),
-            (Lines { fetched, ..none }, fetched / part, part),
-            (Lines { dirtied, ..none }, dirtied / sector, sector),
+            (lines, lines.touched, scale.line),
+            (parts, parts.fetched / part, part),
+            (sectors, sectors.dirtied / sector, sector),
         ] {
             let places = (scatter.slots as f64 * (scatter.spacing / size).min(1.0)).max(1.0);
             if count > 0.0 {
-                self.add_visits(scatter, requests, count / places, scale.workgroups);
+                self.add_visits(scatter, requests, count / places, scale.workgroups * share);
             }
         }
     }
@@ -100,6 +128,7 @@ impl Histogram {
         let period = workgroups / visits;
         let touch = |window| Touch {
             window,
+            jitter: 0.0,
             toucher: Toucher::Random,
             non_temporal: false,
         };
@@ -148,6 +177,7 @@ impl Histogram {
             if is_first {
                 let again = Touch {
                     window: workgroups * share,
+                    jitter: 0.0,
                     toucher: Toucher::Unknown,
                     ..touch
                 };
@@ -208,7 +238,7 @@ impl Histogram {
             Reuse {
                 lines,
                 distance: passed.min(scale.footprint) * haste,
-                concurrent: touch.overlap(scale.resident),
+                concurrent: touch.overlap(scale.resident) * f64::from(touch.jitter == 0.0),
                 toucher: touch.toucher,
             }
         };

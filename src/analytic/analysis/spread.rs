@@ -4,12 +4,14 @@
 //! A sample of their waves would look uneven by chance, so imbalance is judged by how often
 //! requests of two different waves meet in a channel, and chance is subtracted.
 
-use super::extents::Extents;
 use super::line::LineShape;
 use super::replay::Site;
 use super::sample::stratified;
-use super::walk::{Detail, Streams};
+use super::visits::PAGE_BITS;
+use super::walk::{Detail, Log, Request, Streams};
 use crate::Result;
+use crate::device::Device;
+use crate::hardware::dram::{bank_of, banks};
 use crate::hardware::channel::{channel_of, channels_per_die, set_run_bits};
 use crate::units::Bytes;
 use crate::work::{AccessKind, BLOCK_BYTES};
@@ -18,11 +20,9 @@ use std::ops::Range;
 
 const SAMPLED_WAVES: u64 = 64;
 /// The accesses of a wave that count as in flight.
-const ACCESSES_IN_FLIGHT: usize = 16;
+pub(super) const ACCESSES_IN_FLIGHT: usize = 16;
 /// Standard deviations beyond which unevenness is not chance.
 const SIGNIFICANT: f64 = 4.0;
-/// The driver maps device memory in pages of 2 MiB.
-const PAGE_BITS: u32 = 21;
 
 pub(super) struct Spread {
     pub l2: ChannelLoad,
@@ -33,10 +33,10 @@ pub(super) struct Spread {
     /// New lines, by their place in a run of sets.
     pub sets: ChannelLoad,
     pub pages: Bytes,
-    /// The sum, over the buffers, of the range of addresses that the requests lie in.
-    pub span: Bytes,
-    /// The mean number of pages from or to which one wave streams.
-    pub streams: f64,
+    /// The misses that the L1s have in flight, by set.
+    pub l1_sets: ChannelLoad,
+    /// What goes to memory by group of banks: the reads, and the writes.
+    pub banks: [Vec<f64>; 2],
 }
 
 /// The load on each channel, from a sample of waves.
@@ -52,6 +52,36 @@ pub(super) struct ChannelLoad {
 }
 
 impl ChannelLoad {
+    /// `complete` if every wave is to be sampled.
+    pub fn new(channels: usize, complete: bool) -> Self {
+        Self {
+            totals: vec![0.0; channels],
+            wave: vec![0.0; channels],
+            own_meetings: 0.0,
+            own_pairs: 0.0,
+            complete,
+        }
+    }
+
+    /// Takes the sets of the L1 for channels, and adds a wave's misses. A loop has those of one
+    /// iteration in flight.
+    pub fn add_l1_misses(&mut self, log: &Log, sites: &Sites, device: &Device) {
+        let (line_bits, sets) = (device.l1.line.ilog2(), self.wave.len() as u64);
+        let mut latest = None;
+        for (request, blocks) in log.requests() {
+            if latest.replace(request.site) >= Some(request.site) {
+                break;
+            }
+            if request.kind == AccessKind::Load {
+                let [past_l1, _] = passing(request, sites);
+                for block in blocks {
+                    self.wave[((block.address >> line_bits) % sets) as usize] += past_l1;
+                }
+            }
+        }
+        self.end_wave();
+    }
+
     fn end_wave(&mut self) {
         let wave = &mut self.wave;
         self.own_meetings += wave.iter().map(|load| load * load).sum::<f64>();
@@ -106,12 +136,27 @@ impl ChannelLoad {
     }
 }
 
+pub(super) type Sites = FxHashMap<u32, Site>;
+
+/// The shares of a request's blocks that go past the L1, and on to memory.
+pub(super) fn passing(request: &Request, sites: &Sites) -> [f64; 2] {
+    let Some(site) = sites.get(&request.site).filter(|site| site.past_l1 > 0.0) else {
+        return [0.0; 2];
+    };
+    // Scattered requests go on to memory at least once for each block of their region.
+    let to_memory = request.scatter.map_or(site.past_l2, |law| {
+        let per_place = (law.spacing.0 / BLOCK_BYTES as f64).min(1.0);
+        (law.slots as f64 * per_place).min(site.past_l1)
+    });
+    [site.past_l1 / site.blocks, (to_memory / site.blocks).min(1.0)]
+}
+
 impl Spread {
     /// The spread of the first accesses of a range of workgroups.
     pub fn of(
         streams: &Streams<'_>,
         workgroups: Range<u64>,
-        sites: &FxHashMap<u32, Site>,
+        sites: &Sites,
     ) -> Result<Self> {
         let device = streams.device;
         let per_workgroup = u64::from(streams.program.launch().waves_per_workgroup());
@@ -120,18 +165,11 @@ impl Spread {
         let complete = waves <= 2 * SAMPLED_WAVES;
         let line_bits = LineShape::of(device).bits;
         let run = 1 << set_run_bits(line_bits, device);
-        let loads = |channels| ChannelLoad {
-            totals: vec![0.0; channels],
-            wave: vec![0.0; channels],
-            own_meetings: 0.0,
-            own_pairs: 0.0,
-            complete,
-        };
+        let loads = |channels| ChannelLoad::new(channels, complete);
         let [mut l2, mut reads, mut writes, mut dram] = [channels; 4].map(loads);
-        let mut sets = loads(run);
-        let (mut pages, mut streamed) = (FxHashSet::default(), FxHashMap::default());
-        let mut extents = Extents::default();
-        let (mut streamed_pages, mut streaming_waves) = (0.0, 0.0);
+        let (mut sets, mut l1_sets) = (loads(run), loads(device.l1.tag_banks as usize));
+        let mut banks = [(); 2].map(|()| vec![0.0; banks(device)]);
+        let mut pages = FxHashSet::default();
         for (index, _) in stratified(0..waves, if complete { waves } else { SAMPLED_WAVES }) {
             let (workgroup, wave) = (
                 workgroups.start + index / per_workgroup,
@@ -139,46 +177,32 @@ impl Spread {
             );
             let log = streams.log(workgroup, wave..wave + 1, Detail::First(ACCESSES_IN_FLIGHT))?;
             for (request, blocks) in log.requests() {
-                let Some(site) = sites.get(&request.site).filter(|site| site.past_l1 > 0.0) else {
+                let [past_l1, past_l2] = passing(request, sites);
+                if past_l1 == 0.0 {
                     continue;
-                };
-                // Scattered requests go on to memory at least once for each block of their region.
-                let to_memory = request.scatter.map_or(site.past_l2, |law| {
-                    let per_place = (law.spacing.0 / BLOCK_BYTES as f64).min(1.0);
-                    (law.slots as f64 * per_place).min(site.past_l1)
-                });
-                let (past_l1, past_l2) = (
-                    site.past_l1 / site.blocks,
-                    (to_memory / site.blocks).min(1.0),
-                );
-                let of_kind = match request.kind {
-                    AccessKind::Load => &mut reads,
-                    AccessKind::Store | AccessKind::Atomic => &mut writes,
+                }
+                let (of_kind, banks) = match request.kind {
+                    AccessKind::Load => (&mut reads, &mut banks[0]),
+                    AccessKind::Store | AccessKind::Atomic => (&mut writes, &mut banks[1]),
                 };
                 for block in blocks {
                     let channel = channel_of(block.address, device);
                     l2.wave[channel] += past_l1;
                     of_kind.wave[channel] += past_l1;
                     dram.wave[channel] += past_l2;
-                    sets.wave[(block.address >> line_bits) as usize % run] += past_l2;
+                    sets.wave[(block.address >> line_bits) as usize & (run - 1)] += past_l2;
+                    banks[bank_of(block.address, device)] += past_l2;
                 }
                 // Their law gives the pages of scattered requests, which a sample would not.
-                if request.scatter.is_some() {
-                    continue;
-                }
-                extents.add(blocks);
-                for page in blocks.chunk_by(|a, b| a.address >> PAGE_BITS == b.address >> PAGE_BITS)
-                {
-                    pages.insert(page[0].address >> PAGE_BITS);
-                    let share: &mut f64 = streamed.entry(page[0].address >> PAGE_BITS).or_default();
-                    *share = share.max(past_l2);
+                if request.scatter.is_none() {
+                    let by_page = blocks.chunk_by(|a, b| a.address >> PAGE_BITS == b.address >> PAGE_BITS);
+                    pages.extend(by_page.map(|page| page[0].address >> PAGE_BITS));
                 }
             }
+            l1_sets.add_l1_misses(&log, sites, device);
             for load in [&mut l2, &mut reads, &mut writes, &mut dram, &mut sets] {
                 load.end_wave();
             }
-            streaming_waves += f64::from(u8::from(!streamed.is_empty()));
-            streamed_pages += streamed.drain().map(|(_, share)| share).sum::<f64>();
         }
         Ok(Self {
             l2,
@@ -186,9 +210,9 @@ impl Spread {
             writes,
             dram,
             sets,
+            l1_sets,
+            banks,
             pages: Bytes((pages.len() << PAGE_BITS) as f64),
-            span: extents.ranges().map(|(_, range)| range).sum(),
-            streams: streamed_pages / f64::max(streaming_waves, 1.0),
         })
     }
 }

@@ -5,13 +5,15 @@ use super::history::History;
 use super::line::{LineShape, quarters};
 use super::replay::{Line, Replay, Site};
 use super::reuse::{Histogram, Scale, Touch};
+use super::stage::Lag;
+use super::visits::VisitRates;
 use super::walk::Log;
 use crate::units::Bytes;
 use crate::work::{
-    BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Toucher, Waits,
+    BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Visits, Waits,
 };
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Sampling may count this many times the lines that a buffer has, before that is put right.
 const OVERCOUNT: f64 = 1.05;
@@ -64,12 +66,16 @@ pub(super) struct Totals {
     extents: Extents,
     /// The L1's misses that workgroups make only because they are in step.
     pub crowded_out: f64,
-    lines: f64,
-    /// Runs of consecutive lines within a workgroup, and those of them that are one line long.
-    runs: f64,
-    lone_lines: f64,
-    sectors: Bytes,
-    partial_sectors: Bytes,
+    /// The buffers whose scattered requests draw from a window that moves through them.
+    moving: BTreeSet<u64>,
+}
+
+/// What the pilots have found out about the lines that samples touch.
+pub(super) struct Habits {
+    pub shape: LineShape,
+    /// The instructions that draw from a window at random.
+    pub windows: FxHashMap<u32, Scatter>,
+    pub visits: VisitRates,
 }
 
 impl Totals {
@@ -103,61 +109,74 @@ impl Totals {
         histories: &FxHashMap<u64, History>,
         weight: f64,
         resident: f64,
-        shape: LineShape,
+        habits: &Habits,
     ) {
-        for (address, line) in &replay.lines {
-            let history = histories.get(address).copied().unwrap_or_default();
+        let shape = habits.shape;
+        for (&address, line) in &replay.lines {
             let buffer = address >> (BUFFER_BITS - shape.bits);
-            self.add_line(
-                (buffer, line),
-                history,
-                weight * line.weight,
-                resident,
-                shape,
-            );
-            if !replay.lines.contains_key(&address.wrapping_sub(1)) {
-                self.runs += weight * line.weight;
-                if !replay.lines.contains_key(&address.wrapping_add(1)) {
-                    self.lone_lines += weight * line.weight;
-                }
+            if let Some(&law) = habits.windows.get(&line.site) {
+                self.add_drawn((buffer, line), law, weight * line.weight, shape);
+                continue;
+            }
+            let history = histories.get(&address).copied().unwrap_or_default();
+            self.add_line((buffer, line), history, weight, resident, shape);
+            if line.written != 0 {
+                let leaves_along = |other: &Line| {
+                    other.written_by == line.written_by
+                        && shape.merge(other.unmerged(shape)).partial.0 > 0.0
+                };
+                let mut before = habits.visits.lines_before(address, shape);
+                let is_second = || before.any(|at| replay.lines.get(&at).is_some_and(leaves_along));
+                let opened = self.class.opened.entry(buffer).or_default();
+                add_merges(&mut opened.touches, (line, history), is_second, weight, shape);
             }
         }
     }
 
+    /// Adds a line whose earlier touches are left to the law that its address was drawn by.
+    fn add_drawn(&mut self, (buffer, line): (u64, &Line), law: Scatter, weight: f64, shape: LineShape) {
+        let parts = shape.parts(line.read).into_iter().filter(|&is_read| is_read);
+        let mut lines = Lines {
+            touched: 1.0,
+            fetching: f64::from(line.fetched),
+            fetched: shape.fetch(parts.count() as f64).fetched,
+            dirtied: shape.sector_bytes(line.written),
+            ..shape.merge(line.unmerged(shape))
+        };
+        lines.visits.writing = f64::from(line.written != 0);
+        let total = self.class.scattered.entry(buffer);
+        total.or_insert((law, Lines::default())).1 += lines * weight;
+        self.sites.entry(line.site).or_default().past_l2 += weight;
+        self.moving.insert(buffer);
+    }
+
+    /// Adds a line of a workgroup that stands for so many.
     fn add_line(
         &mut self,
         (buffer, line): (u64, &Line),
         history: History,
-        weight: f64,
+        workgroups: f64,
         resident: f64,
         shape: LineShape,
     ) {
-        let touch = |distance: Option<u64>| Touch {
-            window: distance.map_or(f64::INFINITY, |distance| distance as f64),
-            toucher: Toucher::Earlier,
-            non_temporal: line.non_temporal,
-        };
+        let touch = |lag| Touch::after(lag, line.non_temporal);
         let opened = self.class.opened.entry(buffer).or_default();
-        let fetched = f64::from(u8::from(line.fetched));
+        let (fetched, weight) = (f64::from(line.fetched), workgroups * line.weight);
         let lines = Lines {
             touched: 1.0,
             fetching: fetched,
             ..Lines::default()
         };
         opened.touches.add(touch(history.touched), lines, weight);
-        let workgroups = weight / line.weight;
         let read = line.read_weights.into_iter().zip(history.parts);
         for (times, before) in read.filter(|&(times, _)| times > 0.0 && line.fetched) {
             opened
                 .touches
                 .add(touch(before), shape.fetch(times), workgroups);
         }
-        self.lines += weight;
         let new = |bytes: u128| shape.count(bytes & !history.bytes) * weight;
         opened.new_read += new(line.read) * fetched;
-        let lately =
-            |distance: Option<u64>| distance.is_some_and(|distance| (distance as f64) < resident);
-        if !lately(history.touched) {
+        if history.touched.is_none_or(|lag| f64::from(lag.mean) >= resident) {
             let blocks = (line.read | line.written)
                 .to_le_bytes()
                 .chunks(8)
@@ -168,20 +187,14 @@ impl Totals {
         opened.new_written += new(line.written);
         let written = line.write_weights.into_iter().zip(quarters(line.written));
         for ((times, quarter), before) in written.zip(history.written) {
-            if quarter == 0 {
-                continue;
-            }
-            let [sectors, partial] = shape.sectors(quarter);
-            let dirtied = Lines {
-                dirtied: sectors,
-                ..Lines::default()
-            };
-            opened
-                .touches
-                .add(touch(before), dirtied, workgroups * times);
-            self.sectors += sectors * weight;
-            if !lately(before) {
-                self.partial_sectors += partial * weight;
+            if quarter != 0 {
+                let dirtied = Lines {
+                    dirtied: shape.sectors(quarter)[0],
+                    ..Lines::default()
+                };
+                opened
+                    .touches
+                    .add(touch(before), dirtied, workgroups * times);
             }
         }
     }
@@ -234,10 +247,11 @@ impl Totals {
 
     /// Each class's touches. Called after [`Self::locality`], with its footprint.
     pub fn touches_by_class(&mut self, scale: &Scale) -> Vec<Touches> {
+        let classes = std::mem::take(&mut self.classes);
         let of_class = |mut class: Requests| {
             for (buffer, (_, own)) in class.scattered {
-                let ((scatter, all), mut whole) = (self.scattered[&buffer], Histogram::default());
-                whole.add_scattered(scatter, all, scale);
+                let ((law, all), mut whole) = (self.scattered[&buffer], Histogram::default());
+                whole.add_scattered(self.reach(buffer, law), all, scale);
                 let share = own.touched / all.touched.max(f64::MIN_POSITIVE);
                 class.touches.merge(&whole, 1.0, share);
             }
@@ -247,20 +261,30 @@ impl Totals {
                 following: class.following,
             }
         };
-        std::mem::take(&mut self.classes)
-            .into_iter()
-            .map(of_class)
-            .collect()
+        classes.into_iter().map(of_class).collect()
     }
 
-    /// The locality of the whole launch, but for its spread over channels and pages. The
-    /// requests in flight lie within `span`.
-    pub fn locality(&mut self, mut scale: Scale, span: Bytes) -> Locality {
+    /// All the places of a buffer's scattered requests, and the share of them that is within reach
+    /// at one time.
+    fn reach(&self, buffer: u64, law: Scatter) -> (Scatter, f64) {
+        let slots = match self.moving.contains(&buffer) {
+            true => ((self.range(buffer) / law.spacing) as u64).max(1),
+            false => law.slots,
+        };
+        let share = (law.slots as f64 / slots as f64).min(1.0);
+        (Scatter { slots, ..law }, share)
+    }
+
+    /// The locality of the whole launch, but for its spread over channels and pages.
+    pub fn locality(&mut self, mut scale: Scale, rates: &VisitRates) -> Locality {
         let mut locality = std::mem::take(&mut self.locality);
         let (mut new_read, mut new_written) = (Bytes(0.0), Bytes(0.0));
         for class in &mut self.classes {
-            for opened in class.opened.values() {
-                class.touches.merge(&opened.touches, 1.0, 1.0);
+            let repeats = std::mem::take(&mut class.touches);
+            (class.touches).merge_settled(&repeats, |lines| rates.of(lines, None));
+            for (&buffer, opened) in &class.opened {
+                let visits = |lines| rates.of(lines, Some(buffer));
+                class.touches.merge_settled(&opened.touches, visits);
                 class.following += opened.touches.following(class.members, scale.resident);
                 new_read += opened.new_read;
                 new_written += opened.new_written;
@@ -278,21 +302,12 @@ impl Totals {
             .sum();
         let reused = self.histogram.lines_reused(scale.workgroups);
         locality.extent = regular_extent;
-        // A run also starts where another workgroup's ends, which leaves no gap in a dense array.
-        let dense = scale.line * self.histogram.first().touched.max(reused)
-            / regular_extent.max(scale.line);
-        // But a lone line gains nothing from neighbours that only a later pass fetches.
-        let in_flight = scale.line * (self.lines * scale.resident / scale.workgroups);
-        let gaps = |density: f64| (2.0 * (1.0 - density)).clamp(0.0, 1.0);
-        let lone = self.lone_lines * gaps(in_flight / span.max(scale.line));
-        let mut isolated = lone.max(self.runs * gaps(dense));
-        for &(scatter, lines) in self.scattered.values() {
-            self.histogram.add_scattered(scatter, lines, &scale);
-            let region = scatter.spacing * scatter.slots as f64;
+        for (&buffer, &(law, lines)) in &self.scattered {
+            let (whole, share) = self.reach(buffer, law);
+            self.histogram.add_scattered((whole, share), lines, &scale);
+            let region = whole.spacing * whole.slots as f64;
             locality.extent += region;
-            locality.pages += region;
-            self.lines += lines.touched;
-            isolated += lines.touched;
+            locality.pages += region * share;
         }
         let sampled = self.histogram.first();
         let mut first = sampled;
@@ -303,6 +318,12 @@ impl Totals {
             .touched
             .max(first.fetching)
             .max(first.dirtied / scale.line);
+        let missed = Lines {
+            fetched: first.fetched - sampled.fetched,
+            dirtied: first.dirtied - sampled.dirtied,
+            ..Lines::default()
+        };
+        first.visits += rates.of(missed, None);
         // Lines that are reused were opened by someone, if only by a few early workgroups.
         first += first * (reused / first.touched.max(1.0) - 1.0).max(0.0);
         scale.footprint = scale.line * first.touched;
@@ -312,12 +333,39 @@ impl Totals {
             first,
             reuses,
             footprint: scale.footprint,
-            isolated: isolated / self.lines.max(f64::MIN_POSITIVE),
-            partial_writes: self.partial_sectors / self.sectors.max(Bytes(f64::MIN_POSITIVE)),
+            streams: rates.streams,
             l1_crowding: self.crowded_out / self.l1.read_requests.max(1.0),
             ..locality
         }
     }
+}
+
+/// Adds what a line's partly written sectors cost. If an earlier workgroup's bytes are still in the
+/// L2 the two are merged there, which may take back what was counted for the earlier one. A line that
+/// `is_second` in its visit to memory needs no further turn of the bus.
+fn add_merges(
+    touches: &mut Histogram,
+    (line, history): (&Line, History),
+    is_second: impl FnOnce() -> bool,
+    workgroups: f64,
+    shape: LineShape,
+) {
+    let (own, earlier) = (line.unmerged(shape), history.written_bytes);
+    let mut alone = shape.merge(own);
+    if alone.partial.0 == 0.0 {
+        return;
+    }
+    let (first, weight) = (Touch::after(None, line.non_temporal), workgroups * line.weight);
+    let lags = history.written.into_iter().flatten();
+    let Some(lag) = lags.min_by(|a: &Lag, b| a.mean.total_cmp(&b.mean)) else {
+        alone.visits.merging *= f64::from(!is_second());
+        return touches.add(first, alone, weight);
+    };
+    let mut joined = shape.merge(own | earlier);
+    joined += shape.merge(earlier) * -1.0;
+    alone += joined * -1.0;
+    touches.add(first, joined, weight);
+    touches.add(Touch::after(Some(lag), line.non_temporal), alone, weight);
 }
 
 /// Takes from the reuses the first touches that the sample missed, so that none counts twice.
@@ -338,6 +386,13 @@ fn give_up(reuses: &mut [Reuse], sampled: Lines, first: Lines) {
             fetching: lines.fetching * fetching,
             fetched: lines.fetched * fetched,
             dirtied: lines.dirtied * dirtied,
+            partial: lines.partial * dirtied,
+            visits: Visits {
+                reading: lines.visits.reading * fetched,
+                writing: lines.visits.writing * dirtied,
+                adjoining: lines.visits.adjoining * fetched.min(dirtied),
+                merging: lines.visits.merging * dirtied,
+            },
         };
     }
 }

@@ -3,6 +3,8 @@
 use super::critical::{self, Arrival, Progress};
 use super::line::LineShape;
 use super::loops::{Choice, Sampling};
+use super::stage::Stage;
+use super::window;
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::coalesce::{Block, L1Cost};
@@ -43,6 +45,7 @@ pub(super) struct Request {
     pub blocks: Range<usize>,
     /// Its place in [`Log::trips`], for a load.
     pub trip: usize,
+    pub stage: Stage,
 }
 
 #[derive(Debug, Clone)]
@@ -85,6 +88,10 @@ pub(super) struct Log {
     pub trips: Vec<f64>,
     pub entries: Vec<Entry>,
     pub blocks: Vec<Block>,
+    /// The round trips to global memory that its waves make, and how many waves those are.
+    round_trips: (f64, u32),
+    /// For a pilot: each access whose lanes look drawn at random, with the law that they suggest.
+    pub windows: Vec<(u32, Scatter)>,
     /// The effort of reading it, in accesses.
     pub effort: u64,
     /// The steps that it took from the budget.
@@ -95,6 +102,7 @@ pub(super) struct Log {
     /// How many times that wave's length the workgroup lasts, where waves take turns.
     pub turns: f64,
     is_extrapolated: bool,
+    has_loops: bool,
 }
 
 /// How much of a wave is wanted.
@@ -103,8 +111,12 @@ pub(super) enum Detail {
     Full,
     /// Addresses, without what they cost.
     Addresses,
+    /// The same, and [`Log::windows`].
+    Pilot,
     /// Addresses of this many accesses from the start.
     First(usize),
+    /// The same, with each outermost loop entered at this share of its length.
+    Drifted(usize, f64),
 }
 
 /// A program's waves, and the shapes of the accesses that have been read from them.
@@ -118,6 +130,8 @@ pub(super) struct Streams<'a> {
     pub allowance: Cell<u64>,
     /// Whether anything has been left out for want of budget.
     pub is_extrapolated: Cell<bool>,
+    /// Whether a wave that was read has entered a loop.
+    pub has_loops: Cell<bool>,
 }
 
 impl<'a> Streams<'a> {
@@ -130,7 +144,14 @@ impl<'a> Streams<'a> {
             per_workgroup: WORKGROUP_BUDGET.min(BUDGET / 2 / classes as u64),
             allowance: Cell::new(BUDGET),
             is_extrapolated: Cell::new(false),
+            has_loops: Cell::new(false),
         }
+    }
+
+    /// All waves of a workgroup.
+    pub fn workgroup(&self, workgroup: u64, detail: Detail) -> Result<Log> {
+        let waves = 0..self.program.launch().waves_per_workgroup();
+        self.log(workgroup, waves, detail)
     }
 
     pub fn log(&self, workgroup: u64, waves: Range<u32>, detail: Detail) -> Result<Log> {
@@ -160,10 +181,13 @@ impl<'a> Streams<'a> {
                 trip: None,
                 logged: 0,
                 unlogged: 0.0,
+                since_load: 0.0,
                 vector: Outstanding::default(),
                 scalar: Outstanding::default(),
             };
             let work = walk.run(self.program, workgroup, per_wave)?;
+            log.round_trips.0 += work.waits.loads + work.waits.stores;
+            log.round_trips.1 += 1;
             if detail == Detail::Full {
                 log.instructions.add(&work.instructions, 1.0);
                 log.waits += work.waits;
@@ -174,12 +198,15 @@ impl<'a> Streams<'a> {
             arrivals: &wave.arrivals,
             length: wave.length(),
         });
-        if let Some((wave, turns)) = critical::chain(&progress.collect::<Vec<_>>()) {
+        if detail == Detail::Full
+            && let Some((wave, turns)) = critical::chain(&progress.collect::<Vec<_>>())
+        {
             (log.longest, log.turns) = (Some(wave), turns);
         }
         self.allowance
             .set(self.allowance.get().saturating_sub(log.cost));
         (self.is_extrapolated).set(self.is_extrapolated.get() || log.is_extrapolated);
+        self.has_loops.set(self.has_loops.get() || log.has_loops);
         Ok(log)
     }
 }
@@ -195,9 +222,19 @@ impl WaveWork {
 }
 
 impl Log {
+    pub fn trips_per_wave(&self) -> f64 {
+        (self.round_trips.0 / f64::from(self.round_trips.1)).max(1.0)
+    }
+
     pub fn requests(&self) -> impl Iterator<Item = (&Request, &[Block])> {
+        (self.requests_by_wave()).map(|(_, request, blocks)| (request, blocks))
+    }
+
+    pub fn requests_by_wave(&self) -> impl Iterator<Item = (u32, &Request, &[Block])> {
         self.entries.iter().filter_map(|entry| match &entry.event {
-            Event::Request(request) => Some((request, &self.blocks[request.blocks.clone()])),
+            Event::Request(request) => {
+                Some((entry.wave, request, &self.blocks[request.blocks.clone()]))
+            }
             _ => None,
         })
     }
@@ -255,6 +292,8 @@ struct Walk<'a, 'd> {
     trip: Option<usize>,
     logged: usize,
     unlogged: f64,
+    /// Instructions issued since the latest global load.
+    since_load: f64,
     vector: Outstanding,
     scalar: Outstanding,
 }
@@ -277,6 +316,7 @@ impl Walk<'_, '_> {
             match op {
                 Op::LoopStart => {
                     stream.check_effort()?;
+                    self.log.has_loops = true;
                     if loops.is_empty() {
                         unavoidable += stream.effort() - before;
                     }
@@ -289,8 +329,15 @@ impl Walk<'_, '_> {
                 }
                 Op::Iteration { remaining } => {
                     let is_hurried = stream.effort() - unavoidable + self.cost > budget;
-                    if let Some(open) = loops.last_mut() {
-                        self.iterate(open, &mut *stream, remaining, is_hurried)?;
+                    match (self.detail, &mut loops[..]) {
+                        (Detail::Drifted(_, share), [open]) if !open.has_begun => {
+                            open.has_begun = true;
+                            stream.skip((remaining as f64 * share) as u64)?;
+                        }
+                        (_, [.., open]) => {
+                            self.iterate(open, &mut *stream, remaining, is_hurried)?;
+                        }
+                        (_, []) => {}
                     }
                     if loops.len() == 1 {
                         unavoidable += stream.effort() - before;
@@ -301,8 +348,8 @@ impl Walk<'_, '_> {
             }
             let enough = match self.detail {
                 Detail::Full => false,
-                Detail::Addresses => self.unlogged > 0.0,
-                Detail::First(accesses) => self.logged >= accesses,
+                Detail::Addresses | Detail::Pilot => self.unlogged > 0.0,
+                Detail::First(accesses) | Detail::Drifted(accesses, _) => self.logged >= accesses,
             };
             if enough {
                 break;
@@ -327,7 +374,7 @@ impl Walk<'_, '_> {
         let has_begun = std::mem::replace(&mut open.has_begun, true);
         let choice = match self.detail {
             // Only the first accesses are wanted, so a loop that has made none can be left.
-            Detail::First(_) => {
+            Detail::First(_) | Detail::Drifted(..) => {
                 let is_barren = has_begun && self.logged == open.logged_at_start;
                 let skip = if is_barren || is_hurried {
                     remaining - 1
@@ -376,6 +423,7 @@ impl Walk<'_, '_> {
                 count,
                 lanes,
             } => {
+                self.since_load += f64::from(count);
                 let count = weight * f64::from(count);
                 issued.by_class[class as usize] += count;
                 if class.is_vector() {
@@ -418,11 +466,12 @@ impl Walk<'_, '_> {
                 scalar_and_lds,
             }) => {
                 issued.waits += weight;
-                if let Some(allowed) = vector {
-                    self.wait_for_vector(allowed.into());
-                }
-                if let Some(allowed) = scalar_and_lds {
-                    self.wait_for_scalar(allowed.into());
+                let stalls = vector.is_some_and(|allowed| self.wait_for_vector(allowed.into()));
+                match scalar_and_lds {
+                    // These answers come while the wave waits for the slower one.
+                    Some(allowed) if stalls => _ = self.scalar.wait(allowed.into()),
+                    Some(allowed) => self.wait_for_scalar(allowed.into()),
+                    None => {}
                 }
             }
             Op::Barrier => {
@@ -449,12 +498,14 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn wait_for_vector(&mut self, allowed: usize) {
+    /// Says whether that takes a round trip.
+    fn wait_for_vector(&mut self, allowed: usize) -> bool {
         let Some(for_loads) = self.vector.wait(allowed) else {
-            return;
+            return false;
         };
         if for_loads {
             self.work.waits.loads += self.weight;
+            self.work.waits.shadowed += self.weight * self.since_load;
         } else {
             self.work.waits.stores += self.weight;
         }
@@ -462,6 +513,7 @@ impl Walk<'_, '_> {
             self.log.trips[trip] = if for_loads { self.weight } else { 0.0 };
         }
         self.batch += 1;
+        true
     }
 
     fn access(&mut self, access: &Access) {
@@ -471,7 +523,10 @@ impl Walk<'_, '_> {
         log.effort += 1;
         self.cost += ACCESS_STEPS;
         match access.kind {
-            AccessKind::Load => self.work.instructions.loads += weight,
+            AccessKind::Load => {
+                self.work.instructions.loads += weight;
+                self.since_load = 0.0;
+            }
             AccessKind::Store => self.work.instructions.stores += weight,
             AccessKind::Atomic => self.work.instructions.atomics += weight,
         }
@@ -480,6 +535,9 @@ impl Walk<'_, '_> {
             return;
         }
         self.logged += 1;
+        if self.detail == Detail::Pilot {
+            log.windows.extend(window::of(access).map(|law| (access.site, law)));
+        }
         let (first_block, (shape, origin)) = (log.blocks.len(), self.shapes.of(access));
         log.blocks.extend(shape.blocks_at(origin));
         if access.kind == AccessKind::Load {
@@ -500,6 +558,10 @@ impl Walk<'_, '_> {
             cost: shape.l1,
             blocks: first_block..log.blocks.len(),
             trip,
+            stage: Stage {
+                trips: self.vector.trips,
+                elapsed: (self.work.waits.loads + self.work.waits.stores) as f32,
+            },
         };
         let (batch, wave, event) = (self.batch, self.wave, Event::Request(request));
         log.entries.push(Entry { batch, wave, event });

@@ -19,7 +19,7 @@ use super::tally::Tally;
 use super::tlb::Tlb;
 use crate::device::Device;
 use crate::hardware::channel::channels_per_die;
-use crate::hardware::coalesce::Block;
+use crate::hardware::coalesce::{self, Block};
 use crate::statistics::draw;
 use crate::units::{Bytes, Cycles};
 use crate::work::{AccessKind, BLOCK_BYTES};
@@ -27,8 +27,7 @@ use ageing::Ageing;
 use placement::{Location, Placement};
 use std::collections::VecDeque;
 
-/// The unit in which a line is valid or dirty.
-const SECTOR_BYTES: u64 = 32;
+const SECTOR_BYTES: u64 = coalesce::SECTOR_BYTES as u64;
 
 /// How many different latencies the lines have.
 const LATENCIES: usize = 64;
@@ -217,11 +216,12 @@ impl<'a> L2<'a> {
         tally: &mut Tally,
     ) -> Cycles {
         let l2 = &self.device.l2;
-        let halves = u32::from(block.bytes as u32 != 0) | u32::from(block.bytes >> 32 != 0) << 1;
-        let request = self.request(block.address, halves);
+        let [low, high] = block.sectors().map(|bytes| u32::from(bytes != 0));
+        let request = self.request(block.address, low | high << 1);
+        let merging = l2.merge_busy * f64::from(block.partial_sectors() > 0);
         let (count, busy) = match kind {
             AccessKind::Atomic => (&mut tally.l2.atomics, l2.atomic_busy * turns),
-            _ => (&mut tally.l2.writes, l2.write_busy),
+            _ => (&mut tally.l2.writes, l2.write_busy + merging),
         };
         *count += 1.0;
         let Location { channel, set } = self.placement.locate(die, request.line);

@@ -26,7 +26,8 @@ impl Variable {
         };
         for name in named.unwrap_or_default() {
             let (_, key) = Key::find(name).map_err(Error::Invalid)?;
-            if let Some(obstacle) = obstacle(key, role) {
+            // A script may still name a retired key, which is then left as it is.
+            if let Some(obstacle) = obstacle(key, role).filter(|_| key.role != Role::Retired) {
                 return Err(Error::invalid(format!(
                     "`{name}` cannot be fitted: {obstacle}"
                 )));
@@ -105,6 +106,7 @@ impl Variable {
 fn obstacle(key: &Key, role: Role) -> Option<&'static str> {
     match key.role {
         Role::Shape | Role::Addresses => Some("it is part of the card's structure; use --set"),
+        Role::Retired => Some("it has no effect"),
         Role::Timing if key.whole => Some("it is a count; use --set"),
         _ if key.range.start() == key.range.end() => Some("it is no number; use --set"),
         own if own == role => None,

@@ -11,9 +11,9 @@ const FOLLOW_ADDRESSES: [&str; 6] = [
     "l2.drift",
     "l2.dirty_share",
     "tlb.",
-    "dram.stream_cost",
-    "dram.free_streams",
-    "dram.isolated_cost",
+    "l2.merge_",
+    "dram.bank_",
+    "dram.merge_",
 ];
 
 /// The keys that limit occupancy together with a kernel's registers and LDS.

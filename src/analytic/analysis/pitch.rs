@@ -1,0 +1,104 @@
+//! The conflicts that come of rows a power of two apart: in memory's banks, and in the L1's sets.
+//!
+//! Both last only for as long as the waves stay at one place in their rows. Waves that loop drift
+//! apart, except those of the first generation within one compute unit, which its L1 serves in turn.
+//! So where the first accesses show a conflict, a second sample takes each wave at a random point of
+//! its loops. It covers several generations, and counts how often waves that are resident together
+//! meet in a bank.
+
+use super::sample::stratified;
+use super::spread::{ACCESSES_IN_FLIGHT, ChannelLoad, Sites, Spread, passing};
+use super::walk::{Detail, Streams};
+use crate::Result;
+use crate::hardware::dram::{bank_of, banks};
+use crate::work::AccessKind;
+use std::collections::BTreeMap;
+
+const SAMPLED_WAVES: u64 = 192;
+const GENERATIONS: u64 = 6;
+/// Requests that meet in a bank less often than this wait for other things first.
+const RARE: f64 = 1.0 / 24.0;
+/// Its multiples spread evenly between 0 and 1, however many are taken.
+const GOLDEN: f64 = 0.618_033_988_749_895;
+
+#[derive(Clone, Copy)]
+pub(super) struct Conflicts {
+    /// The chance that two reads, and two writes, meet in one group of banks.
+    pub bank_shares: [f64; 2],
+    pub l1_set_imbalance: f64,
+}
+
+/// What one wave sends to memory by group of banks, and its workgroup.
+type Sent = (u64, BTreeMap<usize, f64>);
+
+impl Conflicts {
+    /// Those of a launch that has `resident` workgroups at once, from `start` on spread like this.
+    pub fn of(
+        streams: &Streams<'_>,
+        sites: &Sites,
+        in_step: &Spread,
+        (start, resident): (u64, u64),
+    ) -> Result<Self> {
+        let (device, launch) = (streams.device, streams.program.launch());
+        let (workgroups, waves) = (launch.workgroup_count(), launch.waves_per_workgroup());
+        let is_crowded = (in_step.banks.each_ref()).map(|loads| {
+            let meetings: f64 = loads.iter().map(|load| load * load).sum();
+            banks(device) > 1 && meetings > RARE * loads.iter().sum::<f64>().powi(2)
+        });
+        let first = Self {
+            bank_shares: [0.0; 2],
+            l1_set_imbalance: in_step.l1_sets.imbalance(),
+        };
+        let is_even = is_crowded == [false; 2] && first.l1_set_imbalance == 1.0;
+        if is_even || resident == 1 {
+            return Ok(first);
+        }
+        let count = workgroups.min(GENERATIONS * resident);
+        let (start, waves) = (start.min(workgroups - count), u64::from(waves));
+        let mut sent: [Vec<Sent>; 2] = Default::default();
+        let mut l1_sets = ChannelLoad::new(device.l1.tag_banks as usize, false);
+        for (rank, (index, _)) in stratified(0..count * waves, SAMPLED_WAVES).enumerate() {
+            let (workgroup, wave) = (start + index / waves, (index % waves) as u32);
+            let detail = Detail::Drifted(ACCESSES_IN_FLIGHT, (rank as f64 * GOLDEN).fract());
+            let log = streams.log(workgroup, wave..wave + 1, detail)?;
+            l1_sets.add_l1_misses(&log, sites, device);
+            let mut loads: [BTreeMap<usize, f64>; 2] = Default::default();
+            for (request, blocks) in log.requests() {
+                let kind = usize::from(request.kind != AccessKind::Load);
+                let [_, past_l2] = passing(request, sites);
+                for block in blocks.iter().filter(|_| is_crowded[kind]) {
+                    *loads[kind].entry(bank_of(block.address, device)).or_default() += past_l2;
+                }
+            }
+            for (sent, loads) in sent.iter_mut().zip(loads) {
+                sent.push((workgroup, loads));
+            }
+        }
+        let first_generation = resident as f64 / workgroups as f64;
+        // Without loops, a later generation has moved on to other sets but crowds those as much.
+        let later = match streams.has_loops.get() {
+            true => l1_sets.imbalance(),
+            false => first.l1_set_imbalance,
+        };
+        Ok(Self {
+            bank_shares: sent.map(|sent| meeting_chance(&sent, resident)),
+            l1_set_imbalance: later + (first.l1_set_imbalance - later) * first_generation,
+        })
+    }
+}
+
+/// Each pair of waves counts for the share of their lifetimes that they are resident together.
+fn meeting_chance(sent: &[Sent], resident: u64) -> f64 {
+    let totals: Vec<f64> = sent.iter().map(|(_, loads)| loads.values().sum()).collect();
+    let (mut meetings, mut pairs) = (0.0, f64::MIN_POSITIVE);
+    for (at, (workgroup, own)) in sent.iter().enumerate() {
+        let earlier = sent[..at].iter().zip(&totals).rev();
+        for ((other, loads), total) in earlier.take_while(|(other, _)| workgroup - other.0 < resident) {
+            let together = 1.0 - (workgroup - other) as f64 / resident as f64;
+            let met = own.iter().filter_map(|(bank, load)| Some(load * loads.get(bank)?));
+            meetings += together * met.sum::<f64>();
+            pairs += together * totals[at] * total;
+        }
+    }
+    meetings / pairs
+}
