@@ -94,7 +94,7 @@ pub(crate) fn touched_blocks(access: &Access, blocks: &mut Vec<Block>) {
 
 /// The cost of a global access, which touches these blocks, in the address unit and the L1.
 pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Device) -> L1Cost {
-    if device.arch().traits().is_nvidia {
+    if access.scalar || device.arch().traits().is_nvidia {
         return L1Cost::default();
     }
     let narrow = access.width <= NARROW;

@@ -8,6 +8,7 @@ pub(crate) mod dram;
 pub(crate) mod issue;
 pub(crate) mod lds;
 mod occupancy;
+pub(crate) mod retries;
 pub(crate) mod shape;
 
 pub use occupancy::{Limiter, Occupancy};

@@ -16,6 +16,8 @@ pub(crate) struct Shape {
     pub space: Space,
     width: u32,
     paired: bool,
+    pub scalar: bool,
+    pub non_temporal: bool,
     lanes: u64,
     /// Up to the last active lane; 0 for the inactive ones.
     offsets: Vec<u64>,
@@ -42,6 +44,8 @@ impl Shape {
             space: access.space,
             width: access.width,
             paired: access.paired,
+            scalar: access.scalar,
+            non_temporal: access.non_temporal,
             lanes: access.lanes,
             offsets: offsets(access, origin).collect(),
             blocks,
@@ -53,7 +57,8 @@ impl Shape {
     fn fits(&self, access: &Access, origin: u64) -> bool {
         let same = (self.kind, self.space, self.width, self.lanes)
             == (access.kind, access.space, access.width, access.lanes);
-        if !same || self.paired != access.paired {
+        let flags = [self.paired, self.scalar, self.non_temporal];
+        if !same || flags != [access.paired, access.scalar, access.non_temporal] {
             return false;
         }
         if access.lanes & access.lanes.wrapping_add(1) != 0 {

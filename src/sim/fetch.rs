@@ -32,6 +32,8 @@ pub(super) enum Step {
     Lds(Cycles, Cycles),
     /// This many scalar loads have just been issued.
     ScalarLoads(u32),
+    /// So has one from this address.
+    ScalarFetch(u64),
     /// Instructions that need no pipe.
     Pause(Cycles),
     Wait(Wait),
@@ -108,6 +110,12 @@ impl<'a> Decoder<'a> {
                     operations,
                     count,
                 } => steps.extend(self.matrix(input, operations, count, tally)?),
+                Op::Access(access) if access.scalar => {
+                    self.execute(Class::ScalarLoad, 1, 1, steps, tally);
+                    tally.useful += Bytes(access.width.into());
+                    steps.pop();
+                    steps.extend(access.active().map(Step::ScalarFetch));
+                }
                 Op::Access(access) => steps.push(self.access(access, &buffer.loops, tally)),
                 Op::Wait(wait) => {
                     tally.instructions.waits += 1.0;

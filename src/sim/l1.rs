@@ -3,9 +3,10 @@
 //! An instruction holds the unit for the clocks that coalescing gives it. Loads allocate; stores
 //! and atomics write through. Data returns in the order of the instructions, whichever wave they
 //! are from, so a hit waits for the misses ahead of it. With `sim.l1_requests` in flight the unit
-//! finishes its instruction and then stops.
+//! finishes its instruction and then stops. So it does when all ways of a set wait for their lines. A
+//! non-temporal load passes the cache by.
 //!
-//! Blind spots: a store does not allocate, and cache hints are ignored.
+//! Blind spots: a store does not allocate, and the L1 stands in for the scalar cache.
 
 use super::in_flight::InFlight;
 use super::l2::{L2, Request};
@@ -18,6 +19,8 @@ use crate::work::{AccessKind, BLOCK_BYTES};
 
 /// Lines per set: a tag bank of the MI100's and MI200's L1.
 const WAYS: usize = 64;
+/// Instructions with fewer misses than this in one set are taken never to fill it.
+const CROWDING_MISSES: u32 = 8;
 
 /// When an instruction lets go of the unit, and when its wave has the answer.
 pub(super) struct Served {
@@ -30,6 +33,7 @@ pub(super) struct L1 {
     tags: Option<Tags>,
     line_bits: u32,
     in_flight: InFlight,
+    sets_in_flight: Vec<InFlight>,
     /// When the latest load's data is delivered.
     delivered: Cycles,
 }
@@ -47,6 +51,7 @@ impl L1 {
             tags: (lines > 0).then(|| Tags::new(sets, lines / sets, device.sim.replacement)),
             line_bits: BLOCK_BYTES.max(device.l1.line.into()).ilog2(),
             in_flight: InFlight::new(device.sim.l1_requests),
+            sets_in_flight: vec![InFlight::new((lines / sets.max(1)) as u32); sets.max(1)],
             delivered: Cycles(0.0),
         }
     }
@@ -68,15 +73,27 @@ impl L1 {
         }
     }
 
+    /// When the line of a scalar load is in the cache.
+    pub fn scalar_load(&mut self, address: u64, now: Cycles, l2: &mut L2<'_>, tally: &mut Tally) -> Cycles {
+        let line = address >> self.line_bits;
+        match self.hits(line) {
+            true => now,
+            false => l2.read(self.die, l2.fill(line << self.line_bits, 1 << self.line_bits), now, tally),
+        }
+    }
+
+    #[inline]
+    fn set_of(&self, line: u64) -> usize {
+        match self.sets_in_flight.len() {
+            sets if sets.is_power_of_two() => line as usize & (sets - 1),
+            sets => line as usize % sets,
+        }
+    }
+
     #[inline]
     fn hits(&mut self, line: u64) -> bool {
-        self.tags.as_mut().is_some_and(|tags| {
-            let set = match tags.sets() {
-                sets if sets.is_power_of_two() => line as usize & (sets - 1),
-                sets => line as usize % sets,
-            };
-            tags.touch(set, line).hit
-        })
+        let set = self.set_of(line);
+        (self.tags.as_mut()).is_some_and(|tags| tags.touch(set, line).hit)
     }
 
     /// When the data is delivered, and when there is room for more requests; likewise `write`.
@@ -90,14 +107,17 @@ impl L1 {
     ) -> (Cycles, Cycles) {
         let device = l2.device;
         let (mut arrived, mut filled, mut previous) = (now, 0, None);
-        let mut open: Option<Request> = None;
+        let (mut open, mut first_set, mut in_first_set) = (None::<Request>, None, 0);
         for block in shape.blocks_at(origin) {
             let line = block.address >> self.line_bits;
-            if previous.replace(line) == Some(line) || self.hits(line) {
+            if previous.replace(line) == Some(line) || (!shape.non_temporal && self.hits(line)) {
                 continue;
             }
             filled += 1;
-            let request = l2.fill(line << self.line_bits, 1 << self.line_bits);
+            let set = self.set_of(line);
+            in_first_set += u32::from(*first_set.get_or_insert(set) == set);
+            let mut request = l2.fill(line << self.line_bits, 1 << self.line_bits);
+            request.non_temporal = shape.non_temporal;
             if !open.as_mut().is_some_and(|open| open.absorb(request))
                 && let Some(closed) = open.replace(request)
             {
@@ -111,7 +131,11 @@ impl L1 {
         tally.l1_busy += shape.l1.cycles.max(filling);
         let unhindered = arrived + device.l1.latency + shape.l1.cycles;
         self.delivered = unhindered.max(self.delivered + filling);
-        (self.delivered, self.in_flight.add(filled, arrived))
+        let mut room = self.in_flight.add(filled, arrived);
+        if let Some(set) = first_set.filter(|_| in_first_set >= CROWDING_MISSES) {
+            room = room.max(self.sets_in_flight[set].add(in_first_set, arrived + device.l1.latency));
+        }
+        (self.delivered, room)
     }
 
     /// When the lines of a request are back from the L2.
@@ -140,7 +164,7 @@ impl L1 {
         let mut acknowledged = now;
         let turns = 1.0 + f64::from(shape.l1.atomic_repeats) / shape.blocks.len() as f64;
         for block in shape.blocks_at(origin) {
-            let back = l2.write(self.die, block, (shape.kind, turns), now, tally);
+            let back = l2.write(self.die, block, (shape, turns), now, tally);
             acknowledged = acknowledged.max(back);
         }
         *match shape.kind {

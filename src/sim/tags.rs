@@ -63,10 +63,6 @@ impl<T: Copy + Default> Tags<T> {
         }
     }
 
-    pub fn sets(&self) -> usize {
-        self.sets
-    }
-
     /// What is kept with a line. A new line finds there what the one before it left.
     #[inline]
     pub fn state(&mut self, place: usize) -> &mut T {
@@ -96,6 +92,19 @@ impl<T: Copy + Default> Tags<T> {
             self.entries[place].line = line;
             self.promote(set, rank, hash(line));
         }
+        Lookup { place, hit, rank }
+    }
+
+    /// The same, but the line gets no newer than its place is.
+    #[inline]
+    pub fn touch_in_place(&mut self, set: usize, line: u64) -> Lookup {
+        let found = self.find(set, line);
+        let rank = found.unwrap_or_else(|| self.victim(set));
+        let (place, hit) = (self.place(set, rank), found.is_some());
+        self.entries[place].line = line;
+        let hashes = &mut self.ranks[set * self.words + rank / RANKS_PER_WORD][0];
+        let shift = rank % RANKS_PER_WORD * 8;
+        *hashes = *hashes & !(0xff << shift) | u64::from(hash(line)) << shift;
         Lookup { place, hit, rank }
     }
 

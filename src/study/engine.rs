@@ -1,6 +1,7 @@
 //! The choice of engine.
 
 use crate::device::Evidence;
+use crate::hardware::retries::with_failed_tries;
 use crate::input::{Job, Workload};
 use crate::kernel::Description;
 use crate::prediction::{Prediction, Uncertainty};
@@ -47,7 +48,7 @@ impl Engine {
         let kernel = job.kernel.as_ref().ok_or_else(|| no_addresses(job))?;
         let analysed = (demand, analytic::expected_traffic(demand, device, kind));
         let mut answer = sim::simulate(
-            &*kernel.program(device.arch())?,
+            &*with_failed_tries(kernel.program(device.arch())?, device)?,
             analysed,
             device,
             kind,

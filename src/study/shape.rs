@@ -2,6 +2,7 @@
 
 use crate::analytic::analyse;
 use crate::hardware::Occupancy;
+use crate::hardware::retries::with_failed_tries;
 use crate::input::{Basis, Job};
 use crate::prediction::Prediction;
 use crate::work::Demand;
@@ -54,7 +55,10 @@ impl Job {
     /// The work of the launch, for the timing equations.
     pub(crate) fn demand(&self) -> Result<Demand> {
         match (&self.kernel, &self.recorded) {
-            (Some(kernel), _) => analyse(&*kernel.program(self.device.arch())?, &self.device),
+            (Some(kernel), _) => {
+                let program = kernel.program(self.device.arch())?;
+                analyse(&*with_failed_tries(program, &self.device)?, &self.device)
+            }
             (None, Some(dispatch)) => dispatch.demand(&self.device),
             (None, None) => Err(Error::invalid("there is no kernel and no recording")),
         }

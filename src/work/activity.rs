@@ -34,6 +34,8 @@ pub(crate) struct Instructions {
     /// Lanes of unaligned LDS accesses, and accesses to scratch. Only the address analysis tells.
     pub lds_unaligned: f64,
     pub scratch: f64,
+    /// Tries of compare-and-swap loops.
+    pub retried: f64,
     pub waits: f64,
     pub barriers: f64,
 }
@@ -55,6 +57,7 @@ impl Instructions {
             (&mut self.lds_conflicts, other.lds_conflicts),
             (&mut self.lds_unaligned, other.lds_unaligned),
             (&mut self.scratch, other.scratch),
+            (&mut self.retried, other.retried),
             (&mut self.waits, other.waits),
             (&mut self.barriers, other.barriers),
         ];

@@ -30,6 +30,11 @@ pub(crate) trait Program: Send + Sync {
         false
     }
 
+    /// Whether any of its accesses may be [`Access::retried`].
+    fn retries(&self) -> bool {
+        false
+    }
+
     /// What had to be assumed to produce the streams read so far, a sentence each.
     fn assumptions(&self) -> Vec<String> {
         Vec::new()
@@ -129,7 +134,7 @@ pub(crate) struct Scatter {
     pub cyclic: bool,
 }
 
-/// One vector memory or LDS instruction.
+/// One memory instruction whose addresses are known.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Access {
     /// Which instruction of the kernel this is: the same in every wave and iteration.
@@ -147,6 +152,10 @@ pub(crate) struct Access {
     pub scratch: bool,
     /// In the LDS: each lane has a second address, the same distance from its first.
     pub paired: bool,
+    /// Whether it is a scalar load, which has one lane and goes past the address unit.
+    pub scalar: bool,
+    /// Whether it is a compare-and-swap that is repeated until it succeeds.
+    pub retried: bool,
     pub scatter: Option<Scatter>,
 }
 
@@ -162,6 +171,8 @@ impl Access {
         non_temporal: false,
         scratch: false,
         paired: false,
+        scalar: false,
+        retried: false,
         scatter: None,
     };
 

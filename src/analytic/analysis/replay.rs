@@ -411,7 +411,7 @@ impl Player<'_> {
             ),
         };
         *lanes += f64::from(cost.lane_requests) * weight;
-        *requests += sent.requests * weight;
+        *requests += sent.requests * weight * f64::from(!request.scalar);
         *at_l2 += count * weight;
         let site = sites.entry(request.site).or_default();
         site.blocks += blocks * weight;

@@ -36,6 +36,7 @@ pub(super) struct Request {
     pub site: u32,
     pub kind: AccessKind,
     pub non_temporal: bool,
+    pub scalar: bool,
     pub scatter: Option<Scatter>,
     /// How many executions it stands for.
     pub weight: f64,
@@ -179,6 +180,7 @@ impl<'a> Streams<'a> {
                 weight: 1.0,
                 batch: 0,
                 trip: None,
+                scalar_trip: None,
                 logged: 0,
                 unlogged: 0.0,
                 since_load: 0.0,
@@ -289,7 +291,9 @@ struct Walk<'a, 'd> {
     first_entry: usize,
     weight: f64,
     batch: u32,
+    /// The places in [`Log::trips`] of the vector and the scalar loads that are on their way.
     trip: Option<usize>,
+    scalar_trip: Option<usize>,
     logged: usize,
     unlogged: f64,
     /// Instructions issued since the latest global load.
@@ -446,6 +450,7 @@ impl Walk<'_, '_> {
                 if self.detail == Detail::Full {
                     let cost = self.shapes.of(access).0.lds;
                     issued.lds += weight;
+                    issued.retried += weight * f64::from(access.retried);
                     issued.lds_turns += weight * f64::from(cost.turns);
                     issued.lds_conflicts += weight * f64::from(cost.conflicts);
                     if access.width > 4 && access.is_unaligned() {
@@ -457,9 +462,16 @@ impl Walk<'_, '_> {
                 self.cost += ACCESS_STEPS;
                 self.issue_scalar(false);
             }
+            Op::Access(access) if access.scalar => {
+                issued.by_class[Class::ScalarLoad as usize] += weight;
+                self.issue_scalar(true);
+                self.record(access);
+            }
             Op::Access(access) => {
                 issued.scratch += weight * f64::from(access.scratch);
-                self.access(access);
+                issued.retried += weight * f64::from(access.retried);
+                self.issue_vector(access.kind);
+                self.record(access);
             }
             Op::Wait(Wait {
                 vector,
@@ -469,7 +481,10 @@ impl Walk<'_, '_> {
                 let stalls = vector.is_some_and(|allowed| self.wait_for_vector(allowed.into()));
                 match scalar_and_lds {
                     // These answers come while the wave waits for the slower one.
-                    Some(allowed) if stalls => _ = self.scalar.wait(allowed.into()),
+                    Some(allowed) if stalls => {
+                        self.scalar.wait(allowed.into());
+                        self.scalar_trip = None;
+                    }
                     Some(allowed) => self.wait_for_scalar(allowed.into()),
                     None => {}
                 }
@@ -492,7 +507,13 @@ impl Walk<'_, '_> {
 
     fn wait_for_scalar(&mut self, allowed: usize) {
         match self.scalar.wait(allowed) {
-            Some(true) => self.work.waits.scalar += self.weight,
+            Some(true) => {
+                self.work.waits.scalar += self.weight;
+                if let Some(trip) = self.scalar_trip.take() {
+                    self.log.trips[trip] = self.weight;
+                    self.batch += u32::from(self.trip.is_none());
+                }
+            }
             Some(false) => self.work.waits.lds += self.weight,
             None => {}
         }
@@ -516,13 +537,11 @@ impl Walk<'_, '_> {
         true
     }
 
-    fn access(&mut self, access: &Access) {
+    fn issue_vector(&mut self, kind: AccessKind) {
         self.wait_for_vector(MAX_OUTSTANDING - 1);
-        self.vector.issue(access.kind == AccessKind::Load);
-        let (log, weight) = (&mut *self.log, self.weight);
-        log.effort += 1;
-        self.cost += ACCESS_STEPS;
-        match access.kind {
+        self.vector.issue(kind == AccessKind::Load);
+        let weight = self.weight;
+        match kind {
             AccessKind::Load => {
                 self.work.instructions.loads += weight;
                 self.since_load = 0.0;
@@ -530,6 +549,12 @@ impl Walk<'_, '_> {
             AccessKind::Store => self.work.instructions.stores += weight,
             AccessKind::Atomic => self.work.instructions.atomics += weight,
         }
+    }
+
+    fn record(&mut self, access: &Access) {
+        let (log, weight) = (&mut *self.log, self.weight);
+        log.effort += 1;
+        self.cost += ACCESS_STEPS;
         if self.logged == MAX_LOGGED {
             self.unlogged += weight;
             return;
@@ -544,7 +569,8 @@ impl Walk<'_, '_> {
             LineShape::of(self.device).widen(&mut log.blocks, first_block, self.device);
         }
         self.cost += BLOCK_STEPS * (log.blocks.len() - first_block) as u64;
-        let trip = *self.trip.get_or_insert_with(|| {
+        let trip = if access.scalar { &mut self.scalar_trip } else { &mut self.trip };
+        let trip = *trip.get_or_insert_with(|| {
             log.trips.push(0.0);
             log.trips.len() - 1
         });
@@ -552,6 +578,7 @@ impl Walk<'_, '_> {
             site: access.site,
             kind: access.kind,
             non_temporal: access.non_temporal,
+            scalar: access.scalar,
             scatter: access.scatter,
             weight,
             useful_bytes: shape.useful_bytes(),

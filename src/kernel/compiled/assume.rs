@@ -149,9 +149,10 @@ impl Assumptions {
                 "the end of a loop depends on loaded data{place}: assumed at most {} iterations (--assume trips=N)",
                 self.trips
             ),
-            Note::Retry => {
-                format!("a loop retries an atomic{place}: assumed to succeed at once")
-            }
+            Note::Retry => format!(
+                "a loop retries an atomic{place}: assumed to fail only where another lane has just \
+                 changed the same word"
+            ),
             Note::PastLds => format!(
                 "an LDS address{place} lies beyond the workgroup's LDS, where a load gives 0 and a \
                  store is lost: check the index, and the size given with --lds BYTES"

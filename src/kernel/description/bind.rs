@@ -304,16 +304,27 @@ impl Binder<'_> {
         Ok(())
     }
 
+    /// Gives each iteration random numbers of its own, and returns the seed outside the loop.
+    fn enter_loop(&mut self, count: Expr, counter: Expr) -> Expr {
+        let seed = self.known[names::SEED].clone().reseeded(counter.clone());
+        self.loops.push((count, counter));
+        std::mem::replace(&mut self.known[names::SEED], seed)
+    }
+
+    fn leave_loop(&mut self, seed: Expr) {
+        self.loops.pop();
+        self.known[names::SEED] = seed;
+    }
+
     fn unroll(&mut self, repetition: &Loop, line: u64) -> Result<()> {
         let what = "the count of `unroll`";
         let count = self.constant(what, &repetition.count, line, 0..=MAX_COUNT)?;
         for counter in 0..count {
             self.count_statement(line)?;
             self.known[repetition.counter] = Expr::Number(counter);
-            self.loops
-                .push((Expr::Number(count), Expr::Number(counter)));
+            let outer = self.enter_loop(Expr::Number(count), Expr::Number(counter));
             self.block(&repetition.body)?;
-            self.loops.pop();
+            self.leave_loop(outer);
         }
         Ok(())
     }
@@ -337,7 +348,7 @@ impl Binder<'_> {
             Expr::Number(_) => Expr::Number(1),
             _ => Expr::binary(Operator::Less, counter.clone(), count.clone()),
         };
-        self.loops.push((count.clone(), counter));
+        let outer = self.enter_loop(count.clone(), counter);
         let start = self.push(Step::Loop {
             count,
             state,
@@ -348,7 +359,7 @@ impl Binder<'_> {
         self.conditional(takes_part, &repetition.body, &[], line)?;
         self.steps.push(Step::EndLoop { state, back });
         self.patch_jump(start);
-        self.loops.pop();
+        self.leave_loop(outer);
         self.free = free;
         Ok(())
     }
@@ -393,12 +404,13 @@ impl Binder<'_> {
             }
         };
         let in_lds = self.kernel.arrays[reference.array].in_lds;
-        if reference.dependent {
-            self.steps.push(Step::Wait(Wait {
+        let wait_if = |waits: bool| {
+            waits.then_some(Step::Wait(Wait {
                 vector: Some(0),
                 scalar_and_lds: Some(0),
-            }));
-        }
+            }))
+        };
+        self.steps.extend(wait_if(reference.dependent || reference.retried));
         self.steps.push(Step::Access(Box::new(Site {
             number: self.sites,
             line,
@@ -407,12 +419,15 @@ impl Binder<'_> {
             kind: reference.kind,
             width: width as u32,
             non_temporal: reference.non_temporal,
+            scalar: reference.scalar,
+            retried: reference.retried,
             base,
             element,
             valid: first..=last,
             index,
             scatter,
         })));
+        self.steps.extend(wait_if(reference.retried));
         self.sites += 1;
         Ok(())
     }

@@ -141,9 +141,10 @@ impl<'a> Reader<'a> {
             "if" => self.conditional()?,
             "repeat" => self.nested(|reader| reader.repetition(false))?,
             "unroll" => self.nested(|reader| reader.repetition(true))?,
-            "load" => self.reference(AccessKind::Load)?,
-            "store" => self.reference(AccessKind::Store)?,
-            "atomic" => self.reference(AccessKind::Atomic)?,
+            "load" => Action::Access(self.reference(AccessKind::Load)?),
+            "store" => Action::Access(self.reference(AccessKind::Store)?),
+            "atomic" => Action::Access(self.reference(AccessKind::Atomic)?),
+            "scalar_load" if self.at_element() => self.scalar_load()?,
             "matrix" => self.matrix()?,
             "wait" => self.wait()?,
             "barrier" => Action::Barrier,
@@ -219,16 +220,21 @@ impl<'a> Reader<'a> {
         self.tokens.require(")").map(|()| Some(value))
     }
 
-    fn index(&mut self) -> Parsed<Index> {
+    /// Whether the element of an array comes next.
+    fn at_element(&self) -> bool {
         let mut ahead = self.tokens.clone();
-        if is_name(ahead.take()) && ahead.peek() == "[" {
+        is_name(ahead.take()) && ahead.peek() == "["
+    }
+
+    fn index(&mut self) -> Parsed<Index> {
+        if self.at_element() {
             return Err(
                 "arrays hold no values: load the index, and then use `random(PLACES)`, or \
                         an expression and `dependent`"
                     .into(),
             );
         }
-        let cyclic = self.tokens.accept("chase");
+        let (start, cyclic) = (self.tokens.clone(), self.tokens.accept("chase"));
         if !cyclic && !self.tokens.accept("random") {
             return self.expression().map(Index::Computed);
         }
@@ -237,6 +243,10 @@ impl<'a> Reader<'a> {
             [places, step] => (places.clone(), step.clone()),
             _ => return Err("expected a count of places, and at most a step after it".into()),
         };
+        if !cyclic && self.tokens.peek() != "]" {
+            self.tokens = start;
+            return self.expression().map(Index::Computed);
+        }
         Ok(Index::Scattered {
             places,
             step,
@@ -244,7 +254,18 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn reference(&mut self, kind: AccessKind) -> Parsed<Action> {
+    fn scalar_load(&mut self) -> Parsed<Action> {
+        let reference = self.reference(AccessKind::Load)?;
+        if self.kernel.arrays[reference.array].in_lds {
+            return Err("a scalar load cannot read the LDS; write `load`".into());
+        }
+        Ok(Action::Access(Reference {
+            scalar: true,
+            ..reference
+        }))
+    }
+
+    fn reference(&mut self, kind: AccessKind) -> Parsed<Reference> {
         let name = self.name()?;
         let arrays = || self.kernel.arrays.iter().map(|array| array.name.as_str());
         let array = arrays().position(|known| known == name).ok_or_else(|| {
@@ -263,6 +284,8 @@ impl<'a> Reader<'a> {
             index,
             bytes: None,
             non_temporal: false,
+            scalar: false,
+            retried: false,
         };
         while !self.at_end_of_statement() {
             if let Some(bytes) = self.clause("bytes")? {
@@ -271,15 +294,18 @@ impl<'a> Reader<'a> {
                 reference.non_temporal = true;
             } else if self.tokens.accept("dependent") {
                 reference.dependent = true;
+            } else if kind == AccessKind::Atomic && self.tokens.accept("retried") {
+                reference.retried = true;
             } else {
-                return Err(self
-                    .tokens
-                    .expected("`bytes(N)`, `nontemporal` or `dependent`"));
+                return Err(self.tokens.expected(match kind {
+                    AccessKind::Atomic => "`bytes(N)`, `nontemporal`, `dependent` or `retried`",
+                    _ => "`bytes(N)`, `nontemporal` or `dependent`",
+                }));
             }
         }
         self.loads |= kind == AccessKind::Load;
-        self.waits |= reference.dependent;
-        Ok(Action::Access(reference))
+        self.waits |= reference.dependent || reference.retried;
+        Ok(reference)
     }
 
     fn matrix(&mut self) -> Parsed<Action> {

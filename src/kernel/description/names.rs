@@ -1,7 +1,7 @@
 //! The names that every description may use, and the variables that every wave starts with.
 
 use crate::Arch;
-use crate::kernel::expr::{Expr, Linear, Operator, Scope, Value, Wave};
+use crate::kernel::expr::{Expr, Linear, Operator, RANDOM_SEED, Scope, Value, Wave};
 use crate::work::{LANES, Launch};
 
 /// Known as soon as the device is.
@@ -9,16 +9,18 @@ const OF_DEVICE: [&str; 2] = ["arch", "wave_size"];
 
 /// Known once the launch is, and so only in the body.
 #[rustfmt::skip]
-const OF_LAUNCH: [&str; 17] = [
+const OF_LAUNCH: [&str; 18] = [
     "threadIdx.x", "threadIdx.y", "threadIdx.z",
     "blockIdx.x", "blockIdx.y", "blockIdx.z",
     "blockDim.x", "blockDim.y", "blockDim.z",
     "gridDim.x", "gridDim.y", "gridDim.z",
-    "x", "y", "z", "i", "lane",
+    "x", "y", "z", "i", "lane", RANDOM_SEED,
 ];
 
 /// How many variables the built-in names take.
 pub(super) const BUILT_IN: usize = OF_DEVICE.len() + OF_LAUNCH.len();
+/// The variable that `random` draws by.
+pub(super) const SEED: usize = BUILT_IN - 1;
 
 // A wave's first variables. All but the last are three, for x, y and z.
 const LOCAL_ID: usize = 0;
@@ -85,7 +87,7 @@ pub(super) fn set_launch_values(known: &mut [Expr], launch: &Launch) {
         ids(GLOBAL_ID, grid),
     ];
     let values = triples.into_iter().flatten();
-    let values = values.chain([index, Expr::Variable(LANE)]);
+    let values = values.chain([index.clone(), Expr::Variable(LANE), index]);
     for (variable, value) in known[OF_DEVICE.len()..].iter_mut().zip(values) {
         *variable = value;
     }

@@ -78,6 +78,8 @@ pub(super) struct Site {
     pub kind: AccessKind,
     pub width: u32,
     pub non_temporal: bool,
+    pub scalar: bool,
+    pub retried: bool,
     /// The address of element 0.
     pub base: u64,
     /// Bytes from one element to the next.

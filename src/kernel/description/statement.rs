@@ -116,6 +116,8 @@ pub(super) struct Reference {
     pub bytes: Option<Expr>,
     pub non_temporal: bool,
     pub dependent: bool,
+    pub scalar: bool,
+    pub retried: bool,
 }
 
 #[derive(Debug)]

@@ -46,6 +46,10 @@ impl Program for Bound {
     fn barriers_need_every_wave(&self) -> bool {
         true
     }
+
+    fn retries(&self) -> bool {
+        (self.steps.iter()).any(|step| matches!(step, Step::Access(site) if site.retried))
+    }
 }
 
 impl<'a> Stream<'a> {
@@ -91,6 +95,7 @@ impl<'a> Stream<'a> {
     fn automatic_wait(&self, step: Option<&Step>) -> Option<Wait> {
         let uses = match step {
             Some(Step::Execute { class, .. }) if class.is_vector() => LOADS,
+            Some(Step::Access(site)) if site.scalar => 0,
             Some(Step::Access(site)) if site.kind == AccessKind::Load => SCALAR_LOADS,
             Some(Step::Issue(Op::Barrier)) => LOADS | LDS_STORES,
             Some(Step::Access(_) | Step::Issue(_)) | None => LOADS,
@@ -174,6 +179,7 @@ impl<'a> Stream<'a> {
     fn access(&mut self, site: &Site) -> Result<Op<'_>> {
         self.find_addresses(site)?;
         self.pending |= match (site.space, site.kind) {
+            _ if site.scalar => SCALAR_LOADS,
             (Space::Global, AccessKind::Load) => GLOBAL_LOADS,
             (Space::Global, _) => 0,
             (Space::Lds, AccessKind::Load) => LDS_LOADS,
@@ -186,7 +192,16 @@ impl<'a> Stream<'a> {
         access.width = site.width;
         access.lanes = self.active;
         access.non_temporal = site.non_temporal;
+        (access.scalar, access.retried) = (site.scalar, site.retried);
         access.scatter = site.scatter.map(|(law, _)| law);
+        if site.scalar {
+            let first = access.active().next();
+            if site.scatter.is_none() && access.active().any(|address| Some(address) != first) {
+                let cause = "the index of a scalar load must be the same in all lanes of a wave";
+                return Err(self.program.kernel.error(site.line, cause));
+            }
+            access.lanes = 1 << self.active.trailing_zeros();
+        }
         Ok(Op::Access(access))
     }
 

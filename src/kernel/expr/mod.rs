@@ -11,7 +11,7 @@ mod tree;
 mod wave;
 
 pub(crate) use operator::{Fault, Operator};
-pub(crate) use parse::{Parser, Scope, excerpt, is_name};
+pub(crate) use parse::{Parser, RANDOM_SEED, Scope, excerpt, is_name};
 pub(crate) use tree::Expr;
 pub(crate) use wave::{Linear, Value, Wave};
 

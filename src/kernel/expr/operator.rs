@@ -1,5 +1,7 @@
 //! The operations on two integers, and how they fail.
 
+use crate::statistics::draw;
+
 /// The largest second argument of `divisor`, which tries each number below it.
 const MAX_DIVISOR: i64 = 1024;
 
@@ -14,6 +16,8 @@ pub(crate) enum Fault {
     Shift,
     #[error("asks `divisor` for a limit outside 1 to {MAX_DIVISOR}")]
     DivisorLimit,
+    #[error("asks `random` to choose among less than 1")]
+    NoChoice,
     #[error("must be a constant, but depends on the work-item or on a `repeat` counter")]
     Varies,
 }
@@ -43,6 +47,8 @@ pub(crate) enum Operator {
     /// The largest divisor of the left side that is at most the right: how far LLVM unrolls a
     /// loop that it cannot unroll in full.
     Divisor,
+    /// A number below the right side, drawn evenly by the left.
+    Draw,
 }
 
 impl Operator {
@@ -56,6 +62,8 @@ impl Operator {
                 return Err(Fault::Shift);
             }
             Self::Divisor if !(1..=MAX_DIVISOR).contains(&b) => return Err(Fault::DivisorLimit),
+            Self::Draw if b < 1 => return Err(Fault::NoChoice),
+            Self::Draw => Some(draw(a as u64, b as u64) as i64),
             Self::Add => a.checked_add(b),
             Self::Subtract => a.checked_sub(b),
             Self::Multiply => a.checked_mul(b),

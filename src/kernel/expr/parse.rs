@@ -38,6 +38,9 @@ const FUNCTIONS: [(&str, Operator); 5] = [
     ("divisor", Operator::Divisor),
 ];
 
+/// The name under which a scope holds what `random` draws by. No text can spell it.
+pub(crate) const RANDOM_SEED: &str = "random()";
+
 const PAIRS: [&str; 8] = ["==", "!=", "<=", ">=", "<<", ">>", "&&", "||"];
 
 type Parsed<T> = Result<T, String>;
@@ -99,6 +102,8 @@ pub(crate) struct Parser<'a> {
     line: u64,
     depth: usize,
     terms: usize,
+    /// The calls of `random` so far.
+    draws: i64,
 }
 
 impl<'a> Parser<'a> {
@@ -109,6 +114,7 @@ impl<'a> Parser<'a> {
             line: 0,
             depth: 0,
             terms: 0,
+            draws: 0,
         };
         parser.take();
         parser
@@ -260,12 +266,27 @@ impl<'a> Parser<'a> {
         if !self.accept("(") {
             return scope.find(name);
         }
+        if name == "random" {
+            return self.random(scope);
+        }
         let Some(&(_, operator)) = FUNCTIONS.iter().find(|(known, _)| *known == name) else {
             let hint = suggest(name, FUNCTIONS.map(|(known, _)| known));
             return Err(format!("unknown function `{}`; {hint}", excerpt(name)));
         };
         let left = self.inner(scope, ",")?;
         Ok(Expr::binary(operator, left, self.inner(scope, ")")?))
+    }
+
+    /// What follows `random(`.
+    fn random(&mut self, scope: &Scope) -> Parsed<Expr> {
+        let seed = (scope.find(RANDOM_SEED)).map_err(|_| "`random` is only for a kernel's body")?;
+        self.draws += 1;
+        let seed = seed.reseeded(Expr::Number(self.draws << 48));
+        let place = Expr::binary(Operator::Draw, seed, self.nested(|parser| parser.choice(scope))?);
+        match self.accept(",") {
+            true => Ok(Expr::binary(Operator::Multiply, place, self.inner(scope, ")")?)),
+            false => self.require(")").map(|()| place),
+        }
     }
 }
 

@@ -31,6 +31,12 @@ impl Expr {
         }
     }
 
+    /// A seed for [`Operator::Draw`] that is unrelated to this one, and to those of other salts.
+    pub fn reseeded(self, salt: Self) -> Self {
+        let mixed = Self::binary(Operator::Draw, self, Self::Number(i64::MAX));
+        Self::binary(Operator::Xor, mixed, salt)
+    }
+
     /// Replaces each variable by its entry in `known`, and folds the result.
     pub fn bind(&self, known: &[Self]) -> Self {
         match self {

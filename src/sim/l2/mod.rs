@@ -2,9 +2,10 @@
 //!
 //! Every queue from the L1 to memory is first come, first served, so a request's whole way is
 //! known as it leaves the L1. A request for a line that is on its way hits, and waits for it. A
-//! channel with `sim.l2_misses` in flight stops. Stores fetch nothing.
+//! channel with `sim.l2_misses` in flight stops. Stores fetch nothing. A non-temporal line is the
+//! first of its set to leave.
 //!
-//! Blind spots: code and scalar loads do not pass through it, and the dies' L2s are not coherent.
+//! Blind spots: code and scalar loads without an address do not pass through it, and the dies' L2s are not coherent.
 
 mod ageing;
 mod placement;
@@ -20,6 +21,7 @@ use super::tlb::Tlb;
 use crate::device::Device;
 use crate::hardware::channel::channels_per_die;
 use crate::hardware::coalesce::{self, Block};
+use crate::hardware::shape::Shape;
 use crate::statistics::draw;
 use crate::units::{Bytes, Cycles};
 use crate::work::{AccessKind, BLOCK_BYTES};
@@ -48,6 +50,7 @@ pub(super) struct Request {
     /// A bit for each sector.
     sectors: u16,
     pub l1_lines: u16,
+    pub non_temporal: bool,
 }
 
 impl Request {
@@ -177,6 +180,7 @@ impl<'a> L2<'a> {
             line: address >> self.line_bits,
             sectors: (sectors << (offset / SECTOR_BYTES)) as u16,
             l1_lines: 1,
+            non_temporal: false,
         }
     }
 
@@ -195,7 +199,7 @@ impl<'a> L2<'a> {
         tally.l2.reads += 1.0;
         let Location { channel, set } = self.placement.locate(die, request.line);
         let turn = self.queue(channel, busy, now, tally);
-        let (place, _) = self.allocate(channel, set, request.line, turn, tally);
+        let (place, _) = self.allocate(channel, set, request, turn, tally);
         let there = self.fetch(channel, place, request.sectors, turn, tally);
         if !self.caches {
             self.evict(channel, place, there, tally);
@@ -211,13 +215,14 @@ impl<'a> L2<'a> {
         &mut self,
         die: usize,
         block: Block,
-        (kind, turns): (AccessKind, f64),
+        (shape, turns): (&Shape, f64),
         now: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
-        let l2 = &self.device.l2;
+        let (l2, kind) = (&self.device.l2, shape.kind);
         let [low, high] = block.sectors().map(|bytes| u32::from(bytes != 0));
-        let request = self.request(block.address, low | high << 1);
+        let mut request = self.request(block.address, low | high << 1);
+        request.non_temporal = shape.non_temporal;
         let merging = l2.merge_busy * f64::from(block.partial_sectors() > 0);
         let (count, busy) = match kind {
             AccessKind::Atomic => (&mut tally.l2.atomics, l2.atomic_busy * turns),
@@ -226,7 +231,7 @@ impl<'a> L2<'a> {
         *count += 1.0;
         let Location { channel, set } = self.placement.locate(die, request.line);
         let turn = self.queue(channel, busy, now, tally);
-        let (place, mut done) = self.allocate(channel, set, request.line, turn, tally);
+        let (place, mut done) = self.allocate(channel, set, request, turn, tally);
         if kind == AccessKind::Atomic {
             done = done.max(self.fetch(channel, place, request.sectors, turn, tally));
         }
@@ -259,12 +264,16 @@ impl<'a> L2<'a> {
         &mut self,
         channel: usize,
         set: usize,
-        line: u64,
+        request: Request,
         turn: Cycles,
         tally: &mut Tally,
     ) -> (usize, Cycles) {
         let was_left = self.retained > 0.0 && self.tags.has_room(set) && self.retains(set);
-        let Lookup { place, hit, rank } = self.tags.touch(set, line);
+        let passes = request.non_temporal && !self.tags.has_room(set);
+        let Lookup { place, hit, rank } = match passes {
+            true => self.tags.touch_in_place(set, request.line),
+            false => self.tags.touch(set, request.line),
+        };
         let is_kept = (self.ageing.as_mut()).map_or(hit, |ageing| ageing.keeps(set, place, hit));
         let mut cleared = turn;
         if was_left && !hit {
@@ -273,7 +282,7 @@ impl<'a> L2<'a> {
             tally.l2.misses += 1.0;
             cleared = self.evict(channel, place, turn, tally);
         }
-        if rank >= self.dirty_ranks && !self.channels[channel].dirtied.is_empty() {
+        if rank >= self.dirty_ranks && !passes && !self.channels[channel].dirtied.is_empty() {
             let aged = self.tags.place(set, self.dirty_ranks);
             cleared = cleared.max(self.write_back(channel, aged, turn, tally));
         }

@@ -138,6 +138,7 @@ fn vector(unit: &str, name: &str, statement: &Statement<'_>) -> Result<Option<Me
             .transpose()?,
         signed,
         non_temporal: statement.has("slc") || statement.has("nt"),
+        compares: suffix.starts_with("cmpswap"),
     };
     if buffer {
         let at = usize::from(!to_lds || statement.operands.len() > 3);
@@ -230,5 +231,6 @@ fn lds(name: &str, statement: &Statement<'_>) -> Result<Option<Memory>, Fault> {
         data: None,
         signed: None,
         non_temporal: false,
+        compares: verb == "cmpst",
     }))
 }

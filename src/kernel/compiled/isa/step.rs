@@ -192,6 +192,8 @@ pub struct Memory {
     /// How a narrow load fills its register: with the sign, or with zeros. `None` keeps half.
     pub signed: Option<bool>,
     pub non_temporal: bool,
+    /// Whether it is a compare-and-swap.
+    pub compares: bool,
 }
 
 impl Memory {

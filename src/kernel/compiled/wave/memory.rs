@@ -4,7 +4,7 @@
 //! into the LDS is not charged for its write.
 
 use super::registers::{Lanes, each_lane};
-use super::{Run, Unknown, Wave};
+use super::{OpenLoop, Run, Unknown, Wave};
 use crate::Result;
 use crate::kernel::compiled::assume::{Addresses, Note};
 use crate::kernel::compiled::isa::{Addressing, Memory, Source, Span};
@@ -154,6 +154,8 @@ impl Wave<'_> {
         access.scratch = target.segment == Segment::Scratch;
         access.paired = memory.addressing == Addressing::Lds { paired: true };
         access.scatter = None;
+        let is_retrying = |open: &OpenLoop| self.program.code.loops[open.id].retries;
+        access.retried = memory.compares && self.loops.last().is_some_and(is_retrying);
         let base = self.base(target);
         match target.segment {
             _ if target.lanes == 0 => return Ok(()),

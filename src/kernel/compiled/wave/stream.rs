@@ -38,6 +38,10 @@ impl Program for Bound {
         Box::new(Stream::new(self, workgroup, wave))
     }
 
+    fn retries(&self) -> bool {
+        self.code.loops.iter().any(|one| one.retries)
+    }
+
     fn assumptions(&self) -> Vec<String> {
         let mut sentences = self.notes.sentences(&self.code, &self.assumptions);
         if self.lacks_lds() {

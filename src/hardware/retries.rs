@@ -1,0 +1,287 @@
+//! Compare-and-swap loops: how often a wave tries before all its lanes have succeeded.
+//!
+//! A try succeeds only if nobody has changed the word since it was read, a round trip ago. So a word
+//! takes one update in each trip, and a lane waits for a turn among the waves that are trying too:
+//!
+//! ```text
+//! tries = lanes on the busiest word × (1 + rivals × tries / (tries + other work))
+//! ```
+//!
+//! Rivals are the resident waves that update the same word, and other work is what a wave does
+//! between two updates, in round trips.
+//!
+//! Blind spots: no recording checks this, and an instruction's first addresses stand for all.
+
+use super::Occupancy;
+use crate::Result;
+use crate::device::Device;
+use crate::statistics::draw;
+use crate::work::{
+    ACCESS_LENGTH, Access, Class, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream,
+};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+const SAMPLED_WAVES: u64 = 128;
+/// The steps after which no further wave is sampled.
+const BUDGET: u64 = 2_000_000;
+
+/// The program with the failed tries of its compare-and-swap loops put in.
+pub(crate) fn with_failed_tries(
+    program: Arc<dyn Program>,
+    device: &Device,
+) -> Result<Arc<dyn Program>> {
+    if !program.retries() {
+        return Ok(program);
+    }
+    let launch = program.launch();
+    let per_cu = Occupancy::of_launch(device, launch).workgroups_per_cu.max(1);
+    let resident = (launch.workgroup_count()).min(u64::from(per_cu) * u64::from(device.chip.cus));
+    let first = (launch.workgroup_count() - resident) / 2;
+    let mut failures = FxHashMap::default();
+    for (space, workgroups) in [(Space::Global, resident), (Space::Lds, 1)] {
+        let per_workgroup = u64::from(launch.waves_per_workgroup());
+        let waves = workgroups * per_workgroup;
+        let chosen: BTreeSet<u64> = match waves {
+            ..=SAMPLED_WAVES => (0..waves).collect(),
+            _ => (1..=SAMPLED_WAVES).map(|seed| draw(seed, waves)).collect(),
+        };
+        let mut sample = Sample::default();
+        for index in chosen {
+            if sample.effort < BUDGET {
+                let (workgroup, wave) = (first + index / per_workgroup, index % per_workgroup);
+                sample.read(&mut *program.wave(workgroup, wave as u32), space)?;
+            }
+        }
+        let of_site = |(&site, updates)| (site, sample.tries(updates, waves).round() as u64 - 1);
+        failures.extend(sample.sites.iter().map(of_site));
+    }
+    Ok(Arc::new(Retrying { program, failures }))
+}
+
+/// The first executions of one instruction, in the waves that were read.
+#[derive(Default)]
+struct Updates {
+    waves: f64,
+    /// Summed over them: the lanes on the busiest word.
+    busiest: f64,
+    /// How many of them update each word.
+    words: FxHashMap<u64, f64>,
+}
+
+#[derive(Default)]
+struct Sample {
+    waves: f64,
+    sites: FxHashMap<u32, Updates>,
+    /// Summed over the waves: their updates, and their lengths in instructions.
+    updates: f64,
+    length: f64,
+    effort: u64,
+}
+
+impl Sample {
+    /// Reads a wave, and lets the first iteration of each loop stand for all.
+    fn read(&mut self, stream: &mut dyn WaveStream, space: Space) -> Result<()> {
+        let (mut weight, mut loops, mut seen) = (1.0, Vec::new(), BTreeSet::new());
+        while let Some(op) = stream.next()? {
+            match op {
+                Op::Execute { count, .. } | Op::Matrix { count, .. } => {
+                    self.length += weight * f64::from(count);
+                }
+                Op::Access(access) if access.retried && access.space == space => {
+                    self.updates += weight;
+                    if seen.insert(access.site) {
+                        self.sites.entry(access.site).or_default().add(access);
+                    }
+                }
+                Op::Access(_) => self.length += weight * ACCESS_LENGTH,
+                Op::LoopStart => {
+                    stream.check_effort()?;
+                    loops.push((weight, false));
+                }
+                Op::Iteration { remaining } => match loops.last_mut() {
+                    Some((_, true)) => stream.leave()?,
+                    Some((_, has_begun)) => (weight, *has_begun) = (weight * remaining as f64, true),
+                    None => {}
+                },
+                Op::LoopEnd => weight = loops.pop().map_or(1.0, |(outer, _)| outer),
+                Op::Wait(_) | Op::Barrier => {}
+            }
+        }
+        self.waves += 1.0;
+        self.effort += stream.effort();
+        Ok(())
+    }
+
+    /// The tries of one instruction, if so many waves are resident.
+    fn tries(&self, updates: &Updates, resident: u64) -> f64 {
+        let counts = || updates.words.values();
+        let met = counts().map(|count| count * (count - 1.0)).sum::<f64>() / counts().sum::<f64>();
+        let rivals = met * (resident - 1) as f64 / (self.waves - 1.0).max(1.0);
+        let (own, other) = (updates.busiest / updates.waves, self.length / ACCESS_LENGTH / self.updates);
+        let half = (own * (1.0 + rivals) - other) / 2.0;
+        (half + (half * half + own * other).sqrt()).max(1.0)
+    }
+}
+
+impl Updates {
+    fn add(&mut self, access: &Access) {
+        let places = places_in_line(access);
+        self.waves += 1.0;
+        self.busiest += f64::from(places.into_iter().max().unwrap_or(0));
+        for (&word, _) in (access.addresses.iter().zip(places)).filter(|&(_, place)| place == 1) {
+            *self.words.entry(word).or_default() += 1.0;
+        }
+    }
+}
+
+/// For each lane, which it is among those on its word: from 1, and 0 if it is not active.
+fn places_in_line(access: &Access) -> [u32; LANES] {
+    let mut counts = FxHashMap::<u64, u32>::default();
+    std::array::from_fn(|lane| {
+        let count = counts.entry(access.addresses[lane]).or_default();
+        let is_active = (access.lanes >> lane & 1) as u32;
+        *count += is_active;
+        *count * is_active
+    })
+}
+
+/// The lanes that are still trying halfway through the loop, which stand for those of every try.
+fn still_trying(access: &Access) -> u64 {
+    let places = places_in_line(access);
+    let last = places.into_iter().max().unwrap_or(0);
+    (places.into_iter().rev()).fold(0, |lanes, place| lanes << 1 | u64::from(2 * place > last))
+}
+
+struct Retrying {
+    program: Arc<dyn Program>,
+    /// For each instruction, how often it fails.
+    failures: FxHashMap<u32, u64>,
+}
+
+impl Program for Retrying {
+    fn launch(&self) -> &Launch {
+        self.program.launch()
+    }
+
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        Box::new(Stream {
+            inner: self.program.wave(workgroup, wave),
+            failures: &self.failures,
+            next: None,
+            remaining: 0,
+            access: Access::IDLE,
+            effort: 0,
+        })
+    }
+
+    fn barriers_need_every_wave(&self) -> bool {
+        self.program.barriers_need_every_wave()
+    }
+
+    fn assumptions(&self) -> Vec<String> {
+        self.program.assumptions()
+    }
+}
+
+/// The steps of the loop that follows the first try.
+#[derive(Clone, Copy)]
+enum Step {
+    Start,
+    Iteration,
+    Wait,
+    /// The comparison, and the new value.
+    Compare,
+    Branch,
+    Swap,
+    End,
+}
+
+struct Stream<'a> {
+    inner: Box<dyn WaveStream + 'a>,
+    failures: &'a FxHashMap<u32, u64>,
+    /// `None` outside such a loop.
+    next: Option<Step>,
+    remaining: u64,
+    access: Access,
+    effort: u64,
+}
+
+impl WaveStream for Stream<'_> {
+    fn next(&mut self) -> Result<Option<Op<'_>>> {
+        let Some(step) = self.next else {
+            let op = self.inner.next()?;
+            if let Some(Op::Access(access)) = op
+                && access.retried
+                && let Some(&failures @ 1..) = self.failures.get(&access.site)
+            {
+                (self.next, self.remaining) = (Some(Step::Start), failures);
+                self.access.clone_from(access);
+                self.access.lanes = still_trying(access);
+            }
+            return Ok(op);
+        };
+        let (lanes, space) = (self.access.lanes.count_ones(), self.access.space);
+        let execute = |class, count| Op::Execute { class, count, lanes };
+        let answer = Wait {
+            vector: (space == Space::Global).then_some(0),
+            scalar_and_lds: (space == Space::Lds).then_some(0),
+        };
+        let remaining = self.remaining;
+        let (op, next) = match step {
+            Step::Start => (Op::LoopStart, Some(Step::Iteration)),
+            Step::Iteration => (Op::Iteration { remaining }, Some(Step::Wait)),
+            Step::Wait => (Op::Wait(answer), Some(Step::Compare)),
+            Step::Compare => (execute(Class::Int32, 3), Some(Step::Branch)),
+            Step::Branch => (execute(Class::Branch, 1), Some(Step::Swap)),
+            Step::Swap => {
+                self.remaining -= 1;
+                let next = if remaining > 1 { Step::Iteration } else { Step::End };
+                (Op::Access(&self.access), Some(next))
+            }
+            Step::End => (Op::LoopEnd, None),
+        };
+        (self.next, self.effort) = (next, self.effort + 1);
+        Ok(Some(op))
+    }
+
+    fn skip(&mut self, iterations: u64) -> Result<()> {
+        match self.next {
+            Some(_) => self.remaining -= iterations.min(self.remaining - 1),
+            None => self.inner.skip(iterations)?,
+        }
+        Ok(())
+    }
+
+    fn leave(&mut self) -> Result<()> {
+        match self.next {
+            Some(_) => self.next = Some(Step::End),
+            None => self.inner.leave()?,
+        }
+        Ok(())
+    }
+
+    fn steady(&mut self) -> u64 {
+        match self.next {
+            Some(_) => self.remaining,
+            None => self.inner.steady(),
+        }
+    }
+
+    fn record_gaps(&mut self) {
+        self.inner.record_gaps();
+    }
+
+    fn take_gaps(&mut self, gaps: &mut Vec<Gap>) {
+        self.inner.take_gaps(gaps);
+    }
+
+    fn effort(&self) -> u64 {
+        self.inner.effort() + self.effort
+    }
+
+    fn check_effort(&self) -> Result<()> {
+        self.inner.check_effort()
+    }
+}
