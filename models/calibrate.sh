@@ -26,4 +26,5 @@ mi210) set -- "$@" "$data"/apps/mi250-* ;;
     ;;
 esac
 calibrate "$@" "$root/validation/recordings/mixbench-$device-counters.toml" \
-    "$data/workloads/vcopy-$device" "$data"/microbench/*.csv "$data/apps/$device"-*
+    "$data/workloads/vcopy-$device" "$data"/microbench/*.csv "$data"/patterns/*.csv \
+    "$data/apps/$device"-*

@@ -4,9 +4,10 @@
 //! lifetime = issuing + Σ round trips × their latency + turnover
 //! ```
 //!
-//! A trip ends with the slowest of its `k` lines. It goes to memory unless all of them are in the
-//! L2, and the slowest of `k` takes `1 + l2.latency_spread × ln k` times as long as one. Address
-//! translation misses for the share of the pages in use that the TLBs do not reach.
+//! A trip ends with the slowest of its lines, and goes to memory unless all of them are in the L2.
+//! Those in one channel's piece of memory come together, and the slowest of `k` pieces takes
+//! `1 + l2.latency_spread × ln k` times as long as one. Address translation
+//! misses for the share of the pages in use that the TLBs do not reach.
 //!
 //! The L1 answers in order, so a short trip also waits for the longer ones that other workgroups
 //! have set out on before it. Those are taken to come at random.
@@ -77,7 +78,7 @@ impl Lifetime {
         let trip = device.l1.latency + trips.latency() / waits.beyond_l1.max(1.0);
         Ok(Self {
             whole,
-            in_l1: (work.l1_misses).map_or(Cycles(0.0), |room| trip * (fills / room)),
+            in_l1: trip * (fills * work.l1_crowding),
             vacant,
             issuing: issuing / waves,
             miss_latency: miss_latency(1.0, mean_miss_chance(work), work, device),
@@ -103,13 +104,13 @@ impl Trips {
             * all_hit(reads.opening, opened.max(1.0))
             * all_hit(reads.repeated, repeats)
             + (waits.beyond_l1 - waits.opening) * all_hit(reads.repeated, repeats.max(1.0));
-        let lines = (work.l2.reads / waits.beyond_l1.max(1.0)).max(1.0);
+        let pieces = (waits.pieces / waits.beyond_l1.max(1.0)).max(1.0);
         Self {
             to_l1: (waits.loads - waits.beyond_l1).max(0.0),
             to_l2,
             to_memory: (waits.beyond_l1 - to_l2).max(0.0),
-            l2: miss_latency(lines, 0.0, work, device),
-            memory: miss_latency(lines, 1.0, work, device),
+            l2: miss_latency(pieces, 0.0, work, device),
+            memory: miss_latency(pieces, 1.0, work, device),
         }
     }
 
@@ -146,13 +147,13 @@ fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {
     (missed.sum::<f64>() / work.l2.reads.max(1.0)).min(1.0)
 }
 
-/// What the slowest of several lines that miss the L1 adds to an L1 hit.
-fn miss_latency(lines: f64, to_memory: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+/// What the slowest of several pieces that miss the L1 adds to an L1 hit.
+fn miss_latency(pieces: f64, to_memory: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
     let memory = dram::latency(work.memory.past_cache(), device).at(device.chip.clock) * to_memory;
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
         reach => (1.0 - reach / work.pages.0).max(0.0),
     };
-    (device.l2.latency + memory) * (1.0 + device.l2.latency_spread * lines.ln())
+    (device.l2.latency + memory) * (1.0 + device.l2.latency_spread * pieces.ln())
         + device.tlb.miss * untranslated
 }

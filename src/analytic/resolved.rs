@@ -6,7 +6,7 @@
 //! that its counters imply.
 
 use super::l2::{self, Imbalance, ReadGroup, Reads};
-use super::launch;
+use super::{l1, launch};
 use crate::device::Device;
 use crate::hardware::dram::{ExpectedTraffic, Pattern};
 use crate::units::{Bytes, Cycles};
@@ -28,8 +28,8 @@ pub(super) struct ResolvedDemand<'a> {
     pub imbalance: Imbalance,
     /// The pages that the requests in flight fall on.
     pub pages: Bytes,
-    /// How many lines an L1 can have on their way, where addresses tell.
-    pub l1_misses: Option<f64>,
+    /// The share of an L1's room for misses that each takes by crowding into one set.
+    pub l1_crowding: f64,
 }
 
 impl<'a> ResolvedDemand<'a> {
@@ -75,9 +75,7 @@ impl<'a> ResolvedDemand<'a> {
                 others: locality.write_imbalance,
             },
             pages: locality.pages,
-            l1_misses: Some(device.l1.size.0 / f64::from(device.l1.line))
-                .filter(|&lines| lines > 0.0)
-                .map(|lines| lines / locality.l1_set_imbalance.max(1.0)),
+            l1_crowding: l1::crowding(locality.l1_set_imbalance, device),
         }
     }
 
@@ -145,7 +143,7 @@ impl<'a> ResolvedDemand<'a> {
                 others: 1.0,
             },
             pages: Bytes(0.0),
-            l1_misses: None,
+            l1_crowding: 0.0,
         }
     }
 }
@@ -197,6 +195,7 @@ fn trips(
         loads,
         beyond_l1: loads.min(l1.read_requests),
         opening: loads.min(l1.read_requests),
+        pieces: l1.read_requests * f64::from(device.l1.line) / f64::from(device.l2.interleave),
         stores: waves.min(issued.stores + issued.atomics),
         scalar,
         ..Waits::default()

@@ -69,6 +69,11 @@ impl Device {
             || self.sources.iter().any(|source| &**source == OVERRIDDEN)
     }
 
+    /// Whether a calibration has given a key its value.
+    pub(crate) fn is_fitted(&self, key: &str) -> bool {
+        Key::find(key).is_ok_and(|(index, _)| self.sources[index].starts_with("fitted"))
+    }
+
     /// Every parameter, in a fixed order.
     pub fn parameters(&self) -> impl Iterator<Item = Parameter<'_>> {
         let sourced = KEYS.iter().zip(self.sources.iter());

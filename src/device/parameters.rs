@@ -394,8 +394,6 @@ parameters! {
         prefetch_exponent: f64 = "queueing.prefetch_exponent", "ratio", 1.0..=64.0, Timing;
         /// How well a wave issues other instructions while its own matrix ones run, likewise.
         own_matrix_exponent: f64 = "queueing.own_matrix_exponent", "ratio", 1.0..=64.0, Timing;
-        /// How much the time of a round trip varies under load, as a share of its mean.
-        trip_jitter: f64 = "queueing.trip_jitter", "ratio", 0.0..=4.0, Addresses;
         /// How suddenly crowding sets in, as a power of the bytes in flight.
         crowding_steepness: u32 = "dram.crowding_steepness", "count", 1.0..=64.0, Timing;
         /// Instructions beyond which a wave is taken to repeat its code.

@@ -23,7 +23,7 @@
 
 use crate::device::Device;
 use crate::units::{Bytes, Nanoseconds};
-use crate::work::{DramTraffic, LaunchKind, Lines, Locality};
+use crate::work::{DramCosts, DramTraffic, LaunchKind, Lines, Locality};
 
 /// How many groups of addresses there are that each meet in one bank of every channel.
 pub(crate) fn banks(device: &Device) -> usize {
@@ -62,6 +62,10 @@ pub(crate) struct ExpectedTraffic {
 }
 
 impl ExpectedTraffic {
+    pub fn costs(&self, device: &Device) -> DramCosts {
+        self.pattern.costs(self.dram, device)
+    }
+
     /// The share of the traffic that no last-level cache catches.
     pub fn past_cache(&self) -> f64 {
         let total = |traffic: DramTraffic| traffic.read + traffic.written + Bytes(1.0);
@@ -122,11 +126,11 @@ impl Pattern {
     }
 
     /// What each mechanism alone would take, on channels that are evenly loaded.
-    pub fn costs(&self, traffic: DramTraffic, device: &Device) -> Costs {
+    fn costs(&self, traffic: DramTraffic, device: &Device) -> DramCosts {
         let (dram, moved) = (&device.dram, (traffic.read + traffic.written).0);
         let rereading = traffic.written * self.partial_writes / dram.read_efficiency;
         let turning = dram.merge_cost * (traffic.written.0 * self.merges);
-        Costs {
+        DramCosts {
             transfers: busy(traffic, device),
             merges: (rereading + turning) / dram.bandwidth,
             rows: dram.row_cost * (moved * self.rows) / dram.bandwidth,
@@ -137,24 +141,6 @@ impl Pattern {
     /// The time for which the busiest channel is held.
     pub fn busy(&self, traffic: DramTraffic, in_flight: Bytes, device: &Device) -> Nanoseconds {
         self.costs(traffic, device).joined() * self.crowding(in_flight, device) * self.imbalance
-    }
-}
-
-/// The parts of memory's time.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Costs {
-    /// On the bus: the traffic itself, and what partial writes add.
-    pub transfers: Nanoseconds,
-    pub merges: Nanoseconds,
-    /// Beside it: opening rows anywhere, and in the busiest bank.
-    pub rows: Nanoseconds,
-    pub bank: Nanoseconds,
-}
-
-impl Costs {
-    pub fn joined(self) -> Nanoseconds {
-        let (bus, rows) = (self.transfers + self.merges, self.rows.max(self.bank));
-        Nanoseconds((bus.0 * bus.0 + rows.0 * rows.0).sqrt())
     }
 }
 

@@ -269,6 +269,10 @@ impl WaveStream for Stream<'_> {
         }
     }
 
+    fn repeats_exactly(&self) -> bool {
+        self.next.is_some() || self.inner.repeats_exactly()
+    }
+
     fn record_gaps(&mut self) {
         self.inner.record_gaps();
     }

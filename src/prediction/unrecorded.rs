@@ -9,8 +9,9 @@
 //! time = (1 + busy³ × (cost³ − 1))^⅓
 //! ```
 //!
-//! Blind spots: a profile has no addresses, so none of these is seen in it. Nor is a pitch that
-//! crowds memory's banks, unless the accesses in flight also spread over many pages.
+//! Scattered lines and partial writes are covered on a device whose fit has seen them.
+//!
+//! Blind spot: a profile has no addresses, so none of these is seen in it.
 
 use super::{Prediction, Uncertainty, Unit};
 use crate::device::Device;
@@ -24,11 +25,11 @@ const UNRECORDED: [f64; 2] = [0.9, 1.7];
 /// lack. No recording checks it.
 const ASSUMED: [f64; 2] = [0.5, 2.0];
 
-/// And for one that the analysis warns it could not follow in full. No recording checks it either.
+/// And for one that the analysis could not follow in full, or that hangs on the order of the waves.
 const SAMPLED: [f64; 2] = [0.8, 1.25];
 
-/// Reading this many bytes of lines for each useful one takes a stride, not just a misalignment.
-const SPARSE: f64 = 1.75;
+/// Streams lose less than this factor to opening memory's rows.
+const STREAMING: f64 = 1.25;
 
 /// Reuse within this factor of the L2's size may hit or miss, by the order of the workgroups.
 const NEAR_CAPACITY: f64 = 1.5;
@@ -76,20 +77,20 @@ fn of_addresses(
     locality: &Locality,
     accesses: f64,
     device: &Device,
-) -> [Uncertainty; 7] {
+) -> [Uncertainty; 8] {
     let known = &answer.activity;
+    // Only a recording of scattered accesses can have given this key a value.
+    let unscattered = f64::from(!device.is_fitted("dram.merge_cost_bytes"));
     let (dram, beyond_l1) = (
         busy(answer, &[Unit::Dram]),
         busy(answer, &[Unit::L2, Unit::Dram]),
     );
-    let memory = busy(answer, &[Unit::L1, Unit::L2, Unit::Dram]);
-    // One wave chasing pointers is recorded; many that load memory with stray lines are not.
+    let [merges, rows, bank] = known.dram_costs.stretches();
+    // One wave chasing pointers is recorded on every card.
     let under_load = match locality.extent > device.l2.size && known.waves > 1.0 {
-        true => waiting(answer),
+        true => waiting(answer) * unscattered,
         false => 0.0,
     };
-    let read_over_used = locality.requests.reads * f64::from(device.l2.line) / locality.useful.0;
-    let strided = excess(read_over_used, SPARSE);
     // The pages are counted in a sample of the waves, so the TLBs are full before the count says so.
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
@@ -102,22 +103,23 @@ fn of_addresses(
     let near = (locality.reuses.iter())
         .filter(|reuse| (reuse.distance / device.l2.size).ln().abs() < NEAR_CAPACITY.ln());
     let undecided: f64 = near.map(|reuse| reuse.lines.fetched.0).sum();
-    // The hint is mostly given to stores.
-    let hinted = f64::from(locality.non_temporal) * (traffic.written.0 / moved).max(0.25);
+    let hinted = f64::from(locality.non_temporal_loads) * traffic.read.0 / moved;
     let atomics = locality.requests.atomics / locality.requests.requests().max(1.0);
+    let merging = excess(merges, 1.0) * unscattered;
     [
-        ("DRAM-sized strides", under_load, strided),
-        ("address translation under load", under_load, untranslated),
-        ("the channel hash", beyond_l1, crowded),
-        ("reuse near the L2's capacity", dram, undecided / moved),
-        ("partial writes", memory, 0.0),
-        ("non-temporal access", dram, hinted),
-        ("contention between atomics", waiting(answer), atomics),
+        ("DRAM-sized strides", under_load, excess(rows.powi(2), STREAMING.powi(2)), UNRECORDED),
+        ("address translation under load", under_load, untranslated, UNRECORDED),
+        ("the channel hash", beyond_l1, crowded, UNRECORDED),
+        ("the mapping of memory's banks", dram, excess(bank, 1.0), ASSUMED),
+        ("reuse near the L2's capacity", dram, undecided / moved, SAMPLED),
+        ("partial writes", dram, merging, ASSUMED),
+        ("non-temporal access", dram, hinted, UNRECORDED),
+        ("contention between atomics", waiting(answer), atomics, UNRECORDED),
     ]
-    .map(|(cause, busy, share)| weigh(cause, busy, share * accesses, UNRECORDED))
+    .map(|(cause, busy, share, factors)| weigh(cause, busy, share * accesses, factors))
 }
 
-fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 4] {
+fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 5] {
     let (lds, matrix) = (busy(answer, &[Unit::Lds]), busy(answer, &[Unit::Matrix]));
     // At worst the LDS serves such an access a lane at a time.
     let lane_by_lane = 1.0 + issued.lds_unaligned / issued.lds_turns.max(1.0);
@@ -128,6 +130,7 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
             spilled(issued),
             UNRECORDED,
         ),
+        weigh("compare-and-swap loops", 1.0, issued.retried / (issued.memory() + issued.lds).max(1.0), ASSUMED),
         weigh("the LDS's throughput", lds, 1.0, UNRECORDED),
         weigh("unaligned LDS accesses", lds, 1.0, [1.0, lane_by_lane]),
         // Only profiles record the matrix units, and those do not show the order of instructions.

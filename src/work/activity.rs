@@ -1,7 +1,7 @@
 //! Totals of what a launch does, from which both engines' counters are named.
 
 use super::{Class, Launch, MatrixInput};
-use crate::units::{Bytes, Cycles};
+use crate::units::{Bytes, Cycles, Nanoseconds};
 use derive_more::{Add, AddAssign, Mul};
 
 /// The size of a write request to the L2, and the finest unit in which addresses are followed.
@@ -147,6 +147,32 @@ pub(crate) struct DramTraffic {
     pub written: Bytes,
 }
 
+/// The parts of memory's time.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct DramCosts {
+    /// On the bus: the traffic itself, and what partial writes add.
+    pub transfers: Nanoseconds,
+    pub merges: Nanoseconds,
+    /// Beside it: opening rows anywhere, and in the busiest bank.
+    pub rows: Nanoseconds,
+    pub bank: Nanoseconds,
+}
+
+impl DramCosts {
+    pub fn joined(self) -> Nanoseconds {
+        let (bus, rows) = (self.transfers + self.merges, self.rows.max(self.bank));
+        Nanoseconds((bus.0 * bus.0 + rows.0 * rows.0).sqrt())
+    }
+
+    /// How many times longer each of them makes memory take: partial writes, rows, and one bank.
+    pub fn stretches(self) -> [f64; 3] {
+        let zero = Nanoseconds(0.0);
+        let (no_bank, bus) = (Self { bank: zero, ..self }, self.transfers + self.merges);
+        let steps = [(bus, self.transfers), (no_bank.joined(), bus), (self.joined(), no_bank.joined())];
+        steps.map(|(with, without)| (with / without).max(1.0))
+    }
+}
+
 /// How long things took, in clocks.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Durations {
@@ -175,6 +201,7 @@ pub(crate) struct Activity {
     pub l1: Option<L1Traffic>,
     pub l2: Option<L2Traffic>,
     pub dram: Option<DramTraffic>,
+    pub dram_costs: DramCosts,
     /// Each channel's share of the L2's traffic; empty where addresses are not known.
     pub channel_shares: Vec<f64>,
     /// The busiest channel's share of the requests in flight, over an even share.

@@ -104,6 +104,8 @@ pub(crate) struct Waits {
     pub beyond_l1: f64,
     /// Those of these in which the workgroup reads a line for the first time.
     pub opening: f64,
+    /// The requests of those waits to the L2's channels; lines of one channel's piece make one.
+    pub pieces: f64,
     /// Waits for stores alone, as at the end of a wave.
     pub stores: f64,
     pub scalar: f64,
@@ -152,7 +154,7 @@ pub(crate) struct Locality {
     pub turns: f64,
     /// Each channel's share of the whole launch.
     pub channel_shares: Vec<f64>,
-    pub non_temporal: bool,
+    pub non_temporal_loads: bool,
     /// Whether an address, a branch or a trip count depends on data that had to be assumed.
     pub assumes_data: bool,
 }

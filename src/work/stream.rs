@@ -57,6 +57,11 @@ pub(crate) trait WaveStream {
     /// is easily seen. Valid where [`Self::skip`] is.
     fn steady(&mut self) -> u64;
 
+    /// Whether all iterations are known to make the very same accesses. Valid where [`Self::skip`] is.
+    fn repeats_exactly(&self) -> bool {
+        false
+    }
+
     /// From now on, notes each comparison that a guard, a trip count or an LDS index depends on.
     fn record_gaps(&mut self);
 

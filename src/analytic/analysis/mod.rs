@@ -288,7 +288,6 @@ impl Analysis<'_> {
             let offset = Offset {
                 dispatches: self.working.between(workgroup - distance, workgroup).max(1) as f32,
                 trip: (self.resident as f64 / log.trips_per_wave()) as f32,
-                trip_jitter: self.device.empirical.trip_jitter as f32,
             };
             if note_earlier(&mut histories, replay, &earlier, offset, self.habits.shape) {
                 useful.push(distance);
@@ -405,13 +404,12 @@ impl Analysis<'_> {
         let sites = std::mem::take(&mut totals.sites);
         let streams = Streams::new(self.working, self.device, 1);
         self.allow(&streams, BUDGET / 6);
-        let spread = |workgroups| Spread::of(&streams, workgroups, &sites);
-        let in_flight = spread(start..start + self.resident)?;
+        let in_flight = Spread::in_flight(&streams, (start, self.resident), &sites)?;
         let locality = totals.locality(self.scale(Bytes(0.0)), &self.habits.visits);
         let conflicts = Conflicts::of(&streams, &sites, &in_flight, (start, self.resident))?;
-        let (l2_imbalance, dram_imbalance) = (in_flight.l2.imbalance(), in_flight.dram.imbalance());
-        let shares = if l2_imbalance > 1.0 && self.resident < self.workgroups {
-            spread(0..self.workgroups)?.l2.shares()
+        let channels = in_flight.channels;
+        let shares = if in_flight.l2.imbalance() > 1.0 && self.resident < self.workgroups {
+            Spread::of(&streams, 0..self.workgroups, 0, &sites)?.l2.shares()
         } else {
             in_flight.l2.shares()
         };
@@ -423,11 +421,11 @@ impl Analysis<'_> {
             pages: locality.pages + in_flight.pages,
             bank_shares: conflicts.bank_shares,
             l1_set_imbalance: conflicts.l1_set_imbalance,
-            l2_imbalance,
-            read_imbalance: in_flight.reads.imbalance(),
-            write_imbalance: in_flight.writes.imbalance(),
-            dram_imbalance,
-            set_imbalance: in_flight.sets.imbalance(),
+            l2_imbalance: channels.l2,
+            read_imbalance: channels.reads,
+            write_imbalance: channels.writes,
+            dram_imbalance: channels.dram,
+            set_imbalance: conflicts.l2_set_imbalance,
             channel_shares: shares.repeat(dies),
             ..locality
         })

@@ -1,13 +1,13 @@
-//! The conflicts that come of rows a power of two apart: in memory's banks, and in the L1's sets.
+//! The conflicts that come of rows a power of two apart: in memory's banks, and in the caches' sets.
 //!
-//! Both last only for as long as the waves stay at one place in their rows. Waves that loop drift
+//! They last only for as long as the waves stay at one place in their rows. Waves that loop drift
 //! apart, except those of the first generation within one compute unit, which its L1 serves in turn.
 //! So where the first accesses show a conflict, a second sample takes each wave at a random point of
 //! its loops. It covers several generations, and counts how often waves that are resident together
 //! meet in a bank.
 
 use super::sample::stratified;
-use super::spread::{ACCESSES_IN_FLIGHT, ChannelLoad, Sites, Spread, passing};
+use super::spread::{ACCESSES_IN_FLIGHT, ChannelLoad, Sites, Spread, l2_sets, passing};
 use super::walk::{Detail, Streams};
 use crate::Result;
 use crate::hardware::dram::{bank_of, banks};
@@ -26,6 +26,7 @@ pub(super) struct Conflicts {
     /// The chance that two reads, and two writes, meet in one group of banks.
     pub bank_shares: [f64; 2],
     pub l1_set_imbalance: f64,
+    pub l2_set_imbalance: f64,
 }
 
 /// What one wave sends to memory by group of banks, and its workgroup.
@@ -47,9 +48,10 @@ impl Conflicts {
         });
         let first = Self {
             bank_shares: [0.0; 2],
-            l1_set_imbalance: in_step.l1_sets.imbalance(),
+            l1_set_imbalance: in_step.l1_sets,
+            l2_set_imbalance: in_step.l2_sets,
         };
-        let is_even = is_crowded == [false; 2] && first.l1_set_imbalance == 1.0;
+        let is_even = is_crowded == [false; 2] && [in_step.l1_sets, in_step.l2_sets] == [1.0; 2];
         if is_even || resident == 1 {
             return Ok(first);
         }
@@ -57,11 +59,13 @@ impl Conflicts {
         let (start, waves) = (start.min(workgroups - count), u64::from(waves));
         let mut sent: [Vec<Sent>; 2] = Default::default();
         let mut l1_sets = ChannelLoad::new(device.l1.tag_banks as usize, false);
+        let mut l2_sets = ChannelLoad::new(l2_sets(device), false);
         for (rank, (index, _)) in stratified(0..count * waves, SAMPLED_WAVES).enumerate() {
             let (workgroup, wave) = (start + index / waves, (index % waves) as u32);
             let detail = Detail::Drifted(ACCESSES_IN_FLIGHT, (rank as f64 * GOLDEN).fract());
             let log = streams.log(workgroup, wave..wave + 1, detail)?;
             l1_sets.add_l1_misses(&log, sites, device);
+            l2_sets.add_l2_misses(&log, sites, device);
             let mut loads: [BTreeMap<usize, f64>; 2] = Default::default();
             for (request, blocks) in log.requests() {
                 let kind = usize::from(request.kind != AccessKind::Load);
@@ -76,13 +80,14 @@ impl Conflicts {
         }
         let first_generation = resident as f64 / workgroups as f64;
         // Without loops, a later generation has moved on to other sets but crowds those as much.
-        let later = match streams.has_loops.get() {
-            true => l1_sets.imbalance(),
-            false => first.l1_set_imbalance,
+        let [later, l2_set_imbalance] = match streams.has_loops.get() {
+            true => [l1_sets.imbalance(), l2_sets.imbalance()],
+            false => [in_step.l1_sets, in_step.l2_sets],
         };
         Ok(Self {
             bank_shares: sent.map(|sent| meeting_chance(&sent, resident)),
             l1_set_imbalance: later + (first.l1_set_imbalance - later) * first_generation,
+            l2_set_imbalance,
         })
     }
 }

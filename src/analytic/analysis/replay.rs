@@ -127,8 +127,10 @@ struct Player<'a> {
     shape: LineShape,
     /// Blocks that the compute unit's earlier workgroups have left in the L1.
     inherited: &'a FxHashSet<u64>,
-    /// For each wait, the chances that it goes beyond the L1, and for a line new to the workgroup.
-    trip_misses: Vec<[f64; 2]>,
+    /// For each wait, the chances that it goes beyond the L1, and for a line new to the workgroup;
+    /// and the pieces that it asks the L2's channels for.
+    trip_misses: Vec<[f64; 3]>,
+    piece_bits: u32,
     batch_fills: f64,
 }
 
@@ -142,7 +144,8 @@ impl Replay {
             l2_clock: Clock::default(),
             shape: LineShape::of(device),
             inherited,
-            trip_misses: vec![[0.0; 2]; log.trips.len()],
+            trip_misses: vec![[0.0; 3]; log.trips.len()],
+            piece_bits: device.l2.interleave.ilog2(),
             batch_fills: 0.0,
         };
         player.replay.lines.reserve(room);
@@ -173,7 +176,8 @@ impl Player<'_> {
     /// Some waits, with how far the trips among them go.
     fn waits(&self, log: &Log, trips: Range<usize>, mut waits: Waits) -> Waits {
         for trip in trips {
-            let [misses, opens] = self.trip_misses[trip];
+            let [misses, opens, pieces] = self.trip_misses[trip];
+            waits.pieces += log.trips[trip] * pieces;
             waits.beyond_l1 += log.trips[trip] * misses;
             waits.opening += log.trips[trip] * opens;
         }
@@ -201,7 +205,8 @@ impl Player<'_> {
                 if request.kind == AccessKind::Load {
                     self.l1_clock.advance(entry.wave, sent.requests);
                     self.batch_fills += sent.requests;
-                    let [misses, opens] = &mut self.trip_misses[request.trip];
+                    let [misses, opens, pieces] = &mut self.trip_misses[request.trip];
+                    *pieces += sent.pieces;
                     let missed = sent.requests + f64::from(u8::from(sent.is_pending));
                     *misses = (*misses + missed).min(1.0);
                     *opens = (*opens + missed * f64::from(u8::from(sent.opens))).min(1.0);
@@ -221,7 +226,7 @@ impl Player<'_> {
         let mut sent = Sent::default();
         let (l1_bits, l2_bits) = (self.l1.line_bits, self.shape.bits);
         // One that spans several L2 lines is asked for once, and brings them all.
-        let mut missed_line = None;
+        let (mut missed_line, mut piece) = (None, None);
         for in_line in blocks.chunk_by(|a, b| a.address >> l2_bits == b.address >> l2_bits) {
             let mut bytes = 0;
             for part in in_line.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
@@ -250,6 +255,8 @@ impl Player<'_> {
                 }
             }
             if bytes != 0 {
+                let own = in_line[0].address >> self.piece_bits;
+                sent.pieces += f64::from(piece.replace(own) != Some(own));
                 sent.l2_lines += 1.0;
                 let line = in_line[0].address >> l2_bits;
                 sent.opens |= self.touch(line, bytes, request, entry.batch);
@@ -369,6 +376,7 @@ impl Player<'_> {
         Sent {
             requests: miss * requests,
             l2_lines: touched,
+            pieces: miss * distinct(self.piece_bits),
             blocks: miss * blocks.len() as f64,
             is_pending: false,
             opens: true,
@@ -433,6 +441,7 @@ fn weigh_first<const N: usize>(weights: &mut [f64; N], touched: [bool; N], weigh
 struct Sent {
     requests: f64,
     l2_lines: f64,
+    pieces: f64,
     blocks: f64,
     /// Whether it waits for a line that another load has asked for.
     is_pending: bool,

@@ -15,26 +15,34 @@ use crate::hardware::dram::{bank_of, banks};
 use crate::hardware::channel::{channel_of, channels_per_die, set_run_bits};
 use crate::units::Bytes;
 use crate::work::{AccessKind, BLOCK_BYTES};
+use derive_more::{Add, Div};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 const SAMPLED_WAVES: u64 = 64;
+const SECOND_LOOKS: u64 = 3;
 /// The accesses of a wave that count as in flight.
 pub(super) const ACCESSES_IN_FLIGHT: usize = 16;
 /// Standard deviations beyond which unevenness is not chance.
 const SIGNIFICANT: f64 = 4.0;
 
+/// The busiest one's load over the mean, for each kind of load.
+#[derive(Clone, Copy, PartialEq, Add, Div)]
+pub(super) struct Imbalances {
+    pub l2: f64,
+    /// The reads among those, and the stores and atomics.
+    pub reads: f64,
+    pub writes: f64,
+    pub dram: f64,
+}
+
 pub(super) struct Spread {
+    pub channels: Imbalances,
     pub l2: ChannelLoad,
-    /// The reads among them, and the stores and atomics.
-    pub reads: ChannelLoad,
-    pub writes: ChannelLoad,
-    pub dram: ChannelLoad,
-    /// New lines, by their place in a run of sets.
-    pub sets: ChannelLoad,
+    /// Among the sets: of new lines in the L2, and of the misses that the L1s have in flight.
+    pub l2_sets: f64,
+    pub l1_sets: f64,
     pub pages: Bytes,
-    /// The misses that the L1s have in flight, by set.
-    pub l1_sets: ChannelLoad,
     /// What goes to memory by group of banks: the reads, and the writes.
     pub banks: [Vec<f64>; 2],
 }
@@ -77,6 +85,18 @@ impl ChannelLoad {
                 for block in blocks {
                     self.wave[((block.address >> line_bits) % sets) as usize] += past_l1;
                 }
+            }
+        }
+        self.end_wave();
+    }
+
+    /// The same for the L2, with [`l2_sets`].
+    pub fn add_l2_misses(&mut self, log: &Log, sites: &Sites, device: &Device) {
+        let (line_bits, last) = (LineShape::of(device).bits, self.wave.len() - 1);
+        for (request, blocks) in log.requests() {
+            let [_, past_l2] = passing(request, sites);
+            for block in blocks {
+                self.wave[(block.address >> line_bits) as usize & last] += past_l2;
             }
         }
         self.end_wave();
@@ -136,6 +156,11 @@ impl ChannelLoad {
     }
 }
 
+/// The L2's sets that addresses tell apart: those of one run.
+pub(super) fn l2_sets(device: &Device) -> usize {
+    1 << set_run_bits(LineShape::of(device).bits, device)
+}
+
 pub(super) type Sites = FxHashMap<u32, Site>;
 
 /// The shares of a request's blocks that go past the L1, and on to memory.
@@ -152,25 +177,40 @@ pub(super) fn passing(request: &Request, sites: &Sites) -> [f64; 2] {
 }
 
 impl Spread {
-    /// The spread of the first accesses of a range of workgroups.
-    pub fn of(
-        streams: &Streams<'_>,
-        workgroups: Range<u64>,
-        sites: &Sites,
-    ) -> Result<Self> {
+    /// The spread among so many workgroups from `start` on. If its channels are uneven, that may be
+    /// chance, or hold for those workgroups only, so others from all over the launch decide.
+    pub fn in_flight(streams: &Streams<'_>, (start, resident): (u64, u64), sites: &Sites) -> Result<Self> {
+        let mut first = Self::of(streams, start..start + resident, 0, sites)?;
+        let Imbalances { l2, reads, writes, dram } = first.channels;
+        if [l2, reads, writes, dram] == [1.0; 4] || first.l2.complete {
+            return Ok(first);
+        }
+        let starts = 0..streams.program.launch().workgroup_count() - resident + 1;
+        let starts: Vec<_> = stratified(starts, SECOND_LOOKS).collect();
+        let mut others = Vec::new();
+        for (look, &(start, _)) in (1..=SECOND_LOOKS).zip(starts.iter().cycle()) {
+            if streams.allowance.get() > 0 {
+                others.push(Self::of(streams, start..start + resident, look, sites)?.channels);
+            }
+        }
+        let sum = others.iter().copied().reduce(|sum, other| sum + other);
+        first.channels = sum.map_or(first.channels, |sum| sum / others.len() as f64);
+        Ok(first)
+    }
+
+    /// The spread of the first accesses of a range of workgroups. Each `look` takes other waves.
+    pub fn of(streams: &Streams<'_>, workgroups: Range<u64>, look: u64, sites: &Sites) -> Result<Self> {
         let device = streams.device;
         let per_workgroup = u64::from(streams.program.launch().waves_per_workgroup());
         let waves = (workgroups.end - workgroups.start) * per_workgroup;
         let channels = channels_per_die(device) as usize;
         let complete = waves <= 2 * SAMPLED_WAVES;
-        let line_bits = LineShape::of(device).bits;
-        let run = 1 << set_run_bits(line_bits, device);
         let loads = |channels| ChannelLoad::new(channels, complete);
         let [mut l2, mut reads, mut writes, mut dram] = [channels; 4].map(loads);
-        let (mut sets, mut l1_sets) = (loads(run), loads(device.l1.tag_banks as usize));
+        let (mut sets, mut l1_sets) = (loads(l2_sets(device)), loads(device.l1.tag_banks as usize));
         let mut banks = [(); 2].map(|()| vec![0.0; banks(device)]);
         let mut pages = FxHashSet::default();
-        for (index, _) in stratified(0..waves, if complete { waves } else { SAMPLED_WAVES }) {
+        for (index, _) in stratified(0..waves, if complete { waves } else { SAMPLED_WAVES - look }) {
             let (workgroup, wave) = (
                 workgroups.start + index / per_workgroup,
                 (index % per_workgroup) as u32,
@@ -190,7 +230,6 @@ impl Spread {
                     l2.wave[channel] += past_l1;
                     of_kind.wave[channel] += past_l1;
                     dram.wave[channel] += past_l2;
-                    sets.wave[(block.address >> line_bits) as usize & (run - 1)] += past_l2;
                     banks[bank_of(block.address, device)] += past_l2;
                 }
                 // Their law gives the pages of scattered requests, which a sample would not.
@@ -200,17 +239,21 @@ impl Spread {
                 }
             }
             l1_sets.add_l1_misses(&log, sites, device);
-            for load in [&mut l2, &mut reads, &mut writes, &mut dram, &mut sets] {
+            sets.add_l2_misses(&log, sites, device);
+            for load in [&mut l2, &mut reads, &mut writes, &mut dram] {
                 load.end_wave();
             }
         }
         Ok(Self {
+            channels: Imbalances {
+                l2: l2.imbalance(),
+                reads: reads.imbalance(),
+                writes: writes.imbalance(),
+                dram: dram.imbalance(),
+            },
             l2,
-            reads,
-            writes,
-            dram,
-            sets,
-            l1_sets,
+            l2_sets: sets.imbalance(),
+            l1_sets: l1_sets.imbalance(),
             banks,
             pages: Bytes((pages.len() << PAGE_BITS) as f64),
         })

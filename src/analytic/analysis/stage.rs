@@ -5,7 +5,7 @@
 //! it first and the plane ahead last thus meets its neighbours' lines sooner than their distance in
 //! the grid says.
 //!
-//! Trips vary by `queueing.trip_jitter`. Readers of one line hold each other in step, so only the
+//! A trip through busy queues varies as an exponential time does, by as much as its mean. Readers of one line hold each other in step, so only the
 //! trips between their accesses put them apart. Nothing holds writers together.
 
 /// How far a wave has got.
@@ -29,7 +29,6 @@ pub(super) struct Offset {
     /// The dispatches between them, and those that pass in one round trip.
     pub dispatches: f32,
     pub trip: f32,
-    pub trip_jitter: f32,
 }
 
 impl Offset {
@@ -46,7 +45,7 @@ impl Offset {
         let trips = own.trips as f32 - earlier.trips as f32;
         Lag {
             mean: (self.dispatches + self.trip * trips).abs(),
-            jitter: self.trip * self.trip_jitter * free_trips.sqrt(),
+            jitter: self.trip * free_trips.sqrt(),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::visits::VisitRates;
 use super::walk::Log;
 use crate::units::Bytes;
 use crate::work::{
-    BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Visits, Waits,
+    AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Visits, Waits,
 };
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -97,7 +97,8 @@ impl Totals {
             site.blocks += counted.blocks * weight;
             site.past_l1 += counted.past_l1 * weight;
         }
-        self.locality.non_temporal |= log.requests().any(|(request, _)| request.non_temporal);
+        let mut loads = log.requests().filter(|(request, _)| request.kind == AccessKind::Load);
+        self.locality.non_temporal_loads |= loads.any(|(request, _)| request.non_temporal);
         self.locality.turns = self.locality.turns.max(log.turns);
         self.extents.add_log(log);
     }

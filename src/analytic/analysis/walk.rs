@@ -116,7 +116,7 @@ pub(super) enum Detail {
     Pilot,
     /// Addresses of this many accesses from the start.
     First(usize),
-    /// The same, with each outermost loop entered at this share of its length.
+    /// The same, with each nest of loops entered at this share of its length.
     Drifted(usize, f64),
 }
 
@@ -334,9 +334,11 @@ impl Walk<'_, '_> {
                 Op::Iteration { remaining } => {
                     let is_hurried = stream.effort() - unavoidable + self.cost > budget;
                     match (self.detail, &mut loops[..]) {
-                        (Detail::Drifted(_, share), [open]) if !open.has_begun => {
+                        (Detail::Drifted(accesses, share), [.., open]) if !open.has_begun => {
+                            let place = remaining as f64 * share;
                             open.has_begun = true;
-                            stream.skip((remaining as f64 * share) as u64)?;
+                            self.detail = Detail::Drifted(accesses, place.fract());
+                            stream.skip(place as u64)?;
                         }
                         (_, [.., open]) => {
                             self.iterate(open, &mut *stream, remaining, is_hurried)?;

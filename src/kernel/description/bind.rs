@@ -352,11 +352,17 @@ impl Binder<'_> {
         let start = self.push(Step::Loop {
             count,
             state,
+            is_alike: false,
             skip: 0,
             line,
         });
         let back = self.push(Step::Iteration(state));
         self.conditional(takes_part, &repetition.body, &[], line)?;
+        let mut body = self.steps[back..].iter().filter_map(Step::expression);
+        let counts = body.any(|expr| expr.reads(state.counter));
+        if let Step::Loop { is_alike, .. } = &mut self.steps[start] {
+            *is_alike = !counts;
+        }
         self.steps.push(Step::EndLoop { state, back });
         self.patch_jump(start);
         self.leave_loop(outer);

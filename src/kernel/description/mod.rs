@@ -121,9 +121,12 @@ impl Description {
         &self.0.name
     }
 
-    /// The kernels that a cross-validation leaves out together with it; by default its own name.
+    /// The kernels that a cross-validation leaves out together with it; by default those of the
+    /// shipped kernel of its name, or else that name.
     pub fn family(&self) -> &str {
-        self.0.family.as_deref().unwrap_or(self.name())
+        let namesake = || SHIPPED.iter().find(|kernel| kernel.name() == self.name());
+        let stated = self.0.family.as_deref();
+        (stated.or_else(|| namesake()?.0.family.as_deref())).unwrap_or(self.name())
     }
 
     /// What the kernel does, in one line.

@@ -51,6 +51,8 @@ pub(super) enum Step {
     Loop {
         count: Expr,
         state: LoopState,
+        /// Whether nothing in its body reads its counter.
+        is_alike: bool,
         skip: usize,
         line: u64,
     },
@@ -60,6 +62,17 @@ pub(super) enum Step {
         state: LoopState,
         back: usize,
     },
+}
+
+impl Step {
+    /// What it works out.
+    pub fn expression(&self) -> Option<&Expr> {
+        match self {
+            Self::Let { value: expr, .. } | Self::If { condition: expr, .. } | Self::Loop { count: expr, .. } => Some(expr),
+            Self::Access(site) => Some(&site.index),
+            _ => None,
+        }
+    }
 }
 
 /// The variables of a loop.

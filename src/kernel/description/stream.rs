@@ -241,6 +241,7 @@ impl<'a> Stream<'a> {
                 state,
                 skip,
                 line,
+                ..
             } => {
                 let total = self.greatest(count);
                 let total = total.map_err(|fault| self.fault(line, "the count", fault))?;
@@ -345,6 +346,11 @@ impl WaveStream for Stream<'_> {
             self.effort += trial.effort;
             steady
         }) as u64
+    }
+
+    fn repeats_exactly(&self) -> bool {
+        let opening = self.program.steps.get(self.at.wrapping_sub(2));
+        matches!(opening, Some(Step::Loop { is_alike: true, .. }))
     }
 
     fn record_gaps(&mut self) {

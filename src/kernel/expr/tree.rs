@@ -37,6 +37,15 @@ impl Expr {
         Self::binary(Operator::Xor, mixed, salt)
     }
 
+    pub fn reads(&self, variable: usize) -> bool {
+        match self {
+            Self::Number(_) => false,
+            Self::Variable(index) => *index == variable,
+            Self::Binary(_, sides) => sides.iter().any(|side| side.reads(variable)),
+            Self::Choice(parts) => parts.iter().any(|part| part.reads(variable)),
+        }
+    }
+
     /// Replaces each variable by its entry in `known`, and folds the result.
     pub fn bind(&self, known: &[Self]) -> Self {
         match self {

@@ -31,10 +31,10 @@ use std::collections::VecDeque;
 
 const SECTOR_BYTES: u64 = coalesce::SECTOR_BYTES as u64;
 
-/// How many different latencies the lines have.
+/// How many different latencies there are.
 const LATENCIES: usize = 64;
 
-/// Lines lie at different distances. Under a Gumbel law the slowest of `k` is later than the mean
+/// The channels' pieces of memory lie at different distances. Under a Gumbel law the slowest of `k` is later than the mean
 /// by `l2.latency_spread × ln k`, as that key is defined.
 fn latencies(device: &Device) -> [Cycles; LATENCIES] {
     let quantile = |step: usize| -(-((step as f64 + 0.5) / LATENCIES as f64).ln()).ln();
@@ -204,9 +204,10 @@ impl<'a> L2<'a> {
         if !self.caches {
             self.evict(channel, place, there, tally);
         }
+        let address = request.line << self.line_bits;
         there
-            + self.latencies[draw(request.line, LATENCIES as u64) as usize]
-            + self.tlb.delay(request.line << self.line_bits)
+            + self.latencies[draw(address >> self.device.l2.interleave.ilog2(), LATENCIES as u64) as usize]
+            + self.tlb.delay(address)
     }
 
     /// When a store is acknowledged, or an atomic that takes so many turns.

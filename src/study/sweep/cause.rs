@@ -25,7 +25,7 @@ pub enum Cause {
     LdsConflicts,
     /// Whole lines move to or from memory, and only part of each is used.
     PartialLines,
-    /// Memory is further from its peak rate, as when the lines that it serves are scattered.
+    /// Memory is further from its peak rate, because reads and writes mix or too much is in flight.
     DramEfficiency,
     /// Lines leave the L2 before they are used again.
     L2Misses,
@@ -41,6 +41,12 @@ pub enum Cause {
     SmallWorkgroups,
     /// None of the above: see the limiting unit.
     Other,
+    /// The lines that memory serves are scattered, so that it opens a row for each.
+    DramRows,
+    /// Rows lie a power of two apart, and the requests in flight meet in a few of memory's banks.
+    DramBanks,
+    /// Sectors are written in part, so memory must read them first.
+    PartialWrites,
 }
 
 impl Cause {
@@ -56,7 +62,10 @@ impl Cause {
             Self::L1Conflicts => "lanes conflict in the L1's banks",
             Self::LdsConflicts => "lanes conflict in the LDS's banks",
             Self::PartialLines => "whole cache lines move, and only part of each is used",
-            Self::DramEfficiency => "memory serves this pattern further below its peak rate",
+            Self::DramEfficiency => "reads and writes get in each other's way in memory",
+            Self::DramRows => "the lines are scattered, so memory opens a row for each",
+            Self::DramBanks => "requests crowd onto a few of memory's banks",
+            Self::PartialWrites => "stores fill lines in part, so memory reads them first",
             Self::L2Misses => "lines leave the L2 before they are used again",
             Self::L1Misses => "more requests miss the L1",
             Self::Uncoalesced => "the lanes' accesses no longer coalesce",
@@ -71,7 +80,7 @@ impl Cause {
     pub(super) fn is_conflict(self) -> bool {
         matches!(
             self,
-            Self::ChannelConflicts | Self::L1Conflicts | Self::LdsConflicts
+            Self::ChannelConflicts | Self::L1Conflicts | Self::LdsConflicts | Self::DramBanks
         )
     }
 
@@ -79,11 +88,11 @@ impl Cause {
     fn of(bound: Unit) -> &'static [Self] {
         use Cause::*;
         match bound {
-            Unit::Dram => &[DramEfficiency, L2Misses, ChannelConflicts],
+            Unit::Dram => &[DramEfficiency, PartialWrites, DramRows, L2Misses, DramBanks, ChannelConflicts],
             Unit::L2 => &[L1Misses, L2Misses, ChannelConflicts],
             Unit::L1 => &[Tail, Uncoalesced, L1Conflicts],
             Unit::Lds => &[Tail, LdsConflicts],
-            Unit::Latency => &[Tail, L1Misses, L2Misses, Occupancy, ChannelConflicts],
+            Unit::Latency => &[Tail, L1Misses, L2Misses, Occupancy, L1Conflicts, ChannelConflicts],
             Unit::Valu | Unit::Matrix | Unit::Scalar => &[Tail, Occupancy],
             Unit::Dispatch => &[SmallWorkgroups],
             Unit::Launch => &[],
@@ -114,6 +123,7 @@ impl Outcome<'_> {
         let l1 = activity.l1.unwrap_or_default();
         let per_byte = |amount: f64| (amount / self.useful()).max(TRACE_OF_TRAFFIC);
         let stretch = |lost: Option<f64>| 1.0 / (1.0 - lost.unwrap_or(0.0));
+        let [merges, rows, bank] = activity.dram_costs.stretches();
         match cause {
             Cause::ChannelConflicts => prediction.channel_imbalance().unwrap_or(1.0),
             Cause::L1Conflicts => stretch(prediction.l1_conflict_share()),
@@ -125,9 +135,12 @@ impl Outcome<'_> {
             Cause::DramEfficiency => {
                 let busy = prediction.time * prediction.utilisation.of(Unit::Dram).unwrap_or(0.0);
                 let at_peak = prediction.moved_bytes().unwrap_or_default() / device.dram.bandwidth;
-                (busy / at_peak.max(Nanoseconds(1.0)) / self.measure(Cause::ChannelConflicts))
-                    .max(1.0)
+                let named = merges * rows * bank * self.measure(Cause::ChannelConflicts);
+                (busy / at_peak.max(Nanoseconds(1.0)) / named).max(1.0)
             }
+            Cause::PartialWrites => merges,
+            Cause::DramRows => rows,
+            Cause::DramBanks => bank,
             Cause::L1Misses => {
                 let requests = l1.read_requests + l1.write_requests + l1.atomic_requests;
                 per_byte(requests * f64::from(device.l1.line))

@@ -7,7 +7,7 @@ fn first_wave(name: &str, given: &str, arch: Arch) -> Run {
 
 #[test]
 fn every_kernel_runs_with_its_defaults_on_every_architecture() {
-    assert_eq!(Description::all_shipped().len(), 18);
+    assert_eq!(Description::all_shipped().len(), 27);
     for kernel in Description::all_shipped() {
         assert_eq!(kernel.0.file.file_stem().unwrap(), kernel.name());
         assert!(
