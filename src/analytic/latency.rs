@@ -1,7 +1,7 @@
 //! The lifetime of a workgroup on an idle device.
 //!
 //! ```text
-//! lifetime = issuing + Σ round trips × their latency + turnover
+//! lifetime = issuing + Σ round trips × their latency + straggling + turnover
 //! ```
 //!
 //! A trip ends with the slowest of its lines, and goes to memory unless all of them are in the L2.
@@ -11,6 +11,8 @@
 //!
 //! The L1 answers in order, so a short trip also waits for the longer ones that other workgroups
 //! have set out on before it. Those are taken to come at random.
+//!
+//! A workgroup holds its slots until its slowest wave ends, by the same law.
 //!
 //! What a wave issues between a load and its wait hides behind the trip. A line holds a way of its
 //! L1 set for the whole trip, so workgroups that miss more than those sets hold go in turn.
@@ -66,7 +68,8 @@ impl Lifetime {
         let ends = device.issue.scalar_load * waits.scalar + device.l2.write_latency * waits.stores;
         let later_waves = f64::from(launch.waves_per_workgroup() - 1);
         let vacant = device.launch.turnover + device.launch.wave_spacing * later_waves;
-        let alone = (body + ends) / waves + vacant;
+        let straggling = trips.straggling(work, launch, device);
+        let alone = (body + ends + straggling) / waves + vacant;
         let mut whole = alone;
         if neighbours > 0.0 && trips.to_l2 + trips.to_memory > 0.0 {
             for _ in 0..NEIGHBOUR_STEPS {
@@ -118,6 +121,15 @@ impl Trips {
         self.l2 * self.to_l2 + self.memory * self.to_memory
     }
 
+    /// What workgroups wait for their slowest waves. Between two barriers, luck evens out.
+    fn straggling(&self, work: &ResolvedDemand<'_>, launch: &Launch, device: &Device) -> Cycles {
+        let (spread, trips) = (device.l2.latency_spread, work.waits.beyond_l1.max(1.0));
+        let pieces = (work.waits.pieces / trips).max(1.0);
+        let meetings = ((work.issued.barriers + launch.waves()) / trips).min(1.0);
+        let slowest = spread * f64::from(launch.waves_per_workgroup()).ln();
+        self.latency() * (meetings.sqrt() * slowest / (1.0 + spread * pieces.ln()))
+    }
+
     /// What they wait for the neighbours', of which `rate` times their number set out in a clock.
     fn held_up(&self, rate: f64) -> Cycles {
         // How much of a time before a trip passes, on average, until the latest of some others.
@@ -139,6 +151,18 @@ fn all_hit(group: ReadGroup, lines: f64) -> f64 {
         ..=1.0 => 1.0 - group.miss_chance * lines,
         _ => (1.0 - group.miss_chance).powf(lines),
     }
+}
+
+/// For how long the L1s are held if each has `l1.misses_in_flight` on their way. They answer in
+/// order, so a line waits for memory if any of its trip does.
+pub(super) fn awaiting_fills(work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+    if device.l1.misses_in_flight == 0.0 {
+        return Cycles(0.0);
+    }
+    let to_memory = Trips::of(work, device).to_memory / work.waits.beyond_l1.max(1.0);
+    let trip = device.l1.latency + miss_latency(1.0, to_memory, work, device);
+    let writes = work.l1.write_requests + work.l1.atomic_requests;
+    trip * (work.l1.read_requests / device.l1.misses_in_flight) + device.l1.write_busy * writes
 }
 
 fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {

@@ -6,7 +6,7 @@
 //! Where workgroups differ, the bulk of them goes through rounds as an even launch would. The
 //! launch takes no less than that, and no less than the schedule of all its cohorts.
 
-use super::latency::Lifetime;
+use super::latency::{Lifetime, awaiting_fills};
 use super::queueing::{Rounds, contention, overlap};
 use super::resolved::ResolvedDemand;
 use super::schedule::Schedule;
@@ -89,6 +89,9 @@ impl<'a> Timing<'a> {
             running: Cycles(0.0),
             time: Nanoseconds(0.0),
         };
+        if demand.is_partial() {
+            timing.held = timing.held * (1.0 + device.profile.unseen_work);
+        }
         if demand.cohorts.is_empty() {
             timing.run_rounds(launch, device);
         } else {
@@ -97,9 +100,6 @@ impl<'a> Timing<'a> {
         if let Origin::Profile { code_misses, .. } = demand.origin {
             let waiting = launch::code_wait(code_misses, launch, kind, device);
             timing.running += waiting.at(device.chip.clock);
-        }
-        if demand.is_partial() {
-            timing.running = timing.running * (1.0 + device.profile.unseen_work);
         }
         timing.time = with_overhead(timing.running.at(device.chip.clock), kind, device);
         Ok(timing)
@@ -254,7 +254,12 @@ fn busy_times(
     busy[Unit::Matrix] = matrix * share / simds;
     busy[Unit::Scalar] = scalar_cycles(&work.issued) * share;
     busy[Unit::Lds] = lds::busy(&work.issued, device) * share;
-    busy[Unit::L1] = l1::busy(&work.l1, device) * share;
+    let awaiting = match demand.origin {
+        Origin::Streams { .. } => awaiting_fills(work, device),
+        // Counters do not tell which trips miss.
+        Origin::Profile { .. } => Cycles(0.0),
+    };
+    busy[Unit::L1] = l1::busy(&work.l1, device).max(awaiting) * share;
     busy[Unit::L2] = l2::busy(&work.l1, work.l2, work.imbalance, device);
 
     let resident = (rounds.resident * f64::from(device.chip.cus) / workgroups).min(1.0);

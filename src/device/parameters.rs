@@ -262,6 +262,8 @@ parameters! {
         bandwidth: f64 = "l1.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Timing;
         /// Clocks that it takes to fill a line.
         fill: Cycles = "l1.fill_cycles", "cycles", 0.0..=64.0, Timing;
+        /// Lines that it can have on their way at once; 0 for any number.
+        misses_in_flight: f64 = "l1.misses_in_flight", "count", 0.0..=1e5, Timing;
         /// Clocks that it takes to send a write request to the L2.
         write_busy: Cycles = "l1.write_cycles", "cycles", 0.0..=64.0, Timing;
         /// Clocks for a load that hits.
@@ -364,7 +366,7 @@ parameters! {
         stalling_lds_waits: f64 = "profile.stalling_lds_waits", "ratio", 0.0..=1.0, Timing;
         /// Axes beyond the first that the grid of a partial profile is taken to have.
         unseen_axes: f64 = "profile.unseen_axes", "count", 0.0..=2.0, Timing;
-        /// Further time for the work that a partial profile does not show.
+        /// What the work that a partial profile does not show adds to a wave's lifetime.
         unseen_work: f64 = "profile.unseen_work", "ratio", 0.0..=4.0, Timing;
     }
     sim: Simulator {

@@ -3,7 +3,8 @@
 use super::{Device, KEYS, Key, Role};
 
 /// The keys that do their work now.
-const SUCCESSORS: [&str; 6] = [
+const SUCCESSORS: [&str; 7] = [
+    "l1.misses_in_flight",
     "l2.merge_cycles",
     "dram.row_bytes",
     "dram.row_cost_bytes",

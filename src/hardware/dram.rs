@@ -88,8 +88,7 @@ impl Pattern {
         let moved = (missed.fetched + missed.dirtied).0.max(1.0);
         let written = missed.dirtied.0.max(1.0);
         let (all, [reads, writes]) = (visits.reading + visits.writing, locality.bank_shares);
-        let streams = locality.streams * (moved / locality.opened().0.max(1.0)).min(1.0);
-        let finding_open = visits.adjoining * (1.0 - opening_share(streams, device));
+        let finding_open = visits.adjoining * (1.0 - opening_share(locality.streams, device));
         Self {
             footprint: locality.footprint,
             rows: (all - finding_open).max(0.0) / moved,

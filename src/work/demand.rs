@@ -159,15 +159,6 @@ pub(crate) struct Locality {
     pub assumes_data: bool,
 }
 
-impl Locality {
-    /// What would move if workgroups shared nothing with each other.
-    pub fn opened(&self) -> Bytes {
-        let shared = self.reuses.iter().filter(|reuse| reuse.toucher != Toucher::Own);
-        let all = shared.map(|reuse| reuse.lines).chain([self.first]);
-        all.map(|lines| lines.fetched + lines.dirtied).sum()
-    }
-}
-
 /// What a group of requests costs if they all miss the L2.
 #[derive(Debug, Clone, Copy, Default, PartialEq, AddAssign, Mul)]
 pub(crate) struct Lines {

@@ -2,7 +2,8 @@
 //!
 //! A loop is taken in [`Pieces`], within each of which no guard turns. A long piece runs its first and
 //! last iterations and a stretch from its middle. The first half of that stretch warms the caches;
-//! the second stands for all the iterations left out. Nested loops multiply those stretches, so a
+//! the second stands for all the iterations left out. Where all are alike, the second does. Nested
+//! loops multiply those stretches, so a
 //! wave that has spent its effort lets one iteration stand for all that are left of each loop.
 //!
 //! Blind spot: reuse between iterations further apart than the stretch.
@@ -72,10 +73,18 @@ impl Sampling {
         self.begun += 1;
         let left = self.pieces.left;
         match (self.begun, self.stretch) {
+            (2, _) if left > 1 && stream.repeats_exactly() => {
+                (self.weight, self.is_measuring) = (left as f64, true);
+                choice.measures = true;
+            }
+            (3, None) if self.is_measuring => {
+                (choice.leaves, choice.measured) = (true, Some(self.weight));
+                return Ok(choice);
+            }
             (2, _) => {
                 let length = (STRETCH_ACCESSES / (effort - self.effort_at_start).max(1))
                     .clamp(STRETCH_ITERATIONS.start, STRETCH_ITERATIONS.end);
-                let length = if stream.repeats_exactly() { 1 } else { 1 << length.ilog2() };
+                let length = 1 << length.ilog2();
                 if left > 3 * length {
                     self.stretch = Some((length, (left - 1 - length) as f64 / length as f64));
                     choice.skip = (left - 3 * length) / 2;

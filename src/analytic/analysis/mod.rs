@@ -61,6 +61,10 @@ const SAMPLES_PER_SITE: u64 = 12;
 const SAMPLES: RangeInclusive<u64> = 3..=96;
 /// The accesses that all samples together aim to stay under.
 const EFFORT: u64 = 8192;
+/// The lines that they aim to stay under, where no two workgroups share any.
+const PRIVATE_LINES: u64 = 2048;
+/// The accesses that they aim to stay under with those of the earlier workgroups that share lines.
+const SHARED_EFFORT: u64 = 4 * EFFORT;
 /// Where in the launch the pilots are: late, so that much has gone before, and at no round share.
 const PILOTS: [f64; 3] = [0.913_742_631_7, 0.680_319_457_3, 0.427_186_294_1];
 /// The most earlier workgroups that are run for a pilot: more, as far as effort allows.
@@ -218,7 +222,7 @@ impl Analysis<'_> {
 
     /// Learns how workgroups share lines, and returns how many to sample.
     fn pilot(&mut self) -> Result<u64> {
-        let mut samples = *SAMPLES.start();
+        let (mut samples, mut effort, mut lines) = (0, 1, 1);
         self.allow(self.streams, BUDGET / 3);
         for (rank, (workgroup, in_l1)) in self.pilots().into_iter().enumerate() {
             let log = self.streams.workgroup(workgroup, Detail::Pilot)?;
@@ -230,6 +234,7 @@ impl Analysis<'_> {
             self.learn_habits(workgroup, &log, &mut replay)?;
             let wanted = SAMPLES_PER_SITE * replay.sites.len().max(1) as u64;
             samples = samples.max(wanted.min(EFFORT / log.effort.max(1)));
+            (effort, lines) = (effort.max(log.effort), lines.max(replay.lines.len() as u64));
             self.neighbours.learn(workgroup, &log, in_l1)?;
             let Some(busy) = log.entries.get(log.entries.len() / 2) else {
                 continue;
@@ -252,7 +257,11 @@ impl Analysis<'_> {
             }
             self.distances.extend(useful);
         }
-        Ok(samples.min(*SAMPLES.end()))
+        let affordable = match self.distances.len() as u64 {
+            0 if self.habits.windows.is_empty() => PRIVATE_LINES / lines,
+            sharers => SHARED_EFFORT / effort / (1 + sharers),
+        };
+        Ok(samples.min(affordable).clamp(*SAMPLES.start(), *SAMPLES.end()))
     }
 
     /// Learns how a pilot's lines lie in memory, and takes those that it draws at random out of its

@@ -25,6 +25,13 @@ impl Linear {
     pub fn at(self, lane: u32) -> i64 {
         self.first.wrapping_add(self.step.wrapping_mul(lane.into()))
     }
+
+    fn fill(self, out: &mut Lanes) {
+        let mut next = self.first;
+        for value in out {
+            (*value, next) = (next, next.wrapping_add(self.step));
+        }
+    }
 }
 
 /// What a variable holds.
@@ -92,25 +99,38 @@ impl Wave {
 
     /// Works out the value in each `active` lane. Other lanes of `out` mean nothing.
     pub fn lanes(&self, expr: &Expr, active: u64, out: &mut Lanes) -> Result<(), Fault> {
-        if let Some(line) = self.linear(expr) {
-            *out = std::array::from_fn(|lane| line.at(lane as u32));
-            return Ok(());
+        if let Some(line) = self.line_or_lanes(expr, active, out)? {
+            line.fill(out);
         }
-        let mut other = [0; LANES];
+        Ok(())
+    }
+
+    /// The value as a line if it is one, and otherwise in `out`.
+    fn line_or_lanes(&self, expr: &Expr, active: u64, out: &mut Lanes) -> Result<Option<Linear>, Fault> {
         match expr {
-            Expr::Number(value) => out.fill(*value),
-            Expr::Variable(index) => {
-                if let Value::Lanes(values) = &self.values[*index] {
-                    *out = **values;
+            Expr::Number(value) => return Ok(Some(Linear::uniform(*value))),
+            Expr::Variable(index) => match &self.values[*index] {
+                Value::Linear(line) => return Ok(Some(*line)),
+                Value::Lanes(values) => *out = **values,
+            },
+            Expr::Binary(operator, sides) => {
+                let left = self.line_or_lanes(&sides[0], active, out)?;
+                let right = self.linear(&sides[1]);
+                if let Some(line) = left.zip(right).and_then(|(a, b)| self.combine(*operator, a, b)) {
+                    return Ok(Some(line));
+                }
+                left.inspect(|line| line.fill(out));
+                match right {
+                    Some(Linear { first, step: 0 }) => apply_to_lanes(*operator, active, out, |_| first)?,
+                    _ => {
+                        let mut values = [0; LANES];
+                        self.lanes(&sides[1], active, &mut values)?;
+                        apply_to_lanes(*operator, active, out, |lane| values[lane])?;
+                    }
                 }
             }
-            Expr::Binary(operator, sides) => {
-                self.lanes(&sides[0], active, out)?;
-                self.lanes(&sides[1], active, &mut other)?;
-                apply_to_lanes(*operator, active, out, &other)?;
-            }
             Expr::Choice(parts) => {
-                let chosen = self.holds(&parts[0], active)?;
+                let (chosen, mut other) = (self.holds(&parts[0], active)?, [0; LANES]);
                 self.lanes(&parts[1], chosen, &mut other)?;
                 self.lanes(&parts[2], active & !chosen, out)?;
                 for lane in (0..LANES).filter(|lane| chosen >> lane & 1 == 1) {
@@ -118,7 +138,7 @@ impl Wave {
                 }
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     /// The `active` lanes in which the value is not zero.
@@ -126,12 +146,12 @@ impl Wave {
         if active == 0 {
             return Ok(0);
         }
-        if let Some(Linear { first, step: 0 }) = self.linear(condition) {
-            return Ok(if first == 0 { 0 } else { active });
-        }
         if let Expr::Choice(parts) = condition {
             let chosen = self.holds(&parts[0], active)?;
             return Ok(self.holds(&parts[1], chosen)? | self.holds(&parts[2], active & !chosen)?);
+        }
+        if let Some(Linear { first, step: 0 }) = self.linear(condition) {
+            return Ok(if first == 0 { 0 } else { active });
         }
         let mut values = [0; LANES];
         self.lanes(condition, active, &mut values)?;
@@ -158,30 +178,34 @@ impl Wave {
     /// `out` is set as by [`Self::lanes`].
     pub fn extent(&self, expr: &Expr, active: u64, out: &mut Lanes) -> Result<[i64; 2], Fault> {
         self.lanes(expr, active, out)?;
+        let widen = |[least, greatest]: [i64; 2], value: i64| [least.min(value), greatest.max(value)];
         let lanes = (0..LANES).filter(|lane| active >> lane & 1 == 1);
-        Ok(lanes.fold([i64::MAX, i64::MIN], |[least, greatest], lane| {
-            [least.min(out[lane]), greatest.max(out[lane])]
-        }))
+        Ok(match active {
+            u64::MAX => out.iter().copied().fold([i64::MAX, i64::MIN], widen),
+            _ => lanes.map(|lane| out[lane]).fold([i64::MAX, i64::MIN], widen),
+        })
     }
 }
 
-fn apply_to_lanes(op: Operator, active: u64, left: &mut Lanes, right: &Lanes) -> Result<(), Fault> {
-    #[inline(always)]
-    fn each(op: Operator, active: u64, left: &mut Lanes, right: &Lanes) -> Result<(), Fault> {
-        for (lane, (a, &b)) in left.iter_mut().zip(right).enumerate() {
-            match op.apply(*a, b) {
-                Ok(value) => *a = value,
-                Err(fault) if active >> lane & 1 == 1 => return Err(fault),
-                Err(_) => {}
+fn apply_to_lanes(op: Operator, active: u64, left: &mut Lanes, right: impl Fn(usize) -> i64) -> Result<(), Fault> {
+    // Sums and products of numbers this small cannot overflow, and their loops vectorise.
+    let bits = (left.iter().enumerate()).fold(0, |bits, (lane, a)| bits | a | right(lane));
+    let lanes = left.iter_mut().enumerate();
+    match (op, u32::try_from(bits).is_ok_and(|bits| bits >> 31 == 0)) {
+        (Operator::Add, true) => lanes.for_each(|(lane, a)| *a += right(lane)),
+        (Operator::Multiply, true) => {
+            lanes.for_each(|(lane, a)| *a = i64::from(*a as u32) * i64::from(right(lane) as u32));
+        }
+        (Operator::Less, true) => lanes.for_each(|(lane, a)| *a = ((*a - right(lane)) as u64 >> 63) as i64),
+        _ => {
+            for (lane, a) in lanes {
+                match op.apply(*a, right(lane)) {
+                    Ok(value) => *a = value,
+                    Err(fault) if active >> lane & 1 == 1 => return Err(fault),
+                    Err(_) => {}
+                }
             }
         }
-        Ok(())
     }
-    // The usual operators get a loop each, with no choice of operator inside it.
-    match op {
-        Operator::Add => each(Operator::Add, active, left, right),
-        Operator::Multiply => each(Operator::Multiply, active, left, right),
-        Operator::Less => each(Operator::Less, active, left, right),
-        _ => each(op, active, left, right),
-    }
+    Ok(())
 }
