@@ -10,7 +10,8 @@ use wavecast::input::Workload;
 use wavecast::report::Plot;
 use wavecast::study::{self, Axis, Shard};
 
-/// Predict over a grid of kernel parameters and device keys, and find the cliffs
+/// Predict over a grid of kernel parameters and device keys, and find the regimes and the values
+/// to avoid
 #[derive(Args)]
 pub struct Sweep {
     /// A shipped kernel's name, a kernel description or a trace

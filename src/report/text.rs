@@ -87,6 +87,12 @@ pub(super) fn bytes(amount: Bytes) -> String {
     format!("{} {}", figures(value, 4), units[power])
 }
 
+/// A bandwidth in GB/s, without its unit.
+pub(super) fn rate(gigabytes_per_second: f64) -> String {
+    let decimals = if gigabytes_per_second < 10.0 { 2 } else { 1 };
+    format!("{gigabytes_per_second:.decimals$}")
+}
+
 /// A share of 1, as `12.3%`.
 pub(super) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share + 0.0)

@@ -36,7 +36,10 @@ pub use forecast::{Forecast, Row};
 pub use inspection::{Inspection, RankSummary};
 pub use listing::{ListedInstruction, Listing};
 pub use residency::Residency;
-pub use sweep::{Axis, Cause, Cliff, Measurement, Point, Shard, Sweep, SweepResult, Variable};
+pub use sweep::{
+    Axis, Cause, Cliff, Measurement, Pattern, Point, Regime, Shard, SlowSet, SlowValue, Sweep,
+    SweepResult, Variable,
+};
 #[cfg(feature = "charts")]
 pub(crate) use validation::counters::sorted_channel_reads;
 pub(crate) use validation::{Agreement, Pair};

@@ -84,7 +84,12 @@ mod tests {
         Chart::new(name, Axis::log(name), Axis::linear(name))
             .add(Series::line(name, points.iter().copied()))
             .add(Series::points(name, points.iter().copied()))
+            .add(Series::band(
+                name,
+                points.iter().map(|&(x, y)| (x, [y / 2.0, y])),
+            ))
             .shade(1.0, 2.0, name)
+            .note(format!("{name}!"))
             .mark(2.0, name)
     }
 

@@ -4,7 +4,7 @@ use super::panel::Chart;
 use super::scale::Scale;
 use super::series::Series;
 use super::style::{Area, Drawn, EDGE, INK, PX, fit, font};
-use super::{frame, heat, legend, marks};
+use super::{annotations, frame, heat, legend, marks};
 use plotters::prelude::*;
 
 /// The share of the data's span that is left free at each end of an axis.
@@ -13,9 +13,14 @@ const MARGIN: f64 = 0.04;
 /// Of these panels, one below the other, in units.
 pub(super) fn size(panels: &[Chart]) -> (u32, u32) {
     let width = panels.iter().map(|chart| chart.size.0 * PX as u32).max();
-    let height = |chart: &Chart| chart.size.1 * PX as u32 + legend::height(chart) as u32;
+    let height = |chart: &Chart| chart.size.1 * PX as u32 + header(chart) as u32;
     let height: u32 = panels.iter().map(height).sum();
     (width.unwrap_or(PX as u32), height.max(PX as u32))
+}
+
+/// The rows between a panel's title and its data.
+fn header(chart: &Chart) -> i32 {
+    legend::height(chart) + annotations::height(chart)
 }
 
 /// Without `joins`, each stretch of a line is drawn on its own.
@@ -34,13 +39,15 @@ pub(super) fn draw<DB: DrawingBackend>(
         area.draw_text(&title, &style, (EDGE, 11 * PX))?;
         legend::draw(&area.margin(32 * PX, 0, 0, 0), chart)?;
 
-        let top = legend::height(chart) + PX * if chart.marked.is_empty() { 38 } else { 48 };
+        let top = header(chart) + 38 * PX;
         let area = area.margin(top, 6 * PX, EDGE, EDGE);
         let below = PX * if chart.x.label.is_empty() { 22 } else { 40 };
         let beside = chart.heat.as_ref().map_or(EDGE, |_| 108 * PX);
         let (data, key) = area.split_horizontally(area.dim_in_pixel().0 as i32 - beside);
         let mut frame = frame::draw(&data, scales(chart), LabelAreaPosition::Left, below)?;
-        marks::shades_and_rules(root, &frame, chart)?;
+        annotations::shades(root, &frame, chart)?;
+        annotations::rules(root, &frame, chart)?;
+        marks::bands(&frame, chart)?;
         marks::bars(&mut frame, chart)?;
         marks::lines_and_points(&mut frame, chart, joins)?;
         if let Some(axis) = &chart.heat {

@@ -3,7 +3,7 @@
 use super::heat::hatch;
 use super::panel::Chart;
 use super::series::Style;
-use super::style::{Area, Drawn, EDGE, GREY, PX, SHADE, fit, small, width};
+use super::style::{Area, Drawn, EDGE, GREY, PX, SHADES, fit, small, width};
 use indexmap::IndexSet;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -19,14 +19,14 @@ const HATCHED: &str = "unvalidated";
 fn entries(chart: &Chart) -> impl Iterator<Item = (&str, String, (i32, i32))> {
     let series = chart.series.iter().filter(|one| one.style != Style::Guide);
     let mut names: IndexSet<_> = series.map(|one| &*one.name).collect();
-    names.extend(chart.shaded.iter().map(|(_, _, name)| &**name));
+    names.extend(chart.shaded.keys().chain(&chart.notes).map(String::as_str));
     names.extend(chart.cells.iter().find(|at| at.hatched).map(|_| HATCHED));
     names.shift_remove("");
     let (style, right) = (small(HPos::Left), chart.size.0 as i32 * PX - EDGE);
     let (mut x, mut y) = (EDGE, ROW);
     names.into_iter().map_while(move |name| {
         let text = fit(name, &style, right - EDGE - INDENT);
-        let length = INDENT + width(&text, &style);
+        let length = indent(chart, name) + width(&text, &style);
         if x + length > right {
             (x, y) = (EDGE, y + ROW);
         }
@@ -34,6 +34,12 @@ fn entries(chart: &Chart) -> impl Iterator<Item = (&str, String, (i32, i32))> {
         x += length + 16 * PX;
         (y <= MOST_ROWS * ROW).then_some((name, text, place))
     })
+}
+
+/// A note has no swatch.
+fn indent(chart: &Chart, name: &str) -> i32 {
+    let is_note = chart.notes.iter().any(|note| note == name);
+    if is_note { 0 } else { INDENT }
 }
 
 pub(super) fn height(chart: &Chart) -> i32 {
@@ -46,7 +52,7 @@ pub(super) fn draw<DB: DrawingBackend>(area: &Area<DB>, chart: &Chart) -> Drawn<
         let patch = [(x + 3 * PX, y - 5 * PX), (x + 17 * PX, y + 5 * PX)];
         for series in chart.series.iter().filter(|one| one.name == name) {
             let shapes = match series.style {
-                Style::Bars => series.shapes(&patch),
+                Style::Bars | Style::Band => series.shapes(&patch),
                 Style::Points | Style::Rings => series.shapes(&[(x + 10 * PX, y)]),
                 _ => series.shapes(&[(x, y), (x + 20 * PX, y)]),
             };
@@ -55,10 +61,13 @@ pub(super) fn draw<DB: DrawingBackend>(area: &Area<DB>, chart: &Chart) -> Drawn<
         if chart.heat.is_some() {
             area.draw(&Rectangle::new(patch, GREY.filled()))?;
             hatch(patch[0], patch[1]).try_for_each(|line| area.draw(&line))?;
-        } else if chart.shaded.iter().any(|(_, _, shaded)| shaded == name) {
-            area.draw(&Rectangle::new(patch, SHADE.filled()))?;
+        } else if let Some(index) = chart.shaded.get_index_of(name) {
+            area.draw(&Rectangle::new(
+                patch,
+                SHADES[index % SHADES.len()].filled(),
+            ))?;
         }
-        area.draw_text(&text, &small(HPos::Left), (x + INDENT, y))?;
+        area.draw_text(&text, &small(HPos::Left), (x + indent(chart, name), y))?;
     }
     Ok(())
 }

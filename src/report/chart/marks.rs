@@ -1,15 +1,17 @@
-//! Draws the series, shading and rules inside a frame.
+//! Draws the series inside a frame.
 
 use super::frame::Frame;
 use super::panel::Chart;
 use super::series::Style;
-use super::style::{Area, Drawn, MUTED, PX, SHADE, dashes, fit, small, width};
+use super::style::{Drawn, PX, fit, small};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 use rustc_hash::FxHashSet;
 
 /// The share of a category's room that its bars take.
 const BAR_SHARE: f64 = 0.76;
+/// Half the width of a band at a lone value.
+const LONE_BAND: i32 = 6 * PX;
 
 /// Tells whether the axes can show a point.
 fn shows<'a, DB: DrawingBackend>(
@@ -36,6 +38,35 @@ pub(super) fn bars<DB: DrawingBackend>(frame: &mut Frame<'_, DB>, chart: &Chart)
     Ok(())
 }
 
+pub(super) fn bands<DB: DrawingBackend>(frame: &Frame<'_, DB>, chart: &Chart) -> Drawn<DB> {
+    let (shows, screen) = (shows(frame), frame.plotting_area().use_screen_coord());
+    for series in chart.series.iter().filter(|one| one.style == Style::Band) {
+        let (pairs, _) = series.points.as_chunks::<2>();
+        for run in pairs.split(|pair| !pair.iter().all(&shows)) {
+            let place = |pair: &[(f64, f64); 2]| pair.map(|at| frame.backend_coord(&at));
+            let mut edges: Vec<_> = run.iter().map(place).collect();
+            // The pairs within a pixel become one that spans them all.
+            edges.dedup_by(|[low, high], [lowest, highest]| {
+                let is_same = low.0 / PX == lowest.0 / PX;
+                if is_same {
+                    (lowest.1, highest.1) = (lowest.1.max(low.1), highest.1.min(high.1));
+                }
+                is_same
+            });
+            let outline: Vec<_> = match edges[..] {
+                [] => continue,
+                [[low, high]] => vec![(high.0 - LONE_BAND, high.1), (low.0 + LONE_BAND, low.1)],
+                _ => {
+                    let back = edges.iter().rev().map(|pair| pair[1]);
+                    edges.iter().map(|pair| pair[0]).chain(back).collect()
+                }
+            };
+            (series.shapes(&outline).iter()).try_for_each(|shape| screen.draw(shape))?;
+        }
+    }
+    Ok(())
+}
+
 /// Without `joins`, each stretch of a line is drawn on its own.
 pub(super) fn lines_and_points<DB: DrawingBackend>(
     frame: &mut Frame<'_, DB>,
@@ -43,7 +74,8 @@ pub(super) fn lines_and_points<DB: DrawingBackend>(
     joins: bool,
 ) -> Drawn<DB> {
     let shows = shows(frame);
-    for series in chart.series.iter().filter(|one| !one.is_bars()) {
+    let is_area = |style| matches!(style, Style::Bars | Style::Band);
+    for series in chart.series.iter().filter(|one| !is_area(one.style)) {
         for run in series.points.split(|at| !shows(at)) {
             // Points that add nothing at this resolution are left out.
             let spot = |at: &(f64, f64), size: i32| {
@@ -64,38 +96,6 @@ pub(super) fn lines_and_points<DB: DrawingBackend>(
             let style = small(HPos::Right);
             let name = fit(&series.name, &style, frame.backend_coord(&end).0);
             frame.draw_series([EmptyElement::at(end) + Text::new(name, (0, -7 * PX), style)])?;
-        }
-    }
-    Ok(())
-}
-
-/// Every rule is drawn, but a label that would run into the one before it is not.
-pub(super) fn shades_and_rules<DB: DrawingBackend>(
-    root: &Area<DB>,
-    frame: &Frame<'_, DB>,
-    chart: &Chart,
-) -> Drawn<DB> {
-    let (across, down) = frame.plotting_area().get_pixel_range();
-    let scale = frame.as_coord_spec().x_spec();
-    let place = |x: f64| scale.shows(x).then(|| frame.backend_coord(&(x, 0.0)).0);
-    let ends = |(from, to, _): &(_, _, _)| place(*from).zip(place(*to));
-    for (from, to) in chart.shaded.iter().filter_map(ends) {
-        // A range of one value still has to show.
-        let spare = (6 - (to - from)).max(0) / 2;
-        let corners = [(from - spare, down.start), (to + spare, down.end)];
-        root.draw(&Rectangle::new(corners, SHADE.filled()))?;
-    }
-    let (style, mut free_from) = (small(HPos::Left), 0);
-    for (x, label) in &chart.marked {
-        let Some(x) = place(*x) else { continue };
-        let ends = [(x, down.start), (x, down.end)];
-        root.draw(&dashes(&ends, MUTED.stroke_width(3)))?;
-        let label = fit(label, &style, across.end - across.start);
-        let length = width(&label, &style);
-        let left = (x - length / 2).min(across.end + 20 * PX - length).max(0);
-        if left >= free_from {
-            root.draw_text(&label, &style, (left, down.start - 8 * PX))?;
-            free_from = left + length + 6 * PX;
         }
     }
     Ok(())

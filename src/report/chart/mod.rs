@@ -1,5 +1,6 @@
 //! Charts, as SVG or PNG. A [`Chart`] says what to show, and plotters draws it.
 
+mod annotations;
 mod axis;
 mod frame;
 mod heat;

@@ -3,6 +3,7 @@
 use super::axis::Axis;
 use super::series::Series;
 use super::style::GREY;
+use indexmap::IndexMap;
 
 /// One cell of a heat map, by the numbers of its categories.
 #[derive(Debug, Clone, Copy)]
@@ -22,8 +23,10 @@ pub(in crate::report) struct Chart {
     pub(super) y: Axis,
     pub(super) size: (u32, u32),
     pub(super) series: Vec<Series>,
-    /// Ranges of x, each with its name in the legend.
-    pub(super) shaded: Vec<(f64, f64, String)>,
+    /// By their name in the legend: ranges of x, in order.
+    pub(super) shaded: IndexMap<String, Vec<[f64; 2]>>,
+    /// What the legend says in words alone.
+    pub(super) notes: Vec<String>,
     /// Values of x in order, each with its label.
     pub(super) marked: Vec<(f64, String)>,
     /// The axis of a heat map's colours.
@@ -51,7 +54,7 @@ impl Chart {
         chart
     }
 
-    /// The size in pixels, less the legend, which adds its own rows.
+    /// The size in pixels, less the legend and the labels of rules, which add their own rows.
     pub fn size(mut self, width: u32, height: u32) -> Self {
         self.size = (width, height);
         self
@@ -67,13 +70,19 @@ impl Chart {
         self
     }
 
-    /// Shades a range of x.
+    /// Shades a range of x, to the right of any others of that name.
     pub fn shade(mut self, from: f64, to: f64, name: impl Into<String>) -> Self {
-        self.shaded.push((from, to, name.into()));
+        self.shaded.entry(name.into()).or_default().push([from, to]);
         self
     }
 
-    /// Draws a labelled rule at a value of x.
+    /// Adds to the legend what holds for the whole panel.
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// Draws a rule at a value of x, up to a line of its own that holds the label.
     pub fn mark(mut self, x: f64, label: impl Into<String>) -> Self {
         self.marked.push((x, label.into()));
         self.marked.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -18,6 +18,8 @@ pub(super) enum Style {
     Points,
     Rings,
     Bars,
+    /// Its points come in pairs: the lower and the upper edge at one x.
+    Band,
 }
 
 /// One without a name has no entry in the legend.
@@ -55,6 +57,15 @@ impl Series {
         bars => Bars,
     }
 
+    /// The area between a lower and an upper edge, at each x. A NaN breaks it.
+    pub fn band(name: impl Into<String>, edges: impl IntoIterator<Item = (f64, [f64; 2])>) -> Self {
+        let points = edges.into_iter().flat_map(|(x, ends)| ends.map(|y| (x, y)));
+        Self {
+            style: Style::Band,
+            ..Self::line(name, points)
+        }
+    }
+
     /// Takes this colour of the palette.
     pub fn colour(mut self, index: usize) -> Self {
         let [_, red, green, blue] = PALETTE[index % PALETTE.len()].to_be_bytes();
@@ -72,16 +83,20 @@ impl Series {
         self.style == Style::Bars
     }
 
-    /// What draws an unbroken run of points, or the two corners of a bar, on a plot or its legend.
+    /// What draws an unbroken run of points, the two corners of a bar or the outline of a band, on a
+    /// plot or its legend.
     pub(super) fn shapes<DB: DrawingBackend, At: Copy + 'static>(
         &self,
         run: &[At],
     ) -> Vec<DynElement<'static, DB, At>> {
         let ink = self.colour.unwrap_or(GREY);
+        let wash = ink.mix(0.2).filled();
         let path = |width| vec![PathElement::new(run, ink.stroke_width(width)).into_dyn()];
         let dot = |paint| move |at: &At| Circle::new(*at, RADIUS, paint).into_dyn();
         match (self.style, run) {
             (Style::Bars, &[from, to]) => vec![Rectangle::new([from, to], ink.filled()).into_dyn()],
+            (Style::Band, &[from, to]) => vec![Rectangle::new([from, to], wash).into_dyn()],
+            (Style::Band, _) => vec![Polygon::new(run, wash).into_dyn()],
             (Style::Line, [_, _, ..]) => path(7),
             (Style::Guide, _) => path(4),
             (Style::Dashed, [_, _, ..]) => vec![dashes(run, ink.stroke_width(6)).into_dyn()],

@@ -1,16 +1,18 @@
 //! Time and bandwidth along one variable, with a line for each value of the others.
 
-use super::cliffs;
-use super::scale::{Scale, is_unvalidated, time, time_axis, title, value_axis};
+use super::scale::{Scale, time, time_axis, title, value_axis};
+use super::{labels, shading};
 use crate::device::Value;
 use crate::report::chart::{Axis, Chart, Series};
 use crate::study::{Measurement, Point, SweepResult};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 /// The most lines that a reader can tell apart.
 pub(super) const MAX_LINES: usize = 9;
-/// The most cliffs that are marked.
-const MAX_MARKS: usize = 4;
+/// The most lines whose bands can overlap and still be read.
+const MAX_BANDS: usize = 4;
+/// The most points of a line that each get a dot.
+const MAX_DOTS: usize = 40;
 
 /// What lies along x for one value of the other variables.
 #[derive(Default)]
@@ -56,14 +58,39 @@ impl<'a> Lines<'a> {
     pub fn times(&self) -> Chart {
         let mut chart = self.panel(title(self.result), time_axis(self.result));
         chart = self.draw(chart, "predicted", time, |at| Some(at.time.0));
-        let groups = cliffs::groups(self.result);
-        let along = groups.iter().filter(|at| at[0].variable == self.x.variable);
-        let mut causes = IndexSet::new();
-        let worst_of_each = along.map(|at| at[0]).filter(|at| causes.insert(at.cause));
-        let marked = worst_of_each.take(if self.lines.len() == 1 { MAX_MARKS } else { 0 });
-        marked.fold(chart, |chart, cliff| {
-            chart.mark(cliff.value, cliff.cause.name())
-        })
+        if self.lines.len() <= MAX_BANDS {
+            for (colour, line) in self.lines.values().enumerate() {
+                chart = chart.add(self.band(line).colour(colour));
+            }
+        }
+        // A label would not say which of several lines it is for.
+        match self
+            .result
+            .variables
+            .iter()
+            .filter(|at| at.values.len() > 1)
+            .count()
+        {
+            ..=1 if self.x.is_numeric => labels::add(chart, self.result, self.x.variable),
+            _ => chart,
+        }
+    }
+
+    /// The 80% interval along a line. A sum of launches has none.
+    fn band(&self, line: &Line<'_>) -> Series {
+        const GAP: [f64; 2] = [f64::NAN; 2];
+        let ends = |point: &Point| {
+            let interval = point.job.interval(point.prediction.as_ref()?);
+            Some([interval.low.0, interval.high.0])
+        };
+        let has_interval = self.result.launches == 1;
+        let points = line.points.iter().filter(|_| has_interval);
+        let edges = points.flat_map(|&(x, point)| {
+            // Nothing lies between two words.
+            let gap = (!self.x.is_numeric).then_some((x, GAP));
+            [(x, ends(point).unwrap_or(GAP))].into_iter().chain(gap)
+        });
+        Series::band(if has_interval { "80% interval" } else { "" }, edges)
     }
 
     pub fn bandwidths(&self) -> Option<Chart> {
@@ -89,28 +116,16 @@ impl<'a> Lines<'a> {
         })
     }
 
-    /// An empty chart, shaded where any line is unvalidated.
+    /// An empty chart, which says what is unvalidated.
     fn panel(&self, title: String, y: Axis) -> Chart {
-        let points = self.lines.values().flat_map(|line| &line.points);
-        let mut unvalidated: Vec<_> = points.map(|&(x, at)| (x, is_unvalidated(at))).collect();
-        unvalidated.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
-        unvalidated.dedup_by_key(|(x, _)| *x);
-        let between = |before: usize, after: usize| {
-            unvalidated[before]
-                .0
-                .midpoint(unvalidated[after.min(unvalidated.len() - 1)].0)
-        };
-        let mut chart = Chart::new(title, self.x.axis(), y);
-        let mut start: usize = 0;
-        for run in unvalidated.chunk_by(|a, b| a.1 == b.1) {
-            let end = start + run.len();
-            if run[0].1 {
-                let from = between(start.saturating_sub(1), start);
-                chart = chart.shade(from, between(end - 1, end), "unvalidated");
-            }
-            start = end;
-        }
-        chart
+        let lines = self
+            .lines
+            .iter()
+            .map(|(others, line)| (&**others, &*line.points));
+        shading::add(
+            Chart::new(title, self.x.axis(), y),
+            &lines.collect::<Vec<_>>(),
+        )
     }
 
     fn draw(
@@ -123,11 +138,13 @@ impl<'a> Lines<'a> {
         let mut recordings = Vec::new();
         for (colour, (others, line)) in self.lines.iter().enumerate() {
             let name = if others.is_empty() { sole_name } else { others };
-            let curve = line.curve(&predicted);
-            chart = chart.add(match self.x.is_numeric {
-                true => Series::line(name, curve).colour(colour),
-                false => Series::points(name, curve).colour(colour),
-            });
+            if self.x.is_numeric {
+                chart = chart.add(Series::line(name, line.curve(&predicted)).colour(colour));
+            }
+            // Dots tell what was predicted from what is drawn between.
+            if !self.x.is_numeric || line.points.len() <= MAX_DOTS {
+                chart = chart.add(Series::points(name, line.curve(&predicted)).colour(colour));
+            }
             let dots = (line.measured.iter()).filter_map(|&(x, at)| Some((x, measured(at)?)));
             if !line.measured.is_empty() {
                 let name = if recordings.is_empty() {

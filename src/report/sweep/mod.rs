@@ -1,29 +1,33 @@
 //! The output of `sweep`.
 
-mod cliffs;
+mod avoid;
+#[cfg(feature = "charts")]
+mod labels;
 #[cfg(feature = "charts")]
 mod lines;
 #[cfg(feature = "charts")]
 mod plot;
+mod regimes;
 #[cfg(feature = "charts")]
 mod scale;
+mod settings;
+#[cfg(feature = "charts")]
+mod shading;
 mod table;
 
 #[cfg(feature = "charts")]
 pub use plot::Plot;
 
 use super::document::Document;
-use super::row::{Number, PredictedRow, Setting, settings};
-use crate::device::{Device, Value};
+use super::row::{Number, PredictedRow};
+use crate::device::Device;
 use crate::prediction::{Prediction, Unit};
 use crate::statistics::Errors;
 use crate::study::{Cliff, Point, SweepResult};
 use crate::units::{Bytes, GigabytesPerSecond, Nanoseconds};
-use indexmap::IndexMap;
 use serde::Serialize;
+use settings::Settings;
 use std::io::{self, Write};
-
-type Settings<'a> = IndexMap<&'a str, Setting<'a>>;
 
 #[derive(Serialize)]
 struct PointRow<'a> {
@@ -50,6 +54,8 @@ struct Summary<'a> {
     fastest: Option<Extreme<'a>>,
     slowest: Option<Extreme<'a>>,
     errors: Option<Errors>,
+    regimes: Vec<regimes::Entry<'a>>,
+    values_to_avoid: Vec<avoid::Entry<'a>>,
     cliffs: Vec<CliffEntry<'a>>,
 }
 
@@ -73,26 +79,6 @@ struct CliffEntry<'a> {
 }
 
 impl SweepResult {
-    fn names(&self) -> impl Iterator<Item = &str> {
-        self.variables.iter().map(|variable| &*variable.name)
-    }
-
-    fn settings<'a>(&'a self, point: &'a Point) -> Settings<'a> {
-        let values = point.values.iter().map(|value| match value {
-            Value::Number(number) => Setting::Number(Number(*number)),
-            Value::Word(word) => Setting::Word(word),
-        });
-        self.names().zip(values).collect()
-    }
-
-    /// A point's values as `name=value`, but for that of one variable.
-    fn label(&self, values: &[Value], without: Option<usize>) -> String {
-        let named = self.names().zip(values).enumerate();
-        let kept = named.filter(|&(variable, _)| Some(variable) != without);
-        let parts: Vec<_> = kept.map(|(_, (name, to))| format!("{name}={to}")).collect();
-        parts.join(", ")
-    }
-
     /// The fastest and the slowest point, with their times.
     fn extremes(&self) -> [Option<(&Point, Nanoseconds)>; 2] {
         let points = self.points.iter();
@@ -169,7 +155,7 @@ impl Document for SweepResult {
         });
         let first = self.points.first().filter(|_| self.launches == 1);
         let kernel = first.and_then(|point| point.job.kernel.as_ref());
-        let mut fixed = settings(kernel.map_or(&[], |kernel| kernel.params()));
+        let mut fixed = super::row::settings(kernel.map_or(&[], |kernel| kernel.params()));
         fixed.retain(|name, _| !self.names().any(|varied| varied == *name));
         Summary {
             varied: self.names().collect(),
@@ -179,6 +165,8 @@ impl Document for SweepResult {
             fastest,
             slowest,
             errors: self.errors(),
+            regimes: regimes::entries(self),
+            values_to_avoid: avoid::entries(self),
             cliffs: self.cliffs.iter().map(|cliff| self.entry(cliff)).collect(),
         }
     }

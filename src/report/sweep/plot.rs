@@ -5,7 +5,6 @@ use super::scale::{Scale, is_unvalidated, time, title};
 use crate::report::chart::{self, Axis, Cell, Chart, ImageFormat, Quantity};
 use crate::study::{self, Point, SweepResult};
 use crate::{Error, Result, write_file};
-use std::cmp::Reverse;
 use std::path::PathBuf;
 
 /// Of each panel, in pixels.
@@ -48,13 +47,7 @@ fn panels(result: &SweepResult) -> Vec<Chart> {
     let mut scales: Vec<_> = (0..result.variables.len())
         .map(|variable| Scale::new(result, variable))
         .collect();
-    scales.sort_by_key(|at| {
-        (
-            at.values.len() == 1,
-            !at.is_numeric,
-            Reverse(at.values.len()),
-        )
-    });
+    scales.sort_by_key(|at| (at.values.len() == 1, at.variable != result.main_variable()));
     let varying = scales.iter().filter(|at| at.values.len() > 1).count();
     let mut panels = Vec::new();
     if varying == 2 {

@@ -1,12 +1,15 @@
-//! A sweep for the terminal: a line for each point, and then what they add up to.
+//! A sweep for the terminal: its regimes, the values to avoid, and its points if they are few.
 
-use super::cliffs;
+use super::{avoid, regimes};
 use crate::report::groups::causes;
 use crate::report::plain;
 use crate::report::table::Table;
-use crate::report::text::{UNKNOWN, counted, duration, percent, signed_percent};
+use crate::report::text::{UNKNOWN, counted, duration, percent, rate, signed_percent};
 use crate::study::{Point, SweepResult};
 use std::io::{self, Write};
+
+/// The most points that get a line each.
+const MAX_ROWS: usize = 16;
 
 /// A heading, and the cell of a point that has one.
 type Column = (&'static str, fn(&Point) -> Option<String>);
@@ -38,11 +41,6 @@ const COLUMNS: [Column; 10] = [
     }),
 ];
 
-fn rate(gigabytes_per_second: f64) -> String {
-    let decimals = if gigabytes_per_second < 10.0 { 2 } else { 1 };
-    format!("{gigabytes_per_second:.decimals$}")
-}
-
 pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
     let launches = match result.launches {
         1 => String::new(),
@@ -56,45 +54,70 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
         counted(result.points.len(), "point"),
         shard.unwrap_or_default()
     );
-    writeln!(out, "{}\n\n{}", plain(&title), points(result))?;
-    let predictions = result.points.iter().filter_map(|at| at.prediction.as_ref());
-    for (cause, _) in causes(predictions) {
-        writeln!(out, "* unvalidated: {cause}")?;
+    writeln!(out, "{}", plain(&title))?;
+    regimes::write(result, out)?;
+    avoid::write(result, out)?;
+    let mut shown: Vec<&Point> = result.points.iter().collect();
+    if shown.len() > MAX_ROWS {
+        shown.retain(|point| point.measured.is_some());
     }
-    if let [Some(fastest), Some(slowest)] = result.extremes() {
-        let [fastest, slowest] = [fastest, slowest].map(|(point, time)| {
-            format!(
-                "{} at {}",
-                duration(time),
-                result.label(&point.values, None)
-            )
-        });
-        let line = format!("Fastest: {fastest}. Slowest: {slowest}.");
-        if result.points.len() > 1 {
-            writeln!(out, "\n{}", plain(&line))?;
-        }
-        if let Some(errors) = result.errors() {
-            let (mean, worst) = (errors.mean_pct, errors.worst_pct);
-            let points = counted(errors.count, "measured point");
-            writeln!(
-                out,
-                "Error at {points}: mean {mean:.1}%, worst {worst:.1}%."
-            )?;
-        }
-        cliffs::write(result, out)?;
+    if (1..=MAX_ROWS).contains(&shown.len()) {
+        writeln!(out, "\n{}", points(result, &shown))?;
+    }
+    let is_whole = result.points.len() <= MAX_ROWS;
+    let notes =
+        notes(result).chain((!is_whole).then(|| "--csv and --json list every point.".into()));
+    for (index, note) in notes.enumerate() {
+        writeln!(
+            out,
+            "{}{}",
+            if index == 0 { "\n" } else { "" },
+            plain(&note)
+        )?;
     }
     Ok(())
 }
 
+/// What is unvalidated, the extremes, and the error against any measurements.
+fn notes(result: &SweepResult) -> impl Iterator<Item = String> {
+    let predictions = result.points.iter().filter_map(|at| at.prediction.as_ref());
+    let predicted = predictions.clone().count();
+    let unvalidated = causes(predictions).into_iter().map(move |(cause, points)| {
+        let share = (points < predicted).then(|| format!(" at {}", counted(points, "point")));
+        format!("* unvalidated{}: {cause}", share.unwrap_or_default())
+    });
+    let at = |(point, time): (&Point, _)| {
+        format!(
+            "{} at {}",
+            duration(time),
+            result.label(&point.values, None)
+        )
+    };
+    let extremes = match result.extremes() {
+        [Some(fastest), Some(slowest)] if predicted > 1 => Some(format!(
+            "Fastest: {}. Slowest: {}.",
+            at(fastest),
+            at(slowest)
+        )),
+        _ => None,
+    };
+    let errors = result.errors().map(|errors| {
+        let (mean, worst) = (errors.mean_pct, errors.worst_pct);
+        let points = counted(errors.count, "measured point");
+        format!("Error at {points}: mean {mean:.1}%, worst {worst:.1}%.")
+    });
+    unvalidated.chain(extremes).chain(errors)
+}
+
 /// Columns that no point has are left out.
-fn points(result: &SweepResult) -> Table {
-    let is_used = |(_, cell): &&Column| result.points.iter().any(|point| cell(point).is_some());
+fn points(result: &SweepResult, points: &[&Point]) -> Table {
+    let is_used = |(_, cell): &&Column| points.iter().any(|point| cell(point).is_some());
     let columns: Vec<_> = COLUMNS.iter().filter(is_used).collect();
     let names: Vec<_> = result.names().map(|name| format!(">{name}")).collect();
     let headings = names.iter().map(String::as_str);
     let headings: Vec<_> = headings.chain(columns.iter().map(|at| at.0)).collect();
     let mut table = Table::new(&headings);
-    for point in &result.points {
+    for point in points {
         let cells = columns.iter().map(|(heading, cell)| {
             cell(point).unwrap_or_else(|| if heading.is_empty() { "" } else { UNKNOWN }.to_owned())
         });

@@ -1,24 +1,36 @@
 //! Sweeps: predictions over a grid of kernel parameters and device keys.
 
+mod avoid;
 mod axis;
 mod cause;
 mod cliffs;
+mod findings;
 mod grid;
 mod line;
 mod measured;
+mod padding;
+mod pattern;
 mod point;
+mod regime;
 mod run;
+mod sample;
 mod shard;
+mod slow;
+mod stretch;
 #[cfg(test)]
 mod tests;
 mod total;
 
+pub use avoid::SlowSet;
 pub use axis::Axis;
 pub use cause::Cause;
 pub use cliffs::Cliff;
 pub use measured::Measurement;
+pub use pattern::Pattern;
 pub use point::{Point, Variable};
+pub use regime::Regime;
 pub use shard::Shard;
+pub use slow::SlowValue;
 
 use super::Engine;
 use crate::device::Device;
@@ -26,6 +38,7 @@ use crate::input::Workload;
 use crate::statistics::Errors;
 use crate::{Error, Result};
 use axis::MAX_POINTS;
+use findings::Findings;
 use grid::Grid;
 use run::{Progress, Runner};
 use std::path::PathBuf;
@@ -130,7 +143,7 @@ impl Sweep {
         let runner = Runner::new(&grid, &workload.jobs, self.engine);
         let (mut points, warnings) = runner.points(places, &*self.progress)?;
         measured::attach(&measurements, &mut points);
-        let cliffs = cliffs::find(&runner, &points);
+        let findings = Findings::of(&runner, &points);
         workload.warnings.extend(warnings);
         if let Some(shard) = self.shard.filter(|_| points.is_empty()) {
             let warning = format!("shard {shard} is empty: there are {} points", grid.len());
@@ -144,7 +157,9 @@ impl Sweep {
             shard: self.shard,
             variables: grid.variables,
             points,
-            cliffs,
+            regimes: findings.regimes,
+            values_to_avoid: findings.values_to_avoid,
+            cliffs: findings.cliffs,
             measurements,
             warnings: workload.warnings,
         })
@@ -169,6 +184,11 @@ pub struct SweepResult {
     pub variables: Vec<Variable>,
     /// The points in order, the last variable changing fastest.
     pub points: Vec<Point>,
+    /// The ranges over which one thing sets the time. They run along the numeric variable with the
+    /// most values, in order, for each combination of the others in turn.
+    pub regimes: Vec<Regime>,
+    /// The values that a nearby one beats by 15% or more, those with most to gain first.
+    pub values_to_avoid: Vec<SlowSet>,
     /// Where a kernel is much slower than at a value nearby, the worst first.
     pub cliffs: Vec<Cliff>,
     /// The recordings that were asked for, whether or not they fall on a point.
@@ -178,6 +198,11 @@ pub struct SweepResult {
 }
 
 impl SweepResult {
+    /// The variable that the regimes run along, as a place in `variables`.
+    pub fn main_variable(&self) -> usize {
+        findings::main_variable(&self.variables)
+    }
+
     /// How far the predictions are from the recordings, at the points that have both.
     pub fn errors(&self) -> Option<Errors> {
         Errors::of(self.points.iter().filter_map(Point::error_pct))

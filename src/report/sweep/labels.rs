@@ -1,0 +1,63 @@
+//! What a plot of one line says of it in words: where each cause sets in, and the values to avoid.
+
+use super::{avoid, regimes};
+use crate::device::Value;
+use crate::report::chart::{Chart, Series};
+use crate::study::{Regime, SweepResult};
+
+/// The most labels of regimes, and of sets to avoid.
+const MAX_REGIMES: usize = 4;
+const MAX_SETS: usize = 3;
+/// Past this many values, their dots would hide the line.
+const MAX_DOTS: usize = 64;
+
+pub(super) fn add(mut chart: Chart, result: &SweepResult, variable: usize) -> Chart {
+    let sets = (result.values_to_avoid.iter()).filter(|set| set.variable == variable);
+    let sets: Vec<_> = sets.take(MAX_SETS).collect();
+    for set in &sets {
+        let (worst, remedy) = (set.worst(), avoid::remedy(set));
+        let remedy = remedy.unwrap_or_else(|| format!("use {} for {}", worst.instead, worst.value));
+        let up_to = if set.values.len() > 1 { "up to " } else { "" };
+        let (values, why) = (avoid::description(set), avoid::why(result, set));
+        let label = format!(
+            "{values}: {why}; {remedy} to gain {up_to}{:.1}x",
+            worst.gain
+        );
+        chart = chart.mark(worst.value, label);
+    }
+    let dotted = sets.iter().filter(|set| set.values.len() <= MAX_DOTS);
+    let dots = dotted
+        .flat_map(|set| &set.values)
+        .map(|slow| (slow.value, slow.time.0));
+    let dots: Vec<_> = dots.collect();
+    if !dots.is_empty() {
+        chart = chart.add(Series::points("values to avoid", dots).colour(1));
+    }
+    let why = |regime: &Regime| regimes::explanation(regime.cause, regime.bound);
+    let mut spans: Vec<_> = result.regimes.chunk_by(|a, b| why(a) == why(b)).collect();
+    // One reason throughout is no cliff, and a cause that a set names needs no second label.
+    if spans.len() == 1 {
+        return chart;
+    }
+    let is_in_set =
+        |point: &usize| (sets.iter().flat_map(|set| &set.values)).any(|at| at.point == *point);
+    spans.retain(|span| {
+        span[0].points.is_empty() || !span.iter().flat_map(|at| &at.points).all(is_in_set)
+    });
+    let depth = |span: &[Regime]| {
+        let most = span.iter().filter_map(|regime| regime.slowdown);
+        most.fold(1.0, |depth: f64, [_, most]| depth.max(most))
+    };
+    spans.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
+    for span in spans.into_iter().take(MAX_REGIMES) {
+        let mut whole = span[0].clone();
+        whole.last = span[span.len() - 1].last;
+        if let Value::Number(start) = result.points[whole.first].values[variable] {
+            chart = chart.mark(
+                start,
+                format!("{}: {}", regimes::range(result, &whole), why(&whole)),
+            );
+        }
+    }
+    chart
+}

@@ -1,0 +1,108 @@
+//! The values to avoid, in sets that have one cause and can be said in a few words.
+
+use super::Cause;
+use super::pattern::{Marked, Match, Pattern};
+use super::sample::Sample;
+use super::slow::{AS_GOOD, SlowValue};
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+/// Values of one variable that are slow alike, with the other variables held.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct SlowSet {
+    /// The variable, as a place in the result's `variables`.
+    pub variable: usize,
+    /// What the values have in common.
+    pub pattern: Pattern,
+    /// Whether the pattern holds over the whole sweep, and not just from the first value to the last.
+    pub is_throughout: bool,
+    /// How many values between those fit the pattern and are not slow: a tenth at most.
+    pub exceptions: usize,
+    /// The mechanism at most of them.
+    pub cause: Cause,
+    /// The values in order; at least one.
+    pub values: Vec<SlowValue>,
+}
+
+impl SlowSet {
+    /// The value at which there is most to gain; of equals, the first.
+    ///
+    /// # Panics
+    /// If `values` has been emptied.
+    pub fn worst(&self) -> &SlowValue {
+        let worst = self.values.iter().min_by(|a, b| b.gain.total_cmp(&a.gain));
+        worst.expect("a set has a value")
+    }
+}
+
+/// Joins what the shape of a line shows with the ways round its conflicts, which are by point.
+pub(super) fn join(
+    line: &[Sample<'_>],
+    by_shape: Vec<SlowValue>,
+    conflicts: &FxHashMap<usize, SlowValue>,
+) -> Vec<Option<SlowValue>> {
+    let mut by_shape = by_shape.into_iter().peekable();
+    let choose = |sample: &Sample<'_>| {
+        let shaped = by_shape.next_if(|slow| slow.point == sample.point);
+        match (shaped, conflicts.get(&sample.point)) {
+            (Some(shaped), Some(padded)) => {
+                let reach = |way: &SlowValue| way.instead - way.value;
+                let is_better = match (reach(&padded) > 0.0, reach(&shaped) > 0.0) {
+                    (true, true) if reach(padded) < reach(&shaped) => {
+                        padded.gain * AS_GOOD >= shaped.gain
+                    }
+                    (true, true) => padded.gain > shaped.gain * AS_GOOD,
+                    (is_above, _) => is_above,
+                };
+                Some(if is_better { padded.clone() } else { shaped })
+            }
+            (shaped, padded) => shaped.or(padded.cloned()),
+        }
+    };
+    line.iter().map(choose).collect()
+}
+
+/// The sets of a line, given what is slow at each of its places.
+pub(super) fn sets(line: &[Sample<'_>], slow: &[Option<SlowValue>]) -> Vec<SlowSet> {
+    let values: Vec<f64> = line.iter().map(|sample| sample.value).collect();
+    let is_slow: Vec<bool> = slow.iter().map(Option::is_some).collect();
+    let marked = Marked {
+        values: &values,
+        is_slow: &is_slow,
+    };
+    let mut by_cause = IndexMap::<Cause, Vec<usize>>::new();
+    for (at, slow) in slow.iter().enumerate() {
+        if let Some(slow) = slow {
+            by_cause.entry(slow.cause).or_default().push(at);
+        }
+    }
+    by_cause.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+    let mut found: Vec<(Cause, Match)> = Vec::new();
+    for (cause, mut places) in by_cause {
+        // Where no mechanism stands out, a pattern that is already found explains the value.
+        if cause == Cause::Other {
+            for (_, known) in &mut found {
+                let span = known.places[0]..=known.places[known.places.len() - 1];
+                let fits = |at: &mut usize| span.contains(at) && known.pattern.names(values[*at]);
+                let fitting: Vec<_> = places.extract_if(.., fits).collect();
+                known.places.extend(fitting);
+                known.places.sort_unstable();
+            }
+        }
+        found.extend(marked.patterns(places).into_iter().map(|one| (cause, one)));
+    }
+    let set = |(cause, Match { pattern, places }): (Cause, Match)| {
+        let (first, last) = (places[0], places[places.len() - 1]);
+        SlowSet {
+            variable: line[first].variable,
+            pattern,
+            is_throughout: pattern.period().is_some()
+                && marked.exceptions(pattern, (0..first).chain(last..line.len())) == 0,
+            exceptions: marked.exceptions(pattern, first..last),
+            cause,
+            values: places.iter().filter_map(|&at| slow[at].clone()).collect(),
+        }
+    };
+    found.into_iter().map(set).collect()
+}

@@ -1,0 +1,132 @@
+//! Values that are slower than others close by, so that a little padding cures them.
+
+use super::Cause;
+use super::cause::Outcome;
+use super::sample::Sample;
+use crate::units::Nanoseconds;
+use std::ops::Range;
+
+/// A value is worth avoiding if it costs this many times as much as one close by. That is less
+/// than a cliff, since rows that start off a cache line cost about a fifth more.
+pub(super) const NOTABLE: f64 = 1.15;
+/// A value that costs at most this many times as much as the best close by is as good.
+pub(super) const AS_GOOD: f64 = 1.08;
+/// Values are close if they differ by at most this share, or are whole and differ by `FEW`.
+const CLOSE: f64 = 0.125;
+const FEW: f64 = 4.0;
+/// The most values on each side that are looked at, which keeps long sweeps quick.
+const MAX_CLOSE: usize = 256;
+
+/// A value to avoid, and the one to use instead.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct SlowValue {
+    /// The value.
+    pub value: f64,
+    /// Its point, as a place in the result's `points`.
+    pub point: usize,
+    /// The time there.
+    pub time: Nanoseconds,
+    /// The nearest good value above it, or failing that below. The sweep may not hold it.
+    pub instead: f64,
+    /// The time at that value.
+    pub instead_time: Nanoseconds,
+    /// Time per useful byte at `value`, over that at `instead`.
+    pub gain: f64,
+    /// The mechanism.
+    pub cause: Cause,
+}
+
+impl Sample<'_> {
+    /// This value, set against another.
+    pub(super) fn against(self, instead: f64, faster: Outcome<'_>) -> SlowValue {
+        SlowValue {
+            value: self.value,
+            point: self.point,
+            time: self.outcome.prediction.time,
+            instead,
+            instead_time: faster.prediction.time,
+            gain: self.outcome.cost() / faster.cost(),
+            cause: self.outcome.cause_against(faster),
+        }
+    }
+}
+
+pub(super) fn is_close(value: f64, other: f64) -> bool {
+    let is_whole = value.fract() == 0.0 && other.fract() == 0.0;
+    (other - value).abs() <= (value.abs() * CLOSE).max(if is_whole { FEW } else { 0.0 })
+}
+
+/// The slow values of a line, in order.
+pub(super) fn along(line: &[Sample<'_>]) -> Vec<SlowValue> {
+    let column = |of: fn(&Sample<'_>) -> f64| line.iter().map(of).collect();
+    let curve = Curve {
+        values: column(|at| at.value),
+        costs: column(|at| at.outcome.cost()),
+        times: column(|at| at.outcome.prediction.time.0),
+    };
+    let pair =
+        |(slow, good): (usize, usize)| line[slow].against(line[good].value, line[good].outcome);
+    curve.slow_places().into_iter().map(pair).collect()
+}
+
+/// Times and costs along a variable, in order of its value.
+pub(super) struct Curve {
+    pub values: Vec<f64>,
+    pub costs: Vec<f64>,
+    pub times: Vec<f64>,
+}
+
+impl Curve {
+    /// The place of each slow value, with that of the value to use instead.
+    pub fn slow_places(&self) -> Vec<(usize, usize)> {
+        let places = 0..self.values.len();
+        let floors: Vec<f64> = places.clone().map(|at| self.floor(at)).collect();
+        let is_slow = |at: usize| self.costs[at] >= floors[at] * NOTABLE;
+        let instead = |at: usize| {
+            let [below, above] = self.sides(at);
+            // Padding adds, so a larger value is of more use than a nearer one.
+            let near = above.chain(below.rev()).filter(|&other| {
+                // More work at a better rate is no gain.
+                let is_quicker = self.times[other] < self.times[at];
+                is_quicker && self.costs[other] * NOTABLE <= self.costs[at] && !is_slow(other)
+            });
+            let mut good = near
+                .clone()
+                .filter(|&other| self.costs[other] <= floors[at] * AS_GOOD);
+            Some((at, good.next().or(near.clone().next())?))
+        };
+        places
+            .filter(|&at| is_slow(at))
+            .filter_map(instead)
+            .collect()
+    }
+
+    /// The places of the values close below one, and close above it.
+    fn sides(&self, at: usize) -> [Range<usize>; 2] {
+        let is_near = |other: &&f64| is_close(self.values[at], **other);
+        let below = self.values[..at].iter().rev().take(MAX_CLOSE);
+        let above = self.values[at + 1..].iter().take(MAX_CLOSE);
+        let (below, above) = (below.take_while(is_near), above.take_while(is_near));
+        [at - below.count()..at, at + 1..at + 1 + above.count()]
+    }
+
+    /// The least cost that both sides reach, so that a slope or a lasting step is not slow.
+    fn floor(&self, at: usize) -> f64 {
+        let least = |side: &mut dyn Iterator<Item = usize>| {
+            side.fold(self.costs[at], |least, other| self.costs[other].min(least))
+        };
+        let [mut below, mut above] = self.sides(at);
+        // Where the sweep ends, one side has to do. It is kept short, for a slope to stay small.
+        let value = self.values[at];
+        let is_within = |other: &usize| (self.values[*other] - value).abs() <= value.abs() * CLOSE;
+        let last = self.values.len() - 1;
+        let ends = [
+            (below.start == 0 && is_within(&0)).then(|| above.clone()),
+            (above.end > last && is_within(&last)).then(|| below.clone()),
+        ];
+        let alone = ends.into_iter().flatten();
+        let alone = alone.map(|side| least(&mut side.filter(is_within)));
+        alone.fold(least(&mut below).max(least(&mut above)), f64::min)
+    }
+}
