@@ -2,7 +2,9 @@
 
 use super::frame::Frame;
 use super::panel::Chart;
-use super::style::{Area, Drawn, EDGE, INK, MUTED, PX, SHADES, dashes, fit, small, width};
+use super::style::{
+    Area, Drawn, EDGE, INK, MUTED, PX, SHADE, STRIP, STRIPS, dashes, fit, small, width,
+};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
@@ -23,33 +25,51 @@ fn place<DB: DrawingBackend>(frame: &Frame<'_, DB>, x: f64) -> Option<i32> {
     is_shown.then(|| frame.backend_coord(&(x, 0.0)).0)
 }
 
+/// All ranges get one shade, since several would blend. A strip along the top tells them apart.
 pub(super) fn shades<DB: DrawingBackend>(
     root: &Area<DB>,
     frame: &Frame<'_, DB>,
     chart: &Chart,
 ) -> Drawn<DB> {
     let (_, down) = frame.plotting_area().get_pixel_range();
-    for (ranges, shade) in chart.shaded.values().zip(SHADES.iter().cycle()) {
-        let ends = |&[from, to]: &[f64; 2]| {
-            let (from, to) = place(frame, from).zip(place(frame, to))?;
-            let spare = (NARROWEST - (to - from)).max(0) / 2;
-            Some((from - spare, to + spare))
-        };
-        let mut ranges: Vec<_> = ranges.iter().filter_map(ends).collect();
-        // Ranges that overlap would darken each other.
-        ranges.dedup_by(|later, earlier| {
-            let overlaps = later.0 <= earlier.1;
-            if overlaps {
-                earlier.1 = earlier.1.max(later.1);
-            }
-            overlaps
-        });
-        for (from, to) in ranges {
-            let corners = [(from, down.start), (to, down.end)];
-            root.draw(&Rectangle::new(corners, shade.filled()))?;
+    for (from, to) in joined(frame, chart.shaded.values().flatten()) {
+        root.draw(&Rectangle::new(
+            [(from, down.start), (to, down.end)],
+            SHADE.filled(),
+        ))?;
+    }
+    for (row, ranges) in chart.shaded.values().enumerate() {
+        let (top, colour) = (down.start + row as i32 * STRIP, STRIPS[row % STRIPS.len()]);
+        for (from, to) in joined(frame, ranges.iter()) {
+            root.draw(&Rectangle::new(
+                [(from, top), (to, top + STRIP)],
+                colour.filled(),
+            ))?;
         }
     }
     Ok(())
+}
+
+/// Where ranges lie in the frame, with those that overlap made one.
+fn joined<'a, DB: DrawingBackend>(
+    frame: &Frame<'_, DB>,
+    ranges: impl Iterator<Item = &'a [f64; 2]>,
+) -> Vec<(i32, i32)> {
+    let ends = |&[from, to]: &[f64; 2]| {
+        let (from, to) = place(frame, from).zip(place(frame, to))?;
+        let spare = (NARROWEST - (to - from)).max(0) / 2;
+        Some((from - spare, to + spare))
+    };
+    let mut ranges: Vec<_> = ranges.filter_map(ends).collect();
+    ranges.sort_unstable();
+    ranges.dedup_by(|later, earlier| {
+        let overlaps = later.0 <= earlier.1;
+        if overlaps {
+            earlier.1 = earlier.1.max(later.1);
+        }
+        overlaps
+    });
+    ranges
 }
 
 /// A label stands to the right of its rule if it fits there, and else to the left. Their lines are

@@ -54,6 +54,7 @@ pub(in crate::report) struct Axis {
     pub(super) quantity: Quantity,
     pub(super) spacing: Spacing,
     pub(super) included: Vec<f64>,
+    pub(super) is_whole: bool,
 }
 
 impl Axis {
@@ -96,6 +97,12 @@ impl Axis {
     /// Makes the range reach a value, whatever the data.
     pub fn including(mut self, value: f64) -> Self {
         self.included.push(value);
+        self
+    }
+
+    /// Keeps the ticks of a linear axis to whole numbers, if that is all it can take.
+    pub fn whole(mut self, is_whole: bool) -> Self {
+        self.is_whole = is_whole;
         self
     }
 

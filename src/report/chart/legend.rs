@@ -3,7 +3,7 @@
 use super::heat::hatch;
 use super::panel::Chart;
 use super::series::Style;
-use super::style::{Area, Drawn, EDGE, GREY, PX, SHADES, fit, small, width};
+use super::style::{Area, Drawn, EDGE, GREY, PX, SHADE, STRIP, STRIPS, fit, small, width};
 use indexmap::IndexSet;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -58,13 +58,15 @@ pub(super) fn draw<DB: DrawingBackend>(area: &Area<DB>, chart: &Chart) -> Drawn<
             };
             shapes.iter().try_for_each(|shape| area.draw(shape))?;
         }
-        if chart.heat.is_some() {
+        if chart.heat.is_some() && name == HATCHED {
             area.draw(&Rectangle::new(patch, GREY.filled()))?;
             hatch(patch[0], patch[1]).try_for_each(|line| area.draw(&line))?;
         } else if let Some(index) = chart.shaded.get_index_of(name) {
+            let strip = [patch[0], (patch[1].0, patch[0].1 + STRIP)];
+            area.draw(&Rectangle::new(patch, SHADE.filled()))?;
             area.draw(&Rectangle::new(
-                patch,
-                SHADES[index % SHADES.len()].filled(),
+                strip,
+                STRIPS[index % STRIPS.len()].filled(),
             ))?;
         }
         area.draw_text(&text, &small(HPos::Left), (x + indent(chart, name), y))?;

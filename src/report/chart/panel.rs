@@ -23,7 +23,7 @@ pub(in crate::report) struct Chart {
     pub(super) y: Axis,
     pub(super) size: (u32, u32),
     pub(super) series: Vec<Series>,
-    /// By their name in the legend: ranges of x, in order.
+    /// By their name in the legend: ranges of x.
     pub(super) shaded: IndexMap<String, Vec<[f64; 2]>>,
     /// What the legend says in words alone.
     pub(super) notes: Vec<String>,
@@ -70,7 +70,7 @@ impl Chart {
         self
     }
 
-    /// Shades a range of x, to the right of any others of that name.
+    /// Shades a range of x.
     pub fn shade(mut self, from: f64, to: f64, name: impl Into<String>) -> Self {
         self.shaded.entry(name.into()).or_default().push([from, to]);
         self

@@ -88,7 +88,11 @@ impl Ranged for Scale<'_> {
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
         match (&self.axis.spacing, hint.max_num_points()) {
             (_, 0) => Vec::new(),
-            (Spacing::Linear, most) => round_values(self.range(), most),
+            (Spacing::Linear, most) => {
+                let mut values = round_values(self.range(), most);
+                values.retain(|value| !self.axis.is_whole || (value - value.round()).abs() < 1e-9);
+                values
+            }
             (Spacing::Log(base), most) => self.powers(*base, most),
             (Spacing::Categories(names), most) => {
                 let shown = (0..names.len()).step_by(names.len().div_ceil(most).max(1));

@@ -15,13 +15,17 @@ pub(super) const INK: RGBColor = RGBColor(0x1f, 0x29, 0x33);
 pub(super) const MUTED: RGBColor = RGBColor(0x61, 0x6e, 0x7c);
 pub(super) const GREY: RGBColor = RGBColor(0x9a, 0xa5, 0xb1);
 pub(super) const FAINT: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
-/// Of shaded ranges, one for each name in turn. None is blue, as the first line and its band are.
-pub(super) const SHADES: [RGBAColor; 4] = [
-    RGBAColor(GREY.0, GREY.1, GREY.2, 0.25),
-    RGBAColor(0xe6, 0x9f, 0x00, 0.2),
-    RGBAColor(0xcc, 0x79, 0xa7, 0.22),
-    RGBAColor(0x00, 0x9e, 0x73, 0.16),
+pub(super) const SHADE: RGBAColor = RGBAColor(GREY.0, GREY.1, GREY.2, 0.16);
+/// Of the strips that tell shaded ranges apart, one for each name in turn.
+pub(super) const STRIPS: [RGBColor; 5] = [
+    MUTED,
+    RGBColor(0xe6, 0x9f, 0x00),
+    RGBColor(0xcc, 0x79, 0xa7),
+    RGBColor(0x00, 0x9e, 0x73),
+    RGBColor(0x88, 0x22, 0x55),
 ];
+/// The height of such a strip.
+pub(super) const STRIP: i32 = 3 * PX;
 
 pub(super) type Area<DB> = DrawingArea<DB, Shift>;
 pub(super) type Drawn<DB, T = ()> = DrawResult<T, DB>;

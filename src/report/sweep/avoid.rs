@@ -2,6 +2,7 @@
 
 use super::regimes::{explanation, sentence};
 use super::settings::Settings;
+use crate::device::Value;
 use crate::report::plain;
 use crate::report::row::Number;
 use crate::report::table::Table;
@@ -130,7 +131,7 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
     if alike.is_empty() && was_searched(result) {
         writeln!(
             out,
-            "\nNo values to avoid: none is much slower than those on both sides of it."
+            "\nNo value stands out from those around it as one to avoid."
         )?;
     }
     for ((variable, _, description), sets) in alike.iter().take(MAX_SETS) {
@@ -171,9 +172,8 @@ fn was_searched(result: &SweepResult) -> bool {
     let variable = result.main_variable();
     let is_described = result.points.iter().any(|at| at.job.recorded.is_none());
     let is_curve = |points: usize| points > 2 && result.variables[variable].values.len() > 2;
-    let numbered = (result.points.iter()).filter(|at| {
-        at.prediction.is_some() && matches!(at.values[variable], crate::device::Value::Number(_))
-    });
+    let numbered = (result.points.iter())
+        .filter(|at| at.prediction.is_some() && matches!(at.values[variable], Value::Number(_)));
     is_described && result.launches == 1 && is_curve(numbered.count())
 }
 

@@ -1,7 +1,7 @@
 //! What a plot of one line says of it in words: where each cause sets in, and the values to avoid.
 
+use super::scale::Scale;
 use super::{avoid, regimes};
-use crate::device::Value;
 use crate::report::chart::{Chart, Series};
 use crate::study::{Regime, SweepResult};
 
@@ -11,7 +11,10 @@ const MAX_SETS: usize = 3;
 /// Past this many values, their dots would hide the line.
 const MAX_DOTS: usize = 64;
 
-pub(super) fn add(mut chart: Chart, result: &SweepResult, variable: usize) -> Chart {
+pub(super) fn add(mut chart: Chart, result: &SweepResult, x: &Scale<'_>) -> Chart {
+    let variable = x.variable;
+    let name = &result.variables[variable].name;
+    let place = |point: usize| x.x(&result.points[point].values).unwrap_or(f64::NAN);
     let sets = (result.values_to_avoid.iter()).filter(|set| set.variable == variable);
     let sets: Vec<_> = sets.take(MAX_SETS).collect();
     for set in &sets {
@@ -20,15 +23,15 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, variable: usize) -> Ch
         let up_to = if set.values.len() > 1 { "up to " } else { "" };
         let (values, why) = (avoid::description(set), avoid::why(result, set));
         let label = format!(
-            "{values}: {why}; {remedy} to gain {up_to}{:.1}x",
+            "avoid {values}: {why}; {remedy} to gain {up_to}{:.1}x",
             worst.gain
         );
-        chart = chart.mark(worst.value, label);
+        chart = chart.mark(place(worst.point), label);
     }
     let dotted = sets.iter().filter(|set| set.values.len() <= MAX_DOTS);
     let dots = dotted
         .flat_map(|set| &set.values)
-        .map(|slow| (slow.value, slow.time.0));
+        .map(|slow| (place(slow.point), slow.time.0));
     let dots: Vec<_> = dots.collect();
     if !dots.is_empty() {
         chart = chart.add(Series::points("values to avoid", dots).colour(1));
@@ -36,7 +39,7 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, variable: usize) -> Ch
     let why = |regime: &Regime| regimes::explanation(regime.cause, regime.bound);
     let mut spans: Vec<_> = result.regimes.chunk_by(|a, b| why(a) == why(b)).collect();
     // One reason throughout is no cliff, and a cause that a set names needs no second label.
-    if spans.len() == 1 {
+    if spans.len() == 1 || !x.is_numeric {
         return chart;
     }
     let is_in_set =
@@ -52,12 +55,8 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, variable: usize) -> Ch
     for span in spans.into_iter().take(MAX_REGIMES) {
         let mut whole = span[0].clone();
         whole.last = span[span.len() - 1].last;
-        if let Value::Number(start) = result.points[whole.first].values[variable] {
-            chart = chart.mark(
-                start,
-                format!("{}: {}", regimes::range(result, &whole), why(&whole)),
-            );
-        }
+        let label = format!("{name} {}: {}", regimes::range(result, &whole), why(&whole));
+        chart = chart.mark(place(whole.first), label);
     }
     chart
 }

@@ -71,7 +71,7 @@ impl<'a> Lines<'a> {
             .filter(|at| at.values.len() > 1)
             .count()
         {
-            ..=1 if self.x.is_numeric => labels::add(chart, self.result, self.x.variable),
+            ..=1 => labels::add(chart, self.result, self.x),
             _ => chart,
         }
     }
@@ -105,15 +105,16 @@ impl<'a> Lines<'a> {
             return Some(self.draw(chart, "moved", moved, |_| None));
         }
         let axis = value_axis("GB/s", points().filter_map(useful));
-        let chart = self.panel("Useful bandwidth".into(), axis);
-        let chart = self.draw(chart, "useful", useful, measured);
-        Some(match self.lines.first() {
-            Some((_, line)) if self.lines.len() == 1 => {
-                let name = "moved to and from memory";
-                chart.add(Series::line(name, line.curve(moved)).colour(1))
-            }
-            _ => chart,
-        })
+        let mut chart = self.panel("Useful bandwidth".into(), axis);
+        // It goes first, so that the useful bandwidth shows where the two are equal.
+        if let (Some((_, line)), 1) = (self.lines.first(), self.lines.len()) {
+            let (name, curve) = ("moved to and from memory", line.curve(moved));
+            chart = chart.add(match self.x.is_numeric {
+                true => Series::line(name, curve).colour(1),
+                false => Series::points(name, curve).colour(1),
+            });
+        }
+        Some(self.draw(chart, "useful", useful, measured))
     }
 
     /// An empty chart, which says what is unvalidated.

@@ -1,7 +1,8 @@
 //! A sweep as a picture: lines along its longest variable, and a heat map if there are two.
 
 use super::lines::{Lines, MAX_LINES};
-use super::scale::{Scale, is_unvalidated, time, title};
+use super::scale::{Scale, time, title};
+use super::shading;
 use crate::report::chart::{self, Axis, Cell, Chart, ImageFormat, Quantity};
 use crate::study::{self, Point, SweepResult};
 use crate::{Error, Result, write_file};
@@ -63,21 +64,31 @@ fn panels(result: &SweepResult) -> Vec<Chart> {
 }
 
 fn heat_map(result: &SweepResult, x: &Scale<'_>, y: &Scale<'_>) -> Chart {
+    let (throughout, in_places) = shading::reasons(&result.points);
     let cell = |point: &Point| {
         Some(Cell {
             x: x.index(&point.values)?,
             y: y.index(&point.values)?,
             value: time(point),
-            hatched: is_unvalidated(point),
+            hatched: (point.prediction.iter().flat_map(|at| &at.unvalidated))
+                .any(|reason| in_places.contains(reason)),
         })
     };
     let cells = result.points.iter().filter_map(cell);
     let colours = Axis::log("time").quantity(Quantity::Time);
-    Chart::heat_map(
+    let chart = Chart::heat_map(
         title(result),
         x.categories(),
         y.categories(),
         colours,
         cells,
-    )
+    );
+    let notes = [
+        ("hatched for", &in_places),
+        ("unvalidated throughout:", &throughout),
+    ];
+    let notes = notes.into_iter().filter(|(_, reasons)| !reasons.is_empty());
+    notes.fold(chart, |chart, (kind, reasons)| {
+        chart.note(format!("{kind} {}", reasons.join(", ")))
+    })
 }

@@ -110,6 +110,19 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
         }
         writeln!(out, "{}", table(result, line))?;
     }
+    let described: usize = lines
+        .iter()
+        .copied()
+        .flatten()
+        .map(|at| at.points.len())
+        .sum();
+    let shown: Vec<_> = lines.iter().map(|line| line_of(&line[0])).collect();
+    let timed = result.points.iter().filter(|at| at.prediction.is_some());
+    if timed.filter(|at| shown.contains(&others(at))).count() > described
+        && !result.values_to_avoid.is_empty()
+    {
+        writeln!(out, "These times leave out the values to avoid.")?;
+    }
     if lines.len() < all {
         let more = counted(all - lines.len(), "more combination");
         writeln!(
@@ -192,7 +205,7 @@ fn extent(figures: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
 /// The least and the most of some figures, in the order in which they run.
 fn span(figures: &[f64]) -> Option<[f64; 2]> {
     let [least, most] = extent(figures.iter().copied())?;
-    let is_falling = figures[0] > figures[figures.len() - 1];
+    let is_falling = figures[0] - figures[figures.len() - 1] > (most - least) / 2.0;
     Some(if is_falling {
         [most, least]
     } else {

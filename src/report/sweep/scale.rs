@@ -25,7 +25,8 @@ impl<'a> Scale<'a> {
         let study::Variable { name, values, .. } = &result.variables[variable];
         let mut numbers: Vec<f64> = values.iter().filter_map(number).collect();
         numbers.sort_by(f64::total_cmp);
-        let is_numeric = numbers.len() == values.len();
+        // A lone number spans no range, so it is set out as a word is.
+        let is_numeric = numbers.len() == values.len() && numbers.first() != numbers.last();
         let values = match is_numeric {
             true => numbers.iter().map(f64::to_string).collect(),
             false => values.iter().map(Value::to_string).collect(),
@@ -58,18 +59,17 @@ impl<'a> Scale<'a> {
 
     pub fn axis(&self) -> Axis {
         let Some(&[least, .., most]) = self.is_numeric.then_some(&self.numbers[..]) else {
-            return match self.is_numeric {
-                true => Axis::linear(self.name),
-                false => self.categories(),
-            };
+            return self.categories();
         };
         // A run of whole numbers stays even until its start would be too small to see.
         let is_crowded_low = self.numbers[self.numbers.len() / 2] < most / 4.0;
-        if least > 0.0 && (is_crowded_low || most > least * WIDE * WIDE) {
+        let axis = if least > 0.0 && (is_crowded_low || most > least * WIDE * WIDE) {
             Axis::log2(self.name)
         } else {
-            Axis::linear(self.name)
-        }
+            Axis::linear(self.name).whole(self.numbers.iter().all(|at| at.fract() == 0.0))
+        };
+        // The values at which the kernel cannot launch keep their room.
+        axis.including(least).including(most)
     }
 }
 
@@ -82,10 +82,6 @@ fn number(value: &Value) -> Option<f64> {
 
 pub(super) fn time(point: &Point) -> Option<f64> {
     point.prediction.as_ref().map(|answer| answer.time.0)
-}
-
-pub(super) fn is_unvalidated(point: &Point) -> bool {
-    (point.prediction.as_ref()).is_some_and(|answer| !answer.unvalidated.is_empty())
 }
 
 /// Linear from 0, unless that would flatten the smaller values.

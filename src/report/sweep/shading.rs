@@ -53,3 +53,17 @@ pub(super) fn add(mut chart: Chart, lines: &[Line<'_>]) -> Chart {
     }
     chart
 }
+
+/// The reasons that hold at every point with a prediction, and those that hold only at some.
+pub(super) fn reasons(points: &[Point]) -> (Vec<&'static str>, Vec<&'static str>) {
+    let predictions = points.iter().filter_map(|point| point.prediction.as_ref());
+    let all: IndexSet<_> = (predictions
+        .clone()
+        .flat_map(|at| at.unvalidated.iter().copied()))
+    .collect();
+    (all.into_iter()).partition(|reason| {
+        predictions
+            .clone()
+            .all(|at| at.unvalidated.contains(reason))
+    })
+}

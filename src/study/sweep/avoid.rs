@@ -2,8 +2,8 @@
 
 use super::Cause;
 use super::pattern::{Marked, Match, Pattern};
-use super::sample::Sample;
-use super::slow::{AS_GOOD, SlowValue};
+use super::sample::{Sample, place_of};
+use super::slow::{AS_GOOD, SlowValue, is_close};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -26,12 +26,13 @@ pub struct SlowSet {
 }
 
 impl SlowSet {
-    /// The value at which there is most to gain; of equals, the first.
+    /// The value at which there is most to gain; of those within 1% of that, the first.
     ///
     /// # Panics
     /// If `values` has been emptied.
     pub fn worst(&self) -> &SlowValue {
-        let worst = self.values.iter().min_by(|a, b| b.gain.total_cmp(&a.gain));
+        let most = self.values.iter().map(|at| at.gain).fold(0.0, f64::max);
+        let worst = self.values.iter().find(|at| at.gain * 1.01 >= most);
         worst.expect("a set has a value")
     }
 }
@@ -45,7 +46,10 @@ pub(super) fn join(
     let mut by_shape = by_shape.into_iter().peekable();
     let choose = |sample: &Sample<'_>| {
         let shaped = by_shape.next_if(|slow| slow.point == sample.point);
-        match (shaped, conflicts.get(&sample.point)) {
+        // A smaller value that is far off makes a cliff, but is no cure.
+        let is_cure =
+            |way: &&SlowValue| way.instead > way.value || is_close(way.value, way.instead);
+        match (shaped, conflicts.get(&sample.point).filter(is_cure)) {
             (Some(shaped), Some(padded)) => {
                 let reach = |way: &SlowValue| way.instead - way.value;
                 let is_better = match (reach(&padded) > 0.0, reach(&shaped) > 0.0) {
@@ -60,7 +64,18 @@ pub(super) fn join(
             (shaped, padded) => shaped.or(padded.cloned()),
         }
     };
-    line.iter().map(choose).collect()
+    let mut slow: Vec<_> = line.iter().map(choose).collect();
+    // No value to avoid is offered as a good one. Each hop gains, so they come to an end.
+    for at in 0..slow.len() {
+        while let Some(onward) =
+            (slow[at].as_ref()).and_then(|way| slow[place_of(line, way.instead)?].clone())
+            && let Some(way) = &mut slow[at]
+        {
+            (way.instead, way.instead_time) = (onward.instead, onward.instead_time);
+            way.gain *= onward.gain;
+        }
+    }
+    slow
 }
 
 /// The sets of a line, given what is slow at each of its places.

@@ -4,7 +4,7 @@ use super::avoid::{self, SlowSet};
 use super::cliffs::{self, Cliff};
 use super::regime::{Course, Regime};
 use super::run::Runner;
-use super::sample::{lines, samples};
+use super::sample::{lines, place_of, samples};
 use super::{Point, Variable, padding, slow};
 use crate::device::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -66,10 +66,7 @@ impl Findings {
             let slow = avoid::join(line, by_shape, &conflicts);
             // A conflict at the start of a line has no neighbours on both sides to stand out from.
             let is_passed = |way: &&slow::SlowValue| {
-                let has = |value: f64| {
-                    line.binary_search_by(|at| at.value.total_cmp(&value))
-                        .is_ok()
-                };
+                let has = |value: f64| place_of(line, value).is_some();
                 has(way.value + 1.0) && has(way.instead)
             };
             outliers.extend(slow.iter().flatten().filter(is_passed).map(|way| way.point));

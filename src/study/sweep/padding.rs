@@ -4,7 +4,7 @@ use super::Point;
 use super::cause::Outcome;
 use super::line::STEEP;
 use super::run::Runner;
-use super::sample::Sample;
+use super::sample::{Sample, place_of};
 use super::slow::{AS_GOOD, SlowValue, is_close};
 use crate::prediction::{Prediction, Unit};
 use rayon::prelude::*;
@@ -27,7 +27,7 @@ pub(super) fn conflicts(
         let conflicted = (0..line.len()).filter(|&at| line[at].outcome.conflicts() >= STEEP);
         suspects.extend(conflicted.map(|at| {
             let is_parameter = runner.grid.keys[line[at].variable].is_none();
-            let lacks = |padding: &f64| held(line, line[at].value + padding).is_none();
+            let lacks = |padding: &f64| place_of(line, line[at].value + padding).is_none();
             (line, at, is_parameter && PADDINGS.iter().any(lacks))
         }));
     }
@@ -55,11 +55,6 @@ pub(super) fn conflicts(
     suspects.par_iter().filter_map(way_round).collect()
 }
 
-fn held<'a>(line: &[Sample<'a>], value: f64) -> Option<Outcome<'a>> {
-    let place = line.binary_search_by(|sample| sample.value.total_cmp(&value));
-    Some(line[place.ok()?].outcome)
-}
-
 /// A point against ever larger paddings, for as long as a larger one may do better.
 fn padded(
     sample: Sample<'_>,
@@ -71,7 +66,8 @@ fn padded(
         if is_cured && !is_close(sample.value, value) {
             break;
         }
-        let (known, device) = (held(line, value), sample.outcome.device);
+        let known = place_of(line, value).map(|at| line[at].outcome);
+        let device = sample.outcome.device;
         let predicted = known.is_none().then(|| predict(value)).flatten();
         let predicted = (predicted.as_ref()).map(|prediction| Outcome { prediction, device });
         let Some(outcome) = known.or(predicted) else {

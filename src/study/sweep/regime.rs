@@ -5,7 +5,11 @@ use super::slow::NOTABLE;
 use super::stretch::{MAX_STRETCHES, Stretch, Trend, stretches};
 use super::{Cause, Point};
 use crate::prediction::Unit;
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
+
+/// Neighbours with one reason are one regime if their costs lie within this factor.
+const ALIKE: f64 = 1.35;
 
 /// A range of a variable over which the time is level, or follows one slope, for one reason.
 #[derive(Debug, Clone, PartialEq)]
@@ -164,7 +168,7 @@ impl<'a> Ground<'a> {
     fn parts(&self, has_causes: bool) -> Vec<Part> {
         let part = |(index, stretch): (usize, &Stretch)| {
             let outcomes = &self.outcomes[stretch.places.clone()];
-            let mut limits = indexmap::IndexMap::<Unit, usize>::new();
+            let mut limits = IndexMap::<Unit, usize>::new();
             for outcome in outcomes {
                 *limits.entry(outcome.prediction.bound).or_default() += 1;
             }
@@ -185,7 +189,15 @@ impl<'a> Ground<'a> {
                 (trend, next) => (trend == next && trend != Trend::Level).then_some(trend),
             };
             let is_alike = (earlier.bound, earlier.cause) == (later.bound, later.cause);
-            let trend = trend.filter(|_| is_alike);
+            let is_even = || {
+                let costs = self.outcomes[a.places.start..b.places.end]
+                    .iter()
+                    .map(|at| at.cost());
+                costs.clone().fold(0.0, f64::max) <= costs.fold(f64::MAX, f64::min) * ALIKE
+            };
+            let trend = trend
+                .or_else(|| is_even().then_some(Trend::Level))
+                .filter(|_| is_alike);
             if let Some(trend) = trend {
                 (a.places.end, a.trend) = (b.places.end, trend);
             }

@@ -58,3 +58,9 @@ pub(super) fn samples<'a>(points: &'a [Point], line: &[usize], variable: usize) 
     };
     line.iter().filter_map(sample).collect()
 }
+
+/// Where a line holds a value, if it does.
+pub(super) fn place_of(line: &[Sample<'_>], value: f64) -> Option<usize> {
+    line.binary_search_by(|sample| sample.value.total_cmp(&value))
+        .ok()
+}
