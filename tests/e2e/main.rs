@@ -17,6 +17,7 @@ mod laws;
 mod library;
 mod occupancy;
 mod predict;
+mod probe;
 mod random;
 mod released;
 mod sim;
