@@ -6,7 +6,7 @@
 //! that its counters imply.
 
 use super::l2::{self, Imbalance, ReadGroup, Reads};
-use super::launch;
+use super::{l1, launch};
 use crate::device::Device;
 use crate::hardware::dram::{ExpectedTraffic, Pattern};
 use crate::units::{Bytes, Cycles};
@@ -28,6 +28,8 @@ pub(super) struct ResolvedDemand<'a> {
     pub imbalance: Imbalance,
     /// The pages that the requests in flight fall on.
     pub pages: Bytes,
+    /// The share of an L1's room for misses that each takes by crowding into one set.
+    pub l1_crowding: f64,
 }
 
 impl<'a> ResolvedDemand<'a> {
@@ -49,9 +51,8 @@ impl<'a> ResolvedDemand<'a> {
         device: &Device,
         kind: LaunchKind,
     ) -> Self {
-        let loads = (demand.instructions.as_ref()).map_or(0.0, |issued| issued.loads);
-        let loads_per_wave = loads / demand.launch.waves();
-        let mut misses = l2::misses(locality, loads_per_wave, device, kind);
+        let trips_per_wave = waits.loads / demand.launch.waves();
+        let mut misses = l2::misses(locality, trips_per_wave, device, kind);
         if device.chip.dies > 1 {
             misses.l2.reads += launch::refill_requests(demand, device);
         }
@@ -61,7 +62,7 @@ impl<'a> ResolvedDemand<'a> {
             l2: misses.l2,
             reads: misses.reads,
             memory: ExpectedTraffic {
-                pattern: Pattern::of(locality),
+                pattern: Pattern::of(locality, misses.lines, device),
                 fabric: misses.fabric,
                 dram: misses.dram,
                 retained: misses.retained,
@@ -74,6 +75,7 @@ impl<'a> ResolvedDemand<'a> {
                 others: locality.write_imbalance,
             },
             pages: locality.pages,
+            l1_crowding: l1::crowding(locality.l1_set_imbalance, device),
         }
     }
 
@@ -112,6 +114,8 @@ impl<'a> ResolvedDemand<'a> {
         };
         // No more than this can be distinct, so no more than this has to fit.
         let footprint = fabric.read + fabric.written;
+        // A stream to read and, as far as the writes match the reads, one to write.
+        let streams = footprint / fabric.read.max(fabric.written).max(Bytes(1.0));
         let beyond = l2::forgotten(footprint, device.llc.size, device, kind);
         Self {
             // Kernels that stage tiles in the LDS fetch the next tile while they work on this one.
@@ -127,7 +131,7 @@ impl<'a> ResolvedDemand<'a> {
                 repeated: ReadGroup::default(),
             },
             memory: ExpectedTraffic {
-                pattern: Pattern::orderly(footprint),
+                pattern: Pattern::orderly(footprint, streams, device),
                 fabric,
                 dram: fabric * beyond,
                 retained: 0.0,
@@ -139,6 +143,7 @@ impl<'a> ResolvedDemand<'a> {
                 others: 1.0,
             },
             pages: Bytes(0.0),
+            l1_crowding: 0.0,
         }
     }
 }
@@ -190,8 +195,9 @@ fn trips(
         loads,
         beyond_l1: loads.min(l1.read_requests),
         opening: loads.min(l1.read_requests),
+        pieces: l1.read_requests * f64::from(device.l1.line) / f64::from(device.l2.interleave),
         stores: waves.min(issued.stores + issued.atomics),
         scalar,
-        lds: 0.0,
+        ..Waits::default()
     }
 }

@@ -1,5 +1,6 @@
 //! The rules of the hardware that both engines follow, a file for each.
 
+pub(crate) mod atomics;
 pub(crate) mod channel;
 pub(crate) mod coalesce;
 pub(crate) mod dispatch;
@@ -7,6 +8,7 @@ pub(crate) mod dram;
 pub(crate) mod issue;
 pub(crate) mod lds;
 mod occupancy;
+pub(crate) mod retries;
 pub(crate) mod shape;
 
 pub use occupancy::{Limiter, Occupancy};

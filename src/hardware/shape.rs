@@ -16,6 +16,8 @@ pub(crate) struct Shape {
     pub space: Space,
     width: u32,
     paired: bool,
+    pub scalar: bool,
+    pub non_temporal: bool,
     lanes: u64,
     /// Up to the last active lane; 0 for the inactive ones.
     offsets: Vec<u64>,
@@ -30,7 +32,7 @@ impl Shape {
         let (l1, lds) = match access.space {
             Space::Global => {
                 touched_blocks(access, &mut blocks);
-                (l1_cost(access, device), LdsCost::default())
+                (l1_cost(access, &blocks, device), LdsCost::default())
             }
             Space::Lds => (L1Cost::default(), lds_cost(access, device)),
         };
@@ -42,6 +44,8 @@ impl Shape {
             space: access.space,
             width: access.width,
             paired: access.paired,
+            scalar: access.scalar,
+            non_temporal: access.non_temporal,
             lanes: access.lanes,
             offsets: offsets(access, origin).collect(),
             blocks,
@@ -53,7 +57,8 @@ impl Shape {
     fn fits(&self, access: &Access, origin: u64) -> bool {
         let same = (self.kind, self.space, self.width, self.lanes)
             == (access.kind, access.space, access.width, access.lanes);
-        if !same || self.paired != access.paired {
+        let flags = [self.paired, self.scalar, self.non_temporal];
+        if !same || flags != [access.paired, access.scalar, access.non_temporal] {
             return false;
         }
         if access.lanes & access.lanes.wrapping_add(1) != 0 {
@@ -141,7 +146,7 @@ mod tests {
                 assert_eq!(shape.lds, lds_cost(&access, &device));
             } else {
                 touched_blocks(&access, &mut blocks);
-                assert_eq!(shape.l1, l1_cost(&access, &device));
+                assert_eq!(shape.l1, l1_cost(&access, &blocks, &device));
                 assert_eq!(shape.blocks_at(origin).collect::<Vec<_>>(), blocks);
             }
         }

@@ -32,6 +32,8 @@ pub(super) enum Step {
     Lds(Cycles, Cycles),
     /// This many scalar loads have just been issued.
     ScalarLoads(u32),
+    /// So has one from this address.
+    ScalarFetch(u64),
     /// Instructions that need no pipe.
     Pause(Cycles),
     Wait(Wait),
@@ -108,6 +110,12 @@ impl<'a> Decoder<'a> {
                     operations,
                     count,
                 } => steps.extend(self.matrix(input, operations, count, tally)?),
+                Op::Access(access) if access.scalar => {
+                    self.execute(Class::ScalarLoad, 1, 1, steps, tally);
+                    tally.useful += Bytes(access.width.into());
+                    steps.pop();
+                    steps.extend(access.active().map(Step::ScalarFetch));
+                }
                 Op::Access(access) => steps.push(self.access(access, &buffer.loops, tally)),
                 Op::Wait(wait) => {
                     tally.instructions.waits += 1.0;
@@ -205,6 +213,7 @@ impl<'a> Decoder<'a> {
         tally.l1.cycles += shape.l1.cycles;
         tally.l1.conflict_cycles += shape.l1.conflict_cycles;
         tally.l1.lookups += f64::from(shape.l1.lookups);
+        tally.l1.partial_writes += f64::from(shape.l1.partial_writes);
         tally.l1.atomic_repeats += f64::from(shape.l1.atomic_repeats);
         tally.useful += Bytes(shape.useful_bytes().into());
         self.events += shape.blocks.len() as u64;

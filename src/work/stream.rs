@@ -30,6 +30,11 @@ pub(crate) trait Program: Send + Sync {
         false
     }
 
+    /// Whether any of its accesses may be [`Access::retried`].
+    fn retries(&self) -> bool {
+        false
+    }
+
     /// What had to be assumed to produce the streams read so far, a sentence each.
     fn assumptions(&self) -> Vec<String> {
         Vec::new()
@@ -51,6 +56,11 @@ pub(crate) trait WaveStream {
     /// How many iterations, this one included, pass before a guard in the loop turns, as far as that
     /// is easily seen. Valid where [`Self::skip`] is.
     fn steady(&mut self) -> u64;
+
+    /// Whether all iterations are known to make the very same accesses. Valid where [`Self::skip`] is.
+    fn repeats_exactly(&self) -> bool {
+        false
+    }
 
     /// From now on, notes each comparison that a guard, a trip count or an LDS index depends on.
     fn record_gaps(&mut self);
@@ -129,7 +139,7 @@ pub(crate) struct Scatter {
     pub cyclic: bool,
 }
 
-/// One vector memory or LDS instruction.
+/// One memory instruction whose addresses are known.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Access {
     /// Which instruction of the kernel this is: the same in every wave and iteration.
@@ -147,6 +157,10 @@ pub(crate) struct Access {
     pub scratch: bool,
     /// In the LDS: each lane has a second address, the same distance from its first.
     pub paired: bool,
+    /// Whether it is a scalar load, which has one lane and goes past the address unit.
+    pub scalar: bool,
+    /// Whether it is a compare-and-swap that is repeated until it succeeds.
+    pub retried: bool,
     pub scatter: Option<Scatter>,
 }
 
@@ -162,6 +176,8 @@ impl Access {
         non_temporal: false,
         scratch: false,
         paired: false,
+        scalar: false,
+        retried: false,
         scatter: None,
     };
 

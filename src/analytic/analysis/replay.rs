@@ -8,11 +8,12 @@
 use super::l1::{L1, Lookup};
 use super::line::{LineShape, QUARTERS, block_sector_bytes, quarters};
 use super::reuse::{Histogram, Touch};
+use super::stage::Stage;
 use super::walk::{Entry, Event, Log, Request};
 use crate::device::Device;
-use crate::hardware::coalesce::Block;
+use crate::hardware::coalesce::{Block, SECTOR_BYTES};
 use crate::units::Bytes;
-use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter, Toucher, Waits};
+use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter, Toucher, Visits, Waits};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -35,8 +36,21 @@ pub(super) struct Line {
     /// The L2 clock at the last touch, and at the last write.
     touched_at: f64,
     written_at: f64,
-    /// The latest batch that read a part of it for the first time.
-    opened_in: Option<u32>,
+    /// The latest batch that read a part of it for the first time, and how many batches did.
+    pub opened_in: Option<u32>,
+    pub openings: u8,
+    /// Which of the workgroup's requests wrote it last.
+    pub written_by: u32,
+    /// How far the wave had got at the first touch, and at the last write.
+    pub stage: Stage,
+    pub write_stage: Stage,
+}
+
+impl Line {
+    /// The written bytes of the parts that have not been fetched.
+    pub fn unmerged(&self, shape: LineShape) -> u128 {
+        self.written & !shape.fetched_with(self.read)
+    }
 }
 
 /// The workgroups that share an L1, the one that is played included.
@@ -113,8 +127,10 @@ struct Player<'a> {
     shape: LineShape,
     /// Blocks that the compute unit's earlier workgroups have left in the L1.
     inherited: &'a FxHashSet<u64>,
-    /// For each wait, the chances that it goes beyond the L1, and for a line new to the workgroup.
-    trip_misses: Vec<[f64; 2]>,
+    /// For each wait, the chances that it goes beyond the L1, and for a line new to the workgroup;
+    /// and the pieces that it asks the L2's channels for.
+    trip_misses: Vec<[f64; 3]>,
+    piece_bits: u32,
     batch_fills: f64,
 }
 
@@ -128,7 +144,8 @@ impl Replay {
             l2_clock: Clock::default(),
             shape: LineShape::of(device),
             inherited,
-            trip_misses: vec![[0.0; 2]; log.trips.len()],
+            trip_misses: vec![[0.0; 3]; log.trips.len()],
+            piece_bits: device.l2.interleave.ilog2(),
             batch_fills: 0.0,
         };
         player.replay.lines.reserve(room);
@@ -159,7 +176,8 @@ impl Player<'_> {
     /// Some waits, with how far the trips among them go.
     fn waits(&self, log: &Log, trips: Range<usize>, mut waits: Waits) -> Waits {
         for trip in trips {
-            let [misses, opens] = self.trip_misses[trip];
+            let [misses, opens, pieces] = self.trip_misses[trip];
+            waits.pieces += log.trips[trip] * pieces;
             waits.beyond_l1 += log.trips[trip] * misses;
             waits.opening += log.trips[trip] * opens;
         }
@@ -187,7 +205,8 @@ impl Player<'_> {
                 if request.kind == AccessKind::Load {
                     self.l1_clock.advance(entry.wave, sent.requests);
                     self.batch_fills += sent.requests;
-                    let [misses, opens] = &mut self.trip_misses[request.trip];
+                    let [misses, opens, pieces] = &mut self.trip_misses[request.trip];
+                    *pieces += sent.pieces;
                     let missed = sent.requests + f64::from(u8::from(sent.is_pending));
                     *misses = (*misses + missed).min(1.0);
                     *opens = (*opens + missed * f64::from(u8::from(sent.opens))).min(1.0);
@@ -207,7 +226,7 @@ impl Player<'_> {
         let mut sent = Sent::default();
         let (l1_bits, l2_bits) = (self.l1.line_bits, self.shape.bits);
         // One that spans several L2 lines is asked for once, and brings them all.
-        let mut missed_line = None;
+        let (mut missed_line, mut piece) = (None, None);
         for in_line in blocks.chunk_by(|a, b| a.address >> l2_bits == b.address >> l2_bits) {
             let mut bytes = 0;
             for part in in_line.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
@@ -236,6 +255,8 @@ impl Player<'_> {
                 }
             }
             if bytes != 0 {
+                let own = in_line[0].address >> self.piece_bits;
+                sent.pieces += f64::from(piece.replace(own) != Some(own));
                 sent.l2_lines += 1.0;
                 let line = in_line[0].address >> l2_bits;
                 sent.opens |= self.touch(line, bytes, request, entry.batch);
@@ -254,6 +275,7 @@ impl Player<'_> {
         let repeats = &mut self.replay.repeats;
         let repeat = |window| Touch {
             window,
+            jitter: 0.0,
             toucher: Toucher::Own,
             non_temporal: request.non_temporal,
         };
@@ -269,15 +291,11 @@ impl Player<'_> {
             };
             repeats.add(repeat(now - line.touched_at), lines, weight);
             if writes && line.written != 0 {
-                let dirtied = shape.sector_bytes(bytes);
-                repeats.add(
-                    repeat(now - line.written_at),
-                    Lines {
-                        dirtied,
-                        ..Lines::default()
-                    },
-                    weight,
-                );
+                let lines = Lines {
+                    dirtied: shape.sector_bytes(bytes),
+                    ..shape.merge(if reads { 0 } else { bytes & !shape.fetched_with(line.read) })
+                };
+                repeats.add(repeat(now - line.written_at), lines, weight);
             }
         });
         let line = known.or_insert(Line {
@@ -292,12 +310,16 @@ impl Player<'_> {
             touched_at: now,
             written_at: now,
             opened_in: None,
+            openings: 0,
+            written_by: 0,
+            stage: request.stage,
+            write_stage: request.stage,
         });
         line.touched_at = now;
         if reads {
             let held = line.read | line.written;
             if shape.parts(held | bytes) != shape.parts(held) {
-                line.opened_in = Some(batch);
+                line.openings += u8::from(line.opened_in.replace(batch) != Some(batch));
             }
             weigh_first(&mut line.read_weights, shape.parts(bytes), weight);
             line.read |= bytes;
@@ -309,7 +331,8 @@ impl Player<'_> {
                 weight,
             );
             line.written |= bytes;
-            line.written_at = now;
+            (line.written_at, line.write_stage) = (now, request.stage);
+            line.written_by = request.blocks.start as u32;
         }
         line.opened_in == Some(batch)
     }
@@ -330,8 +353,17 @@ impl Player<'_> {
         let touched = miss * distinct(self.shape.bits);
         let reading = f64::from(u8::from(request.kind != AccessKind::Store));
         let parts = reading * miss * distinct(self.shape.part_bits());
+        let sectors = blocks.iter().map(|block| block.partial_sectors()).sum::<u32>();
+        let partial = Bytes((1.0 - reading) * f64::from(sectors * SECTOR_BYTES));
+        let writing = f64::from(u8::from(request.kind != AccessKind::Load)) * touched;
         let lines = Lines {
             touched,
+            partial,
+            visits: Visits {
+                writing,
+                merging: if partial.0 > 0.0 { writing } else { 0.0 },
+                ..Visits::default()
+            },
             fetching: reading * touched,
             fetched: self.shape.fetch(parts).fetched,
             dirtied: match request.kind {
@@ -344,6 +376,7 @@ impl Player<'_> {
         Sent {
             requests: miss * requests,
             l2_lines: touched,
+            pieces: miss * distinct(self.piece_bits),
             blocks: miss * blocks.len() as f64,
             is_pending: false,
             opens: true,
@@ -362,6 +395,7 @@ impl Player<'_> {
         l1.cycles += cost.cycles * weight;
         l1.conflict_cycles += cost.conflict_cycles * weight;
         l1.lookups += f64::from(cost.lookups) * weight;
+        l1.partial_writes += f64::from(cost.partial_writes) * weight;
         l1.atomic_repeats += f64::from(cost.atomic_repeats) * weight;
         *useful += Bytes(f64::from(request.useful_bytes) * weight);
         let (lanes, requests, at_l2, count) = match request.kind {
@@ -385,7 +419,7 @@ impl Player<'_> {
             ),
         };
         *lanes += f64::from(cost.lane_requests) * weight;
-        *requests += sent.requests * weight;
+        *requests += sent.requests * weight * f64::from(!request.scalar);
         *at_l2 += count * weight;
         let site = sites.entry(request.site).or_default();
         site.blocks += blocks * weight;
@@ -407,6 +441,7 @@ fn weigh_first<const N: usize>(weights: &mut [f64; N], touched: [bool; N], weigh
 struct Sent {
     requests: f64,
     l2_lines: f64,
+    pieces: f64,
     blocks: f64,
     /// Whether it waits for a line that another load has asked for.
     is_pending: bool,

@@ -51,6 +51,8 @@ pub(super) enum Step {
     Loop {
         count: Expr,
         state: LoopState,
+        /// Whether nothing in its body reads its counter.
+        is_alike: bool,
         skip: usize,
         line: u64,
     },
@@ -60,6 +62,17 @@ pub(super) enum Step {
         state: LoopState,
         back: usize,
     },
+}
+
+impl Step {
+    /// What it works out.
+    pub fn expression(&self) -> Option<&Expr> {
+        match self {
+            Self::Let { value: expr, .. } | Self::If { condition: expr, .. } | Self::Loop { count: expr, .. } => Some(expr),
+            Self::Access(site) => Some(&site.index),
+            _ => None,
+        }
+    }
 }
 
 /// The variables of a loop.
@@ -78,6 +91,8 @@ pub(super) struct Site {
     pub kind: AccessKind,
     pub width: u32,
     pub non_temporal: bool,
+    pub scalar: bool,
+    pub retried: bool,
     /// The address of element 0.
     pub base: u64,
     /// Bytes from one element to the next.

@@ -31,6 +31,21 @@ impl Expr {
         }
     }
 
+    /// A seed for [`Operator::Draw`] that is unrelated to this one, and to those of other salts.
+    pub fn reseeded(self, salt: Self) -> Self {
+        let mixed = Self::binary(Operator::Draw, self, Self::Number(i64::MAX));
+        Self::binary(Operator::Xor, mixed, salt)
+    }
+
+    pub fn reads(&self, variable: usize) -> bool {
+        match self {
+            Self::Number(_) => false,
+            Self::Variable(index) => *index == variable,
+            Self::Binary(_, sides) => sides.iter().any(|side| side.reads(variable)),
+            Self::Choice(parts) => parts.iter().any(|part| part.reads(variable)),
+        }
+    }
+
     /// Replaces each variable by its entry in `known`, and folds the result.
     pub fn bind(&self, known: &[Self]) -> Self {
         match self {
