@@ -1,5 +1,6 @@
 use crate::support::{data, json, refusal, wavecast};
 use serde_json::{Value, json};
+use wavecast::study::Cause;
 
 fn words(line: &str) -> Vec<&str> {
     line.split_whitespace().collect()
@@ -49,16 +50,84 @@ fn words_and_factors_are_varied_with_the_last_fastest() {
 }
 
 #[test]
-fn the_table_names_cliffs_and_the_way_round() {
+fn the_table_names_the_values_to_avoid_and_the_way_round() {
     let table = stdout("sweep transpose-padded --device mi210 --param n=1024 --vary pad=0,32");
+    let advice = format!(
+        "Avoid pad at 0, 32: {}. Add 1.",
+        Cause::LdsConflicts.explanation()
+    );
+    assert!(table.contains(&advice), "{table}");
+    assert!(table.contains("moved GB/s"), "a short sweep has its rows");
+}
+
+#[test]
+fn a_long_sweep_is_told_in_regimes_and_patterns() {
+    let line = "sweep strided-read --device mi210 --set l2.hash=none --vary stride=1..3,496..1040+16,513,769,1025";
+    let table = stdout(line);
     assert!(
-        table.contains("pad=0, 32: lanes conflict in the LDS's banks"),
+        !table.contains("moved GB/s") && table.contains("--csv and --json"),
         "{table}"
     );
     assert!(
-        table.contains("nearest that avoids it: pad=1, 33"),
+        table.find("why") < table.find("Avoid stride at multiples of 64"),
         "{table}"
     );
+
+    let output = json(&words(line));
+    let time = |stride: &Value| {
+        let mut rows = output["rows"].as_array().unwrap().iter();
+        let row = rows.find(|row| row["params"]["stride"] == *stride);
+        row.map(|row| row["predicted_ns"].clone())
+    };
+    let regimes = output["summary"]["regimes"].as_array().unwrap();
+    assert_eq!(
+        [&regimes[0]["from"], &regimes[regimes.len() - 1]["to"]],
+        [1, 1040]
+    );
+    assert_eq!(time(&json!(1)).unwrap(), regimes[0]["least_ns"]);
+    assert_eq!(regimes[1]["cause"], "partial_lines");
+    let set = &output["summary"]["values_to_avoid"][0];
+    assert_eq!(
+        [&set["pattern"], &set["cause"]],
+        ["multiples", "channel_conflicts"]
+    );
+    for slow in set["values"].as_array().unwrap() {
+        let number = |field: &str| slow[field].as_f64().unwrap();
+        assert_eq!(number("value") % set["period"].as_f64().unwrap(), 0.0);
+        assert_eq!(time(&slow["value"]).unwrap(), slow["predicted_ns"]);
+        assert!(time(&slow["instead"]).is_none_or(|time| time == slow["instead_ns"]));
+        let ratio = number("predicted_ns") / number("instead_ns");
+        assert!((number("gain") / ratio - 1.0).abs() < 0.02, "{slow}");
+    }
+}
+
+#[test]
+fn words_and_failing_points_have_regimes_too() {
+    let line = "sweep laplacian --device mi210 --param nx=64 --param ny=64 --param nz=8";
+    let output = json(&words(&format!(
+        "{line} --vary wy=4..6 --vary l2.hash=none,xor"
+    )));
+    let regimes = output["summary"]["regimes"].as_array().unwrap();
+    let brief = |at: &Value| {
+        json!([
+            at["params"]["l2.hash"],
+            at["from"],
+            at["to"],
+            at["least_ns"].is_null()
+        ])
+    };
+    assert_eq!(
+        regimes.iter().map(brief).collect::<Value>(),
+        json!([
+            ["none", 4, 4, false],
+            ["none", 5, 6, true],
+            ["xor", 4, 4, false],
+            ["xor", 5, 6, true]
+        ])
+    );
+    let output = json(&words(&format!("{line} --vary l2.hash=none,xor")));
+    assert_eq!(output["summary"]["regimes"][1]["from"], "xor");
+    assert!(stdout(&format!("{line} --vary wy=5,6")).contains("The kernel cannot launch."));
 }
 
 #[test]
@@ -139,14 +208,16 @@ fn plots_show_lines_cliffs_measurements_and_heat_maps() {
     for text in [
         "copy on mi210",
         "<polyline",
-        "partial_lines",
+        "<polygon",
+        "80% interval",
+        "stride 2 to ",
         "measured",
-        "unvalidated",
     ] {
         assert!(lines.contains(text), "{text}");
     }
     let heat = svg("--vary clock_mhz=1000..1900+100 --vary dram.bandwidth_gbs=1000..1900+100");
     assert!(heat.matches("<rect").count() >= 100 && heat.contains("clock_mhz"));
+    assert!(heat.contains("unvalidated throughout: changed device parameters"));
     assert!(plot("a.png", "--vary l2.hash=none,xor").starts_with(b"\x89PNG"));
 }
 

@@ -72,8 +72,8 @@ fn joined<'a, DB: DrawingBackend>(
     ranges
 }
 
-/// A label stands to the right of its rule if it fits there, and else to the left. Their lines are
-/// so ordered that a label seldom meets another's rule.
+/// A label starts at its rule, or as near as there is room for; near the right edge it ends there.
+/// Their lines are so ordered that a label seldom meets another's rule.
 pub(super) fn rules<DB: DrawingBackend>(
     root: &Area<DB>,
     frame: &Frame<'_, DB>,
@@ -84,22 +84,20 @@ pub(super) fn rules<DB: DrawingBackend>(
     let lay_out = |(x, label): &(f64, String)| {
         let (x, label) = (place(frame, *x)?, fit(label, &style, right - EDGE));
         let length = width(&label, &style);
-        let fits_right = x + GAP + length <= right;
-        let left = if fits_right {
-            x + GAP
-        } else {
-            x - GAP - length
+        let left = match x > across.end - (across.end - across.start) / 4 {
+            true if x + GAP + length > right => x - GAP - length,
+            _ => (x + GAP).min(right - length),
         };
-        Some((x, left.max(EDGE), label))
+        Some((x, left.max(EDGE), label, left + length < x))
     };
     let mut labels: Vec<_> = chart.marked.iter().filter_map(lay_out).collect();
-    labels.sort_by_key(|&(x, left, _)| if left > x { (true, x) } else { (false, -x) });
+    labels.sort_by_key(|&(x, .., is_left)| if is_left { (false, -x) } else { (true, x) });
     let middle = |row: usize| down.start - (labels.len() - row) as i32 * ROW + ROW / 2 - PX;
     for (row, &(x, ..)) in labels.iter().enumerate() {
         let ends = [(x, middle(row) - 5 * PX), (x, down.end)];
         root.draw(&dashes(&ends, MUTED.stroke_width(3)))?;
     }
-    for (row, (_, left, label)) in labels.iter().enumerate() {
+    for (row, (_, left, label, _)) in labels.iter().enumerate() {
         let (y, end) = (middle(row), left + width(label, &style));
         let corners = [(*left, y - 7 * PX), (end, y + 7 * PX)];
         root.draw(&Rectangle::new(corners, WHITE.filled()))?;

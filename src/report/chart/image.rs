@@ -123,6 +123,24 @@ mod tests {
     }
 
     #[test]
+    fn a_band_breaks_where_it_has_no_edges() {
+        let edges = [1.0, 1.0, f64::NAN, 1.0, 1.0].map(|low| [low, 2.0]);
+        let band = Series::band("", (1..).map(f64::from).zip(edges));
+        let chart = Chart::new("", Axis::linear(""), Axis::linear("")).add(band);
+        assert_eq!(chart.svg().matches("<polygon").count(), 2);
+    }
+
+    #[test]
+    fn every_label_shows_however_near_the_rules_are() {
+        let chart = chart("", &[(1.0, 1.0), (4.0, 2.0)]);
+        let svg = chart
+            .mark(3.0, "first cliff")
+            .mark(3.0, "second cliff")
+            .svg();
+        assert!(svg.contains("first cliff") && svg.contains("second cliff"));
+    }
+
+    #[test]
     fn panels_stack_into_a_png() {
         let panel = chart("", &[(1.0, 1.0), (4.0, 2.0)]).size(200, 150);
         let bytes = encode(&[panel.clone(), panel], Path::new("plot.PNG")).unwrap();

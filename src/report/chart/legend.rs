@@ -13,14 +13,20 @@ const ROW: i32 = 18 * PX;
 const MOST_ROWS: i32 = 10;
 /// From the start of a swatch to its name.
 const INDENT: i32 = 26 * PX;
-const HATCHED: &str = "unvalidated";
 
 /// Each name once, with its text as shown and the left and bottom of its place.
 fn entries(chart: &Chart) -> impl Iterator<Item = (&str, String, (i32, i32))> {
     let series = chart.series.iter().filter(|one| one.style != Style::Guide);
     let mut names: IndexSet<_> = series.map(|one| &*one.name).collect();
+    names.extend(
+        chart
+            .cells
+            .iter()
+            .find(|at| at.hatched)
+            .map(|_| &*chart.hatching),
+    );
     names.extend(chart.shaded.keys().chain(&chart.notes).map(String::as_str));
-    names.extend(chart.cells.iter().find(|at| at.hatched).map(|_| HATCHED));
+
     names.shift_remove("");
     let (style, right) = (small(HPos::Left), chart.size.0 as i32 * PX - EDGE);
     let (mut x, mut y) = (EDGE, ROW);
@@ -58,7 +64,7 @@ pub(super) fn draw<DB: DrawingBackend>(area: &Area<DB>, chart: &Chart) -> Drawn<
             };
             shapes.iter().try_for_each(|shape| area.draw(shape))?;
         }
-        if chart.heat.is_some() && name == HATCHED {
+        if chart.heat.is_some() && name == chart.hatching {
             area.draw(&Rectangle::new(patch, GREY.filled()))?;
             hatch(patch[0], patch[1]).try_for_each(|line| area.draw(&line))?;
         } else if let Some(index) = chart.shaded.get_index_of(name) {

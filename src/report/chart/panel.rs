@@ -32,6 +32,8 @@ pub(in crate::report) struct Chart {
     /// The axis of a heat map's colours.
     pub(super) heat: Option<Axis>,
     pub(super) cells: Vec<Cell>,
+    /// The name of the hatched cells in the legend.
+    pub(super) hatching: String,
 }
 
 impl Chart {
@@ -52,6 +54,12 @@ impl Chart {
         let mut chart = Self::new(title, x, y);
         (chart.heat, chart.cells) = (Some(value), Vec::from_iter(cells));
         chart
+    }
+
+    /// Says what the hatched cells are.
+    pub fn hatching(mut self, name: impl Into<String>) -> Self {
+        self.hatching = name.into();
+        self
     }
 
     /// The size in pixels, less the legend and the labels of rules, which add their own rows.

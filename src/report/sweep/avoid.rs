@@ -1,6 +1,6 @@
 //! The values to avoid, in words and in JSON.
 
-use super::regimes::{explanation, sentence};
+use super::regimes::sentence;
 use super::settings::Settings;
 use crate::device::Value;
 use crate::report::plain;
@@ -54,15 +54,10 @@ pub(super) fn entries(result: &SweepResult) -> Vec<Entry<'_>> {
         period: set.pattern.period(),
         params: result.held(set.worst().point, set.variable),
         cause: set.cause.name(),
-        explanation: why(result, set),
+        explanation: set.cause.explanation(),
         values: set.values.iter().map(value).collect(),
     };
     result.values_to_avoid.iter().map(entry).collect()
-}
-
-pub(super) fn why(result: &SweepResult, set: &SlowSet) -> &'static str {
-    let worst = result.points[set.worst().point].prediction.as_ref();
-    explanation(Some(set.cause), worst.map(|at| at.bound))
 }
 
 /// The values in a few words, such as `multiples of 4096`.
@@ -146,7 +141,7 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
         }
         let remedy =
             remedy(set).map_or_else(String::new, |remedy| format!(" {}", sentence(&remedy)));
-        let heading = format!("{heading}: {}.{remedy}", why(result, set));
+        let heading = format!("{heading}: {}.{remedy}", set.cause.explanation());
         writeln!(out, "\n{}\n{}", plain(&heading), table(result, set))?;
         if let more @ 1.. = set.values.len().saturating_sub(MAX_VALUES) {
             let least = set.values.iter().map(|at| at.gain).fold(f64::MAX, f64::min);

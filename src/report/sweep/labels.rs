@@ -21,7 +21,7 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, x: &Scale<'_>) -> Char
         let (worst, remedy) = (set.worst(), avoid::remedy(set));
         let remedy = remedy.unwrap_or_else(|| format!("use {} for {}", worst.instead, worst.value));
         let up_to = if set.values.len() > 1 { "up to " } else { "" };
-        let (values, why) = (avoid::description(set), avoid::why(result, set));
+        let (values, why) = (avoid::description(set), set.cause.explanation());
         let label = format!(
             "avoid {values}: {why}; {remedy} to gain {up_to}{:.1}x",
             worst.gain
@@ -47,6 +47,8 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, x: &Scale<'_>) -> Char
     spans.retain(|span| {
         span[0].points.is_empty() || !span.iter().flat_map(|at| &at.points).all(is_in_set)
     });
+    // Nor does a lone value at which nothing sets in.
+    spans.retain(|span| span[0].cause.is_some() || span[0].first != span[span.len() - 1].last);
     let depth = |span: &[Regime]| {
         let most = span.iter().filter_map(|regime| regime.slowdown);
         most.fold(1.0, |depth: f64, [_, most]| depth.max(most))

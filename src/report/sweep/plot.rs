@@ -83,12 +83,7 @@ fn heat_map(result: &SweepResult, x: &Scale<'_>, y: &Scale<'_>) -> Chart {
         colours,
         cells,
     );
-    let notes = [
-        ("hatched for", &in_places),
-        ("unvalidated throughout:", &throughout),
-    ];
-    let notes = notes.into_iter().filter(|(_, reasons)| !reasons.is_empty());
-    notes.fold(chart, |chart, (kind, reasons)| {
-        chart.note(format!("{kind} {}", reasons.join(", ")))
-    })
+    let chart = chart.hatching(format!("unvalidated: {}", in_places.join(", ")));
+    let note = |chart: Chart, reason| chart.note(format!("unvalidated throughout: {reason}"));
+    throughout.into_iter().fold(chart, note)
 }

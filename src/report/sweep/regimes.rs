@@ -58,7 +58,7 @@ pub(super) fn entries(result: &SweepResult) -> Vec<Entry<'_>> {
 
 /// What sets a time: its mechanism, or else its limiting unit.
 pub(super) fn explanation(cause: Option<Cause>, bound: Option<Unit>) -> &'static str {
-    match (cause.filter(|&cause| cause != Cause::Other), bound) {
+    match (cause, bound) {
         (Some(cause), _) => cause.explanation(),
         (None, None) => "the kernel cannot launch",
         (None, Some(Unit::Launch)) => "most of the time is the fixed cost of a launch",
@@ -142,17 +142,24 @@ fn table(result: &SweepResult, line: &[Regime]) -> Table {
         line.iter()
             .flat_map(|regime| figures(result, regime, useful)),
     );
-    let has_slowdown = line.len() > 1 && bytes.is_none_or(|[least, most]| most <= least * SAME);
+    let is_same_work = bytes.is_none_or(|[least, most]| most <= least * SAME);
+    let has_slowdown = is_same_work && line.iter().filter(|at| at.slowdown.is_some()).count() > 1;
     for regime in line {
         let column = |figure| span(&figures(result, regime, figure).collect::<Vec<_>>());
         let times = column(time);
         let is_falling = times.is_some_and(|[from, to]| from > to);
+        let in_step = |[a, b]: [f64; 2], falls: bool| match falls {
+            true => [a.max(b), a.min(b)],
+            false => [a.min(b), a.max(b)],
+        };
         let slowdown = regime.slowdown.filter(|_| has_slowdown);
-        let slowdown = slowdown.map(|[least, most]| {
-            if is_falling {
-                [most, least]
+        let slowdown = slowdown.map(|ends| in_step(ends, is_falling));
+        let rates = column(|at| Some(at.useful_bandwidth()?.0));
+        let rates = rates.map(|ends| {
+            if is_same_work {
+                in_step(ends, !is_falling)
             } else {
-                [least, most]
+                ends
             }
         });
         let is_validated = predictions(result, regime).all(|at| at.unvalidated.is_empty());
@@ -163,9 +170,7 @@ fn table(result: &SweepResult, line: &[Regime]) -> Table {
             or_unknown(slowdown, |ends| {
                 written(ends, |at| format!("{at:.1}")) + "x"
             }),
-            or_unknown(column(|at| Some(at.useful_bandwidth()?.0)), |ends| {
-                written(ends, rate)
-            }),
+            or_unknown(rates, |ends| written(ends, rate)),
             sentence(explanation(regime.cause, regime.bound)),
         ]);
     }

@@ -14,6 +14,8 @@ mod point;
 mod regime;
 mod run;
 mod sample;
+#[cfg(test)]
+mod shape_tests;
 mod shard;
 mod slow;
 mod stretch;

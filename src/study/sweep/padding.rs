@@ -5,7 +5,7 @@ use super::cause::Outcome;
 use super::line::STEEP;
 use super::run::Runner;
 use super::sample::{Sample, place_of};
-use super::slow::{AS_GOOD, SlowValue, is_close};
+use super::slow::{AS_GOOD, SlowValue, advised, is_close};
 use crate::prediction::{Prediction, Unit};
 use rayon::prelude::*;
 
@@ -84,13 +84,26 @@ fn padded(
     ways
 }
 
-/// The nearest value that gains about as much as any. Of two as near, the larger is a padding.
+/// The nearest value that gains about as much as any, if the gain is from conflicts.
 fn nearest(mut ways: Vec<SlowValue>) -> Option<SlowValue> {
     ways.retain(|way| way.gain >= STEEP && way.instead_time < way.time);
-    ways.retain(|way| way.cause.is_conflict());
-    let most = ways.iter().map(|way| way.gain).fold(0.0, f64::max);
-    ways.retain(|way| way.gain * AS_GOOD >= most);
+    let cures = ways.iter().filter(|way| way.cause.is_conflict());
+    let best = cures.max_by(|a, b| a.gain.total_cmp(&b.gain))?.clone();
+    ways.retain(|way| way.gain * AS_GOOD >= best.gain && way.gain <= best.gain * AS_GOOD);
+    // Of two as near, the larger is a padding.
     let distance = |way: &SlowValue| (way.instead - way.value).abs();
-    let nearer = |a: &SlowValue, b: &SlowValue| distance(a).total_cmp(&distance(b));
-    (ways.into_iter()).min_by(|a, b| nearer(a, b).then(b.instead.total_cmp(&a.instead)))
+    ways.sort_by(|a, b| {
+        distance(a)
+            .total_cmp(&distance(b))
+            .then(b.instead.total_cmp(&a.instead))
+    });
+    let costs: Vec<_> = ways
+        .iter()
+        .map(|way| (way.instead, way.gain.recip()))
+        .collect();
+    let way = ways.swap_remove(advised(best.value, best.gain.recip(), &costs)?);
+    Some(SlowValue {
+        cause: best.cause,
+        ..way
+    })
 }

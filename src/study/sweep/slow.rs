@@ -11,6 +11,12 @@ use std::ops::Range;
 pub(super) const NOTABLE: f64 = 1.15;
 /// A value that costs at most this many times as much as the best close by is as good.
 pub(super) const AS_GOOD: f64 = 1.08;
+/// A padding of one element is kept if it costs at most this many times as much as the best.
+const ALL_BUT_BEST: f64 = 1.02;
+/// Rows of a multiple of this many elements start on a cache line, from four bytes an element.
+const ALIGNED: f64 = 32.0;
+/// The fewest values close by among which one can be told for a fluke.
+const CROWD: usize = 16;
 /// Values are close if they differ by at most this share, or are whole and differ by `FEW`.
 const CLOSE: f64 = 0.125;
 const FEW: f64 = 4.0;
@@ -27,7 +33,8 @@ pub struct SlowValue {
     pub point: usize,
     /// The time there.
     pub time: Nanoseconds,
-    /// The nearest good value above it, or failing that below. The sweep may not hold it.
+    /// The nearest good value above it, or failing that below; an aligned one where alignment
+    /// matters. The sweep may not hold it.
     pub instead: f64,
     /// The time at that value.
     pub instead_time: Nanoseconds,
@@ -57,6 +64,18 @@ pub(super) fn is_close(value: f64, other: f64) -> bool {
     (other - value).abs() <= (value.abs() * CLOSE).max(if is_whole { FEW } else { 0.0 })
 }
 
+/// Which to advise of some values and costs that are about as good as `best`, the nearest first.
+/// Where one more element is not all that it takes, alignment matters, and an aligned value is the
+/// safer of two that the model times alike.
+pub(super) fn advised(value: f64, best: f64, good: &[(f64, f64)]) -> Option<usize> {
+    let &(nearest, cost) = good.first()?;
+    if nearest == value + 1.0 && cost <= best * ALL_BUT_BEST {
+        return Some(0);
+    }
+    let is_aligned = |&(other, _): &(f64, f64)| other > value && other % ALIGNED == 0.0;
+    Some(good.iter().position(is_aligned).unwrap_or(0))
+}
+
 /// The slow values of a line, in order.
 pub(super) fn along(line: &[Sample<'_>]) -> Vec<SlowValue> {
     let column = |of: fn(&Sample<'_>) -> f64| line.iter().map(of).collect();
@@ -81,25 +100,61 @@ impl Curve {
     /// The place of each slow value, with that of the value to use instead.
     pub fn slow_places(&self) -> Vec<(usize, usize)> {
         let places = 0..self.values.len();
-        let floors: Vec<f64> = places.clone().map(|at| self.floor(at)).collect();
+        let sure = |at: usize| {
+            if self.is_fluke(at) {
+                f64::INFINITY
+            } else {
+                self.costs[at]
+            }
+        };
+        let sure: Vec<f64> = places.clone().map(sure).collect();
+        let floors: Vec<f64> = places.clone().map(|at| self.floor(at, &sure)).collect();
         let is_slow = |at: usize| self.costs[at] >= floors[at] * NOTABLE;
         let instead = |at: usize| {
             let [below, above] = self.sides(at);
             // Padding adds, so a larger value is of more use than a nearer one.
-            let near = above.chain(below.rev()).filter(|&other| {
+            let mut near = above.chain(below.rev()).filter(|&other| {
                 // More work at a better rate is no gain.
                 let is_quicker = self.times[other] < self.times[at];
-                is_quicker && self.costs[other] * NOTABLE <= self.costs[at] && !is_slow(other)
+                is_quicker && sure[other] * NOTABLE <= self.costs[at] && !is_slow(other)
             });
-            let mut good = near
+            let good = near
                 .clone()
                 .filter(|&other| self.costs[other] <= floors[at] * AS_GOOD);
-            Some((at, good.next().or(near.clone().next())?))
+            let (good, figures): (Vec<_>, Vec<_>) = good
+                .map(|other| (other, (self.values[other], self.costs[other])))
+                .unzip();
+            let advised = advised(self.values[at], floors[at], &figures).map(|place| good[place]);
+            Some((at, advised.or_else(|| near.next())?))
         };
         places
             .filter(|&at| is_slow(at))
             .filter_map(instead)
             .collect()
+    }
+
+    /// Whether a value beats its neighbours and nearly all close by, though it is no rounder. It
+    /// would make every ordinary value one to avoid, on the word of a single prediction.
+    fn is_fluke(&self, at: usize) -> bool {
+        let [below, above] = self.sides(at);
+        let neighbours = below
+            .clone()
+            .next_back()
+            .into_iter()
+            .chain(above.clone().next());
+        let zeros = |place: usize| (self.values[place] as u64).trailing_zeros();
+        let stands_out = neighbours
+            .clone()
+            .all(|other| self.costs[other] > self.costs[at]);
+        if !stands_out || neighbours.clone().all(|other| zeros(other) < zeros(at)) {
+            return false;
+        }
+        let close = below.chain(above);
+        let peers = close
+            .clone()
+            .filter(|&other| self.costs[other] <= self.costs[at] * AS_GOOD);
+        let close = close.count();
+        close >= CROWD && peers.count() * 4 < close
     }
 
     /// The places of the values close below one, and close above it.
@@ -112,9 +167,9 @@ impl Curve {
     }
 
     /// The least cost that both sides reach, so that a slope or a lasting step is not slow.
-    fn floor(&self, at: usize) -> f64 {
+    fn floor(&self, at: usize, sure: &[f64]) -> f64 {
         let least = |side: &mut dyn Iterator<Item = usize>| {
-            side.fold(self.costs[at], |least, other| self.costs[other].min(least))
+            side.fold(self.costs[at], |least, other| sure[other].min(least))
         };
         let [mut below, mut above] = self.sides(at);
         // Where the sweep ends, one side has to do. It is kept short, for a slope to stay small.

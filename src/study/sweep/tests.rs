@@ -193,7 +193,7 @@ fn spikes_and_steps_are_told_apart() {
     assert_eq!(line(&gentle).steps(&all).len(), 1);
 }
 
-fn seeded(cases: u32) -> ProptestConfig {
+pub(super) fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(3),
