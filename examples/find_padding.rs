@@ -12,13 +12,13 @@ fn main() -> wavecast::Result<()> {
         .param("n", "4096");
     let pitches = Axis::new("pitch", (4096..=8192).step_by(1024));
     let result = Sweep::over([pitches])?.run(Workload::open("transpose", &options)?)?;
-    for cliff in &result.cliffs {
+    for slow in result.values_to_avoid.iter().flat_map(|set| &set.values) {
         println!(
             "pitch {} is {:.1} times as slow as {}: {}",
-            cliff.value,
-            cliff.slowdown,
-            cliff.avoid,
-            cliff.cause.explanation()
+            slow.value,
+            slow.gain,
+            slow.instead,
+            slow.cause.explanation()
         );
     }
     Ok(())

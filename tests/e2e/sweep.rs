@@ -222,6 +222,27 @@ fn plots_show_lines_cliffs_measurements_and_heat_maps() {
 }
 
 #[test]
+fn a_plot_shades_only_what_is_unvalidated_in_places() {
+    let flags = "--set l2.hash=none --vary stride=1,2,1023..1025";
+    let svg = String::from_utf8(plot("a.svg", flags)).unwrap();
+    let output = json(&words(&format!("sweep copy --device mi210 {flags}")));
+    let rows = column(&output, "unvalidated");
+    let of_rows: Vec<_> = rows.iter().map(|row| row.as_array().unwrap()).collect();
+    for reason in of_rows.iter().copied().flatten() {
+        let is_everywhere = of_rows.iter().all(|row| row.contains(reason));
+        let reason = reason.as_str().unwrap().split('\'').next().unwrap();
+        let is_shaded = svg.contains(&format!("unvalidated: {reason}"));
+        let is_stated = svg.contains(&format!("unvalidated throughout: {reason}"));
+        assert_eq!(
+            (is_shaded, is_stated),
+            (!is_everywhere, is_everywhere),
+            "{reason}"
+        );
+    }
+    assert!(svg.contains("unvalidated: ") && svg.contains("avoid 1024: "));
+}
+
+#[test]
 fn the_simulator_times_each_point() {
     let flags = "copy --device mi210 --engine sim --param n=16384";
     let swept = json(&words(&format!("sweep {flags} --vary stride=1,3")));

@@ -142,7 +142,10 @@ mod tests {
 
     #[test]
     fn panels_stack_into_a_png() {
-        let panel = chart("", &[(1.0, 1.0), (4.0, 2.0)]).size(200, 150);
+        let line = Series::line("", [(1.0, 1.0), (4.0, 2.0)]);
+        let panel = Chart::new("", Axis::log(""), Axis::linear(""))
+            .add(line)
+            .size(200, 150);
         let bytes = encode(&[panel.clone(), panel], Path::new("plot.PNG")).unwrap();
         let image = png::Decoder::new(std::io::Cursor::new(bytes));
         assert_eq!(image.read_info().unwrap().info().size(), (400, 600));

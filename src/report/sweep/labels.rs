@@ -3,7 +3,7 @@
 use super::scale::Scale;
 use super::{avoid, regimes};
 use crate::report::chart::{Chart, Series};
-use crate::study::{Regime, SweepResult};
+use crate::study::{Cause, Regime, SweepResult};
 
 /// The most labels of regimes, and of sets to avoid.
 const MAX_REGIMES: usize = 4;
@@ -21,11 +21,12 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, x: &Scale<'_>) -> Char
         let (worst, remedy) = (set.worst(), avoid::remedy(set));
         let remedy = remedy.unwrap_or_else(|| format!("use {} for {}", worst.instead, worst.value));
         let up_to = if set.values.len() > 1 { "up to " } else { "" };
-        let (values, why) = (avoid::description(set), set.cause.explanation());
-        let label = format!(
-            "avoid {values}: {why}; {remedy} to gain {up_to}{:.1}x",
-            worst.gain
-        );
+        let why = match set.cause {
+            Cause::Other => String::new(),
+            cause => format!("{}; ", cause.explanation()),
+        };
+        let (values, gain) = (avoid::description(set), worst.gain);
+        let label = format!("avoid {values}: {why}{remedy} to gain {up_to}{gain:.1}x");
         chart = chart.mark(place(worst.point), label);
     }
     let dotted = sets.iter().filter(|set| set.values.len() <= MAX_DOTS);
@@ -39,7 +40,7 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, x: &Scale<'_>) -> Char
     let why = |regime: &Regime| regimes::explanation(regime.cause, regime.bound);
     let mut spans: Vec<_> = result.regimes.chunk_by(|a, b| why(a) == why(b)).collect();
     // One reason throughout is no cliff, and a cause that a set names needs no second label.
-    if spans.len() == 1 || !x.is_numeric {
+    if (spans.len() == 1 && spans[0][0].bound.is_some()) || !x.is_numeric {
         return chart;
     }
     let is_in_set =

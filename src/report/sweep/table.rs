@@ -61,7 +61,7 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
     if shown.len() > MAX_ROWS {
         shown.retain(|point| point.measured.is_some());
     }
-    if (1..=MAX_ROWS).contains(&shown.len()) {
+    if shown.len() <= MAX_ROWS && shown.iter().any(|point| point.prediction.is_some()) {
         writeln!(out, "\n{}", points(result, &shown))?;
     }
     let is_whole = result.points.len() <= MAX_ROWS;

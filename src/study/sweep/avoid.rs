@@ -7,6 +7,9 @@ use super::slow::{AS_GOOD, SlowValue, is_close};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+/// A square that is padded by an eighth on both sides grows by less than this factor.
+const SAME_WORK: f64 = 1.3;
+
 /// Values of one variable that are slow alike, with the other variables held.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -37,6 +40,12 @@ impl SlowSet {
     }
 }
 
+/// A value that is far off, or that changes the work much, may make a cliff but is no cure.
+fn is_cure(way: &SlowValue) -> bool {
+    let work = way.gain / (way.time / way.instead_time);
+    is_close(way.value, way.instead) && work.max(work.recip()) <= SAME_WORK
+}
+
 /// Joins what the shape of a line shows with the ways round its conflicts, which are by point.
 pub(super) fn join(
     line: &[Sample<'_>],
@@ -46,10 +55,8 @@ pub(super) fn join(
     let mut by_shape = by_shape.into_iter().peekable();
     let choose = |sample: &Sample<'_>| {
         let shaped = by_shape.next_if(|slow| slow.point == sample.point);
-        // A smaller value that is far off makes a cliff, but is no cure.
-        let is_cure =
-            |way: &&SlowValue| way.instead > way.value || is_close(way.value, way.instead);
-        match (shaped, conflicts.get(&sample.point).filter(is_cure)) {
+        let padded = conflicts.get(&sample.point);
+        match (shaped.filter(is_cure), padded.filter(|way| is_cure(way))) {
             (Some(shaped), Some(padded)) => {
                 let reach = |way: &SlowValue| way.instead - way.value;
                 let is_better = match (reach(&padded) > 0.0, reach(&shaped) > 0.0) {
@@ -96,16 +103,19 @@ pub(super) fn sets(line: &[Sample<'_>], slow: &[Option<SlowValue>]) -> Vec<SlowS
     let mut found: Vec<(Cause, Match)> = Vec::new();
     for (cause, mut places) in by_cause {
         // Where no mechanism stands out, a pattern that is already found explains the value.
-        if cause == Cause::Other {
-            for (_, known) in &mut found {
-                let span = known.places[0]..=known.places[known.places.len() - 1];
-                let fits = |at: &mut usize| span.contains(at) && known.pattern.names(values[*at]);
-                let fitting: Vec<_> = places.extract_if(.., fits).collect();
-                known.places.extend(fitting);
-                known.places.sort_unstable();
+        for (_, known) in found.iter_mut().filter(|_| cause == Cause::Other) {
+            if marked.extend(known, &places) {
+                places.retain(|at| known.places.binary_search(at).is_err());
             }
         }
-        found.extend(marked.patterns(places).into_iter().map(|one| (cause, one)));
+        for new in marked.patterns(places) {
+            let mut alike = found
+                .iter_mut()
+                .filter(|(_, known)| known.pattern == new.pattern);
+            if !alike.any(|(_, known)| marked.extend(known, &new.places)) {
+                found.push((cause, new));
+            }
+        }
     }
     let set = |(cause, Match { pattern, places }): (Cause, Match)| {
         let (first, last) = (places[0], places[places.len() - 1]);

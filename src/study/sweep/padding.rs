@@ -47,9 +47,8 @@ pub(super) fn conflicts(
         };
         let near = &line[at.saturating_sub(NEIGHBOURS)..line.len().min(at + NEIGHBOURS + 1)];
         let near = (near.iter()).map(|other| sample.against(other.value, other.outcome));
-        let (mut above, rest): (Vec<_>, _) =
-            near.partition(|way| way.instead > way.value && is_close(way.value, way.instead));
-        above.extend(padded(sample, line, &predict));
+        let (above, rest): (Vec<_>, Vec<_>) = (near.chain(padded(sample, line, &predict)))
+            .partition(|way| way.instead > way.value && is_close(way.value, way.instead));
         nearest(above).or_else(|| nearest(rest))
     };
     suspects.par_iter().filter_map(way_round).collect()
@@ -89,7 +88,7 @@ fn nearest(mut ways: Vec<SlowValue>) -> Option<SlowValue> {
     ways.retain(|way| way.gain >= STEEP && way.instead_time < way.time);
     let cures = ways.iter().filter(|way| way.cause.is_conflict());
     let best = cures.max_by(|a, b| a.gain.total_cmp(&b.gain))?.clone();
-    ways.retain(|way| way.gain * AS_GOOD >= best.gain && way.gain <= best.gain * AS_GOOD);
+    ways.retain(|way| way.gain * AS_GOOD >= best.gain && way.gain <= best.gain * STEEP);
     // Of two as near, the larger is a padding.
     let distance = |way: &SlowValue| (way.instead - way.value).abs();
     ways.sort_by(|a, b| {

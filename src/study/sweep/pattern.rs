@@ -94,6 +94,14 @@ impl Marked<'_> {
         found
     }
 
+    /// Adds to a match the places that its pattern names, if it then still fits.
+    pub fn extend(&self, known: &mut Match, more: &[usize]) -> bool {
+        let mut places = [&known.places, more].concat();
+        places.sort_unstable();
+        let wider = self.fit(known.pattern, &places);
+        wider.map(|(wider, _)| *known = wider).is_some()
+    }
+
     /// How many of the values that a pattern names at these places are not slow.
     pub fn exceptions(&self, pattern: Pattern, places: impl Iterator<Item = usize>) -> usize {
         let named = places.filter(|&at| pattern.names(self.values[at]));

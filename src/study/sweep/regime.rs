@@ -127,8 +127,8 @@ impl Course<'_> {
 struct Ground<'a> {
     outcomes: &'a [Outcome<'a>],
     stretches: Vec<Stretch>,
-    /// The cheapest on the whole line.
-    best: Outcome<'a>,
+    /// The cheapest on the whole line, if it is none of these.
+    best: Option<Outcome<'a>>,
 }
 
 impl<'a> Ground<'a> {
@@ -160,7 +160,7 @@ impl<'a> Ground<'a> {
         Self {
             outcomes,
             stretches,
-            best,
+            best: costs.iter().all(|&cost| cost > best.cost()).then_some(best),
         }
     }
 
@@ -182,10 +182,13 @@ impl<'a> Ground<'a> {
         let mut parts: Vec<Part> = self.stretches.iter().enumerate().map(part).collect();
         parts.dedup_by(|later, earlier| {
             let (a, b) = (&mut earlier.stretch, &later.stretch);
-            let is_lone = |stretch: &Stretch| stretch.places.len() == 1;
+            // A level stretch far shorter than a slope is only a pause in it.
+            let is_pause = |level: &Stretch, slope: &Stretch| {
+                level.places.len() <= (slope.places.len() / 10).max(1)
+            };
             let trend = match (a.trend, b.trend) {
-                (Trend::Level, trend) if trend != Trend::Level && is_lone(a) => Some(trend),
-                (trend, Trend::Level) if trend != Trend::Level && is_lone(b) => Some(trend),
+                (Trend::Level, trend) if trend != Trend::Level && is_pause(a, b) => Some(trend),
+                (trend, Trend::Level) if trend != Trend::Level && is_pause(b, a) => Some(trend),
                 (trend, next) => (trend == next && trend != Trend::Level).then_some(trend),
             };
             let is_alike = (earlier.bound, earlier.cause) == (later.bound, later.cause);
@@ -219,7 +222,7 @@ impl<'a> Ground<'a> {
         let feet = way
             .iter()
             .map(|&at| self.top_and_foot(&self.stretches[at])[1]);
-        let mut cheaper = ([foot].into_iter().chain(feet).chain([self.best]))
+        let mut cheaper = ([foot].into_iter().chain(feet).chain(self.best))
             .filter(|other| other.cost() * NOTABLE <= own.cost());
         let causes = [cheaper.next(), cheaper.next_back()].into_iter().flatten();
         (causes.map(|other| own.cause_against(other))).find(|&cause| cause != Cause::Other)

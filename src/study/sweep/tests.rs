@@ -111,7 +111,7 @@ fn a_run_is_the_sum_of_its_launches() {
 fn cliffs_are_named_with_their_cause_and_the_way_round() {
     use Cause::*;
     for (kernel, axes, cause, value, avoid) in [
-        ("strided-read", "stride=16,41", DramEfficiency, 41, 16),
+        ("strided-read", "stride=16,41", DramRows, 41, 16),
         ("strided-read", "stride=1..16", PartialLines, 2, 1),
         (
             "strided-read",
@@ -145,16 +145,17 @@ fn cliffs_are_named_with_their_cause_and_the_way_round() {
 }
 
 #[test]
-fn strides_past_a_line_are_level_and_unvalidated() {
-    let result = run("strided-read", "stride=1,2,37..39,75..77").unwrap();
-    let predictions = result.points.iter().flat_map(|at| &at.prediction);
-    let strided = predictions.map(|at| at.unvalidated.contains(&"DRAM-sized strides"));
-    assert!(strided.eq((0..8).map(|place| place > 0)));
-    assert!(
-        result.cliffs.iter().all(|cliff| cliff.value <= 37.0),
-        "{:?}",
-        result.cliffs
-    );
+fn regimes_hold_every_point_once_and_agree_with_the_cliffs() {
+    let result = run("strided-read", "l2.hash=none,xor stride=1..9,60..68").unwrap();
+    let spans = result.regimes.iter().flat_map(|at| at.first..=at.last);
+    assert!(spans.eq(0..result.points.len()), "{:?}", result.regimes);
+    assert_eq!(result.regimes[0].slowdown, Some([1.0; 2]));
+    assert_eq!(result.regimes[1].cause, Some(Cause::PartialLines));
+    let worst = result.values_to_avoid[0].worst();
+    assert_eq!((worst.value, worst.cause), (64.0, Cause::ChannelConflicts));
+    assert!((result.regimes.iter()).all(|at| !at.points.contains(&worst.point)));
+    let cliff = result.cliffs.iter().find(|at| at.point == worst.point);
+    assert_eq!(cliff.unwrap().avoid, worst.instead);
 }
 
 #[test]
