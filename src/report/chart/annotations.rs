@@ -97,11 +97,15 @@ pub(super) fn rules<DB: DrawingBackend>(
         let ends = [(x, middle(row) - 5 * PX), (x, down.end)];
         root.draw(&dashes(&ends, MUTED.stroke_width(3)))?;
     }
-    for (row, (_, left, label, _)) in labels.iter().enumerate() {
+    for (row, (_, left, label, is_left)) in labels.iter().enumerate() {
         let (y, end) = (middle(row), left + width(label, &style));
         let corners = [(*left, y - 7 * PX), (end, y + 7 * PX)];
         root.draw(&Rectangle::new(corners, WHITE.filled()))?;
-        root.draw_text(label, &style, (*left, y))?;
+        // A browser's font may be narrower, so a label is held by the end at its rule.
+        match is_left {
+            true => root.draw_text(label, &small(HPos::Right).color(&INK), (end, y))?,
+            false => root.draw_text(label, &style, (*left, y))?,
+        }
     }
     Ok(())
 }

@@ -59,7 +59,7 @@ pub(super) fn join(
         match (shaped.filter(is_cure), padded.filter(|way| is_cure(way))) {
             (Some(shaped), Some(padded)) => {
                 let reach = |way: &SlowValue| way.instead - way.value;
-                let is_better = match (reach(&padded) > 0.0, reach(&shaped) > 0.0) {
+                let is_better = match (reach(padded) > 0.0, reach(&shaped) > 0.0) {
                     (true, true) if reach(padded) < reach(&shaped) => {
                         padded.gain * AS_GOOD >= shaped.gain
                     }
