@@ -168,11 +168,7 @@ impl DramCosts {
     pub fn stretches(self) -> [f64; 3] {
         let zero = Nanoseconds(0.0);
         let (no_bank, bus) = (Self { bank: zero, ..self }, self.transfers + self.merges);
-        let steps = [
-            (bus, self.transfers),
-            (no_bank.joined(), bus),
-            (self.joined(), no_bank.joined()),
-        ];
+        let steps = [(bus, self.transfers), (no_bank.joined(), bus), (self.joined(), no_bank.joined())];
         steps.map(|(with, without)| (with / without).max(1.0))
     }
 }

@@ -162,10 +162,7 @@ pub(crate) struct Locality {
 impl Locality {
     /// What would move if workgroups shared nothing with each other.
     pub fn opened(&self) -> Bytes {
-        let shared = self
-            .reuses
-            .iter()
-            .filter(|reuse| reuse.toucher != Toucher::Own);
+        let shared = self.reuses.iter().filter(|reuse| reuse.toucher != Toucher::Own);
         let all = shared.map(|reuse| reuse.lines).chain([self.first]);
         all.map(|lines| lines.fetched + lines.dirtied).sum()
     }

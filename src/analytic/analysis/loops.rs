@@ -75,11 +75,7 @@ impl Sampling {
             (2, _) => {
                 let length = (STRETCH_ACCESSES / (effort - self.effort_at_start).max(1))
                     .clamp(STRETCH_ITERATIONS.start, STRETCH_ITERATIONS.end);
-                let length = if stream.repeats_exactly() {
-                    1
-                } else {
-                    1 << length.ilog2()
-                };
+                let length = if stream.repeats_exactly() { 1 } else { 1 << length.ilog2() };
                 if left > 3 * length {
                     self.stretch = Some((length, (left - 1 - length) as f64 / length as f64));
                     choice.skip = (left - 3 * length) / 2;

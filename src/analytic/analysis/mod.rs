@@ -42,15 +42,15 @@ use extents::Extents;
 use history::{History, note_earlier};
 use in_l1::Neighbours;
 use line::LineShape;
-use pitch::Conflicts;
 use replay::{Company, Replay};
 use reuse::Scale;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharing::Search;
 use spread::Spread;
-use stage::Offset;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use stage::Offset;
+use pitch::Conflicts;
 use totals::{Habits, Totals};
 use visits::VisitRates;
 use walk::{BUDGET, Detail, Log, Streams};
@@ -284,9 +284,7 @@ impl Analysis<'_> {
     ) -> Result<(FxHashMap<u64, History>, Vec<u64>)> {
         let (mut histories, mut useful) = (FxHashMap::default(), Vec::new());
         for distance in distances.filter(|&distance| distance <= workgroup) {
-            let earlier = self
-                .streams
-                .workgroup(workgroup - distance, Detail::Addresses)?;
+            let earlier = self.streams.workgroup(workgroup - distance, Detail::Addresses)?;
             let offset = Offset {
                 dispatches: self.working.between(workgroup - distance, workgroup).max(1) as f32,
                 trip: (self.resident as f64 / log.trips_per_wave()) as f32,
@@ -411,9 +409,7 @@ impl Analysis<'_> {
         let conflicts = Conflicts::of(&streams, &sites, &in_flight, (start, self.resident))?;
         let channels = in_flight.channels;
         let shares = if in_flight.l2.imbalance() > 1.0 && self.resident < self.workgroups {
-            Spread::of(&streams, 0..self.workgroups, 0, &sites)?
-                .l2
-                .shares()
+            Spread::of(&streams, 0..self.workgroups, 0, &sites)?.l2.shares()
         } else {
             in_flight.l2.shares()
         };

@@ -87,18 +87,10 @@ impl Histogram {
     pub fn merge_settled(&mut self, other: &Self, visits: impl Fn(Lines) -> Visits) {
         for &(touch, mut lines) in &other.bins {
             lines.visits = visits(lines);
-            let spread = if touch.jitter > 0.0 {
-                &QUARTILES[..]
-            } else {
-                &[0.0]
-            };
+            let spread = if touch.jitter > 0.0 { &QUARTILES[..] } else { &[0.0] };
             for deviation in spread {
                 let window = (touch.window + deviation * touch.jitter).abs();
-                self.add(
-                    Touch { window, ..touch },
-                    lines,
-                    (spread.len() as f64).recip(),
-                );
+                self.add(Touch { window, ..touch }, lines, (spread.len() as f64).recip());
             }
         }
     }
@@ -112,12 +104,7 @@ impl Histogram {
     /// Adds the scattered requests that a launch makes to one buffer. A line is fetched in parts and
     /// written in sectors, and each of those has a first touch of its own. A place is within reach
     /// for this share of the launch.
-    pub fn add_scattered(
-        &mut self,
-        (scatter, share): (Scatter, f64),
-        requests: Lines,
-        scale: &Scale,
-    ) {
+    pub fn add_scattered(&mut self, (scatter, share): (Scatter, f64), requests: Lines, scale: &Scale) {
         let (part, sector) = (scale.part, Bytes(SECTOR_BYTES.into()));
         let [mut lines, mut parts, mut sectors] = [Lines::default(); 3];
         (lines.touched, lines.fetching) = (requests.touched, requests.fetching);

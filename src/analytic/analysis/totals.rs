@@ -10,8 +10,7 @@ use super::visits::VisitRates;
 use super::walk::Log;
 use crate::units::Bytes;
 use crate::work::{
-    AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Visits,
-    Waits,
+    AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Visits, Waits,
 };
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -98,9 +97,7 @@ impl Totals {
             site.blocks += counted.blocks * weight;
             site.past_l1 += counted.past_l1 * weight;
         }
-        let mut loads = log
-            .requests()
-            .filter(|(request, _)| request.kind == AccessKind::Load);
+        let mut loads = log.requests().filter(|(request, _)| request.kind == AccessKind::Load);
         self.locality.non_temporal_loads |= loads.any(|(request, _)| request.non_temporal);
         self.locality.turns = self.locality.turns.max(log.turns);
         self.extents.add_log(log);
@@ -132,29 +129,14 @@ impl Totals {
                 let mut before = habits.visits.lines_before(address, shape);
                 let is_second = || before.any(|at| replay.lines.get(&at).is_some_and(leaves_along));
                 let opened = self.class.opened.entry(buffer).or_default();
-                add_merges(
-                    &mut opened.touches,
-                    (line, history),
-                    is_second,
-                    weight,
-                    shape,
-                );
+                add_merges(&mut opened.touches, (line, history), is_second, weight, shape);
             }
         }
     }
 
     /// Adds a line whose earlier touches are left to the law that its address was drawn by.
-    fn add_drawn(
-        &mut self,
-        (buffer, line): (u64, &Line),
-        law: Scatter,
-        weight: f64,
-        shape: LineShape,
-    ) {
-        let parts = shape
-            .parts(line.read)
-            .into_iter()
-            .filter(|&is_read| is_read);
+    fn add_drawn(&mut self, (buffer, line): (u64, &Line), law: Scatter, weight: f64, shape: LineShape) {
+        let parts = shape.parts(line.read).into_iter().filter(|&is_read| is_read);
         let mut lines = Lines {
             touched: 1.0,
             fetching: f64::from(line.fetched),
@@ -195,10 +177,7 @@ impl Totals {
         }
         let new = |bytes: u128| shape.count(bytes & !history.bytes) * weight;
         opened.new_read += new(line.read) * fetched;
-        if history
-            .touched
-            .is_none_or(|lag| f64::from(lag.mean) >= resident)
-        {
+        if history.touched.is_none_or(|lag| f64::from(lag.mean) >= resident) {
             let blocks = (line.read | line.written)
                 .to_le_bytes()
                 .chunks(8)
@@ -377,10 +356,7 @@ fn add_merges(
     if alone.partial.0 == 0.0 {
         return;
     }
-    let (first, weight) = (
-        Touch::after(None, line.non_temporal),
-        workgroups * line.weight,
-    );
+    let (first, weight) = (Touch::after(None, line.non_temporal), workgroups * line.weight);
     let lags = history.written.into_iter().flatten();
     let Some(lag) = lags.min_by(|a: &Lag, b| a.mean.total_cmp(&b.mean)) else {
         alone.visits.merging *= f64::from(!is_second());

@@ -74,9 +74,7 @@ impl VisitRates {
                 let within = sides.filter(comes_along).count() as f64 / 2.0;
                 let adjoining = within / (1 + sharers(number)) as f64;
                 let lone = (1.0 - within) * piece.visits;
-                let buffer = self
-                    .buffers
-                    .entry(number >> (BUFFER_BITS - self.piece_bits));
+                let buffer = self.buffers.entry(number >> (BUFFER_BITS - self.piece_bits));
                 let count = &mut buffer.or_default()[usize::from(is_write)];
                 count.bytes += piece.bytes * piece.weight;
                 count.visits += (adjoining + lone) * piece.weight;
@@ -91,11 +89,7 @@ impl VisitRates {
             let parts = shape.parts(line.read).map(u8::from).into_iter().sum::<u8>();
             let (bytes, visits, occasion) = match is_write {
                 true => (shape.sector_bytes(line.written), 1, Some(line.written_by)),
-                false => (
-                    shape.fetch(parts.into()).fetched,
-                    line.openings,
-                    line.opened_in,
-                ),
+                false => (shape.fetch(parts.into()).fetched, line.openings, line.opened_in),
             };
             if bytes.0 > 0.0 {
                 let piece = pieces.entry(address >> (self.piece_bits - shape.bits));
@@ -110,16 +104,10 @@ impl VisitRates {
     }
 
     fn touched(&self, log: &Log, is_write: bool) -> FxHashSet<u64> {
-        let other = if is_write {
-            AccessKind::Load
-        } else {
-            AccessKind::Store
-        };
+        let other = if is_write { AccessKind::Load } else { AccessKind::Store };
         let requests = log.requests().filter(|(request, _)| request.kind != other);
         let blocks = requests.flat_map(|(_, blocks)| blocks);
-        blocks
-            .map(|block| block.address >> self.piece_bits)
-            .collect()
+        blocks.map(|block| block.address >> self.piece_bits).collect()
     }
 
     /// The visits for some lines of one buffer, or of any.

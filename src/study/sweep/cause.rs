@@ -88,25 +88,11 @@ impl Cause {
     fn of(bound: Unit) -> &'static [Self] {
         use Cause::*;
         match bound {
-            Unit::Dram => &[
-                DramEfficiency,
-                PartialWrites,
-                DramRows,
-                L2Misses,
-                DramBanks,
-                ChannelConflicts,
-            ],
+            Unit::Dram => &[DramEfficiency, PartialWrites, DramRows, L2Misses, DramBanks, ChannelConflicts],
             Unit::L2 => &[L1Misses, L2Misses, ChannelConflicts],
             Unit::L1 => &[Tail, Uncoalesced, L1Conflicts],
             Unit::Lds => &[Tail, LdsConflicts],
-            Unit::Latency => &[
-                Tail,
-                L1Misses,
-                L2Misses,
-                Occupancy,
-                L1Conflicts,
-                ChannelConflicts,
-            ],
+            Unit::Latency => &[Tail, L1Misses, L2Misses, Occupancy, L1Conflicts, ChannelConflicts],
             Unit::Valu | Unit::Matrix | Unit::Scalar => &[Tail, Occupancy],
             Unit::Dispatch => &[SmallWorkgroups],
             Unit::Launch => &[],
