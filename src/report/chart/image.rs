@@ -84,7 +84,12 @@ mod tests {
         Chart::new(name, Axis::log(name), Axis::linear(name))
             .add(Series::line(name, points.iter().copied()))
             .add(Series::points(name, points.iter().copied()))
+            .add(Series::band(
+                name,
+                points.iter().map(|&(x, y)| (x, [y / 2.0, y])),
+            ))
             .shade(1.0, 2.0, name)
+            .note(format!("{name}!"))
             .mark(2.0, name)
     }
 
@@ -118,8 +123,29 @@ mod tests {
     }
 
     #[test]
+    fn a_band_breaks_where_it_has_no_edges() {
+        let edges = [1.0, 1.0, f64::NAN, 1.0, 1.0].map(|low| [low, 2.0]);
+        let band = Series::band("", (1..).map(f64::from).zip(edges));
+        let chart = Chart::new("", Axis::linear(""), Axis::linear("")).add(band);
+        assert_eq!(chart.svg().matches("<polygon").count(), 2);
+    }
+
+    #[test]
+    fn every_label_shows_however_near_the_rules_are() {
+        let chart = chart("", &[(1.0, 1.0), (4.0, 2.0)]);
+        let svg = chart
+            .mark(3.0, "first cliff")
+            .mark(3.0, "second cliff")
+            .svg();
+        assert!(svg.contains("first cliff") && svg.contains("second cliff"));
+    }
+
+    #[test]
     fn panels_stack_into_a_png() {
-        let panel = chart("", &[(1.0, 1.0), (4.0, 2.0)]).size(200, 150);
+        let line = Series::line("", [(1.0, 1.0), (4.0, 2.0)]);
+        let panel = Chart::new("", Axis::log(""), Axis::linear(""))
+            .add(line)
+            .size(200, 150);
         let bytes = encode(&[panel.clone(), panel], Path::new("plot.PNG")).unwrap();
         let image = png::Decoder::new(std::io::Cursor::new(bytes));
         assert_eq!(image.read_info().unwrap().info().size(), (400, 600));

@@ -1,11 +1,11 @@
 //! A sweep as a picture: lines along its longest variable, and a heat map if there are two.
 
 use super::lines::{Lines, MAX_LINES};
-use super::scale::{Scale, is_unvalidated, time, title};
+use super::scale::{Scale, time, title};
+use super::shading;
 use crate::report::chart::{self, Axis, Cell, Chart, ImageFormat, Quantity};
 use crate::study::{self, Point, SweepResult};
 use crate::{Error, Result, write_file};
-use std::cmp::Reverse;
 use std::path::PathBuf;
 
 /// Of each panel, in pixels.
@@ -48,13 +48,7 @@ fn panels(result: &SweepResult) -> Vec<Chart> {
     let mut scales: Vec<_> = (0..result.variables.len())
         .map(|variable| Scale::new(result, variable))
         .collect();
-    scales.sort_by_key(|at| {
-        (
-            at.values.len() == 1,
-            !at.is_numeric,
-            Reverse(at.values.len()),
-        )
-    });
+    scales.sort_by_key(|at| (at.values.len() == 1, at.variable != result.main_variable()));
     let varying = scales.iter().filter(|at| at.values.len() > 1).count();
     let mut panels = Vec::new();
     if varying == 2 {
@@ -70,21 +64,26 @@ fn panels(result: &SweepResult) -> Vec<Chart> {
 }
 
 fn heat_map(result: &SweepResult, x: &Scale<'_>, y: &Scale<'_>) -> Chart {
+    let (throughout, in_places) = shading::reasons(&result.points);
     let cell = |point: &Point| {
         Some(Cell {
             x: x.index(&point.values)?,
             y: y.index(&point.values)?,
             value: time(point),
-            hatched: is_unvalidated(point),
+            hatched: (point.prediction.iter().flat_map(|at| &at.unvalidated))
+                .any(|reason| in_places.contains(reason)),
         })
     };
     let cells = result.points.iter().filter_map(cell);
     let colours = Axis::log("time").quantity(Quantity::Time);
-    Chart::heat_map(
+    let chart = Chart::heat_map(
         title(result),
         x.categories(),
         y.categories(),
         colours,
         cells,
-    )
+    );
+    let chart = chart.hatching(format!("unvalidated: {}", in_places.join(", ")));
+    let note = |chart: Chart, reason| chart.note(format!("unvalidated throughout: {reason}"));
+    throughout.into_iter().fold(chart, note)
 }
