@@ -111,6 +111,7 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         waves: demand.launch.waves(),
         instructions: demand.instructions.clone(),
         l1: demand.l1,
+        l1_set_full: timing.in_l1 * timing.rounds.workgroups / timing.running.max(Cycles(1.0)),
         dram_costs: timing.work.memory.costs(device),
         durations: durations(demand, timing, device),
         ..Activity::default()

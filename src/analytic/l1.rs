@@ -16,7 +16,10 @@ pub(super) fn busy(l1: &L1Traffic, device: &Device) -> Cycles {
 /// The share of the ways within its reach that a miss holds, if the sets are so unevenly loaded.
 /// Misses that spread evenly are held up by the rate of fills first, and count for nothing.
 pub(super) fn crowding(set_imbalance: f64, device: &Device) -> f64 {
-    let (sets, lines) = (f64::from(device.l1.tag_banks), device.l1.size.0 / f64::from(device.l1.line));
+    let (sets, lines) = (
+        f64::from(device.l1.tag_banks),
+        device.l1.size.0 / f64::from(device.l1.line),
+    );
     match set_imbalance > 1.0 && lines > 0.0 {
         true => (set_imbalance - 1.0) / (sets - 1.0) * sets / lines,
         false => 0.0,

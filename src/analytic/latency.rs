@@ -60,7 +60,8 @@ impl Lifetime {
         // A wave also waits for its own part of the L1's time.
         let loading =
             device.l1.latency * waits.loads + trips.latency() + l1::busy(&work.l1, device);
-        let hidden = (device.issue.simple * waits.shadowed).min(device.l1.latency * waits.loads + trips.latency());
+        let hidden = (device.issue.simple * waits.shadowed)
+            .min(device.l1.latency * waits.loads + trips.latency());
         let body = match work.prefetches {
             true => overlap(device.empirical.prefetch_exponent, [working, loading]),
             false => working + loading - hidden,

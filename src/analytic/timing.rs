@@ -33,7 +33,7 @@ pub(super) struct Timing<'a> {
     pub rounds: Rounds,
     pub held: Cycles,
     /// How long one of them would fill the L1 with its misses.
-    in_l1: Cycles,
+    pub in_l1: Cycles,
     /// That of the mean wave.
     pub lifetime: Lifetime,
     /// The time that the waves would take if no unit were ever busy.

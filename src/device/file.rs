@@ -1,7 +1,7 @@
 //! Device files: TOML in which one device may extend another.
 
 use super::fingerprints::{self, FILES};
-use super::print::FORMAT;
+use super::print::{ABSENT, FORMAT};
 use super::{
     Correction, Device, Evidence, KEYS, Key, LeftOut, Record, Spread, Value, empirical, record,
 };
@@ -27,8 +27,7 @@ const HEADER: [&str; 6] = [
     record::TABLE,
 ];
 
-/// The sources of values that no file gave.
-pub(super) const ABSENT: &str = "absent";
+/// The source of a constant of the equations.
 const DEFAULT: &str = "assumed: the default for every device";
 
 impl Device {

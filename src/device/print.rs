@@ -1,11 +1,12 @@
 //! A device as a file, ready to copy and edit.
 
-use super::file::ABSENT;
 use super::{Device, Key, Parameter, Role, Value, empirical};
 use std::fmt::Write;
 
 /// The layout that this release writes, and the newest that it reads.
 pub(super) const FORMAT: i64 = 1;
+/// The source of a value that no file gave.
+pub(super) const ABSENT: &str = "absent";
 
 impl Device {
     /// The device in full as a file, ready to copy and edit.

@@ -127,7 +127,10 @@ pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Device) -> L1C
         lane_requests: 4 * least,
         lookups,
         partial_writes: match access.kind {
-            AccessKind::Store => blocks.iter().filter(|block| block.partial_sectors() > 0).count() as u32,
+            AccessKind::Store => blocks
+                .iter()
+                .filter(|block| block.partial_sectors() > 0)
+                .count() as u32,
             _ => 0,
         },
         atomic_repeats: match access.kind {

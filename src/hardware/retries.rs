@@ -36,7 +36,9 @@ pub(crate) fn with_failed_tries(
         return Ok(program);
     }
     let launch = program.launch();
-    let per_cu = Occupancy::of_launch(device, launch).workgroups_per_cu.max(1);
+    let per_cu = Occupancy::of_launch(device, launch)
+        .workgroups_per_cu
+        .max(1);
     let resident = (launch.workgroup_count()).min(u64::from(per_cu) * u64::from(device.chip.cus));
     let first = (launch.workgroup_count() - resident) / 2;
     let mut failures = FxHashMap::default();
@@ -102,7 +104,9 @@ impl Sample {
                 }
                 Op::Iteration { remaining } => match loops.last_mut() {
                     Some((_, true)) => stream.leave()?,
-                    Some((_, has_begun)) => (weight, *has_begun) = (weight * remaining as f64, true),
+                    Some((_, has_begun)) => {
+                        (weight, *has_begun) = (weight * remaining as f64, true)
+                    }
                     None => {}
                 },
                 Op::LoopEnd => weight = loops.pop().map_or(1.0, |(outer, _)| outer),
@@ -119,7 +123,10 @@ impl Sample {
         let counts = || updates.words.values();
         let met = counts().map(|count| count * (count - 1.0)).sum::<f64>() / counts().sum::<f64>();
         let rivals = met * (resident - 1) as f64 / (self.waves - 1.0).max(1.0);
-        let (own, other) = (updates.busiest / updates.waves, self.length / ACCESS_LENGTH / self.updates);
+        let (own, other) = (
+            updates.busiest / updates.waves,
+            self.length / ACCESS_LENGTH / self.updates,
+        );
         let half = (own * (1.0 + rivals) - other) / 2.0;
         (half + (half * half + own * other).sqrt()).max(1.0)
     }
@@ -223,7 +230,11 @@ impl WaveStream for Stream<'_> {
             return Ok(op);
         };
         let (lanes, space) = (self.access.lanes.count_ones(), self.access.space);
-        let execute = |class, count| Op::Execute { class, count, lanes };
+        let execute = |class, count| Op::Execute {
+            class,
+            count,
+            lanes,
+        };
         let answer = Wait {
             vector: (space == Space::Global).then_some(0),
             scalar_and_lds: (space == Space::Lds).then_some(0),
@@ -237,7 +248,11 @@ impl WaveStream for Stream<'_> {
             Step::Branch => (execute(Class::Branch, 1), Some(Step::Swap)),
             Step::Swap => {
                 self.remaining -= 1;
-                let next = if remaining > 1 { Step::Iteration } else { Step::End };
+                let next = if remaining > 1 {
+                    Step::Iteration
+                } else {
+                    Step::End
+                };
                 (Op::Access(&self.access), Some(next))
             }
             Step::End => (Op::LoopEnd, None),

@@ -53,7 +53,7 @@ pub(super) fn uncertainties(
     let unspilled = 1.0 - spilled(issued);
     let mut uncertainties = Vec::from(of_addresses(answer, locality, unspilled, device));
     uncertainties.extend(of_instructions(answer, issued));
-    let crowded = locality.l1_crowding;
+    let crowded = (locality.l1_crowding).max(answer.activity.l1_set_full.powi(3) / 2.0);
     uncertainties.push(weigh(
         "conflicts in the L1's sets",
         waiting(answer),
@@ -107,14 +107,39 @@ fn of_addresses(
     let atomics = locality.requests.atomics / locality.requests.requests().max(1.0);
     let merging = excess(merges, 1.0) * unscattered;
     [
-        ("DRAM-sized strides", under_load, excess(rows.powi(2), STREAMING.powi(2)), UNRECORDED),
-        ("address translation under load", under_load, untranslated, UNRECORDED),
+        (
+            "DRAM-sized strides",
+            under_load,
+            excess(rows.powi(2), STREAMING.powi(2)),
+            UNRECORDED,
+        ),
+        (
+            "address translation under load",
+            under_load,
+            untranslated,
+            UNRECORDED,
+        ),
         ("the channel hash", beyond_l1, crowded, UNRECORDED),
-        ("the mapping of memory's banks", dram, excess(bank, 1.0), ASSUMED),
-        ("reuse near the L2's capacity", dram, undecided / moved, SAMPLED),
+        (
+            "the mapping of memory's banks",
+            dram,
+            excess(bank, 1.0),
+            ASSUMED,
+        ),
+        (
+            "reuse near the L2's capacity",
+            dram,
+            undecided / moved,
+            SAMPLED,
+        ),
         ("partial writes", dram, merging, ASSUMED),
         ("non-temporal access", dram, hinted, UNRECORDED),
-        ("contention between atomics", waiting(answer), atomics, UNRECORDED),
+        (
+            "contention between atomics",
+            waiting(answer),
+            atomics,
+            UNRECORDED,
+        ),
     ]
     .map(|(cause, busy, share, factors)| weigh(cause, busy, share * accesses, factors))
 }
@@ -130,7 +155,12 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
             spilled(issued),
             UNRECORDED,
         ),
-        weigh("compare-and-swap loops", 1.0, issued.retried / (issued.memory() + issued.lds).max(1.0), ASSUMED),
+        weigh(
+            "compare-and-swap loops",
+            1.0,
+            issued.retried / (issued.memory() + issued.lds).max(1.0),
+            ASSUMED,
+        ),
         weigh("the LDS's throughput", lds, 1.0, UNRECORDED),
         weigh("unaligned LDS accesses", lds, 1.0, [1.0, lane_by_lane]),
         // Only profiles record the matrix units, and those do not show the order of instructions.

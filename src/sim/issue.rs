@@ -112,7 +112,8 @@ impl Machine<'_> {
                 Some(&Step::ScalarFetch(address)) => {
                     let (l1, tally) = (&mut self.l1s[wave.cu], self.sampler.tally(wave.batch));
                     let there = l1.scalar_load(address, wave.time, &mut self.l2, tally);
-                    wave.scalar_and_lds.push(there + self.device.issue.scalar_load);
+                    wave.scalar_and_lds
+                        .push(there + self.device.issue.scalar_load);
                     let room = wave.scalar_and_lds.down_to(Counter::MOST);
                     self.spend(id, Stall::ScalarOrLds, room);
                 }

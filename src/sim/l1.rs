@@ -74,11 +74,22 @@ impl L1 {
     }
 
     /// When the line of a scalar load is in the cache.
-    pub fn scalar_load(&mut self, address: u64, now: Cycles, l2: &mut L2<'_>, tally: &mut Tally) -> Cycles {
+    pub fn scalar_load(
+        &mut self,
+        address: u64,
+        now: Cycles,
+        l2: &mut L2<'_>,
+        tally: &mut Tally,
+    ) -> Cycles {
         let line = address >> self.line_bits;
         match self.hits(line) {
             true => now,
-            false => l2.read(self.die, l2.fill(line << self.line_bits, 1 << self.line_bits), now, tally),
+            false => l2.read(
+                self.die,
+                l2.fill(line << self.line_bits, 1 << self.line_bits),
+                now,
+                tally,
+            ),
         }
     }
 
@@ -133,7 +144,8 @@ impl L1 {
         self.delivered = unhindered.max(self.delivered + filling);
         let mut room = self.in_flight.add(filled, arrived);
         if let Some(set) = first_set.filter(|_| in_first_set >= CROWDING_MISSES) {
-            room = room.max(self.sets_in_flight[set].add(in_first_set, arrived + device.l1.latency));
+            room =
+                room.max(self.sets_in_flight[set].add(in_first_set, arrived + device.l1.latency));
         }
         (self.delivered, room)
     }

@@ -168,7 +168,11 @@ impl DramCosts {
     pub fn stretches(self) -> [f64; 3] {
         let zero = Nanoseconds(0.0);
         let (no_bank, bus) = (Self { bank: zero, ..self }, self.transfers + self.merges);
-        let steps = [(bus, self.transfers), (no_bank.joined(), bus), (self.joined(), no_bank.joined())];
+        let steps = [
+            (bus, self.transfers),
+            (no_bank.joined(), bus),
+            (self.joined(), no_bank.joined()),
+        ];
         steps.map(|(with, without)| (with / without).max(1.0))
     }
 }
@@ -202,6 +206,8 @@ pub(crate) struct Activity {
     pub l2: Option<L2Traffic>,
     pub dram: Option<DramTraffic>,
     pub dram_costs: DramCosts,
+    /// The share of the time for which misses fill one set of the L1; the equations alone tell.
+    pub l1_set_full: f64,
     /// Each channel's share of the L2's traffic; empty where addresses are not known.
     pub channel_shares: Vec<f64>,
     /// The busiest channel's share of the requests in flight, over an even share.

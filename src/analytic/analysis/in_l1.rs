@@ -185,7 +185,10 @@ impl<'a> Neighbours<'a> {
         ) else {
             return Ok(false);
         };
-        let others = first_lines(&self.streams.workgroup(other, Detail::Addresses)?, l1.line_bits);
+        let others = first_lines(
+            &self.streams.workgroup(other, Detail::Addresses)?,
+            l1.line_bits,
+        );
         let in_set = others
             .difference(&own)
             .filter(|&&line| l1.set_of(line) == set);

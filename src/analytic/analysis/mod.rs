@@ -42,15 +42,15 @@ use extents::Extents;
 use history::{History, note_earlier};
 use in_l1::Neighbours;
 use line::LineShape;
+use pitch::Conflicts;
 use replay::{Company, Replay};
 use reuse::Scale;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sharing::Search;
 use spread::Spread;
+use stage::Offset;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use stage::Offset;
-use pitch::Conflicts;
 use totals::{Habits, Totals};
 use visits::VisitRates;
 use walk::{BUDGET, Detail, Log, Streams};
@@ -231,7 +231,7 @@ impl Analysis<'_> {
             }
             self.cost = self.cost.max(log.cost);
             let mut replay = Replay::of(&log, self.device, in_l1, &FxHashSet::default());
-            self.learn_habits(workgroup, &log, &mut replay)?;
+            self.learn_windows(&log, &mut replay);
             let wanted = SAMPLES_PER_SITE * replay.sites.len().max(1) as u64;
             samples = samples.max(wanted.min(EFFORT / log.effort.max(1)));
             (effort, lines) = (effort.max(log.effort), lines.max(replay.lines.len() as u64));
@@ -250,7 +250,8 @@ impl Analysis<'_> {
             let leads: BTreeSet<u64> = leads.into_iter().filter_map(on_die).collect();
             let most = (EFFORT / log.effort.max(1)).clamp(*LEADS.start(), *LEADS.end());
             let nearest = leads.into_iter().take(most as usize);
-            let (_, useful) = self.histories((workgroup, &log), &replay, nearest)?;
+            let (histories, useful) = self.histories((workgroup, &log), &replay, nearest)?;
+            self.learn_visits(workgroup, (&log, &replay), &histories)?;
             if rank == 0 {
                 self.neighbours
                     .seek_kin((workgroup, &log), &replay, &useful)?;
@@ -261,25 +262,40 @@ impl Analysis<'_> {
             0 if self.habits.windows.is_empty() => PRIVATE_LINES / lines,
             sharers => SHARED_EFFORT / effort / (1 + sharers),
         };
-        Ok(samples.min(affordable).clamp(*SAMPLES.start(), *SAMPLES.end()))
+        Ok(samples
+            .min(affordable)
+            .clamp(*SAMPLES.start(), *SAMPLES.end()))
     }
 
-    /// Learns how a pilot's lines lie in memory, and takes those that it draws at random out of its
-    /// replay: whoever shares them does so by chance.
-    fn learn_habits(&mut self, workgroup: u64, log: &Log, replay: &mut Replay) -> Result<()> {
+    /// Takes the lines that a pilot draws at random out of its replay: whoever shares them does so
+    /// by chance.
+    fn learn_windows(&mut self, log: &Log, replay: &mut Replay) {
         let (launch, habits) = (self.streams.program.launch(), &mut self.habits);
-        for (site, law) in window::laws(log, launch.workgroup_size()) {
+        let executions = |site| log.requests().filter(|(one, _)| one.site == site).count();
+        for (site, law) in window::laws(&log.windows, executions, launch.workgroup_size()) {
             habits.windows.entry(site).or_insert(law);
         }
         if !habits.windows.is_empty() {
             (replay.lines).retain(|_, line| !habits.windows.contains_key(&line.site));
         }
+    }
+
+    /// Learns how a pilot's lines lie in memory.
+    fn learn_visits(
+        &mut self,
+        workgroup: u64,
+        (log, replay): (&Log, &Replay),
+        histories: &FxHashMap<u64, History>,
+    ) -> Result<()> {
+        let (launch, habits) = (self.streams.program.launch(), &mut self.habits);
         if habits.visits.lacks(replay, habits.shape) {
             let beside = [workgroup - 1, workgroup + 1].into_iter();
             let beside = beside.filter(|&other| other < launch.workgroup_count());
             let beside = beside.map(|other| self.streams.workgroup(other, Detail::Addresses));
             let beside: Vec<_> = beside.collect::<Result<_>>()?;
-            habits.visits.learn((log, replay), &beside, habits.shape);
+            habits
+                .visits
+                .learn((log, replay), histories, &beside, habits.shape);
         }
         Ok(())
     }
@@ -293,7 +309,9 @@ impl Analysis<'_> {
     ) -> Result<(FxHashMap<u64, History>, Vec<u64>)> {
         let (mut histories, mut useful) = (FxHashMap::default(), Vec::new());
         for distance in distances.filter(|&distance| distance <= workgroup) {
-            let earlier = self.streams.workgroup(workgroup - distance, Detail::Addresses)?;
+            let earlier = self
+                .streams
+                .workgroup(workgroup - distance, Detail::Addresses)?;
             let offset = Offset {
                 dispatches: self.working.between(workgroup - distance, workgroup).max(1) as f32,
                 trip: (self.resident as f64 / log.trips_per_wave()) as f32,
@@ -374,6 +392,7 @@ impl Analysis<'_> {
     /// samples may have missed those, so they are trusted only if the classes' ends reach as far.
     fn fit_buffers(&self, totals: &mut Totals) -> Result<()> {
         let line = LineShape::of(self.device).size();
+        totals.settle_first(line, self.device.chip.dies.into());
         let overcounted = totals.overcounted(line);
         if overcounted.is_empty() {
             return Ok(());
@@ -418,7 +437,9 @@ impl Analysis<'_> {
         let conflicts = Conflicts::of(&streams, &sites, &in_flight, (start, self.resident))?;
         let channels = in_flight.channels;
         let shares = if in_flight.l2.imbalance() > 1.0 && self.resident < self.workgroups {
-            Spread::of(&streams, 0..self.workgroups, 0, &sites)?.l2.shares()
+            Spread::of(&streams, 0..self.workgroups, 0, &sites)?
+                .l2
+                .shares()
         } else {
             in_flight.l2.shares()
         };

@@ -71,7 +71,9 @@ impl Conflicts {
                 let kind = usize::from(request.kind != AccessKind::Load);
                 let [_, past_l2] = passing(request, sites);
                 for block in blocks.iter().filter(|_| is_crowded[kind]) {
-                    *loads[kind].entry(bank_of(block.address, device)).or_default() += past_l2;
+                    *loads[kind]
+                        .entry(bank_of(block.address, device))
+                        .or_default() += past_l2;
                 }
             }
             for (sent, loads) in sent.iter_mut().zip(loads) {
@@ -98,9 +100,13 @@ fn meeting_chance(sent: &[Sent], resident: u64) -> f64 {
     let (mut meetings, mut pairs) = (0.0, f64::MIN_POSITIVE);
     for (at, (workgroup, own)) in sent.iter().enumerate() {
         let earlier = sent[..at].iter().zip(&totals).rev();
-        for ((other, loads), total) in earlier.take_while(|(other, _)| workgroup - other.0 < resident) {
+        for ((other, loads), total) in
+            earlier.take_while(|(other, _)| workgroup - other.0 < resident)
+        {
             let together = 1.0 - (workgroup - other) as f64 / resident as f64;
-            let met = own.iter().filter_map(|(bank, load)| Some(load * loads.get(bank)?));
+            let met = own
+                .iter()
+                .filter_map(|(bank, load)| Some(load * loads.get(bank)?));
             meetings += together * met.sum::<f64>();
             pairs += together * totals[at] * total;
         }

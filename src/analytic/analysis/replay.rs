@@ -13,7 +13,9 @@ use super::walk::{Entry, Event, Log, Request};
 use crate::device::Device;
 use crate::hardware::coalesce::{Block, SECTOR_BYTES};
 use crate::units::Bytes;
-use crate::work::{AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter, Toucher, Visits, Waits};
+use crate::work::{
+    AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter, Toucher, Visits, Waits,
+};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -293,7 +295,11 @@ impl Player<'_> {
             if writes && line.written != 0 {
                 let lines = Lines {
                     dirtied: shape.sector_bytes(bytes),
-                    ..shape.merge(if reads { 0 } else { bytes & !shape.fetched_with(line.read) })
+                    ..shape.merge(if reads {
+                        0
+                    } else {
+                        bytes & !shape.fetched_with(line.read)
+                    })
                 };
                 repeats.add(repeat(now - line.written_at), lines, weight);
             }
@@ -353,7 +359,10 @@ impl Player<'_> {
         let touched = miss * distinct(self.shape.bits);
         let reading = f64::from(u8::from(request.kind != AccessKind::Store));
         let parts = reading * miss * distinct(self.shape.part_bits());
-        let sectors = blocks.iter().map(|block| block.partial_sectors()).sum::<u32>();
+        let sectors = blocks
+            .iter()
+            .map(|block| block.partial_sectors())
+            .sum::<u32>();
         let partial = Bytes((1.0 - reading) * f64::from(sectors * SECTOR_BYTES));
         let writing = f64::from(u8::from(request.kind != AccessKind::Load)) * touched;
         let lines = Lines {

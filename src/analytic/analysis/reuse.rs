@@ -15,6 +15,9 @@ const BIN_BITS: u32 = 3;
 /// The means of the four quarters of a normal distribution.
 const QUARTILES: [f64; 4] = [-1.271, -0.325, 0.325, 1.271];
 
+/// One of the counts of some lines.
+pub(super) type Field = fn(&mut Lines) -> &mut f64;
+
 /// How a request relates to the last touch of its line.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Touch {
@@ -87,10 +90,18 @@ impl Histogram {
     pub fn merge_settled(&mut self, other: &Self, visits: impl Fn(Lines) -> Visits) {
         for &(touch, mut lines) in &other.bins {
             lines.visits = visits(lines);
-            let spread = if touch.jitter > 0.0 { &QUARTILES[..] } else { &[0.0] };
+            let spread = if touch.jitter > 0.0 {
+                &QUARTILES[..]
+            } else {
+                &[0.0]
+            };
             for deviation in spread {
                 let window = (touch.window + deviation * touch.jitter).abs();
-                self.add(Touch { window, ..touch }, lines, (spread.len() as f64).recip());
+                self.add(
+                    Touch { window, ..touch },
+                    lines,
+                    (spread.len() as f64).recip(),
+                );
             }
         }
     }
@@ -104,7 +115,12 @@ impl Histogram {
     /// Adds the scattered requests that a launch makes to one buffer. A line is fetched in parts and
     /// written in sectors, and each of those has a first touch of its own. A place is within reach
     /// for this share of the launch.
-    pub fn add_scattered(&mut self, (scatter, share): (Scatter, f64), requests: Lines, scale: &Scale) {
+    pub fn add_scattered(
+        &mut self,
+        (scatter, share): (Scatter, f64),
+        requests: Lines,
+        scale: &Scale,
+    ) {
         let (part, sector) = (scale.part, Bytes(SECTOR_BYTES.into()));
         let [mut lines, mut parts, mut sectors] = [Lines::default(); 3];
         (lines.touched, lines.fetching) = (requests.touched, requests.fetching);
@@ -167,6 +183,27 @@ impl Histogram {
             first += lines;
         }
         first
+    }
+
+    /// How much of one count falls to first touches, and how much to the others.
+    pub fn first_and_later(&self, field: Field) -> [f64; 2] {
+        let mut counts = [0.0; 2];
+        for &(touch, mut lines) in &self.bins {
+            counts[usize::from(touch.window.is_finite())] += *field(&mut lines);
+        }
+        counts
+    }
+
+    /// Makes a share of the later touches first ones, in one count. A negative share does the reverse.
+    pub fn make_first(&mut self, field: Field, share: f64) {
+        for (touch, mut lines) in self.bins.clone() {
+            if touch.window.is_finite() {
+                let mut moved = Lines::default();
+                *field(&mut moved) = *field(&mut lines) * share;
+                self.add(touch, moved, -1.0);
+                self.add(Touch::after(None, touch.non_temporal), moved, 1.0);
+            }
+        }
     }
 
     /// Keeps a share of the first touches, and takes the rest to come evenly through the launch.

@@ -11,8 +11,8 @@ use super::visits::PAGE_BITS;
 use super::walk::{Detail, Log, Request, Streams};
 use crate::Result;
 use crate::device::Device;
-use crate::hardware::dram::{bank_of, banks};
 use crate::hardware::channel::{channel_of, channels_per_die, set_run_bits};
+use crate::hardware::dram::{bank_of, banks};
 use crate::units::Bytes;
 use crate::work::{AccessKind, BLOCK_BYTES};
 use derive_more::{Add, Div};
@@ -173,15 +173,27 @@ pub(super) fn passing(request: &Request, sites: &Sites) -> [f64; 2] {
         let per_place = (law.spacing.0 / BLOCK_BYTES as f64).min(1.0);
         (law.slots as f64 * per_place).min(site.past_l1)
     });
-    [site.past_l1 / site.blocks, (to_memory / site.blocks).min(1.0)]
+    [
+        site.past_l1 / site.blocks,
+        (to_memory / site.blocks).min(1.0),
+    ]
 }
 
 impl Spread {
     /// The spread among so many workgroups from `start` on. If its channels are uneven, that may be
     /// chance, or hold for those workgroups only, so others from all over the launch decide.
-    pub fn in_flight(streams: &Streams<'_>, (start, resident): (u64, u64), sites: &Sites) -> Result<Self> {
+    pub fn in_flight(
+        streams: &Streams<'_>,
+        (start, resident): (u64, u64),
+        sites: &Sites,
+    ) -> Result<Self> {
         let mut first = Self::of(streams, start..start + resident, 0, sites)?;
-        let Imbalances { l2, reads, writes, dram } = first.channels;
+        let Imbalances {
+            l2,
+            reads,
+            writes,
+            dram,
+        } = first.channels;
         if [l2, reads, writes, dram] == [1.0; 4] || first.l2.complete {
             return Ok(first);
         }
@@ -199,7 +211,12 @@ impl Spread {
     }
 
     /// The spread of the first accesses of a range of workgroups. Each `look` takes other waves.
-    pub fn of(streams: &Streams<'_>, workgroups: Range<u64>, look: u64, sites: &Sites) -> Result<Self> {
+    pub fn of(
+        streams: &Streams<'_>,
+        workgroups: Range<u64>,
+        look: u64,
+        sites: &Sites,
+    ) -> Result<Self> {
         let device = streams.device;
         let per_workgroup = u64::from(streams.program.launch().waves_per_workgroup());
         let waves = (workgroups.end - workgroups.start) * per_workgroup;
@@ -210,7 +227,14 @@ impl Spread {
         let (mut sets, mut l1_sets) = (loads(l2_sets(device)), loads(device.l1.tag_banks as usize));
         let mut banks = [(); 2].map(|()| vec![0.0; banks(device)]);
         let mut pages = FxHashSet::default();
-        for (index, _) in stratified(0..waves, if complete { waves } else { SAMPLED_WAVES - look }) {
+        for (index, _) in stratified(
+            0..waves,
+            if complete {
+                waves
+            } else {
+                SAMPLED_WAVES - look
+            },
+        ) {
             let (workgroup, wave) = (
                 workgroups.start + index / per_workgroup,
                 (index % per_workgroup) as u32,
@@ -234,7 +258,8 @@ impl Spread {
                 }
                 // Their law gives the pages of scattered requests, which a sample would not.
                 if request.scatter.is_none() {
-                    let by_page = blocks.chunk_by(|a, b| a.address >> PAGE_BITS == b.address >> PAGE_BITS);
+                    let by_page =
+                        blocks.chunk_by(|a, b| a.address >> PAGE_BITS == b.address >> PAGE_BITS);
                     pages.extend(by_page.map(|page| page[0].address >> PAGE_BITS));
                 }
             }

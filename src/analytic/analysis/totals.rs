@@ -4,19 +4,23 @@ use super::extents::Extents;
 use super::history::History;
 use super::line::{LineShape, quarters};
 use super::replay::{Line, Replay, Site};
-use super::reuse::{Histogram, Scale, Touch};
+use super::reuse::{Field, Histogram, Scale, Touch};
 use super::stage::Lag;
 use super::visits::VisitRates;
 use super::walk::Log;
 use crate::units::Bytes;
 use crate::work::{
-    AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Visits, Waits,
+    AccessKind, BUFFER_BITS, Instructions, L1Traffic, Lines, Locality, Reuse, Scatter, Visits,
+    Waits,
 };
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Sampling may count this many times the lines that a buffer has, before that is put right.
 const OVERCOUNT: f64 = 1.05;
+
+/// A buffer is filled if this share of the bytes in its range is touched.
+const FILLED: f64 = 0.9;
 
 /// Scattered requests, by buffer.
 type Scattered = BTreeMap<u64, (Scatter, Lines)>;
@@ -97,7 +101,9 @@ impl Totals {
             site.blocks += counted.blocks * weight;
             site.past_l1 += counted.past_l1 * weight;
         }
-        let mut loads = log.requests().filter(|(request, _)| request.kind == AccessKind::Load);
+        let mut loads = log
+            .requests()
+            .filter(|(request, _)| request.kind == AccessKind::Load);
         self.locality.non_temporal_loads |= loads.any(|(request, _)| request.non_temporal);
         self.locality.turns = self.locality.turns.max(log.turns);
         self.extents.add_log(log);
@@ -129,14 +135,29 @@ impl Totals {
                 let mut before = habits.visits.lines_before(address, shape);
                 let is_second = || before.any(|at| replay.lines.get(&at).is_some_and(leaves_along));
                 let opened = self.class.opened.entry(buffer).or_default();
-                add_merges(&mut opened.touches, (line, history), is_second, weight, shape);
+                add_merges(
+                    &mut opened.touches,
+                    (line, history),
+                    is_second,
+                    weight,
+                    shape,
+                );
             }
         }
     }
 
     /// Adds a line whose earlier touches are left to the law that its address was drawn by.
-    fn add_drawn(&mut self, (buffer, line): (u64, &Line), law: Scatter, weight: f64, shape: LineShape) {
-        let parts = shape.parts(line.read).into_iter().filter(|&is_read| is_read);
+    fn add_drawn(
+        &mut self,
+        (buffer, line): (u64, &Line),
+        law: Scatter,
+        weight: f64,
+        shape: LineShape,
+    ) {
+        let parts = shape
+            .parts(line.read)
+            .into_iter()
+            .filter(|&is_read| is_read);
         let mut lines = Lines {
             touched: 1.0,
             fetching: f64::from(line.fetched),
@@ -177,7 +198,10 @@ impl Totals {
         }
         let new = |bytes: u128| shape.count(bytes & !history.bytes) * weight;
         opened.new_read += new(line.read) * fetched;
-        if history.touched.is_none_or(|lag| f64::from(lag.mean) >= resident) {
+        if history
+            .touched
+            .is_none_or(|lag| f64::from(lag.mean) >= resident)
+        {
             let blocks = (line.read | line.written)
                 .to_le_bytes()
                 .chunks(8)
@@ -204,6 +228,47 @@ impl Totals {
     pub fn close_class(&mut self, members: f64) {
         self.class.members = members;
         self.classes.push(std::mem::take(&mut self.class));
+    }
+
+    /// Which samples open a line that several share is luck, but the bytes that are new are not. They
+    /// give the least that each buffer's first touches can be, and the most if they fill it, once for
+    /// each die. The reuses that were found make up the difference.
+    pub fn settle_first(&mut self, line: Bytes, dies: f64) {
+        for (buffer, range) in self.extents.ranges() {
+            let opened = self.classes.iter_mut();
+            let mut opened: Vec<_> = opened
+                .filter_map(|class| class.opened.get_mut(&buffer))
+                .collect();
+            let read: Bytes = opened.iter().map(|opened| opened.new_read).sum();
+            let written: Bytes = opened.iter().map(|opened| opened.new_written).sum();
+            let (new, range) = (read.max(written), range + line);
+            if new > range * OVERCOUNT {
+                continue;
+            }
+            let most = if new > range * FILLED {
+                range.max(new) * dies
+            } else {
+                Bytes(f64::INFINITY)
+            };
+            let fields: [(Field, Bytes, Bytes); 4] = [
+                (|lines| &mut lines.touched, new, line),
+                (|lines| &mut lines.fetching, read, line),
+                (|lines| &mut lines.fetched.0, read, Bytes(1.0)),
+                (|lines| &mut lines.dirtied.0, written, Bytes(1.0)),
+            ];
+            for (field, least, unit) in fields {
+                let counts = opened
+                    .iter()
+                    .map(|opened| opened.touches.first_and_later(field));
+                let [first, later] =
+                    counts.fold([0.0; 2], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
+                let missed = first.clamp(least / unit, most / unit) - first;
+                if missed != 0.0 && missed.abs() <= later {
+                    (opened.iter_mut())
+                        .for_each(|opened| opened.touches.make_first(field, missed / later));
+                }
+            }
+        }
     }
 
     /// The buffers in which more lines were counted as new than fit between the addresses that were
@@ -356,7 +421,10 @@ fn add_merges(
     if alone.partial.0 == 0.0 {
         return;
     }
-    let (first, weight) = (Touch::after(None, line.non_temporal), workgroups * line.weight);
+    let (first, weight) = (
+        Touch::after(None, line.non_temporal),
+        workgroups * line.weight,
+    );
     let lags = history.written.into_iter().flatten();
     let Some(lag) = lags.min_by(|a: &Lag, b| a.mean.total_cmp(&b.mean)) else {
         alone.visits.merging *= f64::from(!is_second());

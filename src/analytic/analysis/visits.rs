@@ -3,8 +3,10 @@
 //! The reads that a workgroup has in flight together make one visit to each piece that they touch.
 //! Lines leave the L2 together if one instruction wrote them last. A piece that lies between others
 //! of the same workgroup, or of those dispatched next to it, is part of a stream: it is visited once,
-//! however many instructions and workgroups share it.
+//! however many instructions and workgroups share it. A line that workgroups further apart write
+//! between them leaves on its own.
 
+use super::history::History;
 use super::line::LineShape;
 use super::replay::Replay;
 use super::walk::Log;
@@ -13,13 +15,16 @@ use crate::units::Bytes;
 use crate::work::{AccessKind, BUFFER_BITS, Lines, Visits};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
+use std::ops::{Add, Range};
 
 /// The driver maps device memory in pages of 2 MiB.
 pub(super) const PAGE_BITS: u32 = 21;
 
 /// The reads or the writes of a sample.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, derive_more::Add)]
 struct Count {
+    /// The parts that are read or the lines that are written, and their bytes.
+    units: f64,
     bytes: Bytes,
     visits: f64,
     adjoining: f64,
@@ -28,14 +33,16 @@ struct Count {
 /// What one workgroup reads or writes of a piece.
 #[derive(Default)]
 struct Piece {
-    bytes: Bytes,
+    /// Its parts or lines that the workgroup touches, and the same with shared ones divided up.
+    touched: f64,
+    owned: f64,
     weight: f64,
     visits: f64,
     /// The batch or instruction of its latest visit.
     occasion: Option<u32>,
 }
 
-/// For each buffer, the visits that a byte of its reads and of its writes takes.
+/// For each buffer, the visits that its reads and its writes take.
 pub(super) struct VisitRates {
     piece_bits: u32,
     buffers: BTreeMap<u64, [Count; 2]>,
@@ -59,74 +66,121 @@ impl VisitRates {
     }
 
     /// Counts a workgroup's visits, beside the logs of those that are dispatched next to it.
-    pub fn learn(&mut self, (log, replay): (&Log, &Replay), beside: &[Log], shape: LineShape) {
+    pub fn learn(
+        &mut self,
+        (log, replay): (&Log, &Replay),
+        histories: &FxHashMap<u64, History>,
+        beside: &[Log],
+        shape: LineShape,
+    ) {
         self.streams = self.streams.max(pages_per_wave(log));
         for is_write in [false, true] {
-            let own = self.pieces(replay, is_write, shape);
-            let others: Vec<_> = (beside.iter().map(|log| self.touched(log, is_write))).collect();
-            let sharers = |piece: u64| others.iter().filter(|set| set.contains(&piece)).count();
+            let unit_bits = if is_write {
+                shape.bits
+            } else {
+                shape.part_bits()
+            };
+            let others: Vec<_> = beside
+                .iter()
+                .map(|log| touched(log, is_write, unit_bits))
+                .collect();
+            let per_piece = self.piece_bits - unit_bits;
+            let sharers = |units: Range<u64>| {
+                let shares = |other: &&Vec<u64>| {
+                    let next = other.get(other.partition_point(|&unit| unit < units.start));
+                    next.is_some_and(|unit| units.contains(unit))
+                };
+                others.iter().filter(shares).count() as f64
+            };
+            let of_piece =
+                |piece: u64| sharers(piece << per_piece..piece.wrapping_add(1) << per_piece);
+            let mut own = BTreeMap::<u64, Piece>::new();
+            for (&address, line) in &replay.lines {
+                let (bytes, units, visits, occasion) = match is_write {
+                    true => (
+                        shape.sector_bytes(line.written),
+                        [line.written != 0, false],
+                        1,
+                        Some(line.written_by),
+                    ),
+                    false => (
+                        shape.fetch(1.0).fetched,
+                        shape.parts(line.read),
+                        line.openings,
+                        line.opened_in,
+                    ),
+                };
+                if units == [false; 2] {
+                    continue;
+                }
+                let number = address >> (self.piece_bits - shape.bits);
+                let count = self.count(number, is_write);
+                let units = (address << (shape.bits - unit_bits)..).zip(units);
+                let (mut touched, mut owned) = (0.0, 0.0);
+                for (unit, _) in units.filter(|&(_, is_touched)| is_touched) {
+                    touched += 1.0;
+                    owned += 1.0 / (1.0 + sharers(unit..unit + 1));
+                }
+                count.units += owned * line.weight;
+                count.bytes += bytes * (owned * line.weight);
+                let is_shared = is_write && line.read == 0 && histories.contains_key(&address);
+                if is_shared && of_piece(number) == 0.0 {
+                    count.visits += line.weight;
+                    continue;
+                }
+                let piece = own.entry(number).or_default();
+                let is_joint = piece.visits > 0.0 && piece.occasion == occasion;
+                piece.visits += f64::from(visits.max(1) - u8::from(is_joint));
+                piece.touched += touched;
+                piece.owned += owned;
+                (piece.weight, piece.occasion) = (line.weight, occasion);
+            }
             for (&number, piece) in &own {
                 let comes_along = |next: &u64| {
                     let is_with = |other: &Piece| is_write || other.occasion == piece.occasion;
-                    own.get(next).is_some_and(is_with) || sharers(*next) > 0
+                    own.get(next).is_some_and(is_with) || of_piece(*next) > 0.0
                 };
                 let sides = [number.wrapping_sub(1), number + 1].into_iter();
                 let within = sides.filter(comes_along).count() as f64 / 2.0;
-                let adjoining = within / (1 + sharers(number)) as f64;
-                let lone = (1.0 - within) * piece.visits;
-                let buffer = self.buffers.entry(number >> (BUFFER_BITS - self.piece_bits));
-                let count = &mut buffer.or_default()[usize::from(is_write)];
-                count.bytes += piece.bytes * piece.weight;
+                let adjoining = match of_piece(number) {
+                    0.0 => within,
+                    _ => within * piece.owned / f64::from(1 << per_piece),
+                };
+                let lone = (1.0 - within) * piece.visits * piece.owned / piece.touched;
+                let count = self.count(number, is_write);
                 count.visits += (adjoining + lone) * piece.weight;
                 count.adjoining += adjoining * piece.weight;
             }
         }
     }
 
-    fn pieces(&self, replay: &Replay, is_write: bool, shape: LineShape) -> BTreeMap<u64, Piece> {
-        let mut pieces = BTreeMap::<u64, Piece>::new();
-        for (address, line) in &replay.lines {
-            let parts = shape.parts(line.read).map(u8::from).into_iter().sum::<u8>();
-            let (bytes, visits, occasion) = match is_write {
-                true => (shape.sector_bytes(line.written), 1, Some(line.written_by)),
-                false => (shape.fetch(parts.into()).fetched, line.openings, line.opened_in),
-            };
-            if bytes.0 > 0.0 {
-                let piece = pieces.entry(address >> (self.piece_bits - shape.bits));
-                let piece = piece.or_default();
-                let is_joint = piece.visits > 0.0 && piece.occasion == occasion;
-                piece.visits += f64::from(visits.max(1) - u8::from(is_joint));
-                piece.bytes += bytes;
-                (piece.weight, piece.occasion) = (line.weight, occasion);
-            }
-        }
-        pieces
-    }
-
-    fn touched(&self, log: &Log, is_write: bool) -> FxHashSet<u64> {
-        let other = if is_write { AccessKind::Load } else { AccessKind::Store };
-        let requests = log.requests().filter(|(request, _)| request.kind != other);
-        let blocks = requests.flat_map(|(_, blocks)| blocks);
-        blocks.map(|block| block.address >> self.piece_bits).collect()
+    fn count(&mut self, piece: u64, is_write: bool) -> &mut Count {
+        let buffer = self.buffers.entry(piece >> (BUFFER_BITS - self.piece_bits));
+        &mut buffer.or_default()[usize::from(is_write)]
     }
 
     /// The visits for some lines of one buffer, or of any.
     pub fn of(&self, lines: Lines, buffer: Option<u64>) -> Visits {
-        let rates = |kind: usize| {
-            let mut total = Count::default();
-            let buffers = self.buffers.iter();
-            for (_, counts) in buffers.filter(|known| buffer.is_none_or(|one| one == *known.0)) {
-                total.bytes += counts[kind].bytes;
-                total.visits += counts[kind].visits;
-                total.adjoining += counts[kind].adjoining;
-            }
-            match total.bytes.0 {
-                0.0 => [f64::from(1u32 << self.piece_bits).recip(); 2],
-                bytes => [total.visits / bytes, total.adjoining / bytes],
-            }
+        let [reads, writes] = match buffer {
+            Some(buffer) => self.buffers.get(&buffer).copied().unwrap_or_default(),
+            None => [0, 1].map(|kind| {
+                self.buffers
+                    .values()
+                    .map(|counts| counts[kind])
+                    .fold(Count::default(), Count::add)
+            }),
         };
-        let [read, written] = [(0, lines.fetched), (1, lines.dirtied)]
-            .map(|(kind, bytes)| rates(kind).map(|rate| rate * bytes.0));
+        let by_bytes = |count: Count, bytes: Bytes| match count.units {
+            0.0 => [bytes.0 / f64::from(1u32 << self.piece_bits); 2],
+            _ => [count.visits, count.adjoining].map(|visits| visits * (bytes / count.bytes)),
+        };
+        let read = by_bytes(reads, lines.fetched);
+        // Where only stores touch lines, each line that is taken in leaves once, whoever fills it.
+        let written = match buffer.is_some() && reads.units == 0.0 && writes.units > 0.0 {
+            true => [writes.visits, writes.adjoining]
+                .map(|visits| visits * lines.touched / writes.units),
+            false => by_bytes(writes, lines.dirtied),
+        };
         Visits {
             reading: read[0],
             writing: written[0],
@@ -136,10 +190,24 @@ impl VisitRates {
     }
 
     /// The other lines that lie in one piece with a line, and before it.
-    pub fn lines_before(&self, line: u64, shape: LineShape) -> std::ops::Range<u64> {
+    pub fn lines_before(&self, line: u64, shape: LineShape) -> Range<u64> {
         let bits = self.piece_bits - shape.bits;
         (line >> bits << bits).max(line.saturating_sub(8))..line
     }
+}
+
+/// The units of `1 << bits` bytes that a workgroup reads or writes, in order.
+fn touched(log: &Log, is_write: bool, bits: u32) -> Vec<u64> {
+    let other = if is_write {
+        AccessKind::Load
+    } else {
+        AccessKind::Store
+    };
+    let requests = log.requests().filter(|(request, _)| request.kind != other);
+    let blocks = requests.flat_map(|(_, blocks)| blocks);
+    let mut units: Vec<u64> = blocks.map(|block| block.address >> bits).collect();
+    units.sort_unstable();
+    units
 }
 
 fn pages_per_wave(log: &Log) -> f64 {

@@ -563,7 +563,8 @@ impl Walk<'_, '_> {
         }
         self.logged += 1;
         if self.detail == Detail::Pilot {
-            log.windows.extend(window::of(access).map(|law| (access.site, law)));
+            log.windows
+                .extend(window::of(access).map(|law| (access.site, law)));
         }
         let (first_block, (shape, origin)) = (log.blocks.len(), self.shapes.of(access));
         log.blocks.extend(shape.blocks_at(origin));
@@ -571,7 +572,11 @@ impl Walk<'_, '_> {
             LineShape::of(self.device).widen(&mut log.blocks, first_block, self.device);
         }
         self.cost += BLOCK_STEPS * (log.blocks.len() - first_block) as u64;
-        let trip = if access.scalar { &mut self.scalar_trip } else { &mut self.trip };
+        let trip = if access.scalar {
+            &mut self.scalar_trip
+        } else {
+            &mut self.trip
+        };
         let trip = *trip.get_or_insert_with(|| {
             log.trips.push(0.0);
             log.trips.len() - 1

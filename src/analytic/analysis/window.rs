@@ -6,7 +6,6 @@
 //!
 //! Blind spot: a window is taken to be drawn from evenly.
 
-use super::walk::Log;
 use crate::units::Bytes;
 use crate::work::{Access, Scatter};
 use rustc_hash::FxHashMap;
@@ -52,13 +51,17 @@ fn common_divisor(a: u64, b: u64) -> u64 {
 }
 
 /// The instructions of a pilot that draw from windows too large to follow, each with its law.
-pub(super) fn laws(pilot: &Log, work_items: u32) -> impl Iterator<Item = (u32, Scatter)> {
+/// `suggested` is what [`of`] gave for them, and `executions` counts an instruction's accesses.
+pub(super) fn laws(
+    suggested: &[(u32, Scatter)],
+    executions: impl Fn(u32) -> usize,
+    work_items: u32,
+) -> impl Iterator<Item = (u32, Scatter)> {
     let mut by_site = FxHashMap::<u32, Vec<Scatter>>::default();
-    for &(site, law) in &pilot.windows {
+    for &(site, law) in suggested {
         by_site.entry(site).or_default().push(law);
     }
     by_site.into_iter().filter_map(move |(site, seen)| {
-        let executions = pilot.requests().filter(|(request, _)| request.site == site);
         let spacing = (seen.iter().map(|law| law.spacing)).reduce(Bytes::min)?;
         let sizes = seen.iter().map(|law| law.spacing * law.slots as f64);
         let slots = sizes.sum::<Bytes>() / spacing / seen.len() as f64;
@@ -67,7 +70,7 @@ pub(super) fn laws(pilot: &Log, work_items: u32) -> impl Iterator<Item = (u32, S
             spacing,
             cyclic: false,
         };
-        let is_usual = 2 * seen.len() > executions.count();
+        let is_usual = 2 * seen.len() > executions(site);
         (is_usual && slots >= LEAST_PLACES * f64::from(work_items)).then_some((site, law))
     })
 }

@@ -416,7 +416,8 @@ impl Binder<'_> {
                 scalar_and_lds: Some(0),
             }))
         };
-        self.steps.extend(wait_if(reference.dependent || reference.retried));
+        self.steps
+            .extend(wait_if(reference.dependent || reference.retried));
         self.steps.push(Step::Access(Box::new(Site {
             number: self.sites,
             line,

@@ -68,7 +68,11 @@ impl Step {
     /// What it works out.
     pub fn expression(&self) -> Option<&Expr> {
         match self {
-            Self::Let { value: expr, .. } | Self::If { condition: expr, .. } | Self::Loop { count: expr, .. } => Some(expr),
+            Self::Let { value: expr, .. }
+            | Self::If {
+                condition: expr, ..
+            }
+            | Self::Loop { count: expr, .. } => Some(expr),
             Self::Access(site) => Some(&site.index),
             _ => None,
         }

@@ -282,9 +282,17 @@ impl<'a> Parser<'a> {
         let seed = (scope.find(RANDOM_SEED)).map_err(|_| "`random` is only for a kernel's body")?;
         self.draws += 1;
         let seed = seed.reseeded(Expr::Number(self.draws << 48));
-        let place = Expr::binary(Operator::Draw, seed, self.nested(|parser| parser.choice(scope))?);
+        let place = Expr::binary(
+            Operator::Draw,
+            seed,
+            self.nested(|parser| parser.choice(scope))?,
+        );
         match self.accept(",") {
-            true => Ok(Expr::binary(Operator::Multiply, place, self.inner(scope, ")")?)),
+            true => Ok(Expr::binary(
+                Operator::Multiply,
+                place,
+                self.inner(scope, ")")?,
+            )),
             false => self.require(")").map(|()| place),
         }
     }

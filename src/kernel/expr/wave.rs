@@ -106,7 +106,12 @@ impl Wave {
     }
 
     /// The value as a line if it is one, and otherwise in `out`.
-    fn line_or_lanes(&self, expr: &Expr, active: u64, out: &mut Lanes) -> Result<Option<Linear>, Fault> {
+    fn line_or_lanes(
+        &self,
+        expr: &Expr,
+        active: u64,
+        out: &mut Lanes,
+    ) -> Result<Option<Linear>, Fault> {
         match expr {
             Expr::Number(value) => return Ok(Some(Linear::uniform(*value))),
             Expr::Variable(index) => match &self.values[*index] {
@@ -116,12 +121,17 @@ impl Wave {
             Expr::Binary(operator, sides) => {
                 let left = self.line_or_lanes(&sides[0], active, out)?;
                 let right = self.linear(&sides[1]);
-                if let Some(line) = left.zip(right).and_then(|(a, b)| self.combine(*operator, a, b)) {
+                if let Some(line) = left
+                    .zip(right)
+                    .and_then(|(a, b)| self.combine(*operator, a, b))
+                {
                     return Ok(Some(line));
                 }
                 left.inspect(|line| line.fill(out));
                 match right {
-                    Some(Linear { first, step: 0 }) => apply_to_lanes(*operator, active, out, |_| first)?,
+                    Some(Linear { first, step: 0 }) => {
+                        apply_to_lanes(*operator, active, out, |_| first)?
+                    }
                     _ => {
                         let mut values = [0; LANES];
                         self.lanes(&sides[1], active, &mut values)?;
@@ -178,16 +188,24 @@ impl Wave {
     /// `out` is set as by [`Self::lanes`].
     pub fn extent(&self, expr: &Expr, active: u64, out: &mut Lanes) -> Result<[i64; 2], Fault> {
         self.lanes(expr, active, out)?;
-        let widen = |[least, greatest]: [i64; 2], value: i64| [least.min(value), greatest.max(value)];
+        let widen =
+            |[least, greatest]: [i64; 2], value: i64| [least.min(value), greatest.max(value)];
         let lanes = (0..LANES).filter(|lane| active >> lane & 1 == 1);
         Ok(match active {
             u64::MAX => out.iter().copied().fold([i64::MAX, i64::MIN], widen),
-            _ => lanes.map(|lane| out[lane]).fold([i64::MAX, i64::MIN], widen),
+            _ => lanes
+                .map(|lane| out[lane])
+                .fold([i64::MAX, i64::MIN], widen),
         })
     }
 }
 
-fn apply_to_lanes(op: Operator, active: u64, left: &mut Lanes, right: impl Fn(usize) -> i64) -> Result<(), Fault> {
+fn apply_to_lanes(
+    op: Operator,
+    active: u64,
+    left: &mut Lanes,
+    right: impl Fn(usize) -> i64,
+) -> Result<(), Fault> {
     // Sums and products of numbers this small cannot overflow, and their loops vectorise.
     let bits = (left.iter().enumerate()).fold(0, |bits, (lane, a)| bits | a | right(lane));
     let lanes = left.iter_mut().enumerate();
@@ -196,7 +214,9 @@ fn apply_to_lanes(op: Operator, active: u64, left: &mut Lanes, right: impl Fn(us
         (Operator::Multiply, true) => {
             lanes.for_each(|(lane, a)| *a = i64::from(*a as u32) * i64::from(right(lane) as u32));
         }
-        (Operator::Less, true) => lanes.for_each(|(lane, a)| *a = ((*a - right(lane)) as u64 >> 63) as i64),
+        (Operator::Less, true) => {
+            lanes.for_each(|(lane, a)| *a = ((*a - right(lane)) as u64 >> 63) as i64)
+        }
         _ => {
             for (lane, a) in lanes {
                 match op.apply(*a, right(lane)) {

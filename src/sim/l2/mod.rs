@@ -206,7 +206,10 @@ impl<'a> L2<'a> {
         }
         let address = request.line << self.line_bits;
         there
-            + self.latencies[draw(address >> self.device.l2.interleave.ilog2(), LATENCIES as u64) as usize]
+            + self.latencies[draw(
+                address >> self.device.l2.interleave.ilog2(),
+                LATENCIES as u64,
+            ) as usize]
             + self.tlb.delay(address)
     }
 

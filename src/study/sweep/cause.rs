@@ -47,6 +47,10 @@ pub enum Cause {
     DramBanks,
     /// Sectors are written in part, so memory must read them first.
     PartialWrites,
+    /// The lines on their way to the L1 all wait for the ways of one set.
+    L1Sets,
+    /// Atomics meet on one word or line, and go in turn.
+    Atomics,
 }
 
 impl Cause {
@@ -66,6 +70,8 @@ impl Cause {
             Self::DramRows => "the lines are scattered, so memory opens a row for each",
             Self::DramBanks => "requests crowd onto a few of memory's banks",
             Self::PartialWrites => "stores fill lines in part, so memory reads them first",
+            Self::L1Sets => "misses queue for one set of the L1",
+            Self::Atomics => "atomics meet on a word or a line, and go in turn",
             Self::L2Misses => "lines leave the L2 before they are used again",
             Self::L1Misses => "more requests miss the L1",
             Self::Uncoalesced => "the lanes' accesses no longer coalesce",
@@ -80,7 +86,11 @@ impl Cause {
     pub(super) fn is_conflict(self) -> bool {
         matches!(
             self,
-            Self::ChannelConflicts | Self::L1Conflicts | Self::LdsConflicts | Self::DramBanks
+            Self::ChannelConflicts
+                | Self::L1Conflicts
+                | Self::LdsConflicts
+                | Self::DramBanks
+                | Self::L1Sets
         )
     }
 
@@ -88,11 +98,27 @@ impl Cause {
     fn of(bound: Unit) -> &'static [Self] {
         use Cause::*;
         match bound {
-            Unit::Dram => &[DramEfficiency, PartialWrites, DramRows, L2Misses, DramBanks, ChannelConflicts],
-            Unit::L2 => &[L1Misses, L2Misses, ChannelConflicts],
+            Unit::Dram => &[
+                DramEfficiency,
+                PartialWrites,
+                DramRows,
+                L2Misses,
+                L1Sets,
+                DramBanks,
+                ChannelConflicts,
+            ],
+            Unit::L2 => &[L1Misses, L2Misses, Atomics, ChannelConflicts],
             Unit::L1 => &[Tail, Uncoalesced, L1Conflicts],
             Unit::Lds => &[Tail, LdsConflicts],
-            Unit::Latency => &[Tail, L1Misses, L2Misses, Occupancy, L1Conflicts, ChannelConflicts],
+            Unit::Latency => &[
+                Tail,
+                L1Misses,
+                L2Misses,
+                Occupancy,
+                L1Sets,
+                Atomics,
+                ChannelConflicts,
+            ],
             Unit::Valu | Unit::Matrix | Unit::Scalar => &[Tail, Occupancy],
             Unit::Dispatch => &[SmallWorkgroups],
             Unit::Launch => &[],
@@ -139,6 +165,12 @@ impl Outcome<'_> {
                 (busy / at_peak.max(Nanoseconds(1.0)) / named).max(1.0)
             }
             Cause::PartialWrites => merges,
+            Cause::L1Sets => 1.0 + activity.l1_set_full,
+            Cause::Atomics => {
+                let turns = (l1.atomic_requests + l1.atomic_repeats)
+                    * self.measure(Cause::ChannelConflicts);
+                per_byte(turns * f64::from(device.l1.line))
+            }
             Cause::DramRows => rows,
             Cause::DramBanks => bank,
             Cause::L1Misses => {
@@ -169,11 +201,13 @@ impl Outcome<'_> {
         let explains = |&cause: &Cause| growth(cause) >= (self.cost() / faster.cost()).sqrt();
         let causes = Cause::of(self.prediction.bound).iter().copied();
         let likeliest = causes.max_by(|&a, &b| growth(a).total_cmp(&growth(b)));
+        let l2 = self.prediction.activity.l2.unwrap_or_default();
         let overfetches = self.measure(Cause::L2Misses) > OVERFETCH;
         match likeliest.filter(explains) {
             Some(Cause::L2Misses) if overfetches && explains(&Cause::PartialLines) => {
                 Cause::PartialLines
             }
+            Some(Cause::ChannelConflicts) if l2.atomics > l2.requests() / 2.0 => Cause::Atomics,
             cause => cause.unwrap_or(Cause::Other),
         }
     }
