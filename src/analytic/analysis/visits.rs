@@ -123,7 +123,9 @@ impl VisitRates {
                 }
                 count.units += owned * line.weight;
                 count.bytes += bytes * (owned * line.weight);
-                let is_shared = is_write && line.read == 0 && histories.contains_key(&address);
+                let adds = |history: &History| line.written & !history.bytes != 0;
+                let is_shared =
+                    is_write && line.read == 0 && histories.get(&address).is_some_and(adds);
                 if is_shared && of_piece(number) == 0.0 {
                     count.visits += line.weight;
                     continue;
