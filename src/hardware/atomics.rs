@@ -17,10 +17,10 @@ pub(crate) fn turns(access: &Access) -> u32 {
     let of_block = |lanes: &[u64]| {
         let words = lanes.chunk_by(|a, b| a == b);
         let busiest = words.map(<[u64]>::len).max().unwrap_or(0);
-        busiest.max(lanes.len().div_ceil(WORDS_PER_TURN)) as u32
+        lanes.len().max(busiest * WORDS_PER_TURN)
     };
     let blocks = addresses.chunk_by(|a, b| a / BLOCK_BYTES == b / BLOCK_BYTES);
-    blocks.map(of_block).sum()
+    (blocks.map(of_block).sum::<usize>() / WORDS_PER_TURN) as u32
 }
 
 #[cfg(test)]

@@ -19,7 +19,14 @@ fn reach(row: &Value) -> f64 {
 }
 
 fn predict(input: &str, flags: &[&str]) -> Value {
-    json(&[&["predict", input, "--device", "mi210"], flags].concat())["rows"][0].take()
+    let device = ["--device", "mi210"]
+        .into_iter()
+        .filter(|_| !flags.contains(&"--device"));
+    let arguments = ["predict", input]
+        .into_iter()
+        .chain(device)
+        .chain(flags.iter().copied());
+    json(&arguments.collect::<Vec<_>>())["rows"][0].take()
 }
 
 fn described(body: &str, flags: &[&str]) -> Value {
@@ -41,24 +48,30 @@ fn a_kernel_like_the_recorded_ones_has_the_narrowest_interval() {
 #[test]
 fn an_unrecorded_mechanism_counts_as_far_as_it_carries_the_time() {
     for engine in ["analytic", "sim"] {
-        let bound = described("store a[2 * i]", &["--engine", engine]);
+        let bound = described("store a[2 * i]", &["--device", "mi100", "--engine", engine]);
         assert_eq!(bound["interval"], "extrapolated");
         assert!(bound["unvalidated"].to_string().contains("partial writes"));
         assert!(reach(&bound) > 1.4, "{bound}");
     }
-    let hidden = described("repeat 5000 { fma_f64 }; store a[2 * i]", &[]);
-    assert_eq!(hidden["interval"], "cross-validated");
-    assert_eq!(hidden["unvalidated"], serde_json::json!([]));
+    let hidden = described(
+        "repeat 5000 { fma_f64 }; store a[2 * i]",
+        &["--device", "mi100"],
+    );
+    // The MI210's fit has seen partial writes.
+    for row in [hidden, described("store a[2 * i]", &[])] {
+        assert_eq!(row["interval"], "cross-validated");
+        assert_eq!(row["unvalidated"], serde_json::json!([]));
+    }
 }
 
 #[test]
 fn what_is_unvalidated_says_how_far_it_moves_the_time() {
-    let shown = text(&["predict", "gather", "--device", "mi210"]);
+    let shown = text(&["predict", "gather", "--device", "mi100"]);
     assert!(
         shown.contains("unvalidated: DRAM-sized strides (0.9"),
         "{shown}"
     );
-    let row = predict("gather", &[]);
+    let row = predict("gather", &["--device", "mi100"]);
     let uncertainty = &row["uncertainties"][0];
     assert!(number(&uncertainty["low"]) < 1.0 && number(&uncertainty["high"]) < reach(&row));
     assert!(reach(&row) > number(&row["predicted_ns"]) / number(&row["low_ns"]));

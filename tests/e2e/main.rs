@@ -16,6 +16,7 @@ mod intervals;
 mod laws;
 mod library;
 mod occupancy;
+mod patterns;
 mod predict;
 mod probe;
 mod random;

@@ -53,11 +53,13 @@ fn every_shipped_kernel_runs_on_a_device_of_each_kind() {
     for kernel in json(&["kernels"])["rows"].as_array().unwrap() {
         let name = kernel["kernel"].as_str().unwrap();
         let small = match name {
-            "laplacian" => "nz=3",
+            "difference-x" => "planes=1",
+            "matvec" => "n=256",
+            _ if name.starts_with("laplacian") => "nz=3",
             "pointer-chase" => "steps=20000",
             "sliced-read" => "workgroups=3",
             "l1-stride" | "l1-tile" => "loads=64",
-            _ if name.starts_with("transpose") => "n=100",
+            _ if name.starts_with("transpose") => "n=96",
             _ => "n=10000",
         };
         for device in ["mi100", "mi300x", "gtx260"] {

@@ -25,10 +25,8 @@ fn more_bandwidth_speeds_up_what_memory_limits() {
     assert_eq!(stream["baseline_bound"], "dram");
     assert!((1.08..=1.2).contains(&number(&stream["speedup"])));
     assert!(number(&arithmetic["speedup"]) < 1.01);
-    assert_eq!(
-        number(&stream["speedup"]),
-        790_000.0 / number(&stream["predicted_ns"])
-    );
+    let baseline = number(&stream["speedup"]) * number(&stream["predicted_ns"]);
+    assert!((baseline - 790_000.0).abs() < 1e-6);
     let summary = &output["summary"];
     assert_eq!(summary["baseline_ns"], 6_698_000.0);
     assert_eq!(summary["kernels"][0]["kernel"], "matrix<double>");

@@ -58,7 +58,12 @@ fn what_no_recording_covers_is_named() {
         let params = [("n", 1 << 22), ("stride", stride)];
         run("copy", &params, &device(name, settings), LaunchKind::Warm).unvalidated
     };
-    assert!(labels("mi210", &[], 101).contains(&"DRAM-sized strides"));
+    assert!(labels("mi100", &[], 101).contains(&"partial writes"));
+    assert!(labels("mi210", &[], 101).is_empty());
+    assert_eq!(
+        labels("mi210", &[], 8192),
+        ["the mapping of memory's banks"]
+    );
     assert_eq!(labels("mi300a", &[], 1), ["an uncalibrated device"]);
     assert_eq!(
         labels("mi210", &[("cus", "2x")], 1),

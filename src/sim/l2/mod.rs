@@ -273,8 +273,7 @@ impl<'a> L2<'a> {
         tally: &mut Tally,
     ) -> (usize, Cycles) {
         let was_left = self.retained > 0.0 && self.tags.has_room(set) && self.retains(set);
-        let passes = request.non_temporal && !self.tags.has_room(set);
-        let Lookup { place, hit, rank } = match passes {
+        let Lookup { place, hit, rank } = match request.non_temporal {
             true => self.tags.touch_in_place(set, request.line),
             false => self.tags.touch(set, request.line),
         };
@@ -286,7 +285,10 @@ impl<'a> L2<'a> {
             tally.l2.misses += 1.0;
             cleared = self.evict(channel, place, turn, tally);
         }
-        if rank >= self.dirty_ranks && !passes && !self.channels[channel].dirtied.is_empty() {
+        if rank >= self.dirty_ranks
+            && !request.non_temporal
+            && !self.channels[channel].dirtied.is_empty()
+        {
             let aged = self.tags.place(set, self.dirty_ranks);
             cleared = cleared.max(self.write_back(channel, aged, turn, tally));
         }

@@ -203,3 +203,35 @@ fn else_may_start_a_line() {
     let run = Run::of(&*program, 0, 0).unwrap();
     assert_eq!(run.steps, ["1Nop@4", "1Move@60"]);
 }
+
+#[test]
+fn random_offsets_differ_by_lane_call_and_iteration_and_stay_in_their_window() {
+    let body = "repeat 2 { load a[random(50, 2) + 1000 * i]; load a[1000 * i + 2 * random(50)] }";
+    let offsets = |access: &Access| -> Vec<u64> {
+        let elements = access
+            .active()
+            .map(|address| (address - crate::work::buffer_base(0)) / 8);
+        (elements.zip(0..))
+            .map(|(element, lane)| element - 1000 * lane)
+            .collect()
+    };
+    let draws = || {
+        let run = Run::of(&*with_body(body).unwrap(), 0, 0).unwrap();
+        run.accesses.iter().map(offsets).collect::<Vec<_>>()
+    };
+    let drawn = draws();
+    assert_eq!((drawn.len(), &drawn), (4, &draws()));
+    for (at, lanes) in drawn.iter().enumerate() {
+        assert!(lanes.iter().all(|offset| offset % 2 == 0 && *offset < 100));
+        assert!(
+            lanes
+                .iter()
+                .collect::<std::collections::BTreeSet<_>>()
+                .len()
+                > 25
+        );
+        for earlier in &drawn[..at] {
+            assert!(lanes.iter().zip(earlier).filter(|(a, b)| a == b).count() < 8);
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Strides, transposes, stencils and atomics: each mechanism shows where it should, in both engines.
+
+use crate::support::{Scratch, column, data, json};
+use serde_json::Value;
+
+const ENGINES: [&str; 2] = ["analytic", "sim"];
+
+fn run(command: &str) -> Value {
+    json(&command.split_whitespace().collect::<Vec<_>>())
+}
+
+/// `launch` is a kernel and its parameters.
+fn predict(launch: &str, engine: &str) -> Value {
+    let launch = launch.replace(' ', " --param ");
+    run(&format!(
+        "predict {launch} --device mi210 --engine {engine}"
+    ))["rows"][0]
+        .take()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+fn time(launch: &str, engine: &str) -> f64 {
+    number(&predict(launch, engine)["predicted_ns"])
+}
+
+/// A description of a million work-items with these lines for its body.
+fn described(folder: &Scratch, name: &str, body: &str) -> String {
+    let arrays =
+        "arrays = { a.element = 8, b.element = 8, t = { element = 4, length = 256, lds = true } }";
+    folder.file(
+        name,
+        format!("format = 1\ngrid = 1048576\n{arrays}\nbody = '{body}'"),
+    )
+}
+
+#[test]
+fn each_mechanism_costs_what_it_should() {
+    // A launch, what is changed in it, and the range of the slowdown.
+    let pairs = [
+        ("window n=4194304 random_side=writes", "window=2", 1.4..1.9),
+        ("window n=4194304", "window=4194304", 4.0..8.0),
+        ("difference-x planes=16", "shift=4", 1.1..1.35),
+        (
+            "transpose-padded n=2048 element=8 pitch=8224",
+            "pitch=8192",
+            2.0..4.0,
+        ),
+        ("histogram n=1048576 bins=65536", "bins=16", 20.0..40.0),
+        ("histogram n=1048576 bins=16", "bins=1", 3.5..4.5),
+        ("histogram n=16384 bins=256", "way=swap", 20.0..60.0),
+        ("histogram n=1048576 bins=1048576", "way=swap", 1.0..1.6),
+    ];
+    let mut misses = Vec::new();
+    for (launch, change, range) in pairs {
+        for engine in ENGINES {
+            let slowdown = time(&format!("{launch} {change}"), engine) / time(launch, engine);
+            if !range.contains(&slowdown) {
+                misses.push(format!("{launch} {change}, {engine}: {slowdown}"));
+            }
+        }
+    }
+    assert!(misses.is_empty(), "{misses:#?}");
+}
+
+#[test]
+fn a_word_takes_one_update_for_each_try_of_all_who_want_it() {
+    for engine in ENGINES {
+        let tries = |launch| number(&predict(launch, engine)["counters"]["SQ_INSTS_VMEM_WR"]);
+        assert_eq!(tries("histogram way=swap n=64 bins=64"), 1.0);
+        assert_eq!(tries("histogram way=swap n=64 bins=4"), 16.0);
+        // Four waves, each of which takes up to four turns for each of its 16 lanes on a word.
+        assert!((200.0..=256.0).contains(&tries("histogram way=swap n=256 bins=4")));
+    }
+    let folder = Scratch::new();
+    let [plain, retried] = ["", "retried"].map(|word| {
+        let kernel = described(&folder, "lds.toml", &format!("atomic t[lane / 8] {word}"));
+        number(&predict(&kernel, "analytic")["counters"]["SQ_INSTS_LDS"])
+    });
+    assert_eq!(retried / plain, 32.0);
+}
+
+#[test]
+fn a_scalar_load_with_an_address_misses_and_fetches_past_the_l1s_counters() {
+    let folder = Scratch::new();
+    let kernel = |name, load| {
+        described(
+            &folder,
+            name,
+            &format!("repeat 8 as k {{ {load}; add_f64 }}"),
+        )
+    };
+    let kernels = [
+        kernel("none.toml", "scalar_load"),
+        kernel("same.toml", "scalar_load a[k]"),
+        kernel("own.toml", "scalar_load a[(i / 64 * 8 + k) * 16]"),
+    ];
+    for engine in ENGINES {
+        let [none, same, own] = kernels.each_ref().map(|kernel| predict(kernel, engine));
+        let slowdown = |row: &Value| number(&row["predicted_ns"]) / number(&none["predicted_ns"]);
+        assert!(slowdown(&same) < 1.2 && slowdown(&own) > 1.5, "{engine}");
+        let counter = |name: &str| number(&own["counters"][name]);
+        assert_eq!(
+            [counter("SQ_INSTS_SMEM"), counter("SQ_INSTS_VMEM")],
+            [131_072.0, 0.0]
+        );
+        assert_eq!(
+            [counter("TCC_READ_sum"), counter("TCP_TCC_READ_REQ_sum")],
+            [131_072.0, 0.0]
+        );
+    }
+}
+
+#[test]
+fn streaming_stores_leave_the_l2_to_the_loads() {
+    for engine in ENGINES {
+        let [plain, streaming] = ["plain", "streaming"].map(|stores| {
+            let row = predict(&format!("laplacian-point nz=32 stores={stores}"), engine);
+            number(&row["counters"]["FETCH_SIZE"])
+        });
+        assert!(
+            (1.25..1.7).contains(&(plain / streaming)),
+            "{engine}: {plain}, {streaming}"
+        );
+    }
+}
+
+#[test]
+fn sampling_makes_no_spikes() {
+    let sweeps = [
+        "strided-read --vary stride=3716..3740+4",
+        "strided-read --vary stride=4836..4844+2",
+        "transpose-padded --vary pitch=8253..8258",
+        "laplacian-ascending --param nx=256 --vary ny=3184..3216+16",
+    ];
+    for sweep in sweeps {
+        let times = column(
+            &run(&format!("sweep {sweep} --device mi210")),
+            "predicted_ns",
+        );
+        let is_level = |pair: &[Value]| (number(&pair[0]) / number(&pair[1])).ln().abs() < 0.07;
+        assert!(times.windows(2).all(is_level), "{sweep}: {times:?}");
+    }
+}
+
+#[test]
+fn the_pitch_that_is_advised_keeps_rows_on_lines() {
+    let output = run("sweep transpose-padded --device mi210 --vary pitch=8192..8200");
+    let slow = &output["summary"]["values_to_avoid"][0];
+    assert_eq!(slow["cause"], "dram_banks");
+    assert_eq!(slow["values"][0]["instead"], 8224);
+}
+
+#[test]
+#[ignore = "needs WAVECAST_DATA"]
+fn the_shipped_kernels_are_those_of_the_tables_and_put_their_variants_in_order() {
+    let folder = Scratch::new();
+    for name in [
+        "alignment",
+        "gather",
+        "scatter",
+        "matvec",
+        "transpose",
+        "laplacian-tiling",
+    ] {
+        let table = data(&format!("patterns/{name}.csv"));
+        let text = std::fs::read_to_string(&table)
+            .unwrap()
+            .replace(".toml", "");
+        let [theirs, ours] =
+            [table, folder.file("shipped.csv", text)].map(|table| json(&["validate", &table]));
+        let times = |output, field| column(output, field).iter().map(number).collect::<Vec<_>>();
+        let (predicted, measured) = (times(&ours, "predicted_ns"), times(&ours, "measured_ns"));
+        for (own, other) in predicted.iter().zip(times(&theirs, "predicted_ns")) {
+            assert!((own / other - 1.0).abs() < 0.05, "{name}: {own}, {other}");
+        }
+        let rows = || measured.iter().zip(&predicted);
+        for (slow, fast) in rows().flat_map(|slow| rows().map(move |fast| (slow, fast))) {
+            assert!(
+                *slow.0 <= 1.2 * fast.0 || slow.1 > fast.1,
+                "{name}: {slow:?}, {fast:?}"
+            );
+        }
+    }
+}
