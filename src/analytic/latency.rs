@@ -6,8 +6,8 @@
 //!
 //! A trip ends with the slowest of its lines, and goes to memory unless all of them are in the L2.
 //! Those in one channel's piece of memory come together, and the slowest of `k` pieces takes
-//! `1 + l2.latency_spread × ln k` times as long as one. Address translation
-//! misses for the share of the pages in use that the TLBs do not reach.
+//! `1 + l2.latency_spread × ln k` times as long as one. Address translation misses for the share of
+//! the pages in use that the TLBs do not reach.
 //!
 //! The L1 answers in order, so a short trip also waits for the longer ones that other workgroups
 //! have set out on before it. Those are taken to come at random.

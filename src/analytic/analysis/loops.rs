@@ -2,9 +2,9 @@
 //!
 //! A loop is taken in [`Pieces`], within each of which no guard turns. A long piece runs its first and
 //! last iterations and a stretch from its middle. The first half of that stretch warms the caches;
-//! the second stands for all the iterations left out. Where all are alike, the second does. Nested
-//! loops multiply those stretches, so a
-//! wave that has spent its effort lets one iteration stand for all that are left of each loop.
+//! the second stands for all the iterations left out. Where all iterations are alike, the second one
+//! stands for the rest. Nested loops multiply those stretches, so a wave that has spent its effort
+//! lets one iteration stand for all that are left of each loop.
 //!
 //! Blind spot: reuse between iterations further apart than the stretch.
 

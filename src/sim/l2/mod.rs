@@ -5,7 +5,8 @@
 //! channel with `sim.l2_misses` in flight stops. Stores fetch nothing. A non-temporal line is the
 //! first of its set to leave.
 //!
-//! Blind spots: code and scalar loads without an address do not pass through it, and the dies' L2s are not coherent.
+//! Blind spots: code and scalar loads without an address do not pass through it, and the dies' L2s
+//! are not coherent.
 
 mod ageing;
 mod placement;
@@ -34,8 +35,8 @@ const SECTOR_BYTES: u64 = coalesce::SECTOR_BYTES as u64;
 /// How many different latencies there are.
 const LATENCIES: usize = 64;
 
-/// The channels' pieces of memory lie at different distances. Under a Gumbel law the slowest of `k` is later than the mean
-/// by `l2.latency_spread × ln k`, as that key is defined.
+/// The channels' pieces of memory lie at different distances. Under a Gumbel law the slowest of `k`
+/// is later than the mean by `l2.latency_spread × ln k`, as that key is defined.
 fn latencies(device: &Device) -> [Cycles; LATENCIES] {
     let quantile = |step: usize| -(-((step as f64 + 0.5) / LATENCIES as f64).ln()).ln();
     let mean = (0..LATENCIES).map(quantile).sum::<f64>() / LATENCIES as f64;
