@@ -137,7 +137,11 @@ fn most_shipped_kernels_agree() {
     let times = kernels["rows"].as_array().unwrap().iter().map(|kernel| {
         let name = kernel["kernel"].as_str().unwrap();
         let size = match name {
-            "laplacian" => "nz=12",
+            "difference-x" => "planes=4",
+            "matvec" => "n=1024",
+            "histogram" => "n=262144",
+            "window" => "n=2097152",
+            _ if name.starts_with("laplacian") => "nz=12",
             "pointer-chase" => "steps=200000",
             "sliced-read" => "workgroups=1000",
             "l1-stride" | "l1-tile" => "loads=4096",

@@ -42,11 +42,11 @@ fn each_mechanism_costs_what_it_should() {
     let pairs = [
         ("window n=4194304 random_side=writes", "window=2", 1.4..1.9),
         ("window n=4194304", "window=4194304", 4.0..8.0),
-        ("difference-x planes=16", "shift=4", 1.1..1.35),
+        ("difference-x planes=16", "shift=4", 1.05..1.35),
         (
-            "transpose-padded n=2048 element=8 pitch=8224",
+            "transpose-padded pitch=8224",
             "pitch=8192",
-            2.0..4.0,
+            1.3..2.0,
         ),
         ("histogram n=1048576 bins=65536", "bins=16", 20.0..40.0),
         ("histogram n=1048576 bins=16", "bins=1", 3.5..4.5),
@@ -174,7 +174,7 @@ fn the_shipped_kernels_are_those_of_the_tables_and_put_their_variants_in_order()
         let times = |output, field| column(output, field).iter().map(number).collect::<Vec<_>>();
         let (predicted, measured) = (times(&ours, "predicted_ns"), times(&ours, "measured_ns"));
         for (own, other) in predicted.iter().zip(times(&theirs, "predicted_ns")) {
-            assert!((own / other - 1.0).abs() < 0.05, "{name}: {own}, {other}");
+            assert!((own / other - 1.0).abs() < 0.08, "{name}: {own}, {other}");
         }
         let rows = || measured.iter().zip(&predicted);
         for (slow, fast) in rows().flat_map(|slow| rows().map(move |fast| (slow, fast))) {

@@ -3,7 +3,7 @@
 use super::Cause;
 use super::pattern::{Marked, Match, Pattern};
 use super::sample::{Sample, place_of};
-use super::slow::{AS_GOOD, SlowValue, is_close};
+use super::slow::{ALIGNED, AS_GOOD, SlowValue, is_close};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -63,6 +63,7 @@ pub(super) fn join(
                     (true, true) if reach(padded) < reach(&shaped) => {
                         padded.gain * AS_GOOD >= shaped.gain
                     }
+                    (true, true) if padded.instead % ALIGNED == 0.0 => padded.gain > shaped.gain,
                     (true, true) => padded.gain > shaped.gain * AS_GOOD,
                     (is_above, _) => is_above,
                 };

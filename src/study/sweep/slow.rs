@@ -14,7 +14,7 @@ pub(super) const AS_GOOD: f64 = 1.08;
 /// A padding of one element is kept if it costs at most this many times as much as the best.
 const ALL_BUT_BEST: f64 = 1.02;
 /// Rows of a multiple of this many elements start on a cache line, from four bytes an element.
-const ALIGNED: f64 = 32.0;
+pub(super) const ALIGNED: f64 = 32.0;
 /// The fewest values close by among which one can be told for a fluke.
 const CROWD: usize = 16;
 /// Values are close if they differ by at most this share, or are whole and differ by `FEW`.
