@@ -27,6 +27,9 @@ pub enum Error {
     /// Not even one workgroup fits on a compute unit.
     #[error("the kernel cannot launch: {0}")]
     CannotLaunch(String),
+    /// The compiler refuses the source. The message ends with the compiler's own.
+    #[error("{0}")]
+    DoesNotCompile(String),
 }
 
 impl Error {

@@ -125,7 +125,8 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
             has_gaps,
             ..known
         },
-        Origin::Streams { locality, .. } => Activity {
+        Origin::Streams { locality, waits } => Activity {
+            round_trips: Some(waits.loads),
             l2: Some(timing.work.l2),
             dram: Some(timing.work.memory.fabric),
             channel_shares: locality.channel_shares.clone(),

@@ -1,11 +1,12 @@
 //! The flags of compiled kernels.
 
 use super::flags::assignment;
+use super::source::SourceFlags;
 use clap::Args;
 use std::path::PathBuf;
 use wavecast::Result;
 use wavecast::input::Options;
-use wavecast::kernel::{Call, Compiled};
+use wavecast::kernel::Call;
 
 #[derive(Args)]
 #[command(next_help_heading = "Compiled kernels")]
@@ -16,47 +17,46 @@ pub struct CompiledFlags {
     /// Work-items in a workgroup
     #[arg(long, value_name = "X[,Y,Z]")]
     workgroup: Option<String>,
-    /// An argument, counted from 0: a number, a struct's fields, or +BYTES to offset a pointer
+    /// An argument, by position from 0 or by name: a number, a struct's fields, +BYTES to offset a
+    /// pointer, or FILE.npy to give it contents
     #[arg(long, value_name = "POSITION=VALUE", value_parser = argument)]
-    arg: Vec<(usize, String)>,
+    arg: Vec<(String, String)>,
+    /// A Matrix Market file, for csr.offsets, csr.indices, csr.values, csr.rows, csr.columns and csr.nonzeros
+    #[arg(long, value_name = "FILE.mtx")]
+    matrix: Option<PathBuf>,
     /// Dynamic LDS for each workgroup
     #[arg(long, value_name = "BYTES")]
     lds: Option<String>,
-    /// Change what is assumed about data: addresses, span, branches, trips, budget, or a load's line
+    /// Change what is assumed about data: addresses, span, branches, trips, budget, or a load's line;
+    /// addresses@LINE and span@LINE hold for one access
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     assume: Vec<(String, String)>,
-    /// Predict a trace's dispatches from the kernels of this file that have their names
-    #[arg(long, value_name = "FILE.s")]
+    /// Predict a trace's dispatches from the kernels of this compiled file or source that have their names
+    #[arg(long, value_name = "FILE")]
     with: Vec<PathBuf>,
     #[command(flatten)]
-    _rest: Rest,
+    source: SourceFlags,
 }
-
-/// Ends the heading, which would otherwise take in the flags of the command that follow.
-#[derive(Args)]
-#[command(next_help_heading = None::<&str>)]
-struct Rest;
 
 impl CompiledFlags {
     pub fn apply(&self, mut options: Options) -> Result<Options> {
         let mut call = self.grid.iter().fold(Call::default(), Call::grid);
         call = self.workgroup.iter().fold(call, Call::workgroup);
         call = self.lds.iter().fold(call, Call::lds);
-        for (position, value) in &self.arg {
-            call = call.arg(*position, value);
+        call = self.matrix.iter().fold(call, Call::matrix);
+        for (key, value) in &self.arg {
+            call = call.named(key, value);
         }
         for (key, value) in &self.assume {
             call = call.assume(key, value);
         }
         for path in &self.with {
-            options = options.with(Compiled::load(path)?);
+            options = options.with_file(path)?;
         }
-        Ok(options.call(call))
+        Ok(self.source.apply(options).call(call))
     }
 }
 
-fn argument(text: &str) -> std::result::Result<(usize, String), &'static str> {
-    let form = "write it as POSITION=VALUE, with the position counted from 0";
-    let (position, value) = assignment(text).map_err(|_| form)?;
-    Ok((position.parse().map_err(|_| form)?, value))
+fn argument(text: &str) -> std::result::Result<(String, String), &'static str> {
+    assignment(text).map_err(|_| "write it as POSITION=VALUE, with the position counted from 0, or as NAME=VALUE")
 }

@@ -88,3 +88,9 @@ pub fn html_file(text: &str) -> std::result::Result<PathBuf, &'static str> {
         false => Err("a report's name ends in .html"),
     }
 }
+
+pub fn percentage(text: &str) -> std::result::Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    let number = number.filter(|number| (0.0..f64::INFINITY).contains(number));
+    number.ok_or("give a percentage of 0 or more")
+}

@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod catalog;
+mod compare;
 mod compiled;
 mod counters;
 mod engine;
@@ -10,6 +11,7 @@ mod inspect;
 mod occupancy;
 mod output;
 mod predict;
+mod source;
 mod sweep;
 mod validate;
 mod what_if;
@@ -34,6 +36,7 @@ enum Command {
     Predict(predict::Predict),
     Validate(validate::Validate),
     Sweep(sweep::Sweep),
+    Compare(compare::Compare),
     WhatIf(what_if::WhatIf),
     Calibrate(calibrate::Calibrate),
     Occupancy(occupancy::Occupancy),
@@ -47,6 +50,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Predict(command) => command.run(),
         Command::Validate(command) => command.run(),
+        Command::Compare(command) => command.run(),
         Command::WhatIf(command) => command.run(),
         Command::Calibrate(command) => command.run(),
         Command::Occupancy(command) => command.run(),

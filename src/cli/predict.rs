@@ -10,10 +10,11 @@ use wavecast::input::Workload;
 use wavecast::study::{Engine, Forecast};
 use wavecast::{Error, Result};
 
-/// Predict time, counters, occupancy and the limiting unit
+/// Predict time, counters, occupancy and the limiting unit, and say what would help
 #[derive(Args)]
 pub struct Predict {
-    /// A shipped kernel's name, a kernel description, a compiled kernel, a measurement table or a trace
+    /// A shipped kernel's name, a kernel description, HIP source, a compiled kernel, a launch file, a
+    /// measurement table or a trace
     input: PathBuf,
     #[command(flatten)]
     flags: InputFlags,
@@ -37,7 +38,7 @@ impl Predict {
             return self.output.print(&workload.listing()?);
         }
         let engine = self.engine_for(&workload)?;
-        let forecast = workload.predict(engine)?;
+        let forecast = workload.with_advice().predict(engine)?;
         if let Some(file) = &timeline {
             write_timeline(&forecast, file.path()?)?;
         }

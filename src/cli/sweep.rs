@@ -10,16 +10,26 @@ use wavecast::input::Workload;
 use wavecast::report::Plot;
 use wavecast::study::{self, Axis, Shard};
 
-/// Predict over a grid of kernel parameters and device keys, and find the regimes and the values
-/// to avoid
+/// Predict over a grid of kernel parameters and device keys, and find the regimes, the values to
+/// avoid or the best variants
 #[derive(Args)]
 pub struct Sweep {
-    /// A shipped kernel's name, a kernel description or a trace
+    /// A shipped kernel's name, a kernel description, HIP source, a compiled kernel, a launch file or
+    /// a trace
     input: PathBuf,
     /// A kernel parameter or device key and its values: 1..64, 0..64+8, 1..4096*2, 4,8,16,
     /// float,double or 1x,2x. At most 100000 points in all
     #[arg(long, value_name = "NAME=VALUES", required = true)]
     vary: Vec<Axis>,
+    /// Keep the points at which this holds, such as 'wx * wy <= 1024'
+    #[arg(long = "where", value_name = "EXPRESSION", allow_hyphen_values = true)]
+    conditions: Vec<String>,
+    /// Rank the points, as a sweep over macros does unasked, and show this many
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..))]
+    best: Option<u32>,
+    /// Price each point, as in 'cus + 0.05 * dram.bandwidth_gbs', and show the Pareto front
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    cost: Option<String>,
     /// Draw lines, and a heat map for two variables
     #[arg(long, value_name = "FILE.svg|FILE.png")]
     plot: Option<PathBuf>,
@@ -39,9 +49,12 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn run(self) -> Outcome {
-        let plot = self.plot.as_ref().map(|file| Plot::new(file, &self.vary));
+        let plot = self.plot.as_ref().map(Plot::of_choices);
         let plot = plot.transpose()?.zip(reserve(self.plot.as_deref())?);
-        let mut sweep = study::Sweep::over(self.vary)?.engine(self.engine.engine()?);
+        let mut sweep = study::Sweep::over(self.vary.clone())?.engine(self.engine.engine()?);
+        sweep = self.conditions.iter().fold(sweep, study::Sweep::only_where);
+        sweep = self.cost.iter().fold(sweep, study::Sweep::cost);
+        sweep = (self.best.iter()).fold(sweep, |sweep, &count| sweep.best(count as usize));
         if let Some(table) = self.measured {
             sweep = sweep.measured(table);
         }
@@ -49,6 +62,9 @@ impl Sweep {
             sweep = sweep.shard(shard);
         }
         let workload = Workload::open(&self.input, &self.flags.options()?)?;
+        if let Some(file) = self.plot.filter(|_| !sweep.is_a_choice(&workload)) {
+            Plot::new(file, &self.vary)?;
+        }
         let result = sweep.progress(progress("sweeping")).run(workload)?;
         if let Some((plot, file)) = plot {
             let path = file.path()?;

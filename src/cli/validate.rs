@@ -1,7 +1,7 @@
 //! `wavecast validate`.
 
 use super::engine::EngineFlags;
-use super::flags::{InputFlags, html_file};
+use super::flags::{InputFlags, html_file, percentage};
 use super::output::{Output, reserve};
 use super::{Outcome, tell};
 use clap::Args;
@@ -66,10 +66,4 @@ impl Validate {
         failures.iter().for_each(|failure| tell("error", failure));
         Ok(ExitCode::from(u8::from(!failures.is_empty())))
     }
-}
-
-fn percentage(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse().ok();
-    let number = number.filter(|number| (0.0..f64::INFINITY).contains(number));
-    number.ok_or("give a percentage of 0 or more")
 }

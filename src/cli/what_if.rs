@@ -3,6 +3,7 @@
 use super::Outcome;
 use super::flags::{assignment, html_file, reading};
 use super::output::{Output, reserve};
+use super::source::SourceFlags;
 use clap::Args;
 use std::path::PathBuf;
 use wavecast::device::Device;
@@ -13,7 +14,7 @@ use wavecast::{LaunchKind, Result, write_file};
 /// Predict a recorded run on other hardware, and rank what to improve
 #[derive(Args)]
 pub struct WhatIf {
-    /// A profile (file or folder) or a validation case
+    /// A profile (file or folder), a validation case or a launch file
     trace: PathBuf,
     /// The device that recorded the trace, where the trace does not say
     #[arg(long, value_name = "NAME|FILE")]
@@ -42,6 +43,11 @@ pub struct WhatIf {
     /// Also write the answer as one HTML page
     #[arg(long, value_name = "FILE.html", value_parser = html_file)]
     report: Option<PathBuf>,
+    /// Set a parameter of a launch file
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    param: Vec<(String, String)>,
+    #[command(flatten)]
+    source: SourceFlags,
     #[command(flatten)]
     output: Output,
 }
@@ -59,7 +65,10 @@ impl WhatIf {
     }
 
     fn options(&self) -> Result<Options> {
-        let mut options = reading(Options::default());
+        let mut options = self.source.apply(reading(Options::default()));
+        for (name, value) in &self.param {
+            options = options.param(name, value);
+        }
         if let Some(name) = &self.device {
             options = options.device(Device::open(name)?);
         }

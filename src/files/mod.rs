@@ -45,6 +45,23 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(file: &Path, text: &str) -> Result
     })
 }
 
+/// Refuses TOML whose `format` is not the one that this release reads.
+pub(crate) fn check_format(file: &Path, text: &str, known: i64) -> Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Version {
+        format: toml::Spanned<i64>,
+    }
+    let Version { format } = parse_toml(file, text)?;
+    match *format.get_ref() {
+        stated if stated == known => Ok(()),
+        other => Err(Error::at_line(
+            file,
+            line_at(text, format.span().start),
+            format!("format {other} is not one that this release reads ({known})"),
+        )),
+    }
+}
+
 /// Writes a file whole or not at all: a failure leaves what was there before.
 ///
 /// # Errors

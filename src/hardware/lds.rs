@@ -2,7 +2,8 @@
 //!
 //! Banks are 4 bytes wide. An instruction goes in phases of as many lanes as fill the banks once,
 //! and a phase takes as many turns as its busiest bank has distinct words. Lanes that read one
-//! word share it; atomics on one word go in turn.
+//! word share it; atomics on one word go in turn. An access of over 4 bytes that is not aligned to its
+//! width goes a lane at a time.
 //!
 //! Blind spots: the lane grouping of 8-byte accesses is assumed consecutive, and the port that a
 //! pair of SIMDs shares is left out.
@@ -22,6 +23,8 @@ pub(crate) struct LdsCost {
     pub turns: u32,
     /// The part of `turns` that is lost to conflicts.
     pub conflicts: u32,
+    /// The part that is lost because a wide access is not aligned.
+    pub unaligned: u32,
 }
 
 /// Clocks for which the banks are held, summed over compute units.
@@ -49,6 +52,12 @@ pub(crate) fn lds_cost(access: &Access, device: &Device) -> LdsCost {
         let turns = busiest_bank(access, lanes, device.lds.banks.into());
         cost.turns += turns << u32::from(access.paired);
         cost.conflicts += (turns - 1) << u32::from(access.paired);
+    }
+    if access.width > BANK_BYTES as u32 && access.is_unaligned() {
+        let (turns, aligned) = (access.lanes.count_ones() << u32::from(access.paired), cost.turns - cost.conflicts);
+        if turns > cost.turns {
+            return LdsCost { turns, conflicts: 0, unaligned: turns - aligned };
+        }
     }
     cost
 }

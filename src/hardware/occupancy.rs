@@ -145,10 +145,8 @@ impl Occupancy {
         })
     }
 
-    /// The smallest change to the kernel that raises its occupancy, if any does.
-    pub fn advice(device: &Device, workgroup: u32, resources: Resources) -> Option<String> {
-        let now = Self::of(device, workgroup, resources);
-        let wanted = now.workgroups_per_cu + 1;
+    /// The most of some resources that would let `wanted` workgroups be resident, and that in words.
+    pub(crate) fn leaner(device: &Device, workgroup: u32, resources: Resources, wanted: u32) -> (Resources, String) {
         let mut leaner = resources;
         let mut changes = Vec::new();
         for (limiter, name, field) in SHRINKABLE {
@@ -174,9 +172,16 @@ impl Occupancy {
                 changes.push(format!("{most} {name} (now {had})"));
             }
         }
+        (leaner, changes.join(" and "))
+    }
+
+    /// The smallest change to the kernel that raises its occupancy, if any does.
+    pub fn advice(device: &Device, workgroup: u32, resources: Resources) -> Option<String> {
+        let now = Self::of(device, workgroup, resources);
+        let (leaner, changes) = Self::leaner(device, workgroup, resources, now.workgroups_per_cu + 1);
         let then = Self::of(device, workgroup, leaner);
         if then.waves_per_cu > now.waves_per_cu {
-            let (changes, waves) = (changes.join(" and "), then.waves_per_cu);
+            let waves = then.waves_per_cu;
             return Some(format!("at most {changes} would give {waves} waves per CU"));
         }
         let sizes =

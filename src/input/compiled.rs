@@ -1,12 +1,15 @@
 //! Compiled kernels as workloads, and as stand-ins for recorded dispatches.
 
+use super::source::{SourceFile, Variants};
 use super::{Job, Kernel, Options, Workload};
 use crate::device::{Card, Device};
 use crate::kernel::Compiled;
 use crate::kernel::compiled::Invocation;
+use crate::kernel::expr::excerpt;
 use crate::trace::Dispatch;
 use crate::{Arch, Error, Result, names};
 use indexmap::IndexMap;
+use std::path::Path;
 use std::sync::Arc;
 
 impl Workload {
@@ -15,20 +18,52 @@ impl Workload {
     /// # Errors
     /// If the options name no device that the file is compiled for, or not one of its kernels.
     pub fn of_compiled(file: &Compiled, options: &Options) -> Result<Self> {
-        let name = file.path().display().to_string();
-        if !options.with.is_empty() {
-            return Err(Error::in_file(
-                name,
-                "is no trace, so --with has nothing to pair",
-            ));
-        }
         let device = options.resolve(|| device_for(file))?;
-        let invocation = file.invoke(options.kernel.as_deref(), device.arch(), &options.call)?;
-        let mut job = Job::new(Kernel::from(invocation).with_all(&options.params), device);
-        job.launch = options.launch.unwrap_or(job.launch);
+        let invoke = |name| file.invoke(name, device.arch(), &options.call).map(Kernel::from);
+        let kernels = match options.kernel.as_deref() {
+            None if options.comparing => file.symbols(device.arch())?.into_iter().map(Some).map(invoke).collect(),
+            name => invoke(name).map(|kernel| vec![kernel]),
+        };
+        Self::of_calls(file.path(), kernels?, device, options)
+    }
+
+    /// The same for a kernel in source, which is compiled when it is predicted.
+    pub(super) fn of_source(path: &Path, options: &Options) -> Result<Self> {
+        let file = Arc::new(SourceFile::open(path, options.build.clone())?);
+        let device = options.resolve(|| Device::for_card(&Card::default()))?;
+        let names = match &options.kernel {
+            None if options.comparing => {
+                let compiled = options.compile(path, device.arch())?;
+                (compiled.symbols(device.arch())?.into_iter()).map(|name| Some(name.to_owned())).collect()
+            }
+            name => vec![name.clone()],
+        };
+        let kernel = |kernel| {
+            let (file, call) = (file.clone(), options.call.clone());
+            Kernel::from(Variants { file, kernel, call, macros: None }).with_defaults(&options.build.defines)
+        };
+        let kernels: Vec<_> = names.into_iter().map(kernel).collect();
+        if let Some((name, _)) = options.params.iter().find(|(name, _)| !kernels[0].takes(name)) {
+            let cause = format!("neither it nor --arg, --grid or --workgroup uses `{}`", excerpt(name));
+            return Err(Error::in_file(path, cause));
+        }
+        Self::of_calls(path, kernels, device, options)
+    }
+
+    fn of_calls(path: &Path, kernels: Vec<Kernel>, device: Arc<Device>, options: &Options) -> Result<Self> {
+        if options.has_stand_ins() {
+            return Err(Error::in_file(path, "is no trace, so --with has nothing to pair"));
+        }
+        let job = |kernel: Kernel| {
+            let job = Job::new(kernel.with_all(&options.params), device.clone());
+            Job {
+                launch: options.launch.unwrap_or(job.launch),
+                ..job
+            }
+        };
         Ok(Self {
             progress: options.progress.clone(),
-            ..Self::new(&name, vec![job], Vec::new())
+            ..Self::of_jobs(&path.display().to_string(), kernels.into_iter().map(job))
         })
     }
 }
@@ -58,7 +93,7 @@ pub(super) fn check_use(workload: &Workload, options: &Options) -> Result<()> {
     let is_compiled = |job: &Job| job.kernel.as_ref().is_some_and(Kernel::is_compiled);
     let cause = match options.call.first_flag() {
         _ if workload.jobs.iter().any(is_compiled) => return Ok(()),
-        _ if !options.with.is_empty() => {
+        _ if options.has_stand_ins() => {
             "--with finds no recorded dispatch of any of its kernels here".to_owned()
         }
         Some(flag) => format!("{flag} is for a compiled kernel, as the input or after --with"),
@@ -74,11 +109,11 @@ pub(super) fn pair(
     arch_of: impl Fn(&Arc<Card>) -> Arch,
     options: &Options,
 ) -> Result<Vec<String>> {
-    let mut known = IndexMap::new();
+    let (mut known, mut files) = (IndexMap::new(), IndexMap::new());
     for (dispatch, slot) in dispatches
         .iter()
         .zip(paired)
-        .filter(|_| !options.with.is_empty())
+        .filter(|_| options.has_stand_ins())
     {
         let Some(name) = dispatch.kernel.as_deref() else {
             continue;
@@ -92,7 +127,12 @@ pub(super) fn pair(
             dispatch.resources(arch),
         );
         if !known.contains_key(&launch) {
-            known.insert(launch, stand_in(name, dispatch, arch, options)?);
+            if !files.contains_key(&arch) {
+                let built = (options.with_sources.iter()).map(|source| options.compile(source, arch));
+                let all: Result<Vec<_>> = options.with.iter().cloned().map(Ok).chain(built).collect();
+                files.insert(arch, all?);
+            }
+            known.insert(launch, stand_in(name, dispatch, (&files[&arch], arch), options)?);
         }
         if let Some(Ok(kernel)) = &known[&launch] {
             *slot = Some(kernel.clone());
@@ -117,11 +157,11 @@ pub(super) fn pair(
 fn stand_in(
     name: &str,
     dispatch: &Dispatch,
-    arch: Arch,
+    (files, arch): (&[Compiled], Arch),
     options: &Options,
 ) -> Result<Option<Result<Kernel>>> {
     let mut found = Vec::new();
-    for file in &options.with {
+    for file in files {
         found.extend(
             file.kernels_named(name, arch)?
                 .into_iter()
@@ -132,10 +172,13 @@ fn stand_in(
     if !names::holds(name, part) || found.len() > 1 {
         found.retain(|(_, kernel)| names::holds(kernel, part));
     }
+    // Beside source, a parameter may be a macro alone.
+    let mut params = options.params.clone();
+    params.retain(|(name, _)| options.with_sources.is_empty() || options.call.names().contains(&name.as_str()));
     let invocation = |file: &Compiled, kernel| -> Result<Invocation> {
         let lds = dispatch.resources(arch).map(|held| held.lds_bytes);
         file.invoke(Some(kernel), arch, &options.call)?
-            .for_dispatch(dispatch.grid, dispatch.workgroup, lds, &options.params)
+            .for_dispatch(dispatch.grid, dispatch.workgroup, lds, &params)
     };
     Ok(match found[..] {
         [] => None,

@@ -26,6 +26,8 @@ pub struct Job {
     pub recorded: Option<Dispatch>,
     /// The file and line of a table's row, for messages.
     pub(crate) place: Option<(Arc<str>, u64)>,
+    /// Whether a launch file lists it.
+    pub(crate) is_listed: bool,
 }
 
 /// What a prediction rests on.
@@ -50,6 +52,7 @@ impl Job {
             kernel: Some(kernel),
             recorded: None,
             place: None,
+            is_listed: false,
         }
     }
 
@@ -57,6 +60,11 @@ impl Job {
     pub fn name(&self) -> Option<&str> {
         let recorded = self.recorded.as_ref().and_then(|row| row.kernel.as_deref());
         recorded.or(self.kernel.as_ref().map(Kernel::name))
+    }
+
+    /// Whether it is a part of a run, whose times add up.
+    pub(crate) fn is_in_a_run(&self) -> bool {
+        self.recorded.is_some() || self.is_listed
     }
 
     /// Whether its kernel's name, mangled or not, holds a text.

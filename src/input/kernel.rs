@@ -1,50 +1,71 @@
 //! A kernel whose wave streams are known, together with its parameters.
 
+use super::source::{Settings, Variants};
 use crate::device::Value;
 use crate::kernel::Description;
 use crate::kernel::compiled::{Bound, Invocation};
-use crate::work::Program;
+use crate::kernel::expr::evaluate;
+use crate::work::{Launch, Program};
 use crate::{Arch, LaunchKind, Result};
-use indexmap::IndexMap;
-use std::sync::Arc;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// A kernel that either engine can run. Cheap to clone.
 #[derive(Debug, Clone)]
 pub struct Kernel {
-    source: Source,
-    params: Vec<(String, String)>,
+    form: Form,
+    params: Settings,
+    /// What its parameters are unless they are set. Each may use those before it.
+    defaults: Option<Arc<Settings>>,
+    /// The name that the compiler gave a kernel in source, at these parameters.
+    compiled_name: Option<Arc<str>>,
 }
 
 #[derive(Debug, Clone)]
-enum Source {
+enum Form {
     Described(Description),
     Compiled(Arc<Invocation>),
+    Source(Arc<(Variants, Launches)>),
 }
+
+/// The launch of each variant that has been asked for, so that showing it needs no compiled code.
+type Launches = Mutex<FxHashMap<(Arch, Settings), Option<Launch>>>;
 
 impl From<Description> for Kernel {
     fn from(description: Description) -> Self {
-        Self {
-            source: Source::Described(description),
-            params: Vec::new(),
-        }
+        Self::of(Form::Described(description))
     }
 }
 
 impl From<Invocation> for Kernel {
     fn from(invocation: Invocation) -> Self {
-        Self {
-            source: Source::Compiled(Arc::new(invocation)),
-            params: Vec::new(),
-        }
+        Self::of(Form::Compiled(Arc::new(invocation)))
+    }
+}
+
+impl From<Variants> for Kernel {
+    fn from(variants: Variants) -> Self {
+        Self::of(Form::Source(Arc::new((variants, Launches::default()))))
     }
 }
 
 impl Kernel {
+    fn of(form: Form) -> Self {
+        Self {
+            form,
+            params: Vec::new(),
+            defaults: None,
+            compiled_name: None,
+        }
+    }
+
     /// The same kernel with one parameter set. The value is checked when the kernel is predicted.
     #[must_use]
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.params.retain(|(known, _)| known != name);
         self.params.push((name.to_owned(), value.to_string()));
+        self.compiled_name = None;
         self
     }
 
@@ -53,19 +74,33 @@ impl Kernel {
         params.iter().fold(self, set)
     }
 
+    pub(super) fn with_defaults(mut self, defaults: &[(String, String)]) -> Self {
+        self.defaults = Some(Arc::new(defaults.to_vec()));
+        self
+    }
+
     /// The kernel's name.
     pub fn name(&self) -> &str {
-        match &self.source {
-            Source::Described(description) => description.name(),
-            Source::Compiled(invocation) => invocation.name(),
+        match &self.form {
+            Form::Described(description) => description.name(),
+            Form::Compiled(invocation) => invocation.name(),
+            Form::Source(source) => self.compiled_name.as_deref().unwrap_or(source.0.name()),
         }
+    }
+
+    /// Compiles a kernel in source, and so learns its full name.
+    pub(crate) fn named(mut self, arch: Arch) -> Result<Self> {
+        if let Form::Source(source) = &self.form {
+            self.compiled_name = Some(source.0.invocation(&self.settings(), arch)?.name().into());
+        }
+        Ok(self)
     }
 
     /// The family that its description states. A compiled kernel has only its name.
     pub(crate) fn family(&self) -> Option<&str> {
-        match &self.source {
-            Source::Described(description) => Some(description.family()),
-            Source::Compiled(_) => None,
+        match &self.form {
+            Form::Described(description) => Some(description.family()),
+            _ => None,
         }
     }
 
@@ -74,63 +109,140 @@ impl Kernel {
         &self.params
     }
 
+    /// Those and the defaults, with each expression of whole numbers worked out.
+    pub(crate) fn settings(&self) -> Settings {
+        let mut all: IndexMap<_, _> = self.defaults().iter().chain(&self.params).cloned().collect();
+        let mut numbers = Vec::new();
+        for (name, text) in &mut all {
+            // C reads such a number as a real one.
+            let is_real = text.parse::<f64>().is_ok() && text.contains('.');
+            if let (Ok(value), false) = (evaluate(text, &numbers), is_real) {
+                *text = value.to_string();
+                numbers.push((name.clone(), value));
+            }
+        }
+        Vec::from_iter(all)
+    }
+
+    fn defaults(&self) -> &[(String, String)] {
+        self.defaults.as_deref().map_or(&[], Vec::as_slice)
+    }
+
     /// What a kernel shares with its clones, and with no kernel that runs differently.
     pub(crate) fn identity(&self) -> (usize, &[(String, String)]) {
-        let address = match &self.source {
-            Source::Described(description) => description.text().as_ptr().addr(),
-            Source::Compiled(invocation) => Arc::as_ptr(invocation).addr(),
+        let address = match &self.form {
+            Form::Described(description) => description.text().as_ptr().addr(),
+            Form::Compiled(invocation) => Arc::as_ptr(invocation).addr(),
+            Form::Source(source) => Arc::as_ptr(source).addr(),
         };
         (address, &self.params)
     }
 
-    /// The names that [`Self::with`] takes, and so those that a sweep can vary.
+    /// The names that [`Self::with`] is known to take, and so those that a sweep can vary.
     pub(crate) fn parameter_names(&self) -> Vec<&str> {
-        match &self.source {
-            Source::Described(description) => {
+        let own = match &self.form {
+            Form::Described(description) => {
                 let parameters = description.parameters().iter();
                 parameters.map(|known| known.name.as_str()).collect()
             }
-            Source::Compiled(invocation) => invocation.parameter_names(),
-        }
+            Form::Compiled(invocation) => invocation.parameter_names(),
+            Form::Source(source) => source.0.call.names(),
+        };
+        let defaults = self.defaults().iter().map(|(name, _)| name.as_str());
+        Vec::from_iter(defaults.chain(own).collect::<IndexSet<_>>())
+    }
+
+    /// Whether a parameter of this name goes to the compiler.
+    pub(crate) fn has_macro(&self, name: &str) -> bool {
+        matches!(&self.form, Form::Source(source) if source.0.is_macro(name))
+    }
+
+    pub(crate) fn takes(&self, name: &str) -> bool {
+        self.has_macro(name) || self.parameter_names().contains(&name)
     }
 
     /// The value of each parameter, the defaults included.
     pub(crate) fn values(&self, arch: Arch) -> Result<IndexMap<String, Value>> {
-        match &self.source {
-            Source::Described(description) => description.values(&self.params, arch),
-            Source::Compiled(invocation) => {
-                let values = invocation.values(&self.params)?.into_iter();
-                Ok(values
-                    .map(|(name, value)| (name, Value::Number(value as f64)))
-                    .collect())
-            }
+        if let Form::Described(description) = &self.form {
+            return description.values(&self.params, arch);
         }
+        let typed = |(name, text): (String, String)| {
+            (name, text.parse().map_or(Value::Word(text), Value::Number))
+        };
+        let values = match &self.form {
+            Form::Compiled(invocation) => invocation.values(&self.settings_for(invocation))?,
+            _ => return Ok(self.settings().into_iter().map(typed).collect()),
+        };
+        let numbers = values.into_iter().map(|(name, value)| (name, Value::Number(value as f64)));
+        Ok(numbers.collect())
+    }
+
+    /// Those that a call is to be given. It refuses any that nothing else uses either.
+    fn settings_for(&self, invocation: &Invocation) -> Settings {
+        if self.defaults.is_none() {
+            return self.params.clone();
+        }
+        let (mut settings, used) = (self.settings(), invocation.parameter_names());
+        settings.retain(|(name, _)| used.contains(&name.as_str()) || !self.takes(name));
+        settings
     }
 
     /// How the kernel is launched unless the user says otherwise.
     pub(crate) fn launch_kind(&self) -> LaunchKind {
-        match &self.source {
-            Source::Described(description) => description.launch_kind().unwrap_or_default(),
-            Source::Compiled(_) => LaunchKind::default(),
+        match &self.form {
+            Form::Described(description) => description.launch_kind().unwrap_or_default(),
+            _ => LaunchKind::default(),
         }
+    }
+
+    /// `None` if the kernel has no valid launch.
+    pub(crate) fn launch(&self, arch: Arch) -> Option<Launch> {
+        let known = match &self.form {
+            Form::Source(source) => {
+                let launches = source.1.lock().unwrap_or_else(PoisonError::into_inner);
+                launches.get(&(arch, self.params.clone())).copied()
+            }
+            _ => None,
+        };
+        known.unwrap_or_else(|| Some(*self.program(arch).ok()?.launch()))
     }
 
     pub(crate) fn program(&self, arch: Arch) -> Result<Arc<dyn Program>> {
-        match &self.source {
-            Source::Described(description) => description.bind(&self.params, arch),
-            Source::Compiled(invocation) => Ok(Arc::new(invocation.bind(&self.params, arch)?)),
+        match &self.form {
+            Form::Described(description) => description.bind(&self.params, arch),
+            Form::Compiled(invocation) => Ok(Arc::new(self.bind(invocation, arch)?)),
+            Form::Source(source) => Ok(Arc::new(self.bind_variant(source, arch)?)),
         }
     }
 
+    fn bind(&self, invocation: &Invocation, arch: Arch) -> Result<Bound> {
+        invocation.bind(&self.settings_for(invocation), arch)
+    }
+
+    fn bind_variant(&self, (variants, launches): &(Variants, Launches), arch: Arch) -> Result<Bound> {
+        let invocation = variants.invocation(&self.settings(), arch);
+        let bound = invocation.and_then(|invocation| self.bind(&invocation, arch));
+        let launch = bound.as_ref().ok().map(|bound| *bound.launch());
+        let mut launches = launches.lock().unwrap_or_else(PoisonError::into_inner);
+        launches.insert((arch, self.params.clone()), launch);
+        bound
+    }
+
+    /// Whether it is compiled, or will be.
     pub(crate) fn is_compiled(&self) -> bool {
-        matches!(self.source, Source::Compiled(_))
+        !matches!(self.form, Form::Described(_))
+    }
+
+    pub(crate) fn is_source(&self) -> bool {
+        matches!(self.form, Form::Source(_))
     }
 
     /// The program with its instructions, if the kernel is a compiled one.
     pub(crate) fn compiled(&self, arch: Arch) -> Option<Result<Bound>> {
-        match &self.source {
-            Source::Described(_) => None,
-            Source::Compiled(invocation) => Some(invocation.bind(&self.params, arch)),
+        match &self.form {
+            Form::Described(_) => None,
+            Form::Compiled(invocation) => Some(self.bind(invocation, arch)),
+            Form::Source(source) => Some(self.bind_variant(source, arch)),
         }
     }
 }

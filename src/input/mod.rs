@@ -5,10 +5,12 @@ mod case;
 mod compiled;
 mod job;
 mod kernel;
+mod launches;
 mod measurements;
 mod open;
 mod options;
 mod recorded;
+mod source;
 mod warnings;
 mod workload;
 

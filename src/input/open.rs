@@ -1,29 +1,60 @@
 //! Finding out what an input is, and turning it into jobs.
 
 use super::case::Case;
+use super::launches::LaunchFile;
 use super::{BUNDLED_CASES, Job, Kernel, Options, Workload, compiled, measurements, recorded};
 use crate::device::{Card, Device};
 use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, read_text};
-use crate::kernel::compiled::is_compiled;
-use crate::kernel::{Compiled, Description};
+use crate::kernel::compiled::{is_compiled, is_source};
+use crate::kernel::{Call, Compiled, Description};
 use crate::trace::{Recording, Trace, source_name};
 use crate::{Error, Result};
 use std::path::Path;
 
 impl Workload {
     /// Opens a shipped kernel or a bundled case by its name, or else a kernel description, a case,
-    /// a compiled kernel, a measurement table or a trace.
+    /// a launch file, HIP source, a compiled kernel, a measurement table or a trace.
     ///
     /// # Errors
     /// If the input is none of these, is malformed, or does not go with the options.
     pub fn open(input: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        let path = input.as_ref();
+        let workload = Self::recognise(input.as_ref(), options)?;
+        if !workload.jobs.iter().any(|job| job.kernel.as_ref().is_some_and(Kernel::is_source)) {
+            options.refuse_build(&workload.name)?;
+        }
+        Ok(workload)
+    }
+
+    /// Opens two inputs to compare. What only one of them can use is kept from the other.
+    pub(crate) fn open_pair(inputs: [(&Path, &Options); 2]) -> Result<[Self; 2]> {
+        let is_code = |path: &Path| is_source(path) || is_compiled(path);
+        let any_is = |is: &dyn Fn(&Path) -> bool| inputs.iter().any(|(path, _)| is(path));
+        let [before, after] = inputs.map(|(path, options)| {
+            let mut options = Options {
+                comparing: true,
+                ..options.clone()
+            };
+            if any_is(&is_code) && !is_code(path) && !options.has_stand_ins() {
+                options.call = Call::default();
+            }
+            match any_is(&is_source) {
+                true => Self::recognise(path, &options),
+                false => Self::open(path, &options),
+            }
+        });
+        Ok([before?, after?])
+    }
+
+    fn recognise(path: &Path, options: &Options) -> Result<Self> {
         let name = path.display().to_string();
         if let Some(case) = Case::bundled(&name) {
             return case.workload(options)?.narrow(options);
         }
         if let Some(text) = toml_text(path)? {
+            if let Some(launches) = LaunchFile::of_text(path, &text) {
+                return launches.workload(options)?.narrow(options);
+            }
             return match Case::of_text(path, &text) {
                 Some(case) => case.workload(options)?.narrow(options),
                 None if is_device_file(&text) => {
@@ -34,6 +65,9 @@ impl Workload {
         }
         if let Some(description) = shipped(path, &name)? {
             return Self::of_kernel(description.into(), options);
+        }
+        if is_source(path) {
+            return Self::of_source(path, options);
         }
         if is_compiled(path) {
             return Self::of_compiled(&Compiled::load(path)?, options);

@@ -1,10 +1,13 @@
 //! How to take an input: on which device, with which parameters.
 
+use super::source::{Build, SourceFile};
 use crate::device::{Device, Override};
+use crate::kernel::compiled::is_source;
 use crate::kernel::{Call, Compiled};
 use crate::trace::ReadOptions;
-use crate::{LaunchKind, Result};
+use crate::{Arch, Error, LaunchKind, Result};
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// What a user may say beside an input. By default the input alone decides.
@@ -20,6 +23,11 @@ pub struct Options {
     pub(crate) calibrating: bool,
     pub(crate) call: Call,
     pub(crate) with: Vec<Compiled>,
+    /// Those that are source, and are compiled once a recording's target is known.
+    pub(crate) with_sources: Vec<PathBuf>,
+    pub(crate) build: Build,
+    /// Whether the input is one of two to compare.
+    pub(crate) comparing: bool,
     pub(crate) progress: Progress,
 }
 
@@ -77,6 +85,65 @@ impl Options {
     pub fn with(mut self, file: Compiled) -> Self {
         self.with.push(file);
         self
+    }
+
+    /// As [`Options::with`], for a file that is compiled or is source.
+    ///
+    /// # Errors
+    /// As [`Compiled::load`].
+    pub fn with_file(mut self, file: impl Into<PathBuf>) -> Result<Self> {
+        match file.into() {
+            source if is_source(&source) => self.with_sources.push(source),
+            compiled => self.with.push(Compiled::load(compiled)?),
+        }
+        Ok(self)
+    }
+
+    /// Compiles source with this program, in place of hipcc or the newest clang.
+    #[must_use]
+    pub fn compiler(mut self, program: impl Into<PathBuf>) -> Self {
+        self.build.compiler = Some(program.into());
+        self
+    }
+
+    /// Defines a macro for source. A parameter of the same name replaces it.
+    #[must_use]
+    pub fn define(mut self, name: &str, value: &str) -> Self {
+        (self.build.defines).push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Lets source include the headers in a folder.
+    #[must_use]
+    pub fn include(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.build.includes.push(folder.into());
+        self
+    }
+
+    /// Gives the compiler one more argument.
+    #[must_use]
+    pub fn compiler_flag(mut self, flag: impl Into<String>) -> Self {
+        self.build.flags.push(flag.into());
+        self
+    }
+
+    /// Compiles source, with the parameters that it may use as macros.
+    pub(crate) fn compile(&self, source: &Path, arch: Arch) -> Result<Compiled> {
+        let (file, mut macros) = (SourceFile::open(source, self.build.clone())?, self.params.clone());
+        macros.retain(|(name, _)| file.may_use(name));
+        file.compile(arch, macros)
+    }
+
+    pub(crate) fn has_stand_ins(&self) -> bool {
+        !self.with.is_empty() || !self.with_sources.is_empty()
+    }
+
+    /// Refuses the options of source for an input that has none.
+    pub(crate) fn refuse_build(&self, input: impl AsRef<Path>) -> Result<()> {
+        match self.build.first_flag().filter(|_| self.with_sources.is_empty()) {
+            Some(flag) => Err(Error::in_file(input, format!("{flag} is for HIP source, and this is none"))),
+            None => Ok(()),
+        }
     }
 
     /// Reads traces in this way. By default only the counters that predictions rest on are kept.

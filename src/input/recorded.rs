@@ -23,7 +23,7 @@ pub(super) fn workload(
     mut paired: Vec<Option<Kernel>>,
     options: &Options,
 ) -> Result<Workload> {
-    if !options.params.is_empty() && options.with.is_empty() && paired.iter().all(Option::is_none) {
+    if !options.params.is_empty() && !options.has_stand_ins() && paired.iter().all(Option::is_none) {
         let cause = "a trace has no kernel parameters to set";
         return Err(Error::in_file(name, cause));
     }
@@ -59,6 +59,7 @@ pub(super) fn workload(
             .or_else(|| recogniser.kernel(&dispatch)),
         recorded: Some(dispatch),
         place: None,
+        is_listed: false,
     };
     let jobs: Vec<_> = trace.dispatches.into_iter().zip(paired).map(job).collect();
     warnings.extend(recogniser.notes.finish(jobs.len()));

@@ -1,7 +1,9 @@
 //! The launches of one input.
 
-use super::Job;
 use super::options::Progress;
+use super::{Job, Kernel, by_launch};
+use crate::Result;
+use rayon::prelude::*;
 use serde::Serialize;
 
 /// The launches that an input describes or recorded.
@@ -17,6 +19,7 @@ pub struct Workload {
     /// What the user should know of the input.
     pub warnings: Vec<String>,
     pub(crate) progress: Progress,
+    pub(crate) wants_advice: bool,
 }
 
 /// What a case says of its recording.
@@ -39,7 +42,29 @@ impl Workload {
             jobs,
             warnings,
             progress: Progress::default(),
+            wants_advice: false,
         }
+    }
+
+    /// Compiles the kernels that are in source, and so learns their full names.
+    pub(crate) fn compiled(mut self) -> Result<Self> {
+        let is_source = |job: &Job| job.kernel.as_ref().is_some_and(Kernel::is_source);
+        if !self.jobs.iter().any(is_source) {
+            return Ok(self);
+        }
+        self.progress.report(0, 1);
+        let groups = by_launch(&self.jobs);
+        let named = groups.par_iter().map(|group| {
+            let job = &self.jobs[group[0]];
+            let named = job.kernel.clone().map(|kernel| kernel.named(job.device.arch()));
+            named.transpose().map_err(|fault| job.locate(fault))
+        });
+        for (group, kernel) in groups.iter().zip(named.collect::<Vec<_>>()) {
+            let kernel = kernel?;
+            (group.iter()).for_each(|&at| self.jobs[at].kernel.clone_from(&kernel));
+        }
+        self.progress.report(1, 1);
+        Ok(self)
     }
 
     /// Launches that a program has put together itself.

@@ -63,6 +63,8 @@ pub(super) fn uncertainties(
     // Workgroups in step may all want the same SIMD, and where waves go is not recorded.
     let waited = excess(locality.turns, TURN_TAKING);
     uncertainties.push(weigh("waves that take turns", 1.0, waited, UNRECORDED));
+    let irregular = f64::from(locality.follows_data);
+    uncertainties.push(weigh("accesses that follow real data", waiting(answer), irregular, UNRECORDED));
     if locality.assumes_data {
         uncertainties.push(weigh("assumptions about data", 1.0, 1.0, ASSUMED));
     } else if !demand.warnings.is_empty() {
@@ -144,10 +146,8 @@ fn of_addresses(
     .map(|(cause, busy, share, factors)| weigh(cause, busy, share * accesses, factors))
 }
 
-fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 5] {
+fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 4] {
     let (lds, matrix) = (busy(answer, &[Unit::Lds]), busy(answer, &[Unit::Matrix]));
-    // At worst the LDS serves such an access a lane at a time.
-    let lane_by_lane = 1.0 + issued.lds_unaligned / issued.lds_turns.max(1.0);
     [
         weigh(
             "spilled registers",
@@ -162,7 +162,6 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
             ASSUMED,
         ),
         weigh("the LDS's throughput", lds, 1.0, UNRECORDED),
-        weigh("unaligned LDS accesses", lds, 1.0, [1.0, lane_by_lane]),
         // Only profiles record the matrix units, and those do not show the order of instructions.
         weigh("the matrix units' schedule", matrix, 1.0, UNRECORDED),
     ]

@@ -41,6 +41,7 @@ impl Document for Forecast {
             rows => {
                 writeln!(out, "{}{}", plain(&groups::overview(rows)), totals(rows))?;
                 write_rows(rows, MOST_LINES, out)?;
+                super::advice::write(rows, out)?;
             }
         }
         write_unvalidated(&self.rows, out)

@@ -36,7 +36,7 @@ pub(super) fn devices(rows: &[Row]) -> Vec<&str> {
 
 /// Whether the rows are the dispatches of a run, whose times add up, and not rows of a table.
 pub(super) fn is_a_run(rows: &[Row]) -> bool {
-    rows.iter().all(|row| row.job.recorded.is_some())
+    rows.iter().all(|row| row.job.is_in_a_run())
 }
 
 /// A line on what the rows are.

@@ -4,7 +4,7 @@ use super::batches;
 use super::document::Document;
 use super::row::PredictedRow;
 use crate::device::{Device, Value};
-use crate::study::{
+use crate::study::{Contrast, Inventory, 
     Calibration, Forecast, Inspection, Listing, Residency, Row, SideBySide, SweepResult,
     Validation, WhatIf,
 };
@@ -69,12 +69,14 @@ serialize_as_documents!(
     Listing,
     Residency
 );
-serialize_as_documents!(SideBySide, SweepResult, Validation, WhatIf);
+serialize_as_documents!(Contrast, Inventory, SideBySide, SweepResult, Validation, WhatIf);
 
 /// As a row of `predict --json`.
 impl Serialize for Row {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        PredictedRow::new(&self.job, self.prediction.as_ref()).serialize(serializer)
+        let mut row = PredictedRow::new(&self.job, self.prediction.as_ref());
+        row.advice = self.advice.as_deref();
+        row.serialize(serializer)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::units::Bytes;
 use std::io::{self, Write};
 
 /// The counters that a table shows, of those that the device has. JSON has them all.
-const MAIN_COUNTERS: [&str; 19] = [
+pub(super) const MAIN_COUNTERS: [&str; 19] = [
     "SQ_WAVES",
     "SQ_INSTS_VALU",
     "SQ_INSTS_MFMA",
@@ -42,6 +42,7 @@ pub(super) fn write(row: &Row, out: &mut dyn Write) -> io::Result<()> {
     let facts = facts.filter_map(|(term, fact)| Some((term, fact?)));
     writeln!(out, "{}", Table::of_facts(facts))?;
     if let Some(prediction) = &row.prediction {
+        super::advice::write(std::slice::from_ref(row), out)?;
         writeln!(out, "\n{}", utilisation(prediction))?;
         if let Some(simulation) = &prediction.simulation {
             super::simulation::write(simulation, out)?;

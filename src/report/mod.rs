@@ -1,10 +1,12 @@
 //! Output: tables, charts and pages for people, JSON and CSV for programs. Nothing here computes a result.
 
+mod advice;
 mod batches;
 mod calibration;
 mod catalog;
 #[cfg(feature = "charts")]
 mod chart;
+mod contrast;
 mod counter_plan;
 mod csv;
 mod document;
@@ -14,6 +16,7 @@ mod groups;
 #[cfg(feature = "charts")]
 mod html;
 mod inspection;
+mod inventory;
 mod json;
 mod launch;
 mod limit;

@@ -24,11 +24,10 @@ pub(super) struct Rank<'a> {
 /// None for the rows of a table.
 pub(super) fn of(rows: &[Row]) -> Vec<Rank<'_>> {
     let mut ranks = IndexMap::<_, Vec<&Row>>::new();
-    for row in rows {
-        if let Some(dispatch) = &row.job.recorded {
-            let labels = (dispatch.rank.as_deref(), dispatch.gpu.as_deref());
-            ranks.entry(labels).or_default().push(row);
-        }
+    for row in rows.iter().filter(|row| row.job.is_in_a_run()) {
+        let dispatch = row.job.recorded.as_ref();
+        let labels = dispatch.map(|own| (own.rank.as_deref(), own.gpu.as_deref()));
+        ranks.entry(labels.unwrap_or_default()).or_default().push(row);
     }
     let ranks = ranks.into_iter().map(|((rank, gpu), rows)| Rank {
         rank,

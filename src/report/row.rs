@@ -4,6 +4,7 @@ use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::input::{Basis, Job};
 use crate::prediction::{IntervalBasis, Prediction, Simulation, Uncertainty, Unit, Utilisation};
+use crate::study::Advice;
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
 use serde::ser::SerializeMap;
@@ -81,6 +82,8 @@ pub(super) struct PredictedRow<'a> {
     pub occupancy: Option<Occupancy>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub simulation: Option<&'a Simulation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<&'a [Advice]>,
     pub counters: Option<PredictedCounters<'a>>,
 }
 
@@ -113,6 +116,7 @@ impl<'a> PredictedRow<'a> {
             uncertainties: prediction.map_or(&[], |answer| &answer.uncertainties),
             occupancy: shape.occupancy_beside(prediction, job),
             simulation: prediction.and_then(|answer| answer.simulation.as_deref()),
+            advice: None,
             counters: prediction.map(|answer| PredictedCounters(answer, &job.device)),
         }
     }

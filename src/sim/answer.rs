@@ -78,6 +78,7 @@ fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity
             ..tally.dram
         }),
         l1_set_full: 0.0,
+        round_trips: None,
         dram_costs: setup.expected.costs(setup.device),
         channel_shares: match any_requests {
             true => outcome.spread.l2.channels.clone(),

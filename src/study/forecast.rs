@@ -1,6 +1,7 @@
 //! Predicting every job of a workload.
 
-use super::Engine;
+use super::advice::advise;
+use super::{Advice, Engine};
 use crate::analytic::roofline;
 use crate::input::{Basis, Job, Warnings, Workload};
 use crate::prediction::Prediction;
@@ -34,6 +35,8 @@ pub struct Row {
     pub prediction: Option<Prediction>,
     /// The time by a datasheet roofline, to judge the prediction by.
     pub roofline: Option<Nanoseconds>,
+    /// What would make a kernel faster, the largest gain first, if [`Workload::with_advice`] asked.
+    pub advice: Option<Arc<[Advice]>>,
 }
 
 impl Row {
@@ -56,23 +59,36 @@ impl Row {
             job,
             prediction: None,
             roofline: None,
+            advice: None,
         }
     }
 
-    fn answer(&mut self, engine: Engine) -> Result<()> {
+    fn answer(&mut self, engine: Engine, wants_advice: bool) -> Result<()> {
         let demand = self.job.demand()?;
         self.prediction = Some(engine.answer(&self.job, &demand)?);
         self.roofline = Some(roofline(&demand, &self.job.device));
+        let is_table_row = self.job.place.is_some() && !self.job.is_listed;
+        if wants_advice && self.job.recorded.is_none() && !is_table_row {
+            self.advice = Some(advise(&self.job, &demand)?.into());
+        }
         Ok(())
     }
 }
 
 impl Workload {
+    /// Asks [`Workload::predict`] for advice too. Recorded dispatches and a table's rows get none.
+    #[must_use]
+    pub fn with_advice(mut self) -> Self {
+        self.wants_advice = true;
+        self
+    }
+
     /// Predicts every job, on all cores.
     ///
     /// # Errors
     /// If a kernel or one of its parameters is not valid.
-    pub fn predict(self, engine: Engine) -> Result<Forecast> {
+    pub fn predict(mut self, engine: Engine) -> Result<Forecast> {
+        self = self.compiled()?;
         let originals = originals(&self.jobs);
         let mut rows: Vec<_> = self.jobs.into_iter().map(Row::unanswered).collect();
         let is_original = |at: usize| originals[at] == at;
@@ -82,7 +98,7 @@ impl Workload {
         let faults: FxHashMap<usize, Error> = (rows.par_iter_mut().enumerate())
             .filter(|&(at, _)| is_original(at))
             .filter_map(|(at, row)| {
-                let outcome = row.answer(engine);
+                let outcome = row.answer(engine, self.wants_advice);
                 self.progress.report(done.fetch_add(1, Relaxed) + 1, total);
                 Some((at, outcome.err()?))
             })
@@ -92,6 +108,7 @@ impl Workload {
             if original != at {
                 rows[at].prediction = rows[original].prediction.clone();
                 rows[at].roofline = rows[original].roofline;
+                rows[at].advice = rows[original].advice.clone();
             }
             let Row {
                 job, prediction, ..

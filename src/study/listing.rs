@@ -86,7 +86,7 @@ impl Workload {
         let mut reader = Reader::new(&program, &job.device);
         reader.sample()?;
         Ok(Listing {
-            kernel: job.name().unwrap_or_default().to_owned(),
+            kernel: program.name().to_owned(),
             device: job.device.clone(),
             instructions: reader.instructions(),
             warnings: program.assumptions(),

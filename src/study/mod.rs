@@ -16,12 +16,16 @@
 //! # Ok::<(), wavecast::Error>(())
 //! ```
 
+mod advice;
 mod calibrate;
+mod contrast;
+mod difference;
 mod engine;
 mod forecast;
 pub(crate) mod group;
 pub(crate) mod inspection;
 mod interval;
+mod inventory;
 mod listing;
 mod residency;
 mod shape;
@@ -30,14 +34,18 @@ mod validation;
 mod what_if;
 
 pub use crate::statistics::Errors;
+pub use advice::{Advice, Remedy};
 pub use calibrate::{Calibration, Calibrator, Estimate, FitScore, FittedRow, Fold};
+pub use contrast::{Contrast, KernelPair};
+pub use difference::Reason;
 pub use engine::Engine;
 pub use forecast::{Forecast, Row};
 pub use inspection::{Inspection, RankSummary};
+pub use inventory::Inventory;
 pub use listing::{ListedInstruction, Listing};
 pub use residency::Residency;
 pub use sweep::{
-    Axis, Cause, Cliff, Measurement, Pattern, Point, Regime, Shard, SlowSet, SlowValue, Sweep,
+    Axis, Cause, Cliff, Measurement, Pattern, Point, Ranked, Regime, Shard, SlowSet, SlowValue, Sweep,
     SweepResult, Variable,
 };
 #[cfg(feature = "charts")]

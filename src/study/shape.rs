@@ -41,7 +41,7 @@ impl Job {
             }
         });
         let described = || {
-            let launch = *self.kernel.as_ref()?.program(arch).ok()?.launch();
+            let launch = self.kernel.as_ref()?.launch(arch)?;
             Some(Shape {
                 grid: Some(launch.work_items()),
                 workgroup: Some(launch.workgroup_size()),

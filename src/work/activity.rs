@@ -31,7 +31,7 @@ pub(crate) struct Instructions {
     /// Bank turns of the LDS instructions, and the part of them lost to conflicts.
     pub lds_turns: f64,
     pub lds_conflicts: f64,
-    /// Lanes of unaligned LDS accesses, and accesses to scratch. Only the address analysis tells.
+    /// The turns lost to unaligned LDS accesses, and accesses to scratch. Only the address analysis tells.
     pub lds_unaligned: f64,
     pub scratch: f64,
     /// Tries of compare-and-swap loops.
@@ -214,6 +214,8 @@ pub(crate) struct Activity {
     pub channel_imbalance: Option<f64>,
     /// Bytes that the work-items load and store.
     pub useful: Option<Bytes>,
+    /// The waits for global loads that waves make in turn; the equations alone tell, from streams.
+    pub round_trips: Option<f64>,
     pub durations: Durations,
     /// Whether a count of 0 may only mean that it was not recorded.
     pub has_gaps: bool,

@@ -6,12 +6,16 @@
 
 use super::Program;
 use super::split::{ALIKE, Piece, split};
-use super::tile::Tile;
+use super::tile::{Axis, Tile};
 use crate::Result;
+use crate::statistics::median;
+use indexmap::IndexMap;
 use std::collections::BTreeMap;
 
 /// With more classes than this, those of about the same length are put together.
 const MAX_CLASSES: usize = 32;
+/// The width, on a log scale, of a class whose members' lengths are all known. Real data is uneven.
+const ROUGHLY_ALIKE: f64 = 0.4;
 /// Tiles are joined up in a class that has no more than this.
 const MAX_JOINED: usize = 128;
 
@@ -59,6 +63,33 @@ impl Classes {
             may_miss,
             effort,
         })
+    }
+
+    /// Those of a launch that has been read in full, from each workgroup's length and whether it
+    /// accesses memory. The median length lies in the middle of a class.
+    pub fn of_lengths(workgroups: &[(f64, bool)], effort: u64) -> Self {
+        let usual = median(workgroups.iter().map(|&(length, _)| length)).unwrap_or(1.0);
+        let key = |&(length, touches_memory): &(f64, bool)| {
+            let band = (length.max(1.0) / usual.max(1.0)).ln() / ROUGHLY_ALIKE;
+            (band.round() as i64, touches_memory)
+        };
+        let (mut classes, mut first) = (IndexMap::<_, WorkgroupClass>::new(), 0);
+        for run in workgroups.chunk_by(|a, b| key(a) == key(b)) {
+            let (class, count) = (classes.entry(key(&run[0])).or_default(), run.len() as u64);
+            let axes = vec![Axis { pitch: 1, count }];
+            class.tiles.push((Tile { first, axes }, None));
+            class.length += run.iter().map(|&(length, _)| length).sum::<f64>();
+            class.touches_memory = run[0].1;
+            class.count += count;
+            first += count;
+        }
+        let mut all = Vec::from_iter(classes.into_values());
+        (all.iter_mut()).for_each(|class| class.length /= class.count as f64);
+        Self {
+            all,
+            may_miss: false,
+            effort,
+        }
     }
 
     /// What the user should know if a class may have been missed.

@@ -157,6 +157,8 @@ pub(crate) struct Locality {
     pub non_temporal_loads: bool,
     /// Whether an address, a branch or a trip count depends on data that had to be assumed.
     pub assumes_data: bool,
+    /// Whether they follow the contents of the user's buffers.
+    pub follows_data: bool,
 }
 
 /// What a group of requests costs if they all miss the L2.

@@ -35,10 +35,30 @@ pub(crate) trait Program: Send + Sync {
         false
     }
 
+    /// Whether its buffers hold real data, so that no workgroup can be told from another without
+    /// reading it. Its loops are then not marked.
+    fn has_contents(&self) -> bool {
+        false
+    }
+
+    /// Where an [`Access::site`] that has been read is written.
+    fn source_of(&self, _site: u32) -> Option<SiteSource> {
+        None
+    }
+
     /// What had to be assumed to produce the streams read so far, a sentence each.
     fn assumptions(&self) -> Vec<String> {
         Vec::new()
     }
+}
+
+/// What the source says of one memory instruction.
+#[derive(Debug, Clone)]
+pub(crate) struct SiteSource {
+    pub file: String,
+    pub line: u64,
+    /// Whether its address may need the result of an earlier load.
+    pub may_be_dependent: bool,
 }
 
 /// A cursor over one wave's instructions.

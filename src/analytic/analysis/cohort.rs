@@ -40,7 +40,7 @@ pub(super) struct Tally {
     pub has_uneven_waves: bool,
     /// Vector instructions, for each group of SIMDs that like-numbered waves go to.
     on_simds: Vec<f64>,
-    requests: L2Traffic,
+    pub requests: L2Traffic,
     pub touches: Touches,
 }
 

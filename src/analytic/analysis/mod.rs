@@ -5,8 +5,12 @@
 //! (`replay`). A few pilots look for the earlier workgroups that share their lines (`sharing`),
 //! and the distances found give every sample's reuse in the L2 (`reuse`).
 //!
+//! A launch on real data has no pattern to solve for, so its classes and its reuse come from
+//! reading all of it (`census`).
+//!
 //! Of the budget, the pilots may take a third, the samples a half, and the spread what is left.
 
+mod census;
 mod cohort;
 mod critical;
 mod extents;
@@ -37,6 +41,7 @@ use crate::hardware::channel::channels_per_die;
 use crate::units::Bytes;
 use crate::work::{Classes, Demand, Locality, Origin, Program, WorkgroupClass};
 use crate::{Error, Result};
+use census::Census;
 use cohort::{Tally, cohorts, company};
 use extents::Extents;
 use history::{History, note_earlier};
@@ -86,7 +91,11 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     if let Some(obstacle) = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources) {
         return Err(Error::CannotLaunch(obstacle));
     }
-    let classes = Classes::of(program)?;
+    let census = Census::of(program, device)?;
+    let classes = match &census {
+        Some(census) => census.classes(),
+        None => Classes::of(program)?,
+    };
     let working = Working::of(program, &classes);
     let (workgroups, cus) = (
         working.launch().workgroup_count(),
@@ -116,17 +125,24 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
         },
         cost: classes.effort,
     };
-    let samples = analysis.pilot()?;
+    let samples = match census {
+        Some(_) => analysis.pilot_alone()?,
+        None => analysis.pilot()?,
+    };
     let (mut totals, mut tallies) = analysis.sample(samples)?;
     analysis.fit_buffers(&mut totals)?;
-    let locality = Box::new(analysis.locality(&mut totals)?);
-    let touches = totals.touches_by_class(&analysis.scale(locality.footprint));
-    for (tally, touches) in tallies.iter_mut().zip(touches) {
+    let mut locality = Box::new(analysis.locality(&mut totals)?);
+    let scale = analysis.scale(locality.footprint);
+    for (tally, touches) in tallies.iter_mut().zip(totals.touches_by_class(&scale)) {
         tally.touches = touches;
+    }
+    if let Some(census) = &census {
+        census.replace_reuse(&mut locality, &mut tallies, scale, (program, device));
     }
     let mut warnings = program.assumptions();
     let assumes_data = !warnings.is_empty();
     warnings.extend(classes.warning());
+    warnings.extend((program.has_contents() && census.is_none()).then(|| census::TOO_LONG.to_owned()));
     warnings.extend(
         analysis
             .streams
@@ -143,6 +159,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
             waits: totals.waits,
             locality: Box::new(Locality {
                 assumes_data,
+                follows_data: program.has_contents(),
                 ..*locality
             }),
         },
@@ -265,6 +282,19 @@ impl Analysis<'_> {
         Ok(samples
             .min(affordable)
             .clamp(*SAMPLES.start(), *SAMPLES.end()))
+    }
+
+    /// The same where a census has found the sharing, and workgroups differ more.
+    fn pilot_alone(&mut self) -> Result<u64> {
+        self.allow(self.streams, BUDGET / 3);
+        for (workgroup, in_l1) in self.pilots() {
+            let log = self.streams.workgroup(workgroup, Detail::Addresses)?;
+            self.cost = self.cost.max(log.cost);
+            if log.cost > 0 {
+                self.neighbours.learn(workgroup, &log, in_l1)?;
+            }
+        }
+        Ok((BUDGET / 8 / self.cost.max(1)).clamp(*SAMPLES.start(), *SAMPLES.end()))
     }
 
     /// Takes the lines that a pilot draws at random out of its replay: whoever shares them does so

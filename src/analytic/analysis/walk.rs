@@ -455,10 +455,7 @@ impl Walk<'_, '_> {
                     issued.retried += weight * f64::from(access.retried);
                     issued.lds_turns += weight * f64::from(cost.turns);
                     issued.lds_conflicts += weight * f64::from(cost.conflicts);
-                    if access.width > 4 && access.is_unaligned() {
-                        let lanes = access.lanes.count_ones() << u32::from(access.paired);
-                        issued.lds_unaligned += weight * f64::from(lanes);
-                    }
+                    issued.lds_unaligned += weight * f64::from(cost.unaligned);
                 }
                 self.log.effort += 1;
                 self.cost += ACCESS_STEPS;

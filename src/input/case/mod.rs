@@ -4,7 +4,7 @@ mod pairing;
 
 use super::{Options, Provenance, Workload, measurements, recorded};
 use crate::device::Device;
-use crate::files::{line_at, parse_toml};
+use crate::files::{check_format, line_at, parse_toml};
 use crate::trace::table::Table;
 use crate::trace::{Recording, Trace};
 use crate::{Error, Result};
@@ -143,18 +143,8 @@ impl<'a> Case<'a> {
     }
 
     fn fields(&self) -> Result<Fields> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: Spanned<i64>,
-        }
-        let Version { format } = parse_toml(self.file, self.text)?;
-        match *format.get_ref() {
-            FORMAT => parse_toml(self.file, self.text),
-            other => Err(self.fault(
-                &format,
-                format!("format {other} is not one that this release reads ({FORMAT})"),
-            )),
-        }
+        check_format(self.file, self.text, FORMAT)?;
+        parse_toml(self.file, self.text)
     }
 
     fn recording(&self, name: &Spanned<String>, options: &Options) -> Result<Recording> {

@@ -6,7 +6,8 @@ use super::signature::split;
 use crate::error::suggest;
 use crate::kernel::expr::{evaluate, excerpt};
 use crate::{Error, Result};
-use std::collections::BTreeSet;
+use indexmap::IndexMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
@@ -37,11 +38,22 @@ pub enum Branches {
     Skip,
 }
 
+/// What the user has said of addresses that depend on data.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Stated {
+    pub addresses: Option<Addresses>,
+    /// The bytes that they fall in.
+    pub span: Option<u64>,
+}
+
+/// The widest index whose own range limits its addresses.
+pub const NARROW_BITS: u8 = 16;
+
 #[derive(Debug, Clone)]
 pub struct Assumptions {
-    pub addresses: Addresses,
-    /// The bytes that such addresses fall in; by default an element for each work-item.
-    pub span: Option<u64>,
+    /// For all accesses, and for those on single lines.
+    stated: Stated,
+    pub by_line: BTreeMap<u64, Stated>,
     pub branches: Branches,
     /// The iterations of a loop whose end depends on data.
     pub trips: u64,
@@ -76,8 +88,8 @@ pub fn number(text: &str, names: &[(String, i64)], range: RangeInclusive<i64>) -
 impl Assumptions {
     pub fn new(settings: &[(String, String)], names: &[(String, i64)]) -> Result<Self> {
         let mut assumptions = Self {
-            addresses: Random,
-            span: None,
+            stated: Stated::default(),
+            by_line: BTreeMap::new(),
             branches: Likely,
             trips: 8,
             budget: 5_000_000,
@@ -96,10 +108,18 @@ impl Assumptions {
 
     fn set(&mut self, key: &str, value: &str, names: &[(String, i64)]) -> Result<()> {
         let count = || number(value, names, 1..=1 << 40).map(|count| count as u64);
+        let (key, stated) = match key.split_once('@') {
+            Some((key @ ("addresses" | "span"), line)) => {
+                let line = number(line, names, 1..=i64::MAX)? as u64;
+                (key, self.by_line.entry(line).or_default())
+            }
+            Some(_) => return Err(Error::invalid("only `addresses` and `span` take a line")),
+            None => (key, &mut self.stated),
+        };
         match key {
-            "addresses" => self.addresses = choose(value, &ADDRESSES)?,
+            "addresses" => stated.addresses = Some(choose(value, &ADDRESSES)?),
             "branches" => self.branches = choose(value, &BRANCHES)?,
-            "span" => self.span = Some(count()?),
+            "span" => stated.span = Some(count()?),
             "trips" => self.trips = count()?,
             "budget" => self.budget = count()?,
             _ => {
@@ -116,23 +136,34 @@ impl Assumptions {
         Ok(())
     }
 
-    fn sentence(&self, note: Note, place: &str) -> String {
+    /// How the addresses on a line fall, and the bytes that they fall in if those are stated.
+    pub fn on_line(&self, line: u64) -> (Addresses, Option<u64>) {
+        let own = self.by_line.get(&line).copied().unwrap_or_default();
+        let addresses = own.addresses.or(self.stated.addresses);
+        (addresses.unwrap_or(Random), own.span.or(self.stated.span))
+    }
+
+    /// The same in words, for an index of so many bits.
+    fn pattern(&self, line: u64, bits: u8) -> String {
+        let (addresses, span) = self.on_line(line);
+        let span = match span {
+            Some(span) => format!("{span} bytes"),
+            None if bits <= NARROW_BITS => format!("the {} elements of its index", 1 << bits),
+            None => "an element for each work-item".into(),
+        };
+        match addresses {
+            Random => format!("random over {span}"),
+            Contiguous => format!("contiguous over {span}"),
+            Same => "the same in all lanes".into(),
+        }
+    }
+
+    fn sentence(&self, note: Note, place: &str, pattern: &str) -> String {
         match note {
-            Note::Address => {
-                let span = match self.span {
-                    Some(span) => format!("{span} bytes"),
-                    None => "an element for each work-item".into(),
-                };
-                let pattern = match self.addresses {
-                    Random => format!("random over {span}"),
-                    Contiguous => format!("contiguous over {span}"),
-                    Same => "the same in all lanes".into(),
-                };
-                format!(
-                    "addresses depend on loaded data{place}: assumed {pattern} \
-                     (--assume addresses=random|contiguous|same, --assume span=BYTES)"
-                )
-            }
+            Note::Address => format!(
+                "addresses depend on loaded data{place}: assumed {pattern} \
+                 (--assume addresses=random|contiguous|same, --assume span=BYTES, --arg N=FILE.npy)"
+            ),
             Note::Branch => {
                 let rule = match self.branches {
                     Likely => {
@@ -166,7 +197,7 @@ impl Assumptions {
 }
 
 /// An assumption that an instruction rested on.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Note {
     Address,
     Branch,
@@ -176,43 +207,62 @@ pub enum Note {
     PastLds,
 }
 
-/// A bit for each kind of note, for each instruction. Waves on any thread add to it.
+/// Waves on any thread add to it.
 #[derive(Debug)]
-pub struct Notes(Vec<AtomicU8>);
+pub struct Notes(Vec<OfInstruction>);
+
+#[derive(Debug, Default)]
+struct OfInstruction {
+    /// A bit for each kind of note.
+    kinds: AtomicU8,
+    /// The width of the data that its address depends on.
+    index_bits: AtomicU8,
+}
 
 impl Notes {
     pub fn new(code: &Code) -> Self {
-        Self(code.instructions.iter().map(|_| AtomicU8::new(0)).collect())
+        Self(code.instructions.iter().map(|_| OfInstruction::default()).collect())
     }
 
-    fn has(&self, at: usize, note: Note) -> bool {
-        self.0[at].load(Relaxed) >> note as u8 & 1 == 1
+    pub fn has(&self, at: usize, note: Note) -> bool {
+        self.0[at].kinds.load(Relaxed) >> note as u8 & 1 == 1
     }
 
     pub fn add(&self, at: usize, note: Note) {
         if !self.has(at, note) {
-            self.0[at].fetch_or(1 << note as u8, Relaxed);
+            self.0[at].kinds.fetch_or(1 << note as u8, Relaxed);
+        }
+    }
+
+    /// Notes an address that depends on so many bits of data.
+    pub fn add_address(&self, at: usize, bits: u8) {
+        self.add(at, Note::Address);
+        if self.0[at].index_bits.load(Relaxed) < bits {
+            self.0[at].index_bits.fetch_max(bits, Relaxed);
         }
     }
 
     pub fn sentences(&self, code: &Code, assumptions: &Assumptions) -> Vec<String> {
         use Note::*;
-        let sentence = |note| {
-            let places = (0..self.0.len()).filter(|&at| self.has(at, note));
-            let lines: BTreeSet<u64> = places.map(|at| code.line(at).number).collect();
+        let mut alike = IndexMap::<_, BTreeSet<u64>>::new();
+        for note in [Address, Branch, Trips, Retry, Shared, PastLds] {
+            for at in (0..self.0.len()).filter(|&at| self.has(at, note)) {
+                let (line, bits) = (code.line(at).number, self.0[at].index_bits.load(Relaxed));
+                let pattern = (note == Address).then(|| assumptions.pattern(line, bits));
+                alike.entry((note, pattern)).or_default().insert(line);
+            }
+        }
+        let sentences = alike.into_iter().map(|((note, pattern), lines)| {
             let shown: Vec<String> = lines.iter().take(LINES_SHOWN).map(u64::to_string).collect();
             let shown = shown.join(", ");
-            let lines = match lines.len() {
-                0 => return None,
-                1 => format!("line {shown}"),
-                2..=LINES_SHOWN => format!("lines {shown}"),
-                count => format!("lines {shown} and {} more", count - LINES_SHOWN),
+            let place = match lines.len() {
+                _ if !assumptions.names_lines && note != Shared => String::new(),
+                1 => format!(" at line {shown}"),
+                ..=LINES_SHOWN => format!(" at lines {shown}"),
+                count => format!(" at lines {shown} and {} more", count - LINES_SHOWN),
             };
-            let is_named = assumptions.names_lines || matches!(note, Shared);
-            let place = is_named.then(|| format!(" at {lines}"));
-            Some(assumptions.sentence(note, &place.unwrap_or_default()))
-        };
-        let notes = [Address, Branch, Trips, Retry, Shared, PastLds];
-        notes.into_iter().filter_map(sentence).collect()
+            assumptions.sentence(note, &place, &pattern.unwrap_or_default())
+        });
+        sentences.collect()
     }
 }

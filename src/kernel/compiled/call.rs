@@ -1,11 +1,14 @@
 //! A launch of a compiled kernel, as the user states it.
 
-use super::arguments::is_non_finite;
+use super::arguments::{is_non_finite, names_contents};
+use super::contents::{Files, MATRIX_SIZES, Matrix};
 use super::signature::split;
 use super::typed::{Argument, Dim3};
 use crate::kernel::expr::{Parser, is_name};
+use crate::{Error, Result};
 use indexmap::IndexSet;
 use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
 /// Words in an argument that name no parameter.
 const WORDS: [&str; 4] = ["ptr", "null", "true", "false"];
@@ -28,8 +31,11 @@ pub struct Call {
     pub(super) grid: Option<String>,
     pub(super) workgroup: Option<String>,
     pub(super) lds: Option<String>,
-    pub(super) arguments: Vec<(usize, String)>,
+    /// By position or by name.
+    pub(super) arguments: Vec<(String, String)>,
     pub(super) assumptions: Vec<(String, String)>,
+    matrix: Option<PathBuf>,
+    pub(super) files: Files,
 }
 
 impl Call {
@@ -58,10 +64,49 @@ impl Call {
     }
 
     /// The argument at a position counted from 0: a number, a struct's fields with commas between
-    /// them, or `+BYTES` to offset a pointer into its buffer.
-    pub fn arg(mut self, position: usize, value: impl Display) -> Self {
-        self.arguments.push((position, value.to_string()));
+    /// them, `+BYTES` to offset a pointer into its buffer, or `FILE.npy` to give that its contents.
+    pub fn arg(self, position: usize, value: impl Display) -> Self {
+        self.named(position, value)
+    }
+
+    /// As [`Call::arg`], for an argument that the file has a name for.
+    pub fn named(mut self, name: impl Display, value: impl Display) -> Self {
+        self.arguments.push((name.to_string(), value.to_string()));
         self
+    }
+
+    /// A Matrix Market file. Pointers can then be given `csr.offsets`, `csr.indices` and
+    /// `csr.values`, and numbers can use `csr.rows`, `csr.columns` and `csr.nonzeros`.
+    pub fn matrix(mut self, file: impl Into<PathBuf>) -> Self {
+        self.matrix = Some(file.into());
+        self
+    }
+
+    /// Takes the files of the arguments to be named from a folder.
+    pub(crate) fn beside(mut self, folder: &Path) -> Self {
+        for (_, value) in &mut self.arguments {
+            let fields = value.split(',').map(|field| match Files::is_array(field.trim()) {
+                true => folder.join(field.trim()).display().to_string(),
+                false => field.to_owned(),
+            });
+            *value = Vec::from_iter(fields).join(",");
+        }
+        self
+    }
+
+    /// The matrix, which `wanted` is a part of.
+    pub(super) fn read_matrix(&self, wanted: &str) -> Result<Matrix> {
+        let cause = || Error::invalid(format!("`{wanted}` needs --matrix FILE.mtx"));
+        self.files.matrix(self.matrix.as_ref().ok_or_else(cause)?)
+    }
+
+    /// The sizes of the matrix, if there is one or they are used.
+    pub(super) fn matrix_sizes(&self) -> Result<Vec<(String, i64)>> {
+        let used = self.words().into_iter().find(|word| MATRIX_SIZES.contains(word));
+        match (used, &self.matrix) {
+            (None, None) => Ok(Vec::new()),
+            _ => Ok(self.read_matrix(used.unwrap_or_default())?.sizes().collect()),
+        }
     }
 
     /// The arguments in order, from the first.
@@ -72,7 +117,7 @@ impl Call {
     }
 
     /// Changes an assumption about data: `addresses`, `span`, `branches`, `trips`, `budget`, or
-    /// the line of a load.
+    /// the line of a load. `addresses@LINE` and `span@LINE` hold for one access.
     pub fn assume(mut self, key: impl Display, value: impl Display) -> Self {
         self.assumptions.push((key.to_string(), value.to_string()));
         self
@@ -85,6 +130,7 @@ impl Call {
             ("--workgroup", self.workgroup.is_some()),
             ("--lds", self.lds.is_some()),
             ("--arg", !self.arguments.is_empty()),
+            ("--matrix", self.matrix.is_some()),
             ("--assume", !self.assumptions.is_empty()),
         ];
         flags
@@ -92,18 +138,29 @@ impl Call {
             .find_map(|(flag, stated)| stated.then_some(flag))
     }
 
-    /// The names that its expressions use.
-    pub(super) fn names(&self) -> Vec<&str> {
+    /// The parameters that its expressions use.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        let mut names = self.words();
+        names.retain(|name| !MATRIX_SIZES.contains(name));
+        names
+    }
+
+    fn words(&self) -> Vec<&str> {
         let assumed = self
             .assumptions
             .iter()
-            .filter(|(key, _)| !["addresses", "branches"].contains(&key.trim()));
+            .filter(|(key, _)| !["addresses", "branches"].iter().any(|own| key.trim().starts_with(own)));
         let values = self.arguments.iter().map(|(_, value)| value);
         let values = values.chain(assumed.map(|(_, value)| value));
         let sizes = self.grid.iter().chain(&self.workgroup).chain(&self.lds);
         let texts = sizes.chain(values).flat_map(|list| split(list));
         let mut names = IndexSet::new();
-        for mut parser in texts.filter(|text| !is_non_finite(text)).map(Parser::new) {
+        let texts = texts.filter(|text| !is_non_finite(text) && !names_contents(text));
+        for mut parser in texts.map(Parser::new) {
+            // The buffer of another argument.
+            if parser.accept("@") {
+                parser.take();
+            }
             while !parser.peek().is_empty() {
                 let word = parser.take();
                 if is_name(word) && parser.peek() != "(" && !WORDS.contains(&word) {

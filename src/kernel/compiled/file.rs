@@ -1,5 +1,6 @@
 //! A file of compiled kernels, and finding a kernel in it.
 
+use super::arguments::Slot;
 use super::code::Code;
 use super::read::{self, Descriptor, Metadata, Module};
 use super::signature::{self, Signature};
@@ -33,9 +34,14 @@ pub(super) struct Kernel {
     pub metadata: Metadata,
     pub descriptor: Descriptor,
     code: OnceLock<Result<Arc<Code>>>,
+    slots: OnceLock<Vec<Slot>>,
 }
 
 impl Kernel {
+    pub fn slots(&self) -> &[Slot] {
+        self.slots.get_or_init(|| Slot::all(self))
+    }
+
     /// Decoded when it is first asked for. `file` is for messages.
     pub fn code(&self, file: &Path) -> Result<Arc<Code>> {
         let decode = || Code::new(file, &self.module, &self.metadata.name, &self.descriptor);
@@ -74,6 +80,7 @@ impl Compiled {
                         metadata: metadata.clone(),
                         descriptor: *descriptor,
                         code: OnceLock::new(),
+                        slots: OnceLock::new(),
                     }));
                 }
             }
@@ -123,6 +130,12 @@ impl Compiled {
         }
         let mangled = |index: usize| signatures[index].mangled.as_str();
         Ok(found.into_iter().map(mangled).collect())
+    }
+
+    /// The mangled names of the kernels for an architecture.
+    pub(crate) fn symbols(&self, arch: Arch) -> Result<Vec<&str>> {
+        let (_, signatures) = self.kernels_for(arch)?;
+        Ok(signatures.iter().map(|one| one.mangled.as_str()).collect())
     }
 
     /// The kernels for an architecture, and their signatures.

@@ -97,6 +97,8 @@ impl Invocation {
     /// The value of each parameter.
     pub fn values(&self, params: &[(String, String)]) -> Result<Vec<(String, i64)>> {
         let (used, mut values) = (self.call.names(), self.recorded.clone());
+        values.extend(self.call.matrix_sizes()?);
+        let given = values.len();
         for (name, text) in params {
             if !used.contains(&name.as_str()) {
                 let hint = suggest(name, used.iter().copied());
@@ -106,7 +108,7 @@ impl Invocation {
                 );
                 return Err(Error::invalid(cause));
             }
-            values.push((name.clone(), evaluate(text, &self.recorded)?));
+            values.push((name.clone(), evaluate(text, &values[..given])?));
         }
         match used
             .into_iter()
@@ -129,7 +131,7 @@ impl Invocation {
         let (code, names) = (kernel.code(self.file.path())?, self.values(params)?);
         let launch = self.launch(&names)?;
         self.check_bounds(&launch)?;
-        let arguments = Arguments::new(kernel, &launch, &self.call.arguments, &names)?;
+        let arguments = Arguments::new(kernel, &launch, &self.call, &names)?;
         let mut assumptions = Assumptions::new(&self.call.assumptions, &names)?;
         assumptions.names_lines = self.recorded.is_empty();
         Bound::new(kernel.clone(), code, launch, arguments, assumptions)

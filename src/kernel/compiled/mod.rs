@@ -2,16 +2,19 @@
 //!
 //! A file is read into lines and metadata (`read`). One kernel's lines are decoded (`isa`) and
 //! prepared (`code`), bound to a launch and arguments (`call`, `invocation`, `program`), and then
-//! run a wave at a time (`wave`). What depends on data is assumed, and said (`assume`).
+//! run a wave at a time (`wave`). What depends on data is read from the user's files (`contents`), or
+//! else assumed, and said (`assume`).
 
 mod arguments;
 mod assume;
 mod call;
 mod code;
+mod contents;
 mod file;
 mod invocation;
 mod isa;
 mod layout;
+mod outline;
 mod program;
 mod read;
 mod signature;
@@ -20,9 +23,11 @@ mod tests;
 mod typed;
 mod wave;
 
+pub(crate) use arguments::Slot;
 pub use call::Call;
 pub use file::Compiled;
 pub(crate) use invocation::Invocation;
+pub(crate) use outline::Outline;
 pub(crate) use program::Bound;
-pub(crate) use read::is_compiled;
+pub(crate) use read::{is_compiled, is_source};
 pub use typed::{Argument, Dim3};

@@ -45,6 +45,9 @@ impl Bound {
             .loads
             .iter()
             .map(|(line, words)| Ok((load_on_line(&code, *line, words.len())?, words.clone())));
+        for &line in assumptions.by_line.keys() {
+            check_access_on_line(&code, line)?;
+        }
         Ok(Self {
             launch,
             arguments,
@@ -58,6 +61,15 @@ impl Bound {
             code,
             kernel,
         })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.kernel.signature.demangled
+    }
+
+    /// The scratch memory of a work-item, in bytes.
+    pub fn scratch_bytes(&self) -> u32 {
+        self.kernel.metadata.scratch_bytes
     }
 
     /// How many places a stream can be at.
@@ -80,6 +92,18 @@ impl Bound {
             })
     }
 
+    /// Where an instruction comes from. Code that was inlined from a header counts for the nearest
+    /// line before it of the kernel's own file.
+    pub(super) fn provenance(&self, at: usize) -> (String, u64) {
+        let source = |at: usize| self.code.line(at).source.as_ref();
+        let own = (self.code.entry..self.places()).find_map(source);
+        let is_own = |(file, _): &&(Arc<str>, u32)| own.is_some_and(|(own, _)| own == file);
+        match (0..=at).rev().filter_map(source).find(is_own) {
+            Some((file, line)) => (file.to_string(), (*line).into()),
+            None => (self.code.file.display().to_string(), self.code.line(at).number),
+        }
+    }
+
     /// Up to 4 bytes of memory, if they are known before the launch.
     pub(super) fn read(&self, address: u64, count: u32) -> Option<(u64, Unknown)> {
         let region = Region::of(address);
@@ -91,11 +115,24 @@ impl Bound {
                 Some(entry) => &(region.base() + entry).to_le_bytes()[offset as usize % 8..],
                 None => self.code.image.data(offset)?,
             },
-            _ => return None,
+            _ => {
+                let value = self.arguments.filled(region)?.array.read(offset, count)?;
+                return Some((value, Unknown::NONE));
+            }
         };
         let mut value = [0; 8];
         value[..count as usize].copy_from_slice(bytes.get(..count as usize)?);
         Some((u64::from_le_bytes(value), Unknown::NONE))
+    }
+}
+
+fn check_access_on_line(code: &Code, line: u64) -> Result<()> {
+    let mut on_line = (0..code.instructions.len()).filter(|&at| code.line(at).number == line);
+    match on_line.any(|at| matches!(code.instructions[at].steps[..], [Step::Memory(_)])) {
+        true => Ok(()),
+        false => Err(Error::invalid(format!(
+            "--assume …@{line}: that line of the kernel has no vector memory or LDS instruction"
+        ))),
     }
 }
 

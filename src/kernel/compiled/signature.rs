@@ -106,7 +106,7 @@ impl Signature {
         forms.iter().position(|form| comparable(form) == wanted)
     }
 
-    fn holds(&self, part: &str) -> bool {
+    pub fn holds(&self, part: &str) -> bool {
         self.mangled.contains(part) || comparable(&self.demangled).contains(&comparable(part))
     }
 }

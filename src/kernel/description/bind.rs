@@ -428,6 +428,7 @@ impl Binder<'_> {
             non_temporal: reference.non_temporal,
             scalar: reference.scalar,
             retried: reference.retried,
+            dependent: reference.dependent,
             base,
             element,
             valid: first..=last,

@@ -97,6 +97,7 @@ pub(super) struct Site {
     pub non_temporal: bool,
     pub scalar: bool,
     pub retried: bool,
+    pub dependent: bool,
     /// The address of element 0.
     pub base: u64,
     /// Bytes from one element to the next.

@@ -9,7 +9,7 @@ use super::steady::Trial;
 use super::{names, scatter};
 use crate::kernel::expr::{Expr, Fault, Linear, Value, Wave};
 use crate::work::{
-    Access, AccessKind, Class, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream,
+    Access, AccessKind, Class, Gap, LANES, Launch, Op, Program, SiteSource, Space, Wait, WaveStream,
 };
 use crate::{Error, Result};
 
@@ -45,6 +45,17 @@ impl Program for Bound {
 
     fn barriers_need_every_wave(&self) -> bool {
         true
+    }
+
+    fn source_of(&self, number: u32) -> Option<SiteSource> {
+        self.steps.iter().find_map(|step| match step {
+            Step::Access(site) if site.number == number => Some(SiteSource {
+                file: self.kernel.file.display().to_string(),
+                line: site.line,
+                may_be_dependent: site.dependent || site.scatter.is_some_and(|(law, _)| law.cyclic),
+            }),
+            _ => None,
+        })
     }
 
     fn retries(&self) -> bool {

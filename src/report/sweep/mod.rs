@@ -2,11 +2,15 @@
 
 mod avoid;
 #[cfg(feature = "charts")]
+mod choices;
+mod front;
+#[cfg(feature = "charts")]
 mod labels;
 #[cfg(feature = "charts")]
 mod lines;
 #[cfg(feature = "charts")]
 mod plot;
+mod ranking;
 mod regimes;
 #[cfg(feature = "charts")]
 mod scale;
@@ -34,6 +38,8 @@ struct PointRow<'a> {
     point: usize,
     #[serde(flatten)]
     predicted: PredictedRow<'a>,
+    reason: Option<&'a str>,
+    cost: Option<f64>,
     error_pct: Option<f64>,
     useful_bytes: Option<Bytes>,
     moved_bytes: Option<Bytes>,
@@ -57,6 +63,8 @@ struct Summary<'a> {
     regimes: Vec<regimes::Entry<'a>>,
     values_to_avoid: Vec<avoid::Entry<'a>>,
     cliffs: Vec<CliffEntry<'a>>,
+    ranking: Vec<ranking::Entry<'a>>,
+    pareto_front: Vec<front::Entry<'a>>,
 }
 
 #[derive(Serialize)]
@@ -103,6 +111,8 @@ impl SweepResult {
         PointRow {
             point: point.place,
             predicted,
+            reason: point.reason.as_deref(),
+            cost: point.cost,
             error_pct: point.error_pct(),
             useful_bytes: prediction.and_then(Prediction::useful_bytes),
             moved_bytes: prediction.and_then(Prediction::moved_bytes),
@@ -168,6 +178,8 @@ impl Document for SweepResult {
             regimes: regimes::entries(self),
             values_to_avoid: avoid::entries(self),
             cliffs: self.cliffs.iter().map(|cliff| self.entry(cliff)).collect(),
+            ranking: ranking::entries(self),
+            pareto_front: front::entries(self),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::lines::{Lines, MAX_LINES};
 use super::scale::{Scale, time, title};
-use super::shading;
+use super::{choices, shading};
 use crate::report::chart::{self, Axis, Cell, Chart, ImageFormat, Quantity};
 use crate::study::{self, Point, SweepResult};
 use crate::{Error, Result, write_file};
@@ -16,6 +16,14 @@ const SIZE: (u32, u32) = (900, 340);
 pub struct Plot(PathBuf);
 
 impl Plot {
+    /// For a sweep that ranks variants or prices designs, which can be drawn over any axes.
+    ///
+    /// # Errors
+    /// If the name ends in neither `.svg` nor `.png`.
+    pub fn of_choices(file: impl Into<PathBuf>) -> Result<Self> {
+        Self::new(file, &[])
+    }
+
     /// Checks, before the work is done, that a sweep over these axes can be drawn in this file.
     ///
     /// # Errors
@@ -51,11 +59,17 @@ fn panels(result: &SweepResult) -> Vec<Chart> {
     scales.sort_by_key(|at| (at.values.len() == 1, at.variable != result.main_variable()));
     let varying = scales.iter().filter(|at| at.values.len() > 1).count();
     let mut panels = Vec::new();
+    if !result.pareto_front.is_empty() {
+        panels.push(choices::pareto(result));
+    } else if !result.ranking.is_empty() {
+        panels.push(choices::ranking(result));
+    }
+    let is_choice = !panels.is_empty();
     if varying == 2 {
         panels.push(heat_map(result, &scales[0], &scales[1]));
     }
     let lines = Lines::new(result, &scales[0]);
-    if panels.is_empty() || !lines.is_empty() {
+    if panels.is_empty() || !lines.is_empty() && !is_choice {
         panels.push(lines.times());
         panels.extend(lines.bandwidths());
     }

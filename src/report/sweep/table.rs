@@ -1,6 +1,7 @@
-//! A sweep for the terminal: its regimes, the values to avoid, and its points if they are few.
+//! A sweep for the terminal: its best variants, its Pareto front, or else its regimes, the values to
+//! avoid, and its points if they are few.
 
-use super::{avoid, regimes};
+use super::{avoid, front, ranking, regimes};
 use crate::report::groups::causes;
 use crate::report::plain;
 use crate::report::table::Table;
@@ -55,16 +56,23 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
         shard.unwrap_or_default()
     );
     writeln!(out, "{}", plain(&title))?;
-    regimes::write(result, out)?;
-    avoid::write(result, out)?;
+    let is_choice = result.is_ranked || !result.pareto_front.is_empty();
+    if is_choice {
+        ranking::write(result, out)?;
+        front::write(result, out)?;
+        ranking::write_failures(result, out)?;
+    } else {
+        regimes::write(result, out)?;
+        avoid::write(result, out)?;
+    }
     let mut shown: Vec<&Point> = result.points.iter().collect();
-    if shown.len() > MAX_ROWS {
+    if shown.len() > MAX_ROWS || is_choice {
         shown.retain(|point| point.measured.is_some());
     }
     if shown.len() <= MAX_ROWS && shown.iter().any(|point| point.prediction.is_some()) {
         writeln!(out, "\n{}", points(result, &shown))?;
     }
-    let is_whole = result.points.len() <= MAX_ROWS;
+    let is_whole = result.points.len() <= MAX_ROWS && !is_choice;
     let notes =
         notes(result).chain((!is_whole).then(|| "--csv and --json list every point.".into()));
     for (index, note) in notes.enumerate() {
@@ -84,7 +92,8 @@ fn notes(result: &SweepResult) -> impl Iterator<Item = String> {
     let predicted = predictions.clone().count();
     let unvalidated = causes(predictions).into_iter().map(move |(cause, points)| {
         let share = (points < predicted).then(|| format!(" at {}", counted(points, "point")));
-        format!("* unvalidated{}: {cause}", share.unwrap_or_default())
+        let mark = if result.is_ranked || !result.pareto_front.is_empty() { "" } else { "* " };
+        format!("{mark}unvalidated{}: {cause}", share.unwrap_or_default())
     });
     let at = |(point, time): (&Point, _)| {
         format!(
@@ -94,7 +103,7 @@ fn notes(result: &SweepResult) -> impl Iterator<Item = String> {
         )
     };
     let extremes = match result.extremes() {
-        [Some(fastest), Some(slowest)] if predicted > 1 => Some(format!(
+        [Some(fastest), Some(slowest)] if predicted > 1 && !result.is_ranked => Some(format!(
             "Fastest: {}. Slowest: {}.",
             at(fastest),
             at(slowest)

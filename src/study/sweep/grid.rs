@@ -8,6 +8,7 @@ use crate::kernel::expr::{constant, excerpt};
 use crate::study::Engine;
 use crate::study::what_if::refuse_without_addresses;
 use crate::{Error, Result};
+use indexmap::{IndexMap, IndexSet};
 use std::sync::Arc;
 
 pub(super) struct Grid<'a> {
@@ -92,6 +93,23 @@ impl<'a> Grid<'a> {
         named.map(setting).collect::<Vec<_>>().join(", ")
     }
 
+    /// The values at a point of those of some names that are variables, parameters or device keys.
+    pub fn settings(&self, base: &Job, place: usize, names: &IndexSet<&str>) -> Result<Vec<(String, Value)>> {
+        let varied = self.variables.iter().map(|variable| variable.name.clone());
+        let mut all: IndexMap<_, _> = varied.zip(self.values(place)).collect();
+        if names.iter().any(|&name| !all.contains_key(name)) {
+            let job = self.job(base, place)?;
+            let parameters = job.kernel.as_ref().map(|kernel| {
+                let given = || kernel.settings().into_iter().map(|(name, text)| (name, typed(&text))).collect();
+                kernel.values(job.device.arch()).unwrap_or_else(|_| given())
+            });
+            let keys = names.iter().filter_map(|&name| Some((name.to_owned(), Key::find(name).ok()?.1.value(&job.device))));
+            all = keys.chain(parameters.into_iter().flatten()).chain(all).collect();
+        }
+        all.retain(|name, value| names.contains(name.as_str()) || !matches!(value, Value::Number(number) if number.fract() != 0.0));
+        Ok(Vec::from_iter(all))
+    }
+
     /// A job with a point's values set.
     pub fn job(&self, base: &Job, place: usize) -> Result<Job> {
         let mut job = base.clone();
@@ -116,9 +134,11 @@ pub(super) fn only_kernel(workload: &Workload) -> Option<&Kernel> {
 
 /// The device key that a name means, or `None` for a parameter of the kernel.
 fn target(name: &str, workload: &Workload) -> Result<Option<&'static Key>> {
-    let kernel = only_kernel(workload);
+    // The launches of a launch file all take its parameters.
+    let listed = workload.jobs.first().filter(|job| job.is_listed);
+    let kernel = only_kernel(workload).or_else(|| listed?.kernel.as_ref());
     let parameters = kernel.map(Kernel::parameter_names).unwrap_or_default();
-    if let Some(kernel) = kernel.filter(|_| parameters.contains(&name)) {
+    if let Some(kernel) = kernel.filter(|kernel| kernel.takes(name)) {
         if kernel.params().iter().any(|(set, _)| set == name) {
             return Err(Error::invalid(format!("`{name}` is both set and varied")));
         }

@@ -4,6 +4,8 @@ mod avoid;
 mod axis;
 mod cause;
 mod cliffs;
+mod condition;
+mod cost;
 mod findings;
 mod grid;
 mod line;
@@ -11,6 +13,7 @@ mod measured;
 mod padding;
 mod pattern;
 mod point;
+mod ranking;
 mod regime;
 mod run;
 mod sample;
@@ -30,6 +33,7 @@ pub use cliffs::Cliff;
 pub use measured::Measurement;
 pub use pattern::Pattern;
 pub use point::{Point, Variable};
+pub use ranking::Ranked;
 pub use regime::Regime;
 pub use shard::Shard;
 pub use slow::SlowValue;
@@ -40,11 +44,15 @@ use crate::input::Workload;
 use crate::statistics::Errors;
 use crate::{Error, Result};
 use axis::MAX_POINTS;
+use cost::Cost;
 use findings::Findings;
 use grid::Grid;
 use run::{Progress, Runner};
 use std::path::PathBuf;
 use std::sync::Arc;
+
+/// The variants that a table shows, unless it is told how many.
+const BEST_SHOWN: usize = 10;
 
 /// A grid of values to predict a workload at.
 ///
@@ -66,6 +74,9 @@ pub struct Sweep {
     engine: Engine,
     shard: Option<Shard>,
     measured: Option<PathBuf>,
+    conditions: Vec<String>,
+    cost: Option<String>,
+    best: Option<usize>,
     progress: Box<Progress>,
 }
 
@@ -96,6 +107,9 @@ impl Sweep {
             engine: Engine::default(),
             shard: None,
             measured: None,
+            conditions: Vec::new(),
+            cost: None,
+            best: None,
             progress: Box::new(|_, _| ()),
         })
     }
@@ -122,6 +136,29 @@ impl Sweep {
         self
     }
 
+    /// Keeps the points at which a condition holds, such as `wx * wy <= 1024`. Each call adds one.
+    #[must_use]
+    pub fn only_where(mut self, condition: impl Into<String>) -> Self {
+        self.conditions.push(condition.into());
+        self
+    }
+
+    /// Prices each point by a formula of device keys and parameters, such as
+    /// `cus + 0.05 * dram.bandwidth_gbs`, and finds the Pareto front.
+    #[must_use]
+    pub fn cost(mut self, formula: impl Into<String>) -> Self {
+        self.cost = Some(formula.into());
+        self
+    }
+
+    /// Ranks the points as variants of one job, as a sweep over macros does unasked, and lets a
+    /// table show so many.
+    #[must_use]
+    pub fn best(mut self, count: usize) -> Self {
+        self.best = Some(count);
+        self
+    }
+
     /// Calls `report` with the number of points done, and their total.
     #[must_use]
     pub fn progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
@@ -129,11 +166,22 @@ impl Sweep {
         self
     }
 
+    /// Whether its result on a workload will have a ranking or a Pareto front.
+    pub fn is_a_choice(&self, workload: &Workload) -> bool {
+        self.cost.is_some() || self.best.is_some() || self.has_variants(workload)
+    }
+
+    fn has_variants(&self, workload: &Workload) -> bool {
+        let kernels = || workload.jobs.iter().filter_map(|job| job.kernel.as_ref());
+        (self.axes.iter()).any(|axis| kernels().any(|kernel| kernel.has_macro(axis.name())))
+    }
+
     /// Predicts every point, on all cores. A workload of several launches is summed at each.
     ///
     /// # Errors
     /// If an axis names nothing that can be varied for this workload, or if the kernel or the
-    /// device is not valid at some point. A kernel that cannot launch is no error.
+    /// device is not valid at some point. A kernel that cannot launch is no error, and neither is
+    /// source that does not compile, unless it does at no point.
     pub fn run(self, mut workload: Workload) -> Result<SweepResult> {
         self.engine.accept(&workload)?;
         let grid = Grid::new(&self.axes, &workload, self.engine)?;
@@ -141,14 +189,30 @@ impl Sweep {
             Some(table) => measured::overlay(table, &grid, &mut workload)?,
             None => Vec::new(),
         };
-        let places = self.shard.map_or(0..grid.len(), |part| part.of(grid.len()));
+        let first = &workload.jobs[0];
+        let kept = condition::places(&grid, first, &self.conditions)?;
+        let places = &kept[self.shard.map_or(0..kept.len(), |part| part.of(kept.len()))];
+        let price = |cost: Cost<'_>| places.iter().map(|&place| cost.at(&grid, first, place)).collect();
+        let costs: Option<Vec<f64>> = self.cost.as_deref().map(|text| price(Cost::parse(text)?) as Result<_>).transpose()?;
         let runner = Runner::new(&grid, &workload.jobs, self.engine);
         let (mut points, warnings) = runner.points(places, &*self.progress)?;
         measured::attach(&measurements, &mut points);
-        let findings = Findings::of(&runner, &points);
+        for (point, cost) in points.iter_mut().zip(costs.unwrap_or_default()) {
+            point.cost = Some(cost);
+        }
+        if self.shard.is_none() {
+            runner.check_compiles(&points)?;
+        }
+        // Variants do one job in different ways, so their time for each byte says nothing.
+        let has_variants = self.has_variants(&workload);
+        let findings = match has_variants {
+            true => Findings::default(),
+            false => Findings::of(&runner, &points),
+        };
+        let is_ranked = has_variants || self.best.is_some();
         workload.warnings.extend(warnings);
         if let Some(shard) = self.shard.filter(|_| points.is_empty()) {
-            let warning = format!("shard {shard} is empty: there are {} points", grid.len());
+            let warning = format!("shard {shard} is empty: there are {} points", kept.len());
             workload.warnings.push(warning);
         }
         Ok(SweepResult {
@@ -158,6 +222,10 @@ impl Sweep {
             engine: self.engine,
             shard: self.shard,
             variables: grid.variables,
+            ranking: if is_ranked { ranking::rank(&points) } else { Vec::new() },
+            best_shown: self.best.unwrap_or(BEST_SHOWN),
+            is_ranked,
+            pareto_front: cost::front(&points),
             points,
             regimes: findings.regimes,
             values_to_avoid: findings.values_to_avoid,
@@ -193,6 +261,13 @@ pub struct SweepResult {
     pub values_to_avoid: Vec<SlowSet>,
     /// Where a kernel is much slower than at a value nearby, the worst first.
     pub cliffs: Vec<Cliff>,
+    /// The points that have a prediction, the fastest first. Empty unless macros are varied, or
+    /// [`Sweep::best`] asks.
+    pub ranking: Vec<Ranked>,
+    pub(crate) is_ranked: bool,
+    pub(crate) best_shown: usize,
+    /// The places in `points` of those that no other beats in both cost and time, the cheapest first.
+    pub pareto_front: Vec<usize>,
     /// The recordings that were asked for, whether or not they fall on a point.
     pub measurements: Vec<Measurement>,
     /// What the user should know of the input and the answers.

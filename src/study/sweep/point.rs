@@ -26,11 +26,15 @@ pub struct Point {
     pub values: Vec<Value>,
     /// The launch at these values; of a run, the first.
     pub job: Job,
-    /// `None` if the kernel cannot launch here. Of a run: the sums, the unit that limits most of
+    /// `None` if `reason` says why not. Of a run: the sums, the unit that limits most of
     /// the time, and the occupancy of the longest launch.
     pub prediction: Option<Prediction>,
     /// The median of the recordings at these values.
     pub measured: Option<Nanoseconds>,
+    /// Why there is no prediction, in a line: the kernel does not compile, or cannot launch.
+    pub reason: Option<String>,
+    /// What [`Sweep::cost`](super::Sweep::cost) makes of it.
+    pub cost: Option<f64>,
 }
 
 impl Point {

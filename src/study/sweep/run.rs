@@ -7,11 +7,12 @@ use crate::device::Device;
 use crate::input::{Basis, Job, Warnings};
 use crate::prediction::Prediction;
 use crate::study::Engine;
+use crate::study::forecast::originals;
 use crate::work::Demand;
 use crate::{Error, Result, analytic};
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use std::ops::Range;
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -24,7 +25,11 @@ pub(super) struct Runner<'a> {
     jobs: &'a [Job],
     /// For each job that rests on counters: its work, read as on the device that recorded it.
     profiled: Vec<Option<Result<Demand>>>,
+    /// For each job, the first that is the same launch.
+    originals: Vec<usize>,
 }
+
+const REFUSED: &str = "it does not compile";
 
 /// A point, and what there is to say of it.
 type Answer = (Point, Vec<String>);
@@ -37,6 +42,7 @@ impl<'a> Runner<'a> {
             engine,
             jobs,
             profiled: jobs.par_iter().map(profile).collect(),
+            originals: originals(jobs),
         }
     }
 
@@ -48,11 +54,11 @@ impl<'a> Runner<'a> {
     /// The points at these places, and the warnings about them.
     pub fn points(
         &self,
-        places: Range<usize>,
+        places: &[usize],
         progress: &Progress,
     ) -> Result<(Vec<Point>, Vec<String>)> {
         let mut groups = IndexMap::<usize, Vec<usize>>::new();
-        for place in places.clone() {
+        for &place in places {
             let alike = self.grid.first_alike(place);
             groups.entry(alike).or_default().push(place);
         }
@@ -83,10 +89,22 @@ impl<'a> Runner<'a> {
         ))
     }
 
+    /// Refuses a sweep of which nothing compiles, with all that the compiler says of its first point.
+    pub fn check_compiles(&self, points: &[Point]) -> Result<()> {
+        let is_refused = |point: &Point| point.reason.as_ref().is_some_and(|why| why.starts_with(REFUSED));
+        let Some(first) = points.first().filter(|_| points.iter().all(is_refused)) else {
+            return Ok(());
+        };
+        let faults = self.jobs.iter().map(|job| self.grid.job(job, first.place)?.demand());
+        faults.filter_map(Result::err).next().map_or(Ok(()), Err)
+    }
+
     /// Finds a parameter that is not valid, before any time is spent on predictions.
     fn check(&self, place: usize) -> Result<()> {
         let job = self.grid.job(&self.jobs[0], place)?;
-        match job.kernel.map(|kernel| kernel.program(job.device.arch())) {
+        // Source would have to be read twice, and a mistake shows at its first variant.
+        let kernel = job.kernel.filter(|kernel| !kernel.is_source());
+        match kernel.map(|kernel| kernel.program(job.device.arch())) {
             None | Some(Ok(_) | Err(Error::CannotLaunch(_))) => Ok(()),
             Some(Err(fault)) => Err(self.locate(place, &fault)),
         }
@@ -99,19 +117,25 @@ impl<'a> Runner<'a> {
     /// The work of each kernel at a point, where the equations are to time it.
     fn analyse(&self, place: usize) -> Vec<Option<Result<Demand>>> {
         let wanted = |job: &Job| job.basis() == Basis::Kernel && self.engine == Engine::Analytic;
-        let analyse = |job| wanted(job).then(|| self.grid.job(job, place)?.demand());
-        self.jobs.par_iter().map(analyse).collect()
+        let analyse = |(at, job)| {
+            (self.originals[at] == at && wanted(job)).then(|| self.grid.job(job, place)?.demand())
+        };
+        self.jobs.par_iter().enumerate().map(analyse).collect()
     }
 
     fn answer(&self, place: usize, analysed: &[Option<Result<Demand>>]) -> Result<Answer> {
         let job = self.grid.job(&self.jobs[0], place)?;
+        let mut reason = None;
         let (prediction, warnings) = match self.predict(place, &job.device, analysed) {
             Ok(Some(mut prediction)) => {
                 let warnings = std::mem::take(&mut prediction.warnings);
                 (Some(prediction), warnings)
             }
             Ok(None) => (None, Vec::new()),
-            Err(fault @ Error::CannotLaunch(_)) => (None, vec![format!("no prediction: {fault}")]),
+            Err(fault @ (Error::CannotLaunch(_) | Error::DoesNotCompile(_))) => {
+                let reason = reason.insert(in_a_line(&fault));
+                (None, vec![format!("no prediction: {reason}")])
+            }
             Err(fault) => return Err(self.locate(place, &fault)),
         };
         let point = Point {
@@ -120,6 +144,8 @@ impl<'a> Runner<'a> {
             job,
             prediction,
             measured: None,
+            reason,
+            cost: None,
         };
         Ok((point, warnings))
     }
@@ -133,11 +159,17 @@ impl<'a> Runner<'a> {
     ) -> Result<Option<Prediction>> {
         let mut total = Total::default();
         let (mut base, mut device) = (&self.jobs[0].device, first_device.clone());
-        for ((job, analysed), profiled) in self.jobs.iter().zip(analysed).zip(&self.profiled) {
+        let mut known = FxHashMap::<usize, Prediction>::default();
+        for (at, (job, &original)) in self.jobs.iter().zip(&self.originals).enumerate() {
+            if let Some(repeated) = known.get(&original) {
+                total.add(repeated.clone());
+                continue;
+            }
+            let (analysed, profiled) = (&analysed[at], &self.profiled[at]);
             if !Arc::ptr_eq(base, &job.device) {
                 (base, device) = (&job.device, self.grid.job(job, place)?.device);
             }
-            total.add(
+            let prediction =
                 match (self.engine, analysed.as_ref().or(profiled.as_ref())) {
                     (Engine::Analytic, Some(Ok(demand))) => {
                         analytic::predict(demand, &device, job.launch)?
@@ -145,8 +177,11 @@ impl<'a> Runner<'a> {
                     (Engine::Analytic, Some(Err(_))) if profiled.is_some() => continue,
                     (Engine::Analytic, Some(Err(fault))) => return Err(fault.clone()),
                     _ => self.engine.predict(&self.grid.job(job, place)?)?,
-                },
-            );
+                };
+            if job.is_in_a_run() && job.kernel.is_some() {
+                known.insert(at, prediction.clone());
+            }
+            total.add(prediction);
         }
         Ok(total.finish())
     }
@@ -181,4 +216,14 @@ impl<'a> Runner<'a> {
             }
         })
     }
+}
+
+/// Of a compiler's messages, the first error.
+fn in_a_line(fault: &Error) -> String {
+    let Error::DoesNotCompile(text) = fault else {
+        return fault.to_string();
+    };
+    let messages = || text.lines().skip(1);
+    let first = messages().find(|line| line.contains("error")).or(messages().next());
+    format!("{REFUSED}: {}", first.unwrap_or_default())
 }

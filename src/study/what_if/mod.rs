@@ -269,7 +269,7 @@ fn cautions(
 ) -> impl Iterator<Item = &'static str> {
     let cautions = [
         (
-            dispatch.job.measured.is_none(),
+            dispatch.job.measured.is_none() && !dispatch.job.is_listed,
             "no recorded time, so the model's own time is the baseline",
         ),
         (

@@ -90,11 +90,8 @@ fn sensitivity(
         .targets
         .iter()
         .map(|target| improved(key, target).map(Arc::new));
-    let better = Plan {
-        change: plan.change,
-        keys: vec![key],
-        targets: targets.collect::<Option<_>>()?,
-    };
+    let mut better = plan.aimed_at(targets.collect::<Option<_>>()?);
+    better.keys = vec![key];
     let further =
         |typical: &Representative<'_>| Some((typical.time, typical.further(plan, &better)?));
     let parts: Option<Vec<_>> = representatives.par_iter().map(further).collect();

@@ -13,7 +13,7 @@ use crate::{Error, Result, analytic};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// A recorded run, to ask what-if questions of.
 #[derive(Debug, Clone)]
@@ -44,23 +44,49 @@ pub(super) struct Plan<'a> {
     pub keys: Vec<&'static Key>,
     /// One for each of [`Run::devices`].
     pub targets: Vec<Arc<Device>>,
+    /// The work of each kernel on its target, by the address of its work as recorded. A run may
+    /// repeat a launch thousands of times.
+    analyses: Arc<Mutex<FxHashMap<Option<usize>, Result<Demand>>>>,
+}
+
+impl Plan<'_> {
+    /// The same change on other devices.
+    pub fn aimed_at(&self, targets: Vec<Arc<Device>>) -> Self {
+        let is_alike = targets.iter().zip(&self.targets).all(|(new, old)| new.analyses_like(old));
+        Self {
+            analyses: if is_alike { self.analyses.clone() } else { Arc::default() },
+            targets,
+            ..self.clone()
+        }
+    }
+
+    /// The lock is not held meanwhile, since an analysis may share its work with other threads.
+    fn analysed(&self, key: Option<usize>, analyse: impl FnOnce() -> Result<Demand>) -> Result<Demand> {
+        let all = || self.analyses.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = all().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let demand = analyse();
+            all().insert(key, demand.clone());
+            demand
+        })
+    }
 }
 
 impl Run {
-    /// Sums up the work of each dispatch of a trace.
+    /// Sums up the work of each dispatch of a trace, or each launch of a launch file.
     ///
     /// # Errors
-    /// If the workload is not a recorded run.
+    /// If the workload is neither, or its source does not compile.
     pub fn new(workload: Workload) -> Result<Self> {
         let Workload {
             name,
             jobs,
             warnings,
             ..
-        } = workload;
-        if jobs.is_empty() || jobs.iter().any(|job| job.recorded.is_none()) {
-            let cause = "what-if needs a trace with dispatches; for a kernel or a measurement \
-                         table, use `wavecast predict` with --device and --set";
+        } = workload.compiled()?;
+        if jobs.is_empty() || jobs.iter().any(|job| !job.is_in_a_run()) {
+            let cause = "what-if needs a trace with dispatches, or a launch file; for a kernel or a \
+                         measurement table, use `wavecast predict` with --device and --set";
             return Err(Error::in_file(name, cause));
         }
         let mut devices: Vec<Arc<Device>> = Vec::new();
@@ -74,6 +100,11 @@ impl Run {
             .filter(|&(at, job)| originals[at] == at && job.basis() == Basis::Kernel)
             .map(|(at, job)| (at, job.demand().map(Arc::new)))
             .collect();
+        let mistake = analyses.iter().filter_map(|(&at, demand)| Some((at, demand.as_ref().err()?)));
+        let mistake = mistake.filter(|&(at, fault)| jobs[at].is_listed && !matches!(fault, Error::CannotLaunch(_)));
+        if let Some((at, fault)) = mistake.min_by_key(|&(at, _)| at) {
+            return Err(jobs[at].locate(fault.clone()));
+        }
         let dispatches = jobs.into_par_iter().zip(originals).map(|(job, original)| {
             let device = devices.iter().position(|device| *device == job.device);
             Recorded::new(job, device.unwrap_or_default(), analyses.get(&original))
@@ -109,6 +140,7 @@ impl Run {
             change,
             keys,
             targets: targets.collect::<Result<_>>()?,
+            analyses: Arc::default(),
         })
     }
 }
@@ -195,13 +227,12 @@ impl Recorded {
         let (from, to) = (&self.job.device, &plan.targets[self.device]);
         match self.job.basis() {
             Basis::Kernel if !to.analyses_like(from) => {
-                demand = Cow::Owned(
-                    Job {
-                        device: to.clone(),
-                        ..self.job.clone()
-                    }
-                    .demand()?,
-                );
+                let moved = Job {
+                    device: to.clone(),
+                    ..self.job.clone()
+                };
+                let key = self.analysed.as_ref().map(|own| Arc::as_ptr(own).addr());
+                demand = Cow::Owned(plan.analysed(key, || moved.demand())?);
             }
             Basis::Counters if to.arch() != from.arch() => carry(demand.to_mut(), from, to),
             _ => {}

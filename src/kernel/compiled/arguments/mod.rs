@@ -1,76 +1,33 @@
 //! Lays out a kernel's arguments as the runtime would, the hidden ones included.
 
 mod hidden;
+mod slot;
 mod value;
 
 pub use hidden::dispatch_packet;
+pub use slot::Slot;
 pub use value::is_non_finite;
 
+use super::Call;
+use super::contents::{Array, Element, Files, Kind, MATRIX_ARRAYS};
 use super::file::Kernel;
 use super::layout::Region;
-use super::read::Argument;
 use super::signature::split;
 use super::wave::Unknown;
 use crate::kernel::expr::excerpt;
 use crate::work::Launch;
 use crate::{Error, Result};
 use hidden::hidden_value;
-use std::fmt;
+use std::path::Path;
 use value::{integer, is_real, offset_from, real};
 
-/// An argument that the user can set.
+/// A buffer whose contents are given.
 #[derive(Debug)]
-struct Slot {
-    position: usize,
-    layout: Argument,
-    type_name: Option<String>,
-}
-
-impl Slot {
-    fn is_pointer(&self) -> bool {
-        self.layout.kind == "global_buffer"
-    }
-
-    fn is_real(&self) -> bool {
-        matches!(self.type_name.as_deref(), Some("float" | "double"))
-    }
-
-    fn is_integer(&self) -> bool {
-        let words = ["bool", "char", "short", "int", "long", "signed", "unsigned"];
-        self.type_name
-            .as_ref()
-            .is_some_and(|name| name.split(' ').all(|word| words.contains(&word)))
-    }
-
-    /// The address that a pointer's text stands for.
-    fn address(&self, slots: &[Self], text: &str, names: &[(String, i64)]) -> Result<u64> {
-        let (buffer, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-        let shared = || slots.get(buffer.strip_prefix('@')?.parse::<usize>().ok()?);
-        let owner = match shared() {
-            _ if text == "null" => return Ok(0),
-            Some(other) if other.is_pointer() => other,
-            _ if buffer.is_empty() && !offset.is_empty() => self,
-            _ => {
-                return Err(Error::invalid(
-                    "a pointer has a buffer of its own: write +BYTES to offset it, @POSITION to share another pointer's, or null",
-                ));
-            }
-        };
-        offset_from(Region::of_argument(owner.position), offset, names)
-    }
-}
-
-impl fmt::Display for Slot {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.type_name {
-            Some(type_name) => write!(out, "{} ({}", self.position, excerpt(type_name))?,
-            None => write!(out, "{} ({} bytes", self.position, self.layout.size)?,
-        }
-        match &self.layout.name {
-            Some(name) => write!(out, " {name})"),
-            None => write!(out, ")"),
-        }
-    }
+pub struct Filled {
+    region: Region,
+    pub array: Array,
+    /// The argument that points at it, for messages.
+    pub argument: String,
 }
 
 #[derive(Debug)]
@@ -81,38 +38,35 @@ pub struct Arguments {
     bytes: Vec<Option<u8>>,
     /// The region of the next buffer.
     next_buffer: Region,
+    filled: Vec<Filled>,
+}
+
+/// Whether an argument's text names what a buffer holds.
+pub fn names_contents(text: &str) -> bool {
+    Files::is_array(text) || MATRIX_ARRAYS.contains(&text)
 }
 
 impl Arguments {
     pub fn new(
         kernel: &Kernel,
         launch: &Launch,
-        given: &[(usize, String)],
+        call: &Call,
         names: &[(String, i64)],
     ) -> Result<Self> {
-        let (metadata, signature) = (&kernel.metadata, &kernel.signature);
+        let (metadata, signature, slots) = (&kernel.metadata, &kernel.signature, kernel.slots());
         let layouts = || metadata.arguments.iter();
-        let (hidden, visible): (Vec<_>, Vec<_>) =
-            layouts().partition(|layout| layout.kind.starts_with("hidden"));
-        let types = Some(signature.parameters()).filter(|types| types.len() == visible.len());
-        let declared = |position: usize| Some(types.as_ref()?[position].to_owned());
-        let slot = |(position, layout): (usize, &Argument)| Slot {
-            position,
-            layout: layout.clone(),
-            type_name: layout.type_name.clone().or_else(|| declared(position)),
-        };
-        let slots: Vec<Slot> = visible.into_iter().enumerate().map(slot).collect();
         let size = layouts().map(|layout| layout.bytes().end).max();
         let mut arguments = Self {
             bytes: vec![Some(0); size.unwrap_or(0)],
             next_buffer: Region::of_argument(slots.len()),
             kernel: excerpt(signature.name()),
-            slots: Vec::new(),
+            slots: slots.to_vec(),
+            filled: Vec::new(),
         };
-        for layout in hidden {
+        for layout in layouts().filter(|layout| layout.is_hidden()) {
             arguments.write(layout.bytes(), hidden_value(&layout.kind, launch, metadata));
         }
-        for slot in &slots {
+        for slot in slots {
             let (bytes, buffer) = (slot.layout.bytes(), Region::of_argument(slot.position));
             match slot.layout.kind.as_str() {
                 "global_buffer" => arguments.write(bytes, buffer.base()),
@@ -120,22 +74,16 @@ impl Arguments {
                 _ => arguments.bytes[bytes].fill(None),
             }
         }
-        for (position, text) in given {
-            let outcome = match slots.get(*position) {
-                Some(slot) => arguments
-                    .set(slot, &slots, text.trim(), names)
-                    .map_err(|cause| format!("argument {slot}: {cause}")),
-                None => Err(format!(
-                    "`{}` has {} arguments, counted from 0",
-                    arguments.kernel,
-                    slots.len()
-                )),
-            };
+        for (key, text) in &call.arguments {
+            let outcome = Slot::find(slots, key, &arguments.kernel).and_then(|slot| {
+                let outcome = arguments.set(slot, text.trim(), call, names);
+                outcome.map_err(|cause| Error::invalid(format!("argument {slot}: {cause}")))
+            });
             outcome.map_err(|cause| {
-                Error::invalid(format!("--arg {position}={}: {cause}", excerpt(text)))
+                Error::invalid(format!("--arg {}={}: {cause}", excerpt(key), excerpt(text)))
             })?;
         }
-        Ok(Self { slots, ..arguments })
+        Ok(arguments)
     }
 
     fn write(&mut self, bytes: std::ops::Range<usize>, value: u64) {
@@ -144,16 +92,47 @@ impl Arguments {
         }
     }
 
-    fn set(
-        &mut self,
-        slot: &Slot,
-        slots: &[Slot],
-        text: &str,
-        names: &[(String, i64)],
-    ) -> Result<()> {
-        let size = slot.layout.size as usize;
-        let value = if slot.is_pointer() {
-            slot.address(slots, text, names)?
+    /// Gives a buffer the contents that a text names, and says whether it names any.
+    fn fill(&mut self, region: Region, slot: &Slot, text: &str, call: &Call) -> Result<bool> {
+        let declared = slot.type_name.as_deref().and_then(Element::behind);
+        let array = match text {
+            _ if Files::is_array(text) => call.files.array(Path::new(text))?,
+            _ if MATRIX_ARRAYS.contains(&text) => call.read_matrix(text)?.array(text, declared),
+            _ => return Ok(false),
+        };
+        let held = array.element;
+        if let Some(wanted) = declared.filter(|&own| own != held && held.kind != Kind::Other) {
+            let cause = format!("it points at {wanted}, and {} holds {held}", array.name);
+            return Err(Error::invalid(cause));
+        }
+        self.filled.retain(|earlier| earlier.region != region);
+        self.filled.push(Filled {
+            region,
+            array,
+            argument: slot.to_string(),
+        });
+        Ok(true)
+    }
+
+    /// The buffer in a region, if its contents are given.
+    pub fn filled(&self, region: Region) -> Option<&Filled> {
+        self.filled.iter().find(|buffer| buffer.region == region)
+    }
+
+    pub fn has_contents(&self) -> bool {
+        !self.filled.is_empty()
+    }
+
+    fn set(&mut self, slot: &Slot, text: &str, call: &Call, names: &[(String, i64)]) -> Result<()> {
+        let (size, own) = (slot.layout.size as usize, Region::of_argument(slot.position));
+        let value = if slot.is_pointer() && self.fill(own, slot, text, call)? {
+            own.base()
+        } else if slot.is_pointer() {
+            slot.address(&self.slots, text, names)?
+        } else if names_contents(text) && !text.contains(',') {
+            return Err(Error::invalid(
+                "contents go with a pointer, and this is none; positions count from 0",
+            ));
         } else if slot.is_real() {
             real(text, size, names)?
         } else if text.starts_with('+') {
@@ -163,7 +142,7 @@ impl Arguments {
         } else if slot.is_integer() {
             integer(text, size, names)?
         } else if size > 8 || split(text).nth(1).is_some() || text.starts_with("ptr") {
-            return self.set_fields(slot, text, names);
+            return self.set_fields(slot, text, call, names);
         } else if is_real(text) {
             real(text, size, names)?
         } else {
@@ -174,10 +153,11 @@ impl Arguments {
     }
 
     /// Fills a struct from its start, aligning each field as C does.
-    fn set_fields(&mut self, slot: &Slot, text: &str, names: &[(String, i64)]) -> Result<()> {
+    fn set_fields(&mut self, slot: &Slot, text: &str, call: &Call, names: &[(String, i64)]) -> Result<()> {
         let (start, mut end) = (slot.layout.bytes().start, 0_usize);
         for field in split(text.strip_suffix(',').unwrap_or(text)) {
-            let (size, value) = self.field(field, names)?;
+            let is_filled = self.fill(self.next_buffer, slot, field, call)?;
+            let (size, value) = self.field(if is_filled { "ptr" } else { field }, names)?;
             end = end.next_multiple_of(size) + size;
             if end > slot.layout.bytes().len() {
                 return Err(Error::invalid(format!(

@@ -17,7 +17,7 @@ use std::sync::Arc;
 /// A kernel and the functions that it may call.
 #[derive(Debug)]
 pub struct Code {
-    file: PathBuf,
+    pub file: PathBuf,
     pub image: Arc<Image>,
     /// In order of address. Each function is followed by one that stands for running past it.
     pub instructions: Vec<Instruction>,

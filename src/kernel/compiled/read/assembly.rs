@@ -1,5 +1,6 @@
 //! Reads the assembly that `hipcc --save-temps` and `clang -S` write.
 
+use super::debug::{Assembler, SECTIONS};
 use super::image::{Image, Line};
 use super::metadata::{Descriptor, Document};
 use super::module::{Found, Module, architecture, supported};
@@ -79,6 +80,8 @@ enum Section {
     #[default]
     Code,
     Data,
+    /// One of [`SECTIONS`].
+    Debug(usize),
     Other,
 }
 
@@ -93,6 +96,7 @@ struct Reader {
     source: Option<(Arc<str>, u32)>,
     padded: bool,
     variables: Variables,
+    debug: Assembler,
 }
 
 impl Reader {
@@ -134,6 +138,7 @@ impl Reader {
         let address = match self.section {
             Section::Code => self.next_address(),
             Section::Other => return,
+            Section::Debug(section) => return self.debug.label(section, name),
             Section::Data => self.variables.start(),
         };
         self.image.symbols.insert(name.to_owned(), address);
@@ -154,7 +159,11 @@ impl Reader {
                 let data = [".rodata", ".data", ".bss"]
                     .iter()
                     .any(|name| first.starts_with(name));
-                self.section = if data { Section::Data } else { Section::Other };
+                self.section = match SECTIONS.iter().position(|name| *name == first) {
+                    Some(section) => Section::Debug(section),
+                    None if data => Section::Data,
+                    None => Section::Other,
+                };
             }
             ".type" if rest.ends_with("@function") => {
                 self.functions.push(first.to_owned());
@@ -189,8 +198,11 @@ impl Reader {
                 self.instruction(number, &format!("{word} {rest}"));
             }
             _ if word.starts_with(".amdhsa_") => self.describe(&word[8..], rest)?,
-            _ if self.section == Section::Data => self.variables.add(word, rest),
-            _ => {}
+            _ => match self.section {
+                Section::Data => self.variables.add(word, rest),
+                Section::Debug(section) => self.debug.add(section, word, rest),
+                Section::Code | Section::Other => {}
+            },
         }
         Ok(())
     }
@@ -261,6 +273,7 @@ impl Reader {
         Ok(Ok(Module {
             arch,
             kernels,
+            dwarf: self.debug.finish(),
             object: Vec::new(),
             image: Ok(Arc::new(image)).into(),
         }))

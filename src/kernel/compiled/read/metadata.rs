@@ -2,7 +2,7 @@
 //! code object.
 
 use crate::{Arch, Resources};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// The most bytes of arguments; the runtime allows far fewer.
 const MAX_ARGUMENT_BYTES: u64 = 1 << 16;
@@ -41,17 +41,17 @@ pub struct Metadata {
     agprs: u32,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 pub struct Argument {
-    #[serde(rename = ".offset")]
+    #[serde(rename(deserialize = ".offset"))]
     pub offset: u32,
-    #[serde(rename = ".size")]
+    #[serde(rename(deserialize = ".size"))]
     pub size: u32,
-    #[serde(rename = ".value_kind")]
+    #[serde(rename(deserialize = ".value_kind"))]
     pub kind: String,
-    #[serde(rename = ".name")]
+    #[serde(rename = ".name", skip_serializing)]
     pub name: Option<String>,
-    #[serde(rename = ".type_name")]
+    #[serde(rename = ".type_name", skip_serializing)]
     pub type_name: Option<String>,
 }
 
@@ -72,6 +72,11 @@ pub struct Descriptor {
 }
 
 impl Argument {
+    /// Whether the runtime fills it in.
+    pub fn is_hidden(&self) -> bool {
+        self.kind.starts_with("hidden")
+    }
+
     /// Where it lies among the bytes of the arguments.
     pub fn bytes(&self) -> std::ops::Range<usize> {
         self.offset as usize..(self.offset + self.size) as usize

@@ -1,6 +1,7 @@
 //! Reads assembly and code objects into one form: kernels, lines of code and constant data.
 
 mod assembly;
+mod debug;
 mod image;
 mod metadata;
 mod module;
@@ -8,6 +9,7 @@ mod object;
 mod variables;
 
 pub use assembly::parse;
+pub use debug::Field;
 pub use image::{Image, Line};
 pub use metadata::{Argument, Descriptor, Metadata};
 pub use module::Module;
@@ -18,7 +20,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 const MAX_ASSEMBLY_BYTES: u64 = 256 << 20;
-const SOURCE_EXTENSIONS: [&str; 3] = ["hip", "cpp", "cu"];
+const SOURCE_EXTENSIONS: [&str; 5] = ["hip", "cpp", "cu", "cc", "cxx"];
 
 impl Module {
     pub fn image(&self, file: &Path) -> Result<Arc<Image>> {
@@ -43,17 +45,21 @@ fn has_extension(path: &Path, known: &[&str]) -> bool {
         .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
+/// Whether a file is meant as HIP source, by its extension.
+pub fn is_source(path: &Path) -> bool {
+    has_extension(path, &SOURCE_EXTENSIONS)
+}
+
 /// Whether a file is meant as a compiled kernel, by its extension or its first bytes.
 pub fn is_compiled(path: &Path) -> bool {
     let head = head(path);
     has_extension(path, &["s", "asm", "co", "hsaco"])
-        || has_extension(path, &SOURCE_EXTENSIONS)
         || object::is_binary(&head)
         || memchr::memmem::find(&head, b".amdgcn_target").is_some()
 }
 
 pub fn read(path: &Path) -> Result<Vec<Module>> {
-    if has_extension(path, &SOURCE_EXTENSIONS) {
+    if is_source(path) {
         let cause = "is source code: compile it with `hipcc --offload-arch=gfx90a --cuda-device-only -O3 -S`, \
                      and give the assembly";
         return Err(Error::in_file(path, cause));

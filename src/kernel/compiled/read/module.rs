@@ -1,5 +1,6 @@
 //! The output of one compilation, and which architectures are supported.
 
+use super::debug::Dwarf;
 use super::image::Image;
 use super::metadata::{Descriptor, Metadata};
 use crate::{Arch, Error, Result};
@@ -15,6 +16,7 @@ pub type Found = std::result::Result<Module, String>;
 pub struct Module {
     pub arch: Arch,
     pub kernels: Vec<(Metadata, Descriptor)>,
+    pub dwarf: Dwarf,
     /// A code object, which is disassembled when its code is first asked for.
     pub(super) object: Vec<u8>,
     pub(super) image: OnceLock<Result<Arc<Image>>>,

@@ -3,6 +3,7 @@
 //! The metadata, descriptors and data come from the ELF file itself. `llvm-objdump` turns the
 //! instructions into text.
 
+use super::debug::{Dwarf, SECTIONS};
 use super::image::{Image, Line, UNDEFINED};
 use super::metadata::{Descriptor, Document};
 use super::module::{Found, Module, architecture, supported};
@@ -138,9 +139,19 @@ fn module(object: &[u8]) -> Parsed<Found> {
     Ok(Ok(Module {
         arch,
         kernels,
+        dwarf: dwarf(&elf).unwrap_or_default(),
         object: object.to_vec(),
         image: OnceLock::new(),
     }))
+}
+
+/// Before linking, it refers to its strings through relocations, which are not followed.
+fn dwarf(elf: &Elf<'_>) -> Option<Dwarf> {
+    let section = |name| {
+        let (bytes, compression) = (elf.section_data(&elf.section_header_by_name(name).ok()??)).ok()?;
+        compression.is_none().then(|| bytes.to_vec())
+    };
+    (elf.ehdr.e_type != ET_REL).then(|| Dwarf(SECTIONS.map(|name| section(name).unwrap_or_default())))
 }
 
 fn descriptor(bytes: &[u8; 64]) -> Descriptor {

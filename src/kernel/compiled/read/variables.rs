@@ -75,7 +75,7 @@ impl Variables {
 }
 
 /// The bytes of a quoted string, in which the compiler writes tables of small numbers.
-fn unescape(quoted: &str) -> Vec<u8> {
+pub fn unescape(quoted: &str) -> Vec<u8> {
     let text = quoted
         .strip_prefix('"')
         .and_then(|text| text.strip_suffix('"'))

@@ -9,6 +9,9 @@ use crate::kernel::compiled::isa::{
 };
 use crate::work::{Gap, LANES};
 
+/// Values of unknown data that between them turn each bit on and off, alone and beside its neighbours.
+const PROBES: [u64; 4] = [0xffff_ffff, 0x5555_5555, 0xaaaa_aaaa, 0x9e37_79b9];
+
 impl Wave<'_> {
     /// Why the low and high halves of a result are unknown.
     fn unknown_halves(&self, alu: &Alu, lanes: u64) -> [Unknown; 2] {
@@ -23,6 +26,21 @@ impl Wave<'_> {
             Dependence::Upward => [low, low | high],
             _ => [low | high; 2],
         }
+    }
+
+    /// How many bits of a result the one source that is data can change, as after a mask or a shift.
+    fn varying_bits(&self, alu: &Alu, lanes: u64, known: [u64; 3]) -> Option<u8> {
+        let is_data = |&at: &usize| self.registers.unknown(&alu.sources[at], lanes).is_some();
+        let mut data = (0..3).filter(is_data);
+        let at = data.next().filter(|_| data.next().is_none())?;
+        let result = |probe: u64| {
+            let (mut sources, mut value) = (known, [0]);
+            sources[at] = alu.sources[at].part.map_or(probe, |part| part.of(probe));
+            (alu.operation.evaluate)(&mut value, sources.each_ref().map(std::slice::from_ref));
+            value[0] as u32
+        };
+        let changed = (PROBES.iter()).fold(0, |changed, &probe| changed | result(probe) ^ result(0));
+        Some(changed.count_ones() as u8).filter(|&bits| bits > 0)
     }
 
     /// The assumed outcome of a comparison of unknown data, and why it is only assumed.
@@ -127,7 +145,7 @@ impl Wave<'_> {
 
     pub(super) fn vector_alu(&mut self, alu: &Alu, run: &mut Run) -> Result<()> {
         let lanes = self.registers.exec();
-        let halves = self.unknown_halves(alu, lanes);
+        let mut halves = self.unknown_halves(alu, lanes);
         let unknown = halves[0] | halves[1];
         if let (Some(flag), Some((outcome, unknown))) = (alu.flag, self.guess(alu, unknown)) {
             return self.set_scalar(flag, if outcome { lanes } else { 0 }, [unknown; 2], run);
@@ -144,7 +162,13 @@ impl Wave<'_> {
         let (registers, sources) = (&self.registers, &alu.sources);
         let a = registers.lanes(&sources[0], a);
         let b = registers.lanes(&sources[1], b);
-        (alu.operation.evaluate)(values, [a, b, registers.lanes(&sources[2], c)]);
+        let c = registers.lanes(&sources[2], c);
+        (alu.operation.evaluate)(values, [a, b, c]);
+        if unknown.has(Unknown::VARYING) && alu.result.is_some_and(|result| result.count == 1) {
+            let known = [a, b, c].map(|source| source[lanes.trailing_zeros() as usize % LANES]);
+            let bits = self.varying_bits(alu, lanes, known);
+            halves[0].bits = bits.map_or(unknown.bits, |bits| bits.min(unknown.bits));
+        }
         if let (Some(trace), Dependence::Order(gap), false) =
             (&mut run.trace, alu.operation.dependence, unknown.is_some())
         {

@@ -1,9 +1,10 @@
-//! What loads return. Arguments, the dispatch packet, the file's constants and what a wave has put
-//! in scratch are known; anything else is data.
+//! What loads return. Arguments, the dispatch packet, the file's constants, buffers whose contents are
+//! given and what a wave has put in scratch are known; anything else is data.
 
 use super::memory::{Segment, Target};
 use super::registers::each_lane;
 use super::{Unknown, Wave};
+use crate::Result;
 use crate::kernel::compiled::isa::{Memory, Part, Source, Span};
 use crate::kernel::compiled::layout::Region;
 use crate::work::{AccessKind, LANES};
@@ -24,12 +25,16 @@ impl Wave<'_> {
         Some((u64::from(*words.get(usize::from(dword))?), Unknown::NONE))
     }
 
-    pub(super) fn scalar_load(&mut self, result: Span, parts: &[Source; 3]) {
+    pub(super) fn scalar_load(&mut self, result: Span, parts: &[Source; 3]) -> Result<()> {
         let registers = &self.registers;
         let (mut address, mut unknown) = (0_u64, Unknown::NONE);
         for part in parts {
             address = address.wrapping_add(registers.uniform(part));
             unknown |= registers.unknown(part, 0);
+        }
+        // The compiler may widen a scalar load past what the source reads.
+        if !unknown.is_some() {
+            self.check_contents([address].into_iter(), 1)?;
         }
         for (dword, register) in (0..).zip(result.registers()) {
             let known = || {
@@ -43,6 +48,7 @@ impl Wave<'_> {
                 .unwrap_or((0, Unknown::shared(self.at, dword)));
             self.registers.set_word(register, value, unknown);
         }
+        Ok(())
     }
 
     pub(super) fn vector_load(&mut self, memory: &Memory, result: Span, target: &Target<'_>) {
@@ -50,7 +56,10 @@ impl Wave<'_> {
         let same = target.segment != Segment::Scratch
             && each_lane(target.lanes).all(|lane| target.addresses[lane] == target.first());
         let known_memory = match target.segment {
-            Segment::Global => Region::of(target.first()).is_constant(),
+            Segment::Global => {
+                let region = Region::of(target.first());
+                region.is_constant() || self.program.arguments.filled(region).is_some()
+            }
             Segment::Scratch => true,
             Segment::Lds => false,
         };
@@ -74,7 +83,7 @@ impl Wave<'_> {
             let unread = if is_shared {
                 Unknown::shared(self.at, dword)
             } else {
-                Unknown::VARYING
+                Unknown::varying(8 * memory.width.min(4) as u8)
             };
             let in_lane = |wave: &Self, lane| {
                 let read = || readable.then(|| wave.read(memory, target, lane, dword))?;

@@ -5,8 +5,7 @@
 
 use super::registers::{Lanes, each_lane};
 use super::{OpenLoop, Run, Unknown, Wave};
-use crate::Result;
-use crate::kernel::compiled::assume::{Addresses, Note};
+use crate::kernel::compiled::assume::{Addresses, NARROW_BITS, Note};
 use crate::kernel::compiled::isa::{Addressing, Memory, Source, Span};
 use crate::kernel::compiled::layout::{
     FIRST_LOADED_BUFFER, LDS_APERTURE, Region, SCRATCH_APERTURE,
@@ -14,6 +13,7 @@ use crate::kernel::compiled::layout::{
 use crate::kernel::description::scatter;
 use crate::units::Bytes;
 use crate::work::{Access, LANES, Scatter, Space, buffer_base};
+use crate::{Error, Result};
 
 /// Waves take turns in this many areas of scratch: about the wave slots of one die.
 const SCRATCH_AREAS: u64 = 4096;
@@ -52,6 +52,10 @@ impl Wave<'_> {
             return Ok(());
         }
         let target = self.target(memory, &mut run.temp);
+        if target.segment == Segment::Global && !target.unknown.is_some() {
+            let addresses = each_lane(target.lanes).map(|lane| target.addresses[lane]);
+            self.check_contents(addresses, memory.width)?;
+        }
         if let Some(access) = access {
             self.describe(memory, &target, access)?;
         }
@@ -62,6 +66,28 @@ impl Wave<'_> {
             self.vector_load(memory, result, &target);
         }
         Ok(())
+    }
+
+    /// Refuses an access that does not fit a buffer whose contents are given.
+    pub(super) fn check_contents(
+        &self,
+        mut addresses: impl Iterator<Item = u64>,
+        width: u32,
+    ) -> Result<()> {
+        let arguments = &self.program.arguments;
+        if !arguments.has_contents() {
+            return Ok(());
+        }
+        let fault = addresses.find_map(|address| {
+            let region = Region::of(address);
+            let buffer = arguments.filled(region)?;
+            let cause = (buffer.array).fault(address.wrapping_sub(region.base()) as i64, width)?;
+            Some(format!("argument {}: {cause}", buffer.argument))
+        });
+        fault.map_or(Ok(()), |cause| {
+            let (file, line) = self.program.provenance(self.at);
+            Err(Error::at_line(file, line, cause))
+        })
     }
 
     fn target<'a>(&self, memory: &Memory, [temp, .., addresses]: &'a mut [Lanes; 4]) -> Target<'a> {
@@ -183,7 +209,7 @@ impl Wave<'_> {
             }
         }
         if target.unknown.has(Unknown::VARYING) && target.segment != Segment::Scratch {
-            self.assume_addresses(base, access);
+            self.assume_addresses(base, target.unknown.bits, access);
         } else if target.unknown.is_some() {
             self.rely_on(target.unknown)?;
             if target.unknown.has(Unknown::GUESS | Unknown::VARYING) {
@@ -214,17 +240,21 @@ impl Wave<'_> {
         }
     }
 
-    /// Places an access whose addresses depend on each lane's own data.
-    fn assume_addresses(&self, base: u64, access: &mut Access) {
-        let (launch, assumptions) = (&self.program.launch, &self.program.assumptions);
-        self.program.notes.add(self.at, Note::Address);
-        let width = u64::from(access.width);
-        let slots = match access.space {
-            Space::Lds => u64::from(launch.resources.lds_bytes) / width,
-            Space::Global => assumptions
-                .span
-                .map_or(launch.work_items().min(1 << 40), |span| span / width),
+    /// Places an access whose addresses depend on so many bits of each lane's own data. A narrow
+    /// index counts from the part of the address that is known.
+    fn assume_addresses(&self, base: u64, bits: u8, access: &mut Access) {
+        let (program, launch) = (self.program, &self.program.launch);
+        let (pattern, span) = (program.assumptions).on_line(program.code.line(self.at).number);
+        program.notes.add_address(self.at, bits);
+        let (width, is_narrow) = (u64::from(access.width), bits <= NARROW_BITS && span.is_none());
+        let slots = match (access.space, span) {
+            (Space::Lds, _) => (u64::from(launch.resources.lds_bytes) / width).min(1 << bits),
+            (Space::Global, Some(span)) => span / width,
+            (Space::Global, None) if is_narrow => 1 << bits,
+            (Space::Global, None) => launch.work_items().min(1 << 40),
         };
+        let first = access.active().next();
+        let is_from_one_place = !is_narrow || access.active().all(|known| Some(known) == first);
         let law = Scatter {
             slots: slots.max(1),
             spacing: Bytes(width as f64),
@@ -236,16 +266,17 @@ impl Wave<'_> {
             .fold(0_u64, |visit, open| visit.rotate_left(21) ^ open.begun);
         for lane in each_lane(access.lanes) {
             let work_item = self.number * LANES as u64 + lane as u64;
-            let slot = match assumptions.addresses {
+            let slot = match pattern {
                 Addresses::Random => scatter::place(&law, access.site.into(), work_item, visit),
                 Addresses::Contiguous => {
                     work_item.wrapping_add(visit.wrapping_mul(launch.work_items())) % law.slots
                 }
                 Addresses::Same => 0,
             };
-            access.addresses[lane] = base + slot * width;
+            let start = if is_narrow { access.addresses[lane] } else { base };
+            access.addresses[lane] = start.wrapping_add(slot * width);
         }
-        let scattered = assumptions.addresses == Addresses::Random && access.space == Space::Global;
-        access.scatter = scattered.then_some(law);
+        let scattered = pattern == Addresses::Random && access.space == Space::Global;
+        access.scatter = (scattered && is_from_one_place).then_some(law);
     }
 }

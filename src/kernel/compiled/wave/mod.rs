@@ -154,7 +154,7 @@ impl Wave<'_> {
                     value,
                     lane,
                 } => self.write_lane(*result, value, lane),
-                Step::ScalarLoad { result, address } => self.scalar_load(*result, address),
+                Step::ScalarLoad { result, address } => self.scalar_load(*result, address)?,
                 Step::Memory(memory) => self.memory(memory, run, access.as_deref_mut())?,
                 Step::Branch(branch) => next = self.branch(branch, run)?,
                 Step::Jump { address, .. } => next = self.jump(*address)?,

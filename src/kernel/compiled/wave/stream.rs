@@ -1,11 +1,13 @@
-//! A wave as a stream. On entering a loop, a clone runs ahead to count its iterations.
+//! A wave as a stream. On entering a loop, a clone runs ahead to count its iterations. Where
+//! buffers have contents no iteration can stand for another, so loops are not marked.
 
 use super::fast_forward::Watcher;
 use super::{Place, Run, Wave};
+use crate::kernel::compiled::assume::Note;
 use crate::kernel::compiled::isa::Issue;
 use crate::kernel::compiled::program::Bound;
 use crate::work::pieces::PERIODS;
-use crate::work::{Access, Class, Gap, Launch, Op, Program, WaveStream};
+use crate::work::{Access, Class, Gap, Launch, Op, Program, SiteSource, WaveStream};
 use crate::{Error, Result};
 
 /// The most turns that are kept for a loop. Later ones are taken to repeat them.
@@ -40,6 +42,19 @@ impl Program for Bound {
 
     fn retries(&self) -> bool {
         self.code.loops.iter().any(|one| one.retries)
+    }
+
+    fn has_contents(&self) -> bool {
+        self.arguments.has_contents()
+    }
+
+    fn source_of(&self, site: u32) -> Option<SiteSource> {
+        let (file, line) = self.provenance(site as usize);
+        Some(SiteSource {
+            file,
+            line,
+            may_be_dependent: self.has_contents() || self.notes.has(site as usize, Note::Address),
+        })
     }
 
     fn assumptions(&self) -> Vec<String> {
@@ -89,7 +104,21 @@ impl<'a> Stream<'a> {
             .map_or(0, |total| total.saturating_sub(self.wave.begun()))
     }
 
+    /// Opens and closes loops without a marker.
+    fn pass_markers(&mut self) -> Result<()> {
+        loop {
+            match self.wave.place() {
+                Place::Within | Place::Top => return Ok(()),
+                Place::Outside => _ = self.wave.loops.pop(),
+                Place::Entering(id) => self.wave.enter(id)?,
+            }
+        }
+    }
+
     fn marker(&mut self) -> Result<Option<Op<'static>>> {
+        if self.wave.program.has_contents() {
+            return self.pass_markers().map(|()| None);
+        }
         Ok(Some(match self.wave.place() {
             Place::Within => return Ok(None),
             Place::Top if self.announced => return Ok(None),

@@ -6,7 +6,9 @@ use std::ops::{BitOr, BitOrAssign};
 /// data reads as 0, so that an address made from it still shows which buffer it is in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Unknown {
-    causes: u16,
+    causes: u8,
+    /// For varying data: how many of its bits can vary.
+    pub bits: u8,
     /// The dword of the arguments that was not given.
     argument: u16,
     /// For shared data: the instruction that loaded it, times 16, plus the dword.
@@ -19,7 +21,7 @@ impl Unknown {
     /// Data that all lanes loaded from one place.
     pub const SHARED: Self = Self::because(2);
     /// Data that each lane has of its own, or a result that is not computed.
-    pub const VARYING: Self = Self::because(4);
+    pub const VARYING: Self = Self::varying(32);
     /// The outcome of a comparison of unknown data, where one outcome is far likelier.
     pub const LIKELY: Self = Self::because(8);
     /// The outcome of any other comparison of unknown data.
@@ -27,11 +29,19 @@ impl Unknown {
     pub const DATA: Self = Self::because(2 | 4);
     pub const GUESS: Self = Self::because(8 | 16);
 
-    const fn because(causes: u16) -> Self {
+    const fn because(causes: u8) -> Self {
         Self {
             causes,
+            bits: 0,
             argument: 0,
             origin: 0,
+        }
+    }
+
+    pub const fn varying(bits: u8) -> Self {
+        Self {
+            bits,
+            ..Self::because(4)
         }
     }
 
@@ -81,6 +91,7 @@ impl BitOr for Unknown {
     fn bitor(self, other: Self) -> Self {
         Self {
             causes: self.causes | other.causes,
+            bits: self.bits.max(other.bits),
             argument: self.argument.max(other.argument),
             origin: self.origin.max(other.origin),
         }

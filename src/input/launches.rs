@@ -1,0 +1,208 @@
+//! Launch files: the kernels of an application, how each is called, and how often.
+
+use super::measurements::device_beside;
+use super::source::{Build, Settings, SourceFile, Variants};
+use super::{Job, Kernel, Options, Workload};
+use crate::device::{Card, Device};
+use crate::error::suggest;
+use crate::files::{check_format, line_at, parse_toml};
+use crate::kernel::compiled::is_source;
+use crate::kernel::{Call, Compiled};
+use crate::{Error, Result};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use toml::Spanned;
+
+/// The newest layout that this release reads.
+const FORMAT: i64 = 1;
+/// The most launches, with their repeats.
+const MAX_LAUNCHES: u64 = 100_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Fields {
+    #[serde(rename = "format")]
+    _format: i64,
+    device: Option<Spanned<String>>,
+    source: Option<PathBuf>,
+    #[serde(default)]
+    include: Vec<PathBuf>,
+    #[serde(default)]
+    flags: Vec<String>,
+    #[serde(default)]
+    macros: IndexMap<String, Text>,
+    #[serde(default)]
+    parameters: IndexMap<String, Text>,
+    launch: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    source: Option<PathBuf>,
+    kernel: Option<String>,
+    grid: Text,
+    workgroup: Option<Text>,
+    lds: Option<Text>,
+    matrix: Option<PathBuf>,
+    #[serde(default)]
+    args: IndexMap<String, Text>,
+    #[serde(default)]
+    assume: IndexMap<String, Text>,
+    kind: Option<String>,
+    repeat: Option<u64>,
+}
+
+/// A value as the command line would have it.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a number, an expression in quotes, or a list of them")]
+enum Text {
+    Whole(i64),
+    Real(f64),
+    Truth(bool),
+    Words(String),
+    List(Vec<Text>),
+}
+
+impl Display for Text {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Whole(value) => value.fmt(out),
+            Self::Real(value) => crate::kernel::Argument::Double(*value).fmt(out),
+            Self::Truth(value) => value.fmt(out),
+            Self::Words(text) => text.fmt(out),
+            Self::List(all) => Vec::from_iter(all.iter().map(Self::to_string)).join(",").fmt(out),
+        }
+    }
+}
+
+/// A file of kernels, opened once for all its launches.
+enum Code {
+    Source(Arc<SourceFile>),
+    Compiled(Compiled),
+}
+
+pub(super) struct LaunchFile<'a> {
+    file: &'a Path,
+    text: &'a str,
+}
+
+impl<'a> LaunchFile<'a> {
+    /// `None` if the text is some other kind of TOML.
+    pub fn of_text(file: &'a Path, text: &'a str) -> Option<Self> {
+        let is_one = text.lines().any(|line| line.trim().starts_with("[[launch]]"))
+            || text.parse().is_ok_and(|keys: toml::Table| {
+                keys.get("launch").is_some_and(toml::Value::is_array) || keys.contains_key("source")
+            });
+        is_one.then_some(Self { file, text })
+    }
+
+    pub fn workload(&self, options: &Options) -> Result<Workload> {
+        let fields = self.fields()?;
+        if let Some(flag) = options.call.first_flag() {
+            let cause = format!("states its own launches, so {flag} does not apply");
+            return Err(Error::in_file(self.file, cause));
+        }
+        let device = options.resolve(|| match &fields.device {
+            Some(name) => device_beside(self.folder(), name.get_ref()).map_err(|cause| self.fault(name, cause)),
+            None => Device::for_card(&Card::default()),
+        })?;
+        let defaults = self.defaults(&fields, options)?;
+        let (mut jobs, mut opened) = (Vec::new(), IndexMap::new());
+        for entry in &fields.launch {
+            let mut add = || {
+                let own = entry.get_ref();
+                let path = (own.source.as_ref().or(fields.source.as_ref()))
+                    .ok_or_else(|| Error::invalid("needs a `source`, here or at the top"))?;
+                if !opened.contains_key(path) {
+                    opened.insert(path, self.open(path, &fields, options)?);
+                }
+                let kernel: Kernel = match &opened[path] {
+                    Code::Compiled(file) => (file.invoke(own.kernel.as_deref(), device.arch(), &self.call(own))?).into(),
+                    Code::Source(file) => Variants {
+                        file: file.clone(),
+                        kernel: own.kernel.clone(),
+                        call: self.call(own),
+                        macros: Some(fields.macros.keys().cloned().collect()),
+                    }
+                    .into(),
+                };
+                let mut job = Job::new(kernel.with_defaults(&defaults).with_all(&options.params), device.clone());
+                job.launch = own.kind.as_deref().map_or(Ok(job.launch), str::parse)?;
+                job.place = Some((self.file.display().to_string().into(), self.line(entry)));
+                job.is_listed = true;
+                let repeat = own.repeat.unwrap_or(1);
+                if !(1..=MAX_LAUNCHES - jobs.len() as u64).contains(&repeat) {
+                    let cause = format!("`repeat` is at least 1, and all launches together at most {MAX_LAUNCHES}");
+                    return Err(Error::invalid(cause));
+                }
+                jobs.extend(std::iter::repeat_n(job, repeat as usize));
+                Ok(())
+            };
+            add().map_err(|cause| self.fault(entry, cause))?;
+        }
+        match jobs.is_empty() {
+            true => Err(Error::in_file(self.file, "has no [[launch]]")),
+            false => Ok(Workload::new(&self.file.display().to_string(), jobs, Vec::new())),
+        }
+    }
+
+    /// The macros and then the parameters, among which must be all that the user sets.
+    fn defaults(&self, fields: &Fields, options: &Options) -> Result<Settings> {
+        let all = fields.macros.iter().chain(&fields.parameters);
+        let mut defaults: IndexMap<_, _> = all.map(|(name, value)| (name.clone(), value.to_string())).collect();
+        if let Some(twice) = fields.macros.keys().find(|name| fields.parameters.contains_key(*name)) {
+            return Err(Error::in_file(self.file, format!("`{twice}` is both a macro and a parameter")));
+        }
+        if let Some((name, _)) = options.params.iter().find(|(name, _)| !defaults.contains_key(name)) {
+            let hint = suggest(name, defaults.keys().map(String::as_str));
+            return Err(Error::in_file(self.file, format!("has no macro or parameter `{name}`; {hint}")));
+        }
+        defaults.extend(options.build.defines.iter().cloned());
+        Ok(Vec::from_iter(defaults))
+    }
+
+    fn open(&self, path: &Path, fields: &Fields, options: &Options) -> Result<Code> {
+        let (path, given) = (self.folder().join(path), &options.build);
+        if !is_source(&path) {
+            return Compiled::load(path).map(Code::Compiled);
+        }
+        let includes = fields.include.iter().map(|folder| self.folder().join(folder));
+        let build = Build {
+            includes: given.includes.iter().cloned().chain(includes).collect(),
+            flags: [&fields.flags[..], &given.flags].concat(),
+            ..given.clone()
+        };
+        Ok(Code::Source(Arc::new(SourceFile::open(&path, build)?)))
+    }
+
+    fn call(&self, entry: &Entry) -> Call {
+        let mut call = Call::default().grid(&entry.grid);
+        call = entry.workgroup.iter().fold(call, Call::workgroup);
+        call = entry.lds.iter().fold(call, Call::lds);
+        call = (entry.matrix.iter().map(|file| self.folder().join(file))).fold(call, Call::matrix);
+        call = (entry.args.iter()).fold(call, |call, (key, value)| call.named(key, value));
+        call = (entry.assume.iter()).fold(call, |call, (key, value)| call.assume(key, value));
+        call.beside(self.folder())
+    }
+
+    fn fields(&self) -> Result<Fields> {
+        check_format(self.file, self.text, FORMAT)?;
+        parse_toml(self.file, self.text)
+    }
+
+    fn folder(&self) -> &'a Path {
+        self.file.parent().unwrap_or(Path::new(""))
+    }
+
+    fn line<T>(&self, at: &Spanned<T>) -> u64 {
+        line_at(self.text, at.span().start)
+    }
+
+    fn fault<T>(&self, at: &Spanned<T>, cause: impl Display) -> Error {
+        Error::at_line(self.file, self.line(at), cause)
+    }
+}

@@ -1,0 +1,40 @@
+//! A kernel in source with its call, which parameters turn into one compiled kernel after another.
+
+use super::{Settings, SourceFile};
+use crate::device::Key;
+use crate::kernel::Call;
+use crate::kernel::compiled::Invocation;
+use crate::{Arch, Result};
+use std::sync::Arc;
+
+#[derive(Debug, Clone)]
+pub(in crate::input) struct Variants {
+    pub file: Arc<SourceFile>,
+    /// The kernel's name, or a part of it.
+    pub kernel: Option<String>,
+    pub call: Call,
+    /// The parameters that are macros. Without such a list, any is that the source may use.
+    pub macros: Option<Vec<String>>,
+}
+
+impl Variants {
+    /// What to call the kernel before any variant is compiled.
+    pub fn name(&self) -> &str {
+        let stem = || self.file.path.file_stem()?.to_str();
+        self.kernel.as_deref().or_else(stem).unwrap_or_default()
+    }
+
+    pub fn is_macro(&self, name: &str) -> bool {
+        let is_defined = || self.file.build.defines.iter().any(|(own, _)| own == name);
+        match &self.macros {
+            Some(macros) => macros.iter().any(|own| own == name),
+            None => is_defined() || self.file.may_use(name) && Key::find(name).is_err(),
+        }
+    }
+
+    pub fn invocation(&self, settings: &Settings, arch: Arch) -> Result<Invocation> {
+        let macros = settings.iter().filter(|(name, _)| self.is_macro(name));
+        let compiled = self.file.compile(arch, macros.cloned().collect())?;
+        compiled.invoke(self.kernel.as_deref(), arch, &self.call)
+    }
+}

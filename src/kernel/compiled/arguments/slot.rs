@@ -1,0 +1,113 @@
+//! The arguments that a user can set, with whatever the file tells of them.
+
+use super::value::offset_from;
+use crate::error::suggest;
+use crate::kernel::compiled::file::Kernel;
+use crate::kernel::compiled::layout::Region;
+use crate::kernel::compiled::read::{Argument, Field};
+use crate::kernel::expr::excerpt;
+use crate::{Error, Result};
+use serde::Serialize;
+use std::fmt;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Slot {
+    pub position: usize,
+    pub name: Option<String>,
+    #[serde(rename = "type")]
+    pub type_name: Option<String>,
+    #[serde(flatten)]
+    pub layout: Argument,
+    /// Those of a struct, in a file with debug information.
+    pub fields: Vec<Field>,
+}
+
+impl Slot {
+    /// Names and types come from the metadata, the mangled name or the debug information.
+    pub(in crate::kernel::compiled) fn all(kernel: &Kernel) -> Vec<Self> {
+        let layouts = kernel.metadata.arguments.iter();
+        let visible: Vec<_> = layouts.filter(|layout| !layout.is_hidden()).collect();
+        let types = Some(kernel.signature.parameters()).filter(|all| all.len() == visible.len());
+        let declared = kernel.module.dwarf.parameters(&kernel.metadata.name);
+        let declared = declared.filter(|all| all.len() == visible.len());
+        let slot = |(position, layout): (usize, &Argument)| {
+            let declared = declared.as_ref().map(|all| &all[position]);
+            let mangled = || Some(types.as_ref()?[position].to_owned());
+            Self {
+                position,
+                name: layout.name.clone().or_else(|| declared?.name.clone()),
+                type_name: (layout.type_name.clone())
+                    .or_else(mangled)
+                    .or_else(|| Some(declared?.type_name.clone())),
+                layout: layout.clone(),
+                fields: declared.map_or(Vec::new(), |own| own.fields.clone()),
+            }
+        };
+        visible.iter().copied().enumerate().map(slot).collect()
+    }
+
+    /// The one at a position, or of a name.
+    pub(super) fn find<'a>(slots: &'a [Self], key: &str, kernel: &str) -> Result<&'a Self> {
+        let names = || slots.iter().filter_map(|slot| slot.name.as_deref());
+        let found = match key.parse::<usize>() {
+            Ok(position) => slots.get(position),
+            Err(_) => slots.iter().find(|slot| slot.name.as_deref() == Some(key)),
+        };
+        found.ok_or_else(|| {
+            Error::invalid(match key.parse::<usize>() {
+                Ok(_) => format!("`{kernel}` has {} arguments, counted from 0", slots.len()),
+                Err(_) if names().count() == 0 => format!(
+                    "the file does not name the arguments of `{kernel}`: write POSITION=VALUE, with \
+                     the position counted from 0, or compile with -fhip-kernel-arg-name or -g"
+                ),
+                Err(_) => format!("`{kernel}` has no such argument; {}", suggest(key, names())),
+            })
+        })
+    }
+
+    pub fn is_pointer(&self) -> bool {
+        self.layout.kind == "global_buffer"
+    }
+
+    pub(super) fn is_real(&self) -> bool {
+        matches!(self.type_name.as_deref(), Some("float" | "double"))
+    }
+
+    pub(super) fn is_integer(&self) -> bool {
+        let words = ["bool", "char", "short", "int", "long", "signed", "unsigned"];
+        self.type_name
+            .as_ref()
+            .is_some_and(|name| name.split(' ').all(|word| words.contains(&word)))
+    }
+
+    /// The address that a pointer's text stands for.
+    pub(super) fn address(&self, slots: &[Self], text: &str, names: &[(String, i64)]) -> Result<u64> {
+        let (buffer, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+        let shared = || Self::find(slots, buffer.strip_prefix('@')?, "").ok();
+        let owner = match shared() {
+            _ if text == "null" => return Ok(0),
+            Some(other) if other.is_pointer() => other,
+            _ if buffer.is_empty() && !offset.is_empty() => self,
+            _ => {
+                return Err(Error::invalid(
+                    "a pointer has a buffer of its own: write +BYTES to offset it, @POSITION to share \
+                     another pointer's, FILE.npy to give it contents, or null",
+                ));
+            }
+        };
+        offset_from(Region::of_argument(owner.position), offset, names)
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.type_name {
+            Some(type_name) => write!(out, "{} ({}", self.position, excerpt(type_name))?,
+            None => write!(out, "{} ({} bytes", self.position, self.layout.size)?,
+        }
+        match &self.name {
+            Some(name) => write!(out, " {name})"),
+            None => write!(out, ")"),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The causes that lie in what memory instructions do.
+
+use super::mended::{Mend, Mended};
+use super::survey::{Site, Survey, Tally};
+use super::{Remedy, Trial};
+use crate::analytic::analyse;
+use crate::device::Device;
+use crate::hardware::Occupancy;
+use crate::hardware::retries::with_failed_tries;
+use crate::work::{AccessKind, Launch, Program, Space};
+use indexmap::IndexMap;
+use std::sync::Arc;
+
+/// The most groups of instructions that are tried, the costliest first. Each takes an analysis.
+const MAX_TRIALS: usize = 6;
+/// An instruction is a suspect if it costs this many times what it could.
+const WASTEFUL: f64 = 1.5;
+/// The most bytes of counters that a workgroup is advised to keep in the LDS.
+const MAX_COUNTER_BYTES: u64 = 32 << 10;
+
+/// The instructions that have one fault in one array.
+#[derive(Default)]
+struct Suspects {
+    sites: Vec<(u32, Site)>,
+    tally: Tally,
+}
+
+fn fault(site: &Site) -> Option<Remedy> {
+    let own = site.tally;
+    let is_conflicted = own.cost >= WASTEFUL * (own.cost - own.conflicts);
+    let is_in_rows = own.in_rows >= own.lanes / 2.0;
+    match (site.space, site.kind) {
+        _ if site.is_spill => Some(Remedy::Spills),
+        (Space::Global, AccessKind::Atomic) => Some(Remedy::Atomics),
+        (Space::Lds, AccessKind::Atomic) => None,
+        (Space::Lds, _) if own.unaligned > 0.0 => Some(Remedy::Misaligned),
+        (Space::Lds, _) => is_conflicted.then_some(Remedy::BankConflicts),
+        _ if site.is_drawn => None,
+        _ if is_in_rows => (own.off_boundary >= own.runs / 2.0).then_some(Remedy::Misaligned),
+        _ => (own.blocks >= WASTEFUL * own.fewest_blocks || is_conflicted).then_some(Remedy::Uncoalesced),
+    }
+}
+
+pub(super) fn trials<'a>(
+    program: &'a Arc<dyn Program>,
+    survey: &Survey,
+    scratch_bytes: u32,
+    device: &'a Device,
+) -> Vec<Trial<'a>> {
+    let mut groups = IndexMap::<_, Suspects>::new();
+    for (&number, site) in &survey.sites {
+        if let Some(kind) = fault(site) {
+            // One pitch serves all arrays, and they gain most when they are aligned together.
+            let buffer = (kind != Remedy::Misaligned).then_some(site.buffer);
+            let group = groups.entry((kind, site.space, buffer)).or_default();
+            group.sites.push((number, *site));
+            group.tally += site.tally;
+        }
+    }
+    // A stencil's neighbours cannot be aligned as well as its centre.
+    let has_aligned = |site: &Site| {
+        let mut alike = survey.sites.values().filter(|other| (other.space, other.buffer, other.kind) == (site.space, site.buffer, site.kind));
+        site.space == Space::Global && alike.any(|other| other.tally.off_boundary < other.tally.runs / 2.0 && other.tally.runs >= site.tally.runs / 2.0)
+    };
+    for (_, group) in groups.iter_mut().filter(|((kind, ..), _)| *kind == Remedy::Misaligned) {
+        group.sites.retain(|(_, site)| !has_aligned(site));
+    }
+    groups.sort_by(|_, a, _, b| b.tally.cost.total_cmp(&a.tally.cost));
+    let trial = |((kind, ..), group): ((Remedy, _, _), Suspects)| {
+        let &(worst, site) = (group.sites.iter().rev()).max_by(|a, b| a.1.tally.cost.total_cmp(&b.1.tally.cost))?;
+        let mut launch = *program.launch();
+        let (mend, text) = match kind {
+            Remedy::Spills => unspilled(&mut launch, scratch_bytes, device),
+            Remedy::Atomics => gathered(&mut launch, survey, site)?,
+            _ => rearranged(kind, survey, site, &group.tally, device)?,
+        };
+        let sites = group.sites.iter().map(|&(number, _)| number).collect();
+        let mended: Arc<dyn Program> = Arc::new(Mended { program: program.clone(), launch, sites, mend: Some(mend) });
+        Some(Trial {
+            kind,
+            source: program.source_of(worst),
+            text,
+            demand: Box::new(move || analyse(&*with_failed_tries(mended.clone(), device)?, device)),
+        })
+    };
+    groups.into_iter().filter_map(trial).take(MAX_TRIALS).collect()
+}
+
+fn rearranged(kind: Remedy, survey: &Survey, site: Site, all: &Tally, device: &Device) -> Option<(Mend, String)> {
+    let (line, width) = (device.l2.line, site.width);
+    let verb = if site.kind == AccessKind::Load { "load" } else { "store" };
+    Some(match (kind, site.space) {
+        (Remedy::Misaligned, Space::Lds) => (
+            Mend::Contiguous(0..u64::MAX),
+            format!("This {width}-byte LDS {verb} is not aligned, so it goes a lane at a time. Align it, or {verb} single words."),
+        ),
+        (Remedy::Misaligned, Space::Global) => (
+            Mend::Aligned(line.into()),
+            format!("Rows start off a cache line. Pad the pitch and the offset to a multiple of {line} bytes."),
+        ),
+        (_, Space::Lds) => (
+            Mend::Contiguous(0..u64::MAX),
+            format!(
+                "Lanes meet in the LDS's banks, so this {verb} takes {:.0} turns in place of one. Pad or swizzle the rows.",
+                all.cost / (all.cost - all.conflicts)
+            ),
+        ),
+        (_, Space::Global) => (
+            Mend::Contiguous(survey.buffers.get(&site.buffer)?.reach.clone()),
+            format!(
+                "This {verb} touches {:.0} blocks of 64 bytes where {:.0} would do. Give neighbouring lanes neighbouring addresses.",
+                all.blocks / all.runs,
+                all.fewest_blocks / all.runs
+            ),
+        ),
+    })
+}
+
+/// The spilled values take registers, as far as a workgroup can have them.
+fn unspilled(launch: &mut Launch, scratch_bytes: u32, device: &Device) -> (Mend, String) {
+    let (had, size) = (launch.resources, launch.workgroup_size());
+    let wanted = had.vgprs + had.agprs + scratch_bytes.div_ceil(4);
+    let with = |total: u32| crate::Resources {
+        vgprs: total.min(256),
+        agprs: total.saturating_sub(256),
+        ..had
+    };
+    let fits = |total: &u32| Occupancy::of(device, size, with(*total)).workgroups_per_cu > 0;
+    let most = (1..=wanted.min(512)).rev().find(fits).unwrap_or(had.vgprs);
+    launch.resources = with(most);
+    let cure = match most == wanted {
+        true => format!("Allow more registers with __launch_bounds__({size}), and index private arrays by constants"),
+        false => "Keep fewer values live, by a smaller tile or less unrolling".to_owned(),
+    };
+    (Mend::Dropped, format!("Each work-item keeps {scratch_bytes} bytes in scratch memory. {cure}."))
+}
+
+/// Each workgroup adds up in the LDS, and then makes one atomic for each of its words.
+fn gathered(launch: &mut Launch, survey: &Survey, site: Site) -> Option<(Mend, String)> {
+    let (buffer, width) = (survey.buffers.get(&site.buffer)?, u64::from(site.width));
+    let [read, lanes] = buffer.atomic_lanes;
+    let in_reach = (buffer.reach.end - buffer.reach.start) / width;
+    let words = in_reach.min((buffer.words.len() as f64 * lanes / read) as u64).max(1);
+    if lanes < 2.0 * words as f64 || words * width > MAX_COUNTER_BYTES {
+        return None;
+    }
+    launch.resources.lds_bytes += (words * width) as u32;
+    let text = format!(
+        "A workgroup makes {lanes:.0} atomic updates of {words} word{}. Add them up in the LDS, and update memory once.",
+        if words == 1 { "" } else { "s" }
+    );
+    let reach = buffer.reach.clone();
+    Some((Mend::Gathered { reach, words }, text))
+}

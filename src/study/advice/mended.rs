@@ -1,0 +1,206 @@
+//! A program with some of its memory instructions changed, as a cure would change them.
+
+use super::survey::rows;
+use crate::Result;
+use crate::work::{Access, Class, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream};
+use indexmap::IndexSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Waves' worth of padding between the rows of a rearranged array, so that its pitch is not round.
+const PADDING: u64 = 3;
+/// What a rearranged array's start and size are multiples of.
+const ALIGNMENT: u64 = 256;
+
+pub(super) enum Mend {
+    /// Neighbouring lanes and waves take neighbouring elements, within these addresses.
+    Contiguous(Range<u64>),
+    /// Each row starts on its boundary, which is at most a line of this size.
+    Aligned(u64),
+    Dropped,
+    /// Atomics go to so many words of the LDS, which the workgroup adds to memory as it ends.
+    Gathered { reach: Range<u64>, words: u64 },
+}
+
+pub(super) struct Mended {
+    pub program: Arc<dyn Program>,
+    pub launch: Launch,
+    pub sites: IndexSet<u32>,
+    /// `None` where only the launch is changed.
+    pub mend: Option<Mend>,
+}
+
+impl Program for Mended {
+    fn launch(&self) -> &Launch {
+        &self.launch
+    }
+
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        Box::new(Stream {
+            inner: self.program.wave(workgroup, wave),
+            state: State {
+                mended: self,
+                workgroup,
+                wave: wave.into(),
+                loops: Vec::new(),
+                runs: vec![0; self.sites.len()],
+                access: Access::IDLE,
+                atomic: None,
+                closing: 0,
+            },
+        })
+    }
+
+    fn retries(&self) -> bool {
+        self.program.retries()
+    }
+
+    fn has_contents(&self) -> bool {
+        self.program.has_contents()
+    }
+}
+
+struct Stream<'a> {
+    inner: Box<dyn WaveStream + 'a>,
+    state: State<'a>,
+}
+
+struct State<'a> {
+    mended: &'a Mended,
+    workgroup: u64,
+    wave: u64,
+    /// For each open loop: its iterations, and those that remain with the present one.
+    loops: Vec<[u64; 2]>,
+    /// How often each site has run outside any marked loop.
+    runs: Vec<u64>,
+    access: Access,
+    /// An atomic that has gone to the LDS instead, and the steps since the kernel's own have ended.
+    atomic: Option<Access>,
+    closing: u64,
+}
+
+impl State<'_> {
+    /// How often a site has run before.
+    fn visit(&mut self, site: usize) -> u64 {
+        if self.loops.is_empty() {
+            self.runs[site] += 1;
+            return self.runs[site] - 1;
+        }
+        let inward = |visit: u64, &[all, left]: &[u64; 2]| visit.wrapping_mul(all).wrapping_add(all - left);
+        self.loops.iter().fold(0, inward)
+    }
+
+    fn mend(&mut self, original: &Access, site: usize, mend: &Mend) -> Op<'_> {
+        let (launch, width) = (&self.mended.launch, u64::from(original.width));
+        let row = self.visit(site).wrapping_mul(self.mended.sites.len() as u64).wrapping_add(site as u64);
+        let access = &mut self.access;
+        access.clone_from(original);
+        match mend {
+            Mend::Dropped => return Op::Execute { class: Class::Nop, count: 0, lanes: 0 },
+            Mend::Contiguous(_) if access.space == Space::Lds => {
+                access.addresses = std::array::from_fn(|lane| lane as u64 * width.next_power_of_two());
+            }
+            Mend::Contiguous(reach) => {
+                let wave = self.workgroup * u64::from(launch.waves_per_workgroup()) + self.wave;
+                let pitch = launch.waves() as u64 + PADDING;
+                let first = row.wrapping_mul(pitch).wrapping_add(wave).wrapping_mul(LANES as u64 * width);
+                let (start, size) = (reach.start / ALIGNMENT * ALIGNMENT, reach.end - reach.start);
+                let first = start + first % size.next_multiple_of(ALIGNMENT * width);
+                access.addresses = std::array::from_fn(|lane| first + lane as u64 * width);
+            }
+            Mend::Aligned(line) => {
+                for (row, past) in rows(original, *line) {
+                    access.addresses[row].iter_mut().for_each(|address| *address -= past);
+                }
+            }
+            Mend::Gathered { words, .. } => {
+                self.atomic.get_or_insert_with(|| original.clone());
+                (access.space, access.retried, access.scatter) = (Space::Lds, false, None);
+                access.addresses = original.addresses.map(|address| address / width % words * width);
+            }
+        }
+        Op::Access(&self.access)
+    }
+
+    /// What follows the kernel's own steps: a barrier, and this wave's part of the gathered words.
+    fn close(&mut self) -> Option<Op<'_>> {
+        let (Some(Mend::Gathered { reach, words }), Some(atomic)) = (&self.mended.mend, &self.atomic) else {
+            return None;
+        };
+        let (step, width) = (self.closing, u64::from(atomic.width));
+        self.closing += 1;
+        let waves = u64::from(self.mended.launch.waves_per_workgroup());
+        let first = (step.saturating_sub(2) * waves + self.wave) * LANES as u64;
+        match step {
+            0 => Some(Op::Wait(Wait { vector: None, scalar_and_lds: Some(0) })),
+            1 => Some(Op::Barrier),
+            _ if first >= *words => None,
+            _ => {
+                let (size, own) = (reach.end - reach.start, self.workgroup * words + first);
+                let address = |lane| reach.start + (own + lane as u64) * width % size;
+                self.access = Access {
+                    lanes: u64::MAX >> (LANES as u64).saturating_sub(words - first),
+                    addresses: std::array::from_fn(address),
+                    scatter: None,
+                    ..atomic.clone()
+                };
+                Some(Op::Access(&self.access))
+            }
+        }
+    }
+}
+
+impl WaveStream for Stream<'_> {
+    fn next(&mut self) -> Result<Option<Op<'_>>> {
+        let state = &mut self.state;
+        let op = if state.closing == 0 { self.inner.next()? } else { None };
+        match (op, &state.mended.mend) {
+            (None, _) => return Ok(state.close()),
+            (Some(Op::LoopStart), _) => state.loops.push([0; 2]),
+            (Some(Op::Iteration { remaining }), _) => {
+                if let Some([all, left]) = state.loops.last_mut() {
+                    (*all, *left) = (remaining.max(*all), remaining);
+                }
+            }
+            (Some(Op::LoopEnd), _) => drop(state.loops.pop()),
+            (Some(Op::Access(access)), Some(mend)) => {
+                if let Some(site) = state.mended.sites.get_index_of(&access.site) {
+                    return Ok(Some(state.mend(access, site, mend)));
+                }
+            }
+            _ => {}
+        }
+        Ok(op)
+    }
+
+    fn skip(&mut self, iterations: u64) -> Result<()> {
+        if let Some([_, left]) = self.state.loops.last_mut() {
+            *left = left.saturating_sub(iterations);
+        }
+        self.inner.skip(iterations)
+    }
+
+    fn leave(&mut self) -> Result<()> {
+        self.inner.leave()
+    }
+
+    fn steady(&mut self) -> u64 {
+        self.inner.steady()
+    }
+
+    fn record_gaps(&mut self) {
+        self.inner.record_gaps();
+    }
+
+    fn take_gaps(&mut self, gaps: &mut Vec<Gap>) {
+        self.inner.take_gaps(gaps);
+    }
+
+    fn effort(&self) -> u64 {
+        self.inner.effort()
+    }
+
+    fn check_effort(&self) -> Result<()> {
+        self.inner.check_effort()
+    }
+}

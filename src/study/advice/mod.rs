@@ -1,0 +1,95 @@
+//! What would make a kernel faster. Each cause is taken away in turn, and the kernel predicted again.
+//!
+//! A brief reading of the streams finds the suspects (`survey`). Those that lie in addresses are
+//! mended in the streams (`accesses`, `mended`), and those of the launch's shape in its demand (`shape`).
+//!
+//! Blind spot: gains are those of single changes, and a second limit may hide one until it is gone.
+
+mod accesses;
+mod mended;
+mod shape;
+mod survey;
+
+use crate::input::Job;
+use crate::work::{Demand, SiteSource};
+use crate::{Error, Result, analytic};
+use rayon::prelude::*;
+use serde::Serialize;
+use survey::Survey;
+
+/// A smaller gain than this is within the model's held-out error.
+const NOISE: f64 = 1.1;
+
+/// A kind of advice, named after what it cures.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Neighbouring lanes do not take neighbouring addresses.
+    Uncoalesced,
+    /// Rows start off a cache line, or wide LDS accesses off a multiple of their width.
+    Misaligned,
+    /// Lanes meet in the LDS's banks.
+    BankConflicts,
+    /// Registers go to scratch memory.
+    Spills,
+    /// Registers or LDS keep waves out.
+    Occupancy,
+    /// A wave waits for each load before it issues the next.
+    LoadsInFlight,
+    /// The last round of workgroups leaves much of the device idle.
+    Tail,
+    /// Many atomics go to few words.
+    Atomics,
+}
+
+/// One change that would make a kernel faster.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Advice {
+    /// What it cures.
+    pub kind: Remedy,
+    /// The source where that is known, or else the assembly or the description. `None` for advice
+    /// on the whole launch.
+    pub file: Option<String>,
+    /// The line there, counted from 1.
+    pub line: Option<u64>,
+    /// The cause, and what to do.
+    pub text: String,
+    /// The time now, over that without the cause.
+    pub speedup: f64,
+}
+
+/// A change, and the work of the kernel after it.
+struct Trial<'a> {
+    kind: Remedy,
+    source: Option<SiteSource>,
+    text: String,
+    demand: Box<dyn Fn() -> Result<Demand> + Sync + 'a>,
+}
+
+/// The advice for a kernel whose work is `demand`, the largest gain first.
+pub(super) fn advise(job: &Job, demand: &Demand) -> Result<Vec<Advice>> {
+    let (device, arch) = (&*job.device, job.device.arch());
+    let kernel = job.kernel.as_ref().ok_or_else(|| Error::invalid("advice needs a kernel"))?;
+    let program = kernel.program(arch)?;
+    let survey = Survey::of(&*program, device)?;
+    let scratch_bytes = kernel.compiled(arch).transpose()?.map_or(0, |own| own.scratch_bytes());
+    let mut trials = accesses::trials(&program, &survey, scratch_bytes, device);
+    trials.extend(shape::trials(&program, &survey, demand, job));
+    let now = analytic::time(demand, device, job.launch)?;
+    let advice = trials.par_iter().filter_map(|trial| {
+        // A change that the kernel cannot take is no advice.
+        let then = analytic::time(&(trial.demand)().ok()?, device, job.launch).ok()?;
+        (now / then >= NOISE).then(|| Advice {
+            kind: trial.kind,
+            file: trial.source.as_ref().map(|source| source.file.clone()),
+            line: trial.source.as_ref().map(|source| source.line),
+            text: trial.text.clone(),
+            speedup: now / then,
+        })
+    });
+    let mut advice: Vec<_> = advice.collect();
+    advice.sort_by(|a, b| b.speedup.total_cmp(&a.speedup));
+    Ok(advice)
+}

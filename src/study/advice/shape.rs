@@ -1,0 +1,130 @@
+//! The causes that lie in the shape of a launch: too few waves, loads or workgroups at once.
+
+use super::mended::Mended;
+use super::survey::Survey;
+use super::{NOISE, Remedy, Trial};
+use crate::analytic::{self, analyse};
+use crate::hardware::Occupancy;
+use crate::hardware::retries::with_failed_tries;
+use crate::input::Job;
+use crate::work::{AccessKind, Demand, Launch, Origin, Program, Space};
+use std::sync::Arc;
+
+/// The loads that a wave is advised to issue before it waits.
+const UNROLLING: f64 = 4.0;
+/// A wave's work can be split if it loops at least this often.
+const DIVISIBLE: u64 = 8;
+/// The most times the resident workgroups that leaner resources are expected to give.
+const LEANER: u32 = 2;
+
+pub(super) fn trials<'a>(
+    program: &'a Arc<dyn Program>,
+    survey: &Survey,
+    demand: &'a Demand,
+    job: &'a Job,
+) -> impl Iterator<Item = Trial<'a>> {
+    let trials = [
+        occupancy(program, demand, job),
+        loads_in_flight(&**program, survey, demand),
+        tail(survey, demand, job),
+    ];
+    trials.into_iter().flatten()
+}
+
+/// The demand, and that of each of its classes, after one change.
+fn changed(demand: &Demand, change: &impl Fn(&mut Demand)) -> Demand {
+    let mut demand = demand.clone();
+    for cohort in &mut demand.cohorts {
+        change(&mut cohort.demand);
+        cohort.longest_wave.iter_mut().for_each(change);
+    }
+    change(&mut demand);
+    demand
+}
+
+/// The smallest saving of registers or LDS that gains anything.
+fn occupancy<'a>(program: &'a Arc<dyn Program>, demand: &Demand, job: &'a Job) -> Option<Trial<'a>> {
+    let (device, launch) = (&*job.device, demand.launch);
+    let now = Occupancy::of_launch(device, &launch);
+    let time = |demand: &Demand| analytic::time(demand, device, job.launch).ok();
+    let steps = (now.workgroups_per_cu + 1..=LEANER * now.workgroups_per_cu).map(|wanted| {
+        let (resources, changes) = Occupancy::leaner(device, launch.workgroup_size(), launch.resources, wanted);
+        (Launch { resources, ..launch }, changes)
+    });
+    let gains = |(lean, _): &(Launch, String)| {
+        let then = time(&changed(demand, &|own| own.launch.resources = lean.resources));
+        time(demand).zip(then).is_some_and(|(now, then)| now / then >= NOISE)
+    };
+    let (launch, changes) = steps.into_iter().find(gains)?;
+    let (had, then) = (now.waves_per_cu, Occupancy::of_launch(device, &launch).waves_per_cu);
+    // More resident waves also share the caches, which only a new analysis shows.
+    let lean: Arc<dyn Program> = Arc::new(Mended { program: program.clone(), launch, sites: Default::default(), mend: None });
+    Some(Trial {
+        kind: Remedy::Occupancy,
+        source: None,
+        text: format!("{had} waves on a compute unit are too few to hide their waits. At most {changes} would give {then}."),
+        demand: Box::new(move || analyse(&*with_failed_tries(lean.clone(), device)?, device)),
+    })
+}
+
+fn loads_in_flight<'a>(program: &dyn Program, survey: &Survey, demand: &'a Demand) -> Option<Trial<'a>> {
+    let (Origin::Streams { waits, .. }, Some(issued)) = (&demand.origin, &demand.instructions) else {
+        return None;
+    };
+    let loads = (survey.sites.iter()).filter(|(_, site)| (site.space, site.kind) == (Space::Global, AccessKind::Load));
+    let is_chained = loads.clone().any(|(&number, site)| {
+        site.is_spill || program.source_of(number).is_none_or(|own| own.may_be_dependent)
+    });
+    let (trips, together) = (waits.loads / demand.launch.waves(), issued.loads / waits.loads);
+    // Loads cannot pass the barriers of a loop.
+    if is_chained || trips < UNROLLING || together >= UNROLLING || issued.barriers * UNROLLING > waits.loads {
+        return None;
+    }
+    let (&busiest, _) = loads.rev().max_by(|a, b| a.1.tally.runs.total_cmp(&b.1.tally.runs))?;
+    let unroll = |demand: &mut Demand| {
+        if let Origin::Streams { waits, .. } = &mut demand.origin {
+            waits.loads /= UNROLLING;
+            waits.beyond_l1 = waits.beyond_l1.min(waits.loads);
+            waits.opening = waits.opening.min(waits.loads);
+        }
+    };
+    Some(Trial {
+        kind: Remedy::LoadsInFlight,
+        source: program.source_of(busiest),
+        text: format!(
+            "A wave waits {trips:.0} times, with only {together:.0} of its loads in flight. Issue those of {UNROLLING} iterations before the first is used."
+        ),
+        demand: Box::new(move || Ok(changed(demand, &unroll))),
+    })
+}
+
+/// The same work in as many workgroups as make whole rounds.
+fn tail<'a>(survey: &Survey, demand: &'a Demand, job: &Job) -> Option<Trial<'a>> {
+    let (device, count) = (&*job.device, demand.launch.workgroup_count());
+    let per_cu = Occupancy::of_launch(device, &demand.launch).workgroups_per_cu;
+    let slots = u64::from(per_cu) * u64::from(device.chip.cus);
+    let even = Demand {
+        cohorts: Vec::new(),
+        ..demand.clone()
+    };
+    // What uneven workgroups lose is not for want of their number.
+    let [uneven, alike] = [demand, &even].map(|own| analytic::time(own, device, job.launch).ok());
+    if survey.iterations < DIVISIBLE || count.is_multiple_of(slots) || uneven? / alike? > NOISE.sqrt() {
+        return None;
+    }
+    let wanted = count.next_multiple_of(slots).min(count * survey.iterations / 2);
+    let cause = match count / slots {
+        0 => format!("{count} workgroups do not fill the device's {slots} places"),
+        _ => format!("The last round has {} workgroups in {slots} places", count % slots),
+    };
+    Some(Trial {
+        kind: Remedy::Tail,
+        source: None,
+        text: format!("{cause}. Spread the same work over {wanted} workgroups."),
+        demand: Box::new(move || {
+            let mut spread = even.clone();
+            spread.launch.workgroups = [wanted, 1, 1];
+            Ok(spread)
+        }),
+    })
+}
