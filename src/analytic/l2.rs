@@ -117,9 +117,13 @@ impl Cache {
         for reuse in &locality.reuses {
             let (distance, own_way) = match reuse.toucher {
                 Toucher::Random => (reuse.distance * self.dies, Bytes(0.0)),
-                _ => (self.load(reuse.distance, locality), self.size / f64::from(device.l2.ways)),
+                _ => (
+                    self.load(reuse.distance, locality),
+                    self.size / f64::from(device.l2.ways),
+                ),
             };
-            let chance = |passed: Bytes| miss_chance((passed - own_way).max(Bytes(0.0)), self.size, device);
+            let chance =
+                |passed: Bytes| miss_chance((passed - own_way).max(Bytes(0.0)), self.size, device);
             let staggered = chance(distance);
             let concurrent = reuse.concurrent * self.catching_up;
             let in_step = match concurrent {

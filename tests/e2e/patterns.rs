@@ -43,11 +43,7 @@ fn each_mechanism_costs_what_it_should() {
         ("window n=4194304 random_side=writes", "window=2", 1.4..1.9),
         ("window n=4194304", "window=4194304", 4.0..8.0),
         ("difference-x planes=16", "shift=4", 1.05..1.35),
-        (
-            "transpose-padded pitch=8224",
-            "pitch=8192",
-            1.3..2.0,
-        ),
+        ("transpose-padded pitch=8224", "pitch=8192", 1.3..2.0),
         ("histogram n=1048576 bins=65536", "bins=16", 20.0..40.0),
         ("histogram n=1048576 bins=16", "bins=1", 3.5..4.5),
         ("histogram n=16384 bins=256", "way=swap", 20.0..60.0),

@@ -54,7 +54,7 @@ fn every_shipped_kernel_runs_on_a_device_of_each_kind() {
         let name = kernel["kernel"].as_str().unwrap();
         let small = match name {
             "difference-x" => "planes=1",
-            "matvec" => "n=256",
+            "histogram" | "matvec" => "n=256",
             _ if name.starts_with("laplacian") => "nz=3",
             "pointer-chase" => "steps=20000",
             "sliced-read" => "workgroups=3",
