@@ -28,6 +28,24 @@ fn strides(criterion: &mut Criterion) {
     }
 }
 
+/// 1,024 strides of the kernels that loop, and as many pitches of those that have rows.
+fn others(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("other_sweeps");
+    group.sampling_mode(SamplingMode::Flat).sample_size(10);
+    let sweeps = [
+        ("l1-stride", "stride=1..1024"),
+        ("l1-tile", "stride=1..1024"),
+        ("transpose", "pitch=8192..9215"),
+        ("transpose-padded", "pitch=8192..9215"),
+        ("laplacian", "pitch=512..1535"),
+    ];
+    for (kernel, axis) in sweeps {
+        let workload = workload(kernel, "mi210", None);
+        let sweep = || Sweep::over([axis.parse()?])?.run(workload.clone());
+        group.bench_function(kernel, |bencher| bencher.iter(|| sweep().unwrap()));
+    }
+}
+
 /// One prediction, whose time must not grow with the grid.
 fn descriptions(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("description");
@@ -51,6 +69,7 @@ fn main() {
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
     strides(&mut criterion);
+    others(&mut criterion);
     descriptions(&mut criterion);
     criterion.final_summary();
 }

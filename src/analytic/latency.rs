@@ -55,7 +55,8 @@ impl Lifetime {
     ) -> Result<Self> {
         let (waits, waves) = (work.waits, launch.waves());
         let issuing = issue::own_cycles(&work.issued, device)?;
-        let working = issuing + device.lds.latency * waits.lds;
+        let serial = device.lds.bank_busy * work.issued.lds_unaligned;
+        let working = issuing + device.lds.latency * waits.lds + serial;
         let trips = Trips::of(work, device);
         // A wave also waits for its own part of the L1's time.
         let loading =
@@ -66,7 +67,9 @@ impl Lifetime {
             true => overlap(device.empirical.prefetch_exponent, [working, loading]),
             false => working + loading - hidden,
         };
-        let ends = device.issue.scalar_load * waits.scalar + device.l2.write_latency * waits.stores;
+        let ends = device.issue.scalar_load * waits.scalar
+            + device.l2.write_latency * waits.stores
+            + trips.behind_stores(waits.behind_stores, device);
         let later_waves = f64::from(launch.waves_per_workgroup() - 1);
         let vacant = device.launch.turnover + device.launch.wave_spacing * later_waves;
         let straggling = trips.straggling(work, launch, device);
@@ -120,6 +123,18 @@ impl Trips {
 
     fn latency(&self) -> Cycles {
         self.l2 * self.to_l2 + self.memory * self.to_memory
+    }
+
+    /// What so many of them wait longer, because an earlier store is acknowledged later than they end.
+    fn behind_stores(&self, trips: f64, device: &Device) -> Cycles {
+        let rest = |further: Cycles| {
+            (device.l2.write_latency - device.l1.latency - further).max(Cycles(0.0))
+        };
+        let all = (self.to_l1 + self.to_l2 + self.to_memory).max(1.0);
+        // Those that wait for little are the likeliest to find a store still on its way.
+        let of_l1 = trips.min(self.to_l1);
+        let of_l2 = (trips - of_l1) * self.to_l2 / (all - self.to_l1).max(1.0);
+        rest(Cycles(0.0)) * of_l1 + rest(self.l2) * of_l2
     }
 
     /// What workgroups wait for their slowest waves. Between two barriers, luck evens out.

@@ -6,6 +6,8 @@
 //! a tag bank, and different lines' words at one offset, go in turn. This reproduces every
 //! recorded stride that hits in the L1.
 //!
+//! The stages of the L1 move in step, so an access that follows a slower one keeps that one's pace.
+//!
 //! Compute capability 1.3 has no L1: a half-warp makes one transaction per segment that it touches.
 //!
 //! Blind spots: conflicts are recorded for 4- and 8-byte loads on the MI210 only.
@@ -36,6 +38,17 @@ pub(crate) struct L1Cost {
     pub partial_writes: u32,
     /// The turns that an atomic takes in the L2, beyond one for each request.
     pub atomic_repeats: u32,
+}
+
+impl L1Cost {
+    /// Its cost straight after another access.
+    pub fn after(self, previous: Self) -> Self {
+        let pace = previous.lane_requests.min(self.lane_requests * 4) / 4;
+        Self {
+            cycles: self.cycles.max(Cycles(pace.into())),
+            ..self
+        }
+    }
 }
 
 /// An aligned 64 bytes of memory that an instruction touches.

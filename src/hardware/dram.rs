@@ -88,7 +88,9 @@ impl Pattern {
         let moved = (missed.fetched + missed.dirtied).0.max(1.0);
         let written = missed.dirtied.0.max(1.0);
         let (all, [reads, writes]) = (visits.reading + visits.writing, locality.bank_shares);
-        let finding_open = visits.adjoining * (1.0 - opening_share(locality.streams, device));
+        // A spilled register is one piece, and its neighbours are wanted at other times.
+        let adjoining = visits.adjoining * (1.0 - locality.spilled);
+        let finding_open = adjoining * (1.0 - opening_share(locality.streams, device));
         Self {
             footprint: locality.footprint,
             rows: (all - finding_open).max(0.0) / moved,

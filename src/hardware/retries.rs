@@ -187,6 +187,10 @@ impl Program for Retrying {
         self.program.barriers_need_every_wave()
     }
 
+    fn spills(&self) -> bool {
+        self.program.spills()
+    }
+
     fn has_contents(&self) -> bool {
         self.program.has_contents()
     }

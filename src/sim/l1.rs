@@ -13,6 +13,7 @@ use super::l2::{L2, Request};
 use super::tags::Tags;
 use super::tally::Tally;
 use crate::device::Device;
+use crate::hardware::coalesce::L1Cost;
 use crate::hardware::shape::Shape;
 use crate::units::Cycles;
 use crate::work::{AccessKind, BLOCK_BYTES};
@@ -34,6 +35,8 @@ pub(super) struct L1 {
     line_bits: u32,
     in_flight: InFlight,
     sets_in_flight: Vec<InFlight>,
+    /// The cost of the latest access, and when the unit was done with it.
+    latest: (L1Cost, Cycles),
     /// When the latest load's data is delivered.
     delivered: Cycles,
 }
@@ -52,6 +55,7 @@ impl L1 {
             line_bits: BLOCK_BYTES.max(device.l1.line.into()).ilog2(),
             in_flight: InFlight::new(device.sim.l1_requests),
             sets_in_flight: vec![InFlight::new((lines / sets.max(1)) as u32); sets.max(1)],
+            latest: Default::default(),
             delivered: Cycles(0.0),
         }
     }
@@ -67,8 +71,16 @@ impl L1 {
             AccessKind::Load => self.load(shape, origin, now, l2, tally),
             AccessKind::Store | AccessKind::Atomic => self.write(shape, origin, now, l2, tally),
         };
+        let (previous, done) = self.latest;
+        let held = if now <= done {
+            shape.l1.after(previous).cycles
+        } else {
+            shape.l1.cycles
+        };
+        tally.l1_busy += held - shape.l1.cycles;
+        self.latest = (shape.l1, now + held);
         Served {
-            free_at: (now + shape.l1.cycles).max(room),
+            free_at: (now + held).max(room),
             answered,
         }
     }

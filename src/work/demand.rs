@@ -106,6 +106,8 @@ pub(crate) struct Waits {
     pub opening: f64,
     /// The requests of those waits to the L2's channels; lines of one channel's piece make one.
     pub pieces: f64,
+    /// Those of all the waits for loads in which an earlier store must be acknowledged too.
+    pub behind_stores: f64,
     /// Waits for stores alone, as at the end of a wave.
     pub stores: f64,
     pub scalar: f64,
@@ -155,6 +157,8 @@ pub(crate) struct Locality {
     /// Each channel's share of the whole launch.
     pub channel_shares: Vec<f64>,
     pub non_temporal_loads: bool,
+    /// The share of the accesses that go to scratch.
+    pub spilled: f64,
     /// Whether an address, a branch or a trip count depends on data that had to be assumed.
     pub assumes_data: bool,
     /// Whether they follow the contents of the user's buffers.

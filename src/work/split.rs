@@ -18,10 +18,10 @@ use std::rc::Rc;
 
 /// The steps of wave streams that the search may read.
 const EFFORT: u64 = 2_000_000;
-/// The part of that which one workgroup may take.
-const EFFORT_PER_WORKGROUP: u64 = EFFORT / 16;
-/// And about what the search for one period may.
-const EFFORT_PER_PERIOD: u64 = EFFORT / 16;
+/// The same for a kernel that spills, whose waves are slow to read and differ little in their spills.
+const SPILLING_EFFORT: u64 = EFFORT / 2;
+/// One workgroup may take one of so many parts of that, and so may the search for one period.
+const PARTS: u64 = 16;
 /// Lengths within this share of each other are alike.
 pub(super) const ALIKE: f64 = 0.125;
 /// A length under this share of the longest on its route is not graded further.
@@ -73,6 +73,7 @@ struct Point {
 struct Splitter<'a> {
     program: &'a dyn Program,
     paths: FxHashMap<u64, Rc<Path>>,
+    budget: u64,
     spent: u64,
     /// The greatest length on each route.
     longest: FxHashMap<u64, f64>,
@@ -88,6 +89,11 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
     let mut splitter = Splitter {
         program,
         paths: FxHashMap::default(),
+        budget: if program.spills() {
+            SPILLING_EFFORT
+        } else {
+            EFFORT
+        },
         spent: 0,
         longest: FxHashMap::default(),
         ignored: FxHashSet::default(),
@@ -102,7 +108,7 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
         is_blind: false,
     }]);
     // Enough is kept back to read one workgroup of each tile that is left.
-    while splitter.spent + splitter.mean_effort() * open.len() as u64 <= EFFORT
+    while splitter.spent + splitter.mean_effort() * open.len() as u64 <= splitter.budget
         && let Some(mut next) = open.pop_front()
     {
         let parts = splitter.divide(&mut next)?;
@@ -116,7 +122,7 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
     for left in open {
         let count = left.tile.count();
         let mut member = left.tile.member(draw(mix(left.tile.first, count), count));
-        if splitter.mean_effort() > EFFORT_PER_WORKGROUP && splitter.spent > EFFORT {
+        if splitter.mean_effort() > splitter.budget / PARTS && splitter.spent > splitter.budget {
             member = left.tile.first;
         }
         let path = splitter.path(member)?;
@@ -142,7 +148,7 @@ impl Splitter<'_> {
         if let Some(path) = self.paths.get(&workgroup) {
             return Ok(Rc::clone(path));
         }
-        let path = Rc::new(Path::of(self.program, workgroup, EFFORT_PER_WORKGROUP)?);
+        let path = Rc::new(Path::of(self.program, workgroup, self.budget / PARTS)?);
         self.spent += path.effort;
         let longest = self.longest.entry(path.route).or_default();
         *longest = longest.max(path.length);
@@ -154,7 +160,7 @@ impl Splitter<'_> {
     fn points(&mut self, tile: &Tile, all: Vec<Vec<u64>>) -> Result<Option<Vec<Point>>> {
         let mut points = Vec::with_capacity(all.len());
         for places in all {
-            if self.spent > EFFORT {
+            if self.spent > self.budget {
                 return Ok(None);
             }
             let offsets = places.iter().zip(&tile.axes);
@@ -304,9 +310,9 @@ impl Splitter<'_> {
         }
         Rc::make_mut(&mut open.aperiodic).insert(key);
         let (first, along) = (tile.first, tile.axes[axis]);
-        let affordable = EFFORT_PER_PERIOD / self.mean_effort().max(1);
+        let affordable = self.budget / PARTS / self.mean_effort().max(1);
         let period = period::of(along.count, affordable, |place| {
-            if self.spent > EFFORT {
+            if self.spent > self.budget {
                 return Ok(None);
             }
             let path = self.path(first + place * along.pitch)?;

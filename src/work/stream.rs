@@ -41,6 +41,11 @@ pub(crate) trait Program: Send + Sync {
         false
     }
 
+    /// Whether its work-items keep much in scratch memory.
+    fn spills(&self) -> bool {
+        false
+    }
+
     /// Where an [`Access::site`] that has been read is written.
     fn source_of(&self, _site: u32) -> Option<SiteSource> {
         None

@@ -1,6 +1,6 @@
 //! Runs the commands of the manual, and checks the output that it shows of them.
 
-use crate::support::{Scratch, data};
+use crate::support::{CACHE, Scratch, data};
 use assert_cmd::Command;
 use std::path::Path;
 
@@ -54,6 +54,7 @@ fn run_pages(wanted: impl Fn(&str) -> bool) {
         let run = Command::new("bash")
             .args(["-ec", &format!("PATH=$PROGRAMS:$PATH{PRELUDE}{script}")])
             .envs([("ROOT", Path::new(ROOT)), ("PROGRAMS", programs)])
+            .env("WAVECAST_CACHE", CACHE)
             .current_dir(scratch.path(""))
             .assert()
             .append_context("page", page.display().to_string())
@@ -71,7 +72,7 @@ fn run_pages(wanted: impl Fn(&str) -> bool) {
 }
 
 fn needs_more(script: &str) -> bool {
-    script.contains("$WAVECAST_DATA") || script.lines().any(|line| line.starts_with("hipcc"))
+    script.contains("$WAVECAST_DATA") || ["hipcc ", ".hip", "examples/tune"].iter().any(|part| script.contains(part))
 }
 
 #[test]

@@ -1,17 +1,9 @@
 //! What widens an interval, and the limits on coverage and width in `validation/limits.toml`.
 
 use crate::accuracy::expand;
-use crate::support::{Scratch, data, json, text};
-use rand::SeedableRng;
-use rand::rngs::StdRng;
-use rand::seq::IndexedRandom;
+use crate::support::{Scratch, json, number, text};
 use serde::Deserialize;
 use serde_json::Value;
-use std::process::Command;
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
 
 /// How many times the predicted time the upper end is.
 fn reach(row: &Value) -> f64 {
@@ -120,95 +112,22 @@ struct Limits {
 #[serde(deny_unknown_fields)]
 struct Limit {
     inputs: String,
-    convolutions: Option<usize>,
     covered_pct: [f64; 2],
     median_width_pct: f64,
-}
-
-#[derive(Deserialize)]
-struct Convolution {
-    block_size_x: u64,
-    block_size_y: u64,
-    tile_size_x: u64,
-    tile_size_y: u64,
-    read_only: u8,
-    use_padding: u8,
-    use_shmem: u8,
-    time_ns: f64,
-}
-
-impl Convolution {
-    const SIDE: u64 = 4096;
-
-    /// Whether clang 19 compiles it to code like that which was timed, by the recording's notes.
-    fn is_usable(&self) -> bool {
-        let outputs = self.tile_size_x * self.tile_size_y;
-        let is_ragged =
-            (self.axes().iter()).any(|(block, tile)| !Self::SIDE.is_multiple_of(block * tile));
-        match (self.use_shmem == 1, is_ragged) {
-            (false, false) => {
-                self.read_only == 1 && (self.tile_size_y != 4 || outputs * self.block_size_y <= 8)
-            }
-            (false, true) => outputs <= 3,
-            (true, false) => outputs <= 4,
-            (true, true) => outputs <= 9,
-        }
-    }
-
-    fn axes(&self) -> [(u64, u64); 2] {
-        [
-            (self.block_size_x, self.tile_size_x),
-            (self.block_size_y, self.tile_size_y),
-        ]
-    }
-
-    fn row(&self) -> Value {
-        let [(x, tile_x), (y, tile_y)] = self.axes();
-        let flags = format!(
-            "-x hip --offload-arch=gfx90a --cuda-device-only -nogpuinc -nogpulib -O3 -S \
-             -Dblock_size_x={x} -Dblock_size_y={y} -Dtile_size_x={tile_x} -Dtile_size_y={tile_y} \
-             -Dread_only={} -Duse_padding={} -Duse_shmem={}",
-            self.read_only, self.use_padding, self.use_shmem
-        );
-        let folder = Scratch::new();
-        let (source, code) = (data("tuning/convolution.hip"), folder.path("kernel.s"));
-        let mut clang = Command::new("clang-19");
-        clang.args(flags.split(' ')).args([&source, "-o", &code]);
-        assert!(clang.status().unwrap().success());
-        let [across, down] = self
-            .axes()
-            .map(|(block, tile)| Self::SIDE.div_ceil(block * tile) * block);
-        let launch = format!("--device mi250x --grid {across},{down} --workgroup {x},{y}");
-        let arguments = ["predict", &code].into_iter().chain(launch.split(' '));
-        let mut row = json(&arguments.collect::<Vec<_>>())["rows"][0].take();
-        row["measured_ns"] = self.time_ns.into();
-        row
-    }
 }
 
 impl Limit {
     fn rows(&self) -> Vec<Value> {
         let mut tables = expand(&self.inputs);
         tables.retain(|name| name.ends_with(".csv"));
-        let Some(count) = self.convolutions else {
-            let arguments = ["validate"]
-                .into_iter()
-                .chain(tables.iter().map(String::as_str));
-            return json(&arguments.collect::<Vec<_>>())["rows"]
-                .as_array()
-                .unwrap()
-                .clone();
-        };
-        let mut table = csv::Reader::from_path(&tables[0]).unwrap();
-        let all = table.deserialize().map(Result::unwrap);
-        let usable: Vec<_> = all.filter(Convolution::is_usable).collect();
-        let sample = usable.sample(&mut StdRng::seed_from_u64(0), count);
-        sample.map(Convolution::row).collect()
+        let arguments = ["validate"].into_iter().chain(tables.iter().map(String::as_str));
+        let output = json(&arguments.collect::<Vec<_>>());
+        output["rows"].as_array().unwrap().clone()
     }
 }
 
 #[test]
-#[ignore = "needs WAVECAST_DATA and clang-19"]
+#[ignore = "needs WAVECAST_DATA"]
 fn coverage_and_width_are_within_their_limits() {
     let limits: Limits = toml::from_str(include_str!("../../validation/limits.toml")).unwrap();
     let misses = limits.interval.iter().filter_map(|limit| {

@@ -1,11 +1,13 @@
 //! End-to-end tests of the command line, a module for each command.
 
 mod accuracy;
+mod advice;
 mod agreement;
 mod bad_input;
 mod calibrate;
 mod cases;
 mod catalog;
+mod compare;
 mod compiled;
 mod compiled_accuracy;
 mod counters;
@@ -13,6 +15,7 @@ mod docs;
 mod hostile_names;
 mod inspect;
 mod intervals;
+mod launches;
 mod laws;
 mod library;
 mod occupancy;
@@ -20,11 +23,14 @@ mod patterns;
 mod predict;
 mod probe;
 mod random;
+mod real_data;
 mod released;
 mod sim;
 mod snapshots;
+mod source;
 mod support;
 mod sweep;
+mod tuning;
 mod uneven;
 mod validate;
 mod what_if;

@@ -1,13 +1,9 @@
 //! Strides, transposes, stencils and atomics: each mechanism shows where it should, in both engines.
 
-use crate::support::{Scratch, column, data, json};
+use crate::support::{Scratch, column, data, json, number, run};
 use serde_json::Value;
 
 const ENGINES: [&str; 2] = ["analytic", "sim"];
-
-fn run(command: &str) -> Value {
-    json(&command.split_whitespace().collect::<Vec<_>>())
-}
 
 /// `launch` is a kernel and its parameters.
 fn predict(launch: &str, engine: &str) -> Value {
@@ -16,10 +12,6 @@ fn predict(launch: &str, engine: &str) -> Value {
         "predict {launch} --device mi210 --engine {engine}"
     ))["rows"][0]
         .take()
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
 }
 
 fn time(launch: &str, engine: &str) -> f64 {

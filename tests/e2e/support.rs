@@ -5,9 +5,12 @@ use serde_json::Value;
 use std::path::PathBuf;
 use tempfile::TempDir;
 
+/// Where compiled variants are kept.
+pub const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/variants");
+
 pub fn wavecast(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavecast"));
-    command.args(args);
+    command.args(args).env("WAVECAST_CACHE", CACHE);
     command
 }
 
@@ -15,6 +18,19 @@ pub fn wavecast(args: &[&str]) -> Command {
 pub fn json(args: &[&str]) -> Value {
     let run = wavecast(args).arg("--json").assert().success();
     serde_json::from_slice(&run.get_output().stdout).unwrap()
+}
+
+pub fn words(command: &str) -> Vec<&str> {
+    command.split_whitespace().collect()
+}
+
+/// The same for a command whose arguments hold no spaces.
+pub fn run(command: &str) -> Value {
+    json(&words(command))
+}
+
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
 }
 
 /// The message of a command that is refused as bad input.

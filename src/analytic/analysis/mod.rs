@@ -58,7 +58,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use totals::{Habits, Totals};
 use visits::VisitRates;
-use walk::{BUDGET, Detail, Log, Streams};
+use walk::{Detail, Log, Streams};
 use working::Working;
 
 /// Workgroups sampled: more for a kernel of more memory instructions, as far as effort allows.
@@ -132,6 +132,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     let (mut totals, mut tallies) = analysis.sample(samples)?;
     analysis.fit_buffers(&mut totals)?;
     let mut locality = Box::new(analysis.locality(&mut totals)?);
+    locality.spilled = totals.instructions.scratch / totals.instructions.memory().max(1.0);
     let scale = analysis.scale(locality.footprint);
     for (tally, touches) in tallies.iter_mut().zip(totals.touches_by_class(&scale)) {
         tally.touches = touches;
@@ -144,13 +145,8 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     warnings.extend(classes.warning());
     warnings
         .extend((program.has_contents() && census.is_none()).then(|| census::TOO_LONG.to_owned()));
-    warnings.extend(
-        analysis
-            .streams
-            .is_extrapolated
-            .get()
-            .then(|| EXTRAPOLATED.to_owned()),
-    );
+    let is_partial = streams.is_hurried.get() || streams.is_extrapolated.get() && !program.spills();
+    warnings.extend(is_partial.then(|| EXTRAPOLATED.to_owned()));
     Ok(Demand {
         launch,
         instructions: Some(totals.instructions.with_lanes(totals.lanes, &launch)),
@@ -241,7 +237,7 @@ impl Analysis<'_> {
     /// Learns how workgroups share lines, and returns how many to sample.
     fn pilot(&mut self) -> Result<u64> {
         let (mut samples, mut effort, mut lines) = (0, 1, 1);
-        self.allow(self.streams, BUDGET / 3);
+        self.allow(self.streams, self.streams.budget / 3);
         for (rank, (workgroup, in_l1)) in self.pilots().into_iter().enumerate() {
             let log = self.streams.workgroup(workgroup, Detail::Pilot)?;
             if log.cost == 0 {
@@ -287,7 +283,7 @@ impl Analysis<'_> {
 
     /// The same where a census has found the sharing, and workgroups differ more.
     fn pilot_alone(&mut self) -> Result<u64> {
-        self.allow(self.streams, BUDGET / 3);
+        self.allow(self.streams, self.streams.budget / 3);
         for (workgroup, in_l1) in self.pilots() {
             let log = self.streams.workgroup(workgroup, Detail::Addresses)?;
             self.cost = self.cost.max(log.cost);
@@ -295,7 +291,7 @@ impl Analysis<'_> {
                 self.neighbours.learn(workgroup, &log, in_l1)?;
             }
         }
-        Ok((BUDGET / 8 / self.cost.max(1)).clamp(*SAMPLES.start(), *SAMPLES.end()))
+        Ok((self.streams.budget / 8 / self.cost.max(1)).clamp(*SAMPLES.start(), *SAMPLES.end()))
     }
 
     /// Takes the lines that a pilot draws at random out of its replay: whoever shares them does so
@@ -369,7 +365,7 @@ impl Analysis<'_> {
             };
             self.classes.all.iter().map(of_class).collect()
         };
-        let affordable = BUDGET / 2 / self.cost.max(1);
+        let affordable = self.streams.budget / 2 / self.cost.max(1);
         let logs = 1 + self.distances.len() as u64 + self.neighbours.logs();
         let full = plan(samples, true);
         if full.iter().map(Vec::len).sum::<usize>() as u64 * logs <= affordable {
@@ -391,7 +387,7 @@ impl Analysis<'_> {
         let (mut totals, mut tallies) = (Totals::default(), Vec::new());
         let waves = f64::from(self.streams.program.launch().waves_per_workgroup());
         let resident = self.resident as f64;
-        self.allow(self.streams, BUDGET * 2 / 3);
+        self.allow(self.streams, self.streams.budget * 2 / 3);
         for (class, members) in self.classes.all.iter().zip(self.plan(samples)) {
             let mut tally = Tally::default();
             for (workgroup, weight) in members {
@@ -428,7 +424,7 @@ impl Analysis<'_> {
         if overcounted.is_empty() {
             return Ok(());
         }
-        self.allow(self.streams, BUDGET / 6);
+        self.allow(self.streams, self.streams.budget / 6);
         let mut ends = Extents::default();
         for class in self.working.classes() {
             for workgroup in BTreeSet::from([class.first(), class.last()]) {
@@ -462,7 +458,7 @@ impl Analysis<'_> {
         let start = ((self.workgroups - self.resident) as f64 * PILOTS[1]) as u64;
         let sites = std::mem::take(&mut totals.sites);
         let streams = Streams::new(self.working, self.device, 1);
-        self.allow(&streams, BUDGET / 6);
+        self.allow(&streams, self.streams.budget / 6);
         let in_flight = Spread::in_flight(&streams, (start, self.resident), &sites)?;
         let locality = totals.locality(self.scale(Bytes(0.0)), &self.habits.visits);
         let conflicts = Conflicts::of(&streams, &sites, &in_flight, (start, self.resident))?;
@@ -474,7 +470,7 @@ impl Analysis<'_> {
         } else {
             in_flight.l2.shares()
         };
-        if streams.is_extrapolated.get() {
+        if streams.is_extrapolated.get() || streams.is_hurried.get() {
             self.streams.is_extrapolated.set(true);
         }
         let dies = (self.device.l2.channels / channels_per_die(self.device)) as usize;

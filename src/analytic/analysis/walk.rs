@@ -17,9 +17,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Range;
 
-/// The steps that a whole analysis may take, and those after which one workgroup is extrapolated.
-pub(super) const BUDGET: u64 = 12_000_000;
-const WORKGROUP_BUDGET: u64 = BUDGET / 4;
+/// The steps that a whole analysis may take.
+const BUDGET: u64 = 12_000_000;
+/// Spills are alike in every wave and outweigh the other accesses, so fewer waves tell as much.
+const SPILLING_BUDGET: u64 = BUDGET / 6;
 /// The steps that an access counts for in the budget, and those for each block that it touches.
 const ACCESS_STEPS: u64 = 8;
 const BLOCK_STEPS: u64 = 2;
@@ -102,7 +103,7 @@ pub(super) struct Log {
     pub longest: Option<u32>,
     /// How many times that wave's length the workgroup lasts, where waves take turns.
     pub turns: f64,
-    is_extrapolated: bool,
+    is_hurried: bool,
     has_loops: bool,
 }
 
@@ -125,12 +126,15 @@ pub(super) struct Streams<'a> {
     pub program: &'a dyn Program,
     pub device: &'a Device,
     shapes: RefCell<Shapes<'a>>,
-    /// The steps after which one workgroup is extrapolated.
+    /// The steps that the analysis may take, and those after which one workgroup is extrapolated.
+    pub budget: u64,
     per_workgroup: u64,
     /// The steps left for reading addresses alone. With none, such logs are empty.
     pub allowance: Cell<u64>,
     /// Whether anything has been left out for want of budget.
     pub is_extrapolated: Cell<bool>,
+    /// Whether that has been a part of a loop.
+    pub is_hurried: Cell<bool>,
     /// Whether a wave that was read has entered a loop.
     pub has_loops: Cell<bool>,
 }
@@ -138,12 +142,19 @@ pub(super) struct Streams<'a> {
 impl<'a> Streams<'a> {
     /// The budget is to last for a sample from each of so many classes of workgroup.
     pub fn new(program: &'a dyn Program, device: &'a Device, classes: usize) -> Self {
+        let budget = if program.spills() {
+            SPILLING_BUDGET
+        } else {
+            BUDGET
+        };
         Self {
+            budget,
+            is_hurried: Cell::new(false),
             program,
             device,
             shapes: RefCell::new(Shapes::new(device)),
-            per_workgroup: WORKGROUP_BUDGET.min(BUDGET / 2 / classes as u64),
-            allowance: Cell::new(BUDGET),
+            per_workgroup: budget / (2 * classes as u64).max(4),
+            allowance: Cell::new(budget),
             is_extrapolated: Cell::new(false),
             has_loops: Cell::new(false),
         }
@@ -161,11 +172,17 @@ impl<'a> Streams<'a> {
             self.is_extrapolated.set(true);
             return Ok(log);
         }
-        let per_wave = self.per_workgroup / u64::from(self.program.launch().waves_per_workgroup());
+        // Where waves are alike, it is better to read a few in full than to hurry through all.
+        let all = u64::from(self.program.launch().waves_per_workgroup());
+        let per_wave = if self.program.spills() {
+            self.budget / 4
+        } else {
+            self.per_workgroup / all
+        };
         for wave in waves {
             // A wave that is hurried takes a little over its part, but one without loops cannot be.
             if log.cost > self.per_workgroup + self.per_workgroup / 4 {
-                log.is_extrapolated = true;
+                self.is_extrapolated.set(true);
                 break;
             }
             let walk = Walk {
@@ -184,6 +201,7 @@ impl<'a> Streams<'a> {
                 logged: 0,
                 unlogged: 0.0,
                 since_load: 0.0,
+                previous: L1Cost::default(),
                 vector: Outstanding::default(),
                 scalar: Outstanding::default(),
             };
@@ -207,7 +225,7 @@ impl<'a> Streams<'a> {
         }
         self.allowance
             .set(self.allowance.get().saturating_sub(log.cost));
-        (self.is_extrapolated).set(self.is_extrapolated.get() || log.is_extrapolated);
+        self.is_hurried.set(self.is_hurried.get() || log.is_hurried);
         self.has_loops.set(self.has_loops.get() || log.has_loops);
         Ok(log)
     }
@@ -255,6 +273,12 @@ impl Outstanding {
         self.requests.push_back((self.trips, slow));
     }
 
+    /// Whether a wait takes in a request of the faster kind that was issued since the last trip.
+    fn awaits_faster(&self, allowed: usize) -> bool {
+        let mut done = self.requests.iter().rev().skip(allowed);
+        done.any(|&(trips, is_slow)| trips == self.trips && !is_slow)
+    }
+
     /// If the wait is a new round trip, whether it is one of the slower kind.
     fn wait(&mut self, allowed: usize) -> Option<bool> {
         let done = self.requests.len().saturating_sub(allowed);
@@ -298,6 +322,8 @@ struct Walk<'a, 'd> {
     unlogged: f64,
     /// Instructions issued since the latest global load.
     since_load: f64,
+    /// The cost of the latest global access, as long as it is in flight.
+    previous: L1Cost,
     vector: Outstanding,
     scalar: Outstanding,
 }
@@ -398,7 +424,7 @@ impl Walk<'_, '_> {
             measures,
             measured,
         } = choice;
-        self.log.is_extrapolated |= is_hurried && remaining > 1;
+        self.log.is_hurried |= is_hurried && remaining > 1;
         self.weight = open.outer_weight * open.sampling.weight;
         if let Some(weight) = measured {
             self.mark(Event::Skip { weight });
@@ -520,10 +546,12 @@ impl Walk<'_, '_> {
 
     /// Says whether that takes a round trip.
     fn wait_for_vector(&mut self, allowed: usize) -> bool {
+        let has_stores = self.vector.awaits_faster(allowed);
         let Some(for_loads) = self.vector.wait(allowed) else {
             return false;
         };
         if for_loads {
+            self.work.waits.behind_stores += self.weight * f64::from(has_stores);
             self.work.waits.loads += self.weight;
             self.work.waits.shadowed += self.weight * self.since_load;
         } else {
@@ -533,6 +561,7 @@ impl Walk<'_, '_> {
             self.log.trips[trip] = if for_loads { self.weight } else { 0.0 };
         }
         self.batch += 1;
+        self.previous = L1Cost::default();
         true
     }
 
@@ -586,7 +615,9 @@ impl Walk<'_, '_> {
             scatter: access.scatter,
             weight,
             useful_bytes: shape.useful_bytes(),
-            cost: shape.l1,
+            cost: shape
+                .l1
+                .after(std::mem::replace(&mut self.previous, shape.l1)),
             blocks: first_block..log.blocks.len(),
             trip,
             stage: Stage {

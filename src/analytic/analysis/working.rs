@@ -54,6 +54,10 @@ impl Program for Working<'_> {
         &self.launch
     }
 
+    fn spills(&self) -> bool {
+        self.program.spills()
+    }
+
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
         let workgroup = match self.is_all() {
             true => workgroup,

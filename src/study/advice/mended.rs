@@ -58,6 +58,10 @@ impl Program for Mended {
         self.program.retries()
     }
 
+    fn spills(&self) -> bool {
+        self.program.spills()
+    }
+
     fn has_contents(&self) -> bool {
         self.program.has_contents()
     }

@@ -10,7 +10,7 @@ use crate::kernel::compiled::layout::Region;
 use crate::work::{AccessKind, LANES};
 
 /// The dword of scratch at which all lanes start an access of whole dwords, as in a spill.
-fn spill_slot(memory: &Memory, target: &Target<'_>) -> Option<u32> {
+pub(super) fn spill_slot(memory: &Memory, target: &Target<'_>) -> Option<u32> {
     let offset = target.first();
     let is_whole =
         target.segment == Segment::Scratch && memory.width >= 4 && offset.is_multiple_of(4);

@@ -3,6 +3,7 @@
 //! Blind spots: the lanes of a flat access all go where its first lane does, and a load straight
 //! into the LDS is not charged for its write.
 
+use super::load::spill_slot;
 use super::registers::{Lanes, each_lane};
 use super::{OpenLoop, Run, Unknown, Wave};
 use crate::kernel::compiled::assume::{Addresses, NARROW_BITS, Note};
@@ -196,8 +197,17 @@ impl Wave<'_> {
                 let place = |offset: u64, lane| {
                     base + offset / 4 * 4 * LANES as u64 + lane * width + offset % 4
                 };
-                access.addresses =
-                    std::array::from_fn(|lane| place(target.addresses[lane], lane as u64));
+                // A spill takes as long with half of its lanes as with all, so it moves them all.
+                let is_spill = spill_slot(memory, target).is_some();
+                let offset = |lane| {
+                    if is_spill {
+                        target.first()
+                    } else {
+                        target.addresses[lane]
+                    }
+                };
+                access.addresses = std::array::from_fn(|lane| place(offset(lane), lane as u64));
+                access.lanes = if is_spill { u64::MAX } else { access.lanes };
             }
         }
         if matches!(memory.addressing, Addressing::Lds { .. }) && !target.unknown.is_some() {

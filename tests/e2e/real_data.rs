@@ -1,0 +1,182 @@
+//! Buffers with contents: NumPy arrays, sparse matrices, and what is assumed without them.
+
+use crate::support::{Scratch, number, refusal, run, words};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use serde_json::Value;
+use std::collections::{BTreeMap, HashMap};
+
+const KERNELS: &str = "predict examples/hip/spmv.s --device mi210 --workgroup 256 --launch cold";
+const CSR: &str = "--kernel spmv --grid csr.rows --arg rows=csr.rows --arg offsets=csr.offsets \
+                   --arg columns=csr.indices --arg values=csr.values";
+
+fn npy(dtype: &str, length: usize, bytes: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({length},), }}");
+    let header = format!("{header:117}\n");
+    b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(header.bytes()).chain(bytes).collect()
+}
+
+fn integers(values: impl IntoIterator<Item = i32>) -> Vec<u8> {
+    let bytes: Vec<_> = values.into_iter().flat_map(i32::to_le_bytes).collect();
+    npy("<i4", bytes.len() / 4, bytes)
+}
+
+fn market(rows: &[Vec<u64>]) -> String {
+    let entries = (1..).zip(rows).flat_map(|(row, own)| own.iter().map(move |column| format!("{row} {}\n", column + 1)));
+    let (side, count) = (rows.len(), rows.iter().map(Vec::len).sum::<usize>());
+    format!("%%MatrixMarket matrix coordinate pattern general\n{side} {side} {count}\n") + &entries.collect::<String>()
+}
+
+fn fetched(output: &Value) -> f64 {
+    1024.0 * number(&output["rows"][0]["counters"]["FETCH_SIZE"])
+}
+
+/// A cache of 128-byte lines that fetches their halves singly, and evicts the least recently used.
+#[derive(Default)]
+struct Cache {
+    lines: HashMap<(u8, u64), (u64, [bool; 2])>,
+    by_age: BTreeMap<u64, (u8, u64)>,
+    clock: u64,
+    fetched: f64,
+}
+
+impl Cache {
+    fn touch(&mut self, array: u8, offset: u64, is_read: bool, size: usize) {
+        let line = (array, offset / 128);
+        let (age, halves) = self.lines.entry(line).or_default();
+        self.clock += 1;
+        self.by_age.remove(&std::mem::replace(age, self.clock));
+        self.by_age.insert(self.clock, line);
+        if !std::mem::replace(&mut halves[(offset / 64 % 2) as usize], true) && is_read {
+            self.fetched += 64.0;
+        }
+        if self.lines.len() > size / 128 {
+            self.lines.remove(&self.by_age.pop_first().unwrap().1);
+        }
+    }
+}
+
+/// The bytes that a product fetches, with the rows of each `resident` taking their entries in turn.
+fn counted(rows: &[Vec<u64>], size: usize, resident: usize) -> f64 {
+    let (mut cache, mut done) = (Cache::default(), 0);
+    let starts = rows.iter().map(|own| {
+        done += own.len() as u64;
+        done - own.len() as u64
+    });
+    let rows: Vec<_> = (0..).zip(starts).zip(rows).collect();
+    for some in rows.chunks(resident) {
+        some.iter().for_each(|((row, _), _)| cache.touch(0, 4 * row, true, size));
+        for k in 0..some.iter().map(|(_, own)| own.len()).max().unwrap() {
+            for &((_, start), own) in some.iter().filter(|(_, own)| k < own.len()) {
+                let at = start + k as u64;
+                for (array, offset) in [(1, 4 * at), (2, 8 * at), (3, 8 * own[k])] {
+                    cache.touch(array, offset, true, size);
+                }
+            }
+        }
+        some.iter().for_each(|((row, _), _)| cache.touch(4, 8 * row, false, size));
+    }
+    cache.fetched
+}
+
+#[test]
+fn a_sparse_product_fetches_what_a_count_through_the_cache_gives() {
+    // A small part of the card and of its L2 keeps the matrices small.
+    let (side, size, resident) = (100_000, 640 << 10, 4 * 2048);
+    let mut random = StdRng::seed_from_u64(1);
+    let banded: Vec<Vec<u64>> = (0..side).map(|row| (0..4).map(|k| (row + k).min(side - 4 + k)).collect()).collect();
+    let scattered = (0..side).map(|_| (0..4).map(|k| k * side / 4 + random.random_range(0..side / 4)).collect());
+    let (folder, mut all) = (Scratch::new(), Vec::new());
+    for rows in [banded, scattered.collect()] {
+        let matrix = folder.file("a.mtx", market(&rows));
+        let output = run(&format!("{KERNELS} {CSR} --matrix {matrix} --set cus=4 --set l2.size_kib=640"));
+        let wanted = counted(&rows, size, resident);
+        assert!((fetched(&output) / wanted - 1.0).abs() < 0.1, "{} against {wanted}", fetched(&output));
+        assert!(!output["warnings"].to_string().contains("assumed"), "{}", output["warnings"]);
+        all.push(wanted);
+    }
+    assert!(all[1] > 2.0 * all[0]);
+}
+
+#[test]
+fn one_long_row_is_found_wherever_it_is() {
+    let folder = Scratch::new();
+    let time = |long: u64| {
+        let rows: Vec<Vec<u64>> = (0..20_000).map(|row| if row == 12_345 { (0..long).collect() } else { vec![row] }).collect();
+        let matrix = folder.file("a.mtx", market(&rows));
+        number(&run(&format!("{KERNELS} {CSR} --matrix {matrix}"))["rows"][0]["predicted_ns"])
+    };
+    // Each entry takes two round trips of over 100 clocks.
+    assert!(time(5000) - time(1) > 5000.0 * 200.0 / 1.7);
+}
+
+#[test]
+fn a_symmetric_matrix_is_mirrored_however_it_is_saved() {
+    let folder = Scratch::new();
+    let loads = |text: &str| {
+        let output = run(&format!("{KERNELS} {CSR} --matrix {}", folder.file("a.mtx", text)));
+        output["rows"][0]["counters"]["SQ_INSTS_VMEM_RD"].clone()
+    };
+    let saved = "\u{feff}%%MatrixMarket matrix coordinate real Symmetric\r\n% a note\r\n\r\n3 3 3\r\n3 1 .5\r\n1 1 2\r\n2 1 1e3\r\n\r\n";
+    assert_eq!(loads(saved), loads(&market(&[vec![0, 1, 2], vec![0], vec![0]])));
+    assert_ne!(loads(saved), loads(&saved.replace("Symmetric", "general")));
+}
+
+#[test]
+fn a_file_that_does_not_fit_names_its_argument() {
+    let folder = Scratch::new();
+    let table = folder.file("table.npy", npy("<f4", 100, [0; 400]));
+    let lookup = |contents: Vec<u8>| {
+        let indexes = folder.file("indexes.npy", contents);
+        format!("{KERNELS} --kernel lookup<int> --grid 65536 --arg 0={indexes} --arg table={table}")
+    };
+    let with = |stray: i32| integers((0..65536).map(|at| if at == 40_001 { stray } else { at % 100 }));
+    assert!(fetched(&run(&lookup(with(99)))) < 1.01 * 4.0 * 65536.0);
+    let cases = [
+        (with(100), "argument 1 (float const* table): index 100 leaves"),
+        (with(-3), "argument 1 (float const* table): index -3 leaves"),
+        (integers([0; 65535]), "argument 0 (int const* indexes): index 65535 leaves"),
+        (npy("<i8", 1, [0; 8]), "indexes): it points at int32, and"),
+        (npy("<f4", 1, [0; 4]), "holds float32"),
+        (npy(">i4", 1, [0; 4]), "big-endian"),
+        (npy("<i4", 1 << 62, [0; 4]), "its header promises"),
+        (npy("|O", 1, [0; 8]), "indexes): "),
+        (b"1,2,3".to_vec(), "not a NumPy array"),
+    ];
+    for (contents, cause) in cases {
+        let message = refusal(&words(&lookup(contents)));
+        assert!(message.contains(cause), "{cause}: {message}");
+    }
+}
+
+#[test]
+fn a_bad_matrix_is_refused_at_its_line() {
+    let (folder, banner) = (Scratch::new(), "%%MatrixMarket matrix coordinate real general\n");
+    let cases = [
+        (String::new(), "a.mtx:1: expected `%%MatrixMarket"),
+        (banner.to_owned(), "has no sizes"),
+        (format!("{banner}2 2 1\n3 1 1.0"), "a.mtx:3: expected a row from 1 to 2"),
+        (format!("{banner}2 2 99999999999999\n1 1 1.0"), "a.mtx:2: promises"),
+        (format!("{banner}9999999999 2 0"), "a.mtx:2: expected the numbers"),
+        (format!("{banner}2 2 1\n1 1"), "not of the field"),
+    ];
+    for (text, cause) in cases {
+        let message = refusal(&words(&format!("{KERNELS} {CSR} --matrix {}", folder.file("a.mtx", text))));
+        assert!(message.contains(cause), "{cause}: {message}");
+    }
+    assert!(refusal(&words(&format!("{KERNELS} {CSR}"))).contains("`csr.rows` needs --matrix"));
+}
+
+#[test]
+fn assumptions_follow_the_width_of_an_index_and_can_be_set_for_one_load() {
+    let lookup = |flags: &str| run(&format!("{KERNELS} --grid 1<<24 --kernel {flags}"));
+    let (narrow, wide, items) = (lookup("char"), lookup("lookup<int>"), f64::from(1 << 24));
+    assert!(fetched(&narrow) < 1.01 * items && fetched(&wide) > 40.0 * items);
+    assert!(narrow["warnings"].to_string().contains("the 256 elements of its index"));
+    let warning = wide["warnings"][0].as_str().unwrap();
+    let line = warning.split_once("at line ").unwrap().1.split_once(':').unwrap().0;
+    let own = lookup(&format!("lookup<int> --assume addresses@{line}=contiguous --assume addresses=same"));
+    assert!((fetched(&own) / (8.0 * items) - 1.0).abs() < 0.01);
+    let stray = format!("{KERNELS} --grid 256 --kernel char --assume span@{line}=64");
+    assert!(refusal(&words(&stray)).contains("no vector memory or LDS instruction"));
+}
