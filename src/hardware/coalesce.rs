@@ -1,7 +1,7 @@
 //! Coalescing: what one vector memory instruction costs in the address unit and the L1.
 //!
 //! The unit takes four lanes a clock, or sixteen if they are narrow loads in which every aligned
-//! four read one address or consecutive ones. Other narrow accesses are taken one lane from each
+//! four keep within four elements. Other narrow accesses are taken one lane from each
 //! of four such fours: lanes 0, 4, 8 and 12, then 1, 5, 9 and 13. Within a step, lines that share
 //! a tag bank, and different lines' words at one offset, go in turn. This reproduces every
 //! recorded stride that hits in the L1.
@@ -43,7 +43,7 @@ pub(crate) struct L1Cost {
 impl L1Cost {
     /// Its cost straight after another access.
     pub fn after(self, previous: Self) -> Self {
-        let pace = previous.lane_requests.min(self.lane_requests * 4) / 4;
+        let pace = if self.lane_requests > 0 { previous.lane_requests / 4 } else { 0 };
         Self {
             cycles: self.cycles.max(Cycles(pace.into())),
             ..self
@@ -153,22 +153,15 @@ pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Device) -> L1C
     }
 }
 
-/// Whether every aligned four lanes touch one address or consecutive elements.
+/// Whether every aligned four lanes keep within four consecutive elements, in any order.
 fn coalesces(access: &Access) -> bool {
-    access
-        .addresses
-        .chunks_exact(4)
-        .enumerate()
-        .all(|(quad, addresses)| {
-            let active = |lane: &usize| access.lanes >> (4 * quad + lane) & 1 == 1;
-            [u64::from(access.width), 0].into_iter().any(|stride| {
-                let mut starts = (0..4)
-                    .filter(active)
-                    .map(|lane| addresses[lane].wrapping_sub(lane as u64 * stride));
-                let first = starts.next();
-                starts.all(|start| Some(start) == first)
-            })
-        })
+    let mut fours = access.addresses.chunks_exact(4).enumerate();
+    fours.all(|(four, addresses)| {
+        let active = (0..4).filter(|lane| access.lanes >> (4 * four + lane) & 1 == 1);
+        let own = active.map(|lane| addresses[lane]);
+        let ends = own.clone().min().zip(own.max());
+        ends.is_none_or(|(lowest, highest)| highest - lowest <= 3 * u64::from(access.width))
+    })
 }
 
 /// The lanes that the L1 takes together.
@@ -280,6 +273,15 @@ pub(crate) mod tests {
                 "{width} {stride}"
             );
         }
+    }
+
+    #[test]
+    fn four_lanes_coalesce_in_any_order_and_keep_the_pace_of_a_wider_access() {
+        let mut shuffled = strided(4, 1);
+        shuffled.addresses = std::array::from_fn(|lane| 4 * (lane / 4 * 4 + [2, 0, 3, 3][lane % 4]) as u64);
+        let (narrow, wide) = (cost(&shuffled), cost(&strided(16, 1)));
+        let cycles = [narrow, narrow.after(narrow), narrow.after(wide), wide.after(narrow)];
+        assert_eq!(cycles.map(|cost| cost.cycles.0), [4.0, 4.0, 16.0, 16.0]);
     }
 
     #[test]

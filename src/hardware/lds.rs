@@ -107,6 +107,14 @@ mod tests {
     }
 
     #[test]
+    fn a_wide_access_that_is_not_aligned_goes_a_lane_at_a_time() {
+        let mut wide = strided(8, 1);
+        assert_eq!(cost(&wide), (4, 0));
+        wide.addresses = wide.addresses.map(|address| address + 4);
+        assert_eq!(cost(&wide), (64, 0));
+    }
+
+    #[test]
     fn one_word_is_broadcast_to_reads_but_not_to_atomics() {
         let read = strided(4, 0);
         assert_eq!(cost(&read), (2, 0));

@@ -167,20 +167,30 @@ struct Retrying {
     failures: FxHashMap<u32, u64>,
 }
 
-impl Program for Retrying {
-    fn launch(&self) -> &Launch {
-        self.program.launch()
-    }
-
-    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+impl Retrying {
+    fn around<'a>(&'a self, inner: Box<dyn WaveStream + 'a>) -> Box<dyn WaveStream + 'a> {
         Box::new(Stream {
-            inner: self.program.wave(workgroup, wave),
+            inner,
             failures: &self.failures,
             next: None,
             remaining: 0,
             access: Access::IDLE,
             effort: 0,
         })
+    }
+}
+
+impl Program for Retrying {
+    fn launch(&self) -> &Launch {
+        self.program.launch()
+    }
+
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.around(self.program.wave(workgroup, wave))
+    }
+
+    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.around(self.program.whole_wave(workgroup, wave))
     }
 
     fn barriers_need_every_wave(&self) -> bool {

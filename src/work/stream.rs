@@ -36,9 +36,14 @@ pub(crate) trait Program: Send + Sync {
     }
 
     /// Whether its buffers hold real data, so that no workgroup can be told from another without
-    /// reading it. Its loops are then not marked.
+    /// reading it.
     fn has_contents(&self) -> bool {
         false
+    }
+
+    /// As [`Self::wave`], for a reader that will skip nothing, and so needs no loop marked.
+    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.wave(workgroup, wave)
     }
 
     /// Whether its work-items keep much in scratch memory.

@@ -18,15 +18,16 @@ use crate::hardware::coalesce::{Block, SECTOR_BYTES, touched_blocks};
 use crate::statistics::draw;
 use crate::units::Bytes;
 use crate::work::{
-    ACCESS_LENGTH, AccessKind, BUFFER_BITS, Classes, Lines, Locality, Op, Program, Reuse, Space,
-    Toucher, Visits, Wait,
+    ACCESS_LENGTH, AccessKind, BUFFER_BITS, Classes, Launch, Lines, Locality, Op, Program, Reuse, Space,
+    Toucher, Visits, Wait, WaveStream,
 };
 use derive_more::AddAssign;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
-/// The most steps and workgroups that are read.
+/// The most steps in all and of one wave, and the most workgroups, that are read.
 const BUDGET: f64 = 2e9;
+const WAVE_BUDGET: f64 = 4e6;
 const MAX_WORKGROUPS: u64 = 1 << 22;
 /// The workgroups that show what the whole launch would take.
 const TRIALS: u64 = 16;
@@ -65,8 +66,30 @@ struct Reading {
     effort: u64,
     trips: f64,
     blocks: f64,
+    is_cut_short: bool,
     uses: Vec<Use>,
     layouts: Vec<(u64, Layout)>,
+}
+
+#[derive(Clone, Copy)]
+enum Wanted {
+    /// Its effort alone, up to so many steps.
+    Trial(f64),
+    /// The touches of one line in `thinning`, and the layouts if it `is_shown`.
+    Touches { thinning: u64, is_shown: bool },
+}
+
+/// A program whose loops are read in full, since no iteration on real data can stand for another.
+pub(super) struct Whole<'a>(pub &'a dyn Program);
+
+impl Program for Whole<'_> {
+    fn launch(&self) -> &Launch {
+        self.0.launch()
+    }
+
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.0.whole_wave(workgroup, wave)
+    }
 }
 
 pub(super) struct Census {
@@ -84,17 +107,17 @@ impl Census {
         }
         let (mut effort, mut blocks) = (0.0, 0.0);
         for (workgroup, weight) in stratified(0..workgroups, TRIALS) {
-            let trial = Reading::of(program, workgroup, (u64::MAX, false), device)?;
+            let trial = Reading::of(program, workgroup, Wanted::Trial(BUDGET / weight), device)?;
             effort += trial.effort as f64 * weight;
             blocks += trial.blocks * weight;
-            if effort > BUDGET {
+            if effort > BUDGET || trial.is_cut_short {
                 return Ok(None);
             }
         }
         let thinning = (blocks / KEPT_TOUCHES).ceil().max(1.0) as u64;
         let read = |workgroup| {
             let is_shown = draw(workgroup, workgroups) < KEPT_LAYOUTS;
-            Reading::of(program, workgroup, (thinning, is_shown), device)
+            Reading::of(program, workgroup, Wanted::Touches { thinning, is_shown }, device)
         };
         // All are read before a fault is told, so that it is always the first.
         let readings: Vec<_> = (0..workgroups).into_par_iter().map(read).collect();
@@ -257,11 +280,10 @@ fn leave_out_l1_hits(locality: &mut Locality, device: &Device) {
 }
 
 impl Reading {
-    /// Keeps the touches of one line in `thinning`, and the layouts if it `is_shown`.
     fn of(
         program: &dyn Program,
         workgroup: u64,
-        (thinning, is_shown): (u64, bool),
+        wanted: Wanted,
         device: &Device,
     ) -> Result<Self> {
         let (shape, waves) = (
@@ -269,8 +291,12 @@ impl Reading {
             program.launch().waves_per_workgroup(),
         );
         let (mut reading, mut blocks, mut all) = (Self::default(), Vec::new(), Vec::new());
+        let (most, thinning, is_shown) = match wanted {
+            Wanted::Trial(steps) => (steps.min(WAVE_BUDGET * f64::from(waves)), u64::MAX, false),
+            Wanted::Touches { thinning, is_shown } => (f64::INFINITY, thinning, is_shown),
+        };
         for wave in 0..waves {
-            let mut stream = program.wave(workgroup, wave);
+            let mut stream = program.whole_wave(workgroup, wave);
             let phase = draw(workgroup * u64::from(waves) + u64::from(wave), 1024) as f32 / 1024.0;
             let (mut length, mut trips, mut is_waiting) = (0.0, 0.0, false);
             while let Some(op) = stream.next()? {
@@ -298,6 +324,10 @@ impl Reading {
                         trips += f32::from(std::mem::take(&mut is_waiting));
                     }
                     _ => length += 1.0,
+                }
+                if (stream.effort() * u64::from(waves)) as f64 > most {
+                    reading.is_cut_short = true;
+                    return Ok(reading);
                 }
             }
             reading.length = reading.length.max(length);

@@ -41,7 +41,7 @@ use crate::hardware::channel::channels_per_die;
 use crate::units::Bytes;
 use crate::work::{Classes, Demand, Locality, Origin, Program, WorkgroupClass};
 use crate::{Error, Result};
-use census::Census;
+use census::{Census, Whole};
 use cohort::{Tally, cohorts, company};
 use extents::Extents;
 use history::{History, note_earlier};
@@ -96,7 +96,9 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
         Some(census) => census.classes(),
         None => Classes::of(program)?,
     };
-    let working = Working::of(program, &classes);
+    let whole = Whole(program);
+    let sampled: &dyn Program = if census.is_some() { &whole } else { program };
+    let working = Working::of(sampled, &classes);
     let (workgroups, cus) = (
         working.launch().workgroup_count(),
         u64::from(device.chip.cus),
@@ -107,7 +109,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
             .max(1),
     );
     let resident = workgroups.min(per_cu * cus);
-    let streams = &Streams::new(program, device, classes.all.len());
+    let streams = &Streams::new(sampled, device, classes.all.len());
     let mut analysis = Analysis {
         streams,
         device,

@@ -172,7 +172,7 @@ impl Call {
             }
             while !parser.peek().is_empty() {
                 let word = parser.take();
-                if is_name(word) && parser.peek() != "(" && !WORDS.contains(&word) {
+                if word.split('.').all(is_name) && parser.peek() != "(" && !WORDS.contains(&word) {
                     names.insert(word);
                 }
             }

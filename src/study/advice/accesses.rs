@@ -135,7 +135,7 @@ fn rearranged(
         (_, Space::Lds) => (
             Mend::Contiguous(0..u64::MAX),
             format!(
-                "Lanes meet in the LDS's banks, so this {verb} takes {:.0} turns in place of one. Pad or swizzle the rows.",
+                "Lanes meet in the LDS's banks, so this {verb} takes {:.1} times as long. Pad or swizzle the rows.",
                 all.cost / (all.cost - all.conflicts)
             ),
         ),

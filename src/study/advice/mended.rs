@@ -33,25 +33,33 @@ pub(super) struct Mended {
     pub mend: Option<Mend>,
 }
 
+impl Mended {
+    fn around<'a>(&'a self, inner: Box<dyn WaveStream + 'a>, workgroup: u64, wave: u32) -> Box<dyn WaveStream + 'a> {
+        let state = State {
+            mended: self,
+            workgroup,
+            wave: wave.into(),
+            loops: Vec::new(),
+            runs: vec![0; self.sites.len()],
+            access: Access::IDLE,
+            atomic: None,
+            closing: 0,
+        };
+        Box::new(Stream { inner, state })
+    }
+}
+
 impl Program for Mended {
     fn launch(&self) -> &Launch {
         &self.launch
     }
 
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        Box::new(Stream {
-            inner: self.program.wave(workgroup, wave),
-            state: State {
-                mended: self,
-                workgroup,
-                wave: wave.into(),
-                loops: Vec::new(),
-                runs: vec![0; self.sites.len()],
-                access: Access::IDLE,
-                atomic: None,
-                closing: 0,
-            },
-        })
+        self.around(self.program.wave(workgroup, wave), workgroup, wave)
+    }
+
+    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.around(self.program.whole_wave(workgroup, wave), workgroup, wave)
     }
 
     fn retries(&self) -> bool {

@@ -7,6 +7,7 @@ use crate::analytic::{self, analyse};
 use crate::hardware::Occupancy;
 use crate::hardware::retries::with_failed_tries;
 use crate::input::Job;
+use crate::units::Nanoseconds;
 use crate::work::{AccessKind, Demand, Launch, Origin, Program, Space};
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ const UNROLLING: f64 = 4.0;
 /// A wave's work can be split if it loops at least this often.
 const DIVISIBLE: u64 = 8;
 /// The most times the resident workgroups that leaner resources are expected to give.
-const LEANER: u32 = 2;
+const LEANER: u32 = 4;
 
 pub(super) fn trials<'a>(
     program: &'a Arc<dyn Program>,
@@ -42,7 +43,7 @@ fn changed(demand: &Demand, change: &impl Fn(&mut Demand)) -> Demand {
     demand
 }
 
-/// The smallest saving of registers or LDS that gains anything.
+/// The smallest saving of registers or LDS that gains about as much as any.
 fn occupancy<'a>(
     program: &'a Arc<dyn Program>,
     demand: &Demand,
@@ -62,15 +63,16 @@ fn occupancy<'a>(
             changes,
         )
     });
-    let gains = |(lean, _): &(Launch, String)| {
-        let then = time(&changed(demand, &|own| {
-            own.launch.resources = lean.resources
-        }));
-        time(demand)
-            .zip(then)
-            .is_some_and(|(now, then)| now / then >= NOISE)
-    };
-    let (launch, changes) = steps.into_iter().find(gains)?;
+    let timed = steps.filter_map(|(lean, changes)| {
+        let then = time(&changed(demand, &|own| own.launch.resources = lean.resources))?;
+        Some((then, lean, changes))
+    });
+    let timed: Vec<_> = timed.collect();
+    let best = timed.iter().map(|step| step.0).reduce(Nanoseconds::min)?;
+    let (_, launch, changes) = timed.into_iter().find(|step| step.0 / best < NOISE.sqrt())?;
+    if time(demand)? / best < NOISE {
+        return None;
+    }
     let (had, then) = (
         now.waves_per_cu,
         Occupancy::of_launch(device, &launch).waves_per_cu,

@@ -36,7 +36,7 @@ pub(super) fn names(text: &str) -> Vec<&str> {
     let (mut parser, mut names) = (Parser::new(text), Vec::new());
     while !parser.peek().is_empty() {
         let word = parser.take();
-        names.extend((is_name(word) && parser.peek() != "(").then_some(word));
+        names.extend((word.split('.').all(is_name) && parser.peek() != "(").then_some(word));
     }
     names
 }

@@ -1,5 +1,4 @@
-//! A wave as a stream. On entering a loop, a clone runs ahead to count its iterations. Where
-//! buffers have contents no iteration can stand for another, so loops are not marked.
+//! A wave as a stream. On entering a loop, a clone runs ahead to count its iterations.
 
 use super::fast_forward::Watcher;
 use super::{Place, Run, Wave};
@@ -30,6 +29,7 @@ pub struct Stream<'a> {
     uncounted: u64,
     /// Whether a run of instructions of one class comes as one step.
     merges: bool,
+    marks_loops: bool,
     access: Access,
 }
 
@@ -40,6 +40,13 @@ impl Program for Bound {
 
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
         Box::new(Stream::new(self, workgroup, wave))
+    }
+
+    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        Box::new(Stream {
+            marks_loops: false,
+            ..Stream::new(self, workgroup, wave)
+        })
     }
 
     fn retries(&self) -> bool {
@@ -95,6 +102,7 @@ impl<'a> Stream<'a> {
             announced: false,
             uncounted: 0,
             merges: true,
+            marks_loops: true,
             access: Access::IDLE,
         }
     }
@@ -122,7 +130,7 @@ impl<'a> Stream<'a> {
     }
 
     fn marker(&mut self) -> Result<Option<Op<'static>>> {
-        if self.wave.program.has_contents() {
+        if !self.marks_loops {
             return self.pass_markers().map(|()| None);
         }
         Ok(Some(match self.wave.place() {
