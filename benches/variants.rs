@@ -18,12 +18,21 @@ fn convolutions(criterion: &mut Criterion) {
     let source = Path::new(&data).join("tuning/convolution.hip");
     let call = Call::default().grid(format!("{ACROSS}, {DOWN}"));
     let mut options = Options::default().device(Device::shipped("mi250x").unwrap());
-    options = options.compiler("clang-19").call(call.workgroup("block_size_x, block_size_y"));
-    for (name, value) in [("tile_size_x", "1"), ("read_only", "1"), ("use_padding", "0")] {
+    options = options
+        .compiler("clang-19")
+        .call(call.workgroup("block_size_x, block_size_y"));
+    for (name, value) in [
+        ("tile_size_x", "1"),
+        ("read_only", "1"),
+        ("use_padding", "0"),
+    ] {
         options = options.define(name, value);
     }
     let mut group = criterion.benchmark_group("convolution");
-    group.sampling_mode(SamplingMode::Flat).sample_size(10).throughput(Throughput::Elements(8));
+    group
+        .sampling_mode(SamplingMode::Flat)
+        .sample_size(10)
+        .throughput(Throughput::Elements(8));
     for (name, width) in [("even", 64), ("spilling", 112)] {
         let sweep = || {
             let axes = [
@@ -42,12 +51,28 @@ fn convolutions(criterion: &mut Criterion) {
 /// A million rows of eight scattered entries, once the file has been read.
 fn sparse_product(criterion: &mut Criterion) {
     const SIDE: u64 = 1 << 20;
-    let entry = |at: u64| format!("{} {}\n", at / 8 + 1, (at.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 44) + 1);
-    let head = format!("%%MatrixMarket matrix coordinate pattern general\n{SIDE} {SIDE} {}\n", 8 * SIDE);
+    let entry = |at: u64| {
+        format!(
+            "{} {}\n",
+            at / 8 + 1,
+            (at.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 44) + 1
+        )
+    };
+    let head = format!(
+        "%%MatrixMarket matrix coordinate pattern general\n{SIDE} {SIDE} {}\n",
+        8 * SIDE
+    );
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, head + &(0..8 * SIDE).map(entry).collect::<String>()).unwrap();
-    let call = Call::new(SIDE, 256).matrix(file.path()).arg(0, SIDE).arg(1, "csr.offsets").arg(2, "csr.indices");
-    let options = Options::default().device(Device::shipped("mi210").unwrap()).kernel("spmv").call(call);
+    let call = Call::new(SIDE, 256)
+        .matrix(file.path())
+        .arg(0, SIDE)
+        .arg(1, "csr.offsets")
+        .arg(2, "csr.indices");
+    let options = Options::default()
+        .device(Device::shipped("mi210").unwrap())
+        .kernel("spmv")
+        .call(call);
     let workload = Workload::open("examples/hip/spmv.s", &options).unwrap();
     let predict = || Engine::Analytic.predict(&workload.jobs[0]).unwrap();
     predict();
@@ -57,7 +82,9 @@ fn sparse_product(criterion: &mut Criterion) {
 }
 
 fn main() {
-    let mut criterion = Criterion::default().warm_up_time(Duration::from_millis(500)).configure_from_args();
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(500))
+        .configure_from_args();
     convolutions(&mut criterion);
     sparse_product(&mut criterion);
     criterion.final_summary();

@@ -2,8 +2,9 @@
 //!
 //! Physical pages scatter lines over the sets, so the number of other lines that enter a line's
 //! set between two touches is Poisson, with mean `ways × distance / size`. The line is gone if
-//! that number reaches `ways`. Addresses that follow a pattern deal each set its share, of which the
-//! line itself is one, so there the mean is one less. Workgroups that are resident together and read the same lines fall
+//! that number reaches `ways`. Workgroups that sweep through arrays one after another deal each set
+//! its share, of which the line itself is one, so between them the mean is one less.
+//! Workgroups that are resident together and read the same lines fall
 //! into step, because the leader waits for memory and the others do not; they are only
 //! `l2.drift` as far apart as evenly staggered ones. Catching up takes a second trip, so waves that
 //! make one stay as they were dispatched. A stride that leaves sets unused fills the others sooner.
@@ -115,13 +116,12 @@ impl Cache {
         let mut missed = locality.first * self.forgotten(locality, device);
         let mut again = Lines::default();
         for reuse in &locality.reuses {
-            let (distance, own_way) = match reuse.toucher {
-                Toucher::Random => (reuse.distance * self.dies, Bytes(0.0)),
-                _ => (
-                    self.load(reuse.distance, locality),
-                    self.size / f64::from(device.l2.ways),
-                ),
+            let distance = match reuse.toucher {
+                Toucher::Random => reuse.distance * self.dies,
+                _ => self.load(reuse.distance, locality),
             };
+            let is_swept = f64::from(reuse.toucher == Toucher::Earlier);
+            let own_way = self.size * is_swept / f64::from(device.l2.ways);
             let chance =
                 |passed: Bytes| miss_chance((passed - own_way).max(Bytes(0.0)), self.size, device);
             let staggered = chance(distance);

@@ -43,7 +43,11 @@ pub(crate) struct L1Cost {
 impl L1Cost {
     /// Its cost straight after another access.
     pub fn after(self, previous: Self) -> Self {
-        let pace = if self.lane_requests > 0 { previous.lane_requests / 4 } else { 0 };
+        let pace = if self.lane_requests > 0 {
+            previous.lane_requests / 4
+        } else {
+            0
+        };
         Self {
             cycles: self.cycles.max(Cycles(pace.into())),
             ..self
@@ -278,9 +282,15 @@ pub(crate) mod tests {
     #[test]
     fn four_lanes_coalesce_in_any_order_and_keep_the_pace_of_a_wider_access() {
         let mut shuffled = strided(4, 1);
-        shuffled.addresses = std::array::from_fn(|lane| 4 * (lane / 4 * 4 + [2, 0, 3, 3][lane % 4]) as u64);
+        shuffled.addresses =
+            std::array::from_fn(|lane| 4 * (lane / 4 * 4 + [2, 0, 3, 3][lane % 4]) as u64);
         let (narrow, wide) = (cost(&shuffled), cost(&strided(16, 1)));
-        let cycles = [narrow, narrow.after(narrow), narrow.after(wide), wide.after(narrow)];
+        let cycles = [
+            narrow,
+            narrow.after(narrow),
+            narrow.after(wide),
+            wide.after(narrow),
+        ];
         assert_eq!(cycles.map(|cost| cost.cycles.0), [4.0, 4.0, 16.0, 16.0]);
     }
 

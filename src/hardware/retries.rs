@@ -197,8 +197,8 @@ impl Program for Retrying {
         self.program.barriers_need_every_wave()
     }
 
-    fn spills(&self) -> bool {
-        self.program.spills()
+    fn scratch_bytes(&self) -> u32 {
+        self.program.scratch_bytes()
     }
 
     fn has_contents(&self) -> bool {

@@ -8,6 +8,7 @@ mod arch;
 mod classes;
 mod demand;
 mod gap;
+mod idle;
 mod instruction;
 mod launch;
 mod path;

@@ -9,7 +9,7 @@
 
 use super::path::{Path, mix};
 use super::tile::{Axis, Tile};
-use super::{Program, period};
+use super::{Program, idle, period};
 use crate::Result;
 use crate::statistics::draw;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -100,13 +100,14 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
         periodic: FxHashSet::default(),
         pieces: Vec::new(),
     };
-    let mut open = VecDeque::from([Open {
-        tile: Tile::of(program.launch()),
+    let opened = |tile| Open {
+        tile,
         linear: Rc::default(),
         aperiodic: Rc::default(),
         cuts: (0, 0),
         is_blind: false,
-    }]);
+    };
+    let mut open: VecDeque<_> = idle::cut_off(program)?.into_iter().map(opened).collect();
     // Enough is kept back to read one workgroup of each tile that is left.
     while splitter.spent + splitter.mean_effort() * open.len() as u64 <= splitter.budget
         && let Some(mut next) = open.pop_front()

@@ -10,6 +10,8 @@ pub(crate) const LANES: usize = 64;
 /// Buffers lie this many address bits apart, so that none can run into the next.
 pub(crate) const BUFFER_BITS: u32 = 52;
 
+const MUCH_SCRATCH: u32 = 256;
+
 /// The address of the first byte of a kernel's `index`th buffer. It is the middle of the
 /// buffer's own range, so a negative offset stays in that range.
 pub(crate) fn buffer_base(index: u32) -> u64 {
@@ -46,9 +48,14 @@ pub(crate) trait Program: Send + Sync {
         self.wave(workgroup, wave)
     }
 
-    /// Whether its work-items keep much in scratch memory.
+    /// The scratch memory of a work-item, in bytes.
+    fn scratch_bytes(&self) -> u32 {
+        0
+    }
+
+    /// Whether that is so much that spills make most of its traffic.
     fn spills(&self) -> bool {
-        false
+        self.scratch_bytes() >= MUCH_SCRATCH
     }
 
     /// Where an [`Access::site`] that has been read is written.

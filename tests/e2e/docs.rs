@@ -72,7 +72,10 @@ fn run_pages(wanted: impl Fn(&str) -> bool) {
 }
 
 fn needs_more(script: &str) -> bool {
-    script.contains("$WAVECAST_DATA") || ["hipcc ", ".hip", "examples/tune"].iter().any(|part| script.contains(part))
+    script.contains("$WAVECAST_DATA")
+        || ["hipcc ", ".hip", "examples/tune"]
+            .iter()
+            .any(|part| script.contains(part))
 }
 
 #[test]

@@ -120,7 +120,9 @@ impl Limit {
     fn rows(&self) -> Vec<Value> {
         let mut tables = expand(&self.inputs);
         tables.retain(|name| name.ends_with(".csv"));
-        let arguments = ["validate"].into_iter().chain(tables.iter().map(String::as_str));
+        let arguments = ["validate"]
+            .into_iter()
+            .chain(tables.iter().map(String::as_str));
         let output = json(&arguments.collect::<Vec<_>>());
         output["rows"].as_array().unwrap().clone()
     }

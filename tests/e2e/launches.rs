@@ -42,17 +42,34 @@ fn every_command_takes_one_and_counts_its_repeats() {
     let folder = Scratch::new();
     let file = application(&folder, APPLICATION);
     let predicted = run(&format!("predict {file} --param side=2048"));
-    let alone = run("predict examples/hip/copy.s --device mi210 --grid 1<<22 --workgroup 256 --arg 3=1<<22 --launch cold");
-    assert_eq!(column(&predicted, "launch"), ["cold", "warm", "warm", "warm"]);
-    assert_eq!(predicted["rows"][0]["predicted_ns"], alone["rows"][0]["predicted_ns"]);
+    let alone = run(
+        "predict examples/hip/copy.s --device mi210 --grid 1<<22 --workgroup 256 --arg 3=1<<22 --launch cold",
+    );
+    assert_eq!(
+        column(&predicted, "launch"),
+        ["cold", "warm", "warm", "warm"]
+    );
+    assert_eq!(
+        predicted["rows"][0]["predicted_ns"],
+        alone["rows"][0]["predicted_ns"]
+    );
     assert!(text(&["predict", &file]).starts_with("4 dispatches on mi210, "));
     let is_total = |time: &Value| (number(time) / total(&predicted) - 1.0).abs() < 1e-9;
-    assert!(is_total(&run(&format!("sweep {file} --vary side=1024,2048"))["rows"][1]["predicted_ns"]));
-    assert!(is_total(&run(&format!("compare {file} {file} --after side=2048"))["summary"]["compared_ns"]));
+    assert!(is_total(
+        &run(&format!("sweep {file} --vary side=1024,2048"))["rows"][1]["predicted_ns"]
+    ));
+    assert!(is_total(
+        &run(&format!("compare {file} {file} --after side=2048"))["summary"]["compared_ns"]
+    ));
     let changed = "--param side=2048 --set l2.size_kib=8x";
-    let (what_if, direct) = (run(&format!("what-if {file} {changed}")), run(&format!("predict {file} {changed}")));
+    let (what_if, direct) = (
+        run(&format!("what-if {file} {changed}")),
+        run(&format!("predict {file} {changed}")),
+    );
     assert!(is_total(&what_if["summary"]["baseline_ns"]));
-    assert!((total(&what_if) / total(&direct) - 1.0).abs() < 1e-9 && total(&direct) < total(&predicted));
+    assert!(
+        (total(&what_if) / total(&direct) - 1.0).abs() < 1e-9 && total(&direct) < total(&predicted)
+    );
 }
 
 #[test]
@@ -71,7 +88,10 @@ fn a_mistake_names_its_line() {
         ("side = 1024", "side = {}", ":6: expected a number"),
     ];
     for (right, wrong, cause) in cases {
-        let message = refusal(&["predict", &application(&folder, &APPLICATION.replace(right, wrong))]);
+        let message = refusal(&[
+            "predict",
+            &application(&folder, &APPLICATION.replace(right, wrong)),
+        ]);
         assert!(message.contains(cause), "{wrong}: {message}");
     }
     let file = application(&folder, APPLICATION);

@@ -13,7 +13,12 @@ const CSR: &str = "--kernel spmv --grid csr.rows --arg rows=csr.rows --arg offse
 fn npy(dtype: &str, length: usize, bytes: impl IntoIterator<Item = u8>) -> Vec<u8> {
     let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({length},), }}");
     let header = format!("{header:117}\n");
-    b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(header.bytes()).chain(bytes).collect()
+    b"\x93NUMPY\x01\x00\x76\x00"
+        .iter()
+        .copied()
+        .chain(header.bytes())
+        .chain(bytes)
+        .collect()
 }
 
 fn integers(values: impl IntoIterator<Item = i32>) -> Vec<u8> {
@@ -22,9 +27,13 @@ fn integers(values: impl IntoIterator<Item = i32>) -> Vec<u8> {
 }
 
 fn market(rows: &[Vec<u64>]) -> String {
-    let entries = (1..).zip(rows).flat_map(|(row, own)| own.iter().map(move |column| format!("{row} {}\n", column + 1)));
+    let entries = (1..).zip(rows).flat_map(|(row, own)| {
+        own.iter()
+            .map(move |column| format!("{row} {}\n", column + 1))
+    });
     let (side, count) = (rows.len(), rows.iter().map(Vec::len).sum::<usize>());
-    format!("%%MatrixMarket matrix coordinate pattern general\n{side} {side} {count}\n") + &entries.collect::<String>()
+    format!("%%MatrixMarket matrix coordinate pattern general\n{side} {side} {count}\n")
+        + &entries.collect::<String>()
 }
 
 fn fetched(output: &Value) -> f64 {
@@ -65,7 +74,8 @@ fn counted(rows: &[Vec<u64>], size: usize, resident: usize) -> f64 {
     });
     let rows: Vec<_> = (0..).zip(starts).zip(rows).collect();
     for some in rows.chunks(resident) {
-        some.iter().for_each(|((row, _), _)| cache.touch(0, 4 * row, true, size));
+        some.iter()
+            .for_each(|((row, _), _)| cache.touch(0, 4 * row, true, size));
         for k in 0..some.iter().map(|(_, own)| own.len()).max().unwrap() {
             for &((_, start), own) in some.iter().filter(|(_, own)| k < own.len()) {
                 let at = start + k as u64;
@@ -74,7 +84,8 @@ fn counted(rows: &[Vec<u64>], size: usize, resident: usize) -> f64 {
                 }
             }
         }
-        some.iter().for_each(|((row, _), _)| cache.touch(4, 8 * row, false, size));
+        some.iter()
+            .for_each(|((row, _), _)| cache.touch(4, 8 * row, false, size));
     }
     cache.fetched
 }
@@ -84,15 +95,31 @@ fn a_sparse_product_fetches_what_a_count_through_the_cache_gives() {
     // A small part of the card and of its L2 keeps the matrices small.
     let (side, size, resident) = (100_000, 640 << 10, 4 * 2048);
     let mut random = StdRng::seed_from_u64(1);
-    let banded: Vec<Vec<u64>> = (0..side).map(|row| (0..4).map(|k| (row + k).min(side - 4 + k)).collect()).collect();
-    let scattered = (0..side).map(|_| (0..4).map(|k| k * side / 4 + random.random_range(0..side / 4)).collect());
+    let banded: Vec<Vec<u64>> = (0..side)
+        .map(|row| (0..4).map(|k| (row + k).min(side - 4 + k)).collect())
+        .collect();
+    let scattered = (0..side).map(|_| {
+        (0..4)
+            .map(|k| k * side / 4 + random.random_range(0..side / 4))
+            .collect()
+    });
     let (folder, mut all) = (Scratch::new(), Vec::new());
     for rows in [banded, scattered.collect()] {
         let matrix = folder.file("a.mtx", market(&rows));
-        let output = run(&format!("{KERNELS} {CSR} --matrix {matrix} --set cus=4 --set l2.size_kib=640"));
+        let output = run(&format!(
+            "{KERNELS} {CSR} --matrix {matrix} --set cus=4 --set l2.size_kib=640"
+        ));
         let wanted = counted(&rows, size, resident);
-        assert!((fetched(&output) / wanted - 1.0).abs() < 0.1, "{} against {wanted}", fetched(&output));
-        assert!(!output["warnings"].to_string().contains("assumed"), "{}", output["warnings"]);
+        assert!(
+            (fetched(&output) / wanted - 1.0).abs() < 0.1,
+            "{} against {wanted}",
+            fetched(&output)
+        );
+        assert!(
+            !output["warnings"].to_string().contains("assumed"),
+            "{}",
+            output["warnings"]
+        );
         all.push(wanted);
     }
     assert!(all[1] > 2.0 * all[0]);
@@ -102,7 +129,15 @@ fn a_sparse_product_fetches_what_a_count_through_the_cache_gives() {
 fn one_long_row_is_found_wherever_it_is() {
     let folder = Scratch::new();
     let time = |long: u64| {
-        let rows: Vec<Vec<u64>> = (0..20_000).map(|row| if row == 12_345 { (0..long).collect() } else { vec![row] }).collect();
+        let rows: Vec<Vec<u64>> = (0..20_000)
+            .map(|row| {
+                if row == 12_345 {
+                    (0..long).collect()
+                } else {
+                    vec![row]
+                }
+            })
+            .collect();
         let matrix = folder.file("a.mtx", market(&rows));
         number(&run(&format!("{KERNELS} {CSR} --matrix {matrix}"))["rows"][0]["predicted_ns"])
     };
@@ -114,11 +149,17 @@ fn one_long_row_is_found_wherever_it_is() {
 fn a_symmetric_matrix_is_mirrored_however_it_is_saved() {
     let folder = Scratch::new();
     let loads = |text: &str| {
-        let output = run(&format!("{KERNELS} {CSR} --matrix {}", folder.file("a.mtx", text)));
+        let output = run(&format!(
+            "{KERNELS} {CSR} --matrix {}",
+            folder.file("a.mtx", text)
+        ));
         output["rows"][0]["counters"]["SQ_INSTS_VMEM_RD"].clone()
     };
     let saved = "\u{feff}%%MatrixMarket matrix coordinate real Symmetric\r\n% a note\r\n\r\n3 3 3\r\n3 1 .5\r\n1 1 2\r\n2 1 1e3\r\n\r\n";
-    assert_eq!(loads(saved), loads(&market(&[vec![0, 1, 2], vec![0], vec![0]])));
+    assert_eq!(
+        loads(saved),
+        loads(&market(&[vec![0, 1, 2], vec![0], vec![0]]))
+    );
     assert_ne!(loads(saved), loads(&saved.replace("Symmetric", "general")));
 }
 
@@ -130,12 +171,19 @@ fn a_file_that_does_not_fit_names_its_argument() {
         let indexes = folder.file("indexes.npy", contents);
         format!("{KERNELS} --kernel lookup<int> --grid 65536 --arg 0={indexes} --arg table={table}")
     };
-    let with = |stray: i32| integers((0..65536).map(|at| if at == 40_001 { stray } else { at % 100 }));
+    let with =
+        |stray: i32| integers((0..65536).map(|at| if at == 40_001 { stray } else { at % 100 }));
     assert!(fetched(&run(&lookup(with(99)))) < 1.01 * 4.0 * 65536.0);
     let cases = [
-        (with(100), "argument 1 (float const* table): index 100 leaves"),
+        (
+            with(100),
+            "argument 1 (float const* table): index 100 leaves",
+        ),
         (with(-3), "argument 1 (float const* table): index -3 leaves"),
-        (integers([0; 65535]), "argument 0 (int const* indexes): index 65535 leaves"),
+        (
+            integers([0; 65535]),
+            "argument 0 (int const* indexes): index 65535 leaves",
+        ),
         (npy("<i8", 1, [0; 8]), "indexes): it points at int32, and"),
         (npy("<f4", 1, [0; 4]), "holds float32"),
         (npy(">i4", 1, [0; 4]), "big-endian"),
@@ -151,17 +199,32 @@ fn a_file_that_does_not_fit_names_its_argument() {
 
 #[test]
 fn a_bad_matrix_is_refused_at_its_line() {
-    let (folder, banner) = (Scratch::new(), "%%MatrixMarket matrix coordinate real general\n");
+    let (folder, banner) = (
+        Scratch::new(),
+        "%%MatrixMarket matrix coordinate real general\n",
+    );
     let cases = [
         (String::new(), "a.mtx:1: expected `%%MatrixMarket"),
         (banner.to_owned(), "has no sizes"),
-        (format!("{banner}2 2 1\n3 1 1.0"), "a.mtx:3: expected a row from 1 to 2"),
-        (format!("{banner}2 2 99999999999999\n1 1 1.0"), "a.mtx:2: promises"),
-        (format!("{banner}9999999999 2 0"), "a.mtx:2: expected the numbers"),
+        (
+            format!("{banner}2 2 1\n3 1 1.0"),
+            "a.mtx:3: expected a row from 1 to 2",
+        ),
+        (
+            format!("{banner}2 2 99999999999999\n1 1 1.0"),
+            "a.mtx:2: promises",
+        ),
+        (
+            format!("{banner}9999999999 2 0"),
+            "a.mtx:2: expected the numbers",
+        ),
         (format!("{banner}2 2 1\n1 1"), "not of the field"),
     ];
     for (text, cause) in cases {
-        let message = refusal(&words(&format!("{KERNELS} {CSR} --matrix {}", folder.file("a.mtx", text))));
+        let message = refusal(&words(&format!(
+            "{KERNELS} {CSR} --matrix {}",
+            folder.file("a.mtx", text)
+        )));
         assert!(message.contains(cause), "{cause}: {message}");
     }
     assert!(refusal(&words(&format!("{KERNELS} {CSR}"))).contains("`csr.rows` needs --matrix"));
@@ -172,10 +235,22 @@ fn assumptions_follow_the_width_of_an_index_and_can_be_set_for_one_load() {
     let lookup = |flags: &str| run(&format!("{KERNELS} --grid 1<<24 --kernel {flags}"));
     let (narrow, wide, items) = (lookup("char"), lookup("lookup<int>"), f64::from(1 << 24));
     assert!(fetched(&narrow) < 1.01 * items && fetched(&wide) > 40.0 * items);
-    assert!(narrow["warnings"].to_string().contains("the 256 elements of its index"));
+    assert!(
+        narrow["warnings"]
+            .to_string()
+            .contains("the 256 elements of its index")
+    );
     let warning = wide["warnings"][0].as_str().unwrap();
-    let line = warning.split_once("at line ").unwrap().1.split_once(':').unwrap().0;
-    let own = lookup(&format!("lookup<int> --assume addresses@{line}=contiguous --assume addresses=same"));
+    let line = warning
+        .split_once("at line ")
+        .unwrap()
+        .1
+        .split_once(':')
+        .unwrap()
+        .0;
+    let own = lookup(&format!(
+        "lookup<int> --assume addresses@{line}=contiguous --assume addresses=same"
+    ));
     assert!((fetched(&own) / (8.0 * items) - 1.0).abs() < 0.01);
     let stray = format!("{KERNELS} --grid 256 --kernel char --assume span@{line}=64");
     assert!(refusal(&words(&stray)).contains("no vector memory or LDS instruction"));

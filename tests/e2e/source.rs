@@ -31,7 +31,9 @@ impl Project {
 
     fn command(&self, verb: &str, flags: &str) -> String {
         let [source, compiler] = ["k.hip", "cc"].map(|name| self.0.path(name));
-        format!("{verb} {source} --compiler {compiler} --device mi210 --grid count --arg 3=count --param count=1<<20 {flags}")
+        format!(
+            "{verb} {source} --compiler {compiler} --device mi210 --grid count --arg 3=count --param count=1<<20 {flags}"
+        )
     }
 
     fn log(&self) -> String {
@@ -46,15 +48,28 @@ impl Project {
 #[test]
 fn each_variant_is_compiled_once_until_what_it_read_changes() {
     let project = Project::new();
-    let sweep = project.command("sweep", "--workgroup WIDTH --vary WIDTH=64,256,2048 --vary BAD=0,1 --vary cus=52,104");
+    let sweep = project.command(
+        "sweep",
+        "--workgroup WIDTH --vary WIDTH=64,256,2048 --vary BAD=0,1 --vary cus=52,104",
+    );
     let first = run(&sweep);
     assert_eq!((run(&sweep), project.compilations()), (first.clone(), 6));
     assert!(!project.log().contains("count") && !project.log().contains("cus"));
     let reasons = column(&first, "reason");
-    assert_eq!(reasons[..3], [Value::Null, Value::Null, json!("it does not compile: k.hip:3:1: error: too bad")]);
+    assert_eq!(
+        reasons[..3],
+        [
+            Value::Null,
+            Value::Null,
+            json!("it does not compile: k.hip:3:1: error: too bad")
+        ]
+    );
     assert!(reasons[8].as_str().unwrap().contains("cannot launch"));
     let ranking = first["summary"]["ranking"].as_array().unwrap();
-    assert_eq!((ranking.len(), &ranking[0]["params"]["cus"]), (4, &json!(104)));
+    assert_eq!(
+        (ranking.len(), &ranking[0]["params"]["cus"]),
+        (4, &json!(104))
+    );
     assert!(ranking.is_sorted_by(|a, b| number(&a["predicted_ns"]) <= number(&b["predicted_ns"])));
     for (file, compilations) in [("my sizes.h", 12), ("k.hip", 18)] {
         project.0.file(file, "WIDTH BAD");
@@ -66,11 +81,28 @@ fn each_variant_is_compiled_once_until_what_it_read_changes() {
 #[test]
 fn flags_reach_the_compiler_as_they_are() {
     let project = Project::new();
-    let command = project.command("predict", "--workgroup WIDTH -D WIDTH=128 -DFAST --param TYPE=float");
-    let flags = ["-D", "TEXT=$(a); `b` \"c\"", "-I", "my headers", "--compiler-flag", "-ffast-math"];
+    let command = project.command(
+        "predict",
+        "--workgroup WIDTH -D WIDTH=128 -DFAST --param TYPE=float",
+    );
+    let flags = [
+        "-D",
+        "TEXT=$(a); `b` \"c\"",
+        "-I",
+        "my headers",
+        "--compiler-flag",
+        "-ffast-math",
+    ];
     let row = json(&[&words(&command)[..], &flags].concat())["rows"][0].take();
-    assert_eq!((&row["workgroup"], &row["kernel"]), (&json!(128), &json!("vecCopy(double*, double*, double*, int)")));
-    let wanted = "-DWIDTH=128\n-DFAST=1\n-DTEXT=$(a); `b` \"c\"\n-DTYPE=float\n-Imy headers\n-ffast-math\n";
+    assert_eq!(
+        (&row["workgroup"], &row["kernel"]),
+        (
+            &json!(128),
+            &json!("vecCopy(double*, double*, double*, int)")
+        )
+    );
+    let wanted =
+        "-DWIDTH=128\n-DFAST=1\n-DTEXT=$(a); `b` \"c\"\n-DTYPE=float\n-Imy headers\n-ffast-math\n";
     assert!(project.log().contains(wanted), "{}", project.log());
 }
 
@@ -78,49 +110,97 @@ fn flags_reach_the_compiler_as_they_are() {
 fn mistakes_are_told_with_their_cause() {
     let project = Project::new();
     let cases = [
-        ("predict", "--param BAD=1", "with -DBAD=1:\nk.hip:3:1: error: too bad\n  3 | BAD"),
+        (
+            "predict",
+            "--param BAD=1",
+            "with -DBAD=1:\nk.hip:3:1: error: too bad\n  3 | BAD",
+        ),
         ("sweep", "-D BAD --vary WIDTH=1,2", "  3 | BAD"),
-        ("sweep", "--vary WITDH=1,2", "`WITDH` is neither a parameter"),
+        (
+            "sweep",
+            "--vary WITDH=1,2",
+            "`WITDH` is neither a parameter",
+        ),
         ("predict", "--param WITDH=1", "uses `WITDH`"),
         ("predict", "-D 1x", "no name for a macro"),
-        ("sweep", "--vary WIDTH=1,2 --where WIDTH>2", "holds at no point"),
-        ("sweep", "--vary WIDTH=1,2 --where WITDH>2", "unknown name `WITDH`"),
+        (
+            "sweep",
+            "--vary WIDTH=1,2 --where WIDTH>2",
+            "holds at no point",
+        ),
+        (
+            "sweep",
+            "--vary WIDTH=1,2 --where WITDH>2",
+            "unknown name `WITDH`",
+        ),
         ("sweep", "--vary WIDTH=0,2 --where 4/WIDTH", "at WIDTH=0"),
     ];
     for (verb, flags, cause) in cases {
-        let message = refusal(&words(&project.command(verb, &format!("--workgroup 64 {flags}"))));
+        let message = refusal(&words(
+            &project.command(verb, &format!("--workgroup 64 {flags}")),
+        ));
         assert!(message.contains(cause), "{flags}: {message}");
     }
     let source = project.0.path("k.hip");
-    assert!(refusal(&["predict", &source, "--compiler", "no-such-cc"]).contains("no such compiler"));
+    assert!(
+        refusal(&["predict", &source, "--compiler", "no-such-cc"]).contains("no such compiler")
+    );
     assert!(refusal(&words("predict copy --device mi210 -D N=1")).contains("-D is for HIP source"));
     let mut bare = wavecast(&["predict", &source]);
-    let message = bare.env("PATH", "").env("ROCM_PATH", project.0.path("")).assert().code(2);
-    message.stderr(predicates::str::contains("install ROCm or the `clang` package"));
+    let message = bare
+        .env("PATH", "")
+        .env("ROCM_PATH", project.0.path(""))
+        .assert()
+        .code(2);
+    message.stderr(predicates::str::contains(
+        "install ROCm or the `clang` package",
+    ));
 }
 
 #[test]
 fn conditions_keep_points_by_numbers_words_and_defaults() {
     let sweep = "sweep mixbench --device mi210 --vary type=float,double --vary iterations=1..4";
     let kept = |flags: &str| column(&run(&format!("{sweep} {flags}")), "point");
-    assert_eq!(kept("--where type==double||iterations==2 --where iterations<4"), [1, 4, 5, 6]);
-    assert_eq!(kept("--where n>0&&cus==104&&iterations%2==0 --shard 2/2"), [5, 7]);
+    assert_eq!(
+        kept("--where type==double||iterations==2 --where iterations<4"),
+        [1, 4, 5, 6]
+    );
+    assert_eq!(
+        kept("--where n>0&&cus==104&&iterations%2==0 --shard 2/2"),
+        [5, 7]
+    );
 }
 
 #[test]
 fn the_pareto_front_is_what_nothing_beats_in_cost_and_time() {
     let sweep = "sweep copy --device mi210 --vary cus=13..104*2 --vary dram.bandwidth_gbs=400..3200*2 --cost";
-    let output = run(&format!("{sweep} cus+5e-2*dram.bandwidth_gbs+l2.size_kib/8192"));
-    let [costs, times] = ["cost", "predicted_ns"].map(|field| Vec::from_iter(column(&output, field).iter().map(number)));
+    let output = run(&format!(
+        "{sweep} cus+5e-2*dram.bandwidth_gbs+l2.size_kib/8192"
+    ));
+    let [costs, times] = ["cost", "predicted_ns"]
+        .map(|field| Vec::from_iter(column(&output, field).iter().map(number)));
     assert_eq!(costs[0], 34.0);
     let front = output["summary"]["pareto_front"].as_array().unwrap();
     for at in 0..costs.len() {
-        let beats = |other: &usize| *other != at && costs[*other] <= costs[at] && 0.999 * times[*other] <= times[at];
+        let beats = |other: &usize| {
+            *other != at && costs[*other] <= costs[at] && 0.999 * times[*other] <= times[at]
+        };
         let is_on_front = front.iter().any(|one| one["point"] == at);
-        assert_eq!(is_on_front, !(0..costs.len()).any(|other| beats(&other)), "{at}");
+        assert_eq!(
+            is_on_front,
+            !(0..costs.len()).any(|other| beats(&other)),
+            "{at}"
+        );
     }
-    for (formula, cause) in [("cus+", "expected a formula"), ("price", "`price` is no device key"), ("1/(cus-13)", "finite")] {
-        assert!(refusal(&words(&format!("{sweep} {formula}"))).contains(cause), "{formula}");
+    for (formula, cause) in [
+        ("cus+", "expected a formula"),
+        ("price", "`price` is no device key"),
+        ("1/(cus-13)", "finite"),
+    ] {
+        assert!(
+            refusal(&words(&format!("{sweep} {formula}"))).contains(cause),
+            "{formula}"
+        );
     }
 }
 
@@ -128,9 +208,16 @@ fn the_pareto_front_is_what_nothing_beats_in_cost_and_time() {
 fn a_compiled_file_lists_its_kernels_and_takes_arguments_by_name() {
     let row = run("inspect examples/hip/spmv.s --kernel spmv")["rows"][0].take();
     let offsets = json!({"position": 1, "name": "offsets", "type": "int const*", "offset": 8, "size": 8, "kind": "global_buffer", "fields": []});
-    assert_eq!((&row["arguments"][1], &row["arch"]), (&offsets, &json!("gfx90a")));
-    let launch = "predict examples/hip/spmv.s --kernel spmv --device mi210 --grid 4096 --workgroup 64 --arg";
-    assert_eq!(run(&format!("{launch} rows=1000"))["rows"], run(&format!("{launch} 0=1000"))["rows"]);
+    assert_eq!(
+        (&row["arguments"][1], &row["arch"]),
+        (&offsets, &json!("gfx90a"))
+    );
+    let launch =
+        "predict examples/hip/spmv.s --kernel spmv --device mi210 --grid 4096 --workgroup 64 --arg";
+    assert_eq!(
+        run(&format!("{launch} rows=1000"))["rows"],
+        run(&format!("{launch} 0=1000"))["rows"]
+    );
     assert!(refusal(&words(&format!("{launch} row=1"))).contains("choose from rows, offsets"));
 }
 
@@ -144,17 +231,37 @@ fn real_compilers_give_struct_layouts_and_their_own_errors() {
          extern \"C\" __attribute__((global)) void k(Grid grid, float* out) { out[SHIFT] = grid.u[grid.nx]; }",
     );
     for compiler in ["clang-19", "hipcc"] {
-        let inspect = ["inspect", &source, "--compiler", compiler, "-D", "SHIFT=(1 << 2)"];
+        let inspect = [
+            "inspect",
+            &source,
+            "--compiler",
+            compiler,
+            "-D",
+            "SHIFT=(1 << 2)",
+        ];
         let arguments = json(&inspect)["rows"][0]["arguments"].take();
         let fields = arguments[0]["fields"].as_array().unwrap().iter();
-        let fields = fields.map(|one| format!("{} {} {}", one["offset"], one["type"], one["name"]).replace('"', ""));
-        let wanted = ["0 double* u", "8 int nx", "12 int ny", "16 short inner.a", "24 double[2] inner.b"];
+        let fields = fields.map(|one| {
+            format!("{} {} {}", one["offset"], one["type"], one["name"]).replace('"', "")
+        });
+        let wanted = [
+            "0 double* u",
+            "8 int nx",
+            "12 int ny",
+            "16 short inner.a",
+            "24 double[2] inner.b",
+        ];
         assert_eq!(Vec::from_iter(fields), wanted);
         assert_eq!(arguments[1]["type"], "float*");
         assert!(text(&inspect).contains(".inner.b"));
         assert!(refusal(&inspect[..4]).contains("error: use of undeclared identifier 'SHIFT'"));
     }
-    let with = |file| run(&format!("validate mixbench-mi210-timestamps --kernel double,256,8u,8u --with examples/hip/{file}"));
-    let times = ["mixbench.s", "mixbench.hip --compiler clang-19"].map(|file| column(&with(file), "predicted_ns"));
+    let with = |file| {
+        run(&format!(
+            "validate mixbench-mi210-timestamps --kernel double,256,8u,8u --with examples/hip/{file}"
+        ))
+    };
+    let times = ["mixbench.s", "mixbench.hip --compiler clang-19"]
+        .map(|file| column(&with(file), "predicted_ns"));
     assert_eq!(times[0], times[1]);
 }

@@ -68,7 +68,8 @@ impl Convolution {
 
 /// The predicted time and its interval for each of some configurations, from one sweep of the source.
 fn predict(sample: &[&Convolution]) -> Vec<[f64; 3]> {
-    let across = |axis| format!("ceil_div(4096,block_size_{axis}*tile_size_{axis})*block_size_{axis}");
+    let across =
+        |axis| format!("ceil_div(4096,block_size_{axis}*tile_size_{axis})*block_size_{axis}");
     let key = "(((block_size_x*32+block_size_y)*8+tile_size_x)*8+tile_size_y)*8+4*read_only+2*use_padding+use_shmem";
     let times = sample.chunks(8).flat_map(|some| {
         let condition = Vec::from_iter(some.iter().map(|one| format!("{key}=={}", one.key()))).join("||");
@@ -92,7 +93,9 @@ fn predict(sample: &[&Convolution]) -> Vec<[f64; 3]> {
 /// Spearman's, for values without ties.
 fn rank_correlation(a: &[f64], b: &[f64]) -> f64 {
     let rank = |all: &[f64], at: usize| all.iter().filter(|&&other| other < all[at]).count() as f64;
-    let squares: f64 = (0..a.len()).map(|at| (rank(a, at) - rank(b, at)).powi(2)).sum();
+    let squares: f64 = (0..a.len())
+        .map(|at| (rank(a, at) - rank(b, at)).powi(2))
+        .sum();
     let count = a.len() as f64;
     1.0 - 6.0 * squares / (count * (count * count - 1.0))
 }
@@ -101,22 +104,37 @@ fn rank_correlation(a: &[f64], b: &[f64]) -> f64 {
 #[test]
 #[ignore = "needs WAVECAST_DATA and clang-19"]
 fn the_convolutions_are_ranked_as_the_card_ranks_them() {
-    let Limits { ranking: limit } = toml::from_str(include_str!("../../validation/limits.toml")).unwrap();
-    let count = std::env::var("WAVECAST_CONVOLUTIONS").map_or(limit.convolutions, |count| count.parse().unwrap());
+    let Limits { ranking: limit } =
+        toml::from_str(include_str!("../../validation/limits.toml")).unwrap();
+    let count = std::env::var("WAVECAST_CONVOLUTIONS")
+        .map_or(limit.convolutions, |count| count.parse().unwrap());
     let mut table = csv::Reader::from_path(data("tuning/convolution.csv")).unwrap();
-    let usable: Vec<_> = (table.deserialize().map(Result::unwrap)).filter(Convolution::is_usable).collect();
-    let mut sample: Vec<_> = usable.sample(&mut StdRng::seed_from_u64(0), count).collect();
+    let usable: Vec<_> = (table.deserialize().map(Result::unwrap))
+        .filter(Convolution::is_usable)
+        .collect();
+    let mut sample: Vec<_> = usable
+        .sample(&mut StdRng::seed_from_u64(0), count)
+        .collect();
     sample.sort_by_key(|one| one.key());
-    let (answers, measured) = (predict(&sample), Vec::from_iter(sample.iter().map(|one| one.time_ns)));
+    let (answers, measured) = (
+        predict(&sample),
+        Vec::from_iter(sample.iter().map(|one| one.time_ns)),
+    );
     let predicted: Vec<_> = answers.iter().map(|[_, time, _]| *time).collect();
     let mean = |of: &dyn Fn(usize) -> f64| 100.0 * (0..count).map(of).sum::<f64>() / count as f64;
     let error = mean(&|at| (predicted[at] / measured[at] - 1.0).abs());
     let covered = mean(&|at| f64::from((answers[at][0]..=answers[at][2]).contains(&measured[at])));
     let width = mean(&|at| (answers[at][2] - answers[at][0]) / predicted[at] / 2.0);
-    let fastest = |times: &[f64]| (0..count).min_by(|&a, &b| times[a].total_cmp(&times[b])).unwrap();
+    let fastest = |times: &[f64]| {
+        (0..count)
+            .min_by(|&a, &b| times[a].total_cmp(&times[b]))
+            .unwrap()
+    };
     let loss = 100.0 * (measured[fastest(&predicted)] / measured[fastest(&measured)] - 1.0);
     let correlation = rank_correlation(&predicted, &measured);
-    println!("{count}: {error:.1}% off, correlation {correlation:.3}, best +{loss:.1}%, {covered:.0}% inside ±{width:.0}%");
+    println!(
+        "{count}: {error:.1}% off, correlation {correlation:.3}, best +{loss:.1}%, {covered:.0}% inside ±{width:.0}%"
+    );
     assert!(error <= limit.mean_pct && correlation >= limit.least_correlation);
     assert!(loss <= limit.best_within_pct && covered >= limit.least_covered_pct);
 }

@@ -18,19 +18,20 @@ use crate::hardware::coalesce::{Block, SECTOR_BYTES, touched_blocks};
 use crate::statistics::draw;
 use crate::units::Bytes;
 use crate::work::{
-    ACCESS_LENGTH, AccessKind, BUFFER_BITS, Classes, Launch, Lines, Locality, Op, Program, Reuse, Space,
-    Toucher, Visits, Wait, WaveStream,
+    ACCESS_LENGTH, AccessKind, BUFFER_BITS, Classes, Launch, Lines, Locality, Op, Program, Reuse,
+    Space, Toucher, Visits, Wait, WaveStream,
 };
 use derive_more::AddAssign;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The most steps in all and of one wave, and the most workgroups, that are read.
-const BUDGET: f64 = 2e9;
+const BUDGET: f64 = 2e8;
 const WAVE_BUDGET: f64 = 4e6;
 const MAX_WORKGROUPS: u64 = 1 << 22;
-/// The workgroups that show what the whole launch would take.
-const TRIALS: u64 = 16;
+/// The ever more workgroups that show what the whole launch would take.
+const TRIALS: [u64; 3] = [16, 256, 4096];
 /// About how many touches are kept, and how many workgroups show how their blocks lie.
 const KEPT_TOUCHES: f64 = 1e6;
 const KEPT_LAYOUTS: u64 = 512;
@@ -105,22 +106,47 @@ impl Census {
         if !program.has_contents() || workgroups > MAX_WORKGROUPS {
             return Ok(None);
         }
-        let (mut effort, mut blocks) = (0.0, 0.0);
-        for (workgroup, weight) in stratified(0..workgroups, TRIALS) {
-            let trial = Reading::of(program, workgroup, Wanted::Trial(BUDGET / weight), device)?;
-            effort += trial.effort as f64 * weight;
-            blocks += trial.blocks * weight;
-            if effort > BUDGET || trial.is_cut_short {
-                return Ok(None);
+        let mut blocks = 0.0;
+        for count in TRIALS
+            .into_iter()
+            .filter(|&count| count == TRIALS[0] || 8 * count < workgroups)
+        {
+            let mut effort = 0.0;
+            blocks = 0.0;
+            for (workgroup, weight) in stratified(0..workgroups, count) {
+                let trial =
+                    Reading::of(program, workgroup, Wanted::Trial(BUDGET / weight), device)?;
+                effort += trial.effort as f64 * weight;
+                blocks += trial.blocks * weight;
+                if effort > BUDGET || trial.is_cut_short {
+                    return Ok(None);
+                }
             }
         }
         let thinning = (blocks / KEPT_TOUCHES).ceil().max(1.0) as u64;
+        // The trials may have missed the long workgroups.
+        let spent = AtomicU64::new(0);
+        let is_spent = || spent.load(Relaxed) as f64 > 2.0 * BUDGET;
         let read = |workgroup| {
             let is_shown = draw(workgroup, workgroups) < KEPT_LAYOUTS;
-            Reading::of(program, workgroup, Wanted::Touches { thinning, is_shown }, device)
+            let reading = Reading::of(
+                program,
+                workgroup,
+                Wanted::Touches { thinning, is_shown },
+                device,
+            );
+            spent.fetch_add(reading.as_ref().map_or(0, |own| own.effort), Relaxed);
+            reading
         };
         // All are read before a fault is told, so that it is always the first.
-        let readings: Vec<_> = (0..workgroups).into_par_iter().map(read).collect();
+        let readings: Vec<_> = (0..workgroups)
+            .into_par_iter()
+            .filter(|_| !is_spent())
+            .map(read)
+            .collect();
+        if is_spent() {
+            return Ok(None);
+        }
         let readings = readings.into_iter().collect::<Result<_>>()?;
         Ok(Some(Self { readings, thinning }))
     }
@@ -280,12 +306,7 @@ fn leave_out_l1_hits(locality: &mut Locality, device: &Device) {
 }
 
 impl Reading {
-    fn of(
-        program: &dyn Program,
-        workgroup: u64,
-        wanted: Wanted,
-        device: &Device,
-    ) -> Result<Self> {
+    fn of(program: &dyn Program, workgroup: u64, wanted: Wanted, device: &Device) -> Result<Self> {
         let (shape, waves) = (
             LineShape::of(device),
             program.launch().waves_per_workgroup(),

@@ -134,7 +134,6 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     let (mut totals, mut tallies) = analysis.sample(samples)?;
     analysis.fit_buffers(&mut totals)?;
     let mut locality = Box::new(analysis.locality(&mut totals)?);
-    locality.spilled = totals.instructions.scratch / totals.instructions.memory().max(1.0);
     let scale = analysis.scale(locality.footprint);
     for (tally, touches) in tallies.iter_mut().zip(totals.touches_by_class(&scale)) {
         tally.touches = touches;
@@ -423,14 +422,19 @@ impl Analysis<'_> {
         let line = LineShape::of(self.device).size();
         totals.settle_first(line, self.device.chip.dies.into());
         let overcounted = totals.overcounted(line);
-        if overcounted.is_empty() {
+        // Scratch is too large to be kept, and the other buffers are little beside it.
+        if overcounted.is_empty() || self.streams.program.spills() {
             return Ok(());
         }
         self.allow(self.streams, self.streams.budget / 6);
         let mut ends = Extents::default();
         for class in self.working.classes() {
-            for workgroup in BTreeSet::from([class.first(), class.last()]) {
-                ends.add_log(&self.streams.workgroup(workgroup, Detail::Addresses)?);
+            let both = BTreeSet::from([class.first(), class.last()]).into_iter();
+            let logs = both.map(|workgroup| self.streams.workgroup(workgroup, Detail::Addresses));
+            let logs: Vec<_> = logs.collect::<Result<_>>()?;
+            // One end alone would pass for the whole range.
+            if logs.iter().all(|log| log.cost > 0) {
+                logs.iter().for_each(|log| ends.add_log(log));
             }
         }
         for (buffer, share) in overcounted {
@@ -476,15 +480,22 @@ impl Analysis<'_> {
             self.streams.is_extrapolated.set(true);
         }
         let dies = (self.device.l2.channels / channels_per_die(self.device)) as usize;
+        // Spills spread evenly, and reach all of the resident waves' scratch.
+        let spilled = totals.instructions.scratch / totals.instructions.memory().max(1.0);
+        let uneven = |imbalance: f64| imbalance + (1.0 - imbalance) * spilled;
+        let (program, launch) = (self.streams.program, self.working.launch());
+        let work_items = self.resident * u64::from(launch.waves_per_workgroup() * launch.wave_size);
+        let scratch = Bytes(work_items as f64 * f64::from(program.scratch_bytes()));
         Ok(Locality {
-            pages: locality.pages + in_flight.pages,
+            spilled,
+            pages: locality.pages + in_flight.pages.max(scratch),
             bank_shares: conflicts.bank_shares,
-            l1_set_imbalance: conflicts.l1_set_imbalance,
-            l2_imbalance: channels.l2,
-            read_imbalance: channels.reads,
-            write_imbalance: channels.writes,
-            dram_imbalance: channels.dram,
-            set_imbalance: conflicts.l2_set_imbalance,
+            l1_set_imbalance: uneven(conflicts.l1_set_imbalance),
+            l2_imbalance: uneven(channels.l2),
+            read_imbalance: uneven(channels.reads),
+            write_imbalance: uneven(channels.writes),
+            dram_imbalance: uneven(channels.dram),
+            set_imbalance: uneven(conflicts.l2_set_imbalance),
             channel_shares: shares.repeat(dies),
             ..locality
         })

@@ -54,8 +54,8 @@ impl Program for Working<'_> {
         &self.launch
     }
 
-    fn spills(&self) -> bool {
-        self.program.spills()
+    fn scratch_bytes(&self) -> u32 {
+        self.program.scratch_bytes()
     }
 
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {

@@ -67,11 +67,6 @@ impl Bound {
         &self.kernel.signature.demangled
     }
 
-    /// The scratch memory of a work-item, in bytes.
-    pub fn scratch_bytes(&self) -> u32 {
-        self.kernel.metadata.scratch_bytes
-    }
-
     /// How many places a stream can be at.
     pub fn places(&self) -> usize {
         self.code.instructions.len()

@@ -45,7 +45,6 @@ fn fault(site: &Site) -> Option<Remedy> {
 pub(super) fn trials<'a>(
     program: &'a Arc<dyn Program>,
     survey: &Survey,
-    scratch_bytes: u32,
     device: &'a Device,
 ) -> Vec<Trial<'a>> {
     let mut groups = IndexMap::<_, Suspects>::new();
@@ -81,7 +80,7 @@ pub(super) fn trials<'a>(
             (group.sites.iter().rev()).max_by(|a, b| a.1.tally.cost.total_cmp(&b.1.tally.cost))?;
         let mut launch = *program.launch();
         let (mend, text) = match kind {
-            Remedy::Spills => unspilled(&mut launch, scratch_bytes, device),
+            Remedy::Spills => unspilled(&mut launch, program.scratch_bytes(), device),
             Remedy::Atomics => gathered(&mut launch, survey, site)?,
             _ => rearranged(kind, survey, site, &group.tally, device)?,
         };

@@ -34,7 +34,12 @@ pub(super) struct Mended {
 }
 
 impl Mended {
-    fn around<'a>(&'a self, inner: Box<dyn WaveStream + 'a>, workgroup: u64, wave: u32) -> Box<dyn WaveStream + 'a> {
+    fn around<'a>(
+        &'a self,
+        inner: Box<dyn WaveStream + 'a>,
+        workgroup: u64,
+        wave: u32,
+    ) -> Box<dyn WaveStream + 'a> {
         let state = State {
             mended: self,
             workgroup,
@@ -66,8 +71,11 @@ impl Program for Mended {
         self.program.retries()
     }
 
-    fn spills(&self) -> bool {
-        self.program.spills()
+    fn scratch_bytes(&self) -> u32 {
+        match self.mend {
+            Some(Mend::Dropped) => 0,
+            _ => self.program.scratch_bytes(),
+        }
     }
 
     fn has_contents(&self) -> bool {

@@ -77,11 +77,7 @@ pub(super) fn advise(job: &Job, demand: &Demand) -> Result<Vec<Advice>> {
         .ok_or_else(|| Error::invalid("advice needs a kernel"))?;
     let program = kernel.program(arch)?;
     let survey = Survey::of(&*program, device)?;
-    let scratch_bytes = kernel
-        .compiled(arch)
-        .transpose()?
-        .map_or(0, |own| own.scratch_bytes());
-    let mut trials = accesses::trials(&program, &survey, scratch_bytes, device);
+    let mut trials = accesses::trials(&program, &survey, device);
     trials.extend(shape::trials(&program, &survey, demand, job));
     let now = analytic::time(demand, device, job.launch)?;
     let advice = trials.par_iter().filter_map(|trial| {

@@ -64,12 +64,16 @@ fn occupancy<'a>(
         )
     });
     let timed = steps.filter_map(|(lean, changes)| {
-        let then = time(&changed(demand, &|own| own.launch.resources = lean.resources))?;
+        let then = time(&changed(demand, &|own| {
+            own.launch.resources = lean.resources
+        }))?;
         Some((then, lean, changes))
     });
     let timed: Vec<_> = timed.collect();
     let best = timed.iter().map(|step| step.0).reduce(Nanoseconds::min)?;
-    let (_, launch, changes) = timed.into_iter().find(|step| step.0 / best < NOISE.sqrt())?;
+    let (_, launch, changes) = timed
+        .into_iter()
+        .find(|step| step.0 / best < NOISE.sqrt())?;
     if time(demand)? / best < NOISE {
         return None;
     }

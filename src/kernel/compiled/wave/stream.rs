@@ -11,8 +11,6 @@ use crate::{Error, Result};
 
 /// The most turns that are kept for a loop. Later ones are taken to repeat them.
 const MAX_TURNS: usize = 10 * PERIODS + 1;
-/// The bytes of scratch for each work-item from which spills make most of a kernel's traffic.
-const MUCH_SCRATCH: u32 = 256;
 /// Plain steps that take as long as one through all lanes.
 const LANE_STEP_EFFORT: u64 = 3;
 
@@ -53,8 +51,8 @@ impl Program for Bound {
         self.code.loops.iter().any(|one| one.retries)
     }
 
-    fn spills(&self) -> bool {
-        self.scratch_bytes() >= MUCH_SCRATCH
+    fn scratch_bytes(&self) -> u32 {
+        self.kernel.metadata.scratch_bytes
     }
 
     fn has_contents(&self) -> bool {
