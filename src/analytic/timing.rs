@@ -19,7 +19,7 @@ use crate::hardware::issue::scalar_cycles;
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
 use crate::units::{Cycles, Nanoseconds};
-use crate::work::{Demand, Launch, LaunchKind, Origin};
+use crate::work::{Demand, Instructions, Launch, LaunchKind, Origin};
 use crate::{Error, Result};
 
 /// Each step brings the clock over ten times nearer its final value.
@@ -40,6 +40,8 @@ pub(super) struct Timing<'a> {
     pub unloaded: Cycles,
     /// How far waves queue to issue.
     contention: f64,
+    /// The share of memory instructions that are spills.
+    spilled: f64,
     /// For a unit of a compute unit, that of the busiest one.
     pub busy: PerUnit<Cycles>,
     /// How much longer a clock is than at the peak frequency.
@@ -81,6 +83,10 @@ impl<'a> Timing<'a> {
             in_l1: lifetime.in_l1,
             unloaded: Cycles(0.0),
             contention: 1.0,
+            spilled: demand
+                .instructions
+                .as_ref()
+                .map_or(0.0, Instructions::spilled),
             busy: busy_times(&work, demand, rounds, device, kind)?,
             work,
             occupancy,
@@ -120,10 +126,9 @@ impl<'a> Timing<'a> {
 
     /// The time that the waves take at the present clock.
     pub fn joined(&self, on_chip: Cycles, device: &Device) -> Cycles {
-        let busy = overlap(
-            device.queueing.units,
-            [on_chip * self.stretch, self.busy[Unit::Dram]],
-        );
+        let (usual, spilling) = (device.queueing.units, device.empirical.spill_exponent);
+        let exponent = 1.0 / ((1.0 - self.spilled) / usual + self.spilled / spilling.min(usual));
+        let busy = overlap(exponent, [on_chip * self.stretch, self.busy[Unit::Dram]]);
         let issuing = self.arithmetic().max(self.busy[Unit::Scalar]) * self.stretch;
         let held = self.held * self.stretch;
         issuing.max(self.rounds.time(busy, held, device.queueing.latency))

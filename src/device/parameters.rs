@@ -396,6 +396,8 @@ parameters! {
         prefetch_exponent: f64 = "queueing.prefetch_exponent", "ratio", 1.0..=64.0, Timing;
         /// How well a wave issues other instructions while its own matrix ones run, likewise.
         own_matrix_exponent: f64 = "queueing.own_matrix_exponent", "ratio", 1.0..=64.0, Timing;
+        /// How well the compute units work on while memory serves their spills, likewise.
+        spill_exponent: f64 = "queueing.spill_exponent", "ratio", 1.0..=64.0, Timing;
         /// How suddenly crowding sets in, as a power of the bytes in flight.
         crowding_steepness: u32 = "dram.crowding_steepness", "count", 1.0..=64.0, Timing;
         /// Instructions beyond which a wave is taken to repeat its code.

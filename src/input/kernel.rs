@@ -91,7 +91,13 @@ impl Kernel {
     /// Compiles a kernel in source, and so learns its full name.
     pub(crate) fn named(mut self, arch: Arch) -> Result<Self> {
         if let Form::Source(source) = &self.form {
-            self.compiled_name = Some(source.0.invocation(&self.settings(), arch)?.name().into());
+            self.compiled_name = Some(
+                source
+                    .0
+                    .invocation(&self.settings(), &self.params, arch)?
+                    .name()
+                    .into(),
+            );
         }
         Ok(self)
     }
@@ -119,8 +125,9 @@ impl Kernel {
             .collect();
         let mut numbers = Vec::new();
         for (name, text) in &mut all {
-            // C reads such a number as a real one.
-            let is_real = text.parse::<f64>().is_ok() && text.contains('.');
+            // C reads a number with a point as a real one.
+            let is_real = (text.as_bytes().windows(2))
+                .any(|pair| pair.contains(&b'.') && pair.iter().any(u8::is_ascii_digit));
             if let (Ok(value), false) = (evaluate(text, &numbers), is_real) {
                 *text = value.to_string();
                 numbers.push((name.clone(), value));
@@ -231,7 +238,7 @@ impl Kernel {
         (variants, launches): &(Variants, Launches),
         arch: Arch,
     ) -> Result<Bound> {
-        let invocation = variants.invocation(&self.settings(), arch);
+        let invocation = variants.invocation(&self.settings(), &self.params, arch);
         let bound = invocation.and_then(|invocation| self.bind(&invocation, arch));
         let launch = bound.as_ref().ok().map(|bound| *bound.launch());
         let mut launches = launches.lock().unwrap_or_else(PoisonError::into_inner);

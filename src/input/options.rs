@@ -134,7 +134,7 @@ impl Options {
             self.params.clone(),
         );
         macros.retain(|(name, _)| file.may_use(name));
-        file.compile(arch, macros)
+        file.compile(arch, macros, false)
     }
 
     pub(crate) fn has_stand_ins(&self) -> bool {

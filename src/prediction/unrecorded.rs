@@ -50,7 +50,7 @@ pub(super) fn uncertainties(
         return Vec::new();
     };
     // Spills are uncertain as a whole, so their addresses do not count a second time.
-    let unspilled = 1.0 - spilled(issued);
+    let unspilled = 1.0 - issued.spilled();
     let mut uncertainties = Vec::from(of_addresses(answer, locality, unspilled, device));
     uncertainties.extend(of_instructions(answer, issued));
     let crowded = (locality.l1_crowding).max(answer.activity.l1_set_full.powi(3) / 2.0);
@@ -157,7 +157,7 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
         weigh(
             "spilled registers",
             waiting(answer),
-            spilled(issued),
+            issued.spilled(),
             UNRECORDED,
         ),
         weigh(
@@ -173,10 +173,6 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
 }
 
 /// The share of the accesses that go to scratch.
-fn spilled(issued: &Instructions) -> f64 {
-    issued.scratch / issued.memory().max(1.0)
-}
-
 /// The share of the time for which the busiest of some units is held.
 fn busy(answer: &Prediction, units: &[Unit]) -> f64 {
     let shares = units.iter().filter_map(|&unit| answer.utilisation.of(unit));

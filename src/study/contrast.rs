@@ -5,6 +5,7 @@ use super::{Engine, Forecast, Reason, Row};
 use crate::input::{Options, Workload};
 use crate::units::Nanoseconds;
 use crate::{Error, Result, names};
+use rustc_hash::FxHashSet;
 use std::path::Path;
 
 /// What changed from one input to another.
@@ -109,6 +110,47 @@ const LIKENESSES: [fn(&Row) -> String; 5] = [
     |row| name(row).split('<').next().unwrap_or_default().to_owned(),
 ];
 
+/// The likenesses that include the grid.
+const SAME_LAUNCH: usize = 2;
+
+/// The places of one side's groups that are in no pair.
+fn free(
+    groups: &[Group<'_>],
+    side: usize,
+    pairs: &[[usize; 2]],
+) -> impl Iterator<Item = usize> + use<> {
+    let taken: FxHashSet<usize> = pairs.iter().map(|pair| pair[side]).collect();
+    (0..groups.len()).filter(move |at| !taken.contains(at))
+}
+
+/// The places of the groups to compare, in the order of the first side.
+fn pair_up(groups: [&[Group<'_>]; 2]) -> Vec<[usize; 2]> {
+    if groups.map(<[_]>::len) == [1, 1] {
+        return vec![[0, 0]];
+    }
+    let mut pairs = Vec::new();
+    for (rank, likeness) in LIKENESSES.into_iter().enumerate() {
+        let mut alike = indexmap::IndexMap::<String, [Vec<usize>; 2]>::new();
+        for (side, own) in groups.into_iter().enumerate() {
+            for at in free(own, side, &pairs) {
+                alike.entry(likeness(own[at].typical)).or_default()[side].push(at);
+            }
+        }
+        // Instances of a template are paired only where there is no choice.
+        let is_last = rank + 1 == LIKENESSES.len();
+        for [a, b] in alike.into_values() {
+            let is_clear = a.len() == b.len() && (a.len() == 1 || !is_last);
+            // Where one side has more of the same launch, each of those is held against the other's last.
+            if is_clear || rank < SAME_LAUNCH && !a.is_empty() && !b.is_empty() {
+                let pair = |nth: usize| [&a, &b].map(|own| own[nth.min(own.len() - 1)]);
+                pairs.extend((0..a.len().max(b.len())).map(pair));
+            }
+        }
+    }
+    pairs.sort_unstable();
+    pairs
+}
+
 impl Contrast {
     /// Predicts both inputs, each with its options, and pairs their kernels by name. If each has one
     /// kernel, those are the pair. Of a compiled file all kernels are taken, unless the options name
@@ -125,37 +167,10 @@ impl Contrast {
 
     fn between(names: [String; 2], forecasts: [Forecast; 2]) -> Result<Self> {
         let [before, after] = forecasts.each_ref().map(|one| Group::all(&one.rows));
-        let mut partners: Vec<Option<usize>> = vec![None; before.len()];
-        let mut is_taken = vec![false; after.len()];
-        for (rank, likeness) in LIKENESSES.into_iter().enumerate() {
-            let mut sides = indexmap::IndexMap::<String, [Vec<usize>; 2]>::new();
-            let free = (0..before.len())
-                .filter(|&at| partners[at].is_none())
-                .map(|at| (0, at, &before[at]));
-            let others = (0..after.len())
-                .filter(|&at| !is_taken[at])
-                .map(|at| (1, at, &after[at]));
-            for (side, at, group) in free.chain(others) {
-                sides.entry(likeness(group.typical)).or_default()[side].push(at);
-            }
-            // Instances of a template are paired only where there is no choice.
-            let is_last = rank + 1 == LIKENESSES.len();
-            let is_clear =
-                |[a, b]: &[Vec<usize>; 2]| a.len() == b.len() && (a.len() == 1 || !is_last);
-            for (own, other) in sides
-                .into_values()
-                .filter(is_clear)
-                .flat_map(|[a, b]| a.into_iter().zip(b))
-            {
-                (partners[own], is_taken[other]) = (Some(other), true);
-            }
-        }
-        if let ([partner], [taken]) = (&mut partners[..], &mut is_taken[..]) {
-            (*partner, *taken) = (Some(0), true);
-        }
-        let paired = before.iter().zip(&partners);
-        let pairs =
-            paired.filter_map(|(own, &partner)| Some(KernelPair::of([own, &after[partner?]])));
+        let places = pair_up([&before, &after]);
+        let pairs = places
+            .iter()
+            .map(|&[own, other]| KernelPair::of([&before[own], &after[other]]));
         let pairs: Vec<_> = pairs.collect();
         if pairs.is_empty() {
             let [before, after] = &names;
@@ -163,14 +178,10 @@ impl Contrast {
                 "{before} and {after} have no kernel in common; choose one of each with --kernel"
             )));
         }
-        let left = |groups: &[Group<'_>], is_paired: &dyn Fn(usize) -> bool| {
-            let alone = (0..groups.len()).filter(|&at| !is_paired(at));
+        let unpaired = [(0, &before), (1, &after)].map(|(side, groups)| {
+            let alone = free(groups, side, &places);
             alone.map(|at| name(groups[at].typical)).collect()
-        };
-        let unpaired = [
-            left(&before, &|at| partners[at].is_some()),
-            left(&after, &|at| is_taken[at]),
-        ];
+        });
         let warnings = names.iter().zip(&forecasts).flat_map(|(name, forecast)| {
             (forecast.warnings.iter()).map(move |warning| format!("{name}: {warning}"))
         });

@@ -50,7 +50,7 @@ impl Inspection {
         let Some(case) = Case::bundled(&name).or_else(|| Case::of_text(path, text.as_ref()?))
         else {
             if text.is_some() || (!path.exists() && Description::shipped(&name).is_ok()) {
-                let cause = "not a trace or a case; `wavecast predict` takes a kernel description";
+                let cause = "not a trace or a case; `wavecast predict` takes a kernel description or a launch file";
                 return Err(Error::in_file(path, cause));
             }
             return Trace::read_with(path, reading).map(Self::of);

@@ -87,6 +87,11 @@ impl Instructions {
         self.loads + self.stores + self.atomics
     }
 
+    /// The share of the memory instructions that go to scratch.
+    pub fn spilled(&self) -> f64 {
+        self.scratch / self.memory().max(1.0)
+    }
+
     /// Everything but the instructions that end the waves.
     pub fn total(&self) -> f64 {
         let by_class: f64 = self.by_class.iter().sum();

@@ -72,7 +72,7 @@ fn a_description_is_advised_by_its_line_and_only_beyond_the_noise() {
 
 #[test]
 fn assembly_is_advised_by_its_own_lines() {
-    let launch = "predict examples/hip/transpose.s --device mi210 --grid 1024,1024 --workgroup 32,32 --arg 2=1024";
+    let launch = "predict examples/hip/transpose.s --device mi210 --set cus=26 --grid 4096,4096 --workgroup 32,32 --arg 2=4096";
     let advice = run(&format!("{launch} --kernel tiled<0>"))["rows"][0]["advice"][0].take();
     assert_eq!(advice["kind"], "bank_conflicts");
     let line = include_str!("../../examples/hip/transpose.s")

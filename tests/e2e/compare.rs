@@ -98,3 +98,30 @@ fn described(folder: &Scratch) -> String {
             .replace("name = \"transpose\"", "name = \"transpose_naive\""),
     )
 }
+
+#[test]
+fn a_launch_that_one_file_lists_more_often_is_still_checked() {
+    let folder = Scratch::new();
+    let file = |name: &str, pitches: &[u32]| {
+        let source = std::fs::canonicalize("examples/hip/transpose.s").unwrap();
+        let launch = |pitch| {
+            format!(
+                "[[launch]]\nkernel = 'naive'\ngrid = [2048, 2048]\nworkgroup = [32, 32]\nargs = {{ 2 = {pitch} }}\n"
+            )
+        };
+        let launches: String = pitches.iter().map(launch).collect();
+        folder.file(
+            name,
+            format!("format = 1\ndevice = 'mi210'\nsource = {source:?}\n{launches}"),
+        )
+    };
+    let command = format!(
+        "compare {} {}",
+        file("a.toml", &[0, 0]),
+        file("b.toml", &[0, 0, 4000])
+    );
+    assert_eq!(column(&run(&command), "kernel").len(), 3);
+    wavecast(&words(&format!("{command} --max-slowdown 5")))
+        .assert()
+        .code(1);
+}

@@ -126,7 +126,6 @@ fn mistakes_are_refused() {
             "predict copy --device mi210 --listing".into(),
             "a listing needs",
         ),
-        (COPY.replace(".s ", ".hip "), "is source code"),
         (
             "validate mixbench-mi210-timestamps --with examples/hip/copy.s".into(),
             "no recorded dispatch",

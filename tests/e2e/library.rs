@@ -26,7 +26,9 @@ fn results_serialise_as_the_command_prints_them() -> wavecast::Result<()> {
         .clone()
         .apply("clock_mhz", 1000)
         .apply("cus", Override::Times(0.5));
-    let forecast = Workload::open("copy", &slower)?.predict(Engine::Analytic)?;
+    let forecast = Workload::open("copy", &slower)?
+        .predict(Engine::Analytic)?
+        .with_advice();
     assert_prints(
         &forecast,
         "predict copy --device mi210 --set clock_mhz=1000 --set cus=0.5x",

@@ -4,7 +4,7 @@ use crate::support::{Scratch, number, refusal, run, words};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 const KERNELS: &str = "predict examples/hip/spmv.s --device mi210 --workgroup 256 --launch cold";
 const CSR: &str = "--kernel spmv --grid csr.rows --arg rows=csr.rows --arg offsets=csr.offsets \
@@ -93,21 +93,20 @@ fn counted(rows: &[Vec<u64>], size: usize, resident: usize) -> f64 {
 #[test]
 fn a_sparse_product_fetches_what_a_count_through_the_cache_gives() {
     // A small part of the card and of its L2 keeps the matrices small.
-    let (side, size, resident) = (100_000, 640 << 10, 4 * 2048);
+    let (side, size, resident) = (250_000, 1024 << 10, 2048);
     let mut random = StdRng::seed_from_u64(1);
     let banded: Vec<Vec<u64>> = (0..side)
         .map(|row| (0..4).map(|k| (row + k).min(side - 4 + k)).collect())
         .collect();
     let scattered = (0..side).map(|_| {
-        (0..4)
-            .map(|k| k * side / 4 + random.random_range(0..side / 4))
-            .collect()
+        let columns = (0..4).map(|_| random.random_range(0..side));
+        Vec::from_iter(columns.collect::<BTreeSet<_>>())
     });
     let (folder, mut all) = (Scratch::new(), Vec::new());
     for rows in [banded, scattered.collect()] {
         let matrix = folder.file("a.mtx", market(&rows));
         let output = run(&format!(
-            "{KERNELS} {CSR} --matrix {matrix} --set cus=4 --set l2.size_kib=640"
+            "{KERNELS} {CSR} --matrix {matrix} --set cus=1 --set l2.size_kib=1024"
         ));
         let wanted = counted(&rows, size, resident);
         assert!(
@@ -159,6 +158,12 @@ fn a_symmetric_matrix_is_mirrored_however_it_is_saved() {
     assert_eq!(
         loads(saved),
         loads(&market(&[vec![0, 1, 2], vec![0], vec![0]]))
+    );
+    assert_eq!(
+        loads(saved),
+        loads(
+            "%%MatrixMarket matrix coordinate complex hermitian\n3 3 3\n3 1 1 1\n1 1 2 0\n2 1 1 1"
+        )
     );
     assert_ne!(loads(saved), loads(&saved.replace("Symmetric", "general")));
 }

@@ -257,11 +257,78 @@ fn real_compilers_give_struct_layouts_and_their_own_errors() {
         assert!(refusal(&inspect[..4]).contains("error: use of undeclared identifier 'SHIFT'"));
     }
     let with = |file| {
-        run(&format!(
-            "validate mixbench-mi210-timestamps --kernel double,256,8u,8u --with examples/hip/{file}"
-        ))
+        let command = format!("validate mixbench-mi210-timestamps --with examples/hip/{file}");
+        json(&[words(&command), vec!["--kernel", "double, 256, 8u, 8u"]].concat())
     };
     let times = ["mixbench.s", "mixbench.hip --compiler clang-19"]
         .map(|file| column(&with(file), "predicted_ns"));
     assert_eq!(times[0], times[1]);
+}
+
+#[test]
+fn a_macro_keeps_its_text_and_is_looked_for_in_the_headers() {
+    let project = Project::new();
+    project.0.file("k.hip", "#include \"my sizes.h\"\n");
+    project
+        .0
+        .file("my sizes.h", "#include \"k.hip\"\nWIDTH THIRD");
+    let flags = project.0.file("flags", "-O2");
+    let command = project.command("predict", &format!("--workgroup 64 -D A=010 -D B=1e3 --param THIRD=1.0/3.0 --param WIDTH=4*8 --compiler-flag @{flags}"));
+    run(&command);
+    for define in [
+        "-DA=010\n",
+        "-DB=1e3\n",
+        "-DTHIRD=1.0/3.0\n",
+        "-DWIDTH=32\n",
+    ] {
+        assert!(project.log().contains(define), "{}", project.log());
+    }
+    assert!(!project.log().contains("-Dcount"));
+    assert!(refusal(&words(&format!("{command} --param typo=1"))).contains("uses `typo`"));
+    project.0.file("flags", "-O1");
+    run(&command);
+    assert_eq!(project.compilations(), 2);
+}
+
+#[test]
+#[ignore = "needs hipcc"]
+fn an_ordinary_source_has_its_own_lines_and_types() {
+    let folder = Scratch::new();
+    let source = folder.file(
+        "k.hip",
+        "#include <hip/hip_runtime.h>\n#define STRIDE 16\nextern \"C\" __global__ void k(float* a, const int* to, float by) {\n\
+         int i = blockDim.x * blockIdx.x + threadIdx.x;\nif (by > 1) by = a[STRIDE * i];\na[to[i]] = by;\n}",
+    );
+    let command = format!(
+        "predict {source} --compiler hipcc --device mi210 --grid 1<<22 --workgroup 256 --arg by=2 --assume addresses@6=contiguous"
+    );
+    let output = run(&command);
+    let advice = &output["rows"][0]["advice"][0];
+    assert!(
+        advice["file"].as_str().unwrap().ends_with("k.hip") && advice["line"] == 5,
+        "{advice}"
+    );
+    assert!(
+        output["warnings"].to_string().contains("at line 6"),
+        "{}",
+        output["warnings"]
+    );
+    assert!(refusal(&words(&format!("{command} --param STRIDE=1"))).contains("#ifndef STRIDE"));
+}
+
+#[test]
+#[ignore = "needs clang-19"]
+fn a_matrix_product_with_ragged_edges_fetches_its_inputs() {
+    let folder = Scratch::new();
+    let source = folder.file(
+        "k.hip",
+        "#include \"builtins.h\"\n__global__ void product(const float* a, const float* b, float* c, int n) {\n\
+         int x = GLOBAL(x), y = GLOBAL(y); if (x >= n || y >= n) return; float sum = 0;\n\
+         for (int k = 0; k < n; k++) sum += a[y * n + k] * b[k * n + x];\nc[y * n + x] = sum; }",
+    );
+    let output = run(&format!(
+        "predict {source} -I examples/tune --compiler clang-19 --device mi210 --grid 1000,1000 --workgroup 16,16 --arg n=1000 --launch cold"
+    ));
+    let fetched = 1024.0 * number(&output["rows"][0]["counters"]["FETCH_SIZE"]);
+    assert!((7e6..16e6).contains(&fetched), "{fetched}");
 }

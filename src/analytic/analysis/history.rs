@@ -19,6 +19,24 @@ pub(super) struct History {
     pub written_bytes: u128,
 }
 
+/// A workgroup follows another if that one has just read this share of its lines.
+const FOLLOWING: f64 = 0.9;
+
+/// The share of a lifetime by which a workgroup trails those that read nearly all the same lines, if
+/// any do. They also come back to those lines when it does, and so keep them in the L2.
+pub(super) fn trailing(
+    replay: &Replay,
+    histories: &FxHashMap<u64, History>,
+    resident: f64,
+) -> Option<f64> {
+    let read = || replay.lines.iter().filter(|(_, line)| line.fetched);
+    let lags =
+        read().filter_map(|(address, _)| Some(f64::from(histories.get(address)?.touched?.mean)));
+    let mut lags: Vec<f64> = lags.collect();
+    let enough = (FOLLOWING * read().count() as f64) as usize;
+    (enough < lags.len()).then(|| *lags.select_nth_unstable_by(enough, f64::total_cmp).1 / resident)
+}
+
 /// Keeps the shorter of two lags, and says whether there was none.
 fn shorten(known: &mut Option<Lag>, lag: Lag) -> bool {
     let is_new = known.is_none();

@@ -76,6 +76,8 @@ const PILOTS: [f64; 3] = [0.913_742_631_7, 0.680_319_457_3, 0.427_186_294_1];
 const LEADS: RangeInclusive<u64> = 24..=96;
 /// A class with this share of the work has a pilot, and its edges are sampled apart.
 const MAJOR: f64 = 0.2;
+/// How many times their budget the samples may take, where fewer would miss every first touch.
+const OVERRUN: u64 = 3;
 /// The share of a buffer's sampled range that the first and last workgroups must reach.
 const REACHED: f64 = 0.9;
 
@@ -126,6 +128,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
             visits: VisitRates::new(device),
         },
         cost: classes.effort,
+        edges_open: false,
     };
     let samples = match census {
         Some(_) => analysis.pilot_alone()?,
@@ -180,6 +183,8 @@ struct Analysis<'a> {
     habits: Habits,
     /// The most steps that a workgroup has taken to read.
     cost: u64,
+    /// Whether a pilot opens hardly any lines, so that those at the grid's edges must.
+    edges_open: bool,
 }
 
 impl Analysis<'_> {
@@ -268,6 +273,7 @@ impl Analysis<'_> {
             let (histories, useful) = self.histories((workgroup, &log), &replay, nearest)?;
             self.learn_visits(workgroup, (&log, &replay), &histories)?;
             if rank == 0 {
+                self.edges_open = history::trailing(&replay, &histories, 1.0).is_some();
                 self.neighbours
                     .seek_kin((workgroup, &log), &replay, &useful)?;
             }
@@ -369,10 +375,16 @@ impl Analysis<'_> {
         let affordable = self.streams.budget / 2 / self.cost.max(1);
         let logs = 1 + self.distances.len() as u64 + self.neighbours.logs();
         let full = plan(samples, true);
-        if full.iter().map(Vec::len).sum::<usize>() as u64 * logs <= affordable {
+        let reads = |plan: &[Vec<_>]| plan.iter().map(Vec::len).sum::<usize>() as u64 * logs;
+        if reads(&full) <= affordable {
             return full;
         }
         self.streams.is_extrapolated.set(true);
+        let edges = plan(1, true);
+        if self.edges_open && reads(&edges) <= affordable * OVERRUN {
+            self.allow(self.streams, self.streams.budget * OVERRUN * 2 / 3);
+            return edges;
+        }
         let reduced = plan(samples.min(affordable / logs), false);
         let each = affordable / reduced.iter().map(Vec::len).sum::<usize>() as u64;
         let nearest = self
@@ -388,6 +400,11 @@ impl Analysis<'_> {
         let (mut totals, mut tallies) = (Totals::default(), Vec::new());
         let waves = f64::from(self.streams.program.launch().waves_per_workgroup());
         let resident = self.resident as f64;
+        let (count, last) = (
+            self.workgroups as f64,
+            (self.workgroups % self.resident.max(1)) as f64,
+        );
+        let rounds = [(resident, 1.0 - last / count), (last, last / count)];
         self.allow(self.streams, self.streams.budget * 2 / 3);
         for (class, members) in self.classes.all.iter().zip(self.plan(samples)) {
             let mut tally = Tally::default();
@@ -401,12 +418,13 @@ impl Analysis<'_> {
                     (self.distances.iter().copied()).filter(|_| !usual.lines.is_empty());
                 let (histories, _) = self.histories((workgroup, &log), usual, distances)?;
                 totals.add_lines(usual, &histories, weight, resident, &self.habits);
+                let trailing = history::trailing(usual, &histories, resident);
                 if let Some((crowded, share)) = &replays.in_step {
                     let more = crowded.l1.read_requests - usual.l1.read_requests;
                     totals.crowded_out += more.max(0.0) * weight * share;
                 }
                 for (replay, share) in replays.shares() {
-                    totals.add(&log, replay, weight * share, resident);
+                    totals.add((&log, replay), trailing, weight * share, rounds);
                     tally.add(&log, replay, weight * share, self.device);
                 }
             }
@@ -481,7 +499,7 @@ impl Analysis<'_> {
         }
         let dies = (self.device.l2.channels / channels_per_die(self.device)) as usize;
         // Spills spread evenly, and reach all of the resident waves' scratch.
-        let spilled = totals.instructions.scratch / totals.instructions.memory().max(1.0);
+        let spilled = totals.instructions.spilled();
         let uneven = |imbalance: f64| imbalance + (1.0 - imbalance) * spilled;
         let (program, launch) = (self.streams.program, self.working.launch());
         let work_items = self.resident * u64::from(launch.waves_per_workgroup() * launch.wave_size);

@@ -86,6 +86,16 @@ impl Histogram {
         }
     }
 
+    /// The same requests, with no window longer than this.
+    pub fn within(&self, longest: f64) -> Self {
+        let mut shortened = Self::default();
+        for &(touch, lines) in &self.bins {
+            let window = touch.window.min(longest);
+            shortened.add(Touch { window, ..touch }, lines, 1.0);
+        }
+        shortened
+    }
+
     /// Adds another's requests, spread by their jitter and with the visits that `visits` gives.
     pub fn merge_settled(&mut self, other: &Self, visits: impl Fn(Lines) -> Visits) {
         for &(touch, mut lines) in &other.bins {

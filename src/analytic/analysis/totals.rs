@@ -83,15 +83,26 @@ pub(super) struct Habits {
 }
 
 impl Totals {
-    /// Adds a workgroup that stands for `weight`, on a device that holds `resident` at once.
-    pub fn add(&mut self, log: &Log, replay: &Replay, weight: f64, resident: f64) {
+    /// Adds a workgroup that stands for `weight`, and may be [`trailing`](super::history::trailing)
+    /// others. The full `rounds` and the last one each have their workgroups at once, and their share.
+    pub fn add(
+        &mut self,
+        (log, replay): (&Log, &Replay),
+        trailing: Option<f64>,
+        weight: f64,
+        rounds: [(f64, f64); 2],
+    ) {
         self.instructions.add(&log.instructions, weight);
         self.lanes += log.lanes * weight;
         self.l1 += replay.l1 * weight;
         self.waits += replay.waits * weight;
         self.locality.requests += replay.l2 * weight;
         self.locality.useful += replay.useful * weight;
-        self.class.touches.merge(&replay.repeats, resident, weight);
+        let shared = trailing.map(|lag| replay.repeats.within(lag));
+        let repeats = shared.as_ref().unwrap_or(&replay.repeats);
+        for (resident, share) in rounds.into_iter().filter(|&(_, share)| share > 0.0) {
+            self.class.touches.merge(repeats, resident, weight * share);
+        }
         for (&buffer, &(scatter, lines)) in &replay.scattered {
             let total = self.class.scattered.entry(buffer);
             total.or_insert((scatter, Lines::default())).1 += lines * weight;

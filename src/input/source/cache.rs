@@ -3,7 +3,8 @@
 //! An entry is named after the compiler, its flags and the source's text, and lists each header with
 //! a digest. The cache only saves time: an entry that cannot be read or written is compiled again.
 //!
-//! Blind spot: a new header that hides one of the same name further along the include path.
+//! Blind spots: a new header that hides one of the same name further along the include path, and a
+//! new clang behind an unchanged hipcc.
 
 use super::compiler::{Compiler, Outcome};
 use crate::{Result, write_file};
@@ -54,7 +55,12 @@ impl Cache {
         let mut variables: Vec<_> = std::env::vars_os().filter(steers).collect();
         variables.sort();
         let (compiler_is, here) = (compiler.identity(), std::env::current_dir().ok());
+        let named = flags
+            .iter()
+            .filter_map(|flag| flag.to_str()?.strip_prefix('@'));
+        let files_of_flags = Vec::from_iter(named.map(|file| self.digest_of(file.as_ref())));
         let key = (
+            files_of_flags,
             compiler_is,
             variables,
             here,

@@ -2,11 +2,11 @@
 
 mod cache;
 mod compiler;
+mod text;
 mod variants;
 
 pub(super) use variants::Variants;
 
-use crate::files::read_text;
 use crate::kernel::Compiled;
 use crate::kernel::expr::excerpt;
 use crate::{Arch, Error, Result};
@@ -17,6 +17,7 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use text::{Text, is_word_part};
 
 const MAX_SOURCE_BYTES: u64 = 64 << 20;
 /// The most lines of the compiler's messages that are shown.
@@ -46,21 +47,17 @@ impl Build {
     }
 }
 
-type Recent = ((Arch, Settings), Arc<OnceLock<Result<Compiled>>>);
+type Recent = ((Arch, Settings, bool), Arc<OnceLock<Result<Compiled>>>);
 
 #[derive(Debug)]
 pub(crate) struct SourceFile {
     path: PathBuf,
-    text: String,
+    text: Text,
     build: Build,
     compiler: Compiler,
     cache: Cache,
     /// The latest variants. A sweep has too many to hold, and comes back to each only at once.
     recent: Mutex<VecDeque<Recent>>,
-}
-
-fn is_word_part(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || letter == '_'
 }
 
 impl SourceFile {
@@ -74,7 +71,7 @@ impl SourceFile {
             )));
         }
         Ok(Self {
-            text: read_text(path, MAX_SOURCE_BYTES)?,
+            text: Text::read(path, &build.includes)?,
             compiler: Compiler::find(build.compiler.as_deref(), path)?,
             path: path.to_owned(),
             build,
@@ -83,29 +80,15 @@ impl SourceFile {
         })
     }
 
-    /// Whether a macro of this name can change the code: the source has the name, or may have it in
-    /// a header of its own.
+    /// Whether a macro of this name can change the code.
     pub fn may_use(&self, name: &str) -> bool {
-        let has_headers = self
-            .includes()
-            .any(|header| header.starts_with('"') && !is_hip(header))
-            || self.includes().any(|header| !is_hip(header)) && !self.build.includes.is_empty();
-        let mut words = self.text.split(|letter| !is_word_part(letter));
-        name.chars().all(is_word_part) && (has_headers || words.any(|word| word == name))
+        self.text.may_use(name)
     }
 
-    /// What follows each `#include`.
-    fn includes(&self) -> impl Iterator<Item = &str> {
-        let directives = self
-            .text
-            .lines()
-            .filter_map(|line| line.trim().strip_prefix('#'));
-        directives.filter_map(|line| Some(line.trim().strip_prefix("include")?.trim()))
-    }
-
-    /// With these macros beside, or in place of, those of the build.
-    pub fn compile(&self, arch: Arch, macros: Settings) -> Result<Compiled> {
-        let key = (arch, macros);
+    /// With these macros beside, or in place of, those of the build. The arguments' types take longer
+    /// to get where the kernel's name does not tell them.
+    pub fn compile(&self, arch: Arch, macros: Settings, with_types: bool) -> Result<Compiled> {
+        let key = (arch, macros, with_types && self.text.has_plain_names);
         let slot = {
             let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
             let known = recent.iter().position(|(own, _)| *own == key);
@@ -114,10 +97,11 @@ impl SourceFile {
             recent.truncate(2 * rayon::current_num_threads());
             recent[0].1.clone()
         };
-        slot.get_or_init(|| self.compile_anew(arch, &key.1)).clone()
+        slot.get_or_init(|| self.compile_anew(arch, &key.1, key.2))
+            .clone()
     }
 
-    fn compile_anew(&self, arch: Arch, macros: &Settings) -> Result<Compiled> {
+    fn compile_anew(&self, arch: Arch, macros: &Settings, debugs: bool) -> Result<Compiled> {
         if arch.traits().is_nvidia {
             return Err(Error::in_file(
                 &self.path,
@@ -129,36 +113,53 @@ impl SourceFile {
             .iter()
             .map(|(name, value)| format!("-D{name}={value}"));
         let defines: Vec<String> = defines.collect();
-        let mut flags = self.compiler.flags(arch, self.includes().any(is_hip));
+        let mut flags = self.compiler.flags(arch, self.text.includes_hip);
+        flags.extend(debugs.then(|| "-g".into()));
+        // Otherwise the source's own definition would win in every variant.
+        flags.extend((!defines.is_empty()).then(|| "-Werror=macro-redefined".into()));
         flags.extend(defines.iter().map(OsString::from));
         for folder in &self.build.includes {
             flags.push([OsString::from("-I"), folder.into()].into_iter().collect());
         }
         flags.extend(self.build.flags.iter().map(OsString::from));
-        let (name, outcome) = (
-            self.path.display(),
-            self.cache.compile(&self.compiler, &flags, &self.path)?,
-        );
+        let outcome = self.cache.compile(&self.compiler, &flags, &self.path)?;
         match outcome.text {
-            Ok(assembly) => Compiled::parse(format!("{name} (assembly)"), &assembly),
+            Ok(assembly) => Compiled::of_source(&self.path, &assembly),
             Err(messages) => {
                 let with = (!defines.is_empty()).then(|| format!(" with {}", defines.join(" ")));
                 let shown = Vec::from_iter(messages.lines().take(MAX_MESSAGE_LINES)).join("\n");
-                let lacks_hip = !self.includes().any(is_hip) && shown.contains("'__global__'");
-                let hint = if lacks_hip {
-                    "\nInclude <hip/hip_runtime.h> in this file."
-                } else {
-                    ""
-                };
-                let with = with.unwrap_or_default();
+                let hint = self
+                    .hint(&messages, macros.keys())
+                    .map(|hint| format!("\n{hint}"));
+                let [with, hint] = [with, hint].map(Option::unwrap_or_default);
                 Err(Error::DoesNotCompile(format!(
-                    "{name} does not compile{with}:\n{shown}{hint}"
+                    "{} does not compile{with}:\n{shown}{hint}",
+                    self.path.display()
                 )))
             }
         }
     }
-}
 
-fn is_hip(header: &str) -> bool {
-    header.get(1..).is_some_and(|name| name.starts_with("hip/"))
+    /// The likely cure for a mistake that comes from compiling through wavecast.
+    fn hint<'a>(
+        &self,
+        messages: &str,
+        mut macros: impl Iterator<Item = &'a String>,
+    ) -> Option<String> {
+        if !self.text.includes_hip && messages.contains("'__global__'") {
+            return Some("Include <hip/hip_runtime.h> in this file.".into());
+        }
+        if messages.contains("cannot find ROCm") || messages.contains("cannot find HIP") {
+            return Some(
+                "This clang finds no ROCm for the HIP headers; try --compiler hipcc.".into(),
+            );
+        }
+        macros.find_map(|name| {
+            if messages.contains(&format!("'{name}' macro redefined")) {
+                return Some(format!("Put `#ifndef {name}` around its definition, so that it can be set."));
+            }
+            (messages.contains(&format!("expanded from macro '{name}'")))
+                .then(|| format!("`{name}` is a macro here; if the code has a variable or type of that name, choose another."))
+        })
+    }
 }

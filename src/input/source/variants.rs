@@ -32,9 +32,21 @@ impl Variants {
         }
     }
 
-    pub fn invocation(&self, settings: &Settings, arch: Arch) -> Result<Invocation> {
-        let macros = settings.iter().filter(|(name, _)| self.is_macro(name));
-        let compiled = self.file.compile(arch, macros.cloned().collect())?;
+    /// A `-D` keeps its text, unless one of the `given` parameters replaces it.
+    pub fn invocation(
+        &self,
+        settings: &Settings,
+        given: &Settings,
+        arch: Arch,
+    ) -> Result<Invocation> {
+        let has = |all: &Settings, name: &str| all.iter().any(|(own, _)| own == name);
+        let is_kept = |name| has(&self.file.build.defines, name) && !has(given, name);
+        let macros = settings
+            .iter()
+            .filter(|(name, _)| self.is_macro(name) && !is_kept(name));
+        let compiled =
+            self.file
+                .compile(arch, macros.cloned().collect(), self.call.has_arguments())?;
         compiled.invoke(self.kernel.as_deref(), arch, &self.call)
     }
 }

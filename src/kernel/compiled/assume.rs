@@ -252,7 +252,7 @@ impl Notes {
         let mut alike = IndexMap::<_, BTreeSet<u64>>::new();
         for note in [Address, Branch, Trips, Retry, Shared, PastLds] {
             for at in (0..self.0.len()).filter(|&at| self.has(at, note)) {
-                let (line, bits) = (code.line(at).number, self.0[at].index_bits.load(Relaxed));
+                let (line, bits) = (code.line(at).named, self.0[at].index_bits.load(Relaxed));
                 let pattern = (note == Address).then(|| assumptions.pattern(line, bits));
                 alike.entry((note, pattern)).or_default().insert(line);
             }

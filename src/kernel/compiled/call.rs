@@ -45,6 +45,10 @@ impl Call {
         call.workgroup(workgroup.into())
     }
 
+    pub(crate) fn has_arguments(&self) -> bool {
+        !self.arguments.is_empty()
+    }
+
     /// The work-items of the whole launch, as `X[,Y,Z]`.
     pub fn grid(mut self, sizes: impl Display) -> Self {
         self.grid = Some(sizes.to_string());

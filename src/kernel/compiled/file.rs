@@ -67,6 +67,14 @@ impl Compiled {
         Ok(Self::new(file, read::parse(file, assembly)?))
     }
 
+    /// The same for assembly that was compiled here, whose warnings name lines of the source.
+    pub(crate) fn of_source(source: &Path, assembly: &str) -> Result<Self> {
+        let file = std::path::PathBuf::from(format!("{} (assembly)", source.display()));
+        let mut modules = read::parse(&file, assembly)?;
+        modules.iter_mut().for_each(Module::name_source_lines);
+        Ok(Self::new(&file, modules))
+    }
+
     fn new(path: &Path, modules: Vec<Module>) -> Self {
         // A library holds a template's kernel once for each file that uses it, and for each mode.
         let mut seen = FxHashSet::default();

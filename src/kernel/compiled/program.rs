@@ -125,7 +125,7 @@ impl Bound {
 }
 
 fn check_access_on_line(code: &Code, line: u64) -> Result<()> {
-    let mut on_line = (0..code.instructions.len()).filter(|&at| code.line(at).number == line);
+    let mut on_line = (0..code.instructions.len()).filter(|&at| code.line(at).named == line);
     match on_line.any(|at| matches!(code.instructions[at].steps[..], [Step::Memory(_)])) {
         true => Ok(()),
         false => Err(Error::invalid(format!(
@@ -136,8 +136,8 @@ fn check_access_on_line(code: &Code, line: u64) -> Result<()> {
 
 /// The place of the load that `--assume LINE=` gives so many dwords to.
 fn load_on_line(code: &Code, line: u64, dwords: usize) -> Result<usize> {
-    let at = (0..code.instructions.len()).find(|&at| code.line(at).number == line);
-    let result = at.and_then(|at| match code.instructions[at].steps[..] {
+    let mut on_line = (0..code.instructions.len()).filter(|&at| code.line(at).named == line);
+    let result = on_line.find_map(|at| match code.instructions[at].steps[..] {
         [Step::ScalarLoad { result, .. }] => Some((at, result)),
         [Step::Memory(memory)] => Some((at, memory.result?)),
         _ => None,

@@ -83,7 +83,7 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
     let count = |is: fn(&Ranked) -> bool| result.ranking.iter().filter(|ranked| is(ranked)).count();
     sentences.push(match (count(|own| own.is_tied) - 1, count(|own| own.is_worth_running)) {
         (0, _) => "No other variant comes within its interval.".to_owned(),
-        (tied, 1) => format!("It cannot be told apart from {} (=), which are much like it.", counted(tied, "other variant")),
+        (tied, 1) => format!("It is much like {} (=), and cannot be told apart.", counted(tied, "other variant")),
         (tied, runs) => format!(
             "It cannot be told apart from {} (=). Run the {runs} that are marked on a card to decide.",
             counted(tied, "other variant")

@@ -15,11 +15,14 @@ pub(super) fn question(study: &WhatIf) -> String {
         true => "no change".to_owned(),
         false => study.changes.join(", "),
     };
-    let device = study
-        .rows
-        .first()
-        .map_or(UNKNOWN, |row| row.job.device.name());
-    plain(&format!("{}, recorded on {device}: {change}", study.name)).into_owned()
+    let job = study.rows.first().map(|row| &row.job);
+    let device = job.map_or(UNKNOWN, |job| job.device.name());
+    let recorded = if job.is_some_and(|job| job.is_listed) {
+        ""
+    } else {
+        ", recorded"
+    };
+    plain(&format!("{}{recorded} on {device}: {change}", study.name)).into_owned()
 }
 
 pub(super) fn verdict(study: &WhatIf) -> String {

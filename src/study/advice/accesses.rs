@@ -152,7 +152,9 @@ fn rearranged(
 /// The spilled values take registers, as far as a workgroup can have them.
 fn unspilled(launch: &mut Launch, scratch_bytes: u32, device: &Device) -> (Mend, String) {
     let (had, size) = (launch.resources, launch.workgroup_size());
-    let wanted = had.vgprs + had.agprs + scratch_bytes.div_ceil(4);
+    // A spilled value is counted again in the register that reloads it, for up to half of those.
+    let (registers, spilled) = (had.vgprs + had.agprs, scratch_bytes.div_ceil(4));
+    let wanted = registers + spilled - (spilled / 3).min(registers / 2);
     let with = |total: u32| crate::Resources {
         vgprs: total.min(256),
         agprs: total.saturating_sub(256),
@@ -178,10 +180,15 @@ fn gathered(launch: &mut Launch, survey: &Survey, site: Site) -> Option<(Mend, S
     let (buffer, width) = (survey.buffers.get(&site.buffer)?, u64::from(site.width));
     let [read, lanes] = buffer.atomic_lanes;
     let in_reach = (buffer.reach.end - buffer.reach.start) / width;
-    let words = in_reach
-        .min((buffer.words.len() as f64 * lanes / read) as u64)
-        .max(1);
-    if lanes < 2.0 * words as f64 || words * width > MAX_COUNTER_BYTES {
+    let updated = (buffer.words.len() as f64 * lanes / read) as u64;
+    // A table that is no larger than the updates is cheaper to add whole, in order.
+    let is_small = in_reach as f64 <= lanes && in_reach > updated;
+    let words = if is_small {
+        in_reach
+    } else {
+        in_reach.min(updated).max(1)
+    };
+    if !is_small && lanes < 2.0 * words as f64 || words * width > MAX_COUNTER_BYTES {
         return None;
     }
     launch.resources.lds_bytes += (words * width) as u32;

@@ -158,7 +158,9 @@ fn tail<'a>(survey: &Survey, demand: &'a Demand, job: &Job) -> Option<Trial<'a>>
     };
     // What uneven workgroups lose is not for want of their number.
     let [uneven, alike] = [demand, &even].map(|own| analytic::time(own, device, job.launch).ok());
+    // A loop that follows what it loads may be one chain, which cannot be split.
     if survey.iterations < DIVISIBLE
+        || survey.sites.values().any(|site| site.is_drawn)
         || count.is_multiple_of(slots)
         || uneven? / alike? > NOISE.sqrt()
     {
@@ -168,9 +170,9 @@ fn tail<'a>(survey: &Survey, demand: &'a Demand, job: &Job) -> Option<Trial<'a>>
         .next_multiple_of(slots)
         .min(count * survey.iterations / 2);
     let cause = match count / slots {
-        0 => format!("{count} workgroups do not fill the device's {slots} places"),
+        0 => format!("The launch fills {count} of the device's {slots} places for workgroups"),
         _ => format!(
-            "The last round has {} workgroups in {slots} places",
+            "The last round fills {} of {slots} places for workgroups",
             count % slots
         ),
     };

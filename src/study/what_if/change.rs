@@ -1,7 +1,7 @@
 //! The question that a what-if asks.
 
 use super::blind::{refuse_target, refuse_without_addresses};
-use crate::device::{Device, Key, Override};
+use crate::device::{Device, Key, Override, Role};
 use crate::{Error, Resources, Result};
 
 /// What differs from the recorded run. By default, nothing.
@@ -52,19 +52,26 @@ impl Change {
         self
     }
 
-    /// The keys that are set.
-    pub(super) fn keys(&self) -> Result<Vec<&'static Key>> {
+    /// The keys that are set, for a run whose kernels may all have their addresses.
+    pub(super) fn keys(&self, has_addresses: bool) -> Result<Vec<&'static Key>> {
         let keys = self.overrides.iter().map(|(name, _)| {
             let (_, key) = Key::find(name).map_err(Error::Invalid)?;
-            refuse_without_addresses(key).map(|()| key)
+            match (has_addresses, key.role) {
+                (true, Role::Simulator) => Err(Error::invalid(format!(
+                    "only the simulator reads `{}`; use `wavecast predict --engine sim --set`",
+                    key.name
+                ))),
+                (true, _) => Ok(key),
+                (false, _) => refuse_without_addresses(key).map(|()| key),
+            }
         });
         keys.collect()
     }
 
     /// The device that stands in for the recorded one.
-    pub(super) fn target(&self, recorded: &Device) -> Result<Device> {
+    pub(super) fn target(&self, recorded: &Device, has_addresses: bool) -> Result<Device> {
         let mut target = self.device.as_ref().unwrap_or(recorded).clone();
-        if self.device.is_some() {
+        if self.device.is_some() && !has_addresses {
             refuse_target(recorded, &target)?;
         }
         for (key, value) in &self.overrides {

@@ -145,11 +145,12 @@ impl Run {
     }
 
     pub(super) fn plan<'a>(&self, change: &'a Change) -> Result<Plan<'a>> {
-        let keys = change.keys()?;
+        let has_addresses = self.dispatches.iter().all(|one| one.job.is_listed);
+        let keys = change.keys(has_addresses)?;
         let targets = self
             .devices
             .iter()
-            .map(|device| change.target(device).map(Arc::new));
+            .map(|device| change.target(device, has_addresses).map(Arc::new));
         Ok(Plan {
             change,
             keys,

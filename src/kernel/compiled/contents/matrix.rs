@@ -27,11 +27,7 @@ impl Matrix {
         let text = checked(path, &read_text(path, MAX_FILE_BYTES)?)?;
         let entries =
             sprs::io::read_matrix_market_from_bufread::<Pattern, u32, _>(&mut text.as_bytes());
-        let entries = entries.map_err(|_| {
-            let cause =
-                "its entries are not of the field and the symmetry that its first line names";
-            Error::in_file(path, cause)
-        })?;
+        let entries = entries.map_err(|cause| Error::in_file(path, cause.to_string()))?;
         let (offsets, indices, _) = entries.to_csr::<u32>().into_raw_storage();
         let array = |name: &str, values: Vec<u32>| Array {
             name: format!("{name} of {}", path.display()),
@@ -75,20 +71,25 @@ impl Matrix {
     }
 }
 
-/// The text without comments and blank lines, once its sizes and indexes are known to agree. The
-/// library names no lines, and trusts both.
+/// The pattern alone, once its sizes and indexes are known to agree. The library names no lines, and
+/// trusts both.
 fn checked(path: &Path, text: &str) -> Result<String> {
     let mut lines = (1..).zip(text.lines());
     let banner = lines.next().unwrap_or_default().1.to_lowercase();
-    let mut clean = Vec::from_iter(banner.split_whitespace()).join(" ");
-    if !clean.starts_with("%%matrixmarket matrix coordinate") {
-        let cause = "expected `%%MatrixMarket matrix coordinate`, which starts a sparse matrix";
+    let [
+        "%%matrixmarket",
+        "matrix",
+        "coordinate",
+        _,
+        symmetry @ ("general" | "symmetric" | "skew-symmetric" | "hermitian"),
+    ] = Vec::from_iter(banner.split_whitespace())[..]
+    else {
+        let cause = "expected `%%MatrixMarket matrix coordinate`, a field and a symmetry, which start a sparse matrix";
         return Err(Error::at_line(path, 1, cause));
-    }
-    let is_general = clean.contains("general");
+    };
+    let is_general = symmetry == "general";
     let mut lines = lines
         .filter(|(_, line)| !line.trim_start().starts_with('%') && !line.trim().is_empty())
-        .inspect(|(_, line)| clean.extend(["\n", line]))
         .map(|(at, line)| (at, line.split_whitespace().map(str::parse::<u64>)));
     let (at, sizes) = (lines.next()).ok_or_else(|| Error::in_file(path, "has no sizes"))?;
     let [
@@ -107,13 +108,18 @@ fn checked(path: &Path, text: &str) -> Result<String> {
             "a symmetric matrix must be square",
         ));
     }
+    let symmetry = if is_general { "general" } else { "symmetric" };
+    let mut clean = format!(
+        "%%MatrixMarket matrix coordinate pattern {symmetry}\n{rows} {columns} {entries}\n"
+    );
     let mut found = 0;
     for (at, mut words) in lines {
-        let mut is_within = |side| matches!(words.next(), Some(Ok(at)) if (1..=side).contains(&at));
-        if !(is_within(rows) && is_within(columns)) {
+        let mut within = |side| words.next()?.ok().filter(|at| (1..=side).contains(at));
+        let (Some(row), Some(column)) = (within(rows), within(columns)) else {
             let cause = format!("expected a row from 1 to {rows} and a column from 1 to {columns}");
             return Err(Error::at_line(path, at, cause));
-        }
+        };
+        clean += &format!("{row} {column}\n");
         found += 1;
     }
     if found != entries {

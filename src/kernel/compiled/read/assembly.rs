@@ -94,6 +94,9 @@ struct Reader {
     descriptors: Vec<(String, Descriptor)>,
     source_files: FxHashMap<i64, Arc<str>>,
     source: Option<(Arc<str>, u32)>,
+    /// The place of a function itself, whose first instruction may be inlined from a header.
+    opening: Option<(Arc<str>, u32)>,
+    is_opening: bool,
     padded: bool,
     variables: Variables,
     debug: Assembler,
@@ -127,9 +130,10 @@ impl Reader {
         self.image.lines.push(Line {
             text: text.into(),
             number,
+            named: number,
             address: self.next_address(),
             program_counter: 0,
-            source: self.source.clone(),
+            source: self.opening.take().or_else(|| self.source.clone()),
             padded: std::mem::take(&mut self.padded),
         });
     }
@@ -167,7 +171,7 @@ impl Reader {
             }
             ".type" if rest.ends_with("@function") => {
                 self.functions.push(first.to_owned());
-                self.source = None;
+                (self.source, self.is_opening) = (None, true);
             }
             ".file" => {
                 let name = rest.split('"').skip(1).step_by(2).take(2).last();
@@ -179,6 +183,9 @@ impl Reader {
                 let file = number(0).and_then(|file| self.source_files.get(&file));
                 let line = number(1).and_then(|line| u32::try_from(line).ok());
                 self.source = file.cloned().zip(line.filter(|&line| line > 0));
+                if std::mem::take(&mut self.is_opening) {
+                    self.opening = self.source.clone();
+                }
             }
             ".amdhsa_kernel" => {
                 let descriptor = Descriptor {

@@ -16,6 +16,8 @@ pub struct Line {
     pub text: Box<str>,
     /// Its line in the assembly, or in the disassembly of a code object.
     pub number: u64,
+    /// The line by which warnings and assumptions name it.
+    pub named: u64,
     pub address: u64,
     /// What `s_getpc_b64` gives here. In assembly that is 0, and symbols are counted from 0.
     pub program_counter: u64,
@@ -40,6 +42,19 @@ pub struct Image {
 }
 
 impl Image {
+    /// Names each instruction by the nearest line before it of its function's own source file.
+    pub fn name_source_lines(&mut self) {
+        for start in self.functions.clone() {
+            let (function, mut own) = (self.function_around(start), None::<(Arc<str>, u32)>);
+            for line in &mut self.lines[function] {
+                let is_own =
+                    |(file, _): &(Arc<str>, u32)| own.as_ref().is_none_or(|own| own.0 == *file);
+                own = line.source.clone().filter(is_own).or(own);
+                line.named = own.as_ref().map_or(line.number, |own| own.1.into());
+            }
+        }
+    }
+
     pub fn line_at(&self, address: u64) -> Option<usize> {
         self.lines
             .binary_search_by_key(&address, |line| line.address)

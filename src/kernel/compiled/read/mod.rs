@@ -23,6 +23,14 @@ const MAX_ASSEMBLY_BYTES: u64 = 256 << 20;
 const SOURCE_EXTENSIONS: [&str; 5] = ["hip", "cpp", "cu", "cc", "cxx"];
 
 impl Module {
+    /// For assembly that the user has not seen: see [`Image::name_source_lines`].
+    pub fn name_source_lines(&mut self) {
+        let image = self.image.get_mut().and_then(|image| image.as_mut().ok());
+        if let Some(image) = image.and_then(Arc::get_mut) {
+            image.name_source_lines();
+        }
+    }
+
     pub fn image(&self, file: &Path) -> Result<Arc<Image>> {
         let disassemble = || object::disassemble(file, &self.object).map(Arc::new);
         self.image.get_or_init(disassemble).clone()

@@ -274,6 +274,7 @@ fn code(disassembly: &str, functions: &FxHashSet<&str>, linked: bool) -> Image {
             image.lines.push(Line {
                 text: text.trim().into(),
                 number,
+                named: number,
                 address: section_start + address,
                 program_counter: if linked { address + 4 } else { UNDEFINED },
                 source: source.clone(),

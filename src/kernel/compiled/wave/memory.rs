@@ -197,7 +197,8 @@ impl Wave<'_> {
                 let place = |offset: u64, lane| {
                     base + offset / 4 * 4 * LANES as u64 + lane * width + offset % 4
                 };
-                // A spill takes as long with half of its lanes as with all, so it moves them all.
+                // A spill takes as long with half of its lanes as with all: its halves lie in two
+                // pseudo-channels, and the busier one sets the pace.
                 let is_spill = spill_slot(memory, target).is_some();
                 let offset = |lane| {
                     if is_spill {
@@ -207,7 +208,9 @@ impl Wave<'_> {
                     }
                 };
                 access.addresses = std::array::from_fn(|lane| place(offset(lane), lane as u64));
-                access.lanes = if is_spill { u64::MAX } else { access.lanes };
+                if is_spill {
+                    access.lanes |= access.lanes.rotate_left(32);
+                }
             }
         }
         if matches!(memory.addressing, Addressing::Lds { .. }) && !target.unknown.is_some() {
@@ -254,7 +257,7 @@ impl Wave<'_> {
     /// index counts from the part of the address that is known.
     fn assume_addresses(&self, base: u64, bits: u8, access: &mut Access) {
         let (program, launch) = (self.program, &self.program.launch);
-        let (pattern, span) = (program.assumptions).on_line(program.code.line(self.at).number);
+        let (pattern, span) = (program.assumptions).on_line(program.code.line(self.at).named);
         program.notes.add_address(self.at, bits);
         let (width, is_narrow) = (
             u64::from(access.width),

@@ -1,0 +1,67 @@
+//! The words of a source and of the user's own headers, which tell the macros that it may use.
+
+use super::MAX_SOURCE_BYTES;
+use crate::Result;
+use crate::files::read_text;
+use rustc_hash::FxHashSet;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Default)]
+pub(super) struct Text {
+    words: FxHashSet<String>,
+    /// Whether it includes a header of the user's that was not found.
+    is_partial: bool,
+    pub includes_hip: bool,
+    /// Whether it has `extern "C"` functions, whose names tell no types.
+    pub has_plain_names: bool,
+}
+
+pub(super) fn is_word_part(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+impl Text {
+    pub fn read(source: &Path, folders: &[PathBuf]) -> Result<Self> {
+        let (mut all, mut seen) = (Self::default(), FxHashSet::default());
+        let mut open = vec![(source.to_owned(), read_text(source, MAX_SOURCE_BYTES)?)];
+        while let Some((file, text)) = open.pop() {
+            all.has_plain_names |= text.contains("extern \"C\"");
+            (all.words).extend(
+                text.split(|letter| !is_word_part(letter))
+                    .map(str::to_owned),
+            );
+            for include in text.lines().filter_map(included) {
+                let name = include.split(['"', '<', '>']).nth(1).unwrap_or_default();
+                if name.starts_with("hip/") {
+                    all.includes_hip = true;
+                    continue;
+                }
+                let is_own = !include.starts_with('<');
+                let beside = file.parent().filter(|_| is_own).into_iter();
+                let places = beside.chain(folders.iter().map(PathBuf::as_path));
+                let found = places
+                    .map(|folder| folder.join(name))
+                    .find(|path| path.is_file());
+                match found.and_then(|path| path.canonicalize().ok()) {
+                    Some(header) if !seen.insert(header.clone()) => {}
+                    Some(header) => match read_text(&header, MAX_SOURCE_BYTES) {
+                        Ok(text) => open.push((header, text)),
+                        Err(_) => all.is_partial = true,
+                    },
+                    None => all.is_partial |= is_own,
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    pub fn may_use(&self, name: &str) -> bool {
+        name.chars().all(is_word_part) && (self.is_partial || self.words.contains(name))
+    }
+}
+
+/// What follows `#include`.
+fn included(line: &str) -> Option<&str> {
+    let directive = line.trim().strip_prefix('#')?.trim();
+    Some(directive.strip_prefix("include")?.trim())
+}
