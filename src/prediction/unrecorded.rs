@@ -172,7 +172,6 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
     ]
 }
 
-/// The share of the accesses that go to scratch.
 /// The share of the time for which the busiest of some units is held.
 fn busy(answer: &Prediction, units: &[Unit]) -> f64 {
     let shares = units.iter().filter_map(|&unit| answer.utilisation.of(unit));

@@ -27,8 +27,8 @@ fn results_serialise_as_the_command_prints_them() -> wavecast::Result<()> {
         .apply("clock_mhz", 1000)
         .apply("cus", Override::Times(0.5));
     let forecast = Workload::open("copy", &slower)?
-        .predict(Engine::Analytic)?
-        .with_advice();
+        .with_advice()
+        .predict(Engine::Analytic)?;
     assert_prints(
         &forecast,
         "predict copy --device mi210 --set clock_mhz=1000 --set cus=0.5x",

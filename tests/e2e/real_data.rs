@@ -223,7 +223,10 @@ fn a_bad_matrix_is_refused_at_its_line() {
             format!("{banner}9999999999 2 0"),
             "a.mtx:2: expected the numbers",
         ),
-        (format!("{banner}2 2 1\n1 1"), "not of the field"),
+        (
+            format!("{banner}2 2 1\n1 1"),
+            "a.mtx:3: the entry lacks its real value",
+        ),
     ];
     for (text, cause) in cases {
         let message = refusal(&words(&format!(

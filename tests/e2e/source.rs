@@ -331,4 +331,6 @@ fn a_matrix_product_with_ragged_edges_fetches_its_inputs() {
     ));
     let fetched = 1024.0 * number(&output["rows"][0]["counters"]["FETCH_SIZE"]);
     assert!((7e6..16e6).contains(&fetched), "{fetched}");
+    // The guard is compiled to `max(x, y) < n`.
+    assert!(!output["warnings"].to_string().contains("guards"));
 }

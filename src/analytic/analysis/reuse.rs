@@ -251,14 +251,14 @@ impl Histogram {
             .min(together)
     }
 
-    /// The distinct lines in a window of a launch of `workgroups`. Non-temporal ones are evicted
-    /// first, so they push nothing out.
-    fn lines_within(&self, window: f64, workgroups: f64) -> f64 {
-        let kept = self.bins.iter().filter(|(touch, _)| !touch.non_temporal);
-        let lines: f64 = kept
-            .map(|(touch, lines)| lines.touched * touch.window.min(window))
-            .sum();
-        lines / workgroups
+    /// The distinct lines in a window. Non-temporal ones evict each other, so they take one way at most.
+    fn lines_within(&self, window: f64, scale: &Scale) -> f64 {
+        let mut within = [0.0; 2];
+        for (touch, lines) in &self.bins {
+            within[usize::from(touch.non_temporal)] += lines.touched * touch.window.min(window);
+        }
+        let [kept, passing] = within;
+        (kept + passing.min(kept / scale.ways)) / scale.workgroups
     }
 
     /// The lines that must have been touched for the longest reuse between workgroups to occur.
@@ -279,7 +279,7 @@ impl Histogram {
             .iter()
             .filter(|(touch, lines)| touch.window.is_finite() && *lines != Lines::default());
         let reuse = |&(touch, lines): &(Touch, Lines)| {
-            let passed = scale.line * whole.lines_within(touch.window, scale.workgroups);
+            let passed = scale.line * whole.lines_within(touch.window, scale);
             // A non-temporal line has one way of its set to live in.
             let haste = if touch.non_temporal { scale.ways } else { 1.0 };
             Reuse {

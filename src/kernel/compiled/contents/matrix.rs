@@ -80,7 +80,7 @@ fn checked(path: &Path, text: &str) -> Result<String> {
         "%%matrixmarket",
         "matrix",
         "coordinate",
-        _,
+        field @ ("pattern" | "integer" | "real" | "double" | "complex"),
         symmetry @ ("general" | "symmetric" | "skew-symmetric" | "hermitian"),
     ] = Vec::from_iter(banner.split_whitespace())[..]
     else {
@@ -88,6 +88,7 @@ fn checked(path: &Path, text: &str) -> Result<String> {
         return Err(Error::at_line(path, 1, cause));
     };
     let is_general = symmetry == "general";
+    let values = usize::from(field != "pattern") + usize::from(field == "complex");
     let mut lines = lines
         .filter(|(_, line)| !line.trim_start().starts_with('%') && !line.trim().is_empty())
         .map(|(at, line)| (at, line.split_whitespace().map(str::parse::<u64>)));
@@ -119,6 +120,10 @@ fn checked(path: &Path, text: &str) -> Result<String> {
             let cause = format!("expected a row from 1 to {rows} and a column from 1 to {columns}");
             return Err(Error::at_line(path, at, cause));
         };
+        if words.count() < values {
+            let cause = format!("the entry lacks its {field} value, so the file may be cut short");
+            return Err(Error::at_line(path, at, cause));
+        }
         clean += &format!("{row} {column}\n");
         found += 1;
     }

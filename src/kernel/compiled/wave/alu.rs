@@ -1,13 +1,14 @@
 //! Scalar and vector arithmetic, and moves between lanes.
 
 use super::registers::each_lane;
+use super::steering::Extreme;
 use super::{Run, Unknown, Wave};
 use crate::Result;
 use crate::kernel::compiled::assume::{Branches, Note};
 use crate::kernel::compiled::isa::{
     Alu, Dependence, EXEC, Flag, Guess, Reg, Source, Span, is_vector,
 };
-use crate::work::{Gap, LANES};
+use crate::work::LANES;
 
 /// Values of unknown data that between them turn each bit on and off, alone and beside its neighbours.
 const PROBES: [u64; 4] = [0xffff_ffff, 0x5555_5555, 0xaaaa_aaaa, 0x9e37_79b9];
@@ -61,21 +62,6 @@ impl Wave<'_> {
             (Branches::Likely, Guess::False) => (false, Unknown::LIKELY),
             (Branches::Likely, Guess::True) => (true, Unknown::LIKELY),
             (branches, _) => (branches != Branches::Skip, Unknown::OPEN),
-        })
-    }
-
-    /// The gap between these pairs of sides, if the operation is a comparison that steers.
-    fn gap(&self, alu: &Alu, sides: impl Iterator<Item = (u64, u64)>) -> Option<Gap> {
-        let instruction = &self.program.code.instructions[self.at];
-        let (Dependence::Order(gap), true) = (alu.operation.dependence, instruction.steers) else {
-            return None;
-        };
-        let accepted = self.registers.uniform(&alu.sources[2]);
-        let outcomes = [0, 1, 2].map(|bit| accepted >> bit & 1 == 1);
-        let gap = Gap::of_lanes(self.at as u64, sides.map(|(a, b)| gap(a, b)), outcomes)?;
-        Some(Gap {
-            is_minor: instruction.selects && outcomes[0] != outcomes[2],
-            ..gap
         })
     }
 
@@ -176,7 +162,10 @@ impl Wave<'_> {
             trace.compare(each_lane(lanes).map(|lane| gap(a[lane], b[lane])));
         }
         if let Some(gaps) = run.gaps.as_mut().filter(|_| !unknown.is_some()) {
-            gaps.extend(self.gap(alu, each_lane(lanes).map(|lane| (a[lane], b[lane]))));
+            self.note_gaps(alu, [a, b], run.extreme.as_deref(), gaps);
+            if let Some(extreme) = Extreme::of(alu, [a, b, c], values) {
+                run.extreme = Some(Box::new(extreme));
+            }
         }
         for (half, register) in (0..).zip(alu.result.into_iter().flat_map(Span::registers)) {
             let vector = self.registers.vector_mut(register);

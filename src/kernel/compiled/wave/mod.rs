@@ -7,6 +7,7 @@ mod load;
 mod memory;
 mod registers;
 mod start;
+mod steering;
 mod stream;
 mod unknown;
 
@@ -20,6 +21,7 @@ use crate::work::{Access, Gap, LANES};
 use crate::{Error, Result};
 use iteration::IterationTrace;
 use registers::{Lanes, Registers};
+use steering::Extreme;
 
 /// The most loops that can be open at once.
 const MAX_DEPTH: usize = 32;
@@ -66,6 +68,7 @@ struct Run {
     trace: Option<IterationTrace>,
     /// The comparisons that steer the wave, if they are wanted.
     gaps: Option<Vec<Gap>>,
+    extreme: Option<Box<Extreme>>,
     /// Room for three sources and a result.
     temp: [Lanes; 4],
 }
@@ -78,6 +81,7 @@ impl Run {
             lane_steps: 0,
             trace: None,
             gaps: None,
+            extreme: None,
             temp: [[0; LANES]; 4],
         }
     }

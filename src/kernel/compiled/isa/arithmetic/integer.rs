@@ -84,7 +84,8 @@ pub fn extreme(name: &str) -> Option<Operation> {
         "med3_i32" => op!(i32, |a, b, c| c.clamp(a.min(b), a.max(b))),
         _ => return None,
     };
-    Some(operation.flag(Flag::Carry))
+    let sources = if name.contains("3_") { 3 } else { 2 };
+    Some((operation.flag(Flag::Carry)).dependence(Dependence::Extreme(sources)))
 }
 
 /// 16-bit integers, which the compiler uses for small work-item ids.

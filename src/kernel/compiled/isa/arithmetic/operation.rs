@@ -34,6 +34,8 @@ pub enum Dependence {
     Float,
     /// A comparison of integers, with how far the first is above the second.
     Order(fn(u64, u64) -> i64),
+    /// The least, the median or the greatest of so many sources.
+    Extreme(usize),
 }
 
 #[derive(Debug, Clone, Copy)]
