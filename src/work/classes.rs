@@ -39,6 +39,8 @@ pub(crate) struct WorkgroupClass {
     pub length: f64,
     /// Whether its members access global memory.
     pub touches_memory: bool,
+    /// If some members have many idle lanes, as at a ragged edge: the others, and those.
+    pub strata: Vec<WorkgroupClass>,
 }
 
 impl Classes {
@@ -117,6 +119,17 @@ fn group(pieces: &[Piece], by_route: bool, width: f64) -> Vec<Vec<&Piece>> {
 
 impl WorkgroupClass {
     fn of(pieces: &[&Piece]) -> Self {
+        let most = pieces.iter().map(|piece| piece.lanes).max().unwrap_or(0);
+        let is_full = |piece: &&Piece| piece.lanes as f64 >= (1.0 - ALIKE) * most as f64;
+        let (full, ragged): (Vec<_>, Vec<_>) = pieces.iter().copied().partition(is_full);
+        let strata = (!ragged.is_empty()).then(|| vec![Self::whole(&full), Self::whole(&ragged)]);
+        Self {
+            strata: strata.unwrap_or_default(),
+            ..Self::whole(pieces)
+        }
+    }
+
+    fn whole(pieces: &[&Piece]) -> Self {
         let mut class = Self::default();
         for piece in pieces {
             class.tiles.push((piece.tile.clone(), piece.stand_in));

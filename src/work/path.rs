@@ -22,6 +22,8 @@ pub(super) struct Path {
     /// A rough measure of the longest wave, in instructions.
     pub length: f64,
     pub touches_memory: bool,
+    /// The active lanes of the global accesses that were read.
+    pub lanes: u64,
     /// Every comparison, in order. A site tells the iterations of the loops around it too.
     pub gaps: Vec<Gap>,
     /// The steps that it took to read.
@@ -71,7 +73,10 @@ impl Path {
                 Some(Op::Matrix { count, .. }) => (1 << 8, count.into()),
                 Some(Op::Wait(_) | Op::Barrier) => (2 << 8, 1.0),
                 Some(Op::Access(access)) => {
-                    self.touches_memory |= access.space == Space::Global;
+                    if access.space == Space::Global {
+                        self.touches_memory = true;
+                        self.lanes += u64::from(access.lanes.count_ones());
+                    }
                     (u64::from(access.site + 1) << 16, ACCESS_LENGTH)
                 }
                 Some(Op::LoopStart) => {

@@ -46,6 +46,7 @@ pub(super) struct Piece {
     pub route: u64,
     pub length: f64,
     pub touches_memory: bool,
+    pub lanes: u64,
     pub effort: u64,
     /// Where the effort ran out, the one member that all are taken to be like.
     pub stand_in: Option<u64>,
@@ -178,6 +179,7 @@ impl Splitter<'_> {
             route: path.route,
             length,
             touches_memory: path.touches_memory,
+            lanes: path.lanes,
             effort: path.effort,
             stand_in,
         });

@@ -169,3 +169,21 @@ fn workgroups_find_in_the_l1_what_others_of_their_column_have_left() {
         "{analytic}, {exact}"
     );
 }
+
+#[test]
+fn a_ragged_edge_counts_for_its_own_lanes() {
+    let folder = crate::support::Scratch::new();
+    for width in [600, 520, 970] {
+        let text = format!(
+            "format = 1\ngrid = [1024, 128]\nworkgroup = 64\narrays.a.element = 4\n\
+             body = 'if x < {width} {{ repeat 64 as k {{ load a[((k * 128 + y) * 1024 + x) * 4] }} }}'"
+        );
+        let kernel = folder.file("ragged.toml", text);
+        let output = crate::support::run(&format!("predict {kernel} --device mi210 --launch cold"));
+        let fetched = crate::support::number(&output["rows"][0]["counters"]["FETCH_SIZE"]);
+        assert!(
+            (fetched / f64::from(width * 128) - 1.0).abs() < 0.02,
+            "{width}: {fetched}"
+        );
+    }
+}

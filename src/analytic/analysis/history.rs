@@ -14,9 +14,25 @@ pub(super) struct History {
     pub touched: Option<Lag>,
     pub parts: [Option<Lag>; 2],
     pub written: [Option<Lag>; QUARTERS],
+    /// The nearest touches that come before this one's in time, and after it.
+    around: [Option<Lag>; 2],
     /// The bytes that they touched, and those that they wrote in the quarters that this one writes.
     pub bytes: u128,
     pub written_bytes: u128,
+}
+
+impl History {
+    /// If this workgroup's touch falls between two of theirs: the time between those, and the longer
+    /// part of it.
+    pub fn split(&self) -> Option<(f64, Lag)> {
+        let (before, after) = self.around[0].zip(self.around[1])?;
+        let longer = if before.mean > after.mean {
+            before
+        } else {
+            after
+        };
+        Some((f64::from(before.mean + after.mean), longer))
+    }
 }
 
 /// A workgroup follows another if that one has just read this share of its lines.
@@ -72,7 +88,10 @@ pub(super) fn note_earlier(
             let theirs = shape.bytes(block);
             let bytes = theirs & (line.read | line.written);
             let lag = offset.between_reads(line.stage, request.stage);
-            adds |= shorten(&mut history.touched, lag) || bytes & !history.bytes != 0;
+            shorten(&mut history.touched, lag);
+            let is_new = shorten(&mut history.around[usize::from(lag.overtakes)], lag);
+            adds |= is_new && (!lag.overtakes || history.around[0].is_none());
+            adds |= bytes & !history.bytes != 0;
             let both = shape.parts(theirs).into_iter().zip(shape.parts(line.read));
             for (part, (theirs, own)) in history.parts.iter_mut().zip(both) {
                 adds |= theirs && own && shorten(part, lag);

@@ -12,6 +12,9 @@ use crate::work::{Lines, Reuse, Scatter, Toucher, Visits};
 /// Mantissa bits of a window that tell its bin: eight bins to the octave.
 const BIN_BITS: u32 = 3;
 
+/// Windows this close, on a log scale, may be the same one in two bins.
+const NEAR: f64 = 0.15;
+
 /// The means of the four quarters of a normal distribution.
 const QUARTILES: [f64; 4] = [-1.271, -0.325, 0.325, 1.271];
 
@@ -83,6 +86,19 @@ impl Histogram {
         for &(touch, lines) in &other.bins {
             let window = touch.window * stretch;
             self.add(Touch { window, ..touch }, lines, weight);
+        }
+    }
+
+    /// Lets up to `touched` of the lines that have about this window have another touch instead.
+    pub fn replace(&mut self, window: f64, instead: Touch, touched: f64) {
+        let apart = |at: &usize| (self.bins[*at].0.window / window).ln().abs();
+        let near =
+            (0..self.bins.len()).filter(|at| apart(at) < NEAR && self.bins[*at].1.touched > 0.0);
+        if let Some(at) = near.min_by(|a, b| apart(a).total_cmp(&apart(b))) {
+            let lines = self.bins[at].1;
+            let share = (touched / lines.touched).min(1.0);
+            self.bins[at].1 = lines * (1.0 - share);
+            self.add(instead, lines, share);
         }
     }
 

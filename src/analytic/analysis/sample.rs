@@ -23,10 +23,16 @@ pub(crate) fn stratified(range: Range<u64>, count: u64) -> impl Iterator<Item = 
 }
 
 /// About `count` members of a class, each with the number that it stands for. With `by_edges`, the
-/// edges of its large tiles are sampled apart.
+/// edges of its large tiles are sampled apart, and so are its strata.
 pub(super) fn members(class: &WorkgroupClass, count: u64, by_edges: bool) -> Vec<(u64, f64)> {
     let (mut chosen, mut rest) = (Vec::new(), WorkgroupClass::default());
     let part = |members: u64| (count * members).div_ceil(class.count);
+    if by_edges && !class.strata.is_empty() {
+        let of = |own: &WorkgroupClass| {
+            members(own, part(own.count), own.count * LARGE_TILES >= class.count)
+        };
+        return class.strata.iter().flat_map(of).collect();
+    }
     for (tile, stand_in) in &class.tiles {
         let is_large = tile.count() >= class.count.div_ceil(LARGE_TILES);
         if by_edges && is_large && stand_in.is_none() && tile.axes.len() == 3 {

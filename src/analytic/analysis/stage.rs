@@ -21,6 +21,8 @@ pub(super) struct Stage {
 pub(super) struct Lag {
     pub mean: f32,
     pub jitter: f32,
+    /// Whether the later workgroup comes first.
+    pub overtakes: bool,
 }
 
 /// The timing of one workgroup against an earlier one.
@@ -43,8 +45,10 @@ impl Offset {
     /// If the later workgroup comes first, the line waits as long for the other.
     fn lag(self, own: Stage, earlier: Stage, free_trips: f32) -> Lag {
         let trips = own.trips as f32 - earlier.trips as f32;
+        let after = self.dispatches + self.trip * trips;
         Lag {
-            mean: (self.dispatches + self.trip * trips).abs(),
+            mean: after.abs(),
+            overtakes: after < 0.0,
             jitter: self.trip * free_trips.sqrt(),
         }
     }

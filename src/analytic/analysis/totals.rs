@@ -129,7 +129,7 @@ impl Totals {
         resident: f64,
         habits: &Habits,
     ) {
-        let shape = habits.shape;
+        let (shape, mut splits) = (habits.shape, Vec::new());
         for (&address, line) in &replay.lines {
             let buffer = address >> (BUFFER_BITS - shape.bits);
             if let Some(&law) = habits.windows.get(&line.site) {
@@ -138,6 +138,7 @@ impl Totals {
             }
             let history = histories.get(&address).copied().unwrap_or_default();
             self.add_line((buffer, line), history, weight, resident, shape);
+            splits.extend(history.split().map(|split| (buffer, line, split)));
             if line.written != 0 {
                 let leaves_along = |other: &Line| {
                     other.written_by == line.written_by
@@ -154,6 +155,12 @@ impl Totals {
                     shape,
                 );
             }
+        }
+        // What this workgroup does for an earlier one, a later one does for it.
+        for (buffer, line, (whole, part)) in splits {
+            let instead = Touch::after(Some(part), line.non_temporal);
+            let opened = self.class.opened.entry(buffer).or_default();
+            (opened.touches).replace(whole, instead, weight * line.weight);
         }
     }
 
