@@ -11,8 +11,9 @@ root=$(dirname "$0")/..
 shift
 
 case $device in
-mi100) cards=mi100 ;;
-*) cards='mi210|mi250|mi250x' ;;
+# The MI100's tables cannot identify the length of a burst of writes.
+mi100) cards=mi100 keys=sim.dram_loss ;;
+*) cards='mi210|mi250|mi250x' keys=sim.dram_loss,sim.write_burst_ns ;;
 esac
 tables=$(mktemp -d)
 trap 'rm -r "$tables"' EXIT
@@ -28,4 +29,4 @@ for table in "$data"/microbench/launch.csv "$data"/microbench/occupancy.csv \
     } >"$tables/$(basename "$table")"
 done
 "${WAVECAST:-wavecast}" calibrate --engine sim --device "$root/models/devices/$device.toml" \
-    --fit sim.dram_loss,sim.write_burst_ns "$@" "$tables"/*.csv
+    --fit "$keys" "$@" "$tables"/*.csv

@@ -21,6 +21,9 @@ use crate::work::{Demand, Instructions, Locality, Origin};
 /// always slows the card. `docs/accuracy.md` says how the upper end was chosen and checked.
 const UNRECORDED: [f64; 2] = [0.9, 1.7];
 
+/// The same for work that one kernel has recorded, in many variants. The rules were made to suit it.
+const RECORDED_ONCE: [f64; 2] = [0.9, 1.4];
+
 /// The same, either way, for a time that rests on assumed data or on a mechanism that the card may
 /// lack. No recording checks it.
 const ASSUMED: [f64; 2] = [0.5, 2.0];
@@ -158,7 +161,7 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
             "spilled registers",
             waiting(answer),
             issued.spilled(),
-            UNRECORDED,
+            RECORDED_ONCE,
         ),
         weigh(
             "compare-and-swap loops",
@@ -166,7 +169,7 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
             issued.retried / (issued.memory() + issued.lds).max(1.0),
             ASSUMED,
         ),
-        weigh("the LDS's throughput", lds, 1.0, UNRECORDED),
+        weigh("the LDS's throughput", lds, 1.0, RECORDED_ONCE),
         // Only profiles record the matrix units, and those do not show the order of instructions.
         weigh("the matrix units' schedule", matrix, 1.0, UNRECORDED),
     ]
