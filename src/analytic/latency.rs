@@ -26,7 +26,7 @@ use crate::Result;
 use crate::device::Device;
 use crate::hardware::dram;
 use crate::units::Cycles;
-use crate::work::Launch;
+use crate::work::{BLOCK_BYTES, Launch};
 
 /// Steps towards the lifetime in which the neighbours' trips are spread.
 const NEIGHBOUR_STEPS: usize = 4;
@@ -82,7 +82,7 @@ impl Lifetime {
             }
         }
         let fills = work.l1.read_requests / launch.workgroup_count() as f64;
-        let trip = device.l1.latency + trips.latency() / waits.beyond_l1.max(1.0);
+        let trip = device.l1.latency + trips.holding_ways(work, device);
         Ok(Self {
             whole,
             in_l1: trip * (fills * work.l1_crowding),
@@ -123,6 +123,15 @@ impl Trips {
 
     fn latency(&self) -> Cycles {
         self.l2 * self.to_l2 + self.memory * self.to_memory
+    }
+
+    /// The mean that a trip past the L1 adds while it has a set to itself. Memory then has little
+    /// else to do, so only the lines that open a row come with a spread.
+    fn holding_ways(&self, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+        let opening = (work.memory.pattern.rows * BLOCK_BYTES as f64).min(1.0);
+        let further =
+            (self.memory - self.l2) * opening + memory_latency(work, device) * (1.0 - opening);
+        self.l2 + further * (self.to_memory / work.waits.beyond_l1.max(1.0))
     }
 
     /// What so many of them wait longer, because an earlier store is acknowledged later than they end.
@@ -187,9 +196,13 @@ fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {
     (missed.sum::<f64>() / work.l2.reads.max(1.0)).min(1.0)
 }
 
+fn memory_latency(work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+    dram::latency(work.memory.past_cache(), device).at(device.chip.clock)
+}
+
 /// What the slowest of several pieces that miss the L1 adds to an L1 hit.
 fn miss_latency(pieces: f64, to_memory: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
-    let memory = dram::latency(work.memory.past_cache(), device).at(device.chip.clock) * to_memory;
+    let memory = memory_latency(work, device) * to_memory;
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
         reach => (1.0 - reach / work.pages.0).max(0.0),

@@ -131,7 +131,9 @@ impl<'a> Timing<'a> {
         let busy = overlap(exponent, [on_chip * self.stretch, self.busy[Unit::Dram]]);
         let issuing = self.arithmetic().max(self.busy[Unit::Scalar]) * self.stretch;
         let held = self.held * self.stretch;
-        issuing.max(self.rounds.time(busy, held, device.queueing.latency))
+        // The trips that hold the L1's ways include their waits, so they only set a floor.
+        let holding = self.in_l1 * (self.rounds.workgroups * self.stretch);
+        (issuing.max(holding)).max(self.rounds.time(busy, held, device.queueing.latency))
     }
 
     /// Times a launch of like workgroups, and settles the clock.
@@ -140,8 +142,7 @@ impl<'a> Timing<'a> {
             workgroups,
             resident,
         } = self.rounds;
-        self.held = self.held.max(self.in_l1 * resident);
-        self.unloaded = self.held * (workgroups / resident).ceil();
+        self.unloaded = (self.held * (workgroups / resident).ceil()).max(self.in_l1 * workgroups);
         self.contention = contention(resident * f64::from(launch.waves_per_workgroup()), device);
         let used_cus = (launch.workgroup_count() as f64 / f64::from(device.chip.cus)).min(1.0);
         let on_chip = self.on_chip(self.busy[Unit::Dispatch], device);

@@ -134,6 +134,20 @@ fn sampling_makes_no_spikes() {
 }
 
 #[test]
+fn the_engines_agree_on_what_a_full_set_of_the_l1_costs() {
+    for stride in [32, 64] {
+        let [analytic, simulated] = ENGINES.map(|engine| {
+            let at = |stride| time(&format!("strided-read n=8388608 stride={stride}"), engine);
+            at(stride) / at(stride + 1)
+        });
+        assert!(
+            (analytic / simulated - 1.0).abs() < 0.15,
+            "{stride}: {analytic}, {simulated}"
+        );
+    }
+}
+
+#[test]
 fn the_pitch_that_is_advised_keeps_rows_on_lines() {
     let output = run("sweep transpose-padded --device mi210 --vary pitch=8192..8200");
     let slow = &output["summary"]["values_to_avoid"][0];

@@ -112,7 +112,8 @@ pub(super) fn remedy(set: &SlowSet) -> Option<String> {
     // The last value of a sweep has none above it, and should not spoil the rule.
     let (_, earlier) = set.values.split_last()?;
     let (step, last) = (shift(&earlier[0]), shift(set.values.last()?));
-    let is_rule = earlier.iter().all(|slow| shift(slow) == step) && (last == step || last < 0.0);
+    let is_at_end = last < 0.0 && set.is_throughout;
+    let is_rule = earlier.iter().all(|slow| shift(slow) == step) && (last == step || is_at_end);
     (is_rule && step > 0.0).then(|| format!("add {step}"))
 }
 
