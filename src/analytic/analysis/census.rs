@@ -245,7 +245,15 @@ impl Census {
         let resident = count.min(slots.into());
         let waves = count * f64::from(launch.waves_per_workgroup());
         let trip = resident * waves / working().map(|one| one.trips).sum::<f64>().max(waves);
+        // Less data passes during a trip of the last round, which has fewer workgroups.
+        let last = count % resident;
         let timed = working().enumerate().flat_map(|(rank, one)| {
+            let is_last = rank as f64 >= count - last;
+            let trip = if is_last {
+                trip * last / resident
+            } else {
+                trip
+            };
             let start = (rank as f64 - resident).max(0.0);
             (one.uses.iter()).map(move |&touch| (touch, start + f64::from(touch.trips) * trip))
         });
