@@ -19,7 +19,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use text::{Text, is_word_part};
 
-const MAX_SOURCE_BYTES: u64 = 64 << 20;
 /// The most lines of the compiler's messages that are shown.
 const MAX_MESSAGE_LINES: usize = 40;
 

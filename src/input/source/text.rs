@@ -1,10 +1,11 @@
 //! The words of a source and of the user's own headers, which tell the macros that it may use.
 
-use super::MAX_SOURCE_BYTES;
 use crate::Result;
 use crate::files::read_text;
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
+
+const MAX_SOURCE_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Text {

@@ -1,7 +1,7 @@
 //! A launch of a compiled kernel, as the user states it.
 
-use super::arguments::{is_non_finite, names_contents};
-use super::contents::{Files, MATRIX_SIZES, Matrix};
+use super::arguments::is_non_finite;
+use super::contents::{Files, MATRIX_SIZES, Matrix, names_contents};
 use super::signature::split;
 use super::typed::{Argument, Dim3};
 use crate::kernel::expr::{Parser, is_name};

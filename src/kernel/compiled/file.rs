@@ -39,7 +39,8 @@ pub(super) struct Kernel {
 
 impl Kernel {
     pub fn slots(&self) -> &[Slot] {
-        self.slots.get_or_init(|| Slot::all(self))
+        self.slots
+            .get_or_init(|| Slot::all(&self.metadata, &self.signature, &self.module))
     }
 
     /// Decoded when it is first asked for. `file` is for messages.

@@ -2,7 +2,7 @@
 
 use super::mended::{Mend, Mended};
 use super::survey::{Site, Survey, Tally};
-use super::{Remedy, Trial};
+use super::trial::{Remedy, Trial};
 use crate::analytic::analyse;
 use crate::device::Device;
 use crate::hardware::Occupancy;

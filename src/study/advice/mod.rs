@@ -9,39 +9,17 @@ mod accesses;
 mod mended;
 mod shape;
 mod survey;
+mod trial;
+
+pub use trial::Remedy;
 
 use crate::input::Job;
-use crate::work::{Demand, SiteSource};
+use crate::work::Demand;
 use crate::{Error, Result, analytic};
 use rayon::prelude::*;
 use serde::Serialize;
 use survey::Survey;
-
-/// A smaller gain than this is within the model's held-out error.
-const NOISE: f64 = 1.1;
-
-/// A kind of advice, named after what it cures.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Remedy {
-    /// Neighbouring lanes do not take neighbouring addresses.
-    Uncoalesced,
-    /// Rows start off a cache line, or wide LDS accesses off a multiple of their width.
-    Misaligned,
-    /// Lanes meet in the LDS's banks.
-    BankConflicts,
-    /// Registers go to scratch memory.
-    Spills,
-    /// Registers or LDS keep waves out.
-    Occupancy,
-    /// A wave waits for each load before it issues the next.
-    LoadsInFlight,
-    /// The last round of workgroups leaves much of the device idle.
-    Tail,
-    /// Many atomics go to few words.
-    Atomics,
-}
+use trial::NOISE;
 
 /// One change that would make a kernel faster.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -58,14 +36,6 @@ pub struct Advice {
     pub text: String,
     /// The time now, over that without the cause.
     pub speedup: f64,
-}
-
-/// A change, and the work of the kernel after it.
-struct Trial<'a> {
-    kind: Remedy,
-    source: Option<SiteSource>,
-    text: String,
-    demand: Box<dyn Fn() -> Result<Demand> + Sync + 'a>,
 }
 
 /// The advice for a kernel whose work is `demand`, the largest gain first.

@@ -2,7 +2,7 @@
 
 use super::mended::Mended;
 use super::survey::Survey;
-use super::{NOISE, Remedy, Trial};
+use super::trial::{NOISE, Remedy, Trial};
 use crate::analytic::{self, analyse};
 use crate::hardware::Occupancy;
 use crate::hardware::retries::with_failed_tries;

@@ -9,7 +9,7 @@ pub use slot::Slot;
 pub use value::is_non_finite;
 
 use super::Call;
-use super::contents::{Array, Element, Files, Kind, MATRIX_ARRAYS};
+use super::contents::{Array, Element, Files, Kind, MATRIX_ARRAYS, names_contents};
 use super::file::Kernel;
 use super::layout::Region;
 use super::signature::split;
@@ -39,11 +39,6 @@ pub struct Arguments {
     /// The region of the next buffer.
     next_buffer: Region,
     filled: Vec<Filled>,
-}
-
-/// Whether an argument's text names what a buffer holds.
-pub fn names_contents(text: &str) -> bool {
-    Files::is_array(text) || MATRIX_ARRAYS.contains(&text)
 }
 
 impl Arguments {

@@ -2,9 +2,9 @@
 
 use super::value::offset_from;
 use crate::error::suggest;
-use crate::kernel::compiled::file::Kernel;
 use crate::kernel::compiled::layout::Region;
-use crate::kernel::compiled::read::{Argument, Field};
+use crate::kernel::compiled::read::{Argument, Field, Metadata, Module};
+use crate::kernel::compiled::signature::Signature;
 use crate::kernel::expr::excerpt;
 use crate::{Error, Result};
 use serde::Serialize;
@@ -24,11 +24,15 @@ pub struct Slot {
 
 impl Slot {
     /// Names and types come from the metadata, the mangled name or the debug information.
-    pub(in crate::kernel::compiled) fn all(kernel: &Kernel) -> Vec<Self> {
-        let layouts = kernel.metadata.arguments.iter();
+    pub(in crate::kernel::compiled) fn all(
+        metadata: &Metadata,
+        signature: &Signature,
+        module: &Module,
+    ) -> Vec<Self> {
+        let layouts = metadata.arguments.iter();
         let visible: Vec<_> = layouts.filter(|layout| !layout.is_hidden()).collect();
-        let types = Some(kernel.signature.parameters()).filter(|all| all.len() == visible.len());
-        let declared = kernel.module.dwarf.parameters(&kernel.metadata.name);
+        let types = Some(signature.parameters()).filter(|all| all.len() == visible.len());
+        let declared = module.dwarf.parameters(&metadata.name);
         let declared = declared.filter(|all| all.len() == visible.len());
         let slot = |(position, layout): (usize, &Argument)| {
             let declared = declared.as_ref().map(|all| &all[position]);

@@ -1,6 +1,6 @@
 //! A Matrix Market file as the arrays of a compressed sparse row (CSR) matrix.
 
-use super::{Array, Element, Kind, MAX_FILE_BYTES, Values};
+use super::array::{Array, Element, Kind, MAX_FILE_BYTES, Values};
 use crate::files::read_text;
 use crate::{Error, Result};
 use sprs::num_kinds::Pattern;

@@ -1,6 +1,6 @@
 //! NumPy's `.npy` files. An array's bytes lie in the buffer as they lie in the file.
 
-use super::{Array, Element, Kind, Values};
+use super::array::{Array, Element, Kind, Values};
 use crate::{Error, Result};
 use npyz::{DType, Endianness, NpyHeader, TypeChar};
 use std::path::Path;

@@ -1,7 +1,7 @@
 //! Scalar and vector arithmetic, and moves between lanes.
 
+use super::extreme::Extreme;
 use super::registers::each_lane;
-use super::steering::Extreme;
 use super::{Run, Unknown, Wave};
 use crate::Result;
 use crate::kernel::compiled::assume::{Branches, Note};

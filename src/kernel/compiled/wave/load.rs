@@ -1,22 +1,13 @@
 //! What loads return. Arguments, the dispatch packet, the file's constants, buffers whose contents are
 //! given and what a wave has put in scratch are known; anything else is data.
 
-use super::memory::{Segment, Target};
+use super::memory::{Segment, Target, spill_slot};
 use super::registers::each_lane;
 use super::{Unknown, Wave};
 use crate::Result;
 use crate::kernel::compiled::isa::{Memory, Part, Source, Span};
 use crate::kernel::compiled::layout::Region;
 use crate::work::{AccessKind, LANES};
-
-/// The dword of scratch at which all lanes start an access of whole dwords, as in a spill.
-pub(super) fn spill_slot(memory: &Memory, target: &Target<'_>) -> Option<u32> {
-    let offset = target.first();
-    let is_whole =
-        target.segment == Segment::Scratch && memory.width >= 4 && offset.is_multiple_of(4);
-    let is_spill = is_whole && each_lane(target.lanes).all(|lane| target.addresses[lane] == offset);
-    (is_spill && target.lanes != 0).then_some((offset / 4) as u32)
-}
 
 impl Wave<'_> {
     /// The value that the user has given to a dword of this load.

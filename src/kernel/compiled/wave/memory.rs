@@ -3,7 +3,6 @@
 //! Blind spots: the lanes of a flat access all go where its first lane does, and a load straight
 //! into the LDS is not charged for its write.
 
-use super::load::spill_slot;
 use super::registers::{Lanes, each_lane};
 use super::{OpenLoop, Run, Unknown, Wave};
 use crate::kernel::compiled::assume::{Addresses, NARROW_BITS, Note};
@@ -40,6 +39,15 @@ impl Target<'_> {
     pub fn first(&self) -> u64 {
         self.addresses[self.lanes.trailing_zeros() as usize % LANES]
     }
+}
+
+/// The dword of scratch at which all lanes start an access of whole dwords, as in a spill.
+pub(super) fn spill_slot(memory: &Memory, target: &Target<'_>) -> Option<u32> {
+    let offset = target.first();
+    let is_whole =
+        target.segment == Segment::Scratch && memory.width >= 4 && offset.is_multiple_of(4);
+    let is_spill = is_whole && each_lane(target.lanes).all(|lane| target.addresses[lane] == offset);
+    (is_spill && target.lanes != 0).then_some((offset / 4) as u32)
 }
 
 impl Wave<'_> {

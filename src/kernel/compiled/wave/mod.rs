@@ -1,6 +1,7 @@
 //! Executes one wave far enough to know its control flow and addresses.
 
 mod alu;
+mod extreme;
 mod fast_forward;
 mod iteration;
 mod load;
@@ -19,9 +20,9 @@ use super::layout::Region;
 use super::program::Bound;
 use crate::work::{Access, Gap, LANES};
 use crate::{Error, Result};
+use extreme::Extreme;
 use iteration::IterationTrace;
 use registers::{Lanes, Registers};
-use steering::Extreme;
 
 /// The most loops that can be open at once.
 const MAX_DEPTH: usize = 32;
