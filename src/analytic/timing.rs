@@ -265,11 +265,11 @@ fn busy_times(
         // Counters do not tell which trips miss.
         Origin::Profile { .. } => Cycles(0.0),
     };
-    busy[Unit::L1] = l1::busy(&work.l1, device).max(awaiting) * share;
+    let serving = l1::busy(&work.l1, device);
+    busy[Unit::L1] = serving.max(awaiting) * share;
     // An unaligned LDS access holds the port through which the SIMDs also reach the L1.
     let unaligned = work.issued.lds_unaligned / work.issued.lds_turns.max(1.0);
-    let blocked = l1::busy(&work.l1, device) * (share * unaligned);
-    busy[Unit::Lds] += blocked;
+    busy[Unit::Lds] += serving * (share * unaligned);
     busy[Unit::L2] = l2::busy(&work.l1, work.l2, work.imbalance, device);
 
     let resident = (rounds.resident * f64::from(device.chip.cus) / workgroups).min(1.0);

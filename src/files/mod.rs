@@ -45,15 +45,19 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(file: &Path, text: &str) -> Result
     })
 }
 
-/// Refuses TOML whose `format` is not the one that this release reads.
-pub(crate) fn check_format(file: &Path, text: &str, known: i64) -> Result<()> {
+/// As [`parse_toml`], but refuses a `format` that is not the one that this release reads.
+pub(crate) fn parse_versioned<T: DeserializeOwned>(
+    file: &Path,
+    text: &str,
+    known: i64,
+) -> Result<T> {
     #[derive(serde::Deserialize)]
     struct Version {
         format: toml::Spanned<i64>,
     }
     let Version { format } = parse_toml(file, text)?;
     match *format.get_ref() {
-        stated if stated == known => Ok(()),
+        stated if stated == known => parse_toml(file, text),
         other => Err(Error::at_line(
             file,
             line_at(text, format.span().start),

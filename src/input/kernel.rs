@@ -175,20 +175,20 @@ impl Kernel {
 
     /// The value of each parameter, the defaults included.
     pub(crate) fn values(&self, arch: Arch) -> Result<IndexMap<String, Value>> {
-        if let Form::Described(description) = &self.form {
-            return description.values(&self.params, arch);
+        match &self.form {
+            Form::Described(description) => description.values(&self.params, arch),
+            Form::Compiled(invocation) => {
+                let values = invocation.values(&self.settings_for(invocation))?;
+                let number = |(name, value)| (name, Value::Number(value as f64));
+                Ok(values.into_iter().map(number).collect())
+            }
+            Form::Source(_) => {
+                let typed = |(name, text): (String, String)| {
+                    (name, text.parse().map_or(Value::Word(text), Value::Number))
+                };
+                Ok(self.settings().into_iter().map(typed).collect())
+            }
         }
-        let typed = |(name, text): (String, String)| {
-            (name, text.parse().map_or(Value::Word(text), Value::Number))
-        };
-        let values = match &self.form {
-            Form::Compiled(invocation) => invocation.values(&self.settings_for(invocation))?,
-            _ => return Ok(self.settings().into_iter().map(typed).collect()),
-        };
-        let numbers = values
-            .into_iter()
-            .map(|(name, value)| (name, Value::Number(value as f64)));
-        Ok(numbers.collect())
     }
 
     /// Those that a call is to be given. It refuses any that nothing else uses either.

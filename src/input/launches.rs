@@ -5,7 +5,7 @@ use super::source::{Build, Settings, SourceFile, Variants};
 use super::{Job, Kernel, Options, Workload};
 use crate::device::{Card, Device};
 use crate::error::suggest;
-use crate::files::{check_format, line_at, parse_toml};
+use crate::files::{line_at, parse_versioned};
 use crate::kernel::compiled::is_source;
 use crate::kernel::{Call, Compiled};
 use crate::{Error, Result};
@@ -228,8 +228,7 @@ impl<'a> LaunchFile<'a> {
     }
 
     fn fields(&self) -> Result<Fields> {
-        check_format(self.file, self.text, FORMAT)?;
-        parse_toml(self.file, self.text)
+        parse_versioned(self.file, self.text, FORMAT)
     }
 
     fn folder(&self) -> &'a Path {

@@ -80,7 +80,6 @@ impl Reader<'_> {
         Ok(Job {
             measured: measured.transpose()?.flatten(),
             place: Some((header.file.clone(), row.line())),
-            is_listed: false,
             ..Job::new(kernel.with_all(&self.options.params), self.device(row)?)
         })
     }

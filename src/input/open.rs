@@ -20,11 +20,7 @@ impl Workload {
     /// If the input is none of these, is malformed, or does not go with the options.
     pub fn open(input: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let workload = Self::recognise(input.as_ref(), options)?;
-        if !workload
-            .jobs
-            .iter()
-            .any(|job| job.kernel.as_ref().is_some_and(Kernel::is_source))
-        {
+        if !workload.has_source() {
             options.refuse_build(&workload.name)?;
         }
         Ok(workload)

@@ -46,10 +46,13 @@ impl Workload {
         }
     }
 
+    pub(super) fn has_source(&self) -> bool {
+        (self.jobs.iter()).any(|job| job.kernel.as_ref().is_some_and(Kernel::is_source))
+    }
+
     /// Compiles the kernels that are in source, and so learns their full names.
     pub(crate) fn compiled(mut self) -> Result<Self> {
-        let is_source = |job: &Job| job.kernel.as_ref().is_some_and(Kernel::is_source);
-        if !self.jobs.iter().any(is_source) {
+        if !self.has_source() {
             return Ok(self);
         }
         self.progress.report(0, 1);

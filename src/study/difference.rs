@@ -178,10 +178,7 @@ const MEASURES: [Measure; 18] = [
         cause: SPILLS,
         phrase: "spilled registers that make # the loads and stores",
         units: &[Unit::L1, Unit::L2, Unit::Dram, Unit::Latency],
-        of: |(answer, _)| {
-            let issued = answer.activity.instructions.as_ref()?;
-            Some(stretch(issued.scratch / issued.memory().max(1.0)))
-        },
+        of: |(answer, _)| Some(stretch(answer.activity.instructions.as_ref()?.spilled())),
     },
 ];
 

@@ -380,8 +380,8 @@ impl Analysis<'_> {
             return full;
         }
         self.streams.is_extrapolated.set(true);
-        let edges = plan(1, true);
-        if self.edges_open && reads(&edges) <= affordable * OVERRUN {
+        let edges = self.edges_open.then(|| plan(1, true));
+        if let Some(edges) = edges.filter(|edges| reads(edges) <= affordable * OVERRUN) {
             self.allow(self.streams, self.streams.budget * OVERRUN * 2 / 3);
             return edges;
         }

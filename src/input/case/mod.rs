@@ -4,7 +4,7 @@ mod pairing;
 
 use super::{Options, Provenance, Workload, measurements, recorded};
 use crate::device::Device;
-use crate::files::{check_format, line_at, parse_toml};
+use crate::files::{line_at, parse_versioned};
 use crate::trace::table::Table;
 use crate::trace::{Recording, Trace};
 use crate::{Error, Result};
@@ -143,8 +143,7 @@ impl<'a> Case<'a> {
     }
 
     fn fields(&self) -> Result<Fields> {
-        check_format(self.file, self.text, FORMAT)?;
-        parse_toml(self.file, self.text)
+        parse_versioned(self.file, self.text, FORMAT)
     }
 
     fn recording(&self, name: &Spanned<String>, options: &Options) -> Result<Recording> {

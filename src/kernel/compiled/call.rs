@@ -4,7 +4,7 @@ use super::arguments::is_non_finite;
 use super::contents::{Files, MATRIX_SIZES, Matrix, names_contents};
 use super::signature::split;
 use super::typed::{Argument, Dim3};
-use crate::kernel::expr::{Parser, is_name};
+use crate::kernel::expr::Parser;
 use crate::{Error, Result};
 use indexmap::IndexSet;
 use std::fmt::Display;
@@ -174,12 +174,12 @@ impl Call {
             if parser.accept("@") {
                 parser.take();
             }
-            while !parser.peek().is_empty() {
-                let word = parser.take();
-                if word.split('.').all(is_name) && parser.peek() != "(" && !WORDS.contains(&word) {
-                    names.insert(word);
-                }
-            }
+            names.extend(
+                parser
+                    .names()
+                    .into_iter()
+                    .filter(|name| !WORDS.contains(name)),
+            );
         }
         Vec::from_iter(names)
     }

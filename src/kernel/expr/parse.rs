@@ -143,6 +143,16 @@ impl<'a> Parser<'a> {
         std::mem::replace(&mut self.token, token)
     }
 
+    /// The names in the rest of the text that are not those of functions.
+    pub fn names(mut self) -> Vec<&'a str> {
+        let mut names = Vec::new();
+        while !self.peek().is_empty() {
+            let word = self.take();
+            names.extend((word.split('.').all(is_name) && self.peek() != "(").then_some(word));
+        }
+        names
+    }
+
     /// Takes the next token if it is this one.
     pub fn accept(&mut self, token: &str) -> bool {
         let found = self.token == token;

@@ -56,7 +56,7 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
         shard.unwrap_or_default()
     );
     writeln!(out, "{}", plain(&title))?;
-    let is_choice = result.is_ranked || !result.pareto_front.is_empty();
+    let is_choice = is_choice(result);
     if is_choice {
         ranking::write(result, out)?;
         front::write(result, out)?;
@@ -92,11 +92,7 @@ fn notes(result: &SweepResult) -> impl Iterator<Item = String> {
     let predicted = predictions.clone().count();
     let unvalidated = causes(predictions).into_iter().map(move |(cause, points)| {
         let share = (points < predicted).then(|| format!(" at {}", counted(points, "point")));
-        let mark = if result.is_ranked || !result.pareto_front.is_empty() {
-            ""
-        } else {
-            "* "
-        };
+        let mark = if is_choice(result) { "" } else { "* " };
         format!("{mark}unvalidated{}: {cause}", share.unwrap_or_default())
     });
     let at = |(point, time): (&Point, _)| {
@@ -137,4 +133,9 @@ fn points(result: &SweepResult, points: &[&Point]) -> Table {
         table.add(point.values.iter().map(ToString::to_string).chain(cells));
     }
     table
+}
+
+/// Whether a ranking or a Pareto front takes the place of the regimes.
+fn is_choice(result: &SweepResult) -> bool {
+    result.is_ranked || !result.pareto_front.is_empty()
 }

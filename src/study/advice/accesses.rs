@@ -3,10 +3,8 @@
 use super::mended::{Mend, Mended};
 use super::survey::{Site, Survey, Tally};
 use super::trial::{Remedy, Trial};
-use crate::analytic::analyse;
 use crate::device::Device;
 use crate::hardware::Occupancy;
-use crate::hardware::retries::with_failed_tries;
 use crate::work::{AccessKind, Launch, Program, Space};
 use indexmap::IndexMap;
 use std::sync::Arc;
@@ -85,17 +83,17 @@ pub(super) fn trials<'a>(
             _ => rearranged(kind, survey, site, &group.tally, device)?,
         };
         let sites = group.sites.iter().map(|&(number, _)| number).collect();
-        let mended: Arc<dyn Program> = Arc::new(Mended {
+        let mended = Mended {
             program: program.clone(),
             launch,
             sites,
             mend: Some(mend),
-        });
+        };
         Some(Trial {
             kind,
             source: program.source_of(worst),
             text,
-            demand: Box::new(move || analyse(&*with_failed_tries(mended.clone(), device)?, device)),
+            demand: mended.demand(device),
         })
     };
     groups

@@ -2,7 +2,12 @@
 
 use super::survey::rows;
 use crate::Result;
-use crate::work::{Access, Class, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream};
+use crate::analytic::analyse;
+use crate::device::Device;
+use crate::hardware::retries::with_failed_tries;
+use crate::work::{
+    Access, Class, Demand, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream,
+};
 use indexmap::IndexSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -34,6 +39,12 @@ pub(super) struct Mended {
 }
 
 impl Mended {
+    /// Its work, which is analysed when it is asked for.
+    pub fn demand(self, device: &Device) -> Box<dyn Fn() -> Result<Demand> + Sync + '_> {
+        let program: Arc<dyn Program> = Arc::new(self);
+        Box::new(move || analyse(&*with_failed_tries(program.clone(), device)?, device))
+    }
+
     fn around<'a>(
         &'a self,
         inner: Box<dyn WaveStream + 'a>,

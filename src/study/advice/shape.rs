@@ -3,9 +3,8 @@
 use super::mended::Mended;
 use super::survey::Survey;
 use super::trial::{NOISE, Remedy, Trial};
-use crate::analytic::{self, analyse};
+use crate::analytic;
 use crate::hardware::Occupancy;
-use crate::hardware::retries::with_failed_tries;
 use crate::input::Job;
 use crate::units::Nanoseconds;
 use crate::work::{AccessKind, Demand, Launch, Origin, Program, Space};
@@ -82,19 +81,19 @@ fn occupancy<'a>(
         Occupancy::of_launch(device, &launch).waves_per_cu,
     );
     // More resident waves also share the caches, which only a new analysis shows.
-    let lean: Arc<dyn Program> = Arc::new(Mended {
+    let lean = Mended {
         program: program.clone(),
         launch,
         sites: Default::default(),
         mend: None,
-    });
+    };
     Some(Trial {
         kind: Remedy::Occupancy,
         source: None,
         text: format!(
             "{had} waves on a compute unit are too few to hide their waits. At most {changes} would give {then}."
         ),
-        demand: Box::new(move || analyse(&*with_failed_tries(lean.clone(), device)?, device)),
+        demand: lean.demand(device),
     })
 }
 

@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use crate::device::Value;
 use crate::input::Job;
-use crate::kernel::expr::{Parser, evaluate, is_name};
+use crate::kernel::expr::{Parser, evaluate};
 use crate::{Error, Result};
 use indexmap::IndexSet;
 
@@ -12,7 +12,10 @@ pub(super) fn places(grid: &Grid<'_>, job: &Job, conditions: &[String]) -> Resul
     if conditions.is_empty() {
         return Ok((0..grid.len()).collect());
     }
-    let used: IndexSet<&str> = conditions.iter().flat_map(|text| names(text)).collect();
+    let used: IndexSet<&str> = conditions
+        .iter()
+        .flat_map(|text| Parser::new(text).names())
+        .collect();
     let mut kept = Vec::new();
     for place in 0..grid.len() {
         let at = |cause| Error::invalid(format!("--where, at {}: {cause}", grid.label(place)));
@@ -29,16 +32,6 @@ pub(super) fn places(grid: &Grid<'_>, job: &Job, conditions: &[String]) -> Resul
         true => Err(Error::invalid("--where holds at no point of the sweep")),
         false => Ok(kept),
     }
-}
-
-/// The names in an expression that are not those of functions.
-pub(super) fn names(text: &str) -> Vec<&str> {
-    let (mut parser, mut names) = (Parser::new(text), Vec::new());
-    while !parser.peek().is_empty() {
-        let word = parser.take();
-        names.extend((word.split('.').all(is_name) && parser.peek() != "(").then_some(word));
-    }
-    names
 }
 
 /// Each word gets a number of its own, so that `type == double` can be asked.

@@ -1,7 +1,6 @@
 //! What each point of a design study costs, and the points that no other beats in cost and time.
 
 use super::Point;
-use super::condition::names;
 use super::grid::Grid;
 use crate::device::Value;
 use crate::input::Job;
@@ -25,7 +24,8 @@ impl<'a> Cost<'a> {
             return Err(refusal("longer than the limit of 1000 letters"));
         }
         // The library takes a name with dots only in braces, and a number only without an exponent.
-        let (names, mut parser, mut spelled) = (names(text), Parser::new(text), String::new());
+        let (names, mut parser, mut spelled) =
+            (Parser::new(text).names(), Parser::new(text), String::new());
         while !parser.peek().is_empty() {
             spelled += &match parser.take() {
                 name if names.contains(&name) => format!("{{{name}}}"),
