@@ -45,7 +45,50 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
     if let Some(placement) = placement(demand, device, kind, timing.time)? {
         prediction.widen(placement, device);
     }
+    for doubt in understatements(demand, device, kind, timing.time)? {
+        prediction.widen(doubt, device);
+    }
     Ok(prediction)
+}
+
+/// How much longer than `time` a launch takes if its profile understates what it may.
+fn understatements(
+    demand: &Demand,
+    device: &Device,
+    kind: LaunchKind,
+    time: Nanoseconds,
+) -> Result<Vec<Uncertainty>> {
+    let mut found = Vec::new();
+    let Origin::Profile { doubts, .. } = demand.origin else {
+        return Ok(found);
+    };
+    let up_to = |cause, high: f64| Uncertainty {
+        cause,
+        low: 1.0,
+        high: high.max(1.0),
+    };
+    if doubts.lds || doubts.agprs {
+        let mut alone = demand.clone();
+        alone.launch.most_per_cu = Some(1);
+        // Few kernels hold so much, so the interval reaches half way there.
+        let worst = self::time(&alone, device, kind)? / time;
+        found.push(up_to(
+            "LDS or registers that were not recorded",
+            worst.sqrt(),
+        ));
+    }
+    if doubts.fetched {
+        let mut doubled = demand.clone();
+        if let Origin::Profile {
+            dram: Some(dram), ..
+        } = &mut doubled.origin
+        {
+            dram.read = dram.read * 2.0;
+        }
+        let longer = self::time(&doubled, device, kind)? / time;
+        found.push(up_to("a FETCH_SIZE that may be halved", longer));
+    }
+    Ok(found)
 }
 
 /// How far a launch's `time` moves with the long workgroups on the busiest compute unit, if short

@@ -28,6 +28,12 @@ impl Card {
         }
     }
 
+    /// The product's name in lower case, without spaces.
+    pub(super) fn product_key(&self) -> String {
+        let product = self.product.as_deref().unwrap_or_default();
+        product.to_lowercase().replace(' ', "")
+    }
+
     /// Whether the recording says nothing of its card.
     pub fn is_unknown(&self) -> bool {
         *self == Self::default()

@@ -2,7 +2,7 @@
 
 use super::fingerprints::FILES;
 use super::{Card, Device};
-use crate::{Error, Result};
+use crate::{Arch, Error, Result};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -21,6 +21,9 @@ static SHIPPED: LazyLock<Vec<Device>> = LazyLock::new(|| {
 
 /// Names of a family, and the recorded card that stands for it.
 const FAMILIES: [(&str, &str); 1] = [("mi200", "mi210")];
+
+/// The numbers by which Omniperf names whole families.
+const FAMILY_NUMBERS: [&str; 2] = ["200", "300"];
 
 const HOW_TO_ADD: &str = "to model another card, save the nearest one with `wavecast devices NAME \
                           > card.toml`, edit it and pass `--device card.toml`";
@@ -76,8 +79,38 @@ impl Device {
     /// Whether nothing that a recording says of its card rules this device out.
     pub(crate) fn could_be(&self, card: &Card) -> bool {
         let target = card.target.as_deref();
-        target.is_none_or(|target| target.starts_with(self.arch.name()))
-            && card.cus.is_none_or(|cus| cus == self.chip.cus)
+        target.is_none_or(|target| {
+            target.starts_with(self.arch.name()) || Arch::of_target(target) == Some(self.arch)
+        }) && card.cus.is_none_or(|cus| cus == self.chip.cus)
+    }
+
+    /// Whether two devices have the same compute units and memory bandwidth.
+    pub(crate) fn is_built_like(&self, other: &Self) -> bool {
+        let build = |own: &Self| (own.arch, own.chip.cus, own.dram.bandwidth);
+        build(self) == build(other)
+    }
+
+    /// A warning if [`Self::for_card`] chose this device, and the card may be another.
+    pub(crate) fn doubt_about(&self, card: &Card) -> Option<String> {
+        let product = card.product_key();
+        let mut others = SHIPPED
+            .iter()
+            .filter(|own| own.could_be(card) && !own.is_built_like(self));
+        let cause = match (model_number(&product), others.next()) {
+            _ if product.contains(self.name()) => return None,
+            (Some(number), _)
+                if !FAMILY_NUMBERS.contains(&number) && !self.name.contains(number) =>
+            {
+                "that product is not modelled".to_owned()
+            }
+            (_, Some(other)) => format!("{} has the same target and CUs", other.name()),
+            _ => return None,
+        };
+        Some(format!(
+            "the recorded card, {card}, is taken as {}, but {cause}; if its memory or clock differs, so do \
+             the times: choose with --device",
+            self.name()
+        ))
     }
 
     /// The shipped device that a recording comes from.
@@ -85,8 +118,7 @@ impl Device {
     /// # Errors
     /// If the recording does not say, or the card is not modelled. The message lists the choices.
     pub fn for_card(card: &Card) -> Result<Self> {
-        let product = card.product.as_deref().unwrap_or_default().to_lowercase();
-        let product = product.replace(' ', "");
+        let product = card.product_key();
         let mut candidates = SHIPPED.iter().filter(|device| device.could_be(card));
         // The longest name, so that an MI250X is not taken for an MI250.
         let named = (candidates.clone())
@@ -97,6 +129,12 @@ impl Device {
         let found = named.or_else(|| candidates.next().filter(|_| identified));
         found.cloned().ok_or_else(|| unknown_card(card))
     }
+}
+
+/// The `325` of `amdinstinctmi325x`.
+fn model_number(product: &str) -> Option<&str> {
+    let mut numbers = product.split("mi").skip(1).filter_map(|rest| rest.get(..3));
+    numbers.find(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 fn unknown_card(card: &Card) -> Error {

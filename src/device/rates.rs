@@ -34,19 +34,24 @@ impl Device {
 
     /// Matrix operations that one SIMD does in a clock, if it has an instruction for this input.
     pub(crate) fn matrix_rate(&self, input: MatrixInput) -> Result<f64> {
-        let matrix = &self.matrix;
+        use MatrixInput::*;
+        let (matrix, traits) = (&self.matrix, self.arch.traits());
         let rate = match input {
-            MatrixInput::F64 => matrix.f64,
-            MatrixInput::F32 => matrix.f32,
-            MatrixInput::Xf32 => matrix.xf32,
-            MatrixInput::F16 => matrix.f16,
-            MatrixInput::OlderBf16 if self.arch.traits().halves_older_bf16 => matrix.bf16 / 2.0,
-            MatrixInput::Bf16 | MatrixInput::OlderBf16 => matrix.bf16,
-            MatrixInput::I8 => matrix.i8,
-            MatrixInput::F8 => matrix.f8,
+            F64 => matrix.f64,
+            F32 => matrix.f32,
+            Xf32 => matrix.xf32,
+            F16 => matrix.f16,
+            OlderBf16 if traits.halves_older_bf16 => matrix.bf16 / 2.0,
+            Bf16 | OlderBf16 => matrix.bf16,
+            I8 => matrix.i8,
+            F8 => matrix.f8,
+            BlocksF64 => matrix.f64 / 2.0,
+            BlocksF16 => matrix.f16 / traits.blocks_slowdown[0],
+            BlocksBf16 => matrix.bf16 / traits.blocks_slowdown[0],
+            BlocksI8 => matrix.i8 / traits.blocks_slowdown[1],
         };
         if rate == 0.0 {
-            let input = format!("{input:?}").to_lowercase();
+            let input = format!("{:?}", input.element()).to_lowercase();
             let cause = format!("{} has no {input} matrix instructions", self.name);
             return Err(Error::CannotLaunch(cause));
         }

@@ -17,18 +17,28 @@ pub(crate) const MAX_TOML_BYTES: u64 = 1 << 20;
 
 /// Reads a whole text file, and refuses one of more than `limit` bytes.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
+    let cause = |_| Error::in_file(path, "stream did not contain valid UTF-8");
+    String::from_utf8(read_bytes(path, limit)?).map_err(cause)
+}
+
+/// The same for assembly, in whose comments the compiler prints any byte.
+pub(crate) fn read_lossy(path: &Path, limit: u64) -> Result<String> {
+    Ok(String::from_utf8_lossy(&read_bytes(path, limit)?).into_owned())
+}
+
+fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     check_input(path)?;
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     let mut file = File::open(path)
         .map_err(|cause| Error::in_file(path, cause))?
         .take(limit + 1);
-    let outcome = DecodeReaderBytes::new(&mut file).read_to_string(&mut text);
+    let outcome = DecodeReaderBytes::new(&mut file).read_to_end(&mut bytes);
     if file.limit() == 0 {
         let cause = format!("larger than the limit of {} MiB", limit >> 20);
         return Err(Error::in_file(path, cause));
     }
     outcome.map_err(|cause| Error::in_file(path, cause))?;
-    Ok(text)
+    Ok(bytes)
 }
 
 /// The line, counted from 1, that holds a byte offset.

@@ -14,7 +14,7 @@ use crate::work::{Class, Instructions, MatrixInput};
 
 /// Whether matrix instructions on this input keep the vector ALU for their whole length.
 pub(crate) fn matrix_blocks_vector(input: MatrixInput, device: &Device) -> bool {
-    input == MatrixInput::F64
+    input.element() == MatrixInput::F64
         || (input == MatrixInput::F32 && device.arch().traits().f32_matrix_blocks_vector)
 }
 

@@ -18,6 +18,7 @@ pub(crate) struct Shape {
     paired: bool,
     pub scalar: bool,
     pub non_temporal: bool,
+    pub coherent: bool,
     lanes: u64,
     /// Up to the last active lane; 0 for the inactive ones.
     offsets: Vec<u64>,
@@ -46,6 +47,7 @@ impl Shape {
             paired: access.paired,
             scalar: access.scalar,
             non_temporal: access.non_temporal,
+            coherent: access.coherent,
             lanes: access.lanes,
             offsets: offsets(access, origin).collect(),
             blocks,
@@ -57,8 +59,16 @@ impl Shape {
     fn fits(&self, access: &Access, origin: u64) -> bool {
         let same = (self.kind, self.space, self.width, self.lanes)
             == (access.kind, access.space, access.width, access.lanes);
-        let flags = [self.paired, self.scalar, self.non_temporal];
-        if !same || flags != [access.paired, access.scalar, access.non_temporal] {
+        let flags = [self.paired, self.scalar, self.non_temporal, self.coherent];
+        if !same
+            || flags
+                != [
+                    access.paired,
+                    access.scalar,
+                    access.non_temporal,
+                    access.coherent,
+                ]
+        {
             return false;
         }
         if access.lanes & access.lanes.wrapping_add(1) != 0 {

@@ -6,7 +6,7 @@ use crate::device::{Card, Device};
 use crate::kernel::Compiled;
 use crate::kernel::compiled::Invocation;
 use crate::kernel::expr::excerpt;
-use crate::trace::Dispatch;
+use crate::trace::{Dispatch, LaunchLds};
 use crate::{Arch, Error, Result, names};
 use indexmap::IndexMap;
 use std::path::Path;
@@ -155,7 +155,7 @@ pub(super) fn pair(
             arch,
             dispatch.grid,
             dispatch.workgroup,
-            dispatch.resources(arch),
+            dispatch.lds(),
         );
         if !known.contains_key(&launch) {
             if !files.contains_key(&arch) {
@@ -214,9 +214,14 @@ fn stand_in(
         options.with_sources.is_empty() || options.call.names().contains(&name.as_str())
     });
     let invocation = |file: &Compiled, kernel| -> Result<Invocation> {
-        let lds = dispatch.resources(arch).map(|held| held.lds_bytes);
-        file.invoke(Some(kernel), arch, &options.call)?
-            .for_dispatch(dispatch.grid, dispatch.workgroup, lds, &params)
+        let lds = dispatch.lds().and_then(LaunchLds::whole);
+        let call = (options.call.clone()).or_lds(dispatch.lds().and_then(LaunchLds::dynamic));
+        file.invoke(Some(kernel), arch, &call)?.for_dispatch(
+            dispatch.grid,
+            dispatch.workgroup,
+            lds,
+            &params,
+        )
     };
     Ok(match found[..] {
         [] => None,

@@ -3,12 +3,13 @@
 use super::source::{Settings, Variants};
 use crate::device::Value;
 use crate::kernel::Description;
-use crate::kernel::compiled::{Bound, Invocation};
+use crate::kernel::compiled::{Bound, Invocation, Outline};
 use crate::kernel::expr::evaluate;
 use crate::work::{Launch, Program};
 use crate::{Arch, LaunchKind, Result};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// A kernel that either engine can run. Cheap to clone.
@@ -244,6 +245,14 @@ impl Kernel {
         let mut launches = launches.lock().unwrap_or_else(PoisonError::into_inner);
         launches.insert((arch, self.params.clone()), launch);
         bound
+    }
+
+    /// [`Invocation::at_rest`], for a kernel from a compiled file.
+    pub(crate) fn at_rest(&self) -> Option<(Outline, Launch, &Path)> {
+        match &self.form {
+            Form::Compiled(invocation) => invocation.at_rest(&self.settings_for(invocation)).ok(),
+            _ => None,
+        }
     }
 
     /// Whether it is compiled, or will be.

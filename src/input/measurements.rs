@@ -86,7 +86,9 @@ impl Reader<'_> {
 
     fn device(&mut self, row: &Row) -> Result<Arc<Device>> {
         let header = row.header();
-        let clock = row.number(header.find("clock_mhz"))?;
+        let column = header.find("clock_mhz");
+        column.map_or(Ok(()), |column| row.refuse_thousands(column))?;
+        let clock = row.number(column)?;
         let clock = clock.map(|clock| clock.to_string()).unwrap_or_default();
         let cells = (row.text(header.find("device")).into_owned(), clock);
         if let Some(known) = self.devices.get(&cells) {
@@ -123,6 +125,7 @@ pub(super) fn device_beside(folder: &Path, name: &str) -> Result<Device> {
 
 /// A measured duration, or `None` for an empty cell.
 pub(super) fn time(row: &Row, column: usize) -> Result<Option<Nanoseconds>> {
+    row.refuse_thousands(column)?;
     match row.number(column)? {
         Some(..=0.0) => Err(row.error_in(column, "is not above 0")),
         Some(time) if !POSSIBLE_NS.contains(&time) => {
@@ -180,6 +183,7 @@ impl<'a> Kernels<'a> {
                 if given.iter().any(|&(_, earlier, _)| earlier == name) {
                     return Err(header.error(format!("has two columns for `{name}`")));
                 }
+                row.refuse_thousands(column)?;
                 given.push((place, name, row.numeral(column)?));
             }
         }

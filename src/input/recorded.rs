@@ -78,7 +78,11 @@ fn devices(
     for Dispatch { card, .. } in dispatches {
         if !devices.contains_key(card) {
             let recorded = Device::for_card(card);
-            warnings.extend(mismatch(recorded.as_ref().ok(), options.device.as_ref()));
+            warnings.extend(match (&recorded, &options.device) {
+                (Ok(recorded), None) => recorded.doubt_about(card),
+                (_, Some(chosen)) => mismatch(recorded.as_ref().ok(), chosen, card),
+                (Err(_), None) => None,
+            });
             let device = options.resolve(|| recorded.map_err(|why| Error::in_file(name, why)))?;
             devices.insert(card.clone(), device);
         }
@@ -120,13 +124,25 @@ impl Recogniser {
     }
 }
 
-pub(super) fn mismatch(recorded: Option<&Device>, chosen: Option<&Device>) -> Option<String> {
-    let (recorded, chosen) = (recorded?, chosen?);
-    (recorded.arch() != chosen.arch()).then(|| {
+/// The warning for a device that the user chose, if the recording is of another.
+pub(super) fn mismatch(recorded: Option<&Device>, chosen: &Device, card: &Card) -> Option<String> {
+    let is_other = match recorded {
+        Some(own) if own.arch() != chosen.arch() => true,
+        // A user's own file may put right what the shipped one has for the same card.
+        Some(own) => {
+            Device::shipped(chosen.name()).is_ok_and(|shipped| !shipped.is_built_like(own))
+        }
+        None => false,
+    };
+    (is_other || !chosen.could_be(card)).then(|| {
+        let recorded = match recorded {
+            Some(own) if card.is_unknown() => own.name().to_owned(),
+            Some(own) => format!("{}, {card},", own.name()),
+            None => card.to_string(),
+        };
         format!(
-            "the trace was recorded on {} and is read as if on {}; `wavecast what-if --to` \
-             carries a run over to another device",
-            recorded.name(),
+            "the trace was recorded on {recorded} and is read as if on {}, whose times may be far from \
+             the recorded ones; `wavecast what-if --to` carries a run over to another device",
             chosen.name()
         )
     })

@@ -31,16 +31,14 @@ const MIX: [(&str, &[Class]); 15] = {
     ]
 };
 
-const MATRIX_MIX: [(&str, &[MatrixInput]); 5] = {
-    use MatrixInput::*;
-    [
-        ("SQ_INSTS_VALU_MFMA_MOPS_I8", &[I8]),
-        ("SQ_INSTS_VALU_MFMA_MOPS_F16", &[F16]),
-        ("SQ_INSTS_VALU_MFMA_MOPS_BF16", &[Bf16, OlderBf16]),
-        ("SQ_INSTS_VALU_MFMA_MOPS_F32", &[F32]),
-        ("SQ_INSTS_VALU_MFMA_MOPS_F64", &[F64]),
-    ]
-};
+const MATRIX_MIX: [(&str, MatrixInput); 6] = [
+    ("SQ_INSTS_VALU_MFMA_MOPS_I8", MatrixInput::I8),
+    ("SQ_INSTS_VALU_MFMA_MOPS_F8", MatrixInput::F8),
+    ("SQ_INSTS_VALU_MFMA_MOPS_F16", MatrixInput::F16),
+    ("SQ_INSTS_VALU_MFMA_MOPS_BF16", MatrixInput::Bf16),
+    ("SQ_INSTS_VALU_MFMA_MOPS_F32", MatrixInput::F32),
+    ("SQ_INSTS_VALU_MFMA_MOPS_F64", MatrixInput::F64),
+];
 
 impl Prediction {
     /// The predicted counters, under the names that the profiler gives them on `device`.
@@ -150,9 +148,16 @@ impl CounterWriter<'_> {
         }
         let operations = |input: MatrixInput| issued.matrix_operations[input as usize];
         self.count("SQ_INSTS_MFMA", issued.matrix);
-        for (name, inputs) in MATRIX_MIX {
-            let total: f64 = inputs.iter().copied().map(operations).sum();
-            self.count(name, total / MATRIX_OPERATIONS_PER_COUNT);
+        for (name, element) in MATRIX_MIX {
+            let forms = MatrixInput::ALL
+                .into_iter()
+                .filter(|form| form.element() == element);
+            if element != MatrixInput::F8 || self.device.matrix.f8 > 0.0 {
+                self.count(
+                    name,
+                    forms.map(operations).sum::<f64>() / MATRIX_OPERATIONS_PER_COUNT,
+                );
+            }
         }
         let busy = matrix_cycles(issued, self.device, |_| true);
         self.count("SQ_VALU_MFMA_BUSY_CYCLES", busy.unwrap_or_default().0);

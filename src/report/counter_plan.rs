@@ -13,6 +13,11 @@ struct Row<'a> {
     counters: &'a [&'static str],
 }
 
+#[derive(Serialize)]
+struct Summary<'a> {
+    optional_passes: Vec<&'a [&'static str]>,
+}
+
 impl Document for CounterPlan {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
         let device = self.device().name();
@@ -30,6 +35,12 @@ impl Document for CounterPlan {
 
     fn devices(&self) -> impl Iterator<Item = &Device> {
         std::iter::once(self.device())
+    }
+
+    fn summary(&self) -> impl Serialize {
+        Summary {
+            optional_passes: self.optional_passes().collect(),
+        }
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -7,7 +7,7 @@ use super::text::{count, duration, or_unknown, percent};
 use crate::device::{Card, Device};
 use crate::study::inspection::total_time;
 use crate::study::{Inspection, RankSummary};
-use crate::trace::{Allocation, Counters, Dispatch};
+use crate::trace::{Allocation, CounterPlan, Counters, Dispatch, LaunchLds};
 use crate::units::Nanoseconds;
 use crate::{names, statistics};
 use indexmap::IndexMap;
@@ -16,6 +16,8 @@ use std::io::{self, Write};
 
 /// More counters than this are summed up by hardware block.
 const MOST_NAMES: usize = 30;
+/// A dispatch's fixed cost is a large part of one that is shorter than this.
+const SHORT: Nanoseconds = Nanoseconds(5000.0);
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -31,8 +33,22 @@ struct Row<'a> {
     measured_ns: Option<Number>,
     card: &'a Card,
     recorded: Option<Allocation>,
+    /// What `recorded` lacks.
+    omitted: Option<&'static str>,
+    /// The LDS of a dispatch that has no `recorded`.
+    lds_bytes: Option<u32>,
+    dynamic_lds_bytes: Option<u32>,
     #[serde(serialize_with = "by_name")]
     counters: &'a Counters,
+}
+
+fn omitted(held: Allocation) -> Option<&'static str> {
+    match (held.omits_agprs, held.omits_dynamic_lds) {
+        (true, true) => Some("agprs dynamic_lds"),
+        (true, false) => Some("agprs"),
+        (false, true) => Some("dynamic_lds"),
+        (false, false) => None,
+    }
 }
 
 fn by_name<S: Serializer>(counters: &Counters, serializer: S) -> Result<S::Ok, S::Error> {
@@ -61,6 +77,9 @@ impl Document for Inspection {
             measured_ns: dispatch.measured.map(|time| Number(time.0)),
             card: &dispatch.card,
             recorded: dispatch.allocation,
+            omitted: dispatch.allocation.and_then(omitted),
+            lds_bytes: dispatch.launch_lds.and_then(LaunchLds::whole),
+            dynamic_lds_bytes: dispatch.launch_lds.and_then(LaunchLds::dynamic),
             counters: &dispatch.counters,
         })
     }
@@ -90,6 +109,7 @@ impl Document for Inspection {
         let cards = self.cards.iter();
         let facts = std::iter::once(("dispatches", dispatch_line(&self.trace.dispatches)))
             .chain(cards.map(|(card, device)| ("card", card_line(card, device.as_ref()))))
+            .chain(waste_line(self).map(|line| ("small launches", line)))
             .chain([("counters", counter_line(self))]);
         writeln!(out, "{}", Table::of_facts(facts))
     }
@@ -105,12 +125,17 @@ fn launch_table(inspection: &Inspection) -> Table {
         ">dispatches",
         ">median",
         ">total",
+        ">share",
     ];
-    let mut table = Table::new(&headings);
+    let (mut table, all) = (
+        Table::new(&headings),
+        total_time(&inspection.trace.dispatches),
+    );
     for group in inspection.launches() {
         let first = group[0];
         // What the register columns mean depends on the architecture.
         let held = (inspection.device(first)).and_then(|device| first.resources(device.arch()));
+        let total = total_time(group.iter().copied());
         let times = group
             .iter()
             .filter_map(|dispatch| Some(dispatch.measured?.0));
@@ -121,10 +146,13 @@ fn launch_table(inspection: &Inspection) -> Table {
             or_unknown(held, |held| {
                 held.vgprs.saturating_add(held.agprs).to_string()
             }),
-            or_unknown(first.allocation, |held| held.lds_bytes.to_string()),
+            or_unknown(first.lds().and_then(LaunchLds::whole), |bytes| {
+                bytes.to_string()
+            }),
             group.len().to_string(),
             or_unknown(statistics::median(times).map(Nanoseconds), duration),
-            or_unknown(total_time(group), duration),
+            or_unknown(total, duration),
+            or_unknown(total.zip(all), |(own, all)| percent(own / all)),
         ]);
     }
     table.without_empty_columns()
@@ -167,6 +195,22 @@ fn dispatch_line(dispatches: &[Dispatch]) -> String {
     }
 }
 
+/// How much of the time goes to launches that no faster card would speed up, if any does.
+fn waste_line(inspection: &Inspection) -> Option<String> {
+    let dispatches = &inspection.trace.dispatches;
+    let share = |is_so: &dyn Fn(&&Dispatch) -> bool, what: &str| {
+        let part = total_time(dispatches.iter().filter(is_so))? / total_time(dispatches)?;
+        Some(format!("{} of the time is in {what}", percent(part)))
+    };
+    let is_narrow = |own: &&Dispatch| inspection.device(own).is_some_and(|on| own.leaves_idle(on));
+    let is_short = |own: &&Dispatch| own.measured.is_some_and(|time| time < SHORT);
+    let parts = [
+        share(&is_narrow, "grids that leave CUs without a workgroup"),
+        share(&is_short, &format!("dispatches under {}", duration(SHORT))),
+    ];
+    (parts.into_iter().flatten()).reduce(|first, second| format!("{first}; {second}"))
+}
+
 fn card_line(card: &Card, device: Option<&Device>) -> String {
     match device {
         Some(device) => format!("{card}, modelled as {}", device.name()),
@@ -178,7 +222,8 @@ fn card_line(card: &Card, device: Option<&Device>) -> String {
 fn counter_line(inspection: &Inspection) -> String {
     let names = Vec::from_iter(inspection.counter_names());
     if names.is_empty() {
-        return "none; `wavecast counters` prints what to collect".to_owned();
+        let device = inspection.cards.values().flatten().next();
+        return format!("none. For predictions, {}", CounterPlan::commands(device));
     }
     if names.len() <= MOST_NAMES {
         return names.join(", ");

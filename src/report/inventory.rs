@@ -7,12 +7,12 @@ use super::text::{counted, or_unknown};
 use crate::kernel::compiled::{Outline, Slot};
 use crate::names;
 use crate::study::Inventory;
+use crate::study::inventory::{Entry, MOST_IN_FULL, mix};
 use serde::Serialize;
 use std::io::{self, Write};
 
-/// The most kernels that get a line, and the most whose arguments are listed.
+/// The most kernels that get a line.
 const MOST_LINES: usize = 200;
-const MOST_IN_FULL: usize = 12;
 
 impl Document for Inventory {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
@@ -20,7 +20,7 @@ impl Document for Inventory {
     }
 
     fn warnings(&self) -> &[String] {
-        &[]
+        &self.warnings
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -30,29 +30,30 @@ impl Document for Inventory {
         if count > MOST_IN_FULL {
             return writeln!(
                 out,
-                "\nChoose a kernel with --kernel to see its arguments; --json has all."
+                "\nChoose a kernel with --kernel to see its instructions and arguments; --json has all arguments."
             );
         }
-        for kernel in self
-            .kernels
-            .iter()
-            .filter(|kernel| !kernel.arguments.is_empty())
-        {
+        for entry in &self.kernels {
+            let kernel = &entry.outline;
             let name = names::readable(&kernel.kernel);
+            let mix = (entry.instructions.as_ref()).map(|counts| format!(": {}", mix(counts)));
             writeln!(
                 out,
-                "\n{} on {}\n{}",
+                "\n{} on {}{}",
                 plain(&name),
                 kernel.arch,
-                arguments(kernel)
+                mix.unwrap_or_default()
             )?;
+            if !kernel.arguments.is_empty() {
+                writeln!(out, "{}", arguments(kernel))?;
+            }
         }
         let lacks_fields =
             |slot: &Slot| !slot.is_pointer() && slot.layout.size > 8 && slot.fields.is_empty();
         if self
             .kernels
             .iter()
-            .flat_map(|kernel| &kernel.arguments)
+            .flat_map(|entry| &entry.outline.arguments)
             .any(lacks_fields)
         {
             writeln!(
@@ -64,7 +65,7 @@ impl Document for Inventory {
     }
 }
 
-fn resources(kernels: &[Outline]) -> Table {
+fn resources(kernels: &[Entry]) -> Table {
     let mut table = Table::new(&[
         "kernel",
         "target",
@@ -74,8 +75,10 @@ fn resources(kernels: &[Outline]) -> Table {
         ">LDS bytes",
         ">scratch bytes",
         "workgroup",
+        ">waves/CU",
     ]);
-    for kernel in kernels {
+    for entry in kernels {
+        let kernel = &entry.outline;
         let counts = [
             kernel.vgprs,
             kernel.agprs,
@@ -92,7 +95,10 @@ fn resources(kernels: &[Outline]) -> Table {
             names
                 .into_iter()
                 .chain(counts.map(|count| count.to_string()))
-                .chain([workgroup]),
+                .chain([
+                    workgroup,
+                    or_unknown(entry.occupancy, |fit| fit.waves_per_cu.to_string()),
+                ]),
         );
     }
     table

@@ -2,9 +2,12 @@
 
 use super::limit::{self, unit_name};
 use super::table::Table;
-use super::text::{bar, bytes, count, duration, figures, or_unknown, percent, signed_percent};
+use super::text::{
+    bar, bytes, count, counted, duration, figures, or_unknown, percent, signed_percent,
+};
 use super::{groups, occupancy, plain};
 use crate::device::Device;
+use crate::hardware::Occupancy;
 use crate::input::Job;
 use crate::prediction::{Prediction, Unit};
 use crate::study::Row;
@@ -84,7 +87,9 @@ fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
         ("launch", launch),
         (
             "occupancy",
-            residency.map(|held| occupancy::sentence(&held)),
+            residency.map(|held| {
+                occupancy::sentence(&held) + &shortfall(job, &held).unwrap_or_default()
+            }),
         ),
         ("memory", answer.and_then(traffic)),
         ("hit rates", answer.and_then(hit_rates)),
@@ -93,6 +98,17 @@ fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
             answer.and_then(|answer| arithmetic(answer, &job.device)),
         ),
     ]
+}
+
+/// What to add to the occupancy of a launch that is too small to reach it.
+fn shortfall(job: &Job, held: &Occupancy) -> Option<String> {
+    let (shape, cus) = (job.shape(), job.device.chip.cus);
+    let workgroups = shape.grid?.div_ceil(shape.workgroup?.into());
+    let waves = workgroups * u64::from(shape.workgroup?.div_ceil(job.device.arch().wave_size()));
+    (workgroups < u64::from(cus) * u64::from(held.workgroups_per_cu)).then(|| {
+        let waves = counted(waves as usize, "wave");
+        format!("; but the launch has only {waves} for {cus} CUs")
+    })
 }
 
 fn traffic(prediction: &Prediction) -> Option<String> {

@@ -105,7 +105,9 @@ fn roofs(device: &Device, launches: &[Launch<'_>]) -> Vec<(String, f64)> {
         .into_iter()
         .filter(is_used)
         .filter_map(|input| {
-            let name = format!("matrix {input:?}").to_lowercase();
+            let name = format!("matrix {input:?}")
+                .to_lowercase()
+                .replace("blocks", "blocks of ");
             Some((name, peak(device, device.matrix_rate(input).ok()?)))
         });
     let mut roofs: Vec<_> = vector.into_iter().chain(matrix).collect();

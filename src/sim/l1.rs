@@ -4,7 +4,7 @@
 //! and atomics write through. Data returns in the order of the instructions, whichever wave they
 //! are from, so a hit waits for the misses ahead of it. With `sim.l1_requests` in flight the unit
 //! finishes its instruction and then stops. So it does when all ways of a set wait for their lines. A
-//! non-temporal load passes the cache by.
+//! non-temporal or coherent load passes the cache by.
 //!
 //! Blind spots: a store does not allocate, and the L1 stands in for the scalar cache.
 
@@ -128,12 +128,12 @@ impl L1 {
         l2: &mut L2<'_>,
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
-        let device = l2.device;
+        let (device, is_cached) = (l2.device, !shape.non_temporal && !shape.coherent);
         let (mut arrived, mut filled, mut previous) = (now, 0, None);
         let (mut open, mut first_set, mut in_first_set) = (None::<Request>, None, 0);
         for block in shape.blocks_at(origin) {
             let line = block.address >> self.line_bits;
-            if previous.replace(line) == Some(line) || (!shape.non_temporal && self.hits(line)) {
+            if previous.replace(line) == Some(line) || (is_cached && self.hits(line)) {
                 continue;
             }
             filled += 1;

@@ -1,6 +1,7 @@
 //! Predicting every job of a workload.
 
 use super::advice::advise;
+use super::inventory::with_what_is_known;
 use super::{Advice, Engine};
 use crate::analytic::roofline;
 use crate::input::{Basis, Job, Warnings, Workload};
@@ -117,7 +118,7 @@ impl Workload {
                 Some(why) if is_an_answer(why, job) => {
                     gathered.add(&format!("no prediction: {why}"))
                 }
-                Some(fault) => return Err(job.locate(fault.clone())),
+                Some(fault) => return Err(job.locate(with_what_is_known(fault.clone(), job))),
                 None => {}
             }
             for warning in prediction.iter().flat_map(|answer| &answer.warnings) {

@@ -25,7 +25,7 @@ mod forecast;
 pub(crate) mod group;
 pub(crate) mod inspection;
 mod interval;
-mod inventory;
+pub(crate) mod inventory;
 mod listing;
 mod residency;
 mod shape;

@@ -24,8 +24,7 @@ struct Gpu {
     card: Arc<Card>,
 }
 
-/// Whether a file describes a machine.
-pub(super) fn describes_machine(path: &Path) -> bool {
+pub(super) fn is_named_as_machine(path: &Path) -> bool {
     let stem = stem(path);
     stem == SYSTEM || stem.ends_with(AGENTS)
 }

@@ -4,6 +4,7 @@
 //! What none of them gives stays unknown, and a warning says what to collect.
 
 use super::WorkCounter::{self, *};
+use super::omissions::Omissions;
 use super::{Dispatch, WorkCounters};
 use crate::device::Device;
 use crate::units::{Bytes, Cycles};
@@ -77,17 +78,38 @@ impl Dispatch {
                 counter.names()[0]
             )));
         }
+        if self.counters.is_empty() {
+            return Err(refusal("the recording has no work counters"));
+        }
+        let is_zero = |counter| self.counters.get(counter) == Some(0.0);
+        if self.counters.iter().all(|(_, value)| value == 0.0)
+            || is_zero("SQ_WAVES") && is_zero("SQ_INSTS_VALU")
+        {
+            return Err(Error::invalid(
+                "its counters are zero, so their collection failed; record it again",
+            ));
+        }
         let (Some(grid), Some(workgroup)) = (self.grid, self.workgroup) else {
             return Err(refusal("the recording lacks the grid and workgroup sizes"));
         };
         let (arch, resources) = (device.arch(), self.resources(device.arch()));
         let held = resources.unwrap_or_default();
         let launch = Launch::new([grid, 1, 1], [workgroup, 1, 1], arch.wave_size(), held)?;
-        let profile = Profile {
+        let mut profile = Profile {
             counters: &counters,
             device,
             waves: launch.waves(),
+            fetch_size_unit: Bytes(KIB),
         };
+        let omissions = Omissions::of(
+            self,
+            &counters,
+            [profile.fetched(), profile.written()],
+            device,
+        );
+        if omissions.doubles_fetch_size {
+            profile.fetch_size_unit = Bytes(2.0 * KIB);
+        }
         let (instructions, l1, l2, dram) = match arch.traits().is_nvidia {
             true => super::nvidia_demand::work(&counters, &launch, device),
             false => (
@@ -128,8 +150,13 @@ impl Dispatch {
                 code_misses: profile.or_zero(CodeMisses),
                 has_gaps: !arch.traits().is_nvidia
                     && (!missing.is_empty() || profile.lacks_a_class()),
+                doubts: omissions.doubts,
             },
-            warnings: warning.into_iter().chain(hidden).collect(),
+            warnings: warning
+                .into_iter()
+                .chain(hidden)
+                .chain(omissions.warnings())
+                .collect(),
         })
     }
 }
@@ -138,6 +165,7 @@ struct Profile<'a> {
     counters: &'a WorkCounters,
     device: &'a Device,
     waves: f64,
+    fetch_size_unit: Bytes,
 }
 
 impl Profile<'_> {
@@ -321,7 +349,7 @@ impl Profile<'_> {
 
     fn fetched(&self) -> Option<Bytes> {
         let Some(requests) = self.get(FabricReads) else {
-            return Some(Bytes(self.get(FetchKib)? * KIB));
+            return Some(self.fetch_size_unit * self.get(FetchKib)?);
         };
         let short = self.or_zero(FabricReads32).min(requests);
         let has_long = self.device.arch().traits().fabric_read_bytes > BLOCK_BYTES;

@@ -1,7 +1,7 @@
 //! A recorded run, with each profiler's quirks removed.
 
 use super::Counters;
-use crate::device::Card;
+use crate::device::{Card, Device};
 use crate::units::Nanoseconds;
 use crate::work::{Arch, Resources};
 use serde::Serialize;
@@ -44,33 +44,109 @@ pub struct Dispatch {
     /// The recorded counters.
     pub counters: Counters,
     pub(crate) allocation: Option<Allocation>,
+    pub(crate) launch_lds: Option<LaunchLds>,
+}
+
+/// The bytes of LDS that a launch asked for, where the recording has no registers to go with them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum LaunchLds {
+    Whole(u32),
+    Dynamic(u32),
+}
+
+impl LaunchLds {
+    pub fn whole(self) -> Option<u32> {
+        match self {
+            Self::Whole(bytes) => Some(bytes),
+            Self::Dynamic(_) => None,
+        }
+    }
+
+    pub fn dynamic(self) -> Option<u32> {
+        match self {
+            Self::Dynamic(bytes) => Some(bytes),
+            Self::Whole(_) => None,
+        }
+    }
 }
 
 /// The register and LDS columns as a profiler writes them, which depends on the architecture.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub(crate) struct Allocation {
     pub vgprs: u32,
-    /// Absent before ROCm 5.3, whose other register columns follow older rules.
+    /// Absent before ROCm 5.3, whose other register columns follow older rules, and where omitted.
     pub agprs: Option<u32>,
     pub sgprs: u32,
     pub lds_bytes: u32,
+    /// What rocprofv3 leaves out: the first in its early releases, the second from its CSV files.
+    #[serde(skip)]
+    pub omits_agprs: bool,
+    #[serde(skip)]
+    pub omits_dynamic_lds: bool,
+}
+
+impl Allocation {
+    /// Whether it follows the rules from before ROCm 5.3.
+    pub fn is_old(self) -> bool {
+        self.agprs.is_none() && !self.omits_agprs
+    }
 }
 
 impl Dispatch {
+    /// Takes over what another recording of it says of its registers and LDS, and this one does not.
+    pub(super) fn complete_allocation(&mut self, other: &Self) {
+        self.launch_lds = self.launch_lds.or(other.launch_lds);
+        self.allocation = self.allocation.or(other.allocation);
+        if let (Some(own), Some(other)) = (&mut self.allocation, other.allocation) {
+            if own.omits_agprs && other.agprs.is_some() {
+                (own.agprs, own.omits_agprs) = (other.agprs, false);
+            }
+            if own.omits_dynamic_lds && !other.omits_dynamic_lds {
+                (own.lds_bytes, own.omits_dynamic_lds) = (other.lds_bytes, false);
+            }
+        }
+        self.settle_lds();
+    }
+
+    /// Puts the launch's LDS with the registers, once there are both.
+    pub(super) fn settle_lds(&mut self) {
+        if let Some(held) = &mut self.allocation
+            && let Some(asked) = self.launch_lds.take()
+            && std::mem::take(&mut held.omits_dynamic_lds)
+        {
+            held.lds_bytes = match asked {
+                LaunchLds::Whole(bytes) => bytes.max(held.lds_bytes),
+                LaunchLds::Dynamic(bytes) => bytes.saturating_add(held.lds_bytes),
+            };
+        }
+    }
+
+    /// Its LDS, as far as the recording has it.
+    pub(crate) fn lds(&self) -> Option<LaunchLds> {
+        let held = self.allocation.map(|held| LaunchLds::Whole(held.lds_bytes));
+        held.or(self.launch_lds)
+    }
+
+    /// Whether it has fewer workgroups than a device has compute units.
+    pub(crate) fn leaves_idle(&self, device: &Device) -> bool {
+        let sizes = self.grid.zip(self.workgroup);
+        sizes.is_some_and(|(grid, size)| grid.div_ceil(size.into()) < device.chip.cus.into())
+    }
+
     /// The registers and LDS that the dispatch held, given the architecture that ran it.
     pub fn resources(&self, arch: Arch) -> Option<Resources> {
         let recorded = self.allocation?;
         let (vgprs, agprs) = match (arch.traits().pools_registers, recorded.agprs) {
             // Both columns hold the larger of the two register files.
             (false, _) => (recorded.vgprs, 0),
-            (_, Some(agprs)) => (recorded.vgprs, agprs),
+            (_, agprs) if !recorded.is_old() => (recorded.vgprs, agprs.unwrap_or(0)),
             // The old column assumes half the real granule, and covers both kinds of register.
-            (_, None) => {
+            _ => {
                 let total = recorded.vgprs.saturating_mul(2);
                 (total.min(256), total.saturating_sub(256))
             }
         };
-        let padding = if recorded.agprs.is_none() { 8 } else { 0 };
+        let padding = if recorded.is_old() { 8 } else { 0 };
         Some(Resources {
             vgprs,
             agprs,

@@ -1,6 +1,6 @@
 //! The traces in a folder, among all the other files that profilers leave there.
 
-use super::cards::{Machine, describes_machine, description_of};
+use super::cards::{Machine, description_of, is_named_as_machine};
 use super::formats::{self, Database, Format};
 use super::pass::{JOINED, Pass, stem};
 use super::source::Source;
@@ -15,7 +15,8 @@ const MAX_ENTRIES: usize = 100_000;
 const MAX_DEPTH: usize = 6;
 /// The extensions of traces. Files with the later ones are often something else.
 const TABLES: [&str; 2] = ["csv", "tsv"];
-const OTHERS: [&str; 5] = ["db", "rocpd", "sqlite", "txt", "log"];
+const TEXTS: [&str; 2] = ["txt", "log"];
+const OTHERS: [&str; 4] = ["db", "rocpd", "sqlite", "json"];
 
 /// Reads each trace under `root`, in the natural order of their names.
 pub(super) fn read(
@@ -30,14 +31,18 @@ pub(super) fn read(
     let (mut done, total) = (0, files.iter().map(size).sum());
     let (mut passes, mut refusals) = (Vec::new(), Vec::new());
     for (index, path) in files.iter().enumerate() {
+        if repeats_other_format(path, &passes) {
+            continue;
+        }
         let source = Source::open(path, options.progress_from(done, total));
         done += size(path);
-        let lacks_reader =
-            !cfg!(feature = "rocpd") && source.as_ref().is_ok_and(|file| file.is_database);
-        let mut found = match Opened::new(path, source) {
+        let is_missed = has_extension(path, &TABLES)
+            || (source.as_ref())
+                .is_ok_and(|file| file.is_json || file.is_database && !cfg!(feature = "rocpd"));
+        let mut found = match Opened::new(path, source, options) {
             Ok(Opened::Table(table, _)) if repeats_joined_file(path, &table, &passes) => continue,
             Ok(opened) => opened.read(options, warnings)?,
-            Err(Refusal::Unreadable(cause)) if lacks_reader || has_extension(path, &TABLES) => {
+            Err(Refusal::Unreadable(cause)) if is_missed => {
                 warnings.push(format!("{cause}; the file is left out"));
                 refusals.push((path, cause));
                 continue;
@@ -77,8 +82,7 @@ pub(super) fn descriptions_beside(trace: &Path) -> Vec<PathBuf> {
     let entries = folder.unwrap_or(Path::new(".")).read_dir();
     let entries = entries.into_iter().flatten().flatten().take(MAX_ENTRIES);
     let paths = entries.map(|entry| trace.with_file_name(entry.file_name()));
-    let is_description =
-        |path: &PathBuf| describes_machine(path) && has_extension(path, &TABLES) && path.is_file();
+    let is_description = |path: &PathBuf| describes_machine(path) && path.is_file();
     let mut found: Vec<_> = paths.filter(is_description).collect();
     found.sort();
     found
@@ -111,6 +115,7 @@ pub(super) fn set_cards(
 enum Opened {
     Table(Box<Table>, Format),
     Database(Database),
+    Json(Vec<Pass>),
 }
 
 enum Refusal {
@@ -119,12 +124,20 @@ enum Refusal {
 }
 
 impl Opened {
-    fn new(path: &Path, source: Result<Source>) -> std::result::Result<Self, Refusal> {
+    fn new(
+        path: &Path,
+        source: Result<Source>,
+        options: &ReadOptions,
+    ) -> std::result::Result<Self, Refusal> {
         let source = source.map_err(Refusal::Unreadable)?;
         if source.is_database {
             let database = Database::open(path, source).map_err(Refusal::Unreadable)?;
             database.check_is_rocpd().map_err(Refusal::NoTrace)?;
             return Ok(Self::Database(database));
+        }
+        if source.is_json {
+            let passes = formats::read_json(source, options).map_err(Refusal::Unreadable)?;
+            return passes.map(Self::Json).map_err(Refusal::NoTrace);
         }
         let table = Table::new(source.name, source.bytes).map_err(Refusal::Unreadable)?;
         let format =
@@ -138,6 +151,7 @@ impl Opened {
     fn read(self, options: &ReadOptions, warnings: &mut Vec<String>) -> Result<Vec<Pass>> {
         match self {
             Self::Database(database) => database.read(options),
+            Self::Json(passes) => Ok(passes),
             Self::Table(mut table, format) => {
                 let passes = formats::read_passes(&mut table, format, options);
                 warnings.extend(table.warning());
@@ -157,6 +171,25 @@ fn repeats_joined_file(path: &Path, table: &Table, read: &[Pass]) -> bool {
     let mut counters = names.filter_map(names::canonical).peekable();
     let is_timed = joined.records.iter().any(|r| r.dispatch.measured.is_some());
     is_timed && counters.peek().is_some() && counters.all(|name| joined.counters.contains(&name))
+}
+
+/// Whether a file is rocprofv3's JSON of a run whose CSV files or database have been read.
+fn repeats_other_format(path: &Path, read: &[Pass]) -> bool {
+    let own = stem(path);
+    let run = own
+        .strip_suffix("results")
+        .filter(|_| has_extension(path, &["json"]));
+    run.is_some_and(|run| {
+        let mut others = read.iter().map(|pass| Path::new(&*pass.file));
+        others.any(|other| {
+            let kind = stem(other).strip_prefix(run).map(str::to_owned);
+            other.parent() == path.parent()
+                && matches!(
+                    kind.as_deref(),
+                    Some("kernel_trace" | "counter_collection" | "results")
+                )
+        })
+    })
 }
 
 /// Whether a pass has been read already in another form: unpacked, or as CSV from a database.
@@ -198,13 +231,20 @@ fn list(root: &Path) -> Result<Vec<PathBuf>> {
             Err(fault) => return Err(Error::in_file(root, fault)),
         };
         let path = entry.path();
-        if entry.file_type().is_file()
-            && (has_extension(path, &TABLES) || has_extension(path, &OTHERS))
-        {
+        if entry.file_type().is_file() && (is_text(path) || has_extension(path, &OTHERS)) {
             files.push(entry.into_path());
         }
     }
     Ok(files)
+}
+
+fn is_text(path: &Path) -> bool {
+    has_extension(path, &TABLES) || has_extension(path, &TEXTS)
+}
+
+/// Whether a file describes a machine.
+fn describes_machine(path: &Path) -> bool {
+    is_named_as_machine(path) && is_text(path)
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -154,7 +154,7 @@ fn merge_record(own: &mut Record, added: &Record, merger: &mut Merger) {
     merger.merge(&mut own.counters, &added.counters);
     own.grid = own.grid.or(added.grid);
     own.workgroup = own.workgroup.or(added.workgroup);
-    own.allocation = own.allocation.or(added.allocation);
+    own.complete_allocation(added);
     if own.gpu.is_none() {
         own.gpu.clone_from(&added.gpu);
     }

@@ -12,6 +12,7 @@ mod formats;
 mod join;
 mod names;
 mod nvidia_demand;
+mod omissions;
 mod options;
 mod packed;
 mod pairing;
@@ -33,7 +34,7 @@ mod tests;
 #[doc(hidden)]
 pub use crate::device::Card;
 pub use counters::Counters;
-pub(crate) use dispatch::Allocation;
+pub(crate) use dispatch::{Allocation, LaunchLds};
 pub use dispatch::{Dispatch, Trace};
 pub use options::ReadOptions;
 pub use plan::CounterPlan;

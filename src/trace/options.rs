@@ -1,7 +1,7 @@
 //! How to read a trace: which counters to keep, and whom to tell of progress.
 
 use super::source::Progress;
-use super::{WorkCounter, warnings};
+use super::{WorkCounter, names, warnings};
 use std::fmt;
 use std::sync::Arc;
 
@@ -36,6 +36,11 @@ impl ReadOptions {
                 || warnings::CHECKED_COUNTERS.contains(&counter)
                 || WorkCounter::ALL.iter().any(is_named)
         })
+    }
+
+    /// The same for a counter that may be one instance of a total, or that total without its suffix.
+    pub(super) fn keeps_part(&self, counter: &str) -> bool {
+        self.keeps(counter) || self.keeps(&names::total_of(counter))
     }
 
     /// Reports the progress through a file that comes after `before` bytes.

@@ -16,6 +16,7 @@ pub(super) struct Record {
     pub dispatch: Dispatch,
     /// Its file's place in a folder.
     pub file: u32,
+    /// 0 in a format that has no lines.
     pub line: u64,
     pub time_fault: Option<TimeFault>,
     pub activity: Activity,

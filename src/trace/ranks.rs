@@ -4,13 +4,19 @@
 //! counters are different processes, such as MPI ranks, and stay apart. So do passes in different
 //! Omniperf folders, and passes whose paths name different ranks.
 
+use super::Dispatch;
 use super::join::join;
 use super::pass::{JOINED, Pass, Record};
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// Runs of one process differ in time by less than this factor.
+const DISTINCT_LENGTHS: f64 = 1.25;
 
 /// Joins the passes read from under `root`, and labels the processes if there are several.
 pub(super) fn assemble(root: &Path, passes: Vec<Pass>, warnings: &mut Vec<String>) -> Vec<Record> {
@@ -33,7 +39,9 @@ pub(super) fn assemble(root: &Path, passes: Vec<Pass>, warnings: &mut Vec<String
             .or_default()
             .push((place, pass));
     }
-    let processes: Vec<Process> = apart.into_values().flat_map(into_processes).collect();
+    let processes: Vec<Process> = (apart.into_values())
+        .flat_map(|passes| into_processes(passes, warnings))
+        .collect();
     let labels = labels(&processes);
     let mut records = Vec::new();
     for (process, label) in processes.into_iter().zip(labels) {
@@ -93,6 +101,10 @@ struct Place {
     /// The last number in the file's name.
     digits: String,
     gpus: BTreeSet<Option<Arc<str>>>,
+    /// A hash of its kernels and their grids, in any order.
+    launches: u64,
+    /// The logarithm of its kernels' time, less the mean of that over the passes with its counters.
+    length: f64,
 }
 
 fn below<'a>(root: &Path, pass: &'a Pass) -> &'a Path {
@@ -124,6 +136,8 @@ impl Place {
             let mut runs = rest.split(|letter: char| !letter.is_ascii_digit());
             runs.next()?.parse().ok()
         };
+        let dispatches = || pass.records.iter().map(|record| &record.dispatch);
+        let launch = |own: &Dispatch| FxBuildHasher.hash_one((&own.kernel, own.grid));
         Self {
             rank: path.to_lowercase().split("rank").skip(1).find_map(number),
             path,
@@ -131,16 +145,23 @@ impl Place {
             process: pass.process.clone(),
             digits: last_number(&pass.stem()).to_owned(),
             gpus: pass.gpus(),
+            launches: dispatches().map(launch).fold(0, u64::wrapping_add),
+            length: dispatches()
+                .filter_map(|own| own.measured)
+                .map(|time| time.0)
+                .sum::<f64>()
+                .ln_1p(),
         }
     }
 
     /// How sure it is that two passes are of one process: the stronger signs first.
-    fn similarity(&self, other: &Self) -> [bool; 4] {
+    fn similarity(&self, other: &Self) -> [bool; 5] {
         [
             self.folder == other.folder,
             self.process.is_some() && self.process == other.process,
             self.gpus == other.gpus,
             self.digits == other.digits,
+            self.launches == other.launches,
         ]
     }
 }
@@ -152,7 +173,7 @@ struct Process {
 }
 
 /// Deals out each set of passes with the same counters, one to a process.
-fn into_processes(passes: Vec<(Place, Pass)>) -> Vec<Process> {
+fn into_processes(passes: Vec<(Place, Pass)>, warnings: &mut Vec<String>) -> Vec<Process> {
     if passes.iter().filter(|(_, pass)| pass.is_joined()).count() == 1 {
         return Vec::from_iter(as_one_process(passes));
     }
@@ -164,7 +185,12 @@ fn into_processes(passes: Vec<(Place, Pass)>) -> Vec<Process> {
             .push((place, pass));
     }
     sets.sort_by_key(|_, set| Reverse(set.len()));
-    let mut sets = sets.into_values();
+    // Some counters slow a kernel more than others.
+    for set in sets.values_mut() {
+        let mean = set.iter().map(|(place, _)| place.length).sum::<f64>() / set.len() as f64;
+        set.iter_mut().for_each(|(place, _)| place.length -= mean);
+    }
+    let (mut sets, mut guessed) = (sets.into_values(), None);
     let largest = sets.next().into_iter().flatten();
     let found = |(place, pass)| Process {
         place,
@@ -177,13 +203,36 @@ fn into_processes(passes: Vec<(Place, Pass)>) -> Vec<Process> {
         set.sort_by_cached_key(|(place, _)| Reverse(best_similarity(place)));
         let mut free: Vec<&mut Process> = processes.iter_mut().collect();
         for (place, pass) in set {
-            let likeliest =
-                (0..free.len()).min_by_key(|&at| Reverse(free[at].place.similarity(&place)));
-            // No set is larger than the first, so a process is free.
-            free.remove(likeliest.unwrap_or(0)).passes.push(pass);
+            let (likeliest, is_sure) = likeliest(&place, &free);
+            if !is_sure {
+                guessed.get_or_insert(pass.file.clone());
+            }
+            free.remove(likeliest).passes.push(pass);
         }
     }
+    warnings.extend(guessed.map(|file| {
+        format!(
+            "{file}: nothing but its kernels' durations says which process this pass belongs to, and those \
+             are alike, so ranks may have each other's counters; give each rank a folder, such as rank0"
+        )
+    }));
     processes
+}
+
+/// The place among some processes of the one that a pass belongs to, and whether no other comes near.
+/// Each pass is a new run with new process ids, so the durations may be all that tells.
+fn likeliest(place: &Place, free: &[&mut Process]) -> (usize, bool) {
+    let signs = |at: usize| free[at].place.similarity(place);
+    let best = (0..free.len()).map(signs).max();
+    let tied = (0..free.len()).filter(|&at| Some(signs(at)) == best);
+    let mut gaps =
+        Vec::from_iter(tied.map(|at| ((free[at].place.length - place.length).abs(), at)));
+    gaps.sort_by(|a, b| a.0.total_cmp(&b.0));
+    match gaps[..] {
+        [(nearest, at), (next, _), ..] => (at, next - nearest > DISTINCT_LENGTHS.ln()),
+        [(_, at)] => (at, true),
+        [] => unreachable!("no set has more passes than the first"),
+    }
 }
 
 /// Where Omniperf's join does not tell processes apart, the files beside it are taken whole too.

@@ -76,6 +76,9 @@ impl Recording {
         let records = if source.is_database {
             let passes = Database::open(path, source)?.read(options)?;
             assemble_file(path, passes, &mut warnings)
+        } else if source.is_json {
+            let passes = formats::read_json(source, options)??;
+            ranks::assemble(path, passes, &mut warnings)
         } else {
             let mut table = Table::new(source.name, source.bytes)?;
             let records = match Format::of(table.header())? {

@@ -28,6 +28,9 @@ pub(super) enum Role {
     WorkgroupZ,
     Lds,
     DynamicLds,
+    /// rocprofv3's, which is the static part alone unless that has a column of its own.
+    BlockLds,
+    StaticLds,
     /// The vector registers as rocprof wrote them before ROCm 5.3.
     OldVgprs,
     Vgprs,
@@ -51,13 +54,17 @@ const NAMES: &[(Role, &str)] = &[
     (Role::Kernel, "kernelname method kernel name"),
     (Role::Id, "dispatchid index dispatch"),
     (Role::Correlation, "correlationid"),
-    (Role::Gpu, "gpuid agentid agentabsindex gpu"),
+    (
+        Role::Gpu,
+        "gpuid agentabsindex agentabsoluteindex agentid gpu",
+    ),
     (Role::Process, "pid processid"),
     (Role::Run, "guid"),
     (Role::Kind, "kind"),
-    (Role::Grid, "gridsizex gridx grd gridsize grid"),
-    (Role::GridY, "gridsizey gridy"),
-    (Role::GridZ, "gridsizez gridz"),
+    // Beside `grid_x`, `grid_size_x` counts workgroups.
+    (Role::Grid, "gridx gridsizex grd gridsize grid"),
+    (Role::GridY, "gridy gridsizey"),
+    (Role::GridZ, "gridz gridsizez"),
     (Role::Blocks, "ndrangesizex"),
     (Role::BlocksY, "ndrangesizey"),
     (Role::BlocksZ, "ndrangesizez"),
@@ -75,13 +82,15 @@ const NAMES: &[(Role, &str)] = &[
     ),
     (
         Role::Lds,
-        "lds ldsperworkgroup ldsblocksize ldssize groupsegmentsize \
+        "lds ldsperworkgroup ldssize groupsegmentsize \
          stapmemperworkgroup stasmemperworkgroup stasmemperblock",
     ),
     (
         Role::DynamicLds,
         "dynsmemperblock dynsmemperworkgroup dynpmemperworkgroup",
     ),
+    (Role::BlockLds, "ldsblocksize"),
+    (Role::StaticLds, "staticldsblocksize staticldssize"),
     (Role::OldVgprs, "vgpr"),
     (
         Role::Vgprs,
@@ -101,7 +110,7 @@ const NAMES: &[(Role, &str)] = &[
     (
         Role::Ignored,
         "queueid queueindex streamid tid threadid kernelid counterid nodeid node sig wavesize \
-         scr scratchperworkitem scratchsize privatesegmentsize staticldssize staticscratchsize \
+         scr scratchperworkitem scratchsize privatesegmentsize staticscratchsize \
          xccindex cputime timestamp gpustarttimestamp gpuendtimestamp contextid \
          cacheconfigrequested cacheconfigexecuted localblocksize localworkgroupsize \
          memtransfersize memtransferdir memtransferhostmemtype",

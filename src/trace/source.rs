@@ -17,6 +17,8 @@ const ALWAYS_UNPACKED: u64 = 32 << 20;
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const SQLITE: &[u8] = b"SQLite format 3\0";
+/// The bytes that tell what a file is.
+const HEAD_BYTES: usize = 4096;
 
 /// Told how many bytes of the file, as it is stored, have been read.
 pub(super) type Progress = Box<dyn Fn(u64)>;
@@ -27,6 +29,7 @@ pub(super) struct Source {
     pub name: Arc<str>,
     pub bytes: Box<dyn Read>,
     pub is_database: bool,
+    pub is_json: bool,
     /// Whether the file at its path holds these very bytes, and can be opened again.
     pub is_plain_file: bool,
 }
@@ -70,7 +73,8 @@ impl Source {
             progress(done);
             check_size(done)
         });
-        let (is_gzip, mut bytes) = starts_with(stored, GZIP)?;
+        let (head, mut bytes) = peek(stored, GZIP.len())?;
+        let is_gzip = head == GZIP;
         if is_gzip {
             bytes = Metered::boxed(MultiGzDecoder::new(bytes), move |done| {
                 if done > ALWAYS_UNPACKED.max(MAX_RATIO * packed.load(Relaxed)) {
@@ -82,11 +86,12 @@ impl Source {
                 check_size(done)
             });
         }
-        let (is_database, bytes) = starts_with(bytes, SQLITE)?;
+        let (head, bytes) = peek(bytes, HEAD_BYTES)?;
         Ok(Self {
             name,
             bytes,
-            is_database,
+            is_database: head.starts_with(SQLITE),
+            is_json: starts_as_json(&head),
             is_plain_file: is_file && !is_gzip,
         })
     }
@@ -101,11 +106,34 @@ fn check_size(bytes: u64) -> io::Result<()> {
 }
 
 /// Looks at the first bytes, and gives the reader back whole.
-fn starts_with(mut reader: Box<dyn Read>, magic: &[u8]) -> io::Result<(bool, Box<dyn Read>)> {
+fn peek(mut reader: Box<dyn Read>, count: usize) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
     let mut head = Vec::new();
-    let mut start = reader.by_ref().take(magic.len() as u64);
-    start.read_to_end(&mut head)?;
-    Ok((head == magic, Box::new(Cursor::new(head).chain(reader))))
+    match reader.by_ref().take(count as u64).read_to_end(&mut head) {
+        // What there is of a truncated file still tells what it is, and its reader meets the same end.
+        Err(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => Err(cause),
+        Err(_) => Ok((head.clone(), Box::new(Cursor::new(head).chain(CutShort)))),
+        Ok(_) => Ok((head.clone(), Box::new(Cursor::new(head).chain(reader)))),
+    }
+}
+
+struct CutShort;
+
+impl Read for CutShort {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::ErrorKind::UnexpectedEof.into())
+    }
+}
+
+/// A title above a table may start with a bracket too, but no key or second bracket follows that.
+fn starts_as_json(head: &[u8]) -> bool {
+    let mut marks = head.iter().filter(|byte| byte.is_ascii_graphic());
+    matches!(
+        (marks.next(), marks.next()),
+        (
+            Some(b'{' | b'['),
+            None | Some(b'"' | b'{' | b'[' | b'}' | b']')
+        )
+    )
 }
 
 /// A reader that shows its running total to a check, which may stop it.

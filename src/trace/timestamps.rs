@@ -75,6 +75,14 @@ impl Timestamp {
         Self::parse(&numeral).map(Some).ok_or_else(fault)
     }
 
+    pub fn exact(whole: u64) -> Self {
+        Self {
+            whole,
+            fraction: 0.0,
+            rounding: 0,
+        }
+    }
+
     fn parse(numeral: &str) -> Option<Self> {
         let (mantissa, exponent) = match numeral.split_once(['e', 'E']) {
             Some((mantissa, exponent)) => (mantissa, Some(i32::from(exponent.parse::<i8>().ok()?))),

@@ -1,7 +1,7 @@
 //! Warnings about a recording: which rows may be wrong, and why.
 
-use super::Dispatch;
 use super::pass::{Activity, Record};
+use super::{Allocation, Dispatch};
 use crate::Arch;
 use indexmap::IndexMap;
 
@@ -61,7 +61,7 @@ fn clock_warning(dispatch: &Dispatch) -> Option<&'static str> {
     // Each of several dies has four shader engines. A card of one die has eight.
     let engines = dispatch.counters.get("SQ_CYCLES").map(|sum| sum / cycles);
     let has_one_die = engines.is_some_and(|engines| !(1.0..6.5).contains(&engines))
-        || dispatch.allocation.is_some_and(|held| held.agprs.is_none());
+        || dispatch.allocation.is_some_and(Allocation::is_old);
     // The dies that the counter adds up and their fastest clock, or guesses for unmodelled cards.
     let target = dispatch.card.target.as_deref();
     let (dies, fastest_ghz) = match (target.and_then(Arch::of_target), target) {
@@ -100,8 +100,17 @@ fn wave_warning(dispatch: &Dispatch) -> Option<&'static str> {
 /// Rows as a warning names them: "3 dispatches (ids 0-1, 7; lines 2-3, 9)".
 pub(super) fn name_rows(records: &[&Record]) -> String {
     let ids = ranges(records.iter().filter_map(|record| record.dispatch.id));
-    let lines = ranges(records.iter().map(|record| record.line));
+    let lines = ranges(
+        records
+            .iter()
+            .map(|record| record.line)
+            .filter(|&line| line > 0),
+    );
     match (records.len(), ids.is_empty()) {
+        (1, true) if lines.is_empty() => "a dispatch".to_owned(),
+        (1, false) if lines.is_empty() => format!("dispatch {ids}"),
+        (count, true) if lines.is_empty() => format!("{count} dispatches"),
+        (count, false) if lines.is_empty() => format!("{count} dispatches (ids {ids})"),
         (1, true) => format!("the dispatch on line {lines}"),
         (1, false) => format!("dispatch {ids} (line {lines})"),
         (count, true) => format!("{count} dispatches (lines {lines})"),

@@ -11,6 +11,8 @@ pub(crate) struct Traits {
     /// The compiler's name for the target, and those of its variants.
     pub name: &'static str,
     pub variants: &'static [&'static str],
+    /// The numbers by which a code object's header names them.
+    pub machines: &'static [u8],
     pub wave_size: u32,
     /// NVIDIA's chip has its own profiler, one issue port, no L1 and no scalar or accumulation
     /// registers, and it grants registers to a block as a whole.
@@ -23,8 +25,11 @@ pub(crate) struct Traits {
     pub packs_local_ids: bool,
     /// Whether a 64-bit shift is a slow integer instruction, and not full-rate bit logic.
     pub has_slow_64_bit_shift: bool,
-    /// Whether gfx908's bf16 matrix instructions run at half the rate of the later forms.
+    /// Whether it has gfx908's bf16 matrix instructions, and runs them at half the rate of later forms.
+    pub has_older_bf16: bool,
     pub halves_older_bf16: bool,
+    /// How many times slower than the others the forms of several blocks are: 16-bit and 8-bit ones.
+    pub blocks_slowdown: [f64; 2],
     /// Whether single-precision matrix instructions keep the vector ALU for their whole length.
     pub f32_matrix_blocks_vector: bool,
     /// Whether counters tell vector and matrix instructions apart by type.
@@ -49,13 +54,16 @@ impl Traits {
 const CDNA: Traits = Traits {
     name: "gfx908",
     variants: &[],
+    machines: &[0x30],
     wave_size: 64,
     is_nvidia: false,
     pools_registers: false,
     packs_f32: false,
     packs_local_ids: false,
     has_slow_64_bit_shift: true,
+    has_older_bf16: true,
     halves_older_bf16: false,
+    blocks_slowdown: [1.0; 2],
     f32_matrix_blocks_vector: false,
     counts_mix: false,
     unpredicted_counters: &[],
@@ -67,6 +75,7 @@ const CDNA: Traits = Traits {
 
 const CDNA2: Traits = Traits {
     name: "gfx90a",
+    machines: &[0x3f],
     pools_registers: true,
     packs_f32: true,
     packs_local_ids: true,
@@ -80,8 +89,11 @@ const CDNA2: Traits = Traits {
 
 const CDNA3: Traits = Traits {
     name: "gfx942",
-    variants: &["gfx940", "gfx941"],
+    variants: &["gfx940", "gfx941", "gfx9-4-generic"],
+    machines: &[0x4c, 0x40, 0x4b, 0x5f],
+    has_older_bf16: false,
     halves_older_bf16: false,
+    blocks_slowdown: [2.0, 4.0],
     f32_matrix_blocks_vector: true,
     unpredicted_counters: &["TCP_TCC_READ_REQ_LATENCY_sum"],
     fabric_counters: "TCC_EA0",
@@ -138,12 +150,20 @@ impl Arch {
         self.traits().name
     }
 
+    pub(crate) fn amd() -> impl Iterator<Item = Self> {
+        Self::ALL
+            .into_iter()
+            .filter(|arch| !arch.traits().is_nvidia)
+    }
+
     /// The architecture of an AMD target, or of a variant of one.
     pub(crate) fn of_target(name: &str) -> Option<Self> {
-        let mut known = Self::ALL
-            .into_iter()
-            .filter(|arch| !arch.traits().is_nvidia);
-        known.find(|arch| arch.name() == name || arch.traits().variants.contains(&name))
+        Self::amd().find(|arch| arch.name() == name || arch.traits().variants.contains(&name))
+    }
+
+    /// The same by the number in a code object's header.
+    pub(crate) fn of_machine(number: u8) -> Option<Self> {
+        Self::amd().find(|arch| arch.traits().machines.contains(&number))
     }
 
     /// Work-items in a wave.

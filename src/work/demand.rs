@@ -87,12 +87,22 @@ pub(crate) enum Origin {
         code_misses: f64,
         /// Whether some kind of work was not recorded, and stands here as 0.
         has_gaps: bool,
+        doubts: Doubts,
     },
     /// Wave streams: the traffic follows from locality and the size of the L2.
     Streams {
         waits: Waits,
         locality: Box<Locality>,
     },
+}
+
+/// What a profile may understate.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Doubts {
+    pub lds: bool,
+    pub agprs: bool,
+    /// The bytes read from memory, by half.
+    pub fetched: bool,
 }
 
 /// The round trips that waves make one after another, summed over a launch.

@@ -75,8 +75,35 @@ pub(crate) enum MatrixInput {
     OlderBf16,
     I8,
     F8,
+    /// The forms that multiply several small blocks at once, which have rates of their own.
+    BlocksF64,
+    BlocksF16,
+    BlocksBf16,
+    BlocksI8,
 }
 
 impl MatrixInput {
     pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
+
+    /// The form of this type for so many blocks.
+    pub fn in_blocks(self, blocks: u32) -> Self {
+        match (self, blocks) {
+            (Self::F64, 2..) => Self::BlocksF64,
+            (Self::F16, 2..) => Self::BlocksF16,
+            (Self::Bf16, 2..) => Self::BlocksBf16,
+            (Self::I8, 2..) => Self::BlocksI8,
+            _ => self,
+        }
+    }
+
+    /// The type of its elements, by which the counters go.
+    pub fn element(self) -> Self {
+        match self {
+            Self::BlocksF64 => Self::F64,
+            Self::BlocksF16 => Self::F16,
+            Self::BlocksBf16 | Self::OlderBf16 => Self::Bf16,
+            Self::BlocksI8 => Self::I8,
+            plain => plain,
+        }
+    }
 }

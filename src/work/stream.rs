@@ -190,6 +190,8 @@ pub(crate) struct Access {
     /// Byte addresses: near a [`buffer_base`], or from 0 in the LDS. Inactive lanes' mean nothing.
     pub addresses: [u64; LANES],
     pub non_temporal: bool,
+    /// Whether it is a load that must see other compute units' stores, and so passes the L1 by.
+    pub coherent: bool,
     /// Whether it goes to the wave's scratch memory, as spilled registers do.
     pub scratch: bool,
     /// In the LDS: each lane has a second address, the same distance from its first.
@@ -211,6 +213,7 @@ impl Access {
         lanes: 0,
         addresses: [0; LANES],
         non_temporal: false,
+        coherent: false,
         scratch: false,
         paired: false,
         scalar: false,

@@ -44,6 +44,7 @@ fn a_row_says_what_was_recorded_and_null_for_the_rest() {
         "gpu": "3", "rank": null, "dispatch": 0, "first": true, "measured_ns": 90,
         "card": {"product": null, "target": null, "cus": null},
         "recorded": {"vgprs": 8, "agprs": null, "sgprs": 24, "lds_bytes": 512},
+        "omitted": null, "lds_bytes": null, "dynamic_lds_bytes": null,
         "counters": {"SQ_INSTS": 5},
     }]);
     assert_eq!(

@@ -45,10 +45,19 @@ pub fn data(path: &str) -> String {
     PathBuf::from(folder).join(path).display().to_string()
 }
 
+/// One of the small copies of files that users have.
+pub fn fixture(name: &str) -> String {
+    format!("tests/fixtures/files/{name}")
+}
+
 /// What a command that succeeds prints.
 pub fn text(args: &[&str]) -> String {
     let run = wavecast(args).assert().success();
     String::from_utf8(run.get_output().stdout.clone()).unwrap()
+}
+
+pub fn text_of(name: &str) -> String {
+    std::fs::read_to_string(fixture(name)).unwrap()
 }
 
 /// One field of every row.

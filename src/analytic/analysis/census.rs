@@ -88,6 +88,10 @@ impl Program for Whole<'_> {
         self.0.launch()
     }
 
+    fn scratch_bytes(&self) -> u32 {
+        self.0.scratch_bytes()
+    }
+
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
         self.0.whole_wave(workgroup, wave)
     }

@@ -2,7 +2,7 @@
 //!
 //! Waves take turns, each issuing a whole batch. The other resident workgroups are taken to bring
 //! in as much as this one, between its batches: into the same sets if they are in step with it, and
-//! otherwise evenly. Stores and atomics go through to the L2 and
+//! otherwise evenly. Stores, atomics and coherent loads go through to the L2 and
 //! allocate nothing.
 
 use super::l1::{L1, Lookup};
@@ -236,6 +236,10 @@ impl Player<'_> {
                 let is_asked_for = missed_line == Some(address >> l1_bits);
                 let requests = match request.kind {
                     AccessKind::Load if is_asked_for => 0,
+                    AccessKind::Load if request.coherent => {
+                        missed_line = Some(address >> l1_bits);
+                        1
+                    }
                     AccessKind::Load if self.inherited.contains(&address) => 0,
                     AccessKind::Load => {
                         let line = address >> l1_bits;
@@ -353,6 +357,7 @@ impl Player<'_> {
                 .count() as f64
         };
         let (miss, requests) = match request.kind {
+            AccessKind::Load if request.coherent => (1.0, distinct(self.l1.line_bits)),
             AccessKind::Load => (self.l1.scattered_miss(scatter), distinct(self.l1.line_bits)),
             _ => (1.0, blocks.len() as f64),
         };

@@ -37,6 +37,7 @@ pub(super) struct Request {
     pub site: u32,
     pub kind: AccessKind,
     pub non_temporal: bool,
+    pub coherent: bool,
     pub scalar: bool,
     pub scatter: Option<Scatter>,
     /// How many executions it stands for.
@@ -611,6 +612,7 @@ impl Walk<'_, '_> {
             site: access.site,
             kind: access.kind,
             non_temporal: access.non_temporal,
+            coherent: access.coherent,
             scalar: access.scalar,
             scatter: access.scatter,
             weight,

@@ -3,7 +3,7 @@
 mod pairing;
 
 use super::{Options, Provenance, Workload, measurements, recorded};
-use crate::device::Device;
+use crate::device::{Card, Device};
 use crate::files::{line_at, parse_versioned};
 use crate::trace::table::Table;
 use crate::trace::{Recording, Trace};
@@ -103,7 +103,9 @@ impl<'a> Case<'a> {
             {
                 options.device = Some(own?);
             } else {
-                mismatch = recorded::mismatch(own.as_ref().ok(), options.device.as_ref());
+                mismatch = (options.device.as_ref()).and_then(|chosen| {
+                    recorded::mismatch(own.as_ref().ok(), chosen, &Card::default())
+                });
             }
         }
         let mut workload = match self.recording(&fields.recording, &options)? {

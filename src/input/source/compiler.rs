@@ -1,6 +1,6 @@
 //! Finds a HIP compiler and runs it. Its flags are arguments of the process, and no shell sees them.
 
-use crate::files::read_text;
+use crate::files::read_lossy;
 use crate::{Arch, Error, Result};
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
@@ -100,7 +100,7 @@ impl Compiler {
             .map_err(failed)?;
         let messages = String::from_utf8_lossy(&output.stderr);
         let text = match output.status.success() {
-            true if assembly.exists() => Ok(read_text(&assembly, MAX_OUTPUT_BYTES)?),
+            true if assembly.exists() => Ok(read_lossy(&assembly, MAX_OUTPUT_BYTES)?),
             true => return Err(Error::in_file(&self.0, "the compiler wrote no assembly")),
             false if messages.trim().is_empty() => {
                 Err(format!("the compiler ended with {}", output.status))

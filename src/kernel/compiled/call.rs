@@ -67,6 +67,12 @@ impl Call {
         self
     }
 
+    /// The same, unless they have been stated.
+    pub(crate) fn or_lds(mut self, bytes: Option<u32>) -> Self {
+        self.lds = self.lds.or(bytes.map(|bytes| bytes.to_string()));
+        self
+    }
+
     /// The argument at a position counted from 0: a number, a struct's fields with commas between
     /// them, `+BYTES` to offset a pointer into its buffer, or `FILE.npy` to give that its contents.
     pub fn arg(self, position: usize, value: impl Display) -> Self {

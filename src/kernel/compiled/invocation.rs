@@ -4,12 +4,13 @@ use super::arguments::Arguments;
 use super::assume::{Assumptions, number};
 use super::file::Kernel;
 use super::signature::split;
-use super::{Bound, Call, Compiled};
+use super::{Bound, Call, Compiled, Outline};
 use crate::error::suggest;
 use crate::kernel::expr::{evaluate, excerpt};
 use crate::work::Launch;
 use crate::{Arch, Error, Result};
 use std::fmt::Display;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Profilers round a dispatch's LDS up to a multiple of this.
@@ -120,6 +121,12 @@ impl Invocation {
             ))),
             None => Ok(values),
         }
+    }
+
+    /// What is known of it without running it: its outline, its launch and its file.
+    pub(crate) fn at_rest(&self, params: &[(String, String)]) -> Result<(Outline, Launch, &Path)> {
+        let launch = self.launch(&self.values(params)?)?;
+        Ok((Outline::of(&self.kernel), launch, self.file.path()))
     }
 
     pub fn bind(&self, params: &[(String, String)], arch: Arch) -> Result<Bound> {

@@ -218,8 +218,9 @@ impl Binder<'_> {
                 let side = |side| self.constant("the matrix shape", side, line, 1..=128);
                 let operations = 2 * shape.iter().map(side).product::<Result<i64>>()? as u32;
                 let count = self.constant("the count", count, line, 0..=MAX_COUNT)? as u32;
+                let blocks = shape.get(3).map_or(Ok(1), side)? as u32;
                 let matrix = Op::Matrix {
-                    input: *input,
+                    input: input.in_blocks(blocks),
                     operations,
                     count,
                 };

@@ -53,6 +53,6 @@ pub(super) fn interval(
     interval
 }
 
-fn arithmetic_rate(device: &Device) -> f64 {
+pub(super) fn arithmetic_rate(device: &Device) -> f64 {
     f64::from(device.chip.cus * device.cu.simds) * device.chip.clock.0
 }

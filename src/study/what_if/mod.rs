@@ -9,6 +9,7 @@ mod ranking;
 mod run;
 #[cfg(test)]
 mod tests;
+mod uncounted;
 
 pub(super) use blind::refuse_without_addresses;
 pub use change::Change;
@@ -193,6 +194,11 @@ impl Run {
         }
         let mut warnings = self.warnings.clone();
         warnings.extend(gathered.finish(times.len()));
+        warnings.extend(uncounted::outlook(
+            &self.dispatches,
+            &self.devices[0],
+            &plan.targets[0],
+        ));
         let kernels = kernels(&self.dispatches, &times);
         let representatives = kernels.par_iter().filter_map(|kernel| {
             let dispatch = &self.dispatches[kernel.typical];

@@ -4,7 +4,7 @@ use super::launches::Launches;
 use super::values::WideCounters;
 use crate::Result;
 use crate::device::Card;
-use crate::trace::dispatch::Allocation;
+use crate::trace::dispatch::{Allocation, LaunchLds};
 use crate::trace::pass::Record;
 use crate::trace::table::{Header, Row, Table};
 use crate::trace::{ReadOptions, names};
@@ -24,6 +24,8 @@ pub(in crate::trace) fn read(table: &mut Table, options: &ReadOptions) -> Result
         ["card.product", "card.target", "card.cus", "first"].map(|name| header.find(name));
     let allocation = ["vgprs", "agprs", "sgprs", "lds_bytes"]
         .map(|name| header.find(&format!("recorded.{name}")));
+    let [omitted, lds, dynamic_lds] =
+        ["omitted", "lds_bytes", "dynamic_lds_bytes"].map(|name| header.find(name));
 
     let mut cards = FxHashSet::<Arc<Card>>::default();
     let mut records = Vec::new();
@@ -42,7 +44,9 @@ pub(in crate::trace) fn read(table: &mut Table, options: &ReadOptions) -> Result
         let card = Card::new(&text(row, product), &text(row, target), row.integer(cus)?);
         dispatch.card = cards.get(&card).cloned().unwrap_or_else(|| Arc::new(card));
         cards.insert(dispatch.card.clone());
-        dispatch.allocation = read_allocation(row, allocation)?;
+        dispatch.allocation = read_allocation(row, allocation, &row.text(omitted))?;
+        dispatch.launch_lds = (row.integer(lds)?.map(LaunchLds::Whole))
+            .or(row.integer(dynamic_lds)?.map(LaunchLds::Dynamic));
         records.push(record);
     }
     Ok(records)
@@ -59,7 +63,11 @@ fn counter_columns(header: &Header) -> Vec<(usize, String)> {
     header.columns().filter_map(counter).collect()
 }
 
-fn read_allocation(row: &Row, columns: [Option<usize>; 4]) -> Result<Option<Allocation>> {
+fn read_allocation(
+    row: &Row,
+    columns: [Option<usize>; 4],
+    omitted: &str,
+) -> Result<Option<Allocation>> {
     let [vgprs, agprs, sgprs, lds_bytes] = columns.map(|column| row.integer::<u32>(column));
     let Some(vgprs) = vgprs? else {
         return Ok(None);
@@ -69,6 +77,8 @@ fn read_allocation(row: &Row, columns: [Option<usize>; 4]) -> Result<Option<Allo
         agprs: agprs?,
         sgprs: sgprs?.unwrap_or(0),
         lds_bytes: lds_bytes?.unwrap_or(0),
+        omits_agprs: omitted.contains("agprs"),
+        omits_dynamic_lds: omitted.contains("lds"),
     }))
 }
 

@@ -2,7 +2,7 @@
 
 use super::columns::Columns;
 use crate::Result;
-use crate::trace::dispatch::Allocation;
+use crate::trace::dispatch::{Allocation, LaunchLds};
 use crate::trace::pass::{Pass, Record};
 use crate::trace::roles::Role;
 use crate::trace::table::{Header, Row};
@@ -16,7 +16,7 @@ use std::sync::Arc;
 /// The most dispatches in one file.
 const MAX_DISPATCHES: usize = 5_000_000;
 /// No kernel runs for a year.
-const MAX_DURATION_NS: f64 = 3.2e16;
+pub(super) const MAX_DURATION_NS: f64 = 3.2e16;
 /// What a web page shows in place of a space.
 const NO_BREAK_SPACE: char = '\u{a0}';
 
@@ -70,10 +70,7 @@ impl Launches {
     /// Everything in a row but its counters.
     pub fn record(&mut self, row: &Row) -> Result<Record> {
         self.count += 1;
-        if self.count > MAX_DISPATCHES {
-            let cause = format!("past the limit of {MAX_DISPATCHES} dispatches in a file");
-            return Err(row.error(cause));
-        }
+        check_count(self.count).map_err(|cause| row.error(cause))?;
         let mut record = self.blank.clone();
         record.line = row.line();
         let dispatch = &mut record.dispatch;
@@ -82,6 +79,11 @@ impl Launches {
         dispatch.id = row.integer(self.columns.get(Role::Id))?;
         (dispatch.grid, dispatch.workgroup) = self.sizes(row)?;
         dispatch.allocation = self.allocation(row)?;
+        if dispatch.allocation.is_none() {
+            dispatch.launch_lds = row
+                .integer(self.columns.get(Role::Lds))?
+                .map(LaunchLds::Whole);
+        }
         (dispatch.measured, record.time_fault) = self.time(row)?;
         record.is_mixed = self.columns.repeats.iter().any(|&(role, column)| {
             matches!(role, Role::Kernel | Role::Grid | Role::Workgroup)
@@ -134,12 +136,7 @@ impl Launches {
                 .zip(workgroup)
                 .map(|(blocks, size)| blocks.saturating_mul(size));
         }
-        if grid > Some(MAX_WORK_ITEMS) {
-            return Err(row.error("the grid is past the limit of 2^48 work-items"));
-        }
-        let workgroup = workgroup.map(u32::try_from).transpose();
-        let workgroup = workgroup.map_err(|_| row.error("the workgroup is too large"))?;
-        Ok((grid, workgroup))
+        check_sizes(grid, workgroup).map_err(|cause| row.error(cause))
     }
 
     fn product(&self, row: &Row, axes: [Role; 3]) -> Result<Option<u64>> {
@@ -156,17 +153,23 @@ impl Launches {
 
     fn allocation(&self, row: &Row) -> Result<Option<Allocation>> {
         let read = |role| row.integer::<u32>(self.columns.get(role));
-        let (vgprs, agprs) = match (read(Role::Vgprs)?, read(Role::OldVgprs)?) {
-            (Some(vgprs), _) => (vgprs, read(Role::Agprs)?.or(Some(0))),
-            (None, Some(vgprs)) => (vgprs, None),
+        let is_nvidia = self.columns.has(Role::Microseconds);
+        let (vgprs, agprs, is_old) = match (read(Role::Vgprs)?, read(Role::OldVgprs)?) {
+            (Some(vgprs), _) => (vgprs, read(Role::Agprs)?.or(is_nvidia.then_some(0)), false),
+            (None, Some(vgprs)) => (vgprs, None, true),
             (None, None) => return Ok(None),
         };
+        let (whole, block) = (read(Role::Lds)?, read(Role::BlockLds)?);
         let dynamic_lds = read(Role::DynamicLds)?.unwrap_or(0);
         Ok(Some(Allocation {
             vgprs,
             agprs,
             sgprs: read(Role::Sgprs)?.unwrap_or(0),
-            lds_bytes: read(Role::Lds)?.unwrap_or(0).saturating_add(dynamic_lds),
+            lds_bytes: whole.or(block).unwrap_or(0).saturating_add(dynamic_lds),
+            omits_agprs: agprs.is_none() && !is_old,
+            omits_dynamic_lds: whole.is_none()
+                && block.is_some()
+                && !self.columns.has(Role::StaticLds),
         }))
     }
 
@@ -190,6 +193,9 @@ impl Launches {
         else {
             return Ok(stamped);
         };
+        if unit == 1.0 && row.header().has_semicolons() {
+            row.refuse_thousands(column)?;
+        }
         match row.number(column)?.map(|length| length * unit) {
             None => Ok(stamped),
             Some(0.0) => Ok((None, Some(TimeFault::Zero))),
@@ -205,9 +211,29 @@ impl Launches {
     }
 }
 
+pub(super) fn check_count(dispatches: usize) -> std::result::Result<(), String> {
+    match dispatches > MAX_DISPATCHES {
+        true => Err(format!(
+            "past the limit of {MAX_DISPATCHES} dispatches in a file"
+        )),
+        false => Ok(()),
+    }
+}
+
+pub(super) fn check_sizes(
+    grid: Option<u64>,
+    workgroup: Option<u64>,
+) -> std::result::Result<(Option<u64>, Option<u32>), String> {
+    if grid > Some(MAX_WORK_ITEMS) {
+        return Err("the grid is past the limit of 2^48 work-items".to_owned());
+    }
+    let workgroup = workgroup.map(u32::try_from).transpose();
+    Ok((grid, workgroup.map_err(|_| "the workgroup is too large")?))
+}
+
 /// Marks each process's earliest dispatch on each GPU, unless its id shows that a filter left
 /// earlier ones out of the file.
-fn mark_first_dispatches(passes: &mut [Pass], first_id: u64) {
+pub(super) fn mark_first_dispatches(passes: &mut [Pass], first_id: u64) {
     let records = passes.iter().flat_map(|pass| &pass.records);
     let mut ids: Vec<u64> = records.filter_map(|record| record.dispatch.id).collect();
     ids.sort_unstable();

@@ -1,7 +1,8 @@
-//! The profilers' formats, told apart by their headers.
+//! The profilers' formats, told apart by their first bytes or their headers.
 
 mod columns;
 mod inspected;
+mod json;
 mod launches;
 mod nvidia;
 #[cfg_attr(not(feature = "rocpd"), path = "rocpd_disabled.rs")]
@@ -10,6 +11,7 @@ mod rocprof;
 mod values;
 
 pub(super) use inspected::read as read_inspected;
+pub(super) use json::read as read_json;
 pub(super) use rocpd::Database;
 
 use super::pass::Pass;
@@ -77,7 +79,6 @@ pub(super) fn not_a_trace(header: &Header) -> Error {
 
 fn what_it_is_instead(header: &Header) -> String {
     let has = |name| header.find(name).is_some();
-    let is_json = |line: &str| line.starts_with('{');
     let kind = if has("agent_type") || has("gpu_soc") || has("gpu_arch") {
         "describes the machine, and has no kernel dispatches; give the folder that it is in"
     } else if has("function") || has("domain") {
@@ -86,8 +87,6 @@ fn what_it_is_instead(header: &Header) -> String {
         "a trace of memory copies, with no kernel dispatches; record with --kernel-trace"
     } else if has("calls") {
         "a summary by name, with no single kernel dispatches; give the trace that it sums up"
-    } else if is_json(header.name(0)) || header.above.iter().any(|line| is_json(line)) {
-        "JSON, which is not read; record with --output-format csv, or give the CSV file beside it"
     } else if has("kernel_name") {
         "no kernel dispatches: it has a column of names, but no timestamps, sizes or counters"
     } else {

@@ -22,6 +22,9 @@ use tempfile::NamedTempFile;
 /// few steps for each of its bytes.
 const MOST_STEPS_PER_BYTE: i32 = 1000;
 
+/// The view of the counters, before schema 4 and from it on.
+const COUNTER_VIEWS: [&str; 2] = ["counters_collection", "kernel_pmc_events"];
+
 pub(in crate::trace) struct Database {
     name: Arc<str>,
     connection: Connection,
@@ -81,10 +84,8 @@ impl Database {
         let kernels = self.header("kernels")?;
         let mut launches = Launches::new(&kernels);
         launches.blank.dispatch.source = self.name.clone();
-        let counted = self.has("counters_collection");
-        let counter_header = counted
-            .then(|| self.header("counters_collection"))
-            .transpose()?;
+        let counter_view = COUNTER_VIEWS.into_iter().find(|view| self.has(view));
+        let counter_header = counter_view.map(|view| self.header(view)).transpose()?;
         // Dispatch ids repeat between the runs of a merged database.
         let run_columns = ["guid", "pid"].into_iter().find_map(|label| {
             kernels
@@ -104,25 +105,29 @@ impl Database {
             Ok(())
         })?;
         let mut passes = launches.finish();
-        if let Some(header) = &counter_header {
+        if let Some((view, header)) = counter_view.zip(counter_header.as_ref()) {
             let place = |row: &Row, id| {
                 places
                     .get(&(row.text(counter_run).into_owned(), id))
                     .copied()
             };
-            self.add_counters(header, &mut passes, place, options)?;
+            self.add_counters((view, header), &mut passes, place, options)?;
         }
         Ok(passes)
     }
 
     fn add_counters(
         &self,
-        header: &Header,
+        (view, header): (&str, &Header),
         passes: &mut [Pass],
         place: impl Fn(&Row, Option<u64>) -> Option<(usize, usize)>,
         options: &ReadOptions,
     ) -> Result<()> {
-        let columns = ["dispatch_id", "counter_name", "value"].map(|name| header.find(name));
+        let columns = [
+            header.find("dispatch_id"),
+            header.find_any(&["counter_name", "pmc_name"]),
+            header.find_any(&["value", "pmc_value"]),
+        ];
         let [Some(id), Some(name), Some(value)] = columns else {
             let cause = "needs the columns dispatch_id, counter_name and value";
             return Err(Error::in_file(&*header.file, cause));
@@ -133,13 +138,11 @@ impl Database {
             run: 0,
         };
         let mut counters: Vec<_> = passes.iter().map(|_| LongCounters::default()).collect();
-        self.for_each_row("counters_collection", |row| {
-            match place(row, row.integer(id)?) {
-                Some((pass, index)) => {
-                    counters[pass].add(row, cell, (&mut passes[pass], index), options)
-                }
-                None => Err(row.error_in(id, "is no dispatch of the view kernels")),
+        self.for_each_row(view, |row| match place(row, row.integer(id)?) {
+            Some((pass, index)) => {
+                counters[pass].add(row, cell, (&mut passes[pass], index), options)
             }
+            None => Err(row.error_in(id, "is no dispatch of the view kernels")),
         })?;
         for (counters, pass) in counters.into_iter().zip(passes) {
             counters.store_in(pass);

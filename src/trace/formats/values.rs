@@ -21,6 +21,9 @@ const MAX_VALUES: usize = 1 << 28;
 
 /// One counter's cell. Sets `has_gaps` where it says that there is no value.
 fn read_value(row: &Row, column: usize, name: &str, has_gaps: &mut bool) -> Result<Option<f64>> {
+    if row.header().has_semicolons() && names::is_raw(name) {
+        row.refuse_thousands(column)?;
+    }
     match row.number(column) {
         Ok(Some(value)) if value < 0.0 && names::is_raw(name) => {
             Err(row.error_in(column, "is negative, which no count can be"))
@@ -174,8 +177,9 @@ impl LongCounters {
 
     fn admit(&mut self, written: &str, options: &ReadOptions) -> Option<usize> {
         let name = names::canonical(written).unwrap_or_else(|| written.to_owned());
-        let is_wanted = options.keeps(&name) || options.keeps(&names::total_of(&name));
-        let place = is_wanted.then(|| self.kept.insert_full(name.clone()).0);
+        let place = options
+            .keeps_part(&name)
+            .then(|| self.kept.insert_full(name.clone()).0);
         self.all.insert(name);
         self.places.insert(written.to_owned(), place);
         place

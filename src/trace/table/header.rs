@@ -103,6 +103,11 @@ impl Header {
         names.iter().find_map(|name| self.find(name))
     }
 
+    /// Whether it was saved where the comma is the decimal mark, and so the point groups digits.
+    pub fn has_semicolons(&self) -> bool {
+        self.separator == b';'
+    }
+
     pub fn name(&self, column: usize) -> &str {
         &self.names[column]
     }

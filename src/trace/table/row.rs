@@ -15,6 +15,8 @@ pub(crate) struct Row {
     pub(super) line: u64,
     /// The decimal mark of the table's numbers so far.
     decimal_mark: Cell<Option<char>>,
+    /// Whether one of them has a point that cannot part thousands.
+    has_decimal_points: Cell<bool>,
 }
 
 impl Row {
@@ -24,6 +26,7 @@ impl Row {
             cells: Cells::default(),
             line: 0,
             decimal_mark: Cell::new(None),
+            has_decimal_points: Cell::new(false),
         }
     }
 
@@ -77,7 +80,10 @@ impl Row {
         };
         let whole = match self.cells.digits(column) {
             Some(whole) => Some(whole),
-            None => match self.number(column)? {
+            None => match self
+                .refuse_thousands(column)
+                .and_then(|()| self.number(column))?
+            {
                 None => return Ok(None),
                 Some(number) if number < 0.0 => return Err(self.error_in(column, "is negative")),
                 Some(number) if number.fract() != 0.0 => {
@@ -109,10 +115,11 @@ impl Row {
         if !matches!(mark, ',' | '.') || text.bytes().skip(at + 1).any(is_mark) {
             return Err(self.error_in(column, "has thousands separators; save it without them"));
         }
-        let could_be_thousands = at <= 3 && text.len() == at + 4 && !text.starts_with('0');
         match self.decimal_mark.get() {
             Some(usual) if usual == mark => {}
-            None if mark == '.' || !could_be_thousands => self.decimal_mark.set(Some(mark)),
+            None if mark == '.' || !could_be_thousands(&text, mark) => {
+                self.decimal_mark.set(Some(mark))
+            }
             _ => {
                 let cause = "is ambiguous: write numbers with a decimal point \
                              and no thousands separators";
@@ -124,6 +131,26 @@ impl Row {
         } else {
             text
         })
+    }
+
+    /// Refuses a cell such as `16.000` where a count belongs, unless another number shows that the
+    /// table's points are decimal ones.
+    pub fn refuse_thousands(&self, column: usize) -> Result<()> {
+        if self.has_decimal_points.get() || !could_be_thousands(&self.text(column), '.') {
+            return Ok(());
+        }
+        let is_decimal = |cell: Cow<'_, str>| {
+            cell.contains('.') && cell.parse::<f64>().is_ok() && !could_be_thousands(&cell, '.')
+        };
+        self.has_decimal_points
+            .set(self.cells.iter().any(is_decimal));
+        match self.has_decimal_points.get() {
+            true => Ok(()),
+            false => Err(self.error_in(
+                column,
+                "is ambiguous, as its point may part thousands: write it without the point",
+            )),
+        }
     }
 
     /// An error at this row.
@@ -153,6 +180,18 @@ impl Row {
             self.header.line
         ))
     }
+}
+
+fn could_be_thousands(text: &str, mark: char) -> bool {
+    text.split_once(mark).is_some_and(|(first, rest)| {
+        (1..=3).contains(&first.len())
+            && rest.len() == 3
+            && !first.starts_with('0')
+            && first
+                .bytes()
+                .chain(rest.bytes())
+                .all(|byte| byte.is_ascii_digit())
+    })
 }
 
 /// The start of a text, safe to print in a message.

@@ -37,10 +37,8 @@ fn no_pass_overfills_a_block_and_no_fewer_passes_would_do() {
 #[test]
 fn a_profile_recorded_by_the_plan_lacks_nothing() {
     for device in Device::all_shipped() {
-        let names = CounterPlan::new(device)
-            .passes()
-            .collect::<Vec<_>>()
-            .concat();
+        let plan = CounterPlan::new(device);
+        let names = Vec::from_iter(plan.passes().chain(plan.optional_passes())).concat();
         let launch = match device.arch() {
             Arch::Sm13 => [
                 "method,gputime,gridsizeX,threadblocksizeX,regperthread",

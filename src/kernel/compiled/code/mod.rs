@@ -4,7 +4,7 @@ mod instruction;
 mod loops;
 mod slice;
 
-use super::isa::{Context, Step, decode};
+use super::isa::Step;
 use super::read::{Descriptor, Image, Line, Module};
 use crate::{Arch, Error, Result};
 use instruction::Instruction;
@@ -28,10 +28,9 @@ pub struct Code {
 impl Code {
     /// The code of the kernel `name`.
     pub fn new(file: &Path, module: &Module, name: &str, descriptor: &Descriptor) -> Result<Self> {
-        let (image, arch) = (module.image(file)?, module.arch);
-        let start_of = |name: &str| image.line_at(*image.symbols.get(name)?);
-        let start =
-            start_of(name).ok_or_else(|| Error::in_file(file, format!("`{name}` has no code")))?;
+        let (image, arch) = (module.image(file, descriptor.entry)?, module.arch);
+        let start = (image.line_at(descriptor.entry))
+            .ok_or_else(|| Error::in_file(file, format!("`{name}` has no code")))?;
         let lines = image.function_around(start);
         let mut code = Self {
             file: file.to_owned(),
@@ -41,11 +40,14 @@ impl Code {
             loops: Vec::new(),
         };
         code.add_function(lines.clone(), arch);
-        code.check(lines.len())?;
+        // A code object may hold data and padding where no wave goes.
+        if image.lines[start].encoding.is_none() {
+            code.check(lines.len())?;
+        }
         let mut steps = code.instructions.iter().flat_map(|one| &one.steps);
         if steps.any(|step| matches!(step, Step::Jump { call: true, .. })) {
-            let kernels = module.kernels.iter().map(|(kernel, _)| &kernel.name);
-            let kernels: Vec<usize> = kernels.filter_map(|name| start_of(name)).collect();
+            let entries = module.kernels.iter().map(|(_, other)| other.entry);
+            let kernels: Vec<usize> = entries.filter_map(|at| image.line_at(at)).collect();
             code.instructions.clear();
             for &function in &image.functions {
                 if function == start || !kernels.contains(&function) {
@@ -82,13 +84,7 @@ impl Code {
         let mut indexed = false;
         for index in lines.clone() {
             let line = &image.lines[index];
-            let context = Context {
-                arch,
-                address: line.address,
-                program_counter: line.program_counter,
-                symbol: &|operand| image.resolve(operand),
-            };
-            let (issue, mut steps) = match decode(&line.text, &context) {
+            let (issue, mut steps) = match image.decode(line, arch) {
                 Ok((issue, steps)) => (Ok(issue), steps),
                 Err(fault) => (Err(fault.into()), Vec::new()),
             };

@@ -6,7 +6,7 @@
 use super::instruction::Instruction;
 use super::loops::Loop;
 use crate::kernel::compiled::isa::{
-    Addressing, EXEC, REGISTERS, Reg, SCRATCH, Span, Step, is_vector,
+    Addressing, REGISTERS, Reg, SCRATCH, Span, Step, is_mask, is_vector,
 };
 use rustc_hash::FxHashMap;
 
@@ -55,7 +55,7 @@ impl Liveness {
 
     fn wanted(&self, span: Span) -> bool {
         span.registers()
-            .any(|register| has(&self.live, register) || EXEC.registers().contains(&register))
+            .any(|register| has(&self.live, register) || is_mask(register))
     }
 
     /// The part of a step that is needed.
@@ -97,7 +97,7 @@ impl Liveness {
             Step::Memory(memory) if memory.may_be_scratch() && memory.result.is_some() => {
                 self.set(SCRATCH, true)
             }
-            _ if step.writes_exec() => self.add(&Self {
+            _ if step.writes_mask() => self.add(&Self {
                 pinned: self.live,
                 ..*self
             }),

@@ -138,6 +138,8 @@ fn vector(unit: &str, name: &str, statement: &Statement<'_>) -> Result<Option<Me
             .transpose()?,
         signed,
         non_temporal: statement.has("slc") || statement.has("nt"),
+        coherent: kind == AccessKind::Load
+            && ["glc", "scc", "sc1"].iter().any(|bit| statement.has(bit)),
         compares: suffix.starts_with("cmpswap"),
     };
     if buffer {
@@ -231,6 +233,7 @@ fn lds(name: &str, statement: &Statement<'_>) -> Result<Option<Memory>, Fault> {
         data: None,
         signed: None,
         non_temporal: false,
+        coherent: false,
         compares: verb == "cmpst",
     }))
 }

@@ -37,9 +37,10 @@ pub const INERT_SCALAR: &str = "\
 
 /// Instructions that use no execution unit that is modelled.
 pub const NOPS: &str = "\
-    s_nop s_sleep s_wakeup s_setprio s_sethalt s_sendmsg s_sendmsghalt s_icache_inv s_incperflevel \
+    s_nop s_sleep s_wakeup s_setprio s_sethalt s_setkill s_sendmsg s_sendmsghalt s_icache_inv s_incperflevel \
     s_decperflevel s_ttracedata ds_nop buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 \
-    buffer_inv";
+    buffer_inv s_atc_probe s_atc_probe_buffer ds_gws_init ds_gws_barrier ds_gws_sema_v ds_gws_sema_br \
+    ds_gws_sema_p ds_gws_sema_release_all";
 
 pub fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
@@ -87,7 +88,7 @@ pub fn vector_class(name: &str, arch: Arch) -> Class {
 }
 
 /// A matrix instruction, such as `v_mfma_f32_32x32x8f16` or `v_mfma_f32_16x16x4_4b_bf16`.
-pub fn matrix(mnemonic: &str) -> Option<Issue> {
+pub fn matrix(mnemonic: &str, arch: Arch) -> Option<Issue> {
     let (rest, sparse) = match mnemonic.strip_prefix("v_smfmac_") {
         Some(rest) => (rest, true),
         None => (mnemonic.strip_prefix("v_mfma_")?, false),
@@ -101,7 +102,10 @@ pub fn matrix(mnemonic: &str) -> Option<Issue> {
     let kind = ["_2b_", "_4b_", "_16b_", "_"]
         .iter()
         .find_map(|blocks| kind.strip_prefix(blocks))
-        .map_or(if kind == "bf16" { "older" } else { kind }, |kind| kind);
+        .unwrap_or(match kind {
+            "bf16" if arch.traits().has_older_bf16 => "older",
+            other => other,
+        });
     // With the smallest K of its type, an instruction works on several blocks at once.
     let (input, smallest_k) = match kind {
         "f64" => (MatrixInput::F64, 0),
@@ -123,5 +127,6 @@ pub fn matrix(mnemonic: &str) -> Option<Issue> {
     };
     // A sparse instruction multiplies only the half of its operand that is not zero.
     let operations = (2 * u32::from(m) * u32::from(n) * u32::from(k) * blocks) >> u32::from(sparse);
+    let input = input.in_blocks(blocks);
     Some(Issue::Matrix { input, operations })
 }

@@ -50,6 +50,8 @@ fn control(statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
         "v_nop" | "v_clrexcp" => return alone(Issue::Class(Class::Move)),
         nop if among(class::NOPS, nop) => return alone(Issue::Class(Class::Nop)),
         inert if among(class::INERT_SCALAR, inert) => return alone(Issue::Class(Class::Scalar)),
+        // No debugger is attached.
+        debug if debug.starts_with("s_cbranch_cdbg") => Vec::new(),
         "s_getpc_b64" => {
             let step = Step::copy(pair(0)?, address(statement.context.program_counter));
             return Ok(Some((Issue::Class(Class::Scalar), vec![step])));
@@ -121,7 +123,7 @@ fn lanes(statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
             ]
         }
         other => {
-            let Some(issue) = class::matrix(other) else {
+            let Some(issue) = class::matrix(other, statement.context.arch) else {
                 return Ok(None);
             };
             return Ok(Some((issue, vec![Step::Clobber(statement.registers(0)?)])));
@@ -152,6 +154,15 @@ fn scalar(statement: &Statement<'_>) -> Result<Option<Decoded>, Fault> {
             Some(bits) => Step::copy(result()?, Source::constant(bits)),
             None => Step::Clobber(result()?),
         }]);
+    }
+    if let Some(operation) = Operation::named("bitcmp1_b32").filter(|_| name == "setvskip") {
+        return done(vec![Step::Alu(Alu {
+            operation,
+            vector: false,
+            sources: statement.sources(0)?,
+            result: None,
+            flag: Some(VSKIP),
+        })]);
     }
     // The forms with a `k` take a 16-bit constant.
     let sign_extend = |source: &mut Source| {

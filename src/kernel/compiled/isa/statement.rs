@@ -17,6 +17,8 @@ pub struct Context<'a> {
     pub address: u64,
     /// What `s_getpc_b64` gives there, in that image.
     pub program_counter: u64,
+    /// The instruction's first word, in a code object.
+    pub encoding: Option<u32>,
     /// The value of an operand that names a label or symbol.
     pub symbol: &'a dyn Fn(&str) -> Option<u64>,
 }
@@ -108,18 +110,25 @@ impl<'a> Statement<'a> {
     }
 
     pub fn source(&self, word: &str, kind: Kind) -> Result<Source, Fault> {
+        // A bare label stands for its distance in bytes, which only the assembler knows.
+        let relocated = || (self.context.symbol)(word).filter(|_| word.contains(['@', '(']));
         operand::source(word, kind)
-            .or_else(|| (self.context.symbol)(word).map(Source::constant))
+            .or_else(|| relocated().map(Source::constant))
             .ok_or_else(|| format!("cannot read the operand `{word}`"))
     }
 
     /// The address that an operand branches to.
     pub fn target(&self, index: usize) -> Result<u64, Fault> {
         let (word, here) = (self.operand(index)?, self.context.address);
-        integer(word)
-            .map(|words| here.wrapping_add_signed(4 + 4 * i64::from(words as i16)))
-            .or_else(|| (self.context.symbol)(word))
-            .ok_or_else(|| format!("the label `{word}` is not in the file"))
+        // A disassembly's labels need not be unique, so there the instruction itself is asked.
+        (self
+            .context
+            .encoding
+            .map(i64::from)
+            .or_else(|| integer(word)))
+        .map(|words| here.wrapping_add_signed(4 + 4 * i64::from(words as i16)))
+        .or_else(|| (self.context.symbol)(word))
+        .ok_or_else(|| format!("the label `{word}` is not in the file"))
     }
 
     /// The sources from operand `first` on, padded with zeros.

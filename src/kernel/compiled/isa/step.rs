@@ -9,6 +9,8 @@ pub type Reg = u16;
 
 pub const VCC: Span = Span::new(106, 2);
 pub const M0: Span = Span::new(124, 1);
+/// While this is set, vector, memory and LDS instructions are skipped. The hardware has a mode bit.
+pub const VSKIP: Span = Span::new(125, 1);
 pub const EXEC: Span = Span::new(126, 2);
 pub const SCC: Span = Span::new(128, 1);
 /// Stands for all of the wave's scratch memory, through which spilled values flow.
@@ -22,6 +24,11 @@ pub const REGISTERS: usize = 768;
 
 pub fn is_vector(register: Reg) -> bool {
     register >= VECTOR_TEMPORARY.first
+}
+
+/// Whether a register decides which lanes run, so that every vector instruction depends on it.
+pub fn is_mask(register: Reg) -> bool {
+    register == VSKIP.first || EXEC.registers().contains(&register)
 }
 
 /// Consecutive registers, the least significant first.
@@ -146,6 +153,16 @@ pub enum Issue {
     End,
 }
 
+impl Issue {
+    /// Whether it has lanes.
+    pub fn is_vector(self) -> bool {
+        match self {
+            Self::Class(class) => class.is_vector(),
+            other => matches!(other, Self::Matrix { .. } | Self::Memory),
+        }
+    }
+}
+
 /// A scalar operation, or a vector one on the active lanes.
 #[derive(Debug, Clone, Copy)]
 pub struct Alu {
@@ -192,6 +209,7 @@ pub struct Memory {
     /// How a narrow load fills its register: with the sign, or with zeros. `None` keeps half.
     pub signed: Option<bool>,
     pub non_temporal: bool,
+    pub coherent: bool,
     /// Whether it is a compare-and-swap.
     pub compares: bool,
 }
@@ -294,9 +312,8 @@ impl Step {
         spans.into_iter().flatten().flat_map(Span::registers)
     }
 
-    pub fn writes_exec(&self) -> bool {
-        self.writes()
-            .any(|register| EXEC.registers().contains(&register))
+    pub fn writes_mask(&self) -> bool {
+        self.writes().any(is_mask)
     }
 }
 

@@ -1,12 +1,14 @@
-//! Reads the assembly that `hipcc --save-temps` and `clang -S` write.
+//! Reads assembly that needs no assembler: what compilers write, and what is as plain.
 
+use super::comments::Comments;
 use super::debug::{Assembler, SECTIONS};
 use super::image::{Image, Line};
 use super::metadata::{Descriptor, Document};
 use super::module::{Found, Module, architecture, supported};
 use super::variables::Variables;
 use crate::kernel::compiled::isa::integer;
-use crate::{Error, Result};
+use crate::{Arch, Error, Result};
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -17,62 +19,25 @@ const CUT_SHORT: &str = "the file ends before its `.amdgpu_metadata`: it is trun
 const USER_SGPRS: &str = "private_segment_buffer dispatch_ptr queue_ptr kernarg_segment_ptr \
 dispatch_id flat_scratch_init private_segment_size";
 
+/// How the directives start that repeat, choose or bring in other lines.
+const EXPANDED: [&str; 5] = [".macro", ".rep", ".irp", ".if", ".inc"];
+
 type Parsed<T> = std::result::Result<T, String>;
 
-/// Reads assembly, which may hold the output for several architectures one after another.
-pub fn parse(file: &Path, text: &str) -> Result<Vec<Module>> {
-    let mut found = Vec::new();
-    let mut reader = Reader::default();
-    let mut lines = (1..).zip(text.lines());
-    let mut last = 0;
-    while let Some((number, line)) = lines.next() {
-        last = number;
-        let line = without_comment(line);
-        if line != ".amdgpu_metadata" {
-            if let Err(cause) = reader.line(number, line) {
-                let cause = lines.next().map_or(CUT_SHORT, |_| &cause);
-                return Err(Error::at_line(file, number, cause));
-            }
-            continue;
-        }
-        // Blank lines in front keep the line numbers in the YAML reader's messages right.
-        let mut yaml = "\n".repeat(number as usize);
-        let closed = lines.by_ref().any(|(number, line)| {
-            last = number;
-            let end = without_comment(line) == ".end_amdgpu_metadata";
-            yaml.extend([if end { "" } else { line }, "\n"]);
-            end
-        });
-        if !closed {
-            let cause = "the file ends inside its metadata: it is truncated";
-            return Err(Error::at_line(file, last, cause));
-        }
-        let module = std::mem::take(&mut reader).finish(&yaml);
-        found.push(module.map_err(|cause| Error::at_line(file, number, cause))?);
-    }
-    match reader.target.as_deref().map(architecture) {
-        Some(Err(other)) => found.push(Err(other)),
-        Some(Ok(_)) => return Err(Error::at_line(file, last, CUT_SHORT)),
-        None if found.is_empty() => {
-            let cause = "not AMDGPU assembly, as it has no `.amdgcn_target`: it is truncated, or for another \
-                         architecture; of the files from --save-temps, use the one with `amdgcn` in its name";
-            return Err(Error::in_file(file, cause));
-        }
-        None => {}
-    }
-    supported(file, found)
+/// What can be read of a text as it stands.
+pub struct Reading {
+    pub modules: Result<Vec<Module>>,
+    /// Whether it has macros, conditions, symbols of its own or raw words.
+    pub is_unexpanded: bool,
 }
 
-fn without_comment(line: &str) -> &str {
-    let mut quoted = false;
-    let mut escaped = false;
-    let comment = line.char_indices().find(|&(at, letter)| {
-        quoted ^= letter == '"' && !escaped;
-        escaped = letter == '\\' && !escaped;
-        !quoted && (letter == ';' || line[at..].starts_with("//"))
-    });
-    let line = comment.map_or(line, |(at, _)| &line[..at]).trim();
-    if line.starts_with('#') { "" } else { line }
+/// Reads assembly, which may hold the output for several architectures one after another.
+pub fn parse(file: &Path, text: &str) -> Reading {
+    let mut reader = Reader::default();
+    Reading {
+        modules: reader.modules(file, text),
+        is_unexpanded: reader.is_unexpanded,
+    }
 }
 
 #[derive(Default, Clone, Copy, PartialEq)]
@@ -91,7 +56,7 @@ struct Reader {
     target: Option<String>,
     section: Section,
     functions: Vec<String>,
-    descriptors: Vec<(String, Descriptor)>,
+    descriptors: IndexMap<String, Descriptor>,
     source_files: FxHashMap<i64, Arc<str>>,
     source: Option<(Arc<str>, u32)>,
     /// The place of a function itself, whose first instruction may be inlined from a header.
@@ -100,9 +65,64 @@ struct Reader {
     padded: bool,
     variables: Variables,
     debug: Assembler,
+    /// The metadata so far, and the line of the latest.
+    documents: Vec<Document>,
+    metadata_line: u64,
+    /// These two outlast a module.
+    earlier_target: Option<String>,
+    is_unexpanded: bool,
 }
 
 impl Reader {
+    fn modules(&mut self, file: &Path, text: &str) -> Result<Vec<Module>> {
+        let (mut found, mut comments, mut last) = (Vec::new(), Comments::default(), 0);
+        let mut lines = (1..).zip(text.lines());
+        while let Some((number, line)) = lines.next() {
+            last = number;
+            let line = comments.strip(line);
+            if line.starts_with(".amdgcn_target") && !self.documents.is_empty() {
+                found.extend(self.finish(file)?);
+            }
+            if line != ".amdgpu_metadata" {
+                if let Err(cause) = self.line(number, &line) {
+                    let cause = lines.next().map_or(CUT_SHORT, |_| &cause);
+                    return Err(Error::at_line(file, number, cause));
+                }
+                continue;
+            }
+            // Blank lines in front keep the line numbers in the YAML reader's messages right.
+            let mut yaml = "\n".repeat(number as usize);
+            let closed = lines.by_ref().any(|(number, line)| {
+                last = number;
+                let end = Comments::default().strip(line) == ".end_amdgpu_metadata";
+                yaml.extend([if end { "" } else { line }, "\n"]);
+                end
+            });
+            if !closed {
+                let cause = "the file ends inside its metadata: it is truncated";
+                return Err(Error::at_line(file, last, cause));
+            }
+            (self.metadata(number, &yaml)).map_err(|cause| Error::at_line(file, number, cause))?;
+            // What follows a whole module may be the host's code.
+            let mut kernels = self.documents.iter().flat_map(|document| &document.kernels);
+            if kernels.all(|kernel| self.descriptor(kernel.label()).is_some()) {
+                found.extend(self.finish(file)?);
+            }
+        }
+        match self.target.as_deref().map(architecture) {
+            _ if !self.documents.is_empty() => found.extend(self.finish(file)?),
+            Some(Err(other)) => found.push(Err(other)),
+            Some(Ok(_)) => return Err(Error::at_line(file, last, CUT_SHORT)),
+            None if found.is_empty() => {
+                let cause = "not AMDGPU assembly, as it has no `.amdgcn_target`: it is truncated, or for another \
+                             architecture; of the files from --save-temps, use the one with `amdgcn` in its name";
+                return Err(Error::in_file(file, cause));
+            }
+            None => {}
+        }
+        supported(file, found)
+    }
+
     fn line(&mut self, number: u64, mut line: &str) -> Parsed<()> {
         while let Some((label, rest)) = line
             .split_once(':')
@@ -116,10 +136,17 @@ impl Reader {
         if word.starts_with('.') {
             return self.directive(number, word, rest);
         }
-        if !word.is_empty() && !rest.starts_with('=') {
+        if rest.starts_with('=') {
+            self.assign(word);
+        } else if !word.is_empty() {
             self.instruction(number, line);
         }
         Ok(())
+    }
+
+    /// The compiler's own symbols have a point in their names, and no instruction uses them.
+    fn assign(&mut self, symbol: &str) {
+        self.is_unexpanded |= !symbol.contains('.');
     }
 
     fn next_address(&self) -> u64 {
@@ -133,6 +160,7 @@ impl Reader {
             named: number,
             address: self.next_address(),
             program_counter: 0,
+            encoding: None,
             source: self.opening.take().or_else(|| self.source.clone()),
             padded: std::mem::take(&mut self.padded),
         });
@@ -192,16 +220,17 @@ impl Reader {
                     workgroup_ids: [true, false, false],
                     ..Descriptor::default()
                 };
-                self.descriptors.push((first.to_owned(), descriptor));
+                self.descriptors.insert(first.to_owned(), descriptor);
             }
-            ".macro" | ".rept" | ".irp" | ".if" | ".ifdef" | ".ifndef" | ".include" => {
-                return Err(format!(
-                    "`{word}` is not expanded: assemble the file and give the code object"
-                ));
+            ".set" | ".equ" | ".equiv" => self.assign(first),
+            _ if EXPANDED.iter().any(|start| word.starts_with(start)) => {
+                self.is_unexpanded = true;
+                return Err(format!("`{word}` needs an assembler"));
             }
             ".fill" | ".p2align" if self.section == Section::Code => self.padded = true,
             // Raw words among the code are instructions too, which decoding reports.
-            ".long" | ".inst" | ".byte" if self.section == Section::Code => {
+            ".long" | ".int" | ".quad" | ".short" | ".byte" if self.section == Section::Code => {
+                self.is_unexpanded = true;
                 self.instruction(number, &format!("{word} {rest}"));
             }
             _ if word.starts_with(".amdhsa_") => self.describe(&word[8..], rest)?,
@@ -215,9 +244,16 @@ impl Reader {
     }
 
     fn describe(&mut self, key: &str, text: &str) -> Parsed<()> {
-        let Some((_, descriptor)) = self.descriptors.last_mut() else {
+        let Some((kernel, descriptor)) = self.descriptors.last_mut() else {
             return Ok(());
         };
+        // The compiler leaves sums over the functions called to the assembler. Its metadata has them.
+        let size = || match integer(text).and_then(|size| u32::try_from(size).ok()) {
+            None if text.contains(&format!("{kernel}.")) => Ok(None),
+            None => Err(format!("`.amdhsa_{key}` needs a number")),
+            size => Ok(size),
+        };
+        let held = &mut descriptor.allocation;
         let value = || {
             let value = integer(text).filter(|value| (0..=32).contains(value));
             value
@@ -229,6 +265,11 @@ impl Reader {
             descriptor.user_sgprs[index] = value()? != 0;
         }
         match key {
+            "next_free_vgpr" => held.vector_registers = size()?,
+            "accum_offset" => held.first_agpr = size()?,
+            "next_free_sgpr" => held.least_sgprs = size()?.unwrap_or(0),
+            "group_segment_fixed_size" => held.lds_bytes = size()?.unwrap_or(0),
+            "private_segment_fixed_size" => held.scratch_bytes = size()?.unwrap_or(0),
             "user_sgpr_count" => descriptor.user_sgpr_count = Some(value()?),
             "user_sgpr_kernarg_preload_length" => descriptor.preloaded = value()?,
             "user_sgpr_kernarg_preload_offset" => descriptor.first_preloaded = value()?,
@@ -241,33 +282,51 @@ impl Reader {
         Ok(())
     }
 
-    fn finish(mut self, yaml: &str) -> Parsed<Found> {
-        if let Some(Err(other)) = self.target.as_deref().map(architecture) {
-            return Ok(Err(other));
-        }
+    fn metadata(&mut self, line: u64, yaml: &str) -> Parsed<()> {
+        let is_foreign = (self.target.as_deref()).is_some_and(|own| architecture(own).is_err());
         let options = serde_saphyr::options! { budget: None, with_snippet: false };
-        let document: Document = serde_saphyr::from_str_with_options(yaml, options)
-            .map_err(|cause| format!("cannot read the metadata: {cause}"))?;
-        document.check()?;
-        let target = self
-            .target
-            .or(document.target)
-            .ok_or("the file names no `.amdgcn_target`")?;
-        let arch = match architecture(&target) {
-            Ok(arch) => arch,
-            Err(other) => return Ok(Err(other)),
+        self.metadata_line = line;
+        self.documents.push(match is_foreign {
+            true => Document::default(),
+            false => serde_saphyr::from_str_with_options(yaml, options)
+                .map_err(|cause| format!("cannot read the metadata: {cause}"))?,
+        });
+        Ok(())
+    }
+
+    /// That of the kernel at a label, once both it and some of the code have been read.
+    fn descriptor(&self, label: &str) -> Option<Descriptor> {
+        let entry = *self.image.symbols.get(label)?;
+        let descriptor = *self.descriptors.get(label)?;
+        (entry < self.next_address()).then_some(Descriptor {
+            entry,
+            ..descriptor
+        })
+    }
+
+    /// The module that has been read: one for its target, or for each if it names none.
+    fn finish(&mut self, file: &Path) -> Result<Vec<Found>> {
+        let mut read = std::mem::take(self);
+        let named = read.documents.iter().find_map(|own| own.target.clone());
+        self.earlier_target = (read.target.take().or(named)).or(read.earlier_target.take());
+        self.is_unexpanded = read.is_unexpanded;
+        let targets = match self.earlier_target.as_deref().map(architecture) {
+            Some(Ok(arch)) => vec![arch],
+            Some(Err(other)) => return Ok(vec![Err(other)]),
+            None => Arch::amd().collect(),
         };
-        let descriptors: FxHashMap<String, Descriptor> = self.descriptors.into_iter().collect();
+        let line = read.metadata_line;
+        (read.into_modules(targets)).map_err(|cause| Error::at_line(file, line, cause))
+    }
+
+    fn into_modules(mut self, targets: Vec<Arch>) -> Parsed<Vec<Found>> {
         let mut kernels = Vec::new();
-        for kernel in document.kernels {
-            let descriptor = descriptors
-                .get(&kernel.name)
-                .filter(|_| self.image.symbols.contains_key(&kernel.name));
-            let descriptor = descriptor.ok_or_else(|| {
+        for kernel in self.documents.iter().flat_map(|document| &document.kernels) {
+            let descriptor = self.descriptor(kernel.label()).ok_or_else(|| {
                 format!("the metadata names `{}`, whose code or `.amdhsa_kernel` is missing: the file is truncated", kernel.name)
             })?;
-            self.functions.push(kernel.name.clone());
-            kernels.push((kernel, *descriptor));
+            self.functions.push(kernel.label().to_owned());
+            kernels.push((kernel.clone(), descriptor));
         }
         let mut image = self.image;
         let starts = self
@@ -276,13 +335,22 @@ impl Reader {
             .filter_map(|name| image.line_at(*image.symbols.get(name)?));
         image.functions = starts.collect();
         image.functions.sort_unstable();
+        image.functions.dedup();
         image.data = self.variables.initialised();
-        Ok(Ok(Module {
-            arch,
-            kernels,
-            dwarf: self.debug.finish(),
-            object: Vec::new(),
-            image: Ok(Arc::new(image)).into(),
-        }))
+        let (image, mut dwarf) = (Arc::new(image), self.debug.finish());
+        let module = |arch| {
+            let mut kernels = kernels.clone();
+            for (kernel, descriptor) in &mut kernels {
+                kernel.settle(&descriptor.allocation, arch)?;
+            }
+            Ok(Ok(Module {
+                arch,
+                kernels,
+                dwarf: std::mem::take(&mut dwarf),
+                object: Vec::new(),
+                image: Ok(image.clone()).into(),
+            }))
+        };
+        targets.into_iter().map(module).collect()
     }
 }

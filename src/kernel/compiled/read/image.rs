@@ -1,6 +1,7 @@
 //! A module's lines of code, symbols and constant data.
 
-use crate::kernel::compiled::isa::integer;
+use crate::Arch;
+use crate::kernel::compiled::isa::{Context, Decoded, decode, integer};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,6 +22,8 @@ pub struct Line {
     pub address: u64,
     /// What `s_getpc_b64` gives here. In assembly that is 0, and symbols are counted from 0.
     pub program_counter: u64,
+    /// Its first word, in a code object.
+    pub encoding: Option<u32>,
     /// The source file and line that it was compiled from.
     pub source: Option<(Arc<str>, u32)>,
     /// Whether padding comes before it.
@@ -53,6 +56,18 @@ impl Image {
                 line.named = own.as_ref().map_or(line.number, |own| own.1.into());
             }
         }
+    }
+
+    /// What a line does, or what is wrong with it.
+    pub fn decode(&self, line: &Line, arch: Arch) -> Result<Decoded, String> {
+        let context = Context {
+            arch,
+            address: line.address,
+            program_counter: line.program_counter,
+            encoding: line.encoding,
+            symbol: &|operand| self.resolve(operand),
+        };
+        decode(&line.text, &context)
     }
 
     pub fn line_at(&self, address: u64) -> Option<usize> {

@@ -6,7 +6,7 @@ use super::{Run, Unknown, Wave};
 use crate::Result;
 use crate::kernel::compiled::assume::{Branches, Note};
 use crate::kernel::compiled::isa::{
-    Alu, Dependence, EXEC, Flag, Guess, Reg, Source, Span, is_vector,
+    Alu, Dependence, EXEC, Flag, Guess, Reg, Source, Span, VSKIP, is_vector,
 };
 use crate::work::LANES;
 
@@ -97,6 +97,19 @@ impl Wave<'_> {
         open.is_some_and(|(open, ways)| ways.iter().any(|&way| !code.contains(open.id, way)))
     }
 
+    /// Decides [`VSKIP`], which is a branch around the vector instructions that follow.
+    fn skips(&self, mut outcome: bool, unknown: Unknown, run: &mut Run) -> Result<bool> {
+        if unknown.is_some() {
+            self.rely_on(unknown)?;
+            self.program.notes.add(self.at, Note::Branch);
+            outcome = self.program.assumptions.branches == Branches::Skip;
+        }
+        if let Some(trace) = &mut run.trace {
+            trace.decide(outcome.into());
+        }
+        Ok(outcome)
+    }
+
     pub(super) fn scalar_alu(&mut self, alu: &Alu, run: &mut Run) -> Result<()> {
         let halves = self.unknown_halves(alu, 0);
         let [a, b, c] = alu
@@ -124,6 +137,10 @@ impl Wave<'_> {
             if let Some(gaps) = run.gaps.as_mut().filter(|_| !unknown.is_some()) {
                 gaps.extend(self.gap(alu, [(a, b)].into_iter()));
             }
+            let (outcome, unknown) = match flag {
+                VSKIP => (self.skips(outcome, unknown, run)?, Unknown::NONE),
+                _ => (outcome, unknown),
+            };
             self.registers.set_word(flag.first, outcome.into(), unknown);
         }
         alu.result

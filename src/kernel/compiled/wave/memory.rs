@@ -186,6 +186,7 @@ impl Wave<'_> {
         access.width = memory.width;
         access.lanes = target.lanes;
         access.non_temporal = memory.non_temporal;
+        access.coherent = memory.coherent;
         access.scratch = target.segment == Segment::Scratch;
         access.paired = memory.addressing == Addressing::Lds { paired: true };
         access.scatter = None;

@@ -15,10 +15,10 @@ mod unknown;
 pub use unknown::Unknown;
 
 use super::assume::{Branches, Note};
-use super::isa::{Branch, EXEC, Issue, Span, Step};
+use super::isa::{Branch, EXEC, Issue, Span, Step, VSKIP};
 use super::layout::Region;
 use super::program::Bound;
-use crate::work::{Access, Gap, LANES};
+use crate::work::{Access, Class, Gap, LANES};
 use crate::{Error, Result};
 use extreme::Extreme;
 use iteration::IterationTrace;
@@ -141,6 +141,10 @@ impl Wave<'_> {
             self.registers.commit_exec(open.lanes_at_top);
         }
         let mut next = self.at + 1;
+        if self.registers.scalar(VSKIP) != 0 && issue.is_vector() {
+            self.at = next;
+            return Ok(Issue::Class(Class::Nop));
+        }
         for step in &instruction.steps {
             run.lane_steps += match step {
                 Step::Alu(alu) => alu.vector.into(),

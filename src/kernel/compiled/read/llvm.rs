@@ -1,0 +1,60 @@
+//! Finds and runs LLVM's assembler and disassembler.
+
+use std::io::{self, Read, Seek, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+use wait_timeout::ChildExt;
+
+/// A few lines of macros can ask for any amount of work.
+const MOST_SECONDS: u64 = 60;
+
+pub struct Tool(PathBuf);
+
+impl Tool {
+    /// ROCm's, or else the newest on the path, as an old one lacks the newer targets.
+    pub fn find(name: &str) -> Option<Self> {
+        let rocm = std::env::var_os("ROCM_PATH").map_or_else(|| "/opt/rocm".into(), PathBuf::from);
+        let folders: Vec<PathBuf> =
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+        let names = (14..40).rev().map(|version| format!("{name}-{version}"));
+        let names = names.chain([format!("{name}{}", std::env::consts::EXE_SUFFIX)]);
+        let on_path = names.flat_map(|name| folders.iter().map(move |folder| folder.join(&name)));
+        let mut programs = [rocm.join("llvm/bin").join(name)]
+            .into_iter()
+            .chain(on_path);
+        programs.find(|program| program.is_file()).map(Self)
+    }
+
+    /// What it prints for an input, or else the first line of its complaint.
+    pub fn run(&self, flags: &[String], input: &[u8]) -> Result<Vec<u8>, String> {
+        let outcome = self.exchange(flags, input);
+        outcome.map_err(|cause| format!("cannot run {}: {cause}", self.0.display()))?
+    }
+
+    fn exchange(&self, flags: &[String], input: &[u8]) -> io::Result<Result<Vec<u8>, String>> {
+        let [stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile());
+        let (mut stdin, stdout, stderr) = (stdin?, stdout?, stderr?);
+        stdin.write_all(input)?;
+        stdin.rewind()?;
+        let mut child = (Command::new(&self.0).args(flags).arg("-").stdin(stdin))
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?)
+            .spawn()?;
+        let Some(status) = child.wait_timeout(Duration::from_secs(MOST_SECONDS))? else {
+            child.kill()?;
+            child.wait()?;
+            let cause = format!("it runs past the limit of {MOST_SECONDS} seconds");
+            return Err(io::Error::other(cause));
+        };
+        let (mut told, mut bytes) = (if status.success() { stdout } else { stderr }, Vec::new());
+        told.rewind()?;
+        told.read_to_end(&mut bytes)?;
+        if status.success() {
+            return Ok(Ok(bytes));
+        }
+        let complaint = String::from_utf8_lossy(&bytes);
+        let error = complaint.lines().find(|line| line.contains("error"));
+        Ok(Err(error.map_or_else(|| status.to_string(), str::to_owned)))
+    }
+}

@@ -1,0 +1,232 @@
+//! The traces of PyTorch's profiler, which have times and sizes, and no counters.
+
+use super::streamed::{Collector, Text};
+use crate::Arch;
+use crate::device::{Card, Device};
+use crate::trace::dispatch::LaunchLds;
+use crate::trace::formats::launches::{Labels, MAX_DURATION_NS, check_count, check_sizes};
+use crate::trace::pass::{Pass, Record};
+use crate::trace::timestamps::TimeFault;
+use crate::units::Nanoseconds;
+use rustc_hash::FxHashMap;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use std::fmt;
+use std::sync::Arc;
+
+/// The calls whose grid counts work-items. That of all others counts workgroups.
+const COUNT_WORK_ITEMS: [&str; 2] = ["hipExtModuleLaunchKernel", "hipHccModuleLaunchKernel"];
+
+#[derive(Default, Deserialize)]
+pub(super) struct Job {
+    pub rank: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Properties {
+    id: Option<i64>,
+    name: Text,
+    num_sms: Option<u32>,
+    warp_size: u32,
+    compute_major: u32,
+    compute_minor: u32,
+}
+
+impl Properties {
+    fn card(&self) -> Card {
+        let target = match (self.warp_size, self.compute_major, self.compute_minor) {
+            // Every card up to the MI200 says 9.0, so the number of its CUs must tell.
+            (64, 9, 0) => (Device::all_shipped().iter())
+                .find(|device| {
+                    device.arch() != Arch::Gfx942 && Some(device.chip.cus) == self.num_sms
+                })
+                .map_or("", |device| device.arch().name()),
+            (64, 9, 4) => Arch::Gfx942.name(),
+            (64, 9, 5) => "gfx950",
+            _ => "",
+        };
+        Card::new(self.name.0.trim(), target, self.num_sms)
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Event {
+    cat: Option<Text>,
+    name: Option<Text>,
+    #[serde(default)]
+    dur: Value,
+    args: Option<Arguments>,
+}
+
+/// Other kinds of event use the same keys for values of other types.
+#[derive(Default)]
+struct Arguments([Value; Key::Other as usize]);
+
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "lowercase")]
+enum Key {
+    Device,
+    Correlation,
+    Grid,
+    Block,
+    #[serde(rename = "shared memory")]
+    SharedMemory,
+    #[serde(other)]
+    Other,
+}
+
+/// By hand, since a key may come twice.
+impl<'de> Deserialize<'de> for Arguments {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        reader.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Arguments {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(key) = map.next_key::<Key>()? {
+            match self.0.get_mut(key as usize) {
+                Some(value) => *value = map.next_value()?,
+                None => _ = map.next_value::<IgnoredAny>()?,
+            }
+        }
+        Ok(self)
+    }
+}
+
+impl Arguments {
+    fn get(&self, key: Key) -> &Value {
+        &self.0[key as usize]
+    }
+
+    /// The grid in the units of its call, and the workgroup. A graph's kernels have none, or zeros.
+    fn sizes(&self) -> Result<(Option<u64>, Option<u32>), String> {
+        let product = |key| {
+            let mut sizes = self.get(key).as_array()?.iter();
+            let product =
+                sizes.try_fold(1_u64, |all, size| Some(all.saturating_mul(size.as_u64()?)));
+            product.filter(|&product| product > 0)
+        };
+        check_sizes(product(Key::Grid), product(Key::Block))
+    }
+}
+
+/// The call that launched a kernel.
+#[derive(Clone, Copy, Default)]
+struct Call {
+    sizes: (Option<u64>, Option<u32>),
+    counts_work_items: bool,
+    dynamic_lds: Option<u32>,
+}
+
+/// The kernels so far, and the calls by the correlation that they share with them.
+#[derive(Default)]
+pub(super) struct Events {
+    records: Vec<Record>,
+    calls: FxHashMap<u64, Call>,
+    labels: Labels,
+    blank: Record,
+}
+
+impl Collector for Events {
+    type Element = Event;
+
+    fn add(&mut self, event: Event) -> Result<(), String> {
+        let (mut kind, name) = (
+            event.cat.unwrap_or_default().0,
+            event.name.unwrap_or_default().0,
+        );
+        kind.make_ascii_lowercase();
+        let arguments = event.args.unwrap_or_default();
+        let correlation = arguments.get(Key::Correlation).as_u64();
+        if kind == "kernel" {
+            let mut record = self.blank.clone();
+            let dispatch = &mut record.dispatch;
+            (dispatch.kernel, dispatch.id) = (self.labels.get(&name), correlation);
+            let gpu = arguments.get(Key::Device).as_i64();
+            dispatch.gpu = gpu.and_then(|number| self.labels.get(&number.to_string()));
+            (dispatch.grid, dispatch.workgroup) = arguments.sizes()?;
+            (dispatch.measured, record.time_fault) = duration(&event.dur)?;
+            self.records.push(record);
+        } else if let Some(correlation) = correlation
+            && ["cuda_runtime", "cuda_driver", "runtime"].contains(&kind.as_str())
+            && name.contains("Launch")
+        {
+            let lds = arguments.get(Key::SharedMemory).as_u64();
+            let call = Call {
+                sizes: arguments.sizes()?,
+                counts_work_items: COUNT_WORK_ITEMS.contains(&name.as_str()),
+                dynamic_lds: lds.and_then(|bytes| bytes.try_into().ok()),
+            };
+            self.calls.insert(correlation, call);
+        }
+        check_count(self.records.len().max(self.calls.len()))
+    }
+}
+
+/// From microseconds with three decimals.
+fn duration(length: &Value) -> Result<(Option<Nanoseconds>, Option<TimeFault>), String> {
+    Ok(match length.as_f64().map(|length| (length * 1e3).round()) {
+        None => (None, Some(TimeFault::Missing)),
+        Some(0.0) => (None, Some(TimeFault::Zero)),
+        Some(..0.0) => (None, Some(TimeFault::Reversed)),
+        Some(length @ ..MAX_DURATION_NS) => (Some(Nanoseconds(length)), None),
+        Some(_) => return Err(format!("`{length}` cannot be a kernel's duration")),
+    })
+}
+
+impl Events {
+    /// `None` if there is no kernel. No dispatch counts as its process's first, since the profiler
+    /// starts in the middle of a run.
+    pub fn into_pass(
+        mut self,
+        file: &Arc<str>,
+        cards: &[Properties],
+        rank: Option<i64>,
+    ) -> Option<Pass> {
+        self.records.first()?;
+        for Record { dispatch, .. } in &mut self.records {
+            let call = dispatch.id.and_then(|id| self.calls.get(&id));
+            let call = call.copied().unwrap_or_default();
+            let own = dispatch.grid.zip(dispatch.workgroup);
+            let sizes = own
+                .or(call.sizes.0.zip(call.sizes.1))
+                .and_then(|(grid, workgroup)| {
+                    let unit = if call.counts_work_items { 1 } else { workgroup };
+                    check_sizes(
+                        Some(grid.saturating_mul(unit.into())),
+                        Some(workgroup.into()),
+                    )
+                    .ok()
+                });
+            (dispatch.grid, dispatch.workgroup) = sizes.unwrap_or_default();
+            dispatch.launch_lds = call.dynamic_lds.map(LaunchLds::Dynamic);
+            dispatch.source = file.clone();
+        }
+        let cards = Vec::from_iter(cards.iter().map(|own| (own.id, Arc::new(own.card()))));
+        let is_uniform = cards.windows(2).all(|pair| pair[0].1 == pair[1].1);
+        let mut pass = Pass {
+            file: file.clone(),
+            process: rank.map(|rank| rank.to_string().into()),
+            records: self.records,
+            ..Pass::default()
+        };
+        // A kernel's label for its GPU need not be one of the ids.
+        pass.set_cards(|gpu| {
+            let id = gpu.and_then(|label| label.parse().ok());
+            let found = cards
+                .iter()
+                .find(|(own, _)| is_uniform || id.is_some() && *own == id);
+            found.map(|(_, card)| card.clone())
+        });
+        Some(pass)
+    }
+}
