@@ -3,26 +3,21 @@
 //! The profile is the rows of a real one repeated: 70 MB, and then ten times that. It needs
 //! `WAVECAST_DATA`, and `python3` with pandas.
 
+mod python;
+
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use python::{peak_megabytes, python, run_wavecast};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::Duration;
 use tempfile::TempDir;
-
-const WAVECAST: &str = env!("CARGO_BIN_EXE_wavecast");
 
 /// Prints the seconds that reading takes, without Python's start and the import.
 const PANDAS: &str = "import sys, time, pandas
 start = time.perf_counter()
 pandas.read_csv(sys.argv[1])
 print(time.perf_counter() - start)";
-
-/// Prints the peak resident KiB of a command, as Linux counts them.
-const PEAK_MEMORY: &str = "import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
 
 fn write_profile(folder: &Path, repeats: usize) -> PathBuf {
     let data = std::env::var_os("WAVECAST_DATA").expect("WAVECAST_DATA names the recordings");
@@ -37,26 +32,6 @@ fn write_profile(folder: &Path, repeats: usize) -> PathBuf {
     path
 }
 
-fn python(script: &str, args: &[&str]) -> f64 {
-    let mut python = Command::new("python3");
-    let run = python.args(["-c", script]).args(args).output().unwrap();
-    assert!(
-        run.status.success(),
-        "{}",
-        String::from_utf8_lossy(&run.stderr)
-    );
-    String::from_utf8_lossy(&run.stdout).trim().parse().unwrap()
-}
-
-fn validate(profile: &str) {
-    let mut command = Command::new(WAVECAST);
-    command
-        .args(["validate", profile])
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    assert!(command.status().unwrap().success());
-}
-
 fn long_profiles(criterion: &mut Criterion) {
     for (name, repeats, beside_pandas) in [("70 MB", 100, true), ("700 MB", 1000, false)] {
         let folder = TempDir::new().unwrap();
@@ -65,7 +40,9 @@ fn long_profiles(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(name);
         group.sample_size(10).sampling_mode(SamplingMode::Flat);
         group.throughput(Throughput::Bytes(path.metadata().unwrap().len()));
-        group.bench_function("validate", |bencher| bencher.iter(|| validate(profile)));
+        group.bench_function("validate", |bencher| {
+            bencher.iter(|| run_wavecast(&["validate", profile]));
+        });
         if beside_pandas {
             group.bench_function("pandas.read_csv", |bencher| {
                 let read = |_| Duration::from_secs_f64(python(PANDAS, &[profile]));
@@ -73,8 +50,8 @@ fn long_profiles(criterion: &mut Criterion) {
             });
         }
         group.finish();
-        let kib = python(PEAK_MEMORY, &[WAVECAST, "validate", profile]);
-        println!("{name}/validate peaks at {:.0} MB", kib * 1024.0 / 1e6);
+        let peak = peak_megabytes(&["validate", profile]);
+        println!("{name}/validate peaks at {peak:.0} MB");
     }
 }
 
