@@ -5,7 +5,7 @@
 #
 # WAVECAST_DATA names the folder of recordings, and WAVECAST the program if it is not on the path.
 set -eu
-usage="usage: $0 mi100|mi210|gtx260 [--in-place] [--quick] [--json]"
+usage="usage: $0 mi100|mi210|mi300x|mi300a|gtx260 [--in-place] [--quick] [--json]"
 device=${1:?$usage}
 data=${WAVECAST_DATA:?set it to the folder of recordings}
 root=$(dirname "$0")/..
@@ -17,6 +17,7 @@ calibrate() {
 
 case $device in
 gtx260) calibrate "$@" radixsort-gtx260 ;;
+mi300x | mi300a) calibrate "$@" "$data/mi300/$device"-*.csv ;;
 mi100) ;;
 # A die of an MI250 has the same compute units, and gives the only partial profiles.
 mi210) set -- "$@" "$data"/apps/mi250-* ;;

@@ -1,5 +1,6 @@
 //! The analytic engine's answer: from a [`Demand`] and a device to a [`Prediction`].
 
+use super::doubts;
 use super::resolved::ResolvedDemand;
 use super::timing::Timing;
 use crate::Result;
@@ -45,50 +46,10 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
     if let Some(placement) = placement(demand, device, kind, timing.time)? {
         prediction.widen(placement, device);
     }
-    for doubt in understatements(demand, device, kind, timing.time)? {
+    for doubt in doubts::of(demand, device, kind, timing.time)? {
         prediction.widen(doubt, device);
     }
     Ok(prediction)
-}
-
-/// How much longer than `time` a launch takes if its profile understates what it may.
-fn understatements(
-    demand: &Demand,
-    device: &Device,
-    kind: LaunchKind,
-    time: Nanoseconds,
-) -> Result<Vec<Uncertainty>> {
-    let mut found = Vec::new();
-    let Origin::Profile { doubts, .. } = demand.origin else {
-        return Ok(found);
-    };
-    let up_to = |cause, high: f64| Uncertainty {
-        cause,
-        low: 1.0,
-        high: high.max(1.0),
-    };
-    if doubts.lds || doubts.agprs {
-        let mut alone = demand.clone();
-        alone.launch.most_per_cu = Some(1);
-        // Few kernels hold so much, so the interval reaches half way there.
-        let worst = self::time(&alone, device, kind)? / time;
-        found.push(up_to(
-            "LDS or registers that were not recorded",
-            worst.sqrt(),
-        ));
-    }
-    if doubts.fetched {
-        let mut doubled = demand.clone();
-        if let Origin::Profile {
-            dram: Some(dram), ..
-        } = &mut doubled.origin
-        {
-            dram.read = dram.read * 2.0;
-        }
-        let longer = self::time(&doubled, device, kind)? / time;
-        found.push(up_to("a FETCH_SIZE that may be halved", longer));
-    }
-    Ok(found)
 }
 
 /// How far a launch's `time` moves with the long workgroups on the busiest compute unit, if short
@@ -117,7 +78,9 @@ pub(crate) fn placement(
 /// Whichever would take longest alone.
 fn bound(timing: &Timing<'_>, device: &Device) -> Unit {
     let mut alone = timing.busy;
-    alone[Unit::Dram] = alone[Unit::Dram] / timing.stretch;
+    for unit in [Unit::Llc, Unit::Dram] {
+        alone[unit] = alone[unit] / timing.stretch;
+    }
     alone[Unit::Latency] = timing.unloaded;
     alone[Unit::Launch] = timing.time.at(device.chip.clock) - timing.running;
     let units = Unit::RATED
@@ -137,7 +100,7 @@ fn utilisation(timing: &Timing<'_>, activity: &Activity, device: &Device) -> Uti
             Unit::Dispatch => (true, timing.stretch),
             Unit::L1 => (activity.l1.is_some(), timing.stretch),
             Unit::L2 => (activity.l2.is_some(), timing.stretch),
-            Unit::Dram => (activity.dram.is_some(), 1.0),
+            Unit::Llc | Unit::Dram => (activity.dram.is_some(), 1.0),
             Unit::Matrix if hides_matrix_work => (false, timing.stretch),
             _ => (activity.instructions.is_some(), timing.stretch),
         };
@@ -155,6 +118,8 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         instructions: demand.instructions.clone(),
         l1: demand.l1,
         l1_set_full: timing.in_l1 * timing.rounds.workgroups / timing.running.max(Cycles(1.0)),
+        cached: timing.work.memory.cached(device),
+        strayed: timing.work.memory.strayed,
         dram_costs: timing.work.memory.costs(device),
         durations: durations(demand, timing, device),
         ..Activity::default()
@@ -188,7 +153,7 @@ fn durations(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Durations
     let undispatched = timing.joined(timing.on_chip(Cycles(0.0), device), device);
     let loaded = undispatched / timing.stretch * (rounds.resident / rounds.workgroups);
     let queueing = (loaded - timing.held).max(Cycles(0.0)) * (lifetime.whole / timing.held);
-    let memory = [Unit::L1, Unit::L2, Unit::Dram].map(|unit| timing.busy[unit]);
+    let memory = [Unit::L1, Unit::L2, Unit::Llc, Unit::Dram].map(|unit| timing.busy[unit]);
     let memory = memory
         .into_iter()
         .fold(Cycles(f64::MIN_POSITIVE), Cycles::max);

@@ -9,10 +9,12 @@
 //! `l2.drift` as far apart as evenly staggered ones. Catching up takes a second trip, so waves that
 //! make one stay as they were dispatched. A stride that leaves sets unused fills the others sooner.
 //!
+//! Large pages fill the sets more evenly than that, which `l2.evenness` gives as a steeper law.
+//!
 //! The L2 is write-back, and a store fetches nothing. It keeps its contents from one launch to the
-//! next, unless it is split over dies: those are not coherent, so each dispatch finds them empty.
-//! A random address hits only if the same die touched it. A last-level cache follows the same law
-//! with its own size, for all dies together.
+//! next. One that is split over dies writes a line back once it has aged out of the newest
+//! `l2.dirty_share`, and is left empty by the flush that ends a launch with stores. A last-level cache
+//! follows the same law with its own size, for all dies together.
 //!
 //! Blind spots: the replacement policy is not public, and atomics of different instructions on one
 //! word cost no more than those on one channel.
@@ -20,29 +22,15 @@
 use crate::device::Device;
 use crate::units::{Bytes, Cycles};
 use crate::work::{
-    BLOCK_BYTES, DramTraffic, L1Traffic, L2Traffic, LaunchKind, Lines, Locality, Toucher,
+    BLOCK_BYTES, DramTraffic, L1Traffic, L2Traffic, LaunchKind, Lines, Locality, Reuse, Toucher,
 };
 
-/// The chance that a cache of `size` has evicted a line once `distance` of other data has passed.
-fn miss_chance(distance: Bytes, size: Bytes, device: &Device) -> f64 {
-    if size.0 == 0.0 {
-        return 1.0;
-    }
-    let mean = f64::from(device.l2.ways) * (distance / size);
-    let terms = (1..=device.l2.ways).scan((-mean).exp(), |term, others| {
-        let chance = *term;
-        *term *= mean / f64::from(others);
-        Some(chance)
-    });
-    (1.0 - terms.sum::<f64>()).max(0.0)
-}
+/// Data of so many times a cache's size leaves nothing in it, however it lies.
+const OVERFLOWING: f64 = 16.0;
 
-/// The share of a launch's footprint that a cache no longer holds from the launch before.
-pub(super) fn forgotten(footprint: Bytes, size: Bytes, device: &Device, kind: LaunchKind) -> f64 {
-    match kind {
-        LaunchKind::Cold => 1.0,
-        LaunchKind::Warm | LaunchKind::Queued => miss_chance(footprint, size, device),
-    }
+/// Whether each dispatch of a launch leaves the L2 empty.
+pub(super) fn empties_l2(locality: &Locality, device: &Device) -> bool {
+    device.chip.dies > 1 && locality.has_stores
 }
 
 /// What an analysed launch asks of memory while it runs.
@@ -52,10 +40,12 @@ pub(super) struct Misses {
     /// What leaves the L2, and the part of it that no last-level cache catches.
     pub fabric: DramTraffic,
     pub dram: DramTraffic,
-    /// The lines behind `fabric`, with those that stay dirty at the end.
+    /// The lines behind `dram`, with those that stay dirty at the end.
     pub lines: Lines,
     /// The share of the footprint that the L2 holds from the launch before.
     pub retained: f64,
+    /// What is fetched only because the dies do not share one L2.
+    pub strayed: Bytes,
 }
 
 /// Reads that reach the L2, and the chance that one waits for memory.
@@ -89,48 +79,99 @@ impl Reads {
 
 /// A cache, as one launch meets it.
 #[derive(Clone, Copy)]
-struct Cache {
+pub(super) struct Cache {
     size: Bytes,
+    ways: u32,
+    evenness: f64,
+    /// The share of it that may be dirty.
+    dirty_share: f64,
     kind: LaunchKind,
-    /// The parts that it is split into, each of which keeps its own copies.
-    dies: f64,
     set_imbalance: f64,
     /// The share of the workgroups with lines in common that can fall into step.
     catching_up: f64,
 }
 
 impl Cache {
+    pub fn last_level(device: &Device, kind: LaunchKind) -> Self {
+        Self {
+            size: device.llc.size,
+            ways: device.l2.ways,
+            evenness: device.llc.evenness,
+            dirty_share: 1.0,
+            kind,
+            set_imbalance: 1.0,
+            catching_up: 0.0,
+        }
+    }
+
+    /// The chance that it has evicted a line once `distance` of other data has passed.
+    fn miss_chance(self, distance: Bytes) -> f64 {
+        if self.size.0 == 0.0 {
+            return 1.0;
+        }
+        let filled = match (distance / self.size, self.evenness) {
+            (filled, 0.0) => filled,
+            (filled, evenness) => filled.min(OVERFLOWING).powf((1.0 - evenness).recip()),
+        };
+        let mean = f64::from(self.ways) * filled;
+        let terms = (1..=self.ways).scan((-mean).exp(), |term, others| {
+            let chance = *term;
+            *term *= mean / f64::from(others);
+            Some(chance)
+        });
+        (1.0 - terms.sum::<f64>()).max(0.0)
+    }
+
+    /// The share of a launch's footprint that it no longer holds from the launch before.
+    pub fn forgotten(self, footprint: Bytes) -> f64 {
+        match self.kind {
+            LaunchKind::Cold => 1.0,
+            LaunchKind::Warm | LaunchKind::Queued => self.miss_chance(footprint),
+        }
+    }
+
     /// The evenly spread data that fills a set as much as `data` fills those that it enters. Even a
     /// dense array of the launch's whole extent would fill them no more.
     fn load(self, data: Bytes, locality: &Locality) -> Bytes {
         (data * self.set_imbalance).min(locality.extent.max(data))
     }
 
-    fn forgotten(self, locality: &Locality, device: &Device) -> f64 {
-        let footprint = self.load(locality.footprint, locality);
-        forgotten(footprint, self.size, device, self.kind)
+    fn forgotten_of(self, locality: &Locality) -> f64 {
+        self.forgotten(self.load(locality.footprint, locality))
+    }
+
+    /// The share of some reuses that find their lines gone.
+    fn lost(self, reuse: &Reuse, locality: &Locality, device: &Device) -> f64 {
+        let distance = match reuse.toucher {
+            Toucher::Random => reuse.distance,
+            _ => self.load(reuse.distance, locality),
+        };
+        let is_swept = f64::from(reuse.toucher == Toucher::Earlier);
+        let own_way = self.size * is_swept / f64::from(self.ways);
+        let chance = |passed: Bytes| self.miss_chance((passed - own_way).max(Bytes(0.0)));
+        let staggered = chance(distance);
+        match reuse.concurrent * self.catching_up {
+            0.0 => staggered,
+            concurrent => staggered + concurrent * (chance(distance * device.l2.drift) - staggered),
+        }
     }
 
     /// What misses, and the part of it that the same workgroup has touched before.
     fn missed(self, locality: &Locality, device: &Device) -> (Lines, Lines) {
-        let mut missed = locality.first * self.forgotten(locality, device);
+        let mut missed = locality.first * self.forgotten_of(locality);
         let mut again = Lines::default();
+        let dirty_part = Self {
+            size: self.size * self.dirty_share,
+            ways: (f64::from(self.ways) * self.dirty_share).ceil() as u32,
+            ..self
+        };
         for reuse in &locality.reuses {
-            let distance = match reuse.toucher {
-                Toucher::Random => reuse.distance * self.dies,
-                _ => self.load(reuse.distance, locality),
-            };
-            let is_swept = f64::from(reuse.toucher == Toucher::Earlier);
-            let own_way = self.size * is_swept / f64::from(device.l2.ways);
-            let chance =
-                |passed: Bytes| miss_chance((passed - own_way).max(Bytes(0.0)), self.size, device);
-            let staggered = chance(distance);
-            let concurrent = reuse.concurrent * self.catching_up;
-            let in_step = match concurrent {
-                0.0 => 0.0,
-                _ => chance(distance * device.l2.drift),
-            };
-            let lost = reuse.lines * (staggered + concurrent * (in_step - staggered));
+            let chance = self.lost(reuse, locality, device);
+            let mut lost = reuse.lines * chance;
+            if self.dirty_share < 1.0 && reuse.lines.dirtied.0 > 0.0 {
+                lost.dirtied =
+                    reuse.lines.dirtied * chance.max(dirty_part.lost(reuse, locality, device));
+            }
             missed += lost;
             if reuse.toucher == Toucher::Own {
                 again += lost;
@@ -151,36 +192,50 @@ pub(super) fn misses(
         read: missed.fetched,
         written: missed.dirtied,
     };
-    let l2_kind = if device.chip.dies > 1 {
-        LaunchKind::Cold
-    } else {
-        kind
-    };
+    let dies = f64::from(device.chip.dies);
     let l2 = Cache {
-        size: device.l2.size,
-        kind: l2_kind,
-        dies: device.chip.dies.into(),
+        size: device.l2.size * (1.0 - f64::from(locality.idle_dies) / dies),
+        ways: device.l2.ways,
+        evenness: device.l2.evenness,
+        // On one die the rule explains no recording better, so there lines stay dirty until they leave.
+        dirty_share: Some(device.l2.dirty_share)
+            .filter(|&share| share > 0.0 && dies > 1.0)
+            .unwrap_or(1.0),
+        kind: if empties_l2(locality, device) {
+            LaunchKind::Cold
+        } else {
+            kind
+        },
         set_imbalance: locality.set_imbalance.max(1.0),
         catching_up: (trips_per_wave - 1.0).clamp(0.0, 1.0),
     };
-    let last_level = Cache {
-        size: device.llc.size,
-        kind,
-        dies: 1.0,
-        set_imbalance: 1.0,
-        ..l2
-    };
-    let ((missed, again), forgotten) =
-        (l2.missed(locality, device), l2.forgotten(locality, device));
-    let mut fabric = traffic(missed);
+    let ((missed, again), forgotten) = (l2.missed(locality, device), l2.forgotten_of(locality));
+    let (mut fabric, dirtied) = (traffic(missed), locality.first.dirtied);
     // A process's first dispatch is flushed as it ends, and queued ones write for each other.
-    if l2_kind == LaunchKind::Warm {
-        let dirtied = locality.first.dirtied;
+    if dies > 1.0 {
+        fabric.written += dirtied * (1.0 - forgotten);
+    } else if kind == LaunchKind::Warm {
         let written_share = (dirtied / locality.footprint.max(line)).min(1.0);
         let kept = device.l2.size * device.l2.dirty_share * written_share;
-        let due = dirtied * forgotten;
-        fabric.written = fabric.written - kept.min(due);
+        fabric.written = fabric.written - kept.min(dirtied * forgotten);
     }
+    let (fabric, pooled) = (whole(fabric), locality.pooled.as_deref());
+    let last_level = Cache {
+        catching_up: l2.catching_up,
+        ..Cache::last_level(device, kind)
+    };
+    let (lines, dram) = match device.has_llc() {
+        true => {
+            let (lines, _) = last_level.missed(pooled.unwrap_or(locality), device);
+            let (read, written) = (
+                lines.fetched.min(fabric.read),
+                lines.dirtied.min(fabric.written),
+            );
+            (lines, DramTraffic { read, written })
+        }
+        false => (missed, fabric),
+    };
+    let together = pooled.map_or(missed, |pooled| l2.missed(pooled, device).0);
     Misses {
         l2: L2Traffic {
             misses: missed.touched.min(locality.requests.requests()),
@@ -193,13 +248,13 @@ pub(super) fn misses(
                 again.fetched,
             ],
         ),
-        fabric: whole(fabric),
-        dram: match device.llc.size {
-            size if size > device.l2.size => traffic(last_level.missed(locality, device).0),
-            _ => whole(fabric),
-        },
-        lines: missed,
+        fabric,
+        dram,
+        lines,
         retained: 1.0 - forgotten,
+        strayed: (missed.fetched - together.fetched)
+            .max(Bytes(0.0))
+            .min(fabric.read),
     }
 }
 

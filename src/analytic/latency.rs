@@ -24,8 +24,8 @@ use super::queueing::overlap;
 use super::resolved::ResolvedDemand;
 use crate::Result;
 use crate::device::Device;
-use crate::hardware::dram;
-use crate::units::Cycles;
+use crate::hardware::llc;
+use crate::units::{Bytes, Cycles};
 use crate::work::{BLOCK_BYTES, Launch};
 
 /// Steps towards the lifetime in which the neighbours' trips are spread.
@@ -130,7 +130,7 @@ impl Trips {
     fn holding_ways(&self, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
         let opening = (work.memory.pattern.rows * BLOCK_BYTES as f64).min(1.0);
         let further =
-            (self.memory - self.l2) * opening + memory_latency(work, device) * (1.0 - opening);
+            (self.memory - self.l2) * opening + memory_latency(1.0, work, device) * (1.0 - opening);
         self.l2 + further * (self.to_memory / work.waits.beyond_l1.max(1.0))
     }
 
@@ -152,7 +152,20 @@ impl Trips {
         let pieces = (work.waits.pieces / trips).max(1.0);
         let meetings = ((work.issued.barriers + launch.waves()) / trips).min(1.0);
         let slowest = spread * f64::from(launch.waves_per_workgroup()).ln();
-        self.latency() * (meetings.sqrt() * slowest / (1.0 + spread * pieces.ln()))
+        let by_spread = self.latency() * (meetings.sqrt() * slowest / (1.0 + spread * pieces.ln()));
+        by_spread + self.at_edges(work, launch) * meetings.sqrt()
+    }
+
+    /// What the waves that hit would wait at each trip for those that miss a line of another die's.
+    /// Such lines lie at the edges of a workgroup's data, so nearly every workgroup has a few.
+    fn at_edges(&self, work: &ResolvedDemand<'_>, launch: &Launch) -> Cycles {
+        if work.memory.strayed.0 == 0.0 {
+            return Cycles(0.0);
+        }
+        let hitting = self.to_l2 / work.waits.beyond_l1.max(1.0);
+        let any_misses = 1.0 - hitting.powf(f64::from(launch.waves_per_workgroup() - 1));
+        let strayed = work.memory.strayed / work.memory.fabric.read.max(Bytes(1.0));
+        (self.memory - self.l2) * (self.to_l2 * any_misses * strayed)
     }
 
     /// What they wait for the neighbours', of which `rate` times their number set out in a clock.
@@ -196,13 +209,18 @@ fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {
     (missed.sum::<f64>() / work.l2.reads.max(1.0)).min(1.0)
 }
 
-fn memory_latency(work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
-    dram::latency(work.memory.past_cache(), device).at(device.chip.clock)
+/// That of so many pieces that miss the L2. They wait for memory if any misses the last-level cache.
+fn memory_latency(pieces: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+    let past_cache = match 1.0 - work.memory.reads_past_cache() {
+        0.0 => 1.0,
+        cached => 1.0 - cached.powf(pieces),
+    };
+    llc::latency(past_cache, device).at(device.chip.clock)
 }
 
 /// What the slowest of several pieces that miss the L1 adds to an L1 hit.
 fn miss_latency(pieces: f64, to_memory: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
-    let memory = memory_latency(work, device) * to_memory;
+    let memory = memory_latency(pieces, work, device) * to_memory;
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
         reach => (1.0 - reach / work.pages.0).max(0.0),

@@ -2,6 +2,7 @@
 //! a file for each unit, turn that into a prediction.
 
 mod analysis;
+mod doubts;
 mod engine;
 mod issue;
 mod l1;

@@ -5,9 +5,10 @@
 //! iteration, and no more than it has loads or waits. A partial profile is taken to do the least
 //! that its counters imply.
 
-use super::l2::{self, Imbalance, ReadGroup, Reads};
+use super::l2::{self, Cache, Imbalance, ReadGroup, Reads};
 use super::{l1, launch};
 use crate::device::Device;
+use crate::hardware::dispatch::dies_in_use;
 use crate::hardware::dram::{ExpectedTraffic, Pattern};
 use crate::units::{Bytes, Cycles};
 use crate::work::{
@@ -38,8 +39,11 @@ impl<'a> ResolvedDemand<'a> {
             Origin::Streams { waits, locality } => {
                 Self::of_streams(demand, *waits, locality, device, kind)
             }
-            Origin::Profile { l2, dram, .. } => {
-                Self::of_profile(demand, *l2, dram.unwrap_or_default(), device, kind)
+            Origin::Profile {
+                l2, dram, strayed, ..
+            } => {
+                let fabric = (dram.unwrap_or_default(), strayed.likely);
+                Self::of_profile(demand, *l2, fabric, device, kind)
             }
         }
     }
@@ -67,6 +71,8 @@ impl<'a> ResolvedDemand<'a> {
                 dram: misses.dram,
                 retained: misses.retained,
                 compulsory: locality.first.fetched.min(locality.extent) * (1.0 - misses.retained),
+                dies: (device.chip.dies - locality.idle_dies).into(),
+                strayed: misses.strayed,
             },
             waits,
             prefetches: false,
@@ -82,7 +88,7 @@ impl<'a> ResolvedDemand<'a> {
     fn of_profile(
         demand: &'a Demand,
         l2: Option<L2Traffic>,
-        fabric: DramTraffic,
+        (fabric, strayed): (DramTraffic, Bytes),
         device: &Device,
         kind: LaunchKind,
     ) -> Self {
@@ -113,10 +119,14 @@ impl<'a> ResolvedDemand<'a> {
             }
         };
         // No more than this can be distinct, so no more than this has to fit.
-        let footprint = fabric.read + fabric.written;
+        let distinct = DramTraffic {
+            read: fabric.read - strayed,
+            ..fabric
+        };
+        let footprint = distinct.total();
         // A stream to read and, as far as the writes match the reads, one to write.
-        let streams = footprint / fabric.read.max(fabric.written).max(Bytes(1.0));
-        let beyond = l2::forgotten(footprint, device.llc.size, device, kind);
+        let streams = footprint / distinct.read.max(distinct.written).max(Bytes(1.0));
+        let beyond = Cache::last_level(device, kind).forgotten(footprint);
         Self {
             // Kernels that stage tiles in the LDS fetch the next tile while they work on this one.
             prefetches: issued.barriers > 0.0,
@@ -133,9 +143,15 @@ impl<'a> ResolvedDemand<'a> {
             memory: ExpectedTraffic {
                 pattern: Pattern::orderly(footprint, streams, device),
                 fabric,
-                dram: fabric * beyond,
+                dram: if device.has_llc() {
+                    distinct * beyond
+                } else {
+                    fabric
+                },
                 retained: 0.0,
                 compulsory: fabric.read,
+                dies: dies_in_use(&demand.launch, device) as f64,
+                strayed,
             },
             waits,
             imbalance: Imbalance {

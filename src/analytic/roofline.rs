@@ -12,7 +12,10 @@ use crate::work::{Demand, LaunchKind, Origin};
 
 pub(crate) fn roofline(demand: &Demand, device: &Device) -> Nanoseconds {
     let work = ResolvedDemand::of(demand, device, LaunchKind::Warm);
-    let memory = (work.memory.dram.read + work.memory.dram.written) / device.dram.bandwidth;
+    let mut memory = work.memory.dram.total() / device.dram.bandwidth;
+    if device.has_llc() && device.llc.bandwidth.0 > 0.0 {
+        memory = memory.max(work.memory.fabric.total() / device.llc.bandwidth);
+    }
     let from_l2 = Bytes(work.l1.read_requests * f64::from(device.l1.line));
     let from_l1 = match &demand.origin {
         Origin::Streams { locality, .. } => Cycles(locality.useful.0 / device.l1.bandwidth),

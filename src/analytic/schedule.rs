@@ -159,7 +159,7 @@ impl Schedule<'_> {
             let [valu, matrix, scalar, lds, l1] = own.each_ref().map(|queue| {
                 load.busy[queue.unit] * ((queue.company(load) + more).max(1.0) * self.stretch)
             });
-            let [l2, dram] = (shared.each_ref())
+            let [l2, llc, dram] = (shared.each_ref())
                 .map(|queue| load.busy[queue.unit] * queue.company(load).max(1.0));
             let issuing = [valu.max(matrix), scalar];
             let on_cu = resident.iter().map(|other| other.1).sum::<f64>() / cus + more;
@@ -169,7 +169,14 @@ impl Schedule<'_> {
             let waves = waves
                 .min(turns.max(1.0) * f64::from(load.cohort.demand.launch.waves_per_workgroup()));
             let [arithmetic, scalar] = issuing.map(|busy| busy * contention(waves, device));
-            let units = [arithmetic, scalar, lds, l1, l2 * self.stretch, dram];
+            let units = [
+                arithmetic,
+                scalar,
+                lds,
+                l1,
+                l2 * self.stretch,
+                llc.max(dram),
+            ];
             let busy = overlap(device.queueing.units, units);
             let alone = load.lifetime.whole.max(Cycles(1.0)) * self.stretch;
             overlap(device.queueing.latency, [alone, busy]).max(issuing[0].max(issuing[1]))

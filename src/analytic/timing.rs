@@ -14,7 +14,7 @@ use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
 use super::{issue, l1, l2, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::{dispatch_busy, with_overhead};
-use crate::hardware::dram::{ExpectedTraffic, cache_busy, ramp};
+use crate::hardware::dram::{ExpectedTraffic, ramp};
 use crate::hardware::issue::scalar_cycles;
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
@@ -115,6 +115,11 @@ impl<'a> Timing<'a> {
         self.busy[Unit::Valu].max(self.busy[Unit::Matrix])
     }
 
+    /// The last-level cache and memory are one pipe, which is as slow as its narrowest part.
+    pub fn beyond_l2(&self) -> Cycles {
+        self.busy[Unit::Llc].max(self.busy[Unit::Dram])
+    }
+
     /// The busy times of the units that run on the compute units' clock, joined.
     pub fn on_chip(&self, dispatch: Cycles, device: &Device) -> Cycles {
         let [scalar, lds, l1, l2] =
@@ -128,7 +133,7 @@ impl<'a> Timing<'a> {
     pub fn joined(&self, on_chip: Cycles, device: &Device) -> Cycles {
         let (usual, spilling) = (device.queueing.units, device.empirical.spill_exponent);
         let exponent = 1.0 / ((1.0 - self.spilled) / usual + self.spilled / spilling.min(usual));
-        let busy = overlap(exponent, [on_chip * self.stretch, self.busy[Unit::Dram]]);
+        let busy = overlap(exponent, [on_chip * self.stretch, self.beyond_l2()]);
         let issuing = self.arithmetic().max(self.busy[Unit::Scalar]) * self.stretch;
         let held = self.held * self.stretch;
         // The trips that hold the L1's ways include their waits, so they only set a floor.
@@ -230,8 +235,8 @@ impl<'a> Timing<'a> {
         } else {
             at_peak
         };
-        let on_chip = Unit::RATED.iter().filter(|&&unit| unit != Unit::Dram);
-        let least = on_chip.fold(whole[Unit::Dram], |least, &unit| {
+        let on_chip = Unit::RATED.iter().filter(|unit| !unit.is_beyond_l2());
+        let least = on_chip.fold(self.beyond_l2(), |least, &unit| {
             least.max(self.busy[unit] * schedule.stretch)
         });
         self.running = self.running.max(scheduled).max(least);
@@ -270,20 +275,15 @@ fn busy_times(
     // An unaligned LDS access holds the port through which the SIMDs also reach the L1.
     let unaligned = work.issued.lds_unaligned / work.issued.lds_turns.max(1.0);
     busy[Unit::Lds] += serving * (share * unaligned);
-    busy[Unit::L2] = l2::busy(&work.l1, work.l2, work.imbalance, device);
+    let in_use = work.memory.dies / f64::from(device.chip.dies);
+    busy[Unit::L2] = l2::busy(&work.l1, work.l2, work.imbalance, device) / in_use;
 
     let resident = (rounds.resident * f64::from(device.chip.cus) / workgroups).min(1.0);
     let trips_per_wave = ((work.waits.loads + work.waits.stores) / launch.waves()).max(1.0);
-    let ExpectedTraffic {
-        pattern,
-        fabric,
-        dram,
-        ..
-    } = work.memory;
-    let in_flight = (dram.read + dram.written) * resident / trips_per_wave;
-    let memory = pattern
-        .busy(dram, in_flight, device)
-        .max(cache_busy(fabric, device));
-    busy[Unit::Dram] = (memory + ramp(memory, kind, device)).at(device.chip.clock);
+    let ExpectedTraffic { pattern, dram, .. } = work.memory;
+    let in_flight = dram.total() * resident / trips_per_wave;
+    let ramped = |held: Nanoseconds| (held + ramp(held, kind, device)).at(device.chip.clock);
+    busy[Unit::Llc] = ramped(work.memory.cache_busy(device));
+    busy[Unit::Dram] = ramped(pattern.busy(dram, in_flight, device));
     Ok(busy)
 }

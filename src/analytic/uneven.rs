@@ -22,7 +22,7 @@ const EVEN_MAIN: f64 = 0.6;
 /// The units that each compute unit has to itself, and those that all share.
 pub(super) const OWN_UNITS: [Unit; 5] =
     [Unit::Valu, Unit::Matrix, Unit::Scalar, Unit::Lds, Unit::L1];
-pub(super) const SHARED_UNITS: [Unit; 2] = [Unit::L2, Unit::Dram];
+pub(super) const SHARED_UNITS: [Unit; 3] = [Unit::L2, Unit::Llc, Unit::Dram];
 
 /// One workgroup of a cohort.
 pub(super) struct Load<'a> {
@@ -53,7 +53,8 @@ impl<'a> Load<'a> {
             busy[Unit::Valu] = busy[Unit::Valu] * cohort.simd_imbalance;
             busy[Unit::Matrix] = busy[Unit::Matrix] * cohort.simd_imbalance;
             // Memory's efficiency is that of the whole launch, so its time is shared out by bytes.
-            busy[Unit::Dram] = Cycles((work.memory.fabric.read + work.memory.fabric.written).0);
+            busy[Unit::Llc] = Cycles(work.memory.fabric.total().0);
+            busy[Unit::Dram] = Cycles(work.memory.dram.total().0);
             let mut longest = lifetime(&work, &cohort.demand)?;
             if let Some(wave) = &cohort.longest_wave {
                 let own = lifetime(&ResolvedDemand::of(wave, device, kind), wave)?;

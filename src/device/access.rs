@@ -1,6 +1,6 @@
 //! Reading and changing a device's parameters by their keys.
 
-use super::{Correction, Device, KEYS, Key, Override, Role, Value};
+use super::{Correction, Device, KEYS, Key, Override, Role, Value, partition};
 use crate::work::Arch;
 use crate::{Error, Result};
 use serde::Serialize;
@@ -8,6 +8,9 @@ use std::sync::Arc;
 
 /// The source of a value that [`Device::set`] changed.
 const OVERRIDDEN: &str = "set by the user";
+
+/// How the source of a value starts that was fitted on another architecture.
+pub(super) const BORROWED: &str = "assumed: as fitted on the";
 
 /// One parameter of a device, as shown to users.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -74,6 +77,11 @@ impl Device {
         Key::find(key).is_ok_and(|(index, _)| self.sources[index].starts_with("fitted"))
     }
 
+    /// Whether a key has the value that was fitted on a card of another architecture.
+    pub(crate) fn borrows(&self, key: &str) -> bool {
+        Key::find(key).is_ok_and(|(index, _)| self.sources[index].starts_with(BORROWED))
+    }
+
     /// Every parameter, in a fixed order.
     pub fn parameters(&self) -> impl Iterator<Item = Parameter<'_>> {
         let sourced = KEYS.iter().zip(self.sources.iter());
@@ -136,9 +144,11 @@ impl Device {
             _ => Value::Word(text.to_owned()),
         };
         let mut changed = self.clone();
-        changed
-            .assign(key.name, &value, source)
-            .map_err(Error::Invalid)?;
+        let stored = match key.name {
+            partition::KEY => changed.partition(&value, source),
+            name => changed.assign(name, &value, source),
+        };
+        stored.map_err(Error::Invalid)?;
         changed.check().map_err(Error::Invalid)?;
         *self = changed;
         Ok(())

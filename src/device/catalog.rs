@@ -127,7 +127,12 @@ impl Device {
         let identified =
             card.target.is_some() && (card.cus.is_some() || candidates.clone().count() == 1);
         let found = named.or_else(|| candidates.next().filter(|_| identified));
-        found.cloned().ok_or_else(|| unknown_card(card))
+        let mut wholes = SHIPPED.iter().filter(|own| product.contains(own.name()));
+        let part = || wholes.find_map(|whole| whole.partition_for(card));
+        found
+            .cloned()
+            .or_else(part)
+            .ok_or_else(|| unknown_card(card))
     }
 }
 

@@ -1,9 +1,11 @@
 //! Device files: TOML in which one device may extend another.
 
+use super::access::BORROWED;
 use super::fingerprints::{self, FILES};
 use super::print::{ABSENT, FORMAT};
 use super::{
-    Correction, Device, Evidence, KEYS, Key, LeftOut, Record, Spread, Value, empirical, record,
+    Correction, Device, Evidence, KEYS, Key, LeftOut, Record, Spread, Value, empirical, partition,
+    record,
 };
 use crate::files::{MAX_TOML_BYTES, line_at, read_text};
 use crate::{Error, Result};
@@ -29,6 +31,8 @@ const HEADER: [&str; 6] = [
 
 /// The source of a constant of the equations.
 const DEFAULT: &str = "assumed: the default for every device";
+
+const GIVEN: &str = "given in the device file";
 
 impl Device {
     /// Reads a device file.
@@ -92,6 +96,9 @@ impl Reader<'_> {
         let name = self.word(table, "name")?.unwrap_or(&stem);
         device.rename(name, self.word(table, "summary")?.unwrap_or_default());
         let (parent, mut given) = (device.clone(), BTreeSet::new());
+        if table.contains_key("extends") {
+            self.partition(&mut device, table)?;
+        }
         for (key, entry) in table {
             if !HEADER.contains(&key.get_ref().as_ref()) {
                 self.assign(&mut device, &mut given, key.get_ref(), entry)?;
@@ -107,6 +114,16 @@ impl Reader<'_> {
         }
         self.complete(&mut device)?;
         Ok(device)
+    }
+
+    /// Shares the parent out, before the file's other values go on top.
+    fn partition(&self, parent: &mut Device, table: &DeTable<'_>) -> Result<()> {
+        let Some(entry) = table.get(partition::KEY) else {
+            return Ok(());
+        };
+        let value = entry.get_ref().get("value").unwrap_or(entry);
+        let shared = parent.partition(&self.value(value)?, GIVEN);
+        shared.map_err(|cause| self.fault(entry, cause))
     }
 
     fn record(&self, entry: &Entry<'_>) -> Result<Record> {
@@ -185,7 +202,7 @@ impl Reader<'_> {
         .device(descendants + 1)?;
         if let Some(arch) = arch.filter(|&arch| arch != device.arch) {
             // A fit and its errors on one architecture say nothing of those on another.
-            let borrowed: Arc<str> = format!("assumed: as fitted on the {}", device.name).into();
+            let borrowed: Arc<str> = format!("{BORROWED} {}", device.name).into();
             for source in Arc::make_mut(&mut device.sources) {
                 if source.starts_with("fitted") {
                     source.clone_from(&borrowed);
@@ -225,7 +242,7 @@ impl Reader<'_> {
                 format!("`{key}` is given twice; keep it in [empirical] only"),
             ));
         }
-        let source = source.unwrap_or("given in the device file");
+        let source = source.unwrap_or(GIVEN);
         let stored = device.assign(name, &self.value(value)?, source);
         stored.map_err(|cause| self.fault(value, cause))
     }

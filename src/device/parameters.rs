@@ -152,6 +152,8 @@ parameters! {
         shader_engines: u32 = "shader_engines", "count", 1.0..=1024.0, Timing;
         /// Compute dies. Each has an equal share of the L2, and workgroups go to them in turn.
         dies: u32 = "dies", "count", 1.0..=64.0, Addresses;
+        /// Devices that the card is split into, of which this is one. Setting it shares the card out.
+        partitions: u32 = "partitions", "count", 0.0..=64.0, Shape;
         /// Peak clock of the compute units and the L2.
         clock: Megahertz = "clock_mhz", "MHz", 1.0..=1e5, Timing;
         /// How much longer a clock gets when the arithmetic units are always busy.
@@ -278,6 +280,8 @@ parameters! {
         parts: u32 = "l2.line_parts", "count", 1.0..=2.0, Addresses;
         /// Lines per set.
         ways: u32 = "l2.ways", "count", 1.0..=64.0, Addresses;
+        /// How evenly an array fills the sets: 0 as chance would, and 1 exactly.
+        evenness: f64 = "l2.evenness", "ratio", 0.0..=0.97, Timing;
         /// Channels of the whole device. More give more bandwidth, not more capacity.
         channels: u32 = "l2.channels", "count", 1.0..=1024.0, Shape;
         /// Consecutive bytes that go to one channel.
@@ -296,7 +300,7 @@ parameters! {
         atomic_busy: Cycles = "l2.atomic_cycles", "cycles", 0.0..=1024.0, Timing;
         /// How far apart resident workgroups that share lines run: 0 in step, 1 evenly staggered.
         drift: f64 = "l2.drift", "ratio", 0.0..=1.0, Timing;
-        /// Share of the written lines in the L2 that are still dirty when a kernel ends.
+        /// Share of the L2, its newest lines, that may be dirty. Older lines are written back.
         dirty_share: f64 = "l2.dirty_share", "ratio", 0.0..=1.0, Timing;
         /// Clocks that an L2 hit adds to an L1 hit.
         latency: Cycles = "l2.latency_cycles", "cycles", 0.0..=1e4, Timing;
@@ -310,6 +314,14 @@ parameters! {
         size: Bytes = "llc.size_mib", "MiB", 0.0..=1e6, Timing;
         /// Its peak bandwidth; 0 for no limit.
         bandwidth: GigabytesPerSecond = "llc.bandwidth_gbs", "GB/s", 0.0..=1e7, Timing;
+        /// What one die can read from it; 0 for no limit.
+        die_read: GigabytesPerSecond = "llc.die_read_gbs", "GB/s", 0.0..=1e5, Timing;
+        /// What one die can write to it; 0 for no limit.
+        die_write: GigabytesPerSecond = "llc.die_write_gbs", "GB/s", 0.0..=1e5, Timing;
+        /// What one die can move of an even mix of both; 0 if they just take turns.
+        die_mixed: GigabytesPerSecond = "llc.die_mixed_gbs", "GB/s", 0.0..=1e5, Timing;
+        /// How evenly an array fills its sets: 0 as chance would, and 1 exactly.
+        evenness: f64 = "llc.evenness", "ratio", 0.0..=0.97, Timing;
         /// Time that a hit in it adds to an L2 hit; 0 for as long as memory takes.
         latency: Nanoseconds = "llc.latency_ns", "ns", 0.0..=1e6, Timing;
     }
@@ -324,6 +336,8 @@ parameters! {
         size: Bytes = "dram.size_gib", "GiB", 0.01..=1e6, Timing;
         /// Peak memory bandwidth.
         bandwidth: GigabytesPerSecond = "dram.bandwidth_gbs", "GB/s", 0.01..=1e7, Timing;
+        /// As `l2.hash`, for the channels of memory and of the last-level cache; `none` if they are the L2's.
+        hash: ChannelHash = "dram.hash", "", 0.0..=0.0, Addresses;
         /// Time that an L2 miss adds to an L2 hit on an idle device.
         latency: Nanoseconds = "dram.latency_ns", "ns", 0.0..=1e5, Timing;
         /// Share of the peak that one stream of reads sustains.

@@ -11,6 +11,10 @@ impl Device {
         Bytes(self.l2.bandwidth * f64::from(self.l2.channels)) / Cycles(1.0).at(self.chip.clock)
     }
 
+    pub(crate) fn has_llc(&self) -> bool {
+        self.llc.size.0 > 0.0
+    }
+
     /// Clocks from one instruction of a class to the next of the same wave. A vector instruction
     /// holds its SIMD for as long; a scalar one holds the compute unit's scalar unit for one clock.
     pub(crate) fn issue_cycles(&self, class: Class) -> Cycles {

@@ -1,7 +1,8 @@
 //! What a calibration leaves in a device beside the fitted values: how wrong its predictions were
 //! on measurements that were left out, and which measurements it has seen.
 
-use super::{MixRange, fingerprints};
+use super::{Mix, MixRange, fingerprints};
+use crate::work::Activity;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -110,6 +111,12 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    /// From 0 for a kernel like a recorded one, to 1 for one that is unlike them all.
+    pub fn novelty(&self, kernel: &Activity) -> f64 {
+        let families = self.held_out.iter().flat_map(|fold| &fold.mix);
+        Mix::of(kernel).map_or(1.0, |mix| mix.distance(families))
+    }
+
     /// This record, with what it does not give taken from the device that it extends.
     pub(super) fn over(mut self, inherited: &Self) -> Self {
         for (&evidence, spread) in &inherited.interval {

@@ -1,8 +1,9 @@
-//! Which L2 channel serves an address, and which of its sets can hold it.
+//! Which channels of the L2 and of memory serve an address, and which sets can hold it.
 //!
 //! Memory is dealt to the channels in blocks of `l2.interleave_bytes`. The `xor` hash folds
 //! address bits 16, 21 and 30 and up into the block number, so that power-of-two strides spread.
 //! With several dies each has channels of its own, and this gives the channel within a die.
+//! Memory's channels are then others, which `dram.hash` picks.
 //!
 //! Blind spots: this is the hash that AMD published for the MI200's memory channels, and it is
 //! taken to hold for the L2 and for the other cards. Physical addresses are taken to follow
@@ -26,10 +27,34 @@ pub(crate) fn set_run_bits(line_bits: u32, device: &Device) -> u32 {
 
 /// The channel of an address, below [`channels_per_die`].
 pub(crate) fn channel_of(address: u64, device: &Device) -> usize {
-    let channels = u64::from(channels_per_die(device));
+    pick(address, &device.l2.hash, channels_per_die(device), device)
+}
+
+/// Memory's channels, unless they are those of the L2.
+pub(crate) fn memory_channels(device: &Device) -> Option<u32> {
+    match &device.dram.hash {
+        ChannelHash::None => None,
+        ChannelHash::Xor => Some(device.l2.channels),
+        ChannelHash::Masks(masks) => Some(1 << masks.len()),
+    }
+}
+
+/// The one of those that serves an address.
+pub(crate) fn memory_channel_of(address: u64, device: &Device) -> Option<usize> {
+    Some(pick(
+        address,
+        &device.dram.hash,
+        memory_channels(device)?,
+        device,
+    ))
+}
+
+#[inline]
+fn pick(address: u64, hash: &ChannelHash, channels: u32, device: &Device) -> usize {
+    let channels = u64::from(channels);
     let block_bits = device.l2.interleave.trailing_zeros();
     let block = address >> block_bits;
-    let mixed = match &device.l2.hash {
+    let mixed = match hash {
         ChannelHash::None => block,
         ChannelHash::Xor => {
             // Only bits above the channel number's own may be folded in, or some would cancel.
@@ -67,6 +92,19 @@ mod tests {
         assert_eq!(channels_used(&[("l2.hash", "none")], 8192), 1);
         assert_eq!(channels_used(&[], 8192), 32);
         assert_eq!(channels_used(&[("l2.hash", "0x2000:0x4000")], 8192), 4);
+    }
+
+    #[test]
+    fn the_mi300_has_memory_channels_of_its_own() {
+        let device = Device::shipped("mi300x").unwrap();
+        let channel = |address| memory_channel_of(address, &device).unwrap();
+        let stream = BTreeSet::from_iter((0..128).map(|piece| channel(piece * 256)));
+        assert_eq!(stream.len(), 128);
+        // Bit 12 is a term of a channel bit and of an I/O die's, and bit 15 cancels the first.
+        assert_eq!(
+            [1 << 12, 1 << 12 | 1 << 15].map(channel),
+            [0b10_0001, 0b10_0000]
+        );
     }
 
     #[test]

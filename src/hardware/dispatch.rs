@@ -1,7 +1,7 @@
 //! The dispatcher: how fast it starts waves, where it puts them, and a dispatch's fixed cost.
 //!
 //! One dispatcher hands out workgroups, and each shader engine starts waves, more slowly if they
-//! need ids along several axes. Workgroups go to the compute units in turn.
+//! need ids along several axes. Workgroups go to the dies in turn, and there to the compute units.
 //!
 //! Blind spots: the fixed cost depends on the host, which holds the kernel's arguments.
 
@@ -12,6 +12,11 @@ use crate::work::{Launch, LaunchKind};
 /// The workgroups that the busiest compute unit runs.
 pub(crate) fn busiest_cu_workgroups(launch: &Launch, device: &Device) -> f64 {
     launch.workgroup_count().div_ceil(device.chip.cus.into()) as f64
+}
+
+/// The dies that get a workgroup.
+pub(crate) fn dies_in_use(launch: &Launch, device: &Device) -> u64 {
+    launch.workgroup_count().clamp(1, device.chip.dies.into())
 }
 
 /// The wave slots of a compute unit that the dispatcher keeps filled at best.

@@ -21,6 +21,7 @@
 //! Blind spots: the mapping of addresses to banks is not public, and the one that [`bank_of`] gives
 //! rests on one pitch of one card. The cause of crowding is not known.
 
+use super::llc;
 use crate::device::Device;
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::{DramCosts, DramTraffic, LaunchKind, Lines, Locality};
@@ -59,6 +60,9 @@ pub(crate) struct ExpectedTraffic {
     pub retained: f64,
     /// What must be fetched for the lines that it does not hold.
     pub compulsory: Bytes,
+    /// The dies that it uses, and what they fetch only because they do not share one L2.
+    pub dies: f64,
+    pub strayed: Bytes,
 }
 
 impl ExpectedTraffic {
@@ -68,21 +72,27 @@ impl ExpectedTraffic {
 
     /// The share of the traffic that no last-level cache catches.
     pub fn past_cache(&self) -> f64 {
-        let total = |traffic: DramTraffic| traffic.read + traffic.written + Bytes(1.0);
-        (total(self.dram) / total(self.fabric)).min(1.0)
+        ((self.dram.total() + Bytes(1.0)) / (self.fabric.total() + Bytes(1.0))).min(1.0)
     }
-}
 
-/// What an L2 miss adds to an L2 hit, if this share of the misses passes the last-level cache.
-pub(crate) fn latency(past_cache: f64, device: &Device) -> Nanoseconds {
-    match device.llc.latency.min(device.dram.latency) {
-        Nanoseconds(0.0) => device.dram.latency,
-        hit => hit + (device.dram.latency - hit) * past_cache,
+    /// The rest, if there is such a cache.
+    pub fn cached(&self, device: &Device) -> Option<f64> {
+        device.has_llc().then(|| 1.0 - self.past_cache())
+    }
+
+    /// The share of the reads that it does not catch.
+    pub fn reads_past_cache(&self) -> f64 {
+        ((self.dram.read + Bytes(1.0)) / (self.fabric.read + Bytes(1.0))).min(1.0)
+    }
+
+    /// The time for which the last-level cache is held.
+    pub fn cache_busy(&self, device: &Device) -> Nanoseconds {
+        llc::busy(self.fabric, self.pattern.imbalance, self.dies, device)
     }
 }
 
 impl Pattern {
-    /// That of the lines which miss the L2.
+    /// That of the lines which miss every cache.
     pub fn of(locality: &Locality, missed: Lines, device: &Device) -> Self {
         let visits = missed.visits;
         let moved = (missed.fetched + missed.dirtied).0.max(1.0);
@@ -169,12 +179,4 @@ pub(crate) fn ramp(busy: Nanoseconds, kind: LaunchKind, device: &Device) -> Nano
         return Nanoseconds(0.0);
     }
     most * (busy / (busy + most))
-}
-
-/// The time for which the last-level cache is busy, where there is one.
-pub(crate) fn cache_busy(fabric: DramTraffic, device: &Device) -> Nanoseconds {
-    match device.llc.bandwidth.0 {
-        0.0 => Nanoseconds(0.0),
-        _ => (fabric.read + fabric.written) / device.llc.bandwidth,
-    }
 }

@@ -7,6 +7,7 @@ pub(crate) mod dispatch;
 pub(crate) mod dram;
 pub(crate) mod issue;
 pub(crate) mod lds;
+pub(crate) mod llc;
 mod occupancy;
 pub(crate) mod retries;
 pub(crate) mod shape;

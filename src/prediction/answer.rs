@@ -41,9 +41,14 @@ impl Prediction {
         self.activity.useful
     }
 
-    /// Bytes that move between the L2 and memory.
+    /// Bytes that move between the L2 and memory, or the last-level cache in front of it.
     pub fn moved_bytes(&self) -> Option<Bytes> {
-        self.activity.dram.map(|dram| dram.read + dram.written)
+        self.activity.dram.map(|dram| dram.total())
+    }
+
+    /// The share of those that the last-level cache serves, on a device that has one.
+    pub fn llc_hit_rate(&self) -> Option<f64> {
+        (self.activity.cached).filter(|_| self.moved_bytes() > Some(Bytes(0.0)))
     }
 
     /// Floating-point and matrix operations. A profile tells only on chips that count them.

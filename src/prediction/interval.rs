@@ -1,7 +1,7 @@
 //! How far a prediction can be trusted: the range that should hold four measurements in five.
 
 use super::{Prediction, Uncertainty};
-use crate::device::{Device, Evidence, Mix, factor_at};
+use crate::device::{Device, Evidence, factor_at};
 use crate::units::Nanoseconds;
 use serde::Serialize;
 
@@ -87,9 +87,7 @@ impl Prediction {
             _ => spread(evidence),
         };
         let near = near.and_then(|spread| spread.near);
-        let families = (device.record.held_out.iter()).flat_map(|fold| &fold.mix);
-        let mix = near.and_then(|_| Mix::of(&self.activity));
-        let distance = mix.map_or(1.0, |mix| mix.distance(families));
+        let distance = near.map_or(1.0, |_| device.record.novelty(&self.activity));
         (factor_at(distance, near, far), basis)
     }
 

@@ -30,6 +30,8 @@ pub enum Unit {
     Dram,
     /// No unit is saturated: too few waves are resident to hide their waits.
     Latency,
+    /// The last-level cache, which AMD calls the Infinity Cache, and the dies' links to it.
+    Llc,
 }
 
 impl Unit {
@@ -42,6 +44,7 @@ impl Unit {
         Self::Lds,
         Self::L1,
         Self::L2,
+        Self::Llc,
         Self::Dram,
     ];
 
@@ -49,11 +52,33 @@ impl Unit {
     pub fn name(self) -> &'static str {
         self.into()
     }
+
+    /// The unit as a reader knows it.
+    pub(crate) fn long_name(self) -> &'static str {
+        match self {
+            Self::Launch => "launch overhead",
+            Self::Dispatch => "workgroup dispatch",
+            Self::Valu => "vector ALUs",
+            Self::Matrix => "matrix units",
+            Self::Scalar => "scalar units",
+            Self::Lds => "LDS",
+            Self::L1 => "L1 and address units",
+            Self::L2 => "L2 bandwidth",
+            Self::Llc => "Infinity Cache bandwidth",
+            Self::Dram => "DRAM bandwidth",
+            Self::Latency => "latency",
+        }
+    }
+
+    /// Whether it lies beyond the L2, and so does not follow the compute units' clock.
+    pub(crate) fn is_beyond_l2(self) -> bool {
+        matches!(self, Self::Llc | Self::Dram)
+    }
 }
 
 /// A number for each [`Unit`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct PerUnit<T>([T; Unit::Latency as usize + 1]);
+pub(crate) struct PerUnit<T>([T; Unit::Llc as usize + 1]);
 
 impl<T> Index<Unit> for PerUnit<T> {
     type Output = T;

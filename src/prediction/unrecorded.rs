@@ -31,6 +31,9 @@ const ASSUMED: [f64; 2] = [0.5, 2.0];
 /// And for one that the analysis could not follow in full, or that hangs on the order of the waves.
 const SAMPLED: [f64; 2] = [0.8, 1.25];
 
+/// The MI210's held-out errors, for a card that has its mechanisms.
+const LENDERS: [f64; 2] = [0.79, 1.27];
+
 /// Streams lose less than this factor to opening memory's rows.
 const STREAMING: f64 = 1.25;
 
@@ -56,6 +59,9 @@ pub(super) fn uncertainties(
     let unspilled = 1.0 - issued.spilled();
     let mut uncertainties = Vec::from(of_addresses(answer, locality, unspilled, device));
     uncertainties.extend(of_instructions(answer, issued));
+    if device.is_calibrated() {
+        uncertainties.extend(of_borrowed(answer, device));
+    }
     let crowded = (locality.l1_crowding).max(answer.activity.l1_set_full.powi(3) / 2.0);
     uncertainties.push(weigh(
         "conflicts in the L1's sets",
@@ -93,7 +99,7 @@ fn of_addresses(
     let unscattered = f64::from(!device.is_fitted("dram.merge_cost_bytes"));
     let (dram, beyond_l1) = (
         busy(answer, &[Unit::Dram]),
-        busy(answer, &[Unit::L2, Unit::Dram]),
+        busy(answer, &[Unit::L2, Unit::Llc, Unit::Dram]),
     );
     let [merges, rows, bank] = known.dram_costs.stretches();
     // One wave chasing pointers is recorded on every card.
@@ -138,7 +144,7 @@ fn of_addresses(
         ),
         (
             "reuse near the L2's capacity",
-            dram,
+            dram.max(busy(answer, &[Unit::Llc])),
             undecided / moved,
             SAMPLED,
         ),
@@ -152,6 +158,54 @@ fn of_addresses(
         ),
     ]
     .map(|(cause, busy, share, factors)| weigh(cause, busy, share * accesses, factors))
+}
+
+/// What a device's own recordings say nothing of, so that it has another card's value.
+fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
+    let (durations, borrows) = (answer.activity.durations, |key| {
+        f64::from(device.borrows(key))
+    });
+    let fixed = (1.0 - durations.busy / durations.elapsed).max(0.0);
+    let arithmetic = busy(answer, &[Unit::Valu, Unit::Matrix]);
+    let is_sibling = device
+        .record
+        .interval
+        .values()
+        .all(|fit| fit.device != device.name());
+    // Streams and pointer chases alone are too few families to show the error on others.
+    let unlike = borrows("dram.merge_cost_bytes") * device.record.novelty(&answer.activity);
+    [
+        weigh(
+            "mechanisms that were fitted on another card",
+            1.0,
+            unlike,
+            LENDERS,
+        ),
+        weigh(
+            "a dispatch's fixed cost",
+            1.0,
+            fixed * borrows("launch.warm_ns"),
+            ASSUMED,
+        ),
+        weigh(
+            "the clock under load",
+            arithmetic,
+            borrows("clock_droop"),
+            UNRECORDED,
+        ),
+        weigh(
+            "the L2's sustained rate",
+            busy(answer, &[Unit::L2]),
+            borrows("l2.efficiency"),
+            UNRECORDED,
+        ),
+        weigh(
+            "the dies' links",
+            busy(answer, &[Unit::Llc]),
+            is_sibling.into(),
+            SAMPLED,
+        ),
+    ]
 }
 
 fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 4] {
@@ -185,7 +239,7 @@ fn busy(answer: &Prediction, units: &[Unit]) -> f64 {
 fn waiting(answer: &Prediction) -> f64 {
     match answer.bound {
         Unit::Latency => 1.0,
-        _ => busy(answer, &[Unit::L1, Unit::L2, Unit::Dram]),
+        _ => busy(answer, &[Unit::L1, Unit::L2, Unit::Llc, Unit::Dram]),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::document::Document;
 use super::launch::MAIN_COUNTERS;
-use super::limit::unit_name;
 use super::row::{Number, PredictedRow};
 use super::table::Table;
 use super::text::{UNKNOWN, count, duration, or_unknown, signed_percent};
@@ -243,7 +242,7 @@ fn changes(pair: &KernelPair) -> Table {
     let rows = pair.rows.each_ref();
     let limits = rows.map(|row| {
         or_unknown(row.prediction.as_ref(), |answer| {
-            unit_name(answer.bound).to_owned()
+            answer.bound.long_name().to_owned()
         })
     });
     let waves = rows.map(|row| or_unknown(occupancy(row), |held| held.waves_per_cu.to_string()));

@@ -1,6 +1,6 @@
 //! One launch in full, for people.
 
-use super::limit::{self, unit_name};
+use super::limit::{self, beyond_l2};
 use super::table::Table;
 use super::text::{
     bar, bytes, count, counted, duration, figures, or_unknown, percent, signed_percent,
@@ -119,14 +119,18 @@ fn traffic(prediction: &Prediction) -> Option<String> {
     let useful = prediction
         .useful_bytes()
         .map(|amount| rate(amount, "accessed"));
-    let moved = (prediction.moved_bytes()).map(|amount| rate(amount, "to and from DRAM"));
-    listed([useful, moved])
+    let (moved, cached) = (prediction.moved_bytes(), prediction.llc_hit_rate());
+    let fabric =
+        (moved.filter(|_| cached.is_some())).map(|all| rate(all, "through the Infinity Cache"));
+    let dram = moved.map(|all| rate(all * (1.0 - cached.unwrap_or(0.0)), "to and from DRAM"));
+    listed([useful, fabric, dram])
 }
 
 fn hit_rates(prediction: &Prediction) -> Option<String> {
     let rates = [
         ("L1", prediction.l1_hit_rate()),
         ("L2", prediction.l2_hit_rate()),
+        ("Infinity Cache", prediction.llc_hit_rate()),
     ];
     listed(rates.map(|(cache, rate)| Some(format!("{cache} {}", percent(rate?)))))
 }
@@ -136,11 +140,17 @@ fn arithmetic(prediction: &Prediction, device: &Device) -> Option<String> {
     let moved = prediction.moved_bytes().filter(|moved| moved.0 > 0.0);
     listed([
         Some(format!("{} GFLOP/s", figures(flops / prediction.time.0, 3))),
-        moved.map(|moved| format!("{} per byte of DRAM traffic", figures(flops / moved.0, 3))),
+        moved.map(|moved| {
+            format!(
+                "{} per byte of {} traffic",
+                figures(flops / moved.0, 3),
+                beyond_l2(device)
+            )
+        }),
     ])
 }
 
-fn listed(parts: [Option<String>; 2]) -> Option<String> {
+fn listed<const N: usize>(parts: [Option<String>; N]) -> Option<String> {
     let parts = parts.into_iter().flatten();
     parts.reduce(|first, second| format!("{first}, {second}"))
 }
@@ -148,8 +158,9 @@ fn listed(parts: [Option<String>; 2]) -> Option<String> {
 fn utilisation(prediction: &Prediction) -> Table {
     let mut table = Table::new(&["unit", ">busy", ""]);
     for &unit in Unit::RATED {
-        if let Some(share) = prediction.utilisation.of(unit) {
-            table.add([unit_name(unit).to_owned(), percent(share), bar(share)]);
+        let is_there = unit != Unit::Llc || prediction.activity.cached.is_some();
+        if let Some(share) = prediction.utilisation.of(unit).filter(|_| is_there) {
+            table.add([unit.long_name().to_owned(), percent(share), bar(share)]);
         }
     }
     table

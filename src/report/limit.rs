@@ -1,27 +1,21 @@
 //! What limits a kernel, in words.
 
 use super::text::percent;
+use crate::device::Device;
 use crate::prediction::{Prediction, Unit};
 
-/// The unit as a reader knows it.
-pub(super) fn unit_name(unit: Unit) -> &'static str {
-    match unit {
-        Unit::Launch => "launch overhead",
-        Unit::Dispatch => "workgroup dispatch",
-        Unit::Valu => "vector ALUs",
-        Unit::Matrix => "matrix units",
-        Unit::Scalar => "scalar units",
-        Unit::Lds => "LDS",
-        Unit::L1 => "L1 and address units",
-        Unit::L2 => "L2 bandwidth",
-        Unit::Dram => "DRAM bandwidth",
-        Unit::Latency => "latency",
+/// Where a device's traffic goes as it leaves the L2.
+pub(super) fn beyond_l2(device: &Device) -> &'static str {
+    if device.has_llc() {
+        "Infinity Cache"
+    } else {
+        "DRAM"
     }
 }
 
 /// What completes "limited by".
 pub(super) fn sentence(prediction: &Prediction) -> String {
-    let (bound, name) = (prediction.bound, unit_name(prediction.bound));
+    let (bound, name) = (prediction.bound, prediction.bound.long_name());
     match (bound, prediction.utilisation.of(bound)) {
         (Unit::Launch, _) => format!("{name}: too little work to outweigh it"),
         (Unit::Latency, _) => format!("{name}: too few waves to hide their waits"),
@@ -43,7 +37,7 @@ fn waste(prediction: &Prediction) -> Option<String> {
     match prediction.bound {
         Unit::Lds => conflicts(prediction.lds_conflict_share()),
         Unit::L1 => conflicts(prediction.l1_conflict_share()),
-        Unit::L2 | Unit::Dram => {
+        Unit::L2 | Unit::Llc | Unit::Dram => {
             let imbalance = prediction.channel_imbalance().filter(|&ratio| ratio >= 1.5);
             let uneven = imbalance.map(|ratio| format!("one channel takes {ratio:.1}× its share"));
             uneven.or_else(|| {

@@ -1,6 +1,7 @@
 //! The roofline chart: kernels under a device's datasheet peaks.
 
 use super::chart::{Axis, Chart, Series};
+use super::limit::beyond_l2;
 use crate::device::Device;
 use crate::prediction::Prediction;
 use crate::units::{Cycles, Nanoseconds};
@@ -23,7 +24,10 @@ pub(super) fn chart<'a>(
     let title = format!("Roofline of {}", device.name());
     let by_flops = series(&launches, |prediction| prediction.flops(device));
     if !by_flops.is_empty() {
-        let x = Axis::log("Floating-point operations per byte of DRAM traffic");
+        let x = Axis::log(format!(
+            "Floating-point operations per byte of {} traffic",
+            beyond_l2(device)
+        ));
         let chart = Chart::new(title, x, Axis::log("GFLOP/s"));
         return draw(chart, device, &roofs(device, &launches), by_flops);
     }
@@ -31,7 +35,10 @@ pub(super) fn chart<'a>(
     let by_instructions = series(&launches, |prediction| {
         Some(prediction.activity.instructions.as_ref()?.vector() * lanes)
     });
-    let x = Axis::log("Vector instructions × lanes per byte of DRAM traffic");
+    let x = Axis::log(format!(
+        "Vector instructions × lanes per byte of {} traffic",
+        beyond_l2(device)
+    ));
     let chart = Chart::new(title, x, Axis::log("10⁹ instructions × lanes a second"));
     let roof = (
         "issue rate".to_owned(),
@@ -68,7 +75,8 @@ fn draw(
     roofs: &[(String, f64)],
     series: Points<'_>,
 ) -> Option<Chart> {
-    let bandwidth = device.dram.bandwidth.0;
+    let dram = device.dram.bandwidth.0;
+    let bandwidth = dram.max(device.llc.bandwidth.0 * f64::from(device.has_llc()));
     let intensities = || series.values().flatten().map(|&(intensity, _)| intensity);
     let all = || intensities().chain(roofs.iter().map(|(_, peak)| peak / bandwidth));
     let least = all().fold(intensities().next()?, f64::min) / 2.0;
@@ -78,6 +86,10 @@ fn draw(
     for (name, peak) in roofs {
         let corners = [least, peak / bandwidth, most].map(|x| (x, peak.min(x * bandwidth)));
         chart = chart.add(Series::guide(name, corners));
+    }
+    if let Some((_, peak)) = roofs.last().filter(|_| bandwidth > dram) {
+        let corners = [least, peak / dram / 2.0].map(|x| (x, x * dram));
+        chart = chart.add(Series::guide("if all of it goes on to DRAM", corners));
     }
     let add = |chart: Chart, (name, points)| chart.add(Series::points(name, points));
     Some(series.into_iter().fold(chart, add))

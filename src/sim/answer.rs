@@ -8,7 +8,7 @@ use crate::hardware::{Occupancy, lds};
 use crate::prediction::{
     PerUnit, Prediction, Simulation, Stall, Stalls, Unit, Utilisation, caveats,
 };
-use crate::units::{Cycles, Nanoseconds};
+use crate::units::{Bytes, Cycles, Nanoseconds};
 use crate::work::{Activity, Demand, DramTraffic, Durations, LaunchKind};
 
 /// A unit that is busy for less than this share of the run is not what limits it.
@@ -34,7 +34,18 @@ pub(super) fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
     busy[Unit::Lds] = lds::busy(issued, device) * per_cu;
     busy[Unit::L1] = tally.l1_busy * per_cu;
     busy[Unit::L2] = tally.l2_busy / channels * spread.l2.imbalance();
-    busy[Unit::Dram] = tally.dram_busy / channels * spread.dram.imbalance();
+    let beyond_l2 = tally.dram_busy / channels * spread.dram.imbalance();
+    // One queue stands for both, and the slower sets its pace.
+    let expected = &setup.expected;
+    let memory = expected.pattern.busy(expected.dram, Bytes(0.0), device);
+    let cache = expected.cache_busy(device);
+    (busy[Unit::Llc], busy[Unit::Dram]) = match cache > memory {
+        true => (beyond_l2, beyond_l2 * (memory / cache)),
+        false => (
+            beyond_l2 * (cache / memory.max(Nanoseconds(1.0))),
+            beyond_l2,
+        ),
+    };
     busy
 }
 
@@ -79,6 +90,8 @@ fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity
         }),
         l1_set_full: 0.0,
         round_trips: None,
+        cached: setup.expected.cached(setup.device),
+        strayed: setup.expected.strayed,
         dram_costs: setup.expected.costs(setup.device),
         channel_shares: match any_requests {
             true => outcome.spread.l2.channels.clone(),

@@ -50,7 +50,7 @@ impl Layout {
         wave / self.waves / self.cus * self.waves + wave % self.waves
     }
 
-    fn die_of(&self, workgroup: u64) -> usize {
+    pub fn die_of(&self, workgroup: u64) -> usize {
         (workgroup % self.dies as u64) as usize
     }
 }

@@ -6,11 +6,17 @@
 //! `sim.write_burst_ns` have passed. A channel starts at half its rate, until it has lost what
 //! `dram.ramp_ns` gives for the launch.
 //!
-//! Blind spots: banks, rows, refresh and a last-level cache are only in that efficiency and in
+//! Where memory has channels of its own, a die's lines take its queues at random. With a last-level
+//! cache a queue stands for a part of the die's link too, and is as slow as the slower of the two.
+//!
+//! Blind spots: banks, rows, refresh and that cache's hits are only in that efficiency and in
 //! the mean latency, and nothing is reordered.
 
 use crate::device::Device;
-use crate::hardware::dram::{ExpectedTraffic, Pattern, busy, cache_busy, latency, ramp};
+use crate::hardware::channel::{channels_per_die, memory_channels};
+use crate::hardware::dram::{ExpectedTraffic, Pattern, busy, ramp};
+use crate::hardware::llc;
+use crate::statistics::draw;
 use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
 use crate::work::{DramTraffic, LaunchKind};
 
@@ -18,8 +24,10 @@ use crate::work::{DramTraffic, LaunchKind};
 #[derive(Clone, Copy)]
 pub(super) struct Conditions {
     pub pattern: Pattern,
-    /// The share of the traffic that no last-level cache catches.
-    pub past_cache: f64,
+    /// The share of the traffic that no last-level cache catches, and of the reads.
+    past_cache: [f64; 2],
+    /// The share of the dies that is in use.
+    pub dies: f64,
     pub resident_waves: f64,
     /// The time that each channel loses in getting up to speed.
     pub ramp: Nanoseconds,
@@ -34,12 +42,13 @@ impl Conditions {
     ) -> Self {
         let ExpectedTraffic { pattern, dram, .. } = expected;
         Self {
-            // The channels' queues show the imbalance themselves.
+            // The queues show the imbalance themselves, unless memory has other channels.
             pattern: Pattern {
-                imbalance: 1.0,
+                imbalance: memory_channels(device).map_or(1.0, |_| pattern.imbalance),
                 ..pattern
             },
-            past_cache: expected.past_cache(),
+            past_cache: [expected.past_cache(), expected.reads_past_cache()],
+            dies: expected.dies / f64::from(device.chip.dies),
             resident_waves,
             ramp: ramp(busy(dram, device), kind, device),
         }
@@ -63,6 +72,8 @@ pub(super) struct Channel {
 pub(super) struct Dram<'a> {
     device: &'a Device,
     pub channels: Vec<Channel>,
+    /// The queues of a die, where its L2's channels do not each have their own.
+    shared: Option<usize>,
     /// How long a byte holds a channel.
     pub per_byte: Cycles,
     latency: Cycles,
@@ -82,6 +93,7 @@ impl<'a> Dram<'a> {
         let mut dram = Self {
             device,
             channels: vec![idle; channels],
+            shared: memory_channels(device).map(|_| channels_per_die(device) as usize),
             per_byte: Cycles(0.0),
             latency: Cycles(0.0),
             burst: Cycles(0.0),
@@ -91,6 +103,14 @@ impl<'a> Dram<'a> {
         };
         dram.adjust(device.chip.clock);
         dram
+    }
+
+    /// The queue for the line at a place in a channel of the L2.
+    #[inline]
+    pub fn queue_of(&self, channel: usize, place: usize) -> usize {
+        self.shared.map_or(channel, |queues| {
+            channel - channel % queues + draw(place as u64, queues as u64) as usize
+        })
     }
 
     /// Follows the traffic, and the clock in which time is counted.
@@ -103,14 +123,18 @@ impl<'a> Dram<'a> {
         let (device, conditions) = (self.device, self.conditions);
         let moved = recent.read + recent.written;
         let in_flight = moved / self.recent_trips.max(1.0) * conditions.resident_waves;
-        let busy = conditions.pattern.busy(recent, in_flight, device) * conditions.past_cache;
-        let busy = (busy / (1.0 - device.sim.dram_loss)).max(cache_busy(recent, device));
+        let (pattern, [past_cache, reads_past_cache]) = (conditions.pattern, conditions.past_cache);
+        // Idle dies leave their share of what all have in common to the others.
+        let memory = pattern.busy(recent, in_flight, device) * (past_cache * conditions.dies);
+        let crowded = pattern.imbalance * conditions.dies;
+        let cache = llc::busy(recent, crowded, device.chip.dies.into(), device);
+        let busy = (memory / (1.0 - device.sim.dram_loss)).max(cache);
         self.per_byte = busy.at(clock) * (self.channels.len() as f64 / moved.0);
         let retention = device.empirical.traffic_retention;
         self.recent_trips *= retention;
-        self.latency = latency(conditions.past_cache, device).at(clock);
+        self.latency = llc::latency(reads_past_cache, device).at(clock);
         // A read that the last-level cache answers does not wait for memory's bus.
-        self.burst = device.sim.write_burst.at(clock) * conditions.past_cache;
+        self.burst = device.sim.write_burst.at(clock) * past_cache;
         self.recent = self.recent * retention;
     }
 

@@ -75,9 +75,9 @@ impl<'a> Setup<'a> {
         })
     }
 
-    /// Whether the dispatch lasts until the L2 is clean. A lone, repeated one need not.
+    /// Whether the dispatch lasts until the L2 is clean. A lone, repeated one on one die need not.
     pub fn waits_for_flush(&self) -> bool {
-        self.kind != LaunchKind::Warm || self.device.l2.dirty_share == 0.0
+        self.kind != LaunchKind::Warm || self.layout.dies > 1 || self.device.l2.dirty_share == 0.0
     }
 
     pub fn straggles(&self, class: &WorkgroupClass) -> bool {

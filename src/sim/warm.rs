@@ -3,8 +3,7 @@
 //! That launch is taken to be the same one. Its generations of resident workgroups are read from
 //! the last backwards, with the waves of each in step, and each set keeps the lines that were
 //! touched latest. Where that would take too long, the launch's footprint gives the share of the
-//! sets that still hold their lines. The dies' L2s are not coherent, so each dispatch finds them
-//! empty.
+//! sets that still hold their lines. Several dies keep nothing of a launch that stores.
 
 use super::l2::L2;
 use super::loop_cut::LoopCut;
@@ -22,7 +21,8 @@ const EVENTS: usize = 4_000_000;
 const MOSTLY: f64 = 0.5;
 
 pub(super) fn prepare(l2: &mut L2<'_>, setup: &Setup<'_>, cut: LoopCut) -> Result<()> {
-    let is_warm = setup.kind != LaunchKind::Cold && setup.layout.dies == 1;
+    let is_kept = setup.layout.dies == 1 || setup.expected.retained > 0.0;
+    let is_warm = setup.kind != LaunchKind::Cold && is_kept;
     let is_misled = cut != LoopCut::NONE && setup.expected.retained < MOSTLY;
     if is_warm && (is_misled || !preload(l2, setup)?) {
         l2.retained = setup.expected.retained;
@@ -44,8 +44,12 @@ fn preload(l2: &mut L2<'_>, setup: &Setup<'_>) -> Result<bool> {
         let Some(turns) = reader.generation(start..end)? else {
             return Ok(false);
         };
-        for &address in turns.iter().flatten().rev() {
-            useless = if l2.preload(address) { 0 } else { useless + 1 };
+        for &(die, address) in turns.iter().flatten().rev() {
+            useless = if l2.preload(die, address) {
+                0
+            } else {
+                useless + 1
+            };
         }
         // A long run of blocks that add nothing means that the L2 is full, or has most there is.
         if start > 0 && useless >= lines {
@@ -56,6 +60,9 @@ fn preload(l2: &mut L2<'_>, setup: &Setup<'_>) -> Result<bool> {
     Ok(true)
 }
 
+/// Blocks, each with the die that touches it.
+type Turn = Vec<(usize, u64)>;
+
 struct Reader<'a> {
     setup: &'a Setup<'a>,
     shapes: Shapes<'a>,
@@ -64,10 +71,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// The blocks of every wave's first access, of its second and so on, unless they are too many.
-    fn generation(&mut self, workgroups: Range<u64>) -> Result<Option<Vec<Vec<u64>>>> {
+    fn generation(&mut self, workgroups: Range<u64>) -> Result<Option<Vec<Turn>>> {
         let hidden = |stream: &dyn WaveStream| (stream.effort() / STEPS_PER_EVENT) as usize;
-        let mut turns: Vec<Vec<u64>> = Vec::new();
+        let mut turns: Vec<Turn> = Vec::new();
         for workgroup in workgroups {
+            let die = self.setup.layout.die_of(workgroup);
             for wave in 0..self.setup.layout.waves as u32 {
                 let mut stream = self.setup.program.wave(workgroup, wave);
                 let (mut events, mut turn) = (1, 0);
@@ -79,7 +87,8 @@ impl Reader<'_> {
                         let (shape, origin) = self.shapes.of(access);
                         events += shape.blocks.len();
                         turns.resize_with(turns.len().max(turn + 1), Vec::new);
-                        turns[turn].extend(shape.blocks_at(origin).map(|block| block.address));
+                        turns[turn]
+                            .extend(shape.blocks_at(origin).map(|block| (die, block.address)));
                         turn += 1;
                     }
                 }

@@ -153,7 +153,7 @@ const MEASURES: [Measure; 18] = [
     Measure {
         cause: "dram_bytes",
         phrase: "# the traffic to and from memory",
-        units: &[Unit::Dram],
+        units: &[Unit::Llc, Unit::Dram],
         of: |(answer, _)| Some(answer.moved_bytes()?.0),
     },
     Measure {
@@ -177,20 +177,20 @@ const MEASURES: [Measure; 18] = [
     Measure {
         cause: SPILLS,
         phrase: "spilled registers that make # the loads and stores",
-        units: &[Unit::L1, Unit::L2, Unit::Dram, Unit::Latency],
+        units: &[Unit::L1, Unit::L2, Unit::Llc, Unit::Dram, Unit::Latency],
         of: |(answer, _)| Some(stretch(answer.activity.instructions.as_ref()?.spilled())),
     },
 ];
 
 const SPILLS: &str = "spills";
 
-/// Why one kernel is slower than another.
+/// Why one kernel is slower than another, or what changes for one on another card.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Reason {
     /// In a word, such as `lds_conflicts`.
     pub cause: &'static str,
-    /// What the slower one has, such as `3.2× the vector instructions`.
+    /// In a phrase, such as `3.2× the vector instructions`.
     pub text: String,
 }
 

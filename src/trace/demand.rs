@@ -151,6 +151,7 @@ impl Dispatch {
                 has_gaps: !arch.traits().is_nvidia
                     && (!missing.is_empty() || profile.lacks_a_class()),
                 doubts: omissions.doubts,
+                strayed: Default::default(),
             },
             warnings: warning
                 .into_iter()

@@ -29,16 +29,15 @@ pub(super) fn read(
         .partition(|path| describes_machine(path));
     let size = |path: &PathBuf| path.metadata().map_or(0, |metadata| metadata.len());
     let (mut done, total) = (0, files.iter().map(size).sum());
-    let (mut passes, mut refusals) = (Vec::new(), Vec::new());
+    let (mut passes, mut refusals) = (Vec::<Pass>::new(), Vec::new());
     for (index, path) in files.iter().enumerate() {
-        if repeats_other_format(path, &passes) {
-            continue;
-        }
         let source = Source::open(path, options.progress_from(done, total));
         done += size(path);
+        let is_spare = passes.iter().any(|other| is_json_of(path, other));
         let is_missed = has_extension(path, &TABLES)
-            || (source.as_ref())
-                .is_ok_and(|file| file.is_json || file.is_database && !cfg!(feature = "rocpd"));
+            || (source.as_ref()).is_ok_and(|file| {
+                file.is_json && !is_spare || file.is_database && !cfg!(feature = "rocpd")
+            });
         let mut found = match Opened::new(path, source, options) {
             Ok(Opened::Table(table, _)) if repeats_joined_file(path, &table, &passes) => continue,
             Ok(opened) => opened.read(options, warnings)?,
@@ -57,6 +56,10 @@ pub(super) fn read(
             warnings.push(cause.to_string());
             refusals.push((path, cause));
         }
+        // The JSON has the dynamic LDS, which the CSV files of its run lack.
+        passes.retain(|other| {
+            !(is_json_of(path, other) && found.iter().any(|json| holds(json, other)))
+        });
         found.retain(|pass| !is_export(pass, &passes));
         for record in found.iter_mut().flat_map(|pass| &mut pass.records) {
             record.file = index as u32;
@@ -173,34 +176,36 @@ fn repeats_joined_file(path: &Path, table: &Table, read: &[Pass]) -> bool {
     is_timed && counters.peek().is_some() && counters.all(|name| joined.counters.contains(&name))
 }
 
-/// Whether a file is rocprofv3's JSON of a run whose CSV files or database have been read.
-fn repeats_other_format(path: &Path, read: &[Pass]) -> bool {
-    let own = stem(path);
-    let run = own
+/// Whether a file is named as rocprofv3's JSON of the run that a CSV file or database holds.
+fn is_json_of(path: &Path, other: &Pass) -> bool {
+    let (own, kind) = (stem(path), other.stem());
+    let kind = own
         .strip_suffix("results")
-        .filter(|_| has_extension(path, &["json"]));
-    run.is_some_and(|run| {
-        let mut others = read.iter().map(|pass| Path::new(&*pass.file));
-        others.any(|other| {
-            let kind = stem(other).strip_prefix(run).map(str::to_owned);
-            other.parent() == path.parent()
-                && matches!(
-                    kind.as_deref(),
-                    Some("kernel_trace" | "counter_collection" | "results")
-                )
-        })
-    })
+        .and_then(|run| kind.strip_prefix(run));
+    has_extension(path, &["json"])
+        && Path::new(&*other.file).parent() == path.parent()
+        && matches!(
+            kind,
+            Some("kernel_trace" | "counter_collection" | "results")
+        )
+}
+
+/// Whether one pass has all that another has. A timing run may have been given the same name.
+fn holds(whole: &Pass, part: &Pass) -> bool {
+    part.counters.is_subset(&whole.counters)
+        && (part.has_counters() == whole.has_counters() || times(part) == times(whole))
+}
+
+fn times(pass: &Pass) -> Vec<Option<u64>> {
+    let times = pass.records.iter().map(|r| r.dispatch.measured);
+    let mut times = Vec::from_iter(times.map(|time| Some(time?.0.to_bits())));
+    times.sort_unstable();
+    times
 }
 
 /// Whether a pass has been read already in another form: unpacked, or as CSV from a database.
 fn is_export(pass: &Pass, read: &[Pass]) -> bool {
     let path = Path::new(&*pass.file);
-    let times = |pass: &Pass| {
-        let times = pass.records.iter().map(|r| r.dispatch.measured);
-        let mut times = Vec::from_iter(times.map(|time| Some(time?.0.to_bits())));
-        times.sort_unstable();
-        times
-    };
     read.iter().any(|other| {
         let other_path = Path::new(&*other.file);
         other_path.extension() != path.extension()

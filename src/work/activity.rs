@@ -152,6 +152,12 @@ pub(crate) struct DramTraffic {
     pub written: Bytes,
 }
 
+impl DramTraffic {
+    pub fn total(self) -> Bytes {
+        self.read + self.written
+    }
+}
+
 /// The parts of memory's time.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct DramCosts {
@@ -210,6 +216,10 @@ pub(crate) struct Activity {
     pub l1: Option<L1Traffic>,
     pub l2: Option<L2Traffic>,
     pub dram: Option<DramTraffic>,
+    /// The share of that traffic which a last-level cache serves, where there is one.
+    pub cached: Option<f64>,
+    /// The part of its reads that is due to the dies' having an L2 each.
+    pub strayed: Bytes,
     pub dram_costs: DramCosts,
     /// The share of the time for which misses fill one set of the L1; the equations alone tell.
     pub l1_set_full: f64,

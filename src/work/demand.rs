@@ -25,6 +25,17 @@ impl Demand {
     pub fn is_partial(&self) -> bool {
         self.instructions.is_none() || matches!(self.origin, Origin::Profile { dram: None, .. })
     }
+
+    /// The demand, and that of each of its classes, after one change.
+    pub fn changed(&self, change: &dyn Fn(&mut Self)) -> Self {
+        let mut demand = self.clone();
+        for cohort in &mut demand.cohorts {
+            change(&mut cohort.demand);
+            cohort.longest_wave.iter_mut().for_each(change);
+        }
+        change(&mut demand);
+        demand
+    }
 }
 
 /// The workgroups of a launch that do about the same work.
@@ -88,6 +99,7 @@ pub(crate) enum Origin {
         /// Whether some kind of work was not recorded, and stands here as 0.
         has_gaps: bool,
         doubts: Doubts,
+        strayed: Strayed,
     },
     /// Wave streams: the traffic follows from locality and the size of the L2.
     Streams {
@@ -103,6 +115,15 @@ pub(crate) struct Doubts {
     pub agprs: bool,
     /// The bytes read from memory, by half.
     pub fetched: bool,
+}
+
+/// What several dies fetch of a profile's lines, beyond what the one that it was recorded on did.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Strayed {
+    /// If workgroups that share a line fall on the dies at random. The traffic includes this.
+    pub likely: Bytes,
+    /// If each falls on another.
+    pub most: Bytes,
 }
 
 /// The round trips that waves make one after another, summed over a launch.
@@ -126,7 +147,7 @@ pub(crate) struct Waits {
     pub shadowed: f64,
 }
 
-/// Where and when a launch's L2 requests fall.
+/// Where and when a launch's L2 requests fall. A line counts as another one on each die.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Locality {
     /// L2 requests; `misses` is left to the timing step.
@@ -173,6 +194,27 @@ pub(crate) struct Locality {
     pub assumes_data: bool,
     /// Whether they follow the contents of the user's buffers.
     pub follows_data: bool,
+    pub has_stores: bool,
+    /// The dies that get no workgroup.
+    pub idle_dies: u32,
+    /// The same requests as one cache for all dies meets them, unless that makes no difference.
+    pub pooled: Option<Box<Self>>,
+}
+
+impl Locality {
+    /// The same with so many times the requests for each line.
+    pub fn times(&self, factor: f64) -> Self {
+        let scaled = |reuse: &Reuse| Reuse {
+            lines: reuse.lines * factor,
+            ..*reuse
+        };
+        Self {
+            first: self.first * factor,
+            reuses: self.reuses.iter().map(scaled).collect(),
+            following: self.following * factor,
+            ..self.clone()
+        }
+    }
 }
 
 /// What a group of requests costs if they all miss the L2.
@@ -222,6 +264,6 @@ pub(crate) enum Toucher {
     Earlier,
     /// Some workgroup that was not found: the buffer is too small for the line to be new.
     Unknown,
-    /// Any workgroup on any die, since the addresses are random.
+    /// Any workgroup, since the addresses are random.
     Random,
 }

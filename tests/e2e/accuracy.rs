@@ -166,7 +166,13 @@ fn the_recordings_are_within_their_limits() {
 
 #[test]
 fn few_values_are_fitted() {
-    for (name, most) in [("mi100", 35), ("mi210", 35), ("gtx260", 4), ("mi300x", 0)] {
+    for (name, most) in [
+        ("mi100", 35),
+        ("mi210", 35),
+        ("gtx260", 4),
+        ("mi300x", 20),
+        ("mi300a", 20),
+    ] {
         let device = Device::shipped(name).unwrap();
         let fitted = device
             .parameters()

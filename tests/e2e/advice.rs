@@ -99,3 +99,34 @@ fn sound_kernels_and_dependent_loads_get_none() {
     }
     assert!(!text(&["predict", "radixsort-gtx260"]).contains("what would help"));
 }
+
+#[test]
+fn regrouping_workgroups_by_die_gains_what_it_says_in_both_engines() {
+    let folder = Scratch::new();
+    let predict = |group: &str, flags: &str| {
+        let body = format!(
+            "let at = ({group}) * 256 + i % 256\nload a[at]; load a[at + 256]; load a[at + 512]\nstore b[at]"
+        );
+        let text = format!(
+            "format = 1\ngrid = 33554432\nbody = '''{body}'''\narrays = {{ a.element = 8, b.element = 8 }}"
+        );
+        run(&format!("predict {} {flags}", folder.file("k.toml", text)))["rows"][0].take()
+    };
+    let (plain, regrouped) = ("i / 256", "i / 256 % 8 * 16384 + i / 256 / 8");
+    let before = predict(plain, "--device mi300x");
+    let advice = &before["advice"][0];
+    assert!(
+        advice["text"].to_string().contains("g % 8 * 16384 + g / 8"),
+        "{before}"
+    );
+    for flags in ["--device mi300x", "--device mi300x --engine sim"] {
+        let [before, after] = [plain, regrouped].map(|group| predict(group, flags));
+        let gain = number(&before["predicted_ns"]) / number(&after["predicted_ns"]);
+        assert!(
+            (number(&advice["speedup"]) / gain - 1.0).abs() < 0.2,
+            "{advice} for {gain}"
+        );
+    }
+    assert_eq!(kinds(&predict(regrouped, "--device mi300x")), [""; 0]);
+    assert_eq!(kinds(&predict(plain, "--device mi210")), [""; 0]);
+}

@@ -278,3 +278,44 @@ fn debug_builds_and_compressed_bundles_open_and_bitcode_says_what_to_do() {
         assert!(message.contains("LLVM IR or bitcode") && message.contains("-S"));
     }
 }
+
+#[test]
+#[ignore = "needs clang-19"]
+fn assembly_means_what_the_assembler_makes_of_it() {
+    let (folder, load) = (Scratch::new(), "  global_load_dword v1, v0, s[0:1]\n");
+    let changes = [
+        load.replace('\n', " offset:0 + 64\n"),
+        load.replace('\n', " offset:0200\n"),
+        format!("  s_branch 2\n  v_mov_b32 v2, 0x12345\n{load}"),
+        format!("  .fill 16, 4, 0x7e040280\n{load}"),
+        format!("  .4byte 0x7e040280\n{load}"),
+    ];
+    for change in changes {
+        let source = folder.file("k.s", text_of("plain.s").replace(load, &change));
+        let [text, object] = [source.clone(), code_object(&folder, &source)]
+            .map(|file| predicted(&file, "mi300x")["counters"].take());
+        assert_eq!(text, object, "{change}");
+    }
+}
+
+#[test]
+fn arguments_that_the_metadata_leaves_out_are_asked_for() {
+    let text = text_of("plain.s")
+        .replace(
+            "twice:\n",
+            "twice:\n  s_load_dword s3, s[0:1], 8\n  v_add_u32 v0, s3, v0\n",
+        )
+        .replace("kernarg_segment_size: 8", "kernarg_segment_size: 12");
+    let folder = Scratch::new();
+    let command = format!(
+        "predict {} --device mi300x {LAUNCH}",
+        folder.file("k.s", text)
+    );
+    assert!(refusal(&words(&command)).contains("--arg 1=VALUE"));
+    let reads = |value| {
+        number(
+            &run(&format!("{command} --arg 1={value}"))["rows"][0]["counters"]["TCP_TCC_READ_REQ_sum"],
+        )
+    };
+    assert!(reads(1) > reads(0));
+}

@@ -72,13 +72,15 @@ fn what_is_unvalidated_says_how_far_it_moves_the_time() {
 #[test]
 fn every_answer_for_an_uncalibrated_device_says_so() {
     let profile = "tests/fixtures/invented-profile.csv";
+    let folder = Scratch::new();
+    let card = folder.unfitted_device();
     let commands = [
-        "predict copy --param n=4096 --device mi300x".to_owned(),
-        "predict copy --param n=4096 --device mi300a --engine sim".to_owned(),
-        "sweep copy --vary n=4096,8192 --device mi300x".to_owned(),
-        format!("validate {profile} --device mi300x"),
-        format!("what-if {profile} --device mi210 --to mi300x"),
-        format!("what-if {profile} --device mi300x --to mi210"),
+        format!("predict copy --param n=4096 --device {card}"),
+        format!("predict copy --param n=4096 --device {card} --engine sim"),
+        format!("sweep copy --vary n=4096,8192 --device {card}"),
+        format!("validate {profile} --device {card}"),
+        format!("what-if {profile} --device mi210 --to {card}"),
+        format!("what-if {profile} --device {card} --to mi210"),
     ];
     for command in commands {
         let output = json(&command.split(' ').collect::<Vec<_>>());

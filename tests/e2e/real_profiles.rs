@@ -332,3 +332,15 @@ fn a_launch_too_small_for_its_occupancy_says_so() {
     let shown = |n| text(&["predict", "copy", "--device", "mi210", "--param", n]);
     assert!(shown("n=256").contains("only 4 waves") && !shown("n=1048576").contains("has only"));
 }
+
+#[test]
+fn the_json_of_a_run_takes_the_place_of_its_csv_file() {
+    let (folder, trace) = (Scratch::new(), fixture("rocprofv3-trace.json"));
+    let times =
+        "Agent_Id,Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n1,1,fill,1000,15001\n";
+    folder.file("out_kernel_trace.csv", times);
+    folder.file("out_results.json", text_of("rocprofv3-trace.json"));
+    let [both, alone] = [folder.path(""), trace].map(|input| json(&["inspect", &input]));
+    let names = ["/measured_ns", "/device", "/recorded"];
+    assert_eq!(fields(&both, &names), fields(&alone, &names));
+}

@@ -70,6 +70,14 @@ pub fn column(output: &Value, field: &str) -> Vec<Value> {
 pub struct Scratch(TempDir);
 
 impl Scratch {
+    /// The file of a device that has no fitted values.
+    pub fn unfitted_device(&self) -> String {
+        self.file(
+            "new.toml",
+            "format = 1\nextends = \"mi210\"\narch = \"gfx942\"",
+        )
+    }
+
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
     }

@@ -149,3 +149,36 @@ fn mixbench_carries_over_between_the_cards() {
     let [float, _, double, half2, _] = carried_mixbench("mi100", "mi210");
     assert!((float + double + half2) / 3.0 < 6.0);
 }
+
+#[test]
+fn moving_to_an_mi300_says_what_changes_for_each_kernel() {
+    let profile = "Index,KernelName,grd,wgr,BeginNs,EndNs,FETCH_SIZE,WRITE_SIZE,TCP_TCC_READ_REQ_sum\n\
+                   0,stream,67108864,256,1000,801000,524288,524288,8388608\n\
+                   1,stencil,67108864,256,1000,801000,524288,524288,25165824\n\
+                   2,narrow,32768,256,1000,81000,65536,0,1048576\n";
+    let folder = crate::support::Scratch::new();
+    let output = json(&asking(&folder.file("p.csv", profile), &["--to", "mi300x"]));
+    let causes = |name: &str| {
+        let mut kernels = output["summary"]["kernels"].as_array().unwrap().iter();
+        let reasons = &kernels.find(|own| own["kernel"] == name).unwrap()["reasons"];
+        Vec::from_iter(
+            reasons
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|own| own["cause"].clone()),
+        )
+    };
+    assert_eq!(causes("stream"), ["limit"]);
+    assert_eq!(causes("stencil"), ["limit", "dies", "llc"]);
+    assert_eq!(causes("narrow"), ["limit", "small_grid", "llc"]);
+    let [stream, stencil] = [0, 1].map(|row| &output["rows"][row]);
+    // Three readers of a line fall on 8 × (1 − (7/8)³) dies.
+    let fetched = |row: &Value| number(&row["counters"]["FETCH_SIZE"]);
+    assert!((fetched(stencil) / fetched(stream) - 2.64).abs() < 0.01);
+    assert_eq!(stencil["bound"], "llc");
+    assert_eq!(
+        stencil["uncertainties"][0]["cause"],
+        "which dies share lines"
+    );
+}

@@ -172,7 +172,7 @@ impl Census {
         mut scale: Scale,
         (program, device): (&dyn Program, &Device),
     ) {
-        let histogram = self.histogram(program, device);
+        let histogram = self.histogram(program, device, scale.dies as u8);
         locality.first = histogram.first();
         scale.footprint = scale.line * locality.first.touched;
         (locality.footprint, locality.following) = (scale.footprint, Bytes(0.0));
@@ -194,14 +194,14 @@ impl Census {
         }
     }
 
-    fn histogram(&self, program: &dyn Program, device: &Device) -> Histogram {
+    fn histogram(&self, program: &dyn Program, device: &Device, dies: u8) -> Histogram {
         let mut layouts = BTreeMap::<u64, Layout>::new();
         for &(buffer, layout) in self.readings.iter().flat_map(|one| &one.layouts) {
             *layouts.entry(buffer).or_default() += layout;
         }
         let shape = LineShape::of(device);
-        let mut uses = self.timed_uses(program, device);
-        let line = |(touch, _): &(Use, f64)| touch.block.address >> shape.bits;
+        let mut uses = self.timed_uses(program, device, dies);
+        let line = |&(touch, _, die): &(Use, f64, u8)| (touch.block.address >> shape.bits, die);
         uses.par_sort_by(|a, b| line(a).cmp(&line(b)).then(a.1.total_cmp(&b.1)));
         let mut histogram = Histogram::default();
         for of_line in uses.chunk_by(|a, b| line(a) == line(b)) {
@@ -209,7 +209,7 @@ impl Census {
             let costs = Costs::of(layout.copied().unwrap_or_default(), shape);
             // When the line, each part and each sector were last wanted.
             let mut latest = BTreeMap::new();
-            for &(Use { block, kind, .. }, time) in of_line {
+            for &(Use { block, kind, .. }, time, _) in of_line {
                 let mut add = |place: (u8, u64), lines: Lines| {
                     let window = latest.insert(place, time).map(|before| time - before);
                     let touch = Touch {
@@ -241,17 +241,18 @@ impl Census {
         histogram
     }
 
-    /// Idle workgroups take no time.
-    fn timed_uses(&self, program: &dyn Program, device: &Device) -> Vec<(Use, f64)> {
-        let working = || self.readings.iter().filter(|one| one.blocks > 0.0);
+    /// Each with its time and its die. Idle workgroups take no time.
+    fn timed_uses(&self, program: &dyn Program, device: &Device, dies: u8) -> Vec<(Use, f64, u8)> {
+        let dealt = || self.readings.iter().zip((0..dies).cycle());
+        let working = || dealt().filter(|(one, _)| one.blocks > 0.0);
         let (launch, count) = (program.launch(), working().count() as f64);
         let slots = Occupancy::of_launch(device, launch).workgroups_per_cu * device.chip.cus;
         let resident = count.min(slots.into());
         let waves = count * f64::from(launch.waves_per_workgroup());
-        let trip = resident * waves / working().map(|one| one.trips).sum::<f64>().max(waves);
+        let trip = resident * waves / working().map(|(one, _)| one.trips).sum::<f64>().max(waves);
         // Less data passes during a trip of the last round, which has fewer workgroups.
         let last = count % resident;
-        let timed = working().enumerate().flat_map(|(rank, one)| {
+        let timed = working().enumerate().flat_map(|(rank, (one, die))| {
             let is_last = rank as f64 >= count - last;
             let trip = if is_last {
                 trip * last / resident
@@ -259,7 +260,7 @@ impl Census {
                 trip
             };
             let start = (rank as f64 - resident).max(0.0);
-            (one.uses.iter()).map(move |&touch| (touch, start + f64::from(touch.trips) * trip))
+            (one.uses.iter()).map(move |&touch| (touch, start + f64::from(touch.trips) * trip, die))
         });
         timed.collect()
     }

@@ -6,8 +6,8 @@ use super::totals::Touches;
 use super::walk::Log;
 use crate::device::Device;
 use crate::work::{
-    Classes, Cohort, Demand, Instructions, L1Traffic, L2Traffic, Launch, Locality, Origin, Reuse,
-    Waits, WorkgroupClass,
+    Classes, Cohort, Demand, Instructions, L1Traffic, L2Traffic, Launch, Locality, Origin, Waits,
+    WorkgroupClass,
 };
 
 /// The places in the order of dispatch that a cohort keeps.
@@ -81,17 +81,15 @@ impl Tally {
             0.0 => 1.0,
             requests => work.l1.read_requests / requests,
         };
-        let scaled = |reuse: &Reuse| Reuse {
-            lines: reuse.lines * (scale * more),
-            ..*reuse
-        };
-        let locality = Locality {
+        let own = Locality {
             requests: self.requests * more,
-            first: first * (scale * more),
-            reuses: reuses.iter().map(scaled).collect(),
-            following: following * (scale * more),
+            first,
+            reuses: reuses.clone(),
+            following,
+            pooled: (whole.pooled.as_ref()).map(|pooled| Box::new(pooled.times(share * more))),
             ..whole.clone()
         };
+        let locality = own.times(scale * more);
         Demand {
             launch,
             instructions: Some(work.instructions.clone()),

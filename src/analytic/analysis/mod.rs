@@ -8,6 +8,9 @@
 //! A launch on real data has no pattern to solve for, so its classes and its reuse come from
 //! reading all of it (`census`).
 //!
+//! On a chip of several dies the samples are read twice: as the last-level cache meets them, and then
+//! with only the workgroups of one die sharing lines, as the L2s do.
+//!
 //! Of the budget, the pilots may take a third, the samples a half, and the spread what is left.
 
 mod census;
@@ -38,8 +41,11 @@ pub(crate) use sample::stratified;
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::hardware::channel::channels_per_die;
+use crate::hardware::dispatch::dies_in_use;
 use crate::units::Bytes;
-use crate::work::{Classes, Demand, Locality, Origin, Program, WorkgroupClass};
+use crate::work::{
+    Classes, Demand, Launch, Locality, Origin, Program, Reuse, Toucher, WorkgroupClass,
+};
 use crate::{Error, Result};
 use census::{Census, Whole};
 use cohort::{Tally, cohorts, company};
@@ -54,7 +60,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sharing::Search;
 use spread::Spread;
 use stage::Offset;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use totals::{Habits, Totals};
 use visits::VisitRates;
@@ -101,49 +107,26 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     let whole = Whole(program);
     let sampled: &dyn Program = if census.is_some() { &whole } else { program };
     let working = Working::of(sampled, &classes);
-    let (workgroups, cus) = (
-        working.launch().workgroup_count(),
-        u64::from(device.chip.cus),
-    );
-    let per_cu = u64::from(
-        Occupancy::of_launch(device, &launch)
-            .workgroups_per_cu
-            .max(1),
-    );
-    let resident = workgroups.min(per_cu * cus);
     let streams = &Streams::new(sampled, device, classes.all.len());
-    let mut analysis = Analysis {
-        streams,
-        device,
-        classes: &classes,
-        working: &working,
-        workgroups,
-        resident,
-        per_cu,
-        distances: BTreeSet::new(),
-        neighbours: Neighbours::new(streams, &working, resident as f64 / workgroups as f64),
-        habits: Habits {
-            shape: LineShape::of(device),
-            windows: FxHashMap::default(),
-            visits: VisitRates::new(device),
-        },
-        cost: classes.effort,
-        edges_open: false,
+    let read = |dies, pooled: Option<&Findings>| {
+        Analysis::new(streams, &classes, &working, dies).read(census.as_ref(), pooled)
     };
-    let samples = match census {
-        Some(_) => analysis.pilot_alone()?,
-        None => analysis.pilot()?,
-    };
-    let (mut totals, mut tallies) = analysis.sample(samples)?;
-    analysis.fit_buffers(&mut totals)?;
-    let mut locality = Box::new(analysis.locality(&mut totals)?);
-    let scale = analysis.scale(locality.footprint);
-    for (tally, touches) in tallies.iter_mut().zip(totals.touches_by_class(&scale)) {
-        tally.touches = touches;
+    let (mut found, dies) = (read(1, None)?, dies_in_use(&launch, device));
+    let is_shared = |reuse: &Reuse| reuse.toucher != Toucher::Own;
+    if dies > 1 && found.locality.reuses.iter().any(is_shared) {
+        let own = read(dies, Some(&found))?;
+        let pooled = std::mem::replace(&mut found, own);
+        found.locality.pooled = Some(Box::new(pooled.locality));
     }
-    if let Some(census) = &census {
-        census.replace_reuse(&mut locality, &mut tallies, scale, (program, device));
-    }
+    let Findings {
+        totals,
+        tallies,
+        mut locality,
+        ..
+    } = found;
+    locality.idle_dies = device.chip.dies - dies as u32;
+    locality.has_stores = locality.requests.writes + locality.requests.atomics > 0.0;
+    let per_cu = slots_per_cu(&launch, device);
     let mut warnings = program.assumptions();
     let assumes_data = !warnings.is_empty();
     warnings.extend(classes.warning());
@@ -161,11 +144,28 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
             locality: Box::new(Locality {
                 assumes_data,
                 follows_data: program.has_contents(),
-                ..*locality
+                ..locality
             }),
         },
         warnings,
     })
+}
+
+fn slots_per_cu(launch: &Launch, device: &Device) -> u64 {
+    u64::from(
+        Occupancy::of_launch(device, launch)
+            .workgroups_per_cu
+            .max(1),
+    )
+}
+
+/// What one reading of the samples finds.
+struct Findings {
+    totals: Totals,
+    tallies: Vec<Tally>,
+    locality: Locality,
+    /// The distinct lines of each buffer.
+    lines: BTreeMap<u64, f64>,
 }
 
 struct Analysis<'a> {
@@ -177,6 +177,8 @@ struct Analysis<'a> {
     workgroups: u64,
     resident: u64,
     per_cu: u64,
+    /// The dies that they go to in turn. Only those of one die share lines.
+    dies: u64,
     /// How many dispatches back the workgroups are that share lines with a given one.
     distances: BTreeSet<u64>,
     neighbours: Neighbours<'a>,
@@ -187,7 +189,67 @@ struct Analysis<'a> {
     edges_open: bool,
 }
 
-impl Analysis<'_> {
+impl<'a> Analysis<'a> {
+    fn new(
+        streams: &'a Streams<'a>,
+        classes: &'a Classes,
+        working: &'a Working<'a>,
+        dies: u64,
+    ) -> Self {
+        let (device, workgroups) = (streams.device, working.launch().workgroup_count());
+        let per_cu = slots_per_cu(streams.program.launch(), device);
+        let resident = workgroups.min(per_cu * u64::from(device.chip.cus));
+        Self {
+            streams,
+            device,
+            classes,
+            working,
+            workgroups,
+            resident,
+            per_cu,
+            dies,
+            distances: BTreeSet::new(),
+            neighbours: Neighbours::new(streams, working, resident as f64 / workgroups as f64),
+            habits: Habits {
+                shape: LineShape::of(device),
+                windows: FxHashMap::default(),
+                visits: VisitRates::new(device),
+            },
+            cost: classes.effort,
+            edges_open: false,
+        }
+    }
+
+    /// For several dies, `pooled` is what was found for one.
+    fn read(mut self, census: Option<&Census>, pooled: Option<&Findings>) -> Result<Findings> {
+        let samples = match census {
+            Some(_) => self.pilot_alone()?,
+            None => self.pilot()?,
+        };
+        let (mut totals, mut tallies) = self.sample(samples)?;
+        let scale = self.scale(Bytes(0.0));
+        totals.settle_first(&scale);
+        match pooled {
+            Some(pooled) => totals.fit_copies(&pooled.lines, &scale),
+            None => self.fit_buffers(&mut totals)?,
+        }
+        let (lines, mut locality) = (totals.distinct_lines(&scale), self.locality(&mut totals)?);
+        let scale = self.scale(locality.footprint);
+        for (tally, touches) in tallies.iter_mut().zip(totals.touches_by_class(&scale)) {
+            tally.touches = touches;
+        }
+        if let Some(census) = census {
+            let whole = (self.streams.program, self.device);
+            census.replace_reuse(&mut locality, &mut tallies, scale, whole);
+        }
+        Ok(Findings {
+            totals,
+            tallies,
+            locality,
+            lines,
+        })
+    }
+
     /// Gives the next stage so many steps for reading addresses, or none if one wave would take them.
     fn allow(&self, streams: &Streams<'_>, steps: u64) {
         streams.allowance.set(if self.classes.effort > steps {
@@ -260,8 +322,7 @@ impl Analysis<'_> {
                 continue;
             };
             let leads = Search::new(self.streams, busy.wave).leads(workgroup)?;
-            // Workgroups go to the dies in turn, and only those of one die share an L2.
-            let dies = u64::from(self.device.chip.dies);
+            let dies = self.dies;
             let on_die = |lead: u64| {
                 (1..=dies)
                     .map(|times| times * lead)
@@ -438,7 +499,6 @@ impl Analysis<'_> {
     /// samples may have missed those, so they are trusted only if the classes' ends reach as far.
     fn fit_buffers(&self, totals: &mut Totals) -> Result<()> {
         let line = LineShape::of(self.device).size();
-        totals.settle_first(line, self.device.chip.dies.into());
         let overcounted = totals.overcounted(line);
         // Scratch is too large to be kept, and the other buffers are little beside it.
         if overcounted.is_empty() || self.streams.program.spills() {
@@ -474,6 +534,7 @@ impl Analysis<'_> {
             ways: self.device.l2.ways.into(),
             workgroups: self.workgroups as f64,
             resident: self.resident as f64,
+            dies: self.dies as f64,
             footprint,
         }
     }

@@ -160,7 +160,8 @@ impl Histogram {
         ] {
             let places = (scatter.slots as f64 * (scatter.spacing / size).min(1.0)).max(1.0);
             if count > 0.0 {
-                self.add_visits(scatter, requests, count / places, scale.workgroups * share);
+                let visits = count / (places * scale.dies);
+                self.add_visits(scatter, requests, visits, scale.workgroups * share);
             }
         }
     }
@@ -319,5 +320,7 @@ pub(super) struct Scale {
     /// Workgroups in the launch, and on the device at once.
     pub workgroups: f64,
     pub resident: f64,
+    /// The dies that each keep their own copy of a line.
+    pub dies: f64,
     pub footprint: Bytes,
 }

@@ -86,10 +86,12 @@ impl<'a> Search<'a> {
         let launch = self.streams.program.launch();
         let [x, y, _] = launch.workgroups;
         let mut leads = BTreeSet::new();
-        for (pitch, length) in [1, x, x * y]
+        let axes = [1, x, x * y]
             .into_iter()
-            .zip(launch.workgroup_id(workgroup))
-        {
+            .zip(launch.workgroup_id(workgroup));
+        // A kernel may give neighbouring work to the workgroups of one die.
+        let dies = u64::from(self.streams.device.chip.dies);
+        for (pitch, length) in axes.chain((dies > 1).then_some((dies, workgroup / dies))) {
             if length > 0 {
                 let axis = Axis {
                     start: workgroup,

@@ -11,7 +11,9 @@ use super::visits::PAGE_BITS;
 use super::walk::{Detail, Log, Request, Streams};
 use crate::Result;
 use crate::device::Device;
-use crate::hardware::channel::{channel_of, channels_per_die, set_run_bits};
+use crate::hardware::channel::{
+    channel_of, channels_per_die, memory_channel_of, memory_channels, set_run_bits,
+};
 use crate::hardware::dram::{bank_of, banks};
 use crate::units::Bytes;
 use crate::work::{AccessKind, BLOCK_BYTES};
@@ -223,7 +225,8 @@ impl Spread {
         let channels = channels_per_die(device) as usize;
         let complete = waves <= 2 * SAMPLED_WAVES;
         let loads = |channels| ChannelLoad::new(channels, complete);
-        let [mut l2, mut reads, mut writes, mut dram] = [channels; 4].map(loads);
+        let [mut l2, mut reads, mut writes] = [channels; 3].map(loads);
+        let mut dram = loads(memory_channels(device).map_or(channels, |own| own as usize));
         let (mut sets, mut l1_sets) = (loads(l2_sets(device)), loads(device.l1.tag_banks as usize));
         let mut banks = [(); 2].map(|()| vec![0.0; banks(device)]);
         let mut pages = FxHashSet::default();
@@ -253,7 +256,8 @@ impl Spread {
                     let channel = channel_of(block.address, device);
                     l2.wave[channel] += past_l1;
                     of_kind.wave[channel] += past_l1;
-                    dram.wave[channel] += past_l2;
+                    dram.wave[memory_channel_of(block.address, device).unwrap_or(channel)] +=
+                        past_l2;
                     banks[bank_of(block.address, device)] += past_l2;
                 }
                 // Their law gives the pages of scattered requests, which a sample would not.

@@ -251,7 +251,7 @@ impl Totals {
     /// Which samples open a line that several share is luck, but the bytes that are new are not. They
     /// give the least that each buffer's first touches can be, and the most if they fill it, once for
     /// each die. The reuses that were found make up the difference.
-    pub fn settle_first(&mut self, line: Bytes, dies: f64) {
+    pub fn settle_first(&mut self, &Scale { line, dies, .. }: &Scale) {
         for (buffer, range) in self.extents.ranges() {
             let opened = self.classes.iter_mut();
             let mut opened: Vec<_> = opened
@@ -293,14 +293,43 @@ impl Totals {
     /// seen, each with the share that fits. Sharing that was not found does that.
     pub fn overcounted(&self, line: Bytes) -> Vec<(u64, f64)> {
         let share = |(buffer, range): (u64, Bytes)| {
-            let opened = (self.classes.iter()).filter_map(|class| class.opened.get(&buffer));
-            let counted: f64 = opened.map(|opened| opened.touches.first().touched).sum();
-            (buffer, (range / line + 1.0) / counted)
+            (buffer, (range / line + 1.0) / self.first_touches(buffer))
         };
         let shares = self.extents.ranges().map(share);
         shares
             .filter(|&(_, share)| share * OVERCOUNT < 1.0)
             .collect()
+    }
+
+    /// The distinct lines of each buffer, by the best of three counts that may each fall short.
+    pub fn distinct_lines(&self, scale: &Scale) -> BTreeMap<u64, f64> {
+        let mut counts = BTreeMap::<u64, [f64; 3]>::new();
+        for (&buffer, opened) in self.classes.iter().flat_map(|class| &class.opened) {
+            let [first, reused, new] = counts.entry(buffer).or_default();
+            *first += opened.touches.first().touched;
+            *reused += opened.touches.lines_reused(scale.workgroups);
+            *new += opened.new_read.max(opened.new_written) / scale.line;
+        }
+        let best =
+            |(buffer, counts): (u64, [f64; 3])| (buffer, counts.into_iter().fold(1.0, f64::max));
+        counts.into_iter().map(best).collect()
+    }
+
+    /// Lets no die open a buffer's `lines` more than once. A line that has moved on to another die
+    /// looks new there, until it has been round them all.
+    pub fn fit_copies(&mut self, lines: &BTreeMap<u64, f64>, scale: &Scale) {
+        for (&buffer, lines) in lines {
+            let most = lines * scale.dies;
+            let share = most / self.first_touches(buffer);
+            if share < 1.0 {
+                self.thin_first(buffer, (share, scale.line * most), scale.workgroups);
+            }
+        }
+    }
+
+    fn first_touches(&self, buffer: u64) -> f64 {
+        let opened = (self.classes.iter()).filter_map(|class| class.opened.get(&buffer));
+        opened.map(|opened| opened.touches.first().touched).sum()
     }
 
     pub fn range(&self, buffer: u64) -> Bytes {
@@ -395,9 +424,11 @@ impl Totals {
         }
         let sampled = self.histogram.first();
         let mut first = sampled;
-        first.fetched = first.fetched.max(new_read.min(regular_extent));
+        first.fetched = first.fetched.max(new_read.min(regular_extent * scale.dies));
         first.fetching = first.fetching.max(first.fetched / scale.line);
-        first.dirtied = first.dirtied.max(new_written.min(regular_extent));
+        first.dirtied = first
+            .dirtied
+            .max(new_written.min(regular_extent * scale.dies));
         first.touched = first
             .touched
             .max(first.fetching)

@@ -16,17 +16,6 @@ fn a_footprint_that_fits_the_l2_is_fetched_only_when_cold() {
 }
 
 #[test]
-fn split_l2s_keep_nothing_between_launches() {
-    let copy = run(
-        "copy",
-        &[("n", 1 << 17)],
-        &device("mi300x", &[]),
-        LaunchKind::Warm,
-    );
-    assert_near(fetched_mib(&copy), 1.0, 0.01);
-}
-
-#[test]
 fn a_lone_element_fetches_one_part_of_its_line() {
     let params = [("n", 1 << 20), ("stride", 32)];
     for (name, bytes) in [("mi100", 64.0), ("mi210", 64.0), ("mi300x", 128.0)] {

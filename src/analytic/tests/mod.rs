@@ -1,6 +1,7 @@
 //! The analytic engine as a whole, on kernels whose answer is known or bounded.
 
 mod classes;
+mod dies;
 mod locality;
 mod properties;
 mod timing;

@@ -64,7 +64,6 @@ fn what_no_recording_covers_is_named() {
         labels("mi210", &[], 8192),
         ["the mapping of memory's banks"]
     );
-    assert_eq!(labels("mi300a", &[], 1), ["an uncalibrated device"]);
     assert_eq!(
         labels("mi210", &[("cus", "2x")], 1),
         ["changed device parameters"]

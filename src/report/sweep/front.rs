@@ -2,7 +2,6 @@
 
 use super::settings::Settings;
 use crate::prediction::Unit;
-use crate::report::limit::unit_name;
 use crate::report::table::Table;
 use crate::report::text::{counted, duration, figures};
 use crate::study::SweepResult;
@@ -58,7 +57,7 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
             figures(own.cost, 4),
             duration(own.predicted_ns),
             format!("{:.2}x", cheapest.predicted_ns / own.predicted_ns),
-            unit_name(own.bound).to_owned(),
+            own.bound.long_name().to_owned(),
         ];
         table.add(point.values.iter().map(ToString::to_string).chain(cells));
     }

@@ -2,7 +2,7 @@
 
 use super::settings::Settings;
 use crate::prediction::Unit;
-use crate::report::limit::{self, unit_name};
+use crate::report::limit;
 use crate::report::plain;
 use crate::report::table::Table;
 use crate::report::text::{counted, duration};
@@ -127,7 +127,7 @@ fn table(result: &SweepResult) -> Table {
                 _ => "",
             }
             .to_owned(),
-            unit_name(own.bound).to_owned(),
+            own.bound.long_name().to_owned(),
             own.why
                 .map(|reason| reason.text.clone())
                 .unwrap_or_default(),

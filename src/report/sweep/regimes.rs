@@ -69,6 +69,7 @@ pub(super) fn explanation(cause: Option<Cause>, bound: Option<Unit>) -> &'static
         (None, Some(Unit::Lds)) => "the LDS's bandwidth is the limit",
         (None, Some(Unit::L1)) => "the L1's bandwidth is the limit",
         (None, Some(Unit::L2)) => "the L2's bandwidth is the limit",
+        (None, Some(Unit::Llc)) => "the Infinity Cache's bandwidth is the limit",
         (None, Some(Unit::Dram)) => "memory's bandwidth is the limit",
         (None, Some(Unit::Latency)) => "too few waves are running to hide their waits",
     }

@@ -5,9 +5,9 @@ use super::tables::{WORST_ROWS, pct, size};
 use crate::device::Device;
 use crate::prediction::{Simulation, Unit};
 use crate::report::document::Document;
+use crate::report::groups;
 use crate::report::table::Table;
 use crate::report::text::{count, duration, or_unknown, signed_percent};
-use crate::report::{groups, limit};
 use crate::statistics::Errors;
 use crate::study::{Agreement, Pair, Row, SideBySide};
 use crate::units::Nanoseconds;
@@ -133,7 +133,7 @@ pub(super) fn differences(both: &SideBySide) -> Table {
     pairs.dedup_by_key(|(pair, difference)| (groups::label(&pair.sim.job), *difference));
     let answer = |row: &Row| {
         let bound = or_unknown(row.prediction.as_ref(), |answer| {
-            limit::unit_name(answer.bound).to_owned()
+            answer.bound.long_name().to_owned()
         });
         [or_unknown(row.predicted(), duration), bound]
     };

@@ -9,7 +9,9 @@ use super::row::PredictedRow;
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::prediction::{IntervalBasis, Unit};
-use crate::study::{ChangedKernel, ChangedRow, Engine, Sensitivity, StreamedWhatIf, Times, WhatIf};
+use crate::study::{
+    ChangedKernel, ChangedRow, Engine, Reason, Sensitivity, StreamedWhatIf, Times, WhatIf,
+};
 use crate::units::Nanoseconds;
 use serde::{Serialize, Serializer};
 use std::io::{self, Write};
@@ -86,6 +88,7 @@ struct KernelFields<'a> {
     times: TimeFields,
     baseline_bound: Option<Unit>,
     bound: Option<Unit>,
+    reasons: Vec<Reason>,
 }
 
 #[derive(Serialize)]
@@ -131,6 +134,7 @@ impl Document for WhatIf {
                 times: kernel.times.into(),
                 baseline_bound: row.before.as_ref().map(|before| before.bound),
                 bound: row.after.as_ref().map(|after| after.bound),
+                reasons: row.reasons(),
             }
         };
         Summary {
@@ -145,9 +149,10 @@ impl Document for WhatIf {
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}\n", tables::question(self))?;
         tables::times(self, MOST_LINES).write(out)?;
-        let limits = tables::limits(self, MOST_LINES);
-        if !limits.is_empty() {
-            writeln!(out, "\n{limits}")?;
+        for table in [tables::limits, tables::reasons].map(|table| table(self, MOST_LINES)) {
+            if !table.is_empty() {
+                writeln!(out, "\n{table}")?;
+            }
         }
         writeln!(out, "\n{}", tables::verdict(self))?;
         let sensitivities = tables::sensitivities(self);

@@ -16,7 +16,8 @@ const MOST_LINES: usize = 200;
 
 const METHOD: [&str; 3] = [
     "Each recorded time is scaled by the model's ratio of the new device to the old. The \
-     instructions and the bytes moved at each level stay as recorded; occupancy is worked out anew.",
+     instructions and the bytes moved at each level stay as recorded, except that each die \
+     fetches the shared lines that it reads; occupancy is worked out anew.",
     "An interval allows for the share of the time that the model may have put down to the wrong \
      unit. No recording varies one card's parameters, so these widths have not been checked.",
     "Counters hold no addresses and no code. They cannot tell what other caches or another \
@@ -37,6 +38,10 @@ impl WhatIf {
             .notes(rest);
         page.section("Limits")
             .table(tables::limits(self, MOST_LINES));
+        let reasons = tables::reasons(self, MOST_LINES);
+        if !reasons.is_empty() {
+            page.section("What changes").table(reasons);
+        }
         page.section("Roofline");
         let rooflines = rooflines(self);
         if rooflines.is_empty() {

@@ -100,6 +100,19 @@ pub(super) fn limits(study: &WhatIf, most: usize) -> Table {
     table
 }
 
+/// What changes for each of them on another card.
+pub(super) fn reasons(study: &WhatIf, most: usize) -> Table {
+    let mut table = Table::new(&["kernel", "what changes"]);
+    for kernel in study.kernels.iter().take(most) {
+        let row = &study.rows[kernel.typical];
+        let mut name = label(&row.job);
+        for reason in row.reasons() {
+            table.add([std::mem::take(&mut name), reason.text]);
+        }
+    }
+    table
+}
+
 /// The parameters that buy something, each with its speed-up.
 pub(super) fn useful_sensitivities(study: &WhatIf) -> impl Iterator<Item = (&Sensitivity, f64)> {
     let told = study

@@ -26,11 +26,16 @@ pub(in crate::sim) struct Ageing {
     pub visitor: Visitor,
     /// For each place in the L2, `missed` at its last touch.
     touched: Vec<f64>,
+    /// The lines of the dies that are in use, and how far a set strays from its share of them.
+    lines: f64,
+    scatter: f64,
 }
 
 impl Ageing {
-    pub fn new(lines: usize) -> Self {
+    pub fn new(lines: usize, in_use: f64, evenness: f64) -> Self {
         Self {
+            lines: lines as f64 * in_use,
+            scatter: SCATTER * (1.0 - evenness),
             missed: 0.0,
             visitor: Visitor::default(),
             touched: vec![0.0; lines],
@@ -41,7 +46,7 @@ impl Ageing {
     #[inline]
     pub(super) fn keeps(&mut self, set: usize, place: usize, is_held: bool) -> bool {
         let luck = 2.0 * draw(set as u64, STEPS) as f64 / STEPS as f64 - 1.0;
-        let lasts = self.touched.len() as f64 * (1.0 + SCATTER * luck);
+        let lasts = self.lines * (1.0 + self.scatter * luck);
         let touched = self.touched[place];
         let is_kept = is_held && (touched >= self.visitor.since || self.missed - touched < lasts);
         if !is_kept {

@@ -164,7 +164,8 @@ impl<'a> L2<'a> {
             latencies: latencies(device),
             clean_after: device.sim.clean_after.at(device.chip.clock),
             retained: 0.0,
-            ageing: has_cut_loops.then(|| Ageing::new(sets * channels * ways)),
+            ageing: has_cut_loops
+                .then(|| Ageing::new(sets * channels * ways, conditions.dies, device.l2.evenness)),
         }
     }
 
@@ -186,9 +187,9 @@ impl<'a> L2<'a> {
     }
 
     /// Puts in a line that an earlier launch left, and says whether it was new and found room.
-    pub fn preload(&mut self, address: u64) -> bool {
+    pub fn preload(&mut self, die: usize, address: u64) -> bool {
         let line = address >> self.line_bits;
-        let set = self.placement.locate(0, line).set;
+        let set = self.placement.locate(die, line).set;
         let added = self.tags.preload(set, line);
         added.map(|line| line.valid = u16::MAX).is_some()
     }
@@ -319,6 +320,7 @@ impl<'a> L2<'a> {
         turn: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
+        let queue = self.dram.queue_of(index, place);
         let line = self.tags.state(place);
         let missing = sectors & !line.valid;
         if missing != 0 {
@@ -327,7 +329,7 @@ impl<'a> L2<'a> {
                 .map(|part| if missing & part != 0 { part } else { 0 });
             let bytes = Bytes(f64::from((low | high).count_ones() * SECTOR_BYTES as u32));
             line.valid |= low | high;
-            line.arrives = line.arrives.max(self.dram.read(index, bytes, turn));
+            line.arrives = line.arrives.max(self.dram.read(queue, bytes, turn));
             tally.dram.read += bytes;
             tally.dram_busy += self.dram.per_byte * bytes.0;
             let channel = &mut self.channels[index];

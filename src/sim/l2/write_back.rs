@@ -40,7 +40,8 @@ impl L2<'_> {
         let bytes = Bytes(f64::from(sectors * SECTOR_BYTES as u32));
         tally.dram.written += bytes;
         tally.dram_busy += self.dram.per_byte * bytes.0;
-        self.dram.write(channel, bytes, at)
+        self.dram
+            .write(self.dram.queue_of(channel, place), bytes, at)
     }
 
     /// Writes back the lines that fell due while memory was idle before `now`. So that the list
@@ -55,7 +56,8 @@ impl L2<'_> {
         {
             let line = *self.tags.state(place as usize);
             if line.generation == generation && line.dirty != 0 {
-                let idle = due.max(self.dram.channels[channel].free_at) < now;
+                let queue = self.dram.queue_of(channel, place as usize);
+                let idle = due.max(self.dram.channels[queue].free_at) < now;
                 if !idle && self.channels[channel].dirtied.len() <= longest {
                     return;
                 }

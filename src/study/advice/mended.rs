@@ -28,6 +28,8 @@ pub(super) enum Mend {
         reach: Range<u64>,
         words: u64,
     },
+    /// The workgroups that one of so many dies gets do neighbouring work.
+    Regrouped(u64),
 }
 
 pub(super) struct Mended {
@@ -43,6 +45,18 @@ impl Mended {
     pub fn demand(self, device: &Device) -> Box<dyn Fn() -> Result<Demand> + Sync + '_> {
         let program: Arc<dyn Program> = Arc::new(self);
         Box::new(move || analyse(&*with_failed_tries(program.clone(), device)?, device))
+    }
+
+    /// The workgroup whose work one does.
+    fn original(&self, workgroup: u64) -> u64 {
+        let Some(Mend::Regrouped(dies)) = self.mend else {
+            return workgroup;
+        };
+        let each = self.launch.workgroup_count() / dies;
+        match workgroup < each * dies {
+            true => workgroup % dies * each + workgroup / dies,
+            false => workgroup,
+        }
     }
 
     fn around<'a>(
@@ -71,11 +85,19 @@ impl Program for Mended {
     }
 
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        self.around(self.program.wave(workgroup, wave), workgroup, wave)
+        self.around(
+            self.program.wave(self.original(workgroup), wave),
+            workgroup,
+            wave,
+        )
     }
 
     fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        self.around(self.program.whole_wave(workgroup, wave), workgroup, wave)
+        self.around(
+            self.program.whole_wave(self.original(workgroup), wave),
+            workgroup,
+            wave,
+        )
     }
 
     fn retries(&self) -> bool {
@@ -156,6 +178,7 @@ impl State<'_> {
                 let first = start + first % size.next_multiple_of(ALIGNMENT * width);
                 access.addresses = std::array::from_fn(|lane| first + lane as u64 * width);
             }
+            Mend::Regrouped(_) => {}
             Mend::Aligned(line) => {
                 for (row, past) in rows(original, *line) {
                     access.addresses[row]

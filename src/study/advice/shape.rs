@@ -1,12 +1,13 @@
-//! The causes that lie in the shape of a launch: too few waves, loads or workgroups at once.
+//! The causes that lie in the shape of a launch: too few waves, loads or workgroups at once, or
+//! workgroups that lie apart.
 
-use super::mended::Mended;
+use super::mended::{Mend, Mended};
 use super::survey::Survey;
 use super::trial::{NOISE, Remedy, Trial};
 use crate::analytic;
 use crate::hardware::Occupancy;
 use crate::input::Job;
-use crate::units::Nanoseconds;
+use crate::units::{Bytes, Nanoseconds};
 use crate::work::{AccessKind, Demand, Launch, Origin, Program, Space};
 use std::sync::Arc;
 
@@ -27,19 +28,9 @@ pub(super) fn trials<'a>(
         occupancy(program, demand, job),
         loads_in_flight(&**program, survey, demand),
         tail(survey, demand, job),
+        dies(program, demand, job),
     ];
     trials.into_iter().flatten()
-}
-
-/// The demand, and that of each of its classes, after one change.
-fn changed(demand: &Demand, change: &impl Fn(&mut Demand)) -> Demand {
-    let mut demand = demand.clone();
-    for cohort in &mut demand.cohorts {
-        change(&mut cohort.demand);
-        cohort.longest_wave.iter_mut().for_each(change);
-    }
-    change(&mut demand);
-    demand
 }
 
 /// The smallest saving of registers or LDS that gains about as much as any.
@@ -63,9 +54,7 @@ fn occupancy<'a>(
         )
     });
     let timed = steps.filter_map(|(lean, changes)| {
-        let then = time(&changed(demand, &|own| {
-            own.launch.resources = lean.resources
-        }))?;
+        let then = time(&demand.changed(&|own| own.launch.resources = lean.resources))?;
         Some((then, lean, changes))
     });
     let timed: Vec<_> = timed.collect();
@@ -142,7 +131,36 @@ fn loads_in_flight<'a>(
         text: format!(
             "A wave waits {trips:.0} times, with only {together:.0} of its loads in flight. Issue those of {UNROLLING} iterations before the first is used."
         ),
-        demand: Box::new(move || Ok(changed(demand, &unroll))),
+        demand: Box::new(move || Ok(demand.changed(&unroll))),
+    })
+}
+
+/// The same workgroups, with neighbours on one die.
+fn dies<'a>(program: &Arc<dyn Program>, demand: &Demand, job: &'a Job) -> Option<Trial<'a>> {
+    let (device, count) = (&*job.device, demand.launch.workgroup_count());
+    let (traffic, dies) = (
+        analytic::expected_traffic(demand, device, job.launch),
+        device.chip.dies,
+    );
+    let more = traffic.fabric.read / (traffic.fabric.read - traffic.strayed).max(Bytes(1.0));
+    let regrouped = Mended {
+        program: program.clone(),
+        launch: demand.launch,
+        sites: Default::default(),
+        mend: Some(Mend::Regrouped(dies.into())),
+    };
+    let each = count / u64::from(dies);
+    let rest = match count % u64::from(dies) {
+        0 => String::new(),
+        rest => format!(", and leave the last {rest} as they are"),
+    };
+    (more >= NOISE && each > 1).then(|| Trial {
+        kind: Remedy::Dies,
+        source: None,
+        text: format!(
+            "Workgroups that share lines go to different dies, whose L2s fetch {more:.1} times what one would. Let workgroup g do the work of g % {dies} * {each} + g / {dies}{rest}."
+        ),
+        demand: regrouped.demand(device),
     })
 }
 

@@ -28,6 +28,8 @@ pub enum Remedy {
     Tail,
     /// Many atomics go to few words.
     Atomics,
+    /// Workgroups that share lines run on different dies, and so do not share an L2.
+    Dies,
 }
 
 /// A change, and the work of the kernel after it.

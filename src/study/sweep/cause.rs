@@ -107,6 +107,7 @@ impl Cause {
                 DramBanks,
                 ChannelConflicts,
             ],
+            Unit::Llc => &[L2Misses, ChannelConflicts],
             Unit::L2 => &[L1Misses, L2Misses, Atomics, ChannelConflicts],
             Unit::L1 => &[Tail, Uncoalesced, L1Conflicts],
             Unit::Lds => &[Tail, LdsConflicts],

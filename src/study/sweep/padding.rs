@@ -76,7 +76,7 @@ fn padded(
         is_cured |= outcome.conflicts() < STEEP;
         // Beyond the L1, a larger padding may also start the rows on a cache line.
         let bound = outcome.prediction.bound;
-        if is_cured && !matches!(bound, Unit::L2 | Unit::Dram | Unit::Latency) {
+        if is_cured && !matches!(bound, Unit::L2 | Unit::Llc | Unit::Dram | Unit::Latency) {
             break;
         }
     }

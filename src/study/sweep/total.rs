@@ -1,7 +1,7 @@
 //! The launches of a run, summed into one prediction.
 
 use crate::prediction::{PerUnit, Prediction, Uncertainty, Unit};
-use crate::units::Nanoseconds;
+use crate::units::{Bytes, Nanoseconds};
 use crate::work::Activity;
 use indexmap::{IndexMap, IndexSet};
 use std::ops::Add;
@@ -81,7 +81,10 @@ fn add_activity(sum: &mut Activity, launch: &Activity) {
     fn both<T: Add<Output = T>>(sum: Option<T>, more: Option<T>) -> Option<T> {
         Some(sum? + more?)
     }
+    let cached = |own: &Activity| Some(own.dram?.total() * own.cached?);
+    let moved = both(sum.dram, launch.dram).map(|all| all.total().max(Bytes(1.0)));
     *sum = Activity {
+        cached: (both(cached(sum), cached(launch)).zip(moved)).map(|(part, all)| part / all),
         l1: both(sum.l1, launch.l1),
         l2: both(sum.l2, launch.l2),
         dram: both(sum.dram, launch.dram),

@@ -7,8 +7,9 @@ use crate::work::{Demand, Origin};
 use crate::{Error, Result};
 
 /// Timing keys that act only on traffic that is worked out from addresses.
-const FOLLOW_ADDRESSES: [&str; 6] = [
+const FOLLOW_ADDRESSES: [&str; 7] = [
     "l2.drift",
+    "l2.evenness",
     "l2.dirty_share",
     "tlb.",
     "l2.merge_",

@@ -1,14 +1,16 @@
 //! Carrying a profile's work over to another architecture.
 //!
 //! Instructions keep their classes, so their costs follow the target. Bytes moved stay as recorded,
-//! and requests are counted anew in the target's lines. Registers move to the target's files.
+//! but for the lines that several dies must each fetch, and requests are counted anew in the target's lines. Registers move to the target's files.
 //!
 //! Blind spots: the target's compiler may choose other instructions and registers, and its caches
 //! may hit more or less often.
 
 use super::blind::layout_changes;
 use crate::device::Device;
-use crate::work::{Arch, Class, Demand, Origin, Resources};
+use crate::hardware::dispatch::dies_in_use;
+use crate::units::Bytes;
+use crate::work::{Arch, Class, Demand, Origin, Resources, Strayed};
 
 /// The most registers of one kind that a wave can address.
 const ADDRESSABLE: u32 = 256;
@@ -32,6 +34,38 @@ pub(super) fn carry(demand: &mut Demand, from: &Device, to: &Device) {
         let most = unmerged.map_or(f64::INFINITY, |unmerged| unmerged.max(l2.reads));
         l2.reads = (l2.reads * more_lines).min(most);
         l2.misses = (l2.misses * more_lines).min(l2.requests());
+    }
+    if from.chip.dies == 1 {
+        deal_to_dies(demand, to);
+    }
+}
+
+/// A line that several workgroups read is fetched once for each die that they run on. Counters give
+/// how often the L2 serves a line, but not to whom, so each time is taken to be another workgroup.
+fn deal_to_dies(demand: &mut Demand, to: &Device) {
+    let dies = dies_in_use(&demand.launch, to) as f64;
+    let (
+        Some(l1),
+        Origin::Profile {
+            l2,
+            dram: Some(dram),
+            strayed,
+            ..
+        },
+    ) = (demand.l1, &mut demand.origin)
+    else {
+        return;
+    };
+    let served = Bytes(l1.read_requests * f64::from(to.l1.line));
+    let readers = (served / dram.read.max(Bytes(1.0))).max(1.0);
+    let reached = dies * (1.0 - (1.0 - dies.recip()).powf(readers));
+    *strayed = Strayed {
+        likely: dram.read * (reached - 1.0).max(0.0),
+        most: dram.read * (readers.min(dies) - 1.0),
+    };
+    dram.read += strayed.likely;
+    if let Some(l2) = l2 {
+        l2.misses = (l2.misses + strayed.likely.0 / f64::from(to.l2.line)).min(l2.requests());
     }
 }
 
@@ -65,9 +99,13 @@ pub(super) fn assumptions(demand: &Demand, from: &Device, to: &Device) -> Vec<St
     let mut sentences = Vec::new();
     let layout: Vec<_> = layout_changes(from, to).map(|key| key.name).collect();
     if !layout.is_empty() {
+        let but = match from.chip.dies == 1 && to.chip.dies > 1 && demand.l1.is_some() {
+            true => ", except that each die fetches the shared lines that it reads",
+            false => "",
+        };
         sentences.push(format!(
             "{target} differs from {source} in {}; counters cannot tell what that does, so the \
-             bytes moved at each level are taken to stay as recorded",
+             bytes moved at each level are taken to stay as recorded{but}",
             layout.join(", ")
         ));
     }

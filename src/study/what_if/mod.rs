@@ -6,6 +6,7 @@ mod carry;
 mod change;
 mod interval;
 mod ranking;
+mod reasons;
 mod run;
 #[cfg(test)]
 mod tests;

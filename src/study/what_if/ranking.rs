@@ -2,7 +2,7 @@
 
 use super::blind::refuse_without_addresses;
 use super::run::{Plan, Recorded, overall};
-use crate::device::{Correction, Device, KEYS, Key, Value};
+use crate::device::{Correction, Device, KEYS, Key, PARTITIONS, Value};
 use crate::input::Basis;
 use crate::units::Nanoseconds;
 use crate::work::Demand;
@@ -112,7 +112,7 @@ fn improved(key: &Key, device: &Device) -> Option<Device> {
         // Efficiencies repeat the peak that they scale, and granules and knees are no resource.
         "ratio" | "bytes" => return None,
         _ if key.name.ends_with("granule") || key.name.starts_with("dram.crowding") => return None,
-        _ if Correction::is_constant(key.name) => return None,
+        _ if Correction::is_constant(key.name) || key.name == PARTITIONS => return None,
         "cycles" | "ns" => value / GAIN,
         _ if key.whole => (value * GAIN).round(),
         _ => value * GAIN,

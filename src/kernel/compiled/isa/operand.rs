@@ -12,6 +12,7 @@ pub fn integer(word: &str) -> Option<i64> {
         .map_or((word, false), |rest| (rest, true));
     let value = match digits.strip_prefix("0x") {
         Some(hex) => u64::from_str_radix(hex, 16).ok()?,
+        None if digits.starts_with('0') => u64::from_str_radix(digits, 8).ok()?,
         None => digits.parse().ok()?,
     } as i64;
     Some(if negative {

@@ -22,6 +22,8 @@ dispatch_id flat_scratch_init private_segment_size";
 /// How the directives start that repeat, choose or bring in other lines.
 const EXPANDED: [&str; 5] = [".macro", ".rep", ".irp", ".if", ".inc"];
 
+const RAW_WORDS: &str = ".long .int .quad .short .word .hword .byte .2byte .4byte .8byte";
+
 type Parsed<T> = std::result::Result<T, String>;
 
 /// What can be read of a text as it stands.
@@ -29,6 +31,8 @@ pub struct Reading {
     pub modules: Result<Vec<Module>>,
     /// Whether it has macros, conditions, symbols of its own or raw words.
     pub is_unexpanded: bool,
+    /// Whether its meaning may hang on the sizes of instructions, which only an assembler knows.
+    pub counts_bytes: bool,
 }
 
 /// Reads assembly, which may hold the output for several architectures one after another.
@@ -37,6 +41,7 @@ pub fn parse(file: &Path, text: &str) -> Reading {
     Reading {
         modules: reader.modules(file, text),
         is_unexpanded: reader.is_unexpanded,
+        counts_bytes: reader.counts_bytes,
     }
 }
 
@@ -68,9 +73,21 @@ struct Reader {
     /// The metadata so far, and the line of the latest.
     documents: Vec<Document>,
     metadata_line: u64,
-    /// These two outlast a module.
+    /// These outlast a module.
     earlier_target: Option<String>,
     is_unexpanded: bool,
+    counts_bytes: bool,
+}
+
+/// Whether an operator stands beside a space, where it would be taken to part two operands.
+fn has_spaced_operator(operands: &str) -> bool {
+    operands.split(',').any(|operand| {
+        let words = || operand.split_whitespace();
+        words().zip(words().skip(1)).any(|(left, right)| {
+            left.ends_with(['+', '-', '*', '/', '<', '>', '&', '^'])
+                || right.starts_with(['+', '-', '*', '/', '<', '>', '&', '^', '|', '%'])
+        })
+    })
 }
 
 impl Reader {
@@ -138,7 +155,13 @@ impl Reader {
         }
         if rest.starts_with('=') {
             self.assign(word);
+        } else if word != "s_waitcnt" && self.section == Section::Code && has_spaced_operator(rest)
+        {
+            self.is_unexpanded = true;
+            return Err("an expression needs an assembler".to_owned());
         } else if !word.is_empty() {
+            self.counts_bytes |=
+                word == "s_getpc_b64" || word.contains("branch") && integer(rest).is_some();
             self.instruction(number, line);
         }
         Ok(())
@@ -227,9 +250,12 @@ impl Reader {
                 self.is_unexpanded = true;
                 return Err(format!("`{word}` needs an assembler"));
             }
-            ".fill" | ".p2align" if self.section == Section::Code => self.padded = true,
+            ".fill" | ".p2align" if self.section == Section::Code => {
+                self.counts_bytes |= word == ".fill";
+                self.padded = true;
+            }
             // Raw words among the code are instructions too, which decoding reports.
-            ".long" | ".int" | ".quad" | ".short" | ".byte" if self.section == Section::Code => {
+            _ if self.section == Section::Code && RAW_WORDS.split(' ').any(|own| own == word) => {
                 self.is_unexpanded = true;
                 self.instruction(number, &format!("{word} {rest}"));
             }
@@ -310,6 +336,8 @@ impl Reader {
         let named = read.documents.iter().find_map(|own| own.target.clone());
         self.earlier_target = (read.target.take().or(named)).or(read.earlier_target.take());
         self.is_unexpanded = read.is_unexpanded;
+        self.counts_bytes =
+            read.counts_bytes || read.descriptors.values().any(|own| own.preloaded > 0);
         let targets = match self.earlier_target.as_deref().map(architecture) {
             Some(Ok(arch)) => vec![arch],
             Some(Err(other)) => return Ok(vec![Err(other)]),

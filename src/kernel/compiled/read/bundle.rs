@@ -38,8 +38,8 @@ pub fn for_each_entry(bytes: &[u8], mut take: impl FnMut(&[u8])) -> Result<(), S
                 "its compressed bundles unpack past the limit of 2 GiB each and 32 GiB in all";
             return Err(cause.to_owned());
         }
-        let bundle = unpack(&mut stream, size)
-            .map_err(|cause| format!("a compressed bundle is truncated or damaged: {cause}"))?;
+        let bundle =
+            unpack(&mut stream, size).ok_or("a compressed bundle is truncated or damaged")?;
         entries(&bundle)
             .ok_or(CUT_SHORT)?
             .into_iter()
@@ -79,18 +79,18 @@ fn compressed(bytes: &[u8]) -> Option<(u64, &[u8])> {
 }
 
 /// Leaves `stream` at what follows.
-fn unpack(stream: &mut &[u8], size: u64) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+fn unpack(stream: &mut &[u8], size: u64) -> Option<Vec<u8>> {
     let mut bundle = Vec::new();
     match stream.starts_with(ZSTD_MAGIC) {
-        true => (StreamingDecoder::new(stream)?.take(size)).read_to_end(&mut bundle)?,
+        true => (StreamingDecoder::new(stream).ok()?.take(size))
+            .read_to_end(&mut bundle)
+            .ok()?,
         false => ZlibDecoder::new(stream)
             .take(size)
-            .read_to_end(&mut bundle)?,
+            .read_to_end(&mut bundle)
+            .ok()?,
     };
-    match bundle.len() as u64 == size {
-        true => Ok(bundle),
-        false => Err("it is shorter than its header says".into()),
-    }
+    (bundle.len() as u64 == size).then_some(bundle)
 }
 
 /// `None` if one runs past the end.

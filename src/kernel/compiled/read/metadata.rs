@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// The most bytes of arguments; the runtime allows far fewer.
 const MAX_ARGUMENT_BYTES: u64 = 1 << 16;
+/// As many as HIP passes.
+const MOST_UNLISTED_BYTES: u32 = 4096;
 /// The most registers of a wave: of each vector kind, and scalar ones with those that are reserved.
 const MOST_VGPRS: u32 = 256;
 const MOST_SGPRS: u32 = 108;
@@ -29,6 +31,11 @@ pub struct Metadata {
     /// The hidden ones come last.
     #[serde(rename = ".args", default)]
     pub arguments: Vec<Argument>,
+    #[serde(rename = ".kernarg_segment_size", default)]
+    argument_bytes: u32,
+    /// Compilers state it, and list every argument.
+    #[serde(rename = ".language")]
+    language: Option<String>,
     #[serde(rename = ".group_segment_fixed_size", default)]
     pub lds_bytes: u32,
     /// Per work-item.
@@ -136,6 +143,9 @@ impl Metadata {
                 "the arguments of `{name}` are past the limit of 64 KiB"
             ));
         }
+        if self.language.is_none() {
+            self.list_all_arguments();
+        }
         for argument in &mut self.arguments {
             let real = match (argument.value_type.as_deref(), argument.size) {
                 _ if argument.kind != "by_value" => continue,
@@ -151,6 +161,24 @@ impl Metadata {
         self.scratch_bytes = self.scratch_bytes.max(held.scratch_bytes);
         self.sgprs = self.sgprs.max(held.least_sgprs).min(MOST_SGPRS);
         self.settle_vector_registers(held, arch)
+    }
+
+    /// The loader needs only their size. Each dword past those that are listed becomes one more.
+    fn list_all_arguments(&mut self) {
+        if self.arguments.iter().any(Argument::is_hidden) {
+            return;
+        }
+        let listed = self.arguments.iter().map(|own| own.offset + own.size).max();
+        let all = self.argument_bytes.min(MOST_UNLISTED_BYTES);
+        let dwords = listed.unwrap_or(0).div_ceil(4)..all / 4;
+        self.arguments.extend(dwords.map(|dword| Argument {
+            offset: 4 * dword,
+            size: 4,
+            kind: "by_value".to_owned(),
+            name: None,
+            type_name: None,
+            value_type: None,
+        }));
     }
 
     /// The metadata's exact counts stand if they round to the allocation.

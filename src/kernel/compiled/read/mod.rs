@@ -86,11 +86,15 @@ pub fn parse(file: &Path, text: &str) -> Result<Vec<Module>> {
     // The assembler can make no more of a compiler's own output, or of a file that is cut short.
     let is_final = !plain.is_unexpanded
         && (text.contains("\t.ident\t") || !text.contains(".end_amdgpu_metadata"));
-    if is_final || (plain.modules.as_ref()).is_ok_and(|all| all.iter().all(Module::decodes)) {
+    if is_final {
+        return plain.modules;
+    }
+    let decodes = (plain.modules.as_ref()).is_ok_and(|all| all.iter().all(Module::decodes));
+    if decodes && !plain.counts_bytes {
         return plain.modules;
     }
     match assembler::assemble(file, text) {
-        Err(_) if !plain.is_unexpanded => plain.modules,
+        Err(_) if decodes || !plain.is_unexpanded => plain.modules,
         assembled => assembled,
     }
 }

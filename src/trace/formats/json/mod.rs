@@ -109,7 +109,9 @@ impl<'de> Visitor<'de> for File {
                 Key::Processes => self.processes = map.next_value()?,
                 Key::TraceEvents => self.events = map.next_value()?,
                 Key::DeviceProperties => self.cards = map.next_value()?,
-                Key::DistributedInfo => self.job = map.next_value()?,
+                Key::DistributedInfo => {
+                    self.job = map.next_value::<Option<_>>()?.unwrap_or_default()
+                }
                 Key::Other => _ = map.next_value::<IgnoredAny>()?,
             }
         }

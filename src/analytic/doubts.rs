@@ -1,0 +1,73 @@
+//! The uncertainties that are found by timing a launch again, as it may really be.
+
+use super::l2::empties_l2;
+use super::timing::Timing;
+use crate::Result;
+use crate::device::Device;
+use crate::prediction::Uncertainty;
+use crate::units::{Bytes, Nanoseconds};
+use crate::work::{Demand, LaunchKind, Origin};
+
+/// How far each doubt about a demand moves its `time`.
+pub(super) fn of(
+    demand: &Demand,
+    device: &Device,
+    kind: LaunchKind,
+    time: Nanoseconds,
+) -> Result<Vec<Uncertainty>> {
+    let with = |change: &dyn Fn(&mut Demand)| -> Result<f64> {
+        Ok(Timing::of(&demand.changed(change), device, kind)?.time / time)
+    };
+    let reading = |more: Bytes, strayed_too: bool| {
+        with(&|own| {
+            if let Origin::Profile {
+                dram: Some(dram),
+                strayed,
+                ..
+            } = &mut own.origin
+            {
+                dram.read += more;
+                strayed.likely += more * f64::from(strayed_too);
+            }
+        })
+    };
+    let mut found = Vec::new();
+    let mut add = |cause, low: f64, high: f64| {
+        let (low, high) = (low.min(1.0), high.max(1.0));
+        found.push(Uncertainty { cause, low, high });
+    };
+    match demand.origin {
+        Origin::Profile {
+            doubts,
+            dram,
+            strayed,
+            ..
+        } => {
+            if doubts.lds || doubts.agprs {
+                // Few kernels hold so much, so the interval reaches half way there.
+                let alone = with(&|own| own.launch.most_per_cu = Some(1))?;
+                add("LDS or registers that were not recorded", 1.0, alone.sqrt());
+            }
+            if doubts.fetched {
+                let doubled = reading(dram.unwrap_or_default().read - strayed.likely, false)?;
+                add("a FETCH_SIZE that may be halved", 1.0, doubled);
+            }
+            if strayed.most.0 > 0.0 {
+                let [low, high] =
+                    [Bytes(0.0), strayed.most].map(|end| reading(end - strayed.likely, true));
+                add("which dies share lines", low?, high?);
+            }
+        }
+        Origin::Streams { ref locality, .. } => {
+            if empties_l2(locality, device) && locality.footprint < device.l2.size {
+                let keeping = with(&|own| {
+                    if let Origin::Streams { locality, .. } = &mut own.origin {
+                        locality.has_stores = false;
+                    }
+                })?;
+                add("what the L2s keep between dispatches", keeping, 1.0);
+            }
+        }
+    }
+    Ok(found)
+}
