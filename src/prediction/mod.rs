@@ -19,3 +19,4 @@ pub use stall::{Stall, Stalls};
 pub use uncertainty::Uncertainty;
 pub(crate) use unit::PerUnit;
 pub use unit::{Unit, Utilisation};
+pub(crate) use unrecorded::BORROWED;

@@ -34,6 +34,15 @@ const SAMPLED: [f64; 2] = [0.8, 1.25];
 /// The MI210's held-out errors, for a card that has its mechanisms.
 const LENDERS: [f64; 2] = [0.79, 1.27];
 
+/// The causes that [`of_borrowed`] gives. A calibration may remove them, so they excuse none of its errors.
+pub(crate) const BORROWED: [&str; 5] = [
+    "mechanisms that were fitted on another card",
+    "a dispatch's fixed cost",
+    "the clock under load",
+    "the L2's sustained rate",
+    "the dies' links",
+];
+
 /// Streams lose less than this factor to opening memory's rows.
 const STREAMING: f64 = 1.25;
 
@@ -154,7 +163,8 @@ fn of_addresses(
             "contention between atomics",
             waiting(answer),
             atomics,
-            UNRECORDED,
+            // The model lets each die update its own copy of a word, and they may have to take turns.
+            [UNRECORDED[0], UNRECORDED[1] * f64::from(device.chip.dies)],
         ),
     ]
     .map(|(cause, busy, share, factors)| weigh(cause, busy, share * accesses, factors))
@@ -174,38 +184,21 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
         .all(|fit| fit.device != device.name());
     // Streams and pointer chases alone are too few families to show the error on others.
     let unlike = borrows("dram.merge_cost_bytes") * device.record.novelty(&answer.activity);
-    [
-        weigh(
-            "mechanisms that were fitted on another card",
-            1.0,
-            unlike,
-            LENDERS,
-        ),
-        weigh(
-            "a dispatch's fixed cost",
-            1.0,
-            fixed * borrows("launch.warm_ns"),
-            ASSUMED,
-        ),
-        weigh(
-            "the clock under load",
-            arithmetic,
-            borrows("clock_droop"),
-            UNRECORDED,
-        ),
-        weigh(
-            "the L2's sustained rate",
+    let weights = [
+        (1.0, unlike, LENDERS),
+        (1.0, fixed * borrows("launch.warm_ns"), ASSUMED),
+        (arithmetic, borrows("clock_droop"), UNRECORDED),
+        (
             busy(answer, &[Unit::L2]),
             borrows("l2.efficiency"),
             UNRECORDED,
         ),
-        weigh(
-            "the dies' links",
-            busy(answer, &[Unit::Llc]),
-            is_sibling.into(),
-            SAMPLED,
-        ),
-    ]
+        (busy(answer, &[Unit::Llc]), is_sibling.into(), SAMPLED),
+    ];
+    std::array::from_fn(|at| {
+        let (busy, share, factors) = weights[at];
+        weigh(BORROWED[at], busy, share, factors)
+    })
 }
 
 fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 4] {

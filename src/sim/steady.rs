@@ -13,7 +13,7 @@ use super::setup::Setup;
 use super::stragglers::Stragglers;
 use super::survey::Survey;
 use super::tally::Tally;
-use crate::units::Cycles;
+use crate::units::{Bytes, Cycles};
 use crate::work::BLOCK_BYTES;
 use std::ops::{Range, RangeInclusive};
 
@@ -26,6 +26,9 @@ const BATCH_FILL: f64 = 0.7;
 const TOLERANCE: f64 = 0.02;
 /// After this many events, the latter half stands for the rest even if it is not steady.
 const STRETCH_EVENTS: f64 = 2_500_000.0;
+/// A larger L2 than this takes longer to fill, and gets up to so many times those events.
+const USUAL_L2: Bytes = Bytes(8.0 * 1024.0 * 1024.0);
+const LONGEST_STRETCH: f64 = 3.0;
 /// Work is alike if it differs by no more than this share, which doubles with each such stretch.
 const ALIKE: f64 = 0.1;
 /// The parts in which the grid ahead is compared with what was measured.
@@ -187,6 +190,10 @@ impl<'a> Sampler<'a> {
         self.survey.load(workgroups).size.work / count
     }
 
+    fn stretch_events(&self) -> f64 {
+        STRETCH_EVENTS * (self.setup.device.l2.size / USUAL_L2).clamp(1.0, LONGEST_STRETCH)
+    }
+
     /// The steady state, once it is known well enough.
     fn measure(&self) -> Option<Measure> {
         let stretch = self.batches.get(self.stretch..self.ended)?;
@@ -207,7 +214,7 @@ impl<'a> Sampler<'a> {
         let is_even =
             |&(clocks, work): &(Cycles, f64)| (clocks / work / pace - 1.0).abs() <= TOLERANCE / 2.0;
         let steady = window >= 2 && steps.iter().all(is_even);
-        if !(pace.0 > 0.0 && (steady || spent(stretch) >= STRETCH_EVENTS)) {
+        if !(pace.0 > 0.0 && (steady || spent(stretch) >= self.stretch_events())) {
             return None;
         }
         let count: u64 = latter[1..].iter().map(|batch| batch.size).sum();
@@ -223,7 +230,7 @@ impl<'a> Sampler<'a> {
     /// How far, in whole generations and up to `end`, the grid ahead has about this much work.
     fn alike_until(&self, work: f64, mut end: u64) -> u64 {
         let generation = self.setup.layout.resident;
-        let stretches = (spent(&self.batches) / STRETCH_EVENTS - 1.0).max(0.0);
+        let stretches = (spent(&self.batches) / self.stretch_events() - 1.0).max(0.0);
         let band = 1.0 + ALIKE * stretches.exp2();
         // A part shorter than a batch would show the pattern within a batch, and no trend.
         let least = self.batches[self.ended - 1].size;

@@ -82,9 +82,10 @@ impl Dispatch {
             return Err(refusal("the recording has no work counters"));
         }
         let is_zero = |counter| self.counters.get(counter) == Some(0.0);
-        if self.counters.iter().all(|(_, value)| value == 0.0)
-            || is_zero("SQ_WAVES") && is_zero("SQ_INSTS_VALU")
-        {
+        let is_blank = self.counters.iter().all(|(_, value)| value == 0.0)
+            || is_zero("SQ_WAVES") && is_zero("SQ_INSTS_VALU");
+        // NVIDIA's counters watch one multiprocessor, which a small grid may leave idle.
+        if is_blank && !device.arch().traits().is_nvidia {
             return Err(Error::invalid(
                 "its counters are zero, so their collection failed; record it again",
             ));

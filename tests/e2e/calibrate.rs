@@ -145,6 +145,8 @@ fn rows_of_other_devices_are_left_out() {
 #[test]
 fn a_device_that_was_never_fitted_can_be() {
     let ((_folder, table), folder) = (slow_card(), Scratch::new());
+    let times = std::fs::read_to_string(&table).unwrap();
+    std::fs::write(&table, times.replace("mi210,", "").replace("device,", "")).unwrap();
     let output = json(&[
         "calibrate",
         &table,

@@ -5,7 +5,7 @@ use super::fit::Fit;
 use super::identify::Verdict;
 use super::prior;
 use crate::device::{Device, Evidence, factor_at};
-use crate::prediction::{COVERAGE, REPEAT_FACTOR, Uncertainty};
+use crate::prediction::{BORROWED, COVERAGE, REPEAT_FACTOR, Uncertainty};
 use crate::statistics::median;
 use crate::units::Nanoseconds;
 use rustc_hash::FxHashMap;
@@ -95,9 +95,12 @@ fn leave_out(
     let device = Arc::new(solution.device);
     for &index in groups().flat_map(|group| &group.observations) {
         let answer = data.observations[index].predict(&device).ok();
-        predictions[index] = answer.map(|(_, answer)| Unseen {
-            time: answer.time,
-            uncertainties: Uncertainty::reach(&answer.uncertainties),
+        predictions[index] = answer.map(|(_, mut answer)| {
+            (answer.uncertainties).retain(|own| !BORROWED.contains(&own.cause));
+            Unseen {
+                time: answer.time,
+                uncertainties: Uncertainty::reach(&answer.uncertainties),
+            }
         });
     }
     solution.verdicts
