@@ -87,9 +87,10 @@ fn draw(
         let corners = [least, peak / bandwidth, most].map(|x| (x, peak.min(x * bandwidth)));
         chart = chart.add(Series::guide(name, corners));
     }
-    if let Some((_, peak)) = roofs.last().filter(|_| bandwidth > dram) {
-        let corners = [least, peak / dram / 2.0].map(|x| (x, x * dram));
-        chart = chart.add(Series::guide("if all of it goes on to DRAM", corners));
+    // The slope for traffic that all goes on to memory.
+    if let Some((_, peak)) = roofs.first().filter(|_| bandwidth > dram) {
+        let corners = [least, most.min(peak / dram)].map(|x| (x, x * dram));
+        chart = chart.add(Series::guide("DRAM", corners));
     }
     let add = |chart: Chart, (name, points)| chart.add(Series::points(name, points));
     Some(series.into_iter().fold(chart, add))
