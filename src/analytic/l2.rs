@@ -194,7 +194,7 @@ pub(super) fn misses(
     };
     let dies = f64::from(device.chip.dies);
     let l2 = Cache {
-        size: device.l2.size * (1.0 - f64::from(locality.idle_dies) / dies),
+        size: device.l2.size * (1.0 - locality.idle_dies / dies),
         ways: device.l2.ways,
         evenness: device.l2.evenness,
         // On one die the rule explains no recording better, so there lines stay dirty until they leave.

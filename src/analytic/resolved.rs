@@ -71,7 +71,7 @@ impl<'a> ResolvedDemand<'a> {
                 dram: misses.dram,
                 retained: misses.retained,
                 compulsory: locality.first.fetched.min(locality.extent) * (1.0 - misses.retained),
-                dies: (device.chip.dies - locality.idle_dies).into(),
+                dies: f64::from(device.chip.dies) - locality.idle_dies,
                 strayed: misses.strayed,
             },
             waits,

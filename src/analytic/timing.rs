@@ -14,7 +14,7 @@ use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
 use super::{issue, l1, l2, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::{dispatch_busy, with_overhead};
-use crate::hardware::dram::{ExpectedTraffic, ramp};
+use crate::hardware::dram::ramp;
 use crate::hardware::issue::scalar_cycles;
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
@@ -280,10 +280,8 @@ fn busy_times(
 
     let resident = (rounds.resident * f64::from(device.chip.cus) / workgroups).min(1.0);
     let trips_per_wave = ((work.waits.loads + work.waits.stores) / launch.waves()).max(1.0);
-    let ExpectedTraffic { pattern, dram, .. } = work.memory;
-    let in_flight = dram.total() * resident / trips_per_wave;
+    let in_flight = work.memory.dram.total() * resident / trips_per_wave;
     let ramped = |held: Nanoseconds| (held + ramp(held, kind, device)).at(device.chip.clock);
-    busy[Unit::Llc] = ramped(work.memory.cache_busy(device));
-    busy[Unit::Dram] = ramped(pattern.busy(dram, in_flight, device));
+    [busy[Unit::Llc], busy[Unit::Dram]] = work.memory.busy(in_flight, device).map(ramped);
     Ok(busy)
 }

@@ -77,7 +77,8 @@ impl ExpectedTraffic {
 
     /// The rest, if there is such a cache.
     pub fn cached(&self, device: &Device) -> Option<f64> {
-        device.has_llc().then(|| 1.0 - self.past_cache())
+        let past = self.dram.total() / self.fabric.total().max(Bytes(1.0));
+        device.has_llc().then(|| (1.0 - past).max(0.0))
     }
 
     /// The share of the reads that it does not catch.
@@ -85,9 +86,15 @@ impl ExpectedTraffic {
         ((self.dram.read + Bytes(1.0)) / (self.fabric.read + Bytes(1.0))).min(1.0)
     }
 
-    /// The time for which the last-level cache is held.
-    pub fn cache_busy(&self, device: &Device) -> Nanoseconds {
-        llc::busy(self.fabric, self.pattern.imbalance, self.dies, device)
+    /// The times for which the last-level cache and memory are held, with so many bytes in flight.
+    /// Without such a cache, the dies' links lead straight to memory and count as part of it.
+    pub fn busy(&self, in_flight: Bytes, device: &Device) -> [Nanoseconds; 2] {
+        let cache = llc::busy(self.fabric, self.pattern.imbalance, self.dies, device);
+        let memory = self.pattern.busy(self.dram, in_flight, device);
+        match device.has_llc() {
+            true => [cache, memory],
+            false => [Nanoseconds(0.0), memory.max(cache)],
+        }
     }
 }
 

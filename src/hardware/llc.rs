@@ -25,7 +25,7 @@ pub(crate) fn latency(past_cache: f64, device: &Device) -> Nanoseconds {
 /// The time for which the busiest of its channels is held, or the links of so many dies.
 pub(crate) fn busy(fabric: DramTraffic, imbalance: f64, dies: f64, device: &Device) -> Nanoseconds {
     let (llc, all) = (&device.llc, fabric.read + fabric.written);
-    if !device.has_llc() || all.0 == 0.0 {
+    if all.0 == 0.0 {
         return Nanoseconds(0.0);
     }
     let [reading, writing, mixing] =
@@ -36,7 +36,7 @@ pub(crate) fn busy(fabric: DramTraffic, imbalance: f64, dies: f64, device: &Devi
         0.0 => Nanoseconds(0.0),
         _ => (mixing - (reading + writing) / 2.0) * (4.0 * written * (1.0 - written)),
     };
-    let channel = at_most(all * imbalance, llc.bandwidth);
+    let channel = at_most(all * imbalance * f64::from(device.has_llc()), llc.bandwidth);
     (parts.into_iter()).fold(channel.max(parts[0] + parts[1] + mix), Nanoseconds::max)
 }
 
@@ -67,7 +67,8 @@ mod tests {
             [1600.0, 800.0, 1000.0]
         );
         device.set("llc.size_mib", "0").unwrap();
-        assert_eq!(rate(4e3, &device), f64::INFINITY);
+        device.set("llc.bandwidth_gbs", "1").unwrap();
+        assert_eq!(rate(4e3, &device), 1000.0);
         assert_eq!(latency(0.0, &device), device.dram.latency);
     }
 }

@@ -102,6 +102,14 @@ impl Utilisation {
     pub fn of(&self, unit: Unit) -> Option<f64> {
         self.0[unit].map(f64::from)
     }
+
+    /// The same with the last-level cache and memory as one, to compare devices with and without it.
+    pub(crate) fn of_pipe(&self, unit: Unit) -> Option<f64> {
+        match unit.is_beyond_l2() {
+            true => Some(self.of(Unit::Dram)?.max(self.of(Unit::Llc)?)),
+            false => self.of(unit),
+        }
+    }
 }
 
 impl Serialize for Utilisation {

@@ -36,9 +36,7 @@ pub(super) fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
     busy[Unit::L2] = tally.l2_busy / channels * spread.l2.imbalance();
     let beyond_l2 = tally.dram_busy / channels * spread.dram.imbalance();
     // One queue stands for both, and the slower sets its pace.
-    let expected = &setup.expected;
-    let memory = expected.pattern.busy(expected.dram, Bytes(0.0), device);
-    let cache = expected.cache_busy(device);
+    let [cache, memory] = setup.expected.busy(Bytes(0.0), device);
     (busy[Unit::Llc], busy[Unit::Dram]) = match cache > memory {
         true => (beyond_l2, beyond_l2 * (memory / cache)),
         false => (

@@ -195,8 +195,8 @@ pub(crate) struct Locality {
     /// Whether they follow the contents of the user's buffers.
     pub follows_data: bool,
     pub has_stores: bool,
-    /// The dies that get no workgroup.
-    pub idle_dies: u32,
+    /// How many dies' worth stands idle beside the busiest one.
+    pub idle_dies: f64,
     /// The same requests as one cache for all dies meets them, unless that makes no difference.
     pub pooled: Option<Box<Self>>,
 }

@@ -182,3 +182,10 @@ fn moving_to_an_mi300_says_what_changes_for_each_kernel() {
         "which dies share lines"
     );
 }
+
+#[test]
+fn leaving_the_infinity_cache_keeps_the_interval_in_bounds() {
+    let output = json(&["what-if", PROFILE, "--device", "mi300x", "--to", "mi210"]);
+    let summary = &output["summary"];
+    assert!(number(&summary["high_ns"]) < 3.0 * number(&summary["predicted_ns"]));
+}

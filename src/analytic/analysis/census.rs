@@ -172,7 +172,12 @@ impl Census {
         mut scale: Scale,
         (program, device): (&dyn Program, &Device),
     ) {
-        let histogram = self.histogram(program, device, scale.dies as u8);
+        let dies = if scale.dies > 1.0 {
+            device.chip.dies as u8
+        } else {
+            1
+        };
+        let histogram = self.histogram(program, device, dies);
         locality.first = histogram.first();
         scale.footprint = scale.line * locality.first.touched;
         (locality.footprint, locality.following) = (scale.footprint, Bytes(0.0));

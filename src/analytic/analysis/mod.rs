@@ -16,6 +16,7 @@
 mod census;
 mod cohort;
 mod critical;
+mod dealing;
 mod extents;
 mod history;
 mod in_l1;
@@ -41,7 +42,6 @@ pub(crate) use sample::stratified;
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::hardware::channel::channels_per_die;
-use crate::hardware::dispatch::dies_in_use;
 use crate::units::Bytes;
 use crate::work::{
     Classes, Demand, Launch, Locality, Origin, Program, Reuse, Toucher, WorkgroupClass,
@@ -111,9 +111,10 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     let read = |dies, pooled: Option<&Findings>| {
         Analysis::new(streams, &classes, &working, dies).read(census.as_ref(), pooled)
     };
-    let (mut found, dies) = (read(1, None)?, dies_in_use(&launch, device));
+    let mut found = read(1.0, None)?;
+    let dies = dealing::effective_dies(&classes, &found.tallies, device);
     let is_shared = |reuse: &Reuse| reuse.toucher != Toucher::Own;
-    if dies > 1 && found.locality.reuses.iter().any(is_shared) {
+    if dies > 1.0 && found.locality.reuses.iter().any(is_shared) {
         let own = read(dies, Some(&found))?;
         let pooled = std::mem::replace(&mut found, own);
         found.locality.pooled = Some(Box::new(pooled.locality));
@@ -124,7 +125,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
         mut locality,
         ..
     } = found;
-    locality.idle_dies = device.chip.dies - dies as u32;
+    locality.idle_dies = f64::from(device.chip.dies) - dies;
     locality.has_stores = locality.requests.writes + locality.requests.atomics > 0.0;
     let per_cu = slots_per_cu(&launch, device);
     let mut warnings = program.assumptions();
@@ -177,8 +178,8 @@ struct Analysis<'a> {
     workgroups: u64,
     resident: u64,
     per_cu: u64,
-    /// The dies that they go to in turn. Only those of one die share lines.
-    dies: u64,
+    /// The dies that each keep their own copy of a line.
+    dies: f64,
     /// How many dispatches back the workgroups are that share lines with a given one.
     distances: BTreeSet<u64>,
     neighbours: Neighbours<'a>,
@@ -194,7 +195,7 @@ impl<'a> Analysis<'a> {
         streams: &'a Streams<'a>,
         classes: &'a Classes,
         working: &'a Working<'a>,
-        dies: u64,
+        dies: f64,
     ) -> Self {
         let (device, workgroups) = (streams.device, working.launch().workgroup_count());
         let per_cu = slots_per_cu(streams.program.launch(), device);
@@ -322,7 +323,12 @@ impl<'a> Analysis<'a> {
                 continue;
             };
             let leads = Search::new(self.streams, busy.wave).leads(workgroup)?;
-            let dies = self.dies;
+            // Workgroups go to the dies in turn, and only those of one die share an L2.
+            let dies = if self.dies > 1.0 {
+                self.device.chip.dies.into()
+            } else {
+                1
+            };
             let on_die = |lead: u64| {
                 (1..=dies)
                     .map(|times| times * lead)
@@ -534,7 +540,7 @@ impl<'a> Analysis<'a> {
             ways: self.device.l2.ways.into(),
             workgroups: self.workgroups as f64,
             resident: self.resident as f64,
-            dies: self.dies as f64,
+            dies: self.dies,
             footprint,
         }
     }

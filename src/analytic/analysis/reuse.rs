@@ -279,14 +279,14 @@ impl Histogram {
     }
 
     /// The lines that must have been touched for the longest reuse between workgroups to occur.
-    pub fn lines_reused(&self, workgroups: f64) -> f64 {
+    pub fn lines_reused(&self, workgroups: f64) -> Lines {
         let shared = self
             .bins
             .iter()
             .filter(|(touch, _)| touch.toucher == Toucher::Earlier && touch.window.is_finite());
-        shared
-            .map(|(touch, lines)| lines.touched * touch.window / workgroups)
-            .sum()
+        let mut reused = Lines::default();
+        shared.for_each(|&(touch, lines)| reused += lines * (touch.window / workgroups));
+        reused
     }
 
     /// Its reuses, in a launch whose requests are all in `whole`.

@@ -307,11 +307,22 @@ impl Totals {
         for (&buffer, opened) in self.classes.iter().flat_map(|class| &class.opened) {
             let [first, reused, new] = counts.entry(buffer).or_default();
             *first += opened.touches.first().touched;
-            *reused += opened.touches.lines_reused(scale.workgroups);
+            *reused += opened.touches.lines_reused(scale.workgroups).touched;
             *new += opened.new_read.max(opened.new_written) / scale.line;
         }
-        let best =
-            |(buffer, counts): (u64, [f64; 3])| (buffer, counts.into_iter().fold(1.0, f64::max));
+        let best = |(buffer, counts): (u64, [f64; 3])| {
+            let (most, reused) = (counts.into_iter().fold(1.0, f64::max), counts[1]);
+            // A buffer that is swept many times is opened by few workgroups, which sampling miscounts.
+            let fitting = (self.range(buffer) / scale.line + 1.0).max(reused);
+            (
+                buffer,
+                if 2.0 * reused > fitting {
+                    most.min(fitting)
+                } else {
+                    most
+                },
+            )
+        };
         counts.into_iter().map(best).collect()
     }
 
@@ -440,7 +451,12 @@ impl Totals {
         };
         first.visits += rates.of(missed, None);
         // Lines that are reused were opened by someone, if only by a few early workgroups.
-        first += first * (reused / first.touched.max(1.0) - 1.0).max(0.0);
+        let dirtied = first.dirtied.max(reused.dirtied);
+        first += first * (reused.touched / first.touched.max(1.0) - 1.0).max(0.0);
+        if scale.dies > 1.0 {
+            // Each die's copy of what is read adds nothing to what is written.
+            first.dirtied = first.dirtied.min(dirtied);
+        }
         scale.footprint = scale.line * first.touched;
         let mut reuses = self.histogram.reuses(&self.histogram, &scale);
         give_up(&mut reuses, sampled, first);

@@ -54,6 +54,25 @@ fn each_die_fetches_a_shared_table_and_memory_serves_it_once() {
 }
 
 #[test]
+fn a_table_that_fits_each_l2_is_fetched_once_by_each() {
+    let kernel = "grid = 8388608\nbody = 'load a[i % 400000]'\narrays.a.element = 8";
+    let answer = run(kernel, &[], &device("mi300x", &[]), Cold);
+    assert_near(fetched_mib(&answer), 8.0 * 3.2e6 / MIB, 0.1);
+}
+
+#[test]
+fn work_that_falls_on_one_die_has_only_its_link() {
+    let time = |guard: &str| {
+        let body = format!(
+            "if {guard} {{ repeat 64 as k {{ load a[i / 256 * 16384 + k * 256 + i % 256] }} }}"
+        );
+        let kernel = format!("grid = 8388608\nbody = '{body}'\narrays.a.element = 16");
+        run(&kernel, &[], &device("mi300x", &[]), Cold).time
+    };
+    assert!(time("blockIdx.x % 8 == 0") / time("blockIdx.x < 4096") > 5.0);
+}
+
+#[test]
 fn six_dies_add_their_l2s_up_only_if_lines_return_to_them() {
     let time = |name, multiple: u64| {
         let params = [

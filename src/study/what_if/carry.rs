@@ -95,7 +95,12 @@ fn registers(recorded: Resources, uses_matrix: bool, from: Arch, to: Arch) -> Re
 
 /// What carrying this work over has to assume, a sentence each.
 pub(super) fn assumptions(demand: &Demand, from: &Device, to: &Device) -> Vec<String> {
-    let (source, target) = (from.name(), to.name());
+    let source = from.name();
+    let target = if to.name() == source {
+        "the changed device"
+    } else {
+        to.name()
+    };
     let mut sentences = Vec::new();
     let layout: Vec<_> = layout_changes(from, to).map(|key| key.name).collect();
     if !layout.is_empty() {

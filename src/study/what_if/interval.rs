@@ -26,7 +26,7 @@ pub(super) fn interval(
     let factor = (own.high / before.time).max(before.time / own.low);
     let uncertain = 1.0 - factor.max(miss(baseline, before)).recip();
     let gain = |&unit: &Unit| {
-        let shares = before.utilisation.of(unit)? / after.utilisation.of(unit)?;
+        let shares = before.utilisation.of_pipe(unit)? / after.utilisation.of_pipe(unit)?;
         Some(shares * speedup).filter(|gain| gain.is_normal())
     };
     let unseen_arithmetic = (before.activity.instructions.is_none())

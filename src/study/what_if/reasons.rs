@@ -4,7 +4,6 @@ use super::ChangedRow;
 use crate::device::Device;
 use crate::prediction::{Prediction, Unit};
 use crate::study::difference::Reason;
-use crate::units::Nanoseconds;
 
 /// A cause is named if it changes something by this factor.
 const NOTABLE: f64 = 1.15;
@@ -13,14 +12,15 @@ impl ChangedRow {
     /// What changes for it on another card, and why. Empty if it stays on its own.
     pub fn reasons(&self) -> Vec<Reason> {
         let (from, to) = (&*self.job.device, &*self.changed.device);
+        let is_moved = (from.name(), from.chip.partitions) != (to.name(), to.chip.partitions);
         let answers = self.before.as_ref().zip(self.after.as_ref());
-        let Some((before, after)) = answers.filter(|_| from.name() != to.name()) else {
+        let Some((before, after)) = answers.filter(|_| is_moved) else {
             return Vec::new();
         };
         let reasons = [
             ("limit", limit((before, from), (after, to))),
             ("small_grid", small_grid(after, to)),
-            ("dies", lost_sharing(after, to)),
+            ("dies", lost_sharing((before, from), (after, to))),
             ("llc", cached(after)),
         ];
         let given = reasons.into_iter();
@@ -37,7 +37,7 @@ fn limit(
         let slots = f64::from(answer.occupancy.waves_per_cu * device.chip.cus);
         slots.min(answer.activity.waves)
     };
-    let units = match before.bound {
+    match before.bound {
         Unit::Launch => return Some("most of its time was the fixed cost of a launch".to_owned()),
         Unit::Latency => {
             let more = resident(after, to) / resident(before, from);
@@ -45,15 +45,9 @@ fn limit(
                 "it was waiting on latency, and {more:.2}× the waves now wait at once"
             ));
         }
-        Unit::Llc | Unit::Dram => vec![Unit::Llc, Unit::Dram],
-        unit => vec![unit],
-    };
-    let held = |answer: &Prediction| {
-        let shares = units.iter().filter_map(|&unit| answer.utilisation.of(unit));
-        shares
-            .map(|share| answer.time * share)
-            .reduce(Nanoseconds::max)
-    };
+        _ => {}
+    }
+    let held = |answer: &Prediction| Some(answer.time * answer.utilisation.of_pipe(before.bound)?);
     let gain = Some(held(before)? / held(after)?).filter(|gain| gain.is_normal())?;
     Some(format!(
         "its old limit ({}) now allows {gain:.2}× the speed",
@@ -83,12 +77,20 @@ fn small_grid(after: &Prediction, to: &Device) -> Option<String> {
     }
 }
 
-fn lost_sharing(after: &Prediction, to: &Device) -> Option<String> {
+fn lost_sharing(
+    (before, from): (&Prediction, &Device),
+    (after, to): (&Prediction, &Device),
+) -> Option<String> {
     let read = after.activity.dram?.read;
     let more = read / (read - after.activity.strayed);
-    (more >= NOTABLE && more.is_finite()).then(|| {
-        format!("sharing is lost between the L2s of {} dies, which together fetch about {more:.1}× as much as one would", to.chip.dies)
-    })
+    let dies = to.chip.dies;
+    // Counters do not tell a line that was shared from one that the dispatch before left.
+    let cause = match before.moved_bytes()? < from.l2.size {
+        true => format!("what one L2 kept or shared is lost on {dies} dies"),
+        false => format!("sharing is lost between the L2s of {dies} dies"),
+    };
+    (more >= NOTABLE && more.is_finite())
+        .then(|| format!("{cause}, which fetch about {more:.1}× as much"))
 }
 
 fn cached(after: &Prediction) -> Option<String> {

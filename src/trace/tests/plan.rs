@@ -44,7 +44,10 @@ fn a_profile_recorded_by_the_plan_lacks_nothing() {
                 "method,gputime,gridsizeX,threadblocksizeX,regperthread",
                 "k,9,64,64,8",
             ],
-            _ => ["Index,KernelName,grd,wgr,arch_vgpr", "0,k,4096,64,8"],
+            _ => [
+                "Index,KernelName,grd,wgr,arch_vgpr,accum_vgpr",
+                "0,k,4096,64,8,0",
+            ],
         };
         let (header, values) = (names.join(","), ",64".repeat(names.len()));
         let trace = read(format!("{},{header}\n{}{values}\n", launch[0], launch[1]));

@@ -156,7 +156,9 @@ fn a_buffer_drops_the_lanes_out_of_range() {
 
 #[test]
 fn dynamic_lds_that_was_left_out_is_asked_for() {
-    let text = example_text("transpose").replace("fixed_size: 4096", "fixed_size: 0");
+    let text = example_text("transpose")
+        .replace("fixed_size: 4096", "fixed_size: 0")
+        .replace("fixed_size 4096", "fixed_size 0");
     let file = Compiled::parse("t.s", &text).unwrap();
     let said = |kernel, call| bind(&file, kernel, call).unwrap().assumptions().join("\n");
     let call = || launch("64,64", "32,32").arg(2, 64);
