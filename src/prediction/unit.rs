@@ -106,7 +106,10 @@ impl Utilisation {
     /// The same with the last-level cache and memory as one, to compare devices with and without it.
     pub(crate) fn of_pipe(&self, unit: Unit) -> Option<f64> {
         match unit.is_beyond_l2() {
-            true => Some(self.of(Unit::Dram)?.max(self.of(Unit::Llc)?)),
+            true => [Unit::Llc, Unit::Dram]
+                .into_iter()
+                .filter_map(|own| self.of(own))
+                .reduce(f64::max),
             false => self.of(unit),
         }
     }
