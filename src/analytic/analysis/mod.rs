@@ -329,14 +329,8 @@ impl<'a> Analysis<'a> {
             } else {
                 1
             };
-            let on_die = |lead: u64| {
-                (1..=dies)
-                    .map(|times| times * lead)
-                    .find(|distance| distance % dies == 0)
-            };
-            let leads: BTreeSet<u64> = leads.into_iter().filter_map(on_die).collect();
             let most = (EFFORT / log.effort.max(1)).clamp(*LEADS.start(), *LEADS.end());
-            let nearest = leads.into_iter().take(most as usize);
+            let nearest = dealing::leads_on_die(&leads, dies, most as usize).into_iter();
             let (histories, useful) = self.histories((workgroup, &log), &replay, nearest)?;
             self.learn_visits(workgroup, (&log, &replay), &histories)?;
             if rank == 0 {

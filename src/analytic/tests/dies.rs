@@ -88,6 +88,19 @@ fn six_dies_add_their_l2s_up_only_if_lines_return_to_them() {
 }
 
 #[test]
+fn lines_return_to_a_die_though_a_pass_is_no_whole_number_of_workgroups() {
+    // Three passes are 3,136 workgroups, so a die holds three eighths of the 6 MiB.
+    let params = [
+        ("n", 1 << 30),
+        ("span", 49 * 16384),
+        ("workgroup", 768),
+        ("per_cu", 2),
+    ];
+    let answer = run("stream-read", &params, &device("mi300x", &[]), Warm);
+    assert!(answer.l2_hit_rate() > Some(0.95));
+}
+
+#[test]
 fn the_last_level_cache_is_a_limit_of_its_own_unless_its_size_is_0() {
     let params = [("n", 1 << 30), ("span", 1 << 24)];
     let read = |settings| run("stream-read", &params, &device("mi300x", settings), Warm);
