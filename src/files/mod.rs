@@ -1,9 +1,11 @@
 //! Reading small text files and writing results, the same way everywhere.
 
 mod destination;
+mod programs;
 
 pub use destination::Destination;
 pub(crate) use destination::check_input;
+pub(crate) use programs::{in_rocm, on_path};
 
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytes;

@@ -145,7 +145,7 @@ impl Pattern {
 
     /// What each mechanism alone would take, on channels that are evenly loaded.
     fn costs(&self, traffic: DramTraffic, device: &Device) -> DramCosts {
-        let (dram, moved) = (&device.dram, (traffic.read + traffic.written).0);
+        let (dram, moved) = (&device.dram, traffic.total().0);
         let rereading = traffic.written * self.partial_writes / dram.read_efficiency;
         let turning = dram.merge_cost * (traffic.written.0 * self.merges);
         DramCosts {
@@ -170,7 +170,7 @@ fn opening_share(streams: f64, device: &Device) -> f64 {
 /// The time for which the bus moves some traffic, if that spreads evenly.
 pub(crate) fn busy(traffic: DramTraffic, device: &Device) -> Nanoseconds {
     let dram = &device.dram;
-    let total = traffic.read + traffic.written;
+    let total = traffic.total();
     if total.0 == 0.0 {
         return Nanoseconds(0.0);
     }

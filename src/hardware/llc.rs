@@ -24,7 +24,7 @@ pub(crate) fn latency(past_cache: f64, device: &Device) -> Nanoseconds {
 
 /// The time for which the busiest of its channels is held, or the links of so many dies.
 pub(crate) fn busy(fabric: DramTraffic, imbalance: f64, dies: f64, device: &Device) -> Nanoseconds {
-    let (llc, all) = (&device.llc, fabric.read + fabric.written);
+    let (llc, all) = (&device.llc, fabric.total());
     if all.0 == 0.0 {
         return Nanoseconds(0.0);
     }

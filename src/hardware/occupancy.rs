@@ -7,13 +7,9 @@
 //! Blind spots: scratch memory can delay a launch, and a trap handler may take scalar registers.
 
 use crate::device::Device;
-use crate::work::{Launch, Resources};
+use crate::work::{ADDRESSABLE_SGPRS, ADDRESSABLE_VGPRS, Launch, Resources};
 use serde::Serialize;
 use std::fmt;
-
-/// The most registers of one kind that a wave can name.
-const ADDRESSABLE_VGPRS: u32 = 256;
-const ADDRESSABLE_SGPRS: u32 = 108;
 
 /// The most scalar registers that allow each number of waves per SIMD, as LLVM counts them.
 const SGPR_STEPS: [(u32, u32); 3] = [(80, u32::MAX), (88, 9), (100, 8)];

@@ -124,7 +124,7 @@ fn of_addresses(
     let imbalance = locality.l2_imbalance.max(locality.dram_imbalance);
     let crowded = excess(imbalance, RECORDED_IMBALANCE) * f64::from(known.workgroups > 1.0);
     let traffic = known.dram.unwrap_or_default();
-    let moved = (traffic.read + traffic.written).0.max(1.0);
+    let moved = traffic.total().0.max(1.0);
     let near = (locality.reuses.iter())
         .filter(|reuse| (reuse.distance / device.l2.size).ln().abs() < NEAR_CAPACITY.ln());
     let undecided: f64 = near.map(|reuse| reuse.lines.fetched.0).sum();

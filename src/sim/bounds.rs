@@ -21,7 +21,7 @@ pub(super) fn enforce(setup: &Setup<'_>, whole: &Survey<'_>, outcome: &mut Outco
     };
     let (read, moved) = (
         tally.dram.read.max(least).min(fetchable),
-        tally.dram.read + tally.dram.written,
+        tally.dram.total(),
     );
     tally.dram_busy = tally.dram_busy * ((read + tally.dram.written) / moved.max(line));
     tally.dram.read = read;

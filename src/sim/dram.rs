@@ -121,7 +121,7 @@ impl<'a> Dram<'a> {
             ..self.recent
         };
         let (device, conditions) = (self.device, self.conditions);
-        let moved = recent.read + recent.written;
+        let moved = recent.total();
         let in_flight = moved / self.recent_trips.max(1.0) * conditions.resident_waves;
         let (pattern, [past_cache, reads_past_cache]) = (conditions.pattern, conditions.past_cache);
         // Idle dies leave their share of what all have in common to the others.

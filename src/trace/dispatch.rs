@@ -3,7 +3,7 @@
 use super::Counters;
 use crate::device::{Card, Device};
 use crate::units::Nanoseconds;
-use crate::work::{Arch, Resources};
+use crate::work::{ADDRESSABLE_SGPRS, Arch, Resources};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -150,8 +150,11 @@ impl Dispatch {
         Some(Resources {
             vgprs,
             agprs,
-            // Rounding can carry the column past the 108 that a wave can hold.
-            sgprs: recorded.sgprs.saturating_sub(padding).min(108),
+            // Rounding can carry the column past what a wave can hold.
+            sgprs: recorded
+                .sgprs
+                .saturating_sub(padding)
+                .min(ADDRESSABLE_SGPRS),
             lds_bytes: recorded.lds_bytes,
         })
     }

@@ -22,6 +22,11 @@ pub struct Resources {
     pub lds_bytes: u32,
 }
 
+/// The most vector registers of one kind that a wave can name.
+pub(crate) const ADDRESSABLE_VGPRS: u32 = 256;
+/// The most scalar ones, with those that are reserved.
+pub(crate) const ADDRESSABLE_SGPRS: u32 = 108;
+
 /// A dispatch's place in a run, which sets its overhead and what the caches hold.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Display, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]

@@ -24,7 +24,7 @@ pub(crate) use classes::{Classes, WorkgroupClass};
 pub(crate) use demand::*;
 pub(crate) use gap::Gap;
 pub(crate) use instruction::{Class, MatrixInput};
-pub(crate) use launch::{Launch, MAX_WORK_ITEMS};
+pub(crate) use launch::{ADDRESSABLE_SGPRS, ADDRESSABLE_VGPRS, Launch, MAX_WORK_ITEMS};
 pub use launch::{LaunchKind, Resources};
 pub(crate) use path::ACCESS_LENGTH;
 pub(crate) use stream::*;

@@ -172,12 +172,7 @@ impl Census {
         mut scale: Scale,
         (program, device): (&dyn Program, &Device),
     ) {
-        let dies = if scale.dies > 1.0 {
-            device.chip.dies as u8
-        } else {
-            1
-        };
-        let histogram = self.histogram(program, device, dies);
+        let histogram = self.histogram(program, device, scale.l2_count(device) as u8);
         locality.first = histogram.first();
         scale.footprint = scale.line * locality.first.touched;
         (locality.footprint, locality.following) = (scale.footprint, Bytes(0.0));

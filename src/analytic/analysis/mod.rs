@@ -165,7 +165,7 @@ struct Findings {
     totals: Totals,
     tallies: Vec<Tally>,
     locality: Locality,
-    /// The distinct lines of each buffer.
+    /// The distinct lines of each buffer, if a reading for several dies may follow.
     lines: BTreeMap<u64, f64>,
 }
 
@@ -234,7 +234,11 @@ impl<'a> Analysis<'a> {
             Some(pooled) => totals.fit_copies(&pooled.lines, &scale),
             None => self.fit_buffers(&mut totals)?,
         }
-        let (lines, mut locality) = (totals.distinct_lines(&scale), self.locality(&mut totals)?);
+        let lines = match pooled {
+            None if self.device.chip.dies > 1 => totals.distinct_lines(&scale),
+            _ => BTreeMap::new(),
+        };
+        let mut locality = self.locality(&mut totals)?;
         let scale = self.scale(locality.footprint);
         for (tally, touches) in tallies.iter_mut().zip(totals.touches_by_class(&scale)) {
             tally.touches = touches;
@@ -324,11 +328,7 @@ impl<'a> Analysis<'a> {
             };
             let leads = Search::new(self.streams, busy.wave).leads(workgroup)?;
             // Workgroups go to the dies in turn, and only those of one die share an L2.
-            let dies = if self.dies > 1.0 {
-                self.device.chip.dies.into()
-            } else {
-                1
-            };
+            let dies = self.scale(Bytes(0.0)).l2_count(self.device).into();
             let most = (EFFORT / log.effort.max(1)).clamp(*LEADS.start(), *LEADS.end());
             let nearest = dealing::leads_on_die(&leads, dies, most as usize).into_iter();
             let (histories, useful) = self.histories((workgroup, &log), &replay, nearest)?;

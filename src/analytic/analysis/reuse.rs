@@ -5,6 +5,7 @@
 //! because a request brings a new line unless that last touch lies in the window too.
 
 use super::stage::Lag;
+use crate::device::Device;
 use crate::hardware::coalesce::SECTOR_BYTES;
 use crate::units::Bytes;
 use crate::work::{Lines, Reuse, Scatter, Toucher, Visits};
@@ -323,4 +324,11 @@ pub(super) struct Scale {
     /// The dies that each keep their own copy of a line.
     pub dies: f64,
     pub footprint: Bytes,
+}
+
+impl Scale {
+    /// The L2s that workgroups go to in turn: one where they are taken together.
+    pub fn l2_count(&self, device: &Device) -> u32 {
+        if self.dies > 1.0 { device.chip.dies } else { 1 }
+    }
 }

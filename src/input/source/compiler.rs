@@ -1,9 +1,9 @@
 //! Finds a HIP compiler and runs it. Its flags are arguments of the process, and no shell sees them.
 
-use crate::files::read_lossy;
+use crate::files::{in_rocm, on_path, read_lossy};
 use crate::{Arch, Error, Result};
 use serde::{Deserialize, Serialize};
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -27,24 +27,17 @@ pub(super) struct Outcome {
     pub read: Vec<PathBuf>,
 }
 
-fn on_path(name: &OsStr) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let programs = std::env::split_paths(&folders).map(|folder| folder.join(name));
-    programs.into_iter().find(|program| program.is_file())
-}
-
 impl Compiler {
     /// The one that the user names, or else hipcc, or else the newest clang.
     pub fn find(named: Option<&Path>, source: &Path) -> Result<Self> {
         if let Some(named) = named {
             let found = match named.components().count() {
-                1 => on_path(named.as_os_str()),
+                1 => on_path(named),
                 _ => named.is_file().then(|| named.to_owned()),
             };
             let cause = "no such compiler; give --compiler a path, or a name on the PATH";
             return found.map(Self).ok_or_else(|| Error::in_file(named, cause));
         }
-        let rocm = std::env::var_os("ROCM_PATH").map_or_else(|| "/opt/rocm".into(), PathBuf::from);
         let clangs = CLANG_VERSIONS
             .rev()
             .map(|version| format!("clang-{version}"));
@@ -52,8 +45,7 @@ impl Compiler {
             .into_iter()
             .chain(clangs)
             .chain(["clang".into()]);
-        let found = (Some(rocm.join("bin/hipcc")).filter(|program| program.is_file()))
-            .or_else(|| names.find_map(|name| on_path(name.as_ref())));
+        let found = in_rocm("bin/hipcc").or_else(|| names.find_map(on_path));
         found
             .map(Self)
             .ok_or_else(|| Error::in_file(source, NONE_FOUND))

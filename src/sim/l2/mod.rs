@@ -320,7 +320,6 @@ impl<'a> L2<'a> {
         turn: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
-        let queue = self.dram.queue_of(index, place);
         let line = self.tags.state(place);
         let missing = sectors & !line.valid;
         if missing != 0 {
@@ -328,6 +327,7 @@ impl<'a> L2<'a> {
                 .parts
                 .map(|part| if missing & part != 0 { part } else { 0 });
             let bytes = Bytes(f64::from((low | high).count_ones() * SECTOR_BYTES as u32));
+            let queue = self.dram.queue_of(index, place);
             line.valid |= low | high;
             line.arrives = line.arrives.max(self.dram.read(queue, bytes, turn));
             tally.dram.read += bytes;

@@ -138,10 +138,11 @@ fn loads_in_flight<'a>(
 /// The same workgroups, with neighbours on one die.
 fn dies<'a>(program: &Arc<dyn Program>, demand: &Demand, job: &'a Job) -> Option<Trial<'a>> {
     let (device, count) = (&*job.device, demand.launch.workgroup_count());
-    let (traffic, dies) = (
-        analytic::expected_traffic(demand, device, job.launch),
-        device.chip.dies,
-    );
+    let dies = device.chip.dies;
+    if dies == 1 {
+        return None;
+    }
+    let traffic = analytic::expected_traffic(demand, device, job.launch);
     let more = traffic.fabric.read / (traffic.fabric.read - traffic.strayed).max(Bytes(1.0));
     let regrouped = Mended {
         program: program.clone(),

@@ -1,7 +1,8 @@
 //! Carrying a profile's work over to another architecture.
 //!
 //! Instructions keep their classes, so their costs follow the target. Bytes moved stay as recorded,
-//! but for the lines that several dies must each fetch, and requests are counted anew in the target's lines. Registers move to the target's files.
+//! but for the lines that several dies must each fetch, and requests are counted anew in the
+//! target's lines. Registers move to the target's files.
 //!
 //! Blind spots: the target's compiler may choose other instructions and registers, and its caches
 //! may hit more or less often.
@@ -10,10 +11,7 @@ use super::blind::layout_changes;
 use crate::device::Device;
 use crate::hardware::dispatch::dies_in_use;
 use crate::units::Bytes;
-use crate::work::{Arch, Class, Demand, Origin, Resources, Strayed};
-
-/// The most registers of one kind that a wave can address.
-const ADDRESSABLE: u32 = 256;
+use crate::work::{ADDRESSABLE_VGPRS, Arch, Class, Demand, Origin, Resources, Strayed};
 
 pub(super) fn carry(demand: &mut Demand, from: &Device, to: &Device) {
     demand.launch.resources = registers(
@@ -80,10 +78,13 @@ fn registers(recorded: Resources, uses_matrix: bool, from: Arch, to: Arch) -> Re
         // The profiler gives the larger of the two files, so take both as that full.
         (true, false) if uses_matrix => (recorded.vgprs, recorded.vgprs),
         // Without matrix instructions, recorded AGPRs are padding or spilled VGPRs.
-        (false, true) if !uses_matrix => {
-            (total.min(ADDRESSABLE), total.saturating_sub(ADDRESSABLE))
+        (false, true) if !uses_matrix => (
+            total.min(ADDRESSABLE_VGPRS),
+            total.saturating_sub(ADDRESSABLE_VGPRS),
+        ),
+        (false, true) if recorded.agprs > ADDRESSABLE_VGPRS => {
+            (total - ADDRESSABLE_VGPRS, ADDRESSABLE_VGPRS)
         }
-        (false, true) if recorded.agprs > ADDRESSABLE => (total - ADDRESSABLE, ADDRESSABLE),
         _ => return recorded,
     };
     Resources {

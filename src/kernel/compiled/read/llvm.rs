@@ -1,5 +1,6 @@
 //! Finds and runs LLVM's assembler and disassembler.
 
+use crate::files::{in_rocm, on_path};
 use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
 use std::process::Command;
@@ -14,16 +15,10 @@ pub struct Tool(PathBuf);
 impl Tool {
     /// ROCm's, or else the newest on the path, as an old one lacks the newer targets.
     pub fn find(name: &str) -> Option<Self> {
-        let rocm = std::env::var_os("ROCM_PATH").map_or_else(|| "/opt/rocm".into(), PathBuf::from);
-        let folders: Vec<PathBuf> =
-            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
         let names = (14..40).rev().map(|version| format!("{name}-{version}"));
-        let names = names.chain([format!("{name}{}", std::env::consts::EXE_SUFFIX)]);
-        let on_path = names.flat_map(|name| folders.iter().map(move |folder| folder.join(&name)));
-        let mut programs = [rocm.join("llvm/bin").join(name)]
-            .into_iter()
-            .chain(on_path);
-        programs.find(|program| program.is_file()).map(Self)
+        let mut names = names.chain([format!("{name}{}", std::env::consts::EXE_SUFFIX)]);
+        let found = in_rocm(format!("llvm/bin/{name}")).or_else(|| names.find_map(on_path));
+        found.map(Self)
     }
 
     /// What it prints for an input, or else the first line of its complaint.

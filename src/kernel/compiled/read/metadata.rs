@@ -1,6 +1,7 @@
 //! What a file says of each kernel: the metadata, which is YAML in assembly and MessagePack in a code
 //! object, and the descriptor. People write the former by hand, and the hardware reads only the latter.
 
+use crate::work::{ADDRESSABLE_SGPRS, ADDRESSABLE_VGPRS};
 use crate::{Arch, Resources};
 use serde::{Deserialize, Serialize};
 
@@ -8,9 +9,6 @@ use serde::{Deserialize, Serialize};
 const MAX_ARGUMENT_BYTES: u64 = 1 << 16;
 /// As many as HIP passes.
 const MOST_UNLISTED_BYTES: u32 = 4096;
-/// The most registers of a wave: of each vector kind, and scalar ones with those that are reserved.
-const MOST_VGPRS: u32 = 256;
-const MOST_SGPRS: u32 = 108;
 
 #[derive(Debug, Default, Deserialize)]
 pub struct Document {
@@ -159,7 +157,7 @@ impl Metadata {
         self.largest_workgroup.take_if(|size| *size == 0);
         self.lds_bytes = self.lds_bytes.max(held.lds_bytes);
         self.scratch_bytes = self.scratch_bytes.max(held.scratch_bytes);
-        self.sgprs = self.sgprs.max(held.least_sgprs).min(MOST_SGPRS);
+        self.sgprs = self.sgprs.max(held.least_sgprs).min(ADDRESSABLE_SGPRS);
         self.settle_vector_registers(held, arch)
     }
 
@@ -188,14 +186,14 @@ impl Metadata {
         let granules = |count: u32| count.max(1).div_ceil(Allocation::granule(arch));
         let other = (held.vector_registers).filter(|&all| granules(all) != granules(stated));
         let total = other.unwrap_or(stated);
-        if total > 2 * MOST_VGPRS {
+        if total > 2 * ADDRESSABLE_VGPRS {
             return Err(format!("`{}` has more registers than exist", self.name));
         }
         let agprs = match (self.agprs.filter(|_| other.is_none()), pools) {
             (stated, false) => stated.unwrap_or(0),
             (stated, true) => stated
                 .unwrap_or_else(|| total.saturating_sub(held.first_agpr.unwrap_or(total)))
-                .clamp(total.saturating_sub(MOST_VGPRS), MOST_VGPRS),
+                .clamp(total.saturating_sub(ADDRESSABLE_VGPRS), ADDRESSABLE_VGPRS),
         };
         self.agprs = Some(agprs);
         if pools || other.is_some() {
