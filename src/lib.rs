@@ -8,11 +8,14 @@
 //! program that only predicts needs none of them.
 
 mod analytic;
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod device;
 mod error;
 mod files;
 pub mod hardware;
 pub mod input;
+mod interrupt;
 pub mod kernel;
 mod names;
 pub mod prediction;
@@ -26,6 +29,7 @@ mod work;
 
 pub use error::{Error, Result};
 pub use files::{Destination, write_file};
+pub use interrupt::interruptible;
 pub use work::{Arch, LaunchKind, Resources};
 
 /// The released home of what is now in [`hardware`] and [`prediction`].

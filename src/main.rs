@@ -1,7 +1,5 @@
 //! The `wavecast` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run()
+    wavecast::cli::run(std::env::args_os()).into()
 }

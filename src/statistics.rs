@@ -27,6 +27,15 @@ pub(crate) fn draw(seed: u64, count: u64) -> u64 {
     ((u128::from(mixed) * u128::from(count)) >> u64::BITS) as u64
 }
 
+/// The remainder, without a division where the divisor is a power of two, as in hardware it mostly is.
+#[inline]
+pub(crate) fn modulo(value: u64, divisor: u64) -> u64 {
+    match divisor & (divisor - 1) {
+        0 => value & (divisor - 1),
+        _ => value % divisor,
+    }
+}
+
 /// (predicted − measured) / measured, in percent; `None` where nothing was measured.
 pub(crate) fn error_pct(predicted: f64, measured: f64) -> Option<f64> {
     Some(100.0 * (predicted - measured) / measured).filter(|error| error.is_finite())

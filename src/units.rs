@@ -69,6 +69,12 @@ quantities! {
 }
 
 impl Cycles {
+    /// As `max`, in one instruction, for the simulator's times, none of which is NaN.
+    #[inline]
+    pub(crate) fn later(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
+
     /// How long these clocks take at a frequency.
     pub fn at(self, clock: Megahertz) -> Nanoseconds {
         Nanoseconds(self.0 * 1e3 / clock.0)

@@ -6,7 +6,14 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Item, UseTree, Visibility};
 
 /// What every layer may use. These use only each other.
-const PLUMBING: [&str; 5] = ["error", "files", "names", "statistics", "units"];
+const PLUMBING: [&str; 6] = [
+    "error",
+    "files",
+    "interrupt",
+    "names",
+    "statistics",
+    "units",
+];
 
 /// The layers that a layer may use.
 fn may_use(layer: &str) -> &'static str {
@@ -19,6 +26,7 @@ fn may_use(layer: &str) -> &'static str {
         "input" => "trace kernel device work",
         "study" => "input analytic sim prediction hardware trace kernel device work",
         "report" => "study input analytic sim prediction hardware trace kernel device work",
+        "cli" => "report study input sim prediction hardware trace kernel device work",
         _ if PLUMBING.contains(&layer) => "",
         _ => panic!("`{layer}` is in no layer; add it here and to ARCHITECTURE.md"),
     }

@@ -9,6 +9,7 @@ use crate::hardware::dram::ExpectedTraffic;
 use crate::prediction::{Prediction, Uncertainty, Unit, Utilisation, caveats};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Activity, Demand, Durations, LaunchKind, Origin};
+use std::sync::Arc;
 
 /// How many more long workgroups than in the median may share the busiest compute unit: at best
 /// they fall evenly.
@@ -29,18 +30,18 @@ pub(crate) fn expected_traffic(
 }
 
 pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Prediction> {
-    let timing = Timing::of(demand, device, kind)?;
-    let activity = activity(demand, &timing, device);
+    let timing = &Timing::of(demand, device, kind)?;
+    let activity = Arc::new(activity(demand, timing, device));
     let prediction = Prediction {
         time: timing.time,
-        bound: bound(&timing, device),
-        utilisation: utilisation(&timing, &activity, device),
+        bound: bound(timing, device),
+        utilisation: utilisation(timing, &activity, device),
         occupancy: timing.occupancy,
         unvalidated: Vec::new(),
         uncertainties: Vec::new(),
         warnings: caveats::warnings(demand, device),
         simulation: None,
-        activity: activity.into(),
+        activity,
     };
     let mut prediction = prediction.with_uncertainties(demand, device);
     if let Some(placement) = placement(demand, device, kind, timing.time)? {
@@ -83,12 +84,15 @@ fn bound(timing: &Timing<'_>, device: &Device) -> Unit {
     }
     alone[Unit::Latency] = timing.unloaded;
     alone[Unit::Launch] = timing.time.at(device.chip.clock) - timing.running;
-    let units = Unit::RATED
-        .iter()
-        .copied()
-        .chain([Unit::Launch, Unit::Latency]);
-    let longest = units.max_by(|&a, &b| alone[a].0.total_cmp(&alone[b].0));
-    longest.unwrap_or(Unit::Launch)
+    let units = Unit::RATED.iter().chain(&[Unit::Launch, Unit::Latency]);
+    let longer = |longest, &unit| {
+        if alone[unit] >= alone[longest] {
+            unit
+        } else {
+            longest
+        }
+    };
+    units.fold(Unit::RATED[0], longer)
 }
 
 fn utilisation(timing: &Timing<'_>, activity: &Activity, device: &Device) -> Utilisation {
@@ -112,7 +116,7 @@ fn utilisation(timing: &Timing<'_>, activity: &Activity, device: &Device) -> Uti
 }
 
 fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
-    let known = Activity {
+    let mut known = Activity {
         workgroups: demand.launch.workgroup_count() as f64,
         waves: demand.launch.waves(),
         instructions: demand.instructions.clone(),
@@ -127,22 +131,16 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
     match &demand.origin {
         &Origin::Profile {
             l2, dram, has_gaps, ..
-        } => Activity {
-            l2,
-            dram,
-            has_gaps,
-            ..known
-        },
-        Origin::Streams { locality, waits } => Activity {
-            round_trips: Some(waits.loads),
-            l2: Some(timing.work.l2),
-            dram: Some(timing.work.memory.fabric),
-            channel_shares: locality.channel_shares.clone(),
-            channel_imbalance: Some(locality.l2_imbalance),
-            useful: Some(locality.useful),
-            ..known
-        },
+        } => (known.l2, known.dram, known.has_gaps) = (l2, dram, has_gaps),
+        Origin::Streams { locality, waits } => {
+            known.round_trips = Some(waits.loads);
+            (known.l2, known.dram) = (Some(timing.work.l2), Some(timing.work.memory.fabric));
+            known.channel_shares.clone_from(&locality.channel_shares);
+            known.channel_imbalance = Some(locality.l2_imbalance);
+            known.useful = Some(locality.useful);
+        }
     }
+    known
 }
 
 /// Little's law gives a wave's lifetime under load. A wave that waits for the dispatcher is not yet
@@ -150,7 +148,7 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
 /// rest as their loads are.
 fn durations(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Durations {
     let (lifetime, rounds, waves) = (timing.lifetime, timing.rounds, demand.launch.waves());
-    let undispatched = timing.joined(timing.on_chip(Cycles(0.0), device), device);
+    let undispatched = timing.undispatched(device);
     let loaded = undispatched / timing.stretch * (rounds.resident / rounds.workgroups);
     let queueing = (loaded - timing.held).max(Cycles(0.0)) * (lifetime.whole / timing.held);
     let memory = [Unit::L1, Unit::L2, Unit::Llc, Unit::Dram].map(|unit| timing.busy[unit]);

@@ -88,7 +88,7 @@ impl Lifetime {
             in_l1: trip * (fills * work.l1_crowding),
             vacant,
             issuing: issuing / waves,
-            miss_latency: miss_latency(1.0, mean_miss_chance(work), work, device),
+            miss_latency: miss_latency([1.0; 2], mean_miss_chance(work), work, device),
         })
     }
 }
@@ -100,6 +100,8 @@ struct Trips {
     to_memory: f64,
     l2: Cycles,
     memory: Cycles,
+    /// How many times later than one piece the slowest of a trip's is.
+    spreading: f64,
 }
 
 impl Trips {
@@ -112,12 +114,14 @@ impl Trips {
             * all_hit(reads.repeated, repeats)
             + (waits.beyond_l1 - waits.opening) * all_hit(reads.repeated, repeats.max(1.0));
         let pieces = (waits.pieces / waits.beyond_l1.max(1.0)).max(1.0);
+        let spreading = 1.0 + device.l2.latency_spread * pieces.ln();
         Self {
+            spreading,
             to_l1: (waits.loads - waits.beyond_l1).max(0.0),
             to_l2,
             to_memory: (waits.beyond_l1 - to_l2).max(0.0),
-            l2: miss_latency(pieces, 0.0, work, device),
-            memory: miss_latency(pieces, 1.0, work, device),
+            l2: miss_latency([pieces, spreading], 0.0, work, device),
+            memory: miss_latency([pieces, spreading], 1.0, work, device),
         }
     }
 
@@ -149,10 +153,9 @@ impl Trips {
     /// What workgroups wait for their slowest waves. Between two barriers, luck evens out.
     fn straggling(&self, work: &ResolvedDemand<'_>, launch: &Launch, device: &Device) -> Cycles {
         let (spread, trips) = (device.l2.latency_spread, work.waits.beyond_l1.max(1.0));
-        let pieces = (work.waits.pieces / trips).max(1.0);
         let meetings = ((work.issued.barriers + launch.waves()) / trips).min(1.0);
         let slowest = spread * f64::from(launch.waves_per_workgroup()).ln();
-        let by_spread = self.latency() * (meetings.sqrt() * slowest / (1.0 + spread * pieces.ln()));
+        let by_spread = self.latency() * (meetings.sqrt() * slowest / self.spreading);
         by_spread + self.at_edges(work, launch) * meetings.sqrt()
     }
 
@@ -198,7 +201,7 @@ pub(super) fn awaiting_fills(work: &ResolvedDemand<'_>, device: &Device) -> Cycl
         return Cycles(0.0);
     }
     let to_memory = Trips::of(work, device).to_memory / work.waits.beyond_l1.max(1.0);
-    let trip = device.l1.latency + miss_latency(1.0, to_memory, work, device);
+    let trip = device.l1.latency + miss_latency([1.0; 2], to_memory, work, device);
     let writes = work.l1.write_requests + work.l1.atomic_requests;
     trip * (work.l1.read_requests / device.l1.misses_in_flight) + device.l1.write_busy * writes
 }
@@ -219,12 +222,16 @@ fn memory_latency(pieces: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cy
 }
 
 /// What the slowest of several pieces that miss the L1 adds to an L1 hit.
-fn miss_latency(pieces: f64, to_memory: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+fn miss_latency(
+    [pieces, spreading]: [f64; 2],
+    to_memory: f64,
+    work: &ResolvedDemand<'_>,
+    device: &Device,
+) -> Cycles {
     let memory = memory_latency(pieces, work, device) * to_memory;
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
         reach => (1.0 - reach / work.pages.0).max(0.0),
     };
-    (device.l2.latency + memory) * (1.0 + device.l2.latency_spread * pieces.ln())
-        + device.tlb.miss * untranslated
+    (device.l2.latency + memory) * spreading + device.tlb.miss * untranslated
 }

@@ -17,12 +17,36 @@
 use crate::device::Device;
 use crate::units::Cycles;
 
-/// The time for several activities that overlap as well as `exponent` says.
+/// A part whose power is under this share of the longest one's adds nothing that matters.
+const NEGLIGIBLE: f64 = 1e-7;
+/// Up to this share, two terms of the root's series are as good.
+const SLIGHT: f64 = 5e-3;
+
+/// Whether a part that is this share of the longest can be left out.
+pub(super) fn is_negligible(share: f64, exponent: f64) -> bool {
+    exponent >= 8.0 && share.powi(8) <= NEGLIGIBLE
+}
+
+/// The time for several activities that overlap as well as `exponent` says. Powers take most of a
+/// prediction's time, so none is taken in vain.
+#[inline]
 pub(super) fn overlap<const N: usize>(exponent: f64, parts: [Cycles; N]) -> Cycles {
     let longest = parts.into_iter().fold(Cycles(0.0), Cycles::max);
-    let present = parts.into_iter().filter(|part| part.0 > 0.0);
-    let powers: f64 = present.map(|part| (part / longest).powf(exponent)).sum();
-    longest * powers.powf(exponent.recip())
+    let (mut powers, mut as_long) = (0.0, 0.0);
+    for part in parts.into_iter().filter(|part| part.0 > 0.0) {
+        let share = part / longest;
+        if share == 1.0 {
+            as_long += 1.0;
+        } else if !is_negligible(share, exponent) {
+            powers += (share.ln() * exponent).exp();
+        }
+    }
+    let (more, root) = (powers + (as_long - 1.0), exponent.recip());
+    longest
+        * match more < SLIGHT {
+            true => 1.0 + root * more * (1.0 + (root - 1.0) * more / 2.0),
+            false => ((1.0 + more).ln() * root).exp(),
+        }
 }
 
 /// How far so many waves on a compute unit queue to issue: not at all while each has a SIMD to

@@ -7,7 +7,7 @@
 //! launch takes no less than that, and no less than the schedule of all its cohorts.
 
 use super::latency::{Lifetime, awaiting_fills};
-use super::queueing::{Rounds, contention, overlap};
+use super::queueing::{Rounds, contention, is_negligible, overlap};
 use super::resolved::ResolvedDemand;
 use super::schedule::Schedule;
 use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
@@ -20,10 +20,7 @@ use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Demand, Instructions, Launch, LaunchKind, Origin};
-use crate::{Error, Result};
-
-/// Each step brings the clock over ten times nearer its final value.
-const CLOCK_STEPS: usize = 3;
+use crate::{Error, Result, interrupt};
 
 /// A launch, timed. Clocks are those of the peak frequency.
 pub(super) struct Timing<'a> {
@@ -48,6 +45,8 @@ pub(super) struct Timing<'a> {
     pub stretch: f64,
     /// From the first wave's launch to the last wave's end.
     pub running: Cycles,
+    /// The same without the wait for code, if the dispatcher is known to have no part in it.
+    undispatched: Option<Cycles>,
     pub time: Nanoseconds,
 }
 
@@ -63,6 +62,7 @@ impl<'a> Timing<'a> {
         kind: LaunchKind,
         crowding: f64,
     ) -> Result<Self> {
+        interrupt::check();
         let launch = &demand.launch;
         let occupancy = Occupancy::of_launch(device, launch);
         if occupancy.workgroups_per_cu == 0 {
@@ -93,6 +93,7 @@ impl<'a> Timing<'a> {
             rounds,
             stretch: 1.0,
             running: Cycles(0.0),
+            undispatched: None,
             time: Nanoseconds(0.0),
         };
         if demand.is_partial() {
@@ -100,6 +101,11 @@ impl<'a> Timing<'a> {
         }
         if demand.cohorts.is_empty() {
             timing.run_rounds(launch, device);
+            let is_idle = is_negligible(
+                timing.busy[Unit::Dispatch] / timing.beyond_l2().max(timing.busy[Unit::L1]),
+                device.queueing.units,
+            );
+            timing.undispatched = (is_idle && timing.spilled == 0.0).then_some(timing.running);
         } else {
             timing.run_cohorts(demand, device, kind, crowding)?;
         }
@@ -120,8 +126,14 @@ impl<'a> Timing<'a> {
         self.busy[Unit::Llc].max(self.busy[Unit::Dram])
     }
 
+    /// The time that the waves would take if the dispatcher never held one up.
+    pub fn undispatched(&self, device: &Device) -> Cycles {
+        (self.undispatched)
+            .unwrap_or_else(|| self.joined(self.on_chip(Cycles(0.0), device), device))
+    }
+
     /// The busy times of the units that run on the compute units' clock, joined.
-    pub fn on_chip(&self, dispatch: Cycles, device: &Device) -> Cycles {
+    fn on_chip(&self, dispatch: Cycles, device: &Device) -> Cycles {
         let [scalar, lds, l1, l2] =
             [Unit::Scalar, Unit::Lds, Unit::L1, Unit::L2].map(|unit| self.busy[unit]);
         let [arithmetic, scalar] = [self.arithmetic(), scalar].map(|busy| busy * self.contention);
@@ -130,7 +142,7 @@ impl<'a> Timing<'a> {
     }
 
     /// The time that the waves take at the present clock.
-    pub fn joined(&self, on_chip: Cycles, device: &Device) -> Cycles {
+    fn joined(&self, on_chip: Cycles, device: &Device) -> Cycles {
         let (usual, spilling) = (device.queueing.units, device.empirical.spill_exponent);
         let exponent = 1.0 / ((1.0 - self.spilled) / usual + self.spilled / spilling.min(usual));
         let busy = overlap(exponent, [on_chip * self.stretch, self.beyond_l2()]);
@@ -156,10 +168,15 @@ impl<'a> Timing<'a> {
         if droop == 0.0 || arithmetic.0 == 0.0 {
             return;
         }
-        for _ in 0..CLOCK_STEPS {
-            self.stretch = 1.0 + droop * (arithmetic * self.stretch / self.running);
-            self.running = self.joined(on_chip, device);
-        }
+        // The time hardly bends with the clock, so two values of it give a line.
+        let (at_peak, slowing) = (self.running, droop * (arithmetic / self.running));
+        self.stretch = 1.0 + slowing;
+        let slope = (self.joined(on_chip, device) - at_peak) / slowing;
+        // With the time on that line, `stretch = 1 + droop × arithmetic × stretch / time` is a quadratic.
+        let (busy, rest) = (arithmetic * droop, at_peak - arithmetic * droop);
+        let root = Cycles((rest.0 * rest.0 + 4.0 * slope.0 * busy.0).sqrt());
+        let slowing = busy * 2.0 / (rest + root);
+        (self.stretch, self.running) = (1.0 + slowing, at_peak + slope * slowing);
     }
 
     fn run_cohorts(

@@ -4,11 +4,11 @@ use super::Outcome;
 use super::engine::EngineFlags;
 use super::flags::InputFlags;
 use super::output::{Output, progress, reserve};
+use crate::device::Device;
+use crate::study::Calibrator;
+use crate::write_file;
 use clap::Args;
 use std::path::PathBuf;
-use wavecast::device::Device;
-use wavecast::study::Calibrator;
-use wavecast::write_file;
 
 /// Fit a device to measurements, and write it as a device file
 #[derive(Args)]

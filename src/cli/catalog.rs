@@ -3,9 +3,9 @@
 use super::Outcome;
 use super::flags::assignment;
 use super::output::Output;
+use crate::device::Device;
+use crate::kernel::Description;
 use clap::Args;
-use wavecast::device::Device;
-use wavecast::kernel::Description;
 
 /// List the shipped devices, or print one in full, ready to copy and edit
 #[derive(Args)]

@@ -4,11 +4,10 @@ use super::engine::EngineFlags;
 use super::flags::{InputFlags, assignment, percentage};
 use super::output::Output;
 use super::{Outcome, tell};
+use crate::input::Options;
+use crate::study::Contrast;
 use clap::Args;
 use std::path::PathBuf;
-use std::process::ExitCode;
-use wavecast::input::Options;
-use wavecast::study::Contrast;
 
 /// Compare two builds, descriptions or profiles, kernel by kernel
 #[derive(Args)]
@@ -47,6 +46,6 @@ impl Compare {
         self.output.print(&contrast)?;
         let failures = (self.max_slowdown).map_or(Vec::new(), |limit| contrast.failures(limit));
         failures.iter().for_each(|failure| tell("error", failure));
-        Ok(ExitCode::from(u8::from(!failures.is_empty())))
+        Ok(u8::from(!failures.is_empty()))
     }
 }

@@ -2,11 +2,11 @@
 
 use super::flags::assignment;
 use super::source::SourceFlags;
+use crate::Result;
+use crate::input::Options;
+use crate::kernel::Call;
 use clap::Args;
 use std::path::PathBuf;
-use wavecast::Result;
-use wavecast::input::Options;
-use wavecast::kernel::Call;
 
 #[derive(Args)]
 #[command(next_help_heading = "Compiled kernels")]

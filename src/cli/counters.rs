@@ -2,9 +2,9 @@
 
 use super::Outcome;
 use super::output::Output;
+use crate::device::Device;
+use crate::trace::CounterPlan;
 use clap::Args;
-use wavecast::device::Device;
-use wavecast::trace::CounterPlan;
 
 /// Print a profiler input file for the counters that predictions read
 #[derive(Args)]

@@ -1,8 +1,8 @@
 //! The flags that choose an engine.
 
+use crate::study::Engine;
+use crate::{Error, Result, sim};
 use clap::{Args, ValueEnum};
-use wavecast::study::Engine;
-use wavecast::{Error, Result, sim};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Choice {

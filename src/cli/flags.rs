@@ -2,13 +2,13 @@
 
 use super::compiled::CompiledFlags;
 use super::output::progress;
+use crate::device::Device;
+use crate::input::Options;
+use crate::trace::ReadOptions;
+use crate::{LaunchKind, Result};
 use clap::Args;
 use std::ffi::OsStr;
 use std::path::PathBuf;
-use wavecast::device::Device;
-use wavecast::input::Options;
-use wavecast::trace::ReadOptions;
-use wavecast::{LaunchKind, Result};
 
 #[derive(Args)]
 pub struct DeviceFlags {

@@ -3,12 +3,12 @@
 use super::Outcome;
 use super::output::{Output, progress};
 use super::source::SourceFlags;
+use crate::device::Device;
+use crate::input::Options;
+use crate::study::{Inspection, Inventory};
+use crate::trace::ReadOptions;
 use clap::Args;
 use std::path::PathBuf;
-use wavecast::device::Device;
-use wavecast::input::Options;
-use wavecast::study::{Inspection, Inventory};
-use wavecast::trace::ReadOptions;
 
 /// Show what a trace, a compiled file or HIP source holds, as understood
 #[derive(Args)]

@@ -17,8 +17,8 @@ mod validate;
 mod what_if;
 
 use clap::{Parser, Subcommand};
+use std::ffi::OsString;
 use std::io::Write;
-use std::process::ExitCode;
 
 /// The exit status for bad usage or input, as clap has it too.
 const BAD_INPUT: u8 = 2;
@@ -46,8 +46,10 @@ enum Command {
     Kernels(catalog::Kernels),
 }
 
-pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
+/// Runs the `wavecast` command, whose name is the first argument, and gives its exit status. It ends
+/// the process itself after `--help` or bad usage.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let outcome = match Cli::parse_from(arguments).command {
         Command::Predict(command) => command.run(),
         Command::Validate(command) => command.run(),
         Command::Compare(command) => command.run(),
@@ -62,15 +64,15 @@ pub fn run() -> ExitCode {
     };
     outcome.unwrap_or_else(|fault| {
         tell("error", &fault.to_string());
-        ExitCode::from(BAD_INPUT)
+        BAD_INPUT
     })
 }
 
 /// Writes a message to stderr. If that fails there is nowhere left to say so.
 fn tell(kind: &str, message: &str) {
-    let lines: Vec<_> = message.lines().map(wavecast::report::plain).collect();
+    let lines: Vec<_> = message.lines().map(crate::report::plain).collect();
     let _ = writeln!(std::io::stderr(), "{kind}: {}", lines.join("\n"));
 }
 
-/// How a command ends, or why it could not.
-type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+/// A command's exit status, or why it could not run.
+type Outcome = Result<u8, Box<dyn std::error::Error>>;

@@ -3,9 +3,9 @@
 use super::Outcome;
 use super::flags::DeviceFlags;
 use super::output::Output;
+use crate::Resources;
+use crate::study::Residency;
 use clap::Args;
-use wavecast::Resources;
-use wavecast::study::Residency;
 
 /// Show how many waves a compute unit holds, what limits that, and what would raise it
 #[derive(Args)]
@@ -34,11 +34,12 @@ pub struct Occupancy {
 
 impl Occupancy {
     pub fn run(self) -> Outcome {
-        let mut resources = Resources::default();
-        resources.vgprs = self.vgprs;
-        resources.agprs = self.agprs;
-        resources.sgprs = self.sgprs;
-        resources.lds_bytes = self.lds;
+        let resources = Resources {
+            vgprs: self.vgprs,
+            agprs: self.agprs,
+            sgprs: self.sgprs,
+            lds_bytes: self.lds,
+        };
         let residency = Residency::new(self.workgroup, resources, &self.device.options()?)?;
         self.output.print(&residency)
     }

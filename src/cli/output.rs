@@ -1,15 +1,14 @@
 //! Results to stdout; warnings and progress to stderr.
 
 use super::{Outcome, tell};
+use crate::Destination;
+use crate::report::{Format, Printable};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
-use wavecast::Destination;
-use wavecast::report::{Format, Printable};
 
 /// Work that ends sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -47,13 +46,13 @@ impl Output {
             Err(fault) if fault.kind() != ErrorKind::BrokenPipe => {
                 Err(format!("cannot write the output: {fault}").into())
             }
-            _ => Ok(ExitCode::SUCCESS),
+            _ => Ok(0),
         }
     }
 }
 
 /// Reserves the file that a flag names, if any. It comes before the inputs, which may not be it.
-pub fn reserve(path: Option<&Path>) -> wavecast::Result<Option<Destination>> {
+pub fn reserve(path: Option<&Path>) -> crate::Result<Option<Destination>> {
     path.map(Destination::reserve).transpose()
 }
 

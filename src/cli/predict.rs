@@ -4,11 +4,11 @@ use super::engine::{EngineFlags, needs_the_simulator};
 use super::flags::InputFlags;
 use super::output::{Output, reserve};
 use super::{Outcome, tell};
+use crate::input::Workload;
+use crate::study::{Engine, Forecast};
+use crate::{Error, Result};
 use clap::Args;
 use std::path::{Path, PathBuf};
-use wavecast::input::Workload;
-use wavecast::study::{Engine, Forecast};
-use wavecast::{Error, Result};
 
 /// Predict time, counters, occupancy and the limiting unit, and say what would help
 #[derive(Args)]
@@ -75,7 +75,7 @@ fn write_timeline(forecast: &Forecast, path: &Path) -> Result<()> {
             forecast.warnings.join("; ")
         ))
     })?;
-    wavecast::write_file(path, timeline.to_perfetto().as_bytes())?;
+    crate::write_file(path, timeline.to_perfetto().as_bytes())?;
     tell("note", &format!("wrote {}", path.display()));
     Ok(())
 }

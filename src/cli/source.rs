@@ -1,8 +1,8 @@
 //! The flags of HIP source.
 
+use crate::input::Options;
 use clap::Args;
 use std::path::PathBuf;
-use wavecast::input::Options;
 
 #[derive(Args)]
 #[command(next_help_heading = "HIP source")]

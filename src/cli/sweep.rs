@@ -4,11 +4,11 @@ use super::engine::EngineFlags;
 use super::flags::InputFlags;
 use super::output::{Output, progress, reserve};
 use super::{Outcome, tell};
+use crate::input::Workload;
+use crate::report::Plot;
+use crate::study::{self, Axis, Shard};
 use clap::Args;
 use std::path::PathBuf;
-use wavecast::input::Workload;
-use wavecast::report::Plot;
-use wavecast::study::{self, Axis, Shard};
 
 /// Predict over a grid of kernel parameters and device keys, and find the regimes, the values to
 /// avoid or the best variants

@@ -4,12 +4,11 @@ use super::engine::EngineFlags;
 use super::flags::{InputFlags, html_file, percentage};
 use super::output::{Output, reserve};
 use super::{Outcome, tell};
+use crate::Destination;
+use crate::report::Printable;
+use crate::study::{SideBySide, Validation};
 use clap::Args;
 use std::path::PathBuf;
-use std::process::ExitCode;
-use wavecast::Destination;
-use wavecast::report::Printable;
-use wavecast::study::{SideBySide, Validation};
 
 /// Compare predictions with measurements; with no input, those of the bundled cases
 #[derive(Args)]
@@ -56,7 +55,7 @@ impl Validate {
         failures: fn(&T, f64) -> Vec<String>,
     ) -> Outcome {
         if let Some(file) = report {
-            wavecast::write_file(file.path()?, to_html(validation).as_bytes())?;
+            crate::write_file(file.path()?, to_html(validation).as_bytes())?;
         }
         self.output.print(validation)?;
         if let Some(path) = &self.report {
@@ -64,6 +63,6 @@ impl Validate {
         }
         let failures = (self.max_error).map_or(Vec::new(), |limit| failures(validation, limit));
         failures.iter().for_each(|failure| tell("error", failure));
-        Ok(ExitCode::from(u8::from(!failures.is_empty())))
+        Ok(u8::from(!failures.is_empty()))
     }
 }

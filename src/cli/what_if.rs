@@ -4,12 +4,12 @@ use super::Outcome;
 use super::flags::{assignment, html_file, reading};
 use super::output::{Output, reserve};
 use super::source::SourceFlags;
+use crate::device::Device;
+use crate::input::{Options, Workload};
+use crate::study::{Change, Run};
+use crate::{LaunchKind, Result, write_file};
 use clap::Args;
 use std::path::PathBuf;
-use wavecast::device::Device;
-use wavecast::input::{Options, Workload};
-use wavecast::study::{Change, Run};
-use wavecast::{LaunchKind, Result, write_file};
 
 /// Predict a recorded run on other hardware, and rank what to improve
 #[derive(Args)]

@@ -1,13 +1,11 @@
 //! Reading and changing a device's parameters by their keys.
 
+use super::sources::{OVERRIDDEN, is_fit};
 use super::{Correction, Device, KEYS, Key, Override, Role, Value, partition};
 use crate::work::Arch;
 use crate::{Error, Result};
 use serde::Serialize;
 use std::sync::Arc;
-
-/// The source of a value that [`Device::set`] changed.
-const OVERRIDDEN: &str = "set by the user";
 
 /// How the source of a value starts that was fitted on another architecture.
 pub(super) const BORROWED: &str = "assumed: as fitted on the";
@@ -61,20 +59,19 @@ impl Device {
 
     /// Whether any of its values was fitted to recordings.
     pub fn is_calibrated(&self) -> bool {
-        let mut sources = self.sources.iter();
-        sources.any(|source| source.starts_with("fitted"))
+        self.sources.any_is_fitted()
     }
 
     /// Whether [`Device::set`] changed any of its values, or its file did to another card's fit.
     pub(crate) fn is_overridden(&self) -> bool {
         let mut fits = self.record.interval.values();
         self.is_altered && fits.all(|fit| fit.device != self.name())
-            || self.sources.iter().any(|source| &**source == OVERRIDDEN)
+            || self.sources.any_is_overridden()
     }
 
     /// Whether a calibration has given a key its value.
     pub(crate) fn is_fitted(&self, key: &str) -> bool {
-        Key::find(key).is_ok_and(|(index, _)| self.sources[index].starts_with("fitted"))
+        Key::find(key).is_ok_and(|(index, _)| is_fit(&self.sources[index]))
     }
 
     /// Whether a key has the value that was fitted on a card of another architecture.
@@ -163,7 +160,7 @@ impl Device {
     ) -> std::result::Result<(), String> {
         let (index, key) = Key::find(key)?;
         key.store(self, value)?;
-        Arc::make_mut(&mut self.sources)[index] = source.into();
+        Arc::make_mut(&mut self.sources).set(index, source);
         Ok(())
     }
 

@@ -202,10 +202,10 @@ impl Reader<'_> {
         .device(descendants + 1)?;
         if let Some(arch) = arch.filter(|&arch| arch != device.arch) {
             // A fit and its errors on one architecture say nothing of those on another.
-            let borrowed: Arc<str> = format!("{BORROWED} {}", device.name).into();
-            for source in Arc::make_mut(&mut device.sources) {
-                if source.starts_with("fitted") {
-                    source.clone_from(&borrowed);
+            let borrowed = format!("{BORROWED} {}", device.name);
+            for key in 0..KEYS.len() {
+                if super::sources::is_fit(&device.sources[key]) {
+                    Arc::make_mut(&mut device.sources).set(key, &borrowed);
                 }
             }
             (device.arch, device.record) = (arch, Arc::default());

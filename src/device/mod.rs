@@ -15,6 +15,7 @@ mod print;
 mod rates;
 mod record;
 mod retired;
+mod sources;
 mod update;
 mod value;
 

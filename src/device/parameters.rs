@@ -94,7 +94,7 @@ macro_rules! parameters {
             /// The family name, such as `mi200`, that selected it.
             pub(crate) family: Option<&'static str>,
             /// Where each of [`KEYS`] got its value.
-            pub(super) sources: Arc<Vec<Arc<str>>>,
+            pub(super) sources: Arc<super::sources::Sources>,
             pub(crate) record: Arc<super::Record>,
             /// Whether a user's file changed a value of the device that it extends, and has no fit.
             pub(super) is_altered: bool,
@@ -115,7 +115,7 @@ macro_rules! parameters {
                     name: Arc::default(),
                     summary: Arc::default(),
                     arch,
-                    sources: Arc::new(vec![Arc::default(); KEYS.len()]),
+                    sources: Arc::new(super::sources::Sources::blank(KEYS.len())),
                     record: Arc::default(),
                     is_altered: false,
                     family: None,

@@ -15,8 +15,13 @@ const SUCCESSORS: [&str; 7] = [
 
 impl Device {
     fn retired_keys(&self) -> impl Iterator<Item = &'static Key> {
+        let keys = if self.retired == Default::default() {
+            &[]
+        } else {
+            KEYS
+        };
         let given = |key: &&Key| key.role == Role::Retired && self.number(key.name) != Some(0.0);
-        KEYS.iter().filter(given)
+        keys.iter().filter(given)
     }
 
     /// A warning for each retired key that it gives.

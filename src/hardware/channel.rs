@@ -10,13 +10,17 @@
 //! virtual ones.
 
 use crate::device::{ChannelHash, Device};
+use crate::statistics::modulo;
 
 /// The address bits from which the `xor` hash folds in.
 const FOLDS: [u32; 3] = [16, 21, 30];
 
 /// The channels that one compute unit can reach.
 pub(crate) fn channels_per_die(device: &Device) -> u32 {
-    (device.l2.channels / device.chip.dies).max(1)
+    match device.chip.dies {
+        1 => device.l2.channels,
+        dies => (device.l2.channels / dies).max(1),
+    }
 }
 
 /// Lines that differ only in this many low bits lie in consecutive sets of a channel. Physical pages
@@ -26,6 +30,7 @@ pub(crate) fn set_run_bits(line_bits: u32, device: &Device) -> u32 {
 }
 
 /// The channel of an address, below [`channels_per_die`].
+#[inline]
 pub(crate) fn channel_of(address: u64, device: &Device) -> usize {
     pick(address, &device.l2.hash, channels_per_die(device), device)
 }
@@ -40,6 +45,7 @@ pub(crate) fn memory_channels(device: &Device) -> Option<u32> {
 }
 
 /// The one of those that serves an address.
+#[inline]
 pub(crate) fn memory_channel_of(address: u64, device: &Device) -> Option<usize> {
     Some(pick(
         address,
@@ -66,11 +72,7 @@ fn pick(address: u64, hash: &ChannelHash, channels: u32, device: &Device) -> usi
             number << 1 | u64::from((address & mask).count_ones() & 1)
         }),
     };
-    if channels.is_power_of_two() {
-        (mixed & (channels - 1)) as usize
-    } else {
-        (mixed % channels) as usize
-    }
+    modulo(mixed, channels) as usize
 }
 
 #[cfg(test)]

@@ -23,17 +23,23 @@
 
 use super::llc;
 use crate::device::Device;
+use crate::statistics::modulo;
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::{DramCosts, DramTraffic, LaunchKind, Lines, Locality};
 
 /// How many groups of addresses there are that each meet in one bank of every channel.
+#[inline]
 pub(crate) fn banks(device: &Device) -> usize {
-    (device.dram.bank_span.0 as usize / device.l2.interleave as usize).max(1)
+    (device.dram.bank_span.0 as i64 as usize >> device.l2.interleave.ilog2()).max(1)
 }
 
 /// The group of an address, below [`banks`].
+#[inline]
 pub(crate) fn bank_of(address: u64, device: &Device) -> usize {
-    (address / u64::from(device.l2.interleave) % banks(device) as u64) as usize
+    modulo(
+        address >> device.l2.interleave.ilog2(),
+        banks(device) as u64,
+    ) as usize
 }
 
 /// How a launch's traffic is laid out in memory.

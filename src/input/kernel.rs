@@ -33,6 +33,15 @@ enum Form {
 /// The launch of each variant that has been asked for, so that showing it needs no compiled code.
 type Launches = Mutex<FxHashMap<(Arch, Settings), Option<Launch>>>;
 
+/// What two kernels have in common only if their waves do the same, whatever else is set.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Fingerprint {
+    address: usize,
+    /// Of the assembly, where macros decide it.
+    digest: Option<[u8; 32]>,
+    settings: Settings,
+}
+
 impl From<Description> for Kernel {
     fn from(description: Description) -> Self {
         Self::of(Form::Described(description))
@@ -149,6 +158,22 @@ impl Kernel {
             Form::Source(source) => Arc::as_ptr(source).addr(),
         };
         (address, &self.params)
+    }
+
+    pub(super) fn fingerprint(&self, arch: Arch) -> Result<Fingerprint> {
+        let (digest, settings) = match &self.form {
+            Form::Described(_) => (None, self.params.clone()),
+            Form::Compiled(invocation) => (None, self.settings_for(invocation)),
+            Form::Source(source) => {
+                let invocation = source.0.invocation(&self.settings(), &self.params, arch)?;
+                (invocation.digest(), self.settings_for(&invocation))
+            }
+        };
+        Ok(Fingerprint {
+            address: self.identity().0,
+            digest,
+            settings,
+        })
     }
 
     /// The names that [`Self::with`] is known to take, and so those that a sweep can vary.

@@ -1,6 +1,7 @@
 //! Whatever the user names, opened as a [`Workload`]: a list of [`Job`]s, each one launch on one
 //! device.
 
+mod analyses;
 mod case;
 mod compiled;
 mod job;
@@ -14,6 +15,7 @@ mod source;
 mod warnings;
 mod workload;
 
+pub(crate) use analyses::Analyses;
 pub use case::BUNDLED_CASES;
 pub(crate) use case::Case;
 pub(crate) use job::by_launch;

@@ -2,7 +2,9 @@
 
 use super::case::Case;
 use super::launches::LaunchFile;
-use super::{BUNDLED_CASES, Job, Kernel, Options, Workload, compiled, measurements, recorded};
+use super::{
+    BUNDLED_CASES, Job, Kernel, Options, Workload, compiled, measurements, recorded, source,
+};
 use crate::device::{Card, Device};
 use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, read_text};
@@ -24,6 +26,23 @@ impl Workload {
             options.refuse_build(&workload.name)?;
         }
         Ok(workload)
+    }
+
+    /// Opens HIP source, assembly or a kernel description that is not in a file. The ending of `name`
+    /// says which. Source is put in the compiler's cache, so its own headers need [`Options::include`].
+    ///
+    /// # Errors
+    /// As [`Workload::open`].
+    pub fn of_text(name: impl AsRef<Path>, text: &str, options: &Options) -> Result<Self> {
+        let name = name.as_ref();
+        if is_source(name) {
+            return Self::of_source(&source::store(name, text)?, options);
+        }
+        options.refuse_build(name)?;
+        match is_toml(name) {
+            true => Self::of_kernel(Description::parse(name, text)?.into(), options),
+            false => Self::of_compiled(&Compiled::parse(name, text)?, options),
+        }
     }
 
     /// Opens two inputs to compare. What only one of them can use is kept from the other.
@@ -117,8 +136,13 @@ impl Workload {
 
 /// The text of a file whose name ends in `.toml`.
 pub(crate) fn toml_text(path: &Path) -> Result<Option<String>> {
-    let is_toml = (path.extension()).is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-    is_toml.then(|| read_text(path, MAX_TOML_BYTES)).transpose()
+    is_toml(path)
+        .then(|| read_text(path, MAX_TOML_BYTES))
+        .transpose()
+}
+
+fn is_toml(path: &Path) -> bool {
+    (path.extension()).is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
 }
 
 fn is_device_file(text: &str) -> bool {

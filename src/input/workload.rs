@@ -1,10 +1,11 @@
 //! The launches of one input.
 
 use super::options::Progress;
-use super::{Job, Kernel, by_launch};
+use super::{Analyses, Job, Kernel, by_launch};
 use crate::Result;
 use rayon::prelude::*;
 use serde::Serialize;
+use std::sync::Arc;
 
 /// The launches that an input describes or recorded.
 #[derive(Debug, Clone)]
@@ -20,6 +21,9 @@ pub struct Workload {
     pub warnings: Vec<String>,
     pub(crate) progress: Progress,
     pub(crate) wants_advice: bool,
+    /// What its variants have been found to do, and whether it is one of them.
+    pub(crate) analyses: Arc<Analyses>,
+    pub(crate) is_variant: bool,
 }
 
 /// What a case says of its recording.
@@ -43,6 +47,8 @@ impl Workload {
             warnings,
             progress: Progress::default(),
             wants_advice: false,
+            analyses: Arc::default(),
+            is_variant: false,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Turning many rows into text on all cores, in order, with only a few of them in memory.
 
+use crate::interrupt;
 use rayon::prelude::*;
 
 /// The rows that one core takes at a time, and those that are held at a time.
@@ -13,12 +14,13 @@ pub(super) fn convert<Row: Sync, Made: Send, E>(
     mut take: impl FnMut(Made) -> Result<(), E>,
 ) -> Result<(), E> {
     loop {
+        interrupt::check();
         let held: Vec<_> = rows.by_ref().take(HELD_ROWS).collect();
         let made: Vec<_> = match held.len() {
             0 => return Ok(()),
             // Starting threads would cost more than it saves.
             1..=BATCH_ROWS => vec![make(&held)],
-            _ => held.par_chunks(BATCH_ROWS).map(&make).collect(),
+            _ => interrupt::on_all_cores(|| held.par_chunks(BATCH_ROWS).map(&make).collect()),
         };
         made.into_iter().try_for_each(&mut take)?;
     }

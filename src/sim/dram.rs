@@ -106,7 +106,7 @@ impl<'a> Dram<'a> {
     }
 
     /// The queue for the line at a place in a channel of the L2.
-    #[inline]
+    #[inline(always)]
     pub fn queue_of(&self, channel: usize, place: usize) -> usize {
         self.shared.map_or(channel, |queues| {
             channel - channel % queues + draw(place as u64, queues as u64) as usize
@@ -138,7 +138,7 @@ impl<'a> Dram<'a> {
         self.recent = self.recent * retention;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count_trip(&mut self) {
         self.recent_trips += 1.0;
     }
@@ -150,19 +150,19 @@ impl<'a> Dram<'a> {
     }
 
     /// Queues a read, and says when its data is back.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, channel: usize, bytes: Bytes, at: Cycles) -> Cycles {
         let start = self.transfer(channel, bytes, at);
         self.recent.read += bytes;
         let channel = &mut self.channels[channel];
-        let start = start.max(channel.reads_resume);
+        let start = start.later(channel.reads_resume);
         channel.read += bytes;
         channel.queued += start - at;
         start + self.latency
     }
 
     /// Queues a write, and says when its turn comes.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, channel: usize, bytes: Bytes, at: Cycles) -> Cycles {
         let start = self.transfer(channel, bytes, at);
         self.recent.written += bytes;
@@ -174,17 +174,18 @@ impl<'a> Dram<'a> {
         start
     }
 
-    #[inline]
+    #[inline(always)]
     fn transfer(&mut self, channel: usize, bytes: Bytes, at: Cycles) -> Cycles {
         let channel = &mut self.channels[channel];
-        let start = at.max(channel.free_at);
+        let start = at.later(channel.free_at);
         let held = self.per_byte * bytes.0;
-        let lost = held.min(channel.owed);
-        if lost.0 > 0.0 {
+        channel.free_at = start + held;
+        if channel.owed.0 > 0.0 {
+            let lost = held.min(channel.owed);
             channel.owed = channel.owed - lost;
             channel.slow_until = start + lost * 2.0;
+            channel.free_at += lost;
         }
-        channel.free_at = start + held + lost;
         start
     }
 

@@ -6,12 +6,12 @@
 use super::loop_cut::{LoopCut, OpenLoops};
 use super::port::Pipe;
 use super::tally::Tally;
-use crate::Result;
 use crate::device::Device;
 use crate::hardware::issue::matrix_blocks_vector;
 use crate::hardware::shape::{Shape, Shapes};
 use crate::units::{Bytes, Cycles};
 use crate::work::{Access, AccessKind, Class, MatrixInput, Op, Space, Wait, WaveStream};
+use crate::{Error, Result};
 use std::rc::Rc;
 
 /// Operations read from a stream at once.
@@ -94,12 +94,14 @@ impl<'a> Decoder<'a> {
         let (steps, before) = (&mut buffer.steps, self.events);
         let (effort, mut has_ended) = (stream.effort(), false);
         for _ in 0..BUFFERED {
-            let Some(op) = stream.next()? else {
+            // Moving the operation out of its result would stall on the stores that made it.
+            let next = stream.next();
+            let Some(op) = next.as_ref().map_err(Error::clone)? else {
                 has_ended = true;
                 break;
             };
             self.events += 1;
-            match op {
+            match *op {
                 Op::Execute {
                     class,
                     count,

@@ -27,7 +27,7 @@ impl InFlight {
     }
 
     /// Adds requests that are answered together, and says from when there is room for another.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, count: u32, answered: Cycles) -> Cycles {
         if self.limit > 0 && count > 0 {
             if self.groups.back().is_some_and(|last| answered < last.0) {
@@ -41,7 +41,7 @@ impl InFlight {
                 && let Some((answered, count)) = self.groups.pop_front()
             {
                 self.count -= count;
-                self.has_room_at = self.has_room_at.max(answered);
+                self.has_room_at = self.has_room_at.later(answered);
             }
         }
         self.has_room_at

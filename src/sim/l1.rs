@@ -10,16 +10,17 @@
 
 use super::in_flight::InFlight;
 use super::l2::{L2, Request};
-use super::tags::Tags;
 use super::tally::Tally;
+use super::ways::{self, Ways};
 use crate::device::Device;
 use crate::hardware::coalesce::L1Cost;
 use crate::hardware::shape::Shape;
+use crate::statistics::modulo;
 use crate::units::Cycles;
 use crate::work::{AccessKind, BLOCK_BYTES};
 
 /// Lines per set: a tag bank of the MI100's and MI200's L1.
-const WAYS: usize = 64;
+const WAYS: usize = ways::MOST;
 /// Instructions with fewer misses than this in one set are taken never to fill it.
 const CROWDING_MISSES: u32 = 8;
 
@@ -31,7 +32,7 @@ pub(super) struct Served {
 
 pub(super) struct L1 {
     die: usize,
-    tags: Option<Tags>,
+    sets: Vec<Ways>,
     line_bits: u32,
     in_flight: InFlight,
     sets_in_flight: Vec<InFlight>,
@@ -51,7 +52,9 @@ impl L1 {
         let sets = lines.div_ceil(WAYS);
         Self {
             die,
-            tags: (lines > 0).then(|| Tags::new(sets, lines / sets, device.sim.replacement)),
+            sets: (0..sets)
+                .map(|_| Ways::new(lines / sets, device.sim.replacement))
+                .collect(),
             line_bits: BLOCK_BYTES.max(device.l1.line.into()).ilog2(),
             in_flight: InFlight::new(device.sim.l1_requests),
             sets_in_flight: vec![InFlight::new((lines / sets.max(1)) as u32); sets.max(1)],
@@ -96,27 +99,22 @@ impl L1 {
         let line = address >> self.line_bits;
         match self.hits(line) {
             true => now,
-            false => l2.read(
-                self.die,
-                l2.fill(line << self.line_bits, 1 << self.line_bits),
-                now,
-                tally,
-            ),
+            false => {
+                l2.read(self.die, l2.fill(line << self.line_bits), now, tally)
+                    .latest
+            }
         }
     }
 
     #[inline]
     fn set_of(&self, line: u64) -> usize {
-        match self.sets_in_flight.len() {
-            sets if sets.is_power_of_two() => line as usize & (sets - 1),
-            sets => line as usize % sets,
-        }
+        modulo(line, self.sets_in_flight.len() as u64) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn hits(&mut self, line: u64) -> bool {
         let set = self.set_of(line);
-        (self.tags.as_mut()).is_some_and(|tags| tags.touch(set, line).hit)
+        self.sets.get_mut(set).is_some_and(|ways| ways.touch(line))
     }
 
     /// When the data is delivered, and when there is room for more requests; likewise `write`.
@@ -130,7 +128,22 @@ impl L1 {
     ) -> (Cycles, Cycles) {
         let (device, is_cached) = (l2.device, !shape.non_temporal && !shape.coherent);
         let (mut arrived, mut filled, mut previous) = (now, 0, None);
-        let (mut open, mut first_set, mut in_first_set) = (None::<Request>, None, 0);
+        let (mut open, mut first_set, mut in_first_set) = (Request::NONE, None, 0);
+        let (die, mut waited) = (self.die, Cycles(0.0));
+        let mut send = |request: Request, l2: &mut L2<'_>| {
+            let non_temporal = shape.non_temporal;
+            let answer = l2.read(
+                die,
+                Request {
+                    non_temporal,
+                    ..request
+                },
+                now,
+                tally,
+            );
+            arrived = arrived.later(answer.latest);
+            waited += answer.waited;
+        };
         for block in shape.blocks_at(origin) {
             let line = block.address >> self.line_bits;
             if previous.replace(line) == Some(line) || (is_cached && self.hits(line)) {
@@ -139,42 +152,27 @@ impl L1 {
             filled += 1;
             let set = self.set_of(line);
             in_first_set += u32::from(*first_set.get_or_insert(set) == set);
-            let mut request = l2.fill(line << self.line_bits, 1 << self.line_bits);
-            request.non_temporal = shape.non_temporal;
-            if !open.as_mut().is_some_and(|open| open.absorb(request))
-                && let Some(closed) = open.replace(request)
-            {
-                arrived = arrived.max(self.fetch(closed, now, l2, tally));
+            let request = l2.fill(line << self.line_bits);
+            if request.piece != open.piece && open.sectors != 0 {
+                send(std::mem::replace(&mut open, Request::NONE), l2);
             }
+            (open.piece, open.sectors) = (request.piece, open.sectors | request.sectors);
         }
-        if let Some(last) = open {
-            arrived = arrived.max(self.fetch(last, now, l2, tally));
+        if open.sectors != 0 {
+            send(open, l2);
         }
+        tally.l1.read_requests += f64::from(filled);
+        tally.read_latency += waited;
         let filling = device.l1.fill * f64::from(filled);
-        tally.l1_busy += shape.l1.cycles.max(filling);
+        tally.l1_busy += shape.l1.cycles.later(filling);
         let unhindered = arrived + device.l1.latency + shape.l1.cycles;
-        self.delivered = unhindered.max(self.delivered + filling);
+        self.delivered = unhindered.later(self.delivered + filling);
         let mut room = self.in_flight.add(filled, arrived);
         if let Some(set) = first_set.filter(|_| in_first_set >= CROWDING_MISSES) {
             room =
-                room.max(self.sets_in_flight[set].add(in_first_set, arrived + device.l1.latency));
+                room.later(self.sets_in_flight[set].add(in_first_set, arrived + device.l1.latency));
         }
         (self.delivered, room)
-    }
-
-    /// When the lines of a request are back from the L2.
-    #[inline]
-    fn fetch(
-        &mut self,
-        request: Request,
-        now: Cycles,
-        l2: &mut L2<'_>,
-        tally: &mut Tally,
-    ) -> Cycles {
-        let back = l2.read(self.die, request, now, tally);
-        tally.l1.read_requests += f64::from(request.l1_lines);
-        tally.read_latency += (back - now) * f64::from(request.l1_lines);
-        back
     }
 
     fn write(
@@ -189,15 +187,15 @@ impl L1 {
         let turns = 1.0 + f64::from(shape.l1.atomic_repeats) / shape.blocks.len() as f64;
         for block in shape.blocks_at(origin) {
             let back = l2.write(self.die, block, (shape, turns), now, tally);
-            acknowledged = acknowledged.max(back);
+            acknowledged = acknowledged.later(back);
         }
         *match shape.kind {
             AccessKind::Atomic => &mut tally.l1.atomic_requests,
             _ => &mut tally.l1.write_requests,
         } += shape.blocks.len() as f64;
         let sending = l2.device.l1.write_busy * shape.blocks.len() as f64;
-        tally.l1_busy += shape.l1.cycles.max(sending);
+        tally.l1_busy += shape.l1.cycles.later(sending);
         let room = self.in_flight.add(shape.blocks.len() as u32, acknowledged);
-        (acknowledged + shape.l1.cycles, room.max(now + sending))
+        (acknowledged + shape.l1.cycles, room.later(now + sending))
     }
 }

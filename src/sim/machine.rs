@@ -17,11 +17,11 @@ use super::tally::Tally;
 use super::timeline::Recorder;
 use super::warm;
 use super::wave::{Wave, WorkgroupSlot};
-use crate::Result;
 use crate::device::Device;
 use crate::prediction::Timeline;
 use crate::units::Cycles;
 use crate::work::Program;
+use crate::{Result, interrupt};
 
 /// Clocks between looks at the device as a whole.
 const EPOCH: Cycles = Cycles(256.0);
@@ -240,6 +240,7 @@ impl<'a> Machine<'a> {
     }
 
     fn sample_device(&mut self, now: Cycles) {
+        interrupt::check();
         self.l2.dram.adjust(self.power.adjust(now, self.device));
         self.spread.watch(&self.l2);
         self.record(now);

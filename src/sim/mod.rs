@@ -34,6 +34,7 @@ mod tlb;
 mod tour;
 mod warm;
 mod wave;
+mod ways;
 
 pub use options::Options;
 

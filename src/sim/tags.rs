@@ -1,4 +1,4 @@
-//! A set-associative array of tags, which the L1, the L2 and the translation cache all use.
+//! The L2's set-associative array of tags.
 //!
 //! A set keeps a byte of each tag in the order of age, so that one word compares eight ways and
 //! finding a victim takes no search.
@@ -10,7 +10,7 @@ const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 const RANKS_PER_WORD: usize = 8;
 
 /// The byte that stands for a tag. An empty way has 0.
-#[inline]
+#[inline(always)]
 fn hash(line: u64) -> u8 {
     ((line.wrapping_mul(0x94d0_49bb_1331_11eb) >> 56) as u8).max(1)
 }
@@ -64,26 +64,26 @@ impl<T: Copy + Default> Tags<T> {
     }
 
     /// What is kept with a line. A new line finds there what the one before it left.
-    #[inline]
+    #[inline(always)]
     pub fn state(&mut self, place: usize) -> &mut T {
         &mut self.entries[place].state
     }
 
     /// The hash and the way of the line of a rank; 0 is the newest.
-    #[inline]
+    #[inline(always)]
     fn ranked(&self, set: usize, rank: usize) -> [u8; 2] {
         let word = self.ranks[set * self.words + rank / RANKS_PER_WORD];
         word.map(|bytes| (bytes >> (rank % RANKS_PER_WORD * 8)) as u8)
     }
 
     /// One way of neighbouring sets lies together, because a stream of lines fills them alike.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, set: usize, rank: usize) -> usize {
         usize::from(self.ranked(set, rank)[1]) * self.sets + set
     }
 
     /// Finds a line, or else puts it in the place of another.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&mut self, set: usize, line: u64) -> Lookup {
         let found = self.find(set, line);
         let rank = found.unwrap_or_else(|| self.victim(set));
@@ -96,7 +96,7 @@ impl<T: Copy + Default> Tags<T> {
     }
 
     /// The same, but the line gets no newer than its place is.
-    #[inline]
+    #[inline(always)]
     pub fn touch_in_place(&mut self, set: usize, line: u64) -> Lookup {
         let found = self.find(set, line);
         let rank = found.unwrap_or_else(|| self.victim(set));
@@ -108,7 +108,7 @@ impl<T: Copy + Default> Tags<T> {
         Lookup { place, hit, rank }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_room(&self, set: usize) -> bool {
         self.ranked(set, self.ways - 1)[0] == 0
     }
@@ -126,7 +126,7 @@ impl<T: Copy + Default> Tags<T> {
         Some(self.state(place))
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, set: usize, line: u64) -> Option<usize> {
         let wanted = u64::from(hash(line)) * LOW_BITS;
         let words = &self.ranks[set * self.words..][..self.words];
@@ -146,7 +146,7 @@ impl<T: Copy + Default> Tags<T> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn victim(&mut self, set: usize) -> usize {
         let last = self.ways - 1;
         if self.replacement != Replacement::Random || self.has_room(set) {
@@ -157,7 +157,7 @@ impl<T: Copy + Default> Tags<T> {
     }
 
     /// Makes the line of a rank the newest, and moves those that were newer back by one.
-    #[inline]
+    #[inline(always)]
     fn promote(&mut self, set: usize, rank: usize, hash: u8) {
         let mut carried = [hash, self.ranked(set, rank)[1]].map(u64::from);
         let words = &mut self.ranks[set * self.words..][..=rank / RANKS_PER_WORD];

@@ -2,7 +2,7 @@
 //!
 //! Blind spots: a miss delays only the request that meets it, and page walks do not queue.
 
-use super::tags::Tags;
+use super::ways::Ways;
 use crate::device::{Device, Replacement};
 use crate::units::Cycles;
 
@@ -10,7 +10,7 @@ use crate::units::Cycles;
 const ENTRIES: usize = 32;
 
 pub(super) struct Tlb {
-    tags: Tags,
+    pages: Ways,
     pages_per_byte: f64,
     miss: Cycles,
     latest: u64,
@@ -20,7 +20,7 @@ impl Tlb {
     pub fn new(device: &Device) -> Self {
         let reach = device.tlb.reach.0;
         Self {
-            tags: Tags::new(1, ENTRIES, Replacement::Lru),
+            pages: Ways::new(ENTRIES, Replacement::Lru),
             pages_per_byte: if reach > 0.0 {
                 ENTRIES as f64 / reach
             } else {
@@ -35,7 +35,7 @@ impl Tlb {
     #[inline]
     pub fn delay(&mut self, address: u64) -> Cycles {
         let page = (address as i64 as f64 * self.pages_per_byte) as i64 as u64;
-        if std::mem::replace(&mut self.latest, page) == page || self.tags.touch(0, page).hit {
+        if std::mem::replace(&mut self.latest, page) == page || self.pages.touch(page) {
             Cycles(0.0)
         } else {
             self.miss

@@ -14,7 +14,7 @@ impl Counter {
 
     #[inline]
     pub fn push(&mut self, answered: Cycles) {
-        let in_order = self.0.back().map_or(answered, |last| answered.max(*last));
+        let in_order = self.0.back().map_or(answered, |last| answered.later(*last));
         self.0.push_back(in_order);
     }
 

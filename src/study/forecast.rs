@@ -2,13 +2,14 @@
 
 use super::advice::advise;
 use super::inventory::with_what_is_known;
+use super::total::Total;
 use super::{Advice, Engine};
 use crate::analytic::roofline;
-use crate::input::{Basis, Job, Warnings, Workload};
-use crate::prediction::Prediction;
+use crate::input::{Analyses, Basis, Job, Warnings, Workload};
+use crate::prediction::{Interval, Prediction};
 use crate::statistics::error_pct;
 use crate::units::Nanoseconds;
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -40,6 +41,19 @@ pub struct Row {
     pub advice: Option<Arc<[Advice]>>,
 }
 
+impl Forecast {
+    /// The launches summed into one prediction, with its interval. `None` if any has no prediction.
+    pub fn total(&self) -> Option<(Prediction, Interval)> {
+        let mut total = Total::default();
+        for row in &self.rows {
+            total.add(row.prediction.clone()?);
+        }
+        let sum = total.finish()?;
+        let interval = self.rows[0].job.interval(&sum);
+        Some((sum, interval))
+    }
+}
+
 impl Row {
     /// The predicted time.
     pub fn predicted(&self) -> Option<Nanoseconds> {
@@ -64,8 +78,13 @@ impl Row {
         }
     }
 
-    fn answer(&mut self, engine: Engine, wants_advice: bool) -> Result<()> {
-        let demand = self.job.demand()?;
+    fn answer(
+        &mut self,
+        engine: Engine,
+        wants_advice: bool,
+        known: Option<&Analyses>,
+    ) -> Result<()> {
+        let demand = self.job.demand_among(known)?;
         self.prediction = Some(engine.answer(&self.job, &demand)?);
         self.roofline = Some(roofline(&demand, &self.job.device));
         let is_table_row = self.job.place.is_some() && !self.job.is_listed;
@@ -88,18 +107,28 @@ impl Workload {
     ///
     /// # Errors
     /// If a kernel or one of its parameters is not valid.
-    pub fn predict(mut self, engine: Engine) -> Result<Forecast> {
+    pub fn predict(self, engine: Engine) -> Result<Forecast> {
+        match self.jobs.len() > 1 || self.wants_advice {
+            true => interrupt::on_all_cores(|| self.predict_each(engine)),
+            false => self.predict_each(engine),
+        }
+    }
+
+    fn predict_each(mut self, engine: Engine) -> Result<Forecast> {
         self = self.compiled()?;
         let originals = originals(&self.jobs);
         let mut rows: Vec<_> = self.jobs.into_iter().map(Row::unanswered).collect();
         let is_original = |at: usize| originals[at] == at;
         let total = (0..rows.len()).filter(|&at| is_original(at)).count();
-        let done = AtomicUsize::new(0);
+        let (done, known) = (
+            AtomicUsize::new(0),
+            self.is_variant.then_some(&*self.analyses),
+        );
         self.progress.report(0, total);
         let faults: FxHashMap<usize, Error> = (rows.par_iter_mut().enumerate())
             .filter(|&(at, _)| is_original(at))
             .filter_map(|(at, row)| {
-                let outcome = row.answer(engine, self.wants_advice);
+                let outcome = row.answer(engine, self.wants_advice, known);
                 self.progress.report(done.fetch_add(1, Relaxed) + 1, total);
                 Some((at, outcome.err()?))
             })

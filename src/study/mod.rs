@@ -27,9 +27,11 @@ pub(crate) mod inspection;
 mod interval;
 pub(crate) mod inventory;
 mod listing;
+mod prune;
 mod residency;
 mod shape;
 mod sweep;
+mod total;
 mod validation;
 mod what_if;
 
@@ -43,6 +45,7 @@ pub use forecast::{Forecast, Row};
 pub use inspection::{Inspection, RankSummary};
 pub use inventory::Inventory;
 pub use listing::{ListedInstruction, Listing};
+pub use prune::prune;
 pub use residency::Residency;
 pub use sweep::{
     Axis, Cause, Cliff, Measurement, Pattern, Point, Ranked, Regime, Shard, SlowSet, SlowValue,

@@ -3,7 +3,7 @@
 use crate::analytic::analyse;
 use crate::hardware::Occupancy;
 use crate::hardware::retries::with_failed_tries;
-use crate::input::{Basis, Job};
+use crate::input::{Analyses, Basis, Job};
 use crate::prediction::Prediction;
 use crate::work::Demand;
 use crate::{Error, Result};
@@ -61,6 +61,14 @@ impl Job {
             }
             (None, Some(dispatch)) => dispatch.demand(&self.device),
             (None, None) => Err(Error::invalid("there is no kernel and no recording")),
+        }
+    }
+
+    /// The same, unless it is among those that are known.
+    pub(crate) fn demand_among(&self, known: Option<&Analyses>) -> Result<Demand> {
+        match known.zip(self.kernel.as_ref()) {
+            Some((known, kernel)) => known.get_or(kernel, &self.device, || self.demand()),
+            None => self.demand(),
         }
     }
 }

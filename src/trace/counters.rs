@@ -13,19 +13,26 @@ const FEWEST_INSTANCES: usize = 16;
 #[derive(Debug, Default)]
 pub(crate) struct CounterNames {
     names: IndexSet<String>,
-    /// For each [`WorkCounter`], where the values that add up to it stand among the names.
-    work: Vec<Vec<usize>>,
+    /// Where each [`WorkCounter`] that is recorded stands among the names: whole, or in parts.
+    work: Vec<(WorkCounter, usize)>,
+    summed_work: Vec<(WorkCounter, Vec<usize>)>,
 }
 
 impl CounterNames {
     pub fn new(names: IndexSet<String>) -> Self {
-        let parts = |counter: &WorkCounter| {
+        let (mut work, mut summed_work) = (Vec::new(), Vec::new());
+        for &counter in WorkCounter::ALL {
             let mut aliases = counter.names().iter();
-            let found = aliases.find_map(|name| parts_of(name, &names));
-            found.unwrap_or_default()
-        };
-        let work = WorkCounter::ALL.iter().map(parts).collect();
-        Self { names, work }
+            match aliases.find_map(|name| parts_of(name, &names)) {
+                Some(parts) if parts.len() == 1 => work.push((counter, parts[0])),
+                parts => summed_work.extend(parts.map(|parts| (counter, parts))),
+            }
+        }
+        Self {
+            names,
+            work,
+            summed_work,
+        }
     }
 }
 
@@ -72,14 +79,21 @@ impl Counters {
 
     /// The part that a prediction may read.
     pub(crate) fn work(&self) -> WorkCounters {
-        WorkCounters::gather(|counter| {
-            let parts = self.names.work.get(counter as usize)?;
-            let mut values = parts.iter().map(|&index| self.values.get(index));
-            let first = values.next()??;
-            let total = values.try_fold(first, |total, value| Some(total + value?))?;
+        let mut work = WorkCounters::NONE;
+        let mut set = |counter, value: Option<f64>| {
             // A derived metric that subtracts counters of two runs can fall just below zero.
-            Some(total.max(0.0))
-        })
+            value.inspect(|value| work.set(counter, value.max(0.0)));
+        };
+        for &(counter, index) in &self.names.work {
+            set(counter, self.values.get(index));
+        }
+        for (counter, parts) in &self.names.summed_work {
+            set(
+                *counter,
+                parts.iter().map(|&index| self.values.get(index)).sum(),
+            );
+        }
+        work
     }
 }
 

@@ -70,9 +70,7 @@ impl Dispatch {
         let advice = || format!("`wavecast counters --device {name}` prints what to collect");
         let refusal = |cause: &str| Error::invalid(format!("{cause}; {}", advice()));
         let counters = self.counters.work();
-        let is_absurd = |count: f64| !(0.0..MAX_COUNT).contains(&count);
-        let absurd = |counter: &&WorkCounter| counters.get(**counter).is_some_and(is_absurd);
-        if let Some(counter) = WorkCounter::ALL.iter().find(absurd) {
+        if let Some(counter) = counters.reaching(MAX_COUNT) {
             return Err(Error::invalid(format!(
                 "{} is negative or absurdly large",
                 counter.names()[0]
@@ -81,9 +79,8 @@ impl Dispatch {
         if self.counters.is_empty() {
             return Err(refusal("the recording has no work counters"));
         }
-        let is_zero = |counter| self.counters.get(counter) == Some(0.0);
         let is_blank = self.counters.iter().all(|(_, value)| value == 0.0)
-            || is_zero("SQ_WAVES") && is_zero("SQ_INSTS_VALU");
+            || counters.get(Valu) == Some(0.0) && self.counters.get("SQ_WAVES") == Some(0.0);
         // NVIDIA's counters watch one multiprocessor, which a small grid may leave idle.
         if is_blank && !device.arch().traits().is_nvidia {
             return Err(Error::invalid(
@@ -131,15 +128,18 @@ impl Dispatch {
         }
         let mut missing: Vec<_> = gaps.iter().filter(|gap| gap.0).map(|gap| gap.1).collect();
         missing.extend(profile.half_known_traffic());
-        let warning = (!missing.is_empty()).then(|| {
-            format!(
+        let mut warnings = Vec::new();
+        if !missing.is_empty() {
+            warnings.push(format!(
                 "partial profile: it lacks {}, so the time is a rough one; {}",
                 missing.join(", "),
                 advice()
-            )
-        });
-        let hidden = profile.may_hide_matrix_work(instructions.as_ref());
-        let hidden = hidden.then(|| HIDDEN_MATRIX_WORK.to_owned());
+            ));
+        }
+        if profile.may_hide_matrix_work(instructions.as_ref()) {
+            warnings.push(HIDDEN_MATRIX_WORK.to_owned());
+        }
+        omissions.warn(&mut warnings);
         Ok(Demand {
             launch,
             instructions,
@@ -154,11 +154,7 @@ impl Dispatch {
                 doubts: omissions.doubts,
                 strayed: Default::default(),
             },
-            warnings: warning
-                .into_iter()
-                .chain(hidden)
-                .chain(omissions.warnings())
-                .collect(),
+            warnings,
         })
     }
 }

@@ -69,14 +69,15 @@ impl Omissions {
         found
     }
 
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let warnings = [
+    pub fn warn(&self, warnings: &mut Vec<String>) {
+        let all = [
             (self.doubts.lds, DYNAMIC_LDS),
             (self.doubts.agprs, AGPRS),
             (self.doubles_fetch_size, FETCH_IS_HALVED),
             (self.doubts.fetched, FETCH_MAY_BE_HALVED),
         ];
-        let applying = warnings.into_iter().filter(|(applies, _)| *applies);
-        applying.map(|(_, text)| text.to_owned())
+        for (_, text) in all.into_iter().filter(|(applies, _)| *applies) {
+            warnings.push(text.to_owned());
+        }
     }
 }

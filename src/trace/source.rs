@@ -70,6 +70,7 @@ impl Source {
         let stored_so_far = packed.clone();
         let stored = Metered::boxed(stored, move |done| {
             stored_so_far.store(done, Relaxed);
+            crate::interrupt::check();
             progress(done);
             check_size(done)
         });

@@ -105,19 +105,26 @@ work_counters! {
     TpcWorkgroups = "workgroupspercu" | "cta_launched",
 }
 
-/// The work counters that one dispatch recorded.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct WorkCounters([Option<f64>; WorkCounter::ALL.len()]);
+/// The work counters that one dispatch recorded; NaN stands for the others.
+#[derive(Debug, Clone)]
+pub(crate) struct WorkCounters([f64; WorkCounter::ALL.len()]);
 
 impl WorkCounters {
-    /// Gathers each counter from wherever the trace keeps it.
-    pub fn gather(mut recorded: impl FnMut(WorkCounter) -> Option<f64>) -> Self {
-        Self(std::array::from_fn(|index| {
-            recorded(WorkCounter::ALL[index])
-        }))
+    pub const NONE: Self = Self([f64::NAN; WorkCounter::ALL.len()]);
+
+    pub fn set(&mut self, counter: WorkCounter, value: f64) {
+        self.0[counter as usize] = value;
     }
 
     pub fn get(&self, counter: WorkCounter) -> Option<f64> {
-        self.0[counter as usize]
+        Some(self.0[counter as usize]).filter(|value| !value.is_nan())
+    }
+
+    /// The first that is not below a limit.
+    pub fn reaching(&self, limit: f64) -> Option<WorkCounter> {
+        // Hardly ever is there one, and this loop vectorises.
+        let any = (self.0.iter()).fold(false, |any, &value| any | (value >= limit));
+        let mut all = WorkCounter::ALL.iter().copied();
+        any.then(|| all.find(|&counter| self.0[counter as usize] >= limit))?
     }
 }

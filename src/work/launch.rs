@@ -136,6 +136,9 @@ impl Launch {
     /// The x, y and z of the workgroup that is dispatched `index`th.
     pub fn workgroup_id(&self, index: u64) -> [u64; 3] {
         let [x, y, _] = self.workgroups;
+        if index < x {
+            return [index, 0, 0];
+        }
         [index % x, index / x % y, index / (x * y)]
     }
 

@@ -31,10 +31,18 @@ pub(super) fn of(
         gap_at,
         checks: checks.map(|seed| draw(seed, count)).collect(),
     };
-    let of_bits = (1..u64::BITS).map(|bits| 1 << bits);
-    for period in row.of_remainder()?.into_iter().chain(of_bits) {
-        if row.repeats_after(period)? {
-            return Ok(Some(period));
+    if let Some(period) = row.of_remainder()?
+        && row.repeats_after(period)?
+    {
+        return Ok(Some(period));
+    }
+    // What repeats after a power of two does so after the largest one too.
+    let most_bits = (count / 2).max(1).ilog2();
+    if row.repeats_after(1 << most_bits)? {
+        for period in (1..=most_bits).map(|bits| 1 << bits) {
+            if row.repeats_after(period)? {
+                return Ok(Some(period));
+            }
         }
     }
     match row.of_prefix(affordable.min(PREFIX).min(count))? {

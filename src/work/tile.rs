@@ -36,6 +36,9 @@ impl Tile {
     pub fn member(&self, mut index: u64) -> u64 {
         let mut workgroup = self.first;
         for axis in &self.axes {
+            if index < axis.count {
+                return workgroup + index * axis.pitch;
+            }
             workgroup += index % axis.count * axis.pitch;
             index /= axis.count;
         }

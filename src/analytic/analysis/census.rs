@@ -15,6 +15,7 @@ use crate::Result;
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::hardware::coalesce::{Block, SECTOR_BYTES, touched_blocks};
+use crate::interrupt;
 use crate::statistics::draw;
 use crate::units::Bytes;
 use crate::work::{
@@ -132,6 +133,7 @@ impl Census {
         let spent = AtomicU64::new(0);
         let is_spent = || spent.load(Relaxed) as f64 > 2.0 * BUDGET;
         let read = |workgroup| {
+            interrupt::check();
             let is_shown = draw(workgroup, workgroups) < KEPT_LAYOUTS;
             let reading = Reading::of(
                 program,
@@ -143,11 +145,8 @@ impl Census {
             reading
         };
         // All are read before a fault is told, so that it is always the first.
-        let readings: Vec<_> = (0..workgroups)
-            .into_par_iter()
-            .filter(|_| !is_spent())
-            .map(read)
-            .collect();
+        let unspent = (0..workgroups).into_par_iter().filter(|_| !is_spent());
+        let readings: Vec<_> = interrupt::on_all_cores(|| unspent.map(read).collect());
         if is_spent() {
             return Ok(None);
         }
@@ -202,7 +201,9 @@ impl Census {
         let shape = LineShape::of(device);
         let mut uses = self.timed_uses(program, device, dies);
         let line = |&(touch, _, die): &(Use, f64, u8)| (touch.block.address >> shape.bits, die);
-        uses.par_sort_by(|a, b| line(a).cmp(&line(b)).then(a.1.total_cmp(&b.1)));
+        interrupt::on_all_cores(|| {
+            uses.par_sort_by(|a, b| line(a).cmp(&line(b)).then(a.1.total_cmp(&b.1)));
+        });
         let mut histogram = Histogram::default();
         for of_line in uses.chunk_by(|a, b| line(a) == line(b)) {
             let layout = layouts.get(&(of_line[0].0.block.address >> BUFFER_BITS));

@@ -98,7 +98,7 @@ impl<'a> Neighbours<'a> {
         if periods.is_empty() {
             return Ok(());
         }
-        let own = &loaded(log) - &self.inherited(workgroup, log)?;
+        let own = &Blocks::from_iter(loaded(log)) - &self.inherited(workgroup, log)?;
         for period in periods {
             let distance =
                 u64::from(self.streams.device.chip.cus).next_multiple_of(period) + period;
@@ -148,7 +148,9 @@ impl<'a> Neighbours<'a> {
 
     fn loaded_before(&self, workgroup: u64, distance: u64) -> Result<Blocks> {
         match self.working.before(workgroup, distance) {
-            Some(earlier) => Ok(loaded(&self.streams.workgroup(earlier, Detail::Addresses)?)),
+            Some(earlier) => Ok(Blocks::from_iter(loaded(
+                &self.streams.workgroup(earlier, Detail::Addresses)?,
+            ))),
             None => Ok(Blocks::default()),
         }
     }
@@ -167,10 +169,10 @@ impl<'a> Neighbours<'a> {
             if !common.is_empty() {
                 let earlier = workgroup - distance.min(cus);
                 let earlier = loaded(&self.streams.workgroup(earlier, Detail::Addresses)?);
-                common.retain(|address| earlier.contains(address));
+                common.retain(|address| has(&earlier, *address));
             }
         }
-        Ok(common)
+        Ok(Blocks::from_iter(common))
     }
 
     /// Whether workgroups that start together overflow one set, as they do if their rows lie a power
@@ -189,24 +191,34 @@ impl<'a> Neighbours<'a> {
             &self.streams.workgroup(other, Detail::Addresses)?,
             l1.line_bits,
         );
-        let in_set = others
-            .difference(&own)
-            .filter(|&&line| l1.set_of(line) == set);
+        let in_set = (others.iter()).filter(|&&line| l1.set_of(line) == set && !has(&own, line));
         Ok(2 * in_set.count() >= count)
     }
 }
 
-fn loaded(log: &Log) -> Blocks {
+/// Each once, in order.
+fn sorted(mut all: Vec<u64>) -> Vec<u64> {
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
+fn has(sorted: &[u64], one: u64) -> bool {
+    sorted.last() >= Some(&one) && sorted[0] <= one && sorted.binary_search(&one).is_ok()
+}
+
+fn loaded(log: &Log) -> Vec<u64> {
     let loads = log
         .requests()
         .filter(|(request, _)| request.kind == AccessKind::Load && request.scatter.is_none());
-    let blocks = loads.flat_map(|(_, blocks)| blocks);
-    blocks.map(|block| block.address).collect()
+    let mut all = Vec::with_capacity(log.blocks.len());
+    loads.for_each(|(_, blocks)| all.extend(blocks.iter().map(|block| block.address)));
+    sorted(all)
 }
 
 /// The lines that each wave's loads want the first time that they are executed.
-fn first_lines(log: &Log, line_bits: u32) -> FxHashSet<u64> {
-    let (mut executed, mut lines) = (FxHashSet::default(), FxHashSet::default());
+fn first_lines(log: &Log, line_bits: u32) -> Vec<u64> {
+    let (mut executed, mut lines) = (FxHashSet::default(), Vec::new());
     for entry in &log.entries {
         if let Event::Request(request) = &entry.event
             && request.kind == AccessKind::Load
@@ -217,5 +229,5 @@ fn first_lines(log: &Log, line_bits: u32) -> FxHashSet<u64> {
             lines.extend(blocks.map(|block| block.address >> line_bits));
         }
     }
-    lines
+    sorted(lines)
 }

@@ -3,9 +3,10 @@
 //! It has a set for each tag bank, and a line lasts until its set has taken in as many others as
 //! it has ways. A non-temporal load's line lasts for its batch only.
 
+use super::table::Table;
 use crate::device::Device;
+use crate::statistics::modulo;
 use crate::work::{BLOCK_BYTES, Scatter};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 #[derive(Default)]
 struct Held {
@@ -32,7 +33,7 @@ pub(super) struct L1 {
     background: f64,
     /// Each set's `fills` as the present batch began.
     batch_start: Vec<f64>,
-    lines: FxHashMap<u64, Held>,
+    lines: Table<Held>,
 }
 
 impl L1 {
@@ -45,20 +46,17 @@ impl L1 {
             fills: vec![0.0; sets as usize],
             background: 0.0,
             batch_start: vec![0.0; sets as usize],
-            lines: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
+            lines: Table::with_capacity(room),
         }
     }
 
     pub fn set_of(&self, line: u64) -> usize {
-        match self.fills.len() {
-            sets if sets.is_power_of_two() => line as usize & (sets - 1),
-            sets => (line % sets as u64) as usize,
-        }
+        modulo(line, self.fills.len() as u64) as usize
     }
 
     /// The set that these lines would overflow if so many workgroups each had as many there, though
     /// the whole cache has room.
-    pub fn crowded_set(&self, lines: &FxHashSet<u64>, workgroups: f64) -> Option<(usize, usize)> {
+    pub fn crowded_set(&self, lines: &[u64], workgroups: f64) -> Option<(usize, usize)> {
         let mut counts = vec![0; self.fills.len()];
         lines
             .iter()
@@ -70,10 +68,11 @@ impl L1 {
     }
 
     /// Looks a line up, and takes it in on a miss.
+    #[inline]
     pub fn look_up(&mut self, line: u64, batch: u32, non_temporal: bool) -> Lookup {
         let set = self.set_of(line);
         let now = self.fills[set] + self.background;
-        let held = self.lines.entry(line).or_default();
+        let (held, _) = self.lines.get_or_insert(line, Held::default);
         match (now < held.leaves && self.ways > 0.0, held.batch == batch) {
             (true, true) => Lookup::Pending,
             (true, false) if !held.non_temporal => Lookup::Hit,

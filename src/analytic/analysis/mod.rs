@@ -23,6 +23,7 @@ mod in_l1;
 mod l1;
 mod line;
 mod loops;
+mod opened;
 mod pitch;
 mod placement;
 mod replay;
@@ -31,6 +32,7 @@ mod sample;
 mod sharing;
 mod spread;
 mod stage;
+mod table;
 mod totals;
 mod visits;
 mod walk;
@@ -50,7 +52,7 @@ use crate::{Error, Result};
 use census::{Census, Whole};
 use cohort::{Tally, cohorts, company};
 use extents::Extents;
-use history::{History, note_earlier};
+use history::Histories;
 use in_l1::Neighbours;
 use line::LineShape;
 use pitch::Conflicts;
@@ -321,7 +323,10 @@ impl<'a> Analysis<'a> {
             self.learn_windows(&log, &mut replay);
             let wanted = SAMPLES_PER_SITE * replay.sites.len().max(1) as u64;
             samples = samples.max(wanted.min(EFFORT / log.effort.max(1)));
-            (effort, lines) = (effort.max(log.effort), lines.max(replay.lines.len() as u64));
+            (effort, lines) = (
+                effort.max(log.effort),
+                lines.max(replay.lines.keys().len() as u64),
+            );
             self.neighbours.learn(workgroup, &log, in_l1)?;
             let Some(busy) = log.entries.get(log.entries.len() / 2) else {
                 continue;
@@ -371,7 +376,7 @@ impl<'a> Analysis<'a> {
             habits.windows.entry(site).or_insert(law);
         }
         if !habits.windows.is_empty() {
-            (replay.lines).retain(|_, line| !habits.windows.contains_key(&line.site));
+            (replay.lines).retain(|line| !habits.windows.contains_key(&line.site));
         }
     }
 
@@ -380,7 +385,7 @@ impl<'a> Analysis<'a> {
         &mut self,
         workgroup: u64,
         (log, replay): (&Log, &Replay),
-        histories: &FxHashMap<u64, History>,
+        histories: &Histories,
     ) -> Result<()> {
         let (launch, habits) = (self.streams.program.launch(), &mut self.habits);
         if habits.visits.lacks(replay, habits.shape) {
@@ -401,8 +406,8 @@ impl<'a> Analysis<'a> {
         (workgroup, log): (u64, &Log),
         replay: &Replay,
         distances: impl Iterator<Item = u64>,
-    ) -> Result<(FxHashMap<u64, History>, Vec<u64>)> {
-        let (mut histories, mut useful) = (FxHashMap::default(), Vec::new());
+    ) -> Result<(Histories, Vec<u64>)> {
+        let (mut histories, mut useful) = (Histories::default(), Vec::new());
         for distance in distances.filter(|&distance| distance <= workgroup) {
             let earlier = self
                 .streams
@@ -411,7 +416,7 @@ impl<'a> Analysis<'a> {
                 dispatches: self.working.between(workgroup - distance, workgroup).max(1) as f32,
                 trip: (self.resident as f64 / log.trips_per_wave()) as f32,
             };
-            if note_earlier(&mut histories, replay, &earlier, offset, self.habits.shape) {
+            if histories.note_earlier(replay, &earlier, offset, self.habits.shape) {
                 useful.push(distance);
             }
         }
@@ -476,7 +481,7 @@ impl<'a> Analysis<'a> {
                 let replays = (self.neighbours).replays(workgroup, &log, self.in_l1(class))?;
                 let usual = &replays.usual;
                 let distances =
-                    (self.distances.iter().copied()).filter(|_| !usual.lines.is_empty());
+                    (self.distances.iter().copied()).filter(|_| !usual.lines.keys().is_empty());
                 let (histories, _) = self.histories((workgroup, &log), usual, distances)?;
                 totals.add_lines(usual, &histories, weight, resident, &self.habits);
                 let trailing = history::trailing(usual, &histories, resident);

@@ -8,6 +8,7 @@
 use crate::device::Device;
 use crate::statistics::draw;
 use crate::work::{Placement, WorkgroupClass};
+use std::collections::VecDeque;
 
 const DRAWS: u64 = 5;
 
@@ -42,9 +43,8 @@ pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Device) -
 
 fn fill(members: &[u64], [slots, cus, dies]: [u64; 3], seed: u64) -> Placement {
     let queue = |die| Queue {
-        vacant: (0..slots)
-            .map(|slot| slot % cus)
-            .filter(|cu| cu % dies == die)
+        vacant: (0..slots / cus)
+            .flat_map(|_| (die..cus).step_by(dies as usize))
             .collect(),
         head: 0,
         dispatched: 0,
@@ -72,7 +72,7 @@ fn fill(members: &[u64], [slots, cus, dies]: [u64; 3], seed: u64) -> Placement {
 
 /// The vacant slots of one die, by their compute units: a ring that starts at `head`.
 struct Queue {
-    vacant: Vec<u64>,
+    vacant: VecDeque<u64>,
     head: u64,
     dispatched: u64,
 }
@@ -85,6 +85,6 @@ impl Queue {
         let moved = chance.filter(|_| between > 0).unwrap_or(between);
         self.head = (self.head + moved).checked_rem(self.vacant.len() as u64)?;
         self.dispatched = number + 1;
-        Some(self.vacant.remove(self.head as usize))
+        self.vacant.remove(self.head as usize)
     }
 }

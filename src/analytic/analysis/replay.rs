@@ -9,6 +9,7 @@ use super::l1::{L1, Lookup};
 use super::line::{LineShape, QUARTERS, block_sector_bytes, quarters};
 use super::reuse::{Histogram, Touch};
 use super::stage::Stage;
+use super::table::Table;
 use super::walk::{Entry, Event, Log, Request};
 use crate::device::Device;
 use crate::hardware::coalesce::{Block, SECTOR_BYTES};
@@ -16,8 +17,7 @@ use crate::units::Bytes;
 use crate::work::{
     AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Scatter, Toucher, Visits, Waits,
 };
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 /// An L2 line that the workgroup touches.
@@ -83,7 +83,7 @@ pub(super) struct Replay {
     pub longest_l1: L1Traffic,
     pub longest_waits: Waits,
     /// In order of first touch, in which neighbours are alike and so quick to sum up.
-    pub lines: IndexMap<u64, Line, FxBuildHasher>,
+    pub lines: Table<Line>,
     /// Later touches of those lines, by the share of the workgroup's lifetime since the one before.
     pub repeats: Histogram,
     /// Scattered requests, by buffer.
@@ -150,7 +150,7 @@ impl Replay {
             piece_bits: device.l2.interleave.ilog2(),
             batch_fills: 0.0,
         };
-        player.replay.lines.reserve(room);
+        player.replay.lines = Table::with_capacity(room);
         let mut order: Vec<&Entry> = log.entries.iter().collect();
         order.sort_by_key(|entry| entry.batch);
         for batch in order.chunk_by(|a, b| a.batch == b.batch) {
@@ -255,7 +255,7 @@ impl Player<'_> {
                     sent.requests += requests as f64;
                     sent.blocks += part.len() as f64;
                     bytes |= wanted;
-                } else if let Some(line) = self.replay.lines.get_mut(&(address >> l2_bits)) {
+                } else if let Some(line) = self.replay.lines.get_mut(address >> l2_bits) {
                     line.read |= wanted;
                     sent.opens |= line.opened_in == Some(entry.batch);
                 }
@@ -285,7 +285,24 @@ impl Player<'_> {
             toucher: Toucher::Own,
             non_temporal: request.non_temporal,
         };
-        let known = self.replay.lines.entry(line).and_modify(|line| {
+        let (line, is_known) = self.replay.lines.get_or_insert(line, || Line {
+            site: request.site,
+            weight,
+            read_weights: [0.0; 2],
+            write_weights: [0.0; QUARTERS],
+            non_temporal: request.non_temporal,
+            fetched: reads,
+            read: 0,
+            written: 0,
+            touched_at: now,
+            written_at: now,
+            opened_in: None,
+            openings: 0,
+            written_by: 0,
+            stage: request.stage,
+            write_stage: request.stage,
+        });
+        if is_known {
             // Parts that are new to the workgroup are counted with its first touch.
             let held = shape.parts(line.read | line.written);
             let again = shape.parts(bytes).into_iter().zip(held);
@@ -307,24 +324,7 @@ impl Player<'_> {
                 };
                 repeats.add(repeat(now - line.written_at), lines, weight);
             }
-        });
-        let line = known.or_insert(Line {
-            site: request.site,
-            weight,
-            read_weights: [0.0; 2],
-            write_weights: [0.0; QUARTERS],
-            non_temporal: request.non_temporal,
-            fetched: reads,
-            read: 0,
-            written: 0,
-            touched_at: now,
-            written_at: now,
-            opened_in: None,
-            openings: 0,
-            written_by: 0,
-            stage: request.stage,
-            write_stage: request.stage,
-        });
+        }
         line.touched_at = now;
         if reads {
             let held = line.read | line.written;

@@ -65,13 +65,18 @@ pub(super) struct Histogram {
 impl Histogram {
     #[inline]
     pub fn add(&mut self, touch: Touch, lines: Lines, weight: f64) {
+        *self.bin(touch) += lines * weight;
+    }
+
+    #[inline]
+    pub fn bin(&mut self, touch: Touch) -> &mut Lines {
         let bin = |time: f64, bits| time.to_bits() >> (f64::MANTISSA_DIGITS - 1 - bits);
         let bin = bin(touch.window, BIN_BITS) << 16 | bin(touch.jitter, 0);
         let key = bin << 3 | (touch.toucher as u64) << 1 | u64::from(touch.non_temporal);
         if self.keys.get(self.latest) != Some(&key) {
             self.latest = self.place(key, touch);
         }
-        self.bins[self.latest].1 += lines * weight;
+        &mut self.bins[self.latest].1
     }
 
     fn place(&mut self, key: u64, touch: Touch) -> usize {

@@ -15,6 +15,7 @@ use crate::hardware::channel::{
     channel_of, channels_per_die, memory_channel_of, memory_channels, set_run_bits,
 };
 use crate::hardware::dram::{bank_of, banks};
+use crate::statistics::modulo;
 use crate::units::Bytes;
 use crate::work::{AccessKind, BLOCK_BYTES};
 use derive_more::{Add, Div};
@@ -85,7 +86,7 @@ impl ChannelLoad {
             if request.kind == AccessKind::Load {
                 let [past_l1, _] = passing(request, sites);
                 for block in blocks {
-                    self.wave[((block.address >> line_bits) % sets) as usize] += past_l1;
+                    self.wave[modulo(block.address >> line_bits, sets) as usize] += past_l1;
                 }
             }
         }

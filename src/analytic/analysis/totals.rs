@@ -1,11 +1,11 @@
 //! Adds sampled workgroups up to a whole launch.
 
 use super::extents::Extents;
-use super::history::History;
-use super::line::{LineShape, quarters};
+use super::history::Histories;
+use super::line::LineShape;
+use super::opened::Opened;
 use super::replay::{Line, Replay, Site};
 use super::reuse::{Field, Histogram, Scale, Touch};
-use super::stage::Lag;
 use super::visits::VisitRates;
 use super::walk::Log;
 use crate::units::Bytes;
@@ -24,16 +24,6 @@ const FILLED: f64 = 0.9;
 
 /// Scattered requests, by buffer.
 type Scattered = BTreeMap<u64, (Scatter, Lines)>;
-
-/// The first touch that each workgroup makes of a line in one buffer.
-#[derive(Default)]
-struct Opened {
-    touches: Histogram,
-    /// Bytes that no earlier workgroup touched: a floor on first touches that needs no luck in
-    /// sampling the one workgroup in many that opens a line.
-    new_read: Bytes,
-    new_written: Bytes,
-}
 
 /// The requests of one class of workgroups.
 #[derive(Default)]
@@ -124,36 +114,46 @@ impl Totals {
     pub fn add_lines(
         &mut self,
         replay: &Replay,
-        histories: &FxHashMap<u64, History>,
+        histories: &Histories,
         weight: f64,
         resident: f64,
         habits: &Habits,
     ) {
         let (shape, mut splits) = (habits.shape, Vec::new());
-        for (&address, line) in &replay.lines {
-            let buffer = address >> (BUFFER_BITS - shape.bits);
-            if let Some(&law) = habits.windows.get(&line.site) {
-                self.add_drawn((buffer, line), law, weight * line.weight, shape);
+        let mut lines = histories.of(replay).peekable();
+        let buffer_of = |address: u64| address >> (BUFFER_BITS - shape.bits);
+        // A run of lines of one instruction goes to the same sums.
+        while let Some(&(address, &Line { site, .. }, _)) = lines.peek() {
+            let buffer = buffer_of(address);
+            let is_alike =
+                |next: &(u64, &Line, _)| next.1.site == site && buffer_of(next.0) == buffer;
+            let run = std::iter::from_fn(|| lines.next_if(is_alike));
+            if let Some(&law) = habits.windows.get(&site) {
+                for (_, line, _) in run {
+                    self.add_drawn((buffer, line), law, weight * line.weight, shape);
+                }
                 continue;
             }
-            let history = histories.get(&address).copied().unwrap_or_default();
-            self.add_line((buffer, line), history, weight, resident, shape);
-            splits.extend(history.split().map(|split| (buffer, line, split)));
-            if line.written != 0 {
-                let leaves_along = |other: &Line| {
-                    other.written_by == line.written_by
-                        && shape.merge(other.unmerged(shape)).partial.0 > 0.0
-                };
-                let mut before = habits.visits.lines_before(address, shape);
-                let is_second = || before.any(|at| replay.lines.get(&at).is_some_and(leaves_along));
-                let opened = self.class.opened.entry(buffer).or_default();
-                add_merges(
-                    &mut opened.touches,
-                    (line, history),
-                    is_second,
-                    weight,
-                    shape,
-                );
+            let opened = self.class.opened.entry(buffer).or_default();
+            let past_l2 = &mut self.sites.entry(site).or_default().past_l2;
+            for (address, line, history) in run {
+                opened.add(line, history, weight, shape);
+                if (history.touched).is_none_or(|lag| f64::from(lag.mean) >= resident) {
+                    let bytes = line.read | line.written;
+                    let blocks = u8::from(bytes as u64 != 0) + u8::from(bytes >> u64::BITS != 0);
+                    *past_l2 += f64::from(blocks) * (weight * line.weight);
+                }
+                splits.extend(history.split().map(|split| (buffer, line, split)));
+                if line.written != 0 {
+                    let leaves_along = |other: &Line| {
+                        other.written_by == line.written_by
+                            && shape.merge(other.unmerged(shape)).partial.0 > 0.0
+                    };
+                    let mut before = habits.visits.lines_before(address, shape);
+                    let is_second =
+                        || before.any(|at| replay.lines.get(at).is_some_and(leaves_along));
+                    opened.add_merges((line, history), is_second, weight, shape);
+                }
             }
         }
         // What this workgroup does for an earlier one, a later one does for it.
@@ -188,58 +188,6 @@ impl Totals {
         total.or_insert((law, Lines::default())).1 += lines * weight;
         self.sites.entry(line.site).or_default().past_l2 += weight;
         self.moving.insert(buffer);
-    }
-
-    /// Adds a line of a workgroup that stands for so many.
-    fn add_line(
-        &mut self,
-        (buffer, line): (u64, &Line),
-        history: History,
-        workgroups: f64,
-        resident: f64,
-        shape: LineShape,
-    ) {
-        let touch = |lag| Touch::after(lag, line.non_temporal);
-        let opened = self.class.opened.entry(buffer).or_default();
-        let (fetched, weight) = (f64::from(line.fetched), workgroups * line.weight);
-        let lines = Lines {
-            touched: 1.0,
-            fetching: fetched,
-            ..Lines::default()
-        };
-        opened.touches.add(touch(history.touched), lines, weight);
-        let read = line.read_weights.into_iter().zip(history.parts);
-        for (times, before) in read.filter(|&(times, _)| times > 0.0 && line.fetched) {
-            opened
-                .touches
-                .add(touch(before), shape.fetch(times), workgroups);
-        }
-        let new = |bytes: u128| shape.count(bytes & !history.bytes) * weight;
-        opened.new_read += new(line.read) * fetched;
-        if history
-            .touched
-            .is_none_or(|lag| f64::from(lag.mean) >= resident)
-        {
-            let blocks = (line.read | line.written)
-                .to_le_bytes()
-                .chunks(8)
-                .filter(|block| block != &[0; 8])
-                .count();
-            self.sites.entry(line.site).or_default().past_l2 += blocks as f64 * weight;
-        }
-        opened.new_written += new(line.written);
-        let written = line.write_weights.into_iter().zip(quarters(line.written));
-        for ((times, quarter), before) in written.zip(history.written) {
-            if quarter != 0 {
-                let dirtied = Lines {
-                    dirtied: shape.sectors(quarter)[0],
-                    ..Lines::default()
-                };
-                opened
-                    .touches
-                    .add(touch(before), dirtied, workgroups * times);
-            }
-        }
     }
 
     /// Sets what has been added since the last call apart, as the work of a class of `members`.
@@ -469,37 +417,6 @@ impl Totals {
             ..locality
         }
     }
-}
-
-/// Adds what a line's partly written sectors cost. If an earlier workgroup's bytes are still in the
-/// L2 the two are merged there, which may take back what was counted for the earlier one. A line that
-/// `is_second` in its visit to memory needs no further turn of the bus.
-fn add_merges(
-    touches: &mut Histogram,
-    (line, history): (&Line, History),
-    is_second: impl FnOnce() -> bool,
-    workgroups: f64,
-    shape: LineShape,
-) {
-    let (own, earlier) = (line.unmerged(shape), history.written_bytes);
-    let mut alone = shape.merge(own);
-    if alone.partial.0 == 0.0 {
-        return;
-    }
-    let (first, weight) = (
-        Touch::after(None, line.non_temporal),
-        workgroups * line.weight,
-    );
-    let lags = history.written.into_iter().flatten();
-    let Some(lag) = lags.min_by(|a: &Lag, b| a.mean.total_cmp(&b.mean)) else {
-        alone.visits.merging *= f64::from(!is_second());
-        return touches.add(first, alone, weight);
-    };
-    let mut joined = shape.merge(own | earlier);
-    joined += shape.merge(earlier) * -1.0;
-    alone += joined * -1.0;
-    touches.add(first, joined, weight);
-    touches.add(Touch::after(Some(lag), line.non_temporal), alone, weight);
 }
 
 /// Takes from the reuses the first touches that the sample missed, so that none counts twice.

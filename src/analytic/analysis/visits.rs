@@ -6,9 +6,10 @@
 //! however many instructions and workgroups share it. A line that workgroups further apart write
 //! between them leaves on its own.
 
-use super::history::History;
+use super::history::Histories;
 use super::line::LineShape;
 use super::replay::Replay;
+use super::table::Table;
 use super::walk::Log;
 use crate::device::Device;
 use crate::units::Bytes;
@@ -62,14 +63,15 @@ impl VisitRates {
     /// Whether a workgroup has a buffer that none has been counted for.
     pub fn lacks(&self, replay: &Replay, shape: LineShape) -> bool {
         let buffer = |line: &u64| line >> (BUFFER_BITS - shape.bits);
-        (replay.lines.keys()).any(|line| !self.buffers.contains_key(&buffer(line)))
+        let mut runs = replay.lines.keys().chunk_by(|a, b| buffer(a) == buffer(b));
+        runs.any(|run| !self.buffers.contains_key(&buffer(&run[0])))
     }
 
     /// Counts a workgroup's visits, beside the logs of those that are dispatched next to it.
     pub fn learn(
         &mut self,
         (log, replay): (&Log, &Replay),
-        histories: &FxHashMap<u64, History>,
+        histories: &Histories,
         beside: &[Log],
         shape: LineShape,
     ) {
@@ -87,6 +89,9 @@ impl VisitRates {
             let per_piece = self.piece_bits - unit_bits;
             let sharers = |units: Range<u64>| {
                 let shares = |other: &&Vec<u64>| {
+                    if other.first() >= Some(&units.end) || other.last() < Some(&units.start) {
+                        return false;
+                    }
                     let next = other.get(other.partition_point(|&unit| unit < units.start));
                     next.is_some_and(|unit| units.contains(unit))
                 };
@@ -94,8 +99,8 @@ impl VisitRates {
             };
             let of_piece =
                 |piece: u64| sharers(piece << per_piece..piece.wrapping_add(1) << per_piece);
-            let mut own = BTreeMap::<u64, Piece>::new();
-            for (&address, line) in &replay.lines {
+            let mut own = Table::<Piece>::default();
+            for (address, line, history) in histories.of(replay) {
                 let (bytes, units, visits, occasion) = match is_write {
                     true => (
                         shape.sector_bytes(line.written),
@@ -123,26 +128,30 @@ impl VisitRates {
                 }
                 count.units += owned * line.weight;
                 count.bytes += bytes * (owned * line.weight);
-                let adds = |history: &History| line.written & !history.bytes != 0;
-                let is_shared =
-                    is_write && line.read == 0 && histories.get(&address).is_some_and(adds);
+                let adds = history.touched.is_some() && line.written & !history.bytes != 0;
+                let is_shared = is_write && line.read == 0 && adds;
                 if is_shared && of_piece(number) == 0.0 {
                     count.visits += line.weight;
                     continue;
                 }
-                let piece = own.entry(number).or_default();
+                let (piece, _) = own.get_or_insert(number, Piece::default);
                 let is_joint = piece.visits > 0.0 && piece.occasion == occasion;
                 piece.visits += f64::from(visits.max(1) - u8::from(is_joint));
                 piece.touched += touched;
                 piece.owned += owned;
                 (piece.weight, piece.occasion) = (line.weight, occasion);
             }
-            for (&number, piece) in &own {
-                let comes_along = |next: &u64| {
+            for (place, (number, piece)) in own.iter().enumerate() {
+                let comes_along = |&(next, guess): &(u64, usize)| {
                     let is_with = |other: &Piece| is_write || other.occasion == piece.occasion;
-                    own.get(next).is_some_and(is_with) || of_piece(*next) > 0.0
+                    let other = own.place(next, guess).map(|place| &own.values()[place]);
+                    other.is_some_and(is_with) || of_piece(next) > 0.0
                 };
-                let sides = [number.wrapping_sub(1), number + 1].into_iter();
+                let sides = [
+                    (number.wrapping_sub(1), place.wrapping_sub(1)),
+                    (number + 1, place + 1),
+                ]
+                .into_iter();
                 let within = sides.filter(comes_along).count() as f64 / 2.0;
                 let adjoining = match of_piece(number) {
                     0.0 => within,

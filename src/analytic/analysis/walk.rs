@@ -5,7 +5,6 @@ use super::line::LineShape;
 use super::loops::{Choice, Sampling};
 use super::stage::Stage;
 use super::window;
-use crate::Result;
 use crate::device::Device;
 use crate::hardware::coalesce::{Block, L1Cost};
 use crate::hardware::shape::Shapes;
@@ -13,6 +12,7 @@ use crate::work::{
     ACCESS_LENGTH, Access, AccessKind, Class, Instructions, Op, Program, Scatter, Space, Wait,
     Waits, WaveStream,
 };
+use crate::{Error, Result, interrupt};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -127,6 +127,10 @@ pub(super) struct Streams<'a> {
     pub program: &'a dyn Program,
     pub device: &'a Device,
     shapes: RefCell<Shapes<'a>>,
+    /// A wave's vector requests and its others, kept for their memory.
+    outstanding: RefCell<[Outstanding; 2]>,
+    /// The entries and blocks of the latest wave, to make room for the next.
+    latest_size: Cell<[usize; 2]>,
     /// The steps that the analysis may take, and those after which one workgroup is extrapolated.
     pub budget: u64,
     per_workgroup: u64,
@@ -154,6 +158,8 @@ impl<'a> Streams<'a> {
             program,
             device,
             shapes: RefCell::new(Shapes::new(device)),
+            outstanding: RefCell::default(),
+            latest_size: Cell::default(),
             per_workgroup: budget / (2 * classes as u64).max(4),
             allowance: Cell::new(budget),
             is_extrapolated: Cell::new(false),
@@ -168,6 +174,7 @@ impl<'a> Streams<'a> {
     }
 
     pub fn log(&self, workgroup: u64, waves: Range<u32>, detail: Detail) -> Result<Log> {
+        interrupt::check();
         let mut log = Log::default();
         if detail != Detail::Full && self.allowance.get() == 0 {
             self.is_extrapolated.set(true);
@@ -180,20 +187,27 @@ impl<'a> Streams<'a> {
         } else {
             self.per_workgroup / all
         };
+        let [entries, blocks] = self
+            .latest_size
+            .get()
+            .map(|each| (each * waves.len()).min(MAX_LOGGED));
+        (log.entries, log.blocks) = (Vec::with_capacity(entries), Vec::with_capacity(blocks));
+        let [vector, scalar] = &mut *self.outstanding.borrow_mut();
         for wave in waves {
             // A wave that is hurried takes a little over its part, but one without loops cannot be.
             if log.cost > self.per_workgroup + self.per_workgroup / 4 {
                 self.is_extrapolated.set(true);
                 break;
             }
-            let walk = Walk {
+            let mut work = WaveWork::default();
+            let mut walk = Walk {
                 first_entry: log.entries.len(),
                 log: &mut log,
                 shapes: &mut self.shapes.borrow_mut(),
                 device: self.device,
                 detail,
                 wave,
-                work: WaveWork::default(),
+                work: &mut work,
                 cost: 0,
                 weight: 1.0,
                 batch: 0,
@@ -203,10 +217,10 @@ impl<'a> Streams<'a> {
                 unlogged: 0.0,
                 since_load: 0.0,
                 previous: L1Cost::default(),
-                vector: Outstanding::default(),
-                scalar: Outstanding::default(),
+                vector: vector.emptied(),
+                scalar: scalar.emptied(),
             };
-            let work = walk.run(self.program, workgroup, per_wave)?;
+            walk.run(self.program, workgroup, per_wave)?;
             log.round_trips.0 += work.waits.loads + work.waits.stores;
             log.round_trips.1 += 1;
             if detail == Detail::Full {
@@ -215,6 +229,9 @@ impl<'a> Streams<'a> {
                 log.waves.push(work);
             }
         }
+        let read = log.round_trips.1.max(1) as usize;
+        self.latest_size
+            .set([log.entries.len(), log.blocks.len()].map(|all| all.div_ceil(read)));
         let progress = log.waves.iter().map(|wave| Progress {
             arrivals: &wave.arrivals,
             length: wave.length(),
@@ -270,6 +287,12 @@ struct Outstanding {
 }
 
 impl Outstanding {
+    fn emptied(&mut self) -> &mut Self {
+        self.requests.clear();
+        self.trips = 0;
+        self
+    }
+
     fn issue(&mut self, slow: bool) {
         self.requests.push_back((self.trips, slow));
     }
@@ -281,8 +304,13 @@ impl Outstanding {
     }
 
     /// If the wait is a new round trip, whether it is one of the slower kind.
+    #[inline]
     fn wait(&mut self, allowed: usize) -> Option<bool> {
-        let done = self.requests.len().saturating_sub(allowed);
+        let done = self
+            .requests
+            .len()
+            .checked_sub(allowed)
+            .filter(|&done| done > 0)?;
         let fresh = |request: &&(u32, bool)| request.0 == self.trips;
         let stalls = self
             .requests
@@ -310,7 +338,7 @@ struct Walk<'a, 'd> {
     device: &'a Device,
     detail: Detail,
     wave: u32,
-    work: WaveWork,
+    work: &'a mut WaveWork,
     /// The steps that its accesses count for.
     cost: u64,
     first_entry: usize,
@@ -325,13 +353,13 @@ struct Walk<'a, 'd> {
     since_load: f64,
     /// The cost of the latest global access, as long as it is in flight.
     previous: L1Cost,
-    vector: Outstanding,
-    scalar: Outstanding,
+    vector: &'a mut Outstanding,
+    scalar: &'a mut Outstanding,
 }
 
 impl Walk<'_, '_> {
-    /// Returns what the wave did. Its loops are hurried through once it has taken `budget` steps.
-    fn run(mut self, program: &dyn Program, workgroup: u64, budget: u64) -> Result<WaveWork> {
+    /// The wave's loops are hurried through once it has taken `budget` steps.
+    fn run(&mut self, program: &dyn Program, workgroup: u64, budget: u64) -> Result<()> {
         let mut stream = program.wave(workgroup, self.wave);
         let mut loops: Vec<OpenLoop> = Vec::new();
         let (mut steps, first_trip) = (0, self.log.trips.len());
@@ -339,12 +367,14 @@ impl Walk<'_, '_> {
         let mut unavoidable = 0;
         loop {
             let before = stream.effort();
-            let Some(op) = stream.next()? else {
+            // Moving the operation out of its result would stall on the stores that made it.
+            let next = stream.next();
+            let Some(op) = next.as_ref().map_err(Error::clone)? else {
                 break;
             };
             steps += 1;
             self.log.effort += u64::from(steps % STEPS_PER_ACCESS == 0);
-            match op {
+            match *op {
                 Op::LoopStart => {
                     stream.check_effort()?;
                     self.log.has_loops = true;
@@ -377,7 +407,12 @@ impl Walk<'_, '_> {
                     }
                 }
                 Op::LoopEnd => self.weight = loops.pop().map_or(1.0, |ended| ended.outer_weight),
-                op => self.execute(op),
+                Op::Execute { class, .. }
+                    if self.detail != Detail::Full && class != Class::ScalarLoad =>
+                {
+                    continue;
+                }
+                _ => self.execute(op),
             }
             let enough = match self.detail {
                 Detail::Full => false,
@@ -393,7 +428,7 @@ impl Walk<'_, '_> {
         self.spread_unlogged();
         self.log.cost += stream.effort() + self.cost;
         self.work.trips = first_trip..self.log.trips.len();
-        Ok(self.work)
+        Ok(())
     }
 
     /// At the top of an iteration, moves the stream on to the next one that is wanted.
@@ -448,9 +483,9 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn execute(&mut self, op: Op<'_>) {
+    fn execute(&mut self, op: &Op<'_>) {
         let (issued, weight) = (&mut self.work.instructions, self.weight);
-        match op {
+        match *op {
             Op::Execute {
                 class,
                 count,
@@ -547,6 +582,9 @@ impl Walk<'_, '_> {
 
     /// Says whether that takes a round trip.
     fn wait_for_vector(&mut self, allowed: usize) -> bool {
+        if self.vector.requests.len() <= allowed {
+            return false;
+        }
         let has_stores = self.vector.awaits_faster(allowed);
         let Some(for_loads) = self.vector.wait(allowed) else {
             return false;

@@ -7,13 +7,14 @@
 //! new clang behind an unchanged hipcc.
 
 use super::compiler::{Compiler, Outcome};
-use crate::{Result, write_file};
+use crate::{Error, Result, write_file};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -40,6 +41,21 @@ fn digest(bytes: &[u8]) -> String {
 fn folder() -> Option<PathBuf> {
     let named = std::env::var_os(VARIABLE).filter(|name| !name.is_empty());
     (named.map(PathBuf::from)).or_else(|| Some(dirs::cache_dir()?.join("wavecast")))
+}
+
+/// Gives a text a file, which is the same one in every run so that its compiled code is found again.
+pub(in crate::input) fn store(name: &Path, text: &str) -> Result<PathBuf> {
+    let refusal = |cause: &dyn Display| {
+        Error::in_file(
+            name,
+            format!("cannot be stored for the compiler: {cause}; set {VARIABLE}"),
+        )
+    };
+    let folder = folder().ok_or_else(|| refusal(&"there is no folder for caches"))?;
+    let folder = folder.join(digest(text.as_bytes()));
+    std::fs::create_dir_all(&folder).map_err(|cause| refusal(&cause))?;
+    let file = folder.join(name.file_name().unwrap_or_default());
+    write_file(&file, text.as_bytes()).map(|()| file)
 }
 
 impl Cache {

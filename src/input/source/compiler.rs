@@ -1,9 +1,10 @@
 //! Finds a HIP compiler and runs it. Its flags are arguments of the process, and no shell sees them.
 
 use crate::files::{in_rocm, on_path, read_lossy};
-use crate::{Arch, Error, Result};
+use crate::{Arch, Error, Result, interrupt};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -79,28 +80,29 @@ impl Compiler {
     pub fn run(&self, flags: &[OsString], source: &Path) -> Result<Outcome> {
         let failed = |cause| Error::in_file(&self.0, format!("cannot run the compiler: {cause}"));
         let folder = tempfile::tempdir().map_err(failed)?;
-        let [assembly, rule] = ["kernel.s", "kernel.d"].map(|name| folder.path().join(name));
+        let [assembly, rule, log] =
+            ["kernel.s", "kernel.d", "log"].map(|name| folder.path().join(name));
         // Such a name would be taken for a flag, or for a file of flags.
         let is_plain = !source.to_string_lossy().starts_with(['-', '@']);
-        let output = Command::new(&self.0)
+        let mut command = Command::new(&self.0);
+        command
             .args(flags)
             .arg(Path::new(if is_plain { "" } else { "." }).join(source))
             .args(["-MD".as_ref(), "-MF".as_ref(), rule.as_os_str()])
             .args(["-o".as_ref(), assembly.as_os_str()])
             .stdin(Stdio::null())
-            .output()
-            .map_err(failed)?;
-        let messages = String::from_utf8_lossy(&output.stderr);
-        let text = match output.status.success() {
+            .stdout(Stdio::null())
+            .stderr(File::create(&log).map_err(failed)?);
+        let status = interrupt::wait_for(command.spawn().map_err(failed)?).map_err(failed)?;
+        let messages = read_lossy(&log, MAX_OUTPUT_BYTES)?;
+        let text = match status.success() {
             true if assembly.exists() => Ok(read_lossy(&assembly, MAX_OUTPUT_BYTES)?),
             true => return Err(Error::in_file(&self.0, "the compiler wrote no assembly")),
-            false if messages.trim().is_empty() => {
-                Err(format!("the compiler ended with {}", output.status))
-            }
+            false if messages.trim().is_empty() => Err(format!("the compiler ended with {status}")),
             false => Err(messages.trim_end().to_owned()),
         };
         // Any other status is a crash or an interrupt, which says nothing of the source.
-        let is_verdict = matches!(output.status.code(), Some(0 | 1));
+        let is_verdict = matches!(status.code(), Some(0 | 1));
         let rule = std::fs::read_to_string(rule).ok().filter(|_| is_verdict);
         let read = prerequisites(&rule.unwrap_or_default());
         Ok(Outcome { text, read })

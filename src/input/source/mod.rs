@@ -5,6 +5,7 @@ mod compiler;
 mod text;
 mod variants;
 
+pub(super) use cache::store;
 pub(super) use variants::Variants;
 
 use crate::kernel::Compiled;
@@ -21,6 +22,9 @@ use text::{Text, is_word_part};
 
 /// The most lines of the compiler's messages that are shown.
 const MAX_MESSAGE_LINES: usize = 40;
+
+/// The variants that are held, however few cores there are: a program may have threads of its own.
+const RECENT: usize = 8;
 
 pub(super) type Settings = Vec<(String, String)>;
 
@@ -88,16 +92,21 @@ impl SourceFile {
     /// to get where the kernel's name does not tell them.
     pub fn compile(&self, arch: Arch, macros: Settings, with_types: bool) -> Result<Compiled> {
         let key = (arch, macros, with_types && self.text.has_plain_names);
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = {
-            let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut recent = recent();
             let known = recent.iter().position(|(own, _)| *own == key);
             let entry = known.and_then(|at| recent.remove(at));
             recent.push_front(entry.unwrap_or_else(|| (key.clone(), Arc::default())));
-            recent.truncate(2 * rayon::current_num_threads());
+            recent.truncate(RECENT.max(2 * rayon::current_num_threads()));
             recent[0].1.clone()
         };
-        slot.get_or_init(|| self.compile_anew(arch, &key.1, key.2))
-            .clone()
+        let compiled = slot.get_or_init(|| self.compile_anew(arch, &key.1, key.2));
+        // The compiler may only have been interrupted. A true refusal is in the cache.
+        if compiled.is_err() {
+            recent().retain(|(own, _)| *own != key);
+        }
+        compiled.clone()
     }
 
     fn compile_anew(&self, arch: Arch, macros: &Settings, debugs: bool) -> Result<Compiled> {

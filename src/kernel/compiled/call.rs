@@ -92,6 +92,12 @@ impl Call {
         self
     }
 
+    /// Lets an argument's `FILE.npy` be these bytes of such a file, so that none has to be written.
+    pub fn npy(mut self, file: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
+        self.files.hold(file.into(), bytes);
+        self
+    }
+
     /// Takes the files of the arguments to be named from a folder.
     pub(crate) fn beside(mut self, folder: &Path) -> Self {
         for (_, value) in &mut self.arguments {

@@ -7,6 +7,7 @@ use super::signature::{self, Signature};
 use crate::{Arch, Error, Result};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
+use sha2::{Digest, Sha256};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -25,6 +26,8 @@ use std::sync::{Arc, OnceLock};
 pub struct Compiled {
     path: Arc<Path>,
     pub(super) kernels: Arc<[Arc<Kernel>]>,
+    /// Of assembly that was compiled here. Variants of a source often come out the same.
+    pub(super) digest: Option<[u8; 32]>,
 }
 
 #[derive(Debug)]
@@ -73,7 +76,18 @@ impl Compiled {
         let file = std::path::PathBuf::from(format!("{} (assembly)", source.display()));
         let mut modules = read::parse(&file, assembly)?;
         modules.iter_mut().for_each(Module::name_source_lines);
-        Ok(Self::new(&file, modules))
+        // Clang makes this symbol's name from its flags.
+        let parts = assembly.split("__hip_cuid_");
+        let lasting = parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_hexdigit()));
+        Ok(Self {
+            digest: Some(
+                lasting
+                    .fold(Sha256::new(), Sha256::chain_update)
+                    .finalize()
+                    .into(),
+            ),
+            ..Self::new(&file, modules)
+        })
     }
 
     fn new(path: &Path, modules: Vec<Module>) -> Self {
@@ -97,6 +111,7 @@ impl Compiled {
         Self {
             path: path.into(),
             kernels: kernels.into(),
+            digest: None,
         }
     }
 

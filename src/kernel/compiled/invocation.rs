@@ -42,6 +42,10 @@ impl Invocation {
         &self.kernel.signature.demangled
     }
 
+    pub fn digest(&self) -> Option<[u8; 32]> {
+        self.file.digest
+    }
+
     pub fn parameter_names(&self) -> Vec<&str> {
         self.call.names()
     }

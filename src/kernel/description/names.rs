@@ -131,7 +131,7 @@ pub(super) fn start_wave(
     count: usize,
 ) -> Wave {
     let workgroup_id = launch.workgroup_id(workgroup).map(|id| id as i64);
-    let global_id = (0..3).map(|axis| {
+    let global_id = |axis: usize| {
         let origin = workgroup_id[axis] * i64::from(launch.workgroup[axis]);
         match &local_id[axis] {
             &Value::Linear(Linear { first, step }) => Value::Linear(Linear {
@@ -140,14 +140,15 @@ pub(super) fn start_wave(
             }),
             Value::Lanes(ids) => Value::Lanes(Box::new(ids.map(|id| origin + id))),
         }
-    });
-    let mut values = Vec::with_capacity(count);
-    values.extend_from_slice(local_id);
-    values.extend(workgroup_id.map(|id| Value::Linear(Linear::uniform(id))));
-    values.extend(global_id);
-    values.resize(count, Value::Linear(Linear { first: 0, step: 1 }));
+    };
+    let value = |variable: usize| match variable / 3 {
+        0 => local_id[variable].clone(),
+        1 => Value::Linear(Linear::uniform(workgroup_id[variable % 3])),
+        2 => global_id(variable % 3),
+        _ => Value::Linear(Linear { first: 0, step: 1 }),
+    };
     Wave {
-        values,
+        values: (0..count).map(value).collect(),
         last_lane: lanes.ilog2(),
     }
 }

@@ -162,10 +162,16 @@ impl<'a> Stream<'a> {
         let offset = |index: i64| index.wrapping_mul(site.element) as u64;
         if let (None, Some(line)) = (site.scatter, self.wave.linear(&site.index)) {
             self.check_bounds(site, self.ends(line))?;
-            let mut next = site.base.wrapping_add(offset(line.first));
-            for address in &mut self.access.addresses {
-                *address = next;
-                next = next.wrapping_add(offset(line.step));
+            let (first, step) = (
+                site.base.wrapping_add(offset(line.first)),
+                offset(line.step),
+            );
+            // Eight chains of additions vectorise, and one does not.
+            let mut next: [u64; 8] =
+                std::array::from_fn(|lane| first.wrapping_add(step.wrapping_mul(lane as u64)));
+            for addresses in self.access.addresses.as_chunks_mut().0 {
+                *addresses = next;
+                next = next.map(|address| address.wrapping_add(step << 3));
             }
             return Ok(());
         }

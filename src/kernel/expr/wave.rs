@@ -51,6 +51,7 @@ pub(crate) struct Wave {
 
 impl Wave {
     /// The value as a line through the lanes, if it is easily seen to be one.
+    #[inline(always)]
     pub fn linear(&self, expr: &Expr) -> Option<Linear> {
         match expr {
             Expr::Number(value) => Some(Linear::uniform(*value)),
@@ -58,6 +59,14 @@ impl Wave {
                 Value::Linear(line) => Some(line),
                 Value::Lanes(_) => None,
             },
+            _ => self.linear_of_parts(expr),
+        }
+    }
+
+    /// Half of a tree is leaves, which so take no call.
+    fn linear_of_parts(&self, expr: &Expr) -> Option<Linear> {
+        match expr {
+            Expr::Number(_) | Expr::Variable(_) => None,
             Expr::Binary(operator, sides) => {
                 self.combine(*operator, self.linear(&sides[0])?, self.linear(&sides[1])?)
             }
@@ -69,6 +78,7 @@ impl Wave {
         }
     }
 
+    #[inline(always)]
     fn combine(&self, operator: Operator, a: Linear, b: Linear) -> Option<Linear> {
         use Operator::*;
         let first = operator.apply(a.first, b.first).ok()?;

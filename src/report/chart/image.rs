@@ -40,7 +40,7 @@ impl Chart {
     }
 }
 
-fn svg(panels: &[Chart]) -> String {
+pub(in crate::report) fn svg(panels: &[Chart]) -> String {
     let (size, mut svg) = (layout::size(panels), String::new());
     let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();
     layout::draw(&root, panels, true).expect("drawing into memory cannot fail");

@@ -14,6 +14,6 @@ mod series;
 mod style;
 
 pub(super) use axis::{Axis, Quantity};
-pub(super) use image::{ImageFormat, encode};
+pub(super) use image::{ImageFormat, encode, svg};
 pub(super) use panel::{Cell, Chart};
 pub(super) use series::Series;

@@ -52,6 +52,13 @@ impl Plot {
     }
 }
 
+impl SweepResult {
+    /// What a [`Plot`] draws, as an `<svg>` element.
+    pub fn to_svg(&self) -> String {
+        chart::svg(&panels(self))
+    }
+}
+
 fn panels(result: &SweepResult) -> Vec<Chart> {
     let mut scales: Vec<_> = (0..result.variables.len())
         .map(|variable| Scale::new(result, variable))

@@ -31,6 +31,23 @@ use placement::{Location, Placement};
 use std::collections::VecDeque;
 
 const SECTOR_BYTES: u64 = coalesce::SECTOR_BYTES as u64;
+/// A request has a bit for each sector, so a longer piece takes several.
+const MOST_PIECE_BITS: u32 = (SECTOR_BYTES * u64::BITS as u64).ilog2();
+
+/// Quicker than `count_ones`, unless the build is for processors that have an instruction for that.
+#[inline(always)]
+fn count_bits(sectors: u16) -> u32 {
+    static COUNTS: [u8; 256] = {
+        let (mut counts, mut byte) = ([0; 256], 0);
+        while byte < counts.len() {
+            counts[byte] = byte.count_ones() as u8;
+            byte += 1;
+        }
+        counts
+    };
+    let [low, high] = sectors.to_le_bytes().map(|byte| COUNTS[usize::from(byte)]);
+    (low + high).into()
+}
 
 /// How many different latencies there are.
 const LATENCIES: usize = 64;
@@ -44,26 +61,27 @@ fn latencies(device: &Device) -> [Cycles; LATENCIES] {
     std::array::from_fn(|step| device.l2.latency * factor(step).max(0.0))
 }
 
-/// What one instruction wants of one line.
+/// What one load wants of one piece: the neighbouring lines that a channel is dealt together.
 #[derive(Clone, Copy)]
 pub(super) struct Request {
-    line: u64,
+    pub piece: u64,
     /// A bit for each sector.
-    sectors: u16,
-    pub l1_lines: u16,
+    pub sectors: u64,
     pub non_temporal: bool,
 }
 
 impl Request {
-    /// Takes another request in, if it is for the same line.
-    #[inline]
-    pub fn absorb(&mut self, other: Self) -> bool {
-        if self.line == other.line {
-            self.sectors |= other.sectors;
-            self.l1_lines += other.l1_lines;
-        }
-        self.line == other.line
-    }
+    pub const NONE: Self = Self {
+        piece: 0,
+        sectors: 0,
+        non_temporal: false,
+    };
+}
+
+/// When all that a [`Request`] wants is back at the L1, and how long its L1 lines have waited in sum.
+pub(super) struct Answer {
+    pub latest: Cycles,
+    pub waited: Cycles,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -75,6 +93,9 @@ struct Line {
     valid: u16,
     dirty: u16,
 }
+
+/// The valid sectors of a line and when they are there. For a new line that is known without a look.
+type Held = (u16, Cycles);
 
 /// A line in its channel's list of dirty ones. It may have been written back since.
 #[derive(Clone, Copy)]
@@ -107,6 +128,9 @@ pub(super) struct L2<'a> {
     /// How many of a set's newest lines may be dirty.
     dirty_ranks: usize,
     line_bits: u32,
+    piece_bits: u32,
+    /// The sectors that fill one line of an L1, as bits and as a power of two.
+    fill: (u64, u32),
     /// The sectors of each part of a line that is fetched singly.
     parts: [u16; 2],
     placement: Placement<'a>,
@@ -139,6 +163,7 @@ impl<'a> L2<'a> {
         let sectors = Self::line_bytes(device) / SECTOR_BYTES;
         let [whole, first_part] =
             [1, device.l2.parts].map(|parts| (1u32 << (sectors / u64::from(parts))) - 1);
+        let fill = BLOCK_BYTES.max(device.l1.line.into()) / SECTOR_BYTES;
         let idle = Channel {
             free_at: Cycles(0.0),
             misses: InFlight::new(device.sim.l2_misses),
@@ -157,6 +182,12 @@ impl<'a> L2<'a> {
             lines_per_channel: sets * ways,
             dirty_ranks: ((ways as f64 * device.l2.dirty_share).round() as usize).max(1),
             line_bits,
+            piece_bits: device
+                .l2
+                .interleave
+                .ilog2()
+                .clamp(line_bits, MOST_PIECE_BITS),
+            fill: ((1 << fill) - 1, fill.ilog2()),
             parts: [first_part as u16, (whole ^ first_part) as u16],
             placement: Placement::new(device, line_bits, channels_per_die, sets),
             read_busy: [1.0, f64::from(device.l1.line) / device.l2.bandwidth]
@@ -170,18 +201,12 @@ impl<'a> L2<'a> {
     }
 
     /// The request that fills one line of an L1.
-    #[inline]
-    pub fn fill(&self, address: u64, bytes: u64) -> Request {
-        self.request(address, (1 << (bytes / SECTOR_BYTES)) - 1)
-    }
-
-    #[inline]
-    fn request(&self, address: u64, sectors: u32) -> Request {
-        let offset = address & ((1 << self.line_bits) - 1);
+    #[inline(always)]
+    pub fn fill(&self, address: u64) -> Request {
+        let offset = address & ((1 << self.piece_bits) - 1);
         Request {
-            line: address >> self.line_bits,
-            sectors: (sectors << (offset / SECTOR_BYTES)) as u16,
-            l1_lines: 1,
+            piece: address >> self.piece_bits,
+            sectors: self.fill.0 << (offset / SECTOR_BYTES),
             non_temporal: false,
         }
     }
@@ -194,25 +219,44 @@ impl<'a> L2<'a> {
         added.map(|line| line.valid = u16::MAX).is_some()
     }
 
-    /// When the answer to a read is back at the L1.
-    #[inline]
-    pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Cycles {
-        let busy = self.read_busy[0].max(self.read_busy[1] * f64::from(request.l1_lines));
-        tally.l2.reads += 1.0;
-        let Location { channel, set } = self.placement.locate(die, request.line);
-        let turn = self.queue(channel, busy, now, tally);
-        let (place, _) = self.allocate(channel, set, request, turn, tally);
-        let there = self.fetch(channel, place, request.sectors, turn, tally);
-        if !self.caches {
-            self.evict(channel, place, there, tally);
+    /// The way to its channel and back is the same for all its lines, which are served in turn.
+    pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Answer {
+        let address = request.piece << self.piece_bits;
+        let distance = draw(
+            address >> self.device.l2.interleave.ilog2(),
+            LATENCIES as u64,
+        );
+        let latency = self.latencies[distance as usize];
+        let (mut back, per_line) = (
+            latency + self.tlb.delay(address),
+            self.line_bits - SECTOR_BYTES.ilog2(),
+        );
+        let (mut wanted, whole) = (request.sectors, u64::from(self.parts[0] | self.parts[1]));
+        let mut answer = Answer {
+            latest: now,
+            waited: Cycles(0.0),
+        };
+        while wanted != 0 {
+            let place = wanted.trailing_zeros() >> per_line;
+            let sectors = (wanted >> (place << per_line) & whole) as u16;
+            wanted &= !(whole << (place << per_line));
+            let l1_lines = f64::from(count_bits(sectors) >> self.fill.1);
+            let line = (address >> self.line_bits) + u64::from(place);
+            let busy = self.read_busy[0].later(self.read_busy[1] * l1_lines);
+            let Location { channel, set } = self.placement.locate(die, line);
+            let turn = self.queue(channel, busy, now, tally);
+            let (place, held, _) =
+                self.allocate((channel, set), line, request.non_temporal, turn, tally);
+            let there = self.fetch(channel, (place, held), sectors, turn, tally);
+            if !self.caches {
+                self.evict(channel, place, there, tally);
+            }
+            tally.l2.reads += 1.0;
+            let arrival = there + std::mem::replace(&mut back, latency);
+            answer.latest = answer.latest.later(arrival);
+            answer.waited += (arrival - now) * l1_lines;
         }
-        let address = request.line << self.line_bits;
-        there
-            + self.latencies[draw(
-                address >> self.device.l2.interleave.ilog2(),
-                LATENCIES as u64,
-            ) as usize]
-            + self.tlb.delay(address)
+        answer
     }
 
     /// When a store is acknowledged, or an atomic that takes so many turns.
@@ -227,21 +271,25 @@ impl<'a> L2<'a> {
     ) -> Cycles {
         let (l2, kind) = (&self.device.l2, shape.kind);
         let [low, high] = block.sectors().map(|bytes| u32::from(bytes != 0));
-        let mut request = self.request(block.address, low | high << 1);
-        request.non_temporal = shape.non_temporal;
+        let (line, offset) = (
+            block.address >> self.line_bits,
+            block.address & ((1 << self.line_bits) - 1),
+        );
+        let sectors = ((low | high << 1) << (offset / SECTOR_BYTES)) as u16;
         let merging = l2.merge_busy * f64::from(block.partial_sectors() > 0);
         let (count, busy) = match kind {
             AccessKind::Atomic => (&mut tally.l2.atomics, l2.atomic_busy * turns),
             _ => (&mut tally.l2.writes, l2.write_busy + merging),
         };
         *count += 1.0;
-        let Location { channel, set } = self.placement.locate(die, request.line);
+        let Location { channel, set } = self.placement.locate(die, line);
         let turn = self.queue(channel, busy, now, tally);
-        let (place, mut done) = self.allocate(channel, set, request, turn, tally);
+        let (place, held, mut done) =
+            self.allocate((channel, set), line, shape.non_temporal, turn, tally);
         if kind == AccessKind::Atomic {
-            done = done.max(self.fetch(channel, place, request.sectors, turn, tally));
+            done = done.later(self.fetch(channel, (place, held), sectors, turn, tally));
         }
-        self.mark_dirty(channel, place, request.sectors, turn);
+        self.mark_dirty(channel, place, sectors, turn);
         if !self.caches {
             done = self.evict(channel, place, done, tally);
         }
@@ -249,10 +297,10 @@ impl<'a> L2<'a> {
     }
 
     /// When a request that holds its channel for `busy` gets its turn.
-    #[inline]
+    #[inline(always)]
     fn queue(&mut self, index: usize, busy: Cycles, now: Cycles, tally: &mut Tally) -> Cycles {
         let channel = &mut self.channels[index];
-        let turn = now.max(channel.free_at);
+        let turn = now.later(channel.free_at);
         channel.free_at = turn + busy;
         channel.requests += 1;
         channel.busy += busy;
@@ -264,37 +312,40 @@ impl<'a> L2<'a> {
         turn
     }
 
-    /// The place of a line, and when what had to be written back for it has left.
-    #[inline]
+    /// The place of a line, what that holds of it, and when what had to be written back for it has left.
+    #[inline(always)]
     fn allocate(
         &mut self,
-        channel: usize,
-        set: usize,
-        request: Request,
+        (channel, set): (usize, usize),
+        line: u64,
+        non_temporal: bool,
         turn: Cycles,
         tally: &mut Tally,
-    ) -> (usize, Cycles) {
+    ) -> (usize, Held, Cycles) {
         let was_left = self.retained > 0.0 && self.tags.has_room(set) && self.retains(set);
-        let Lookup { place, hit, rank } = match request.non_temporal {
-            true => self.tags.touch_in_place(set, request.line),
-            false => self.tags.touch(set, request.line),
+        let Lookup { place, hit, rank } = match non_temporal {
+            true => self.tags.touch_in_place(set, line),
+            false => self.tags.touch(set, line),
         };
         let is_kept = (self.ageing.as_mut()).map_or(hit, |ageing| ageing.keeps(set, place, hit));
         let mut cleared = turn;
-        if was_left && !hit {
-            self.tags.state(place).valid = u16::MAX;
-        } else if !(is_kept && self.caches) {
+        let held = if was_left && !hit {
+            let line = self.tags.state(place);
+            line.valid = u16::MAX;
+            (line.valid, line.arrives)
+        } else if is_kept && self.caches {
+            let line = self.tags.state(place);
+            (line.valid, line.arrives)
+        } else {
             tally.l2.misses += 1.0;
             cleared = self.evict(channel, place, turn, tally);
-        }
-        if rank >= self.dirty_ranks
-            && !request.non_temporal
-            && !self.channels[channel].dirtied.is_empty()
-        {
+            (0, Cycles(0.0))
+        };
+        if rank >= self.dirty_ranks && !non_temporal && !self.channels[channel].dirtied.is_empty() {
             let aged = self.tags.place(set, self.dirty_ranks);
-            cleared = cleared.max(self.write_back(channel, aged, turn, tally));
+            cleared = cleared.later(self.write_back(channel, aged, turn, tally));
         }
-        (place, cleared)
+        (place, held, cleared)
     }
 
     /// A launch that repeats finds in a set either all its lines or, if they overflow it, none.
@@ -303,38 +354,42 @@ impl<'a> L2<'a> {
         (draw(set as u64, STEPS) as f64) < self.retained * STEPS as f64
     }
 
-    #[inline]
+    #[inline(always)]
     fn evict(&mut self, channel: usize, place: usize, at: Cycles, tally: &mut Tally) -> Cycles {
         let line = self.tags.state(place);
         (line.valid, line.arrives) = (0, Cycles(0.0));
-        self.write_back(channel, place, at, tally)
+        // The old line is most likely not in the host's cache, so it is read only if it may be dirty.
+        match self.channels[channel].dirtied.is_empty() {
+            true => at,
+            false => self.write_back(channel, place, at, tally),
+        }
     }
 
     /// When these sectors of a line are there. Memory is read in whole parts of a line.
-    #[inline]
+    #[inline(always)]
     fn fetch(
         &mut self,
         index: usize,
-        place: usize,
+        (place, (valid, mut arrives)): (usize, Held),
         sectors: u16,
         turn: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
-        let line = self.tags.state(place);
-        let missing = sectors & !line.valid;
+        let missing = sectors & !valid;
         if missing != 0 {
             let [low, high] = self
                 .parts
                 .map(|part| if missing & part != 0 { part } else { 0 });
-            let bytes = Bytes(f64::from((low | high).count_ones() * SECTOR_BYTES as u32));
+            let bytes = Bytes(f64::from(count_bits(low | high) * SECTOR_BYTES as u32));
             let queue = self.dram.queue_of(index, place);
-            line.valid |= low | high;
-            line.arrives = line.arrives.max(self.dram.read(queue, bytes, turn));
+            arrives = arrives.later(self.dram.read(queue, bytes, turn));
+            let line = self.tags.state(place);
+            (line.valid, line.arrives) = (valid | low | high, arrives);
             tally.dram.read += bytes;
             tally.dram_busy += self.dram.per_byte * bytes.0;
             let channel = &mut self.channels[index];
-            channel.free_at = channel.free_at.max(channel.misses.add(1, line.arrives));
+            channel.free_at = channel.free_at.later(channel.misses.add(1, arrives));
         }
-        turn.max(line.arrives)
+        turn.later(arrives)
     }
 }

@@ -45,7 +45,7 @@ impl<'a> Placement<'a> {
     }
 
     /// Higher digits are folded in, so that a die's part of an array reaches every row too.
-    #[inline]
+    #[inline(always)]
     fn row(&self, line: u64) -> u64 {
         if self.scattered == SHARES || draw(!line, SHARES) < self.scattered {
             return draw(line, self.rows);
@@ -55,7 +55,7 @@ impl<'a> Placement<'a> {
         (turn + lap + lap / self.rows) % self.rows
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn locate(&mut self, die: usize, line: u64) -> Location {
         let run = line >> self.run_bits;
         if run != self.latest.0 {

@@ -22,6 +22,7 @@ use super::Engine;
 use crate::Result;
 use crate::device::{Device, Evidence};
 use crate::input::{Job, Workload};
+use crate::interrupt;
 use crate::prediction::Prediction;
 use crate::units::Nanoseconds;
 use cross_validation::HeldOut;
@@ -141,7 +142,11 @@ impl Calibrator {
     ///
     /// # Errors
     /// If a key cannot be fitted, a kernel is not valid, or no row has a measured time.
-    pub fn run(mut self) -> Result<Calibration> {
+    pub fn run(self) -> Result<Calibration> {
+        interrupt::on_all_cores(|| self.calibrate())
+    }
+
+    fn calibrate(mut self) -> Result<Calibration> {
         let variables = Variable::choose(self.keys.as_deref(), &self.start, self.engine)?;
         (self.progress)(0, 1);
         let data = Data::gather(

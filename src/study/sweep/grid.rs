@@ -22,6 +22,17 @@ pub(super) struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     pub fn new(axes: &'a [Axis], workload: &Workload, engine: Engine) -> Result<Self> {
+        let grid = Self::for_any_engine(axes, workload)?;
+        let mut keys = grid.keys.iter().flatten();
+        match keys.find(|key| key.role == Role::Simulator && engine == Engine::Analytic) {
+            Some(Key { name, .. }) => Err(Error::invalid(format!(
+                "only the simulator reads `{name}`; add `--engine sim`"
+            ))),
+            None => Ok(grid),
+        }
+    }
+
+    pub fn for_any_engine(axes: &'a [Axis], workload: &Workload) -> Result<Self> {
         let Some(Job { device, .. }) = workload.jobs.first() else {
             return Err(Error::in_file(&workload.name, "has no launch to sweep"));
         };
@@ -38,7 +49,7 @@ impl<'a> Grid<'a> {
             let key = target(axis.name(), workload)?;
             let (values, reshapes) = match key {
                 Some(key) => {
-                    check_key(key, workload, engine)?;
+                    check_key(key, workload)?;
                     key_values(key, axis, device)?
                 }
                 None => (axis.values().iter().map(|text| typed(text)).collect(), true),
@@ -193,17 +204,13 @@ pub(super) fn overridden(device: &Device) -> impl Iterator<Item = &'static Key> 
 }
 
 /// Refuses a key whose effect this sweep could not show.
-fn check_key(key: &Key, workload: &Workload, engine: Engine) -> Result<()> {
+fn check_key(key: &Key, workload: &Workload) -> Result<()> {
     if rests_on_counters(workload) {
         refuse_without_addresses(key)?;
     }
     let name = key.name;
     if overridden(&workload.jobs[0].device).any(|set| set.name == name) {
         return Err(Error::invalid(format!("`{name}` is both set and varied")));
-    }
-    if key.role == Role::Simulator && engine == Engine::Analytic {
-        let cause = format!("only the simulator reads `{name}`; add `--engine sim`");
-        return Err(Error::invalid(cause));
     }
     Ok(())
 }

@@ -24,7 +24,7 @@ mod slow;
 mod stretch;
 #[cfg(test)]
 mod tests;
-mod total;
+mod variant;
 
 pub use avoid::SlowSet;
 pub use axis::Axis;
@@ -42,7 +42,7 @@ use super::Engine;
 use crate::device::Device;
 use crate::input::Workload;
 use crate::statistics::Errors;
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 use axis::MAX_POINTS;
 use cost::Cost;
 use findings::Findings;
@@ -182,7 +182,11 @@ impl Sweep {
     /// If an axis names nothing that can be varied for this workload, or if the kernel or the
     /// device is not valid at some point. A kernel that cannot launch is no error, and neither is
     /// source that does not compile, unless it does at no point.
-    pub fn run(self, mut workload: Workload) -> Result<SweepResult> {
+    pub fn run(self, workload: Workload) -> Result<SweepResult> {
+        interrupt::on_all_cores(|| self.predict(workload))
+    }
+
+    fn predict(self, mut workload: Workload) -> Result<SweepResult> {
         self.engine.accept(&workload)?;
         let grid = Grid::new(&self.axes, &workload, self.engine)?;
         let measurements = match &self.measured {

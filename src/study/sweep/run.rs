@@ -2,12 +2,12 @@
 
 use super::Point;
 use super::grid::Grid;
-use super::total::Total;
 use crate::device::Device;
-use crate::input::{Basis, Job, Warnings};
+use crate::input::{Analyses, Basis, Job, Kernel, Warnings};
 use crate::prediction::Prediction;
 use crate::study::Engine;
 use crate::study::forecast::originals;
+use crate::study::total::Total;
 use crate::work::Demand;
 use crate::{Error, Result, analytic};
 use indexmap::IndexMap;
@@ -27,6 +27,8 @@ pub(super) struct Runner<'a> {
     profiled: Vec<Option<Result<Demand>>>,
     /// For each job, the first that is the same launch.
     originals: Vec<usize>,
+    /// Points may differ in what one of the kernels does not depend on.
+    analyses: Analyses,
 }
 
 const REFUSED: &str = "it does not compile";
@@ -43,6 +45,7 @@ impl<'a> Runner<'a> {
             jobs,
             profiled: jobs.par_iter().map(profile).collect(),
             originals: originals(jobs),
+            analyses: Analyses::default(),
         }
     }
 
@@ -125,8 +128,12 @@ impl<'a> Runner<'a> {
     /// The work of each kernel at a point, where the equations are to time it.
     fn analyse(&self, place: usize) -> Vec<Option<Result<Demand>>> {
         let wanted = |job: &Job| job.basis() == Basis::Kernel && self.engine == Engine::Analytic;
+        let has_source = |job: &Job| job.kernel.as_ref().is_some_and(Kernel::is_source);
+        let may_repeat = self.jobs.len() > 1 || self.jobs.iter().any(has_source);
+        let known = may_repeat.then_some(&self.analyses);
         let analyse = |(at, job)| {
-            (self.originals[at] == at && wanted(job)).then(|| self.grid.job(job, place)?.demand())
+            (self.originals[at] == at && wanted(job))
+                .then(|| self.grid.job(job, place)?.demand_among(known))
         };
         self.jobs.par_iter().enumerate().map(analyse).collect()
     }

@@ -19,6 +19,7 @@ pub use run::Run;
 
 use crate::device::Evidence;
 use crate::input::{Basis, Job, Warnings, by_launch};
+use crate::interrupt::on_all_cores;
 use crate::prediction::{Interval, Prediction, caveats};
 use crate::units::Nanoseconds;
 use crate::{Error, Result, analytic};
@@ -68,7 +69,7 @@ impl StreamedWhatIf<'_> {
     pub fn rows(&self) -> impl Iterator<Item = ChangedRow> {
         self.run.dispatches.chunks(BATCH).flat_map(|batch| {
             let rows = batch.par_iter().map(|dispatch| row(dispatch, &self.plan).0);
-            rows.collect::<Vec<_>>()
+            on_all_cores(|| rows.collect::<Vec<_>>())
         })
     }
 
@@ -153,7 +154,7 @@ impl Run {
     /// # Errors
     /// If the change is not valid, or is one whose effect the recording cannot tell.
     pub fn what_if(&self, change: &Change) -> Result<WhatIf> {
-        self.answer(&self.plan(change)?, true)
+        on_all_cores(|| self.answer(&self.plan(change)?, true))
     }
 
     /// As [`Run::what_if`], without holding a row for each dispatch.
@@ -162,7 +163,7 @@ impl Run {
     /// As [`Run::what_if`].
     pub fn what_if_streamed<'a>(&'a self, change: &'a Change) -> Result<StreamedWhatIf<'a>> {
         let plan = self.plan(change)?;
-        let mut outline = self.answer(&plan, false)?;
+        let mut outline = on_all_cores(|| self.answer(&plan, false))?;
         for (place, kernel) in outline.kernels.iter_mut().enumerate() {
             let typical = &self.dispatches[std::mem::replace(&mut kernel.typical, place)];
             outline.rows.push(row(typical, &plan).0);

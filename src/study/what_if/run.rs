@@ -5,6 +5,7 @@ use super::blind::lack;
 use super::carry::{carry, uses_matrix};
 use crate::device::{Device, Key};
 use crate::input::{Basis, Job, Workload};
+use crate::interrupt::on_all_cores;
 use crate::prediction::Prediction;
 use crate::study::forecast::originals;
 use crate::units::Nanoseconds;
@@ -89,6 +90,10 @@ impl Run {
     /// # Errors
     /// If the workload is neither, or its source does not compile.
     pub fn new(workload: Workload) -> Result<Self> {
+        on_all_cores(|| Self::sum_up(workload))
+    }
+
+    fn sum_up(workload: Workload) -> Result<Self> {
         let Workload {
             name,
             jobs,
@@ -136,6 +141,10 @@ impl Run {
     /// # Errors
     /// As [`Run::what_if`], and if any dispatch has no answer.
     pub fn speedup(&self, change: &Change) -> Result<f64> {
+        on_all_cores(|| self.total_speedup(change))
+    }
+
+    fn total_speedup(&self, change: &Change) -> Result<f64> {
         let plan = self.plan(change)?;
         let times = self.dispatches.par_iter().map(|dispatch| {
             let before = dispatch.model()?;

@@ -31,6 +31,18 @@ impl Files {
         once(&self.arrays, path, npy::read)
     }
 
+    /// Lets a path stand for these bytes, here and in later clones.
+    pub fn hold(&mut self, path: PathBuf, npy: Vec<u8>) {
+        let mut arrays = self
+            .arrays
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        let array = check_size(&path, npy.len() as u64).and_then(|()| npy::parse(&path, npy));
+        arrays.insert(path, array);
+        self.arrays = Arc::new(Mutex::new(arrays));
+    }
+
     pub fn matrix(&self, path: &Path) -> Result<Matrix> {
         once(&self.matrices, path, Matrix::read)
     }
@@ -41,6 +53,13 @@ pub fn names_contents(text: &str) -> bool {
     Files::is_array(text) || MATRIX_ARRAYS.contains(&text)
 }
 
+fn check_size(path: &Path, bytes: u64) -> Result<()> {
+    match bytes > MAX_FILE_BYTES {
+        true => Err(Error::in_file(path, "larger than the limit of 2 GiB")),
+        false => Ok(()),
+    }
+}
+
 fn once<T: Clone>(
     known: &Mutex<FxHashMap<PathBuf, Result<T>>>,
     path: &Path,
@@ -48,12 +67,8 @@ fn once<T: Clone>(
 ) -> Result<T> {
     let read = || {
         check_input(path)?;
-        match path.metadata() {
-            Ok(about) if about.len() > MAX_FILE_BYTES => {
-                Err(Error::in_file(path, "larger than the limit of 2 GiB"))
-            }
-            _ => read(path),
-        }
+        check_size(path, path.metadata().map_or(0, |about| about.len()))?;
+        read(path)
     };
     let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
     known.entry(path.to_owned()).or_insert_with(read).clone()

@@ -7,8 +7,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub fn read(path: &Path) -> Result<Array> {
+    parse(
+        path,
+        std::fs::read(path).map_err(|cause| Error::in_file(path, cause))?,
+    )
+}
+
+pub fn parse(path: &Path, mut bytes: Vec<u8>) -> Result<Array> {
     let refusal = |cause: String| Error::in_file(path, cause);
-    let mut bytes = std::fs::read(path).map_err(|cause| Error::in_file(path, cause))?;
     let mut data = &bytes[..];
     let header = NpyHeader::from_reader(&mut data)
         .map_err(|cause| refusal(format!("not a NumPy array: {cause}")))?;

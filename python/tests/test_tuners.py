@@ -1,0 +1,112 @@
+"""Pruning, and the real Kernel Tuner and Triton."""
+
+import csv
+import json
+import runpy
+import sys
+
+import kernel_tuner
+import numpy
+import pytest
+
+import wavecast
+from wavecast.kernel_tuner import tune_kernel
+
+pytestmark = pytest.mark.filterwarnings("ignore::wavecast.Caveat")
+
+SCALE = """
+template <typename T>
+__global__ void scale(T* data, const int* places, int n) {
+  int at = blockIdx.x * block_size_x + threadIdx.x;
+  __shared__ T unused[room];
+  unused[threadIdx.x % room] = at;
+  if (at < n) data[places[at] * stride] *= unused[n % room];
+}
+"""
+
+
+def test_a_configuration_may_mix_parameters_and_device_keys():
+    copy = wavecast.Workload("copy", device="mi210")
+    for stride, key, value in [(2, "clock_mhz", 800), (2, "l2.channels", 8), (3, "clock_mhz", 800)]:
+        alone = wavecast.predict(
+            "copy", device="mi210", params={"stride": stride}, set={key: value}
+        )
+        assert copy.predict({"stride": stride, key: value}).rows == alone.rows
+
+
+def test_prune_leaves_out_what_cannot_launch():
+    copy = wavecast.Workload("copy", device="mi210")
+    slow, fast, unfit = {"stride": 8}, {"stride": 1}, {"cu.max_workgroup": 64}
+    assert copy.prune(iter([slow, unfit, fast]), 5) == [fast, slow]
+    assert copy.prune([], 5) == copy.prune([fast], 0) == []
+    with pytest.raises(wavecast.CannotLaunch, match="1 to 64 work-items"):
+        copy.prune([unfit], 5)
+    with pytest.raises(wavecast.InvalidInput, match="`strid` is neither"):
+        copy.prune([fast, {"strid": 1}], 5)
+
+
+def test_prune_takes_configurations_of_any_kind():
+    cards = ["mi100", "mi300x", "mi210"]
+    fastest = wavecast.prune(cards, 2, lambda card: wavecast.Workload("copy", device=card))
+    assert fastest == ["mi300x", "mi210"]
+
+
+def test_what_needs_a_run_is_refused():
+    with pytest.raises(wavecast.InvalidInput, match="`answer`"):
+        tune_kernel("k", "", 1, [], {}, device="mi210", answer=[None])
+
+
+@pytest.mark.needs_tools
+def test_kernel_tuner_searches_the_convolution(root, data, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["", str(data / "tuning/convolution.hip")])
+    search = runpy.run_path(str(root / "examples/python/tune_convolution.py"))
+    best = search["environment"]["best_config"]
+    cache = kernel_tuner.util.read_cache("convolution.json", open_cache=False)
+    assert best["time"] == min(entry["time"] for entry in cache["cache"].values())
+    with open(data / "tuning/convolution.csv") as file:
+        times = {",".join(row[:-1]): row[-1] for row in csv.reader(file)}
+    measured = {key: int(times[key]) / 1e6 for key in cache["cache"] if key in times}
+    chosen = ",".join(str(best[name]) for name in cache["tune_params_keys"])
+    assert len(measured) >= 10
+    assert measured[chosen] < 0.5 * numpy.median(list(measured.values()))
+
+
+@pytest.mark.needs_tools
+def test_a_cache_is_resumed_replayed_and_kept_from_other_devices(tmp_path):
+    count = 2**12
+    arrays = [numpy.zeros(1, numpy.float32), numpy.arange(count, dtype=numpy.int32)]
+    space = {"block_size_x": [256], "stride": [16, 1], "room": [1, 2**15]}
+    problem = ("scale<float>", SCALE, count, [*arrays, numpy.int32(count)], space)
+    first = {"strategy": "random_sample", "strategy_options": {"max_fevals": 2}}
+    how = {"device": "mi210", "cache": tmp_path / "cache.json", "compiler": "hipcc"}
+    tune_kernel(*problem, **how, **first)
+    assert len(json.loads(how["cache"].read_text())["cache"]) == 2
+    results, environment = tune_kernel(
+        *problem, **how, metrics={"us": lambda one: one["time"] * 1e3}
+    )
+    assert ["__error__" in one for one in results] == [one["room"] > 1 for one in results]
+    best = environment["best_config"]
+    # Had the indexes been assumed, the stride would not matter.
+    assert (best["stride"], best["us"]) == (1, best["time"] * 1e3)
+    assert best["time_high"] < 1.9 * best["time"]
+    _, replayed = kernel_tuner.tune_kernel(*problem, cache=how["cache"], simulation_mode=True)
+    assert replayed["best_config"]["time"] == best["time"]
+    with pytest.raises(ValueError, match="different device"):
+        tune_kernel(*problem, **how | {"device": "mi100"})
+
+
+@pytest.mark.needs_tools
+def test_a_source_that_never_compiles_is_an_error():
+    with pytest.raises(wavecast.DoesNotCompile, match="undeclared identifier 'x'"):
+        source, space = "void k() { x; }", {"block_size_x": [64, 2048]}
+        tune_kernel("k", source, 64, [], space, device="mi210", compiler="clang-19")
+
+
+@pytest.mark.needs_tools
+def test_triton_prunes_its_configurations(root, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    tuner = runpy.run_path(str(root / "examples/python/triton_prune.py"))["tuned_transpose"]
+    tuner.nargs = {"n": 2000}
+    kept = tuner.prune_configs({})
+    assert len(kept) == 2
+    assert all(config.kwargs["BLOCK"] >= 32 for config in kept)
