@@ -16,7 +16,7 @@ import wavecast
 ENDLESS = {
     "sweep": lambda: wavecast.sweep("laplacian", {"pitch": range(512, 100_000)}, device="mi210"),
     "simulation": lambda: wavecast.predict(
-        "copy", device="mi210", params={"n": 2**32}, engine="sim", exact=True
+        "copy", device="mi210", params={"n": 2**30}, engine="sim", exact=True
     ),
 }
 
@@ -55,10 +55,13 @@ def test_ctrl_c_ends_the_compiler(tmp_path):
 def test_ctrl_c_ends_the_command():
     words = ["sweep", "laplacian", "--vary=pitch=512..100000", "--device=mi210"]
     with subprocess.Popen([sys.executable, "-m", "wavecast", *words]) as command:
-        with pytest.raises(subprocess.TimeoutExpired):
-            command.wait(1)
-        command.send_signal(signal.SIGINT)
-        assert command.wait() == -signal.SIGINT
+        try:
+            with pytest.raises(subprocess.TimeoutExpired):
+                command.wait(2)
+            command.send_signal(signal.SIGINT)
+            assert command.wait(120) == -signal.SIGINT
+        finally:
+            command.kill()
 
 
 def test_threads_share_a_workload():

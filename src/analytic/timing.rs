@@ -51,6 +51,7 @@ pub(super) struct Timing<'a> {
 }
 
 impl<'a> Timing<'a> {
+    #[inline]
     pub fn of(demand: &'a Demand, device: &Device, kind: LaunchKind) -> Result<Self> {
         Self::with_crowding(demand, device, kind, 0.0)
     }

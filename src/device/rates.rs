@@ -17,6 +17,7 @@ impl Device {
 
     /// Clocks from one instruction of a class to the next of the same wave. A vector instruction
     /// holds its SIMD for as long; a scalar one holds the compute unit's scalar unit for one clock.
+    #[inline(always)]
     pub(crate) fn issue_cycles(&self, class: Class) -> Cycles {
         use Class::*;
         let issue = &self.issue;

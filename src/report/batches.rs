@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 /// The rows that one core takes at a time, and those that are held at a time.
 const BATCH_ROWS: usize = 16;
-const HELD_ROWS: usize = 32 * BATCH_ROWS;
+const HELD_ROWS: usize = 64 * BATCH_ROWS;
 
 /// Converts consecutive batches of rows in parallel, and hands the results to `take` in order.
 pub(super) fn convert<Row: Sync, Made: Send, E>(

@@ -10,10 +10,8 @@ use crate::study::{
 };
 use crate::trace::CounterPlan;
 use indexmap::IndexMap;
-use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
-use serde_json::value::to_raw_value;
 use std::io::{self, Write};
 
 /// The version of the layout. Fields are only ever added.
@@ -88,38 +86,41 @@ impl Serialize for Row {
 }
 
 pub(super) fn write(document: &impl Document, out: &mut dyn Write) -> io::Result<()> {
-    let mut serializer = serde_json::Serializer::with_formatter(&mut *out, LinePerRow::default());
-    envelope(document, RowsInParallel(document)).serialize(&mut serializer)?;
+    const ROWS: &[u8] = b"\"rows\": [";
+    let mut frame = Vec::new();
+    let mut serializer =
+        serde_json::Serializer::with_formatter(&mut frame, LinePerField::default());
+    envelope(document, [(); 0]).serialize(&mut serializer)?;
+    // No text of the user's comes before the rows.
+    let rows = memchr::memmem::find(&frame, ROWS).expect("every result has rows");
+    let (head, tail) = frame.split_at(rows + ROWS.len());
+    out.write_all(head)?;
+    let mut is_first = true;
+    batches::convert(document.rows(), lines, |lines| {
+        out.write_all(&lines?[usize::from(std::mem::take(&mut is_first))..])
+    })?;
+    out.write_all(tail)?;
     writeln!(out)
 }
 
-/// Rows that are turned into JSON on all cores, with only a few of them in memory.
-struct RowsInParallel<'a, D>(&'a D);
-
-impl<D: Document> Serialize for RowsInParallel<'_, D> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut rows = serializer.serialize_seq(None)?;
-        let make = |batch: &[_]| {
-            batch
-                .iter()
-                .map(to_raw_value)
-                .collect::<Result<Vec<_>, _>>()
-        };
-        batches::convert(self.0.rows(), make, |batch| {
-            let batch = batch.map_err(S::Error::custom)?;
-            batch.iter().try_for_each(|row| rows.serialize_element(row))
-        })?;
-        rows.end()
+/// A line for each row, after a comma.
+fn lines(rows: &[impl Serialize]) -> serde_json::Result<Vec<u8>> {
+    const USUAL_ROW_BYTES: usize = 4096;
+    let mut text = Vec::with_capacity(rows.len() * USUAL_ROW_BYTES);
+    for row in rows {
+        text.extend(b",\n    ");
+        serde_json::to_writer(&mut text, row)?;
     }
+    Ok(text)
 }
 
-/// Gives each field of the outermost object a line, and each row.
+/// Gives each field of the outermost object a line.
 #[derive(Default)]
-struct LinePerRow {
+struct LinePerField {
     depth: usize,
 }
 
-impl Formatter for LinePerRow {
+impl Formatter for LinePerField {
     fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
         self.depth += 1;
         out.write_all(b"{")
@@ -137,10 +138,6 @@ impl Formatter for LinePerRow {
 
     fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
         out.write_all(if self.depth == 1 { b": " } else { b":" })
-    }
-
-    fn write_raw_fragment<W: Write + ?Sized>(&mut self, out: &mut W, row: &str) -> io::Result<()> {
-        write!(out, "\n    {row}")
     }
 }
 

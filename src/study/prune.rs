@@ -33,8 +33,8 @@ pub fn prune(variants: Vec<Workload>, keep: usize, engine: Engine) -> Result<Vec
         });
         times.sum::<Result<Nanoseconds>>()
     };
-    let times: Vec<Result<_>> =
-        interrupt::on_all_cores(|| variants.into_par_iter().with_max_len(1).map(time).collect());
+    let each = variants.into_par_iter().with_max_len(1).panic_fuse();
+    let times: Vec<Result<_>> = interrupt::on_all_cores(|| each.map(time).collect());
     let (mut timed, mut first_refusal) = (Vec::new(), None);
     for (place, time) in times.into_iter().enumerate() {
         match time {

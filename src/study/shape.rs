@@ -72,3 +72,53 @@ impl Job {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::Device;
+    use crate::input::{Options, Workload};
+    use crate::kernel::Call;
+
+    /// Whether each variant after the first finds an analysis waiting.
+    fn reuses(workload: &Workload, variants: &[(&str, &str)]) -> Vec<bool> {
+        let known = Analyses::default();
+        let is_reused = |&value| {
+            let (job, mut is_known) = (&workload.at([value]).unwrap().jobs[0], true);
+            let analyse = || {
+                is_known = false;
+                job.demand()
+            };
+            (known.get_or(job.kernel.as_ref().unwrap(), &job.device, analyse)).unwrap();
+            is_known
+        };
+        variants.iter().map(is_reused).skip(1).collect()
+    }
+
+    #[test]
+    fn an_analysis_holds_for_another_clock_but_not_for_another_cache_or_stride() {
+        let options = Options::default().device(Device::shipped("mi210").unwrap());
+        let copy = Workload::open("copy", &options).unwrap();
+        let variants = [
+            ("clock_mhz", "900"),
+            ("clock_mhz", "800"),
+            ("l2.channels", "8"),
+            ("stride", "2"),
+            ("stride", "2"),
+        ];
+        assert_eq!(reuses(&copy, &variants), [true, false, false, true]);
+    }
+
+    #[test]
+    #[ignore = "needs clang-19"]
+    fn it_holds_for_macros_that_give_the_same_code() {
+        let options = Options::default().device(Device::shipped("mi210").unwrap());
+        let options = options.compiler("clang-19").call(Call::new(64, 64));
+        let source = "__attribute__((global)) void fill(int* all) { all[N / 2] = 0; }";
+        let fill = Workload::of_text("fill.hip", source, &options).unwrap();
+        assert_eq!(
+            reuses(&fill, &[("N", "2"), ("N", "3"), ("N", "4")]),
+            [true, false]
+        );
+    }
+}

@@ -42,11 +42,11 @@ pub(crate) struct Instructions {
 
 impl Instructions {
     pub fn add(&mut self, other: &Self, weight: f64) {
-        let by_class = self.by_class.iter_mut().zip(other.by_class);
-        let by_input = self
-            .matrix_operations
-            .iter_mut()
-            .zip(other.matrix_operations);
+        let add = |totals: &mut [f64], counts: &[f64]| {
+            (totals.iter_mut().zip(counts)).for_each(|(total, count)| *total += count * weight);
+        };
+        add(&mut self.by_class, &other.by_class);
+        add(&mut self.matrix_operations, &other.matrix_operations);
         let others = [
             (&mut self.matrix, other.matrix),
             (&mut self.loads, other.loads),
@@ -61,7 +61,7 @@ impl Instructions {
             (&mut self.waits, other.waits),
             (&mut self.barriers, other.barriers),
         ];
-        for (total, count) in by_class.chain(by_input).chain(others) {
+        for (total, count) in others {
             *total += count * weight;
         }
     }

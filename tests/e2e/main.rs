@@ -35,4 +35,5 @@ mod sweep;
 mod tuning;
 mod uneven;
 mod validate;
+mod variants;
 mod what_if;

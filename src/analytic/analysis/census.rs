@@ -10,6 +10,7 @@ use super::cohort::Tally;
 use super::line::LineShape;
 use super::reuse::{Histogram, Scale, Touch};
 use super::sample::stratified;
+use super::stage::Lag;
 use super::totals::Touches;
 use crate::Result;
 use crate::device::Device;
@@ -216,7 +217,7 @@ impl Census {
                     let touch = Touch {
                         window: window.unwrap_or(f64::INFINITY),
                         toucher: Toucher::Random,
-                        ..Touch::after(None, false)
+                        ..Touch::after(Lag::NEVER, false)
                     };
                     if touch.window > 0.0 {
                         histogram.add(touch, lines, self.thinning as f64);

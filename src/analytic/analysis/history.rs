@@ -10,11 +10,11 @@ use crate::work::AccessKind;
 #[derive(Debug, Clone)]
 pub(super) struct History {
     /// The time since one touched it, touched each of its parts, and wrote each of its quarters.
-    pub touched: Option<Lag>,
-    pub parts: [Option<Lag>; 2],
-    pub written: [Option<Lag>; QUARTERS],
+    pub touched: Lag,
+    pub parts: [Lag; 2],
+    pub written: [Lag; QUARTERS],
     /// The nearest touches that come before this one's in time, and after it.
-    around: [Option<Lag>; 2],
+    around: [Lag; 2],
     /// The bytes that they touched, and those that they wrote in the quarters that this one writes.
     pub bytes: u128,
     pub written_bytes: u128,
@@ -22,10 +22,10 @@ pub(super) struct History {
 
 impl History {
     const NONE: Self = Self {
-        touched: None,
-        parts: [None; 2],
-        written: [None; QUARTERS],
-        around: [None; 2],
+        touched: Lag::NEVER,
+        parts: [Lag::NEVER; 2],
+        written: [Lag::NEVER; QUARTERS],
+        around: [Lag::NEVER; 2],
         bytes: 0,
         written_bytes: 0,
     };
@@ -33,7 +33,10 @@ impl History {
     /// If this workgroup's touch falls between two of theirs: the time between those, and the longer
     /// part of it.
     pub fn split(&self) -> Option<(f64, Lag)> {
-        let (before, after) = self.around[0].zip(self.around[1])?;
+        let [before, after] = self.around;
+        if before.is_never() || after.is_never() {
+            return None;
+        }
         let longer = if before.mean > after.mean {
             before
         } else {
@@ -49,19 +52,20 @@ const FOLLOWING: f64 = 0.9;
 /// The share of a lifetime by which a workgroup trails those that read nearly all the same lines, if
 /// any do. They also come back to those lines when it does, and so keep them in the L2.
 pub(super) fn trailing(replay: &Replay, histories: &Histories, resident: f64) -> Option<f64> {
-    let read = || histories.of(replay).filter(|(_, line, _)| line.fetched);
+    let read = histories.0.iter().zip(replay.lines.values());
+    let followed = read.filter(|(history, line)| line.fetched && !history.touched.is_never());
     let mut lags = Vec::with_capacity(histories.0.len());
-    lags.extend(read().filter_map(|(.., history)| Some(f64::from(history.touched?.mean))));
+    lags.extend(followed.map(|(history, _)| f64::from(history.touched.mean)));
     let fetched = replay.lines.values().iter().filter(|line| line.fetched);
     let enough = (FOLLOWING * fetched.count() as f64) as usize;
     (enough < lags.len()).then(|| *lags.select_nth_unstable_by(enough, f64::total_cmp).1 / resident)
 }
 
 /// Keeps the shorter of two lags, and says whether there was none.
-fn shorten(known: &mut Option<Lag>, lag: Lag) -> bool {
-    let is_new = known.is_none();
-    if known.is_none_or(|known| lag.mean < known.mean) {
-        *known = Some(lag);
+fn shorten(known: &mut Lag, lag: Lag) -> bool {
+    let is_new = known.is_never();
+    if lag.mean < known.mean {
+        *known = lag;
     }
     is_new
 }
@@ -96,6 +100,7 @@ impl Histories {
             .requests()
             .filter(|(request, _)| request.scatter.is_none())
         {
+            let (mut stage, mut lag, mut overtakes) = (None, Lag::NEVER, false);
             for &block in blocks {
                 let address = block.address >> shape.bits;
                 let Some(place) = replay.lines.place(address, next) else {
@@ -108,10 +113,13 @@ impl Histories {
                 next = place + 1;
                 let theirs = shape.bytes(block);
                 let bytes = theirs & (line.read | line.written);
-                let lag = offset.between_reads(line.stage, request.stage);
+                if stage.replace(line.stage.trips) != Some(line.stage.trips) {
+                    lag = offset.between_reads(line.stage, request.stage);
+                    overtakes = offset.overtakes(line.stage, request.stage);
+                }
                 shorten(&mut history.touched, lag);
-                let is_new = shorten(&mut history.around[usize::from(lag.overtakes)], lag);
-                adds |= is_new && (!lag.overtakes || history.around[0].is_none());
+                let is_new = shorten(&mut history.around[usize::from(overtakes)], lag);
+                adds |= is_new && (!overtakes || history.around[0].is_never());
                 adds |= bytes & !history.bytes != 0;
                 let both = shape.parts(theirs).into_iter().zip(shape.parts(line.read));
                 for (part, (theirs, own)) in history.parts.iter_mut().zip(both) {

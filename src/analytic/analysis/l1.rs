@@ -8,7 +8,7 @@ use crate::device::Device;
 use crate::statistics::modulo;
 use crate::work::{BLOCK_BYTES, Scatter};
 
-#[derive(Default)]
+#[derive(Clone, Copy)]
 struct Held {
     /// The count of its set at which the line leaves.
     leaves: f64,
@@ -72,18 +72,21 @@ impl L1 {
     pub fn look_up(&mut self, line: u64, batch: u32, non_temporal: bool) -> Lookup {
         let set = self.set_of(line);
         let now = self.fills[set] + self.background;
-        let (held, _) = self.lines.get_or_insert(line, Held::default);
-        match (now < held.leaves && self.ways > 0.0, held.batch == batch) {
+        let new = Held {
+            leaves: now + 1.0 + self.ways,
+            batch,
+            non_temporal,
+        };
+        let (held, is_known) = self.lines.get_or_insert(line, || new);
+        match (
+            is_known && now < held.leaves && self.ways > 0.0,
+            held.batch == batch,
+        ) {
             (true, true) => Lookup::Pending,
             (true, false) if !held.non_temporal => Lookup::Hit,
             _ => {
                 self.fills[set] += 1.0;
-                let leaves = now + 1.0 + self.ways;
-                *held = Held {
-                    leaves,
-                    batch,
-                    non_temporal,
-                };
+                *held = new;
                 Lookup::Miss
             }
         }

@@ -64,10 +64,10 @@ impl Opened {
             return;
         }
         let (first, weight) = (
-            Touch::after(None, line.non_temporal),
+            Touch::after(Lag::NEVER, line.non_temporal),
             workgroups * line.weight,
         );
-        let lags = history.written.into_iter().flatten();
+        let lags = history.written.into_iter().filter(|lag| !lag.is_never());
         let Some(lag) = lags.min_by(|a: &Lag, b| a.mean.total_cmp(&b.mean)) else {
             alone.visits.merging *= f64::from(!is_second());
             return self.touches.add(first, alone, weight);
@@ -77,6 +77,6 @@ impl Opened {
         alone += joined * -1.0;
         self.touches.add(first, joined, weight);
         self.touches
-            .add(Touch::after(Some(lag), line.non_temporal), alone, weight);
+            .add(Touch::after(lag, line.non_temporal), alone, weight);
     }
 }

@@ -35,10 +35,10 @@ pub(super) struct Touch {
 
 impl Touch {
     /// A workgroup's first touch of a line, which an earlier one may have touched.
-    pub fn after(lag: Option<Lag>, non_temporal: bool) -> Self {
+    pub fn after(lag: Lag, non_temporal: bool) -> Self {
         Self {
-            window: lag.map_or(f64::INFINITY, |lag| lag.mean.into()),
-            jitter: lag.map_or(0.0, |lag| lag.jitter.into()),
+            window: lag.mean.into(),
+            jitter: lag.jitter.into(),
             toucher: Toucher::Earlier,
             non_temporal,
         }
@@ -234,7 +234,7 @@ impl Histogram {
                 let mut moved = Lines::default();
                 *field(&mut moved) = *field(&mut lines) * share;
                 self.add(touch, moved, -1.0);
-                self.add(Touch::after(None, touch.non_temporal), moved, 1.0);
+                self.add(Touch::after(Lag::NEVER, touch.non_temporal), moved, 1.0);
             }
         }
     }

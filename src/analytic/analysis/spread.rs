@@ -107,11 +107,16 @@ impl ChannelLoad {
 
     fn end_wave(&mut self) {
         let wave = &mut self.wave;
-        self.own_meetings += wave.iter().map(|load| load * load).sum::<f64>();
-        self.own_pairs += wave.iter().sum::<f64>().powi(2);
-        for (total, load) in self.totals.iter_mut().zip(wave) {
-            *total += std::mem::take(load);
+        if wave.iter().all(|&load| load == 0.0) {
+            return;
         }
+        let (mut sum, mut squares) = (0.0, 0.0);
+        for (total, load) in self.totals.iter_mut().zip(wave) {
+            let load = std::mem::take(load);
+            (*total, sum, squares) = (*total + load, sum + load, squares + load * load);
+        }
+        self.own_meetings += squares;
+        self.own_pairs += sum * sum;
     }
 
     /// The busiest channel's load over the mean.

@@ -21,8 +21,18 @@ pub(super) struct Stage {
 pub(super) struct Lag {
     pub mean: f32,
     pub jitter: f32,
-    /// Whether the later workgroup comes first.
-    pub overtakes: bool,
+}
+
+impl Lag {
+    /// Where there is no other access.
+    pub const NEVER: Self = Self {
+        mean: f32::INFINITY,
+        jitter: 0.0,
+    };
+
+    pub fn is_never(self) -> bool {
+        self.mean == f32::INFINITY
+    }
 }
 
 /// The timing of one workgroup against an earlier one.
@@ -42,13 +52,19 @@ impl Offset {
         self.lag(own, earlier, own.elapsed + earlier.elapsed)
     }
 
-    /// If the later workgroup comes first, the line waits as long for the other.
+    /// Whether the later workgroup comes first.
+    pub fn overtakes(self, own: Stage, earlier: Stage) -> bool {
+        self.after(own, earlier) < 0.0
+    }
+
+    fn after(self, own: Stage, earlier: Stage) -> f32 {
+        self.dispatches + self.trip * (own.trips as f32 - earlier.trips as f32)
+    }
+
+    /// If it does, the line waits as long for the other.
     fn lag(self, own: Stage, earlier: Stage, free_trips: f32) -> Lag {
-        let trips = own.trips as f32 - earlier.trips as f32;
-        let after = self.dispatches + self.trip * trips;
         Lag {
-            mean: after.abs(),
-            overtakes: after < 0.0,
+            mean: self.after(own, earlier).abs(),
             jitter: self.trip * free_trips.sqrt(),
         }
     }

@@ -138,7 +138,7 @@ impl Totals {
             let past_l2 = &mut self.sites.entry(site).or_default().past_l2;
             for (address, line, history) in run {
                 opened.add(line, history, weight, shape);
-                if (history.touched).is_none_or(|lag| f64::from(lag.mean) >= resident) {
+                if f64::from(history.touched.mean) >= resident {
                     let bytes = line.read | line.written;
                     let blocks = u8::from(bytes as u64 != 0) + u8::from(bytes >> u64::BITS != 0);
                     *past_l2 += f64::from(blocks) * (weight * line.weight);
@@ -158,7 +158,7 @@ impl Totals {
         }
         // What this workgroup does for an earlier one, a later one does for it.
         for (buffer, line, (whole, part)) in splits {
-            let instead = Touch::after(Some(part), line.non_temporal);
+            let instead = Touch::after(part, line.non_temporal);
             let opened = self.class.opened.entry(buffer).or_default();
             (opened.touches).replace(whole, instead, weight * line.weight);
         }

@@ -128,7 +128,7 @@ impl VisitRates {
                 }
                 count.units += owned * line.weight;
                 count.bytes += bytes * (owned * line.weight);
-                let adds = history.touched.is_some() && line.written & !history.bytes != 0;
+                let adds = !history.touched.is_never() && line.written & !history.bytes != 0;
                 let is_shared = is_write && line.read == 0 && adds;
                 if is_shared && of_piece(number) == 0.0 {
                     count.visits += line.weight;

@@ -9,7 +9,7 @@ use crate::study::Engine;
 use crate::study::forecast::originals;
 use crate::study::total::Total;
 use crate::work::Demand;
-use crate::{Error, Result, analytic};
+use crate::{Error, Result, analytic, interrupt};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -78,11 +78,16 @@ impl<'a> Runner<'a> {
                 places.len() as u64,
             )
         };
-        let answers = groups.par_iter().with_max_len(1).flat_map(|group| {
-            let demands = self.analyse(group[0]);
-            let answer = move |&place| self.answer(place, &demands).inspect(|_| count());
-            group.par_iter().map(answer)
-        });
+        // Without the fuse, an interrupt would have to unwind from each point that is left.
+        let answers = groups
+            .par_iter()
+            .with_max_len(1)
+            .panic_fuse()
+            .flat_map(|group| {
+                let demands = self.analyse(group[0]);
+                let answer = move |&place| self.answer(place, &demands).inspect(|_| count());
+                group.par_iter().map(answer)
+            });
         let mut answers: Vec<Answer> = answers.collect::<Result<_>>()?;
         answers.sort_unstable_by_key(|(point, _)| point.place);
         let warnings = self.left_out().chain(self.warnings(&answers)).collect();
@@ -112,6 +117,7 @@ impl<'a> Runner<'a> {
 
     /// Finds a parameter that is not valid, before any time is spent on predictions.
     fn check(&self, place: usize) -> Result<()> {
+        interrupt::check();
         let job = self.grid.job(&self.jobs[0], place)?;
         // Source would have to be read twice, and a mistake shows at its first variant.
         let kernel = job.kernel.filter(|kernel| !kernel.is_source());
