@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::process::{Child, ExitStatus};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 /// How often the program is asked.
@@ -20,8 +20,10 @@ type Watch = Rc<dyn Fn() -> bool>;
 
 thread_local! {
     static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
-    static CREW: Cell<Option<Crew>> = const { Cell::new(None) };
 }
+
+/// The crews that have no work. Nothing waits for the lock, which a fork may have left taken.
+static IDLE: Mutex<Vec<Crew>> = Mutex::new(Vec::new());
 
 struct Interrupted;
 
@@ -107,7 +109,9 @@ pub(crate) fn on_all_cores<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         }
     });
     let was_stopped = crew.must_stop.swap(false, Relaxed);
-    CREW.set(Some(crew));
+    if let Ok(mut idle) = IDLE.try_lock() {
+        idle.push(crew);
+    }
     match outcome {
         Ok(result) if !was_stopped => result,
         Ok(_) => resume_unwind(Box::new(Interrupted)),
@@ -115,7 +119,7 @@ pub(crate) fn on_all_cores<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     }
 }
 
-/// The threads that work for one interruptible thread.
+/// The threads that work for one interruptible thread at a time.
 struct Crew {
     pool: ThreadPool,
     must_stop: Arc<AtomicBool>,
@@ -126,7 +130,7 @@ struct Crew {
 impl Crew {
     fn hire() -> Option<Self> {
         let process = std::process::id();
-        match CREW.take() {
+        match IDLE.try_lock().ok().and_then(|mut idle| idle.pop()) {
             Some(crew) if crew.process == process => return Some(crew),
             absent => std::mem::forget(absent),
         }

@@ -16,7 +16,9 @@ mod _native {
         device::{Device, devices},
         options::Options,
         results::{Calibration, Document, Forecast, Report, Sweep},
-        studies::{calibrate, compare, prune, run_command, sweep, validate, what_if, write_file},
+        studies::{
+            calibrate, compare, cores, prune, run_command, sweep, validate, what_if, write_file,
+        },
         workload::Workload,
     };
 

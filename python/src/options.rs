@@ -2,7 +2,7 @@
 
 use crate::call::exception;
 use crate::device::Named;
-use crate::values::{Settings, Text, with_arguments};
+use crate::values::{Settings, Text, several, with_arguments};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMapping};
@@ -20,7 +20,6 @@ impl Options {
         let (mut options, mut call) = (input::Options::default(), Call::default());
         for (name, value) in keywords.iter().filter(|(_, value)| !value.is_none()) {
             let text = || PyResult::Ok(value.extract::<Text>()?.0);
-            let paths = || value.extract::<Vec<PathBuf>>().map(Vec::into_iter);
             match &*name.extract::<String>()? {
                 "device" => options = options.device(value.extract::<Named>()?.0),
                 "set" => options = each(options, &value, input::Options::set)?,
@@ -34,14 +33,14 @@ impl Options {
                 "matrix" => call = call.matrix(value.extract::<PathBuf>()?),
                 "assume" => call = each(call, &value, |call, key, text| call.assume(key, text))?,
                 "with_files" => {
-                    let with = paths()?.try_fold(options, input::Options::with_file);
+                    let with = several(&value)?.try_fold(options, input::Options::with_file);
                     options = with.map_err(exception)?;
                 }
                 "defines" => options = each(options, &value, input::Options::define)?,
-                "includes" => options = paths()?.fold(options, input::Options::include),
+                "includes" => options = several(&value)?.fold(options, input::Options::include),
                 "compiler" => options = options.compiler(value.extract::<PathBuf>()?),
                 "compiler_flags" => {
-                    let flags = value.extract::<Vec<String>>()?.into_iter();
+                    let flags = several(&value)?.map(|flag| flag.display().to_string());
                     options = flags.fold(options, input::Options::compiler_flag);
                 }
                 _ => {

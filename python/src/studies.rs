@@ -1,6 +1,6 @@
 //! The studies. A dictionary holds the keywords that only one of them takes.
 
-use crate::call::{detached, exception};
+use crate::call::{InvalidInput, detached, exception};
 use crate::device::Named;
 use crate::options::Options;
 use crate::results::{self, Document, Report};
@@ -58,9 +58,10 @@ pub fn sweep(
 pub fn prune(
     py: Python<'_>,
     variants: Vec<Py<Workload>>,
-    keep: usize,
+    keep: i64,
     engine: &str,
 ) -> PyResult<Vec<usize>> {
+    let keep = usize::try_from(keep).map_err(|_| InvalidInput::new_err("`keep` is negative"))?;
     let engine = values::engine(engine, false)?;
     let variants = variants.iter().map(|variant| variant.get().0.clone());
     detached(py, || study::prune(variants.collect(), keep, engine))
@@ -142,6 +143,12 @@ pub fn calibrate(
         (calibrator.engine(engine).quick(fit.quick).seed(fit.seed)).run()
     })?;
     results::Calibration::of(py, calibration)
+}
+
+/// Those that this process may use.
+#[pyfunction]
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 #[pyfunction]

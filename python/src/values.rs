@@ -3,7 +3,8 @@
 use crate::call::InvalidInput;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyMapping, PyString};
+use pyo3::types::{PyBytes, PyDict, PyString};
+use std::path::PathBuf;
 use wavecast::kernel::{Argument, Call};
 use wavecast::sim;
 use wavecast::study::Engine;
@@ -19,7 +20,11 @@ impl FromPyObject<'_, '_> for Text {
             text.to_cow()?.into_owned()
         } else if let Ok(whole) = value.extract::<i128>() {
             whole.to_string()
-        } else if let Ok(parts) = value.try_iter() {
+        } else if let Some(parts) = value
+            .try_iter()
+            .ok()
+            .filter(|_| !value.is_instance_of::<PyBytes>())
+        {
             let parts = parts.map(|part| Ok(part?.extract::<Self>()?.0));
             parts.collect::<PyResult<Vec<_>>>()?.join(",")
         } else if let Ok(truth) = value.extract::<bool>() {
@@ -36,18 +41,27 @@ fn refusal(value: &Bound<'_, PyAny>, expected: &str) -> PyErr {
     PyTypeError::new_err(format!("expected {expected}, not {value:?}"))
 }
 
-/// The items of a mapping, in order.
-#[derive(Default)]
+/// The items of a mapping or of a pandas row, in order.
 pub struct Settings(pub Vec<(String, String)>);
 
 impl FromPyObject<'_, '_> for Settings {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        let items: Vec<(Text, Text)> = value.cast::<PyMapping>()?.items()?.extract()?;
-        let items = items.into_iter().map(|(name, value)| (name.0, value.0));
-        Ok(Self(items.collect()))
+        let items = value.getattr_opt("items")?;
+        let items = items.ok_or_else(|| refusal(&value, "a mapping"))?.call0()?;
+        let texts = items.try_iter()?.map(|item| {
+            let (Text(name), Text(value)) = item?.extract()?;
+            Ok((name, value))
+        });
+        texts.collect::<PyResult<_>>().map(Self)
     }
+}
+
+/// A list of paths or strings, or one alone.
+pub fn several(value: &Bound<'_, PyAny>) -> PyResult<impl Iterator<Item = PathBuf> + use<>> {
+    let one = value.extract().map(|one| vec![one]);
+    one.or_else(|_| value.extract()).map(Vec::into_iter)
 }
 
 pub fn engine(name: &str, exact: bool) -> PyResult<Engine> {
@@ -79,8 +93,8 @@ pub fn with_arguments(mut call: Call, arguments: &Bound<'_, PyDict>) -> PyResult
                 };
                 call = call.npy(&name, npy(field)?);
                 name
-            } else if field.is_instance_of::<PyString>() {
-                field.extract()?
+            } else if field.is_instance_of::<PyString>() || field.hasattr("__fspath__")? {
+                field.extract::<PathBuf>()?.display().to_string()
             } else if in_struct {
                 Argument::Struct(vec![number(field)?]).to_string()
             } else {
@@ -108,6 +122,8 @@ fn number(value: &Bound<'_, PyAny>) -> PyResult<Argument> {
     match (value.extract(), value.extract(), value.extract::<f64>()) {
         (Ok(truth), ..) => Ok(Argument::Bool(truth)),
         (_, Ok(whole), _) => Ok(Argument::Integer(whole, size.unwrap_or(4))),
+        // A call takes half precision as its bits.
+        (.., Ok(_)) if size == Some(2) => number(&value.call_method1("view", ("uint16",))?),
         (.., Ok(real)) if size == Some(4) => Ok(Argument::Float(real as f32)),
         (.., Ok(real)) => Ok(Argument::Double(real)),
         _ => Err(refusal(value, "a number, a string or an array")),

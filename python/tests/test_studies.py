@@ -141,7 +141,8 @@ def test_exceptions_have_the_commands_messages(kind, input, options, flags, comm
 
 
 @pytest.mark.parametrize(
-    "options", [{"devise": "mi210"}, {"params": {"n": None}}, {"params": 1}, {"includes": "a"}]
+    "options",
+    [{"devise": "mi210"}, {"params": {"n": None}}, {"params": 1}, {"params": {"n": b"1"}}],
 )
 def test_a_mistaken_keyword_is_a_type_error(options):
     with pytest.raises(TypeError):

@@ -92,14 +92,35 @@ def test_a_cache_is_resumed_replayed_and_kept_from_other_devices(tmp_path):
     _, replayed = kernel_tuner.tune_kernel(*problem, cache=how["cache"], simulation_mode=True)
     assert replayed["best_config"]["time"] == best["time"]
     with pytest.raises(ValueError, match="different device"):
-        tune_kernel(*problem, **how | {"device": "mi100"})
+        tune_kernel(*problem, **how | {"device": wavecast.Device("mi210").changed({"cus": 8})})
 
 
 @pytest.mark.needs_tools
-def test_a_source_that_never_compiles_is_an_error():
-    with pytest.raises(wavecast.DoesNotCompile, match="undeclared identifier 'x'"):
-        source, space = "void k() { x; }", {"block_size_x": [64, 2048]}
-        tune_kernel("k", source, 64, [], space, device="mi210", compiler="clang-19")
+def test_a_search_in_which_nothing_runs_is_an_error_and_can_be_mended():
+    def search(body, **more):
+        source = f"__attribute__((global)) void k(int* all) {{ {body}; }}"
+        how = {"device": "mi210", "compiler": "clang-19", "cache": "cache", **more}
+        return tune_kernel("k", source, 64, [numpy.zeros(4, "i4")], {"at": [1, 2]}, **how)[0]
+
+    with pytest.raises(wavecast.DoesNotCompile, match="undeclared identifier 'al'"):
+        search("al[at] = 0")
+    with pytest.raises(wavecast.CannotLaunch, match="bytes of LDS"):
+        search("all[at] = 0", smem_args={"size": 100_000})
+    assert ["time" in one for one in search("all[at] = 0", strategy="brute_force")] == [True, True]
+
+
+@pytest.mark.needs_tools
+def test_a_variant_that_leaves_its_array_is_left_out_alone():
+    source = """
+        template <typename T>
+        __attribute__((global)) void k(const int* places, T* all, _Float16 x) {
+          all[places[__builtin_amdgcn_workitem_id_x()]] = x;
+        }
+        template __attribute__((global)) void k(const int*, double*, _Float16);"""
+    arguments = [numpy.arange(64, dtype="i4"), numpy.zeros(64, "f4"), numpy.float16(2)]
+    how = {"device": "mi210", "compiler": "clang-19"}
+    results, _ = tune_kernel("k<float>", source, 1, arguments, {"block_size_x": [64, 128]}, **how)
+    assert ["time" in one for one in results] == [True, False]
 
 
 @pytest.mark.needs_tools

@@ -17,6 +17,7 @@ __all__ = [
     "Workload",
     "calibrate",
     "compare",
+    "cores",
     "devices",
     "prune",
     "run_command",
@@ -85,5 +86,6 @@ def compare(inputs: Sequence[tuple[Path, Options]], engine: str, exact: bool) ->
 def calibrate(
     inputs: Sequence[Path], options: Options, fit: Mapping[str, object], engine: str
 ) -> Calibration: ...
+def cores() -> int: ...
 def write_file(path: Path, text: str) -> None: ...
 def run_command(arguments: Sequence[str]) -> int: ...

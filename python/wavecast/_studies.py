@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from . import _native
+from ._errors import InvalidInput
 from ._inputs import Engine, Input, Options, Path, Reading, Value, Values
 from ._results import Calibration, Forecast, Report, Result, Sweep
 from ._workload import Workload, opened
@@ -42,7 +43,7 @@ def sweep(
     input: Input,
     vary: Mapping[str, str | Iterable[Value]],
     *,
-    where: str | Sequence[str] = (),
+    where: str | Sequence[str] | None = None,
     best: int | None = None,
     cost: str | None = None,
     measured: Path | None = None,
@@ -54,9 +55,13 @@ def sweep(
 
     The values are listed, or spelt as on the command line: `range(1, 65)` or `"1..64"`.
     """
+    if callable(where):
+        raise TypeError("`where` takes expressions as strings, such as 'x * y <= 1024'")
+    if best is not None and best < 1:
+        raise InvalidInput("`best` is at least 1")
     grid = {
         "vary": [(name, _axis(values)) for name, values in vary.items()],
-        "conditions": [where] if isinstance(where, str) else where,
+        "conditions": [where] if isinstance(where, str) else where or [],
         "best": best,
         "cost": cost,
         "measured": measured,

@@ -6,7 +6,10 @@ prediction into that cache just before the search asks for it.
 
 from __future__ import annotations
 
+import hashlib
 import os
+import threading
+import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
@@ -21,7 +24,7 @@ from kernel_tuner.interface import strategy_map
 from kernel_tuner.searchspace import Searchspace
 
 from . import _inputs, _native
-from ._errors import DoesNotCompile, InvalidInput
+from ._errors import CannotLaunch, Caveat, DoesNotCompile, Error, FileError, InvalidInput
 from ._inputs import Code, Options, Values
 from ._native import Device
 from ._results import Forecast
@@ -34,6 +37,8 @@ _Entry = dict[str, Any]
 # What needs a kernel to run.
 _UNSUPPORTED = ["answer", "verify", "observers", "parallel", "simulation_mode"]
 _ASSUMED_DATA = "assumptions about data"
+# One launch on arrays already takes all cores.
+_ON_ARRAYS = threading.Lock()
 
 
 def tune_kernel(
@@ -76,12 +81,19 @@ class _Search:
     """A strategy that runs another on predictions."""
 
     def __init__(self, strategy: Any, cache: Any, device: Device, how: Options) -> None:
-        self.strategy = strategy_map.get(strategy or "brute_force", strategy)
+        self.name = strategy or "brute_force"
+        self.strategy = strategy_map.get(self.name, strategy)
         if not hasattr(self.strategy, "tune"):
             known = ", ".join(strategy_map)
             raise InvalidInput(f"unknown strategy `{strategy}`; choose from {known}")
         self.cache = cache and os.fspath(cache).removesuffix(".json") + ".json"
         self.device, self.how = device, how
+
+    def label(self) -> str:
+        """The device of a cache. Kernel Tuner refuses to resume a cache under another."""
+        model = (_native.VERSION, self.device.parameters, self.how["assume"])
+        digest = hashlib.sha256(repr(model).encode()).hexdigest()[:8]
+        return f"{self.device.name} as predicted by wavecast ({digest})"
 
     def tune(self, _space: Any, replay: Any, tuning: Any) -> Any:
         # The space that Kernel Tuner has made for a replay knows no largest workgroup.
@@ -91,21 +103,17 @@ class _Search:
             tuning.tune_params, tuning.restrictions_unmodified, largest, **construction
         )
         tuning.budget.max_fevals = min(tuning.budget.max_fevals, space.size)
+        tuning.strategy = self.name
         replay.dev = replay.dev._replace(max_threads=largest)
-        replay.dev.env["device_name"] = f"{self.device.name} as predicted by wavecast"
+        replay.dev.env["device_name"] = self.label()
         replay.units = {"time": "ms"}
         if self.cache:
-            recording = copy(tuning)
-            recording.simulation_mode = False
-            recorder = SimpleNamespace(get_device_info=lambda: replay.dev, simulation_mode=False)
-            tuning.cache = util.process_cache(
-                self.cache, replay.kernel_options, recording, recorder
-            )
+            tuning.cache = self.resume(replay, tuning)
         runner = _Runner(replay, self.cache, self.how)
         try:
             results = self.strategy.tune(space, runner, tuning)
         finally:
-            runner.threads.shutdown(cancel_futures=True)
+            runner.threads.shutdown(wait=False, cancel_futures=True)
             if self.cache:
                 util.close_cache(self.cache)
         results = [result for result in results if result]
@@ -113,15 +121,23 @@ class _Search:
             raise runner.refusal
         return results
 
+    def resume(self, replay: Any, tuning: Any) -> dict[str, _Entry]:
+        """The times in the cache, which is made if need be. What failed may have been mended."""
+        recording = copy(tuning)
+        recording.simulation_mode = False
+        recorder = SimpleNamespace(get_device_info=lambda: replay.dev, simulation_mode=False)
+        entries = util.process_cache(self.cache, replay.kernel_options, recording, recorder)
+        return {key: entry for key, entry in entries.items() if "time" in entry}
+
 
 class _Runner:
     """Kernel Tuner's runner for replays, whose cache is filled as it goes."""
 
     def __init__(self, replay: Any, cache: str | None, how: Options) -> None:
         self.replay, self.cache, self.how = replay, cache, how
-        self.batch = os.cpu_count() or 1
+        self.batch = _native.cores()
         self.threads = ThreadPoolExecutor(self.batch)
-        self.refusal: DoesNotCompile | None = None
+        self.refusal: Error | None = None
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.replay, name)
@@ -143,11 +159,13 @@ class _Runner:
         entry = configuration | {"compile_time": 0, "verification_time": 0, "benchmark_time": 0}
         try:
             forecast = self.predict(configuration)
-        except DoesNotCompile as refusal:
+            if not (forecast.predicted_ns and forecast.low_ns and forecast.high_ns):
+                raise CannotLaunch("; ".join(forecast.warnings))
+        except (DoesNotCompile, CannotLaunch) as refusal:
             self.refusal = self.refusal or refusal
-            return entry | {"__error__": util.CompilationFailedConfig()}
-        if not (forecast.predicted_ns and forecast.low_ns and forecast.high_ns):
-            return entry | {"__error__": util.RuntimeFailedConfig()}
+            compiles = isinstance(refusal, CannotLaunch)
+            failure = util.RuntimeFailedConfig if compiles else util.CompilationFailedConfig
+            return entry | {"__error__": failure()}
         return entry | {
             "time": forecast.predicted_ns / 1e6,
             "time_low": forecast.low_ns / 1e6,
@@ -157,24 +175,31 @@ class _Runner:
 
     def predict(self, configuration: _Entry) -> Forecast:
         kernel = self.replay.kernel_options
+        names = kernel.block_size_names or util.default_block_size_names
         divisors = (kernel.grid_div_x, kernel.grid_div_y, kernel.grid_div_z)
         workgroup, workgroups = util.setup_block_and_grid(
-            kernel.problem_size, divisors, configuration, kernel.block_size_names
+            kernel.problem_size, divisors, configuration, names
         )
         name, text, headers = self.replay.kernel_source.prepare_list_of_files(
-            kernel.kernel_name, configuration, workgroups, workgroup, kernel.block_size_names
+            kernel.kernel_name, configuration, workgroups, workgroup, names
         )
         how: Options = {
             **self.how,
-            "kernel": name.partition("<")[0],
+            "kernel": name,
             "grid": [count * size for count, size in zip(workgroups, workgroup, strict=True)],
             "workgroup": workgroup,
             "lds": util.get_smem_args(kernel.smem_args or {}, configuration).get("size", 0),
         }
         if headers:
             how["includes"] = [*how.get("includes", []), "."]
+        code = _as_hiprtc_takes(name, text)
         try:
-            return _on_arguments(_as_hiprtc_takes(name, text), how, kernel.arguments)
+            return _on_arguments(code, how, kernel.arguments)
+        except FileError:
+            if "<" not in name:
+                raise
+            # The compiler may spell a template's arguments otherwise, as in `k<64u>`.
+            return _on_arguments(code, {**how, "kernel": name.partition("<")[0]}, kernel.arguments)
         finally:
             for header in headers.values():
                 util.delete_temp_file(header)
@@ -200,4 +225,13 @@ def _on_arguments(code: Code, how: Options, arguments: Sequence[Any]) -> Forecas
 
     forecast = predict("")
     total = forecast.total()
-    return Forecast(predict("iub") if total and _ASSUMED_DATA in total[4] else forecast)
+    if total and _ASSUMED_DATA in total[4]:
+        try:
+            with _ON_ARRAYS:
+                forecast = predict("iub")
+        except FileError as overrun:
+            warnings.warn(f"a variant is left out: {overrun}", Caveat, stacklevel=1)
+            raise CannotLaunch(str(overrun)) from overrun
+        except InvalidInput as mismatch:
+            warnings.warn(f"the arrays' contents are not used: {mismatch}", Caveat, stacklevel=1)
+    return Forecast(forecast)

@@ -22,6 +22,10 @@ use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Demand, Instructions, Launch, LaunchKind, Origin};
 use crate::{Error, Result, interrupt};
 
+/// Each step brings the clock over ten times nearer its final value, and none is taken for so little.
+const CLOCK_STEPS: usize = 3;
+const SETTLED: f64 = 1e-7;
+
 /// A launch, timed. Clocks are those of the peak frequency.
 pub(super) struct Timing<'a> {
     pub work: ResolvedDemand<'a>,
@@ -169,15 +173,14 @@ impl<'a> Timing<'a> {
         if droop == 0.0 || arithmetic.0 == 0.0 {
             return;
         }
-        // The time hardly bends with the clock, so two values of it give a line.
-        let (at_peak, slowing) = (self.running, droop * (arithmetic / self.running));
-        self.stretch = 1.0 + slowing;
-        let slope = (self.joined(on_chip, device) - at_peak) / slowing;
-        // With the time on that line, `stretch = 1 + droop × arithmetic × stretch / time` is a quadratic.
-        let (busy, rest) = (arithmetic * droop, at_peak - arithmetic * droop);
-        let root = Cycles((rest.0 * rest.0 + 4.0 * slope.0 * busy.0).sqrt());
-        let slowing = busy * 2.0 / (rest + root);
-        (self.stretch, self.running) = (1.0 + slowing, at_peak + slope * slowing);
+        for _ in 0..CLOCK_STEPS {
+            let stretch = 1.0 + droop * (arithmetic * self.stretch / self.running);
+            if (stretch - self.stretch).abs() < SETTLED {
+                break;
+            }
+            self.stretch = stretch;
+            self.running = self.joined(on_chip, device);
+        }
     }
 
     fn run_cohorts(

@@ -1,9 +1,8 @@
 //! `wavecast calibrate`.
 
-use super::Outcome;
 use super::engine::EngineFlags;
 use super::flags::InputFlags;
-use super::output::{Output, progress, reserve};
+use super::output::{Outcome, Output, progress, reserve};
 use crate::device::Device;
 use crate::study::Calibrator;
 use crate::write_file;

@@ -1,8 +1,7 @@
 //! `wavecast devices` and `wavecast kernels`.
 
-use super::Outcome;
 use super::flags::assignment;
-use super::output::Output;
+use super::output::{Outcome, Output};
 use crate::device::Device;
 use crate::kernel::Description;
 use clap::Args;

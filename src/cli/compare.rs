@@ -2,8 +2,7 @@
 
 use super::engine::EngineFlags;
 use super::flags::{InputFlags, assignment, percentage};
-use super::output::Output;
-use super::{Outcome, tell};
+use super::output::{Outcome, Output, tell};
 use crate::input::Options;
 use crate::study::Contrast;
 use clap::Args;

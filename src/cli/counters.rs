@@ -1,7 +1,6 @@
 //! `wavecast counters`.
 
-use super::Outcome;
-use super::output::Output;
+use super::output::{Outcome, Output};
 use crate::device::Device;
 use crate::trace::CounterPlan;
 use clap::Args;

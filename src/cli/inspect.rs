@@ -1,7 +1,6 @@
 //! `wavecast inspect`.
 
-use super::Outcome;
-use super::output::{Output, progress};
+use super::output::{Outcome, Output, progress};
 use super::source::SourceFlags;
 use crate::device::Device;
 use crate::input::Options;

@@ -17,8 +17,8 @@ mod validate;
 mod what_if;
 
 use clap::{Parser, Subcommand};
+use output::tell;
 use std::ffi::OsString;
-use std::io::Write;
 
 /// The exit status for bad usage or input, as clap has it too.
 const BAD_INPUT: u8 = 2;
@@ -67,12 +67,3 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         BAD_INPUT
     })
 }
-
-/// Writes a message to stderr. If that fails there is nowhere left to say so.
-fn tell(kind: &str, message: &str) {
-    let lines: Vec<_> = message.lines().map(crate::report::plain).collect();
-    let _ = writeln!(std::io::stderr(), "{kind}: {}", lines.join("\n"));
-}
-
-/// A command's exit status, or why it could not run.
-type Outcome = Result<u8, Box<dyn std::error::Error>>;

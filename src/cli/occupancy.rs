@@ -1,8 +1,7 @@
 //! `wavecast occupancy`.
 
-use super::Outcome;
 use super::flags::DeviceFlags;
-use super::output::Output;
+use super::output::{Outcome, Output};
 use crate::Resources;
 use crate::study::Residency;
 use clap::Args;

@@ -1,6 +1,5 @@
 //! Results to stdout; warnings and progress to stderr.
 
-use super::{Outcome, tell};
 use crate::Destination;
 use crate::report::{Format, Printable};
 use clap::Args;
@@ -13,6 +12,15 @@ use std::time::Duration;
 /// Work that ends sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(100);
+
+/// Writes a message to stderr. If that fails there is nowhere left to say so.
+pub fn tell(kind: &str, message: &str) {
+    let lines: Vec<_> = message.lines().map(crate::report::plain).collect();
+    let _ = writeln!(std::io::stderr(), "{kind}: {}", lines.join("\n"));
+}
+
+/// A command's exit status, or why it could not run.
+pub type Outcome = Result<u8, Box<dyn std::error::Error>>;
 
 #[derive(Args)]
 pub struct Output {

@@ -2,8 +2,7 @@
 
 use super::engine::{EngineFlags, needs_the_simulator};
 use super::flags::InputFlags;
-use super::output::{Output, reserve};
-use super::{Outcome, tell};
+use super::output::{Outcome, Output, reserve, tell};
 use crate::input::Workload;
 use crate::study::{Engine, Forecast};
 use crate::{Error, Result};

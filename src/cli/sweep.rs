@@ -2,8 +2,7 @@
 
 use super::engine::EngineFlags;
 use super::flags::InputFlags;
-use super::output::{Output, progress, reserve};
-use super::{Outcome, tell};
+use super::output::{Outcome, Output, progress, reserve, tell};
 use crate::input::Workload;
 use crate::report::Plot;
 use crate::study::{self, Axis, Shard};

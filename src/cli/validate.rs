@@ -2,8 +2,7 @@
 
 use super::engine::EngineFlags;
 use super::flags::{InputFlags, html_file, percentage};
-use super::output::{Output, reserve};
-use super::{Outcome, tell};
+use super::output::{Outcome, Output, reserve, tell};
 use crate::Destination;
 use crate::report::Printable;
 use crate::study::{SideBySide, Validation};

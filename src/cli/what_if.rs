@@ -1,8 +1,7 @@
 //! `wavecast what-if`.
 
-use super::Outcome;
 use super::flags::{assignment, html_file, reading};
-use super::output::{Output, reserve};
+use super::output::{Outcome, Output, reserve};
 use super::source::SourceFlags;
 use crate::device::Device;
 use crate::input::{Options, Workload};
