@@ -20,7 +20,7 @@ CONFIGS = [
 
 
 @triton.jit  # type: ignore[untyped-decorator]
-def transpose(source: Any, result: Any, n: Any, BLOCK: tl.constexpr) -> None:
+def transpose(source: tl.tensor, result: tl.tensor, n: tl.tensor, BLOCK: tl.constexpr) -> None:
     rows = (tl.program_id(1) * BLOCK + tl.arange(0, BLOCK))[:, None]
     columns = (tl.program_id(0) * BLOCK + tl.arange(0, BLOCK))[None, :]
     inside = (rows < n) & (columns < n)

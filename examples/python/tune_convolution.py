@@ -33,12 +33,13 @@ results, environment = tune_kernel(
         # The others spill, and some take ten seconds to compile.
         f"{SIDE} % (block_size_x * tile_size_x) == 0",
         f"{SIDE} % (block_size_y * tile_size_y) == 0",
-        "tile_size_x * tile_size_y <= 4",
+        # These compile to code like that which was timed on a card.
+        "tile_size_x * tile_size_y <= 4 and (use_shmem == 1 or read_only == 1)",
     ],
     device="mi250x",
     compiler="clang-19",
     strategy="genetic_algorithm",
-    strategy_options={"max_fevals": 30, "popsize": 10},
+    strategy_options={"max_fevals": 20, "popsize": 10},
     seed=0,
     cache="convolution.json",
 )

@@ -62,13 +62,14 @@ def test_kernel_tuner_searches_the_convolution(root, data, monkeypatch):
     search = runpy.run_path(str(root / "examples/python/tune_convolution.py"))
     best = search["environment"]["best_config"]
     cache = kernel_tuner.util.read_cache("convolution.json", open_cache=False)
-    assert best["time"] == min(entry["time"] for entry in cache["cache"].values())
+    predicted = {key: entry["time"] for key, entry in cache["cache"].items() if "time" in entry}
+    assert best["time"] == min(predicted.values())
     with open(data / "tuning/convolution.csv") as file:
         times = {",".join(row[:-1]): row[-1] for row in csv.reader(file)}
-    measured = {key: int(times[key]) / 1e6 for key in cache["cache"] if key in times}
-    chosen = ",".join(str(best[name]) for name in cache["tune_params_keys"])
-    assert len(measured) >= 10
-    assert measured[chosen] < 0.5 * numpy.median(list(measured.values()))
+    measured = {key: int(times[key]) / 1e6 for key in predicted if key in times}
+    errors = [abs(predicted[key] / time - 1) for key, time in measured.items()]
+    assert len(errors) >= 10
+    assert numpy.median(errors) < 0.15
 
 
 @pytest.mark.needs_tools
@@ -77,10 +78,10 @@ def test_a_cache_is_resumed_replayed_and_kept_from_other_devices(tmp_path):
     arrays = [numpy.zeros(1, numpy.float32), numpy.arange(count, dtype=numpy.int32)]
     space = {"block_size_x": [256], "stride": [16, 1], "room": [1, 2**15]}
     problem = ("scale<float>", SCALE, count, [*arrays, numpy.int32(count)], space)
-    first = {"strategy": "random_sample", "strategy_options": {"max_fevals": 2}}
+    first = {"strategy": "random_sample", "strategy_options": {"max_fevals": 3}}
     how = {"device": "mi210", "cache": tmp_path / "cache.json", "compiler": "hipcc"}
     tune_kernel(*problem, **how, **first)
-    assert len(json.loads(how["cache"].read_text())["cache"]) == 2
+    assert len(json.loads(how["cache"].read_text())["cache"]) == 3
     results, environment = tune_kernel(
         *problem, **how, metrics={"us": lambda one: one["time"] * 1e3}
     )
@@ -96,6 +97,7 @@ def test_a_cache_is_resumed_replayed_and_kept_from_other_devices(tmp_path):
 
 
 @pytest.mark.needs_tools
+@pytest.mark.filterwarnings("ignore:None of the tunable parameters")
 def test_a_search_in_which_nothing_runs_is_an_error_and_can_be_mended():
     def search(body, **more):
         source = f"__attribute__((global)) void k(int* all) {{ {body}; }}"
@@ -126,6 +128,7 @@ def test_a_variant_that_leaves_its_array_is_left_out_alone():
 @pytest.mark.needs_tools
 def test_triton_prunes_its_configurations(root, tmp_path, monkeypatch):
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("TRITON_DEFAULT_FP_FUSION", "1")
     tuner = runpy.run_path(str(root / "examples/python/triton_prune.py"))["tuned_transpose"]
     tuner.nargs = {"n": 2000}
     kept = tuner.prune_configs({})

@@ -1,7 +1,7 @@
 //! `wavecast devices` and `wavecast kernels`.
 
-use super::flags::assignment;
 use super::output::{Outcome, Output};
+use super::values::assignment;
 use crate::device::Device;
 use crate::kernel::Description;
 use clap::Args;

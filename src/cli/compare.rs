@@ -1,8 +1,9 @@
 //! `wavecast compare`.
 
 use super::engine::EngineFlags;
-use super::flags::{InputFlags, assignment, percentage};
+use super::flags::InputFlags;
 use super::output::{Outcome, Output, tell};
+use super::values::{assignment, percentage};
 use crate::input::Options;
 use crate::study::Contrast;
 use clap::Args;

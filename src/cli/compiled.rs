@@ -1,7 +1,7 @@
 //! The flags of compiled kernels.
 
-use super::flags::assignment;
 use super::source::SourceFlags;
+use super::values::assignment;
 use crate::Result;
 use crate::input::Options;
 use crate::kernel::Call;

@@ -2,13 +2,12 @@
 
 use super::compiled::CompiledFlags;
 use super::output::progress;
+use super::values::assignment;
 use crate::device::Device;
 use crate::input::Options;
 use crate::trace::ReadOptions;
 use crate::{LaunchKind, Result};
 use clap::Args;
-use std::ffi::OsStr;
-use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct DeviceFlags {
@@ -68,29 +67,4 @@ impl InputFlags {
 pub fn reading(options: Options) -> Options {
     let work_only = ReadOptions::default().counters(|_| false);
     options.reading(work_only.progress(progress("reading")))
-}
-
-pub fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
-    Ok((name.trim().to_owned(), value.trim().to_owned()))
-}
-
-/// A report's path. Any other ending is likelier an input that the report would overwrite.
-pub fn html_file(text: &str) -> std::result::Result<PathBuf, &'static str> {
-    let path = PathBuf::from(text);
-    let is_html = |ending: &OsStr| {
-        ["html", "htm"]
-            .iter()
-            .any(|html| ending.eq_ignore_ascii_case(html))
-    };
-    match path.extension().is_none_or(is_html) {
-        true => Ok(path),
-        false => Err("a report's name ends in .html"),
-    }
-}
-
-pub fn percentage(text: &str) -> std::result::Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse().ok();
-    let number = number.filter(|number| (0.0..f64::INFINITY).contains(number));
-    number.ok_or("give a percentage of 0 or more")
 }

@@ -14,6 +14,7 @@ mod predict;
 mod source;
 mod sweep;
 mod validate;
+mod values;
 mod what_if;
 
 use clap::{Parser, Subcommand};

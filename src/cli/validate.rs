@@ -1,8 +1,9 @@
 //! `wavecast validate`.
 
 use super::engine::EngineFlags;
-use super::flags::{InputFlags, html_file, percentage};
+use super::flags::InputFlags;
 use super::output::{Outcome, Output, reserve, tell};
+use super::values::{html_file, percentage};
 use crate::Destination;
 use crate::report::Printable;
 use crate::study::{SideBySide, Validation};

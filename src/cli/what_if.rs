@@ -1,8 +1,9 @@
 //! `wavecast what-if`.
 
-use super::flags::{assignment, html_file, reading};
+use super::flags::reading;
 use super::output::{Outcome, Output, reserve};
 use super::source::SourceFlags;
+use super::values::{assignment, html_file};
 use crate::device::Device;
 use crate::input::{Options, Workload};
 use crate::study::{Change, Run};

@@ -97,13 +97,11 @@ impl L1 {
         tally: &mut Tally,
     ) -> Cycles {
         let line = address >> self.line_bits;
-        match self.hits(line) {
-            true => now,
-            false => {
-                l2.read(self.die, l2.fill(line << self.line_bits), now, tally)
-                    .latest
-            }
+        if self.hits(line) {
+            return now;
         }
+        let request = l2.fill(line << self.line_bits);
+        l2.read(self.die, request, now, tally).latest
     }
 
     #[inline]
@@ -128,19 +126,15 @@ impl L1 {
     ) -> (Cycles, Cycles) {
         let (device, is_cached) = (l2.device, !shape.non_temporal && !shape.coherent);
         let (mut arrived, mut filled, mut previous) = (now, 0, None);
-        let (mut open, mut first_set, mut in_first_set) = (Request::NONE, None, 0);
+        let (mut first_set, mut in_first_set) = (None, 0);
+        let mut open = Request {
+            piece: 0,
+            sectors: 0,
+            non_temporal: shape.non_temporal,
+        };
         let (die, mut waited) = (self.die, Cycles(0.0));
         let mut send = |request: Request, l2: &mut L2<'_>| {
-            let non_temporal = shape.non_temporal;
-            let answer = l2.read(
-                die,
-                Request {
-                    non_temporal,
-                    ..request
-                },
-                now,
-                tally,
-            );
+            let answer = l2.read(die, request, now, tally);
             arrived = arrived.later(answer.latest);
             waited += answer.waited;
         };
@@ -154,7 +148,8 @@ impl L1 {
             in_first_set += u32::from(*first_set.get_or_insert(set) == set);
             let request = l2.fill(line << self.line_bits);
             if request.piece != open.piece && open.sectors != 0 {
-                send(std::mem::replace(&mut open, Request::NONE), l2);
+                send(open, l2);
+                open.sectors = 0;
             }
             (open.piece, open.sectors) = (request.piece, open.sectors | request.sectors);
         }

@@ -70,14 +70,6 @@ pub(super) struct Request {
     pub non_temporal: bool,
 }
 
-impl Request {
-    pub const NONE: Self = Self {
-        piece: 0,
-        sectors: 0,
-        non_temporal: false,
-    };
-}
-
 /// When all that a [`Request`] wants is back at the L1, and how long its L1 lines have waited in sum.
 pub(super) struct Answer {
     pub latest: Cycles,
@@ -129,8 +121,8 @@ pub(super) struct L2<'a> {
     dirty_ranks: usize,
     line_bits: u32,
     piece_bits: u32,
-    /// The sectors that fill one line of an L1, as bits and as a power of two.
-    fill: (u64, u32),
+    /// The sectors that fill one line of an L1.
+    fill_sectors: u32,
     /// The sectors of each part of a line that is fetched singly.
     parts: [u16; 2],
     placement: Placement<'a>,
@@ -163,7 +155,6 @@ impl<'a> L2<'a> {
         let sectors = Self::line_bytes(device) / SECTOR_BYTES;
         let [whole, first_part] =
             [1, device.l2.parts].map(|parts| (1u32 << (sectors / u64::from(parts))) - 1);
-        let fill = BLOCK_BYTES.max(device.l1.line.into()) / SECTOR_BYTES;
         let idle = Channel {
             free_at: Cycles(0.0),
             misses: InFlight::new(device.sim.l2_misses),
@@ -182,12 +173,8 @@ impl<'a> L2<'a> {
             lines_per_channel: sets * ways,
             dirty_ranks: ((ways as f64 * device.l2.dirty_share).round() as usize).max(1),
             line_bits,
-            piece_bits: device
-                .l2
-                .interleave
-                .ilog2()
-                .clamp(line_bits, MOST_PIECE_BITS),
-            fill: ((1 << fill) - 1, fill.ilog2()),
+            piece_bits: (device.l2.interleave.ilog2()).clamp(line_bits, MOST_PIECE_BITS),
+            fill_sectors: (BLOCK_BYTES.max(device.l1.line.into()) / SECTOR_BYTES) as u32,
             parts: [first_part as u16, (whole ^ first_part) as u16],
             placement: Placement::new(device, line_bits, channels_per_die, sets),
             read_busy: [1.0, f64::from(device.l1.line) / device.l2.bandwidth]
@@ -206,7 +193,7 @@ impl<'a> L2<'a> {
         let offset = address & ((1 << self.piece_bits) - 1);
         Request {
             piece: address >> self.piece_bits,
-            sectors: self.fill.0 << (offset / SECTOR_BYTES),
+            sectors: ((1 << self.fill_sectors) - 1) << (offset / SECTOR_BYTES),
             non_temporal: false,
         }
     }
@@ -222,26 +209,22 @@ impl<'a> L2<'a> {
     /// The way to its channel and back is the same for all its lines, which are served in turn.
     pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Answer {
         let address = request.piece << self.piece_bits;
-        let distance = draw(
-            address >> self.device.l2.interleave.ilog2(),
-            LATENCIES as u64,
-        );
-        let latency = self.latencies[distance as usize];
-        let (mut back, per_line) = (
-            latency + self.tlb.delay(address),
-            self.line_bits - SECTOR_BYTES.ilog2(),
-        );
+        let dealt = address >> self.device.l2.interleave.ilog2();
+        let latency = self.latencies[draw(dealt, LATENCIES as u64) as usize];
+        // Only the first line waits for the translation.
+        let mut back = latency + self.tlb.delay(address);
+        let per_line = self.line_bits - SECTOR_BYTES.ilog2();
         let (mut wanted, whole) = (request.sectors, u64::from(self.parts[0] | self.parts[1]));
         let mut answer = Answer {
             latest: now,
             waited: Cycles(0.0),
         };
         while wanted != 0 {
-            let place = wanted.trailing_zeros() >> per_line;
-            let sectors = (wanted >> (place << per_line) & whole) as u16;
-            wanted &= !(whole << (place << per_line));
-            let l1_lines = f64::from(count_bits(sectors) >> self.fill.1);
-            let line = (address >> self.line_bits) + u64::from(place);
+            let nth = wanted.trailing_zeros() >> per_line;
+            let sectors = (wanted >> (nth << per_line) & whole) as u16;
+            wanted &= !(whole << (nth << per_line));
+            let l1_lines = f64::from(count_bits(sectors) >> self.fill_sectors.trailing_zeros());
+            let line = (address >> self.line_bits) + u64::from(nth);
             let busy = self.read_busy[0].later(self.read_busy[1] * l1_lines);
             let Location { channel, set } = self.placement.locate(die, line);
             let turn = self.queue(channel, busy, now, tally);

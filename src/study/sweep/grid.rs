@@ -32,6 +32,7 @@ impl<'a> Grid<'a> {
         }
     }
 
+    /// Without the check that the engine reads each key.
     pub fn for_any_engine(axes: &'a [Axis], workload: &Workload) -> Result<Self> {
         let Some(Job { device, .. }) = workload.jobs.first() else {
             return Err(Error::in_file(&workload.name, "has no launch to sweep"));
