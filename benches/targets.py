@@ -72,9 +72,16 @@ def call() -> object:
 
 
 def on_threads(count: int) -> object:
+    """A thousand strides, dealt to so many threads."""
     copy = wavecast.Workload("copy", device="mi210")
+
+    def predict(first: int) -> object:
+        return [
+            copy.predict({"stride": stride}).predicted_ns for stride in range(first, 1001, count)
+        ]
+
     with ThreadPoolExecutor(count) as threads:
-        return list(threads.map(lambda stride: copy.predict({"stride": stride}), range(1, 1001)))
+        return list(threads.map(predict, range(1, count + 1)))
 
 
 def main() -> None:

@@ -484,7 +484,9 @@ impl<'a> Analysis<'a> {
                     (self.distances.iter().copied()).filter(|_| !usual.lines.keys().is_empty());
                 let (histories, _) = self.histories((workgroup, &log), usual, distances)?;
                 totals.add_lines(usual, &histories, weight, resident, &self.habits);
-                let trailing = history::trailing(usual, &histories, resident);
+                let comes_back = replays.shares().any(|(own, _)| !own.repeats.is_empty());
+                let trailing = comes_back.then(|| history::trailing(usual, &histories, resident));
+                let trailing = trailing.flatten();
                 if let Some((crowded, share)) = &replays.in_step {
                     let more = crowded.l1.read_requests - usual.l1.read_requests;
                     totals.crowded_out += more.max(0.0) * weight * share;

@@ -79,6 +79,10 @@ impl Histogram {
         &mut self.bins[self.latest].1
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.bins.is_empty()
+    }
+
     fn place(&mut self, key: u64, touch: Touch) -> usize {
         self.keys.binary_search(&key).unwrap_or_else(|place| {
             self.keys.insert(place, key);

@@ -20,7 +20,7 @@ use crate::device::Device;
 use crate::input::Provenance;
 use crate::study::{Comparison, CounterErrors, Row, Score, Validation};
 use crate::units::Nanoseconds;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::io::{self, Write};
 
 /// The most lines that list an input's kernels: when it is alone, and among others.
@@ -48,6 +48,15 @@ impl<'a> ComparedRow<'a> {
     }
 }
 
+/// A row that is made as it is written, which is on all cores.
+struct Deferred<F>(F);
+
+impl<T: Serialize, F: Fn() -> T> Serialize for Deferred<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0().serialize(serializer)
+    }
+}
+
 #[derive(Serialize)]
 struct Summary<'a> {
     #[serde(flatten)]
@@ -72,7 +81,7 @@ impl Document for Validation {
             case.forecast
                 .rows
                 .iter()
-                .map(|row| ComparedRow::new(&case.name, row))
+                .map(|row| Deferred(|| ComparedRow::new(&case.name, row)))
         })
     }
 
