@@ -26,20 +26,21 @@ ROUNDS = 5
 def build(commit: str) -> Path:
     """A folder with that commit's `wavecast` and `headline`."""
     name = subprocess.check_output(["git", "rev-parse", commit], cwd=ROOT, text=True).strip()
-    tree, target = ROOT / "target/commits" / name, ROOT / "target"
-    if not (tree / "headline").exists():
-        (tree / "src/bin").mkdir(parents=True, exist_ok=True)
-        archive = subprocess.check_output(["git", "archive", name], cwd=ROOT)
-        subprocess.run(["tar", "-xm"], input=archive, cwd=tree, check=True)
-        shutil.copy(ROOT / "benches/headline.rs", tree / "src/bin")
-        with open(tree / "Cargo.toml", "a") as manifest:
-            manifest.write("" if (tree / "python").exists() else "[workspace]\n")
-        subprocess.run(
-            ["cargo", "build", "--release", "--target-dir", target], cwd=tree, check=True
-        )
+    target = ROOT / "target"
+    kept = target / "commits" / name
+    if not (kept / "headline").exists():
+        kept.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory() as tree:
+            archive = subprocess.check_output(["git", "archive", name], cwd=ROOT)
+            # With new times on its files, cargo cannot take it for the commit that it built before.
+            subprocess.run(["tar", "--extract", "--touch"], input=archive, cwd=tree, check=True)
+            Path(tree, "src/bin").mkdir()
+            shutil.copy(ROOT / "benches/headline.rs", Path(tree, "src/bin"))
+            command = ["cargo", "build", "--release", f"--target-dir={target}"]
+            subprocess.run(command, cwd=tree, check=True)
         for program in ["wavecast", "headline"]:
-            shutil.copy(target / "release" / program, tree)
-    return tree
+            shutil.copy(target / "release" / program, kept)
+    return kept
 
 
 def headline(tree: Path) -> dict[str, float]:

@@ -135,7 +135,7 @@ class Page:
         _native.write_file(path, self.text)
 
     def _repr_html_(self) -> str:
-        # A frame keeps the page's styles from the notebook's. The base keeps its links in the frame.
+        # A frame keeps the page's styles from the notebook's, and the base keeps its links inside.
         page = self.text + '<base href="about:srcdoc">'
         style = "width: 100%; height: 45em; border: 0"
         return f'<iframe sandbox style="{style}" srcdoc="{html.escape(page)}"></iframe>'
