@@ -73,16 +73,14 @@ def call() -> object:
 
 
 def on_threads(count: int) -> object:
-    """A thousand strides, dealt to so many threads."""
-    copy = wavecast.Workload("copy", device="mi210")
+    """A thousand strides, of which each thread takes the next that is left."""
+    copy, strides = wavecast.Workload("copy", device="mi210"), iter(range(1, 1001))
 
-    def predict(first: int) -> object:
-        return [
-            copy.predict({"stride": stride}).predicted_ns for stride in range(first, 1001, count)
-        ]
+    def predict(_thread: int) -> object:
+        return [copy.predict({"stride": stride}).predicted_ns for stride in strides]
 
     with ThreadPoolExecutor(count) as threads:
-        return list(threads.map(predict, range(1, count + 1)))
+        return list(threads.map(predict, range(count)))
 
 
 def main() -> None:
