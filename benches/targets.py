@@ -10,7 +10,7 @@ import subprocess
 import sys
 import timeit
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +21,9 @@ import wavecast
 ROOT = Path(__file__).parents[1]
 FIRST_RELEASE = "cebea44"
 ROUNDS = 5
+
+Space = tuple[str, str, range]
+SPACES: list[Space] = [("copy", "stride", range(1, 501)), ("laplacian", "pitch", range(512, 552))]
 
 
 def build(commit: str) -> Path:
@@ -72,15 +75,20 @@ def call() -> object:
     return wavecast.predict("copy", device="mi210", params={"n": 256}).predicted_ns
 
 
-def on_threads(count: int) -> object:
-    """A thousand strides, of which each thread takes the next that is left."""
-    copy, strides = wavecast.Workload("copy", device="mi210"), iter(range(1, 1001))
+def search(space: Space) -> None:
+    kernel, name, values = space
+    workload = wavecast.Workload(kernel, device="mi210")
+    for value in values:
+        workload.predict({name: value})
 
-    def predict(_thread: int) -> object:
-        return [copy.predict({"stride": stride}).predicted_ns for stride in strides]
 
-    with ThreadPoolExecutor(count) as threads:
-        return list(threads.map(predict, range(count)))
+def gain_of_two(workers: Executor, space: Space) -> float:
+    """How much more two workers get done than one. Processes show what the machine allows."""
+    alone, both = least(
+        lambda: list(workers.map(search, [space])),
+        lambda: list(workers.map(search, [space, space])),
+    )
+    return 2 * alone / both
 
 
 def main() -> None:
@@ -91,9 +99,12 @@ def main() -> None:
     )
     pairs = {case: [then[case], now[case]] for case in ["counters", "sweep", "simulator"]}
     pairs["pandas.read_csv, validate --json"] = beside_pandas(trees[1])
-    pairs["one thread, two"] = least(lambda: on_threads(1), lambda: on_threads(2))
     for case, (before, after) in pairs.items():
         print(f"{case}: {before:.3g} s, {after:.3g} s: {before / after:.2f} times as fast")
+    with ProcessPoolExecutor(2) as processes, ThreadPoolExecutor(2) as threads:
+        for space in SPACES:
+            gains = [f"{gain_of_two(workers, space):.2f}" for workers in (processes, threads)]
+            print(f"{space[0]} on two processes, on two threads: {', '.join(gains)} times one")
     from_python = min(timeit.repeat(call, number=10, repeat=200 * ROUNDS)) / 10
     print(f"a call from Rust, from Python: {1e6 * now['call']:.0f} µs, {1e6 * from_python:.0f} µs")
     copy = wavecast.Workload("copy", device="mi210")
