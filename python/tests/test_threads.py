@@ -21,6 +21,14 @@ ENDLESS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def listening():
+    """A test run in a shell's background starts with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def interrupt_soon():
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
 
@@ -42,10 +50,9 @@ def test_ctrl_c_stops_the_work_and_leaves_the_next_alone(work):
 
 def test_ctrl_c_ends_the_compiler(tmp_path):
     compiler = tmp_path / "compiler"
-    compiler.write_text("#!/bin/sh\necho $$ > pid\nexec sleep 3600\n")
+    compiler.write_text("#!/bin/sh\necho $$ > pid\nkill -INT $PPID\nexec sleep 3600\n")
     compiler.chmod(0o755)
     code = wavecast.Workload(wavecast.Code(""), device="mi210", compiler=compiler)
-    interrupt_soon()
     with pytest.raises(KeyboardInterrupt):
         code.predict()
     with pytest.raises(ProcessLookupError):
