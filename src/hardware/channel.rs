@@ -15,6 +15,9 @@ use crate::statistics::modulo;
 /// The address bits from which the `xor` hash folds in.
 const FOLDS: [u32; 3] = [16, 21, 30];
 
+/// The most that [`set_run_bits`] gives.
+pub(crate) const MOST_RUN_BITS: u32 = 2;
+
 /// The channels that one compute unit can reach.
 pub(crate) fn channels_per_die(device: &Device) -> u32 {
     match device.chip.dies {
@@ -26,13 +29,7 @@ pub(crate) fn channels_per_die(device: &Device) -> u32 {
 /// Lines that differ only in this many low bits lie in consecutive sets of a channel. Physical pages
 /// scatter the higher bits but not these, so a stride that fixes them leaves sets unused.
 pub(crate) fn set_run_bits(line_bits: u32, device: &Device) -> u32 {
-    (device.l2.interleave.ilog2().saturating_sub(line_bits)).min(2)
-}
-
-/// The channel of an address, below [`channels_per_die`].
-#[inline]
-pub(crate) fn channel_of(address: u64, device: &Device) -> usize {
-    pick(address, &device.l2.hash, channels_per_die(device), device)
+    (device.l2.interleave.ilog2().saturating_sub(line_bits)).min(MOST_RUN_BITS)
 }
 
 /// Memory's channels, unless they are those of the L2.
@@ -44,35 +41,59 @@ pub(crate) fn memory_channels(device: &Device) -> Option<u32> {
     }
 }
 
-/// The one of those that serves an address.
-#[inline]
-pub(crate) fn memory_channel_of(address: u64, device: &Device) -> Option<usize> {
-    Some(pick(
-        address,
-        &device.dram.hash,
-        memory_channels(device)?,
-        device,
-    ))
+/// Deals addresses to some channels.
+pub(crate) struct ChannelMap<'a> {
+    channels: u64,
+    block_bits: u32,
+    /// The bits that each of [`FOLDS`] changes.
+    folded: [u64; FOLDS.len()],
+    masks: Option<&'a [u64]>,
 }
 
-#[inline]
-fn pick(address: u64, hash: &ChannelHash, channels: u32, device: &Device) -> usize {
-    let channels = u64::from(channels);
-    let block_bits = device.l2.interleave.trailing_zeros();
-    let block = address >> block_bits;
-    let mixed = match hash {
-        ChannelHash::None => block,
-        ChannelHash::Xor => {
-            // Only bits above the channel number's own may be folded in, or some would cancel.
-            let width = channels.next_power_of_two().trailing_zeros();
-            let folds = FOLDS.into_iter().filter(|&bit| bit >= block_bits + width);
-            block ^ folds.fold(0, |mixed, bit| mixed ^ address >> bit) & ((1 << width) - 1)
+impl<'a> ChannelMap<'a> {
+    /// To the [`channels_per_die`].
+    pub fn of_l2(device: &'a Device) -> Self {
+        Self::new(&device.l2.hash, channels_per_die(device), device)
+    }
+
+    /// To the [`memory_channels`].
+    pub fn of_memory(device: &'a Device) -> Option<Self> {
+        Some(Self::new(
+            &device.dram.hash,
+            memory_channels(device)?,
+            device,
+        ))
+    }
+
+    fn new(hash: &'a ChannelHash, channels: u32, device: &Device) -> Self {
+        let block_bits = device.l2.interleave.trailing_zeros();
+        let width = channels.next_power_of_two().trailing_zeros();
+        // Only bits above the channel number's own may be folded in, or some would cancel.
+        let is_folded = |bit| *hash == ChannelHash::Xor && bit >= block_bits + width;
+        Self {
+            channels: channels.into(),
+            block_bits,
+            folded: FOLDS.map(|bit| if is_folded(bit) { (1 << width) - 1 } else { 0 }),
+            masks: match hash {
+                ChannelHash::Masks(masks) => Some(masks),
+                ChannelHash::None | ChannelHash::Xor => None,
+            },
         }
-        ChannelHash::Masks(masks) => (masks.iter().rev()).fold(0, |number, mask| {
-            number << 1 | u64::from((address & mask).count_ones() & 1)
-        }),
-    };
-    modulo(mixed, channels) as usize
+    }
+
+    #[inline]
+    pub fn channel(&self, address: u64) -> usize {
+        let mixed = match self.masks {
+            None => (FOLDS.into_iter().zip(self.folded))
+                .fold(address >> self.block_bits, |mixed, (bit, folded)| {
+                    mixed ^ address >> bit & folded
+                }),
+            Some(masks) => (masks.iter().rev()).fold(0, |number, mask| {
+                number << 1 | u64::from((address & mask).count_ones() & 1)
+            }),
+        };
+        modulo(mixed, self.channels) as usize
+    }
 }
 
 #[cfg(test)]
@@ -85,7 +106,7 @@ mod tests {
         for (key, value) in settings {
             device.set(key, value).unwrap();
         }
-        let channels = (0..4096).map(|step| channel_of(step * stride, &device));
+        let channels = (0..4096).map(|step| ChannelMap::of_l2(&device).channel(step * stride));
         channels.collect::<BTreeSet<_>>().len()
     }
 
@@ -99,7 +120,7 @@ mod tests {
     #[test]
     fn the_mi300_has_memory_channels_of_its_own() {
         let device = Device::shipped("mi300x").unwrap();
-        let channel = |address| memory_channel_of(address, &device).unwrap();
+        let channel = |address| ChannelMap::of_memory(&device).unwrap().channel(address);
         let stream = BTreeSet::from_iter((0..128).map(|piece| channel(piece * 256)));
         assert_eq!(stream.len(), 128);
         // Bit 12 is a term of a channel bit and of an I/O die's, and bit 15 cancels the first.

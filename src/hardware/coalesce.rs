@@ -159,10 +159,9 @@ pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Device) -> L1C
 
 /// Whether every aligned four lanes keep within four consecutive elements, in any order.
 fn coalesces(access: &Access) -> bool {
-    let mut fours = access.addresses.chunks_exact(4).enumerate();
-    fours.all(|(four, addresses)| {
-        let active = (0..4).filter(|lane| access.lanes >> (4 * four + lane) & 1 == 1);
-        let own = active.map(|lane| addresses[lane]);
+    (0..LANES).step_by(4).all(|first| {
+        let active = (first..first + 4).filter(|lane| access.lanes >> lane & 1 == 1);
+        let own = active.map(|lane| access.addresses.at(lane));
         let ends = own.clone().min().zip(own.max());
         ends.is_none_or(|(lowest, highest)| highest - lowest <= 3 * u64::from(access.width))
     })
@@ -183,7 +182,7 @@ impl Step {
         let mut lines = [(0u64, 0u128); 16];
         let mut count = 0;
         for &lane in lanes.iter().filter(|&&lane| access.lanes >> lane & 1 == 1) {
-            let address = access.addresses[lane];
+            let address = access.addresses.at(lane);
             let (line, offset) = (address >> line_bits, address & ((1 << line_bits) - 1));
             let known = lines[..count].iter().rposition(|known| known.0 == line);
             let slot = known.unwrap_or(count);
@@ -222,12 +221,16 @@ impl Step {
 #[cfg(test)]
 pub(crate) mod tests {
     use super::*;
+    use crate::work::LaneAddresses;
 
     pub fn strided(width: u32, stride: u64) -> Access {
         Access {
             width,
             lanes: u64::MAX,
-            addresses: std::array::from_fn(|lane| lane as u64 * stride * u64::from(width)),
+            addresses: LaneAddresses::Strided {
+                first: 0,
+                step: stride * u64::from(width),
+            },
             ..Access::IDLE
         }
     }
@@ -283,7 +286,7 @@ pub(crate) mod tests {
     fn four_lanes_coalesce_in_any_order_and_keep_the_pace_of_a_wider_access() {
         let mut shuffled = strided(4, 1);
         shuffled.addresses =
-            std::array::from_fn(|lane| 4 * (lane / 4 * 4 + [2, 0, 3, 3][lane % 4]) as u64);
+            LaneAddresses::from_fn(|lane| 4 * (lane / 4 * 4 + [2, 0, 3, 3][lane % 4]) as u64);
         let (narrow, wide) = (cost(&shuffled), cost(&strided(16, 1)));
         let cycles = [
             narrow,
@@ -298,7 +301,7 @@ pub(crate) mod tests {
     fn blocks_merge_in_any_lane_order_and_split_at_edges() {
         let mut access = strided(8, 1);
         access.lanes = 0b111;
-        access.addresses[..3].copy_from_slice(&[128, 60, 136]);
+        access.addresses.all_mut()[..3].copy_from_slice(&[128, 60, 136]);
         let mut blocks = Vec::new();
         touched_blocks(&access, &mut blocks);
         let found: Vec<_> = blocks

@@ -75,7 +75,7 @@ fn busiest_bank(access: &Access, lanes: impl Iterator<Item = usize>, banks: u64)
     let mut count = 0;
     let mut load = [0u32; 64];
     for lane in lanes.filter(|lane| access.lanes >> lane & 1 == 1) {
-        let first = access.addresses[lane] / BANK_BYTES;
+        let first = access.addresses.at(lane) / BANK_BYTES;
         for word in first..first + u64::from(access.width).div_ceil(BANK_BYTES) {
             let bank = &mut load[(word % banks) as usize];
             if *bank == 0 || access.kind == AccessKind::Atomic || !seen[..count].contains(&word) {
@@ -92,6 +92,7 @@ fn busiest_bank(access: &Access, lanes: impl Iterator<Item = usize>, banks: u64)
 mod tests {
     use super::*;
     use crate::hardware::coalesce::tests::strided;
+    use crate::work::LaneAddresses;
 
     fn cost(access: &Access) -> (u32, u32) {
         let cost = lds_cost(access, &Device::shipped("mi210").unwrap());
@@ -110,7 +111,7 @@ mod tests {
     fn a_wide_access_that_is_not_aligned_goes_a_lane_at_a_time() {
         let mut wide = strided(8, 1);
         assert_eq!(cost(&wide), (4, 0));
-        wide.addresses = wide.addresses.map(|address| address + 4);
+        wide.addresses = LaneAddresses::Strided { first: 4, step: 8 };
         assert_eq!(cost(&wide), (64, 0));
     }
 

@@ -137,7 +137,9 @@ impl Updates {
         let places = places_in_line(access);
         self.waves += 1.0;
         self.busiest += f64::from(places.into_iter().max().unwrap_or(0));
-        for (&word, _) in (access.addresses.iter().zip(places)).filter(|&(_, place)| place == 1) {
+        for (&word, _) in
+            (access.addresses.all().iter().zip(places)).filter(|&(_, place)| place == 1)
+        {
             *self.words.entry(word).or_default() += 1.0;
         }
     }
@@ -147,7 +149,7 @@ impl Updates {
 fn places_in_line(access: &Access) -> [u32; LANES] {
     let mut counts = FxHashMap::<u64, u32>::default();
     std::array::from_fn(|lane| {
-        let count = counts.entry(access.addresses[lane]).or_default();
+        let count = counts.entry(access.addresses.at(lane)).or_default();
         let is_active = (access.lanes >> lane & 1) as u32;
         *count += is_active;
         *count * is_active

@@ -4,7 +4,7 @@ use super::coalesce::{Block, L1Cost, l1_cost, touched_blocks};
 use super::lds::{LdsCost, lds_cost};
 use crate::device::Device;
 use crate::statistics::draw;
-use crate::work::{Access, AccessKind, BLOCK_BYTES, Space};
+use crate::work::{Access, AccessKind, BLOCK_BYTES, LaneAddresses, Space};
 use std::rc::Rc;
 
 /// How many shapes are remembered.
@@ -22,12 +22,15 @@ pub(crate) struct Shape {
     lanes: u64,
     /// Up to the last active lane; 0 for the inactive ones.
     offsets: Vec<u64>,
+    /// The first offset and the step, if the access stated its addresses so.
+    stride: Option<[u64; 2]>,
     pub blocks: Vec<Block>,
     pub l1: L1Cost,
     pub lds: LdsCost,
 }
 
 impl Shape {
+    #[cold]
     fn new(access: &Access, origin: u64, device: &Device) -> Self {
         let mut blocks = Vec::new();
         let (l1, lds) = match access.space {
@@ -50,6 +53,7 @@ impl Shape {
             coherent: access.coherent,
             lanes: access.lanes,
             offsets: offsets(access, origin).collect(),
+            stride: stride(access, origin),
             blocks,
             l1,
             lds,
@@ -71,11 +75,17 @@ impl Shape {
         {
             return false;
         }
+        self.stride.is_some() && self.stride == stride(access, origin)
+            || self.has_offsets(access, origin)
+    }
+
+    fn has_offsets(&self, access: &Access, origin: u64) -> bool {
         if access.lanes & access.lanes.wrapping_add(1) != 0 {
             return offsets(access, origin).eq(self.offsets.iter().copied());
         }
         // With no gap among the lanes there is nothing to mask, and this loop vectorises.
-        let pairs = self.offsets.iter().zip(&access.addresses);
+        let addresses = access.addresses.all();
+        let pairs = self.offsets.iter().zip(addresses.iter());
         pairs.fold(0, |differ, (offset, address)| {
             differ | (offset.wrapping_add(origin) ^ address)
         }) == 0
@@ -84,6 +94,12 @@ impl Shape {
     /// Bytes that the work-items load or store.
     pub fn useful_bytes(&self) -> u32 {
         self.width * self.lanes.count_ones()
+    }
+
+    /// The bytes from its first block to its last, if it leaves none out.
+    pub fn unbroken(&self) -> Option<u64> {
+        let span = (self.blocks.last()?.address).wrapping_sub(self.blocks[0].address) + BLOCK_BYTES;
+        (span == self.blocks.len() as u64 * BLOCK_BYTES).then_some(span)
     }
 
     /// The blocks of the access whose line starts at `origin`, in address order.
@@ -97,8 +113,16 @@ impl Shape {
 
 fn offsets(access: &Access, origin: u64) -> impl Iterator<Item = u64> {
     let used = (u64::BITS - access.lanes.leading_zeros()) as usize;
-    let lanes = access.addresses[..used].iter().enumerate();
-    lanes.map(move |(lane, address)| address.wrapping_sub(origin) * (access.lanes >> lane & 1))
+    (0..used).map(move |lane| {
+        access.addresses.at(lane).wrapping_sub(origin) * (access.lanes >> lane & 1)
+    })
+}
+
+fn stride(access: &Access, origin: u64) -> Option<[u64; 2]> {
+    match access.addresses {
+        LaneAddresses::Strided { first, step } => Some([first.wrapping_sub(origin), step]),
+        LaneAddresses::Listed(_) => None,
+    }
 }
 
 /// The shapes seen lately.
@@ -121,7 +145,7 @@ impl<'a> Shapes<'a> {
     /// The shape of an access, and the address from which it counts.
     pub fn of(&mut self, access: &Access) -> (&Rc<Shape>, u64) {
         let ends = access.lanes.checked_ilog2().map_or([0, 0], |last| {
-            [access.lanes.trailing_zeros(), last].map(|lane| access.addresses[lane as usize])
+            [access.lanes.trailing_zeros(), last].map(|lane| access.addresses.at(lane as usize))
         });
         let origin = ends[0] & !(self.period - 1);
         let form = u64::from(access.width) << 2 | access.kind as u64;
@@ -149,8 +173,11 @@ mod tests {
             let mut access = strided([1, 4, 8, 12, 16][pick(0, 5) as usize], pick(1, 6));
             access.lanes = [u64::MAX, 0xffff, 0xf0f0 << 20][pick(2, 3) as usize];
             access.space = [Space::Global, Space::Lds][pick(3, 2) as usize];
-            access.addresses[25] += 64 * pick(4, 2);
-            (access.addresses.iter_mut()).for_each(|address| *address += 8 * pick(5, 1000));
+            let (first, step) = (8 * pick(5, 1000), access.addresses.at(1));
+            access.addresses = LaneAddresses::Strided { first, step };
+            if pick(6, 2) == 1 {
+                access.addresses.all_mut()[25] += 64 * pick(4, 2);
+            }
             let (shape, origin) = shapes.of(&access);
             if access.space == Space::Lds {
                 assert_eq!(shape.lds, lds_cost(&access, &device));

@@ -149,15 +149,20 @@ impl<'a> Dram<'a> {
         self.adjust(self.device.chip.clock);
     }
 
-    /// Queues a read, and says when its data is back.
+    /// Queues a read of some lines, and says when the last is back, which has the bytes `ahead` before it.
     #[inline(always)]
-    pub fn read(&mut self, channel: usize, bytes: Bytes, at: Cycles) -> Cycles {
-        let start = self.transfer(channel, bytes, at);
+    pub fn read(
+        &mut self,
+        channel: usize,
+        (lines, [bytes, ahead]): (u32, [Bytes; 2]),
+        at: Cycles,
+    ) -> Cycles {
+        let start = self.transfer(channel, bytes, at) + self.per_byte * ahead.0;
         self.recent.read += bytes;
         let channel = &mut self.channels[channel];
         let start = start.later(channel.reads_resume);
         channel.read += bytes;
-        channel.queued += start - at;
+        channel.queued += (start - at) * f64::from(lines);
         start + self.latency
     }
 

@@ -5,6 +5,7 @@
 
 use super::loop_cut::{LoopCut, OpenLoops};
 use super::port::Pipe;
+use super::setup::Setup;
 use super::tally::Tally;
 use crate::device::Device;
 use crate::hardware::issue::matrix_blocks_vector;
@@ -63,6 +64,7 @@ impl<'a> InstructionBuffer<'a> {
 
 /// What all waves' buffers share.
 pub(super) struct Decoder<'a> {
+    setup: &'a Setup<'a>,
     device: &'a Device,
     cut: LoopCut,
     shapes: Shapes<'a>,
@@ -75,8 +77,10 @@ pub(super) struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(device: &'a Device, cut: LoopCut) -> Self {
+    pub fn new(setup: &'a Setup<'a>, cut: LoopCut) -> Self {
+        let device = setup.device;
         Self {
+            setup,
             device,
             cut,
             shapes: Shapes::new(device),
@@ -140,10 +144,10 @@ impl<'a> Decoder<'a> {
         }
         steps.reverse();
         tally.events += (self.events - before) as f64;
-        Ok(())
+        self.setup.check_budget(self.events as f64)
     }
 
-    #[inline]
+    #[inline(always)]
     fn execute(
         &self,
         class: Class,

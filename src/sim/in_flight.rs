@@ -31,7 +31,13 @@ impl InFlight {
     pub fn add(&mut self, count: u32, answered: Cycles) -> Cycles {
         if self.limit > 0 && count > 0 {
             if self.groups.back().is_some_and(|last| answered < last.0) {
-                let place = self.groups.partition_point(|group| group.0 <= answered);
+                // It overtakes only a few.
+                let overtaken = self
+                    .groups
+                    .iter()
+                    .rev()
+                    .take_while(|group| answered < group.0);
+                let place = self.groups.len() - overtaken.count();
                 self.groups.insert(place, (answered, count));
             } else {
                 self.groups.push_back((answered, count));

@@ -12,7 +12,10 @@ use super::fetch::Step;
 use super::l2::Visitor;
 use super::machine::{Machine, Source};
 use super::port::Pipe;
-use super::wave::Counter;
+use super::steady::Sampler;
+use super::tally::Tally;
+use super::timeline::Recorder;
+use super::wave::{Counter, Wave};
 use crate::device::Arbitration;
 use crate::prediction::Stall;
 use crate::units::Cycles;
@@ -26,25 +29,102 @@ fn turn_of(run: Cycles) -> Cycles {
     run.min(TURN.max(run * 0.25))
 }
 
+/// A wave, and where its lifetime is accounted for.
+struct Account<'m, 'a> {
+    id: usize,
+    wave: &'m mut Wave<'a>,
+    tally: &'m mut Tally,
+    recorder: &'m mut Option<Recorder>,
+}
+
+impl<'m, 'a> Account<'m, 'a> {
+    #[inline(always)]
+    fn of(
+        id: usize,
+        waves: &'m mut [Wave<'a>],
+        sampler: &'m mut Sampler<'_>,
+        recorder: &'m mut Option<Recorder>,
+    ) -> Self {
+        let wave = &mut waves[id];
+        Self {
+            id,
+            tally: sampler.tally(wave.batch),
+            wave,
+            recorder,
+        }
+    }
+
+    /// Accounts for its lifetime up to `until`, if that is later than it has got.
+    #[inline(always)]
+    fn spend(&mut self, stall: Stall, until: Cycles) {
+        if until > self.wave.time {
+            self.tally.wave[stall as usize] += until - self.wave.time;
+            if let Some(recorder) = self.recorder {
+                recorder.stall(self.wave, self.id, stall, until);
+            }
+            self.wave.time = until;
+        }
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, clocks: Cycles) {
+        self.tally.wave[Stall::Executing as usize] += clocks;
+        self.wave.time += clocks;
+    }
+
+    /// Accounts for the wait for a pipe, and for the clocks from `now` that it spends on it.
+    #[inline(always)]
+    fn execute_on(&mut self, pipe: Pipe, now: Cycles, clocks: Cycles) {
+        self.spend(pipe.stall(), now);
+        self.execute(clocks);
+    }
+
+    #[inline(always)]
+    fn wait(&mut self, wait: Wait) {
+        self.wave.clause = None;
+        if let Some(count) = wait.vector {
+            self.wave.on_trip = false;
+            self.spend(Stall::Memory, self.wave.vector.down_to(count));
+        }
+        if let Some(count) = wait.scalar_and_lds {
+            self.await_scalar_and_lds(count);
+        }
+    }
+
+    #[inline(always)]
+    fn await_scalar_and_lds(&mut self, count: u8) {
+        self.spend(Stall::ScalarOrLds, self.wave.scalar_and_lds.down_to(count));
+    }
+}
+
 impl Machine<'_> {
     /// Takes a wave on until it needs a pipe later than `now`, has to queue, or ends.
+    #[inline]
     pub fn advance(&mut self, id: usize, now: Cycles) -> Result<()> {
         while let Some(pipe) = self.run_alone(id)? {
             let wave = &mut self.waves[id];
-            if wave.time > now {
+            let (ready, is_shared) = (
+                wave.time.later(now),
+                matches!(pipe, Pipe::Memory | Pipe::Lds),
+            );
+            let index = if is_shared {
+                wave.cu_ports
+            } else {
+                wave.simd_ports
+            } + pipe as usize;
+            let port = &mut self.ports[index];
+            // One that will find the pipe still in use queues at once, and so needs no event.
+            if ready > now.later(port.free_at) {
                 self.queue
-                    .schedule(self.ids.number(Source::Wave(id)), wave.time);
+                    .schedule(self.ids.number(Source::Wave(id)), ready);
                 break;
             }
-            let (first, rank) = match (pipe, self.device.sim.arbitration) {
-                (Pipe::Memory | Pipe::Lds, _) => {
-                    (wave.cu_ports, *wave.clause.get_or_insert(now.0 as u64))
-                }
-                (_, Arbitration::Oldest) => (wave.simd_ports, wave.dispatch_order),
-                (_, Arbitration::RoundRobin) => (wave.simd_ports, 0),
+            let clock = ready.0 as i64 as u64;
+            let rank = match self.device.sim.arbitration {
+                _ if is_shared => *wave.clause.get_or_insert(clock),
+                Arbitration::Oldest => wave.dispatch_order,
+                Arbitration::RoundRobin => clock,
             };
-            let index = first + pipe as usize;
-            let port = &mut self.ports[index];
             if !port.has_queue() {
                 if port.free_at <= now {
                     self.issue(id, index, now);
@@ -78,173 +158,127 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Accounts for a wave's lifetime up to `until`, if that is later than it has got.
-    #[inline]
-    fn spend(&mut self, id: usize, stall: Stall, until: Cycles) {
-        let wave = &mut self.waves[id];
-        if until > wave.time {
-            self.sampler.tally(wave.batch).wave[stall as usize] += until - wave.time;
-            if let Some(recorder) = &mut self.recorder {
-                recorder.stall(wave, id, stall, until);
-            }
-            wave.time = until;
-        }
-    }
-
     /// Takes the steps that need no pipe, and names the pipe of the next one. `None` if the wave has
     /// ended or waits at a barrier.
-    #[inline]
+    #[inline(always)]
     fn run_alone(&mut self, id: usize) -> Result<Option<Pipe>> {
+        let issue = &self.device.issue;
+        let mut own = Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder);
         loop {
-            let wave = &mut self.waves[id];
-            match wave.buffer.steps.last() {
+            match own.wave.buffer.steps.last() {
                 Some(&Step::Run(pipe, _)) => return Ok(Some(pipe)),
                 Some(Step::Matrix { .. }) => return Ok(Some(Pipe::Matrix)),
                 Some(Step::Global(..)) => return Ok(Some(Pipe::Memory)),
                 Some(Step::Lds(..)) => return Ok(Some(Pipe::Lds)),
                 Some(&Step::ScalarLoads(count)) => {
-                    let answered = wave.time + self.device.issue.scalar_load;
+                    let answered = own.wave.time + issue.scalar_load;
                     (0..count.min(Counter::MOST.into()))
-                        .for_each(|_| wave.scalar_and_lds.push(answered));
-                    let room = wave.scalar_and_lds.down_to(Counter::MOST);
-                    self.spend(id, Stall::ScalarOrLds, room);
+                        .for_each(|_| own.wave.scalar_and_lds.push(answered));
+                    own.await_scalar_and_lds(Counter::MOST);
                 }
                 Some(&Step::ScalarFetch(address)) => {
-                    let (l1, tally) = (&mut self.l1s[wave.cu], self.sampler.tally(wave.batch));
-                    let there = l1.scalar_load(address, wave.time, &mut self.l2, tally);
-                    wave.scalar_and_lds
-                        .push(there + self.device.issue.scalar_load);
-                    let room = wave.scalar_and_lds.down_to(Counter::MOST);
-                    self.spend(id, Stall::ScalarOrLds, room);
+                    let l1 = &mut self.l1s[own.wave.cu];
+                    let there = l1.scalar_load(address, own.wave.time, &mut self.l2, own.tally);
+                    own.wave.scalar_and_lds.push(there + issue.scalar_load);
+                    own.await_scalar_and_lds(Counter::MOST);
                 }
-                Some(&Step::Pause(clocks)) => {
-                    let until = wave.time + clocks;
-                    self.spend(id, Stall::Executing, until);
+                Some(&Step::Pause(clocks)) => own.execute(clocks),
+                Some(&Step::Wait(wait)) => {
+                    own.wait(wait);
+                    own.execute(issue.simple);
                 }
-                Some(&Step::Wait(wait)) => self.wait(id, wait),
                 Some(Step::Barrier) => {
-                    wave.buffer.steps.pop();
+                    own.wave.buffer.steps.pop();
+                    own.execute(issue.simple);
                     return self.arrive(id).map(|()| None);
                 }
-                None if wave.buffer.has_more() => {
-                    self.refill(id)?;
+                None if own.wave.buffer.has_more() => {
+                    self.decoder.refill(&mut own.wave.buffer, own.tally)?;
                     continue;
                 }
                 None => return self.end(id).map(|()| None),
             }
-            self.waves[id].buffer.steps.pop();
+            own.wave.buffer.steps.pop();
         }
-    }
-
-    #[inline]
-    fn wait(&mut self, id: usize, wait: Wait) {
-        self.waves[id].clause = None;
-        if let Some(count) = wait.vector {
-            self.waves[id].on_trip = false;
-            let answered = self.waves[id].vector.down_to(count);
-            self.spend(id, Stall::Memory, answered);
-        }
-        if let Some(count) = wait.scalar_and_lds {
-            let answered = self.waves[id].scalar_and_lds.down_to(count);
-            self.spend(id, Stall::ScalarOrLds, answered);
-        }
-        self.spend(
-            id,
-            Stall::Executing,
-            self.waves[id].time + self.device.issue.simple,
-        );
     }
 
     /// Starts a wave's next step on the pipe behind a port.
     #[inline]
     fn issue(&mut self, id: usize, port: usize, now: Cycles) {
-        match self.waves[id].buffer.steps.pop() {
-            Some(Step::Run(pipe, run)) => self.issue_run(id, port, pipe, run, now),
+        let device = self.device;
+        let mut own = Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder);
+        self.ports[port].free_at = match own.wave.buffer.steps.pop() {
+            Some(Step::Run(pipe, run)) => {
+                let turn = turn_of(run);
+                if turn < run {
+                    own.wave.buffer.steps.push(Step::Run(pipe, run - turn));
+                }
+                if pipe == Pipe::Vector {
+                    own.tally.vector_busy += turn;
+                    self.power.vector += turn;
+                    let matrix = &mut self.ports[own.wave.simd_ports + Pipe::Matrix as usize];
+                    if matrix.free_at > now {
+                        matrix.free_at +=
+                            turn.min(matrix.free_at - now) * (1.0 - device.matrix.overlap);
+                    }
+                }
+                own.execute_on(pipe, now, turn);
+                now + turn
+            }
             Some(Step::Matrix { count, each, hold }) => {
-                self.issue_matrix(id, port, (count, each, hold), now);
+                return self.issue_matrix(id, port, (count, each, hold), now);
             }
             Some(Step::Global(shape, origin, weight)) => {
-                let wave = &mut self.waves[id];
                 if let Some(ageing) = &mut self.l2.ageing {
-                    let (weight, since) = (weight.into(), wave.missed_before);
+                    let (weight, since) = (weight.into(), own.wave.missed_before);
                     ageing.visitor = Visitor { weight, since };
                 }
-                let tally = self.sampler.tally(wave.batch);
-                let served = self.l1s[wave.cu].serve((&shape, origin), now, &mut self.l2, tally);
-                self.ports[port].free_at = served.free_at;
-                if !std::mem::replace(&mut wave.on_trip, true) {
+                let served =
+                    self.l1s[own.wave.cu].serve((&shape, origin), now, &mut self.l2, own.tally);
+                if !std::mem::replace(&mut own.wave.on_trip, true) {
                     self.l2.dram.count_trip();
                 }
-                wave.vector.push(served.answered + self.device.issue.simple);
-                let room = wave.vector.down_to(Counter::MOST - 1);
-                self.execute(id, Pipe::Memory, now, self.device.issue.simple);
-                self.spend(id, Stall::Memory, room);
+                own.wave.vector.push(served.answered + device.issue.simple);
+                own.execute_on(Pipe::Memory, now, device.issue.simple);
+                own.spend(Stall::Memory, own.wave.vector.down_to(Counter::MOST - 1));
+                served.free_at
             }
             Some(Step::Lds(busy, conflicts)) => {
-                self.ports[port].free_at = now + busy;
-                let counter = &mut self.waves[id].scalar_and_lds;
-                counter.push(now + self.device.issue.simple + conflicts + self.device.lds.latency);
-                let room = counter.down_to(Counter::MOST - 1);
-                self.execute(id, Pipe::Lds, now, self.device.issue.simple);
-                self.spend(id, Stall::ScalarOrLds, room);
+                let answered = now + device.issue.simple + conflicts + device.lds.latency;
+                own.wave.scalar_and_lds.push(answered);
+                own.execute_on(Pipe::Lds, now, device.issue.simple);
+                own.await_scalar_and_lds(Counter::MOST - 1);
+                now + busy
             }
             _ => unreachable!("only a step that needs a pipe is issued"),
-        }
-    }
-
-    /// Accounts for the wait for a pipe, and for the clocks from `now` that the wave spends on it.
-    #[inline]
-    fn execute(&mut self, id: usize, pipe: Pipe, now: Cycles, clocks: Cycles) {
-        self.spend(id, pipe.stall(), now);
-        self.spend(id, Stall::Executing, now + clocks);
-    }
-
-    #[inline]
-    fn issue_run(&mut self, id: usize, port: usize, pipe: Pipe, run: Cycles, now: Cycles) {
-        let (wave, turn) = (&mut self.waves[id], turn_of(run));
-        if turn < run {
-            wave.buffer.steps.push(Step::Run(pipe, run - turn));
-        }
-        if pipe == Pipe::Vector {
-            self.sampler.tally(wave.batch).vector_busy += turn;
-            self.power.vector += turn;
-            let matrix = &mut self.ports[wave.simd_ports + Pipe::Matrix as usize];
-            if matrix.free_at > now {
-                matrix.free_at +=
-                    turn.min(matrix.free_at - now) * (1.0 - self.device.matrix.overlap);
-            }
-        }
-        self.ports[port].free_at = now + turn;
-        self.execute(id, pipe, now, turn);
+        };
     }
 
     /// The wave goes on as soon as the turn's last instruction has let go of the vector pipe.
     fn issue_matrix(&mut self, id: usize, port: usize, run: (u32, Cycles, f32), now: Cycles) {
-        let (wave, (count, each, hold)) = (&mut self.waves[id], run);
+        let mut own = Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder);
+        let (count, each, hold) = run;
         let taken = ((turn_of(each * f64::from(count)) / each).ceil() as u32).clamp(1, count);
         if taken < count {
             let count = count - taken;
-            wave.buffer.steps.push(Step::Matrix { count, each, hold });
+            own.wave
+                .buffer
+                .steps
+                .push(Step::Matrix { count, each, hold });
         }
         let hold = Cycles(hold.into());
         let (busy, held) = (each * f64::from(taken), hold * f64::from(taken));
-        let tally = self.sampler.tally(wave.batch);
-        tally.matrix_busy += busy;
-        tally.vector_busy += held;
+        own.tally.matrix_busy += busy;
+        own.tally.vector_busy += held;
         self.power.matrix += busy;
         self.ports[port].free_at = now + busy;
-        let vector = &mut self.ports[wave.simd_ports + Pipe::Vector as usize];
+        let vector = &mut self.ports[own.wave.simd_ports + Pipe::Vector as usize];
         vector.free_at = vector.free_at.max(now) + held;
         let last = hold.max(self.device.issue.simple);
-        self.execute(id, Pipe::Matrix, now, busy - each + last);
+        own.execute_on(Pipe::Matrix, now, busy - each + last);
     }
 
     fn arrive(&mut self, id: usize) -> Result<()> {
-        self.spend(
-            id,
-            Stall::Executing,
-            self.waves[id].time + self.device.issue.simple,
-        );
         let wave = &self.waves[id];
         let slot = &mut self.slots[wave.slot];
         slot.at_barrier += 1;
@@ -270,7 +304,8 @@ impl Machine<'_> {
         let opens = slot.latest;
         for id in index * waves..(index + 1) * waves {
             if self.waves[id].running {
-                self.spend(id, Stall::Barrier, opens);
+                Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder)
+                    .spend(Stall::Barrier, opens);
                 self.queue
                     .schedule(self.ids.number(Source::Wave(id)), opens);
             }
@@ -279,14 +314,16 @@ impl Machine<'_> {
     }
 
     fn end(&mut self, id: usize) -> Result<()> {
-        let wave = &mut self.waves[id];
-        let answered = wave.vector.down_to(0).max(wave.scalar_and_lds.down_to(0));
-        let ending = wave.time + self.device.issue.simple;
-        self.spend(id, Stall::Executing, ending);
-        self.spend(
-            id,
+        let mut own = Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder);
+        let answered = own
+            .wave
+            .vector
+            .drain()
+            .later(own.wave.scalar_and_lds.drain());
+        own.execute(self.device.issue.simple);
+        own.spend(
             Stall::Draining,
-            answered.max(ending + self.device.sim.wave_end),
+            answered.later(own.wave.time + self.device.sim.wave_end),
         );
         let wave = &mut self.waves[id];
         (wave.running, wave.on_trip, wave.clause) = (false, false, None);

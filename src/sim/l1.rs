@@ -10,17 +10,15 @@
 
 use super::in_flight::InFlight;
 use super::l2::{L2, Request};
+use super::sets::Sets;
 use super::tally::Tally;
-use super::ways::{self, Ways};
 use crate::device::Device;
 use crate::hardware::coalesce::L1Cost;
 use crate::hardware::shape::Shape;
-use crate::statistics::modulo;
 use crate::units::Cycles;
 use crate::work::{AccessKind, BLOCK_BYTES};
+use std::ops::Range;
 
-/// Lines per set: a tag bank of the MI100's and MI200's L1.
-const WAYS: usize = ways::MOST;
 /// Instructions with fewer misses than this in one set are taken never to fill it.
 const CROWDING_MISSES: u32 = 8;
 
@@ -30,9 +28,62 @@ pub(super) struct Served {
     pub answered: Cycles,
 }
 
+/// Gathers the lines that one load misses into a request for each piece, and sends those.
+struct Misses {
+    die: usize,
+    now: Cycles,
+    piece_bits: u32,
+    open: Request,
+    lines: u32,
+    /// When all that were sent are back, and how long they have waited in sum.
+    arrived: Cycles,
+    waited: Cycles,
+}
+
+impl Misses {
+    #[inline(always)]
+    fn new(die: usize, non_temporal: bool, now: Cycles, l2: &L2<'_>) -> Self {
+        Self {
+            die,
+            now,
+            piece_bits: l2.piece_bits(),
+            open: Request {
+                piece: 0,
+                fills: 0,
+                non_temporal,
+            },
+            lines: 0,
+            arrived: now,
+            waited: Cycles(0.0),
+        }
+    }
+
+    /// Adds consecutive lines of one piece.
+    #[inline(always)]
+    fn add(&mut self, first: u64, count: u32, l2: &mut L2<'_>, tally: &mut Tally) {
+        let piece = first >> self.piece_bits;
+        if piece != self.open.piece {
+            self.send(l2, tally);
+            self.open.piece = piece;
+        }
+        self.open.fills |= u32::MAX >> (u32::BITS - count) << (first - (piece << self.piece_bits));
+        self.lines += count;
+    }
+
+    #[inline(always)]
+    fn send(&mut self, l2: &mut L2<'_>, tally: &mut Tally) {
+        if self.open.fills != 0 {
+            let answer = l2.read(self.die, self.open, self.now, tally);
+            self.arrived = self.arrived.later(answer.latest);
+            self.waited += answer.waited;
+            self.open.fills = 0;
+        }
+    }
+}
+
 pub(super) struct L1 {
     die: usize,
-    sets: Vec<Ways>,
+    sets: Sets,
     line_bits: u32,
     in_flight: InFlight,
     sets_in_flight: Vec<InFlight>,
@@ -47,17 +98,18 @@ impl L1 {
         (device.l1.size.0 / f64::from(device.l1.line)) as usize
     }
 
+    pub fn line_bytes(device: &Device) -> u64 {
+        BLOCK_BYTES.max(device.l1.line.into())
+    }
+
     pub fn new(device: &Device, die: usize) -> Self {
-        let lines = Self::lines(device);
-        let sets = lines.div_ceil(WAYS);
+        let sets = Sets::new(Self::lines(device), device.sim.replacement);
         Self {
             die,
-            sets: (0..sets)
-                .map(|_| Ways::new(lines / sets, device.sim.replacement))
-                .collect(),
-            line_bits: BLOCK_BYTES.max(device.l1.line.into()).ilog2(),
+            line_bits: Self::line_bytes(device).ilog2(),
             in_flight: InFlight::new(device.sim.l1_requests),
-            sets_in_flight: vec![InFlight::new((lines / sets.max(1)) as u32); sets.max(1)],
+            sets_in_flight: vec![InFlight::new(sets.ways as u32); sets.count as usize],
+            sets,
             latest: Default::default(),
             delivered: Cycles(0.0),
         }
@@ -97,22 +149,13 @@ impl L1 {
         tally: &mut Tally,
     ) -> Cycles {
         let line = address >> self.line_bits;
-        if self.hits(line) {
+        if self.sets.touch(line) {
             return now;
         }
-        let request = l2.fill(line << self.line_bits);
-        l2.read(self.die, request, now, tally).latest
-    }
-
-    #[inline]
-    fn set_of(&self, line: u64) -> usize {
-        modulo(line, self.sets_in_flight.len() as u64) as usize
-    }
-
-    #[inline(always)]
-    fn hits(&mut self, line: u64) -> bool {
-        let set = self.set_of(line);
-        self.sets.get_mut(set).is_some_and(|ways| ways.touch(line))
+        let mut misses = Misses::new(self.die, false, now, l2);
+        misses.add(line, 1, l2, tally);
+        misses.send(l2, tally);
+        misses.arrived
     }
 
     /// When the data is delivered, and when there is room for more requests; likewise `write`.
@@ -125,37 +168,40 @@ impl L1 {
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
         let (device, is_cached) = (l2.device, !shape.non_temporal && !shape.coherent);
-        let (mut arrived, mut filled, mut previous) = (now, 0, None);
+        let mut misses = Misses::new(self.die, shape.non_temporal, now, l2);
         let (mut first_set, mut in_first_set) = (None, 0);
-        let mut open = Request {
-            piece: 0,
-            sectors: 0,
-            non_temporal: shape.non_temporal,
-        };
-        let (die, mut waited) = (self.die, Cycles(0.0));
-        let mut send = |request: Request, l2: &mut L2<'_>| {
-            let answer = l2.read(die, request, now, tally);
-            arrived = arrived.later(answer.latest);
-            waited += answer.waited;
-        };
-        for block in shape.blocks_at(origin) {
-            let line = block.address >> self.line_bits;
-            if previous.replace(line) == Some(line) || (is_cached && self.hits(line)) {
-                continue;
+        if let Some(rows) = self.whole_rows(shape, origin) {
+            let (length, run) = (self.sets.count, self.sets.count.min(1 << misses.piece_bits));
+            for row in rows.map(|row| row * length) {
+                if !(is_cached && self.sets.touch_row(row)) {
+                    (first_set, in_first_set) = (Some(0), in_first_set + 1);
+                    let mut line = row;
+                    while line < row + length {
+                        misses.add(line, run as u32, l2, tally);
+                        line += run;
+                    }
+                }
             }
-            filled += 1;
-            let set = self.set_of(line);
-            in_first_set += u32::from(*first_set.get_or_insert(set) == set);
-            let request = l2.fill(line << self.line_bits);
-            if request.piece != open.piece && open.sectors != 0 {
-                send(open, l2);
-                open.sectors = 0;
+        } else {
+            let mut previous = None;
+            for line in shape
+                .blocks_at(origin)
+                .map(|block| block.address >> self.line_bits)
+            {
+                if previous.replace(line) != Some(line) && !(is_cached && self.sets.touch(line)) {
+                    let set = self.sets.set_of(line);
+                    in_first_set += u32::from(*first_set.get_or_insert(set) == set);
+                    misses.add(line, 1, l2, tally);
+                }
             }
-            (open.piece, open.sectors) = (request.piece, open.sectors | request.sectors);
         }
-        if open.sectors != 0 {
-            send(open, l2);
-        }
+        misses.send(l2, tally);
+        let Misses {
+            lines: filled,
+            arrived,
+            waited,
+            ..
+        } = misses;
         tally.l1.read_requests += f64::from(filled);
         tally.read_latency += waited;
         let filling = device.l1.fill * f64::from(filled);
@@ -168,6 +214,18 @@ impl L1 {
                 room.later(self.sets_in_flight[set].add(in_first_set, arrived + device.l1.latency));
         }
         (self.delivered, room)
+    }
+
+    /// The rows that an access covers, if it covers nothing else and the sets can take them whole.
+    #[inline(always)]
+    fn whole_rows(&self, shape: &Shape, origin: u64) -> Option<Range<u64>> {
+        let bits = self.line_bits + self.sets.row_bits()?;
+        let (bytes, start) = (
+            shape.unbroken()?,
+            shape.blocks[0].address.wrapping_add(origin),
+        );
+        ((start | bytes).trailing_zeros() >= bits)
+            .then(|| start >> bits..(start >> bits) + (bytes >> bits))
     }
 
     fn write(

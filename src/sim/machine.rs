@@ -138,14 +138,13 @@ pub(super) fn run(
 }
 
 pub(super) struct Machine<'a> {
-    setup: &'a Setup<'a>,
     pub program: &'a dyn Program,
     pub device: &'a Device,
     pub layout: Layout,
     pub ids: SourceIds,
     pub queue: EventQueue,
     dispatcher: Dispatcher<'a>,
-    decoder: Decoder<'a>,
+    pub decoder: Decoder<'a>,
     pub slots: Vec<WorkgroupSlot>,
     /// Each slot's waves in turn.
     pub waves: Vec<Wave<'a>>,
@@ -187,14 +186,13 @@ impl<'a> Machine<'a> {
         };
         let l2 = L2::new(device, setup.conditions, cut != LoopCut::NONE);
         Self {
-            setup,
             program: setup.program,
             device,
             layout,
             ids,
             queue: EventQueue::new(ids.dispatcher + 1),
             dispatcher: Dispatcher::new(device, layout),
-            decoder: Decoder::new(device, cut),
+            decoder: Decoder::new(setup, cut),
             slots: vec![WorkgroupSlot::default(); layout.slots],
             waves: (0..waves).map(wave).collect(),
             ports: vec![Port::default(); ports],
@@ -281,18 +279,11 @@ impl<'a> Machine<'a> {
             self.queue
                 .schedule(self.ids.number(Source::Wave(id)), wave.started);
             // A short wave is read whole while its stream is still in the host's cache.
-            self.refill(id)?;
+            (self.decoder).refill(&mut wave.buffer, self.sampler.tally(batch))?;
         }
         self.queue
             .schedule(self.ids.number(Source::Dispatcher), self.dispatcher.free_at);
         Ok(())
-    }
-
-    pub fn refill(&mut self, id: usize) -> Result<()> {
-        let wave = &mut self.waves[id];
-        self.decoder
-            .refill(&mut wave.buffer, self.sampler.tally(wave.batch))?;
-        self.setup.check_budget(self.decoder.events as f64)
     }
 
     fn vacate(&mut self, index: usize, now: Cycles) {

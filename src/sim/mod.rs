@@ -20,6 +20,7 @@ mod machine;
 mod options;
 mod port;
 mod power;
+mod sets;
 mod setup;
 mod spread;
 mod steady;

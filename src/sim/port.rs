@@ -43,9 +43,11 @@ impl Port {
 
     #[inline]
     pub fn join(&mut self, wave: usize, rank: u64) {
-        if self.waiting.back().is_some_and(|last| rank < last.0) {
-            let place = self.waiting.iter().take_while(|other| other.0 <= rank);
-            self.waiting.insert(place.count(), (rank, wave));
+        if self.waiting.front().is_some_and(|first| rank < first.0) {
+            self.waiting.push_front((rank, wave));
+        } else if self.waiting.back().is_some_and(|last| rank < last.0) {
+            let place = self.waiting.partition_point(|other| other.0 <= rank);
+            self.waiting.insert(place, (rank, wave));
         } else {
             self.waiting.push_back((rank, wave));
         }

@@ -1,13 +1,12 @@
 //! The L2's set-associative array of tags.
 //!
-//! A set keeps a byte of each tag in the order of age, so that one word compares eight ways and
+//! A set keeps a byte of each tag in the order of age, so that one instruction compares 16 ways and
 //! finding a victim takes no search.
 
 use crate::device::Replacement;
 use crate::statistics::draw;
 
-const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-const RANKS_PER_WORD: usize = 8;
+const RANKS_PER_WORD: usize = 16;
 
 /// The byte that stands for a tag. An empty way has 0.
 #[inline(always)]
@@ -15,8 +14,37 @@ fn hash(line: u64) -> u8 {
     ((line.wrapping_mul(0x94d0_49bb_1331_11eb) >> 56) as u8).max(1)
 }
 
-/// Eight ranks of a set: a byte each for the line's hash, and for its way.
-type Ranks = [u64; 2];
+/// Some ranks of a set, the newest first.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Ranks {
+    hashes: [u8; RANKS_PER_WORD],
+    ways: [u8; RANKS_PER_WORD],
+}
+
+impl Ranks {
+    #[inline(always)]
+    fn holds(&self, hash: u8) -> bool {
+        (self.hashes.iter()).fold(false, |any, &own| any | (own == hash))
+    }
+
+    /// The top bit of each byte that is this hash.
+    #[inline(always)]
+    fn like(&self, hash: u8) -> u128 {
+        u128::from_le_bytes(self.hashes.map(|own| if own == hash { 0x80 } else { 0 }))
+    }
+
+    /// Puts a hash and its way first, in place of those at `rank`, and returns those.
+    #[inline(always)]
+    fn shift_in(&mut self, first: [u8; 2], rank: usize) -> [u8; 2] {
+        let (out, staying) = ([self.hashes[rank], self.ways[rank]], !0xff << (8 * rank));
+        for (bytes, first) in [&mut self.hashes, &mut self.ways].into_iter().zip(first) {
+            let old = u128::from_le_bytes(*bytes);
+            *bytes = (old & staying | (old << 8 | u128::from(first)) & !staying).to_le_bytes();
+        }
+        out
+    }
+}
 
 /// A line's tag, and what its cache keeps with it.
 #[derive(Clone, Copy, Default)]
@@ -43,6 +71,8 @@ pub(super) struct Tags<T = ()> {
     entries: Vec<Entry<T>>,
     replacement: Replacement,
     draws: u64,
+    /// Whether a set is one word whose last rank makes way, as on every card. A miss then takes a shift.
+    is_usual: bool,
 }
 
 impl<T: Copy + Default> Tags<T> {
@@ -50,7 +80,10 @@ impl<T: Copy + Default> Tags<T> {
         let words = ways.div_ceil(RANKS_PER_WORD);
         let in_order = |word| std::array::from_fn(|rank| (word * RANKS_PER_WORD + rank) as u8);
         let empty: Vec<_> = (0..words)
-            .map(|word| [0, u64::from_le_bytes(in_order(word))])
+            .map(|word| Ranks {
+                hashes: [0; RANKS_PER_WORD],
+                ways: in_order(word),
+            })
             .collect();
         Self {
             sets,
@@ -60,6 +93,7 @@ impl<T: Copy + Default> Tags<T> {
             entries: vec![Entry::default(); sets * ways],
             replacement,
             draws: 0,
+            is_usual: ways == RANKS_PER_WORD && replacement != Replacement::Random,
         }
     }
 
@@ -69,48 +103,60 @@ impl<T: Copy + Default> Tags<T> {
         &mut self.entries[place].state
     }
 
-    /// The hash and the way of the line of a rank; 0 is the newest.
+    /// The word that holds a rank of a set; rank 0 is the newest.
     #[inline(always)]
-    fn ranked(&self, set: usize, rank: usize) -> [u8; 2] {
-        let word = self.ranks[set * self.words + rank / RANKS_PER_WORD];
-        word.map(|bytes| (bytes >> (rank % RANKS_PER_WORD * 8)) as u8)
+    fn word(&self, set: usize, rank: usize) -> usize {
+        set * self.words + rank / RANKS_PER_WORD
     }
 
     /// One way of neighbouring sets lies together, because a stream of lines fills them alike.
     #[inline(always)]
     pub fn place(&self, set: usize, rank: usize) -> usize {
-        usize::from(self.ranked(set, rank)[1]) * self.sets + set
+        usize::from(self.ranks[self.word(set, rank)].ways[rank % RANKS_PER_WORD]) * self.sets + set
     }
 
-    /// Finds a line, or else puts it in the place of another.
     #[inline(always)]
-    pub fn touch(&mut self, set: usize, line: u64) -> Lookup {
-        let found = self.find(set, line);
-        let rank = found.unwrap_or_else(|| self.victim(set));
-        let (place, hit) = (self.place(set, rank), found.is_some());
-        if !hit || self.replacement == Replacement::Lru {
-            self.entries[place].line = line;
-            self.promote(set, rank, hash(line));
-        }
-        Lookup { place, hit, rank }
-    }
-
-    /// The same, but the line gets no newer than its place is.
-    #[inline(always)]
-    pub fn touch_in_place(&mut self, set: usize, line: u64) -> Lookup {
-        let found = self.find(set, line);
-        let rank = found.unwrap_or_else(|| self.victim(set));
-        let (place, hit) = (self.place(set, rank), found.is_some());
-        self.entries[place].line = line;
-        let hashes = &mut self.ranks[set * self.words + rank / RANKS_PER_WORD][0];
-        let shift = rank % RANKS_PER_WORD * 8;
-        *hashes = *hashes & !(0xff << shift) | u64::from(hash(line)) << shift;
-        Lookup { place, hit, rank }
+    fn is_empty(&self, set: usize, rank: usize) -> bool {
+        self.ranks[self.word(set, rank)].hashes[rank % RANKS_PER_WORD] == 0
     }
 
     #[inline(always)]
     pub fn has_room(&self, set: usize) -> bool {
-        self.ranked(set, self.ways - 1)[0] == 0
+        self.is_empty(set, self.ways - 1)
+    }
+
+    /// Finds a line, or else puts it in the place of another. Unless it `is_promoted`, it gets no
+    /// newer than that place is.
+    #[inline(always)]
+    pub fn touch(&mut self, set: usize, line: u64, is_promoted: bool) -> Lookup {
+        if self.is_usual && is_promoted {
+            let (ranks, rank) = (&mut self.ranks[set], RANKS_PER_WORD - 1);
+            if !ranks.holds(hash(line)) {
+                let way = ranks.ways[rank];
+                ranks.shift_in([hash(line), way], rank);
+                let place = usize::from(way) * self.sets + set;
+                self.entries[place].line = line;
+                return Lookup {
+                    place,
+                    hit: false,
+                    rank,
+                };
+            }
+        }
+        self.search(set, line, is_promoted)
+    }
+
+    #[inline(never)]
+    fn search(&mut self, set: usize, line: u64, is_promoted: bool) -> Lookup {
+        let found = self.find(set, line);
+        let (hit, rank) = (found.is_some(), found.unwrap_or_else(|| self.victim(set)));
+        let place = self.put(set, rank, line);
+        if is_promoted && (!hit || self.replacement == Replacement::Lru) {
+            self.promote(set, rank, hash(line));
+        } else {
+            self.label(set, rank, line);
+        }
+        Lookup { place, hit, rank }
     }
 
     /// Adds a line as older than all others in its set, if it is new and there is room.
@@ -118,32 +164,48 @@ impl<T: Copy + Default> Tags<T> {
         if !self.has_room(set) || self.find(set, line).is_some() {
             return None;
         }
-        let rank = (0..self.ways).find(|&rank| self.ranked(set, rank)[0] == 0)?;
-        self.ranks[set * self.words + rank / RANKS_PER_WORD][0] |=
-            u64::from(hash(line)) << (rank % RANKS_PER_WORD * 8);
-        let place = self.place(set, rank);
-        self.entries[place].line = line;
+        let rank = (0..self.ways).step_by(RANKS_PER_WORD).find_map(|first| {
+            let empty = self.ranks[self.word(set, first)].like(0);
+            (empty != 0).then(|| first + empty.trailing_zeros() as usize / 8)
+        })?;
+        self.label(set, rank, line);
+        let place = self.put(set, rank, line);
         Some(self.state(place))
     }
 
     #[inline(always)]
+    fn put(&mut self, set: usize, rank: usize, line: u64) -> usize {
+        let place = self.place(set, rank);
+        self.entries[place].line = line;
+        place
+    }
+
+    fn label(&mut self, set: usize, rank: usize, line: u64) {
+        let word = self.word(set, rank);
+        self.ranks[word].hashes[rank % RANKS_PER_WORD] = hash(line);
+    }
+
+    #[inline(always)]
     fn find(&self, set: usize, line: u64) -> Option<usize> {
-        let wanted = u64::from(hash(line)) * LOW_BITS;
-        let words = &self.ranks[set * self.words..][..self.words];
-        for (word, [hashes, _]) in words.iter().enumerate() {
-            // The top bit of each byte that is equal, and of no other.
-            let unequal = hashes ^ wanted;
-            let low = 0x7f * LOW_BITS;
-            let mut equal = !(((unequal & low) + low) | unequal | low);
-            while equal != 0 {
-                let rank = word * RANKS_PER_WORD + equal.trailing_zeros() as usize / 8;
-                if self.entries[self.place(set, rank)].line == line {
-                    return Some(rank);
+        let (wanted, mut first) = (hash(line), 0);
+        loop {
+            let ranks = &self.ranks[self.word(set, first)];
+            if ranks.holds(wanted) {
+                let mut like = ranks.like(wanted);
+                while like != 0 {
+                    let rank = like.trailing_zeros() as usize / 8;
+                    let place = usize::from(ranks.ways[rank]) * self.sets + set;
+                    if self.entries[place].line == line {
+                        return Some(first + rank);
+                    }
+                    like &= like - 1;
                 }
-                equal &= equal - 1;
+            }
+            first += RANKS_PER_WORD;
+            if first >= self.ways {
+                return None;
             }
         }
-        None
     }
 
     #[inline(always)]
@@ -159,20 +221,12 @@ impl<T: Copy + Default> Tags<T> {
     /// Makes the line of a rank the newest, and moves those that were newer back by one.
     #[inline(always)]
     fn promote(&mut self, set: usize, rank: usize, hash: u8) {
-        let mut carried = [hash, self.ranked(set, rank)[1]].map(u64::from);
-        let words = &mut self.ranks[set * self.words..][..=rank / RANKS_PER_WORD];
-        let Some((last, before)) = words.split_last_mut() else {
-            return;
-        };
-        for word in before {
-            let shifted = [word[0] << 8 | carried[0], word[1] << 8 | carried[1]];
-            carried = [word[0] >> 56, word[1] >> 56];
-            *word = shifted;
+        let (first, last) = (self.word(set, 0), self.word(set, rank));
+        let mut carried = [hash, self.ranks[last].ways[rank % RANKS_PER_WORD]];
+        for word in first..last {
+            carried = self.ranks[word].shift_in(carried, RANKS_PER_WORD - 1);
         }
-        let staying = !0xff << (rank % RANKS_PER_WORD * 8);
-        for (bytes, carried) in last.iter_mut().zip(carried) {
-            *bytes = *bytes & staying | (*bytes << 8 | carried) & !staying;
-        }
+        self.ranks[last].shift_in(carried, rank % RANKS_PER_WORD);
     }
 }
 
@@ -183,11 +237,11 @@ mod tests {
     #[test]
     fn a_set_agrees_with_a_plain_list() {
         for replacement in [Replacement::Lru, Replacement::Fifo] {
-            for ways in [1, 2, 7, 16, 64] {
+            for ways in [1, 2, 7, 16, 24, 64] {
                 let (mut tags, mut list) = (Tags::<()>::new(3, ways, replacement), Vec::new());
                 for line in (0..5000).map(|step| draw(step, 2 * ways as u64)) {
                     let known = list.iter().position(|&other| other == line);
-                    assert_eq!(tags.touch(1, line).hit, known.is_some());
+                    assert_eq!(tags.touch(1, line, true).hit, known.is_some());
                     match known {
                         Some(_) if replacement == Replacement::Fifo => continue,
                         Some(place) => drop(list.remove(place)),
@@ -205,7 +259,7 @@ mod tests {
         let mut tags = Tags::<()>::new(1, 2, Replacement::Lru);
         let kept = [10, 10, 20, 30].map(|line| tags.preload(0, line).is_some());
         assert_eq!(kept, [true, false, true, false]);
-        let hits = [30, 10, 20].map(|line| tags.touch(0, line).hit);
+        let hits = [30, 10, 20].map(|line| tags.touch(0, line, true).hit);
         assert_eq!(hits, [false, true, false]);
     }
 }

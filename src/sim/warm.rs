@@ -44,11 +44,10 @@ fn preload(l2: &mut L2<'_>, setup: &Setup<'_>) -> Result<bool> {
         let Some(turns) = reader.generation(start..end)? else {
             return Ok(false);
         };
-        for &(die, address) in turns.iter().flatten().rev() {
-            useless = if l2.preload(die, address) {
-                0
-            } else {
-                useless + 1
+        for touch in turns.iter().flatten().rev() {
+            useless = match l2.preload(touch.die as usize, touch.line) {
+                true => touch.blocks as usize - 1,
+                false => useless + touch.blocks as usize,
             };
         }
         // A long run of blocks that add nothing means that the L2 is full, or has most there is.
@@ -60,8 +59,14 @@ fn preload(l2: &mut L2<'_>, setup: &Setup<'_>) -> Result<bool> {
     Ok(true)
 }
 
-/// Blocks, each with the die that touches it.
-type Turn = Vec<(usize, u64)>;
+/// Consecutive blocks of one line.
+struct Touch {
+    line: u64,
+    die: u32,
+    blocks: u32,
+}
+
+type Turn = Vec<Touch>;
 
 struct Reader<'a> {
     setup: &'a Setup<'a>,
@@ -73,9 +78,10 @@ impl Reader<'_> {
     /// The blocks of every wave's first access, of its second and so on, unless they are too many.
     fn generation(&mut self, workgroups: Range<u64>) -> Result<Option<Vec<Turn>>> {
         let hidden = |stream: &dyn WaveStream| (stream.effort() / STEPS_PER_EVENT) as usize;
+        let line_bits = L2::line_bytes(self.setup.device).ilog2();
         let mut turns: Vec<Turn> = Vec::new();
         for workgroup in workgroups {
-            let die = self.setup.layout.die_of(workgroup);
+            let die = self.setup.layout.die_of(workgroup) as u32;
             for wave in 0..self.setup.layout.waves as u32 {
                 let mut stream = self.setup.program.wave(workgroup, wave);
                 let (mut events, mut turn) = (1, 0);
@@ -87,8 +93,21 @@ impl Reader<'_> {
                         let (shape, origin) = self.shapes.of(access);
                         events += shape.blocks.len();
                         turns.resize_with(turns.len().max(turn + 1), Vec::new);
-                        turns[turn]
-                            .extend(shape.blocks_at(origin).map(|block| (die, block.address)));
+                        let lines = shape
+                            .blocks_at(origin)
+                            .map(|block| block.address >> line_bits);
+                        for line in lines {
+                            match turns[turn].last_mut() {
+                                Some(last) if (last.die, last.line) == (die, line) => {
+                                    last.blocks += 1
+                                }
+                                _ => turns[turn].push(Touch {
+                                    die,
+                                    line,
+                                    blocks: 1,
+                                }),
+                            }
+                        }
                         turn += 1;
                     }
                 }

@@ -2,30 +2,43 @@
 
 use super::fetch::InstructionBuffer;
 use crate::units::Cycles;
-use std::collections::VecDeque;
 
-/// A wait counter: when each of a wave's requests is answered, in the order of issue.
+/// A wait counter: when each of a wave's latest requests is answered, in the order of issue.
 #[derive(Default)]
-pub(super) struct Counter(VecDeque<Cycles>);
+pub(super) struct Counter {
+    ring: Vec<Cycles>,
+    issued: usize,
+    latest: Cycles,
+}
 
 impl Counter {
     /// The most that it can count; a wave that reaches this stalls.
     pub const MOST: u8 = 63;
+    const RING: usize = Self::MOST as usize + 1;
 
     #[inline]
     pub fn push(&mut self, answered: Cycles) {
-        let in_order = self.0.back().map_or(answered, |last| answered.later(*last));
-        self.0.push_back(in_order);
+        self.latest = self.latest.later(answered);
+        match self.ring.get_mut(self.issued % Self::RING) {
+            Some(place) => *place = self.latest,
+            None => self.ring.push(self.latest),
+        }
+        self.issued += 1;
     }
 
     /// From when no more than `count` requests are outstanding.
     #[inline]
-    pub fn down_to(&mut self, count: u8) -> Cycles {
-        let mut answered = Cycles(0.0);
-        while self.0.len() > count.into() {
-            answered = self.0.pop_front().unwrap_or(answered);
-        }
-        answered
+    pub fn down_to(&self, count: u8) -> Cycles {
+        let settled = self
+            .issued
+            .checked_sub(usize::from(count.min(Self::MOST)) + 1);
+        settled.map_or(Cycles(0.0), |last| self.ring[last % Self::RING])
+    }
+
+    /// Starts afresh, and says when all that it counted are answered.
+    pub fn drain(&mut self) -> Cycles {
+        self.issued = 0;
+        std::mem::take(&mut self.latest)
     }
 }
 

@@ -42,6 +42,16 @@ impl Ways {
         }
     }
 
+    /// The same with each line so much further on.
+    pub fn shifted(&self, lines: u64) -> Self {
+        let mut shifted = self.clone();
+        for way in (0..MOST).filter(|&way| self.hashes[way] != 0) {
+            let line = self.lines[way] + lines;
+            (shifted.hashes[way], shifted.lines[way]) = (hash(line), line);
+        }
+        shifted
+    }
+
     /// Says whether a line is there, and otherwise puts it in the place of another.
     #[inline(always)]
     pub fn touch(&mut self, line: u64) -> bool {
@@ -103,7 +113,7 @@ mod tests {
                 let mut tags = Tags::<()>::new(1, count, replacement);
                 for step in 0..5000 {
                     let line = lines[draw(step, 2 * count as u64) as usize];
-                    assert_eq!(ways.touch(line), tags.touch(0, line).hit);
+                    assert_eq!(ways.touch(line), tags.touch(0, line, true).hit);
                 }
             }
         }

@@ -4,6 +4,7 @@
 //! streams; the analytic engine first sums them up in a `Demand`.
 
 mod activity;
+mod addresses;
 mod arch;
 mod classes;
 mod demand;
@@ -19,6 +20,7 @@ mod stream;
 mod tile;
 
 pub(crate) use activity::*;
+pub(crate) use addresses::LaneAddresses;
 pub use arch::Arch;
 pub(crate) use classes::{Classes, WorkgroupClass};
 pub(crate) use demand::*;

@@ -1,6 +1,6 @@
 //! Wave streams: what one wave executes, produced lazily.
 
-use super::{Class, Gap, Launch, MatrixInput};
+use super::{Class, Gap, LaneAddresses, Launch, MatrixInput};
 use crate::Result;
 use crate::units::Bytes;
 
@@ -188,7 +188,7 @@ pub(crate) struct Access {
     /// A bit for each active lane.
     pub lanes: u64,
     /// Byte addresses: near a [`buffer_base`], or from 0 in the LDS. Inactive lanes' mean nothing.
-    pub addresses: [u64; LANES],
+    pub addresses: LaneAddresses,
     pub non_temporal: bool,
     /// Whether it is a load that must see other compute units' stores, and so passes the L1 by.
     pub coherent: bool,
@@ -211,7 +211,7 @@ impl Access {
         kind: AccessKind::Load,
         width: 4,
         lanes: 0,
-        addresses: [0; LANES],
+        addresses: LaneAddresses::Strided { first: 0, step: 0 },
         non_temporal: false,
         coherent: false,
         scratch: false,
@@ -229,7 +229,7 @@ impl Access {
 
     /// The addresses of the active lanes, in lane order.
     pub fn active(&self) -> impl Iterator<Item = u64> + '_ {
-        let lanes = self.addresses.iter().enumerate();
-        lanes.filter_map(|(lane, &address)| (self.lanes >> lane & 1 == 1).then_some(address))
+        let lanes = (0..LANES).filter(|lane| self.lanes >> lane & 1 == 1);
+        lanes.map(|lane| self.addresses.at(lane))
     }
 }

@@ -11,9 +11,7 @@ use super::visits::PAGE_BITS;
 use super::walk::{Detail, Log, Request, Streams};
 use crate::Result;
 use crate::device::Device;
-use crate::hardware::channel::{
-    channel_of, channels_per_die, memory_channel_of, memory_channels, set_run_bits,
-};
+use crate::hardware::channel::{ChannelMap, channels_per_die, memory_channels, set_run_bits};
 use crate::hardware::dram::{bank_of, banks};
 use crate::statistics::modulo;
 use crate::units::Bytes;
@@ -235,6 +233,7 @@ impl Spread {
         let mut dram = loads(memory_channels(device).map_or(channels, |own| own as usize));
         let (mut sets, mut l1_sets) = (loads(l2_sets(device)), loads(device.l1.tag_banks as usize));
         let mut banks = [(); 2].map(|()| vec![0.0; banks(device)]);
+        let (in_l2, in_memory) = (ChannelMap::of_l2(device), ChannelMap::of_memory(device));
         let mut pages = FxHashSet::default();
         for (index, _) in stratified(
             0..waves,
@@ -259,11 +258,12 @@ impl Spread {
                     AccessKind::Store | AccessKind::Atomic => (&mut writes, &mut banks[1]),
                 };
                 for block in blocks {
-                    let channel = channel_of(block.address, device);
+                    let channel = in_l2.channel(block.address);
                     l2.wave[channel] += past_l1;
                     of_kind.wave[channel] += past_l1;
-                    dram.wave[memory_channel_of(block.address, device).unwrap_or(channel)] +=
-                        past_l2;
+                    dram.wave[in_memory
+                        .as_ref()
+                        .map_or(channel, |own| own.channel(block.address))] += past_l2;
                     banks[bank_of(block.address, device)] += past_l2;
                 }
                 // Their law gives the pages of scattered requests, which a sample would not.

@@ -79,11 +79,12 @@ pub(super) fn laws(
 mod tests {
     use super::*;
     use crate::statistics::draw;
+    use crate::work::LaneAddresses;
 
     fn law(address: impl Fn(u64) -> u64) -> Option<Scatter> {
         of(&Access {
             lanes: u64::MAX,
-            addresses: std::array::from_fn(|lane| address(lane as u64)),
+            addresses: LaneAddresses::from_fn(|lane| address(lane as u64)),
             ..Access::IDLE
         })
     }

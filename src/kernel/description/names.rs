@@ -141,14 +141,13 @@ pub(super) fn start_wave(
             Value::Lanes(ids) => Value::Lanes(Box::new(ids.map(|id| origin + id))),
         }
     };
-    let value = |variable: usize| match variable / 3 {
-        0 => local_id[variable].clone(),
-        1 => Value::Linear(Linear::uniform(workgroup_id[variable % 3])),
-        2 => global_id(variable % 3),
-        _ => Value::Linear(Linear { first: 0, step: 1 }),
-    };
+    let mut values = Vec::with_capacity(count);
+    values.extend_from_slice(local_id);
+    values.extend(workgroup_id.map(|id| Value::Linear(Linear::uniform(id))));
+    values.extend([0, 1, 2].map(global_id));
+    values.resize_with(count, || Value::Linear(Linear { first: 0, step: 1 }));
     Wave {
-        values: (0..count).map(value).collect(),
+        values,
         last_lane: lanes.ilog2(),
     }
 }

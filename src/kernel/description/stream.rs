@@ -9,7 +9,8 @@ use super::steady::Trial;
 use super::{names, scatter};
 use crate::kernel::expr::{Expr, Fault, Linear, Value, Wave};
 use crate::work::{
-    Access, AccessKind, Class, Gap, LANES, Launch, Op, Program, SiteSource, Space, Wait, WaveStream,
+    Access, AccessKind, Class, Gap, LANES, LaneAddresses, Launch, Op, Program, SiteSource, Space,
+    Wait, WaveStream,
 };
 use crate::{Error, Result};
 
@@ -142,10 +143,14 @@ impl<'a> Stream<'a> {
         }
     }
 
+    #[inline]
     fn check_bounds(&self, site: &Site, indexes: [i64; 2]) -> Result<()> {
-        let Some(index) = indexes.into_iter().find(|at| !site.valid.contains(at)) else {
-            return Ok(());
-        };
+        let outside = indexes.into_iter().find(|at| !site.valid.contains(at));
+        outside.map_or(Ok(()), |index| Err(self.out_of_bounds(site, index)))
+    }
+
+    #[cold]
+    fn out_of_bounds(&self, site: &Site, index: i64) -> Error {
         let kernel = &self.program.kernel;
         let array = &kernel.arrays[site.array];
         let (name, last) = (&array.name, site.valid.end());
@@ -155,41 +160,34 @@ impl<'a> Stream<'a> {
             ),
             None => format!("index {index} of `{name}` overflows the address space"),
         };
-        Err(kernel.error(site.line, cause))
+        kernel.error(site.line, cause)
     }
 
     fn find_addresses(&mut self, site: &Site) -> Result<()> {
         let offset = |index: i64| index.wrapping_mul(site.element) as u64;
         if let (None, Some(line)) = (site.scatter, self.wave.linear(&site.index)) {
             self.check_bounds(site, self.ends(line))?;
-            let (first, step) = (
-                site.base.wrapping_add(offset(line.first)),
-                offset(line.step),
-            );
-            // Eight chains of additions vectorise, and one does not.
-            let mut next: [u64; 8] =
-                std::array::from_fn(|lane| first.wrapping_add(step.wrapping_mul(lane as u64)));
-            for addresses in self.access.addresses.as_chunks_mut().0 {
-                *addresses = next;
-                next = next.map(|address| address.wrapping_add(step << 3));
-            }
+            self.access.addresses = LaneAddresses::Strided {
+                first: site.base.wrapping_add(offset(line.first)),
+                step: offset(line.step),
+            };
             return Ok(());
         }
         let mut indexes = [0; LANES];
         let extent = self.wave.extent(&site.index, self.active, &mut indexes);
         let extent = extent.map_err(|fault| self.fault(site.line, "the index", fault))?;
         if let Some((law, seed)) = &site.scatter {
+            let addresses = self.access.addresses.all_mut();
             for lane in (0..=self.active.ilog2() as usize).filter(|l| self.active >> l & 1 == 1) {
                 let work_item = self.first_work_item + lane as u64;
                 let place = scatter::place(law, *seed, work_item, indexes[lane] as u64);
-                self.access.addresses[lane] = site.base + place * law.spacing.0 as u64;
+                addresses[lane] = site.base + place * law.spacing.0 as u64;
             }
             return Ok(());
         }
         self.check_bounds(site, extent)?;
-        for (address, index) in self.access.addresses.iter_mut().zip(indexes) {
-            *address = site.base.wrapping_add(offset(index));
-        }
+        self.access.addresses =
+            LaneAddresses::from_fn(|lane| site.base.wrapping_add(offset(indexes[lane])));
         Ok(())
     }
 

@@ -68,7 +68,13 @@ impl Wave {
         match expr {
             Expr::Number(_) | Expr::Variable(_) => None,
             Expr::Binary(operator, sides) => {
-                self.combine(*operator, self.linear(&sides[0])?, self.linear(&sides[1])?)
+                let (a, b) = (self.linear(&sides[0])?, self.linear(&sides[1])?);
+                // An index is mostly sums and products, for which `combine` then folds to little.
+                match operator {
+                    Operator::Add => self.combine(Operator::Add, a, b),
+                    Operator::Multiply => self.combine(Operator::Multiply, a, b),
+                    _ => self.combine(*operator, a, b),
+                }
             }
             Expr::Choice(parts) => match self.linear(&parts[0])? {
                 Linear { first: 0, step: 0 } => self.linear(&parts[2]),

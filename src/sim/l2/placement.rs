@@ -5,42 +5,48 @@
 //! As `l2.evenness` rises, more of them take the sets in turn instead.
 
 use crate::device::Device;
-use crate::hardware::channel::{channel_of, set_run_bits};
+use crate::hardware::channel::{ChannelMap, MOST_RUN_BITS, set_run_bits};
 use crate::statistics::draw;
 
 const SHARES: u64 = 1024;
+/// The most lines in a run.
+pub(super) const MOST_LINES: usize = 1 << MOST_RUN_BITS;
 
-#[derive(Clone, Copy, Default)]
+/// Where the lines of one run go.
+#[derive(Clone, Copy)]
 pub(super) struct Location {
     pub channel: usize,
-    pub set: usize,
+    /// The channel's first set.
+    first_set: usize,
 }
 
 pub(super) struct Placement<'a> {
-    device: &'a Device,
+    channels: ChannelMap<'a>,
     line_bits: u32,
     /// This many low bits of a line are those of its set, so a stride can leave sets unused.
-    run_bits: u32,
+    pub run_bits: u32,
+    within_run: u64,
     channels_per_die: usize,
+    /// The sets from one row of a channel to its next.
+    row_sets: usize,
     /// Runs of sets in a channel.
     rows: u64,
     /// How many of [`SHARES`] lines are scattered.
     scattered: u64,
-    /// The latest run of lines, and its channel on the first die.
-    latest: (u64, usize),
 }
 
 impl<'a> Placement<'a> {
     pub fn new(device: &'a Device, line_bits: u32, channels_per_die: usize, sets: usize) -> Self {
         let run_bits = set_run_bits(line_bits, device).min(sets.trailing_zeros());
         Self {
-            device,
+            channels: ChannelMap::of_l2(device),
             line_bits,
             run_bits,
+            within_run: (1 << run_bits) - 1,
             channels_per_die,
+            row_sets: channels_per_die << run_bits,
             rows: sets as u64 >> run_bits,
             scattered: ((1.0 - device.l2.evenness).powi(2) * SHARES as f64) as u64,
-            latest: (u64::MAX, 0),
         }
     }
 
@@ -56,17 +62,17 @@ impl<'a> Placement<'a> {
     }
 
     #[inline(always)]
-    pub fn locate(&mut self, die: usize, line: u64) -> Location {
-        let run = line >> self.run_bits;
-        if run != self.latest.0 {
-            self.latest = (run, channel_of(line << self.line_bits, self.device));
-        }
-        let (channel, skipped) = (self.latest.1, die * self.channels_per_die);
-        let row = self.row(line) as usize * self.channels_per_die + channel;
-        let within = (line - (run << self.run_bits)) as usize;
+    pub fn locate(&self, die: usize, line: u64) -> Location {
+        let address = (line & !self.within_run) << self.line_bits;
+        let (channel, skipped) = (self.channels.channel(address), die * self.channels_per_die);
         Location {
             channel: skipped + channel,
-            set: ((skipped * self.rows as usize + row) << self.run_bits) + within,
+            first_set: (skipped * self.rows as usize + channel) << self.run_bits,
         }
+    }
+
+    #[inline(always)]
+    pub fn set(&self, run: Location, line: u64) -> usize {
+        run.first_set + self.row(line) as usize * self.row_sets + (line & self.within_run) as usize
     }
 }

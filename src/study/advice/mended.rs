@@ -6,7 +6,7 @@ use crate::analytic::analyse;
 use crate::device::Device;
 use crate::hardware::retries::with_failed_tries;
 use crate::work::{
-    Access, Class, Demand, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream,
+    Access, Class, Demand, Gap, LANES, LaneAddresses, Launch, Op, Program, Space, Wait, WaveStream,
 };
 use indexmap::IndexSet;
 use std::ops::Range;
@@ -164,8 +164,10 @@ impl State<'_> {
                 };
             }
             Mend::Contiguous(_) if access.space == Space::Lds => {
-                access.addresses =
-                    std::array::from_fn(|lane| lane as u64 * width.next_power_of_two());
+                access.addresses = LaneAddresses::Strided {
+                    first: 0,
+                    step: width.next_power_of_two(),
+                };
             }
             Mend::Contiguous(reach) => {
                 let wave = self.workgroup * u64::from(launch.waves_per_workgroup()) + self.wave;
@@ -176,12 +178,12 @@ impl State<'_> {
                     .wrapping_mul(LANES as u64 * width);
                 let (start, size) = (reach.start / ALIGNMENT * ALIGNMENT, reach.end - reach.start);
                 let first = start + first % size.next_multiple_of(ALIGNMENT * width);
-                access.addresses = std::array::from_fn(|lane| first + lane as u64 * width);
+                access.addresses = LaneAddresses::Strided { first, step: width };
             }
             Mend::Regrouped(_) => {}
             Mend::Aligned(line) => {
                 for (row, past) in rows(original, *line) {
-                    access.addresses[row]
+                    access.addresses.all_mut()[row]
                         .iter_mut()
                         .for_each(|address| *address -= past);
                 }
@@ -189,9 +191,9 @@ impl State<'_> {
             Mend::Gathered { words, .. } => {
                 self.atomic.get_or_insert_with(|| original.clone());
                 (access.space, access.retried, access.scatter) = (Space::Lds, false, None);
-                access.addresses = original
-                    .addresses
-                    .map(|address| address / width % words * width);
+                access.addresses = LaneAddresses::from_fn(|lane| {
+                    original.addresses.at(lane) / width % words * width
+                });
             }
         }
         Op::Access(&self.access)
@@ -220,7 +222,7 @@ impl State<'_> {
                 let address = |lane| reach.start + (own + lane as u64) * width % size;
                 self.access = Access {
                     lanes: u64::MAX >> (LANES as u64).saturating_sub(words - first),
-                    addresses: std::array::from_fn(address),
+                    addresses: LaneAddresses::from_fn(address),
                     scatter: None,
                     ..atomic.clone()
                 };

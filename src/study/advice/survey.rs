@@ -74,8 +74,9 @@ pub(super) fn rows(access: &Access, line: u64) -> Vec<(std::ops::Range<usize>, u
         Vec::<(std::ops::Range<usize>, u64)>::new(),
     );
     for lane in (0..LANES).filter(|lane| access.lanes >> lane & 1 == 1) {
-        let follows =
-            |before: usize| access.addresses[before].wrapping_add(width) == access.addresses[lane];
+        let follows = |before: usize| {
+            access.addresses.at(before).wrapping_add(width) == access.addresses.at(lane)
+        };
         match rows.last_mut() {
             Some((row, _)) if row.end == lane && follows(lane - 1) => row.end += 1,
             _ => rows.push((lane..lane + 1, 0)),
@@ -86,7 +87,11 @@ pub(super) fn rows(access: &Access, line: u64) -> Vec<(std::ops::Range<usize>, u
         let is_only = access.lanes.trailing_zeros() as usize == row.start && row.end == LANES;
         let idle = if is_only { row.start } else { 0 };
         let boundary = (1 << ((row.len() + idle) as u64 * width).ilog2()).min(line);
-        *past = access.addresses[row.start].wrapping_sub(idle as u64 * width) % boundary;
+        *past = access
+            .addresses
+            .at(row.start)
+            .wrapping_sub(idle as u64 * width)
+            % boundary;
     }
     rows
 }

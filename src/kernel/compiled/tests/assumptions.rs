@@ -35,7 +35,10 @@ fn a_gather_is_random_until_told_otherwise() {
         "{said}"
     );
     let (contiguous, _) = run(gather, &[("addresses", "contiguous")]);
-    assert_eq!(located(contiguous.accesses[1].1.addresses[3]), (1, 4 * 67));
+    assert_eq!(
+        located(contiguous.accesses[1].1.addresses.at(3)),
+        (1, 4 * 67)
+    );
 }
 
 #[test]
@@ -101,11 +104,11 @@ fn a_search_of_data_stops_at_its_known_bound() {
 fn a_shared_load_can_be_given_its_value() {
     let code = "s_load_dword s8, s[4:5], 0x0\n v_add_u32 v2, s8, v2\n global_store_dword v2, v1, s[6:7]\n s_endpgm";
     let (unknown, said) = run(code, &[]);
-    assert_eq!(located(unknown.accesses[1].1.addresses[1]), (1, 4 * 65));
+    assert_eq!(located(unknown.accesses[1].1.addresses.at(1)), (1, 4 * 65));
     assert!(said.contains("the value loaded at line 8"), "{said}");
     let (given, said) = run(code, &[("8", "1000")]);
     assert_eq!(
-        (located(given.accesses[1].1.addresses[1]), &*said),
+        (located(given.accesses[1].1.addresses.at(1)), &*said),
         ((1, 1000 + 4 * 65), "")
     );
 }
@@ -117,7 +120,7 @@ fn stale_data_in_an_unused_half_leaves_the_result_known() {
         &[],
     );
     assert_eq!(
-        (located(run.accesses[1].1.addresses[1]), &*said),
+        (located(run.accesses[1].1.addresses.at(1)), &*said),
         ((1, 4 * 65), "")
     );
 }
@@ -136,7 +139,7 @@ fn both_arms_of_a_condition_reach_an_address() {
         &[],
     );
     assert_eq!(
-        [0, 1].map(|lane| located(run.accesses[1].1.addresses[lane]).1),
+        [0, 1].map(|lane| located(run.accesses[1].1.addresses.at(lane)).1),
         [40, 60]
     );
 }
@@ -149,7 +152,7 @@ fn a_buffer_drops_the_lanes_out_of_range() {
     );
     let access = &run.accesses[1].1;
     assert_eq!(
-        (access.lanes, located(access.addresses[0])),
+        (access.lanes, located(access.addresses.at(0))),
         (0b111, (0, 256 + 12))
     );
 }

@@ -27,7 +27,7 @@ fn each_pointer_has_a_buffer_that_can_be_offset_or_shared() {
         let run = Run::of(&example("copy", "Copy", call).unwrap(), 7, 1).unwrap();
         run.accesses
             .iter()
-            .map(|(_, access)| (access.kind, located(access.addresses[2])))
+            .map(|(_, access)| (access.kind, located(access.addresses.at(2))))
             .collect()
     };
     let at = 8 * (7 * 256 + 64 + 2);
@@ -79,7 +79,7 @@ fn sizes_and_arguments_are_expressions() {
     let run = Run::of(&program, 1 + 2 + 2 * 8, 1).unwrap();
     let store = &run.accesses.last().unwrap().1;
     assert_eq!(
-        located(store.addresses[0]),
+        located(store.addresses.at(0)),
         (0, 8 * (64 + 112 * (3 + 8 * 2)))
     );
     assert_eq!(store.lanes.count_ones(), 99 - 64);
@@ -115,7 +115,7 @@ fn a_long_loop_is_counted_and_skipped_within_a_small_budget() {
     assert_eq!(run.trips, [250_000_000]);
     // The pointer has crossed 4 GiB on the way.
     assert_eq!(
-        located(run.accesses[0].1.addresses[0]),
+        located(run.accesses[0].1.addresses.at(0)),
         (0, 8 * 3 * 249_999_999)
     );
 }
@@ -132,7 +132,7 @@ fn a_marching_stencil_has_two_barriers_for_each_plane() {
     let run = Run::of(&program, 9, 5).unwrap();
     assert_eq!((run.barriers, &run.trips[..]), (200, &[100][..]));
     assert_eq!(
-        located(run.accesses.last().unwrap().1.addresses[0]),
+        located(run.accesses.last().unwrap().1.addresses.at(0)),
         (0, 4 * (99 * 520 * 520 + 13 * 520 + 64))
     );
     assert_eq!(program.launch().resources.lds_bytes, 4096);

@@ -12,7 +12,7 @@ use crate::kernel::compiled::layout::{
 };
 use crate::kernel::description::scatter;
 use crate::units::Bytes;
-use crate::work::{Access, LANES, Scatter, Space, buffer_base};
+use crate::work::{Access, LANES, LaneAddresses, Scatter, Space, buffer_base};
 use crate::{Error, Result};
 
 /// Waves take turns in this many areas of scratch: about the wave slots of one die.
@@ -195,10 +195,11 @@ impl Wave<'_> {
         let base = self.base(target);
         match target.segment {
             _ if target.lanes == 0 => return Ok(()),
-            Segment::Lds => access.addresses = *target.addresses,
+            Segment::Lds => access.addresses = LaneAddresses::Listed(*target.addresses),
             Segment::Global => {
                 let shift = base.wrapping_sub(Region::of(target.first()).base());
-                access.addresses = target.addresses.map(|address| address.wrapping_add(shift));
+                access.addresses =
+                    LaneAddresses::from_fn(|lane| target.addresses[lane].wrapping_add(shift));
             }
             // The lanes' dwords are interleaved.
             Segment::Scratch => {
@@ -216,7 +217,7 @@ impl Wave<'_> {
                         target.addresses[lane]
                     }
                 };
-                access.addresses = std::array::from_fn(|lane| place(offset(lane), lane as u64));
+                access.addresses = LaneAddresses::from_fn(|lane| place(offset(lane), lane as u64));
                 if is_spill {
                     access.lanes |= access.lanes.rotate_left(32);
                 }
@@ -225,7 +226,7 @@ impl Wave<'_> {
         if matches!(memory.addressing, Addressing::Lds { .. }) && !target.unknown.is_some() {
             // Having no LDS at all is reported once, for the whole kernel.
             let size = u64::from(self.program.launch.resources.lds_bytes);
-            let may_be_past = size > 0 && access.addresses.iter().any(|&address| address >= size);
+            let may_be_past = size > 0 && target.addresses.iter().any(|&address| address >= size);
             if may_be_past && access.active().any(|address| address >= size) {
                 self.program.notes.add(self.at, Note::PastLds);
             }
@@ -289,6 +290,7 @@ impl Wave<'_> {
             .loops
             .iter()
             .fold(0_u64, |visit, open| visit.rotate_left(21) ^ open.begun);
+        let addresses = access.addresses.all_mut();
         for lane in each_lane(access.lanes) {
             let work_item = self.number * LANES as u64 + lane as u64;
             let slot = match pattern {
@@ -298,12 +300,8 @@ impl Wave<'_> {
                 }
                 Addresses::Same => 0,
             };
-            let start = if is_narrow {
-                access.addresses[lane]
-            } else {
-                base
-            };
-            access.addresses[lane] = start.wrapping_add(slot * width);
+            let start = if is_narrow { addresses[lane] } else { base };
+            addresses[lane] = start.wrapping_add(slot * width);
         }
         let scattered = pattern == Addresses::Random && access.space == Space::Global;
         access.scatter = (scattered && is_from_one_place).then_some(law);

@@ -149,7 +149,7 @@ fn modifiers_and_the_lds_reach_the_access() {
     let accesses = Run::of(&*program, 0, 1).unwrap().accesses;
     assert_eq!((accesses[0].width, accesses[0].non_temporal), (16, true));
     assert_eq!(
-        (accesses[1].space, accesses[1].addresses[2]),
+        (accesses[1].space, accesses[1].addresses.at(2)),
         (Space::Lds, 12)
     );
     assert_eq!(program.launch().resources.lds_bytes, 512);

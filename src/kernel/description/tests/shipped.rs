@@ -91,7 +91,7 @@ fn parameters_are_read_as_people_write_them() {
     assert_eq!(program.launch().workgroups, [7813, 1, 1]);
     assert_eq!(program.launch().most_per_cu, Some(2));
     let wrapping = &Run::of(&*program, 250_000 / 128, 0).unwrap().accesses[0];
-    let offsets = [15, 16].map(|lane| wrapping.addresses[lane] - buffer_base(0));
+    let offsets = [15, 16].map(|lane| wrapping.addresses.at(lane) - buffer_base(0));
     assert_eq!(offsets, [249_999 * 8, 0]);
 }
 

@@ -1,0 +1,186 @@
+//! How the L2 serves a load, a piece at a time.
+//!
+//! The neighbouring lines that a channel is dealt together take one place in its queue, and those
+//! that miss go to memory together. Only the tags are looked up line by line.
+
+use super::placement::MOST_LINES;
+use super::{L2, SECTOR_BYTES, Turn};
+use crate::device::Device;
+use crate::sim::l1::L1;
+use crate::sim::tally::Tally;
+use crate::statistics::draw;
+use crate::units::{Bytes, Cycles};
+
+/// How many different latencies there are.
+const LATENCIES: usize = 64;
+
+/// The channels' pieces of memory lie at different distances. Under a Gumbel law the slowest of `k`
+/// is later than the mean by `l2.latency_spread × ln k`, as that key is defined.
+fn latencies(device: &Device) -> [Cycles; LATENCIES] {
+    let quantile = |step: usize| -(-((step as f64 + 0.5) / LATENCIES as f64).ln()).ln();
+    let mean = (0..LATENCIES).map(quantile).sum::<f64>() / LATENCIES as f64;
+    let factor = |step| 1.0 + device.l2.latency_spread * (quantile(step) - mean);
+    std::array::from_fn(|step| device.l2.latency * factor(step).max(0.0))
+}
+
+/// What one load wants of one piece.
+#[derive(Clone, Copy)]
+pub(in crate::sim) struct Request {
+    pub piece: u64,
+    /// A bit for each of its L1 lines.
+    pub fills: u32,
+    pub non_temporal: bool,
+}
+
+/// When all that a [`Request`] wants is back at the L1, and how long its L1 lines have waited in sum.
+pub(in crate::sim) struct Answer {
+    pub latest: Cycles,
+    pub waited: Cycles,
+}
+
+/// What a request wants of one line.
+#[derive(Clone, Copy)]
+struct Wanted {
+    sectors: u16,
+    fills: f64,
+    busy: Cycles,
+}
+
+/// What all reads on a device have in common.
+pub(super) struct Reads {
+    /// A line has this many L1 lines.
+    fills_per_line: u32,
+    /// Indexed by a bit for each of those.
+    wanted: Box<[Wanted; 256]>,
+    /// The sectors of each part of a line that is fetched singly, and the size of one.
+    parts: [u16; 2],
+    part: Bytes,
+    dealt_bits: u32,
+    latencies: [Cycles; LATENCIES],
+}
+
+impl Reads {
+    pub fn new(device: &Device) -> Self {
+        let (line, fill) = (L2::line_bytes(device), L1::line_bytes(device));
+        let (fills_per_line, sectors) = ((line / fill) as u32, fill / SECTOR_BYTES);
+        let wanted = |bits: usize| {
+            let each = (0..u64::from(fills_per_line)).filter(|nth| bits >> nth & 1 == 1);
+            let fills = each.clone().count() as f64;
+            let clocks = f64::from(device.l1.line) / device.l2.bandwidth * fills;
+            Wanted {
+                sectors: each.fold(0, |all, nth| all | ((1 << sectors) - 1) << (nth * sectors))
+                    as u16,
+                fills,
+                busy: Cycles(clocks.max(1.0) / device.l2.efficiency),
+            }
+        };
+        let part = line / u64::from(device.l2.parts);
+        let [whole, first] = [line, part].map(|bytes| (1u32 << (bytes / SECTOR_BYTES)) - 1);
+        Self {
+            fills_per_line,
+            wanted: Box::new(std::array::from_fn(wanted)),
+            parts: [first as u16, (whole ^ first) as u16],
+            part: Bytes(part as f64),
+            dealt_bits: device.l2.interleave.ilog2(),
+            latencies: latencies(device),
+        }
+    }
+}
+
+/// What one request fetches from memory.
+#[derive(Default)]
+pub(super) struct Fetch {
+    places: [usize; MOST_LINES],
+    lines: usize,
+    /// The parts that it reads in all, and those before its last line.
+    parts: u32,
+    ahead: u32,
+}
+
+impl L2<'_> {
+    /// A piece has 2 to this power L1 lines.
+    pub fn piece_bits(&self) -> u32 {
+        self.placement.run_bits + self.reads.fills_per_line.ilog2()
+    }
+
+    pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Answer {
+        let mut line = request.piece << self.placement.run_bits;
+        let (address, piece) = (line << self.line_bits, self.placement.locate(die, line));
+        let turn = self.turn(piece.channel, request.non_temporal, now, tally);
+        let (mut rest, mut fetch) = (request.fills, Fetch::default());
+        let (mut lines, mut busy, mut latest) = (0, Cycles(0.0), turn.at);
+        let (mut fills, mut fetched_fills, mut there) = (0.0, 0.0, Cycles(0.0));
+        while rest != 0 {
+            let bits = rest & !(u32::MAX << self.reads.fills_per_line);
+            if bits != 0 {
+                let wanted = self.reads.wanted[usize::from(bits as u8)];
+                let set = self.placement.set(piece, line);
+                let (place, (valid, arrives), _) = self.allocate(turn, set, line, tally);
+                let served = arrives.later(turn.at + busy);
+                match self.claim(&mut fetch, place, valid, wanted.sectors) {
+                    true => fetched_fills += wanted.fills,
+                    false => there += served * wanted.fills,
+                }
+                latest = latest.later(served);
+                (lines, busy, fills) = (lines + 1, busy + wanted.busy, fills + wanted.fills);
+            }
+            (rest, line) = (rest >> self.reads.fills_per_line, line + 1);
+        }
+        self.hold(turn, (lines, busy), now, tally);
+        tally.l2.reads += f64::from(lines);
+        let fetched = self.fetch(&fetch, turn, tally);
+        let distance = draw(address >> self.reads.dealt_bits, LATENCIES as u64);
+        let back = self.reads.latencies[distance as usize] + self.tlb.delay(address);
+        Answer {
+            latest: latest.later(fetched) + back,
+            waited: there + fetched * fetched_fills + (back - now) * fills,
+        }
+    }
+
+    /// Adds to a fetch what a line lacks of some sectors, if anything. Memory is read in whole parts.
+    #[inline(always)]
+    pub(super) fn claim(
+        &mut self,
+        fetch: &mut Fetch,
+        place: usize,
+        valid: u16,
+        sectors: u16,
+    ) -> bool {
+        let missing = sectors & !valid;
+        if missing != 0 {
+            fetch.places[fetch.lines % MOST_LINES] = place;
+            (fetch.lines, fetch.ahead) = (fetch.lines + 1, fetch.parts);
+            let [low, high] = self
+                .reads
+                .parts
+                .map(|part| if missing & part != 0 { part } else { 0 });
+            fetch.parts += u32::from(low != 0) + u32::from(high != 0);
+            self.tags.state(place).valid = valid | low | high;
+        }
+        missing != 0
+    }
+
+    /// When the last of it is there.
+    #[inline(always)]
+    pub(super) fn fetch(&mut self, fetch: &Fetch, turn: Turn, tally: &mut Tally) -> Cycles {
+        if fetch.lines == 0 {
+            return turn.at;
+        }
+        let [bytes, ahead] =
+            [fetch.parts, fetch.ahead].map(|parts| self.reads.part * f64::from(parts));
+        let queue = self.dram.queue_of(turn.channel, fetch.places[0]);
+        let arrives = self
+            .dram
+            .read(queue, (fetch.lines as u32, [bytes, ahead]), turn.at);
+        for &place in fetch.places.iter().take(fetch.lines) {
+            let line = self.tags.state(place);
+            line.arrives = line.arrives.later(arrives);
+        }
+        tally.dram.read += bytes;
+        tally.dram_busy += self.dram.per_byte * bytes.0;
+        let channel = &mut self.channels[turn.channel];
+        let has_room_at = channel.misses.add(fetch.lines as u32, arrives);
+        channel.free_at = channel.free_at.later(has_room_at);
+        arrives
+    }
+}
