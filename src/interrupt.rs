@@ -76,9 +76,10 @@ fn is_raised() -> bool {
     watch.is_some_and(|watch| watch())
 }
 
-/// Waits for another program, and ends it on an interrupt.
-pub(crate) fn wait_for(mut child: Child) -> io::Result<ExitStatus> {
-    loop {
+/// Waits for another program, and ends it on an interrupt or once it has run for so long.
+pub(crate) fn wait_for(mut child: Child, limit: Duration) -> io::Result<ExitStatus> {
+    let started = Instant::now();
+    while started.elapsed() < limit {
         if let Some(status) = child.try_wait()? {
             return Ok(status);
         }
@@ -88,6 +89,10 @@ pub(crate) fn wait_for(mut child: Child) -> io::Result<ExitStatus> {
         }
         std::thread::sleep(Duration::from_millis(2));
     }
+    child.kill()?;
+    child.wait()?;
+    let cause = format!("it runs past the limit of {} seconds", limit.as_secs());
+    Err(io::Error::other(cause))
 }
 
 /// Runs work that uses rayon. A thread that waits for rayon hears nothing, so an interruptible one
@@ -168,6 +173,20 @@ mod tests {
         assert_eq!(interruptible(|| true, || on_all_cores(endless)), None);
         let sum = || (1..=4).into_par_iter().inspect(|_| check()).sum();
         assert_eq!(interruptible(|| false, || on_all_cores(sum)), Some(10));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn another_program_is_ended_by_an_interrupt_and_at_its_limit() {
+        let sleep = || {
+            std::process::Command::new("sleep")
+                .arg("600")
+                .spawn()
+                .unwrap()
+        };
+        assert!(interruptible(|| true, || wait_for(sleep(), Duration::MAX)).is_none());
+        let fault = wait_for(sleep(), Duration::ZERO).unwrap_err();
+        assert_eq!(fault.to_string(), "it runs past the limit of 0 seconds");
     }
 
     #[test]

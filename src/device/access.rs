@@ -32,7 +32,7 @@ pub struct Parameter<'a> {
 impl Parameter<'_> {
     /// Whether calibration fits this parameter.
     pub fn is_fitted(&self) -> bool {
-        self.source.starts_with("fitted")
+        is_fit(self.source)
     }
 
     /// Whether [`Device::set`] changed it.

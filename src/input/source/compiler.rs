@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 /// The versions of clang that can name a kernel's arguments.
@@ -93,7 +94,8 @@ impl Compiler {
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(File::create(&log).map_err(failed)?);
-        let status = interrupt::wait_for(command.spawn().map_err(failed)?).map_err(failed)?;
+        let child = command.spawn().map_err(failed)?;
+        let status = interrupt::wait_for(child, Duration::MAX).map_err(failed)?;
         let messages = read_lossy(&log, MAX_OUTPUT_BYTES)?;
         let text = match status.success() {
             true if assembly.exists() => Ok(read_lossy(&assembly, MAX_OUTPUT_BYTES)?),

@@ -1,14 +1,14 @@
 //! Finds and runs LLVM's assembler and disassembler.
 
 use crate::files::{in_rocm, on_path};
+use crate::interrupt;
 use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
-use wait_timeout::ChildExt;
 
 /// A few lines of macros can ask for any amount of work.
-const MOST_SECONDS: u64 = 60;
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Tool(PathBuf);
 
@@ -32,16 +32,11 @@ impl Tool {
         let (mut stdin, stdout, stderr) = (stdin?, stdout?, stderr?);
         stdin.write_all(input)?;
         stdin.rewind()?;
-        let mut child = (Command::new(&self.0).args(flags).arg("-").stdin(stdin))
+        let child = (Command::new(&self.0).args(flags).arg("-").stdin(stdin))
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?)
             .spawn()?;
-        let Some(status) = child.wait_timeout(Duration::from_secs(MOST_SECONDS))? else {
-            child.kill()?;
-            child.wait()?;
-            let cause = format!("it runs past the limit of {MOST_SECONDS} seconds");
-            return Err(io::Error::other(cause));
-        };
+        let status = interrupt::wait_for(child, TIME_LIMIT)?;
         let (mut told, mut bytes) = (if status.success() { stdout } else { stderr }, Vec::new());
         told.rewind()?;
         told.read_to_end(&mut bytes)?;
