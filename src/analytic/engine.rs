@@ -84,15 +84,15 @@ fn bound(timing: &Timing<'_>, device: &Device) -> Unit {
     }
     alone[Unit::Latency] = timing.unloaded;
     alone[Unit::Launch] = timing.time.at(device.chip.clock) - timing.running;
-    let units = Unit::RATED.iter().chain(&[Unit::Launch, Unit::Latency]);
-    let longer = |longest, &unit| {
-        if alone[unit] >= alone[longest] {
-            unit
-        } else {
-            longest
+    let mut longest = (Unit::RATED[0], Cycles(0.0));
+    for units in [Unit::RATED, &[Unit::Launch, Unit::Latency]] {
+        for &unit in units {
+            if alone[unit] >= longest.1 {
+                longest = (unit, alone[unit]);
+            }
         }
-    };
-    units.fold(Unit::RATED[0], longer)
+    }
+    longest.0
 }
 
 fn utilisation(timing: &Timing<'_>, activity: &Activity, device: &Device) -> Utilisation {

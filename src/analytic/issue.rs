@@ -29,11 +29,8 @@ pub(super) fn simd_cycles(issued: &Instructions, device: &Device) -> Result<(Cyc
 
 /// Clocks that waves take to issue if nothing is in their way, summed over waves.
 pub(super) fn own_cycles(issued: &Instructions, device: &Device) -> Result<Cycles> {
-    let classes = Class::ALL
-        .iter()
-        .map(|&class| device.issue_cycles(class) * issued.of(class));
     let others = issued.matrix + issued.memory() + issued.lds + issued.waits;
-    let issuing = classes.sum::<Cycles>() + device.issue.simple * others;
+    let issuing = device.cycles_of(issued, Class::ALL.len()) + device.issue.simple * others;
     let matrix = matrix_cycles(issued, device, |_| true)?;
     Ok(overlap(
         device.empirical.own_matrix_exponent,

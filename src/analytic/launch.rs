@@ -46,7 +46,7 @@ pub(super) fn code_wait(
 pub(super) fn refill_requests(demand: &Demand, device: &Device) -> f64 {
     let issued = demand
         .instructions
-        .as_ref()
+        .as_deref()
         .map_or(0.0, Instructions::total);
     let code =
         (issued / demand.launch.waves()).min(device.empirical.unlooped) / INSTRUCTIONS_PER_LINE;

@@ -16,6 +16,7 @@
 
 use crate::device::Device;
 use crate::units::Cycles;
+use derive_more::Add;
 
 /// A part whose power is under this share of the longest one's adds nothing that matters.
 const NEGLIGIBLE: f64 = 1e-7;
@@ -24,29 +25,72 @@ const SLIGHT: f64 = 5e-3;
 
 /// Whether a part that is this share of the longest can be left out.
 pub(super) fn is_negligible(share: f64, exponent: f64) -> bool {
-    exponent >= 8.0 && share.powi(8) <= NEGLIGIBLE
+    let (cube, eighth) = (share.powi(3), share.powi(8));
+    let at_most = match exponent {
+        11.0.. => eighth * cube,
+        8.0.. => eighth,
+        3.0.. => cube,
+        _ => share,
+    };
+    at_most <= NEGLIGIBLE
 }
 
-/// The time for several activities that overlap as well as `exponent` says. Powers take most of a
-/// prediction's time, so none is taken in vain.
+/// Powers take much of a prediction's time, so none is taken in vain.
+#[inline(always)]
+fn power(share: f64, exponent: f64) -> f64 {
+    match share {
+        1.0 => 1.0,
+        _ if is_negligible(share, exponent) => 0.0,
+        _ => (share.ln() * exponent).exp(),
+    }
+}
+
+/// The root of `1 + more`.
+#[inline(always)]
+fn root(more: f64, exponent: f64) -> f64 {
+    let root = exponent.recip();
+    match more < SLIGHT {
+        true => 1.0 + root * more * (1.0 + (root - 1.0) * more / 2.0),
+        false => ((1.0 + more).ln() * root).exp(),
+    }
+}
+
+/// The time for several activities that overlap as well as `exponent` says.
 #[inline]
 pub(super) fn overlap<const N: usize>(exponent: f64, parts: [Cycles; N]) -> Cycles {
-    let longest = parts.into_iter().fold(Cycles(0.0), Cycles::max);
-    let (mut powers, mut as_long) = (0.0, 0.0);
-    for part in parts.into_iter().filter(|part| part.0 > 0.0) {
-        let share = part / longest;
-        if share == 1.0 {
-            as_long += 1.0;
-        } else if !is_negligible(share, exponent) {
-            powers += (share.ln() * exponent).exp();
-        }
+    let longest = parts.into_iter().fold(Cycles(0.0), Cycles::later);
+    if longest.0 == 0.0 {
+        return longest;
     }
-    let (more, root) = (powers + (as_long - 1.0), exponent.recip());
-    longest
-        * match more < SLIGHT {
-            true => 1.0 + root * more * (1.0 + (root - 1.0) * more / 2.0),
-            false => ((1.0 + more).ln() * root).exp(),
-        }
+    let powers = parts.iter().map(|&part| power(part / longest, exponent));
+    longest * root(powers.sum::<f64>() - 1.0, exponent)
+}
+
+/// A time, and the part of it that grows in step with one of its causes.
+#[derive(Debug, Clone, Copy, Add)]
+pub(super) struct Owed {
+    pub time: Cycles,
+    pub to_cause: Cycles,
+}
+
+/// As [`overlap`], for one activity that is the cause and another.
+#[inline(always)]
+pub(super) fn overlap_with(exponent: f64, cause: Cycles, other: Cycles) -> Owed {
+    let (longer, shorter) = if cause > other {
+        (cause, other)
+    } else {
+        (other, cause)
+    };
+    let more = if shorter.0 > 0.0 {
+        power(shorter / longer, exponent)
+    } else {
+        0.0
+    };
+    let time = longer * root(more, exponent);
+    Owed {
+        time,
+        to_cause: time * (if cause > other { 1.0 } else { more } / (1.0 + more)),
+    }
 }
 
 /// How far so many waves on a compute unit queue to issue: not at all while each has a SIMD to
@@ -70,11 +114,13 @@ impl Rounds {
     }
 
     /// The time for all rounds. The last may be partly empty, and still takes a whole lifetime.
-    pub fn time(self, busy: Cycles, lifetime: Cycles, exponent: f64) -> Cycles {
+    /// `busy` is the cause.
+    #[inline]
+    pub fn time(self, busy: Cycles, lifetime: Cycles, exponent: f64) -> Owed {
         let full = (self.workgroups / self.resident).ceil() - 1.0;
         let in_full = busy * (full * self.resident / self.workgroups);
-        overlap(exponent, [in_full, lifetime * full])
-            + overlap(exponent, [busy - in_full, lifetime])
+        overlap_with(exponent, in_full, lifetime * full)
+            + overlap_with(exponent, busy - in_full, lifetime)
     }
 }
 
@@ -92,6 +138,15 @@ mod tests {
     }
 
     #[test]
+    fn the_part_that_is_owed_to_a_cause_is_the_slope() {
+        for (exponent, cause) in [(1.0, 3.0), (3.6, 3.0), (3.6, 4.0), (12.0, 4.5)] {
+            let owed = overlap_with(exponent, Cycles(cause), Cycles(4.0));
+            let longer = overlap(exponent, [Cycles(cause * 1.00001), Cycles(4.0)]);
+            assert!(((longer - owed.time) / owed.to_cause / 1e-5 - 1.0).abs() < 1e-3);
+        }
+    }
+
+    #[test]
     fn one_workgroup_too_many_costs_a_whole_lifetime() {
         let time = |workgroups| {
             let resident = 8.0;
@@ -100,6 +155,7 @@ mod tests {
                 resident,
             })
             .time(Cycles(0.0), Cycles(100.0), 3.0)
+            .time
         };
         assert_eq!((time(8.0), time(9.0)), (Cycles(100.0), Cycles(200.0)));
     }

@@ -16,9 +16,10 @@ use crate::work::{
     Locality, Origin, Waits,
 };
 use std::borrow::Cow;
+use std::sync::Arc;
 
 pub(super) struct ResolvedDemand<'a> {
-    pub issued: Cow<'a, Instructions>,
+    pub issued: Cow<'a, Arc<Instructions>>,
     pub l1: L1Traffic,
     pub l2: L2Traffic,
     pub reads: Reads,
@@ -115,7 +116,7 @@ impl<'a> ResolvedDemand<'a> {
                 let loads = issued.loads / device.empirical.loads_per_trip;
                 let scalar = device.empirical.scalar_trips * waves;
                 let waits = trips([loads, scalar], &issued, &l1, waves, device);
-                (Cow::Owned(issued), waits)
+                (Cow::Owned(Arc::new(issued)), waits)
             }
         };
         // No more than this can be distinct, so no more than this has to fit.

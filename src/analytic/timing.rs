@@ -1,13 +1,13 @@
 //! The timing equations: each unit's busy time and the lifetime of a workgroup, joined.
 //!
 //! Under load the clock slows, in proportion to how busy the arithmetic units are. That depends
-//! on the time, so the two are solved together.
+//! on the time, so the two are solved together, along the time's tangent at a near guess.
 //!
 //! Where workgroups differ, the bulk of them goes through rounds as an even launch would. The
 //! launch takes no less than that, and no less than the schedule of all its cohorts.
 
 use super::latency::{Lifetime, awaiting_fills};
-use super::queueing::{Rounds, contention, is_negligible, overlap};
+use super::queueing::{Owed, Rounds, contention, is_negligible, overlap, overlap_with};
 use super::resolved::ResolvedDemand;
 use super::schedule::Schedule;
 use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
@@ -22,9 +22,8 @@ use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Demand, Instructions, Launch, LaunchKind, Origin};
 use crate::{Error, Result, interrupt};
 
-/// Each step brings the clock over ten times nearer its final value, and none is taken for so little.
+/// Each step brings the clock over ten times nearer its final value.
 const CLOCK_STEPS: usize = 3;
-const SETTLED: f64 = 1e-7;
 
 /// A launch, timed. Clocks are those of the peak frequency.
 pub(super) struct Timing<'a> {
@@ -90,7 +89,7 @@ impl<'a> Timing<'a> {
             contention: 1.0,
             spilled: demand
                 .instructions
-                .as_ref()
+                .as_deref()
                 .map_or(0.0, Instructions::spilled),
             busy: busy_times(&work, demand, rounds, device, kind)?,
             work,
@@ -133,8 +132,10 @@ impl<'a> Timing<'a> {
 
     /// The time that the waves would take if the dispatcher never held one up.
     pub fn undispatched(&self, device: &Device) -> Cycles {
-        (self.undispatched)
-            .unwrap_or_else(|| self.joined(self.on_chip(Cycles(0.0), device), device))
+        (self.undispatched).unwrap_or_else(|| {
+            let joined = self.joined(self.on_chip(Cycles(0.0), device), device);
+            joined.time.later(self.floor() * self.stretch)
+        })
     }
 
     /// The busy times of the units that run on the compute units' clock, joined.
@@ -146,16 +147,24 @@ impl<'a> Timing<'a> {
         overlap(device.queueing.units, units)
     }
 
-    /// The time that the waves take at the present clock.
-    fn joined(&self, on_chip: Cycles, device: &Device) -> Cycles {
+    /// The time that the waves take at the present clock. Memory, which has its own, is the cause.
+    fn joined(&self, on_chip: Cycles, device: &Device) -> Owed {
         let (usual, spilling) = (device.queueing.units, device.empirical.spill_exponent);
-        let exponent = 1.0 / ((1.0 - self.spilled) / usual + self.spilled / spilling.min(usual));
-        let busy = overlap(exponent, [on_chip * self.stretch, self.beyond_l2()]);
-        let issuing = self.arithmetic().max(self.busy[Unit::Scalar]) * self.stretch;
-        let held = self.held * self.stretch;
-        // The trips that hold the L1's ways include their waits, so they only set a floor.
-        let holding = self.in_l1 * (self.rounds.workgroups * self.stretch);
-        (issuing.max(holding)).max(self.rounds.time(busy, held, device.queueing.latency))
+        let exponent = match self.spilled {
+            0.0 => usual,
+            spilled => 1.0 / ((1.0 - spilled) / usual + spilled / spilling.min(usual)),
+        };
+        let busy = overlap_with(exponent, self.beyond_l2(), on_chip * self.stretch);
+        let all = (self.rounds).time(busy.time, self.held * self.stretch, device.queueing.latency);
+        let to_cause = all.to_cause * (busy.to_cause / busy.time.later(Cycles(f64::MIN_POSITIVE)));
+        Owed { to_cause, ..all }
+    }
+
+    /// The least time at the peak clock. The trips that hold the L1's ways include their waits, so
+    /// they overlap with nothing else.
+    fn floor(&self) -> Cycles {
+        let issuing = self.arithmetic().later(self.busy[Unit::Scalar]);
+        issuing.later(self.in_l1 * self.rounds.workgroups)
     }
 
     /// Times a launch of like workgroups, and settles the clock.
@@ -169,18 +178,22 @@ impl<'a> Timing<'a> {
         let used_cus = (launch.workgroup_count() as f64 / f64::from(device.chip.cus)).min(1.0);
         let on_chip = self.on_chip(self.busy[Unit::Dispatch], device);
         let (droop, arithmetic) = (device.chip.clock_droop, self.arithmetic() * used_cus);
-        self.running = self.joined(on_chip, device);
-        if droop == 0.0 || arithmetic.0 == 0.0 {
-            return;
+        let (floor, memory) = (self.floor(), self.beyond_l2());
+        let roughly = on_chip.later(floor).later(memory).later(self.unloaded);
+        let guess = 1.0 + droop * (arithmetic / roughly.later(Cycles(f64::MIN_POSITIVE)));
+        self.stretch = guess;
+        let Owed { time, to_cause } = self.joined(on_chip, device);
+        let clocked = (time - to_cause) / guess;
+        let floor = floor.later(on_chip);
+        let at = |stretch: f64| {
+            (to_cause + clocked * stretch)
+                .later(floor * stretch)
+                .later(memory)
+        };
+        for _ in 0..CLOCK_STEPS * usize::from(guess > 1.0) {
+            self.stretch = 1.0 + droop * (arithmetic * self.stretch / at(self.stretch));
         }
-        for _ in 0..CLOCK_STEPS {
-            let stretch = 1.0 + droop * (arithmetic * self.stretch / self.running);
-            if (stretch - self.stretch).abs() < SETTLED {
-                break;
-            }
-            self.stretch = stretch;
-            self.running = self.joined(on_chip, device);
-        }
+        self.running = at(self.stretch);
     }
 
     fn run_cohorts(

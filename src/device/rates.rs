@@ -2,7 +2,7 @@
 
 use super::Device;
 use crate::units::{Bytes, Cycles, GigabytesPerSecond};
-use crate::work::{Class, MatrixInput};
+use crate::work::{Class, Instructions, MatrixInput};
 use crate::{Error, Result};
 
 impl Device {
@@ -17,24 +17,40 @@ impl Device {
 
     /// Clocks from one instruction of a class to the next of the same wave. A vector instruction
     /// holds its SIMD for as long; a scalar one holds the compute unit's scalar unit for one clock.
-    #[inline(always)]
     pub(crate) fn issue_cycles(&self, class: Class) -> Cycles {
+        self.cycles_by_class()[class as usize]
+    }
+
+    /// The same for every class.
+    #[inline(always)]
+    pub(crate) fn cycles_by_class(&self) -> [Cycles; Class::ALL.len()] {
         use Class::*;
         let issue = &self.issue;
-        match class {
-            AddF16 | MulF16 | FmaF16 | AddF32 | MulF32 | FmaF32 | Int32 | Convert | Move
-            | Scalar | ScalarLoad | Nop => issue.simple,
-            PackedAddF32 | PackedMulF32 | PackedFmaF32 if issue.packed_f32.0 == 0.0 => {
-                issue.simple * 2.0
-            }
-            PackedAddF32 | PackedMulF32 | PackedFmaF32 => issue.packed_f32,
-            AddF64 | MulF64 | FmaF64 => issue.f64,
-            TransF16 | TransF32 => issue.transcendental,
-            TransF64 => issue.transcendental_f64,
-            MulInt32 => issue.mul_int32,
-            Int64 => issue.int64,
-            Branch => issue.branch,
-        }
+        let mut all = [issue.simple; Class::ALL.len()];
+        let mut set = |classes: &[Class], cycles| {
+            classes
+                .iter()
+                .for_each(|&class| all[class as usize] = cycles)
+        };
+        let packed = match issue.packed_f32.0 {
+            0.0 => issue.simple * 2.0,
+            _ => issue.packed_f32,
+        };
+        set(&[PackedAddF32, PackedMulF32, PackedFmaF32], packed);
+        set(&[AddF64, MulF64, FmaF64], issue.f64);
+        set(&[TransF16, TransF32], issue.transcendental);
+        set(&[TransF64], issue.transcendental_f64);
+        set(&[MulInt32], issue.mul_int32);
+        set(&[Int64], issue.int64);
+        set(&[Branch], issue.branch);
+        all
+    }
+
+    /// Those clocks, summed over the instructions of the first so many classes.
+    #[inline(always)]
+    pub(crate) fn cycles_of(&self, issued: &Instructions, classes: usize) -> Cycles {
+        let cycles = self.cycles_by_class();
+        Cycles(issued.sum(classes, |class| cycles[class].0))
     }
 
     /// Matrix operations that one SIMD does in a clock, if it has an instruction for this input.

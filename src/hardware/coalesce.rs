@@ -109,6 +109,11 @@ pub(crate) fn touched_blocks(access: &Access, blocks: &mut Vec<Block>) {
     }
 }
 
+/// An L1 line, as finely as addresses are followed.
+pub(crate) fn l1_line_bytes(device: &Device) -> u64 {
+    BLOCK_BYTES.max(device.l1.line.into())
+}
+
 /// The cost of a global access, which touches these blocks, in the address unit and the L1.
 pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Device) -> L1Cost {
     if access.scalar || device.arch().traits().is_nvidia {

@@ -20,22 +20,28 @@ pub(crate) fn matrix_blocks_vector(input: MatrixInput, device: &Device) -> bool 
 
 /// Clocks of the vector instructions other than matrix ones, summed over SIMDs.
 pub(crate) fn vector_cycles(issued: &Instructions, device: &Device) -> Cycles {
-    let classes = Class::ALL.into_iter().filter(|class| class.is_vector());
-    classes
-        .map(|class| device.issue_cycles(class) * issued.of(class))
-        .sum()
+    device.cycles_of(issued, Class::VECTOR)
 }
 
 /// Clocks of the matrix instructions on the inputs that `wanted` accepts, summed over SIMDs.
+#[inline]
 pub(crate) fn matrix_cycles(
     issued: &Instructions,
     device: &Device,
     wanted: impl Fn(MatrixInput) -> bool,
 ) -> Result<Cycles> {
-    let inputs = MatrixInput::ALL.into_iter().zip(issued.matrix_operations);
-    let used = inputs.filter(|&(input, operations)| operations > 0.0 && wanted(input));
-    used.map(|(input, operations)| Ok(Cycles(operations / device.matrix_rate(input)?)))
-        .sum()
+    let (counts, mut cycles) = (&issued.matrix_operations, Cycles(0.0));
+    if counts
+        .iter()
+        .fold(false, |any, &operations| any | (operations > 0.0))
+    {
+        for (&input, &operations) in MatrixInput::ALL.iter().zip(counts) {
+            if operations > 0.0 && wanted(input) {
+                cycles += Cycles(operations / device.matrix_rate(input)?);
+            }
+        }
+    }
+    Ok(cycles)
 }
 
 /// Clocks for which the scalar units are held, summed over compute units.

@@ -1,10 +1,11 @@
 //! What an access costs, worked out once for all accesses that differ only by whole lines.
 
-use super::coalesce::{Block, L1Cost, l1_cost, touched_blocks};
+use super::coalesce::{Block, L1Cost, l1_cost, l1_line_bytes, touched_blocks};
 use super::lds::{LdsCost, lds_cost};
 use crate::device::Device;
 use crate::statistics::draw;
 use crate::work::{Access, AccessKind, BLOCK_BYTES, LaneAddresses, Space};
+use std::ops::Range;
 use std::rc::Rc;
 
 /// How many shapes are remembered.
@@ -25,6 +26,10 @@ pub(crate) struct Shape {
     /// The first offset and the step, if the access stated its addresses so.
     stride: Option<[u64; 2]>,
     pub blocks: Vec<Block>,
+    /// The offsets that those cover, if they leave no gap.
+    pub unbroken: Option<Range<u64>>,
+    /// Bytes that the work-items load or store.
+    pub useful_bytes: u32,
     pub l1: L1Cost,
     pub lds: LdsCost,
 }
@@ -43,6 +48,10 @@ impl Shape {
         for block in &mut blocks {
             block.address = block.address.wrapping_sub(origin);
         }
+        let unbroken = blocks.first().zip(blocks.last()).and_then(|(first, last)| {
+            let span = first.address..last.address.checked_add(BLOCK_BYTES)?;
+            (span.end.checked_sub(span.start)? == blocks.len() as u64 * BLOCK_BYTES).then_some(span)
+        });
         Self {
             kind: access.kind,
             space: access.space,
@@ -55,6 +64,8 @@ impl Shape {
             offsets: offsets(access, origin).collect(),
             stride: stride(access, origin),
             blocks,
+            unbroken,
+            useful_bytes: access.width * access.lanes.count_ones(),
             l1,
             lds,
         }
@@ -89,17 +100,6 @@ impl Shape {
         pairs.fold(0, |differ, (offset, address)| {
             differ | (offset.wrapping_add(origin) ^ address)
         }) == 0
-    }
-
-    /// Bytes that the work-items load or store.
-    pub fn useful_bytes(&self) -> u32 {
-        self.width * self.lanes.count_ones()
-    }
-
-    /// The bytes from its first block to its last, if it leaves none out.
-    pub fn unbroken(&self) -> Option<u64> {
-        let span = (self.blocks.last()?.address).wrapping_sub(self.blocks[0].address) + BLOCK_BYTES;
-        (span == self.blocks.len() as u64 * BLOCK_BYTES).then_some(span)
     }
 
     /// The blocks of the access whose line starts at `origin`, in address order.
@@ -137,12 +137,13 @@ impl<'a> Shapes<'a> {
     pub fn new(device: &'a Device) -> Self {
         Self {
             device,
-            period: BLOCK_BYTES.max(device.l1.line.into()),
+            period: l1_line_bytes(device),
             known: vec![None; REMEMBERED as usize],
         }
     }
 
     /// The shape of an access, and the address from which it counts.
+    #[inline]
     pub fn of(&mut self, access: &Access) -> (&Rc<Shape>, u64) {
         let ends = access.lanes.checked_ilog2().map_or([0, 0], |last| {
             [access.lanes.trailing_zeros(), last].map(|lane| access.addresses.at(lane as usize))

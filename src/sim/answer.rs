@@ -76,7 +76,13 @@ fn activity(setup: &Setup<'_>, outcome: &Outcome, time: Nanoseconds) -> Activity
         has_gaps: false,
         workgroups: setup.workgroups() as f64,
         waves: launch.waves(),
-        instructions: Some(tally.instructions.clone().with_lanes(tally.lanes, launch)),
+        instructions: Some(
+            tally
+                .instructions
+                .clone()
+                .with_lanes(tally.lanes, launch)
+                .into(),
+        ),
         l1: Some(tally.l1),
         l2: Some(tally.l2),
         dram: Some(DramTraffic {

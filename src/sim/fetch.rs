@@ -84,7 +84,7 @@ impl<'a> Decoder<'a> {
             device,
             cut,
             shapes: Shapes::new(device),
-            clocks: Class::ALL.map(|class| device.issue_cycles(class)),
+            clocks: device.cycles_by_class(),
             events: 0,
             effort: 0,
         }
@@ -221,7 +221,7 @@ impl<'a> Decoder<'a> {
         tally.l1.lookups += f64::from(shape.l1.lookups);
         tally.l1.partial_writes += f64::from(shape.l1.partial_writes);
         tally.l1.atomic_repeats += f64::from(shape.l1.atomic_repeats);
-        tally.useful += Bytes(shape.useful_bytes().into());
+        tally.useful += Bytes(shape.useful_bytes.into());
         self.events += shape.blocks.len() as u64;
         Step::Global(Rc::clone(shape), origin, loops.weight())
     }

@@ -13,10 +13,10 @@ use super::l2::{L2, Request};
 use super::sets::Sets;
 use super::tally::Tally;
 use crate::device::Device;
-use crate::hardware::coalesce::L1Cost;
+use crate::hardware::coalesce::{L1Cost, l1_line_bytes};
 use crate::hardware::shape::Shape;
 use crate::units::Cycles;
-use crate::work::{AccessKind, BLOCK_BYTES};
+use crate::work::AccessKind;
 use std::ops::Range;
 
 /// Instructions with fewer misses than this in one set are taken never to fill it.
@@ -98,15 +98,11 @@ impl L1 {
         (device.l1.size.0 / f64::from(device.l1.line)) as usize
     }
 
-    pub fn line_bytes(device: &Device) -> u64 {
-        BLOCK_BYTES.max(device.l1.line.into())
-    }
-
     pub fn new(device: &Device, die: usize) -> Self {
         let sets = Sets::new(Self::lines(device), device.sim.replacement);
         Self {
             die,
-            line_bits: Self::line_bytes(device).ilog2(),
+            line_bits: l1_line_bytes(device).ilog2(),
             in_flight: InFlight::new(device.sim.l1_requests),
             sets_in_flight: vec![InFlight::new(sets.ways as u32); sets.count as usize],
             sets,
@@ -220,12 +216,9 @@ impl L1 {
     #[inline(always)]
     fn whole_rows(&self, shape: &Shape, origin: u64) -> Option<Range<u64>> {
         let bits = self.line_bits + self.sets.row_bits()?;
-        let (bytes, start) = (
-            shape.unbroken()?,
-            shape.blocks[0].address.wrapping_add(origin),
-        );
-        ((start | bytes).trailing_zeros() >= bits)
-            .then(|| start >> bits..(start >> bits) + (bytes >> bits))
+        let span = shape.unbroken.as_ref()?;
+        let [start, end] = [span.start, span.end].map(|offset| offset.wrapping_add(origin));
+        ((start | end).trailing_zeros() >= bits).then_some(start >> bits..end >> bits)
     }
 
     fn write(
@@ -236,12 +229,7 @@ impl L1 {
         l2: &mut L2<'_>,
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
-        let mut acknowledged = now;
-        let turns = 1.0 + f64::from(shape.l1.atomic_repeats) / shape.blocks.len() as f64;
-        for block in shape.blocks_at(origin) {
-            let back = l2.write(self.die, block, (shape, turns), now, tally);
-            acknowledged = acknowledged.later(back);
-        }
+        let acknowledged = l2.write(self.die, (shape, origin), now, tally);
         *match shape.kind {
             AccessKind::Atomic => &mut tally.l1.atomic_requests,
             _ => &mut tally.l1.write_requests,

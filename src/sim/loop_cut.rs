@@ -89,11 +89,11 @@ impl OpenLoops {
     }
 
     /// The executions that one stands for here.
+    #[inline]
     pub fn weight(&self) -> f32 {
-        let loops = self.0.iter().flatten();
-        loops
-            .map(|open| open.total as f32 / open.kept as f32)
-            .product()
+        let of_loop =
+            |open: &Option<Open>| open.map_or(1.0, |open| open.total as f32 / open.kept as f32);
+        self.0.iter().map(of_loop).product()
     }
 
     /// At the top of an iteration, skips those that are left out: all but the first ones and the last.

@@ -5,6 +5,7 @@ use crate::units::{Bytes, Nanoseconds};
 use crate::work::Activity;
 use indexmap::{IndexMap, IndexSet};
 use std::ops::Add;
+use std::sync::Arc;
 
 #[derive(Default)]
 pub(super) struct Total {
@@ -92,7 +93,7 @@ fn add_activity(sum: &mut Activity, launch: &Activity) {
         round_trips: both(sum.round_trips, launch.round_trips),
         instructions: (sum.instructions.take().zip(launch.instructions.as_ref())).map(
             |(mut sum, more)| {
-                sum.add(more, 1.0);
+                Arc::make_mut(&mut sum).add(more, 1.0);
                 sum
             },
         ),

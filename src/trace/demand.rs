@@ -13,6 +13,7 @@ use crate::work::{
     MATRIX_OPERATIONS_PER_COUNT, MatrixInput, Origin, QUAD,
 };
 use crate::{Error, Result};
+use std::sync::Arc;
 
 const KIB: f64 = 1024.0;
 
@@ -136,7 +137,7 @@ impl Dispatch {
                 advice()
             ));
         }
-        if profile.may_hide_matrix_work(instructions.as_ref()) {
+        if profile.may_hide_matrix_work(instructions.as_deref()) {
             warnings.push(HIDDEN_MATRIX_WORK.to_owned());
         }
         omissions.warn(&mut warnings);
@@ -185,7 +186,7 @@ impl Profile<'_> {
             .or_else(|| Some(self.get(per_wave)? * self.waves))
     }
 
-    fn instructions(&self) -> Option<Instructions> {
+    fn instructions(&self) -> Option<Arc<Instructions>> {
         let mut issued = Instructions {
             active_share: 1.0,
             ..Instructions::default()
@@ -219,7 +220,7 @@ impl Profile<'_> {
         let branches = issued.of(Class::Branch);
         issued.barriers = (self.or_zero(MiscQuads) - branches - self.waves).max(0.0);
         issued.waits = (self.or_zero(Instructions) - issued.total() - self.waves).max(0.0);
-        Some(issued)
+        Some(Arc::new(issued))
     }
 
     fn vector(&self, issued: &mut Instructions) -> Option<()> {
@@ -238,10 +239,7 @@ impl Profile<'_> {
         } else {
             Class::TransF32
         };
-        let known: Cycles = MIX
-            .iter()
-            .map(|&(_, class)| device.issue_cycles(class) * issued.of(class))
-            .sum();
+        let known = device.cycles_of(issued, Class::VECTOR);
         let explained = known + device.matrix.hold * issued.matrix + device.issue.simple * others;
         let extra_cycles =
             (device.issue_cycles(slow) - device.issue.simple).max(device.issue.simple);

@@ -9,9 +9,10 @@ use super::WorkCounters;
 use crate::device::Device;
 use crate::units::Bytes;
 use crate::work::{Class, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch};
+use std::sync::Arc;
 
 type Work = (
-    Option<Instructions>,
+    Option<Arc<Instructions>>,
     Option<L1Traffic>,
     Option<L2Traffic>,
     Option<DramTraffic>,
@@ -34,7 +35,7 @@ pub(super) fn work(counters: &WorkCounters, launch: &Launch, device: &Device) ->
         };
         issued.by_class[Class::Branch as usize] = branches * cus;
         issued.by_class[Class::Move as usize] = (total - loads - stores - branches).max(0.0) * cus;
-        issued
+        Arc::new(issued)
     });
     let watched = counters.get(TpcWorkgroups).filter(|&watched| watched > 0.0);
     let clusters = watched.map_or(

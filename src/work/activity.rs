@@ -3,6 +3,7 @@
 use super::{Class, Launch, MatrixInput};
 use crate::units::{Bytes, Cycles, Nanoseconds};
 use derive_more::{Add, AddAssign, Mul};
+use std::sync::Arc;
 
 /// The size of a write request to the L2, and the finest unit in which addresses are followed.
 pub(crate) const BLOCK_BYTES: u64 = 64;
@@ -77,10 +78,19 @@ impl Instructions {
         self.by_class[class as usize]
     }
 
+    /// The weighted sum over the first classes, in four chains that the processor runs side by side.
+    #[inline(always)]
+    pub fn sum(&self, classes: usize, weight: impl Fn(usize) -> f64) -> f64 {
+        let mut sums = [0.0; 4];
+        for class in 0..classes {
+            sums[class % 4] += self.by_class[class] * weight(class);
+        }
+        (sums[0] + sums[2]) + (sums[1] + sums[3])
+    }
+
     /// Vector ALU instructions, the matrix ones included.
     pub fn vector(&self) -> f64 {
-        let classes = Class::ALL.into_iter().filter(|class| class.is_vector());
-        classes.map(|class| self.of(class)).sum::<f64>() + self.matrix
+        self.sum(Class::VECTOR, |_| 1.0) + self.matrix
     }
 
     pub fn memory(&self) -> f64 {
@@ -94,7 +104,7 @@ impl Instructions {
 
     /// Everything but the instructions that end the waves.
     pub fn total(&self) -> f64 {
-        let by_class: f64 = self.by_class.iter().sum();
+        let by_class = self.sum(Class::ALL.len(), |_| 1.0);
         by_class + self.matrix + self.memory() + self.lds + self.waits + self.barriers
     }
 
@@ -212,7 +222,7 @@ pub(crate) struct Durations {
 pub(crate) struct Activity {
     pub workgroups: f64,
     pub waves: f64,
-    pub instructions: Option<Instructions>,
+    pub instructions: Option<Arc<Instructions>>,
     pub l1: Option<L1Traffic>,
     pub l2: Option<L2Traffic>,
     pub dram: Option<DramTraffic>,

@@ -1,7 +1,9 @@
 //! The addresses of one memory instruction.
 
-use super::LANES;
 use std::borrow::Cow;
+
+/// Lanes in the widest wave.
+pub(crate) const LANES: usize = 64;
 
 /// A byte address for each lane. Most rise by a fixed step, and then are neither written out nor
 /// compared one by one.

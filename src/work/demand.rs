@@ -6,12 +6,13 @@
 use super::{DramTraffic, Instructions, L1Traffic, L2Traffic, Launch};
 use crate::units::Bytes;
 use derive_more::{AddAssign, Mul};
+use std::sync::Arc;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Demand {
     pub launch: Launch,
     /// `None`, here and below, where a partial profile does not tell.
-    pub instructions: Option<Instructions>,
+    pub instructions: Option<Arc<Instructions>>,
     pub l1: Option<L1Traffic>,
     pub origin: Origin,
     /// The classes of workgroup. Empty where all waves are alike, or are not known to differ.

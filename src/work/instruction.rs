@@ -42,12 +42,11 @@ pub(crate) enum Class {
 impl Class {
     pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
-    /// Whether the vector ALU executes it.
+    /// How many classes the vector ALU executes. They come first.
+    pub const VECTOR: usize = Self::Scalar as usize;
+
     pub fn is_vector(self) -> bool {
-        !matches!(
-            self,
-            Self::Scalar | Self::ScalarLoad | Self::Branch | Self::Nop
-        )
+        (self as usize) < Self::VECTOR
     }
 
     /// Floating-point operations per active lane.

@@ -103,8 +103,9 @@ impl Launch {
                 "the grid is past the limit of 2^48 work-items",
             ));
         }
+        let along = |axis: usize| grid[axis].div_ceil(workgroup[axis].into());
         Ok(Self {
-            workgroups: [0, 1, 2].map(|axis| grid[axis].div_ceil(workgroup[axis].into())),
+            workgroups: [along(0), along(1), along(2)],
             workgroup,
             wave_size,
             resources,

@@ -20,7 +20,7 @@ mod stream;
 mod tile;
 
 pub(crate) use activity::*;
-pub(crate) use addresses::LaneAddresses;
+pub(crate) use addresses::{LANES, LaneAddresses};
 pub use arch::Arch;
 pub(crate) use classes::{Classes, WorkgroupClass};
 pub(crate) use demand::*;

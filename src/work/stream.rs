@@ -1,11 +1,8 @@
 //! Wave streams: what one wave executes, produced lazily.
 
-use super::{Class, Gap, LaneAddresses, Launch, MatrixInput};
+use super::{Class, Gap, LANES, LaneAddresses, Launch, MatrixInput};
 use crate::Result;
 use crate::units::Bytes;
-
-/// Lanes in the widest wave.
-pub(crate) const LANES: usize = 64;
 
 /// Buffers lie this many address bits apart, so that none can run into the next.
 pub(crate) const BUFFER_BITS: u32 = 52;

@@ -92,7 +92,7 @@ impl Tally {
         let locality = own.times(scale * more);
         Demand {
             launch,
-            instructions: Some(work.instructions.clone()),
+            instructions: Some(work.instructions.clone().into()),
             l1: Some(work.l1),
             origin: Origin::Streams {
                 waits: work.waits,

@@ -139,7 +139,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     warnings.extend(is_partial.then(|| EXTRAPOLATED.to_owned()));
     Ok(Demand {
         launch,
-        instructions: Some(totals.instructions.with_lanes(totals.lanes, &launch)),
+        instructions: Some(totals.instructions.with_lanes(totals.lanes, &launch).into()),
         l1: Some(totals.l1),
         cohorts: cohorts(&classes, &tallies, (&launch, &locality), per_cu, device),
         origin: Origin::Streams {

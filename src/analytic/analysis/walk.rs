@@ -654,7 +654,7 @@ impl Walk<'_, '_> {
             scalar: access.scalar,
             scatter: access.scatter,
             weight,
-            useful_bytes: shape.useful_bytes(),
+            useful_bytes: shape.useful_bytes,
             cost: shape
                 .l1
                 .after(std::mem::replace(&mut self.previous, shape.l1)),

@@ -1,16 +1,20 @@
 //! The L2: a queue and a slice of the tags for each channel, on each die.
 //!
 //! Every queue from the L1 to memory is first come, first served, so a request's whole way is
-//! known as it leaves the L1. A request for a line that is on its way hits, and waits for it. A
-//! channel with `sim.l2_misses` in flight stops. Stores fetch nothing. A non-temporal line is the
-//! first of its set to leave.
+//! known as it leaves the L1. A request is what one instruction wants of one piece: up to four
+//! neighbouring lines that a channel is dealt together. Only the tags go line by line.
+//!
+//! A line that is on its way is a hit, and is waited for. A channel with `sim.l2_misses` in flight
+//! stops. A non-temporal line is the first of its set to leave.
 //!
 //! Blind spots: code and scalar loads without an address do not pass through it, and the dies' L2s
 //! are not coherent.
 
 mod ageing;
+mod costs;
 mod placement;
 mod read;
+mod write;
 mod write_back;
 
 pub(super) use ageing::Visitor;
@@ -23,17 +27,13 @@ use super::tally::Tally;
 use super::tlb::Tlb;
 use crate::device::Device;
 use crate::hardware::channel::channels_per_die;
-use crate::hardware::coalesce::{self, Block};
-use crate::hardware::shape::Shape;
 use crate::statistics::draw;
 use crate::units::Cycles;
-use crate::work::{AccessKind, BLOCK_BYTES};
+use crate::work::BLOCK_BYTES;
 use ageing::Ageing;
+use costs::ReadCosts;
 use placement::Placement;
-use read::{Fetch, Reads};
 use std::collections::VecDeque;
-
-const SECTOR_BYTES: u64 = coalesce::SECTOR_BYTES as u64;
 
 #[derive(Clone, Copy, Default)]
 struct Line {
@@ -90,7 +90,7 @@ pub(super) struct L2<'a> {
     dirty_ranks: usize,
     line_bits: u32,
     placement: Placement<'a>,
-    reads: Reads,
+    reads: ReadCosts,
     clean_after: Cycles,
     /// The share of the sets whose empty ways stand for lines that the launch before left.
     pub retained: f64,
@@ -133,7 +133,7 @@ impl<'a> L2<'a> {
             dirty_ranks: ((ways as f64 * device.l2.dirty_share).round() as usize).max(1),
             line_bits,
             placement: Placement::new(device, line_bits, channels_per_die, sets),
-            reads: Reads::new(device),
+            reads: ReadCosts::new(device, Self::line_bytes(device)),
             clean_after: device.sim.clean_after.at(device.chip.clock),
             retained: 0.0,
             ageing: has_cut_loops
@@ -146,47 +146,6 @@ impl<'a> L2<'a> {
         let set = self.placement.set(self.placement.locate(die, line), line);
         let added = self.tags.preload(set, line);
         added.map(|line| line.valid = u16::MAX).is_some()
-    }
-
-    /// When a store is acknowledged, or an atomic that takes so many turns.
-    #[inline]
-    pub fn write(
-        &mut self,
-        die: usize,
-        block: Block,
-        (shape, turns): (&Shape, f64),
-        now: Cycles,
-        tally: &mut Tally,
-    ) -> Cycles {
-        let (l2, kind) = (&self.device.l2, shape.kind);
-        let [low, high] = block.sectors().map(|bytes| u32::from(bytes != 0));
-        let (line, offset) = (
-            block.address >> self.line_bits,
-            block.address & ((1 << self.line_bits) - 1),
-        );
-        let sectors = ((low | high << 1) << (offset / SECTOR_BYTES)) as u16;
-        let merging = l2.merge_busy * f64::from(block.partial_sectors() > 0);
-        let (count, busy) = match kind {
-            AccessKind::Atomic => (&mut tally.l2.atomics, l2.atomic_busy * turns),
-            _ => (&mut tally.l2.writes, l2.write_busy + merging),
-        };
-        *count += 1.0;
-        let piece = self.placement.locate(die, line);
-        let turn = self.turn(piece.channel, shape.non_temporal, now, tally);
-        self.hold(turn, (1, busy), now, tally);
-        let (place, (valid, arrives), mut done) =
-            self.allocate(turn, self.placement.set(piece, line), line, tally);
-        if kind == AccessKind::Atomic {
-            let mut fetch = Fetch::default();
-            self.claim(&mut fetch, place, valid, sectors);
-            done = done.later(arrives).later(self.fetch(&fetch, turn, tally));
-        }
-        self.mark_dirty(turn.channel, place, sectors, turn.at);
-        if !self.caches {
-            self.forget(place);
-            done = self.write_back(turn.channel, place, done, tally);
-        }
-        done + l2.write_latency + self.tlb.delay(block.address)
     }
 
     #[inline(always)]
@@ -204,14 +163,14 @@ impl<'a> L2<'a> {
         }
     }
 
-    /// Lets a request for so many lines, which was made at `now`, hold its channel.
+    /// Lets a request that was made at `now` hold its channel. The counters take it for `count`.
     #[inline(always)]
-    fn hold(&mut self, turn: Turn, (lines, busy): (u32, Cycles), now: Cycles, tally: &mut Tally) {
+    fn hold(&mut self, turn: Turn, (count, busy): (u32, Cycles), now: Cycles, tally: &mut Tally) {
         let channel = &mut self.channels[turn.channel];
         channel.free_at = turn.at + busy;
-        channel.requests += u64::from(lines);
+        channel.requests += u64::from(count);
         channel.busy += busy;
-        channel.queued += (turn.at - now) * f64::from(lines);
+        channel.queued += (turn.at - now) * f64::from(count);
         tally.l2_busy += busy;
     }
 

@@ -1,27 +1,9 @@
-//! How the L2 serves a load, a piece at a time.
-//!
-//! The neighbouring lines that a channel is dealt together take one place in its queue, and those
-//! that miss go to memory together. Only the tags are looked up line by line.
+//! How the L2 serves a load. The lines of a piece that miss go to memory together.
 
 use super::placement::MOST_LINES;
-use super::{L2, SECTOR_BYTES, Turn};
-use crate::device::Device;
-use crate::sim::l1::L1;
+use super::{L2, Turn};
 use crate::sim::tally::Tally;
-use crate::statistics::draw;
-use crate::units::{Bytes, Cycles};
-
-/// How many different latencies there are.
-const LATENCIES: usize = 64;
-
-/// The channels' pieces of memory lie at different distances. Under a Gumbel law the slowest of `k`
-/// is later than the mean by `l2.latency_spread × ln k`, as that key is defined.
-fn latencies(device: &Device) -> [Cycles; LATENCIES] {
-    let quantile = |step: usize| -(-((step as f64 + 0.5) / LATENCIES as f64).ln()).ln();
-    let mean = (0..LATENCIES).map(quantile).sum::<f64>() / LATENCIES as f64;
-    let factor = |step| 1.0 + device.l2.latency_spread * (quantile(step) - mean);
-    std::array::from_fn(|step| device.l2.latency * factor(step).max(0.0))
-}
+use crate::units::Cycles;
 
 /// What one load wants of one piece.
 #[derive(Clone, Copy)]
@@ -36,55 +18,6 @@ pub(in crate::sim) struct Request {
 pub(in crate::sim) struct Answer {
     pub latest: Cycles,
     pub waited: Cycles,
-}
-
-/// What a request wants of one line.
-#[derive(Clone, Copy)]
-struct Wanted {
-    sectors: u16,
-    fills: f64,
-    busy: Cycles,
-}
-
-/// What all reads on a device have in common.
-pub(super) struct Reads {
-    /// A line has this many L1 lines.
-    fills_per_line: u32,
-    /// Indexed by a bit for each of those.
-    wanted: Box<[Wanted; 256]>,
-    /// The sectors of each part of a line that is fetched singly, and the size of one.
-    parts: [u16; 2],
-    part: Bytes,
-    dealt_bits: u32,
-    latencies: [Cycles; LATENCIES],
-}
-
-impl Reads {
-    pub fn new(device: &Device) -> Self {
-        let (line, fill) = (L2::line_bytes(device), L1::line_bytes(device));
-        let (fills_per_line, sectors) = ((line / fill) as u32, fill / SECTOR_BYTES);
-        let wanted = |bits: usize| {
-            let each = (0..u64::from(fills_per_line)).filter(|nth| bits >> nth & 1 == 1);
-            let fills = each.clone().count() as f64;
-            let clocks = f64::from(device.l1.line) / device.l2.bandwidth * fills;
-            Wanted {
-                sectors: each.fold(0, |all, nth| all | ((1 << sectors) - 1) << (nth * sectors))
-                    as u16,
-                fills,
-                busy: Cycles(clocks.max(1.0) / device.l2.efficiency),
-            }
-        };
-        let part = line / u64::from(device.l2.parts);
-        let [whole, first] = [line, part].map(|bytes| (1u32 << (bytes / SECTOR_BYTES)) - 1);
-        Self {
-            fills_per_line,
-            wanted: Box::new(std::array::from_fn(wanted)),
-            parts: [first as u16, (whole ^ first) as u16],
-            part: Bytes(part as f64),
-            dealt_bits: device.l2.interleave.ilog2(),
-            latencies: latencies(device),
-        }
-    }
 }
 
 /// What one request fetches from memory.
@@ -129,8 +62,7 @@ impl L2<'_> {
         self.hold(turn, (lines, busy), now, tally);
         tally.l2.reads += f64::from(lines);
         let fetched = self.fetch(&fetch, turn, tally);
-        let distance = draw(address >> self.reads.dealt_bits, LATENCIES as u64);
-        let back = self.reads.latencies[distance as usize] + self.tlb.delay(address);
+        let back = self.reads.latency(address) + self.tlb.delay(address);
         Answer {
             latest: latest.later(fetched) + back,
             waited: there + fetched * fetched_fills + (back - now) * fills,
@@ -173,8 +105,7 @@ impl L2<'_> {
             .dram
             .read(queue, (fetch.lines as u32, [bytes, ahead]), turn.at);
         for &place in fetch.places.iter().take(fetch.lines) {
-            let line = self.tags.state(place);
-            line.arrives = line.arrives.later(arrives);
+            self.tags.state(place).arrives = arrives;
         }
         tally.dram.read += bytes;
         tally.dram_busy += self.dram.per_byte * bytes.0;

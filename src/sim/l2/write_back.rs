@@ -4,7 +4,8 @@
 //! that part. It goes sooner if nothing has overwritten it for `sim.clean_after_ns` and its memory
 //! channel is idle. The end of a launch writes back the rest.
 
-use super::{Dirtied, L2, SECTOR_BYTES};
+use super::costs::SECTOR_BYTES;
+use super::{Dirtied, L2};
 use crate::sim::tally::Tally;
 use crate::units::{Bytes, Cycles};
 

@@ -178,7 +178,7 @@ impl Survey {
             in_rows: lanes - (rows.len() - repeats) as f64,
             off_boundary: f64::from(rows.iter().any(|&(_, past)| past > 0)),
             blocks: shape.blocks.len() as f64,
-            fewest_blocks: (f64::from(shape.useful_bytes()) / BLOCK_BYTES as f64).ceil(),
+            fewest_blocks: (f64::from(shape.useful_bytes) / BLOCK_BYTES as f64).ceil(),
             cost: if is_global {
                 shape.l1.cycles.0
             } else {

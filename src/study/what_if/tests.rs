@@ -6,6 +6,7 @@ use crate::input::{Options, Workload};
 use crate::work::Origin;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use std::sync::Arc;
 
 const PROFILE: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
@@ -27,7 +28,7 @@ fn reshaped(scales: [f64; 4]) -> Run {
     let mut run = run();
     for dispatch in &mut run.dispatches {
         let work = dispatch.work().unwrap().into_owned();
-        let demand = std::sync::Arc::make_mut(dispatch.analysed.insert(work.into()));
+        let demand = Arc::make_mut(dispatch.analysed.insert(work.into()));
         let before = dispatch.model.as_mut().unwrap();
         let count = &mut demand.launch.workgroups[0];
         *count = (*count as f64 * workgroups).ceil() as u64;
@@ -35,7 +36,8 @@ fn reshaped(scales: [f64; 4]) -> Run {
             demand.instructions.as_mut().unwrap(),
             demand.l1.as_mut().unwrap(),
         );
-        issued.add(&issued.clone(), instructions - 1.0);
+        let once = issued.clone();
+        Arc::make_mut(issued).add(&once, instructions - 1.0);
         *l1 = *l1 * caches;
         if let Origin::Profile {
             dram: Some(dram), ..

@@ -1,0 +1,90 @@
+//! How the L2 serves a store or an atomic. A store fetches nothing.
+
+use super::L2;
+use super::costs::SECTOR_BYTES;
+use super::read::Fetch;
+use crate::hardware::coalesce::Block;
+use crate::hardware::shape::Shape;
+use crate::sim::tally::Tally;
+use crate::units::Cycles;
+use crate::work::AccessKind;
+
+/// The runs of blocks whose addresses, counted from `origin`, differ only in so many low bits.
+#[inline(always)]
+fn runs(blocks: &[Block], origin: u64, bits: u32) -> impl Iterator<Item = &[Block]> {
+    let run = move |block: &Block| block.address.wrapping_add(origin) >> bits;
+    blocks.chunk_by(move |a, b| run(a) == run(b))
+}
+
+impl L2<'_> {
+    /// When all of an access is acknowledged.
+    pub fn write(
+        &mut self,
+        die: usize,
+        (shape, origin): (&Shape, u64),
+        now: Cycles,
+        tally: &mut Tally,
+    ) -> Cycles {
+        *match shape.kind {
+            AccessKind::Atomic => &mut tally.l2.atomics,
+            _ => &mut tally.l2.writes,
+        } += shape.blocks.len() as f64;
+        let pieces = runs(
+            &shape.blocks,
+            origin,
+            self.line_bits + self.placement.run_bits,
+        );
+        pieces.fold(now, |latest, blocks| {
+            latest.later(self.write_piece(die, (shape, origin), blocks, now, tally))
+        })
+    }
+
+    #[inline(always)]
+    fn write_piece(
+        &mut self,
+        die: usize,
+        (shape, origin): (&Shape, u64),
+        blocks: &[Block],
+        now: Cycles,
+        tally: &mut Tally,
+    ) -> Cycles {
+        let (l2, is_atomic) = (&self.device.l2, shape.kind == AccessKind::Atomic);
+        let address = |block: &Block| block.address.wrapping_add(origin);
+        let piece = self
+            .placement
+            .locate(die, address(&blocks[0]) >> self.line_bits);
+        let turn = self.turn(piece.channel, shape.non_temporal, now, tally);
+        let (mut busy, mut done, mut fetch, mut last) = (Cycles(0.0), turn.at, Fetch::default(), 0);
+        for in_line in runs(blocks, origin, self.line_bits) {
+            let (line, mut sectors) = (address(&in_line[0]) >> self.line_bits, 0);
+            for block in in_line {
+                let [low, high] = block.sectors().map(|bytes| u16::from(bytes != 0));
+                sectors |= (low | high << 1)
+                    << ((address(block) - (line << self.line_bits)) / SECTOR_BYTES);
+                done = done.later(turn.at + busy);
+                busy += match is_atomic {
+                    true => {
+                        l2.atomic_busy
+                            * (1.0 + f64::from(shape.l1.atomic_repeats) / shape.blocks.len() as f64)
+                    }
+                    false => l2.write_busy + l2.merge_busy * f64::from(block.partial_sectors() > 0),
+                };
+            }
+            let (place, (valid, arrives), cleared) =
+                self.allocate(turn, self.placement.set(piece, line), line, tally);
+            (done, last) = (done.later(cleared), place);
+            if is_atomic {
+                self.claim(&mut fetch, place, valid, sectors);
+                done = done.later(arrives);
+            }
+            self.mark_dirty(turn.channel, place, sectors, turn.at);
+        }
+        self.hold(turn, (blocks.len() as u32, busy), now, tally);
+        done = done.later(self.fetch(&fetch, turn, tally));
+        // Without a cache, a piece is one line.
+        if !self.caches {
+            done = self.write_back(turn.channel, last, done, tally);
+        }
+        done + l2.write_latency + self.tlb.delay(address(&blocks[0]))
+    }
+}
