@@ -22,8 +22,11 @@ use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Demand, Instructions, Launch, LaunchKind, Origin};
 use crate::{Error, Result, interrupt};
 
-/// Each step brings the clock over ten times nearer its final value.
+/// Steps towards the clock along one tangent, which at a droop of 0.1 each come ten times nearer.
 const CLOCK_STEPS: usize = 3;
+/// A tangent holds over this much of the stretch. A clock that lies further off gets another.
+const TANGENT_REACH: f64 = 0.01;
+const MOST_TANGENTS: usize = 4;
 
 /// A launch, timed. Clocks are those of the peak frequency.
 pub(super) struct Timing<'a> {
@@ -178,22 +181,27 @@ impl<'a> Timing<'a> {
         let used_cus = (launch.workgroup_count() as f64 / f64::from(device.chip.cus)).min(1.0);
         let on_chip = self.on_chip(self.busy[Unit::Dispatch], device);
         let (droop, arithmetic) = (device.chip.clock_droop, self.arithmetic() * used_cus);
-        let (floor, memory) = (self.floor(), self.beyond_l2());
-        let roughly = on_chip.later(floor).later(memory).later(self.unloaded);
-        let guess = 1.0 + droop * (arithmetic / roughly.later(Cycles(f64::MIN_POSITIVE)));
-        self.stretch = guess;
-        let Owed { time, to_cause } = self.joined(on_chip, device);
-        let clocked = (time - to_cause) / guess;
-        let floor = floor.later(on_chip);
-        let at = |stretch: f64| {
-            (to_cause + clocked * stretch)
-                .later(floor * stretch)
-                .later(memory)
-        };
-        for _ in 0..CLOCK_STEPS * usize::from(guess > 1.0) {
-            self.stretch = 1.0 + droop * (arithmetic * self.stretch / at(self.stretch));
+        let (floor, memory) = (self.floor().later(on_chip), self.beyond_l2());
+        let roughly = floor.later(memory).later(self.unloaded);
+        self.stretch = 1.0 + droop * (arithmetic / roughly.later(Cycles(f64::MIN_POSITIVE)));
+        for _ in 0..MOST_TANGENTS {
+            let (guess, Owed { time, to_cause }) = (self.stretch, self.joined(on_chip, device));
+            let clocked = (time - to_cause) / guess;
+            let at = |stretch: f64| {
+                (to_cause + clocked * stretch)
+                    .later(floor * stretch)
+                    .later(memory)
+            };
+            if guess > 1.0 {
+                for _ in 0..CLOCK_STEPS {
+                    self.stretch = 1.0 + droop * (arithmetic * self.stretch / at(self.stretch));
+                }
+            }
+            self.running = at(self.stretch);
+            if (self.stretch - guess).abs() <= TANGENT_REACH {
+                break;
+            }
         }
-        self.running = at(self.stretch);
     }
 
     fn run_cohorts(
@@ -318,4 +326,37 @@ fn busy_times(
     let ramped = |held: Nanoseconds| (held + ramp(held, kind, device)).at(device.chip.clock);
     [busy[Unit::Llc], busy[Unit::Dram]] = work.memory.busy(in_flight, device).map(ramped);
     Ok(busy)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analytic::analyse;
+    use crate::kernel::Description;
+
+    #[test]
+    fn the_time_along_a_tangent_is_that_of_the_equations_at_the_same_clock() {
+        let (mixbench, mut device) = (
+            Description::shipped("mixbench").unwrap(),
+            Device::shipped("mi210").unwrap(),
+        );
+        for iterations in (8..=96).step_by(4) {
+            let program = mixbench.bind(
+                &[("iterations".into(), iterations.to_string())],
+                device.arch(),
+            );
+            let demand = analyse(&*program.unwrap(), &device).unwrap();
+            for (droop, exponent) in [("0.12", "12"), ("0.5", "12"), ("0.5", "64")] {
+                device.set("clock_droop", droop).unwrap();
+                device.set("queueing.unit_exponent", exponent).unwrap();
+                let timing = Timing::of(&demand, &device, LaunchKind::Warm).unwrap();
+                let on_chip = timing.on_chip(timing.busy[Unit::Dispatch], &device);
+                let error = timing.running / timing.joined(on_chip, &device).time - 1.0;
+                assert!(
+                    error.abs() < 1e-3,
+                    "{iterations} {droop} {exponent}: {error}"
+                );
+            }
+        }
+    }
 }
