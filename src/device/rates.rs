@@ -21,7 +21,7 @@ impl Device {
         self.cycles_by_class()[class as usize]
     }
 
-    /// The same for every class.
+    /// The same for every class. Those that are not named here are simple.
     #[inline(always)]
     pub(crate) fn cycles_by_class(&self) -> [Cycles; Class::ALL.len()] {
         use Class::*;

@@ -86,7 +86,7 @@ impl<'a> ChannelMap<'a> {
         let mixed = match self.masks {
             None => (FOLDS.into_iter().zip(self.folded))
                 .fold(address >> self.block_bits, |mixed, (bit, folded)| {
-                    mixed ^ address >> bit & folded
+                    mixed ^ ((address >> bit) & folded)
                 }),
             Some(masks) => (masks.iter().rev()).fold(0, |number, mask| {
                 number << 1 | u64::from((address & mask).count_ones() & 1)

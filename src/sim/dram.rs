@@ -6,7 +6,7 @@
 //! `sim.write_burst_ns` have passed. A channel starts at half its rate, until it has lost what
 //! `dram.ramp_ns` gives for the launch.
 //!
-//! Where memory has channels of its own, a die's lines take its queues at random. With a last-level
+//! Where memory has channels of its own, a die's requests take its queues at random. With a last-level
 //! cache a queue stands for a part of the die's link too, and is as slow as the slower of the two.
 //!
 //! Blind spots: banks, rows, refresh and that cache's hits are only in that efficiency and in
@@ -67,6 +67,15 @@ pub(super) struct Channel {
     pub written: Bytes,
     /// Clocks that reads have waited, summed.
     pub queued: Cycles,
+}
+
+/// Lines that are read together.
+#[derive(Clone, Copy)]
+pub(super) struct Read {
+    pub lines: u32,
+    pub bytes: Bytes,
+    /// The part of that before the last line.
+    pub ahead: Bytes,
 }
 
 pub(super) struct Dram<'a> {
@@ -149,21 +158,17 @@ impl<'a> Dram<'a> {
         self.adjust(self.device.chip.clock);
     }
 
-    /// Queues a read of some lines, and says when the last is back, which has the bytes `ahead` before it.
+    /// Queues a read, and says when its last line is back.
     #[inline(always)]
-    pub fn read(
-        &mut self,
-        channel: usize,
-        (lines, [bytes, ahead]): (u32, [Bytes; 2]),
-        at: Cycles,
-    ) -> Cycles {
-        let start = self.transfer(channel, bytes, at) + self.per_byte * ahead.0;
-        self.recent.read += bytes;
+    pub fn read(&mut self, channel: usize, read: Read, at: Cycles) -> Cycles {
+        let start = self.transfer(channel, read.bytes, at);
+        self.recent.read += read.bytes;
         let channel = &mut self.channels[channel];
-        let start = start.later(channel.reads_resume);
-        channel.read += bytes;
-        channel.queued += (start - at) * f64::from(lines);
-        start + self.latency
+        let first = start.later(channel.reads_resume);
+        let last = first.later(start + self.per_byte * read.ahead.0);
+        channel.read += read.bytes;
+        channel.queued += ((first + last) / 2.0 - at) * f64::from(read.lines);
+        last + self.latency
     }
 
     /// Queues a write, and says when its turn comes.

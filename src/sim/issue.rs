@@ -98,7 +98,7 @@ impl<'m, 'a> Account<'m, 'a> {
 }
 
 impl Machine<'_> {
-    /// Takes a wave on until it needs a pipe later than `now`, has to queue, or ends.
+    /// Takes a wave on until it ends, or needs a pipe that it cannot have by `now`.
     #[inline]
     pub fn advance(&mut self, id: usize, now: Cycles) -> Result<()> {
         while let Some(pipe) = self.run_alone(id)? {

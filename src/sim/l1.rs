@@ -32,7 +32,7 @@ pub(super) struct Served {
 struct Misses {
     die: usize,
     now: Cycles,
-    piece_bits: u32,
+    fill_bits: u32,
     open: Request,
     lines: u32,
     /// When all that were sent are back, and how long they have waited in sum.
@@ -46,7 +46,7 @@ impl Misses {
         Self {
             die,
             now,
-            piece_bits: l2.piece_bits(),
+            fill_bits: l2.fill_bits(),
             open: Request {
                 piece: 0,
                 fills: 0,
@@ -61,12 +61,12 @@ impl Misses {
     /// Adds consecutive lines of one piece.
     #[inline(always)]
     fn add(&mut self, first: u64, count: u32, l2: &mut L2<'_>, tally: &mut Tally) {
-        let piece = first >> self.piece_bits;
+        let piece = first >> self.fill_bits;
         if piece != self.open.piece {
             self.send(l2, tally);
             self.open.piece = piece;
         }
-        self.open.fills |= u32::MAX >> (u32::BITS - count) << (first - (piece << self.piece_bits));
+        self.open.fills |= u32::MAX >> (u32::BITS - count) << (first - (piece << self.fill_bits));
         self.lines += count;
     }
 
@@ -167,7 +167,7 @@ impl L1 {
         let mut misses = Misses::new(self.die, shape.non_temporal, now, l2);
         let (mut first_set, mut in_first_set) = (None, 0);
         if let Some(rows) = self.whole_rows(shape, origin) {
-            let (length, run) = (self.sets.count, self.sets.count.min(1 << misses.piece_bits));
+            let (length, run) = (self.sets.count, self.sets.count.min(1 << misses.fill_bits));
             for row in rows.map(|row| row * length) {
                 if !(is_cached && self.sets.touch_row(row)) {
                     (first_set, in_first_set) = (Some(0), in_first_set + 1);

@@ -40,7 +40,7 @@ impl Ranks {
         let (out, staying) = ([self.hashes[rank], self.ways[rank]], !0xff << (8 * rank));
         for (bytes, first) in [&mut self.hashes, &mut self.ways].into_iter().zip(first) {
             let old = u128::from_le_bytes(*bytes);
-            *bytes = (old & staying | (old << 8 | u128::from(first)) & !staying).to_le_bytes();
+            *bytes = ((old & staying) | ((old << 8 | u128::from(first)) & !staying)).to_le_bytes();
         }
         out
     }
@@ -71,7 +71,7 @@ pub(super) struct Tags<T = ()> {
     entries: Vec<Entry<T>>,
     replacement: Replacement,
     draws: u64,
-    /// Whether a set is one word whose last rank makes way, as on every card. A miss then takes a shift.
+    /// Whether a set is one word whose last rank makes way, as in every Instinct L2. A miss then takes a shift.
     is_usual: bool,
 }
 

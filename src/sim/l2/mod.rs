@@ -1,8 +1,8 @@
 //! The L2: a queue and a slice of the tags for each channel, on each die.
 //!
 //! Every queue from the L1 to memory is first come, first served, so a request's whole way is
-//! known as it leaves the L1. A request is what one instruction wants of one piece: up to four
-//! neighbouring lines that a channel is dealt together. Only the tags go line by line.
+//! known as it leaves the L1. A request is what one instruction wants of one piece: the lines of
+//! a run (see [`placement`]), which a channel is dealt together. Only the tags go line by line.
 //!
 //! A line that is on its way is a hit, and is waited for. A channel with `sim.l2_misses` in flight
 //! stops. A non-temporal line is the first of its set to leave.
@@ -34,6 +34,9 @@ use ageing::Ageing;
 use costs::ReadCosts;
 use placement::Placement;
 use std::collections::VecDeque;
+
+/// A piece's misses overrun `sim.l2_misses` together, so pieces are cut until that holds this many.
+const PIECES_IN_FLIGHT: u32 = 16;
 
 #[derive(Clone, Copy, Default)]
 struct Line {
@@ -89,6 +92,8 @@ pub(super) struct L2<'a> {
     /// How many of a set's newest lines may be dirty.
     dirty_ranks: usize,
     line_bits: u32,
+    /// A piece has 2 to this power lines.
+    piece_bits: u32,
     placement: Placement<'a>,
     reads: ReadCosts,
     clean_after: Cycles,
@@ -114,6 +119,11 @@ impl<'a> L2<'a> {
         let ways = per_channel.clamp(1, device.l2.ways as usize);
         let sets = (per_channel / ways).max(1);
         let line_bits = Self::line_bytes(device).ilog2();
+        let placement = Placement::new(device, line_bits, channels_per_die, sets);
+        let most_lines = match device.sim.l2_misses {
+            0 => u32::MAX,
+            limit => (limit / PIECES_IN_FLIGHT).max(1),
+        };
         let idle = Channel {
             free_at: Cycles(0.0),
             misses: InFlight::new(device.sim.l2_misses),
@@ -132,7 +142,8 @@ impl<'a> L2<'a> {
             lines_per_channel: sets * ways,
             dirty_ranks: ((ways as f64 * device.l2.dirty_share).round() as usize).max(1),
             line_bits,
-            placement: Placement::new(device, line_bits, channels_per_die, sets),
+            piece_bits: placement.run_bits.min(most_lines.ilog2()),
+            placement,
             reads: ReadCosts::new(device, Self::line_bytes(device)),
             clean_after: device.sim.clean_after.at(device.chip.clock),
             retained: 0.0,
@@ -170,7 +181,7 @@ impl<'a> L2<'a> {
         channel.free_at = turn.at + busy;
         channel.requests += u64::from(count);
         channel.busy += busy;
-        channel.queued += (turn.at - now) * f64::from(count);
+        channel.queued += (turn.at - now) * f64::from(count) + busy * (f64::from(count - 1) / 2.0);
         tally.l2_busy += busy;
     }
 

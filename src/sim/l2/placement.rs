@@ -23,7 +23,8 @@ pub(super) struct Location {
 pub(super) struct Placement<'a> {
     channels: ChannelMap<'a>,
     line_bits: u32,
-    /// This many low bits of a line are those of its set, so a stride can leave sets unused.
+    /// The lines of a run differ in this many low bits, which are also those of their sets. So a
+    /// stride can leave sets unused.
     pub run_bits: u32,
     within_run: u64,
     channels_per_die: usize,

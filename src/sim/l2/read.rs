@@ -2,6 +2,7 @@
 
 use super::placement::MOST_LINES;
 use super::{L2, Turn};
+use crate::sim::dram::Read;
 use crate::sim::tally::Tally;
 use crate::units::Cycles;
 
@@ -32,30 +33,33 @@ pub(super) struct Fetch {
 
 impl L2<'_> {
     /// A piece has 2 to this power L1 lines.
-    pub fn piece_bits(&self) -> u32 {
-        self.placement.run_bits + self.reads.fills_per_line.ilog2()
+    pub fn fill_bits(&self) -> u32 {
+        self.piece_bits + self.reads.fills_per_line.ilog2()
     }
 
     pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Answer {
-        let mut line = request.piece << self.placement.run_bits;
-        let (address, piece) = (line << self.line_bits, self.placement.locate(die, line));
-        let turn = self.turn(piece.channel, request.non_temporal, now, tally);
+        let mut line = request.piece << self.piece_bits;
+        let (address, run) = (line << self.line_bits, self.placement.locate(die, line));
+        let turn = self.turn(run.channel, request.non_temporal, now, tally);
         let (mut rest, mut fetch) = (request.fills, Fetch::default());
         let (mut lines, mut busy, mut latest) = (0, Cycles(0.0), turn.at);
-        let (mut fills, mut fetched_fills, mut there) = (0.0, 0.0, Cycles(0.0));
+        // The L1 lines in all and those that are fetched, and the sum of when the others are served.
+        let (mut fills, mut fetched_fills, mut served_sum) = (0.0, 0.0, Cycles(0.0));
         while rest != 0 {
             let bits = rest & !(u32::MAX << self.reads.fills_per_line);
             if bits != 0 {
                 let wanted = self.reads.wanted[usize::from(bits as u8)];
-                let set = self.placement.set(piece, line);
+                let set = self.placement.set(run, line);
                 let (place, (valid, arrives), _) = self.allocate(turn, set, line, tally);
                 let served = arrives.later(turn.at + busy);
                 match self.claim(&mut fetch, place, valid, wanted.sectors) {
                     true => fetched_fills += wanted.fills,
-                    false => there += served * wanted.fills,
+                    false => served_sum += served * wanted.fills,
                 }
                 latest = latest.later(served);
-                (lines, busy, fills) = (lines + 1, busy + wanted.busy, fills + wanted.fills);
+                lines += 1;
+                busy += wanted.busy;
+                fills += wanted.fills;
             }
             (rest, line) = (rest >> self.reads.fills_per_line, line + 1);
         }
@@ -65,11 +69,11 @@ impl L2<'_> {
         let back = self.reads.latency(address) + self.tlb.delay(address);
         Answer {
             latest: latest.later(fetched) + back,
-            waited: there + fetched * fetched_fills + (back - now) * fills,
+            waited: served_sum + fetched * fetched_fills + (back - now) * fills,
         }
     }
 
-    /// Adds to a fetch what a line lacks of some sectors, if anything. Memory is read in whole parts.
+    /// Adds to a fetch the parts in which a line lacks some sectors, and says whether there are any.
     #[inline(always)]
     pub(super) fn claim(
         &mut self,
@@ -101,16 +105,24 @@ impl L2<'_> {
         let [bytes, ahead] =
             [fetch.parts, fetch.ahead].map(|parts| self.reads.part * f64::from(parts));
         let queue = self.dram.queue_of(turn.channel, fetch.places[0]);
-        let arrives = self
-            .dram
-            .read(queue, (fetch.lines as u32, [bytes, ahead]), turn.at);
+        let lines = fetch.lines as u32;
+        let arrives = self.dram.read(
+            queue,
+            Read {
+                lines,
+                bytes,
+                ahead,
+            },
+            turn.at,
+        );
         for &place in fetch.places.iter().take(fetch.lines) {
-            self.tags.state(place).arrives = arrives;
+            let line = self.tags.state(place);
+            line.arrives = line.arrives.later(arrives);
         }
         tally.dram.read += bytes;
         tally.dram_busy += self.dram.per_byte * bytes.0;
         let channel = &mut self.channels[turn.channel];
-        let has_room_at = channel.misses.add(fetch.lines as u32, arrives);
+        let has_room_at = channel.misses.add(lines, arrives);
         channel.free_at = channel.free_at.later(has_room_at);
         arrives
     }

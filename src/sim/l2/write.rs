@@ -9,11 +9,11 @@ use crate::sim::tally::Tally;
 use crate::units::Cycles;
 use crate::work::AccessKind;
 
-/// The runs of blocks whose addresses, counted from `origin`, differ only in so many low bits.
+/// The groups of blocks whose addresses, counted from `origin`, differ only in so many low bits.
 #[inline(always)]
-fn runs(blocks: &[Block], origin: u64, bits: u32) -> impl Iterator<Item = &[Block]> {
-    let run = move |block: &Block| block.address.wrapping_add(origin) >> bits;
-    blocks.chunk_by(move |a, b| run(a) == run(b))
+fn groups(blocks: &[Block], origin: u64, bits: u32) -> impl Iterator<Item = &[Block]> {
+    let group = move |block: &Block| block.address.wrapping_add(origin) >> bits;
+    blocks.chunk_by(move |a, b| group(a) == group(b))
 }
 
 impl L2<'_> {
@@ -29,11 +29,7 @@ impl L2<'_> {
             AccessKind::Atomic => &mut tally.l2.atomics,
             _ => &mut tally.l2.writes,
         } += shape.blocks.len() as f64;
-        let pieces = runs(
-            &shape.blocks,
-            origin,
-            self.line_bits + self.placement.run_bits,
-        );
+        let pieces = groups(&shape.blocks, origin, self.line_bits + self.piece_bits);
         pieces.fold(now, |latest, blocks| {
             latest.later(self.write_piece(die, (shape, origin), blocks, now, tally))
         })
@@ -50,12 +46,12 @@ impl L2<'_> {
     ) -> Cycles {
         let (l2, is_atomic) = (&self.device.l2, shape.kind == AccessKind::Atomic);
         let address = |block: &Block| block.address.wrapping_add(origin);
-        let piece = self
+        let run = self
             .placement
             .locate(die, address(&blocks[0]) >> self.line_bits);
-        let turn = self.turn(piece.channel, shape.non_temporal, now, tally);
+        let turn = self.turn(run.channel, shape.non_temporal, now, tally);
         let (mut busy, mut done, mut fetch, mut last) = (Cycles(0.0), turn.at, Fetch::default(), 0);
-        for in_line in runs(blocks, origin, self.line_bits) {
+        for in_line in groups(blocks, origin, self.line_bits) {
             let (line, mut sectors) = (address(&in_line[0]) >> self.line_bits, 0);
             for block in in_line {
                 let [low, high] = block.sectors().map(|bytes| u16::from(bytes != 0));
@@ -71,7 +67,7 @@ impl L2<'_> {
                 };
             }
             let (place, (valid, arrives), cleared) =
-                self.allocate(turn, self.placement.set(piece, line), line, tally);
+                self.allocate(turn, self.placement.set(run, line), line, tally);
             (done, last) = (done.later(cleared), place);
             if is_atomic {
                 self.claim(&mut fetch, place, valid, sectors);
@@ -81,8 +77,9 @@ impl L2<'_> {
         }
         self.hold(turn, (blocks.len() as u32, busy), now, tally);
         done = done.later(self.fetch(&fetch, turn, tally));
-        // Without a cache, a piece is one line.
+        // Without a cache a piece is one line, whose later blocks miss too.
         if !self.caches {
+            tally.l2.misses += (blocks.len() - 1) as f64;
             done = self.write_back(turn.channel, last, done, tally);
         }
         done + l2.write_latency + self.tlb.delay(address(&blocks[0]))

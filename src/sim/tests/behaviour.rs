@@ -195,3 +195,21 @@ fn odd_devices_give_finite_answers() {
         );
     }
 }
+
+#[test]
+fn each_miss_that_a_short_queue_may_hold_counts() {
+    let stream = kernel(1 << 16, 256, "load a[i]");
+    let [one, two, three] =
+        ["1", "2", "3"].map(|limit| clocks(&stream, &plain(&[("sim.l2_misses", limit)])));
+    assert_near(one / two, 2.0, 0.1);
+    assert_near(one / three, 3.0, 0.1);
+}
+
+#[test]
+fn no_store_hits_where_there_is_no_l2() {
+    let (answer, _) = cold(
+        &kernel(1 << 12, 256, "store a[i]"),
+        &plain(&[("l2.size_kib", "0")]),
+    );
+    assert_eq!(answer.l2_hit_rate(), Some(0.0));
+}
