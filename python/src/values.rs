@@ -18,6 +18,8 @@ impl FromPyObject<'_, '_> for Text {
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         Ok(Self(if let Ok(text) = value.cast::<PyString>() {
             text.to_cow()?.into_owned()
+        } else if let Ok(whole) = value.extract::<i64>() {
+            whole.to_string()
         } else if let Ok(whole) = value.extract::<i128>() {
             whole.to_string()
         } else if let Some(parts) = value
@@ -48,6 +50,12 @@ impl FromPyObject<'_, '_> for Settings {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if let Ok(plain) = value.cast_exact::<PyDict>() {
+            let texts = plain
+                .iter()
+                .map(|(name, value)| Ok((name.extract::<Text>()?.0, value.extract::<Text>()?.0)));
+            return texts.collect::<PyResult<_>>().map(Self);
+        }
         let items = value.getattr_opt("items")?;
         let items = items.ok_or_else(|| refusal(&value, "a mapping"))?.call0()?;
         let texts = items.try_iter()?.map(|item| {

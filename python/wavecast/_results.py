@@ -70,34 +70,34 @@ class Forecast(Result):
 
     _native: _native.Forecast
 
-    @cached_property
+    # Summing again is quicker than the lock of a `cached_property`.
     def _total(self) -> tuple[float | None, float | None, float | None, str | None, list[str]]:
         return self._native.total() or (None, None, None, None, [])
 
     @property
     def predicted_ns(self) -> float | None:
         """The time of all launches."""
-        return self._total[0]
+        return self._total()[0]
 
     @property
     def low_ns(self) -> float | None:
         """The lower end of its 80% interval."""
-        return self._total[1]
+        return self._total()[1]
 
     @property
     def high_ns(self) -> float | None:
         """The upper end of its 80% interval."""
-        return self._total[2]
+        return self._total()[2]
 
     @property
     def bound(self) -> str | None:
         """The unit that limits most of that time."""
-        return self._total[3]
+        return self._total()[3]
 
     @property
     def unvalidated(self) -> list[str]:
         """What it rests on that no recording covers."""
-        return self._total[4]
+        return self._total()[4]
 
 
 class Plot:
