@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 # From here up to the user's line: the result, the study, and its caller.
 _CALLER = 3
 
+_Sum = tuple[float | None, float | None, float | None, str | None, list[str]]
+
 
 class Result:
     """A study's answer. It prints as its command does, and has the fields of that one's JSON."""
@@ -69,10 +71,13 @@ class Forecast(Result):
     """Predictions, with their sum. That is `None` if a launch has none, and a warning says why."""
 
     _native: _native.Forecast
+    _sum: _Sum | None = None
 
-    # Summing again is quicker than the lock of a `cached_property`.
-    def _total(self) -> tuple[float | None, float | None, float | None, str | None, list[str]]:
-        return self._native.total() or (None, None, None, None, [])
+    # The lock of a `cached_property` would take longer than summing one launch.
+    def _total(self) -> _Sum:
+        if self._sum is None:
+            self._sum = self._native.total() or (None, None, None, None, [])
+        return self._sum
 
     @property
     def predicted_ns(self) -> float | None:
