@@ -5,8 +5,9 @@
 
 use super::table::Table;
 use crate::device::Device;
+use crate::hardware::coalesce::l1_line_bytes;
 use crate::statistics::modulo;
-use crate::work::{BLOCK_BYTES, Scatter};
+use crate::work::Scatter;
 
 #[derive(Clone, Copy)]
 struct Held {
@@ -41,7 +42,7 @@ impl L1 {
     pub fn new(device: &Device, room: usize) -> Self {
         let sets = device.l1.tag_banks;
         Self {
-            line_bits: device.l1.line.ilog2().max(BLOCK_BYTES.ilog2()),
+            line_bits: l1_line_bytes(device).ilog2(),
             ways: device.l1.size.0 / f64::from(device.l1.line * sets),
             fills: vec![0.0; sets as usize],
             background: 0.0,
