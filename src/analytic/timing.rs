@@ -71,7 +71,7 @@ impl<'a> Timing<'a> {
     ) -> Result<Self> {
         interrupt::check();
         let launch = &demand.launch;
-        let occupancy = Occupancy::of_launch(device, launch);
+        let occupancy = Occupancy::of_launch(&device.structure(), launch);
         if occupancy.workgroups_per_cu == 0 {
             let obstacle = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources);
             return Err(Error::CannotLaunch(obstacle.unwrap_or_default()));
@@ -345,7 +345,7 @@ mod tests {
                 &[("iterations".into(), iterations.to_string())],
                 device.arch(),
             );
-            let demand = analyse(&*program.unwrap(), &device).unwrap();
+            let demand = analyse(&*program.unwrap(), &device.structure()).unwrap();
             for (droop, exponent) in [("0.12", "12"), ("0.5", "12"), ("0.5", "64")] {
                 device.set("clock_droop", droop).unwrap();
                 device.set("queueing.unit_exponent", exponent).unwrap();

@@ -1,7 +1,7 @@
 //! Reading and changing a device's parameters by their keys.
 
 use super::sources::{OVERRIDDEN, is_fit};
-use super::{Correction, Device, KEYS, Key, Override, Role, Value, partition};
+use super::{Correction, Device, KEYS, Key, Override, Value, partition};
 use crate::work::Arch;
 use crate::{Error, Result};
 use serde::Serialize;
@@ -167,14 +167,6 @@ impl Device {
     pub(crate) fn rename(&mut self, name: &str, summary: &str) {
         self.name = name.into();
         self.summary = summary.into();
-    }
-
-    /// Whether a `Demand` that was worked out for `other` holds for this device too.
-    pub(crate) fn analyses_like(&self, other: &Self) -> bool {
-        let mut analysed = KEYS
-            .iter()
-            .filter(|key| matches!(key.role, Role::Shape | Role::Addresses));
-        self.arch == other.arch && analysed.all(|key| key.value(self) == key.value(other))
     }
 
     /// The rules that a range alone cannot state.

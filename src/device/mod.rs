@@ -16,6 +16,7 @@ mod rates;
 mod record;
 mod retired;
 mod sources;
+mod structure;
 mod update;
 mod value;
 
@@ -31,4 +32,5 @@ pub(crate) use partition::KEY as PARTITIONS;
 pub(crate) use policy::{Arbitration, Placement, Replacement};
 pub use record::Evidence;
 pub(crate) use record::{LeftOut, Record, Spread, factor_at};
+pub(crate) use structure::Structure;
 pub use value::{Override, Value};

@@ -35,6 +35,8 @@ pub(crate) struct Key {
     pub role: Role,
     /// Whether the value must be a whole number.
     pub whole: bool,
+    /// Its group and its field in [`Device`].
+    pub(super) field: (&'static str, &'static str),
     read: fn(&Device) -> Value,
     write: fn(&mut Device, &Value) -> Result<(), String>,
 }
@@ -131,6 +133,7 @@ macro_rules! parameters {
             range: $range,
             role: Role::$role,
             whole: <$type as Field>::WHOLE,
+            field: (stringify!($group), stringify!($field)),
             read: |device| device.$group.$field.to_value($unit),
             write: |device, value| {
                 device.$group.$field = Field::from_value(value, $unit)?;

@@ -2,7 +2,7 @@
 
 use super::print::{annotated_value, place};
 use super::{Device, Parameter, empirical, fingerprints, record};
-use crate::files::{MAX_TOML_BYTES, read_text};
+use crate::files::{MAX_TOML_BYTES, line_at, read_text};
 use crate::{Error, Result, write_file};
 use std::path::Path;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
@@ -16,8 +16,12 @@ impl Device {
     /// If the file is not a valid device or cannot be written. It is then unchanged.
     pub fn update_file(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-
         let text = read_text(path, MAX_TOML_BYTES)?;
+        if let Some(stray) = text.find(char::REPLACEMENT_CHARACTER) {
+            let cause =
+                "has a byte that is not UTF-8, which editing would lose; save the file in UTF-8";
+            return Err(Error::at_line(path, line_at(&text, stray), cause));
+        }
         let before = Self::parse(path, &text)?;
         let mut file: DocumentMut = text.parse().map_err(|cause| Error::in_file(path, cause))?;
         let pairs = self.parameters().zip(before.parameters());

@@ -9,8 +9,9 @@
 //! taken to hold for the L2 and for the other cards. Physical addresses are taken to follow
 //! virtual ones.
 
-use crate::device::{ChannelHash, Device};
+use crate::device::{ChannelHash, Structure};
 use crate::statistics::modulo;
+use std::sync::Arc;
 
 /// The address bits from which the `xor` hash folds in.
 const FOLDS: [u32; 3] = [16, 21, 30];
@@ -19,7 +20,7 @@ const FOLDS: [u32; 3] = [16, 21, 30];
 pub(crate) const MOST_RUN_BITS: u32 = 2;
 
 /// The channels that one compute unit can reach.
-pub(crate) fn channels_per_die(device: &Device) -> u32 {
+pub(crate) fn channels_per_die(device: &Structure) -> u32 {
     match device.chip.dies {
         1 => device.l2.channels,
         dies => (device.l2.channels / dies).max(1),
@@ -28,12 +29,12 @@ pub(crate) fn channels_per_die(device: &Device) -> u32 {
 
 /// Lines that differ only in this many low bits lie in consecutive sets of a channel. Physical pages
 /// scatter the higher bits but not these, so a stride that fixes them leaves sets unused.
-pub(crate) fn set_run_bits(line_bits: u32, device: &Device) -> u32 {
+pub(crate) fn set_run_bits(line_bits: u32, device: &Structure) -> u32 {
     (device.l2.interleave.ilog2().saturating_sub(line_bits)).min(MOST_RUN_BITS)
 }
 
 /// Memory's channels, unless they are those of the L2.
-pub(crate) fn memory_channels(device: &Device) -> Option<u32> {
+pub(crate) fn memory_channels(device: &Structure) -> Option<u32> {
     match &device.dram.hash {
         ChannelHash::None => None,
         ChannelHash::Xor => Some(device.l2.channels),
@@ -42,22 +43,22 @@ pub(crate) fn memory_channels(device: &Device) -> Option<u32> {
 }
 
 /// Deals addresses to some channels.
-pub(crate) struct ChannelMap<'a> {
+pub(crate) struct ChannelMap {
     channels: u64,
     block_bits: u32,
     /// The bits that each of [`FOLDS`] changes.
     folded: [u64; FOLDS.len()],
-    masks: Option<&'a [u64]>,
+    masks: Option<Arc<[u64]>>,
 }
 
-impl<'a> ChannelMap<'a> {
+impl ChannelMap {
     /// To the [`channels_per_die`].
-    pub fn of_l2(device: &'a Device) -> Self {
+    pub fn of_l2(device: &Structure) -> Self {
         Self::new(&device.l2.hash, channels_per_die(device), device)
     }
 
     /// To the [`memory_channels`].
-    pub fn of_memory(device: &'a Device) -> Option<Self> {
+    pub fn of_memory(device: &Structure) -> Option<Self> {
         Some(Self::new(
             &device.dram.hash,
             memory_channels(device)?,
@@ -65,7 +66,7 @@ impl<'a> ChannelMap<'a> {
         ))
     }
 
-    fn new(hash: &'a ChannelHash, channels: u32, device: &Device) -> Self {
+    fn new(hash: &ChannelHash, channels: u32, device: &Structure) -> Self {
         let block_bits = device.l2.interleave.trailing_zeros();
         let width = channels.next_power_of_two().trailing_zeros();
         // Only bits above the channel number's own may be folded in, or some would cancel.
@@ -75,7 +76,7 @@ impl<'a> ChannelMap<'a> {
             block_bits,
             folded: FOLDS.map(|bit| if is_folded(bit) { (1 << width) - 1 } else { 0 }),
             masks: match hash {
-                ChannelHash::Masks(masks) => Some(masks),
+                ChannelHash::Masks(masks) => Some(masks.clone()),
                 ChannelHash::None | ChannelHash::Xor => None,
             },
         }
@@ -83,7 +84,7 @@ impl<'a> ChannelMap<'a> {
 
     #[inline]
     pub fn channel(&self, address: u64) -> usize {
-        let mixed = match self.masks {
+        let mixed = match &self.masks {
             None => (FOLDS.into_iter().zip(self.folded))
                 .fold(address >> self.block_bits, |mixed, (bit, folded)| {
                     mixed ^ ((address >> bit) & folded)
@@ -99,6 +100,7 @@ impl<'a> ChannelMap<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::Device;
     use std::collections::BTreeSet;
 
     fn channels_used(settings: &[(&str, &str)], stride: u64) -> usize {
@@ -106,7 +108,8 @@ mod tests {
         for (key, value) in settings {
             device.set(key, value).unwrap();
         }
-        let channels = (0..4096).map(|step| ChannelMap::of_l2(&device).channel(step * stride));
+        let channels =
+            (0..4096).map(|step| ChannelMap::of_l2(&device.structure()).channel(step * stride));
         channels.collect::<BTreeSet<_>>().len()
     }
 
@@ -119,7 +122,7 @@ mod tests {
 
     #[test]
     fn the_mi300_has_memory_channels_of_its_own() {
-        let device = Device::shipped("mi300x").unwrap();
+        let device = Device::shipped("mi300x").unwrap().structure();
         let channel = |address| ChannelMap::of_memory(&device).unwrap().channel(address);
         let stream = BTreeSet::from_iter((0..128).map(|piece| channel(piece * 256)));
         assert_eq!(stream.len(), 128);

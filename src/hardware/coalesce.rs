@@ -13,7 +13,7 @@
 //! Blind spots: conflicts are recorded for 4- and 8-byte loads on the MI210 only.
 
 use super::atomics;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::units::Cycles;
 use crate::work::{Access, AccessKind, BLOCK_BYTES, LANES};
 
@@ -110,12 +110,12 @@ pub(crate) fn touched_blocks(access: &Access, blocks: &mut Vec<Block>) {
 }
 
 /// An L1 line, as finely as addresses are followed.
-pub(crate) fn l1_line_bytes(device: &Device) -> u64 {
+pub(crate) fn l1_line_bytes(device: &Structure) -> u64 {
     BLOCK_BYTES.max(device.l1.line.into())
 }
 
 /// The cost of a global access, which touches these blocks, in the address unit and the L1.
-pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Device) -> L1Cost {
+pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Structure) -> L1Cost {
     if access.scalar || device.arch().traits().is_nvidia {
         return L1Cost::default();
     }
@@ -180,7 +180,7 @@ struct Step {
 }
 
 impl Step {
-    fn of(access: &Access, lanes: &[usize], device: &Device) -> Self {
+    fn of(access: &Access, lanes: &[usize], device: &Structure) -> Self {
         let line_bits = device.l1.line.trailing_zeros();
         let word_bits = access.width.max(NARROW).ilog2();
         // Each distinct line, with a bit for each word of it that is wanted.
@@ -243,7 +243,11 @@ pub(crate) mod tests {
     fn cost(access: &Access) -> L1Cost {
         let mut blocks = Vec::new();
         touched_blocks(access, &mut blocks);
-        l1_cost(access, &blocks, &Device::shipped("mi210").unwrap())
+        l1_cost(
+            access,
+            &blocks,
+            &crate::device::Device::shipped("mi210").unwrap().structure(),
+        )
     }
 
     #[test]

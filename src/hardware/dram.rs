@@ -22,20 +22,20 @@
 //! rests on one pitch of one card. The cause of crowding is not known.
 
 use super::llc;
-use crate::device::Device;
+use crate::device::{Device, Structure};
 use crate::statistics::modulo;
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::{DramCosts, DramTraffic, LaunchKind, Lines, Locality};
 
 /// How many groups of addresses there are that each meet in one bank of every channel.
 #[inline]
-pub(crate) fn banks(device: &Device) -> usize {
+pub(crate) fn banks(device: &Structure) -> usize {
     (device.dram.bank_span.0 as i64 as usize >> device.l2.interleave.ilog2()).max(1)
 }
 
 /// The group of an address, below [`banks`].
 #[inline]
-pub(crate) fn bank_of(address: u64, device: &Device) -> usize {
+pub(crate) fn bank_of(address: u64, device: &Structure) -> usize {
     modulo(
         address >> device.l2.interleave.ilog2(),
         banks(device) as u64,

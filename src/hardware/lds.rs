@@ -8,7 +8,7 @@
 //! Blind spots: the lane grouping of 8-byte accesses is assumed consecutive, and the port that a
 //! pair of SIMDs shares is left out.
 
-use crate::device::Device;
+use crate::device::{Device, Structure};
 use crate::units::Cycles;
 use crate::work::{Access, AccessKind, Instructions};
 
@@ -32,7 +32,7 @@ pub(crate) fn busy(issued: &Instructions, device: &Device) -> Cycles {
     device.lds.bank_busy * issued.lds_turns
 }
 
-pub(crate) fn lds_cost(access: &Access, device: &Device) -> LdsCost {
+pub(crate) fn lds_cost(access: &Access, device: &Structure) -> LdsCost {
     let words = u64::from(access.width)
         .div_ceil(BANK_BYTES)
         .next_power_of_two();
@@ -95,7 +95,7 @@ mod tests {
     use crate::work::LaneAddresses;
 
     fn cost(access: &Access) -> (u32, u32) {
-        let cost = lds_cost(access, &Device::shipped("mi210").unwrap());
+        let cost = lds_cost(access, &Device::shipped("mi210").unwrap().structure());
         (cost.turns, cost.conflicts)
     }
 

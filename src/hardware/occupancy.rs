@@ -6,7 +6,7 @@
 //!
 //! Blind spots: scratch memory can delay a launch, and a trap handler may take scalar registers.
 
-use crate::device::Device;
+use crate::device::{Device, Structure};
 use crate::work::{ADDRESSABLE_SGPRS, ADDRESSABLE_VGPRS, Launch, Resources};
 use serde::Serialize;
 use std::fmt;
@@ -69,6 +69,10 @@ pub struct Occupancy {
 impl Occupancy {
     /// The occupancy of workgroups of `workgroup` work-items.
     pub fn of(device: &Device, workgroup: u32, resources: Resources) -> Self {
+        Self::within(&device.structure(), workgroup, resources)
+    }
+
+    fn within(device: &Structure, workgroup: u32, resources: Resources) -> Self {
         let rules = Rules::new(device, workgroup, resources);
         let (limiter, workgroups) = (rules.limits().into_iter())
             .min_by_key(|&(_, workgroups)| workgroups)
@@ -83,8 +87,8 @@ impl Occupancy {
     }
 
     /// The occupancy of a launch, with the limits that the launch itself sets.
-    pub(crate) fn of_launch(device: &Device, launch: &Launch) -> Self {
-        let mut occupancy = Self::of(device, launch.workgroup_size(), launch.resources);
+    pub(crate) fn of_launch(device: &Structure, launch: &Launch) -> Self {
+        let mut occupancy = Self::within(device, launch.workgroup_size(), launch.resources);
         if let Some(most) = launch.most_per_cu {
             occupancy.cap(most.into(), Limiter::Lds);
         }
@@ -107,7 +111,15 @@ impl Occupancy {
 
     /// Why not even one workgroup fits, if that is so.
     pub fn obstacle(device: &Device, workgroup: u32, resources: Resources) -> Option<String> {
-        let occupancy = Self::of(device, workgroup, resources);
+        Self::obstacle_within(&device.structure(), workgroup, resources)
+    }
+
+    pub(crate) fn obstacle_within(
+        device: &Structure,
+        workgroup: u32,
+        resources: Resources,
+    ) -> Option<String> {
+        let occupancy = Self::within(device, workgroup, resources);
         if occupancy.workgroups_per_cu > 0 {
             return None;
         }
@@ -152,7 +164,7 @@ impl Occupancy {
         let mut changes = Vec::new();
         for (limiter, name, field) in SHRINKABLE {
             let allows = |resources| {
-                let limits = Rules::new(device, workgroup, resources).limits();
+                let limits = Rules::new(&device.structure(), workgroup, resources).limits();
                 limits
                     .iter()
                     .any(|&(of, most)| of == limiter && most >= wanted)
@@ -220,14 +232,14 @@ fn largest(most: u32, fits: impl Fn(u32) -> bool) -> u32 {
 }
 
 struct Rules<'a> {
-    device: &'a Device,
+    device: &'a Structure,
     workgroup: u32,
     waves: u32,
     held: Resources,
 }
 
 impl<'a> Rules<'a> {
-    fn new(device: &'a Device, workgroup: u32, held: Resources) -> Self {
+    fn new(device: &'a Structure, workgroup: u32, held: Resources) -> Self {
         let waves = workgroup.div_ceil(device.arch().wave_size()).max(1);
         Self {
             device,

@@ -14,7 +14,7 @@
 
 use super::Occupancy;
 use crate::Result;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::statistics::draw;
 use crate::work::{
     ACCESS_LENGTH, Access, Class, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream,
@@ -30,7 +30,7 @@ const BUDGET: u64 = 2_000_000;
 /// The program with the failed tries of its compare-and-swap loops put in.
 pub(crate) fn with_failed_tries(
     program: Arc<dyn Program>,
-    device: &Device,
+    device: &Structure,
 ) -> Result<Arc<dyn Program>> {
     if !program.retries() {
         return Ok(program);

@@ -2,7 +2,7 @@
 
 use super::coalesce::{Block, L1Cost, l1_cost, l1_line_bytes, touched_blocks};
 use super::lds::{LdsCost, lds_cost};
-use crate::device::Device;
+use crate::device::Structure;
 use crate::statistics::draw;
 use crate::work::{Access, AccessKind, BLOCK_BYTES, LaneAddresses, Space};
 use std::ops::Range;
@@ -36,7 +36,7 @@ pub(crate) struct Shape {
 
 impl Shape {
     #[cold]
-    fn new(access: &Access, origin: u64, device: &Device) -> Self {
+    fn new(access: &Access, origin: u64, device: &Structure) -> Self {
         let mut blocks = Vec::new();
         let (l1, lds) = match access.space {
             Space::Global => {
@@ -126,18 +126,18 @@ fn stride(access: &Access, origin: u64) -> Option<[u64; 2]> {
 }
 
 /// The shapes seen lately.
-pub(crate) struct Shapes<'a> {
-    device: &'a Device,
+pub(crate) struct Shapes {
+    device: Structure,
     /// Moving an access by a multiple of this changes none of its costs.
     period: u64,
     known: Vec<Option<Rc<Shape>>>,
 }
 
-impl<'a> Shapes<'a> {
-    pub fn new(device: &'a Device) -> Self {
+impl Shapes {
+    pub fn new(device: Structure) -> Self {
         Self {
+            period: l1_line_bytes(&device),
             device,
-            period: l1_line_bytes(device),
             known: vec![None; REMEMBERED as usize],
         }
     }
@@ -154,7 +154,7 @@ impl<'a> Shapes<'a> {
             .wrapping_add(access.lanes.rotate_left(40));
         let known = &mut self.known[draw(key, REMEMBERED) as usize];
         known.take_if(|shape| !shape.fits(access, origin));
-        let shape = known.get_or_insert_with(|| Rc::new(Shape::new(access, origin, self.device)));
+        let shape = known.get_or_insert_with(|| Rc::new(Shape::new(access, origin, &self.device)));
         (shape, origin)
     }
 }
@@ -162,13 +162,14 @@ impl<'a> Shapes<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::Device;
     use crate::hardware::coalesce::tests::strided;
 
     #[test]
     fn a_remembered_shape_costs_what_the_access_itself_does() {
-        let mut device = Device::shipped("mi210").unwrap();
+        let mut device = Device::shipped("mi210").unwrap().structure();
         device.l1.tag_banks = 3;
-        let (mut shapes, mut blocks) = (Shapes::new(&device), Vec::new());
+        let (mut shapes, mut blocks) = (Shapes::new(device.clone()), Vec::new());
         for case in 0..3000 {
             let pick = |salt: u64, count: u64| draw(case * 8 + salt, count);
             let mut access = strided([1, 4, 8, 12, 16][pick(0, 5) as usize], pick(1, 6));

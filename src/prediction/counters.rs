@@ -13,9 +13,9 @@ use indexmap::IndexMap;
 const MIX: [(&str, &[Class]); 15] = {
     use Class::*;
     [
-        ("SQ_INSTS_VALU_ADD_F16", &[AddF16]),
-        ("SQ_INSTS_VALU_MUL_F16", &[MulF16]),
-        ("SQ_INSTS_VALU_FMA_F16", &[FmaF16]),
+        ("SQ_INSTS_VALU_ADD_F16", &[AddF16, PackedAddF16]),
+        ("SQ_INSTS_VALU_MUL_F16", &[MulF16, PackedMulF16]),
+        ("SQ_INSTS_VALU_FMA_F16", &[FmaF16, PackedFmaF16]),
         ("SQ_INSTS_VALU_TRANS_F16", &[TransF16]),
         ("SQ_INSTS_VALU_ADD_F32", &[AddF32, PackedAddF32]),
         ("SQ_INSTS_VALU_MUL_F32", &[MulF32, PackedMulF32]),

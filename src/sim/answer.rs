@@ -153,7 +153,7 @@ pub(super) fn prediction(setup: &Setup<'_>, demand: &Demand, outcome: Outcome) -
             bound
         },
         utilisation,
-        occupancy: Occupancy::of_launch(device, setup.program.launch()),
+        occupancy: Occupancy::of_launch(&device.structure(), setup.program.launch()),
         unvalidated: Vec::new(),
         uncertainties: Vec::new(),
         warnings,

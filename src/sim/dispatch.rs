@@ -31,7 +31,7 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(device: &Device, launch: &Launch) -> Self {
         let waves = launch.waves_per_workgroup();
-        let fitting = Occupancy::of_launch(device, launch).workgroups_per_cu;
+        let fitting = Occupancy::of_launch(&device.structure(), launch).workgroups_per_cu;
         let per_cu = u64::from(fitting.min(usable_slots(device) as u32 / waves).max(1));
         let workgroups = launch.workgroup_count();
         let slots = u64::from(device.chip.cus) * per_cu.min(workgroups);

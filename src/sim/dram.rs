@@ -44,7 +44,7 @@ impl Conditions {
         Self {
             // The queues show the imbalance themselves, unless memory has other channels.
             pattern: Pattern {
-                imbalance: memory_channels(device).map_or(1.0, |_| pattern.imbalance),
+                imbalance: memory_channels(&device.structure()).map_or(1.0, |_| pattern.imbalance),
                 ..pattern
             },
             past_cache: [expected.past_cache(), expected.reads_past_cache()],
@@ -102,7 +102,8 @@ impl<'a> Dram<'a> {
         let mut dram = Self {
             device,
             channels: vec![idle; channels],
-            shared: memory_channels(device).map(|_| channels_per_die(device) as usize),
+            shared: memory_channels(&device.structure())
+                .map(|_| channels_per_die(&device.structure()) as usize),
             per_byte: Cycles(0.0),
             latency: Cycles(0.0),
             burst: Cycles(0.0),

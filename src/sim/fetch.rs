@@ -67,7 +67,7 @@ pub(super) struct Decoder<'a> {
     setup: &'a Setup<'a>,
     device: &'a Device,
     cut: LoopCut,
-    shapes: Shapes<'a>,
+    shapes: Shapes,
     /// Indexed by [`Class`].
     clocks: [Cycles; Class::ALL.len()],
     /// Events decoded so far.
@@ -83,7 +83,7 @@ impl<'a> Decoder<'a> {
             setup,
             device,
             cut,
-            shapes: Shapes::new(device),
+            shapes: Shapes::new(device.structure()),
             clocks: device.cycles_by_class(),
             events: 0,
             effort: 0,

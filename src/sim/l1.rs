@@ -102,7 +102,7 @@ impl L1 {
         let sets = Sets::new(Self::lines(device), device.sim.replacement);
         Self {
             die,
-            line_bits: l1_line_bytes(device).ilog2(),
+            line_bits: l1_line_bytes(&device.structure()).ilog2(),
             in_flight: InFlight::new(device.sim.l1_requests),
             sets_in_flight: vec![InFlight::new(sets.ways as u32); sets.count as usize],
             sets,

@@ -40,7 +40,7 @@ struct Loop {
 pub(super) struct Reader<'a> {
     setup: &'a Setup<'a>,
     cut: LoopCut,
-    shapes: Shapes<'a>,
+    shapes: Shapes,
     /// Past this many steps of a wave, a loop's last iteration stands for all that are left.
     patience: u64,
     pub steps: u64,
@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
         Self {
             setup,
             cut,
-            shapes: Shapes::new(setup.device),
+            shapes: Shapes::new(setup.device.structure()),
             patience: steps / setup.layout.waves as u64,
             steps: 0,
             loops_vary: false,

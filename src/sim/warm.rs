@@ -35,7 +35,7 @@ fn preload(l2: &mut L2<'_>, setup: &Setup<'_>) -> Result<bool> {
     let lines = L2::lines(setup.device);
     let mut reader = Reader {
         setup,
-        shapes: Shapes::new(setup.device),
+        shapes: Shapes::new(setup.device.structure()),
         events_left: EVENTS.min(EVENTS_PER_LINE * lines),
     };
     let (mut end, mut useless) = (setup.workgroups(), 0);
@@ -70,7 +70,7 @@ type Turn = Vec<Touch>;
 
 struct Reader<'a> {
     setup: &'a Setup<'a>,
-    shapes: Shapes<'a>,
+    shapes: Shapes,
     events_left: usize,
 }
 

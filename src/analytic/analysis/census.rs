@@ -13,7 +13,7 @@ use super::sample::stratified;
 use super::stage::Lag;
 use super::totals::Touches;
 use crate::Result;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::hardware::Occupancy;
 use crate::hardware::coalesce::{Block, SECTOR_BYTES, touched_blocks};
 use crate::interrupt;
@@ -107,7 +107,7 @@ pub(super) struct Census {
 
 impl Census {
     /// `None` if the program has no contents, or is too long.
-    pub fn of(program: &dyn Program, device: &Device) -> Result<Option<Self>> {
+    pub fn of(program: &dyn Program, device: &Structure) -> Result<Option<Self>> {
         let workgroups = program.launch().workgroup_count();
         if !program.has_contents() || workgroups > MAX_WORKGROUPS {
             return Ok(None);
@@ -170,7 +170,7 @@ impl Census {
         locality: &mut Locality,
         tallies: &mut [Tally],
         mut scale: Scale,
-        (program, device): (&dyn Program, &Device),
+        (program, device): (&dyn Program, &Structure),
     ) {
         let histogram = self.histogram(program, device, scale.l2_count(device) as u8);
         locality.first = histogram.first();
@@ -194,7 +194,7 @@ impl Census {
         }
     }
 
-    fn histogram(&self, program: &dyn Program, device: &Device, dies: u8) -> Histogram {
+    fn histogram(&self, program: &dyn Program, device: &Structure, dies: u8) -> Histogram {
         let mut layouts = BTreeMap::<u64, Layout>::new();
         for &(buffer, layout) in self.readings.iter().flat_map(|one| &one.layouts) {
             *layouts.entry(buffer).or_default() += layout;
@@ -244,7 +244,12 @@ impl Census {
     }
 
     /// Each with its time and its die. Idle workgroups take no time.
-    fn timed_uses(&self, program: &dyn Program, device: &Device, dies: u8) -> Vec<(Use, f64, u8)> {
+    fn timed_uses(
+        &self,
+        program: &dyn Program,
+        device: &Structure,
+        dies: u8,
+    ) -> Vec<(Use, f64, u8)> {
         let dealt = || self.readings.iter().zip((0..dies).cycle());
         let working = || dealt().filter(|(one, _)| one.blocks > 0.0);
         let (launch, count) = (program.launch(), working().count() as f64);
@@ -304,7 +309,7 @@ impl Costs {
 
 /// The census counts touches before the L1, and the samples show how many get past it. Those that
 /// do not are among the reuses near enough for the L1s to hold.
-fn leave_out_l1_hits(locality: &mut Locality, device: &Device) {
+fn leave_out_l1_hits(locality: &mut Locality, device: &Structure) {
     let is_near = |reuse: &Reuse| reuse.distance < device.l1.size * f64::from(device.chip.cus);
     let touched = |reuse: &Reuse| reuse.lines.touched;
     let all = locality.first.touched + locality.reuses.iter().map(touched).sum::<f64>();
@@ -321,7 +326,12 @@ fn leave_out_l1_hits(locality: &mut Locality, device: &Device) {
 }
 
 impl Reading {
-    fn of(program: &dyn Program, workgroup: u64, wanted: Wanted, device: &Device) -> Result<Self> {
+    fn of(
+        program: &dyn Program,
+        workgroup: u64,
+        wanted: Wanted,
+        device: &Structure,
+    ) -> Result<Self> {
         let (shape, waves) = (
             LineShape::of(device),
             program.launch().waves_per_workgroup(),
@@ -380,7 +390,7 @@ impl Reading {
 
 impl Layout {
     /// That of one workgroup's touches of a buffer, in order of address.
-    fn of(uses: &[Use], device: &Device) -> Self {
+    fn of(uses: &[Use], device: &Structure) -> Self {
         let steps = |bits: u32| {
             let place = move |touch: &Use| touch.block.address >> bits;
             uses.windows(2)

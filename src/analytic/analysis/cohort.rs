@@ -4,7 +4,7 @@ use super::placement::place;
 use super::replay::Replay;
 use super::totals::Touches;
 use super::walk::Log;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::work::{
     Classes, Cohort, Demand, Instructions, L1Traffic, L2Traffic, Launch, Locality, Origin, Waits,
     WorkgroupClass,
@@ -46,7 +46,7 @@ pub(super) struct Tally {
 
 impl Tally {
     /// Adds a workgroup that stands for `weight`.
-    pub fn add(&mut self, log: &Log, replay: &Replay, weight: f64, device: &Device) {
+    pub fn add(&mut self, log: &Log, replay: &Replay, weight: f64, device: &Structure) {
         let all = (&log.instructions, replay.l1, replay.waits);
         self.all.add(all, weight);
         self.requests += replay.l2 * weight;
@@ -135,7 +135,7 @@ pub(super) fn cohorts(
     tallies: &[Tally],
     (launch, whole): (&Launch, &Locality),
     per_cu: u64,
-    device: &Device,
+    device: &Structure,
 ) -> Vec<Cohort> {
     if matches!(tallies, [only] if !only.has_uneven_waves) {
         return Vec::new();

@@ -1,7 +1,7 @@
 //! How a launch's requests fall on the dies, to which workgroups go in turn.
 
 use super::cohort::Tally;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::work::{Classes, WorkgroupClass};
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ const MEMBERS: u64 = 240;
 const CHANCE: f64 = 1.5;
 
 /// The number of dies that would serve the requests if each were as busy as the busiest.
-pub(super) fn effective_dies(classes: &Classes, tallies: &[Tally], device: &Device) -> f64 {
+pub(super) fn effective_dies(classes: &Classes, tallies: &[Tally], device: &Structure) -> f64 {
     let dies = u64::from(device.chip.dies);
     if dies == 1 {
         return 1.0;

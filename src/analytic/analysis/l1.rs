@@ -4,7 +4,7 @@
 //! it has ways. A non-temporal load's line lasts for its batch only.
 
 use super::table::Table;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::hardware::coalesce::l1_line_bytes;
 use crate::statistics::modulo;
 use crate::work::Scatter;
@@ -39,7 +39,7 @@ pub(super) struct L1 {
 
 impl L1 {
     /// With room to remember this many lines.
-    pub fn new(device: &Device, room: usize) -> Self {
+    pub fn new(device: &Structure, room: usize) -> Self {
         let sets = device.l1.tag_banks;
         Self {
             line_bits: l1_line_bytes(device).ilog2(),

@@ -2,7 +2,7 @@
 //!
 //! A bit stands for a byte, or for a few in a longer line.
 
-use crate::device::Device;
+use crate::device::Structure;
 use crate::hardware::coalesce::{Block, SECTOR_BYTES};
 use crate::units::Bytes;
 use crate::work::{BLOCK_BYTES, Lines};
@@ -30,7 +30,7 @@ pub(super) struct LineShape {
 }
 
 impl LineShape {
-    pub fn of(device: &Device) -> Self {
+    pub fn of(device: &Structure) -> Self {
         let bits = device.l2.line.ilog2().max(BLOCK_BYTES.ilog2());
         Self {
             bits,
@@ -110,7 +110,7 @@ impl LineShape {
     }
 
     /// Makes a load's blocks, from `first` on, into whole L1 lines, where one spans several parts.
-    pub fn widen(self, blocks: &mut Vec<Block>, first: usize, device: &Device) {
+    pub fn widen(self, blocks: &mut Vec<Block>, first: usize, device: &Structure) {
         let bits = device.l1.line.ilog2();
         if bits <= self.part_bits() {
             return;

@@ -41,7 +41,7 @@ mod working;
 
 pub(crate) use sample::stratified;
 
-use crate::device::Device;
+use crate::device::Structure;
 use crate::hardware::Occupancy;
 use crate::hardware::channel::channels_per_die;
 use crate::units::Bytes;
@@ -96,9 +96,11 @@ const EXTRAPOLATED: &str = "the waves are too long to read within the analysis's
 ///
 /// # Errors
 /// If the kernel cannot launch, or one of its streams fails.
-pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> {
+pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Demand> {
     let launch = *program.launch();
-    if let Some(obstacle) = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources) {
+    if let Some(obstacle) =
+        Occupancy::obstacle_within(device, launch.workgroup_size(), launch.resources)
+    {
         return Err(Error::CannotLaunch(obstacle));
     }
     let census = Census::of(program, device)?;
@@ -154,7 +156,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Device) -> Result<Demand> 
     })
 }
 
-fn slots_per_cu(launch: &Launch, device: &Device) -> u64 {
+fn slots_per_cu(launch: &Launch, device: &Structure) -> u64 {
     u64::from(
         Occupancy::of_launch(device, launch)
             .workgroups_per_cu
@@ -173,7 +175,7 @@ struct Findings {
 
 struct Analysis<'a> {
     streams: &'a Streams<'a>,
-    device: &'a Device,
+    device: &'a Structure,
     classes: &'a Classes,
     working: &'a Working<'a>,
     /// The working workgroups, those of them on the device at once, and the slots of a compute unit.

@@ -5,7 +5,7 @@
 //! units, and those of a period that the dies share all fall on one die. Once every slot has had a
 //! turn, chance decides which is next, so the median of a few draws is taken.
 
-use crate::device::Device;
+use crate::device::Structure;
 use crate::statistics::draw;
 use crate::work::{Placement, WorkgroupClass};
 use std::collections::VecDeque;
@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 const DRAWS: u64 = 5;
 
 /// The placement of the members of these classes, on compute units that hold `per_cu` workgroups.
-pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Device) -> Placement {
+pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Structure) -> Placement {
     let cus = u64::from(device.chip.cus);
     let dies = u64::from(device.chip.dies).min(cus);
     let (count, slots) = (classes.iter().map(|class| class.count).sum(), per_cu * cus);

@@ -11,7 +11,7 @@ use super::reuse::{Histogram, Touch};
 use super::stage::Stage;
 use super::table::Table;
 use super::walk::{Entry, Event, Log, Request};
-use crate::device::Device;
+use crate::device::Structure;
 use crate::hardware::coalesce::{Block, SECTOR_BYTES};
 use crate::units::Bytes;
 use crate::work::{
@@ -137,7 +137,7 @@ struct Player<'a> {
 }
 
 impl Replay {
-    pub fn of(log: &Log, device: &Device, company: Company, inherited: &FxHashSet<u64>) -> Self {
+    pub fn of(log: &Log, device: &Structure, company: Company, inherited: &FxHashSet<u64>) -> Self {
         let (room, resident) = (log.blocks.len().min(1 << 12), company.workgroups);
         let mut player = Player {
             replay: Self::default(),

@@ -5,7 +5,7 @@
 //! because a request brings a new line unless that last touch lies in the window too.
 
 use super::stage::Lag;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::hardware::coalesce::SECTOR_BYTES;
 use crate::units::Bytes;
 use crate::work::{Lines, Reuse, Scatter, Toucher, Visits};
@@ -337,7 +337,7 @@ pub(super) struct Scale {
 
 impl Scale {
     /// The L2s that workgroups go to in turn: one where they are taken together.
-    pub fn l2_count(&self, device: &Device) -> u32 {
+    pub fn l2_count(&self, device: &Structure) -> u32 {
         if self.dies > 1.0 { device.chip.dies } else { 1 }
     }
 }

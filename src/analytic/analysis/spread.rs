@@ -10,7 +10,7 @@ use super::sample::stratified;
 use super::visits::PAGE_BITS;
 use super::walk::{Detail, Log, Request, Streams};
 use crate::Result;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::hardware::channel::{ChannelMap, channels_per_die, memory_channels, set_run_bits};
 use crate::hardware::dram::{bank_of, banks};
 use crate::statistics::modulo;
@@ -74,7 +74,7 @@ impl ChannelLoad {
 
     /// Takes the sets of the L1 for channels, and adds a wave's misses. A loop has those of one
     /// iteration in flight.
-    pub fn add_l1_misses(&mut self, log: &Log, sites: &Sites, device: &Device) {
+    pub fn add_l1_misses(&mut self, log: &Log, sites: &Sites, device: &Structure) {
         let (line_bits, sets) = (device.l1.line.ilog2(), self.wave.len() as u64);
         let mut latest = None;
         for (request, blocks) in log.requests() {
@@ -92,7 +92,7 @@ impl ChannelLoad {
     }
 
     /// The same for the L2, with [`l2_sets`].
-    pub fn add_l2_misses(&mut self, log: &Log, sites: &Sites, device: &Device) {
+    pub fn add_l2_misses(&mut self, log: &Log, sites: &Sites, device: &Structure) {
         let (line_bits, last) = (LineShape::of(device).bits, self.wave.len() - 1);
         for (request, blocks) in log.requests() {
             let [_, past_l2] = passing(request, sites);
@@ -163,7 +163,7 @@ impl ChannelLoad {
 }
 
 /// The L2's sets that addresses tell apart: those of one run.
-pub(super) fn l2_sets(device: &Device) -> usize {
+pub(super) fn l2_sets(device: &Structure) -> usize {
     1 << set_run_bits(LineShape::of(device).bits, device)
 }
 

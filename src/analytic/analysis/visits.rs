@@ -11,7 +11,7 @@ use super::line::LineShape;
 use super::replay::Replay;
 use super::table::Table;
 use super::walk::Log;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::units::Bytes;
 use crate::work::{AccessKind, BUFFER_BITS, Lines, Visits};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -52,7 +52,7 @@ pub(super) struct VisitRates {
 }
 
 impl VisitRates {
-    pub fn new(device: &Device) -> Self {
+    pub fn new(device: &Structure) -> Self {
         Self {
             piece_bits: device.l2.interleave.ilog2().max(LineShape::of(device).bits),
             buffers: BTreeMap::new(),

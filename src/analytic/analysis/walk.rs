@@ -5,7 +5,7 @@ use super::line::LineShape;
 use super::loops::{Choice, Sampling};
 use super::stage::Stage;
 use super::window;
-use crate::device::Device;
+use crate::device::Structure;
 use crate::hardware::coalesce::{Block, L1Cost};
 use crate::hardware::shape::Shapes;
 use crate::work::{
@@ -125,8 +125,8 @@ pub(super) enum Detail {
 /// A program's waves, and the shapes of the accesses that have been read from them.
 pub(super) struct Streams<'a> {
     pub program: &'a dyn Program,
-    pub device: &'a Device,
-    shapes: RefCell<Shapes<'a>>,
+    pub device: &'a Structure,
+    shapes: RefCell<Shapes>,
     /// A wave's vector requests and its others, kept for their memory.
     outstanding: RefCell<[Outstanding; 2]>,
     /// The entries and blocks of the latest wave, to make room for the next.
@@ -146,7 +146,7 @@ pub(super) struct Streams<'a> {
 
 impl<'a> Streams<'a> {
     /// The budget is to last for a sample from each of so many classes of workgroup.
-    pub fn new(program: &'a dyn Program, device: &'a Device, classes: usize) -> Self {
+    pub fn new(program: &'a dyn Program, device: &'a Structure, classes: usize) -> Self {
         let budget = if program.spills() {
             SPILLING_BUDGET
         } else {
@@ -157,7 +157,7 @@ impl<'a> Streams<'a> {
             is_hurried: Cell::new(false),
             program,
             device,
-            shapes: RefCell::new(Shapes::new(device)),
+            shapes: RefCell::new(Shapes::new(device.clone())),
             outstanding: RefCell::default(),
             latest_size: Cell::default(),
             per_workgroup: budget / (2 * classes as u64).max(4),
@@ -332,10 +332,10 @@ struct OpenLoop {
     has_begun: bool,
 }
 
-struct Walk<'a, 'd> {
+struct Walk<'a> {
     log: &'a mut Log,
-    shapes: &'a mut Shapes<'d>,
-    device: &'a Device,
+    shapes: &'a mut Shapes,
+    device: &'a Structure,
     detail: Detail,
     wave: u32,
     work: &'a mut WaveWork,
@@ -357,7 +357,7 @@ struct Walk<'a, 'd> {
     scalar: &'a mut Outstanding,
 }
 
-impl Walk<'_, '_> {
+impl Walk<'_> {
     /// The wave's loops are hurried through once it has taken `budget` steps.
     fn run(&mut self, program: &dyn Program, workgroup: u64, budget: u64) -> Result<()> {
         let mut stream = program.wave(workgroup, self.wave);

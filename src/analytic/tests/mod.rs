@@ -31,7 +31,11 @@ fn demand(kernel: &str, params: &[(&str, u64)], device: &Device) -> Demand {
     let params: Vec<_> = (params.iter())
         .map(|(name, value)| (name.to_string(), value.to_string()))
         .collect();
-    analyse(&*description.bind(&params, device.arch()).unwrap(), device).unwrap()
+    analyse(
+        &*description.bind(&params, device.arch()).unwrap(),
+        &device.structure(),
+    )
+    .unwrap()
 }
 
 fn run(kernel: &str, params: &[(&str, u64)], device: &Device, kind: LaunchKind) -> Prediction {

@@ -42,7 +42,7 @@ pub(super) struct ReadCosts {
 impl ReadCosts {
     /// For lines of so many bytes.
     pub fn new(device: &Device, line: u64) -> Self {
-        let fill = l1_line_bytes(device);
+        let fill = l1_line_bytes(&device.structure());
         let (fills_per_line, sectors) = ((line / fill) as u32, fill / SECTOR_BYTES);
         let wanted = |bits: usize| {
             let each = (0..u64::from(fills_per_line)).filter(|nth| bits >> nth & 1 == 1);

@@ -94,7 +94,7 @@ pub(super) struct L2<'a> {
     line_bits: u32,
     /// A piece has 2 to this power lines.
     piece_bits: u32,
-    placement: Placement<'a>,
+    placement: Placement,
     reads: ReadCosts,
     clean_after: Cycles,
     /// The share of the sets whose empty ways stand for lines that the launch before left.
@@ -113,7 +113,7 @@ impl<'a> L2<'a> {
     }
 
     pub fn new(device: &'a Device, conditions: Conditions, has_cut_loops: bool) -> Self {
-        let channels_per_die = channels_per_die(device) as usize;
+        let channels_per_die = channels_per_die(&device.structure()) as usize;
         let channels = channels_per_die * device.chip.dies as usize;
         let per_channel = Self::lines(device) / channels;
         let ways = per_channel.clamp(1, device.l2.ways as usize);

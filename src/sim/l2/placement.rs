@@ -20,8 +20,8 @@ pub(super) struct Location {
     first_set: usize,
 }
 
-pub(super) struct Placement<'a> {
-    channels: ChannelMap<'a>,
+pub(super) struct Placement {
+    channels: ChannelMap,
     line_bits: u32,
     /// The lines of a run differ in this many low bits, which are also those of their sets. So a
     /// stride can leave sets unused.
@@ -36,11 +36,11 @@ pub(super) struct Placement<'a> {
     scattered: u64,
 }
 
-impl<'a> Placement<'a> {
-    pub fn new(device: &'a Device, line_bits: u32, channels_per_die: usize, sets: usize) -> Self {
-        let run_bits = set_run_bits(line_bits, device).min(sets.trailing_zeros());
+impl Placement {
+    pub fn new(device: &Device, line_bits: u32, channels_per_die: usize, sets: usize) -> Self {
+        let run_bits = set_run_bits(line_bits, &device.structure()).min(sets.trailing_zeros());
         Self {
-            channels: ChannelMap::of_l2(device),
+            channels: ChannelMap::of_l2(&device.structure()),
             line_bits,
             run_bits,
             within_run: (1 << run_bits) - 1,

@@ -52,7 +52,7 @@ fn run(
         .map(|&(name, value)| (name.into(), value.into()))
         .collect();
     let program = kernel.bind(&params, device.arch())?;
-    let demand = analyse(&*program, device)?;
+    let demand = analyse(&*program, &device.structure())?;
     let mut prediction = simulate(
         &*program,
         (&demand, expected_traffic(&demand, device, kind)),
