@@ -3,10 +3,12 @@
 import json
 import runpy
 import sys
+from types import SimpleNamespace
 
 import kernel_tuner
 import numpy
 import pytest
+from kernel_tuner.accuracy import Tunable
 
 import wavecast
 from wavecast.kernel_tuner import tune_kernel
@@ -130,11 +132,66 @@ def test_a_variant_that_leaves_its_array_is_left_out_alone():
 
 
 @pytest.mark.needs_tools
-def test_triton_prunes_its_configurations(root, tmp_path, monkeypatch):
+def test_tunable_arguments_follow_the_configuration():
+    source = """
+        __attribute__((global)) void k(const int* places, int* all, int n) {
+          for (int at = 0; at < n; at++) all[places[64 * at + __builtin_amdgcn_workitem_id_x()]] = 0;
+        }"""
+    places = {"near": numpy.arange(4096, dtype="i4"), "far": 64 * numpy.arange(4096, dtype="i4")}
+    counts = {0: numpy.int32(8), 1: numpy.int32(64)}
+    every = numpy.zeros(64 * 4096, "i4")
+    arguments = [Tunable("layout", places), every, Tunable("long_run * 1", counts)]
+    space = {"block_size_x": [64], "layout": list(places), "long_run": list(counts)}
+    how = {"device": "mi210", "compiler": "clang-19"}
+    results, _ = tune_kernel("k", source, 64, arguments, space, **how)
+    assert len({one["time"] for one in results}) == 4
+    for one in results:
+        args = [places[one["layout"]], every, counts[one["long_run"]]]
+        alone = wavecast.predict(wavecast.Code(source), grid=64, workgroup=64, args=args, **how)
+        assert one["time"] == pytest.approx(alone.predicted_ns / 1e6)
+
+
+@pytest.fixture
+def example(root, tmp_path, monkeypatch):
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
     monkeypatch.setenv("TRITON_DEFAULT_FP_FUSION", "1")
-    tuner = runpy.run_path(str(root / "examples/python/triton_prune.py"))["tuned_transpose"]
+    return SimpleNamespace(**runpy.run_path(str(root / "examples/python/triton_prune.py")))
+
+
+@pytest.mark.needs_tools
+def test_triton_prunes_its_configurations(example):
+    tuner = example.tuned_transpose
     tuner.nargs = {"n": 2000}
     kept = tuner.prune_configs({})
     assert len(kept) == 2
     assert all(config.kwargs["BLOCK"] >= 32 for config in kept)
+    tuner.nargs = {"source": example.Matrix(2000), "result": example.Matrix(2000)}
+    assert tuner.prune_configs({"n": 2000, "grid": (1,), "warmup": False}) == kept
+
+
+@pytest.mark.needs_tools
+@pytest.mark.parametrize("n", [1, 1000, 32768])
+def test_the_code_that_is_ranked_is_the_code_that_triton_runs(example, monkeypatch, tmp_path, n):
+    import triton
+
+    card = SimpleNamespace(
+        get_current_target=lambda: example.TARGET,
+        get_current_device=lambda: 0,
+        get_current_stream=lambda _: 0,
+    )
+    monkeypatch.setattr(triton.runtime.driver, "_active", card)
+    config = triton.Config({"BLOCK": 32, "waves_per_eu": 2}, num_warps=2)
+    call = {"source": example.Matrix(n), "result": example.Matrix(n), "n": n} | config.all_kwargs()
+    run = example.transpose.run(grid=(1,), warmup=True, **call)
+    assert example.compiled(example.transpose, call).asm["amdgcn"] == run.asm["amdgcn"]
+    assert ("buffer_load" in run.asm["amdgcn"]) == (n < 32768)
+    assert example.fastest([config], {"n": n}) == [config]
+
+    # The same code in Triton's cache brings its own launch.
+    (cached,) = tmp_path.glob("*/transpose.amdgcn")
+    ranked = example.workload(example.transpose, call, (4, 4)).predict()
+    args = {2: n} if n > 1 else {}
+    from_cache = wavecast.predict(cached, device="mi210", grid=(512, 4), args=args)
+    assert from_cache.predicted_ns == ranked.predicted_ns
+    with pytest.raises(wavecast.InvalidInput, match="for 128"):
+        wavecast.predict(cached, device="mi210", grid=(512, 4), workgroup=64, args=args)

@@ -20,6 +20,7 @@ from typing import Any
 import kernel_tuner
 import numpy
 from kernel_tuner import util
+from kernel_tuner.accuracy import Tunable
 from kernel_tuner.interface import strategy_map
 from kernel_tuner.searchspace import Searchspace
 
@@ -193,13 +194,17 @@ class _Runner:
         if headers:
             how["includes"] = [*how.get("includes", []), "."]
         code = _as_hiprtc_takes(name, text)
+        arguments = [
+            one.select_for_configuration(dict(configuration)) if isinstance(one, Tunable) else one
+            for one in kernel.arguments
+        ]
         try:
-            return _on_arguments(code, how, kernel.arguments)
+            return _on_arguments(code, how, arguments)
         except FileError:
             if "<" not in name:
                 raise
             # The compiler may spell a template's arguments otherwise, as in `k<64u>`.
-            return _on_arguments(code, {**how, "kernel": name.partition("<")[0]}, kernel.arguments)
+            return _on_arguments(code, {**how, "kernel": name.partition("<")[0]}, arguments)
         finally:
             for header in headers.values():
                 util.delete_temp_file(header)
