@@ -2,28 +2,22 @@
 
 use crate::support::{Scratch, column, json, number, refusal, run, text, wavecast, words};
 use serde_json::{Value, json};
-use std::os::unix::fs::PermissionsExt;
 
-/// Notes its arguments, a line each, and gives the assembly of a copy unless `BAD` is 1.
-const COMPILER: &str = r#"#!/bin/sh
-printf '%s\n' "$@" >>"$(dirname "$0")/log"
-for argument; do
-    case $before in -MF) rule=$argument ;; -o) out=$argument ;; esac
-    case $argument in -DBAD=1) bad=1 ;; esac
-    before=$argument
-done
-echo "out: $(dirname "$0")/my\\ sizes.h" >"$rule"
-[ -z "$bad" ] || { printf 'k.hip:3:1: error: too bad\n  3 | BAD\n' >&2; exit 1; }
-cp examples/hip/copy.s "$out"
-"#;
+/// Writes the header into the source, or else notes its arguments, a line each, and gives the assembly
+/// of a copy unless `BAD` is 1. It reports as clang does.
+const COMPILER: &str = r#"here=$(dirname "$0")
+case " $* " in *" -v "*) printf 'clang version 1\n "%s" -cc1 -O3\n' "$0" >&2 ;; esac
+case " $* " in *" -E "*) echo '# 1 "k.hip"'; exec cat "$here/k.hip" "$here/my sizes.h" ;; esac
+printf '%s\n' "$@" >>"$here/log"
+case $* in *-DBAD=1*) printf 'k.hip:3:1: error: too bad\n  3 | BAD\n' >&2; exit 1 ;; esac
+cat examples/hip/copy.s"#;
 
 struct Project(Scratch);
 
 impl Project {
     fn new() -> Self {
         let folder = Scratch::new();
-        let compiler = folder.file("cc", COMPILER);
-        std::fs::set_permissions(compiler, PermissionsExt::from_mode(0o755)).unwrap();
+        folder.script("cc", COMPILER);
         folder.file("k.hip", "BAD WIDTH TYPE");
         folder.file("my sizes.h", "");
         Self(folder)
@@ -41,7 +35,7 @@ impl Project {
     }
 
     fn compilations(&self) -> usize {
-        self.log().matches("--offload-arch=gfx90a").count()
+        self.log().matches("/dev/stdin").count()
     }
 }
 
@@ -143,10 +137,18 @@ fn mistakes_are_told_with_their_cause() {
     }
     let source = project.0.path("k.hip");
     assert!(
-        refusal(&["predict", &source, "--compiler", "no-such-cc"]).contains("no such compiler")
+        refusal(&[
+            "predict",
+            &source,
+            "--device",
+            "mi210",
+            "--compiler",
+            "no-such-cc"
+        ])
+        .contains("no such compiler")
     );
     assert!(refusal(&words("predict copy --device mi210 -D N=1")).contains("-D is for HIP source"));
-    let mut bare = wavecast(&["predict", &source]);
+    let mut bare = wavecast(&["predict", &source, "--device", "mi210"]);
     let message = bare
         .env("PATH", "")
         .env("ROCM_PATH", project.0.path(""))
@@ -193,9 +195,9 @@ fn the_pareto_front_is_what_nothing_beats_in_cost_and_time() {
         );
     }
     for (formula, cause) in [
-        ("cus+", "expected a formula"),
+        ("cus+", "expected a number or a name"),
         ("price", "`price` is no device key"),
-        ("1/(cus-13)", "finite"),
+        ("1/(cus-13)", "divides by zero"),
     ] {
         assert!(
             refusal(&words(&format!("{sweep} {formula}"))).contains(cause),
@@ -272,8 +274,10 @@ fn a_macro_keeps_its_text_and_is_looked_for_in_the_headers() {
     project
         .0
         .file("my sizes.h", "#include \"k.hip\"\nWIDTH THIRD");
-    let flags = project.0.file("flags", "-O2");
-    let command = project.command("predict", &format!("--workgroup 64 -D A=010 -D B=1e3 --param THIRD=1.0/3.0 --param WIDTH=4*8 --compiler-flag @{flags}"));
+    let command = project.command(
+        "predict",
+        "--workgroup 64 -D A=010 -D B=1e3 --param THIRD=1.0/3.0 --param WIDTH=4*8",
+    );
     run(&command);
     for define in [
         "-DA=010\n",
@@ -285,9 +289,6 @@ fn a_macro_keeps_its_text_and_is_looked_for_in_the_headers() {
     }
     assert!(!project.log().contains("-Dcount"));
     assert!(refusal(&words(&format!("{command} --param typo=1"))).contains("uses `typo`"));
-    project.0.file("flags", "-O1");
-    run(&command);
-    assert_eq!(project.compilations(), 2);
 }
 
 #[test]

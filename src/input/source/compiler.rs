@@ -1,17 +1,17 @@
 //! Finds a HIP compiler and runs it. Its flags are arguments of the process, and no shell sees them.
 
-use crate::files::{in_rocm, on_path, read_lossy};
-use crate::{Arch, Error, Result, interrupt};
-use serde::{Deserialize, Serialize};
+use super::report::Report;
+use crate::files::{exchange, in_rocm, on_path};
+use crate::{Arch, Error, Result};
 use std::ffi::OsString;
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output};
 use std::time::Duration;
 
-const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 /// The versions of clang that can name a kernel's arguments.
 const CLANG_VERSIONS: std::ops::Range<u32> = 15..40;
+/// hipcc does not take `-` for an input.
+const STDIN: &str = "/dev/stdin";
 
 const NONE_FOUND: &str = "compiling it needs hipcc or clang 15 or later, and neither is in \
     $ROCM_PATH, /opt/rocm or the PATH: install ROCm or the `clang` package, or name one with --compiler";
@@ -19,45 +19,75 @@ const NONE_FOUND: &str = "compiling it needs hipcc or clang 15 or later, and nei
 #[derive(Debug)]
 pub(super) struct Compiler(PathBuf);
 
-/// What one run of it gave.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Outcome {
-    /// The assembly, or else the compiler's messages.
-    pub text: std::result::Result<String, String>,
-    /// The files that it read. None are known if it stopped early, as for a missing header.
-    #[serde(skip)]
+/// The assembly, or else the compiler's messages.
+pub(super) type Outcome = std::result::Result<String, String>;
+
+/// A source with its headers written into it, and its macros left as they are.
+#[derive(PartialEq)]
+pub(super) struct Unit {
+    /// All that the compiler has read.
+    pub text: Vec<u8>,
+    /// Where the source starts. The headers before it are those that the compiler includes unasked.
+    start: usize,
+    pub report: Report,
+}
+
+/// The files that the compiler reads for a source, and the folders in which it looks for headers.
+pub(super) struct Headers {
     pub read: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
 }
 
 impl Compiler {
-    /// The one that the user names, or else hipcc, or else the newest clang.
-    pub fn find(named: Option<&Path>, source: &Path) -> Result<Self> {
-        if let Some(named) = named {
-            let found = match named.components().count() {
-                1 => on_path(named),
-                _ => named.is_file().then(|| named.to_owned()),
-            };
-            let cause = "no such compiler; give --compiler a path, or a name on the PATH";
-            return found.map(Self).ok_or_else(|| Error::in_file(named, cause));
-        }
+    pub fn named(name: &Path) -> Result<Self> {
+        let found = match name.components().count() {
+            1 => on_path(name),
+            _ => name.is_file().then(|| name.to_owned()),
+        };
+        let cause = "no such compiler; give --compiler a path, or a name on the PATH";
+        found.map(Self).ok_or_else(|| Error::in_file(name, cause))
+    }
+
+    /// Of hipcc and then each clang from the newest, the first that has the target and all that it
+    /// needs for it, such as ROCm's device libraries.
+    pub fn first_to_accept(
+        source: &Path,
+        arch: Arch,
+        flags: impl Fn(&Self) -> Vec<OsString>,
+    ) -> Result<Self> {
         let clangs = CLANG_VERSIONS
             .rev()
             .map(|version| format!("clang-{version}"));
-        let mut names = ["hipcc".to_owned()]
+        let names = ["hipcc".to_owned()]
             .into_iter()
             .chain(clangs)
             .chain(["clang".into()]);
-        let found = in_rocm("bin/hipcc").or_else(|| names.find_map(on_path));
-        found
-            .map(Self)
-            .ok_or_else(|| Error::in_file(source, NONE_FOUND))
-    }
-
-    /// What tells it from another compiler, and from itself after an update.
-    pub fn identity(&self) -> String {
-        let about = self.0.metadata().ok();
-        let stamp = about.map(|about| (about.len(), about.modified().ok()));
-        format!("{:?} {stamp:?}", self.0)
+        let mut refusals = String::new();
+        for compiler in (in_rocm("bin/hipcc")
+            .into_iter()
+            .chain(names.filter_map(on_path)))
+        .map(Self)
+        {
+            // With `-###` it only says what it would run, and its status is 0 even after an error.
+            let plan = compiler.run(&flags(&compiler), &["-###"], source, &[])?;
+            let messages = String::from_utf8_lossy(&plan.stderr);
+            match messages.lines().find(|line| line.contains("error: ")) {
+                None if plan.status.success() => return Ok(compiler),
+                error => {
+                    let cause = error.or(messages.lines().next()).unwrap_or("it fails");
+                    refusals += &format!("\n  {}: {cause}", compiler.0.display());
+                }
+            }
+        }
+        Err(match refusals.is_empty() {
+            true => Error::in_file(source, NONE_FOUND),
+            false => Error::in_file(
+                source,
+                format!(
+                    "no compiler here can compile it for {arch}; name one with --compiler{refusals}"
+                ),
+            ),
+        })
     }
 
     /// The flags that come before the user's. Clang needs no ROCm for a source without its headers.
@@ -76,53 +106,114 @@ impl Compiler {
         flags.split_whitespace().map(OsString::from).collect()
     }
 
-    /// # Errors
-    /// If it cannot be run. A source that it refuses is an outcome.
-    pub fn run(&self, flags: &[OsString], source: &Path) -> Result<Outcome> {
-        let failed = |cause| Error::in_file(&self.0, format!("cannot run the compiler: {cause}"));
-        let folder = tempfile::tempdir().map_err(failed)?;
-        let [assembly, rule, log] =
-            ["kernel.s", "kernel.d", "log"].map(|name| folder.path().join(name));
+    fn run(
+        &self,
+        flags: &[OsString],
+        more: &[&str],
+        source: &Path,
+        input: &[u8],
+    ) -> Result<Output> {
         // Such a name would be taken for a flag, or for a file of flags.
         let is_plain = !source.to_string_lossy().starts_with(['-', '@']);
         let mut command = Command::new(&self.0);
         command
             .args(flags)
-            .arg(Path::new(if is_plain { "" } else { "." }).join(source))
-            .args(["-MD".as_ref(), "-MF".as_ref(), rule.as_os_str()])
-            .args(["-o".as_ref(), assembly.as_os_str()])
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(File::create(&log).map_err(failed)?);
-        let child = command.spawn().map_err(failed)?;
-        let status = interrupt::wait_for(child, Duration::MAX).map_err(failed)?;
-        let messages = read_lossy(&log, MAX_OUTPUT_BYTES)?;
-        let text = match status.success() {
-            true if assembly.exists() => Ok(read_lossy(&assembly, MAX_OUTPUT_BYTES)?),
-            true => return Err(Error::in_file(&self.0, "the compiler wrote no assembly")),
+            .args(more)
+            .arg(Path::new(if is_plain { "" } else { "." }).join(source));
+        // hipcc would print its own command among the output.
+        command.args(["-o", "-"]).env_remove("HIPCC_VERBOSE");
+        exchange(&mut command, input, Duration::MAX)
+            .map_err(|cause| Error::in_file(&self.0, format!("cannot run the compiler: {cause}")))
+    }
+
+    fn rewrite(&self, flags: &[OsString], source: &Path) -> Result<Output> {
+        self.run(flags, &["-E", "-frewrite-includes", "-v"], source, &[])
+    }
+
+    /// As far as the compiler gets, which may stop at a macro that is yet to be set.
+    pub fn headers(&self, flags: &[OsString], source: &Path) -> Result<Headers> {
+        let Output { stdout, stderr, .. } = self.rewrite(flags, source)?;
+        let text = String::from_utf8_lossy(&stdout);
+        let entered = text
+            .lines()
+            .filter_map(|line| line.strip_prefix("# 1 \"")?.rsplit_once("\" 1"));
+        Ok(Headers {
+            read: entered.map(|(file, _)| file.into()).collect(),
+            folders: Report::search_path(&stderr),
+        })
+    }
+
+    /// `None` if the source has a fault, or the compiler does not report as clang does.
+    pub fn unit(&self, flags: &[OsString], source: &Path) -> Result<Option<Unit>> {
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.rewrite(flags, source)?;
+        let report = Report::of(&stderr, source).filter(|_| status.success());
+        Ok(start_of_source(&stdout)
+            .zip(report)
+            .map(|(start, report)| Unit {
+                text: stdout,
+                start,
+                report,
+            }))
+    }
+
+    /// The assembly of just that text. `None` if it is refused, or the compiler has changed meanwhile.
+    pub fn compile_unit(&self, flags: &[OsString], unit: &Unit) -> Result<Option<String>> {
+        let run = self.run(flags, &["-v"], STDIN.as_ref(), &unit.text[unit.start..])?;
+        let is_same = Report::of(&run.stderr, STDIN.as_ref())
+            .is_some_and(|own| own.tools == unit.report.tools);
+        Ok((run.status.success() && is_same)
+            .then(|| String::from_utf8_lossy(&run.stdout).into_owned()))
+    }
+
+    /// The outcome for the files as they are now, and whether it is a verdict on them: any other status
+    /// is a crash or an interrupt.
+    pub fn compile_file(&self, flags: &[OsString], source: &Path) -> Result<(Outcome, bool)> {
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.run(flags, &[], source, &[])?;
+        let messages = String::from_utf8_lossy(&stderr);
+        let outcome = match status.success() {
+            true if stdout.is_empty() => {
+                return Err(Error::in_file(&self.0, "the compiler wrote no assembly"));
+            }
+            true => Ok(String::from_utf8_lossy(&stdout).into_owned()),
             false if messages.trim().is_empty() => Err(format!("the compiler ended with {status}")),
             false => Err(messages.trim_end().to_owned()),
         };
-        // Any other status is a crash or an interrupt, which says nothing of the source.
-        let is_verdict = matches!(status.code(), Some(0 | 1));
-        let rule = std::fs::read_to_string(rule).ok().filter(|_| is_verdict);
-        let read = prerequisites(&rule.unwrap_or_default());
-        Ok(Outcome { text, read })
+        Ok((outcome, matches!(status.code(), Some(0 | 1))))
     }
 }
 
-/// The files after the colon of a Make rule.
-fn prerequisites(rule: &str) -> Vec<PathBuf> {
-    let files = rule.split_once(": ").unwrap_or_default().1;
-    let joined = files.replace("\\\n", " ").replace("\\ ", "\0");
-    let plain = |name: &str| {
-        name.replace('\0', " ")
-            .replace("\\#", "#")
-            .replace("$$", "$")
-    };
-    joined
-        .split_whitespace()
-        .map(plain)
-        .map(PathBuf::from)
-        .collect()
+/// The offset of the first line marker that leaves the compiler's own preamble for good. A marker that
+/// enters a header or returns from one ends in a flag.
+fn start_of_source(unit: &[u8]) -> Option<usize> {
+    let mut offset = 0;
+    let mut depth = 0_u32;
+    unit.split_inclusive(|&byte| byte == b'\n')
+        .find_map(|line| {
+            let start = offset;
+            offset += line.len();
+            let marker = std::str::from_utf8(line)
+                .ok()?
+                .trim_end()
+                .strip_prefix("# ")?;
+            let (file, flags) = marker
+                .strip_prefix(|c: char| c.is_ascii_digit())?
+                .split_once(" \"")?
+                .1
+                .rsplit_once('"')?;
+            match flags.split_whitespace().next() {
+                Some("1") => depth += 1,
+                Some("2") => depth = depth.saturating_sub(1),
+                _ if depth == 0 && !file.starts_with('<') => return Some(start),
+                _ => {}
+            }
+            None
+        })
 }

@@ -2,6 +2,8 @@
 
 mod cache;
 mod compiler;
+mod libraries;
+mod report;
 mod text;
 mod variants;
 
@@ -11,9 +13,9 @@ pub(super) use variants::Variants;
 use crate::kernel::Compiled;
 use crate::kernel::expr::excerpt;
 use crate::{Arch, Error, Result};
-use cache::Cache;
 use compiler::Compiler;
 use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -57,14 +59,22 @@ pub(crate) struct SourceFile {
     path: PathBuf,
     text: Text,
     build: Build,
-    compiler: Compiler,
-    cache: Cache,
+    /// The target that it was opened for.
+    arch: Arch,
+    /// One compiler may not know every target.
+    compilers: Mutex<FxHashMap<Arch, Arc<Compiler>>>,
+    /// The names that may be macros of the headers that are not the user's own.
+    of_libraries: OnceLock<FxHashSet<String>>,
     /// The latest variants. A sweep has too many to hold, and comes back to each only at once.
     recent: Mutex<VecDeque<Recent>>,
 }
 
+fn defines(macros: &IndexMap<String, String>) -> impl Iterator<Item = String> {
+    (macros.iter()).map(|(name, value)| format!("-D{name}={value}"))
+}
+
 impl SourceFile {
-    pub fn open(path: &Path, build: Build) -> Result<Self> {
+    pub fn open(path: &Path, build: Build, arch: Arch) -> Result<Self> {
         let is_name =
             |name: &str| name.starts_with(|first: char| is_word_part(first) && !first.is_numeric());
         if let Some((name, _)) = build.defines.iter().find(|(name, _)| !is_name(name)) {
@@ -73,25 +83,85 @@ impl SourceFile {
                 excerpt(name)
             )));
         }
-        Ok(Self {
+        let file = Self {
             text: Text::read(path, &build.includes)?,
-            compiler: Compiler::find(build.compiler.as_deref(), path)?,
             path: path.to_owned(),
             build,
-            cache: Cache::default(),
+            arch,
+            compilers: Mutex::default(),
+            of_libraries: OnceLock::new(),
             recent: Mutex::default(),
-        })
+        };
+        file.compiler(arch).map(|_| file)
+    }
+
+    fn compiler(&self, arch: Arch) -> Result<Arc<Compiler>> {
+        if arch.traits().is_nvidia {
+            return Err(Error::in_file(
+                &self.path,
+                format!("cannot be compiled for {arch}"),
+            ));
+        }
+        let mut known = self
+            .compilers
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(compiler) = known.get(&arch) {
+            return Ok(compiler.clone());
+        }
+        let found = match &self.build.compiler {
+            Some(named) => Compiler::named(named)?,
+            None => Compiler::first_to_accept(&self.path, arch, |one| {
+                self.flags(one, arch, &IndexMap::new())
+            })?,
+        };
+        Ok(known.entry(arch).or_insert(Arc::new(found)).clone())
+    }
+
+    fn flags(
+        &self,
+        compiler: &Compiler,
+        arch: Arch,
+        macros: &IndexMap<String, String>,
+    ) -> Vec<OsString> {
+        let mut flags = compiler.flags(arch, self.text.includes_hip);
+        // Otherwise the source's own definition would win in every variant.
+        flags.extend((!macros.is_empty()).then(|| "-Werror=macro-redefined".into()));
+        flags.extend(defines(macros).map(OsString::from));
+        for folder in &self.build.includes {
+            flags.push([OsString::from("-I"), folder.into()].into_iter().collect());
+        }
+        flags.extend(self.build.flags.iter().map(OsString::from));
+        flags
     }
 
     /// Whether a macro of this name can change the code.
     pub fn may_use(&self, name: &str) -> bool {
-        self.text.may_use(name)
+        // A compiler that cannot be run is reported when there is something to compile.
+        let survey = || {
+            let compiler = self.compiler(self.arch).ok()?;
+            let flags = self.flags(
+                &compiler,
+                self.arch,
+                &self.build.defines.iter().cloned().collect(),
+            );
+            Some(libraries::macros(
+                &self.path,
+                compiler.headers(&flags, &self.path).ok()?,
+            ))
+        };
+        name.chars().all(is_word_part)
+            && (self.text.may_use(name)
+                || (self
+                    .of_libraries
+                    .get_or_init(|| survey().unwrap_or_default()))
+                .contains(name))
     }
 
-    /// With these macros beside, or in place of, those of the build. The arguments' types take longer
-    /// to get where the kernel's name does not tell them.
+    /// With these macros beside, or in place of, those of the build. Debug information gives the types
+    /// of the arguments and their fields, and takes longer.
     pub fn compile(&self, arch: Arch, macros: Settings, with_types: bool) -> Result<Compiled> {
-        let key = (arch, macros, with_types && self.text.has_plain_names);
+        let key = (arch, macros, with_types);
         let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = {
             let mut recent = recent();
@@ -110,28 +180,17 @@ impl SourceFile {
     }
 
     fn compile_anew(&self, arch: Arch, macros: &Settings, debugs: bool) -> Result<Compiled> {
-        if arch.traits().is_nvidia {
-            return Err(Error::in_file(
-                &self.path,
-                format!("cannot be compiled for {arch}"),
-            ));
-        }
         let macros: IndexMap<_, _> = self.build.defines.iter().chain(macros).cloned().collect();
-        let defines = macros
-            .iter()
-            .map(|(name, value)| format!("-D{name}={value}"));
-        let defines: Vec<String> = defines.collect();
-        let mut flags = self.compiler.flags(arch, self.text.includes_hip);
+        let (compiler, defines) = (self.compiler(arch)?, Vec::from_iter(defines(&macros)));
+        let mut flags = self.flags(&compiler, arch, &macros);
         flags.extend(debugs.then(|| "-g".into()));
-        // Otherwise the source's own definition would win in every variant.
-        flags.extend((!defines.is_empty()).then(|| "-Werror=macro-redefined".into()));
-        flags.extend(defines.iter().map(OsString::from));
-        for folder in &self.build.includes {
-            flags.push([OsString::from("-I"), folder.into()].into_iter().collect());
+        let outcome = cache::compile(&compiler, &flags, &self.path)?;
+        // Variants of two texts must not be set side by side.
+        if let Some(file) = self.text.edited() {
+            let cause = "has changed since it was opened, so its variants would not be of one source; start again";
+            return Err(Error::in_file(file, cause));
         }
-        flags.extend(self.build.flags.iter().map(OsString::from));
-        let outcome = self.cache.compile(&self.compiler, &flags, &self.path)?;
-        match outcome.text {
+        match outcome {
             Ok(assembly) => Compiled::of_source(&self.path, &assembly),
             Err(messages) => {
                 let with = (!defines.is_empty()).then(|| format!(" with {}", defines.join(" ")));

@@ -3,9 +3,10 @@
 use crate::Result;
 use crate::files::read_text;
 use rustc_hash::FxHashSet;
+use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
 
-const MAX_SOURCE_BYTES: u64 = 64 << 20;
+pub(super) const MAX_SOURCE_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Text {
@@ -15,10 +16,16 @@ pub(super) struct Text {
     pub includes_hip: bool,
     /// Whether it has `extern "C"` functions, whose names tell no types.
     pub has_plain_names: bool,
+    /// Each file, with a digest of its text.
+    files: Vec<(PathBuf, [u8; 32])>,
 }
 
 pub(super) fn is_word_part(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter| !is_word_part(letter))
 }
 
 impl Text {
@@ -26,13 +33,14 @@ impl Text {
         let (mut all, mut seen) = (Self::default(), FxHashSet::default());
         let mut open = vec![(source.to_owned(), read_text(source, MAX_SOURCE_BYTES)?)];
         while let Some((file, text)) = open.pop() {
+            all.files.push((
+                std::path::absolute(&file).unwrap_or_default(),
+                Sha256::digest(&text).into(),
+            ));
             all.has_plain_names |= text.contains("extern \"C\"");
-            (all.words).extend(
-                text.split(|letter| !is_word_part(letter))
-                    .map(str::to_owned),
-            );
+            all.words.extend(words(&text).map(str::to_owned));
             for include in text.lines().filter_map(included) {
-                let name = include.split(['"', '<', '>']).nth(1).unwrap_or_default();
+                let name = header_name(include);
                 if name.starts_with("hip/") {
                     all.includes_hip = true;
                     continue;
@@ -57,12 +65,32 @@ impl Text {
     }
 
     pub fn may_use(&self, name: &str) -> bool {
-        name.chars().all(is_word_part) && (self.is_partial || self.words.contains(name))
+        self.is_partial || self.words.contains(name)
+    }
+
+    /// One of the files that no longer has the text that it had.
+    pub fn edited(&self) -> Option<&Path> {
+        let is_edited = |(file, then): &&(PathBuf, [u8; 32])| {
+            read_text(file, MAX_SOURCE_BYTES).map_or(true, |text| Sha256::digest(text) != *then)
+        };
+        self.files
+            .iter()
+            .find(is_edited)
+            .map(|(file, _)| file.as_path())
     }
 }
 
 /// What follows `#include`.
-fn included(line: &str) -> Option<&str> {
-    let directive = line.trim().strip_prefix('#')?.trim();
-    Some(directive.strip_prefix("include")?.trim())
+pub(super) fn included(line: &str) -> Option<&str> {
+    Some(directive(line)?.strip_prefix("include")?.trim())
+}
+
+/// What follows the `#` of a line for the preprocessor.
+pub(super) fn directive(line: &str) -> Option<&str> {
+    Some(line.trim().strip_prefix('#')?.trim())
+}
+
+/// The file that follows `#include`, which is empty if a macro names it.
+pub(super) fn header_name(include: &str) -> &str {
+    include.split(['"', '<', '>']).nth(1).unwrap_or_default()
 }

@@ -28,7 +28,7 @@ impl Variants {
         let is_defined = || self.file.build.defines.iter().any(|(own, _)| own == name);
         match &self.macros {
             Some(macros) => macros.iter().any(|own| own == name),
-            None => is_defined() || self.file.may_use(name) && Key::find(name).is_err(),
+            None => is_defined() || Key::find(name).is_err() && self.file.may_use(name),
         }
     }
 
@@ -44,9 +44,10 @@ impl Variants {
         let macros = settings
             .iter()
             .filter(|(name, _)| self.is_macro(name) && !is_kept(name));
-        let compiled =
-            self.file
-                .compile(arch, macros.cloned().collect(), self.call.has_arguments())?;
+        // Mangled names give the types of arguments, and only debug information those of fields.
+        let needs_types =
+            self.call.has_fields() || self.call.has_arguments() && self.file.text.has_plain_names;
+        let compiled = (self.file).compile(arch, macros.cloned().collect(), needs_types)?;
         compiled.invoke(self.kernel.as_deref(), arch, &self.call)
     }
 }
