@@ -1,7 +1,7 @@
 //! The flags of compiled kernels.
 
 use super::source::SourceFlags;
-use super::values::assignment;
+use super::values::{assignment, each_once};
 use crate::Result;
 use crate::input::Options;
 use crate::kernel::Call;
@@ -17,11 +17,11 @@ pub struct CompiledFlags {
     /// Work-items in a workgroup
     #[arg(long, value_name = "X[,Y,Z]")]
     workgroup: Option<String>,
-    /// An argument, by position from 0 or by name: a number, a struct's fields, +BYTES to offset a
-    /// pointer, or FILE.npy to give it contents
+    /// An argument, by position from 0 or by name, or a field as NAME.FIELD: a number, a struct's fields,
+    /// +BYTES to offset a pointer, or FILE.npy or FILE.npz:NAME to give it contents
     #[arg(long, value_name = "POSITION=VALUE", value_parser = argument)]
     arg: Vec<(String, String)>,
-    /// A Matrix Market file, for csr.offsets, csr.indices, csr.values, csr.rows, csr.columns and csr.nonzeros
+    /// A Matrix Market file or SciPy's .npz, for csr.offsets, csr.indices, csr.values, csr.rows, csr.columns and csr.nonzeros
     #[arg(long, value_name = "FILE.mtx")]
     matrix: Option<PathBuf>,
     /// Dynamic LDS for each workgroup
@@ -40,6 +40,9 @@ pub struct CompiledFlags {
 
 impl CompiledFlags {
     pub fn apply(&self, mut options: Options) -> Result<Options> {
+        for (flag, given) in [("--arg", &self.arg), ("--assume", &self.assume)] {
+            each_once(flag, given.iter().map(|(key, _)| key.as_str()))?;
+        }
         let mut call = self.grid.iter().fold(Call::default(), Call::grid);
         call = self.workgroup.iter().fold(call, Call::workgroup);
         call = self.lds.iter().fold(call, Call::lds);

@@ -2,7 +2,7 @@
 
 use super::compiled::CompiledFlags;
 use super::output::progress;
-use super::values::assignment;
+use super::values::{assignment, each_once};
 use crate::device::Device;
 use crate::input::Options;
 use crate::trace::ReadOptions;
@@ -49,6 +49,7 @@ pub struct InputFlags {
 
 impl InputFlags {
     pub fn options(&self) -> Result<Options> {
+        each_once("--param", self.param.iter().map(|(name, _)| name.as_str()))?;
         let mut options = reading(self.device.options()?).progress(progress("predicting"));
         for (name, value) in &self.param {
             options = options.param(name, value);

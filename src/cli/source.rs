@@ -13,7 +13,7 @@ pub struct SourceFlags {
     /// Look for headers in this folder
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
-    /// Compile with this program, and not with hipcc or the newest clang
+    /// Compile with this program, and not with the first hipcc or clang that knows the target
     #[arg(long, value_name = "PATH")]
     compiler: Option<PathBuf>,
     /// Give the compiler one more argument, such as -munsafe-fp-atomics

@@ -1,5 +1,8 @@
 //! The parsers of the values of flags.
 
+use crate::Error;
+use crate::kernel::expr::excerpt;
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
@@ -26,4 +29,16 @@ pub fn percentage(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
     let number = number.filter(|number| (0.0..f64::INFINITY).contains(number));
     number.ok_or("give a percentage of 0 or more")
+}
+
+/// Refuses a flag that is given twice for one name, since only one of the values could hold.
+pub fn each_once<'a>(flag: &str, names: impl IntoIterator<Item = &'a str>) -> crate::Result<()> {
+    let mut seen = HashSet::new();
+    match names.into_iter().find(|name| !seen.insert(*name)) {
+        Some(name) => Err(Error::invalid(format!(
+            "{flag} {}: it is given twice",
+            excerpt(name)
+        ))),
+        None => Ok(()),
+    }
 }

@@ -5,7 +5,7 @@ mod programs;
 
 pub use destination::Destination;
 pub(crate) use destination::check_input;
-pub(crate) use programs::{in_rocm, on_path};
+pub(crate) use programs::{exchange, in_rocm, on_path};
 
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytes;
@@ -17,30 +17,30 @@ use std::path::Path;
 /// The largest device, kernel description or case file.
 pub(crate) const MAX_TOML_BYTES: u64 = 1 << 20;
 
-/// Reads a whole text file, and refuses one of more than `limit` bytes.
+/// Reads a whole text file, and refuses one of more than `limit` bytes. A byte that is not UTF-8, as
+/// comments often have, becomes U+FFFD.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
-    let cause = |_| Error::in_file(path, "stream did not contain valid UTF-8");
-    String::from_utf8(read_bytes(path, limit)?).map_err(cause)
-}
-
-/// The same for assembly, in whose comments the compiler prints any byte.
-pub(crate) fn read_lossy(path: &Path, limit: u64) -> Result<String> {
-    Ok(String::from_utf8_lossy(&read_bytes(path, limit)?).into_owned())
-}
-
-fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     check_input(path)?;
+    let file = File::open(path).map_err(|cause| Error::in_file(path, cause))?;
+    read_text_from(path, file, limit)
+}
+
+/// The same for what comes from `path` in another way.
+pub(crate) fn read_text_from(path: &Path, from: impl Read, limit: u64) -> Result<String> {
+    let bytes = read_limited(path, DecodeReaderBytes::new(from), limit)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub(crate) fn read_limited(path: &Path, from: impl Read, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut file = File::open(path)
-        .map_err(|cause| Error::in_file(path, cause))?
-        .take(limit + 1);
-    let outcome = DecodeReaderBytes::new(&mut file).read_to_end(&mut bytes);
-    if file.limit() == 0 {
-        let cause = format!("larger than the limit of {} MiB", limit >> 20);
-        return Err(Error::in_file(path, cause));
+    (from.take(limit + 1).read_to_end(&mut bytes)).map_err(|cause| Error::in_file(path, cause))?;
+    match bytes.len() as u64 > limit {
+        true => Err(Error::in_file(
+            path,
+            format!("larger than the limit of {} MiB", limit >> 20),
+        )),
+        false => Ok(bytes),
     }
-    outcome.map_err(|cause| Error::in_file(path, cause))?;
-    Ok(bytes)
 }
 
 /// The line, counted from 1, that holds a byte offset.
@@ -78,7 +78,8 @@ pub(crate) fn parse_versioned<T: DeserializeOwned>(
     }
 }
 
-/// Writes a file whole or not at all: a failure leaves what was there before.
+/// Writes a file whole or not at all: a failure leaves what was there before. A file that
+/// is replaced keeps its permissions.
 ///
 /// # Errors
 /// If the file's folder is missing or cannot be written.
@@ -93,6 +94,9 @@ pub fn write_file(path: impl AsRef<Path>, contents: &[u8]) -> Result<()> {
         let folder = target.parent().unwrap_or(Path::new("."));
         let mut draft =
             tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        if let Ok(replaced) = target.metadata() {
+            draft.as_file().set_permissions(replaced.permissions())?;
+        }
         draft.write_all(contents)?;
         draft.persist(target)?;
         Ok(())
@@ -102,4 +106,33 @@ pub fn write_file(path: impl AsRef<Path>, contents: &[u8]) -> Result<()> {
         ErrorKind::NotFound => Error::in_file(path, "cannot write: its folder does not exist"),
         kind => Error::in_file(path, format!("cannot write: {kind}")),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_file_that_is_replaced_keeps_its_permissions() {
+        use std::os::unix::fs::PermissionsExt;
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for mode in [0o600, 0o664] {
+            std::fs::set_permissions(&file, PermissionsExt::from_mode(mode)).unwrap();
+            write_file(&file, b"new").unwrap();
+            assert_eq!(
+                file.path().metadata().unwrap().permissions().mode() & 0o777,
+                mode
+            );
+        }
+    }
+
+    #[test]
+    fn a_stray_byte_in_a_comment_is_no_fault() {
+        let text = read_text_from("a.toml".as_ref(), &b"# caf\xe9\nformat = 1"[..], 99).unwrap();
+        assert_eq!(
+            text.parse::<toml::Table>().unwrap()["format"].as_integer(),
+            Some(1)
+        );
+    }
 }

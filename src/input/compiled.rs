@@ -12,6 +12,8 @@ use indexmap::IndexMap;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(super) const IDLE_MATRIX: &str = "nothing uses the matrix: give a pointer csr.offsets, csr.indices or csr.values, or use csr.rows in a size";
+
 impl Workload {
     /// One launch of a compiled kernel, which [`Options::kernel`] and [`Options::call`] state.
     ///
@@ -37,8 +39,12 @@ impl Workload {
 
     /// The same for a kernel in source, which is compiled when it is predicted.
     pub(super) fn of_source(path: &Path, options: &Options) -> Result<Self> {
-        let file = Arc::new(SourceFile::open(path, options.build.clone())?);
         let device = options.resolve(|| Device::for_card(&Card::default()))?;
+        let file = Arc::new(SourceFile::open(
+            path,
+            options.build.clone(),
+            device.arch(),
+        )?);
         let names = match &options.kernel {
             None if options.comparing => {
                 let compiled = options.compile(path, device.arch())?;
@@ -85,6 +91,7 @@ impl Workload {
                 "is no trace, so --with has nothing to pair",
             ));
         }
+        check_matrix(options)?;
         let job = |kernel: Kernel| {
             let job = Job::new(kernel.with_all(&options.params), device.clone());
             Job {
@@ -119,11 +126,22 @@ fn device_for(file: &Compiled) -> Result<Device> {
     ))
 }
 
+fn check_matrix(options: &Options) -> Result<()> {
+    let values = options.params.iter().chain(&options.build.defines);
+    match options
+        .call
+        .has_idle_matrix(values.map(|(_, text)| text.as_str()))
+    {
+        true => Err(Error::invalid(format!("--matrix: {IDLE_MATRIX}"))),
+        false => Ok(()),
+    }
+}
+
 /// Refuses the options of compiled kernels for a workload that has none.
 pub(super) fn check_use(workload: &Workload, options: &Options) -> Result<()> {
     let is_compiled = |job: &Job| job.kernel.as_ref().is_some_and(Kernel::is_compiled);
     let cause = match options.call.first_flag() {
-        _ if workload.jobs.iter().any(is_compiled) => return Ok(()),
+        _ if workload.jobs.iter().any(is_compiled) => return check_matrix(options),
         _ if options.has_stand_ins() => {
             "--with finds no recorded dispatch of any of its kernels here".to_owned()
         }

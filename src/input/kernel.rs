@@ -4,7 +4,7 @@ use super::source::{Settings, Variants};
 use crate::device::Value;
 use crate::kernel::Description;
 use crate::kernel::compiled::{Bound, Invocation, Outline};
-use crate::kernel::expr::evaluate;
+use crate::kernel::expr::{Literals, Names, Number, Parser, has_point};
 use crate::work::{Launch, Program};
 use crate::{Arch, LaunchKind, Result};
 use indexmap::{IndexMap, IndexSet};
@@ -125,25 +125,24 @@ impl Kernel {
         &self.params
     }
 
-    /// Those and the defaults, with each expression of whole numbers worked out.
+    /// Those and the defaults, as they are written.
+    fn written(&self) -> Settings {
+        let all = self.defaults().iter().chain(&self.params).cloned();
+        Vec::from_iter(all.collect::<IndexMap<_, _>>())
+    }
+
+    /// The same with each expression of integers worked out. A real one is left for the compiler.
     pub(crate) fn settings(&self) -> Settings {
-        let mut all: IndexMap<_, _> = self
-            .defaults()
-            .iter()
-            .chain(&self.params)
-            .cloned()
-            .collect();
-        let mut numbers = Vec::new();
+        let (mut all, mut names) = (self.written(), Names::default());
         for (name, text) in &mut all {
-            // C reads a number with a point as a real one.
-            let is_real = (text.as_bytes().windows(2))
-                .any(|pair| pair.contains(&b'.') && pair.iter().any(u8::is_ascii_digit));
-            if let (Ok(value), false) = (evaluate(text, &numbers), is_real) {
+            let value = names.number(text, Literals::Counts);
+            if names.define(name, text).is_ok()
+                && let (Ok(Number::Whole(value)), false) = (value, has_point(text))
+            {
                 *text = value.to_string();
-                numbers.push((name.clone(), value));
             }
         }
-        Vec::from_iter(all)
+        all
     }
 
     fn defaults(&self) -> &[(String, String)] {
@@ -205,8 +204,8 @@ impl Kernel {
             Form::Described(description) => description.values(&self.params, arch),
             Form::Compiled(invocation) => {
                 let values = invocation.values(&self.settings_for(invocation))?;
-                let number = |(name, value)| (name, Value::Number(value as f64));
-                Ok(values.into_iter().map(number).collect())
+                let number = |(name, value): (&str, _)| (name.to_owned(), Value::Number(value));
+                Ok(values.values().map(number).collect())
             }
             Form::Source(_) => {
                 let typed = |(name, text): (String, String)| {
@@ -222,8 +221,16 @@ impl Kernel {
         if self.defaults.is_none() {
             return self.params.clone();
         }
-        let (mut settings, used) = (self.settings(), invocation.parameter_names());
-        settings.retain(|(name, _)| used.contains(&name.as_str()) || !self.takes(name));
+        let (all, mut used, mut settings) =
+            (self.written(), invocation.parameter_names(), Vec::new());
+        // A value may be an expression of those before it.
+        for setting @ (name, text) in all.iter().rev() {
+            if used.contains(&name.as_str()) || !self.takes(name) {
+                used.extend(Parser::new(text).names());
+                settings.push(setting.clone());
+            }
+        }
+        settings.reverse();
         settings
     }
 

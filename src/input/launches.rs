@@ -1,5 +1,6 @@
 //! Launch files: the kernels of an application, how each is called, and how often.
 
+use super::compiled::IDLE_MATRIX;
 use super::measurements::device_beside;
 use super::source::{Build, Settings, SourceFile, Variants};
 use super::{Job, Kernel, Options, Workload};
@@ -8,7 +9,7 @@ use crate::error::suggest;
 use crate::files::{line_at, parse_versioned};
 use crate::kernel::compiled::is_source;
 use crate::kernel::{Call, Compiled};
-use crate::{Error, Result};
+use crate::{Arch, Error, Result};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use std::fmt::{self, Display};
@@ -35,7 +36,7 @@ struct Fields {
     #[serde(default)]
     macros: IndexMap<String, Text>,
     #[serde(default)]
-    parameters: IndexMap<String, Text>,
+    parameters: IndexMap<String, Spanned<Text>>,
     launch: Vec<Spanned<Entry>>,
 }
 
@@ -120,13 +121,20 @@ impl<'a> LaunchFile<'a> {
         })?;
         let defaults = self.defaults(&fields, options)?;
         let (mut jobs, mut opened) = (Vec::new(), IndexMap::new());
+        let mut warnings = Vec::new();
         for entry in &fields.launch {
             let mut add = || {
                 let own = entry.get_ref();
                 let path = (own.source.as_ref().or(fields.source.as_ref()))
                     .ok_or_else(|| Error::invalid("needs a `source`, here or at the top"))?;
                 if !opened.contains_key(path) {
-                    opened.insert(path, self.open(path, &fields, options)?);
+                    opened.insert(path, self.open(path, &fields, options, device.arch())?);
+                }
+                if self
+                    .call(own)
+                    .has_idle_matrix(defaults.iter().map(|(_, text)| text.as_str()))
+                {
+                    warnings.push(self.fault(entry, IDLE_MATRIX).to_string());
                 }
                 let kernel: Kernel = match &opened[path] {
                     Code::Compiled(file) => {
@@ -164,17 +172,17 @@ impl<'a> LaunchFile<'a> {
             false => Ok(Workload::new(
                 &self.file.display().to_string(),
                 jobs,
-                Vec::new(),
+                warnings,
             )),
         }
     }
 
     /// The macros and then the parameters, among which must be all that the user sets.
     fn defaults(&self, fields: &Fields, options: &Options) -> Result<Settings> {
-        let all = fields.macros.iter().chain(&fields.parameters);
-        let mut defaults: IndexMap<_, _> = all
-            .map(|(name, value)| (name.clone(), value.to_string()))
-            .collect();
+        let macros = (fields.macros.iter()).map(|(name, value)| (name.clone(), value.to_string()));
+        let parameters =
+            (fields.parameters.iter()).map(|(name, value)| (name.clone(), self.spelling(value)));
+        let mut defaults: IndexMap<_, _> = macros.chain(parameters).collect();
         if let Some(twice) = fields
             .macros
             .keys()
@@ -200,7 +208,17 @@ impl<'a> LaunchFile<'a> {
         Ok(Vec::from_iter(defaults))
     }
 
-    fn open(&self, path: &Path, fields: &Fields, options: &Options) -> Result<Code> {
+    /// To TOML `1e6` is a real number like any other, and to an expression it may be a count.
+    fn spelling(&self, value: &Spanned<Text>) -> String {
+        match value.get_ref() {
+            Text::Real(real) if real.is_finite() => {
+                self.text[value.span()].trim_start_matches('+').to_owned()
+            }
+            other => other.to_string(),
+        }
+    }
+
+    fn open(&self, path: &Path, fields: &Fields, options: &Options, arch: Arch) -> Result<Code> {
         let (path, given) = (self.folder().join(path), &options.build);
         if !is_source(&path) {
             return Compiled::load(path).map(Code::Compiled);
@@ -214,7 +232,9 @@ impl<'a> LaunchFile<'a> {
             flags: [&fields.flags[..], &given.flags].concat(),
             ..given.clone()
         };
-        Ok(Code::Source(Arc::new(SourceFile::open(&path, build)?)))
+        Ok(Code::Source(Arc::new(SourceFile::open(
+            &path, build, arch,
+        )?)))
     }
 
     fn call(&self, entry: &Entry) -> Call {

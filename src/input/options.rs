@@ -99,7 +99,7 @@ impl Options {
         Ok(self)
     }
 
-    /// Compiles source with this program, in place of hipcc or the newest clang.
+    /// Compiles source with this program, in place of the first hipcc or clang that knows the target.
     #[must_use]
     pub fn compiler(mut self, program: impl Into<PathBuf>) -> Self {
         self.build.compiler = Some(program.into());
@@ -130,7 +130,7 @@ impl Options {
     /// Compiles source, with the parameters that it may use as macros.
     pub(crate) fn compile(&self, source: &Path, arch: Arch) -> Result<Compiled> {
         let (file, mut macros) = (
-            SourceFile::open(source, self.build.clone())?,
+            SourceFile::open(source, self.build.clone(), arch)?,
             self.params.clone(),
         );
         macros.retain(|(name, _)| file.may_use(name));

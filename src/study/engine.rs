@@ -48,7 +48,7 @@ impl Engine {
         let kernel = job.kernel.as_ref().ok_or_else(|| no_addresses(job))?;
         let analysed = (demand, analytic::expected_traffic(demand, device, kind));
         let mut answer = sim::simulate(
-            &*with_failed_tries(kernel.program(device.arch())?, device)?,
+            &*with_failed_tries(kernel.program(device.arch())?, &device.structure())?,
             analysed,
             device,
             kind,

@@ -109,7 +109,10 @@ pub(super) fn with_what_is_known(mut fault: Error, job: &Job) -> Error {
         && let Some((outline, launch, file)) = job.kernel.as_ref().and_then(Kernel::at_rest)
         && let Ok(instructions) = outline.instructions(file)
     {
-        let (held, fit) = (launch.resources, Occupancy::of_launch(&job.device, &launch));
+        let (held, fit) = (
+            launch.resources,
+            Occupancy::of_launch(&job.device.structure(), &launch),
+        );
         *cause += &format!(
             "\nIt holds {} VGPRs, {} AGPRs, {} SGPRs and {} bytes of LDS, for an occupancy of {} waves \
              per CU. Its instructions: {}",

@@ -195,7 +195,7 @@ impl<'a> Reader<'a> {
     fn access(&mut self, access: &Access) -> Tally {
         let lanes = access.lanes.count_ones().into();
         if access.space == Space::Lds {
-            let cost = lds_cost(access, self.device);
+            let cost = lds_cost(access, &self.device.structure());
             let [cycles, conflicts] = [cost.turns, cost.conflicts]
                 .map(|turns| self.device.lds.bank_busy * f64::from(turns));
             return Tally {
@@ -207,7 +207,7 @@ impl<'a> Reader<'a> {
             };
         }
         touched_blocks(access, &mut self.blocks);
-        let cost = l1_cost(access, &self.blocks, self.device);
+        let cost = l1_cost(access, &self.blocks, &self.device.structure());
         self.blocks
             .dedup_by_key(|block| block.address / u64::from(self.device.l1.line));
         let lines = self.blocks.len() as f64;

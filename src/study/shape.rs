@@ -45,7 +45,7 @@ impl Job {
             Some(Shape {
                 grid: Some(launch.work_items()),
                 workgroup: Some(launch.workgroup_size()),
-                occupancy: Some(Occupancy::of_launch(device, &launch)),
+                occupancy: Some(Occupancy::of_launch(&device.structure(), &launch)),
             })
         };
         let recorded = recorded.filter(|shape| shape.grid.is_some());
@@ -57,7 +57,8 @@ impl Job {
         match (&self.kernel, &self.recorded) {
             (Some(kernel), _) => {
                 let program = kernel.program(self.device.arch())?;
-                analyse(&*with_failed_tries(program, &self.device)?, &self.device)
+                let seen = self.device.structure();
+                analyse(&*with_failed_tries(program, &seen)?, &seen)
             }
             (None, Some(dispatch)) => dispatch.demand(&self.device),
             (None, None) => Err(Error::invalid("there is no kernel and no recording")),

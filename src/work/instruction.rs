@@ -5,7 +5,6 @@ use strum::VariantArray;
 /// An instruction that needs no lane addresses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, VariantArray)]
 pub(crate) enum Class {
-    /// Half-precision add, packed or not; likewise the next two.
     AddF16,
     MulF16,
     FmaF16,
@@ -19,6 +18,10 @@ pub(crate) enum Class {
     PackedAddF32,
     PackedMulF32,
     PackedFmaF32,
+    /// Two half-precision adds per lane; likewise the next two.
+    PackedAddF16,
+    PackedMulF16,
+    PackedFmaF16,
     AddF64,
     MulF64,
     FmaF64,
@@ -55,8 +58,9 @@ impl Class {
         match self {
             AddF16 | MulF16 | TransF16 | AddF32 | MulF32 | TransF32 | AddF64 | MulF64
             | TransF64 => 1.0,
-            FmaF16 | FmaF32 | FmaF64 | PackedAddF32 | PackedMulF32 => 2.0,
-            PackedFmaF32 => 4.0,
+            FmaF16 | FmaF32 | FmaF64 | PackedAddF32 | PackedMulF32 | PackedAddF16
+            | PackedMulF16 => 2.0,
+            PackedFmaF32 | PackedFmaF16 => 4.0,
             Int32 | MulInt32 | Int64 | Convert | Move | Scalar | ScalarLoad | Branch | Nop => 0.0,
         }
     }

@@ -1,6 +1,6 @@
 //! Compiled kernels, through `predict`, `sweep` and `validate --with`.
 
-use super::support::{json, refusal};
+use super::support::{Scratch, column, json, refusal};
 use serde_json::Value;
 
 const COPY: &str = "predict examples/hip/copy.s --device mi210 --grid 1048576 --workgroup 256";
@@ -134,5 +134,63 @@ fn mistakes_are_refused() {
     for (command, expected) in cases {
         let message = refusal(&words(&command));
         assert!(message.contains(expected), "{command}: {message}");
+    }
+}
+
+#[test]
+fn tritons_code_takes_its_workgroup_and_lds_from_the_file_beside_it() {
+    let folder = Scratch::new();
+    let assembly = std::fs::read_to_string("examples/hip/copy.s").unwrap();
+    let code = folder.file("copy.amdgcn", assembly.replace(".language:", ".tongue:"));
+    let launch = format!("predict {code} --device mi210 --grid 1048576 --arg 3=1048576");
+    let refused = |flags: &str| refusal(&words(&format!("{launch} {flags}")));
+    assert!(refused("--workgroup 64").contains("compiled the kernel for 1024"));
+    folder.file(
+        "copy.json",
+        r#"{"name": "_Z7vecCopyPdS_S_i", "num_warps": 4, "warp_size": 64, "shared": 32768}"#,
+    );
+    let wanted = rows(&format!("{COPY} --arg 3=1048576 --lds 32768"));
+    for flags in ["", " --workgroup 256 --lds 32768"] {
+        let row = &rows(&format!("{launch}{flags}"))[0];
+        assert_eq!(
+            [&row["predicted_ns"], &row["occupancy"]],
+            [&wanted[0]["predicted_ns"], &wanted[0]["occupancy"]]
+        );
+    }
+    assert!(refused("--workgroup 128").contains("for 256, as"));
+    assert!(refused("--lds 0").contains("for 32768, as"));
+    folder.file("copy.json", r#"{"name": "other", "num_warps": 4}"#);
+    assert!(refused("--lds 0").contains("describes the kernel `other`"));
+}
+
+#[test]
+#[ignore = "needs clang-19"]
+fn a_static_library_holds_the_kernels_of_its_members() {
+    let folder = Scratch::new();
+    let script = "cd \"$(dirname \"$0\")\"\n\
+        clang-19 -x hip --offload-arch=gfx90a -nogpuinc -nogpulib -O3 -c \"$1/tests/fixtures/source/archived.hip\" -o twice.o\n\
+        clang-19 -target amdgcn-amd-amdhsa -mcpu=gfx90a -c \"$1/examples/hip/copy.s\" -o a-code-object-with-a-long-name.o\n\
+        ar rcs both.a twice.o a-code-*.o && ar rcsT thin.a twice.o && head -c -99 both.a > cut.a";
+    let make = assert_cmd::Command::new("sh")
+        .args([
+            "-e",
+            &folder.script("make", script),
+            env!("CARGO_MANIFEST_DIR"),
+        ])
+        .assert();
+    make.success();
+    let kernels = column(&json(&["inspect", &folder.path("both.a")]), "kernel");
+    assert_eq!(
+        kernels,
+        ["twice", "vecCopy(double*, double*, double*, int)"]
+    );
+    for (file, cause) in [
+        ("thin.a", "is a thin archive"),
+        ("cut.a", "truncated or damaged"),
+    ] {
+        assert!(
+            refusal(&["inspect", &folder.path(file)]).contains(cause),
+            "{file}"
+        );
     }
 }

@@ -1,29 +1,19 @@
 //! Buffers with contents: NumPy arrays, sparse matrices, and what is assumed without them.
 
-use crate::support::{Scratch, number, refusal, run, words};
+use crate::support::{Scratch, npy, number, refusal, run, words};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::{Cursor, Write};
 
 const KERNELS: &str = "predict examples/hip/spmv.s --device mi210 --workgroup 256 --launch cold";
 const CSR: &str = "--kernel spmv --grid csr.rows --arg rows=csr.rows --arg offsets=csr.offsets \
                    --arg columns=csr.indices --arg values=csr.values";
 
-fn npy(dtype: &str, length: usize, bytes: impl IntoIterator<Item = u8>) -> Vec<u8> {
-    let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({length},), }}");
-    let header = format!("{header:117}\n");
-    b"\x93NUMPY\x01\x00\x76\x00"
-        .iter()
-        .copied()
-        .chain(header.bytes())
-        .chain(bytes)
-        .collect()
-}
-
 fn integers(values: impl IntoIterator<Item = i32>) -> Vec<u8> {
     let bytes: Vec<_> = values.into_iter().flat_map(i32::to_le_bytes).collect();
-    npy("<i4", bytes.len() / 4, bytes)
+    npy("<i4", &format!("{},", bytes.len() / 4), bytes)
 }
 
 fn market(rows: &[Vec<u64>]) -> String {
@@ -168,10 +158,139 @@ fn a_symmetric_matrix_is_mirrored_however_it_is_saved() {
     assert_ne!(loads(saved), loads(&saved.replace("Symmetric", "general")));
 }
 
+fn npz(arrays: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in arrays {
+        let options = zip::write::SimpleFileOptions::default();
+        archive.start_file(format!("{name}.npy"), options).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_matrix_is_the_same_in_every_kind_of_file() {
+    let folder = Scratch::new();
+    let rows = |matrix: &str| run(&format!("{KERNELS} {CSR} --matrix {matrix}"))["rows"].take();
+    let text = market(&[vec![0], vec![2], vec![1]]);
+    for file in ["unsigned", "latin-comment"] {
+        assert_eq!(
+            rows(&format!("tests/fixtures/arguments/{file}.mtx")),
+            rows(&folder.file("a.mtx", &text))
+        );
+    }
+    let text = market(&[vec![0, 1, 2], vec![], vec![0]]);
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(text.as_bytes()).unwrap();
+    let scipy = |format: &str, [(first, a), (second, b)]: [(&str, &[i32]); 2]| {
+        let [a, b] = [a, b].map(|own| integers(own.iter().copied()));
+        let shape = npy(
+            "<i8",
+            "2,",
+            [3_i64, 3].into_iter().flat_map(i64::to_le_bytes),
+        );
+        npz(&[
+            (first, a),
+            (second, b),
+            ("format", npy("|S3", "", format.bytes())),
+            ("shape", shape),
+        ])
+    };
+    let (gzip, plain) = (gzip.finish().unwrap(), rows(&folder.file("a.mtx", text)));
+    for (name, bytes) in [
+        ("a.mtx.gz", gzip.clone()),
+        (
+            "csr.npz",
+            scipy(
+                "csr",
+                [("indptr", &[0, 3, 3, 4]), ("indices", &[2, 1, 0, 0])],
+            ),
+        ),
+        (
+            "csc.npz",
+            scipy(
+                "csc",
+                [("indptr", &[0, 2, 3, 4]), ("indices", &[0, 2, 0, 0])],
+            ),
+        ),
+        (
+            "coo.npz",
+            scipy("coo", [("row", &[2, 0, 0, 0]), ("col", &[0, 0, 1, 2])]),
+        ),
+    ] {
+        assert_eq!(rows(&folder.file(name, bytes)), plain, "{name}");
+    }
+    let mut tar = vec![0; 512];
+    tar[257..262].copy_from_slice(b"ustar");
+    for (name, bytes, cause) in [
+        (
+            "cut.mtx.gz",
+            gzip[..gzip.len() - 9].to_vec(),
+            "cut.mtx.gz: ",
+        ),
+        ("a.tar", tar, "is a tar archive"),
+        (
+            "dia.npz",
+            scipy("dia", [("offsets", &[0]), ("data", &[1])]),
+            "save `matrix.tocsr()`",
+        ),
+        (
+            "far.npz",
+            scipy("coo", [("row", &[3]), ("col", &[0])]),
+            "not those of a matrix",
+        ),
+        (
+            "arrays.npz",
+            npz(&[("a", integers([1]))]),
+            "is no sparse matrix",
+        ),
+    ] {
+        let message = refusal(&words(&format!(
+            "{KERNELS} {CSR} --matrix {}",
+            folder.file(name, bytes)
+        )));
+        assert!(message.contains(cause), "{cause}: {message}");
+    }
+}
+
+#[test]
+fn an_array_is_read_as_numpy_indexes_it_from_a_file_or_an_archive() {
+    let folder = Scratch::new();
+    let lookup =
+        |contents: &str| format!("{KERNELS} --kernel lookup<int> --grid 24576 --arg 0={contents}");
+    let rows = |contents: &str| run(&lookup(contents))["rows"].take();
+    let ascending = || integers(0..24576);
+    let plain = rows(&folder.file("c.npy", ascending()));
+    let by_columns = (0..24576_i32).map(|at| at % 3 * 8192 + at / 3 % 64 * 128 + at / 192);
+    let mut fortran = npy("<i4", "3, 64, 128", by_columns.flat_map(i32::to_le_bytes));
+    assert_ne!(rows(&folder.file("shuffled.npy", &fortran)), plain);
+    let order = fortran
+        .windows(5)
+        .position(|word| word == b"False")
+        .unwrap();
+    fortran[order..][..5].copy_from_slice(b"True ");
+    assert_eq!(rows(&folder.file("f.npy", fortran)), plain);
+    assert_eq!(
+        rows(&folder.file("one.npz", npz(&[("a", ascending())]))),
+        plain
+    );
+    let two = folder.file(
+        "two.npz",
+        npz(&[("zeros", integers([0])), ("all", ascending())]),
+    );
+    assert_eq!(rows(&format!("{two}:all")), plain);
+    for (name, cause) in [
+        ("", "two.npz:NAME; choose from zeros, all"),
+        (":al", "has no array `al`"),
+    ] {
+        assert!(refusal(&words(&lookup(&format!("{two}{name}")))).contains(cause));
+    }
+}
+
 #[test]
 fn a_file_that_does_not_fit_names_its_argument() {
     let folder = Scratch::new();
-    let table = folder.file("table.npy", npy("<f4", 100, [0; 400]));
+    let table = folder.file("table.npy", npy("<f4", "100,", [0; 400]));
     let lookup = |contents: Vec<u8>| {
         let indexes = folder.file("indexes.npy", contents);
         format!("{KERNELS} --kernel lookup<int> --grid 65536 --arg 0={indexes} --arg table={table}")
@@ -189,11 +308,17 @@ fn a_file_that_does_not_fit_names_its_argument() {
             integers([0; 65535]),
             "argument 0 (int const* indexes): index 65535 leaves",
         ),
-        (npy("<i8", 1, [0; 8]), "indexes): it points at int32, and"),
-        (npy("<f4", 1, [0; 4]), "holds float32"),
-        (npy(">i4", 1, [0; 4]), "big-endian"),
-        (npy("<i4", 1 << 62, [0; 4]), "its header promises"),
-        (npy("|O", 1, [0; 8]), "indexes): "),
+        (
+            npy("<i8", "1,", [0; 8]),
+            "indexes): it points at int32, and",
+        ),
+        (npy("<f4", "1,", [0; 4]), "holds float32"),
+        (npy(">i4", "1,", [0; 4]), "big-endian"),
+        (
+            npy("<i4", "4611686018427387904,", [0; 4]),
+            "its header promises",
+        ),
+        (npy("|O", "1,", [0; 8]), "indexes): "),
         (b"1,2,3".to_vec(), "not a NumPy array"),
     ];
     for (contents, cause) in cases {

@@ -2,6 +2,7 @@
 
 use assert_cmd::Command;
 use serde_json::Value;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use tempfile::TempDir;
 
@@ -91,6 +92,21 @@ impl Scratch {
         std::fs::write(self.path(name), contents).unwrap();
         self.path(name)
     }
+
+    /// The same for a shell script.
+    pub fn script(&self, name: &str, commands: &str) -> String {
+        let path = self.file(name, format!("#!/bin/sh\n{commands}\n"));
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
+        path
+    }
+}
+
+/// What `numpy.save` writes for an array of a shape such as `2, 3` or `6,`.
+pub fn npy(dtype: &str, shape: &str, bytes: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({shape}), }}");
+    let header = format!("{header:117}\n");
+    let start = b"\x93NUMPY\x01\x00\x76\x00".iter().copied();
+    start.chain(header.bytes()).chain(bytes).collect()
 }
 
 /// A profile with a dispatch for each name and duration. Each does more work than the one before.

@@ -2,13 +2,14 @@
 
 use self::{Addresses::*, Branches::*};
 use super::code::Code;
+use super::place::Place;
 use super::signature::split;
 use crate::error::suggest;
-use crate::kernel::expr::{evaluate, excerpt};
+use crate::kernel::expr::{Names, excerpt};
 use crate::{Error, Result};
 use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 const KEYS: [&str; 5] = ["addresses", "span", "branches", "trips", "budget"];
@@ -53,14 +54,14 @@ pub const NARROW_BITS: u8 = 16;
 pub struct Assumptions {
     /// For all accesses, and for those on single lines.
     stated: Stated,
-    pub by_line: BTreeMap<u64, Stated>,
+    pub by_line: BTreeMap<Place, Stated>,
     pub branches: Branches,
     /// The iterations of a loop whose end depends on data.
     pub trips: u64,
     /// The instructions that a wave may execute in search of the end of a loop.
     pub budget: u64,
-    /// The dwords that the load on a line returns.
-    pub loads: Vec<(u64, Vec<u32>)>,
+    /// The dwords that the loads on a line return.
+    pub loads: Vec<(Place, Vec<u32>)>,
     /// Without their lines, the notes on the many kernels of a trace read alike and are told once.
     pub names_lines: bool,
 }
@@ -73,20 +74,9 @@ fn choose<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
         .ok_or_else(|| Error::invalid(hint()))
 }
 
-/// The value of an expression that must be within a range.
-pub fn number(text: &str, names: &[(String, i64)], range: RangeInclusive<i64>) -> Result<i64> {
-    match evaluate(text, names)? {
-        value if range.contains(&value) => Ok(value),
-        value => Err(Error::invalid(format!(
-            "{value} is not from {} to {}",
-            range.start(),
-            range.end()
-        ))),
-    }
-}
-
 impl Assumptions {
-    pub fn new(settings: &[(String, String)], names: &[(String, i64)]) -> Result<Self> {
+    /// `file` is the one whose lines need no name.
+    pub fn new(settings: &[(String, String)], file: &Path, names: &Names) -> Result<Self> {
         let mut assumptions = Self {
             stated: Stated::default(),
             by_line: BTreeMap::new(),
@@ -97,7 +87,7 @@ impl Assumptions {
             names_lines: true,
         };
         for (key, value) in settings {
-            let outcome = assumptions.set(key.trim(), value.trim(), names);
+            let outcome = assumptions.set(key.trim(), value.trim(), file, names);
             outcome.map_err(|cause| {
                 let (key, value) = (excerpt(key), excerpt(value));
                 Error::invalid(format!("--assume {key}={value}: {cause}"))
@@ -106,11 +96,11 @@ impl Assumptions {
         Ok(assumptions)
     }
 
-    fn set(&mut self, key: &str, value: &str, names: &[(String, i64)]) -> Result<()> {
-        let count = || number(value, names, 1..=1 << 40).map(|count| count as u64);
+    fn set(&mut self, key: &str, value: &str, file: &Path, names: &Names) -> Result<()> {
+        let count = || names.within(value, 1..=1 << 40).map(|count| count as u64);
         let (key, stated) = match key.split_once('@') {
             Some((key @ ("addresses" | "span"), line)) => {
-                let line = number(line, names, 1..=i64::MAX)? as u64;
+                let line = Place::parse(line, file, names)?;
                 (key, self.by_line.entry(line).or_default())
             }
             Some(_) => return Err(Error::invalid("only `addresses` and `span` take a line")),
@@ -123,12 +113,12 @@ impl Assumptions {
             "trips" => self.trips = count()?,
             "budget" => self.budget = count()?,
             _ => {
-                let line = key.parse().map_err(|_| {
+                let line = Place::parse(key, file, &Names::default()).map_err(|_| {
                     let hint = suggest(key, KEYS);
                     Error::invalid(format!("{hint}, or give the line of a load"))
                 })?;
                 let dword =
-                    |text| Ok(number(text, names, i32::MIN.into()..=u32::MAX.into())? as u32);
+                    |text| Ok(names.within(text, i32::MIN.into()..=u32::MAX.into())? as u32);
                 let dwords: Result<_> = split(value).map(dword).collect();
                 self.loads.push((line, dwords?));
             }
@@ -137,14 +127,15 @@ impl Assumptions {
     }
 
     /// How the addresses on a line fall, and the bytes that they fall in if those are stated.
-    pub fn on_line(&self, line: u64) -> (Addresses, Option<u64>) {
-        let own = self.by_line.get(&line).copied().unwrap_or_default();
+    pub fn on_line(&self, line: &Place) -> (Addresses, Option<u64>) {
+        let own = self.by_line.iter().rfind(|(stated, _)| stated.covers(line));
+        let own = own.map_or_else(Stated::default, |(_, own)| *own);
         let addresses = own.addresses.or(self.stated.addresses);
         (addresses.unwrap_or(Random), own.span.or(self.stated.span))
     }
 
     /// The same in words, for an index of so many bits.
-    fn pattern(&self, line: u64, bits: u8) -> String {
+    fn pattern(&self, line: &Place, bits: u8) -> String {
         let (addresses, span) = self.on_line(line);
         let span = match span {
             Some(span) => format!("{span} bytes"),
@@ -249,25 +240,64 @@ impl Notes {
 
     pub fn sentences(&self, code: &Code, assumptions: &Assumptions) -> Vec<String> {
         use Note::*;
-        let mut alike = IndexMap::<_, BTreeSet<u64>>::new();
+        let mut alike = IndexMap::<_, BTreeSet<&Place>>::new();
         for note in [Address, Branch, Trips, Retry, Shared, PastLds] {
             for at in (0..self.0.len()).filter(|&at| self.has(at, note)) {
-                let (line, bits) = (code.line(at).named, self.0[at].index_bits.load(Relaxed));
+                let (line, bits) = (&code.line(at).named, self.0[at].index_bits.load(Relaxed));
                 let pattern = (note == Address).then(|| assumptions.pattern(line, bits));
                 alike.entry((note, pattern)).or_default().insert(line);
             }
         }
         let sentences = alike.into_iter().map(|((note, pattern), lines)| {
-            let shown: Vec<String> = lines.iter().take(LINES_SHOWN).map(u64::to_string).collect();
-            let shown = shown.join(", ");
-            let place = match lines.len() {
-                _ if !assumptions.names_lines && note != Shared => String::new(),
-                1 => format!(" at line {shown}"),
-                ..=LINES_SHOWN => format!(" at lines {shown}"),
-                count => format!(" at lines {shown} and {} more", count - LINES_SHOWN),
+            let is_named = assumptions.names_lines || note == Shared;
+            let place = if is_named {
+                at_lines(&lines)
+            } else {
+                String::new()
             };
-            assumptions.sentence(note, &place, &pattern.unwrap_or_default())
+            let sentence = assumptions.sentence(note, &place, &pattern.unwrap_or_default());
+            let crowded = lines.iter().filter(|_| note == Shared).take(LINES_SHOWN);
+            sentence + &String::from_iter(crowded.filter_map(|line| order_of_loads(code, line)))
         });
         sentences.collect()
     }
+}
+
+fn listed(items: impl Iterator<Item = impl ToString>) -> String {
+    Vec::from_iter(items.map(|item| item.to_string())).join(", ")
+}
+
+/// As in ` at lines 4, 7` or ` at tiles.h:9`.
+fn at_lines(lines: &BTreeSet<&Place>) -> String {
+    let noun = match lines.iter().filter(|line| line.header.is_none()).count() {
+        0 => "",
+        1 => "line ",
+        _ => "lines ",
+    };
+    let shown = listed(lines.iter().take(LINES_SHOWN));
+    match lines.len() {
+        ..=LINES_SHOWN => format!(" at {noun}{shown}"),
+        count => format!(" at {noun}{shown} and {} more", count - LINES_SHOWN),
+    }
+}
+
+/// How `--assume` tells the loads of a line apart, if it has several.
+fn order_of_loads(code: &Code, line: &Place) -> Option<String> {
+    let loads = code.loads_on(line);
+    let numbers = loads
+        .iter()
+        .take(LINES_SHOWN)
+        .map(|load| code.line(load.at).number);
+    let more = if loads.len() > LINES_SHOWN {
+        " and on"
+    } else {
+        ""
+    };
+    (loads.len() > 1).then(|| {
+        format!(
+            "; --assume {line}=VALUE,VALUE,… gives its {} loads their dwords in turn, which --listing has at lines {}{more}",
+            loads.len(),
+            listed(numbers)
+        )
+    })
 }

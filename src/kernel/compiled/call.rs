@@ -1,7 +1,6 @@
 //! A launch of a compiled kernel, as the user states it.
 
-use super::arguments::is_non_finite;
-use super::contents::{Files, MATRIX_SIZES, Matrix, names_contents};
+use super::contents::{Files, MATRIX_ARRAYS, MATRIX_SIZES, Matrix, names_contents};
 use super::signature::split;
 use super::typed::{Argument, Dim3};
 use crate::kernel::expr::Parser;
@@ -49,6 +48,12 @@ impl Call {
         !self.arguments.is_empty()
     }
 
+    /// Whether it gives a struct or a field of one, whose layout only debug information tells.
+    pub(crate) fn has_fields(&self) -> bool {
+        let is_struct = |text: &str| split(text).nth(1).is_some() || text.trim().starts_with("ptr");
+        (self.arguments.iter()).any(|(key, text)| key.contains('.') || is_struct(text))
+    }
+
     /// The work-items of the whole launch, as `X[,Y,Z]`.
     pub fn grid(mut self, sizes: impl Display) -> Self {
         self.grid = Some(sizes.to_string());
@@ -79,13 +84,18 @@ impl Call {
         self.named(position, value)
     }
 
-    /// As [`Call::arg`], for an argument that the file has a name for.
+    /// As [`Call::arg`], for an argument that the file has a name for, or for a field of one, as in
+    /// `grid.nx`. It replaces what was given under the same name or position.
     pub fn named(mut self, name: impl Display, value: impl Display) -> Self {
-        self.arguments.push((name.to_string(), value.to_string()));
+        let (name, value) = (name.to_string(), value.to_string());
+        match self.arguments.iter_mut().find(|(own, _)| *own == name) {
+            Some((_, earlier)) => *earlier = value,
+            None => self.arguments.push((name, value)),
+        }
         self
     }
 
-    /// A Matrix Market file. Pointers can then be given `csr.offsets`, `csr.indices` and
+    /// A Matrix Market file, or a sparse matrix that SciPy saved. Pointers can then be given `csr.offsets`, `csr.indices` and
     /// `csr.values`, and numbers can use `csr.rows`, `csr.columns` and `csr.nonzeros`.
     pub fn matrix(mut self, file: impl Into<PathBuf>) -> Self {
         self.matrix = Some(file.into());
@@ -118,19 +128,30 @@ impl Call {
         self.files.matrix(self.matrix.as_ref().ok_or_else(cause)?)
     }
 
-    /// The sizes of the matrix, if there is one or they are used.
-    pub(super) fn matrix_sizes(&self) -> Result<Vec<(String, i64)>> {
-        let used = self
-            .words()
-            .into_iter()
-            .find(|word| MATRIX_SIZES.contains(word));
-        match (used, &self.matrix) {
-            (None, None) => Ok(Vec::new()),
-            _ => Ok(self
-                .read_matrix(used.unwrap_or_default())?
-                .sizes()
-                .collect()),
+    /// The sizes of the matrix, if they are used by the call or are among some further names.
+    pub(super) fn matrix_sizes(&self, further: &[&str]) -> Result<Vec<(&'static str, i64)>> {
+        let words = self.words();
+        match words
+            .iter()
+            .chain(further)
+            .find(|word| MATRIX_SIZES.contains(word))
+        {
+            Some(used) => Ok(self.read_matrix(used)?.sizes().collect()),
+            None => Ok(Vec::new()),
         }
+    }
+
+    /// Whether it has a matrix that neither it nor the values of these parameters use.
+    pub(crate) fn has_idle_matrix<'a>(&self, values: impl IntoIterator<Item = &'a str>) -> bool {
+        let is_size = |word: &str| MATRIX_SIZES.contains(&word);
+        let mut fields = self.arguments.iter().flat_map(|(_, text)| split(text));
+        self.matrix.is_some()
+            && !fields.any(|field| MATRIX_ARRAYS.contains(&field))
+            && !self.words().into_iter().any(is_size)
+            && !(values
+                .into_iter()
+                .flat_map(|text| Parser::new(text).names()))
+            .any(is_size)
     }
 
     /// The arguments in order, from the first.
@@ -180,7 +201,7 @@ impl Call {
         let sizes = self.grid.iter().chain(&self.workgroup).chain(&self.lds);
         let texts = sizes.chain(values).flat_map(|list| split(list));
         let mut names = IndexSet::new();
-        let texts = texts.filter(|text| !is_non_finite(text) && !names_contents(text));
+        let texts = texts.filter(|text| !names_contents(text));
         for mut parser in texts.map(Parser::new) {
             // The buffer of another argument.
             if parser.accept("@") {

@@ -2,7 +2,7 @@
 
 use super::arguments::Slot;
 use super::code::Code;
-use super::read::{self, Descriptor, Metadata, Module};
+use super::read::{self, Descriptor, Fixed, Metadata, Module};
 use super::signature::{self, Signature};
 use crate::{Arch, Error, Result};
 use indexmap::IndexSet;
@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-/// A file of compiled kernels: assembly, a code object, or a program or library that bundles
+/// A file of compiled kernels: assembly, a code object, or a program or library that holds
 /// some. Cheap to clone.
 ///
 /// ```
@@ -28,6 +28,10 @@ pub struct Compiled {
     pub(super) kernels: Arc<[Arc<Kernel>]>,
     /// Of assembly that was compiled here. Variants of a source often come out the same.
     pub(super) digest: Option<[u8; 32]>,
+    /// The file that the user has given: this one, or its source.
+    pub(super) origin: Arc<Path>,
+    /// The launch that Triton has compiled it for.
+    pub(super) fixed: Option<Arc<Fixed>>,
 }
 
 #[derive(Debug)]
@@ -59,7 +63,11 @@ impl Compiled {
     /// # Errors
     /// If the file cannot be read, is truncated, or has no kernel for gfx908, gfx90a or gfx942.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::new(path.as_ref(), read::read(path.as_ref())?))
+        let mut file = Self::new(path.as_ref(), read::read(path.as_ref())?);
+        if let [only] = &file.kernels[..] {
+            file.fixed = Fixed::of(path.as_ref(), &only.metadata, only.module.arch)?.map(Arc::new);
+        }
+        Ok(file)
     }
 
     /// Parses assembly. `file` is for messages.
@@ -75,7 +83,7 @@ impl Compiled {
     pub(crate) fn of_source(source: &Path, assembly: &str) -> Result<Self> {
         let file = std::path::PathBuf::from(format!("{} (assembly)", source.display()));
         let mut modules = read::parse(&file, assembly)?;
-        modules.iter_mut().for_each(Module::name_source_lines);
+        (modules.iter_mut()).for_each(|module| module.name_source_lines(source));
         // Clang makes this symbol's name from its flags.
         let parts = assembly.split("__hip_cuid_");
         let lasting = parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_hexdigit()));
@@ -86,6 +94,7 @@ impl Compiled {
                     .finalize()
                     .into(),
             ),
+            origin: source.into(),
             ..Self::new(&file, modules)
         })
     }
@@ -112,6 +121,8 @@ impl Compiled {
             path: path.into(),
             kernels: kernels.into(),
             digest: None,
+            origin: path.into(),
+            fixed: None,
         }
     }
 

@@ -1,12 +1,12 @@
 //! One kernel of a file with its call, which parameters turn into a program.
 
-use super::arguments::Arguments;
-use super::assume::{Assumptions, number};
+use super::arguments::lay_out;
+use super::assume::Assumptions;
 use super::file::Kernel;
 use super::signature::split;
 use super::{Bound, Call, Compiled, Outline};
 use crate::error::suggest;
-use crate::kernel::expr::{evaluate, excerpt};
+use crate::kernel::expr::{Names, Parser, excerpt};
 use crate::work::Launch;
 use crate::{Arch, Error, Result};
 use std::fmt::Display;
@@ -22,7 +22,7 @@ pub struct Invocation {
     kernel: Arc<Kernel>,
     call: Call,
     /// `grid` and `workgroup`, where it stands in for a recorded dispatch.
-    recorded: Vec<(String, i64)>,
+    recorded: Vec<(&'static str, i64)>,
 }
 
 impl Compiled {
@@ -71,7 +71,9 @@ impl Invocation {
         }
         let dynamic_lds = lds
             .filter(|bytes| bytes.div_ceil(LDS_GRANULE) > metadata.lds_bytes.div_ceil(LDS_GRANULE));
-        if let Some(bytes) = dynamic_lds {
+        if self.fixed_lds().is_some() {
+            self.call.lds = None;
+        } else if let Some(bytes) = dynamic_lds {
             let dynamic = || (bytes - metadata.lds_bytes).to_string();
             self.call.lds.get_or_insert_with(dynamic);
         }
@@ -82,7 +84,7 @@ impl Invocation {
         for ((name, stated), total) in stated.into_iter().zip([grid, workgroup.map(u64::from)]) {
             if let Some(total) = total {
                 stated.get_or_insert_with(|| total.to_string());
-                self.recorded.push((name.to_owned(), total as i64));
+                self.recorded.push((name, total as i64));
             }
         }
         let launch = self.launch(&self.values(params)?)?;
@@ -99,13 +101,17 @@ impl Invocation {
         Ok(self)
     }
 
-    /// The value of each parameter.
-    pub fn values(&self, params: &[(String, String)]) -> Result<Vec<(String, i64)>> {
-        let (used, mut values) = (self.call.names(), self.recorded.clone());
-        values.extend(self.call.matrix_sizes()?);
-        let given = values.len();
+    /// The value of each parameter, which may be an expression of those before it.
+    pub(crate) fn values(&self, params: &[(String, String)]) -> Result<Names> {
+        let of_values = Vec::from_iter(
+            params
+                .iter()
+                .flat_map(|(_, text)| Parser::new(text).names()),
+        );
+        let (used, sizes) = (self.call.names(), self.call.matrix_sizes(&of_values)?);
+        let mut values = Names::of_integers(self.recorded.iter().copied().chain(sizes));
         for (name, text) in params {
-            if !used.contains(&name.as_str()) {
+            if !used.contains(&name.as_str()) && !of_values.contains(&name.as_str()) {
                 let hint = suggest(name, used.iter().copied());
                 let cause = format!(
                     "no --arg, --grid or --workgroup uses a parameter `{}`; {hint}",
@@ -113,13 +119,9 @@ impl Invocation {
                 );
                 return Err(Error::invalid(cause));
             }
-            values.push((name.clone(), evaluate(text, &values[..given])?));
+            values.define(name, text)?;
         }
-        match used
-            .into_iter()
-            .find(|name| values.iter().all(|(known, _)| known != name))
-            .map(excerpt)
-        {
+        match used.into_iter().find(|name| !values.has(name)).map(excerpt) {
             Some(name) => Err(Error::invalid(format!(
                 "`{name}` is not a number: give it a value with --param {name}=VALUE, or sweep it with --vary"
             ))),
@@ -142,13 +144,13 @@ impl Invocation {
         let (code, names) = (kernel.code(self.file.path())?, self.values(params)?);
         let launch = self.launch(&names)?;
         self.check_bounds(&launch)?;
-        let arguments = Arguments::new(kernel, &launch, &self.call, &names)?;
-        let mut assumptions = Assumptions::new(&self.call.assumptions, &names)?;
+        let arguments = lay_out(kernel, &launch, &self.call, &names)?;
+        let mut assumptions = Assumptions::new(&self.call.assumptions, &self.file.origin, &names)?;
         assumptions.names_lines = self.recorded.is_empty();
         Bound::new(kernel.clone(), code, launch, arguments, assumptions)
     }
 
-    fn launch(&self, names: &[(String, i64)]) -> Result<Launch> {
+    fn launch(&self, names: &Names) -> Result<Launch> {
         let (metadata, arch, call) = (&self.kernel.metadata, self.kernel.module.arch, &self.call);
         let missing = |flag| {
             Error::invalid(format!(
@@ -157,17 +159,50 @@ impl Invocation {
         };
         let grid = call.grid.as_ref().ok_or_else(|| missing("--grid"))?;
         let grid = sizes("--grid", grid, names)?.map(u64::from);
-        let workgroup = match (&call.workgroup, metadata.required_workgroup) {
-            (Some(text), _) => sizes("--workgroup", text, names)?,
-            (None, required) => required.ok_or_else(|| missing("--workgroup"))?,
+        let fixed = self
+            .file
+            .fixed
+            .as_ref()
+            .map(|fixed| [fixed.workgroup, 1, 1]);
+        let workgroup = match &call.workgroup {
+            Some(text) => {
+                let stated = sizes("--workgroup", text, names)?;
+                self.check_fixed(
+                    "--workgroup",
+                    text,
+                    fixed.filter(|&own| own != stated).map(|[size, ..]| size),
+                )?;
+                stated
+            }
+            None => {
+                (fixed.or(metadata.required_workgroup)).ok_or_else(|| missing("--workgroup"))?
+            }
+        };
+        let dynamic_lds = match &call.lds {
+            Some(text) => {
+                let stated = (names.within(text, 0..=1 << 30))
+                    .map_err(|cause| flagged("--lds", text, cause))?
+                    as u32;
+                self.check_fixed("--lds", text, self.fixed_lds().filter(|&own| own != stated))?;
+                stated
+            }
+            None => self.fixed_lds().unwrap_or(0),
         };
         let mut resources = metadata.resources(arch);
-        if let Some(text) = &call.lds {
-            let bytes =
-                number(text, names, 0..=1 << 30).map_err(|cause| flagged("--lds", text, cause))?;
-            resources.lds_bytes = resources.lds_bytes.saturating_add(bytes as u32);
-        }
+        resources.lds_bytes = resources.lds_bytes.saturating_add(dynamic_lds);
         Launch::new(grid, workgroup, arch.wave_size(), resources)
+    }
+
+    fn fixed_lds(&self) -> Option<u32> {
+        self.file.fixed.as_ref()?.lds_bytes
+    }
+
+    /// Refuses a flag for which Triton has compiled `another` value into the kernel.
+    fn check_fixed(&self, flag: &str, text: &str, another: Option<u32>) -> Result<()> {
+        self.file.fixed.as_ref().zip(another).map_or(Ok(()), |(fixed, value)| {
+            let file = fixed.file.display();
+            Err(flagged(flag, text, format!("Triton has compiled the kernel for {value}, as {file} says; leave the flag out")))
+        })
     }
 
     /// Refuses what the runtime would.
@@ -197,13 +232,14 @@ fn flagged(flag: &str, text: &str, cause: impl Display) -> Error {
     Error::invalid(format!("{flag} {}: {cause}", excerpt(text)))
 }
 
-fn sizes(flag: &str, text: &str, names: &[(String, i64)]) -> Result<[u32; 3]> {
+fn sizes(flag: &str, text: &str, names: &Names) -> Result<[u32; 3]> {
     let mut sizes = [1; 3];
     for (axis, part) in split(text).enumerate() {
         let size = sizes
             .get_mut(axis)
             .ok_or_else(|| flagged(flag, text, "there are at most three axes"))?;
-        *size = number(part, names, 1..=u32::MAX.into())
+        *size = names
+            .within(part, 1..=u32::MAX.into())
             .map_err(|cause| flagged(flag, text, cause))? as u32;
     }
     Ok(sizes)

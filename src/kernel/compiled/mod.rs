@@ -15,6 +15,7 @@ mod invocation;
 mod isa;
 mod layout;
 mod outline;
+mod place;
 mod program;
 mod read;
 mod signature;

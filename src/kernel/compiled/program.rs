@@ -6,6 +6,7 @@ use super::code::Code;
 use super::file::Kernel;
 use super::isa::{Addressing, Step};
 use super::layout::Region;
+use super::place::Place;
 use super::read::{Image, Line};
 use super::wave::Unknown;
 use crate::work::{LANES, Launch};
@@ -41,11 +42,11 @@ impl Bound {
             let passed = ids.into_iter().take(passed_axes);
             passed.rev().fold(0, |packed, id| packed << 10 | id)
         };
-        let given = assumptions
-            .loads
-            .iter()
-            .map(|(line, words)| Ok((load_on_line(&code, *line, words.len())?, words.clone())));
-        for &line in assumptions.by_line.keys() {
+        let mut given = FxHashMap::default();
+        for (line, dwords) in &assumptions.loads {
+            given.extend(deal_out(&code, line, dwords)?);
+        }
+        for line in assumptions.by_line.keys() {
             check_access_on_line(&code, line)?;
         }
         Ok(Self {
@@ -55,7 +56,7 @@ impl Bound {
             local_ids: (0..launch.waves_per_workgroup())
                 .map(|wave| std::array::from_fn(|lane| packed(wave, lane)))
                 .collect(),
-            given: given.collect::<Result<_>>()?,
+            given,
             assumptions,
             notes: Notes::new(&code),
             code,
@@ -124,8 +125,8 @@ impl Bound {
     }
 }
 
-fn check_access_on_line(code: &Code, line: u64) -> Result<()> {
-    let mut on_line = (0..code.instructions.len()).filter(|&at| code.line(at).named == line);
+fn check_access_on_line(code: &Code, line: &Place) -> Result<()> {
+    let mut on_line = (0..code.instructions.len()).filter(|&at| line.covers(&code.line(at).named));
     match on_line.any(|at| matches!(code.instructions[at].steps[..], [Step::Memory(_)])) {
         true => Ok(()),
         false => Err(Error::invalid(format!(
@@ -134,20 +135,21 @@ fn check_access_on_line(code: &Code, line: u64) -> Result<()> {
     }
 }
 
-/// The place of the load that `--assume LINE=` gives so many dwords to.
-fn load_on_line(code: &Code, line: u64, dwords: usize) -> Result<usize> {
-    let mut on_line = (0..code.instructions.len()).filter(|&at| code.line(at).named == line);
-    let result = on_line.find_map(|at| match code.instructions[at].steps[..] {
-        [Step::ScalarLoad { result, .. }] => Some((at, result)),
-        [Step::Memory(memory)] => Some((at, memory.result?)),
-        _ => None,
-    });
-    let cause = match result {
-        Some((at, result)) if dwords <= result.count.into() => return Ok(at),
-        Some((_, result)) => format!("that load takes at most {} dwords", result.count),
-        None => {
-            "that line of the kernel has no load that an address or branch depends on".to_owned()
-        }
+/// The loads on a line, each with its share of the dwords of `--assume LINE=`, in the order of the code.
+fn deal_out(code: &Code, line: &Place, dwords: &[u32]) -> Result<Vec<(usize, Vec<u32>)>> {
+    let (loads, mut rest) = (code.loads_on(line), dwords.iter().copied());
+    let shares = loads
+        .iter()
+        .map(|load| (load.at, Vec::from_iter(rest.by_ref().take(load.dwords))));
+    let (shares, room) = (
+        shares.collect(),
+        loads.iter().map(|load| load.dwords).sum::<usize>(),
+    );
+    let cause = match loads.len() {
+        _ if dwords.len() <= room => return Ok(shares),
+        0 => "that line of the kernel has no load that an address or branch depends on".to_owned(),
+        1 => format!("that load takes at most {room} dwords"),
+        count => format!("the {count} loads on that line take at most {room} dwords"),
     };
     Err(Error::invalid(format!("--assume {line}: {cause}")))
 }

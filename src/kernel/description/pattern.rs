@@ -1,6 +1,6 @@
 //! The kernel names by which a description is recognised in a trace without counters.
 
-use crate::kernel::expr::evaluate;
+use crate::kernel::expr::Names;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
@@ -33,12 +33,12 @@ impl Pattern {
             params.push((parameter.to_owned(), value.to_owned()));
             rest = after.strip_prefix(literal)?;
         }
-        let sizes = [
+        let sizes = Names::of_integers([
             ("grid", i64::try_from(grid).ok()?),
             ("workgroup", workgroup.into()),
-        ];
+        ]);
         params.extend(self.set.iter().map(|(name, text)| {
-            let value = evaluate(text, &sizes).map(|value| value.to_string());
+            let value = sizes.whole(text).map(|value| value.to_string());
             (name.clone(), value.unwrap_or_else(|_| text.clone()))
         }));
         (!before.ends_with(is_word_part) && !rest.starts_with(is_word_part)).then_some(params)

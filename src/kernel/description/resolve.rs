@@ -3,7 +3,7 @@
 use super::kernel::{Formula, Kernel, Parameter};
 use super::names;
 use crate::error::suggest;
-use crate::kernel::expr::{Expr, evaluate, excerpt};
+use crate::kernel::expr::{Expr, Names, excerpt};
 use crate::{Arch, Error, Result};
 
 /// The range of a number whose description states none.
@@ -50,7 +50,8 @@ impl Kernel {
     fn read(&self, parameter: &Parameter, text: &str, earlier: &[(&str, i64)]) -> Result<i64> {
         let Parameter { words, rule, .. } = parameter;
         if words.is_empty() {
-            let value = text.parse().or_else(|_| evaluate(text, earlier));
+            let worked_out = |_| Names::of_integers(earlier.iter().copied()).whole(text);
+            let value = text.parse().or_else(worked_out);
             return value.map_err(|cause| self.refusal(parameter, &format!("cannot be {cause}")));
         }
         let place = words.iter().position(|word| word == text);

@@ -8,7 +8,7 @@ const KEYWORDS: [&str; 10] = [
     "let", "if", "repeat", "unroll", "load", "store", "atomic", "matrix", "wait", "barrier",
 ];
 
-const CLASSES: [(&str, Class); 24] = [
+const CLASSES: [(&str, Class); 27] = [
     ("add_f16", Class::AddF16),
     ("mul_f16", Class::MulF16),
     ("fma_f16", Class::FmaF16),
@@ -17,6 +17,9 @@ const CLASSES: [(&str, Class); 24] = [
     ("mul_f32", Class::MulF32),
     ("fma_f32", Class::FmaF32),
     ("trans_f32", Class::TransF32),
+    ("packed_add_f16", Class::PackedAddF16),
+    ("packed_mul_f16", Class::PackedMulF16),
+    ("packed_fma_f16", Class::PackedFmaF16),
     ("packed_add_f32", Class::PackedAddF32),
     ("packed_mul_f32", Class::PackedMulF32),
     ("packed_fma_f32", Class::PackedFmaF32),

@@ -12,6 +12,10 @@ pub(crate) enum Fault {
     Overflow,
     #[error("divides by zero")]
     DivisionByZero,
+    #[error("is no finite number")]
+    NotFinite,
+    #[error("has a fraction where only a whole number will do")]
+    NotWhole,
     #[error("shifts by less than 0 or more than 63 bits")]
     Shift,
     #[error("asks `divisor` for a limit outside 1 to {MAX_DIVISOR}")]

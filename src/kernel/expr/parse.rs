@@ -1,8 +1,7 @@
-//! Tokens, names and the grammar of expressions. Kernel bodies are parsed with the same tokens.
+//! The tokens and the grammar of expressions. Kernel bodies are parsed with the same tokens.
 
-use super::{Expr, Operator};
+use super::Operator;
 use crate::error::suggest;
-use indexmap::IndexMap;
 
 /// How deep brackets, signs and choices may nest.
 const MAX_DEPTH: usize = 32;
@@ -29,6 +28,7 @@ const OPERATORS: [(&str, u8, Operator); 15] = [
 ];
 const OR_ELSE: u8 = 1;
 const AND_THEN: u8 = 2;
+const POWER: u8 = 10;
 
 const FUNCTIONS: [(&str, Operator); 5] = [
     ("min", Operator::Min),
@@ -38,12 +38,9 @@ const FUNCTIONS: [(&str, Operator); 5] = [
     ("divisor", Operator::Divisor),
 ];
 
-/// The name under which a scope holds what `random` draws by. No text can spell it.
-pub(crate) const RANDOM_SEED: &str = "random()";
-
 const PAIRS: [&str; 8] = ["==", "!=", "<=", ">=", "<<", ">>", "&&", "||"];
 
-type Parsed<T> = Result<T, String>;
+pub(super) type Parsed<T> = Result<T, String>;
 
 /// Whether text can name a value in an expression.
 pub(crate) fn is_name(text: &str) -> bool {
@@ -51,47 +48,73 @@ pub(crate) fn is_name(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// The names that an expression may use.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Scope(IndexMap<String, Expr>);
+/// Whether text is C's name for an infinity or for no number, as a `double` or a `float`.
+pub(super) fn is_non_finite(name: &str) -> bool {
+    ["INFINITY", "NAN"].contains(&name.strip_suffix('f').unwrap_or(name))
+}
 
-impl Scope {
-    /// Gives a name a meaning, and returns the one that it had.
-    pub fn define(&mut self, name: &str, meaning: Expr) -> Option<Expr> {
-        self.0.insert(name.to_owned(), meaning)
+pub(super) fn is_literal(token: &str) -> bool {
+    let digits = token.strip_prefix('.').unwrap_or(token);
+    digits.starts_with(|first: char| first.is_ascii_digit()) || is_non_finite(token)
+}
+
+/// What the parts of an expression come to: a tree, or a value.
+pub(crate) trait Meaning {
+    type Term;
+
+    fn integer(&self, value: i64) -> Self::Term;
+
+    fn number(&self, token: &str) -> Parsed<Self::Term>;
+
+    fn name(&self, name: &str) -> Parsed<Self::Term>;
+
+    fn binary(&self, operator: Operator, left: Self::Term, right: Self::Term) -> Self::Term;
+
+    fn negative(&self, term: Self::Term) -> Self::Term {
+        self.binary(Operator::Subtract, self.integer(0), term)
     }
 
-    /// Undoes [`Self::define`], given what that returned.
-    pub fn restore(&mut self, name: &str, earlier: Option<Expr>) {
-        match earlier {
-            Some(meaning) => self.define(name, meaning),
-            None => self.0.shift_remove(name),
-        };
-    }
+    /// `condition ? then : otherwise`, which `&&` and `||` also become.
+    fn choice(&self, parts: [Self::Term; 3]) -> Self::Term;
 
-    fn find(&self, name: &str) -> Parsed<Expr> {
-        self.0.get(name).cloned().ok_or_else(|| {
-            let name = excerpt(name);
-            if self.0.is_empty() {
-                return format!("expected a whole number, found `{name}`");
-            }
-            let hint = suggest(&name, self.0.keys().map(String::as_str));
-            format!("unknown name `{name}`; {hint}")
-        })
+    /// A function that is no [`Operator`]. `draws` counts the calls of `random`, this one included.
+    fn call(&self, name: &str, arguments: Vec<Self::Term>, draws: i64) -> Parsed<Self::Term>;
+
+    /// Whether `^` is `pow`. Among integers, a reader could as well take it for C's exclusive or.
+    fn has_power(&self) -> bool {
+        false
     }
 }
 
-impl Expr {
-    /// Parses text that holds one expression and nothing else.
-    pub fn parse(text: &str, scope: &Scope) -> Parsed<Self> {
-        let text = text.replace('\n', " ");
-        let mut parser = Parser::new(&text);
-        let expr = parser.expression(scope)?;
-        match parser.peek() {
-            "" => Ok(expr),
-            _ => Err(parser.expected("an operator")),
-        }
+pub(super) fn unknown_name<'a>(
+    name: &str,
+    known: impl ExactSizeIterator<Item = &'a String>,
+) -> String {
+    let name = excerpt(name);
+    match known.len() {
+        0 => format!("expected a number, found `{name}`"),
+        _ => format!(
+            "unknown name `{name}`; {}",
+            suggest(&name, known.map(String::as_str))
+        ),
     }
+}
+
+pub(super) fn unknown_function(
+    name: &str,
+    further: impl IntoIterator<Item = &'static str>,
+) -> String {
+    let known = FUNCTIONS.iter().map(|(known, _)| *known).chain(further);
+    format!(
+        "unknown function `{}`; {}",
+        excerpt(name),
+        suggest(name, known)
+    )
+}
+
+pub(super) fn arity<T, const N: usize>(function: &str, arguments: Vec<T>) -> Parsed<[T; N]> {
+    let noun = if N == 1 { "argument" } else { "arguments" };
+    (arguments.try_into()).map_err(|_| format!("`{function}` takes {N} {noun}"))
 }
 
 /// A cursor over tokens. A line break is a token; `#` and `//` start comments.
@@ -120,6 +143,17 @@ impl<'a> Parser<'a> {
         parser
     }
 
+    /// Parses text that holds one expression and nothing else.
+    pub(super) fn whole_text<M: Meaning>(text: &str, meaning: &M) -> Parsed<M::Term> {
+        let text = text.replace('\n', " ");
+        let mut parser = Parser::new(&text);
+        let term = parser.expression(meaning)?;
+        match parser.peek() {
+            "" => Ok(term),
+            _ => Err(parser.expected("an operator")),
+        }
+    }
+
     /// The line of the next token, counted from 0.
     pub fn line(&self) -> u64 {
         self.line
@@ -143,12 +177,17 @@ impl<'a> Parser<'a> {
         std::mem::replace(&mut self.token, token)
     }
 
+    pub(super) fn tokens(mut self) -> impl Iterator<Item = &'a str> {
+        std::iter::from_fn(move || Some(self.take()).filter(|token| !token.is_empty()))
+    }
+
     /// The names in the rest of the text that are not those of functions.
     pub fn names(mut self) -> Vec<&'a str> {
         let mut names = Vec::new();
         while !self.peek().is_empty() {
             let word = self.take();
-            names.extend((word.split('.').all(is_name) && self.peek() != "(").then_some(word));
+            let is_one = word.split('.').all(is_name) && !is_literal(word) && self.peek() != "(";
+            names.extend(is_one.then_some(word));
         }
         names
     }
@@ -191,61 +230,61 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn expression(&mut self, scope: &Scope) -> Parsed<Expr> {
+    pub fn expression<M: Meaning>(&mut self, meaning: &M) -> Parsed<M::Term> {
         self.terms = 0;
-        self.choice(scope)
+        self.choice(meaning)
     }
 
-    fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_DEPTH {
             return Err(format!(
                 "the expression is nested past the limit of {MAX_DEPTH} levels deep"
             ));
         }
         self.depth += 1;
-        let expr = parse(self);
+        let term = parse(self);
         self.depth -= 1;
-        expr
+        term
     }
 
-    fn inner(&mut self, scope: &Scope, closer: &str) -> Parsed<Expr> {
-        let expr = self.nested(|parser| parser.choice(scope))?;
-        self.require(closer)?;
-        Ok(expr)
+    fn inner<M: Meaning>(&mut self, meaning: &M) -> Parsed<M::Term> {
+        self.nested(|parser| parser.choice(meaning))
     }
 
-    fn choice(&mut self, scope: &Scope) -> Parsed<Expr> {
-        let condition = self.operations(scope, OR_ELSE)?;
+    fn choice<M: Meaning>(&mut self, meaning: &M) -> Parsed<M::Term> {
+        let condition = self.operations(meaning, OR_ELSE)?;
         if !self.accept("?") {
             return Ok(condition);
         }
-        let then = self.inner(scope, ":")?;
-        let otherwise = self.nested(|parser| parser.choice(scope))?;
-        Ok(Expr::Choice(Box::new([condition, then, otherwise])))
+        let then = self.inner(meaning)?;
+        self.require(":")?;
+        Ok(meaning.choice([condition, then, self.inner(meaning)?]))
     }
 
     /// A run of operators of at least this precedence.
-    fn operations(&mut self, scope: &Scope, least: u8) -> Parsed<Expr> {
-        let truth = |expr| Expr::binary(Operator::Unequal, expr, Expr::Number(0));
-        let mut left = self.term(scope)?;
+    fn operations<M: Meaning>(&mut self, meaning: &M, least: u8) -> Parsed<M::Term> {
+        let truth = |term| meaning.binary(Operator::Unequal, term, meaning.integer(0));
+        let mut left = self.term(meaning)?;
         loop {
             let found = OPERATORS.iter().find(|(text, ..)| *text == self.token);
             left = if let Some(&(_, rank, operator)) = found.filter(|found| found.1 >= least) {
                 self.take();
-                Expr::binary(operator, left, self.operations(scope, rank + 1)?)
+                meaning.binary(operator, left, self.operations(meaning, rank + 1)?)
+            } else if least <= POWER && meaning.has_power() && self.accept("^") {
+                meaning.call("pow", vec![left, self.term(meaning)?], self.draws)?
             } else if least <= AND_THEN && self.accept("&&") {
-                let right = truth(self.operations(scope, AND_THEN + 1)?);
-                Expr::Choice(Box::new([left, right, Expr::Number(0)]))
+                let right = truth(self.operations(meaning, AND_THEN + 1)?);
+                meaning.choice([left, right, meaning.integer(0)])
             } else if least <= OR_ELSE && self.accept("||") {
-                let right = truth(self.operations(scope, OR_ELSE + 1)?);
-                Expr::Choice(Box::new([left, Expr::Number(1), right]))
+                let right = truth(self.operations(meaning, OR_ELSE + 1)?);
+                meaning.choice([left, meaning.integer(1), right])
             } else {
                 return Ok(left);
             };
         }
     }
 
-    fn term(&mut self, scope: &Scope) -> Parsed<Expr> {
+    fn term<M: Meaning>(&mut self, meaning: &M) -> Parsed<M::Term> {
         self.terms += 1;
         if self.terms > MAX_TERMS {
             return Err(format!(
@@ -253,57 +292,46 @@ impl<'a> Parser<'a> {
             ));
         }
         while self.accept("\n") {}
-        for (sign, operator) in [
-            ("-", Operator::Subtract),
-            ("+", Operator::Add),
-            ("!", Operator::Equal),
-        ] {
-            if self.accept(sign) {
-                let operand = self.nested(|parser| parser.term(scope))?;
-                return Ok(Expr::binary(operator, Expr::Number(0), operand));
-            }
+        if let sign @ ("-" | "+" | "!") = self.token {
+            self.take();
+            let operand = self.nested(|parser| parser.term(meaning))?;
+            return Ok(match sign {
+                "-" => meaning.negative(operand),
+                "!" => meaning.binary(Operator::Equal, meaning.integer(0), operand),
+                _ => operand,
+            });
         }
         if self.accept("(") {
-            return self.inner(scope, ")");
+            let term = self.inner(meaning)?;
+            return self.require(")").map(|()| term);
         }
-        if self.token.starts_with(|c: char| c.is_ascii_digit()) {
-            return number(self.take()).map(Expr::Number);
+        if is_literal(self.token) {
+            return meaning.number(self.take());
         }
         if !self.token.starts_with(is_word_part) {
             return Err(self.expected("a number or a name"));
         }
         let name = self.take();
-        if !self.accept("(") {
-            return scope.find(name);
+        match self.accept("(") {
+            true => self.call(meaning, name),
+            false => meaning.name(name),
         }
-        if name == "random" {
-            return self.random(scope);
-        }
-        let Some(&(_, operator)) = FUNCTIONS.iter().find(|(known, _)| *known == name) else {
-            let hint = suggest(name, FUNCTIONS.map(|(known, _)| known));
-            return Err(format!("unknown function `{}`; {hint}", excerpt(name)));
-        };
-        let left = self.inner(scope, ",")?;
-        Ok(Expr::binary(operator, left, self.inner(scope, ")")?))
     }
 
-    /// What follows `random(`.
-    fn random(&mut self, scope: &Scope) -> Parsed<Expr> {
-        let seed = (scope.find(RANDOM_SEED)).map_err(|_| "`random` is only for a kernel's body")?;
-        self.draws += 1;
-        let seed = seed.reseeded(Expr::Number(self.draws << 48));
-        let place = Expr::binary(
-            Operator::Draw,
-            seed,
-            self.nested(|parser| parser.choice(scope))?,
-        );
-        match self.accept(",") {
-            true => Ok(Expr::binary(
-                Operator::Multiply,
-                place,
-                self.inner(scope, ")")?,
-            )),
-            false => self.require(")").map(|()| place),
+    /// What follows a function's name and its opening parenthesis.
+    fn call<M: Meaning>(&mut self, meaning: &M, name: &str) -> Parsed<M::Term> {
+        self.draws += i64::from(name == "random");
+        let (draws, mut arguments) = (self.draws, vec![self.inner(meaning)?]);
+        while self.accept(",") {
+            arguments.push(self.inner(meaning)?);
+        }
+        self.require(")")?;
+        match FUNCTIONS.iter().find(|(known, _)| *known == name) {
+            Some(&(_, operator)) => {
+                let [left, right] = arity(name, arguments)?;
+                Ok(meaning.binary(operator, left, right))
+            }
+            None => meaning.call(name, arguments, draws),
         }
     }
 }
@@ -329,22 +357,6 @@ fn token_length(text: &str) -> usize {
         return word.len() + 1 + word_length(exponent);
     }
     word.len()
-}
-
-/// A whole number as people and spreadsheets write it: `4096`, `0x1000`, `4_096`, `4.096e3`.
-fn number(token: &str) -> Parsed<i64> {
-    let digits = token.replace('_', "");
-    let exact = match digits.strip_prefix("0x") {
-        Some(hex) => i64::from_str_radix(hex, 16),
-        None => digits.parse(),
-    };
-    exact.or_else(|_| match digits.parse::<f64>() {
-        Ok(value) if value >= i64::MAX as f64 => {
-            Err(format!("`{}` overflows 64 bits", excerpt(token)))
-        }
-        Ok(value) if value.fract() == 0.0 => Ok(value as i64),
-        _ => Err(format!("`{}` is not a whole number", excerpt(token))),
-    })
 }
 
 /// As much of a user's text as a message can quote.

@@ -3,8 +3,22 @@ use crate::work::LANES;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn value(text: &str) -> Result<i64> {
-    evaluate(text, &[("n", 12), ("l2.channels", 32)])
+const KNOWN: [(&str, i64); 2] = [("n", 12), ("l2.channels", 32)];
+
+/// As a description reads it, with which a flag must agree.
+fn value(text: &str) -> Result<i64, String> {
+    let mut scope = Scope::default();
+    for (name, value) in KNOWN {
+        scope.define(name, Expr::Number(value));
+    }
+    let tree = Expr::parse(text, &scope)?;
+    let value = tree.constant(&[]).map_err(|fault| fault.to_string());
+    assert_eq!(
+        Names::of_integers(KNOWN).whole(text).ok(),
+        value.clone().ok(),
+        "{text}"
+    );
+    value
 }
 
 #[test]
@@ -26,8 +40,60 @@ fn arithmetic_follows_c() {
         ("divisor(80, 32)", 20),
         ("1e6 + 2048.0 + 1.5E+3 + 0x1e + 1_000", 1_004_578),
         ("0x1e+1", 31),
+        ("1e6 / 3 + 1.5e3 / 7", 333_547),
     ] {
         assert_eq!(value(text), Ok(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_real_operand_makes_an_operation_real() {
+    use Number::{Real, Whole};
+    let mut names = Names::of_integers(KNOWN);
+    for (name, text) in [("half", "1.0 / 2"), ("million", "1e6"), ("step", "1 / 1e3")] {
+        names.define(name, text).unwrap();
+    }
+    for (text, expected) in [
+        ("1 / 2", Whole(0)),
+        ("1.0 / 2", Real(0.5)),
+        ("n / 8 * 1.5f", Real(1.5)),
+        ("n * half / 4", Real(1.5)),
+        ("1 / million + step", Real(1e-6 + 1e-3)),
+        (".5 < half || 2.5e-1 == 1 / 4.", Whole(1)),
+        ("(n > 0 ? 1 : 0.0) / 2", Real(0.5)),
+        ("max(n, 0.5) + sqrt(16) + pow(2, 3)", Real(24.0)),
+        ("int(-2.75) + 2048.0 % 3", Whole(0)),
+        ("-INFINITY", Real(f64::NEG_INFINITY)),
+    ] {
+        assert_eq!(names.number(text, Literals::AsInC), Ok(expected), "{text}");
+    }
+    let counts = ["million / 256 * 256", "1000 * half", "0.1 * 30"].map(|text| names.whole(text));
+    assert_eq!(counts, [Ok(999_936), Ok(500), Ok(3)]);
+    for (text, cause) in [
+        ("5.0 / 2", "2.5 is not a whole number"),
+        ("2.5 % 2", "whole number"),
+        ("1 / 0.0", "divides by zero"),
+        ("sqrt(-1)", "no finite number"),
+        ("1e300 * 1e300", "no finite number"),
+        ("2.0 ^ 3", "ambiguous"),
+        ("sqrt(1, 2)", "takes 1 argument"),
+    ] {
+        let message = names.whole(text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn in_a_formula_every_number_is_real_and_a_caret_is_a_power() {
+    for (text, expected) in [
+        ("7 / 2 + n / 8", 5.0),
+        ("-2 ^ 2", 4.0),
+        ("2 ^ 3 ^ 2", 64.0),
+        ("2 * -3 ^ 2 - 2 ^ -1", 17.5),
+        ("log2(l2.channels) ^ 2 + min(n, 3) / 2", 26.5),
+    ] {
+        let value = Names::of_integers(KNOWN).number(text, Literals::Reals);
+        assert_eq!(value, Ok(Number::Real(expected)), "{text}");
     }
 }
 
@@ -56,7 +122,7 @@ fn faults_are_named() {
         (&signs, "32 levels"),
         (&long, "256 terms"),
     ] {
-        let message = value(text).unwrap_err().to_string();
+        let message = value(text).unwrap_err();
         assert!(message.contains(cause) && message.len() < 200, "{message}");
     }
 }

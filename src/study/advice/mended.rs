@@ -44,7 +44,8 @@ impl Mended {
     /// Its work, which is analysed when it is asked for.
     pub fn demand(self, device: &Device) -> Box<dyn Fn() -> Result<Demand> + Sync + '_> {
         let program: Arc<dyn Program> = Arc::new(self);
-        Box::new(move || analyse(&*with_failed_tries(program.clone(), device)?, device))
+        let seen = device.structure();
+        Box::new(move || analyse(&*with_failed_tries(program.clone(), &seen)?, &seen))
     }
 
     /// The workgroup whose work one does.

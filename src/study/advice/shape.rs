@@ -40,7 +40,7 @@ fn occupancy<'a>(
     job: &'a Job,
 ) -> Option<Trial<'a>> {
     let (device, launch) = (&*job.device, demand.launch);
-    let now = Occupancy::of_launch(device, &launch);
+    let now = Occupancy::of_launch(&device.structure(), &launch);
     let time = |demand: &Demand| analytic::time(demand, device, job.launch).ok();
     let steps = (now.workgroups_per_cu + 1..=LEANER * now.workgroups_per_cu).map(|wanted| {
         let (resources, changes) =
@@ -67,7 +67,7 @@ fn occupancy<'a>(
     }
     let (had, then) = (
         now.waves_per_cu,
-        Occupancy::of_launch(device, &launch).waves_per_cu,
+        Occupancy::of_launch(&device.structure(), &launch).waves_per_cu,
     );
     // More resident waves also share the caches, which only a new analysis shows.
     let lean = Mended {
@@ -168,7 +168,7 @@ fn dies<'a>(program: &Arc<dyn Program>, demand: &Demand, job: &'a Job) -> Option
 /// The same work in as many workgroups as make whole rounds.
 fn tail<'a>(survey: &Survey, demand: &'a Demand, job: &Job) -> Option<Trial<'a>> {
     let (device, count) = (&*job.device, demand.launch.workgroup_count());
-    let per_cu = Occupancy::of_launch(device, &demand.launch).workgroups_per_cu;
+    let per_cu = Occupancy::of_launch(&device.structure(), &demand.launch).workgroups_per_cu;
     let slots = u64::from(per_cu) * u64::from(device.chip.cus);
     let even = Demand {
         cohorts: Vec::new(),
@@ -176,8 +176,9 @@ fn tail<'a>(survey: &Survey, demand: &'a Demand, job: &Job) -> Option<Trial<'a>>
     };
     // What uneven workgroups lose is not for want of their number.
     let [uneven, alike] = [demand, &even].map(|own| analytic::time(own, device, job.launch).ok());
-    // A loop that follows what it loads may be one chain, which cannot be split.
+    // A loop that follows what it loads, or ends on it, may be one chain, which cannot be split.
     if survey.iterations < DIVISIBLE
+        || matches!(&demand.origin, Origin::Streams { locality, .. } if locality.assumes_data)
         || survey.sites.values().any(|site| site.is_drawn)
         || count.is_multiple_of(slots)
         || uneven? / alike? > NOISE.sqrt()

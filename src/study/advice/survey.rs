@@ -102,7 +102,7 @@ impl Survey {
         let last = launch.workgroup_count() - 1;
         let workgroups: indexmap::IndexSet<u64> =
             PLACES.map(|place| (last as f64 * place) as u64).into();
-        let (mut shapes, mut effort) = (Shapes::new(device), 0);
+        let (mut shapes, mut effort) = (Shapes::new(device.structure()), 0);
         for (rank, workgroup) in workgroups.into_iter().enumerate() {
             for wave in 0..launch.waves_per_workgroup() {
                 if effort < EFFORT {
@@ -119,7 +119,7 @@ impl Survey {
         &mut self,
         stream: &mut dyn WaveStream,
         is_first: bool,
-        shapes: &mut Shapes<'_>,
+        shapes: &mut Shapes,
         device: &Device,
     ) -> Result<()> {
         // For each open loop: the weight outside it, and whether it has begun.
@@ -158,7 +158,7 @@ impl Survey {
         access: &Access,
         weight: f64,
         is_first: bool,
-        shapes: &mut Shapes<'_>,
+        shapes: &mut Shapes,
         device: &Device,
     ) {
         let (Some(lowest), Some(highest)) = (access.active().min(), access.active().max()) else {

@@ -184,8 +184,13 @@ impl Range {
         let mut values: Vec<f64> = (0..=(steps + SLACK) as i32).map(value).collect();
         values.retain(|&value| value <= self.last);
         values.dedup();
-        let suffix = if self.of_factors { "x" } else { "" };
-        let written = values.into_iter().map(|value| format!("{value}{suffix}"));
+        // Where some have a fraction all are real, or `1 / x` would truncate at the others.
+        let is_real = values.iter().any(|value| value.fract() != 0.0);
+        let written = values.into_iter().map(|value| match self.of_factors {
+            true => format!("{value}x"),
+            false if is_real && value.fract() == 0.0 => format!("{value}.0"),
+            false => value.to_string(),
+        });
         Ok(written.collect())
     }
 }

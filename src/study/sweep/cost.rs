@@ -4,64 +4,47 @@ use super::Point;
 use super::grid::Grid;
 use crate::device::Value;
 use crate::input::Job;
-use crate::kernel::expr::{Parser, excerpt};
+use crate::kernel::expr::{Literals, Names, Number, Parser, excerpt};
 use crate::{Error, Result};
-use exmex::{Express, FlatEx};
+use indexmap::IndexSet;
 
-const MAX_LETTERS: usize = 1000;
 /// A design must save this share of the time to be worth more.
 const LEAST_GAIN: f64 = 1e-3;
 
 pub(super) struct Cost<'a> {
-    text: &'a str,
-    formula: FlatEx<f64>,
+    formula: &'a str,
+    names: IndexSet<&'a str>,
 }
 
 impl<'a> Cost<'a> {
-    pub fn parse(text: &'a str) -> Result<Self> {
-        let refusal = |cause: &str| Error::invalid(format!("--cost `{}`: {cause}", excerpt(text)));
-        if text.len() > MAX_LETTERS {
-            return Err(refusal("longer than the limit of 1000 letters"));
-        }
-        // The library takes a name with dots only in braces, and a number only without an exponent.
-        let (names, mut parser, mut spelled) =
-            (Parser::new(text).names(), Parser::new(text), String::new());
-        while !parser.peek().is_empty() {
-            spelled += &match parser.take() {
-                name if names.contains(&name) => format!("{{{name}}}"),
-                other => other
-                    .parse::<f64>()
-                    .map_or(other.to_owned(), |number| format!("({number})")),
-            };
-        }
-        let formula = exmex::parse(&spelled).map_err(|_| {
-            refusal("expected a formula of numbers, names, + - * / ^ and parentheses")
-        })?;
-        Ok(Self { text, formula })
+    pub fn parse(formula: &'a str) -> Result<Self> {
+        let names = IndexSet::from_iter(Parser::new(formula).names());
+        let any = Names::of_integers(names.iter().map(|&name| (name, 1)));
+        (any.check(formula, Literals::Reals))
+            .map_err(|cause| Error::invalid(format!("--cost {cause}")))?;
+        Ok(Self { formula, names })
     }
 
     pub fn at(&self, grid: &Grid<'_>, job: &Job, place: usize) -> Result<f64> {
-        let refusal = |cause: String| {
-            Error::invalid(format!(
-                "--cost `{}`, at {}: {cause}",
-                excerpt(self.text),
-                grid.label(place)
-            ))
-        };
-        let names = self.formula.var_names();
-        let settings = grid.settings(job, place, &names.iter().map(String::as_str).collect())?;
-        let number = |name: &String| match settings.iter().find(|(own, _)| own == name) {
-            Some((_, Value::Number(number))) => Ok(*number),
+        let refusal =
+            |cause: String| Error::invalid(format!("--cost, at {}: {cause}", grid.label(place)));
+        let settings = grid.settings(job, place, &self.names)?;
+        let number = |&name: &&'a str| match settings.iter().find(|(own, _)| own == name) {
+            Some((_, Value::Number(number))) => Ok((name, Number::Real(*number))),
             _ => Err(refusal(format!(
                 "`{}` is no device key or parameter that is a number",
                 excerpt(name)
             ))),
         };
-        let cost = self
-            .formula
-            .eval(&names.iter().map(number).collect::<Result<Vec<_>>>()?);
-        (cost.ok().filter(|cost| cost.is_finite()))
-            .ok_or_else(|| refusal("is no finite number".into()))
+        let names: Names = self.names.iter().map(number).collect::<Result<_>>()?;
+        match names
+            .number(self.formula, Literals::Reals)
+            .map(Number::real)
+        {
+            Ok(cost) if cost.is_finite() => Ok(cost),
+            Ok(cost) => Err(refusal(format!("{cost} is no finite number"))),
+            Err(cause) => Err(refusal(cause.to_string())),
+        }
     }
 }
 

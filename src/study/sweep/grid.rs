@@ -134,10 +134,6 @@ impl<'a> Grid<'a> {
                 .chain(all)
                 .collect();
         }
-        all.retain(|name, value| {
-            names.contains(name.as_str())
-                || !matches!(value, Value::Number(number) if number.fract() != 0.0)
-        });
         Ok(Vec::from_iter(all))
     }
 

@@ -1,9 +1,8 @@
 //! The arguments that a user can set, with whatever the file tells of them.
 
-use super::value::offset_from;
+use super::value::Type;
 use crate::error::suggest;
-use crate::kernel::compiled::layout::Region;
-use crate::kernel::compiled::read::{Argument, Field, Metadata, Module};
+use crate::kernel::compiled::read::{Argument, Field, MAX_FIELDS, Metadata, Module};
 use crate::kernel::compiled::signature::Signature;
 use crate::kernel::expr::excerpt;
 use crate::{Error, Result};
@@ -73,38 +72,18 @@ impl Slot {
         self.layout.kind == "global_buffer"
     }
 
-    pub(super) fn is_real(&self) -> bool {
-        matches!(self.type_name.as_deref(), Some("float" | "double"))
+    pub(super) fn kind(&self) -> Type {
+        match Type::named(self.type_name.as_deref()) {
+            _ if self.is_pointer() => Type::Pointer,
+            // One into the LDS, which is a number.
+            Type::Pointer => Type::Unknown,
+            kind => kind,
+        }
     }
 
-    pub(super) fn is_integer(&self) -> bool {
-        let words = ["bool", "char", "short", "int", "long", "signed", "unsigned"];
-        self.type_name
-            .as_ref()
-            .is_some_and(|name| name.split(' ').all(|word| words.contains(&word)))
-    }
-
-    /// The address that a pointer's text stands for.
-    pub(super) fn address(
-        &self,
-        slots: &[Self],
-        text: &str,
-        names: &[(String, i64)],
-    ) -> Result<u64> {
-        let (buffer, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-        let shared = || Self::find(slots, buffer.strip_prefix('@')?, "").ok();
-        let owner = match shared() {
-            _ if text == "null" => return Ok(0),
-            Some(other) if other.is_pointer() => other,
-            _ if buffer.is_empty() && !offset.is_empty() => self,
-            _ => {
-                return Err(Error::invalid(
-                    "a pointer has a buffer of its own: write +BYTES to offset it, @POSITION to share \
-                     another pointer's, FILE.npy to give it contents, or null",
-                ));
-            }
-        };
-        offset_from(Region::of_argument(owner.position), offset, names)
+    pub(super) fn lists_all_fields(&self) -> bool {
+        (1..MAX_FIELDS).contains(&self.fields.len())
+            && self.fields.iter().all(|field| field.size > 0)
     }
 }
 

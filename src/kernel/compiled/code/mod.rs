@@ -1,13 +1,16 @@
 //! One kernel's code, decoded and made ready to execute.
 
 mod instruction;
+mod loads;
 mod loops;
 mod slice;
 
 use super::isa::Step;
+use super::place::Place;
 use super::read::{Descriptor, Image, Line, Module};
 use crate::{Arch, Error, Result};
 use instruction::Instruction;
+use loads::Load;
 use loops::Loop;
 use std::fmt::Display;
 use std::ops::Range;
@@ -23,6 +26,7 @@ pub struct Code {
     pub instructions: Vec<Instruction>,
     pub entry: usize,
     pub loops: Vec<Loop>,
+    loads: Vec<Load>,
 }
 
 impl Code {
@@ -38,6 +42,7 @@ impl Code {
             instructions: Vec::new(),
             entry: 0,
             loops: Vec::new(),
+            loads: Vec::new(),
         };
         code.add_function(lines.clone(), arch);
         // A code object may hold data and padding where no wave goes.
@@ -62,6 +67,12 @@ impl Code {
         code.loops = loops::find(&mut code.instructions);
         slice::prune(&mut code.instructions, &mut code.loops);
         slice::mark_steering(&mut code.instructions);
+        code.loads = loads::find(
+            &code.instructions,
+            &image,
+            code.entry,
+            descriptor.supplied_sgprs(),
+        );
         Ok(code)
     }
 
@@ -131,6 +142,21 @@ impl Code {
 
     pub fn line(&self, at: usize) -> &Line {
         &self.image.lines[self.instructions[at].line]
+    }
+
+    /// The loads on a line that an address or branch may depend on: those of data, if it has any.
+    pub fn loads_on(&self, place: &Place) -> Vec<Load> {
+        let on_line = self
+            .loads
+            .iter()
+            .filter(|load| place.covers(&self.line(load.at).named));
+        let (supplied, of_data): (Vec<Load>, Vec<Load>) =
+            on_line.partition(|load| load.is_supplied);
+        if of_data.is_empty() {
+            supplied
+        } else {
+            of_data
+        }
     }
 
     pub fn error(&self, at: usize, cause: impl Display) -> Error {

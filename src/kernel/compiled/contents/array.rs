@@ -1,15 +1,27 @@
 //! What a buffer holds, and the type of its elements.
 
+use crate::{Error, Result};
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 pub(super) const MAX_FILE_BYTES: u64 = 2 << 30;
+
+pub(super) fn check_size(path: &Path, bytes: u64) -> Result<()> {
+    match bytes > MAX_FILE_BYTES {
+        true => Err(Error::in_file(path, "larger than the limit of 2 GiB")),
+        false => Ok(()),
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Integer,
     Real,
-    /// Records, complex numbers and the like, which a pointer of any type may point at.
+    /// Pairs of reals.
+    Complex,
+    Text,
+    /// Records and raw bytes, which a pointer of any type may point at.
     Other,
 }
 
@@ -21,23 +33,39 @@ pub struct Element {
 }
 
 impl Element {
-    /// What a pointer of this C type points at, if that is a plain number. A pointer to `char` may
-    /// point at anything.
+    /// What a pointer of this C type points at, if that is a number, a vector of numbers or a pointer.
+    /// A pointer to `char` may point at anything.
     pub fn behind(pointer: &str) -> Option<Self> {
         let (pointee, _) = pointer.rsplit_once('*')?;
-        let qualifiers = ["const", "volatile", "signed", "unsigned"];
-        let mut words = (pointee.split_whitespace()).filter(|word| !qualifiers.contains(word));
+        let element = pointee
+            .trim_start_matches("const ")
+            .strip_prefix("HIP_vector_type<");
+        let qualifiers = ["", "const", "volatile", "signed", "unsigned"];
+        let mut words = (element.unwrap_or(pointee).split([' ', ',', '[']))
+            .filter(|word| !qualifiers.contains(word));
         let (kind, bytes) = match words.next().unwrap_or("int") {
-            _ if pointee.contains('*') => return None,
+            _ if pointee.trim_end_matches(" const").ends_with('*') => (Kind::Integer, 8),
+            "bool" => (Kind::Integer, 1),
             "char" if pointee.contains("signed") => (Kind::Integer, 1),
             "short" => (Kind::Integer, 2),
             "int" => (Kind::Integer, 4),
-            "long" => (Kind::Integer, 8),
+            "long" if !pointee.contains("double") => (Kind::Integer, 8),
+            "_Float16" | "__half" | "__half2" | "half" => (Kind::Real, 2),
             "float" => (Kind::Real, 4),
             "double" => (Kind::Real, 8),
             _ => return None,
         };
         Some(Self { kind, bytes })
+    }
+
+    /// Whether an array of these may lie behind a pointer to `wanted`.
+    pub fn serves_as(self, wanted: Self) -> bool {
+        match self.kind {
+            Kind::Other => true,
+            Kind::Complex => wanted.kind == Kind::Real && self.bytes == 2 * wanted.bytes,
+            Kind::Text => wanted.bytes == 1,
+            _ => self == wanted,
+        }
     }
 }
 
@@ -46,6 +74,8 @@ impl fmt::Display for Element {
         match self.kind {
             Kind::Integer => write!(out, "int{}", 8 * self.bytes),
             Kind::Real => write!(out, "float{}", 8 * self.bytes),
+            Kind::Complex => write!(out, "complex{}", 8 * self.bytes),
+            Kind::Text => write!(out, "strings of {} bytes", self.bytes),
             Kind::Other => write!(out, "records of {} bytes", self.bytes),
         }
     }
@@ -72,6 +102,18 @@ pub struct Array {
 impl Array {
     pub fn size(&self) -> u64 {
         self.length * self.element.bytes
+    }
+
+    /// An element of an array of integers, if it is from 0 and fits 31 bits.
+    pub(super) fn index(&self, at: u64) -> Option<u32> {
+        let bytes = self.element.bytes;
+        let high = if bytes == 8 {
+            self.read(8 * at + 4, 4)?
+        } else {
+            0
+        };
+        let low = self.read(at * bytes, bytes.min(4) as u32)?;
+        (high == 0 && low >> 31 == 0).then_some(low as u32)
     }
 
     /// Up to 4 bytes at an offset, if they are known.

@@ -1,9 +1,6 @@
-//! A Matrix Market file as the arrays of a compressed sparse row (CSR) matrix.
+//! A sparse matrix as the arrays of compressed sparse rows (CSR).
 
-use super::array::{Array, Element, Kind, MAX_FILE_BYTES, Values};
-use crate::files::read_text;
-use crate::{Error, Result};
-use sprs::num_kinds::Pattern;
+use super::array::{Array, Element, Kind, Values};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +9,7 @@ pub const ARRAYS: [&str; 3] = ["csr.offsets", "csr.indices", "csr.values"];
 pub const SIZES: [&str; 3] = ["csr.rows", "csr.columns", "csr.nonzeros"];
 
 /// The most rows, and the most columns.
-const MAX_SIDE: u64 = 1 << 28;
+pub(super) const MAX_SIDE: u64 = 1 << 28;
 
 /// Its pattern, with the columns of each row in order. Cheap to clone.
 #[derive(Debug, Clone)]
@@ -23,12 +20,20 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    pub(super) fn read(path: &Path) -> Result<Self> {
-        let text = checked(path, &read_text(path, MAX_FILE_BYTES)?)?;
-        let entries =
-            sprs::io::read_matrix_market_from_bufread::<Pattern, u32, _>(&mut text.as_bytes());
-        let entries = entries.map_err(|cause| Error::in_file(path, cause.to_string()))?;
-        let (offsets, indices, _) = entries.to_csr::<u32>().into_raw_storage();
+    /// From each entry's row and column, counted from 0 and within the sides. One that comes twice counts once.
+    pub(super) fn of_entries(
+        path: &Path,
+        [rows, columns]: [u64; 2],
+        mut entries: Vec<[u32; 2]>,
+    ) -> Self {
+        entries.sort_unstable();
+        entries.dedup();
+        let mut offsets = vec![0; rows as usize + 1];
+        entries
+            .iter()
+            .for_each(|&[row, _]| offsets[row as usize + 1] += 1);
+        (1..offsets.len()).for_each(|row| offsets[row] += offsets[row - 1]);
+        let indices = entries.into_iter().map(|[_, column]| column).collect();
         let array = |name: &str, values: Vec<u32>| Array {
             name: format!("{name} of {}", path.display()),
             element: Element {
@@ -38,16 +43,16 @@ impl Matrix {
             length: values.len() as u64,
             values: Values::Indexes(Arc::new(values)),
         };
-        Ok(Self {
-            columns: entries.cols() as u64,
+        Self {
+            columns,
             offsets: array(ARRAYS[0], offsets),
             indices: array(ARRAYS[1], indices),
-        })
+        }
     }
 
-    pub fn sizes(&self) -> impl Iterator<Item = (String, i64)> + use<> {
+    pub fn sizes(&self) -> impl Iterator<Item = (&'static str, i64)> + use<> {
         let sizes = [self.offsets.length - 1, self.columns, self.indices.length];
-        (SIZES.map(str::to_owned).into_iter()).zip(sizes.map(|size| size as i64))
+        SIZES.into_iter().zip(sizes.map(|size| size as i64))
     }
 
     /// One of [`ARRAYS`], as wide as what a pointer is declared to point at. Undeclared, indexes
@@ -69,67 +74,4 @@ impl Matrix {
         }
         array
     }
-}
-
-/// The pattern alone, once its sizes and indexes are known to agree. The library names no lines, and
-/// trusts both.
-fn checked(path: &Path, text: &str) -> Result<String> {
-    let mut lines = (1..).zip(text.lines());
-    let banner = lines.next().unwrap_or_default().1.to_lowercase();
-    let [
-        "%%matrixmarket",
-        "matrix",
-        "coordinate",
-        field @ ("pattern" | "integer" | "real" | "double" | "complex"),
-        symmetry @ ("general" | "symmetric" | "skew-symmetric" | "hermitian"),
-    ] = Vec::from_iter(banner.split_whitespace())[..]
-    else {
-        let cause = "expected `%%MatrixMarket matrix coordinate`, a field and a symmetry, which start a sparse matrix";
-        return Err(Error::at_line(path, 1, cause));
-    };
-    let is_general = symmetry == "general";
-    let values = usize::from(field != "pattern") + usize::from(field == "complex");
-    let mut lines = lines
-        .filter(|(_, line)| !line.trim_start().starts_with('%') && !line.trim().is_empty())
-        .map(|(at, line)| (at, line.split_whitespace().map(str::parse::<u64>)));
-    let (at, sizes) = (lines.next()).ok_or_else(|| Error::in_file(path, "has no sizes"))?;
-    let [
-        Ok(rows @ 1..=MAX_SIDE),
-        Ok(columns @ 1..=MAX_SIDE),
-        Ok(entries),
-    ] = Vec::from_iter(sizes)[..]
-    else {
-        let cause = "expected the numbers of rows, columns and entries; a side is from 1 to 2^28";
-        return Err(Error::at_line(path, at, cause));
-    };
-    if rows != columns && !is_general {
-        return Err(Error::at_line(
-            path,
-            at,
-            "a symmetric matrix must be square",
-        ));
-    }
-    let symmetry = if is_general { "general" } else { "symmetric" };
-    let mut clean = format!(
-        "%%MatrixMarket matrix coordinate pattern {symmetry}\n{rows} {columns} {entries}\n"
-    );
-    let mut found = 0;
-    for (at, mut words) in lines {
-        let mut within = |side| words.next()?.ok().filter(|at| (1..=side).contains(at));
-        let (Some(row), Some(column)) = (within(rows), within(columns)) else {
-            let cause = format!("expected a row from 1 to {rows} and a column from 1 to {columns}");
-            return Err(Error::at_line(path, at, cause));
-        };
-        if words.count() < values {
-            let cause = format!("the entry lacks its {field} value, so the file may be cut short");
-            return Err(Error::at_line(path, at, cause));
-        }
-        clean += &format!("{row} {column}\n");
-        found += 1;
-    }
-    if found != entries {
-        let cause = format!("promises {entries} entries, and {found} follow");
-        return Err(Error::at_line(path, at, cause));
-    }
-    Ok(clean)
 }

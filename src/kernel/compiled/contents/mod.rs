@@ -1,15 +1,17 @@
 //! The contents of buffers, from the user's files.
 
 mod array;
+mod market;
 mod matrix;
 mod npy;
+mod scipy;
 
-pub use array::{Array, Element, Kind};
+pub use array::{Array, Element};
 pub use matrix::{ARRAYS as MATRIX_ARRAYS, Matrix, SIZES as MATRIX_SIZES};
 
+use crate::Result;
 use crate::files::check_input;
-use crate::{Error, Result};
-use array::MAX_FILE_BYTES;
+use array::check_size;
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -22,13 +24,19 @@ pub struct Files {
 }
 
 impl Files {
-    /// Whether an argument's text is the name of a NumPy file.
+    /// Whether an argument's text is `FILE.npy`, `FILE.npz` or `FILE.npz:NAME`.
     pub fn is_array(text: &str) -> bool {
-        (Path::new(text).extension()).is_some_and(|ending| ending.eq_ignore_ascii_case("npy"))
+        has_ending(Path::new(text), "npy") || in_archive(text).is_some()
     }
 
-    pub fn array(&self, path: &Path) -> Result<Array> {
-        once(&self.arrays, path, npy::read)
+    pub fn array(&self, text: &str) -> Result<Array> {
+        let key = Path::new(text);
+        match in_archive(text) {
+            Some((path, name)) => once(&self.arrays, key, path, || {
+                npy::Archive::open(path)?.array(name)
+            }),
+            None => once(&self.arrays, key, key, || npy::read(key)),
+        }
     }
 
     /// Lets a path stand for these bytes, here and in later clones.
@@ -44,7 +52,11 @@ impl Files {
     }
 
     pub fn matrix(&self, path: &Path) -> Result<Matrix> {
-        once(&self.matrices, path, Matrix::read)
+        let read = || match has_ending(path, "npz") {
+            true => scipy::read(path),
+            false => market::read(path),
+        };
+        once(&self.matrices, path, path, read)
     }
 }
 
@@ -53,23 +65,29 @@ pub fn names_contents(text: &str) -> bool {
     Files::is_array(text) || MATRIX_ARRAYS.contains(&text)
 }
 
-fn check_size(path: &Path, bytes: u64) -> Result<()> {
-    match bytes > MAX_FILE_BYTES {
-        true => Err(Error::in_file(path, "larger than the limit of 2 GiB")),
-        false => Ok(()),
-    }
+fn has_ending(path: &Path, ending: &str) -> bool {
+    (path.extension()).is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+/// The `.npz` file that a text names, and the array in it if it names one.
+fn in_archive(text: &str) -> Option<(&Path, Option<&str>)> {
+    let named = text
+        .rsplit_once(':')
+        .map(|(file, name)| (Path::new(file), Some(name)));
+    (named.into_iter().chain([(Path::new(text), None)])).find(|(file, _)| has_ending(file, "npz"))
 }
 
 fn once<T: Clone>(
     known: &Mutex<FxHashMap<PathBuf, Result<T>>>,
+    key: &Path,
     path: &Path,
-    read: fn(&Path) -> Result<T>,
+    read: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
     let read = || {
         check_input(path)?;
         check_size(path, path.metadata().map_or(0, |about| about.len()))?;
-        read(path)
+        read()
     };
     let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
-    known.entry(path.to_owned()).or_insert_with(read).clone()
+    known.entry(key.to_owned()).or_insert_with(read).clone()
 }

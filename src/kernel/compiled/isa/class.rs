@@ -53,29 +53,31 @@ pub fn is_uncomputed_vector(name: &str) -> bool {
 /// The class of a vector instruction without its `v_`, as the hardware's counters sort them.
 pub fn vector_class(name: &str, arch: Arch) -> Class {
     use Class::*;
-    let packed = name.starts_with("pk_");
+    // A dot product of two pairs does the work of a packed multiply-add.
+    let packed = name.starts_with("pk_") || name.starts_with("dot2");
     let words = name.strip_prefix("pk_").unwrap_or(name);
     let verb = words.split('_').next().unwrap_or_default();
     let kind = words.rsplit('_').next().unwrap_or_default();
-    let by_precision = |[half, single, pair, double]: [Class; 4]| match kind {
+    let by_precision = |[half, halves, single, pair, double]: [Class; 5]| match kind {
         "f32" if packed => pair,
         "f32" => single,
         "f64" => double,
+        _ if packed => halves,
         _ => half,
     };
     match (verb, kind) {
         ("cvt", _) => Convert,
         (_, "f16" | "f32" | "f64") => match verb {
-            "add" | "sub" => by_precision([AddF16, AddF32, PackedAddF32, AddF64]),
-            "mul" => by_precision([MulF16, MulF32, PackedMulF32, MulF64]),
+            "add" | "sub" => by_precision([AddF16, PackedAddF16, AddF32, PackedAddF32, AddF64]),
+            "mul" => by_precision([MulF16, PackedMulF16, MulF32, PackedMulF32, MulF64]),
             "rcp" | "rsq" | "sqrt" | "exp" | "log" | "sin" | "cos" => {
-                by_precision([TransF16, TransF32, TransF32, TransF64])
+                by_precision([TransF16, TransF16, TransF32, TransF32, TransF64])
             }
             _ if ["fma", "mad", "mac", "dot", "div_fmas"]
                 .iter()
                 .any(|verb| words.starts_with(verb)) =>
             {
-                by_precision([FmaF16, FmaF32, PackedFmaF32, FmaF64])
+                by_precision([FmaF16, PackedFmaF16, FmaF32, PackedFmaF32, FmaF64])
             }
             _ => Move,
         },

@@ -7,6 +7,7 @@ use super::metadata::{Descriptor, Document};
 use super::module::{Found, Module, architecture, supported};
 use super::variables::Variables;
 use crate::kernel::compiled::isa::integer;
+use crate::kernel::compiled::place::Place;
 use crate::{Arch, Error, Result};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -180,7 +181,7 @@ impl Reader {
         self.image.lines.push(Line {
             text: text.into(),
             number,
-            named: number,
+            named: Place::of_line(number),
             address: self.next_address(),
             program_counter: 0,
             encoding: None,

@@ -8,6 +8,7 @@ use std::io::Read;
 pub const ELF_MAGIC: &[u8] = b"\x7fELF";
 const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
+pub const ARCHIVE_MAGICS: [&[u8]; 2] = [b"!<arch>\n", b"!<thin>\n"];
 const ZLIB_MAGIC: &[u8] = b"\x78";
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 
@@ -18,7 +19,9 @@ const MAX_UNPACKED_BYTES: u64 = 32 << 30;
 const CUT_SHORT: &str = "it is truncated or damaged: a bundle runs past the end of the file";
 
 pub fn is_binary(head: &[u8]) -> bool {
-    let mut magics = [ELF_MAGIC, BUNDLE_MAGIC, COMPRESSED_MAGIC].into_iter();
+    let mut magics = [ELF_MAGIC, BUNDLE_MAGIC, COMPRESSED_MAGIC]
+        .into_iter()
+        .chain(ARCHIVE_MAGICS);
     magics.any(|magic| head.starts_with(magic))
 }
 

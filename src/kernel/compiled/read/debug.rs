@@ -14,7 +14,7 @@ pub const SECTIONS: [&str; 4] = [
 ];
 /// How deep types are followed, and the most fields that are kept of one parameter.
 const MAX_DEPTH: u32 = 16;
-const MAX_FIELDS: usize = 256;
+pub const MAX_FIELDS: usize = 256;
 
 type Bytes<'a> = EndianSlice<'a, LittleEndian>;
 type Entry<'a> = gimli::DebuggingInformationEntry<Bytes<'a>>;
@@ -39,6 +39,17 @@ pub struct Field {
     pub type_name: String,
     /// From the start of the parameter.
     pub offset: u64,
+    /// In bytes, or 0 if that is not known.
+    #[serde(skip)]
+    pub size: u64,
+    /// How many it has in all, if it is an array.
+    #[serde(skip)]
+    pub elements: Option<u64>,
+    /// Whether it, or each of its elements, is a number or a pointer with bytes of its own.
+    #[serde(skip)]
+    pub is_scalar: bool,
+    #[serde(skip)]
+    pub is_bits: bool,
 }
 
 /// Turns the directives of those sections into bytes.
@@ -185,12 +196,53 @@ impl<'a> Unit<'a> {
         match own.tag() {
             gimli::DW_TAG_pointer_type => self.type_name(&own, depth + 1) + "*",
             gimli::DW_TAG_array_type => {
-                let axes = self.children(&own, &[gimli::DW_TAG_subrange_type]);
-                let counts = (axes.iter()).filter_map(|axis| number(axis, gimli::DW_AT_count));
                 let append = |name: String, count| format!("{name}[{count}]");
-                counts.fold(self.type_name(&own, depth + 1), append)
+                (self.sides(&own).into_iter()).fold(self.type_name(&own, depth + 1), append)
             }
             _ => (self.text(&own, gimli::DW_AT_name)).unwrap_or_else(|| "struct".to_owned()),
+        }
+    }
+
+    fn sides(&self, array: &Entry<'a>) -> Vec<u64> {
+        let axes = self.children(array, &[gimli::DW_TAG_subrange_type]);
+        (axes.iter())
+            .filter_map(|axis| number(axis, gimli::DW_AT_count))
+            .collect()
+    }
+
+    fn field(&self, member: &Entry<'a>, name: String, offset: u64) -> Field {
+        let (mut own, mut elements) = (self.type_of(member), None);
+        for _ in 0..MAX_DEPTH {
+            let Some(array) = own.take_if(|own| own.tag() == gimli::DW_TAG_array_type) else {
+                break;
+            };
+            elements = Some(
+                (self.sides(&array).into_iter()).fold(elements.unwrap_or(1), u64::saturating_mul),
+            );
+            own = self.type_of(&array);
+        }
+        let tag = own.as_ref().map(Entry::tag);
+        let is_pointer = matches!(
+            tag,
+            Some(gimli::DW_TAG_pointer_type | gimli::DW_TAG_reference_type)
+        );
+        let is_number = matches!(
+            tag,
+            Some(gimli::DW_TAG_base_type | gimli::DW_TAG_enumeration_type)
+        );
+        let size = own.and_then(|own| number(&own, gimli::DW_AT_byte_size));
+        let size = size
+            .or(is_pointer.then_some(self.header.address_size().into()))
+            .unwrap_or(0);
+        let is_bits = member.attr(gimli::DW_AT_bit_size).is_some();
+        Field {
+            name,
+            type_name: self.type_name(member, 0),
+            offset,
+            size: size.saturating_mul(elements.unwrap_or(1)),
+            elements,
+            is_scalar: (is_pointer || is_number) && size <= 8 && !is_bits,
+            is_bits,
         }
     }
 
@@ -235,11 +287,7 @@ impl<'a> Unit<'a> {
             let name = format!("{path}.{own}").trim_matches('.').to_owned();
             let offset = start.saturating_add(offset);
             if depth == MAX_DEPTH || !self.add_fields(&member, (&name, offset), depth + 1, fields) {
-                fields.push(Field {
-                    name,
-                    type_name: self.type_name(&member, 0),
-                    offset,
-                });
+                fields.push(self.field(&member, name, offset));
             }
         }
         true

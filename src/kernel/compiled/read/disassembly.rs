@@ -7,6 +7,7 @@ use super::object::damaged;
 use super::sections::{
     Elf, Parsed, code_address, code_sections, contents, is_linked, sections, symbols,
 };
+use crate::kernel::compiled::place::Place;
 use crate::{Error, Result};
 use elf::abi::{SHF_ALLOC, SHT_PROGBITS, SHT_RELA, STT_FUNC, STT_OBJECT};
 use std::collections::BTreeSet;
@@ -125,7 +126,7 @@ fn lines(disassembly: &str, elf: &Elf<'_>) -> Vec<Line> {
             lines.push(Line {
                 text: text.trim().into(),
                 number,
-                named: number,
+                named: Place::of_line(number),
                 address,
                 program_counter: if is_resolved { address + 4 } else { UNDEFINED },
                 encoding: words

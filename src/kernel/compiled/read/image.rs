@@ -2,8 +2,10 @@
 
 use crate::Arch;
 use crate::kernel::compiled::isa::{Context, Decoded, decode, integer};
+use crate::kernel::compiled::place::Place;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 /// In the image of a file: where a symbol that it does not define is taken to be.
@@ -18,7 +20,7 @@ pub struct Line {
     /// Its line in the assembly, or in the disassembly of a code object.
     pub number: u64,
     /// The line by which warnings and assumptions name it.
-    pub named: u64,
+    pub named: Place,
     pub address: u64,
     /// What `s_getpc_b64` gives here. In assembly that is 0, and symbols are counted from 0.
     pub program_counter: u64,
@@ -46,14 +48,16 @@ pub struct Image {
 
 impl Image {
     /// Names each instruction by the nearest line before it of its function's own source file.
-    pub fn name_source_lines(&mut self) {
+    pub fn name_source_lines(&mut self, source: &Path) {
         for start in self.functions.clone() {
             let (function, mut own) = (self.function_around(start), None::<(Arc<str>, u32)>);
             for line in &mut self.lines[function] {
                 let is_own =
                     |(file, _): &(Arc<str>, u32)| own.as_ref().is_none_or(|own| own.0 == *file);
                 own = line.source.clone().filter(is_own).or(own);
-                line.named = own.as_ref().map_or(line.number, |own| own.1.into());
+                if let Some((file, number)) = &own {
+                    line.named = Place::in_file(file, (*number).into(), source);
+                }
             }
         }
     }

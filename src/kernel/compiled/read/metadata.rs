@@ -33,7 +33,7 @@ pub struct Metadata {
     argument_bytes: u32,
     /// Compilers state it, and list every argument.
     #[serde(rename = ".language")]
-    language: Option<String>,
+    pub language: Option<String>,
     #[serde(rename = ".group_segment_fixed_size", default)]
     pub lds_bytes: u32,
     /// Per work-item.
@@ -97,6 +97,19 @@ pub struct Descriptor {
     /// Dwords of the arguments that arrive in registers, and the first of them.
     pub preloaded: u16,
     pub first_preloaded: u16,
+}
+
+impl Descriptor {
+    /// How many registers each of [`Self::user_sgprs`] takes.
+    pub const USER_SGPRS: [u16; 7] = [4, 2, 2, 2, 2, 2, 1];
+
+    /// The registers before the preloaded arguments.
+    pub fn supplied_sgprs(&self) -> u16 {
+        let enabled = Self::USER_SGPRS.into_iter().zip(self.user_sgprs);
+        enabled
+            .map(|(count, is_enabled)| count * u16::from(is_enabled))
+            .sum()
+    }
 }
 
 impl Argument {

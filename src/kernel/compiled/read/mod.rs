@@ -12,12 +12,14 @@ mod metadata;
 mod module;
 mod object;
 mod sections;
+mod triton;
 mod variables;
 
-pub use debug::Field;
+pub use debug::{Field, MAX_FIELDS};
 pub use image::{Image, Line};
 pub use metadata::{Argument, Descriptor, Metadata};
 pub use module::Module;
+pub use triton::Fixed;
 
 use crate::{Error, Result};
 use std::io::Read;
@@ -31,10 +33,10 @@ const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 
 impl Module {
     /// For assembly that the user has not seen: see [`Image::name_source_lines`].
-    pub fn name_source_lines(&mut self) {
+    pub fn name_source_lines(&mut self, source: &Path) {
         let image = self.image.get_mut().and_then(|image| image.as_mut().ok());
         if let Some(image) = image.and_then(Arc::get_mut) {
-            image.name_source_lines();
+            image.name_source_lines(source);
         }
     }
 
@@ -115,6 +117,6 @@ pub fn read(path: &Path) -> Result<Vec<Module>> {
     }
     match bundle::is_binary(&head) {
         true => object::read(path),
-        false => parse(path, &crate::files::read_lossy(path, MAX_ASSEMBLY_BYTES)?),
+        false => parse(path, &crate::files::read_text(path, MAX_ASSEMBLY_BYTES)?),
     }
 }

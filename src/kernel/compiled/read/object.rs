@@ -1,7 +1,7 @@
-//! Reads code objects, alone or bundled in a host program or library: their targets, metadata and
+//! Reads code objects, alone or bundled in a host program or a shared or static library: their targets, metadata and
 //! descriptors. The instructions are read later, by `disassembly`.
 
-use super::bundle::{ELF_MAGIC, for_each_entry};
+use super::bundle::{ARCHIVE_MAGICS, ELF_MAGIC, for_each_entry};
 use super::debug::{Dwarf, SECTIONS};
 use super::metadata::{Allocation, Descriptor, Document};
 use super::module::{Found, Module, architecture, supported};
@@ -12,6 +12,7 @@ use crate::{Arch, Error, Result};
 use elf::abi::{EM_AMDGPU, SHT_NOTE};
 use elf::note::Note;
 use elf::symbol::Symbol;
+use object::read::archive::ArchiveFile;
 use rustc_hash::FxHashMap;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -43,16 +44,40 @@ pub fn read(file: &Path) -> Result<Vec<Module>> {
         return supported(file, vec![module(file, bytes)?]);
     }
     let mut found = Vec::new();
-    let take = |entry: &[u8]| {
+    let mut take = |entry: &[u8]| {
         found.extend(is_code_object(entry).then(|| module(file, entry.to_vec())));
     };
-    for_each_entry(&bytes, take).map_err(|cause| Error::in_file(file, cause))?;
+    for member in members(&bytes).map_err(|cause| Error::in_file(file, cause))? {
+        match is_code_object(member) {
+            true => take(member),
+            false => {
+                for_each_entry(member, &mut take).map_err(|cause| Error::in_file(file, cause))?
+            }
+        }
+    }
     if found.is_empty() {
         let cause = "holds no AMDGPU code object. With -fgpu-rdc or -emit-llvm it holds bitcode in its \
                      place: give the linked program, or the assembly from `hipcc --cuda-device-only -S`";
         return Err(Error::in_file(file, cause));
     }
     supported(file, found.into_iter().collect::<Result<_>>()?)
+}
+
+/// The object files of a static library, or else the file itself.
+fn members(bytes: &[u8]) -> std::result::Result<Vec<&[u8]>, String> {
+    if !ARCHIVE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
+        return Ok(vec![bytes]);
+    }
+    let damaged = |cause| format!("the static library is truncated or damaged: {cause}");
+    let archive = ArchiveFile::parse(bytes).map_err(damaged)?;
+    if archive.is_thin() {
+        return Err(
+            "is a thin archive, which only names its object files: give one of those".to_owned(),
+        );
+    }
+    (archive.members().map(|member| member?.data(bytes)))
+        .collect::<object::Result<_>>()
+        .map_err(damaged)
 }
 
 pub fn module(file: &Path, object: Vec<u8>) -> Result<Found> {

@@ -94,7 +94,7 @@ fn padding_a_tile_removes_its_conflicts() {
         let costs = run
             .in_space(Space::Lds)
             .into_iter()
-            .map(|access| lds_cost(access, &Device::shipped("mi210").unwrap()));
+            .map(|access| lds_cost(access, &Device::shipped("mi210").unwrap().structure()));
         costs.map(|cost| cost.conflicts).sum::<u32>()
     };
     assert_eq!(

@@ -267,7 +267,7 @@ impl Wave<'_> {
     /// index counts from the part of the address that is known.
     fn assume_addresses(&self, base: u64, bits: u8, access: &mut Access) {
         let (program, launch) = (self.program, &self.program.launch);
-        let (pattern, span) = (program.assumptions).on_line(program.code.line(self.at).named);
+        let (pattern, span) = (program.assumptions).on_line(&program.code.line(self.at).named);
         program.notes.add_address(self.at, bits);
         let (width, is_narrow) = (
             u64::from(access.width),

@@ -5,6 +5,7 @@ use super::{Unknown, Wave};
 use crate::kernel::compiled::isa::{FIRST_VGPR, Span};
 use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::program::Bound;
+use crate::kernel::compiled::read::Descriptor;
 
 impl<'a> Wave<'a> {
     pub(super) fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
@@ -33,18 +34,18 @@ impl<'a> Wave<'a> {
 
 fn set_scalars(registers: &mut Registers, program: &Bound, workgroup: [u64; 3]) {
     let descriptor = &program.kernel.descriptor;
-    // In the order of `Descriptor::user_sgprs`: how many registers, and what the first two hold.
-    let user = [
-        (4, Region::SCRATCH.base()),
-        (2, Region::DISPATCH.base()),
-        (2, Region::ELSEWHERE.base()),
-        (2, Region::ARGUMENTS.base()),
-        (2, 0),
-        (2, 0),
-        (1, program.kernel.metadata.scratch_bytes.into()),
+    // In the order of `Descriptor::user_sgprs`: what the first two registers of each hold.
+    let values = [
+        Region::SCRATCH.base(),
+        Region::DISPATCH.base(),
+        Region::ELSEWHERE.base(),
+        Region::ARGUMENTS.base(),
+        0,
+        0,
+        program.kernel.metadata.scratch_bytes.into(),
     ];
-    let mut next = 0;
-    for ((count, value), enabled) in user.into_iter().zip(descriptor.user_sgprs) {
+    let (user, mut next) = (Descriptor::USER_SGPRS.into_iter().zip(values), 0);
+    for ((count, value), enabled) in user.zip(descriptor.user_sgprs) {
         if enabled {
             registers.set_scalar(Span::new(next, count), value, [Unknown::NONE; 2]);
             next += count;

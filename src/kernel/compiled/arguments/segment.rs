@@ -1,0 +1,133 @@
+//! The bytes of a kernel's arguments, and the buffers that they point at.
+
+use super::Slot;
+use super::hidden::hidden_value;
+use super::member::Member;
+use super::value::Type;
+use crate::kernel::compiled::contents::Array;
+use crate::kernel::compiled::file::Kernel;
+use crate::kernel::compiled::layout::Region;
+use crate::kernel::compiled::wave::Unknown;
+use crate::kernel::expr::excerpt;
+use crate::work::Launch;
+
+/// A buffer whose contents are given.
+#[derive(Debug)]
+pub struct Filled {
+    pub(super) region: Region,
+    pub array: Array,
+    /// The argument that points at it, for messages.
+    pub argument: String,
+}
+
+#[derive(Debug)]
+pub struct Arguments {
+    pub(super) kernel: String,
+    slots: Vec<Slot>,
+    /// `None` for what was not given.
+    pub(super) bytes: Vec<Option<u8>>,
+    /// The region of the next buffer.
+    pub(super) next_buffer: Region,
+    pub(super) filled: Vec<Filled>,
+}
+
+impl Arguments {
+    /// Before the user has given any.
+    pub(super) fn new(kernel: &Kernel, launch: &Launch) -> Self {
+        let (metadata, signature, slots) = (&kernel.metadata, &kernel.signature, kernel.slots());
+        let layouts = || metadata.arguments.iter();
+        let size = layouts().map(|layout| layout.bytes().end).max();
+        let mut arguments = Self {
+            bytes: vec![Some(0); size.unwrap_or(0)],
+            next_buffer: Region::of_argument(slots.len()),
+            kernel: excerpt(signature.name()),
+            slots: slots.to_vec(),
+            filled: Vec::new(),
+        };
+        for layout in layouts().filter(|layout| layout.is_hidden()) {
+            arguments.write(layout.bytes(), hidden_value(&layout.kind, launch, metadata));
+        }
+        for slot in slots {
+            let (bytes, buffer) = (slot.layout.bytes(), Region::of_argument(slot.position));
+            match slot.layout.kind.as_str() {
+                "global_buffer" => arguments.write(bytes, buffer.base()),
+                "dynamic_shared_pointer" => arguments.write(bytes, metadata.lds_bytes.into()),
+                // What lies between a struct's fields is padding.
+                _ if slot.lists_all_fields() => {
+                    for member in Member::all(slot) {
+                        arguments.bytes[member.bytes].fill(None);
+                    }
+                }
+                _ => arguments.bytes[bytes].fill(None),
+            }
+        }
+        arguments
+    }
+
+    pub(super) fn write(&mut self, bytes: std::ops::Range<usize>, value: u64) {
+        for (byte, value) in self.bytes[bytes].iter_mut().zip(value.to_le_bytes()) {
+            *byte = Some(value);
+        }
+    }
+
+    /// The buffer in a region, if its contents are given.
+    pub fn filled(&self, region: Region) -> Option<&Filled> {
+        self.filled.iter().find(|buffer| buffer.region == region)
+    }
+
+    pub fn has_contents(&self) -> bool {
+        !self.filled.is_empty()
+    }
+
+    /// Up to 4 bytes. Past the last argument, all are zero.
+    pub fn read(&self, offset: u64, count: u32) -> (u64, Unknown) {
+        let rest = self.bytes.get(offset as usize..).unwrap_or_default();
+        let append = |value: u64, byte: &Option<u8>| Some(value << 8 | u64::from((*byte)?));
+        match rest.iter().take(count as usize).try_rfold(0, append) {
+            Some(value) => (value, Unknown::NONE),
+            None => (0, Unknown::missing(offset)),
+        }
+    }
+
+    /// Whether a region holds anything that the kernel was given.
+    pub fn points_at(&self, region: Region) -> bool {
+        (Region::ARGUMENTS.0..self.next_buffer.0).contains(&region.0)
+    }
+
+    /// The message for a dword that matters and was not given.
+    pub fn ask_for(&self, dword_offset: u32) -> String {
+        let unset = |slot: &&Slot| self.bytes[slot.layout.bytes()].contains(&None);
+        let offset = (dword_offset as usize..self.bytes.len())
+            .find(|&offset| self.bytes[offset].is_none())
+            .unwrap_or(0);
+        let holds = |slot: &&Slot| slot.layout.bytes().contains(&offset);
+        let Some(slot) = self.slots.iter().find(holds) else {
+            return "an address or branch depends on an argument that is missing".to_owned();
+        };
+        let field = Member::all(slot)
+            .into_iter()
+            .find(|own| own.is_plain && own.bytes.contains(&offset));
+        let (part, value) = match (field, slot.layout.size) {
+            (Some(Member { name, .. }), _) => {
+                (format!("the field `{name}` of "), format!(".{name}=VALUE"))
+            }
+            (_, 0..=8) => (String::new(), "=VALUE".to_owned()),
+            _ => (
+                format!("byte {} of ", offset - slot.layout.bytes().start),
+                "=FIELD,FIELD,...".to_owned(),
+            ),
+        };
+        let is_other =
+            |other: &&Slot| other.position != slot.position && other.kind() != Type::Real;
+        let others = self.slots.iter().filter(unset).filter(is_other);
+        let mut others = Vec::from_iter(others.map(Slot::to_string)).join(", ");
+        if !others.is_empty() {
+            others.insert_str(0, "; also not given: ");
+        }
+        format!(
+            "an address or branch of `{}` depends on {part}argument {slot}, which is missing: \
+             give it with --arg {}{value}{others}",
+            self.kernel, slot.position
+        )
+    }
+}
