@@ -17,8 +17,8 @@ const UNDEFINED_ON_GFX908: &str = "SQ_INSTS SQ_INSTS_VMEM SQ_INSTS_BRANCH SQ_ACT
 
 const OPTIONAL: &str = "\
 # The profilers of ROCm 6.2 and older do not define the counters below, and refuse a file that names
-# them. Take away the # if `rocprofv3 -L` lists them, or else record with rocprof-compute or Omniperf,
-# which bring their own definitions. Without them, a prediction may be rougher.";
+# them. If `rocprofv3 -L` lists them, start their lines like those above. Or else record with
+# rocprof-compute or Omniperf, which bring their own definitions. Without them, a prediction may be rougher.";
 
 /// What NVIDIA's profiler must log beside the counters.
 const LAUNCH_OPTIONS: [&str; 5] = [
@@ -110,8 +110,9 @@ impl fmt::Display for CounterPlan {
             if !self.optional.is_empty() {
                 writeln!(out, "{OPTIONAL}")?;
             }
+            // rocprofv3 takes any line that holds `pmc:` for a pass, even a comment.
             let mut optional = self.optional_passes();
-            return optional.try_for_each(|pass| writeln!(out, "# pmc: {}", pass.join(" ")));
+            return optional.try_for_each(|pass| writeln!(out, "# optional: {}", pass.join(" ")));
         }
         writeln!(out, "{NVIDIA_USAGE}")?;
         self.passes().zip(1..).try_for_each(|(pass, number)| {

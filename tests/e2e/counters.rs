@@ -1,4 +1,4 @@
-use crate::support::{json, refusal, wavecast};
+use crate::support::{json, refusal, text, wavecast};
 
 #[test]
 fn the_input_file_holds_the_passes_of_the_json_and_comments() {
@@ -17,6 +17,16 @@ fn the_input_file_holds_the_passes_of_the_json_and_comments() {
     assert_eq!(rows.len(), passes.len());
     for (row, pass) in rows.iter().zip(passes) {
         assert_eq!(row["counters"], serde_json::json!(pass));
+    }
+}
+
+#[test]
+fn no_comment_looks_like_a_pass() {
+    for device in ["mi100", "mi300x"] {
+        let file = text(&["counters", "--device", device]);
+        let passes = file.lines().filter(|line| line.contains("pmc:"));
+        let rows = json(&["counters", "--device", device])["rows"].take();
+        assert_eq!(passes.count(), rows.as_array().unwrap().len());
     }
 }
 
