@@ -67,6 +67,11 @@ impl Job {
         self.recorded.is_some() || self.is_listed
     }
 
+    /// Whether it is a row of a measurement table, and so an experiment of its own.
+    pub(crate) fn is_table_row(&self) -> bool {
+        self.place.is_some() && !self.is_listed
+    }
+
     /// Whether its kernel's name, mangled or not, holds a text.
     pub(crate) fn is_named(&self, part: &str) -> bool {
         let compiled = self.kernel.as_ref().filter(|kernel| kernel.is_compiled());

@@ -224,6 +224,16 @@ impl Observation {
         }
     }
 
+    /// The least time that the peak rates of such a device allow.
+    pub fn roofline(&self, device: &Device) -> Result<Nanoseconds> {
+        let own = self.clocked(device);
+        let device = own.as_ref().unwrap_or(device);
+        Ok(match &self.demand {
+            Some(demand) => analytic::roofline(demand, device),
+            None => analytic::roofline(&self.job.demand()?, device),
+        })
+    }
+
     /// The job as it is on such a device, and all of its prediction.
     pub fn predict(&self, device: &Arc<Device>) -> Result<(Job, Prediction)> {
         let job = Job {

@@ -3,6 +3,7 @@
 mod cross_validation;
 mod data;
 mod estimate;
+mod failure;
 mod fit;
 mod folds;
 mod identify;
@@ -141,7 +142,8 @@ impl Calibrator {
     /// Runs the calibration, on all cores.
     ///
     /// # Errors
-    /// If a key cannot be fitted, a kernel is not valid, or no row has a measured time.
+    /// If a key cannot be fitted, a kernel is not valid, no row has a measured time, or the fit
+    /// fails, as on times in another unit or from another card.
     pub fn run(self) -> Result<Calibration> {
         interrupt::on_all_cores(|| self.calibrate())
     }
@@ -155,8 +157,10 @@ impl Calibrator {
             self.engine,
         )?;
         let points = data.points();
+        failure::check_scale(&data, &points, &self.start)?;
         let fit = Fit::new(&points, &variables, self.engine);
         let solution = fit.settle(&self.start);
+        failure::check_fit(&data, &points, &solution.device)?;
         let seed = (!self.quick).then_some(self.seed);
         let intervals = seed.map(|seed| fit.bootstrap(&solution, seed));
         let estimates = Estimate::all(
@@ -166,6 +170,7 @@ impl Calibrator {
             &intervals.unwrap_or_default(),
         );
         let mut warnings = data.warnings.clone();
+        warnings.extend(failure::doubt(&points, &self.start));
         warnings.extend(Estimate::warnings(&estimates, &variables, &solution));
         let held_out = self.cross_validate(&data, fit, &solution, &mut warnings);
         let ratios = Ratios::new(&data, &solution.device, &held_out);
