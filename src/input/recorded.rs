@@ -51,7 +51,8 @@ pub(super) fn workload(
     let mut recogniser = Recogniser::default();
     let job = |(dispatch, kernel): (Dispatch, Option<Kernel>)| Job {
         device: devices[&dispatch.card].clone(),
-        launch: match dispatch.first {
+        // A comparison must not depend on which kernel comes first.
+        launch: match dispatch.first && !options.comparing {
             true => LaunchKind::Cold,
             false => LaunchKind::Warm,
         },
@@ -62,9 +63,24 @@ pub(super) fn workload(
         place: None,
         is_listed: false,
     };
-    let jobs: Vec<_> = trace.dispatches.into_iter().zip(paired).map(job).collect();
+    let mut jobs = Vec::with_capacity(paired.len());
+    let launches = releasing(trace.dispatches).zip(releasing(paired));
+    jobs.extend(launches.map(job));
     warnings.extend(recogniser.notes.finish(jobs.len()));
     Ok(Workload::new(name, jobs, warnings))
+}
+
+/// The items in order, giving their memory back as they go, so that a long trace is not held twice.
+fn releasing<T>(mut items: Vec<T>) -> impl Iterator<Item = T> {
+    const SHRINKINGS: usize = 16;
+    let most_spare = (items.len() / SHRINKINGS).max(1 << 12);
+    items.reverse();
+    std::iter::from_fn(move || {
+        if items.capacity() - items.len() > most_spare {
+            items.shrink_to_fit();
+        }
+        items.pop()
+    })
 }
 
 /// The device for each card of a trace.

@@ -67,8 +67,8 @@ pub struct StreamedWhatIf<'a> {
 impl StreamedWhatIf<'_> {
     /// One for each dispatch, in order.
     pub fn rows(&self) -> impl Iterator<Item = ChangedRow> {
-        self.run.dispatches.chunks(BATCH).flat_map(|batch| {
-            let rows = batch.par_iter().map(|dispatch| row(dispatch, &self.plan).0);
+        self.run.batches().flat_map(|batch| {
+            let rows = batch.map(|dispatch| row(dispatch, &self.plan).0);
             on_all_cores(|| rows.collect::<Vec<_>>())
         })
     }
@@ -165,7 +165,7 @@ impl Run {
         let plan = self.plan(change)?;
         let mut outline = on_all_cores(|| self.answer(&plan, false))?;
         for (place, kernel) in outline.kernels.iter_mut().enumerate() {
-            let typical = &self.dispatches[std::mem::replace(&mut kernel.typical, place)];
+            let typical = self.dispatch(std::mem::replace(&mut kernel.typical, place));
             outline.rows.push(row(typical, &plan).0);
         }
         Ok(StreamedWhatIf {
@@ -175,19 +175,23 @@ impl Run {
         })
     }
 
+    fn batches(&self) -> impl Iterator<Item = impl ParallelIterator<Item = Recorded<'_>>> {
+        (0..self.jobs.len()).step_by(BATCH).map(move |first| {
+            let places = first..self.jobs.len().min(first + BATCH);
+            places.into_par_iter().map(move |at| self.dispatch(at))
+        })
+    }
+
     fn answer(&self, plan: &Plan<'_>, keeps_rows: bool) -> Result<WhatIf> {
-        let modelled = self
-            .dispatches
-            .iter()
-            .filter(|dispatch| dispatch.model.is_ok());
+        let modelled = self.dispatches().filter(Recorded::is_modelled);
         let mut causes = modelled.map(|dispatch| dispatch.blindness(plan));
         if let Some(cause) = (causes.next().flatten()).filter(|_| causes.all(|own| own.is_some())) {
             return Err(Error::in_file(&self.name, cause));
         }
-        let (mut rows, mut times) = (Vec::new(), Vec::with_capacity(self.dispatches.len()));
+        let (mut rows, mut times) = (Vec::new(), Vec::with_capacity(self.jobs.len()));
         let mut gathered = Warnings::default();
-        for batch in self.dispatches.chunks(BATCH) {
-            let answers = batch.par_iter().map(|dispatch| answer(dispatch, plan));
+        for batch in self.batches() {
+            let answers = batch.map(|dispatch| answer(dispatch, plan));
             for (row, remarks) in answers.collect::<Vec<_>>() {
                 times.push(row.times);
                 rows.extend(keeps_rows.then_some(row));
@@ -196,14 +200,10 @@ impl Run {
         }
         let mut warnings = self.warnings.clone();
         warnings.extend(gathered.finish(times.len()));
-        warnings.extend(uncounted::outlook(
-            &self.dispatches,
-            &self.devices[0],
-            &plan.targets[0],
-        ));
-        let kernels = kernels(&self.dispatches, &times);
+        warnings.extend(uncounted::outlook(self, &self.devices[0], &plan.targets[0]));
+        let kernels = kernels(&self.jobs, &times);
         let representatives = kernels.par_iter().filter_map(|kernel| {
-            let dispatch = &self.dispatches[kernel.typical];
+            let dispatch = self.dispatch(kernel.typical);
             Representative::new(dispatch, kernel.times?.predicted, plan)
         });
         Ok(WhatIf {
@@ -220,27 +220,28 @@ impl Run {
 }
 
 /// A dispatch's row, and why it has no answer if it has none.
-fn row(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Option<Error>) {
-    let (job, target) = (&dispatch.job, &plan.targets[dispatch.device]);
+fn row(dispatch: Recorded<'_>, plan: &Plan<'_>) -> (ChangedRow, Option<Error>) {
+    let (job, target) = (dispatch.job, &plan.targets[dispatch.device]);
+    let before = dispatch.model();
     let mut row = ChangedRow {
         job: job.clone(),
         changed: Job {
             device: target.clone(),
             ..job.clone()
         },
-        before: dispatch.model().ok().cloned(),
+        before: before.as_ref().ok().cloned(),
         after: None,
         times: None,
     };
     let predict = || -> Result<_> {
         let after = analytic::predict(&*dispatch.demand(plan)?, target, job.launch)?;
-        Ok((dispatch.model()?, after))
+        Ok((before.as_ref().map_err(Error::clone)?, after))
     };
     let (before, mut after) = match predict() {
         Ok(both) => both,
         Err(fault) => return (row, Some(fault)),
     };
-    let baseline = dispatch.baseline(before);
+    let baseline = dispatch.baseline(before.time);
     row.times = Some(Times {
         baseline,
         predicted: baseline / (before.time / after.time),
@@ -254,7 +255,7 @@ fn row(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Option<Error>) {
 }
 
 /// A dispatch's row, and what the user should know of it.
-fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
+fn answer(dispatch: Recorded<'_>, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
     let (row, fault) = row(dispatch, plan);
     let fault = fault.map(|fault| format!("no answer, and left out of the total: {fault}"));
     let mut remarks = Vec::from_iter(fault);
@@ -271,7 +272,7 @@ fn answer(dispatch: &Recorded, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) {
 }
 
 fn cautions(
-    dispatch: &Recorded,
+    dispatch: Recorded<'_>,
     before: &Prediction,
     plan: &Plan<'_>,
 ) -> impl Iterator<Item = &'static str> {
@@ -281,7 +282,7 @@ fn cautions(
             "no recorded time, so the model's own time is the baseline",
         ),
         (
-            interval::miss(dispatch.baseline(before), before) > GROSS_MISS,
+            interval::miss(dispatch.baseline(before.time), before) > GROSS_MISS,
             "the model misses the recorded time by a factor of over 1.5, so it may have the wrong \
              limit; the interval is wider for it",
         ),
@@ -301,7 +302,7 @@ fn cautions(
         .filter_map(|(applies, caution)| applies.then_some(caution))
 }
 
-fn kernels(dispatches: &[Recorded], times: &[Option<Times>]) -> Vec<ChangedKernel> {
+fn kernels(jobs: &[Job], times: &[Option<Times>]) -> Vec<ChangedKernel> {
     let time = |times: Option<Times>, measured: Option<Nanoseconds>| {
         measured
             .or(times.map(|times| times.baseline))
@@ -309,19 +310,17 @@ fn kernels(dispatches: &[Recorded], times: &[Option<Times>]) -> Vec<ChangedKerne
             .0
     };
     let kernel = |mut members: Vec<usize>| {
-        let own = |&index: &usize| time(times[index], dispatches[index].job.measured);
+        let own = |&index: &usize| time(times[index], jobs[index].measured);
         members.sort_by(|a, b| own(a).total_cmp(&own(b)));
         let of_kernel = || members.iter().copied();
         ChangedKernel {
             dispatches: members.len(),
             typical: members[(members.len() - 1) / 2],
-            measured: of_kernel()
-                .map(|index| dispatches[index].job.measured)
-                .sum(),
+            measured: of_kernel().map(|index| jobs[index].measured).sum(),
             times: Times::sum(of_kernel().map(|index| times[index])),
         }
     };
-    let groups = by_launch(dispatches.iter().map(|dispatch| &dispatch.job));
+    let groups = by_launch(jobs);
     let mut kernels: Vec<_> = groups.into_iter().map(kernel).collect();
     kernels.sort_by(|a, b| time(b.times, b.measured).total_cmp(&time(a.times, a.measured)));
     kernels

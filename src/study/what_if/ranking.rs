@@ -32,7 +32,7 @@ pub struct Sensitivity {
 
 /// One dispatch that stands for its repeats.
 pub(super) struct Representative<'a> {
-    dispatch: &'a Recorded,
+    dispatch: Recorded<'a>,
     /// The time of them all under the plan.
     time: Nanoseconds,
     /// Its work under the plan.
@@ -41,7 +41,7 @@ pub(super) struct Representative<'a> {
 }
 
 impl<'a> Representative<'a> {
-    pub fn new(dispatch: &'a Recorded, time: Nanoseconds, plan: &Plan<'_>) -> Option<Self> {
+    pub fn new(dispatch: Recorded<'a>, time: Nanoseconds, plan: &Plan<'_>) -> Option<Self> {
         let demand = dispatch.demand(plan).ok()?;
         Some(Self {
             speedup: dispatch.speedup_of(&demand, plan).ok()?,

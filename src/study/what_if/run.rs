@@ -20,21 +20,33 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[derive(Debug, Clone)]
 pub struct Run {
     pub(super) name: String,
-    pub(super) dispatches: Vec<Recorded>,
+    pub(super) jobs: Vec<Job>,
+    /// One for each job.
+    sums: Vec<Summed>,
     /// The devices that it was recorded on; nearly always one.
     pub(super) devices: Vec<Arc<Device>>,
     pub(super) warnings: Vec<String>,
 }
 
+/// What is kept for each dispatch. A run may have millions, so a whole prediction is not, nor the
+/// work of counters: both are quick to work out again.
 #[derive(Debug, Clone)]
-pub(super) struct Recorded {
-    pub job: Job,
+struct Summed {
+    device: usize,
+    time: Option<Nanoseconds>,
+    analysed: Option<Arc<Result<Demand>>>,
+}
+
+/// One dispatch of a run.
+#[derive(Clone, Copy)]
+pub(super) struct Recorded<'a> {
+    pub job: &'a Job,
     /// Its device's place in [`Run::devices`].
     pub device: usize,
-    /// The model's account of it as it was, or why there is none.
-    pub model: Result<Prediction>,
-    /// A kernel's work. That of counters is quick to sum up again, and too large to keep for each.
-    pub analysed: Option<Arc<Demand>>,
+    /// The model's time for it as it was, if there is one.
+    time: Option<Nanoseconds>,
+    /// A kernel's work, which its repeats share.
+    analysed: Option<&'a Result<Demand>>,
 }
 
 /// A change, resolved for a run.
@@ -107,30 +119,37 @@ impl Run {
         }
         let mut devices: Vec<Arc<Device>> = Vec::new();
         for job in &jobs {
-            if !devices.contains(&job.device) {
+            if place_of(&job.device, &devices).is_none() {
                 devices.push(job.device.clone());
             }
         }
         let originals = originals(&jobs);
         let analyses: FxHashMap<_, _> = (jobs.par_iter().enumerate())
             .filter(|&(at, job)| originals[at] == at && job.basis() == Basis::Kernel)
-            .map(|(at, job)| (at, job.demand().map(Arc::new)))
+            .map(|(at, job)| (at, Arc::new(job.demand())))
             .collect();
         let mistake = analyses
             .iter()
-            .filter_map(|(&at, demand)| Some((at, demand.as_ref().err()?)));
+            .filter_map(|(&at, demand)| Some((at, Result::as_ref(demand).err()?)));
         let mistake = mistake
             .filter(|&(at, fault)| jobs[at].is_listed && !matches!(fault, Error::CannotLaunch(_)));
         if let Some((at, fault)) = mistake.min_by_key(|&(at, _)| at) {
             return Err(jobs[at].locate(fault.clone()));
         }
-        let dispatches = jobs.into_par_iter().zip(originals).map(|(job, original)| {
-            let device = devices.iter().position(|device| *device == job.device);
-            Recorded::new(job, device.unwrap_or_default(), analyses.get(&original))
+        let sums = jobs.par_iter().zip(originals).map(|(job, original)| {
+            let analysed = analyses.get(&original).cloned();
+            let time = work(job, analysed.as_deref())
+                .and_then(|demand| analytic::time(&demand, &job.device, job.launch));
+            Summed {
+                device: place_of(&job.device, &devices).unwrap_or_default(),
+                time: time.ok(),
+                analysed,
+            }
         });
         Ok(Self {
             name,
-            dispatches: dispatches.collect(),
+            sums: sums.collect(),
+            jobs,
             devices,
             warnings,
         })
@@ -146,15 +165,32 @@ impl Run {
 
     fn total_speedup(&self, change: &Change) -> Result<f64> {
         let plan = self.plan(change)?;
-        let times = self.dispatches.par_iter().map(|dispatch| {
-            let before = dispatch.model()?;
-            Ok((dispatch.baseline(before), dispatch.speedup(&plan)?))
+        let times = (0..self.jobs.len()).into_par_iter().map(|at| {
+            let dispatch = self.dispatch(at);
+            Ok((
+                dispatch.baseline(dispatch.time()?),
+                dispatch.speedup(&plan)?,
+            ))
         });
         Ok(overall(&times.collect::<Result<Vec<_>>>()?))
     }
 
+    pub(super) fn dispatch(&self, at: usize) -> Recorded<'_> {
+        let sum = &self.sums[at];
+        Recorded {
+            job: &self.jobs[at],
+            device: sum.device,
+            time: sum.time,
+            analysed: sum.analysed.as_deref(),
+        }
+    }
+
+    pub(super) fn dispatches(&self) -> impl Iterator<Item = Recorded<'_>> {
+        (0..self.jobs.len()).map(|at| self.dispatch(at))
+    }
+
     pub(super) fn plan<'a>(&self, change: &'a Change) -> Result<Plan<'a>> {
-        let has_addresses = self.dispatches.iter().all(|one| one.job.is_listed);
+        let has_addresses = self.jobs.iter().all(|job| job.is_listed);
         let keys = change.keys(has_addresses)?;
         let targets = self
             .devices
@@ -169,6 +205,12 @@ impl Run {
     }
 }
 
+/// Comparing two devices value by value takes longer than a prediction, so the address goes first.
+fn place_of(device: &Arc<Device>, devices: &[Arc<Device>]) -> Option<usize> {
+    let same = devices.iter().position(|known| Arc::ptr_eq(known, device));
+    same.or_else(|| devices.iter().position(|known| known == device))
+}
+
 /// The speed-up of a whole, from the time and the speed-up of each part.
 pub(super) fn overall(parts: &[(Nanoseconds, f64)]) -> f64 {
     let before: Nanoseconds = parts.iter().map(|&(time, _)| time).sum();
@@ -179,39 +221,41 @@ pub(super) fn overall(parts: &[(Nanoseconds, f64)]) -> f64 {
             .sum::<Nanoseconds>()
 }
 
-impl Recorded {
-    fn new(job: Job, device: usize, analysed: Option<&Result<Arc<Demand>>>) -> Self {
-        let predict = |demand: &Demand| analytic::predict(demand, &job.device, job.launch);
-        Self {
-            model: match analysed {
-                Some(demand) => demand.clone().and_then(|demand| predict(&demand)),
-                None => job.demand().and_then(|demand| predict(&demand)),
-            },
-            analysed: analysed.and_then(|demand| demand.clone().ok()),
-            job,
-            device,
-        }
+fn work<'a>(job: &Job, analysed: Option<&'a Result<Demand>>) -> Result<Cow<'a, Demand>> {
+    match analysed {
+        Some(demand) => demand.as_ref().map(Cow::Borrowed).map_err(Error::clone),
+        None => job.demand().map(Cow::Owned),
+    }
+}
+
+impl<'a> Recorded<'a> {
+    /// The model's account of it as it was, or why there is none.
+    pub fn model(&self) -> Result<Prediction> {
+        let demand = work(self.job, self.analysed)?;
+        analytic::predict(&demand, &self.job.device, self.job.launch)
     }
 
-    pub fn model(&self) -> Result<&Prediction> {
-        self.model.as_ref().map_err(Error::clone)
+    pub fn is_modelled(&self) -> bool {
+        self.time.is_some()
     }
 
-    /// Its work as it was recorded.
-    pub fn work(&self) -> Result<Cow<'_, Demand>> {
-        self.model()?;
-        match &self.analysed {
-            Some(demand) => Ok(Cow::Borrowed(demand)),
-            None => self.job.demand().map(Cow::Owned),
-        }
+    /// The time of [`Self::model`].
+    fn time(&self) -> Result<Nanoseconds> {
+        self.time.map_or_else(|| Ok(self.model()?.time), Ok)
+    }
+
+    /// Its work as it was recorded, if the model has an account of it.
+    pub fn work(&self) -> Result<Cow<'a, Demand>> {
+        self.time()?;
+        work(self.job, self.analysed)
     }
 
     /// The recorded time, or the model's where the recording lost it.
-    pub fn baseline(&self, before: &Prediction) -> Nanoseconds {
+    pub fn baseline(&self, model: Nanoseconds) -> Nanoseconds {
         self.job
             .measured
             .filter(|time| time.0 > 0.0)
-            .unwrap_or(before.time)
+            .unwrap_or(model)
     }
 
     /// The model's time before the change over its time after.
@@ -222,7 +266,7 @@ impl Recorded {
     /// The same, given its work under the plan.
     pub fn speedup_of(&self, demand: &Demand, plan: &Plan<'_>) -> Result<f64> {
         let after = analytic::time(demand, &plan.targets[self.device], self.job.launch)?;
-        Ok(self.model()?.time / after)
+        Ok(self.time()? / after)
     }
 
     /// Why the recording cannot tell what the plan's keys do, if so.
@@ -235,7 +279,7 @@ impl Recorded {
             Some(format!(
                 "the profile lacks {}, so it cannot tell what `{}` does; `wavecast counters \
                  --device {}` prints what this card can record",
-                lack(key, &self.job, demand)?,
+                lack(key, self.job, demand)?,
                 key.name,
                 self.job.device.name()
             ))
@@ -243,7 +287,7 @@ impl Recorded {
     }
 
     /// The work as the target has to do it.
-    pub fn demand(&self, plan: &Plan<'_>) -> Result<Cow<'_, Demand>> {
+    pub fn demand(&self, plan: &Plan<'_>) -> Result<Cow<'a, Demand>> {
         let mut demand = self.work()?;
         if let Some(cause) = self.blindness_of(&demand, plan) {
             return Err(Error::Invalid(cause));
@@ -255,7 +299,7 @@ impl Recorded {
                     device: to.clone(),
                     ..self.job.clone()
                 };
-                let key = self.analysed.as_ref().map(|own| Arc::as_ptr(own).addr());
+                let key = self.analysed.map(|own| std::ptr::from_ref(own).addr());
                 demand = Cow::Owned(plan.analysed(key, || moved.demand())?);
             }
             Basis::Counters if to.arch() != from.arch() => carry(demand.to_mut(), from, to),

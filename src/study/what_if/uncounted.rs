@@ -1,15 +1,15 @@
 //! What can be said of a trace that has times and no counters.
 
 use super::interval::arithmetic_rate;
-use super::run::Recorded;
+use super::run::Run;
 use crate::device::Device;
 use crate::trace::CounterPlan;
 use crate::units::Nanoseconds;
 
 /// The range that peak rates give the speed-up of such dispatches, and how to get an answer.
-pub(super) fn outlook(dispatches: &[Recorded], from: &Device, to: &Device) -> Option<String> {
+pub(super) fn outlook(run: &Run, from: &Device, to: &Device) -> Option<String> {
     let uncounted = || {
-        let recorded = dispatches.iter().filter(|one| one.model.is_err());
+        let recorded = run.dispatches().filter(|one| !one.is_modelled());
         let recorded = recorded.filter_map(|one| one.job.recorded.as_ref());
         recorded.filter(|dispatch| dispatch.counters.is_empty())
     };
