@@ -16,7 +16,7 @@ pub struct Compare {
     a: PathBuf,
     /// What to set beside it
     b: PathBuf,
-    /// Exit with status 1 if any kernel is more than this much slower in B
+    /// Exit with status 1 if any kernel's total time, or the whole run's, is more than this much longer in B
     #[arg(long, value_name = "PCT", value_parser = percentage, allow_negative_numbers = true)]
     max_slowdown: Option<f64>,
     /// Set a kernel parameter for A alone

@@ -46,7 +46,10 @@ impl Workload {
     }
 
     /// Opens two inputs to compare. What only one of them can use is kept from the other.
-    pub(crate) fn open_pair(inputs: [(&Path, &Options); 2]) -> Result<[Self; 2]> {
+    pub(crate) fn open_pair<T>(
+        inputs: [(&Path, &Options); 2],
+        sum_up: impl Fn(Self) -> Result<T>,
+    ) -> Result<[T; 2]> {
         let is_code = |path: &Path| is_source(path) || is_compiled(path);
         let any_is = |is: &dyn Fn(&Path) -> bool| inputs.iter().any(|(path, _)| is(path));
         let [before, after] = inputs.map(|(path, options)| {
@@ -61,6 +64,7 @@ impl Workload {
                 true => Self::recognise(path, &options),
                 false => Self::open(path, &options),
             }
+            .and_then(&sum_up)
         });
         Ok([before?, after?])
     }

@@ -9,6 +9,29 @@ use crate::work::{
 };
 use indexmap::IndexMap;
 
+/// The counters that a table shows, of those that the device has. JSON has them all.
+pub(crate) const MAIN_COUNTERS: [&str; 19] = [
+    "SQ_WAVES",
+    "SQ_INSTS_VALU",
+    "SQ_INSTS_MFMA",
+    "SQ_INSTS_SALU",
+    "SQ_INSTS_VMEM",
+    "SQ_INSTS_LDS",
+    "SQ_LDS_BANK_CONFLICT",
+    "TCP_TOTAL_CACHE_ACCESSES_sum",
+    "TCP_TCC_READ_REQ_sum",
+    "TCP_TCC_WRITE_REQ_sum",
+    "TCC_HIT_sum",
+    "TCC_MISS_sum",
+    "FETCH_SIZE",
+    "WRITE_SIZE",
+    "GRBM_GUI_ACTIVE",
+    "instructions",
+    "warp_serialize",
+    "gld_request",
+    "gst_request",
+];
+
 /// The `SQ_INSTS_VALU_*` counters, and the classes that each one counts.
 const MIX: [(&str, &[Class]); 15] = {
     use Class::*;

@@ -11,6 +11,7 @@ mod unit;
 mod unrecorded;
 
 pub use answer::Prediction;
+pub(crate) use counters::MAIN_COUNTERS;
 pub(crate) use interval::{COVERAGE, REPEAT_FACTOR};
 pub use interval::{Interval, IntervalBasis};
 pub(crate) use simulation::{Sample, Span};

@@ -1,15 +1,14 @@
 //! The output of `compare`.
 
 use super::document::Document;
-use super::launch::MAIN_COUNTERS;
 use super::row::{Number, PredictedRow};
 use super::table::Table;
 use super::text::{UNKNOWN, count, duration, or_unknown, signed_percent};
 use super::{groups, plain};
 use crate::device::Device;
 use crate::hardware::Occupancy;
-use crate::prediction::Unit;
-use crate::study::{Contrast, KernelPair, Reason, Row};
+use crate::prediction::{MAIN_COUNTERS, Unit};
+use crate::study::{Contrast, KernelPair, LoneKernel, Reason, Row, Timing};
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -28,7 +27,7 @@ struct PairRow<'a> {
     baseline_kernel: Option<&'a str>,
     baseline_ns: Option<Nanoseconds>,
     compared_ns: Option<Nanoseconds>,
-    compared: &'static str,
+    compared: Timing,
     speedup: Option<f64>,
     slowdown_pct: Option<f64>,
     baseline_launches: usize,
@@ -36,6 +35,8 @@ struct PairRow<'a> {
     baseline_bound: Option<Unit>,
     baseline_occupancy: Option<Occupancy>,
     baseline_counters: IndexMap<&'static str, Number>,
+    baseline_total_counters: IndexMap<&'static str, Number>,
+    total_counters: IndexMap<&'static str, Number>,
     why: Option<&'a Reason>,
 }
 
@@ -45,7 +46,9 @@ struct Summary<'a> {
     after: &'a str,
     baseline_ns: Option<Nanoseconds>,
     compared_ns: Option<Nanoseconds>,
+    compared: Timing,
     speedup: Option<f64>,
+    slowdown_pct: Option<f64>,
     only_before: &'a [String],
     only_after: &'a [String],
 }
@@ -56,46 +59,31 @@ fn occupancy(row: &Row) -> Option<Occupancy> {
         .occupancy_beside(row.prediction.as_ref(), &row.job)
 }
 
-/// The main counters: as recorded, or else as predicted.
-fn counters(row: &Row) -> IndexMap<&'static str, f64> {
-    let predicted = (row.prediction.as_ref()).map(|answer| answer.counters(&row.job.device));
-    let value = |name| {
-        let recorded = row
-            .job
-            .recorded
-            .as_ref()
-            .and_then(|own| own.counters.get(name));
-        Some((
-            name,
-            recorded.or_else(|| predicted.as_ref()?.get(name).copied())?,
-        ))
-    };
-    MAIN_COUNTERS.into_iter().filter_map(value).collect()
-}
-
-impl Contrast {
-    /// The time of all launches of the paired kernels, on each side.
-    fn totals(&self) -> [Option<Nanoseconds>; 2] {
-        let total =
-            |side: usize, pair: &KernelPair| Some(pair.times[side]? * pair.launches[side] as f64);
-        [0, 1].map(|side| self.pairs.iter().map(|pair| total(side, pair)).sum())
-    }
+fn numbers(
+    counters: impl IntoIterator<Item = (&'static str, f64)>,
+) -> IndexMap<&'static str, Number> {
+    let counters = counters.into_iter();
+    counters
+        .map(|(name, value)| (name, Number(value)))
+        .collect()
 }
 
 impl Document for Contrast {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
         self.pairs.iter().map(|pair| {
             let [before, after] = &pair.rows;
-            let counters = counters(before).into_iter();
+            let counters = MAIN_COUNTERS.into_iter().zip(before.main_counters());
+            let counters = counters.filter_map(|(name, value)| Some((name, value?)));
+            let [baseline_total_counters, total_counters] = pair.counters.clone().map(numbers);
             PairRow {
                 after: PredictedRow::new(&after.job, after.prediction.as_ref()),
                 baseline_kernel: before.job.name(),
                 baseline_ns: pair.times[0],
                 compared_ns: pair.times[1],
                 compared: if pair.is_measured {
-                    "measured"
+                    Timing::Measured
                 } else {
-                    "predicted"
+                    Timing::Predicted
                 },
                 speedup: pair.speedup(),
                 slowdown_pct: pair.slowdown_pct(),
@@ -103,9 +91,9 @@ impl Document for Contrast {
                 launches: pair.launches[1],
                 baseline_bound: before.prediction.as_ref().map(|answer| answer.bound),
                 baseline_occupancy: occupancy(before),
-                baseline_counters: counters
-                    .map(|(name, value)| (name, Number(value)))
-                    .collect(),
+                baseline_counters: numbers(counters),
+                baseline_total_counters,
+                total_counters,
                 why: pair.reason.as_ref(),
             }
         })
@@ -116,7 +104,8 @@ impl Document for Contrast {
     }
 
     fn devices(&self) -> impl Iterator<Item = &Device> {
-        (self.pairs.iter().flat_map(|pair| &pair.rows)).map(|row| &*row.job.device)
+        let paired = (self.pairs.iter().flat_map(|pair| &pair.rows)).map(|row| &*row.job.device);
+        paired.chain(self.lone.iter().flatten().map(|kernel| &*kernel.device))
     }
 
     fn engine(&self) -> Option<&'static str> {
@@ -130,9 +119,11 @@ impl Document for Contrast {
             after: &self.names[1],
             baseline_ns,
             compared_ns,
+            compared: self.timing(),
             speedup: baseline_ns
                 .zip(compared_ns)
                 .map(|(before, after)| before / after),
+            slowdown_pct: self.slowdown_pct(),
             only_before: &self.unpaired[0],
             only_after: &self.unpaired[1],
         }
@@ -146,31 +137,36 @@ impl Document for Contrast {
             "{}\n",
             plain(&format!("{before} → {after} on {devices}"))
         )?;
-        writeln!(
-            out,
-            "{}",
-            times(&self.pairs[..self.pairs.len().min(MOST_LINES)])
-        )?;
-        if let ([Some(before), Some(after)], 2..) = (self.totals(), self.pairs.len()) {
-            let ([from, to], change) = (
-                [before, after].map(duration),
-                signed_percent(after / before - 1.0),
-            );
+        let paired = self.pairs.iter().map(Line::of_pair);
+        let lone = [0, 1].into_iter().flat_map(|side| {
+            (self.lone[side].iter())
+                .map(move |kernel| Line::of_lone(kernel, side, &self.names[side]))
+        });
+        let mut lines = Vec::from_iter(paired.chain(lone));
+        let all = lines.len();
+        if all > MOST_LINES {
+            lines.sort_by(|a, b| b.difference().total_cmp(&a.difference()));
+            lines.truncate(MOST_LINES);
+        }
+        writeln!(out, "{}", times(&lines))?;
+        if all > lines.len() {
             writeln!(
                 out,
-                "\nAll launches of these kernels: {from} → {to} ({change})."
+                "… and {} more, whose times changed less",
+                count((all - lines.len()) as f64)
             )?;
         }
-        for (name, alone) in self
-            .names
-            .iter()
-            .zip(&self.unpaired)
-            .filter(|(_, alone)| !alone.is_empty())
-        {
+        if self.adds_up && all > 1 {
+            let [from, to] = self
+                .totals()
+                .map(|total| total.map_or("not known".to_owned(), duration));
+            let change = self
+                .slowdown_pct()
+                .map(|percent| format!(" ({})", signed_percent(percent / 100.0)));
             writeln!(
                 out,
-                "\n{}",
-                plain(&format!("Only in {name}: {}.", alone.join(", ")))
+                "\nThe whole run: {from} → {to}{}.",
+                change.unwrap_or_default()
             )?;
         }
         let mut pairs: Vec<_> = self.pairs.iter().collect();
@@ -185,34 +181,30 @@ impl Document for Contrast {
                 writeln!(out, "\n{table}")?;
             }
         }
-        let predicted = self
-            .pairs
-            .iter()
-            .filter(|pair| !pair.is_measured)
-            .flat_map(|pair| &pair.rows);
-        for (index, (cause, _)) in
-            groups::causes(predicted.filter_map(|row| row.prediction.as_ref()))
-                .into_iter()
-                .enumerate()
-        {
+        for (index, (cause, &range)) in self.unvalidated.iter().enumerate() {
+            let gap = if index == 0 { "\n" } else { "" };
             writeln!(
                 out,
-                "{}unvalidated: {cause}",
-                if index == 0 { "\n" } else { "" }
+                "{gap}unvalidated: {}",
+                groups::cause_with_range(cause, range)
             )?;
         }
         Ok(())
     }
 }
 
-fn times(pairs: &[KernelPair]) -> Table {
-    let mut table = Table::new(&["kernel", ">grid", ">before", ">after", ">change", "", "why"]);
-    for pair in pairs {
-        let is_ambiguous = pairs
-            .iter()
-            .filter(|other| other.label() == pair.label())
-            .count()
-            > 1;
+/// A kernel in the table of times.
+struct Line {
+    kernel: String,
+    launches: [usize; 2],
+    times: [Option<Nanoseconds>; 2],
+    change: Option<f64>,
+    is_measured: bool,
+    why: String,
+}
+
+impl Line {
+    fn of_pair(pair: &KernelPair) -> Self {
         let change = pair.slowdown_pct().map(|percent| percent / 100.0);
         let why = match (change.filter(|change| change.abs() >= SLIGHT), &pair.reason) {
             (None, _) => String::new(),
@@ -220,25 +212,70 @@ fn times(pairs: &[KernelPair]) -> Table {
             (_, Some(reason)) => format!("it has {}", reason.text),
             (_, None) => "its work shows no cause".to_owned(),
         };
-        table.add([
-            pair.label(),
-            or_unknown(
-                pair.rows[1].job.shape().grid.filter(|_| is_ambiguous),
-                |grid| count(grid as f64),
-            ),
-            or_unknown(pair.times[0], duration),
-            or_unknown(pair.times[1], duration),
-            or_unknown(change, signed_percent),
-            if pair.is_measured { "measured" } else { "" }.to_owned(),
+        Self {
+            kernel: pair.label(),
+            launches: pair.launches,
+            times: pair.times,
+            change,
+            is_measured: pair.is_measured,
             why,
+        }
+    }
+
+    fn of_lone(kernel: &LoneKernel, side: usize, input: &str) -> Self {
+        Self {
+            kernel: kernel.name.clone(),
+            launches: [0, 1].map(|own| if own == side { kernel.launches } else { 0 }),
+            times: [0, 1].map(|own| kernel.time.filter(|_| own == side)),
+            change: None,
+            is_measured: kernel.is_measured,
+            why: format!("only in {input}"),
+        }
+    }
+
+    fn difference(&self) -> f64 {
+        let [before, after] = self.times.map(Option::unwrap_or_default);
+        (after - before).0.abs()
+    }
+}
+
+fn times(lines: &[Line]) -> Table {
+    let mut table = Table::new(&[
+        "kernel",
+        ">launches",
+        ">before",
+        ">after",
+        ">change",
+        "",
+        "why",
+    ]);
+    let is_each_once = lines.iter().all(|line| line.launches == [1, 1]);
+    for line in lines {
+        let launches = match line.launches.map(|launches| count(launches as f64)) {
+            _ if is_each_once => String::new(),
+            [before, after] if before == after => after,
+            [before, after] => format!("{before} → {after}"),
+        };
+        table.add([
+            line.kernel.clone(),
+            launches,
+            or_unknown(line.times[0], duration),
+            or_unknown(line.times[1], duration),
+            or_unknown(line.change, signed_percent),
+            if line.is_measured { "measured" } else { "" }.to_owned(),
+            line.why.clone(),
         ]);
     }
     table.without_empty_columns()
 }
 
-/// The limit, the occupancy and the counters, as far as they differ.
+/// The limit and occupancy of the longest launch and the counters of all, as far as they differ.
 fn changes(pair: &KernelPair) -> Table {
-    let mut table = Table::new(&[&pair.label(), ">before", ">after", ">change"]);
+    let title = match pair.launches {
+        [1, 1] => pair.label(),
+        _ => format!("{}, all launches", pair.label()),
+    };
+    let mut table = Table::new(&[&title, ">before", ">after", ">change"]);
     let rows = pair.rows.each_ref();
     let limits = rows.map(|row| {
         or_unknown(row.prediction.as_ref(), |answer| {
@@ -251,8 +288,8 @@ fn changes(pair: &KernelPair) -> Table {
             table.add([term.to_owned(), before, after, String::new()]);
         }
     }
-    let [before, after] = rows.map(counters);
-    for (name, before) in before {
+    let [before, after] = &pair.counters;
+    for (&name, &before) in before {
         let differs = |after: &&f64| (*after - before).abs() > SLIGHT * before;
         if let Some(&after) = after.get(name).filter(differs) {
             let change = if before > 0.0 {

@@ -148,11 +148,13 @@ pub(super) fn causes<'a>(answers: impl Iterator<Item = &'a Prediction>) -> Vec<(
             }
         }
     }
-    let notes = causes.into_iter().map(|(cause, (count, low, high))| {
-        let amount = (low < high).then(|| format!(" ({low:.2} to {high:.2} times the time)"));
-        (format!("{cause}{}", amount.unwrap_or_default()), count)
-    });
-    notes.collect()
+    let note = |(cause, (count, low, high))| (cause_with_range(cause, [low, high]), count);
+    causes.into_iter().map(note).collect()
+}
+
+pub(super) fn cause_with_range(cause: &str, [low, high]: [f64; 2]) -> String {
+    let amount = (low < high).then(|| format!(" ({low:.2} to {high:.2} times the time)"));
+    format!("{cause}{}", amount.unwrap_or_default())
 }
 
 /// The parameters that the user changed, and the peaks that follow from them.

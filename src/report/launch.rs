@@ -9,33 +9,10 @@ use super::{groups, occupancy, plain};
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::input::Job;
-use crate::prediction::{Prediction, Unit};
+use crate::prediction::{MAIN_COUNTERS, Prediction, Unit};
 use crate::study::Row;
 use crate::units::Bytes;
 use std::io::{self, Write};
-
-/// The counters that a table shows, of those that the device has. JSON has them all.
-pub(super) const MAIN_COUNTERS: [&str; 19] = [
-    "SQ_WAVES",
-    "SQ_INSTS_VALU",
-    "SQ_INSTS_MFMA",
-    "SQ_INSTS_SALU",
-    "SQ_INSTS_VMEM",
-    "SQ_INSTS_LDS",
-    "SQ_LDS_BANK_CONFLICT",
-    "TCP_TOTAL_CACHE_ACCESSES_sum",
-    "TCP_TCC_READ_REQ_sum",
-    "TCP_TCC_WRITE_REQ_sum",
-    "TCC_HIT_sum",
-    "TCC_MISS_sum",
-    "FETCH_SIZE",
-    "WRITE_SIZE",
-    "GRBM_GUI_ACTIVE",
-    "instructions",
-    "warp_serialize",
-    "gld_request",
-    "gst_request",
-];
 
 pub(super) fn write(row: &Row, out: &mut dyn Write) -> io::Result<()> {
     let job = &row.job;

@@ -15,6 +15,9 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+/// The rows that are predicted at once.
+const BATCH: usize = 4096;
+
 /// The predictions for a workload.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -69,29 +72,41 @@ impl Row {
         error_pct(self.roofline?.0, self.job.measured?.0)
     }
 
-    fn unanswered(job: Job) -> Self {
-        Self {
+    /// With the fault, if that is why it has no prediction.
+    fn of(job: Job, answer: Result<Answer>) -> (Self, Option<Error>) {
+        let mut row = Self {
             job,
             prediction: None,
             roofline: None,
             advice: None,
-        }
+        };
+        let fault = answer.map(|answer| {
+            row.prediction = Some(answer.prediction);
+            (row.roofline, row.advice) = (Some(answer.roofline), answer.advice);
+        });
+        (row, fault.err())
     }
+}
 
-    fn answer(
-        &mut self,
-        engine: Engine,
-        wants_advice: bool,
-        known: Option<&Analyses>,
-    ) -> Result<()> {
-        let demand = self.job.demand_among(known)?;
-        self.prediction = Some(engine.answer(&self.job, &demand)?);
-        self.roofline = Some(roofline(&demand, &self.job.device));
-        let is_table_row = self.job.place.is_some() && !self.job.is_listed;
-        if wants_advice && self.job.recorded.is_none() && !is_table_row {
-            self.advice = Some(advise(&self.job, &demand)?.into());
-        }
-        Ok(())
+#[derive(Clone)]
+struct Answer {
+    prediction: Prediction,
+    roofline: Nanoseconds,
+    advice: Option<Arc<[Advice]>>,
+}
+
+impl Answer {
+    fn of(job: &Job, engine: Engine, wants_advice: bool, known: Option<&Analyses>) -> Result<Self> {
+        let demand = job.demand_among(known)?;
+        let is_advised = wants_advice && job.recorded.is_none() && !job.is_table_row();
+        Ok(Self {
+            prediction: engine.answer(job, &demand)?,
+            roofline: roofline(&demand, &job.device),
+            advice: match is_advised {
+                true => Some(advise(job, &demand)?.into()),
+                false => None,
+            },
+        })
     }
 }
 
@@ -108,59 +123,79 @@ impl Workload {
     /// # Errors
     /// If a kernel or one of its parameters is not valid.
     pub fn predict(self, engine: Engine) -> Result<Forecast> {
-        match self.jobs.len() > 1 || self.wants_advice {
-            true => interrupt::on_all_cores(|| self.predict_each(engine)),
-            false => self.predict_each(engine),
-        }
-    }
-
-    fn predict_each(mut self, engine: Engine) -> Result<Forecast> {
-        self = self.compiled()?;
-        let originals = originals(&self.jobs);
-        let mut rows: Vec<_> = self.jobs.into_iter().map(Row::unanswered).collect();
-        let is_original = |at: usize| originals[at] == at;
-        let total = (0..rows.len()).filter(|&at| is_original(at)).count();
-        let (done, known) = (
-            AtomicUsize::new(0),
-            self.is_variant.then_some(&*self.analyses),
-        );
-        self.progress.report(0, total);
-        let faults: FxHashMap<usize, Error> = (rows.par_iter_mut().enumerate())
-            .filter(|&(at, _)| is_original(at))
-            .filter_map(|(at, row)| {
-                let outcome = row.answer(engine, self.wants_advice, known);
-                self.progress.report(done.fetch_add(1, Relaxed) + 1, total);
-                Some((at, outcome.err()?))
-            })
-            .collect();
-        let mut gathered = Warnings::default();
-        for (at, original) in originals.into_iter().enumerate() {
-            if original != at {
-                rows[at].prediction = rows[original].prediction.clone();
-                rows[at].roofline = rows[original].roofline;
-                rows[at].advice = rows[original].advice.clone();
-            }
-            let Row {
-                job, prediction, ..
-            } = &rows[at];
-            match faults.get(&original) {
-                Some(why) if is_an_answer(why, job) => {
-                    gathered.add(&format!("no prediction: {why}"))
-                }
-                Some(fault) => return Err(job.locate(with_what_is_known(fault.clone(), job))),
-                None => {}
-            }
-            for warning in prediction.iter().flat_map(|answer| &answer.warnings) {
-                gathered.add(warning);
-            }
-        }
-        let mut warnings = self.warnings;
-        warnings.extend(gathered.finish(rows.len()));
+        let mut rows = Vec::with_capacity(self.jobs.len());
+        let warnings = self.predict_each(engine, |batch| rows.extend(batch))?;
         Ok(Forecast {
             engine,
             rows,
             warnings,
         })
+    }
+
+    /// Hands the rows over in order, a batch at a time, so that a caller who folds them holds few.
+    /// Gives the warnings.
+    pub(super) fn predict_each(
+        self,
+        engine: Engine,
+        take: impl FnMut(Vec<Row>) + Send,
+    ) -> Result<Vec<String>> {
+        match self.jobs.len() > 1 || self.wants_advice {
+            true => interrupt::on_all_cores(|| self.compiled()?.answer_jobs(engine, take)),
+            false => self.compiled()?.answer_jobs(engine, take),
+        }
+    }
+
+    fn answer_jobs(self, engine: Engine, mut take: impl FnMut(Vec<Row>)) -> Result<Vec<String>> {
+        let (originals, rows) = (originals(&self.jobs), self.jobs.len());
+        let is_original = |at: usize| originals[at] == at;
+        let total = (0..rows).filter(|&at| is_original(at)).count();
+        let (done, known) = (
+            AtomicUsize::new(0),
+            self.is_variant.then_some(&*self.analyses),
+        );
+        let answer = |job: &Job| {
+            let answer = Answer::of(job, engine, self.wants_advice, known);
+            self.progress.report(done.fetch_add(1, Relaxed) + 1, total);
+            answer
+        };
+        self.progress.report(0, total);
+        // A kernel's answer serves its repeats in every batch.
+        let of_kernels: FxHashMap<_, _> = (self.jobs.par_iter().enumerate())
+            .filter(|&(at, job)| is_original(at) && job.basis() == Basis::Kernel)
+            .map(|(at, job)| (at, answer(job)))
+            .collect();
+        let (mut jobs, mut gathered) = (self.jobs.into_iter(), Warnings::default());
+        for originals in originals.chunks(BATCH) {
+            interrupt::check();
+            let batch = Vec::from_iter(jobs.by_ref().take(BATCH));
+            let answered = batch.into_par_iter().zip(originals).map(|(job, original)| {
+                let answer = (of_kernels.get(original).cloned()).unwrap_or_else(|| answer(&job));
+                Row::of(job, answer)
+            });
+            let (batch, faults): (Vec<_>, Vec<_>) = answered.unzip();
+            for (
+                Row {
+                    job, prediction, ..
+                },
+                fault,
+            ) in batch.iter().zip(faults)
+            {
+                match fault {
+                    Some(why) if is_an_answer(&why, job) => {
+                        gathered.add(&format!("no prediction: {why}"))
+                    }
+                    Some(fault) => return Err(job.locate(with_what_is_known(fault, job))),
+                    None => {}
+                }
+                for warning in prediction.iter().flat_map(|answer| &answer.warnings) {
+                    gathered.add(warning);
+                }
+            }
+            take(batch);
+        }
+        let mut warnings = self.warnings;
+        warnings.extend(gathered.finish(rows));
+        Ok(warnings)
     }
 }
 
