@@ -105,14 +105,18 @@ pub(crate) fn check_input(input: &Path) -> Result<()> {
     })
 }
 
-#[cfg(unix)]
 fn is_same_file(a: &Path, b: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
     identity(a).is_some_and(|own| Some(own) == identity(b))
 }
 
+/// What every path to one file has in common, through any link.
+#[cfg(unix)]
+pub(crate) fn identity(path: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    path.metadata().ok().map(|file| (file.dev(), file.ino()))
+}
+
 #[cfg(not(unix))]
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    (a.canonicalize()).is_ok_and(|own| Some(own) == b.canonicalize().ok())
+pub(crate) fn identity(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok()
 }

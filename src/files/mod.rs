@@ -4,7 +4,7 @@ mod destination;
 mod programs;
 
 pub use destination::Destination;
-pub(crate) use destination::check_input;
+pub(crate) use destination::{check_input, identity};
 pub(crate) use programs::{exchange, in_rocm, on_path};
 
 use crate::{Error, Result};

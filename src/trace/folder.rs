@@ -3,10 +3,13 @@
 use super::cards::{Machine, description_of, is_named_as_machine};
 use super::formats::{self, Database, Format};
 use super::pass::{JOINED, Pass, stem};
-use super::source::Source;
+use super::source::{Content, Source};
 use super::table::Table;
-use super::{ReadOptions, names};
+use super::{ReadOptions, binaries, names};
+use crate::files::identity;
 use crate::{Error, Result};
+use rustc_hash::FxHashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -16,7 +19,7 @@ const MAX_DEPTH: usize = 6;
 /// The extensions of traces. Files with the later ones are often something else.
 const TABLES: [&str; 2] = ["csv", "tsv"];
 const TEXTS: [&str; 2] = ["txt", "log"];
-const OTHERS: [&str; 4] = ["db", "rocpd", "sqlite", "json"];
+const OTHERS: [&str; 6] = ["db", "rocpd", "rpd", "sqlite", "sqlite3", "json"];
 
 /// Reads each trace under `root`, in the natural order of their names.
 pub(super) fn read(
@@ -27,16 +30,20 @@ pub(super) fn read(
     let (descriptions, files): (Vec<_>, Vec<_>) = list(root)?
         .into_iter()
         .partition(|path| describes_machine(path));
+    let files = without_links(root, files);
     let size = |path: &PathBuf| path.metadata().map_or(0, |metadata| metadata.len());
     let (mut done, total) = (0, files.iter().map(size).sum());
     let (mut passes, mut refusals) = (Vec::<Pass>::new(), Vec::new());
+    let mut other_format = None;
     for (index, path) in files.iter().enumerate() {
         let source = Source::open(path, options.progress_from(done, total));
         done += size(path);
         let is_spare = passes.iter().any(|other| is_json_of(path, other));
         let is_missed = has_extension(path, &TABLES)
-            || (source.as_ref()).is_ok_and(|file| {
-                file.is_json && !is_spare || file.is_database && !cfg!(feature = "rocpd")
+            || (source.as_ref()).is_ok_and(|file| match file.content {
+                Content::Json => !is_spare,
+                Content::Database => !cfg!(feature = "rocpd") || has_extension(path, &["rpd"]),
+                Content::Text | Content::Binary(_) => false,
             });
         let mut found = match Opened::new(path, source, options) {
             Ok(Opened::Table(table, _)) if repeats_joined_file(path, &table, &passes) => continue,
@@ -44,6 +51,10 @@ pub(super) fn read(
             Err(Refusal::Unreadable(cause)) if is_missed => {
                 warnings.push(format!("{cause}; the file is left out"));
                 refusals.push((path, cause));
+                continue;
+            }
+            Err(Refusal::OtherFormat(cause)) => {
+                other_format.get_or_insert(cause);
                 continue;
             }
             Err(Refusal::Unreadable(cause) | Refusal::NoTrace(cause)) => {
@@ -68,11 +79,15 @@ pub(super) fn read(
         passes.append(&mut found);
     }
     options.progress_from(total, total)(0);
+    if !passes.iter().all(is_scratch) {
+        passes.retain(|pass| !is_scratch(pass));
+    }
     if passes.is_empty() {
         let likeliest = refusals
             .iter()
             .min_by_key(|(path, _)| (stem(path) != JOINED, !has_extension(path, &TABLES)));
-        let example = likeliest.map_or_else(String::new, |(_, cause)| format!(" ({cause})"));
+        let example = (other_format.as_ref()).or(likeliest.map(|(_, cause)| cause));
+        let example = example.map_or_else(String::new, |cause| format!(" ({cause})"));
         let cause = format!("no kernel dispatches in this folder{example}");
         return Err(Error::in_file(root, cause));
     }
@@ -119,11 +134,14 @@ enum Opened {
     Table(Box<Table>, Format),
     Database(Database),
     Json(Vec<Pass>),
+    Printed(Source),
 }
 
 enum Refusal {
     Unreadable(Error),
     NoTrace(Error),
+    /// A trace in a format that is not read. Profilers write these beside those that are.
+    OtherFormat(Error),
 }
 
 impl Opened {
@@ -133,16 +151,26 @@ impl Opened {
         options: &ReadOptions,
     ) -> std::result::Result<Self, Refusal> {
         let source = source.map_err(Refusal::Unreadable)?;
-        if source.is_database {
-            let database = Database::open(path, source).map_err(Refusal::Unreadable)?;
-            database.check_is_rocpd().map_err(Refusal::NoTrace)?;
-            return Ok(Self::Database(database));
+        match source.content {
+            Content::Database => {
+                let database = Database::open(path, source).map_err(Refusal::Unreadable)?;
+                return match database.check_is_trace() {
+                    Ok(()) => Ok(Self::Database(database)),
+                    Err(cause) if database.is_analysis() => Err(Refusal::OtherFormat(cause)),
+                    Err(cause) => Err(Refusal::NoTrace(cause)),
+                };
+            }
+            Content::Json => {
+                let passes = formats::read_json(source, options).map_err(Refusal::Unreadable)?;
+                return passes.map(Self::Json).map_err(Refusal::NoTrace);
+            }
+            Content::Binary(kind) if kind.is_trace() => {
+                return Err(Refusal::OtherFormat(kind.refusal(&source.name)));
+            }
+            Content::Text if formats::is_printed(&source) => return Ok(Self::Printed(source)),
+            Content::Text | Content::Binary(_) => {}
         }
-        if source.is_json {
-            let passes = formats::read_json(source, options).map_err(Refusal::Unreadable)?;
-            return passes.map(Self::Json).map_err(Refusal::NoTrace);
-        }
-        let table = Table::new(source.name, source.bytes).map_err(Refusal::Unreadable)?;
+        let table = Table::of_source(source).map_err(Refusal::Unreadable)?;
         let format =
             Format::of(table.header()).and_then(|format| format.as_profilers(table.header()));
         Ok(Self::Table(
@@ -155,6 +183,7 @@ impl Opened {
         match self {
             Self::Database(database) => database.read(options),
             Self::Json(passes) => Ok(passes),
+            Self::Printed(source) => formats::read_printed(source, options),
             Self::Table(mut table, format) => {
                 let passes = formats::read_passes(&mut table, format, options);
                 warnings.extend(table.warning());
@@ -174,6 +203,13 @@ fn repeats_joined_file(path: &Path, table: &Table, read: &[Pass]) -> bool {
     let mut counters = names.filter_map(names::canonical).peekable();
     let is_timed = joined.records.iter().any(|r| r.dispatch.measured.is_some());
     is_timed && counters.peek().is_some() && counters.all(|name| joined.counters.contains(&name))
+}
+
+/// Whether a pass is among the text files that rocprof v1 makes its CSV file from.
+fn is_scratch(pass: &Pass) -> bool {
+    let path = Path::new(&*pass.file);
+    let is_own = |folder: &OsStr| folder.as_encoded_bytes().starts_with(b"rpl_data_");
+    has_extension(path, &TEXTS) && path.iter().any(is_own)
 }
 
 /// Whether a file is named as rocprofv3's JSON of the run that a CSV file or database holds.
@@ -236,11 +272,31 @@ fn list(root: &Path) -> Result<Vec<PathBuf>> {
             Err(fault) => return Err(Error::in_file(root, fault)),
         };
         let path = entry.path();
-        if entry.file_type().is_file() && (is_text(path) || has_extension(path, &OTHERS)) {
+        let is_other = has_extension(path, &OTHERS) || has_extension(path, &binaries::EXTENSIONS);
+        if entry.file_type().is_file() && (is_text(path) || is_other) {
             files.push(entry.into_path());
         }
     }
     Ok(files)
+}
+
+/// Each file once. Its name and folder say which pass and rank it is, so a path to it without
+/// symbolic links is the one kept.
+fn without_links(root: &Path, files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let is_linked = |path: &Path| {
+        let mut steps = path.ancestors().take_while(|step| *step != root);
+        steps.any(Path::is_symlink)
+    };
+    let identities = Vec::from_iter(files.iter().map(|path| identity(path)));
+    let mut kept = FxHashMap::default();
+    for (index, (path, identity)) in files.iter().zip(&identities).enumerate() {
+        let this = (is_linked(path), index);
+        let best = kept.entry(identity).or_insert(this);
+        *best = this.min(*best);
+    }
+    let is_kept = |index: usize| identities[index].is_none() || kept[&identities[index]].1 == index;
+    let files = files.into_iter().enumerate();
+    (files.filter_map(|(index, path)| is_kept(index).then_some(path))).collect()
 }
 
 fn is_text(path: &Path) -> bool {

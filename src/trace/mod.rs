@@ -1,8 +1,9 @@
 //! Recordings of real cards, read from each profiler's files into one [`Trace`].
 
-// A few parts of `table` and `source` serve only the database reader.
+// A part of `source` serves only the databases.
 #![cfg_attr(not(feature = "rocpd"), expect(dead_code))]
 
+mod binaries;
 mod cards;
 mod counters;
 mod demand;

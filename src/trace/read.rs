@@ -2,7 +2,7 @@
 
 use super::formats::{self, Database, Format};
 use super::pass::{Pass, Record};
-use super::source::{Source, is_stdin};
+use super::source::{Content, Source, is_stdin};
 use super::table::Table;
 use super::{ReadOptions, Trace, folder, ranks, warnings};
 use crate::files::check_input;
@@ -73,14 +73,16 @@ impl Recording {
         let size = path.metadata().map_or(0, |metadata| metadata.len());
         let source = Source::open(path, options.progress_from(0, size))?;
         let name = source.name.clone();
-        let records = if source.is_database {
+        let records = if source.content == Content::Database {
             let passes = Database::open(path, source)?.read(options)?;
             assemble_file(path, passes, &mut warnings)
-        } else if source.is_json {
+        } else if source.content == Content::Json {
             let passes = formats::read_json(source, options)??;
             ranks::assemble(path, passes, &mut warnings)
+        } else if source.content == Content::Text && formats::is_printed(&source) {
+            assemble_file(path, formats::read_printed(source, options)?, &mut warnings)
         } else {
-            let mut table = Table::new(source.name, source.bytes)?;
+            let mut table = Table::of_source(source)?;
             let records = match Format::of(table.header())? {
                 Format::Measurements => return Ok(Self::Measurements(Box::new(table))),
                 Format::Inspected => formats::read_inspected(&mut table, options)?,

@@ -100,7 +100,7 @@ const NAMES: &[(Role, &str)] = &[
     (Role::Agprs, "accumvgpr accumvgprcount"),
     (Role::Sgprs, "sgpr sgprcount"),
     (Role::Dispatched, "dispatchns"),
-    (Role::Begin, "beginns starttimestamp start"),
+    (Role::Begin, "beginns starttimestamp begintimestamp start"),
     (Role::End, "endns endtimestamp stoptimestamp end"),
     (Role::Nanoseconds, "durationns measuredns duration"),
     (Role::Microseconds, "gputime"),

@@ -1,5 +1,6 @@
 //! The bytes of a file, a gzipped file or standard input, within the limit on size.
 
+use super::binaries::Binary;
 use crate::files::check_input;
 use crate::{Error, Result};
 use flate2::read::MultiGzDecoder;
@@ -17,21 +18,46 @@ const ALWAYS_UNPACKED: u64 = 32 << 20;
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const SQLITE: &[u8] = b"SQLite format 3\0";
-/// The bytes that tell what a file is.
-const HEAD_BYTES: usize = 4096;
+/// The bytes that tell one kind of content from another.
+const SIGNATURE_BYTES: usize = 4096;
+/// The bytes that tell a text's format. A program may print much before its profiler does.
+const HEAD_BYTES: usize = 1 << 20;
 
 /// Told how many bytes of the file, as it is stored, have been read.
 pub(super) type Progress = Box<dyn Fn(u64)>;
+
+type Head = Arc<[u8]>;
 
 /// An open input. It can be read only once.
 pub(super) struct Source {
     /// What messages call it.
     pub name: Arc<str>,
     pub bytes: Box<dyn Read>,
-    pub is_database: bool,
-    pub is_json: bool,
+    /// The first of those bytes.
+    pub head: Head,
+    pub content: Content,
     /// Whether the file at its path holds these very bytes, and can be opened again.
     pub is_plain_file: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Content {
+    Text,
+    Json,
+    Database,
+    Binary(Binary),
+}
+
+impl Content {
+    fn of(name: &str, head: &[u8]) -> Self {
+        let head = &head[..head.len().min(SIGNATURE_BYTES)];
+        match Binary::of(name, head) {
+            _ if head.starts_with(SQLITE) => Self::Database,
+            Some(kind) => Self::Binary(kind),
+            None if starts_as_json(head) => Self::Json,
+            None => Self::Text,
+        }
+    }
 }
 
 /// Whether a path is `-`, which stands for standard input.
@@ -75,7 +101,7 @@ impl Source {
             check_size(done)
         });
         let (head, mut bytes) = peek(stored, GZIP.len())?;
-        let is_gzip = head == GZIP;
+        let is_gzip = *head == *GZIP;
         if is_gzip {
             bytes = Metered::boxed(MultiGzDecoder::new(bytes), move |done| {
                 if done > ALWAYS_UNPACKED.max(MAX_RATIO * packed.load(Relaxed)) {
@@ -89,10 +115,10 @@ impl Source {
         }
         let (head, bytes) = peek(bytes, HEAD_BYTES)?;
         Ok(Self {
+            content: Content::of(&name, &head),
             name,
             bytes,
-            is_database: head.starts_with(SQLITE),
-            is_json: starts_as_json(&head),
+            head,
             is_plain_file: is_file && !is_gzip,
         })
     }
@@ -107,21 +133,25 @@ fn check_size(bytes: u64) -> io::Result<()> {
 }
 
 /// Looks at the first bytes, and gives the reader back whole.
-fn peek(mut reader: Box<dyn Read>, count: usize) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
+fn peek(mut reader: Box<dyn Read>, count: usize) -> io::Result<(Head, Box<dyn Read>)> {
     let mut head = Vec::new();
-    match reader.by_ref().take(count as u64).read_to_end(&mut head) {
-        // What there is of a truncated file still tells what it is, and its reader meets the same end.
-        Err(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => Err(cause),
-        Err(_) => Ok((head.clone(), Box::new(Cursor::new(head).chain(CutShort)))),
-        Ok(_) => Ok((head.clone(), Box::new(Cursor::new(head).chain(reader)))),
-    }
+    let rest = match reader.by_ref().take(count as u64).read_to_end(&mut head) {
+        Ok(_) => reader,
+        Err(cause) if head.is_empty() && cause.kind() != io::ErrorKind::UnexpectedEof => {
+            return Err(cause);
+        }
+        // What there is of a damaged file still tells what it is, and its reader meets the same end.
+        Err(cause) => Box::new(Failing(cause)),
+    };
+    let head = Head::from(head);
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(rest))))
 }
 
-struct CutShort;
+struct Failing(io::Error);
 
-impl Read for CutShort {
+impl Read for Failing {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        Err(io::ErrorKind::UnexpectedEof.into())
+        Err(io::Error::new(self.0.kind(), self.0.to_string()))
     }
 }
 

@@ -181,3 +181,23 @@ fn real_recordings_read_back_from_the_csv() {
         assert_reads_back(&data(path));
     }
 }
+
+#[test]
+#[cfg(all(unix, feature = "rocpd"))]
+fn a_piped_database_leaves_no_file_when_the_process_is_killed() {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+    let temporary = TempDir::new().unwrap();
+    let mut child = Command::new(env!("CARGO_BIN_EXE_wavecast"))
+        .args(["inspect", "-"])
+        .env("TMPDIR", temporary.path())
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // More than a pipe holds, so the copying has begun once this is written.
+    let bytes = [&b"SQLite format 3\0"[..], &vec![0; 8 << 20]].concat();
+    child.stdin.as_mut().unwrap().write_all(&bytes).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+}

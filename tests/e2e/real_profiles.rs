@@ -117,6 +117,44 @@ fn pytorch_traces_name_only_the_cards_that_they_show() {
 }
 
 #[test]
+fn pytorch_traces_give_only_kernels_and_only_grids_of_a_known_unit() {
+    let rows = |text: String| {
+        let output = json(&["inspect", &Scratch::new().file("t.json", text)]);
+        fields(&output, &["/kernel", "/grid", "/workgroup"])
+    };
+    let copies = text_of("copies-as-kernels.json");
+    assert_eq!(rows(copies.clone()), json!([["halve", 1048576, 256]]));
+    let renamed = copies.replace("halve", "Marker");
+    assert_eq!(rows(renamed), json!([["Marker", 1048576, 256]]));
+
+    let lost = text_of("lost-call.json");
+    let grids =
+        |first: Value, second: Value| json!([["product", first, 256], ["product", second, 256]]);
+    assert_eq!(rows(lost.clone()), grids(json!(null), json!(16384)));
+    let called = |call| rows(lost.replace("hipExtModuleLaunchKernel", call));
+    assert_eq!(called("hipGraphLaunch"), grids(json!(null), json!(null)));
+    assert_eq!(
+        called("cudaGraphLaunch"),
+        grids(json!(4194304), json!(4194304))
+    );
+    let moved = of("what-if --to mi300x", "lost-call.json");
+    assert_eq!(column(&moved, "grid"), [json!(null), json!(16384)]);
+}
+
+#[test]
+fn a_number_that_is_not_finite_is_skipped_or_unknown() {
+    let names = ["/grid", "/measured_ns"];
+    assert_eq!(
+        fields(&of("inspect", "nan.json"), &names),
+        json!([[16384, 4000]])
+    );
+    let text = text_of("nan.json").replace("\"dur\": 4", "\"dur\": -Infinity");
+    let output = json(&["inspect", &Scratch::new().file("t.json", text)]);
+    assert_eq!(fields(&output, &names), json!([[16384, null]]));
+    assert!(says(&output, "the duration is unknown"));
+}
+
+#[test]
 fn a_trace_without_counters_says_what_it_can_and_what_to_record() {
     let shown = text(&["inspect", &fixture("pytorch-trace.json")]);
     assert!(shown.contains("95.1%") && shown.contains("counters --device mi210 > counters.txt"));
@@ -311,7 +349,8 @@ fn plans_hold_back_the_counters_that_older_profilers_refuse() {
         let plan = text(&["counters", "--device", device]);
         let named = Vec::from_iter(plan.lines().filter(|line| line.contains(counter)));
         assert!(
-            matches!(named[..], [line] if line.starts_with("# pmc: ")) && plan.contains("ROCm")
+            matches!(named[..], [line] if line.starts_with("# optional: "))
+                && plan.contains("ROCm")
         );
     }
     let plan = run("counters --device mi100");

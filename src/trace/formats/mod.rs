@@ -1,18 +1,22 @@
 //! The profilers' formats, told apart by their first bytes or their headers.
 
+mod calls;
 mod columns;
+mod commands;
+#[cfg_attr(not(feature = "rocpd"), path = "database_disabled.rs")]
+mod database;
 mod inspected;
 mod json;
 mod launches;
 mod nvidia;
-#[cfg_attr(not(feature = "rocpd"), path = "rocpd_disabled.rs")]
-mod rocpd;
 mod rocprof;
+mod rocprofv2;
 mod values;
 
+pub(super) use database::Database;
 pub(super) use inspected::read as read_inspected;
 pub(super) use json::read as read_json;
-pub(super) use rocpd::Database;
+pub(super) use rocprofv2::{read as read_printed, recognises as is_printed};
 
 use super::pass::Pass;
 use super::roles::Role;
@@ -79,9 +83,13 @@ pub(super) fn not_a_trace(header: &Header) -> Error {
 
 fn what_it_is_instead(header: &Header) -> String {
     let has = |name| header.find(name).is_some();
+    // rocprofv2 prints these as lines of `Name(value)`.
+    let is_printed_call = header
+        .columns()
+        .any(|(_, name)| name.starts_with("Domain("));
     let kind = if has("agent_type") || has("gpu_soc") || has("gpu_arch") {
         "describes the machine, and has no kernel dispatches; give the folder that it is in"
-    } else if has("function") || has("domain") {
+    } else if has("function") || has("domain") || is_printed_call {
         "a trace of API calls, with no kernel dispatches; record with --kernel-trace"
     } else if has("direction") {
         "a trace of memory copies, with no kernel dispatches; record with --kernel-trace"

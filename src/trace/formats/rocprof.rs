@@ -4,6 +4,7 @@
 //! each counter of each dispatch, or for each instance of that counter.
 
 use super::columns::{Columns, before_repeat_mark};
+use super::commands::is_kernel;
 use super::launches::Launches;
 use super::values::{LongCell, LongCounters, read_wide};
 use crate::Result;
@@ -27,9 +28,7 @@ pub(super) fn read(table: &mut Table, options: &ReadOptions) -> Result<Vec<Pass>
 }
 
 fn is_dispatch(row: &Row, columns: &Columns) -> Result<bool> {
-    let kind = row.text(columns.get(Role::Kind));
-    let named = |word: &[u8]| word.eq_ignore_ascii_case(b"kernel");
-    Ok(kind.is_empty() || kind.as_bytes().windows(6).any(named))
+    Ok(is_kernel(row, columns))
 }
 
 fn counter_columns(first_row: &Row, candidates: &[usize]) -> Vec<(usize, String)> {
@@ -65,6 +64,9 @@ fn read_long(
     // Each dispatch's place in its process, and its begin in each of the runs that the file holds.
     let mut seen = FxHashMap::default();
     while let Some(row) = table.next_row()? {
+        if !is_kernel(row, &launches.columns) {
+            continue;
+        }
         let process = launches.process(row);
         counters.resize_with(counters.len().max(process + 1), LongCounters::default);
         let labels = [Role::Gpu, Role::Kernel].map(|role| launches.label(row, role));

@@ -92,7 +92,8 @@ impl Cells {
         }
     }
 
-    fn raw(&self, index: usize) -> &str {
+    /// A cell as it is written.
+    pub fn raw(&self, index: usize) -> &str {
         let Some(&end) = self.ends.get(index) else {
             return "";
         };

@@ -9,13 +9,15 @@ use std::sync::Arc;
 /// The longest line. The header of a full MI300X profile has 50 KB.
 pub(super) const MAX_LINE_BYTES: usize = 4 << 20;
 
-pub(super) struct Lines {
+pub(in crate::trace) struct Lines {
     file: Arc<str>,
     reader: BufReader<Box<dyn Read>>,
     bytes: Vec<u8>,
     /// Lines that were read ahead, to be given again.
     ahead: VecDeque<String>,
     after_carriage_return: bool,
+    /// The number of the last line, once it is known to have no line end.
+    unended: Option<u64>,
     /// The number of the line last given, counted from 1.
     pub number: u64,
 }
@@ -30,6 +32,7 @@ impl Lines {
             bytes: Vec::new(),
             ahead: VecDeque::new(),
             after_carriage_return: false,
+            unended: None,
             number: 0,
         }
     }
@@ -45,8 +48,7 @@ impl Lines {
         if let Some(line) = self.ahead.pop_front() {
             text.push_str(&line);
         } else if self.fill(MAX_LINE_BYTES.saturating_sub(text.len()))? {
-            let line = str::from_utf8(&self.bytes);
-            let line = line.map_err(|_| self.error("not UTF-8 text; save it as CSV in UTF-8"))?;
+            let line = String::from_utf8_lossy(&self.bytes);
             // Files that were concatenated have a byte-order mark at the start of each part.
             text.push_str(line.trim_start_matches('\u{feff}'));
         } else {
@@ -56,11 +58,20 @@ impl Lines {
         Ok(true)
     }
 
+    /// Whether the file stops within the line last given.
+    pub fn is_unended(&self) -> bool {
+        self.unended == Some(self.number)
+    }
+
     fn fill(&mut self, room: usize) -> Result<bool> {
         self.bytes.clear();
         loop {
             let buffer = match self.reader.fill_buf() {
-                Ok([]) => return Ok(!self.bytes.is_empty()),
+                Ok([]) if self.bytes.is_empty() => return Ok(false),
+                Ok([]) => {
+                    self.unended = Some(self.number + 1);
+                    return Ok(true);
+                }
                 Ok(buffer) => buffer,
                 Err(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
                     return Err(self.error("the gzipped file is truncated"));

@@ -4,18 +4,20 @@
 //! blank rows, and the line numbers, fences and second copy that come with a paste are left out.
 
 mod cells;
+mod ending;
 mod header;
 mod lines;
 mod row;
 
 pub(crate) use super::roles::key;
 pub(crate) use header::{Header, MAX_COLUMNS};
+pub(super) use lines::Lines;
 pub(crate) use row::{Row, excerpt};
 
-use super::source::Source;
-use crate::Result;
+use super::source::{Content, Source};
+use crate::{Error, Result};
+use ending::Ending;
 use header::unframe;
-use lines::Lines;
 use std::hash::BuildHasher;
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -35,13 +37,23 @@ pub(crate) struct Table {
     name_column: Option<usize>,
     allows_short_rows: bool,
     copies: Copies,
+    /// Whether the file stops in the last cell of this row.
+    is_open: bool,
+    ending: Ending,
 }
 
 impl Table {
     /// Reads the header of a file, a gzipped file, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Self> {
-        let source = Source::open(path, Box::new(|_| ()))?;
-        Self::new(source.name, source.bytes)
+        Self::of_source(Source::open(path, Box::new(|_| ()))?)
+    }
+
+    pub(super) fn of_source(source: Source) -> Result<Self> {
+        match source.content {
+            Content::Binary(kind) => Err(kind.refusal(&source.name)),
+            Content::Database => Err(Error::in_file(&*source.name, "a database, not a table")),
+            Content::Text | Content::Json => Self::new(source.name, source.bytes),
+        }
     }
 
     /// Reads the header of a table in memory, which messages call `name`.
@@ -49,12 +61,14 @@ impl Table {
         Self::new(name.into(), Box::new(Cursor::new(text)))
     }
 
-    pub(super) fn new(name: Arc<str>, bytes: Box<dyn Read>) -> Result<Self> {
+    fn new(name: Arc<str>, bytes: Box<dyn Read>) -> Result<Self> {
         let mut lines = Lines::new(name.clone(), bytes);
         let (header, header_text) = Header::search(name, &mut lines)?;
         Ok(Self {
             lines,
             name_column: header.find_any(&["kernel_name", "method", "kernel"]),
+            is_open: false,
+            ending: Ending::new(&header),
             row: Row::new(header),
             header_text,
             allows_short_rows: false,
@@ -71,13 +85,17 @@ impl Table {
         self.allows_short_rows = true;
     }
 
-    /// What was left out of the rows read so far, if the user should know.
+    /// What is doubtful in the rows read so far, or was left out of them.
     pub fn warning(&self) -> Option<String> {
-        let (file, (line, rows)) = (&self.header().file, self.copies.dropped?);
-        Some(format!(
-            "{file}:{line}: the table appears a second time from here, as in a paste of two views; \
-             its {rows} repeated rows are read once"
-        ))
+        let file = &self.header().file;
+        let copy = self.copies.dropped.map(|(line, rows)| {
+            format!(
+                "{file}:{line}: the table appears a second time from here, as in a paste of two views; \
+                 its {rows} repeated rows are read once"
+            )
+        });
+        let both = copy.into_iter().chain(self.ending.warning.clone());
+        both.reduce(|first, second| format!("{first}; {second}"))
     }
 
     /// The next row that holds anything.
@@ -93,6 +111,7 @@ impl Table {
                     continue;
                 }
                 return if self.is_whole() {
+                    self.ending.add(&self.row, self.is_open);
                     Ok(Some(&self.row))
                 } else {
                     Err(self.row.ragged())
@@ -106,6 +125,7 @@ impl Table {
         let text = &mut self.row.cells.text;
         text.clear();
         let found = self.lines.append_to(text)?;
+        self.is_open = self.lines.is_unended() && !text.ends_with(['"', '`', ' ']);
         let inner = unframe(text, self.row.header.numbered);
         if inner.len() < text.len() {
             *text = inner.to_owned();

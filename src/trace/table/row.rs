@@ -30,10 +30,10 @@ impl Row {
         }
     }
 
-    /// Moves on to a row whose cells did not come from text.
-    pub fn advance(&mut self, cells: impl Iterator<Item = impl AsRef<str>>) {
+    /// Moves on to a row whose cells are already apart.
+    pub fn move_to(&mut self, line: u64, cells: impl Iterator<Item = impl AsRef<str>>) {
         self.cells.fill(cells);
-        self.line += 1;
+        self.line = line;
     }
 
     pub fn header(&self) -> &Header {

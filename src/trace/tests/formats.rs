@@ -184,8 +184,7 @@ fn other_files_are_refused_as_what_they_are() {
         "a measurement table",
     );
     assert_refused("{\n  \"traceEvents\": [1, 2]\n}", "JSON");
-    assert_refused(b"\x7fELF\xff\xfe\x00", "not UTF-8");
-    assert_refused(database("CREATE TABLE A (x);"), "not rocpd");
+    assert_refused(b"\x7fELF\xff\xfe\x00", "a compiled file");
     assert_refused(
         "method,gputime,cputime\nmethod=[ k ] gputime=[ 1.5 ]",
         "not CSV",
@@ -244,4 +243,32 @@ fn a_database_with_a_log_is_read_whole_and_nothing_is_left_beside_it() {
     drop(writer);
     assert_eq!(dispatches(), 2);
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn copies_and_markers_are_no_kernels_but_a_kernel_may_be_named_like_one() {
+    let header = "Dispatch_Id,Kernel_Name,Grid_Size,DurationNs";
+    let rows = [
+        "1,CopyHostToDevice,0,9",
+        "2,Marker,,9",
+        "3,Memcpy DtoD (Device -> Device),,9",
+        "4,Marker,64,5",
+        "5,CopyRowsToColumns,,6",
+    ];
+    let wide = read(format!("{header}\n{}\n", rows.join("\n")));
+    let long = read(format!(
+        "{header},Counter_Name,Counter_Value\n{},,\n",
+        rows.join(",,\n")
+    ));
+    for trace in [wide, long] {
+        let expected = ["? 4 Marker 64/? 5", "? 5 CopyRowsToColumns ?/? 6"];
+        assert_eq!(outline(&trace), expected);
+    }
+}
+
+#[test]
+fn a_gzipped_database_may_be_in_wal_mode() {
+    let mut bytes = rocpd();
+    bytes[18..20].fill(2);
+    assert_eq!(outline(&read(gzip(bytes))), outline(&read(rocpd())));
 }

@@ -253,3 +253,18 @@ fn a_pass_that_holds_nothing_is_named() {
             .contains("no kernel dispatches in this folder")
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn a_linked_file_or_folder_counts_once_under_its_own_name() {
+    use std::os::unix::fs::symlink;
+    let root = folder(&[("run/results.csv", V1)]);
+    let path = |name| root.path().join(name);
+    symlink("results.csv", path("run/latest.csv")).unwrap();
+    symlink("run", path("current")).unwrap();
+    std::fs::hard_link(path("run/results.csv"), path("run/saved.csv")).unwrap();
+    let trace = Trace::read(root.path()).unwrap();
+    assert_eq!(outline(&trace), outline(&read(V1)));
+    assert!(trace.dispatches[0].source.ends_with("run/results.csv"));
+    assert_warnings(&trace, &[]);
+}

@@ -1,11 +1,14 @@
 //! The readers, on small files written here in each profiler's layout.
 
+mod foreign;
 mod formats;
 mod joining;
 mod limits;
 mod mutation;
 mod plan;
+mod printed;
 mod recordings;
+mod rpd;
 mod samples;
 mod saved;
 mod warnings;

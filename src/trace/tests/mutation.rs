@@ -11,9 +11,9 @@ use std::sync::LazyLock;
 static SAMPLES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let tables = TABLES
         .into_iter()
-        .chain([V3_AGENTS, SYSINFO, INSPECTED])
+        .chain([V3_AGENTS, SYSINFO, INSPECTED, PRINTED])
         .map(Vec::from);
-    tables.chain([rocpd(), gzip(V1)]).collect()
+    tables.chain([rocpd(), database(RPD), gzip(V1)]).collect()
 });
 
 const INSERTS: &[&str] = &[

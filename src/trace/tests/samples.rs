@@ -104,3 +104,46 @@ pub const INSPECTED: &str = "\
 source,kernel,gpu,rank,dispatch,grid,workgroup,first,measured_ns,card.target,card.cus,recorded.vgprs,counters.SQ_WAVES
 a.csv,axpy,2,0,1,4096,256,true,5000.5,gfx90a,104,12,64
 ";
+
+/// rocprofv2's lines as ROCm 5.5 prints them, among the program's own output.
+pub const PRINTED: &str = r#"Device, Name
+Result (42)
+working... dispatch[1], gpu_id(4), queue_id(1), queue_index(0), pid(71), tid(71), grd(4096), wgr(256), lds(512), scr(0), arch_vgpr(124), accum_vgpr(4), sgpr(32), wave_size(64), sig(0), obj(1), kernel-name("tag<"a">(int), f(x)"), start_time(1000), end_time(6000)
+, SQ_WAVES (64.000000)
+
+, TCC_HIT[0] (3.000000)
+Iteration (7)
+, MyRatio (0.500000)
+dispatch[2] is done
+dispatch[2], gpu_id(4), queue_id(1), queue_index(1), pid(71), tid(71), grd(128), wgr(64), lds(0), scr(0), arch_vgpr(4), accum_vgpr(4), sgpr(16), wave_size(64), sig(0), obj(2), kernel-name("fill"), start_time(7000), end_time(8500) 
+, SQ_WAVES (2.000000)
+PASSED!
+"#;
+
+/// With rocmProfileData's whole schema. Its second session has ids from 2³² on.
+pub const RPD: &str = r#"
+CREATE TABLE rocpd_string (id integer PRIMARY KEY, string varchar(4096));
+CREATE TABLE rocpd_ustring (id integer PRIMARY KEY, string varchar(4096));
+CREATE TABLE rocpd_metadata (id integer PRIMARY KEY, tag, value);
+CREATE TABLE rocpd_op (id integer PRIMARY KEY, gpuId, queueId, sequenceId, start, "end", description_id, opType_id);
+CREATE TABLE rocpd_api (id integer PRIMARY KEY, pid, tid, start, "end", apiName_id, args_id);
+CREATE TABLE rocpd_api_ops (id integer PRIMARY KEY, api_id integer, op_id integer);
+CREATE TABLE rocpd_kernelapi (api_ptr_id integer PRIMARY KEY, stream, gridX, gridY, gridZ, workgroupX, workgroupY,
+  workgroupZ, groupSegmentSize, privateSegmentSize, kernelArgAddress, aquireFence, releaseFence, kernelName_id);
+CREATE TABLE rocpd_copyapi (api_ptr_id integer PRIMARY KEY, stream, size, kind);
+INSERT INTO rocpd_string VALUES (1, ''), (2, 'KernelExecution'), (3, 'CopyHostToDevice'), (4, 'FillBuffer'),
+  (5, 'Marker'), (6, 'Task'), (10, 'hipLaunchKernel'), (11, 'hipExtModuleLaunchKernel'), (12, 'hipMemcpy'),
+  (13, 'hipGraphLaunch'), (14, 'hipMemset'), (20, 'axpy(float*, int)'), (21, 'product'), (22, 'replayed');
+INSERT INTO rocpd_ustring VALUES (20, 'size=4096');
+INSERT INTO rocpd_api VALUES (1, 71, 71, 0, 9, 12, 20), (2, 71, 71, 0, 9, 10, 1), (3, 71, 71, 0, 9, 11, 1),
+  (4, 71, 71, 0, 9, 13, 1), (5, 71, 71, 0, 9, 14, 1), (4294967297, 72, 72, 0, 9, 10, 1);
+INSERT INTO rocpd_copyapi VALUES (1, '0x0', 4096, 1);
+INSERT INTO rocpd_kernelapi VALUES (2, '0x0', 8, 2, 1, 64, 4, 1, 512, 0, '', '', '', 20),
+  (3, '0x0', 16384, 1, 1, 256, 1, 1, 0, 0, '', '', '', 21), (4294967297, '0x0', 2, 1, 1, 64, 1, 1, 0, 0, '', '', '', 20);
+INSERT INTO rocpd_op VALUES (1, 2, 0, 0, 100, 900, 1, 3), (2, 2, 0, 0, 1000, 6000, 1, 2), (3, 2, 0, 0, 6500, 6600, 1, 5),
+  (4, 2, 0, 0, 7000, 8500, 21, 2), (5, 2, 0, 0, 9000, 9300, 22, 2), (6, 2, 0, 0, 9400, 9600, 22, 6),
+  (7, 2, 0, 0, 9700, 9800, 1, 4), (8, 2, 0, 0, 9900, 9950, 21, 2), (4294967297, 3, 0, 0, 1000, 1700, 20, 2);
+INSERT INTO rocpd_api_ops (api_id, op_id) VALUES (1, 1), (2, 2), (3, 3), (3, 4), (4, 5), (4, 6), (5, 7), (2, 2),
+  (4294967297, 4294967297);
+CREATE VIEW op AS SELECT * FROM rocpd_op;
+"#;

@@ -138,3 +138,52 @@ fn decimal_commas_are_read_unless_they_could_mark_thousands() {
         "thousands separators",
     );
 }
+
+#[test]
+fn a_stray_latin_1_byte_changes_nothing_outside_a_number() {
+    let latin = |text: String| Vec::from_iter(text.chars().map(|letter| letter as u8));
+    assert_same(V1, latin(format!("# 5 µs, by José\n{V1}# café\n")));
+    assert_same(V1, latin(V1.replace("0x7f10", "é")));
+    assert_same(PRINTED, latin(PRINTED.replace("PASSED!", "25 °C")));
+    let json = r#"{"é": "é", "traceEvents": [{"cat": "kernel", "name": "k", "dur": 2, "args": {"é": "é"}}]}"#;
+    assert_same(json, latin(json.into()));
+    assert_refused(latin(V1.replace("4096", "4\u{a0}096")), ":2: grd");
+}
+
+#[test]
+fn a_cut_in_the_last_cell_is_noticed_and_a_missing_line_end_is_not() {
+    let profile = |rows: &str| format!("KernelName,grd,WRITE_SIZE\n{rows}");
+    let tables = [
+        (profile("a,64,131072\nb,64,8\na,64,130072"), 6),
+        (profile("a,64,131072\nb,64,262144"), 6),
+        (profile("a,64,64.000000\nb,64,2.000000"), 8),
+        (profile("a,64,1.25e6\na,64,1.5e6"), 2),
+    ];
+    for (whole, digits) in tables {
+        assert_same(&format!("{whole}\n"), &whole);
+        let line = whole.lines().count();
+        for cut in (1..=digits).map(|lost| &whole[..whole.len() - lost]) {
+            let said =
+                try_read(cut).map_or_else(|fault| fault.to_string(), |t| t.warnings.concat());
+            assert!(said.contains(&format!(":{line}: ")), "{cut}");
+        }
+    }
+    let idle = |end: &str| {
+        read(format!(
+            "KernelName,SQ_INSTS,WRITE_SIZE\na,1,0\na,1,500\na,1,{end}"
+        ))
+    };
+    assert_warnings(&idle(""), &["may be truncated"]);
+    assert_warnings(&idle("0"), &[]);
+    for rows in [
+        "a,64,12000\na,64,9000",
+        "a,64,131072\nb,64,8\nc,64,9",
+        "a,64,131072\nb,64,8\na,64,131072\nb,64,8",
+        "a,64,16.5\na,64,20",
+        "a,64,16.5\na,64,0.25",
+        "a,64,500\na,64,\na,64,",
+        "a,64,500\na,64,\"5\"",
+    ] {
+        assert_same(&profile(&format!("{rows}\n")), profile(rows));
+    }
+}

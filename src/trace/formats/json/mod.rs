@@ -19,7 +19,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::error::Category;
 use std::fmt;
 use std::io::{BufReader, ErrorKind};
-use streamed::Streamed;
+use streamed::{AnyKey, Streamed};
 
 const FOREIGN: &str = "JSON, but not a trace of rocprofv3 or of PyTorch's profiler: it has neither \
     `rocprofiler-sdk-tool` nor `traceEvents`";
@@ -104,7 +104,7 @@ impl<'de> Visitor<'de> for File {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> std::result::Result<Self, A::Error> {
-        while let Some(key) = map.next_key()? {
+        while let Some(AnyKey(key)) = map.next_key()? {
             match key {
                 Key::Processes => self.processes = map.next_value()?,
                 Key::TraceEvents => self.events = map.next_value()?,

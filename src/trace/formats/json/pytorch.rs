@@ -1,22 +1,22 @@
 //! The traces of PyTorch's profiler, which have times and sizes, and no counters.
 
-use super::streamed::{Collector, Text};
+use super::streamed::{AnyKey, Collector, Text};
 use crate::Arch;
 use crate::device::{Card, Device};
 use crate::trace::dispatch::LaunchLds;
+use crate::trace::formats::calls::GridUnit;
+use crate::trace::formats::commands::is_command;
 use crate::trace::formats::launches::{Labels, MAX_DURATION_NS, check_count, check_sizes};
 use crate::trace::pass::{Pass, Record};
 use crate::trace::timestamps::TimeFault;
 use crate::units::Nanoseconds;
+use crate::work::MAX_WORK_ITEMS;
 use rustc_hash::FxHashMap;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use std::fmt;
 use std::sync::Arc;
-
-/// The calls whose grid counts work-items. That of all others counts workgroups.
-const COUNT_WORK_ITEMS: [&str; 2] = ["hipExtModuleLaunchKernel", "hipHccModuleLaunchKernel"];
 
 #[derive(Default, Deserialize)]
 pub(super) struct Job {
@@ -73,6 +73,9 @@ enum Key {
     Block,
     #[serde(rename = "shared memory")]
     SharedMemory,
+    /// Only CUDA's kernels have it.
+    #[serde(rename = "blocks per SM")]
+    BlocksPerSm,
     #[serde(other)]
     Other,
 }
@@ -92,7 +95,7 @@ impl<'de> Visitor<'de> for Arguments {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(key) = map.next_key::<Key>()? {
+        while let Some(AnyKey(key)) = map.next_key::<AnyKey<Key>>()? {
             match self.0.get_mut(key as usize) {
                 Some(value) => *value = map.next_value()?,
                 None => _ = map.next_value::<IgnoredAny>()?,
@@ -123,7 +126,7 @@ impl Arguments {
 #[derive(Clone, Copy, Default)]
 struct Call {
     sizes: (Option<u64>, Option<u32>),
-    counts_work_items: bool,
+    unit: Option<GridUnit>,
     dynamic_lds: Option<u32>,
 }
 
@@ -132,6 +135,8 @@ struct Call {
 pub(super) struct Events {
     records: Vec<Record>,
     calls: FxHashMap<u64, Call>,
+    /// Whether an event shows that CUDA ran them, whose grids all count workgroups.
+    is_cuda: bool,
     labels: Labels,
     blank: Record,
 }
@@ -155,6 +160,7 @@ impl Collector for Events {
             dispatch.gpu = gpu.and_then(|number| self.labels.get(&number.to_string()));
             (dispatch.grid, dispatch.workgroup) = arguments.sizes()?;
             (dispatch.measured, record.time_fault) = duration(&event.dur)?;
+            self.is_cuda |= !arguments.get(Key::BlocksPerSm).is_null();
             self.records.push(record);
         } else if let Some(correlation) = correlation
             && ["cuda_runtime", "cuda_driver", "runtime"].contains(&kind.as_str())
@@ -163,9 +169,10 @@ impl Collector for Events {
             let lds = arguments.get(Key::SharedMemory).as_u64();
             let call = Call {
                 sizes: arguments.sizes()?,
-                counts_work_items: COUNT_WORK_ITEMS.contains(&name.as_str()),
+                unit: GridUnit::of_call(&name),
                 dynamic_lds: lds.and_then(|bytes| bytes.try_into().ok()),
             };
+            self.is_cuda |= name.starts_with("cu");
             self.calls.insert(correlation, call);
         }
         check_count(self.records.len().max(self.calls.len()))
@@ -192,25 +199,21 @@ impl Events {
         cards: &[Properties],
         rank: Option<i64>,
     ) -> Option<Pass> {
-        self.records.first()?;
-        for Record { dispatch, .. } in &mut self.records {
+        let is_cuda = self.is_cuda || cards.iter().any(|card| card.name.0.contains("NVIDIA"));
+        self.records.retain_mut(|Record { dispatch, .. }| {
             let call = dispatch.id.and_then(|id| self.calls.get(&id));
             let call = call.copied().unwrap_or_default();
             let own = dispatch.grid.zip(dispatch.workgroup);
-            let sizes = own
-                .or(call.sizes.0.zip(call.sizes.1))
-                .and_then(|(grid, workgroup)| {
-                    let unit = if call.counts_work_items { 1 } else { workgroup };
-                    check_sizes(
-                        Some(grid.saturating_mul(unit.into())),
-                        Some(workgroup.into()),
-                    )
-                    .ok()
-                });
-            (dispatch.grid, dispatch.workgroup) = sizes.unwrap_or_default();
+            let sizes = own.or(call.sizes.0.zip(call.sizes.1));
+            let unit = call.unit.or(is_cuda.then_some(GridUnit::Workgroups));
+            let grid = (unit.zip(sizes)).map(|(unit, (grid, size))| unit.work_items(grid, size));
+            dispatch.grid = grid.filter(|&grid| grid <= MAX_WORK_ITEMS);
+            dispatch.workgroup = sizes.map(|(_, workgroup)| workgroup);
             dispatch.launch_lds = call.dynamic_lds.map(LaunchLds::Dynamic);
             dispatch.source = file.clone();
-        }
+            sizes.is_some() || !dispatch.kernel.as_deref().is_some_and(is_command)
+        });
+        self.records.first()?;
         let cards = Vec::from_iter(cards.iter().map(|own| (own.id, Arc::new(own.card()))));
         let is_uniform = cards.windows(2).all(|pair| pair[0].1 == pair[1].1);
         let mut pass = Pass {

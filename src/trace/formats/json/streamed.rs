@@ -1,8 +1,10 @@
-//! Lists that are too long to hold, and names that need not be UTF-8.
+//! Lists that are too long to hold, and names and keys that need not be UTF-8.
 
+use serde::de::value::BytesDeserializer;
 use serde::de::{DeserializeOwned, Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use std::fmt;
+use std::marker::PhantomData;
 
 /// Keeps what it wants of each element of a list.
 pub(super) trait Collector: Default {
@@ -55,5 +57,28 @@ impl Visitor<'_> for Text {
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
         Ok(Self(String::from_utf8_lossy(bytes).into_owned()))
+    }
+}
+
+/// One of the keys `K`, matched as bytes.
+pub(super) struct AnyKey<K>(pub K);
+
+impl<'de, K: DeserializeOwned> Deserialize<'de> for AnyKey<K> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        reader.deserialize_bytes(KeyVisitor(PhantomData)).map(Self)
+    }
+}
+
+struct KeyVisitor<K>(PhantomData<K>);
+
+impl<K: DeserializeOwned> Visitor<'_> for KeyVisitor<K> {
+    type Value = K;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a key")
+    }
+
+    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<K, E> {
+        K::deserialize(BytesDeserializer::new(bytes))
     }
 }

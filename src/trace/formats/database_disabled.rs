@@ -1,4 +1,4 @@
-//! Stands in for `rocpd.rs` in a build without SQLite, where no database opens.
+//! Stands in for `database/` in a build without SQLite, where no database opens.
 
 use crate::trace::{ReadOptions, pass::Pass, source::Source};
 use crate::{Error, Result};
@@ -12,7 +12,11 @@ impl Database {
         Err(Error::in_file(&*source.name, cause))
     }
 
-    pub fn check_is_rocpd(&self) -> Result<()> {
+    pub fn check_is_trace(&self) -> Result<()> {
+        match *self {}
+    }
+
+    pub fn is_analysis(&self) -> bool {
         match *self {}
     }
 
