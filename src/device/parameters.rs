@@ -10,14 +10,12 @@ use crate::work::Arch;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-/// Which step of a prediction reads a parameter.
+/// Which inputs and engines can tell what a parameter does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// Only the timing equations: a `Demand` stays valid when it changes.
-    Timing,
-    /// Address analysis too, but a profile can still say what a change does.
-    Shape,
-    /// Address analysis, and counters cannot say what a change does.
+    /// Any that gives the amounts of work, as a profile does.
+    Amounts,
+    /// Only one that has addresses.
     Addresses,
     /// Only the simulator.
     Simulator,
@@ -150,111 +148,111 @@ macro_rules! parameters {
 parameters! {
     chip: Chip {
         /// Compute units.
-        cus: u32 = "cus", "count", 1.0..=8192.0, Shape;
+        cus: u32 = "cus", "count", 1.0..=8192.0, Amounts;
         /// Shader engines, each of which launches waves on its share of the compute units.
-        shader_engines: u32 = "shader_engines", "count", 1.0..=1024.0, Timing;
+        shader_engines: u32 = "shader_engines", "count", 1.0..=1024.0, Amounts;
         /// Compute dies. Each has an equal share of the L2, and workgroups go to them in turn.
         dies: u32 = "dies", "count", 1.0..=64.0, Addresses;
         /// Devices that the card is split into, of which this is one. Setting it shares the card out.
-        partitions: u32 = "partitions", "count", 0.0..=64.0, Shape;
+        partitions: u32 = "partitions", "count", 0.0..=64.0, Amounts;
         /// Peak clock of the compute units and the L2.
-        clock: Megahertz = "clock_mhz", "MHz", 1.0..=1e5, Timing;
+        clock: Megahertz = "clock_mhz", "MHz", 1.0..=1e5, Amounts;
         /// How much longer a clock gets when the arithmetic units are always busy.
-        clock_droop: f64 = "clock_droop", "ratio", 0.0..=0.5, Timing;
+        clock_droop: f64 = "clock_droop", "ratio", 0.0..=0.5, Amounts;
     }
     cu: ComputeUnit {
         /// SIMDs per compute unit.
-        simds: u32 = "cu.simds", "count", 1.0..=64.0, Shape;
+        simds: u32 = "cu.simds", "count", 1.0..=64.0, Amounts;
         /// Wave slots per SIMD.
-        wave_slots: u32 = "cu.wave_slots", "count", 1.0..=256.0, Shape;
+        wave_slots: u32 = "cu.wave_slots", "count", 1.0..=256.0, Amounts;
         /// Vector registers per lane of a SIMD.
-        vgprs: u32 = "cu.vgprs", "count", 8.0..=65536.0, Shape;
+        vgprs: u32 = "cu.vgprs", "count", 8.0..=65536.0, Amounts;
         /// Vector registers per lane are granted in multiples of this.
-        vgpr_granule: u32 = "cu.vgpr_granule", "count", 1.0..=256.0, Shape;
+        vgpr_granule: u32 = "cu.vgpr_granule", "count", 1.0..=256.0, Amounts;
         /// Workgroups per compute unit; on AMD, those of more than one wave.
-        workgroups: u32 = "cu.workgroups", "count", 1.0..=1024.0, Shape;
+        workgroups: u32 = "cu.workgroups", "count", 1.0..=1024.0, Amounts;
         /// Work-items in the largest workgroup.
-        max_workgroup: u32 = "cu.max_workgroup", "count", 1.0..=4096.0, Shape;
+        max_workgroup: u32 = "cu.max_workgroup", "count", 1.0..=4096.0, Amounts;
         /// Share of the wave slots that the dispatcher keeps filled at best.
-        usable_slots: f64 = "cu.usable_slots", "ratio", 0.1..=1.0, Timing;
+        usable_slots: f64 = "cu.usable_slots", "ratio", 0.1..=1.0, Amounts;
         /// Compute units that share an instruction cache.
-        per_code_cache: u32 = "cu.per_code_cache", "count", 0.0..=64.0, Timing;
+        per_code_cache: u32 = "cu.per_code_cache", "count", 0.0..=64.0, Amounts;
     }
     launch: Launching {
         /// Time around the waves of a dispatch that the host waits for.
-        warm: Nanoseconds = "launch.warm_ns", "ns", 0.0..=1e6, Timing;
+        warm: Nanoseconds = "launch.warm_ns", "ns", 0.0..=1e6, Amounts;
         /// Further time for a process's first dispatch, which finds cold caches and page tables.
-        cold_extra: Nanoseconds = "launch.cold_extra_ns", "ns", 0.0..=1e6, Timing;
+        cold_extra: Nanoseconds = "launch.cold_extra_ns", "ns", 0.0..=1e6, Amounts;
         /// Time between the waves of dispatches that are queued back to back.
-        queued: Nanoseconds = "launch.queued_ns", "ns", 0.0..=1e6, Timing;
+        queued: Nanoseconds = "launch.queued_ns", "ns", 0.0..=1e6, Amounts;
         /// Shortest time from one queued dispatch to the next.
-        queue_interval: Nanoseconds = "launch.queue_interval_ns", "ns", 0.0..=1e6, Timing;
+        queue_interval: Nanoseconds = "launch.queue_interval_ns", "ns", 0.0..=1e6, Amounts;
         /// Clocks between workgroups, device-wide.
-        workgroup_interval: Cycles = "launch.workgroup_cycles", "cycles", 0.0..=1e4, Timing;
+        workgroup_interval: Cycles = "launch.workgroup_cycles", "cycles", 0.0..=1e4, Amounts;
         /// Clocks between waves of one shader engine.
-        wave_interval: Cycles = "launch.wave_cycles", "cycles", 0.0..=1e4, Timing;
+        wave_interval: Cycles = "launch.wave_cycles", "cycles", 0.0..=1e4, Amounts;
         /// Further clocks between them for each axis of the grid beyond the first.
-        axis_interval: Cycles = "launch.axis_cycles", "cycles", 0.0..=1e4, Timing;
+        axis_interval: Cycles = "launch.axis_cycles", "cycles", 0.0..=1e4, Amounts;
         /// Clocks between the waves of one workgroup.
-        wave_spacing: Cycles = "launch.wave_spacing_cycles", "cycles", 0.0..=1e4, Timing;
+        wave_spacing: Cycles = "launch.wave_spacing_cycles", "cycles", 0.0..=1e4, Amounts;
         /// Time for which the first waves wait at each miss of their instruction cache.
-        code_miss: Nanoseconds = "launch.code_miss_ns", "ns", 0.0..=1e5, Timing;
+        code_miss: Nanoseconds = "launch.code_miss_ns", "ns", 0.0..=1e5, Amounts;
         /// Clocks from the end of a workgroup to the first instruction of its successor.
-        turnover: Cycles = "launch.turnover_cycles", "cycles", 0.0..=1e5, Timing;
+        turnover: Cycles = "launch.turnover_cycles", "cycles", 0.0..=1e5, Amounts;
         /// Clocks that the profiler's `GRBM` counters run beyond a dispatch's timestamps.
-        profiling: Cycles = "launch.profiling_cycles", "cycles", 0.0..=1e7, Timing;
+        profiling: Cycles = "launch.profiling_cycles", "cycles", 0.0..=1e7, Amounts;
     }
     issue: Issue {
         /// SIMD clocks for a simple vector instruction, and the least between two of one wave.
-        simple: Cycles = "issue.simple_cycles", "cycles", 0.25..=256.0, Timing;
+        simple: Cycles = "issue.simple_cycles", "cycles", 0.25..=256.0, Amounts;
         /// SIMD clocks for packed single precision; 0 where it takes two plain instructions.
-        packed_f32: Cycles = "issue.packed_f32_cycles", "cycles", 0.0..=256.0, Timing;
+        packed_f32: Cycles = "issue.packed_f32_cycles", "cycles", 0.0..=256.0, Amounts;
         /// SIMD clocks for a double-precision add, multiply or multiply-add.
-        f64: Cycles = "issue.f64_cycles", "cycles", 0.25..=256.0, Timing;
+        f64: Cycles = "issue.f64_cycles", "cycles", 0.25..=256.0, Amounts;
         /// SIMD clocks for a 32-bit integer multiply.
-        mul_int32: Cycles = "issue.mul_int32_cycles", "cycles", 0.25..=256.0, Timing;
+        mul_int32: Cycles = "issue.mul_int32_cycles", "cycles", 0.25..=256.0, Amounts;
         /// SIMD clocks for a 64-bit integer instruction.
-        int64: Cycles = "issue.int64_cycles", "cycles", 0.25..=256.0, Timing;
+        int64: Cycles = "issue.int64_cycles", "cycles", 0.25..=256.0, Amounts;
         /// SIMD clocks for a half- or single-precision transcendental.
-        transcendental: Cycles = "issue.transcendental_cycles", "cycles", 0.25..=256.0, Timing;
+        transcendental: Cycles = "issue.transcendental_cycles", "cycles", 0.25..=256.0, Amounts;
         /// SIMD clocks for a double-precision reciprocal or root.
-        transcendental_f64: Cycles = "issue.transcendental_f64_cycles", "cycles", 0.25..=1024.0, Timing;
+        transcendental_f64: Cycles = "issue.transcendental_f64_cycles", "cycles", 0.25..=1024.0, Amounts;
         /// Clocks from a branch to the wave's next instruction.
-        branch: Cycles = "issue.branch_cycles", "cycles", 0.25..=1024.0, Timing;
+        branch: Cycles = "issue.branch_cycles", "cycles", 0.25..=1024.0, Amounts;
         /// Clocks for a scalar load that hits its cache.
-        scalar_load: Cycles = "issue.scalar_load_cycles", "cycles", 0.0..=1e4, Timing;
+        scalar_load: Cycles = "issue.scalar_load_cycles", "cycles", 0.0..=1e4, Amounts;
     }
     matrix: Matrix {
         /// Double-precision matrix operations per SIMD; 0 where there is no such instruction.
-        f64: f64 = "matrix.f64_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        f64: f64 = "matrix.f64_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// Single-precision matrix operations per SIMD.
-        f32: f64 = "matrix.f32_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        f32: f64 = "matrix.f32_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// Reduced single-precision matrix operations per SIMD.
-        xf32: f64 = "matrix.xf32_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        xf32: f64 = "matrix.xf32_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// Half-precision matrix operations per SIMD.
-        f16: f64 = "matrix.f16_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        f16: f64 = "matrix.f16_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// Bfloat16 matrix operations per SIMD, in the fastest form.
-        bf16: f64 = "matrix.bf16_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        bf16: f64 = "matrix.bf16_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// 8-bit integer matrix operations per SIMD.
-        i8: f64 = "matrix.i8_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        i8: f64 = "matrix.i8_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// 8-bit floating-point matrix operations per SIMD.
-        f8: f64 = "matrix.f8_per_cycle", "ops/cycle", 0.0..=1e6, Timing;
+        f8: f64 = "matrix.f8_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// Clocks for which a matrix instruction keeps other vector work off its SIMD.
-        hold: Cycles = "matrix.hold_cycles", "cycles", 0.0..=256.0, Timing;
+        hold: Cycles = "matrix.hold_cycles", "cycles", 0.0..=256.0, Amounts;
         /// Share of the other vector work that hides behind matrix instructions.
-        overlap: f64 = "matrix.overlap", "ratio", 0.0..=1.0, Timing;
+        overlap: f64 = "matrix.overlap", "ratio", 0.0..=1.0, Amounts;
     }
     lds: Lds {
         /// LDS per compute unit.
-        size: Bytes = "lds.size_kib", "KiB", 1.0..=65536.0, Shape;
+        size: Bytes = "lds.size_kib", "KiB", 1.0..=65536.0, Amounts;
         /// LDS is granted in multiples of this.
-        granule: u32 = "lds.granule_bytes", "bytes", 1.0..=65536.0, Shape;
+        granule: u32 = "lds.granule_bytes", "bytes", 1.0..=65536.0, Amounts;
         /// Banks of 4 bytes.
         banks: u32 = "lds.banks", "count", 1.0..=64.0, Addresses;
         /// Clocks for which an access holds a bank.
-        bank_busy: Cycles = "lds.bank_cycles", "cycles", 0.05..=64.0, Timing;
+        bank_busy: Cycles = "lds.bank_cycles", "cycles", 0.05..=64.0, Amounts;
         /// Clocks for an access without conflicts.
-        latency: Cycles = "lds.latency_cycles", "cycles", 0.0..=1e4, Timing;
+        latency: Cycles = "lds.latency_cycles", "cycles", 0.0..=1e4, Amounts;
     }
     l1: L1 {
         /// Vector L1 per compute unit; 0 where global memory is not cached.
@@ -264,15 +262,15 @@ parameters! {
         /// Lines that can be looked up in one clock, if they differ modulo this.
         tag_banks: u32 = "l1.tag_banks", "count", 1.0..=64.0, Addresses;
         /// Bytes that the L1 delivers.
-        bandwidth: f64 = "l1.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Timing;
+        bandwidth: f64 = "l1.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Amounts;
         /// Clocks that it takes to fill a line.
-        fill: Cycles = "l1.fill_cycles", "cycles", 0.0..=64.0, Timing;
+        fill: Cycles = "l1.fill_cycles", "cycles", 0.0..=64.0, Amounts;
         /// Lines that it can have on their way at once; 0 for any number.
-        misses_in_flight: f64 = "l1.misses_in_flight", "count", 0.0..=1e5, Timing;
+        misses_in_flight: f64 = "l1.misses_in_flight", "count", 0.0..=1e5, Amounts;
         /// Clocks that it takes to send a write request to the L2.
-        write_busy: Cycles = "l1.write_cycles", "cycles", 0.0..=64.0, Timing;
+        write_busy: Cycles = "l1.write_cycles", "cycles", 0.0..=64.0, Amounts;
         /// Clocks for a load that hits.
-        latency: Cycles = "l1.latency_cycles", "cycles", 0.0..=1e4, Timing;
+        latency: Cycles = "l1.latency_cycles", "cycles", 0.0..=1e4, Amounts;
     }
     l2: L2 {
         /// L2 of the whole device; 0 where there is none.
@@ -284,107 +282,107 @@ parameters! {
         /// Lines per set.
         ways: u32 = "l2.ways", "count", 1.0..=64.0, Addresses;
         /// How evenly an array fills the sets: 0 as chance would, and 1 exactly.
-        evenness: f64 = "l2.evenness", "ratio", 0.0..=0.97, Timing;
+        evenness: f64 = "l2.evenness", "ratio", 0.0..=0.97, Amounts;
         /// Channels of the whole device. More give more bandwidth, not more capacity.
-        channels: u32 = "l2.channels", "count", 1.0..=1024.0, Shape;
+        channels: u32 = "l2.channels", "count", 1.0..=1024.0, Amounts;
         /// Consecutive bytes that go to one channel.
         interleave: u32 = "l2.interleave_bytes", "bytes", 32.0..=1048576.0, Addresses;
         /// `none`, `xor`, or a mask of address bits for each bit of the channel number.
         hash: ChannelHash = "l2.hash", "", 0.0..=0.0, Addresses;
         /// Peak bytes that one channel reads.
-        bandwidth: f64 = "l2.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Timing;
+        bandwidth: f64 = "l2.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Amounts;
         /// Share of that peak that it sustains.
-        efficiency: f64 = "l2.efficiency", "ratio", 0.1..=1.0, Timing;
+        efficiency: f64 = "l2.efficiency", "ratio", 0.1..=1.0, Amounts;
         /// Clocks for which a write request holds its channel.
-        write_busy: Cycles = "l2.write_cycles", "cycles", 0.0..=64.0, Timing;
+        write_busy: Cycles = "l2.write_cycles", "cycles", 0.0..=64.0, Amounts;
         /// Further clocks for one that fills a 32-byte sector in part, and so must be merged.
-        merge_busy: Cycles = "l2.merge_cycles", "cycles", 0.0..=64.0, Timing;
+        merge_busy: Cycles = "l2.merge_cycles", "cycles", 0.0..=64.0, Amounts;
         /// Clocks for which an atomic request holds its channel.
-        atomic_busy: Cycles = "l2.atomic_cycles", "cycles", 0.0..=1024.0, Timing;
+        atomic_busy: Cycles = "l2.atomic_cycles", "cycles", 0.0..=1024.0, Amounts;
         /// How far apart resident workgroups that share lines run: 0 in step, 1 evenly staggered.
-        drift: f64 = "l2.drift", "ratio", 0.0..=1.0, Timing;
+        drift: f64 = "l2.drift", "ratio", 0.0..=1.0, Amounts;
         /// Share of the L2, its newest lines, that may be dirty. Older lines are written back.
-        dirty_share: f64 = "l2.dirty_share", "ratio", 0.0..=1.0, Timing;
+        dirty_share: f64 = "l2.dirty_share", "ratio", 0.0..=1.0, Amounts;
         /// Clocks that an L2 hit adds to an L1 hit.
-        latency: Cycles = "l2.latency_cycles", "cycles", 0.0..=1e4, Timing;
+        latency: Cycles = "l2.latency_cycles", "cycles", 0.0..=1e4, Amounts;
         /// How much later the slowest of 2.7 lines arrives than one alone.
-        latency_spread: f64 = "l2.latency_spread", "ratio", 0.0..=2.0, Timing;
+        latency_spread: f64 = "l2.latency_spread", "ratio", 0.0..=2.0, Amounts;
         /// Clocks from a store to its acknowledgement, which ends a wave.
-        write_latency: Cycles = "l2.write_latency_cycles", "cycles", 0.0..=1e4, Timing;
+        write_latency: Cycles = "l2.write_latency_cycles", "cycles", 0.0..=1e4, Amounts;
     }
     llc: LastLevelCache {
         /// Cache between the L2 and memory; 0 where there is none.
-        size: Bytes = "llc.size_mib", "MiB", 0.0..=1e6, Timing;
+        size: Bytes = "llc.size_mib", "MiB", 0.0..=1e6, Amounts;
         /// Its peak bandwidth; 0 for no limit.
-        bandwidth: GigabytesPerSecond = "llc.bandwidth_gbs", "GB/s", 0.0..=1e7, Timing;
+        bandwidth: GigabytesPerSecond = "llc.bandwidth_gbs", "GB/s", 0.0..=1e7, Amounts;
         /// What one die can read from it; 0 for no limit.
-        die_read: GigabytesPerSecond = "llc.die_read_gbs", "GB/s", 0.0..=1e5, Timing;
+        die_read: GigabytesPerSecond = "llc.die_read_gbs", "GB/s", 0.0..=1e5, Amounts;
         /// What one die can write to it; 0 for no limit.
-        die_write: GigabytesPerSecond = "llc.die_write_gbs", "GB/s", 0.0..=1e5, Timing;
+        die_write: GigabytesPerSecond = "llc.die_write_gbs", "GB/s", 0.0..=1e5, Amounts;
         /// What one die can move of an even mix of both; 0 if they just take turns.
-        die_mixed: GigabytesPerSecond = "llc.die_mixed_gbs", "GB/s", 0.0..=1e5, Timing;
+        die_mixed: GigabytesPerSecond = "llc.die_mixed_gbs", "GB/s", 0.0..=1e5, Amounts;
         /// How evenly an array fills its sets: 0 as chance would, and 1 exactly.
-        evenness: f64 = "llc.evenness", "ratio", 0.0..=0.97, Timing;
+        evenness: f64 = "llc.evenness", "ratio", 0.0..=0.97, Amounts;
         /// Time that a hit in it adds to an L2 hit; 0 for as long as memory takes.
-        latency: Nanoseconds = "llc.latency_ns", "ns", 0.0..=1e6, Timing;
+        latency: Nanoseconds = "llc.latency_ns", "ns", 0.0..=1e6, Amounts;
     }
     tlb: Tlb {
         /// Footprint that the address translation caches cover; 0 for all of memory.
-        reach: Bytes = "tlb.reach_mib", "MiB", 0.0..=1e7, Timing;
+        reach: Bytes = "tlb.reach_mib", "MiB", 0.0..=1e7, Amounts;
         /// Clocks that a translation miss adds.
-        miss: Cycles = "tlb.miss_cycles", "cycles", 0.0..=1e4, Timing;
+        miss: Cycles = "tlb.miss_cycles", "cycles", 0.0..=1e4, Amounts;
     }
     dram: Dram {
         /// Memory size.
-        size: Bytes = "dram.size_gib", "GiB", 0.01..=1e6, Timing;
+        size: Bytes = "dram.size_gib", "GiB", 0.01..=1e6, Amounts;
         /// Peak memory bandwidth.
-        bandwidth: GigabytesPerSecond = "dram.bandwidth_gbs", "GB/s", 0.01..=1e7, Timing;
+        bandwidth: GigabytesPerSecond = "dram.bandwidth_gbs", "GB/s", 0.01..=1e7, Amounts;
         /// As `l2.hash`, for the channels of memory and of the last-level cache; `none` if they are the L2's.
         hash: ChannelHash = "dram.hash", "", 0.0..=0.0, Addresses;
         /// Time that an L2 miss adds to an L2 hit on an idle device.
-        latency: Nanoseconds = "dram.latency_ns", "ns", 0.0..=1e5, Timing;
+        latency: Nanoseconds = "dram.latency_ns", "ns", 0.0..=1e5, Amounts;
         /// Share of the peak that one stream of reads sustains.
-        read_efficiency: f64 = "dram.read_efficiency", "ratio", 0.1..=1.0, Timing;
+        read_efficiency: f64 = "dram.read_efficiency", "ratio", 0.1..=1.0, Amounts;
         /// Share of the peak that one stream of writes sustains.
-        write_efficiency: f64 = "dram.write_efficiency", "ratio", 0.1..=1.0, Timing;
+        write_efficiency: f64 = "dram.write_efficiency", "ratio", 0.1..=1.0, Amounts;
         /// Further time for an even mix of reads and writes, lost in turning the bus around.
-        turnaround: f64 = "dram.turnaround", "ratio", 0.0..=2.0, Timing;
+        turnaround: f64 = "dram.turnaround", "ratio", 0.0..=2.0, Amounts;
         /// Size of a row, which holds several of the pieces that are dealt to the channels.
-        row: Bytes = "dram.row_bytes", "bytes", 0.0..=65536.0, Timing;
+        row: Bytes = "dram.row_bytes", "bytes", 0.0..=65536.0, Amounts;
         /// What a channel could move in the least time between opening two rows.
-        row_cost: Bytes = "dram.row_cost_bytes", "bytes", 0.0..=1e5, Timing;
+        row_cost: Bytes = "dram.row_cost_bytes", "bytes", 0.0..=1e5, Amounts;
         /// The same for two rows of one bank.
-        bank_cost: Bytes = "dram.bank_cost_bytes", "bytes", 0.0..=1e6, Timing;
+        bank_cost: Bytes = "dram.bank_cost_bytes", "bytes", 0.0..=1e6, Amounts;
         /// Addresses that lie a multiple of this apart meet in one bank of each channel; 0 if none do.
         bank_span: Bytes = "dram.bank_span_kib", "KiB", 0.0..=1024.0, Addresses;
         /// What a channel could move while it turns around to read sectors that are written in part.
-        merge_cost: Bytes = "dram.merge_cost_bytes", "bytes", 0.0..=1e5, Timing;
+        merge_cost: Bytes = "dram.merge_cost_bytes", "bytes", 0.0..=1e5, Amounts;
         /// Further time when much is in flight over a large footprint.
-        crowding: f64 = "dram.crowding", "ratio", 0.0..=2.0, Timing;
+        crowding: f64 = "dram.crowding", "ratio", 0.0..=2.0, Amounts;
         /// Bytes in flight at which half of that sets in.
-        crowding_in_flight: Bytes = "dram.crowding_flight_kib", "KiB", 0.0..=1e7, Timing;
+        crowding_in_flight: Bytes = "dram.crowding_flight_kib", "KiB", 0.0..=1e7, Amounts;
         /// Footprint at which half of that sets in.
-        crowding_footprint: Bytes = "dram.crowding_footprint_mib", "MiB", 0.0..=1e7, Timing;
+        crowding_footprint: Bytes = "dram.crowding_footprint_mib", "MiB", 0.0..=1e7, Amounts;
         /// Time that idle memory loses in getting up to speed.
-        ramp: Nanoseconds = "dram.ramp_ns", "ns", 0.0..=1e6, Timing;
+        ramp: Nanoseconds = "dram.ramp_ns", "ns", 0.0..=1e6, Amounts;
     }
     queueing: Queueing {
         /// How well busy units overlap: 1 not at all, 64 perfectly.
-        units: f64 = "queueing.unit_exponent", "ratio", 1.0..=64.0, Timing;
+        units: f64 = "queueing.unit_exponent", "ratio", 1.0..=64.0, Amounts;
         /// How well busy units overlap with the waits of waves, on the same scale.
-        latency: f64 = "queueing.latency_exponent", "ratio", 1.0..=64.0, Timing;
+        latency: f64 = "queueing.latency_exponent", "ratio", 1.0..=64.0, Amounts;
     }
     profile: Profile {
         /// Excess of the busiest L2 channel over an even share of the reads, where addresses are not known.
-        l2_imbalance: f64 = "profile.l2_imbalance", "ratio", 0.0..=8.0, Timing;
+        l2_imbalance: f64 = "profile.l2_imbalance", "ratio", 0.0..=8.0, Amounts;
         /// Share of loop iterations that wait for a load.
-        stalling_iterations: f64 = "profile.stalling_iterations", "ratio", 0.0..=1.0, Timing;
+        stalling_iterations: f64 = "profile.stalling_iterations", "ratio", 0.0..=1.0, Amounts;
         /// Share of the waits for the LDS that take its whole latency.
-        stalling_lds_waits: f64 = "profile.stalling_lds_waits", "ratio", 0.0..=1.0, Timing;
+        stalling_lds_waits: f64 = "profile.stalling_lds_waits", "ratio", 0.0..=1.0, Amounts;
         /// Axes beyond the first that the grid of a partial profile is taken to have.
-        unseen_axes: f64 = "profile.unseen_axes", "count", 0.0..=2.0, Timing;
+        unseen_axes: f64 = "profile.unseen_axes", "count", 0.0..=2.0, Amounts;
         /// What the work that a partial profile does not show adds to a wave's lifetime.
-        unseen_work: f64 = "profile.unseen_work", "ratio", 0.0..=4.0, Timing;
+        unseen_work: f64 = "profile.unseen_work", "ratio", 0.0..=4.0, Amounts;
     }
     sim: Simulator {
         /// Which waiting wave gets an arithmetic unit: `oldest` or `round_robin`.
@@ -410,25 +408,25 @@ parameters! {
     }
     empirical: Empirical {
         /// How well a wave that prefetches overlaps its arithmetic with its loads, from 1 to 64.
-        prefetch_exponent: f64 = "queueing.prefetch_exponent", "ratio", 1.0..=64.0, Timing;
+        prefetch_exponent: f64 = "queueing.prefetch_exponent", "ratio", 1.0..=64.0, Amounts;
         /// How well a wave issues other instructions while its own matrix ones run, likewise.
-        own_matrix_exponent: f64 = "queueing.own_matrix_exponent", "ratio", 1.0..=64.0, Timing;
+        own_matrix_exponent: f64 = "queueing.own_matrix_exponent", "ratio", 1.0..=64.0, Amounts;
         /// How well the compute units work on while memory serves their spills, likewise.
-        spill_exponent: f64 = "queueing.spill_exponent", "ratio", 1.0..=64.0, Timing;
+        spill_exponent: f64 = "queueing.spill_exponent", "ratio", 1.0..=64.0, Amounts;
         /// How suddenly crowding sets in, as a power of the bytes in flight.
-        crowding_steepness: u32 = "dram.crowding_steepness", "count", 1.0..=64.0, Timing;
+        crowding_steepness: u32 = "dram.crowding_steepness", "count", 1.0..=64.0, Amounts;
         /// Instructions beyond which a wave is taken to repeat its code.
-        unlooped: f64 = "launch.unlooped_instructions", "count", 1.0..=1e6, Timing;
+        unlooped: f64 = "launch.unlooped_instructions", "count", 1.0..=1e6, Amounts;
         /// Loads that a wave has in flight together, where a profile has no count of waits.
-        loads_per_trip: f64 = "profile.loads_per_trip", "count", 1.0..=64.0, Timing;
+        loads_per_trip: f64 = "profile.loads_per_trip", "count", 1.0..=64.0, Amounts;
         /// The most loads that a profiled wave is taken to have in flight together.
-        most_loads_per_trip: f64 = "profile.most_loads_per_trip", "count", 1.0..=64.0, Timing;
+        most_loads_per_trip: f64 = "profile.most_loads_per_trip", "count", 1.0..=64.0, Amounts;
         /// The most waits for scalar loads that a profiled wave is taken to make.
-        scalar_trips: f64 = "profile.scalar_trips", "count", 0.0..=64.0, Timing;
+        scalar_trips: f64 = "profile.scalar_trips", "count", 0.0..=64.0, Amounts;
         /// L2 requests of one memory instruction, where a profile has no count of instructions.
-        requests_per_access: f64 = "profile.requests_per_access", "count", 1.0..=64.0, Timing;
+        requests_per_access: f64 = "profile.requests_per_access", "count", 1.0..=64.0, Amounts;
         /// L1 lookups of one memory instruction, likewise.
-        lookups_per_access: f64 = "profile.lookups_per_access", "count", 1.0..=64.0, Timing;
+        lookups_per_access: f64 = "profile.lookups_per_access", "count", 1.0..=64.0, Amounts;
         /// Share of memory's recent traffic that still sets its efficiency 256 clocks later.
         traffic_retention: f64 = "sim.traffic_retention", "ratio", 0.0..=0.999, Simulator;
         /// Share of a change in load that the clock follows in 256 clocks.

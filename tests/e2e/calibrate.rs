@@ -1,6 +1,7 @@
-use crate::support::{Scratch, data, json, refusal, wavecast};
+use crate::support::{Scratch, data, json, refusal, text_of, wavecast};
 use serde_json::Value;
 use std::fmt::Write;
+use std::os::unix::fs::PermissionsExt;
 use tempfile::TempDir;
 use wavecast::device::Device;
 
@@ -107,6 +108,7 @@ fn a_file_is_updated_in_place_and_then_stays_as_it_is() {
     let card = path(&folder, "mine.toml");
     let head = "format = 1\n# Bought in spring.\nextends = \"mi210\"\n";
     std::fs::write(&card, head).unwrap();
+    std::fs::set_permissions(&card, PermissionsExt::from_mode(0o600)).unwrap();
     let update = || {
         let keys = "dram.read_efficiency,dram.write_efficiency";
         wavecast(&[
@@ -129,6 +131,39 @@ fn a_file_is_updated_in_place_and_then_stays_as_it_is() {
         "{text}"
     );
     assert_eq!(update(), text);
+    let mode = std::fs::metadata(&card).unwrap().permissions().mode();
+    assert_eq!(mode & 0o777, 0o600);
+}
+
+#[test]
+fn a_fit_that_failed_names_its_cause_and_writes_nothing() {
+    let folder = Scratch::new();
+    let card = folder.path("card.toml");
+    let microseconds = text_of("microseconds.csv");
+    let (header, rows) = microseconds.split_once('\n').unwrap();
+    let scaled = |factor: f64| {
+        let rows = rows.lines().map(|row| {
+            let (launch, time) = row.rsplit_once(',').unwrap();
+            format!("\n{launch},{}", time.parse::<f64>().unwrap() * factor)
+        });
+        folder.file("times.csv", header.to_owned() + &rows.collect::<String>())
+    };
+    let causes = [
+        (1.0, "look like microseconds"),
+        (1e-3, "look like milliseconds"),
+        (1e6, "look like picoseconds"),
+        (250.0, "shorter than the peak rates"),
+    ];
+    for (factor, cause) in causes {
+        let message = refusal(&["calibrate", &scaled(factor), "-o", &card]);
+        assert!(
+            message.contains("times.csv:") && message.contains(cause),
+            "{message}"
+        );
+        assert!(!std::fs::exists(&card).unwrap());
+    }
+    json(&["calibrate", &scaled(1e3), "--quick", "-o", &card]);
+    assert!(std::fs::exists(&card).unwrap());
 }
 
 #[test]
@@ -165,7 +200,11 @@ fn a_device_that_was_never_fitted_can_be() {
 fn bad_requests_are_refused_and_write_nothing() {
     let (folder, table) = slow_card();
     let (card, lost) = (path(&folder, "mine.toml"), path(&folder, "none/mine.toml"));
-    let cases: [(&[&str], &str); 7] = [
+    let cases: [(&[&str], &str); 8] = [
+        (
+            &["-o", &card, "--fit", "l1.bytes_per_cycle"],
+            "cannot be fitted",
+        ),
         (&["-o", &card, "--fit", "l2.size_kib"], "cannot be fitted"),
         (&["-o", &card, "--fit", "dram.latancy_ns"], "did you mean"),
         (&["-o", &card, &table], "given twice"),

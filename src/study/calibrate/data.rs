@@ -1,7 +1,7 @@
 //! The measurements of a calibration: which count, how they group, and what each weighs.
 
 use super::folds::{self, Members};
-use crate::device::{Device, Evidence, Mix, MixRange};
+use crate::device::{Device, Evidence, KEYS, Mix, MixRange, Role};
 use crate::input::{Basis, Job, Warnings, Workload, by_launch};
 use crate::prediction::Prediction;
 use crate::study::Engine;
@@ -265,5 +265,8 @@ fn predict(job: &Job, demand: Option<&Demand>, engine: Engine) -> Result<Predict
 /// Whether nothing says that the job was measured on another kind of card.
 fn is_from(job: &Job, device: &Device) -> bool {
     let card = job.recorded.as_ref().map(|dispatch| &dispatch.card);
-    job.device.analyses_like(device) && card.is_none_or(|card| device.could_be(card))
+    let mut layout = KEYS.iter().filter(|key| key.role == Role::Addresses);
+    job.device.analyses_like(device)
+        && layout.all(|key| key.value(&job.device) == key.value(device))
+        && card.is_none_or(|card| device.could_be(card))
 }

@@ -21,7 +21,7 @@ impl Variable {
     /// none takes the shipped devices' choice. The simulator has so few keys that all are taken.
     pub fn choose(named: Option<&[String]>, device: &Device, engine: Engine) -> Result<Vec<Self>> {
         let role = match engine {
-            Engine::Analytic => Role::Timing,
+            Engine::Analytic => Role::Amounts,
             Engine::Sim(_) => Role::Simulator,
         };
         for name in named.unwrap_or_default() {
@@ -105,13 +105,16 @@ impl Variable {
 /// Why a key cannot be fitted for the engine that reads keys of `role`.
 fn obstacle(key: &Key, role: Role) -> Option<&'static str> {
     match key.role {
-        Role::Shape | Role::Addresses => Some("it is part of the card's structure; use --set"),
+        // The work is analysed once, before the fit.
+        own if key.is_structural() || own == Role::Addresses => {
+            Some("it is part of the card's structure; use --set")
+        }
         Role::Retired => Some("it has no effect"),
-        Role::Timing if key.whole => Some("it is a count; use --set"),
+        Role::Amounts if key.whole => Some("it is a count; use --set"),
         _ if key.range.start() == key.range.end() => Some("it is no number; use --set"),
         own if own == role => None,
         Role::Simulator => Some("only the simulator reads it; use --engine sim"),
-        Role::Timing => Some("the simulator's calibration fits only `sim.*` keys"),
+        _ => Some("the simulator's calibration fits only `sim.*` keys"),
     }
 }
 
