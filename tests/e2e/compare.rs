@@ -1,7 +1,36 @@
 //! `wavecast compare`.
 
-use crate::support::{Scratch, column, number, profile, refusal, run, text, wavecast, words};
-use serde_json::json;
+use crate::support::{Scratch, column, number, profile, run, text, wavecast, words};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+fn totals(output: &Value) -> [f64; 2] {
+    ["baseline_ns", "compared_ns"].map(|side| number(&output["summary"][side]))
+}
+
+/// What fails a limit of 5%, or nothing.
+fn failures(command: &str) -> String {
+    let gate = format!("{command} --max-slowdown 5");
+    let run = wavecast(&words(&gate)).output().unwrap();
+    let told = String::from_utf8(run.stderr).unwrap();
+    let errors = told.lines().filter(|line| line.starts_with("error"));
+    let errors = Vec::from_iter(errors).join("\n");
+    assert_eq!(run.status.code(), Some(i32::from(!errors.is_empty())));
+    errors
+}
+
+/// A trace with a launch for each name, grid and duration.
+fn trace(launches: &[(&str, u32, u32)]) -> String {
+    let rows = launches.iter().enumerate();
+    let rows = rows.map(|(at, (name, grid, time))| format!("{at},{name},{grid},256,{time}\n"));
+    "Index,KernelName,grd,wgr,DurationNs\n".to_owned() + &rows.collect::<String>()
+}
+
+fn of_traces(folder: &Scratch, sides: [&[(&str, u32, u32)]; 2]) -> String {
+    let [a, b] = [0, 1].map(|side| folder.file(&format!("{side}.csv"), trace(sides[side])));
+    format!("compare {a} {b} --device mi210")
+}
 
 #[test]
 fn a_slower_kernel_is_explained_and_fails_the_limit() {
@@ -32,7 +61,7 @@ fn a_slower_kernel_is_explained_and_fails_the_limit() {
 }
 
 #[test]
-fn profiles_are_paired_by_name_at_their_recorded_medians() {
+fn profiles_are_paired_by_name_at_their_recorded_times() {
     let folder = Scratch::new();
     let a = folder.file(
         "a.csv",
@@ -60,7 +89,13 @@ fn profiles_are_paired_by_name_at_their_recorded_medians() {
         "`slow<4> → slow<8>` is 10.0% slower",
     ));
     let c = folder.file("c.csv", profile(&[("other", 9000)]));
-    assert!(refusal(&["compare", &a, &c, "--device", "mi210"]).contains("no kernel in common"));
+    let renamed = run(&format!("compare {a} {c} --device mi210"));
+    assert_eq!(totals(&renamed), [59_000.0, 9000.0]);
+    assert!(
+        renamed["warnings"]
+            .to_string()
+            .contains("no kernel in common")
+    );
 }
 
 #[test]
@@ -120,8 +155,83 @@ fn a_launch_that_one_file_lists_more_often_is_still_checked() {
         file("a.toml", &[0, 0]),
         file("b.toml", &[0, 0, 4000])
     );
-    assert_eq!(column(&run(&command), "kernel").len(), 3);
+    let row = run(&command)["rows"][0].take();
+    assert_eq!(
+        (&row["baseline_launches"], &row["launches"]),
+        (&json!(2), &json!(3))
+    );
     wavecast(&words(&format!("{command} --max-slowdown 5")))
         .assert()
         .code(1);
+}
+
+#[test]
+fn a_few_slow_launches_count_in_full() {
+    let command = "compare tests/fixtures/compare/before.csv tests/fixtures/compare/after.csv \
+                   --device mi210";
+    assert_eq!(totals(&run(command)), [4_060_000.0, 20_060_000.0]);
+    assert!(failures(command).contains("`solve` is 394.1% slower"));
+}
+
+#[test]
+fn new_work_counts_in_the_whole_run() {
+    let folder = Scratch::new();
+    let old = ("old", 1024, 100_000);
+    let with = |time| of_traces(&folder, [&[old], &[old, ("new", 1024, time)]]);
+    assert_eq!(failures(&with(4000)), "");
+    assert!(failures(&with(6000)).contains("the whole run is 6.0% slower"));
+    assert!(text(&words(&with(6000))).contains("0 → 1"));
+}
+
+#[test]
+fn a_faster_kernel_does_not_excuse_a_slower_one() {
+    let folder = Scratch::new();
+    let before = [("long", 1024, 900_000), ("short", 1024, 10_000)];
+    let after = [("long", 1024, 400_000), ("short", 1024, 11_000)];
+    let told = failures(&of_traces(&folder, [&before, &after]));
+    assert!(told.contains("`short` is 10.0% slower") && !told.contains("whole run"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 16,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn only_each_kernels_total_decides(
+        (launches, shuffled) in prop::collection::vec(
+            (prop::sample::select(&["a", "b", "c"][..]), 1..9u32, 1000..500_000u32),
+            1..12,
+        )
+        .prop_flat_map(|launches| (Just(launches.clone()), Just(launches).prop_shuffle()))
+    ) {
+        let whole = launches.iter().map(|&(name, size, time)| (name, 512 * size, 2 * time));
+        let halves = shuffled.iter().flat_map(|&(name, size, time)| [(name, 256 * size, time); 2]);
+        let folder = Scratch::new();
+        let command = of_traces(&folder, [&Vec::from_iter(whole), &Vec::from_iter(halves)]);
+        let output = run(&format!("{command} --max-slowdown 0"));
+        let sum: f64 = launches.iter().map(|launch| f64::from(2 * launch.2)).sum();
+        prop_assert_eq!(totals(&output), [sum; 2]);
+        prop_assert_eq!(column(&output, "baseline_ns"), column(&output, "compared_ns"));
+    }
+}
+
+#[test]
+#[ignore = "needs clang-19"]
+fn launch_files_are_judged_by_their_totals() {
+    let command = |a: &str, b: &str| {
+        let folder = "tests/fixtures/compare";
+        format!("compare {folder}/{a}.toml {folder}/{b}.toml --compiler clang-19")
+    };
+    assert!(failures(&command("whole", "split")).starts_with("error: `chain` is "));
+    let [before, after] = totals(&run(&command("short-long", "long-short")));
+    assert_eq!(before, after);
+    let often = command("once", "often");
+    let [once, hundred] = totals(&run(&often));
+    assert!((hundred / once - 100.0).abs() < 1e-9);
+    assert!(text(&words(&often)).contains("1 → 100"));
+    assert!(failures(&often).contains("9900.0% slower"));
 }
