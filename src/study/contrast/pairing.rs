@@ -53,7 +53,7 @@ pub(super) fn pair_up(kernels: [Kernels; 2]) -> (Vec<[Named; 2]>, [Vec<Named>; 2
                 && (own.iter().flatten()).all(|(_, (_, tally))| !tally.longest.job.is_table_row());
             match own.each_ref().map(Vec::len) {
                 [1, 1] => pair(own),
-                [1.., 1..] if adds_up => pair(own),
+                [(1..), (1..)] if adds_up => pair(own),
                 _ => (free.iter_mut().zip(own)).for_each(|(free, own)| free.extend(own)),
             }
         }

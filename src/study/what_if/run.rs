@@ -22,7 +22,7 @@ pub struct Run {
     pub(super) name: String,
     pub(super) jobs: Vec<Job>,
     /// One for each job.
-    sums: Vec<Summed>,
+    pub(super) sums: Vec<Summed>,
     /// The devices that it was recorded on; nearly always one.
     pub(super) devices: Vec<Arc<Device>>,
     pub(super) warnings: Vec<String>,
@@ -31,10 +31,10 @@ pub struct Run {
 /// What is kept for each dispatch. A run may have millions, so a whole prediction is not, nor the
 /// work of counters: both are quick to work out again.
 #[derive(Debug, Clone)]
-struct Summed {
+pub(super) struct Summed {
     device: usize,
-    time: Option<Nanoseconds>,
-    analysed: Option<Arc<Result<Demand>>>,
+    pub time: Option<Nanoseconds>,
+    pub analysed: Option<Arc<Result<Demand>>>,
 }
 
 /// One dispatch of a run.

@@ -26,10 +26,8 @@ fn run() -> Run {
 fn reshaped(scales: [f64; 4]) -> Run {
     let [workgroups, instructions, caches, memory] = scales.map(f64::exp2);
     let mut run = run();
-    for dispatch in &mut run.dispatches {
-        let work = dispatch.work().unwrap().into_owned();
-        let demand = Arc::make_mut(dispatch.analysed.insert(work.into()));
-        let before = dispatch.model.as_mut().unwrap();
+    for (job, sum) in run.jobs.iter().zip(&mut run.sums) {
+        let mut demand = job.demand().unwrap();
         let count = &mut demand.launch.workgroups[0];
         *count = (*count as f64 * workgroups).ceil() as u64;
         let (issued, l1) = (
@@ -45,7 +43,8 @@ fn reshaped(scales: [f64; 4]) -> Run {
         {
             dram.read = dram.read * memory;
         }
-        *before = analytic::predict(demand, &dispatch.job.device, dispatch.job.launch).unwrap();
+        sum.time = Some(analytic::time(&demand, &job.device, job.launch).unwrap());
+        sum.analysed = Some(Arc::new(Ok(demand)));
     }
     run
 }
@@ -141,8 +140,7 @@ fn a_dispatch_that_the_model_misses_gets_a_wider_interval() {
     let change = Change::default().set("dram.bandwidth_gbs", "2x");
     let width = |miss: f64| {
         let mut run = run();
-        let stream = &mut run.dispatches[1];
-        stream.job.measured = Some(stream.model().unwrap().time * miss);
+        run.jobs[1].measured = Some(run.dispatch(1).model().unwrap().time * miss);
         let interval = run.what_if(&change).unwrap().rows[1]
             .times
             .unwrap()
