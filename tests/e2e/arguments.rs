@@ -99,7 +99,7 @@ fn a_real_argument_is_divided_as_a_real() {
     let half = time(&format!("{SOURCE} chain --arg n=500"));
     let part = |share| time(&format!("{SOURCE} part --arg n=1000 --arg share={share}"));
     assert!((part("0.5") / half - 1.0).abs() < 0.02);
-    for share in ["1.0/2", "1/2.f", "500/1e3", "1/k --param k=2.0"] {
+    for share in ["1.0/2", "1/2.f", "500/1e3", "1/parts --param parts=2.0"] {
         assert_eq!(part(share), part("0.5"), "{share}");
     }
     assert_eq!(part("1/2"), part("0"));

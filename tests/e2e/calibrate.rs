@@ -150,7 +150,7 @@ fn a_fit_that_failed_names_its_cause_and_writes_nothing() {
     };
     let causes = [
         (1.0, "look like microseconds"),
-        (1e-3, "look like milliseconds"),
+        (1e-3, "is not a kernel's duration in nanoseconds"),
         (1e6, "look like picoseconds"),
         (250.0, "shorter than the peak rates"),
     ];

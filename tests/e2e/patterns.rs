@@ -30,21 +30,27 @@ fn described(folder: &Scratch, name: &str, body: &str) -> String {
 
 #[test]
 fn each_mechanism_costs_what_it_should() {
-    // A launch, what is changed in it, and the range of the slowdown.
+    // A launch, a parameter before and after, and the range of the slowdown.
     let pairs = [
-        ("window n=4194304 random_side=writes", "window=2", 1.4..1.9),
-        ("window n=4194304", "window=4194304", 4.0..8.0),
-        ("difference-x planes=16", "shift=4", 1.05..1.35),
-        ("transpose-padded pitch=8224", "pitch=8192", 1.3..2.0),
-        ("histogram n=1048576 bins=65536", "bins=16", 20.0..40.0),
-        ("histogram n=1048576 bins=16", "bins=1", 3.5..4.5),
-        ("histogram n=16384 bins=256", "way=swap", 20.0..60.0),
-        ("histogram n=1048576 bins=1048576", "way=swap", 1.0..1.6),
+        (
+            "window n=4194304 random_side=writes",
+            "",
+            "window=2",
+            1.4..1.9,
+        ),
+        ("window n=4194304", "", "window=4194304", 4.0..8.0),
+        ("difference-x planes=16", "", "shift=4", 1.05..1.35),
+        ("transpose-padded", "pitch=8224", "pitch=8192", 1.3..2.0),
+        ("histogram n=1048576", "bins=65536", "bins=16", 20.0..40.0),
+        ("histogram n=1048576", "bins=16", "bins=1", 3.5..4.5),
+        ("histogram n=16384 bins=256", "", "way=swap", 20.0..60.0),
+        ("histogram n=1048576 bins=1048576", "", "way=swap", 1.0..1.6),
     ];
     let mut misses = Vec::new();
-    for (launch, change, range) in pairs {
+    for (launch, before, change, range) in pairs {
         for engine in ENGINES {
-            let slowdown = time(&format!("{launch} {change}"), engine) / time(launch, engine);
+            let time = |own: &str| time(format!("{launch} {own}").trim_end(), engine);
+            let slowdown = time(change) / time(before);
             if !range.contains(&slowdown) {
                 misses.push(format!("{launch} {change}, {engine}: {slowdown}"));
             }

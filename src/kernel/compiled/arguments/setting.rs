@@ -186,8 +186,8 @@ impl Setter<'_> {
                 (None, Some(next)) => (next.bytes.clone(), field),
                 (None, None) => (aligned(plain_size(field, self.names)?), field),
             };
-            // Before the next member there may be an empty struct, which is listed nowhere.
-            let member = next.filter(|next| next.bytes.start < bytes.end);
+            // A byte before the next member may be an empty struct, which is listed nowhere.
+            let member = next.filter(|next| bytes.len() > 1 || next.bytes.start < bytes.end);
             let in_field = |cause| match member {
                 Some(Member {
                     name, type_name, ..

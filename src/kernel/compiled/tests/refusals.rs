@@ -79,7 +79,7 @@ fn arguments_and_launches_are_checked() {
     let call = || launch(256, 256);
     let copy = |call| example("copy", "Copy", call);
     refused(copy(call().arg(4, 1)), "has 4 arguments");
-    refused(copy(call().arg(3, "1<<32")), "4294967296 is not from");
+    refused(copy(call().arg(3, "1<<32")), "it cannot hold 4294967296");
     refused(copy(call().arg(3, "1.5")), "argument 3 (int)");
     refused(copy(call().arg(3, "+512")), "offsets a pointer");
     refused(copy(call().arg(0, 512)), "write +BYTES");

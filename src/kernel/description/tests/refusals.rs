@@ -114,7 +114,7 @@ fn a_bad_parameter_is_refused_by_name() {
         ("copy", "n=1e17", "must be from 1 to 281474976710656"),
         ("copy", "n=1e99", "overflows"),
         ("copy", "n=1.5", "not a whole number"),
-        ("copy", "n=NaN", "expected a whole number"),
+        ("copy", "n=NaN", "expected a number"),
         ("copy", "size=4", "`copy` has no parameter `size`"),
         ("copy", "element=3", "one of 1, 2, 4"),
         ("copy", "n=1e14 stride=1e14", "overflows"),
