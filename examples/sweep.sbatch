@@ -3,7 +3,7 @@
 #
 #   sbatch examples/sweep.sbatch
 #
-# Each task writes strides-TASK.csv. docs/stride-sweeps.md shows how to join them.
+# Each task writes strides-TASK.csv. docs/sweeps.md shows how to join them.
 #SBATCH --job-name=wavecast-sweep
 #SBATCH --array=1-8
 #SBATCH --cpus-per-task=8

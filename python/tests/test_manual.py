@@ -7,15 +7,17 @@ import pytest
 
 @pytest.mark.filterwarnings("ignore::wavecast.Caveat")
 @pytest.mark.parametrize(
-    "page",
+    ("page", "start", "end"),
     [
-        "README.md",
-        "docs/python.md",
-        pytest.param("docs/autotuners.md", marks=pytest.mark.needs_tools),
+        ("README.md", "# wavecast", None),
+        ("docs/python.md", "# Python", "## Autotuners"),
+        pytest.param("docs/python.md", "## Autotuners", None, marks=pytest.mark.needs_tools),
     ],
 )
-def test_a_pages_examples_run(page, root, tmp_path):
+def test_a_pages_examples_run(page, start, end, root, tmp_path):
     (tmp_path / "examples").symlink_to(root / "examples")
-    blocks = re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)
+    text = (root / page).read_text()
+    part = text[text.index(start) : text.index(end) if end else None]
+    blocks = re.findall(r"```python\n(.*?)```", part, re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})
