@@ -3,7 +3,7 @@
 use super::engine::EngineFlags;
 use super::flags::InputFlags;
 use super::output::{Outcome, Output, tell};
-use super::values::{assignment, percentage};
+use super::values::{assignment, each_once, percentage};
 use crate::input::Options;
 use crate::study::Contrast;
 use clap::Args;
@@ -36,6 +36,9 @@ pub struct Compare {
 impl Compare {
     pub fn run(self) -> Outcome {
         let options = self.flags.options()?;
+        for (flag, own) in [("--before", &self.before), ("--after", &self.after)] {
+            each_once(flag, own.iter().map(|(name, _)| name.as_str()))?;
+        }
         let set = |options: Options, (name, value): &(String, String)| options.param(name, value);
         let [before, after] =
             [&self.before, &self.after].map(|own| own.iter().fold(options.clone(), set));

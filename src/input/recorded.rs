@@ -14,7 +14,7 @@ const HOW_TO_PAIR: &str = "\
     case: a file such as case.toml with the lines `format = 1`, `device = \"NAME\"`, \
     `recording = \"THIS FILE\"` and `launches = \"launches.csv\"`, where launches.csv has a \
     `kernel` column, a column for each parameter and a row for each dispatch. Then run `wavecast \
-    validate case.toml`. The bundled case mixbench-mi100-times is one such; see docs/validation.md";
+    validate case.toml`. The bundled case mixbench-mi100-times is one such; see docs/calibration.md";
 
 /// `paired` has the kernel that a case gives each dispatch, as far as it gives any.
 pub(super) fn workload(
@@ -67,7 +67,10 @@ pub(super) fn workload(
     let launches = releasing(trace.dispatches).zip(releasing(paired));
     jobs.extend(launches.map(job));
     warnings.extend(recogniser.notes.finish(jobs.len()));
-    Ok(Workload::new(name, jobs, warnings))
+    Ok(Workload {
+        unread_files: trace.unread_files,
+        ..Workload::new(name, jobs, warnings)
+    })
 }
 
 /// The items in order, giving their memory back as they go, so that a long trace is not held twice.
@@ -95,7 +98,7 @@ fn devices(
         if !devices.contains_key(card) {
             let recorded = Device::for_card(card);
             warnings.extend(match (&recorded, &options.device) {
-                (Ok(recorded), None) => recorded.doubt_about(card),
+                (Ok(recorded), None) => recorded.warning_about(card),
                 (_, Some(chosen)) => mismatch(recorded.as_ref().ok(), chosen, card),
                 (Err(_), None) => None,
             });

@@ -19,6 +19,8 @@ pub struct Workload {
     pub jobs: Vec<Job>,
     /// What the user should know of the input.
     pub warnings: Vec<String>,
+    /// How many of its files may hold launches, and could not be read.
+    pub(crate) unread_files: usize,
     pub(crate) progress: Progress,
     pub(crate) wants_advice: bool,
     /// What its variants have been found to do, and whether it is one of them.
@@ -45,6 +47,7 @@ impl Workload {
             provenance: Provenance::default(),
             jobs,
             warnings,
+            unread_files: 0,
             progress: Progress::default(),
             wants_advice: false,
             analyses: Arc::default(),

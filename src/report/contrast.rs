@@ -51,6 +51,15 @@ struct Summary<'a> {
     slowdown_pct: Option<f64>,
     only_before: &'a [String],
     only_after: &'a [String],
+    unpaired: Vec<LoneRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct LoneRow<'a> {
+    kernel: &'a str,
+    side: &'static str,
+    launches: usize,
+    time_ns: Option<Nanoseconds>,
 }
 
 fn occupancy(row: &Row) -> Option<Occupancy> {
@@ -114,6 +123,15 @@ impl Document for Contrast {
 
     fn summary(&self) -> impl Serialize {
         let [baseline_ns, compared_ns] = self.totals();
+        let sides = ["before", "after"].into_iter().zip(&self.lone);
+        let unpaired = sides.flat_map(|(side, kernels)| {
+            kernels.iter().map(move |kernel| LoneRow {
+                kernel: &kernel.name,
+                side,
+                launches: kernel.launches,
+                time_ns: kernel.time,
+            })
+        });
         Summary {
             before: &self.names[0],
             after: &self.names[1],
@@ -126,6 +144,7 @@ impl Document for Contrast {
             slowdown_pct: self.slowdown_pct(),
             only_before: &self.unpaired[0],
             only_after: &self.unpaired[1],
+            unpaired: unpaired.collect(),
         }
     }
 

@@ -151,7 +151,7 @@ const MEASURES: [Measure; 18] = [
         cause: "l2_requests",
         phrase: "# the requests to the L2",
         adds_up: true,
-        units: &[Unit::L1, Unit::L2],
+        units: &[Unit::L1, Unit::L2, Unit::Latency],
         of: |(answer, _)| {
             Some(
                 answer.activity.l2?.requests()

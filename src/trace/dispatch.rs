@@ -15,6 +15,8 @@ pub struct Trace {
     pub dispatches: Vec<Dispatch>,
     /// What may be wrong in the recording, with its rows and cause.
     pub warnings: Vec<String>,
+    /// How many of a folder's files may hold dispatches, and could not be read.
+    pub(crate) unread_files: usize,
 }
 
 /// One recorded kernel dispatch. What the recording does not say is `None`.

@@ -21,12 +21,13 @@ const TABLES: [&str; 2] = ["csv", "tsv"];
 const TEXTS: [&str; 2] = ["txt", "log"];
 const OTHERS: [&str; 6] = ["db", "rocpd", "rpd", "sqlite", "sqlite3", "json"];
 
-/// Reads each trace under `root`, in the natural order of their names.
+/// Reads each trace under `root`, in the natural order of their names. It also counts the files
+/// that may be traces, and cannot be read.
 pub(super) fn read(
     root: &Path,
     options: &ReadOptions,
     warnings: &mut Vec<String>,
-) -> Result<Vec<Pass>> {
+) -> Result<(Vec<Pass>, usize)> {
     let (descriptions, files): (Vec<_>, Vec<_>) = list(root)?
         .into_iter()
         .partition(|path| describes_machine(path));
@@ -34,7 +35,7 @@ pub(super) fn read(
     let size = |path: &PathBuf| path.metadata().map_or(0, |metadata| metadata.len());
     let (mut done, total) = (0, files.iter().map(size).sum());
     let (mut passes, mut refusals) = (Vec::<Pass>::new(), Vec::new());
-    let mut other_format = None;
+    let (mut other_format, mut unread) = (None, 0);
     for (index, path) in files.iter().enumerate() {
         let source = Source::open(path, options.progress_from(done, total));
         done += size(path);
@@ -50,6 +51,7 @@ pub(super) fn read(
             Ok(opened) => opened.read(options, warnings)?,
             Err(Refusal::Unreadable(cause)) if is_missed => {
                 warnings.push(format!("{cause}; the file is left out"));
+                unread += 1;
                 refusals.push((path, cause));
                 continue;
             }
@@ -91,7 +93,7 @@ pub(super) fn read(
         let cause = format!("no kernel dispatches in this folder{example}");
         return Err(Error::in_file(root, cause));
     }
-    Ok(passes)
+    Ok((passes, unread))
 }
 
 /// The files beside a trace that describe a machine.

@@ -32,6 +32,7 @@ impl Trace {
         Ok(Self {
             dispatches: records.into_iter().map(|record| record.dispatch).collect(),
             warnings: Vec::new(),
+            unread_files: 0,
         })
     }
 
@@ -42,6 +43,7 @@ impl Trace {
         Self {
             dispatches,
             warnings,
+            unread_files: 0,
         }
     }
 }
@@ -66,9 +68,12 @@ impl Recording {
         let mut warnings = Vec::new();
         if !is_stdin(path) && path.is_dir() {
             check_input(path)?;
-            let passes = folder::read(path, options, &mut warnings)?;
+            let (passes, unread_files) = folder::read(path, options, &mut warnings)?;
             let records = ranks::assemble(path, passes, &mut warnings);
-            return Ok(Self::Trace(Trace::new(records, None, warnings)));
+            return Ok(Self::Trace(Trace {
+                unread_files,
+                ..Trace::new(records, None, warnings)
+            }));
         }
         let size = path.metadata().map_or(0, |metadata| metadata.len());
         let source = Source::open(path, options.progress_from(0, size))?;

@@ -2,7 +2,6 @@
 
 use crate::support::{Scratch, column, number, profile, run, text, wavecast, words};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 fn totals(output: &Value) -> [f64; 2] {
@@ -181,6 +180,65 @@ fn new_work_counts_in_the_whole_run() {
     assert_eq!(failures(&with(4000)), "");
     assert!(failures(&with(6000)).contains("the whole run is 6.0% slower"));
     assert!(text(&words(&with(6000))).contains("0 → 1"));
+    assert_eq!(
+        run(&with(6000))["summary"]["unpaired"],
+        json!([{"kernel": "new", "side": "after", "launches": 1, "time_ns": 6000.0}])
+    );
+}
+
+#[test]
+fn a_launch_that_lost_its_time_hides_no_other() {
+    let folder = Scratch::new();
+    let file = |name, time| {
+        let launches = profile(&[("k", time), ("k", time), ("k", 0)]);
+        let (timed, lost) = launches.trim_end().rsplit_once('\n').unwrap();
+        folder.file(
+            name,
+            format!("{timed}\n{}\n", lost.replace("1048576", "1048320")),
+        )
+    };
+    let (a, b) = (file("a.csv", 20_000), file("b.csv", 100_000));
+    let command = format!("compare {a} {b} --device mi210");
+    let [before, after] = totals(&run(&command));
+    assert!((after - before - 160_000.0).abs() < 1e-6);
+    assert!(failures(&command).contains("`k` is"));
+    assert_eq!(failures(&command.replace(&b, &a)), "");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_fails_the_gate() {
+    let [a, b] = [Scratch::new(), Scratch::new()];
+    let rank = trace(&[("k", 1024, 9000)]);
+    for (folder, second) in [(&a, &*rank), (&b, "")] {
+        folder.file("rank0.csv", &rank);
+        folder.file("rank1.csv", second);
+    }
+    let [a, b] = [&a, &b].map(|folder| folder.path(""));
+    assert!(failures(&format!("compare {a} {b} --device mi210")).contains("could not be read"));
+    assert_eq!(failures(&format!("compare {b} {b} --device mi210")), "");
+}
+
+#[test]
+fn a_tables_repeated_row_counts_at_its_median() {
+    let folder = Scratch::new();
+    let table = |name, times: [u32; 3]| {
+        let rows = times.map(|time| format!("mi210,copy,4096,{time}\n"));
+        folder.file(
+            name,
+            "device,kernel,n,time_ns\n".to_owned() + &rows.concat(),
+        )
+    };
+    let (a, b) = (
+        table("a.csv", [10_000, 900_000, 10_000]),
+        table("b.csv", [30_000; 3]),
+    );
+    assert!(failures(&format!("compare {a} {b}")).contains("200.0% slower"));
+}
+
+#[test]
+fn a_parameter_of_one_side_is_given_once() {
+    let command = "compare copy copy --device mi210 --after n=64 --after n=128";
+    assert!(crate::support::refusal(&words(command)).contains("--after n: it is given twice"));
 }
 
 #[test]
@@ -193,12 +251,7 @@ fn a_faster_kernel_does_not_excuse_a_slower_one() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 16,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::support::seeded(16))]
 
     #[test]
     fn only_each_kernels_total_decides(

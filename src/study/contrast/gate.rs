@@ -42,8 +42,12 @@ impl Contrast {
             })
         };
         let mut failures = Vec::from_iter(self.pairs.iter().filter_map(of_pair).chain(untimed));
+        // A run of one kernel would fail twice for one cause.
         let is_told = self.times(1).count() == 1 && !failures.is_empty();
         failures.extend(whole().filter(|_| self.adds_up && !is_told));
+        failures.extend((self.has_lost_files).then(|| {
+            format!("the whole run cannot be judged: some files of {after} could not be read")
+        }));
         failures
     }
 }

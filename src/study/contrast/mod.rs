@@ -38,6 +38,8 @@ pub struct Contrast {
     pub warnings: Vec<String>,
     /// Whether the totals are those of a run, as those of two measurement tables are not.
     pub(crate) adds_up: bool,
+    /// Whether more files of the second were left out than of the first.
+    has_lost_files: bool,
     /// What the predicted times rest on, with the least and the most that it makes of one.
     pub(crate) unvalidated: BTreeMap<&'static str, [f64; 2]>,
 }
@@ -117,12 +119,14 @@ impl KernelPair {
     fn of(kernels: &[Named; 2], inputs: &[Input; 2]) -> Self {
         let tallies = kernels.each_ref().map(|kernel| &kernel.tally);
         let (measured, predicted) = (tallies.map(Tally::measured), tallies.map(Tally::predicted));
-        let known = |times: [Option<_>; 2]| times.iter().flatten().count();
-        let has_a_time = |side: usize| measured[side].or(predicted[side]).is_some();
-        let is_comparable = known(measured) == 2 || known(predicted) == 2;
-        let is_measured = match is_comparable {
-            true => known(measured) == 2,
-            false => known(measured) == 1 && inputs.iter().all(|own| own.has_recorded_times),
+        let are_recordings = inputs.iter().all(|own| own.has_recorded_times);
+        let (is_measured, has_unlike_times) = match (measured, predicted) {
+            ([Some(_), Some(_)], _) => (true, false),
+            (_, [Some(_), Some(_)]) => (false, false),
+            ([None, None], _) => (false, false),
+            ([Some(_), None], [_, other]) | ([None, Some(_)], [other, _]) => {
+                (are_recordings, other.is_some())
+            }
         };
         let times = if is_measured { measured } else { predicted };
         let reason = match times {
@@ -138,7 +142,7 @@ impl KernelPair {
             counters: tallies.map(Tally::counters),
             reason,
             labels: kernels.each_ref().map(|kernel| kernel.label.clone()),
-            has_unlike_times: !is_comparable && has_a_time(0) && has_a_time(1),
+            has_unlike_times,
         }
     }
 }
@@ -193,6 +197,7 @@ impl Contrast {
             }),
             warnings: Vec::new(),
             adds_up: !inputs.iter().all(|input| input.is_a_table),
+            has_lost_files: inputs[1].unread_files > inputs[0].unread_files,
             unvalidated: BTreeMap::new(),
         };
         let mut warnings = IndexSet::new();
@@ -289,13 +294,18 @@ impl Contrast {
 /// What is missing from the time that stands for a kernel.
 fn gap(kernel: &Named, (time, is_measured): (Option<Nanoseconds>, bool)) -> Option<String> {
     let Named { label, tally, .. } = kernel;
-    let (lost, all) = (tally.unrecorded(), tally.launches);
+    let (lost, all) = (tally.untimed(), tally.launches);
     let lack = format!("{lost} of the {all} launches of `{label}` have no recorded time");
     match (time, is_measured) {
+        (None, _) if (1..all).contains(&lost) => Some(format!(
+            "{lack}, and nothing can stand in for them, so the total is not known"
+        )),
         (None, _) => Some(format!(
             "`{label}` has no time to compare, so the total is not known"
         )),
-        (_, true) if lost > 0 => Some(format!("{lack}, and take the mean of those of their size")),
+        (_, true) if lost > 0 => Some(format!(
+            "{lack}, and take the mean of those of their size, or else their predicted time"
+        )),
         (_, false) if (1..all).contains(&lost) => {
             Some(format!("{lack}, so predictions are compared"))
         }

@@ -55,6 +55,7 @@ pub(super) struct Input {
     pub has_recorded_times: bool,
     /// How many pairs of a rank and a GPU it has.
     pub gpus: usize,
+    pub unread_files: usize,
     pub warnings: Vec<String>,
 }
 
@@ -71,6 +72,7 @@ pub(super) fn sum_up(workload: Workload, engine: Engine) -> Result<(Input, Kerne
         is_a_table: jobs().all(Job::is_table_row),
         has_recorded_times: jobs().any(|job| job.measured.is_some()),
         gpus: gpus.len().max(1),
+        unread_files: workload.unread_files,
         warnings: Vec::new(),
     };
     let mut as_recorded = Kernels::new();

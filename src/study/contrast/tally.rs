@@ -1,6 +1,7 @@
 //! All the launches of one kernel, summed up so that their order does not matter.
 
 use crate::prediction::MAIN_COUNTERS;
+use crate::statistics::median;
 use crate::study::Row;
 use crate::study::difference::{Readings, SummedReadings};
 use crate::study::sum::Sum;
@@ -26,18 +27,32 @@ pub(super) fn widen(causes: &mut Unvalidated, more: &Unvalidated) {
 pub(super) struct Tally {
     pub longest: Row,
     pub launches: usize,
-    /// The recorded times, by grid and workgroup.
-    recorded: BTreeMap<(Option<u64>, Option<u32>), Timed>,
-    predicted: Timed,
+    /// By grid and workgroup.
+    sizes: BTreeMap<(Option<u64>, Option<u32>), Size>,
+    /// The times of a table's row, which is repeated to measure it again.
+    trials: Vec<f64>,
     readings: SummedReadings,
     counters: Counters,
     pub unvalidated: Unvalidated,
 }
 
-/// Some launches, those of them that have a time, and its sum.
+/// The launches of one size.
+#[derive(Clone, Copy, Default, derive_more::AddAssign)]
+struct Size {
+    launches: usize,
+    recorded: Timed,
+    predicted: Timed,
+}
+
+impl Size {
+    fn predicted(&self) -> Option<f64> {
+        (self.predicted.timed == self.launches).then(|| self.predicted.sum.value())
+    }
+}
+
+/// The launches that have a time, and its sum.
 #[derive(Clone, Copy, Default, derive_more::AddAssign)]
 struct Timed {
-    launches: usize,
     timed: usize,
     sum: Sum,
 }
@@ -45,7 +60,6 @@ struct Timed {
 impl Timed {
     fn of(time: Option<Nanoseconds>) -> Self {
         Self {
-            launches: 1,
             timed: time.is_some().into(),
             sum: time.unwrap_or_default().0.into(),
         }
@@ -79,10 +93,15 @@ impl Tally {
                 (cause, known.map_or([1.0; 2], |own| [own.low, own.high]))
             })
         });
+        let launch = Size {
+            launches: 1,
+            recorded: Timed::of(measured),
+            predicted: Timed::of(row.predicted()),
+        };
         Self {
             launches: 1,
-            recorded: [(size.unwrap_or_default(), Timed::of(measured))].into(),
-            predicted: Timed::of(row.predicted()),
+            sizes: [(size.unwrap_or_default(), launch)].into(),
+            trials: Vec::from_iter(measured.filter(|_| job.is_table_row()).map(|time| time.0)),
             readings: answer.map_or_else(SummedReadings::default, |answer| {
                 SummedReadings::of((answer, &job.device))
             }),
@@ -104,28 +123,33 @@ impl Tally {
         self.launches as f64 / self.repeats()
     }
 
-    /// A launch whose time was lost takes the mean of those of its size. `None` if there are none.
+    /// A launch whose time was lost takes the mean of those of its size, or else its prediction.
+    /// `None` if it has neither, or if no launch has a recorded time.
     pub fn measured(&self) -> Option<Nanoseconds> {
-        let sizes = self.recorded.values().map(|size| {
-            (size.timed > 0).then(|| size.sum.value() * (size.launches as f64 / size.timed as f64))
+        if self.longest.job.is_table_row() {
+            return median(self.trials.iter().copied()).map(Nanoseconds);
+        }
+        let total = self.total(|size| match size.recorded {
+            Timed { timed: 0, .. } => size.predicted(),
+            Timed { timed, sum } => Some(sum.value() * (size.launches as f64 / timed as f64)),
         });
-        let total = Sum::of(sizes.collect::<Option<Vec<_>>>()?);
-        Some(Nanoseconds(total / self.repeats()))
+        total.filter(|_| self.untimed() < self.launches)
     }
 
     /// The launches that have no recorded time.
-    pub fn unrecorded(&self) -> usize {
-        (self
-            .recorded
-            .values()
-            .map(|size| size.launches - size.timed))
-        .sum()
+    pub fn untimed(&self) -> usize {
+        let timed = self.sizes.values().map(|size| size.recorded.timed);
+        self.launches - timed.sum::<usize>()
     }
 
     /// `None` unless every launch has a prediction.
     pub fn predicted(&self) -> Option<Nanoseconds> {
-        (self.predicted.timed == self.launches)
-            .then(|| Nanoseconds(self.predicted.sum.value() / self.repeats()))
+        self.total(Size::predicted)
+    }
+
+    fn total(&self, of: impl Fn(&Size) -> Option<f64>) -> Option<Nanoseconds> {
+        let times = self.sizes.values().map(of).collect::<Option<Vec<_>>>()?;
+        Some(Nanoseconds(Sum::of(times) / self.repeats()))
     }
 
     pub fn readings(&self) -> Option<Readings> {
@@ -157,10 +181,10 @@ fn by_length(a: &Row, b: &Row) -> Ordering {
 impl AddAssign for Tally {
     fn add_assign(&mut self, more: Self) {
         self.launches += more.launches;
-        for (size, times) in more.recorded {
-            *self.recorded.entry(size).or_default() += times;
+        for (size, launches) in more.sizes {
+            *self.sizes.entry(size).or_default() += launches;
         }
-        self.predicted += more.predicted;
+        self.trials.extend(more.trials);
         self.readings += more.readings;
         for (own, more) in self.counters.iter_mut().zip(more.counters) {
             match (own.as_mut(), more) {
