@@ -135,7 +135,8 @@ def test_a_variant_that_leaves_its_array_is_left_out_alone():
 def test_tunable_arguments_follow_the_configuration():
     source = """
         __attribute__((global)) void k(const int* places, int* all, int n) {
-          for (int at = 0; at < n; at++) all[places[64 * at + __builtin_amdgcn_workitem_id_x()]] = 0;
+          for (int at = 0; at < n; at++)
+            all[places[64 * at + __builtin_amdgcn_workitem_id_x()]] = 0;
         }"""
     places = {"near": numpy.arange(4096, dtype="i4"), "far": 64 * numpy.arange(4096, dtype="i4")}
     counts = {0: numpy.int32(8), 1: numpy.int32(64)}

@@ -3,9 +3,9 @@
 use super::source::{SourceFile, Variants};
 use super::{Job, Kernel, Options, Workload};
 use crate::device::{Card, Device};
+use crate::error::excerpt;
 use crate::kernel::Compiled;
 use crate::kernel::compiled::Invocation;
-use crate::kernel::expr::excerpt;
 use crate::trace::{Dispatch, LaunchLds};
 use crate::{Arch, Error, Result, names};
 use indexmap::IndexMap;

@@ -152,6 +152,26 @@ fn an_array_is_checked_against_every_pointer() {
 
 #[test]
 #[ignore = "needs clang-19"]
+fn a_small_struct_or_a_half_is_never_taken_for_raw_bits() {
+    let folder = Scratch::new();
+    let source = folder.file(
+        "k.hip",
+        "#include \"words.h\"\nstruct Reals { float a, b; };\nstruct Sizes { int nx, ny; };\n\
+         __global__ void reals(Reals x, float* out) { spin(out, x.a); }\n\
+         __global__ void sizes(Sizes x, float* out) { spin(out, x.nx * x.ny); }\n\
+         __global__ void halves(_Float16 x, float* out) { out[0] = x; }",
+    );
+    let call = SOURCE.replace("tests/fixtures/arguments/arguments.hip", &source);
+    let time = |flags: &str| run(&format!("{call} {flags}"))["rows"][0]["predicted_ns"].take();
+    assert_eq!(time("reals --arg x=1000.0"), time("reals --arg x.a=1000"));
+    assert_refused(&format!("{call} sizes --arg x=1000"), "`ny`");
+    assert_refused(&format!("{call} sizes --arg x=1.5"), "`nx` (int)");
+    assert_refused(&format!("{call} halves --arg x=1000"), "in hexadecimal");
+    assert!(time("halves --arg x=0x3c00").is_f64());
+}
+
+#[test]
+#[ignore = "needs clang-19"]
 fn a_field_takes_its_declared_place_and_type() {
     let folder = Scratch::new();
     let source = folder.file(
@@ -186,7 +206,7 @@ fn a_field_takes_its_declared_place_and_type() {
         ("all=1,5 --arg all.n=6", "given twice"),
         ("all.m=1", "has no field `m`; choose from on, n, share"),
         (
-            "all.on=1",
+            "all.on=1 --arg all.share=2 --arg all.inner=3,0,4",
             "the field `n` of argument 0 (All all), which is missing: give it with --arg 0.n=VALUE",
         ),
     ] {

@@ -152,6 +152,7 @@ fn a_fit_that_failed_names_its_cause_and_writes_nothing() {
         (1.0, "look like microseconds"),
         (1e-3, "is not a kernel's duration in nanoseconds"),
         (1e6, "look like picoseconds"),
+        (1e4, "each time is that of one launch"),
         (250.0, "shorter than the peak rates"),
     ];
     for (factor, cause) in causes {
@@ -277,8 +278,9 @@ fn the_script_gives_the_shipped_devices_and_their_intervals_hold() {
         groups += apps["groups"].as_f64().unwrap();
         covered += apps["groups"].as_f64().unwrap() * apps["coverage"].as_f64().unwrap();
     }
+    let [least, most]: [f64; 2] = crate::limits::section("programs_covered_pct");
     assert!(
-        (0.7..=0.9).contains(&(covered / groups)),
+        (least..=most).contains(&(100.0 * covered / groups)),
         "{covered} of {groups}"
     );
 }

@@ -10,8 +10,8 @@ mod variants;
 pub(super) use cache::store;
 pub(super) use variants::Variants;
 
+use crate::error::excerpt;
 use crate::kernel::Compiled;
-use crate::kernel::expr::excerpt;
 use crate::{Arch, Error, Result};
 use compiler::Compiler;
 use indexmap::IndexMap;

@@ -47,7 +47,15 @@ impl Variants {
         // Mangled names give the types of arguments, and only debug information those of fields.
         let needs_types =
             self.call.has_fields() || self.call.has_arguments() && self.file.text.has_plain_names;
-        let compiled = (self.file).compile(arch, macros.cloned().collect(), needs_types)?;
-        compiled.invoke(self.kernel.as_deref(), arch, &self.call)
+        let invoke = |with_types| {
+            let compiled =
+                (self.file).compile(arch, macros.clone().cloned().collect(), with_types)?;
+            compiled.invoke(self.kernel.as_deref(), arch, &self.call)
+        };
+        match invoke(needs_types)? {
+            // A plain number may be meant for a struct, which only the compiled signature shows.
+            bare if !needs_types && bare.gives_an_unknown_type() => invoke(true),
+            invocation => Ok(invocation),
+        }
     }
 }

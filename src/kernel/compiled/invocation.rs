@@ -1,12 +1,12 @@
 //! One kernel of a file with its call, which parameters turn into a program.
 
-use super::arguments::lay_out;
+use super::arguments::{Slot, lay_out};
 use super::assume::Assumptions;
 use super::file::Kernel;
 use super::signature::split;
 use super::{Bound, Call, Compiled, Outline};
-use crate::error::suggest;
-use crate::kernel::expr::{Names, Parser, excerpt};
+use crate::error::{excerpt, suggest};
+use crate::kernel::expr::{Names, Parser};
 use crate::work::Launch;
 use crate::{Arch, Error, Result};
 use std::fmt::Display;
@@ -38,6 +38,12 @@ impl Compiled {
 }
 
 impl Invocation {
+    /// Whether it gives a value to a struct, or to another type that its name does not explain.
+    pub(crate) fn gives_an_unknown_type(&self) -> bool {
+        let mut keys = self.call.arguments.iter().map(|(key, _)| key);
+        keys.any(|key| Slot::has_unknown_type(self.kernel.slots(), key))
+    }
+
     pub fn name(&self) -> &str {
         &self.kernel.signature.demangled
     }

@@ -1,6 +1,6 @@
 //! What a kernel's mangled name tells: its plain name and the types of its parameters.
 
-use crate::kernel::expr::excerpt;
+use crate::error::excerpt;
 use crate::names::demangled;
 
 /// The most kernels named in one message.

@@ -12,10 +12,17 @@ use std::sync::Arc;
 /// No card is this many times as fast or as slow as the device that describes it, while a wrong
 /// unit is 1,000 times off.
 const ANOTHER_UNIT: f64 = 200.0;
-/// The shares of an input's points that may be so fast, and so slow. Nothing makes a kernel faster
-/// than its work allows, but one that waits for another GPU takes any time.
-const MOST_TOO_FAST: f64 = 0.1;
-const MOST_TOO_SLOW: f64 = 0.5;
+/// The share of an input's points that may be so far off.
+const MOST_ODD: f64 = 0.1;
+/// More of a trace's may be so slow, since a kernel that waits for another GPU takes any time.
+const MOST_WAITING: f64 = 0.5;
+/// A median time this many times the starting device's must be explained by the fit: it may then
+/// leave only so many points off by over this factor.
+const MUCH_SLOWER: f64 = 4.0;
+const MOST_UNEXPLAINED: f64 = 0.25;
+const EXPLAINED: f64 = 1.2;
+/// A factor within this of a unit's size is taken for that unit.
+const NEAR_A_UNIT: f64 = 5.0;
 /// A point beats the card's peak rates if it is this many times as fast, and so many points may.
 const BEYOND_PEAK: f64 = 1.2;
 const MOST_BEYOND_PEAK: f64 = 0.25;
@@ -41,10 +48,9 @@ pub(super) fn check_scale(data: &Data, points: &[Point<'_>], start: &Device) -> 
         let slow = those(input, |seen| {
             gain(seen) < ANOTHER_UNIT.recip() && is_complete(seen)
         });
-        for (odd, most, way) in [
-            (fast, MOST_TOO_FAST, "shorter"),
-            (slow, MOST_TOO_SLOW, "longer"),
-        ] {
+        let is_table = input[0].observation.job.is_table_row();
+        let most_slow = if is_table { MOST_ODD } else { MOST_WAITING };
+        for (odd, most, way) in [(fast, MOST_ODD, "shorter"), (slow, most_slow, "longer")] {
             if odd.len() as f64 > most * input.len() as f64 {
                 let factor = typical(odd.iter().map(|seen| spread(gain(seen))));
                 let (count, all, name) = (odd.len(), input.len(), start.name());
@@ -71,14 +77,23 @@ pub(super) fn check_fit(data: &Data, points: &[Point<'_>], fitted: &Device) -> R
         );
         return Err(failure(data, &beyond_peak, &symptom, fitted));
     }
+    let slowdown = slowdown(points);
+    let (factor, most, context) = match slowdown > MUCH_SLOWER {
+        true => (
+            EXPLAINED,
+            MOST_UNEXPLAINED,
+            format!("the times are about {slowdown:.0} times too long, and "),
+        ),
+        false => (WORST_MISS, 0.5, String::new()),
+    };
     let missed = those(points, |seen| match seen.time(fitted) {
         Ok(time) if time < seen.measured && !is_complete(seen) => false,
-        Ok(time) => spread(time / seen.measured) > WORST_MISS,
+        Ok(time) => spread(time / seen.measured) > factor,
         Err(_) => true,
     });
-    if 2 * missed.len() > all {
+    if missed.len() as f64 > most * all as f64 {
         let symptom = format!(
-            "the fitted {name} still misses {} of all {all} times by a factor of over {WORST_MISS}",
+            "{context}the fitted {name} still misses {} of all {all} times by a factor of over {factor}",
             missed.len()
         );
         return Err(failure(data, &missed, &symptom, fitted));
@@ -86,17 +101,25 @@ pub(super) fn check_fit(data: &Data, points: &[Point<'_>], fitted: &Device) -> R
     Ok(())
 }
 
-/// Cycles are too near to nanoseconds to be told from a slower card, so a fit to them succeeds.
-pub(super) fn doubt(points: &[Point<'_>], start: &Device) -> Option<String> {
+/// Cycles, and totals of a few launches, cannot be told from a slower card, so a fit to them succeeds.
+pub(super) fn warning(points: &[Point<'_>], start: &Device) -> Option<String> {
     let in_cycles = those(points, |seen| looks_like_cycles(gain(seen), start));
-    (4 * in_cycles.len() >= 3 * points.len()).then(|| {
-        format!(
-            "the times are about {:.1} times those of {}, which is its clock in GHz; check that they are \
-             nanoseconds and not cycles",
-            gigahertz(start),
-            start.name()
-        )
-    })
+    let (slowdown, name) = (slowdown(points), start.name());
+    let advice = if 4 * in_cycles.len() >= 3 * points.len() {
+        ", which is its clock in GHz; check that they are nanoseconds and not cycles"
+    } else if slowdown > MUCH_SLOWER {
+        "; check that each is that of one launch on this card"
+    } else {
+        return None;
+    };
+    Some(format!(
+        "the times are about {slowdown:.1} times those of {name}{advice}"
+    ))
+}
+
+/// How many times as long as on the starting device the median point took.
+fn slowdown(points: &[Point<'_>]) -> f64 {
+    typical(points.iter().map(|point| gain(point.observation))).recip()
 }
 
 fn those<'a>(
@@ -130,6 +153,7 @@ fn gigahertz(device: &Device) -> f64 {
 }
 
 fn looks_like_cycles(gain: f64, device: &Device) -> bool {
+    // Nearer to 1 GHz, the times that look like cycles would overlap those that look right.
     gigahertz(device) > ALIKE * ALIKE && spread(gain * gigahertz(device)) < ALIKE
 }
 
@@ -145,7 +169,7 @@ fn failure(data: &Data, odd: &[&Observation], symptom: &str, device: &Device) ->
 fn likely_cause(odd: &[&Observation], device: &Device) -> String {
     let gain = typical(odd.iter().map(|seen| gain(seen)));
     let unit = (UNITS.into_iter())
-        .find(|(size, _)| spread(gain / size) <= 1e3 / ANOTHER_UNIT)
+        .find(|(size, _)| spread(gain / size) <= NEAR_A_UNIT)
         .map(|(_, unit)| unit)
         .or(looks_like_cycles(gain, device).then_some("cycles"));
     let times = if odd[0].job.is_table_row() {
@@ -159,8 +183,8 @@ fn likely_cause(odd: &[&Observation], device: &Device) -> String {
     let card = likeliest_card(odd, device).map(|card| format!(", such as {card}"));
     format!(
         "They may be from another card{}: name it with --device, or give its clock, compute units and \
-         bandwidth with --set. Otherwise check that the launches are those that were timed, and that \
-         --fit has the keys that differ",
+         bandwidth with --set. Otherwise check that each time is that of one launch, that the launches \
+         are those that were timed, and that --fit has the keys that differ",
         card.unwrap_or_default()
     )
 }

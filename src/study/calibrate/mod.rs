@@ -170,7 +170,7 @@ impl Calibrator {
             &intervals.unwrap_or_default(),
         );
         let mut warnings = data.warnings.clone();
-        warnings.extend(failure::doubt(&points, &self.start));
+        warnings.extend(failure::warning(&points, &self.start));
         warnings.extend(Estimate::warnings(&estimates, &variables, &solution));
         let held_out = self.cross_validate(&data, fit, &solution, &mut warnings);
         let ratios = Ratios::new(&data, &solution.device, &held_out);

@@ -26,8 +26,7 @@ impl Variable {
         };
         for name in named.unwrap_or_default() {
             let (_, key) = Key::find(name).map_err(Error::Invalid)?;
-            // A script may still name a retired key, which is then left as it is.
-            if let Some(obstacle) = obstacle(key, role).filter(|_| key.role != Role::Retired) {
+            if let Some(obstacle) = obstacle(key, role) {
                 return Err(Error::invalid(format!(
                     "`{name}` cannot be fitted: {obstacle}"
                 )));
@@ -109,7 +108,6 @@ fn obstacle(key: &Key, role: Role) -> Option<&'static str> {
         own if key.is_structural() || own == Role::Addresses => {
             Some("it is part of the card's structure; use --set")
         }
-        Role::Retired => Some("it has no effect"),
         Role::Amounts if key.whole => Some("it is a count; use --set"),
         _ if key.range.start() == key.range.end() => Some("it is no number; use --set"),
         own if own == role => None,

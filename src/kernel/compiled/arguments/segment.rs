@@ -4,11 +4,11 @@ use super::Slot;
 use super::hidden::hidden_value;
 use super::member::Member;
 use super::value::Type;
+use crate::error::excerpt;
 use crate::kernel::compiled::contents::Array;
 use crate::kernel::compiled::file::Kernel;
 use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::wave::Unknown;
-use crate::kernel::expr::excerpt;
 use crate::work::Launch;
 
 /// A buffer whose contents are given.

@@ -4,13 +4,13 @@ use super::member::Member;
 use super::segment::Filled;
 use super::value::{Type, offset_from, plain_size, stated_size};
 use super::{Arguments, Slot};
-use crate::error::suggest;
+use crate::error::{excerpt, suggest};
 use crate::kernel::compiled::Call;
 use crate::kernel::compiled::contents::{Element, MATRIX_ARRAYS, names_contents};
 use crate::kernel::compiled::file::Kernel;
 use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::signature::split;
-use crate::kernel::expr::{Names, excerpt};
+use crate::kernel::expr::Names;
 use crate::work::Launch;
 use crate::{Error, Result};
 use std::ops::Range;
@@ -117,6 +117,7 @@ impl Setter<'_> {
         }
         let is_wrapper = matches!(&members[..], [only] if only.is_plain && only.bytes == bytes);
         let is_struct = bytes.len() > POINTER_BYTES
+            || members.len() > 1
             || split(text).nth(1).is_some()
             || after_ptr(text).is_some();
         if kind != Type::Unknown || !(is_struct || is_wrapper) {

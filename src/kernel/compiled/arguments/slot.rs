@@ -1,10 +1,9 @@
 //! The arguments that a user can set, with whatever the file tells of them.
 
 use super::value::Type;
-use crate::error::suggest;
+use crate::error::{excerpt, suggest};
 use crate::kernel::compiled::read::{Argument, Field, MAX_FIELDS, Metadata, Module};
 use crate::kernel::compiled::signature::Signature;
-use crate::kernel::expr::excerpt;
 use crate::{Error, Result};
 use serde::Serialize;
 use std::fmt;
@@ -66,6 +65,11 @@ impl Slot {
                 Err(_) => format!("`{kernel}` has no such argument; {}", suggest(key, names())),
             })
         })
+    }
+
+    /// Whether a position or a name means an argument that is neither a number nor a pointer.
+    pub(in crate::kernel::compiled) fn has_unknown_type(slots: &[Self], key: &str) -> bool {
+        Self::find(slots, key, "").is_ok_and(|slot| slot.kind() == Type::Unknown)
     }
 
     pub fn is_pointer(&self) -> bool {

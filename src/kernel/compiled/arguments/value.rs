@@ -25,7 +25,11 @@ impl Type {
         let integer = ["char", "short", "int", "long", "signed", "unsigned"];
         match words().next_back().unwrap_or_default() {
             last if last.ends_with('*') => Self::Pointer,
-            "float" | "double" if words().count() == 1 => Self::Real,
+            "float" | "double" | "_Float16" | "__fp16" | "__bf16" | "half"
+                if words().count() == 1 =>
+            {
+                Self::Real
+            }
             "bool" => Self::Bool,
             _ if !words().all(|word| integer.contains(&word)) => Self::Unknown,
             _ if words().any(|word| word == "unsigned") => Self::Unsigned,
@@ -45,6 +49,7 @@ impl Type {
         };
         let half = 1_i128 << (8 * size.clamp(1, 8) - 1);
         let range = match self {
+            Self::Real if size == 2 && text.starts_with("0x") => 0..=2 * half - 1,
             Self::Real => return real(text, size, names),
             Self::Unknown if is_real(text, names)? => return real(text, size, names),
             Self::Signed => -half..=half - 1,
@@ -95,7 +100,7 @@ fn real(text: &str, size: usize, names: &Names) -> Result<u64> {
         4 => Ok(single.to_bits().into()),
         8 => Ok(value.to_bits()),
         _ => Err(Error::invalid(
-            "give the bits of so small a number as an integer",
+            "write a 16-bit real as its bits in hexadecimal, such as 0x3c00 for a half's 1.0",
         )),
     }
 }

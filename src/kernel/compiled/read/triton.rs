@@ -24,18 +24,20 @@ struct Fields {
 }
 
 impl Fixed {
-    /// For `NAME.amdgcn`, or the `NAME.hsaco` beside one.
+    /// For `NAME.amdgcn` or `NAME.hsaco`.
     pub fn of(code: &Path, kernel: &Metadata, arch: Arch) -> Result<Option<Self>> {
         let is_code = code
             .extension()
             .is_some_and(|ending| ending == "amdgcn" || ending == "hsaco");
-        if !(is_code && code.with_extension("amdgcn").is_file()) {
+        if !is_code {
             return Ok(None);
         }
+        // Other tools write `.hsaco` files too, and may put any JSON beside them.
+        let is_tritons = code.with_extension("amdgcn").is_file();
         // Triton names no language, and compiles for one size of workgroup.
         let largest = kernel
             .largest_workgroup
-            .filter(|_| kernel.language.is_none());
+            .filter(|_| is_tritons && kernel.language.is_none());
         let alone = largest.map(|workgroup| Self {
             file: code.to_owned(),
             workgroup,
@@ -51,8 +53,11 @@ impl Fixed {
                 format!("is read for the launch of {}, but {cause}", code.display()),
             )
         };
-        let fields: Fields = serde_json::from_str(&read_text(&file, MAX_TOML_BYTES)?)
-            .map_err(|cause| refusal(format!("is not Triton's metadata: {cause}")))?;
+        let fields: Fields = match serde_json::from_str(&read_text(&file, MAX_TOML_BYTES)?) {
+            Ok(fields) => fields,
+            Err(_) if !is_tritons => return Ok(None),
+            Err(cause) => return Err(refusal(format!("is not Triton's metadata: {cause}"))),
+        };
         let Some(waves) = fields.num_warps else {
             return Ok(alone);
         };

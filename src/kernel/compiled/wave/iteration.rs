@@ -1,5 +1,7 @@
 //! The record of one iteration of a loop, from which later ones are extrapolated.
 
+use crate::hash::combine;
+
 /// The most comparisons, lane by lane, in an iteration that can be extrapolated from.
 pub const MAX_GAPS: usize = 1 << 16;
 
@@ -14,7 +16,7 @@ pub struct IterationTrace {
 
 impl IterationTrace {
     pub fn decide(&mut self, decision: u64) {
-        self.path = (self.path.rotate_left(23) ^ decision).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.path = combine(self.path, decision);
     }
 
     pub fn compare(&mut self, gaps: impl IntoIterator<Item = i64>) {
