@@ -36,7 +36,7 @@ struct EvidenceScore<'a> {
     interval_factor: f64,
     /// The factor for a kernel like those of a recorded family.
     near_factor: Option<f64>,
-    #[serde(rename = "interval_footing")]
+    #[serde(rename = "interval")]
     interval_basis: IntervalBasis,
 }
 

@@ -76,7 +76,10 @@ pub(super) fn write_rows(rows: &[Row], most: usize, out: &mut dyn Write) -> io::
     ranks::table(rows).map_or(Ok(()), |table| writeln!(out, "\n{table}"))
 }
 
-pub(super) fn write_unvalidated(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write_unvalidated<'a>(
+    rows: impl IntoIterator<Item = &'a Row> + Clone,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     match &groups::unvalidated(rows)[..] {
         [] => Ok(()),
         notes => writeln!(out, "\nunvalidated: {}", notes.join("\nunvalidated: ")),

@@ -123,9 +123,10 @@ impl Listing {
 }
 
 /// What the rows rest on that no recording covers, and how far it can move a time, a sentence each.
-pub(super) fn unvalidated(rows: &[Row]) -> Vec<String> {
-    let notes = causes(rows.iter().filter_map(|row| row.prediction.as_ref())).into_iter();
-    let sentences = notes.map(|(note, count)| match rows.len() {
+pub(super) fn unvalidated<'a>(rows: impl IntoIterator<Item = &'a Row> + Clone) -> Vec<String> {
+    let total = rows.clone().into_iter().count();
+    let notes = causes(rows.into_iter().filter_map(|row| row.prediction.as_ref())).into_iter();
+    let sentences = notes.map(|(note, count)| match total {
         1 => note,
         total => format!("{count} of {total} rows: {note}"),
     });

@@ -60,7 +60,7 @@ impl Page {
         self.add(Block::Text(owned(paragraph)))
     }
 
-    /// Caveats, set apart from the text.
+    /// Warnings, set apart from the text.
     pub fn notes(&mut self, notes: impl IntoIterator<Item: AsRef<str>>) -> &mut Self {
         self.add(Block::Notes(notes.into_iter().map(owned).collect()))
     }

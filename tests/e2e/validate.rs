@@ -224,3 +224,22 @@ fn each_reference_file_gives_what_its_bundled_case_gives() {
         }
     }
 }
+
+#[test]
+fn with_no_input_it_fits_one_screen_and_says_where_the_rest_is() {
+    let shown = text(&["validate"]);
+    assert!(shown.lines().count() <= 20, "{shown}");
+    assert!(
+        shown.lines().all(|line| line.chars().count() <= 80),
+        "{shown}"
+    );
+    assert!(shown.contains("wavecast validate CASE") && shown.contains("--report"));
+    let mean = number(&json(&["validate"])["summary"]["model"]["mean_pct"]);
+    let all = shown.lines().find(|line| line.starts_with("all ")).unwrap();
+    assert_eq!(
+        all.split_whitespace().nth(2).unwrap(),
+        format!("{mean:.1}%")
+    );
+    assert!(text(&["validate", "radixsort-gtx260"]).contains("findRadixOffsets"));
+    assert!(text(&["validate", "--set", "cus=2x"]).contains("changed device parameters"));
+}

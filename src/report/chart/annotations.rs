@@ -1,23 +1,30 @@
-//! What stands behind and above the data: shaded ranges, and labelled rules.
+//! What stands behind and above the data: shaded ranges, and numbered rules with their labels.
 
 use super::frame::Frame;
 use super::panel::Chart;
 use super::style::{
-    Area, Drawn, EDGE, INK, MUTED, PX, SHADE, STRIP, STRIPS, dashes, fit, small, width,
+    Area, Drawn, EDGE, FAINT, INK, MUTED, PX, SHADE, STRIP, STRIPS, dashes, fit, small,
 };
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 /// The height of a label's line.
-const ROW: i32 = 16 * PX;
-/// From a rule to its label.
+const ROW: i32 = 18 * PX;
+/// From a badge to its label.
 const GAP: i32 = 4 * PX;
+/// Of the badge that holds a rule's number.
+const RADIUS: i32 = 8 * PX;
+/// From the frame up to the middle of such a badge.
+const STEM: i32 = 13 * PX;
 /// A range of one value still has to show.
 const NARROWEST: i32 = 2 * PX;
 
 /// The room that the labels take above the frame.
 pub(super) fn height(chart: &Chart) -> i32 {
-    chart.marked.len() as i32 * ROW
+    match chart.marked.len() as i32 {
+        0 => 0,
+        labels => labels * ROW + GAP + RADIUS + STEM,
+    }
 }
 
 fn place<DB: DrawingBackend>(frame: &Frame<'_, DB>, x: f64) -> Option<i32> {
@@ -72,40 +79,61 @@ fn joined<'a, DB: DrawingBackend>(
     ranges
 }
 
-/// A label starts at its rule, or as near as there is room for; near the right edge it ends there.
-/// Their lines are so ordered that a label seldom meets another's rule.
+/// Each rule ends in a number above the frame, and the labels stand in a list over those. So no
+/// label can meet another, or a rule.
 pub(super) fn rules<DB: DrawingBackend>(
     root: &Area<DB>,
     frame: &Frame<'_, DB>,
     chart: &Chart,
 ) -> Drawn<DB> {
     let (across, down) = frame.plotting_area().get_pixel_range();
-    let (style, right) = (small(HPos::Left).color(&INK), across.end + EDGE);
-    let lay_out = |(x, label): &(f64, String)| {
-        let (x, label) = (place(frame, *x)?, fit(label, &style, right - EDGE));
-        let length = width(&label, &style);
-        let left = match x > across.end - (across.end - across.start) / 4 {
-            true if x + GAP + length > right => x - GAP - length,
-            _ => (x + GAP).min(right - length),
-        };
-        Some((x, left.max(EDGE), label, left + length < x))
+    let shown = (chart.marked.iter()).filter_map(|(x, label)| Some((place(frame, *x)?, label)));
+    let (places, labels): (Vec<_>, Vec<_>) = shown.unzip();
+    let badges = spaced(&places, across.end);
+    let (style, left) = (small(HPos::Left).color(&INK), EDGE + ROW + GAP);
+    let badge = |row: usize, at: (i32, i32)| {
+        root.draw(&Circle::new(at, RADIUS, FAINT.filled()))?;
+        let number = (row + 1).to_string();
+        root.draw_text(&number, &small(HPos::Center).color(&INK), (at.0, at.1 + PX))
     };
-    let mut labels: Vec<_> = chart.marked.iter().filter_map(lay_out).collect();
-    labels.sort_by_key(|&(x, .., is_left)| if is_left { (false, -x) } else { (true, x) });
-    let middle = |row: usize| down.start - (labels.len() - row) as i32 * ROW + ROW / 2 - PX;
-    for (row, &(x, ..)) in labels.iter().enumerate() {
-        let ends = [(x, middle(row) - 5 * PX), (x, down.end)];
-        root.draw(&dashes(&ends, MUTED.stroke_width(3)))?;
-    }
-    for (row, (_, left, label, is_left)) in labels.iter().enumerate() {
-        let (y, end) = (middle(row), left + width(label, &style));
-        let corners = [(*left, y - 7 * PX), (end, y + 7 * PX)];
-        root.draw(&Rectangle::new(corners, WHITE.filled()))?;
-        // A browser's font may be narrower, so a label is held by the end at its rule.
-        match is_left {
-            true => root.draw_text(label, &small(HPos::Right).color(&INK), (end, y))?,
-            false => root.draw_text(label, &style, (*left, y))?,
+    for (row, label) in labels.into_iter().enumerate() {
+        let y = down.start - height(chart) + row as i32 * ROW + RADIUS;
+        badge(row, (EDGE + RADIUS, y))?;
+        root.draw_text(
+            &fit(label, &style, across.end - left),
+            &style,
+            (left, y + PX),
+        )?;
+        let (top, foot) = ((badges[row], down.start - STEM), (places[row], down.start));
+        root.draw(&PathElement::new([top, foot], MUTED.stroke_width(3)))?;
+        if row == 0 || places[row - 1] != places[row] {
+            root.draw(&dashes(&[foot, (foot.0, down.end)], MUTED.stroke_width(3)))?;
         }
+        badge(row, top)?;
     }
     Ok(())
+}
+
+/// Ascending places, moved apart until a badge fits on each, and none past `right`.
+fn spaced(places: &[i32], right: i32) -> Vec<i32> {
+    let mut least = i32::MIN;
+    let moved = places.iter().enumerate().map(|(at, &place)| {
+        let own = place.max(least);
+        least = own + ROW;
+        own.min(right - (places.len() - 1 - at) as i32 * ROW)
+    });
+    moved.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn badges_keep_apart_and_within_the_frame() {
+        let right = 20 * ROW;
+        let places = [0, 5 * ROW, 5 * ROW, right - 1, right];
+        let wanted = [0, 5 * ROW, 6 * ROW, right - ROW, right];
+        assert_eq!(spaced(&places, right), wanted);
+    }
 }

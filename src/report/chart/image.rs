@@ -103,7 +103,11 @@ mod tests {
     #[test]
     fn points_that_an_axis_cannot_show_are_left_out() {
         let unfit = [(0.0, 1.0), (1.0, f64::NAN), (f64::INFINITY, 1.0)];
-        let circles = |points: &[_]| chart("", points).svg().matches("<circle").count();
+        let circles = |points: &[_]| {
+            let mut chart = chart("", points);
+            chart.marked.clear();
+            chart.svg().matches("<circle").count()
+        };
         assert_eq!(circles(&unfit), 0);
         assert_eq!(circles(&[(3.0, 3.0)]), 2, "a lone point of a line shows");
     }

@@ -25,8 +25,9 @@ fn entries(chart: &Chart) -> impl Iterator<Item = (&str, String, (i32, i32))> {
             .find(|at| at.hatched)
             .map(|_| &*chart.hatching),
     );
-    names.extend(chart.shaded.keys().chain(&chart.notes).map(String::as_str));
-
+    if !chart.is_explained_above {
+        names.extend(chart.shaded.keys().chain(&chart.notes).map(String::as_str));
+    }
     names.shift_remove("");
     let (style, right) = (small(HPos::Left), chart.size.0 as i32 * PX - EDGE);
     let (mut x, mut y) = (EDGE, ROW);

@@ -27,6 +27,8 @@ pub(in crate::report) struct Chart {
     pub(super) shaded: IndexMap<String, Vec<[f64; 2]>>,
     /// What the legend says in words alone.
     pub(super) notes: Vec<String>,
+    /// Whether the legend leaves those two out.
+    pub(super) is_explained_above: bool,
     /// Values of x in order, each with its label.
     pub(super) marked: Vec<(f64, String)>,
     /// The axis of a heat map's colours.
@@ -90,7 +92,13 @@ impl Chart {
         self
     }
 
-    /// Draws a rule at a value of x, up to a line of its own that holds the label.
+    /// Leaves the shaded ranges and the notes out of the legend, since the panel above has them.
+    pub fn explained_above(mut self) -> Self {
+        self.is_explained_above = true;
+        self
+    }
+
+    /// Draws a numbered rule at a value of x, and lists its label above the frame.
     pub fn mark(mut self, x: f64, label: impl Into<String>) -> Self {
         self.marked.push((x, label.into()));
         self.marked.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -78,7 +78,7 @@ fn panels(result: &SweepResult) -> Vec<Chart> {
     let lines = Lines::new(result, &scales[0]);
     if panels.is_empty() || !lines.is_empty() && !is_choice {
         panels.push(lines.times());
-        panels.extend(lines.bandwidths());
+        panels.extend(lines.bandwidths().map(Chart::explained_above));
     }
     let sized = panels.into_iter().map(|panel| panel.size(SIZE.0, SIZE.1));
     sized.collect()

@@ -112,6 +112,9 @@ impl Document for Validation {
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        if self.is_overview {
+            return write_overview(self, out);
+        }
         for case in &self.cases {
             write_case(case, self.cases.len() == 1, out)?;
         }
@@ -135,6 +138,19 @@ impl Document for Validation {
         }
         writeln!(out, "{}\n{}", tables::BY_ROW, tables::scores(self))
     }
+}
+
+fn write_overview(validation: &Validation, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "Error in time on the bundled recordings\n")?;
+    writeln!(out, "{}", tables::overview(validation))?;
+    let rows = validation.cases.iter().flat_map(|case| &case.forecast.rows);
+    write_unvalidated(rows, out)?;
+    writeln!(
+        out,
+        "\n\"roofline\" is the mean error of times from the datasheet's peak rates.\n\
+         `wavecast validate CASE` shows one case's kernels, counters and worst rows.\n\
+         --report FILE.html plots every case, and --csv and --json list every row."
+    )
 }
 
 fn write_case(case: &Comparison, is_alone: bool, out: &mut dyn Write) -> io::Result<()> {

@@ -58,14 +58,36 @@ fn score_table(unit: &str, extra: &[&str]) -> Table {
     Table::new(&[&["input", unit][..], &errors, &roofline, extra].concat())
 }
 
+fn scored_rows(score: &Score) -> String {
+    match size(score.model) {
+        all if all == score.rows => count(all as f64),
+        some => format!("{} of {}", count(some as f64), count(score.rows as f64)),
+    }
+}
+
+/// The main figures of [`scores`], in 80 columns.
+pub(super) fn overview(validation: &Validation) -> Table {
+    let errors = ["case", ">rows", ">mean", ">worst", ">roofline"];
+    let mut table = Table::new(&[&errors[..], &[">in interval", ">seen by fit"]].concat());
+    for (name, score) in scored(validation) {
+        let ([mean, .., worst], [roofline, ..]) = (spread(score.model), spread(score.roofline));
+        table.add([
+            name.to_owned(),
+            scored_rows(score),
+            mean,
+            worst,
+            roofline,
+            or_unknown(score.coverage, percent),
+            count(size(score.seen_by_fit) as f64),
+        ]);
+    }
+    table
+}
+
 pub(super) fn scores(validation: &Validation) -> Table {
     let mut table = score_table(">rows", &[">in interval", ">seen by fit"]);
     for (name, score) in scored(validation) {
-        let rows = match size(score.model) {
-            all if all == score.rows => count(all as f64),
-            some => format!("{} of {}", count(some as f64), count(score.rows as f64)),
-        };
-        let cells = [name.to_owned(), rows].into_iter();
+        let cells = [name.to_owned(), scored_rows(score)].into_iter();
         let cells = cells
             .chain(spread(score.model))
             .chain(spread(score.roofline));

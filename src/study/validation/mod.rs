@@ -35,6 +35,8 @@ pub struct Validation {
     pub score: Score,
     /// What the user should know. Where there are several inputs, each says which it is about.
     pub warnings: Vec<String>,
+    /// Whether no input was named, so that its table is only an overview of the bundled cases.
+    pub(crate) is_overview: bool,
 }
 
 /// One input's predictions, and their errors.
@@ -60,7 +62,10 @@ impl Validation {
     /// # Errors
     /// If an input cannot be opened, or holds no measurements.
     pub fn run(inputs: &[impl AsRef<Path>], options: &Options, engine: Engine) -> Result<Self> {
-        Self::score(open_all(inputs, options)?, engine)
+        Ok(Self {
+            is_overview: inputs.is_empty(),
+            ..Self::score(open_all(inputs, options)?, engine)?
+        })
     }
 
     fn score(workloads: Vec<Workload>, engine: Engine) -> Result<Self> {
@@ -96,6 +101,7 @@ impl Validation {
             cases,
             score,
             warnings,
+            is_overview: false,
         }
     }
 
