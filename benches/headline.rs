@@ -1,10 +1,10 @@
-//! Prints the least seconds that each headline case takes. It uses only what the first release had,
-//! so that `targets.py` can build it there too.
+//! Prints the least seconds that each headline case takes, for `targets.py`.
 
 use std::hint::black_box;
 use std::time::Instant;
 use wavecast::device::Device;
-use wavecast::study::{Engine, Options, Sweep, Workload};
+use wavecast::input::{Options, Workload};
+use wavecast::study::{Engine, Sweep};
 use wavecast::{Result, sim};
 
 fn time<T>(name: &str, [runs, calls]: [u32; 2], mut call: impl FnMut() -> Result<T>) {

@@ -1,4 +1,4 @@
-//! Reads a profiler's file or folder, and prints each dispatch and what is doubtful.
+//! Reads a profiler's file or folder, and prints each dispatch and the warnings.
 //!
 //! `cargo run --example read_trace -- results.csv`; with no file it reads a bundled recording.
 

@@ -54,6 +54,13 @@ impl Error {
     }
 }
 
+/// The start of a text, safe to print in a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 60;
+    let start: String = text.chars().take(LENGTH).collect();
+    start.replace(char::is_control, "\u{fffd}") + text.chars().nth(LENGTH).map_or("", |_| "…")
+}
+
 /// The end of a message about an unknown name: the likeliest meant, or else all of them.
 pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();

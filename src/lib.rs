@@ -14,6 +14,7 @@ pub mod device;
 mod error;
 mod files;
 pub mod hardware;
+mod hash;
 pub mod input;
 mod interrupt;
 pub mod kernel;
@@ -32,15 +33,10 @@ pub use files::{Destination, write_file};
 pub use interrupt::interruptible;
 pub use work::{Arch, LaunchKind, Resources};
 
-/// The released home of what is now in [`hardware`] and [`prediction`].
-#[doc(hidden)]
-pub mod model {
-    pub use crate::hardware::{Limiter, Occupancy};
-    pub use crate::prediction::{
-        Prediction, Simulation, Stall, Stalls, Timeline, Unit, Utilisation,
-    };
-}
-
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/released/library.md")]
+struct ReleasedManual;

@@ -1,4 +1,4 @@
-//! Order statistics, repeatable draws, and summaries of errors.
+//! Order statistics and summaries of errors.
 
 use serde::Serialize;
 
@@ -17,14 +17,6 @@ pub(crate) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
 
 pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     quantile(&sorted(values), 0.5)
-}
-
-/// A number below `count` that looks random, and depends only on `seed`.
-#[inline]
-pub(crate) fn draw(seed: u64, count: u64) -> u64 {
-    let once = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let mixed = (once ^ once >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    ((u128::from(mixed) * u128::from(count)) >> u64::BITS) as u64
 }
 
 /// The remainder, without a division where the divisor is a power of two, as in hardware it mostly is.

@@ -6,9 +6,10 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Item, UseTree, Visibility};
 
 /// What every layer may use. These use only each other.
-const PLUMBING: [&str; 6] = [
+const PLUMBING: [&str; 7] = [
     "error",
     "files",
+    "hash",
     "interrupt",
     "names",
     "statistics",

@@ -1,12 +1,12 @@
 //! The analytic engine's answer: from a [`Demand`] and a device to a [`Prediction`].
 
-use super::doubts;
 use super::resolved::ResolvedDemand;
 use super::timing::Timing;
+use super::uncertainties;
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::dram::ExpectedTraffic;
-use crate::prediction::{Prediction, Uncertainty, Unit, Utilisation, caveats};
+use crate::prediction::{Prediction, Uncertainty, Unit, Utilisation, warnings};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Activity, Demand, Durations, LaunchKind, Origin};
 use std::sync::Arc;
@@ -39,7 +39,7 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
         occupancy: timing.occupancy,
         unvalidated: Vec::new(),
         uncertainties: Vec::new(),
-        warnings: caveats::warnings(demand, device),
+        warnings: warnings::of(demand, device),
         simulation: None,
         activity,
     };
@@ -47,8 +47,8 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
     if let Some(placement) = placement(demand, device, kind, timing.time)? {
         prediction.widen(placement, device);
     }
-    for doubt in doubts::of(demand, device, kind, timing.time)? {
-        prediction.widen(doubt, device);
+    for uncertainty in uncertainties::of(demand, device, kind, timing.time)? {
+        prediction.widen(uncertainty, device);
     }
     Ok(prediction)
 }

@@ -2,7 +2,6 @@
 //! a file for each unit, turn that into a prediction.
 
 mod analysis;
-mod doubts;
 mod engine;
 mod issue;
 mod l1;
@@ -16,6 +15,7 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod uncertainties;
 mod uneven;
 
 pub(crate) use analysis::{analyse, stratified};

@@ -1,7 +1,7 @@
 //! The parsers of the values of flags.
 
 use crate::Error;
-use crate::kernel::expr::excerpt;
+use crate::error::excerpt;
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::PathBuf;

@@ -91,7 +91,7 @@ impl Device {
     }
 
     /// A warning if [`Self::for_card`] chose this device, and the card may be another.
-    pub(crate) fn doubt_about(&self, card: &Card) -> Option<String> {
+    pub(crate) fn warning_about(&self, card: &Card) -> Option<String> {
         let product = card.product_key();
         let mut others = SHIPPED
             .iter()

@@ -4,8 +4,8 @@ use super::access::BORROWED;
 use super::fingerprints::{self, FILES};
 use super::print::{ABSENT, FORMAT};
 use super::{
-    Correction, Device, Evidence, KEYS, Key, LeftOut, Record, Spread, Value, empirical, partition,
-    record,
+    Correction, Device, Evidence, KEYS, Key, LeftOut, Record, Spread, Value, empirical, migration,
+    partition, record, retired,
 };
 use crate::files::{MAX_TOML_BYTES, line_at, read_text};
 use crate::{Error, Result};
@@ -222,6 +222,12 @@ impl Reader<'_> {
         entry: &Entry<'_>,
     ) -> Result<()> {
         let key = empirical::without_table(name);
+        if retired::successor(key).is_some() {
+            return match self.value(entry.get_ref().get("value").unwrap_or(entry))? {
+                Value::Number(0.0) => Ok(()),
+                _ => migration::adopt_mechanisms(device).map_err(|cause| self.fault(entry, cause)),
+            };
+        }
         let (value, source) = match entry.get_ref().as_table() {
             None => (entry, None),
             Some(group)
@@ -272,14 +278,11 @@ impl Reader<'_> {
         for (index, key) in KEYS.iter().enumerate() {
             if device.sources[index].is_empty() {
                 let default = Correction::of(key.name).and_then(|known| known.default);
-                let (value, source) = match (default, device.donor_of(key)) {
-                    (Some(default), _) => (Value::Number(default), DEFAULT.to_owned()),
-                    (_, Some(card)) => {
-                        (key.value(card), format!("assumed: as on the {}", card.name))
-                    }
-                    _ => (key.value(device), ABSENT.to_owned()),
+                let (value, source) = match default {
+                    Some(default) => (Value::Number(default), DEFAULT),
+                    None => (key.value(device), ABSENT),
                 };
-                let absent = device.assign(key.name, &value, &source);
+                let absent = device.assign(key.name, &value, source);
                 absent.map_err(|_| {
                     let cause = format!("`{}` is missing: give it, or use `extends`", key.name);
                     Error::in_file(self.file, cause)

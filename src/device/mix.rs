@@ -54,7 +54,7 @@ impl MixRange {
         all.map(Self)
     }
 
-    pub fn to_toml(self) -> String {
-        format!("{:?}", self.0)
+    pub fn ends(self) -> [[f64; 2]; TRAITS] {
+        self.0
     }
 }

@@ -7,6 +7,7 @@ mod empirical;
 mod file;
 mod fingerprints;
 mod hash;
+mod migration;
 mod mix;
 mod parameters;
 mod partition;

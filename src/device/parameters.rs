@@ -3,8 +3,9 @@
 use super::empirical::{self, Correction};
 use super::hash::ChannelHash;
 use super::policy::{Arbitration, Placement, Replacement};
+use super::retired;
 use super::value::{Field, Value};
-use crate::error::suggest;
+use crate::error::{excerpt, suggest};
 use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
 use crate::work::Arch;
 use std::ops::RangeInclusive;
@@ -19,8 +20,6 @@ pub(crate) enum Role {
     Addresses,
     /// Only the simulator.
     Simulator,
-    /// None: a mechanism has taken over from this correction, which stored files may still give.
-    Retired,
 }
 
 /// One row of the parameter table.
@@ -44,15 +43,17 @@ impl Key {
     pub fn find(name: &str) -> Result<(usize, &'static Self), String> {
         let bare = empirical::without_table(name);
         let found = KEYS.iter().enumerate().find(|(_, key)| key.name == bare);
-        let is_hardware = |key: &Self| key.role != Role::Retired && Correction::of(bare).is_none();
-        if bare != name && found.is_some_and(|(_, key)| is_hardware(key)) {
+        if bare != name && found.is_some() && Correction::of(bare).is_none() {
             return Err(format!(
                 "`{bare}` is a property of the hardware, and not in [empirical]"
             ));
         }
         found.ok_or_else(|| {
-            let hint = suggest(bare, KEYS.iter().map(|key| key.name));
-            format!("unknown device key `{name}`; {hint}")
+            let hint = match retired::successor(bare) {
+                Some(successor) => format!("`{successor}` has taken over from it"),
+                None => suggest(bare, KEYS.iter().map(|key| key.name)),
+            };
+            format!("unknown device key `{}`; {hint}", excerpt(name))
         })
     }
 
@@ -143,8 +144,8 @@ macro_rules! parameters {
 
 // A key whose range includes 0 may be left out of a file, and is then 0: the unit or effect is
 // absent. A key added in a later release must be of that kind, or have a default in
-// `models/empirical.toml`, so that stored files still load. One that takes over from a retired key
-// belongs in `retired::SUCCESSORS` too.
+// `models/empirical.toml`, so that stored files still load. A key that goes needs an entry in
+// `retired.rs`.
 parameters! {
     chip: Chip {
         /// Compute units.
@@ -431,13 +432,5 @@ parameters! {
         traffic_retention: f64 = "sim.traffic_retention", "ratio", 0.0..=0.999, Simulator;
         /// Share of a change in load that the clock follows in 256 clocks.
         clock_response: f64 = "sim.clock_response", "ratio", 0.001..=1.0, Simulator;
-    }
-    retired: Retired {
-        /// Has no effect: `dram.row_cost_bytes` has taken over.
-        stream_cost: f64 = "dram.stream_cost", "ratio", 0.0..=2.0, Retired;
-        /// Has no effect: `dram.row_bytes` has taken over.
-        free_streams: f64 = "dram.free_streams", "count", 0.0..=1024.0, Retired;
-        /// Has no effect: `dram.row_cost_bytes` has taken over.
-        isolated_cost: f64 = "dram.isolated_cost", "ratio", 0.0..=16.0, Retired;
     }
 }

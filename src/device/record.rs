@@ -1,11 +1,10 @@
 //! What a calibration leaves in a device beside the fitted values: how wrong its predictions were
 //! on measurements that were left out, and which measurements it has seen.
 
-use super::{Mix, MixRange, fingerprints};
+use super::{Mix, MixRange};
 use crate::work::Activity;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 use strum::{IntoStaticStr, VariantArray};
 
 /// The name of the record's table in a device file.
@@ -79,22 +78,6 @@ pub(crate) struct LeftOut {
     pub mix: Option<MixRange>,
 }
 
-impl LeftOut {
-    fn to_toml(&self) -> String {
-        let [name, device] = [&self.name, &self.device].map(|text| toml::Value::from(&**text));
-        let Self {
-            groups, mean_pct, ..
-        } = self;
-        let covered = (self.covered_pct).map(|share| format!(", covered_pct = {share}"));
-        let mix = (self.mix).map(|range| format!(", mix = {}", range.to_toml()));
-        format!(
-            "{{ name = {name}, groups = {groups}, mean_pct = {mean_pct:?}{}, device = {device}{} }}",
-            covered.unwrap_or_default(),
-            mix.unwrap_or_default()
-        )
-    }
-}
-
 /// The factor for a kernel at a distance from 0 to 1 from the recorded families.
 pub(crate) fn factor_at(distance: f64, near: Option<f64>, far: f64) -> f64 {
     match near {
@@ -144,47 +127,6 @@ impl Record {
             own.seen.clear();
         }
         own
-    }
-
-    /// The record as a table of a device file; nothing if it is empty. The fingerprints of a list
-    /// give way to its name: of `list` if there is one, and else of a shipped one.
-    pub(super) fn to_toml(&self, list: Option<&str>) -> String {
-        let mut text = String::new();
-        for (evidence, spread) in &self.interval {
-            let (name, device) = (evidence.name(), toml::Value::from(spread.device.as_str()));
-            let Spread { factor, groups, .. } = spread;
-            let near = (spread.near).map_or(String::new(), |near| format!(", near = {near}"));
-            _ = writeln!(
-                text,
-                "interval.{name} = {{ factor = {factor}{near}, groups = {groups}, device = {device} }}"
-            );
-        }
-        if !self.held_out.is_empty() {
-            text += "held_out = [\n";
-            for fold in &self.held_out {
-                _ = writeln!(text, "    {},", fold.to_toml());
-            }
-            text += "]\n";
-        }
-        let shipped = || fingerprints::shipped().find(|(_, listed)| listed.is_subset(&self.seen));
-        let list = list.map(|name| (name, self.seen.clone())).or_else(shipped);
-        if let Some((name, _)) = list {
-            _ = writeln!(text, "seen_in = {}", toml::Value::from(name));
-        }
-        let unlisted = &self.seen - &list.unwrap_or_default().1;
-        if !unlisted.is_empty() {
-            text += "# A fingerprint of each measurement that the fit has seen.\n";
-            _ = writeln!(
-                text,
-                "seen = \"\"\"\n{}\"\"\"",
-                fingerprints::to_text(&unlisted)
-            );
-        }
-        if text.is_empty() {
-            text
-        } else {
-            format!("[{TABLE}]\n{text}")
-        }
     }
 }
 

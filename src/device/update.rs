@@ -1,6 +1,6 @@
 //! Bringing a device file up to date, and leaving its other lines as they are.
 
-use super::print::{annotated_value, place};
+use super::print::{annotated_value, place, record_table};
 use super::{Device, Parameter, empirical, fingerprints, record};
 use crate::files::{MAX_TOML_BYTES, line_at, read_text};
 use crate::{Error, Result, write_file};
@@ -48,18 +48,15 @@ impl Device {
                 fingerprints::to_text(&self.record.seen).as_bytes(),
             )?;
         }
-        let record = format!("\n{}", record.to_toml(list));
-        let edited = match record
-            .parse::<DocumentMut>()
-            .expect("it is TOML")
-            .get(record::TABLE)
-        {
+        let edited = match record_table(&record, list) {
             Some(new) if !old.is_none() => {
-                overwrite(&mut file[record::TABLE], new);
+                overwrite(&mut file[record::TABLE], &new.into());
                 file.to_string()
             }
-            Some(_) => bare.to_string() + &record,
-            None => bare.to_string(),
+            new => {
+                bare.extend(new.map(|table| (record::TABLE, table)));
+                bare.to_string()
+            }
         };
         let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let lines: String = edited.lines().flat_map(|line| [line, ending]).collect();
@@ -85,24 +82,12 @@ fn overwrite(old: &mut Item, new: &Item) {
 
 /// Gives a parameter its value where the file has it, and else where it belongs.
 fn put(file: &mut Table, parameter: &Parameter<'_>) {
-    let value: toml_edit::Value = annotated_value(parameter).parse().expect("it is TOML");
+    let value = annotated_value(parameter).into();
     if let Some(entry) = find(file, "", parameter.key) {
-        return overwrite(entry, &value.into());
+        return overwrite(entry, &value);
     }
-    let (table, key) = place(parameter);
-    let (group, key) = key.split_once('.').unwrap_or(("", key));
-    let mut parent: &mut dyn TableLike = file;
-    for (name, is_dotted) in [(table, false), (group, true)] {
-        if !name.is_empty() {
-            let mut new = Table::new();
-            new.set_dotted(is_dotted);
-            let child = parent.entry(name).or_insert(new.into());
-            parent = child
-                .as_table_like_mut()
-                .expect("a valid device has a table here");
-        }
-    }
-    parent.insert(key, value.into());
+    let (table, key) = place(file, parameter);
+    table.insert(key, value);
 }
 
 fn find<'a>(table: &'a mut dyn TableLike, prefix: &str, key: &str) -> Option<&'a mut Item> {

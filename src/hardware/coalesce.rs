@@ -1,6 +1,6 @@
 //! Coalescing: what one vector memory instruction costs in the address unit and the L1.
 //!
-//! The unit takes four lanes a clock, or sixteen if they are narrow loads in which every aligned
+//! The unit takes four lanes a clock, or sixteen if they are narrow accesses in which every aligned
 //! four keep within four elements. Other narrow accesses are taken one lane from each
 //! of four such fours: lanes 0, 4, 8 and 12, then 1, 5, 9 and 13. Within a step, lines that share
 //! a tag bank, and different lines' words at one offset, go in turn. This reproduces every

@@ -15,7 +15,7 @@
 use super::Occupancy;
 use crate::Result;
 use crate::device::Structure;
-use crate::statistics::draw;
+use crate::hash::draw;
 use crate::work::{
     ACCESS_LENGTH, Access, Class, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream,
 };

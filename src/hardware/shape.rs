@@ -3,7 +3,7 @@
 use super::coalesce::{Block, L1Cost, l1_cost, l1_line_bytes, touched_blocks};
 use super::lds::{LdsCost, lds_cost};
 use crate::device::Structure;
-use crate::statistics::draw;
+use crate::hash::draw;
 use crate::work::{Access, AccessKind, BLOCK_BYTES, LaneAddresses, Space};
 use std::ops::Range;
 use std::rc::Rc;

@@ -32,10 +32,8 @@ pub struct Interval {
     /// Its upper end.
     #[serde(rename = "high_ns")]
     pub high: Nanoseconds,
-    /// The released name of [`Self::basis`].
-    #[doc(hidden)]
     #[serde(rename = "interval")]
-    pub footing: IntervalBasis,
+    pub(crate) basis: IntervalBasis,
 }
 
 /// What the width of an [`Interval`] rests on, from the firmest down.
@@ -57,7 +55,7 @@ pub enum IntervalBasis {
 impl Interval {
     /// What its width rests on.
     pub fn basis(&self) -> IntervalBasis {
-        self.footing
+        self.basis
     }
 }
 
@@ -109,7 +107,7 @@ impl Prediction {
         Interval {
             low: time / down,
             high: time * up,
-            footing: basis,
+            basis,
         }
     }
 }

@@ -1,14 +1,14 @@
-//! What an answer is, from either engine: its time, interval, limit, counters and caveats.
+//! What an answer is, from either engine: its time, interval, limit, counters and uncertainties.
 
 mod answer;
-pub(crate) mod caveats;
 mod counters;
 mod interval;
 mod simulation;
 mod stall;
+mod uncertainties;
 mod uncertainty;
 mod unit;
-mod unrecorded;
+pub(crate) mod warnings;
 
 pub use answer::Prediction;
 pub(crate) use counters::MAIN_COUNTERS;
@@ -17,7 +17,7 @@ pub use interval::{Interval, IntervalBasis};
 pub(crate) use simulation::{Sample, Span};
 pub use simulation::{Simulation, Timeline};
 pub use stall::{Stall, Stalls};
+pub(crate) use uncertainties::BORROWED;
 pub use uncertainty::Uncertainty;
 pub(crate) use unit::PerUnit;
 pub use unit::{Unit, Utilisation};
-pub(crate) use unrecorded::BORROWED;

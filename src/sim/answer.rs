@@ -6,7 +6,7 @@ use crate::hardware::dispatch::{busiest_cu_workgroups, dispatch_busy, with_overh
 use crate::hardware::issue::scalar_cycles;
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{
-    PerUnit, Prediction, Simulation, Stall, Stalls, Unit, Utilisation, caveats,
+    PerUnit, Prediction, Simulation, Stall, Stalls, Unit, Utilisation, warnings,
 };
 use crate::units::{Bytes, Cycles, Nanoseconds};
 use crate::work::{Activity, Demand, DramTraffic, Durations, LaunchKind};
@@ -140,7 +140,7 @@ pub(super) fn prediction(setup: &Setup<'_>, demand: &Demand, outcome: Outcome) -
             (bound, busiest) = (unit, share);
         }
     }
-    let mut warnings = caveats::warnings(demand, device);
+    let mut warnings = warnings::of(demand, device);
     warnings.extend(outcome.extrapolated.then(|| EXTRAPOLATED.to_owned()));
     warnings.extend(outcome.ran_out.then(|| RAN_OUT.to_owned()));
     let missed = setup.classes.warning().filter(|_| outcome.extrapolated);

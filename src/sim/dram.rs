@@ -16,7 +16,7 @@ use crate::device::Device;
 use crate::hardware::channel::{channels_per_die, memory_channels};
 use crate::hardware::dram::{ExpectedTraffic, Pattern, busy, ramp};
 use crate::hardware::llc;
-use crate::statistics::draw;
+use crate::hash::draw;
 use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
 use crate::work::{DramTraffic, LaunchKind};
 

@@ -50,7 +50,7 @@ use options::UNEVEN_BUDGET;
 use setup::Setup;
 use survey::Survey;
 
-/// Simulates one launch. The address analysis gives the caveats and the pattern of the traffic.
+/// Simulates one launch. The address analysis gives the warnings and the pattern of the traffic.
 ///
 /// # Errors
 /// If the kernel cannot launch, a stream fails, a barrier can never complete, or the device or the

@@ -69,7 +69,7 @@ impl Sets {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::statistics::draw;
+    use crate::hash::draw;
 
     #[test]
     fn rows_leave_the_sets_as_their_lines_would_one_by_one() {

@@ -7,7 +7,7 @@ use super::options::{OVERRUN, STEP_BUDGET, UNEVEN_BUDGET};
 use super::setup::Setup;
 use super::tour::{Reader, Size};
 use crate::Result;
-use crate::statistics::draw;
+use crate::hash::draw;
 use crate::work::{Classes, WorkgroupClass};
 use std::ops::Range;
 

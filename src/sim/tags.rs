@@ -4,14 +4,14 @@
 //! finding a victim takes no search.
 
 use crate::device::Replacement;
-use crate::statistics::draw;
+use crate::hash::{draw, spread};
 
 const RANKS_PER_WORD: usize = 16;
 
 /// The byte that stands for a tag. An empty way has 0.
 #[inline(always)]
 fn hash(line: u64) -> u8 {
-    ((line.wrapping_mul(0x94d0_49bb_1331_11eb) >> 56) as u8).max(1)
+    ((spread(line) >> 56) as u8).max(1)
 }
 
 /// Some ranks of a set, the newest first.

@@ -4,14 +4,14 @@
 //! kept apart, which lets the compiler compare them all in a few vector instructions.
 
 use crate::device::Replacement;
-use crate::statistics::draw;
+use crate::hash::{draw, spread};
 
 pub(super) const MOST: usize = 64;
 
 /// What stands for a tag. An empty way has 0.
 #[inline(always)]
 fn hash(line: u64) -> i16 {
-    (line.wrapping_mul(0x94d0_49bb_1331_11eb) >> 48) as i16 | 1
+    (spread(line) >> 48) as i16 | 1
 }
 
 #[derive(Clone)]

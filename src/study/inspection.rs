@@ -17,7 +17,7 @@ use std::sync::Arc;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Inspection {
-    /// The dispatches, and what is doubtful in them.
+    /// The dispatches, and the warnings about them.
     pub trace: Trace,
     pub(crate) cards: IndexMap<Arc<Card>, Option<Device>>,
 }

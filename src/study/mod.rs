@@ -1,6 +1,6 @@
 //! Studies: what users ask of the engines.
 //!
-//! Any input becomes a [`Workload`], which is a list of jobs; an [`Engine`] answers each.
+//! Any input becomes a [`Workload`](crate::input::Workload), which is a list of jobs; an [`Engine`] answers each.
 //!
 //! ```
 //! use wavecast::device::Device;
@@ -58,12 +58,4 @@ pub(crate) use validation::{Agreement, Pair};
 pub use validation::{Comparison, CounterErrors, Score, SideBySide, Validation};
 pub use what_if::{
     Change, ChangedKernel, ChangedRow, Run, Sensitivity, StreamedWhatIf, Times, WhatIf,
-};
-
-// The released names of what has moved or been renamed.
-#[doc(hidden)]
-pub use {
-    self::{Sensitivity as Lever, SweepResult as Swept},
-    crate::input::{BUNDLED_CASES, Basis, Job, Kernel, Options, Provenance, Workload},
-    crate::prediction::{Interval, IntervalBasis as Footing},
 };

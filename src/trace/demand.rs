@@ -152,7 +152,7 @@ impl Dispatch {
                 code_misses: profile.or_zero(CodeMisses),
                 has_gaps: !arch.traits().is_nvidia
                     && (!missing.is_empty() || profile.lacks_a_class()),
-                doubts: omissions.doubts,
+                understated: omissions.understated,
                 strayed: Default::default(),
             },
             warnings,

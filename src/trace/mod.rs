@@ -32,8 +32,6 @@ mod work_counters;
 #[cfg(feature = "rocpd")]
 mod tests;
 
-#[doc(hidden)]
-pub use crate::device::Card;
 pub use counters::Counters;
 pub(crate) use dispatch::{Allocation, LaunchLds};
 pub use dispatch::{Dispatch, Trace};

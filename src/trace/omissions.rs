@@ -4,7 +4,7 @@ use super::WorkCounter::*;
 use super::{Dispatch, WorkCounters};
 use crate::device::Device;
 use crate::units::Bytes;
-use crate::work::{BLOCK_BYTES, Doubts};
+use crate::work::{BLOCK_BYTES, Understated};
 use std::ops::Range;
 
 /// The reads that the L2's misses imply, over a `FETCH_SIZE` that is halved.
@@ -19,10 +19,10 @@ const FETCH_IS_HALVED: &str = "FETCH_SIZE is half of what TCC_MISS_sum implies, 
 const FETCH_MAY_BE_HALVED: &str = "up to ROCm 6.2, FETCH_SIZE is half of what this card reads, and no other \
     counter here tells; if so, the time is too short. Record TCC_EA0_RDREQ_sum";
 
-/// What is doubtful in one dispatch's recording.
+/// What one dispatch's recording may leave out.
 #[derive(Default)]
 pub(super) struct Omissions {
-    pub doubts: Doubts,
+    pub understated: Understated,
     pub doubles_fetch_size: bool,
 }
 
@@ -37,9 +37,9 @@ impl Omissions {
         let ran = |some: &[_]| some.iter().any(|&one| counters.get(one) > Some(0.0));
         let (traits, mut found) = (device.arch().traits(), Self::default());
         if let Some(held) = dispatch.allocation {
-            found.doubts.lds =
+            found.understated.lds =
                 held.omits_dynamic_lds && held.lds_bytes == 0 && ran(&[Lds, LdsPerWave]);
-            found.doubts.agprs = held.omits_agprs
+            found.understated.agprs = held.omits_agprs
                 && traits.pools_registers
                 && ran(&[
                     Mfma,
@@ -64,17 +64,17 @@ impl Omissions {
         if !is_too_much(implied) && !is_too_much(lines(L1ReadRequests)) {
             found.doubles_fetch_size = written.is_some()
                 && implied.is_some_and(|implied| HALVED.contains(&(implied / fetched)));
-            found.doubts.fetched = !found.doubles_fetch_size;
+            found.understated.fetched = !found.doubles_fetch_size;
         }
         found
     }
 
     pub fn warn(&self, warnings: &mut Vec<String>) {
         let all = [
-            (self.doubts.lds, DYNAMIC_LDS),
-            (self.doubts.agprs, AGPRS),
+            (self.understated.lds, DYNAMIC_LDS),
+            (self.understated.agprs, AGPRS),
             (self.doubles_fetch_size, FETCH_IS_HALVED),
-            (self.doubts.fetched, FETCH_MAY_BE_HALVED),
+            (self.understated.fetched, FETCH_MAY_BE_HALVED),
         ];
         for (_, text) in all.into_iter().filter(|(applies, _)| *applies) {
             warnings.push(text.to_owned());

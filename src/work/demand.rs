@@ -99,7 +99,7 @@ pub(crate) enum Origin {
         code_misses: f64,
         /// Whether some kind of work was not recorded, and stands here as 0.
         has_gaps: bool,
-        doubts: Doubts,
+        understated: Understated,
         strayed: Strayed,
     },
     /// Wave streams: the traffic follows from locality and the size of the L2.
@@ -111,7 +111,7 @@ pub(crate) enum Origin {
 
 /// What a profile may understate.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Doubts {
+pub(crate) struct Understated {
     pub lds: bool,
     pub agprs: bool,
     /// The bytes read from memory, by half.

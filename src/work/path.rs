@@ -5,6 +5,7 @@
 
 use super::{Gap, Op, Program, Space};
 use crate::Result;
+use crate::hash::combine;
 
 /// The instructions that an access counts for in a length, because a wave waits for it.
 pub(crate) const ACCESS_LENGTH: f64 = 32.0;
@@ -30,10 +31,6 @@ pub(super) struct Path {
     pub effort: u64,
     /// Whether some waves were not read.
     pub is_partial: bool,
-}
-
-pub(super) fn mix(hash: u64, value: u64) -> u64 {
-    (hash.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 /// An open loop, and the weight and the context outside it.
@@ -109,7 +106,7 @@ impl Path {
                         if remaining > 1 && (is_hurried || !is_first) {
                             stream.skip(remaining - 1)?;
                         }
-                        context = mix(open.context, 1 + u64::from(is_first));
+                        context = combine(open.context, 1 + u64::from(is_first));
                     }
                     (4 << 8, 0.0)
                 }
@@ -125,14 +122,14 @@ impl Path {
                 }
             };
             length += weight * instructions;
-            self.route = mix(self.route, step ^ f64::to_bits(instructions));
+            self.route = combine(self.route, step ^ f64::to_bits(instructions));
             let known = self.gaps.len();
             stream.take_gaps(&mut self.gaps);
             // A single iteration is read otherwise than several are.
             let count = trips.map(|trips| Gap::of(TRIP_COUNT, [trips - 1; 3], Gap::ABOVE));
             self.gaps.extend(count);
             for gap in &mut self.gaps[known..] {
-                gap.site = mix(outer, gap.site);
+                gap.site = combine(outer, gap.site);
             }
             if ended {
                 break;

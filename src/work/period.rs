@@ -2,7 +2,7 @@
 
 use super::Gap;
 use crate::Result;
-use crate::statistics::draw;
+use crate::hash::draw;
 use std::ops::RangeInclusive;
 
 /// The scattered workgroups at which a period is checked, as far as they are affordable.

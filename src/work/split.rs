@@ -7,11 +7,11 @@
 //!
 //! Blind spot: a gap that lies on a line in every workgroup that is checked, and off it elsewhere.
 
-use super::path::{Path, mix};
+use super::path::Path;
 use super::tile::{Axis, Tile};
 use super::{Program, idle, period};
 use crate::Result;
-use crate::statistics::draw;
+use crate::hash::{combine, draw};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -123,7 +123,9 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
     let (mut unresolved, mut is_blind) = (0, false);
     for left in open {
         let count = left.tile.count();
-        let mut member = left.tile.member(draw(mix(left.tile.first, count), count));
+        let mut member = left
+            .tile
+            .member(draw(combine(left.tile.first, count), count));
         if splitter.mean_effort() > splitter.budget / PARTS && splitter.spent > splitter.budget {
             member = left.tile.first;
         }
@@ -307,7 +309,7 @@ impl Splitter<'_> {
         site: u64,
     ) -> Result<Option<Vec<Tile>>> {
         let tile = &open.tile;
-        let key = mix(site, tile.axes[axis].pitch);
+        let key = combine(site, tile.axes[axis].pitch);
         if tile.axes.len() >= MAX_AXES || open.aperiodic.contains(&key) {
             return Ok(None);
         }

@@ -1,6 +1,6 @@
-//! What the first release shipped, kept unchanged in `tests/released`, still compiles or opens.
+//! What releases shipped or wrote, kept unchanged in `tests/released`, still compiles or opens.
 
-use crate::support::{column, json};
+use crate::support::{column, json, refusal, text};
 use serde_json::Value;
 use std::path::PathBuf;
 
@@ -18,29 +18,11 @@ mod examples {
     mod what_if;
 }
 
-#[allow(unused_imports, reason = "they only have to exist")]
-mod paths {
-    use wavecast::device::{Device, Evidence, Parameter, Value};
-    use wavecast::kernel::{Call, Compiled, Description, Parameter as KernelParameter};
-    use wavecast::model::{
-        Limiter, Occupancy, Prediction, Simulation, Stall, Stalls, Timeline, Unit, Utilisation,
-    };
-    use wavecast::report::{Format, Plot, Printable, plain};
-    use wavecast::sim::Options as SimOptions;
-    use wavecast::study::{
-        Axis, BUNDLED_CASES, Basis, Calibration, Calibrator, Cause, Change, ChangedKernel,
-        ChangedRow, Cliff, Comparison, CounterErrors, Engine, Errors, Estimate, FitScore,
-        FittedRow, Fold, Footing, Forecast, Inspection, Interval, Job, Kernel, Lever,
-        ListedInstruction, Listing, Measurement, Options, Point, Provenance, RankSummary,
-        Residency, Row, Run, Score, Shard, SideBySide, Sweep, Swept, Times, Validation, Variable,
-        WhatIf, Workload,
-    };
-    use wavecast::trace::{Card, CounterPlan, Counters, Dispatch, ReadOptions, Trace};
-    use wavecast::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
-    use wavecast::{Arch, Error, LaunchKind, Resources, Result, write_file};
-
-    const _: fn(Interval) -> bool = |interval| interval.footing == Footing::Assumed;
-}
+const RETIRED: [&str; 3] = [
+    "dram.stream_cost",
+    "dram.free_streams",
+    "dram.isolated_cost",
+];
 
 fn files(folder: &str) -> Vec<String> {
     let entries = std::fs::read_dir(PathBuf::from("tests/released").join(folder)).unwrap();
@@ -64,6 +46,8 @@ fn every_value_of_a_released_device_is_read_and_can_be_set() {
             .chain(nested);
         let values: Vec<_> = entries
             .filter_map(|(key, entry)| Some((key, entry.get("value")?.as_f64()?)))
+            .map(|(key, value)| (key.replace("empirical.", ""), value))
+            .filter(|(key, _)| !RETIRED.contains(&key.as_str()))
             .collect();
         let flags = values
             .iter()
@@ -80,6 +64,31 @@ fn every_value_of_a_released_device_is_read_and_can_be_set() {
             for (key, value) in &values {
                 assert_eq!(output["device"]["parameters"][key], *value, "{file} {key}");
             }
+        }
+    }
+}
+
+#[test]
+fn a_retired_key_is_gone_once_its_file_is_read_and_cannot_be_set() {
+    let file = "tests/released/devices/mi100.toml";
+    let shown = [
+        text(&["devices", file]),
+        json(&["predict", "copy", "--device", file]).to_string(),
+    ];
+    assert!(
+        std::fs::read_to_string(file)
+            .unwrap()
+            .contains("stream_cost")
+    );
+    for key in RETIRED {
+        let name = key.trim_start_matches("dram.");
+        assert!(!shown.concat().contains(name));
+        for (command, flag) in [("predict", "--set"), ("sweep", "--vary")] {
+            let message = refusal(&[command, "copy", "--device", file, flag, &format!("{key}=1")]);
+            assert!(
+                message.contains("`dram.row_") && message.contains("taken over"),
+                "{message}"
+            );
         }
     }
 }

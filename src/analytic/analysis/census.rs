@@ -16,8 +16,8 @@ use crate::Result;
 use crate::device::Structure;
 use crate::hardware::Occupancy;
 use crate::hardware::coalesce::{Block, SECTOR_BYTES, touched_blocks};
+use crate::hash::draw;
 use crate::interrupt;
-use crate::statistics::draw;
 use crate::units::Bytes;
 use crate::work::{
     ACCESS_LENGTH, AccessKind, BUFFER_BITS, Classes, Launch, Lines, Locality, Op, Program, Reuse,

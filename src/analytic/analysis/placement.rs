@@ -6,7 +6,7 @@
 //! turn, chance decides which is next, so the median of a few draws is taken.
 
 use crate::device::Structure;
-use crate::statistics::draw;
+use crate::hash::draw;
 use crate::work::{Placement, WorkgroupClass};
 use std::collections::VecDeque;
 

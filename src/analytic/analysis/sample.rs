@@ -1,5 +1,6 @@
 //! Chooses the workgroups that stand for a launch.
 
+use crate::hash::scramble;
 use crate::work::{Tile, WorkgroupClass};
 use std::ops::Range;
 
@@ -16,9 +17,8 @@ pub(crate) fn stratified(range: Range<u64>, count: u64) -> impl Iterator<Item = 
     };
     (0..count).map(move |part| {
         let size = edge(part + 1) - edge(part);
-        let scrambled = (part + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let scrambled = (scrambled ^ scrambled >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        (edge(part) + (scrambled >> 11) % size, size as f64)
+        let member = (scramble(part + 1, 29) >> 11) % size;
+        (edge(part) + member, size as f64)
     })
 }
 

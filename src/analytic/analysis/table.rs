@@ -97,7 +97,7 @@ impl<T> Table<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::statistics::draw;
+    use crate::hash::draw;
 
     #[test]
     fn it_agrees_with_a_plain_list_however_long_the_keys_rise() {

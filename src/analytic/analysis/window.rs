@@ -78,7 +78,7 @@ pub(super) fn laws(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::statistics::draw;
+    use crate::hash::draw;
     use crate::work::LaneAddresses;
 
     fn law(address: impl Fn(u64) -> u64) -> Option<Scatter> {

@@ -1,7 +1,7 @@
 //! Workgroups are counted by class, wherever a guard puts them.
 
 use super::*;
-use crate::statistics::draw;
+use crate::hash::draw;
 use crate::work::Class;
 
 /// Whether exactly `expected` workgroups are found to pass a guard, and there is no warning.

@@ -3,8 +3,8 @@
 use super::kernel::Kernel;
 use super::statement::{self, Action, Index, Loop, Reference, Statement};
 use crate::Result;
-use crate::error::suggest;
-use crate::kernel::expr::{Expr, Parser, Scope, excerpt, is_name};
+use crate::error::{excerpt, suggest};
+use crate::kernel::expr::{Expr, Parser, Scope, is_name};
 use crate::work::AccessKind;
 
 /// How deep blocks may nest.

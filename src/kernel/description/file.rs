@@ -3,8 +3,9 @@
 use super::kernel::{Array, Formula, Kernel, Parameter, Rule};
 use super::layout::{ArrayEntry, Declared, Document, Entries, Header, Waits, Written};
 use super::{body, names};
+use crate::error::excerpt;
 use crate::files::{line_at, parse_toml};
-use crate::kernel::expr::{Expr, Scope, excerpt, is_name};
+use crate::kernel::expr::{Expr, Scope, is_name};
 use crate::{Arch, Error, Result};
 use indexmap::IndexSet;
 use std::fmt::Display;

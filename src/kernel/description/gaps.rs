@@ -1,6 +1,7 @@
 //! The comparisons that steer a wave through a description, and how near each came to turning.
 
 use super::program::Step;
+use crate::hash::combine;
 use crate::kernel::expr::{Expr, Linear, Operator, Wave};
 use crate::work::{Gap, LANES, Space};
 
@@ -124,5 +125,5 @@ impl Recorder<'_> {
 
 /// The site of a part of an expression.
 fn child(site: u64, place: u64) -> u64 {
-    (site.rotate_left(5) ^ (place + 1)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
+    combine(site, place + 1)
 }

@@ -22,9 +22,8 @@ mod tests;
 
 pub use kernel::Parameter;
 
-use super::expr::excerpt;
 use crate::device::Value;
-use crate::error::suggest;
+use crate::error::{excerpt, suggest};
 use crate::files::{MAX_TOML_BYTES, read_text};
 use crate::work::Program;
 use crate::{Arch, Error, LaunchKind, Result};

@@ -2,8 +2,8 @@
 
 use super::kernel::{Formula, Kernel, Parameter};
 use super::names;
-use crate::error::suggest;
-use crate::kernel::expr::{Expr, Names, excerpt};
+use crate::error::{excerpt, suggest};
+use crate::kernel::expr::{Expr, Names};
 use crate::{Arch, Error, Result};
 
 /// The range of a number whose description states none.

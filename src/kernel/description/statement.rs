@@ -1,7 +1,7 @@
 //! The statements of a kernel's body, and the words that name them.
 
-use crate::error::suggest;
-use crate::kernel::expr::{Expr, excerpt};
+use crate::error::{excerpt, suggest};
+use crate::kernel::expr::Expr;
 use crate::work::{AccessKind, Class, MatrixInput};
 
 const KEYWORDS: [&str; 10] = [

@@ -18,7 +18,7 @@ mod wave;
 pub(crate) use names::Names;
 pub(crate) use number::{Literals, Number, has_float_suffix, has_point};
 pub(crate) use operator::{Fault, Operator};
-pub(crate) use parse::{Parser, excerpt, is_name};
+pub(crate) use parse::{Parser, is_name};
 pub(crate) use scope::{RANDOM_SEED, Scope};
 pub(crate) use tree::Expr;
 pub(crate) use wave::{Linear, Value, Wave};

@@ -1,7 +1,8 @@
 //! Names with numbers, and the values of expressions of them.
 
-use super::parse::{Meaning, Parsed, Parser, arity, excerpt, unknown_function, unknown_name};
+use super::parse::{Meaning, Parsed, Parser, arity, unknown_function, unknown_name};
 use super::{Fault, Literals, Number, Operator};
+use crate::error::excerpt;
 use crate::{Error, Result};
 use indexmap::IndexMap;
 use std::ops::RangeInclusive;

@@ -1,7 +1,8 @@
 //! Numbers that are whole or real, and their arithmetic, which is that of C.
 
-use super::parse::{Parser, excerpt, is_literal, is_non_finite};
+use super::parse::{Parser, is_literal, is_non_finite};
 use super::{Fault, Operator};
+use crate::error::excerpt;
 
 /// How far, in shares of itself, binary fractions may leave a result from the whole number meant.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;

@@ -1,6 +1,6 @@
 //! The operations on two integers, and how they fail.
 
-use crate::statistics::draw;
+use crate::hash::draw;
 
 /// The largest second argument of `divisor`, which tries each number below it.
 const MAX_DIVISOR: i64 = 1024;

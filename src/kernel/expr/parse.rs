@@ -1,7 +1,7 @@
 //! The tokens and the grammar of expressions. Kernel bodies are parsed with the same tokens.
 
 use super::Operator;
-use crate::error::suggest;
+use crate::error::{excerpt, suggest};
 
 /// How deep brackets, signs and choices may nest.
 const MAX_DEPTH: usize = 32;
@@ -357,11 +357,4 @@ fn token_length(text: &str) -> usize {
         return word.len() + 1 + word_length(exponent);
     }
     word.len()
-}
-
-/// As much of a user's text as a message can quote.
-pub(crate) fn excerpt(text: &str) -> String {
-    const SHOWN: usize = 40;
-    let rest = text.chars().nth(SHOWN).map_or("", |_| "...");
-    text.chars().take(SHOWN).chain(rest.chars()).collect()
 }

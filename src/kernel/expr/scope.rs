@@ -1,7 +1,8 @@
 //! The names of a description, and the trees of integers that its expressions become.
 
-use super::parse::{Meaning, Parsed, Parser, excerpt, unknown_function, unknown_name};
+use super::parse::{Meaning, Parsed, Parser, unknown_function, unknown_name};
 use super::{Expr, Literals, Number, Operator};
+use crate::error::excerpt;
 use indexmap::IndexMap;
 
 /// The name under which a scope holds what `random` draws by. No text can spell it.

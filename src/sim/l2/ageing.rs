@@ -5,7 +5,7 @@
 //! touch. That holds only for a line that was last touched before the wave began: nearer reuse is
 //! as far apart in the cut loop as in the whole one.
 
-use crate::statistics::draw;
+use crate::hash::draw;
 
 /// A set fills sooner or later than the mean by up to this share.
 const SCATTER: f64 = 0.4;

@@ -2,7 +2,7 @@
 
 use crate::device::Device;
 use crate::hardware::coalesce::{self, l1_line_bytes};
-use crate::statistics::draw;
+use crate::hash::draw;
 use crate::units::{Bytes, Cycles};
 
 pub(super) const SECTOR_BYTES: u64 = coalesce::SECTOR_BYTES as u64;

@@ -27,7 +27,7 @@ use super::tally::Tally;
 use super::tlb::Tlb;
 use crate::device::Device;
 use crate::hardware::channel::channels_per_die;
-use crate::statistics::draw;
+use crate::hash::draw;
 use crate::units::Cycles;
 use crate::work::BLOCK_BYTES;
 use ageing::Ageing;

@@ -6,7 +6,7 @@
 
 use crate::device::Device;
 use crate::hardware::channel::{ChannelMap, MOST_RUN_BITS, set_run_bits};
-use crate::statistics::draw;
+use crate::hash::draw;
 
 const SHARES: u64 = 1024;
 /// The most lines in a run.

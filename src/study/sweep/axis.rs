@@ -1,6 +1,7 @@
 //! What a sweep varies, as users write it: `stride=1..64`, `n=1..4096*2`, `type=float,double`.
 
-use crate::kernel::expr::{constant, excerpt};
+use crate::error::excerpt;
+use crate::kernel::expr::constant;
 use crate::{Error, Result};
 use std::ops::RangeInclusive;
 use std::str::FromStr;

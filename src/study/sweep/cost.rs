@@ -3,8 +3,9 @@
 use super::Point;
 use super::grid::Grid;
 use crate::device::Value;
+use crate::error::excerpt;
 use crate::input::Job;
-use crate::kernel::expr::{Literals, Names, Number, Parser, excerpt};
+use crate::kernel::expr::{Literals, Names, Number, Parser};
 use crate::{Error, Result};
 use indexmap::IndexSet;
 

@@ -2,9 +2,9 @@
 
 use super::{Axis, Variable};
 use crate::device::{Device, KEYS, Key, Role, Value};
-use crate::error::suggest;
+use crate::error::{excerpt, suggest};
 use crate::input::{Basis, Job, Kernel, Workload};
-use crate::kernel::expr::{constant, excerpt};
+use crate::kernel::expr::constant;
 use crate::study::Engine;
 use crate::study::what_if::refuse_without_addresses;
 use crate::{Error, Result};
@@ -171,18 +171,19 @@ fn target(name: &str, workload: &Workload) -> Result<Option<&'static Key>> {
         }
         return Ok(None);
     }
-    if let Ok((_, key)) = Key::find(name) {
-        return Ok(Some(key));
-    }
+    let unknown_key = match Key::find(name) {
+        Ok((_, key)) => return Ok(Some(key)),
+        Err(cause) => cause,
+    };
     let keys = || KEYS.iter().map(|key| key.name);
     let (input, shown) = (&workload.name, excerpt(name));
     Err(Error::invalid(match kernel {
-        Some(_) if !name.contains('.') => format!(
+        _ if name.contains('.') => unknown_key,
+        Some(_) => format!(
             "`{shown}` is neither a parameter of `{input}` nor a device key; {}, or a key such \
              as cus, clock_mhz or dram.bandwidth_gbs",
             suggest(name, parameters)
         ),
-        Some(_) => format!("unknown device key `{shown}`; {}", suggest(name, keys())),
         None => format!(
             "{input} is a run, so only device keys can be varied, and `{shown}` is none; {}",
             suggest(name, keys())

@@ -41,14 +41,14 @@ pub(super) fn interval(
     let mut interval = Interval {
         low: time_with(gains.clone().fold(1.0, f64::max)) / REPEAT_FACTOR,
         high: time_with(gains.fold(1.0, f64::min)) * REPEAT_FACTOR,
-        footing: own.basis().max(IntervalBasis::Extrapolated),
+        basis: own.basis().max(IntervalBasis::Extrapolated),
     };
     if target.arch() != job.device.arch() {
         // Errors on two architectures do not cancel.
         let own = after.interval_around(baseline / speedup, target);
         interval.low = interval.low.min(own.low);
         interval.high = interval.high.max(own.high);
-        interval.footing = interval.basis().max(own.basis());
+        interval.basis = interval.basis().max(own.basis());
     }
     interval
 }

@@ -20,7 +20,7 @@ pub use run::Run;
 use crate::device::Evidence;
 use crate::input::{Basis, Job, Warnings, by_launch};
 use crate::interrupt::on_all_cores;
-use crate::prediction::{Interval, Prediction, caveats};
+use crate::prediction::{Interval, Prediction, warnings};
 use crate::units::Nanoseconds;
 use crate::{Error, Result, analytic};
 use ranking::{Representative, rank};
@@ -142,7 +142,7 @@ impl Times {
             interval: Interval {
                 low: a.interval.low + b.interval.low,
                 high: a.interval.high + b.interval.high,
-                footing: a.interval.basis().max(b.interval.basis()),
+                basis: a.interval.basis().max(b.interval.basis()),
             },
         })
     }
@@ -262,7 +262,7 @@ fn answer(dispatch: Recorded<'_>, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) 
     if let (Some(before), Some(after)) = (&row.before, &row.after) {
         let (from, to) = (&row.job.device, &row.changed.device);
         remarks.clone_from(&after.warnings);
-        remarks.extend(caveats::uncalibrated(from).filter(|own| !remarks.contains(own)));
+        remarks.extend(warnings::uncalibrated(from).filter(|own| !remarks.contains(own)));
         if let (Basis::Counters, Ok(demand)) = (row.job.basis(), dispatch.work()) {
             remarks.extend(carry::assumptions(&demand, from, to));
         }

@@ -20,8 +20,9 @@ pub(super) use rocprofv2::{read as read_printed, recognises as is_printed};
 
 use super::pass::Pass;
 use super::roles::Role;
-use super::table::{Header, Table, excerpt};
+use super::table::{Header, Table};
 use super::{ReadOptions, names};
+use crate::error::excerpt;
 use crate::{Error, Result};
 use columns::Columns;
 

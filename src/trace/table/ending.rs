@@ -3,7 +3,8 @@
 //! A cut takes decimals from a number, or else leaves a tenth of it at most. So the last cell is held
 //! against those above it. A whole file may look the same, so the cell is still read as it stands.
 
-use super::{Header, Row, excerpt};
+use super::{Header, Row};
+use crate::error::excerpt;
 use rustc_hash::{FxHashMap, FxHasher};
 use std::hash::{Hash, Hasher};
 

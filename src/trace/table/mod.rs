@@ -12,7 +12,7 @@ mod row;
 pub(crate) use super::roles::key;
 pub(crate) use header::{Header, MAX_COLUMNS};
 pub(super) use lines::Lines;
-pub(crate) use row::{Row, excerpt};
+pub(crate) use row::Row;
 
 use super::source::{Content, Source};
 use crate::{Error, Result};
@@ -85,7 +85,7 @@ impl Table {
         self.allows_short_rows = true;
     }
 
-    /// What is doubtful in the rows read so far, or was left out of them.
+    /// What is uncertain in the rows read so far, or was left out of them.
     pub fn warning(&self) -> Option<String> {
         let file = &self.header().file;
         let copy = self.copies.dropped.map(|(line, rows)| {

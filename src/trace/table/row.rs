@@ -2,6 +2,7 @@
 
 use super::Header;
 use super::cells::Cells;
+use crate::error::excerpt;
 use crate::{Error, Result};
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -192,11 +193,4 @@ fn could_be_thousands(text: &str, mark: char) -> bool {
                 .chain(rest.bytes())
                 .all(|byte| byte.is_ascii_digit())
     })
-}
-
-/// The start of a text, safe to print in a message.
-pub(crate) fn excerpt(text: &str) -> String {
-    const LENGTH: usize = 60;
-    let start: String = text.chars().take(LENGTH).collect();
-    start.replace(char::is_control, "\u{fffd}") + text.chars().nth(LENGTH).map_or("", |_| "…")
 }

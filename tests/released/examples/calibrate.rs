@@ -1,8 +1,9 @@
 //! Fits an MI210's launch overhead and memory efficiency to timings held in memory.
 
 use wavecast::device::Device;
+use wavecast::input::{Job, Kernel, Workload};
 use wavecast::kernel::Description;
-use wavecast::study::{Calibrator, Job, Kernel, Workload};
+use wavecast::study::Calibrator;
 use wavecast::units::Nanoseconds;
 
 /// Elements read, and the time taken. Invented figures: put your own here.

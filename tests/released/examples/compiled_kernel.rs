@@ -1,15 +1,13 @@
 //! Predicts a compiled transpose, with and without padding in its LDS tile.
 
 use wavecast::device::Device;
+use wavecast::input::{Options, Workload};
 use wavecast::kernel::{Call, Compiled};
-use wavecast::study::{Engine, Options, Workload};
+use wavecast::study::Engine;
 
 fn main() -> wavecast::Result<()> {
     let file = Compiled::parse("transpose.s", include_str!("hip/transpose.s"))?;
-    let call = Call::default()
-        .grid("8192,8192")
-        .workgroup("32,32")
-        .arg(2, 8192);
+    let call = Call::new([8192, 8192], [32, 32]).arg(2, 8192);
     let options = Options::default()
         .device(Device::shipped("mi210")?)
         .call(call);

@@ -2,7 +2,8 @@
 //! padding that cures each.
 
 use wavecast::device::Device;
-use wavecast::study::{Axis, Options, Sweep, Workload};
+use wavecast::input::{Options, Workload};
+use wavecast::study::{Axis, Sweep};
 
 fn main() -> wavecast::Result<()> {
     let options = Options::default()
@@ -10,14 +11,14 @@ fn main() -> wavecast::Result<()> {
         .set("l2.hash", "none")
         .param("n", "4096");
     let pitches = Axis::new("pitch", (4096..=8192).step_by(1024));
-    let swept = Sweep::over([pitches])?.run(Workload::open("transpose", &options)?)?;
-    for cliff in &swept.cliffs {
+    let result = Sweep::over([pitches])?.run(Workload::open("transpose", &options)?)?;
+    for slow in result.values_to_avoid.iter().flat_map(|set| &set.values) {
         println!(
             "pitch {} is {:.1} times as slow as {}: {}",
-            cliff.value,
-            cliff.slowdown,
-            cliff.avoid,
-            cliff.cause.explanation()
+            slow.value,
+            slow.gain,
+            slow.instead,
+            slow.cause.explanation()
         );
     }
     Ok(())

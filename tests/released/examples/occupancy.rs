@@ -2,7 +2,7 @@
 
 use wavecast::Resources;
 use wavecast::device::Device;
-use wavecast::model::Occupancy;
+use wavecast::hardware::Occupancy;
 
 fn main() -> wavecast::Result<()> {
     let device = Device::shipped("mi210")?;

@@ -1,8 +1,9 @@
 //! Predicts a vector copy at a few strides, on an MI210 and on one with twice the bandwidth.
 
 use wavecast::device::Device;
+use wavecast::input::{Job, Kernel};
 use wavecast::kernel::Description;
-use wavecast::study::{Engine, Job, Kernel};
+use wavecast::study::Engine;
 
 fn main() -> wavecast::Result<()> {
     let copy = Kernel::from(Description::shipped("copy")?).with("n", 1 << 24);

@@ -1,9 +1,10 @@
 //! Simulates a kernel under two arbitration policies, and shows where its waves' time goes.
 
 use wavecast::device::Device;
+use wavecast::input::{Job, Kernel};
 use wavecast::kernel::Description;
 use wavecast::sim;
-use wavecast::study::{Engine, Job, Kernel};
+use wavecast::study::Engine;
 
 fn main() -> wavecast::Result<()> {
     let kernel = Kernel::from(Description::shipped("mixbench")?).with("iterations", 32);

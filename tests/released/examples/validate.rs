@@ -1,6 +1,7 @@
 //! Scores the inputs named on the command line, or else the bundled cases.
 
-use wavecast::study::{Engine, Options, Validation};
+use wavecast::input::Options;
+use wavecast::study::{Engine, Validation};
 
 fn main() -> wavecast::Result<()> {
     let inputs: Vec<_> = std::env::args_os().skip(1).collect();

@@ -1,6 +1,8 @@
 //! Asks what faster memory would buy a recorded run, and what to improve after that.
 
-use wavecast::study::{Change, Options, Run, Workload};
+use wavecast::device::Override::Times;
+use wavecast::input::{Options, Workload};
+use wavecast::study::{Change, Run};
 
 fn main() -> wavecast::Result<()> {
     // A bundled recording; the path of any profile goes here as well.
@@ -9,18 +11,18 @@ fn main() -> wavecast::Result<()> {
         &Options::default(),
     )?)?;
 
-    for factor in ["1.2x", "2x", "4x"] {
-        let change = Change::default().set("dram.bandwidth_gbs", factor);
+    for factor in [1.2, 2.0, 4.0] {
+        let change = Change::default().apply("dram.bandwidth_gbs", Times(factor));
         println!(
-            "{factor} the bandwidth: speed-up {:.3}",
+            "{factor} times the bandwidth: speed-up {:.3}",
             run.speedup(&change)?
         );
     }
 
     let answer = run.what_if(&Change::default().set("dram.bandwidth_gbs", "2x"))?;
-    for lever in answer.ranking.iter().take(3) {
-        if let Some(speedup) = lever.speedup {
-            println!("then a 10% better {}: {speedup:.3}", lever.key);
+    for sensitivity in answer.ranking.iter().take(3) {
+        if let Some(speedup) = sensitivity.speedup {
+            println!("then a 10% better {}: {speedup:.3}", sensitivity.key);
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! The mechanisms that no calibration covers, and how far each can move an answer's time.
 //!
 //! A mechanism concerns a share of the work of some units. That work is taken to cost from
-//! `UNRECORDED[0]` to `UNRECORDED[1]` times what the model says, and the time follows by how busy
+//! `UNCALIBRATED[0]` to `UNCALIBRATED[1]` times what the model says, and the time follows by how busy
 //! the units are, so that a mechanism in an idle unit leaves the answer alone:
 //!
 //! ```text
@@ -17,9 +17,9 @@ use super::{Prediction, Uncertainty, Unit};
 use crate::device::Device;
 use crate::work::{Demand, Instructions, Locality, Origin};
 
-/// What unrecorded work may cost, over what the model says. A mechanism that the model lacks nearly
+/// What uncalibrated work may cost, over what the model says. A mechanism that the model lacks nearly
 /// always slows the card. `docs/accuracy.md` says how the upper end was chosen and checked.
-const UNRECORDED: [f64; 2] = [0.9, 1.7];
+const UNCALIBRATED: [f64; 2] = [0.9, 1.7];
 
 /// The same for work that one kernel has recorded, in many variants. The rules were made to suit it.
 const RECORDED_ONCE: [f64; 2] = [0.9, 1.4];
@@ -55,11 +55,38 @@ const TURN_TAKING: f64 = 1.25;
 /// The recorded kernels' busiest channels stay under this many times an even share.
 const RECORDED_IMBALANCE: f64 = 1.25;
 
-pub(super) fn uncertainties(
-    answer: &Prediction,
-    demand: &Demand,
-    device: &Device,
-) -> Vec<Uncertainty> {
+/// An uncertainty that moves the time by less than this factor is left out.
+const NOTICEABLE: f64 = 1.01;
+
+impl Prediction {
+    /// The answer, with what its time rests on that no calibration covers.
+    pub(crate) fn with_uncertainties(mut self, demand: &Demand, device: &Device) -> Self {
+        let of_device = [
+            (!device.is_calibrated(), "an uncalibrated device"),
+            (device.is_overridden(), "changed device parameters"),
+        ];
+        let labels = of_device.into_iter();
+        (self.unvalidated).extend(labels.filter_map(|(holds, label)| holds.then_some(label)));
+        for uncertainty in uncertainties(&self, demand, device) {
+            self.widen(uncertainty, device);
+        }
+        self
+    }
+
+    /// Adds an uncertainty, and calls it unvalidated if it outweighs the device's recorded errors.
+    pub(crate) fn widen(&mut self, uncertainty: Uncertainty, device: &Device) {
+        if uncertainty.factor() <= NOTICEABLE {
+            return;
+        }
+        if uncertainty.factor() > self.recorded_factor(device).0 {
+            self.unvalidated.push(uncertainty.cause);
+        }
+        self.uncertainties.push(uncertainty);
+        self.uncertainties.sort_by(Uncertainty::largest_first);
+    }
+}
+
+fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<Uncertainty> {
     let (Origin::Streams { locality, .. }, Some(issued)) = (&demand.origin, &demand.instructions)
     else {
         return Vec::new();
@@ -80,13 +107,13 @@ pub(super) fn uncertainties(
     ));
     // Workgroups in step may all want the same SIMD, and where waves go is not recorded.
     let waited = excess(locality.turns, TURN_TAKING);
-    uncertainties.push(weigh("waves that take turns", 1.0, waited, UNRECORDED));
+    uncertainties.push(weigh("waves that take turns", 1.0, waited, UNCALIBRATED));
     let irregular = f64::from(locality.follows_data);
     uncertainties.push(weigh(
         "accesses that follow real data",
         waiting(answer),
         irregular,
-        UNRECORDED,
+        UNCALIBRATED,
     ));
     if locality.assumes_data {
         uncertainties.push(weigh("assumptions about data", 1.0, 1.0, ASSUMED));
@@ -136,15 +163,15 @@ fn of_addresses(
             "DRAM-sized strides",
             under_load,
             excess(rows.powi(2), STREAMING.powi(2)),
-            UNRECORDED,
+            UNCALIBRATED,
         ),
         (
             "address translation under load",
             under_load,
             untranslated,
-            UNRECORDED,
+            UNCALIBRATED,
         ),
-        ("the channel hash", beyond_l1, crowded, UNRECORDED),
+        ("the channel hash", beyond_l1, crowded, UNCALIBRATED),
         (
             "the mapping of memory's banks",
             dram,
@@ -158,13 +185,16 @@ fn of_addresses(
             SAMPLED,
         ),
         ("partial writes", dram, merging, ASSUMED),
-        ("non-temporal access", dram, hinted, UNRECORDED),
+        ("non-temporal access", dram, hinted, UNCALIBRATED),
         (
             "contention between atomics",
             waiting(answer),
             atomics,
             // The model lets each die update its own copy of a word, and they may have to take turns.
-            [UNRECORDED[0], UNRECORDED[1] * f64::from(device.chip.dies)],
+            [
+                UNCALIBRATED[0],
+                UNCALIBRATED[1] * f64::from(device.chip.dies),
+            ],
         ),
     ]
     .map(|(cause, busy, share, factors)| weigh(cause, busy, share * accesses, factors))
@@ -187,11 +217,11 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
     let weights = [
         (1.0, unlike, LENDERS),
         (1.0, fixed * borrows("launch.warm_ns"), ASSUMED),
-        (arithmetic, borrows("clock_droop"), UNRECORDED),
+        (arithmetic, borrows("clock_droop"), UNCALIBRATED),
         (
             busy(answer, &[Unit::L2]),
             borrows("l2.efficiency"),
-            UNRECORDED,
+            UNCALIBRATED,
         ),
         (busy(answer, &[Unit::Llc]), is_sibling.into(), SAMPLED),
     ];
@@ -218,7 +248,7 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
         ),
         weigh("the LDS's throughput", lds, 1.0, RECORDED_ONCE),
         // Only profiles record the matrix units, and those do not show the order of instructions.
-        weigh("the matrix units' schedule", matrix, 1.0, UNRECORDED),
+        weigh("the matrix units' schedule", matrix, 1.0, UNCALIBRATED),
     ]
 }
 

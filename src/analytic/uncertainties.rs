@@ -8,7 +8,7 @@ use crate::prediction::Uncertainty;
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::{Demand, LaunchKind, Origin};
 
-/// How far each doubt about a demand moves its `time`.
+/// How far each uncertainty in a demand moves its `time`.
 pub(super) fn of(
     demand: &Demand,
     device: &Device,
@@ -38,17 +38,17 @@ pub(super) fn of(
     };
     match demand.origin {
         Origin::Profile {
-            doubts,
+            understated,
             dram,
             strayed,
             ..
         } => {
-            if doubts.lds || doubts.agprs {
+            if understated.lds || understated.agprs {
                 // Few kernels hold so much, so the interval reaches half way there.
                 let alone = with(&|own| own.launch.most_per_cu = Some(1))?;
                 add("LDS or registers that were not recorded", 1.0, alone.sqrt());
             }
-            if doubts.fetched {
+            if understated.fetched {
                 let doubled = reading(dram.unwrap_or_default().read - strayed.likely, false)?;
                 add("a FETCH_SIZE that may be halved", 1.0, doubled);
             }

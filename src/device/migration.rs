@@ -1,0 +1,73 @@
+//! The migration of stored device files that give a [retired](super::retired) key.
+//!
+//! The key is dropped as the file is read, so no device ever holds it.
+
+use super::{Device, KEYS};
+
+/// The keys of the mechanisms that took over, which work only together.
+const MECHANISMS: [&str; 7] = [
+    "l1.misses_in_flight",
+    "l2.merge_cycles",
+    "dram.row_bytes",
+    "dram.row_cost_bytes",
+    "dram.bank_cost_bytes",
+    "dram.bank_span_kib",
+    "dram.merge_cost_bytes",
+];
+
+/// Gives a device that is being read the mechanisms of the shipped one of its architecture, as far
+/// as no file has given them.
+pub(super) fn adopt_mechanisms(device: &mut Device) -> Result<(), String> {
+    let mut shipped = Device::all_shipped().iter();
+    let Some(card) = shipped.find(|card| card.arch == device.arch) else {
+        return Ok(());
+    };
+    let source = format!("assumed: as on the {}", card.name);
+    for (index, key) in KEYS.iter().enumerate() {
+        if MECHANISMS.contains(&key.name) && device.sources[index].is_empty() {
+            device.assign(key.name, &key.value(card), &source)?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_file_gets_the_mechanisms_for_its_corrections() {
+        let device = Device::load("tests/released/devices/mi100.toml").unwrap();
+        let shipped = Device::shipped("mi100").unwrap();
+        for key in MECHANISMS {
+            assert_eq!(device.number(key), shipped.number(key), "{key}");
+        }
+    }
+
+    #[test]
+    fn a_value_that_the_file_gives_stays_wherever_it_stands() {
+        let file = std::fs::read_to_string("tests/released/devices/mi100.toml").unwrap();
+        for table in ["[l1]\n", "[l2]\n"] {
+            assert!(file.contains(table));
+        }
+        let file = (file.replace("[l1]\n", "[l1]\nmisses_in_flight = 7\n"))
+            .replace("[l2]\n", "[l2]\nmerge_cycles = 9\n");
+        let device = Device::parse("card.toml", &file).unwrap();
+        let values = ["l1.misses_in_flight", "l2.merge_cycles"].map(|key| device.number(key));
+        assert_eq!(values, [Some(7.0), Some(9.0)]);
+    }
+
+    #[test]
+    fn a_file_that_extends_a_device_keeps_its_mechanisms() {
+        let load = |more: &str| {
+            let text = format!("format = 1\nextends = \"mi210\"\n{more}");
+            Device::parse("card.toml", &text).unwrap()
+        };
+        for correction in [
+            "[dram]\nstream_cost = 0.3",
+            "[empirical]\ndram.free_streams = { value = 4, unit = \"count\", source = \"fitted\" }",
+        ] {
+            assert_eq!(load(correction), load(""));
+        }
+    }
+}

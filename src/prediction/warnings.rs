@@ -1,0 +1,32 @@
+//! The warnings that an answer carries.
+
+use crate::device::Device;
+use crate::work::{Demand, Origin};
+
+/// The warning that every answer for a device without fitted values carries.
+pub(crate) fn uncalibrated(device: &Device) -> Option<String> {
+    (!device.is_calibrated()).then(|| {
+        format!(
+            "{} is not calibrated, so its times and intervals are guesses; `wavecast calibrate` \
+             fits it to yours",
+            device.name()
+        )
+    })
+}
+
+/// What the user should know of a launch, a sentence each.
+pub(crate) fn of(demand: &Demand, device: &Device) -> Vec<String> {
+    const GIB: f64 = (1u64 << 30) as f64;
+    let mut warnings = demand.warnings.clone();
+    if let Origin::Streams { locality, .. } = &demand.origin
+        && locality.extent > device.dram.size
+    {
+        warnings.push(format!(
+            "the arrays are larger than the {} GiB of the {}",
+            device.dram.size.0 / GIB,
+            device.name()
+        ));
+    }
+    warnings.extend(uncalibrated(device));
+    warnings
+}
