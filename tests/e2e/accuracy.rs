@@ -1,5 +1,6 @@
 //! The limits in `validation/limits.toml`. With `--nocapture` the figures are printed too.
 
+use crate::limits::{miss, section};
 use crate::support::{data, json};
 use serde::Deserialize;
 use serde_json::Value;
@@ -7,18 +8,6 @@ use std::collections::BTreeMap;
 use wavecast::Resources;
 use wavecast::device::Device;
 use wavecast::hardware::Occupancy;
-
-#[derive(Deserialize)]
-struct Limits {
-    limit: Vec<Limit>,
-    held_out: Vec<HeldOut>,
-}
-
-impl Limits {
-    fn read() -> Self {
-        toml::from_str(include_str!("../../validation/limits.toml")).unwrap()
-    }
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,15 +18,9 @@ struct HeldOut {
     covered_pct: Option<[f64; 2]>,
 }
 
-/// Why a figure is not just within its limit, if it is not. A slack limit would let a loss pass.
-fn miss(what: &str, figure: f64, most: f64) -> Option<String> {
-    let is_slack = most > 1.1 * figure + 0.3;
-    (figure > most || is_slack).then(|| format!("{what}: {figure:.2}% against a limit of {most}%"))
-}
-
 /// Checks the summary of a shipped device's calibration.
 pub fn check_held_out(device: &str, summary: &Value) {
-    let limits = Limits::read().held_out.into_iter();
+    let limits = section::<Vec<HeldOut>>("held_out").into_iter();
     let misses = limits
         .filter(|limit| limit.device == device)
         .filter_map(|limit| {
@@ -144,11 +127,8 @@ impl Limit {
 }
 
 fn check(bundled: bool) {
-    let limits = Limits::read();
-    let chosen = limits
-        .limit
-        .iter()
-        .filter(|limit| limit.is_bundled() == bundled);
+    let limits = section::<Vec<Limit>>("limit");
+    let chosen = limits.iter().filter(|limit| limit.is_bundled() == bundled);
     let misses: Vec<_> = chosen.flat_map(Limit::misses).collect();
     assert!(misses.is_empty(), "{misses:#?}");
 }

@@ -1,8 +1,11 @@
 //! The engines against each other, and extrapolation against `--exact`.
 
-use crate::random::Case;
-use crate::support::json;
+use crate::limits::Agreement;
+use crate::random::cases;
+use crate::support::{column, json, seeded};
+use proptest::prelude::*;
 use serde_json::Value;
+use std::cell::RefCell;
 use wavecast::sim::Options;
 use wavecast::study::Engine;
 
@@ -50,8 +53,11 @@ fn the_engines_agree_on_atomics_strides_stencils_and_gathers() {
         "gather --device mi300x",
     ];
     let times = launches.map(|launch| (launch, time(launch, ANALYTIC), time(launch, SIM)));
-    let apart = times.iter().filter(|row| !is_within(0.15, row.1, row.2));
-    assert_eq!(apart.count(), 0, "{times:?}");
+    let limits = Agreement::of("mechanisms");
+    let misses = times
+        .iter()
+        .filter_map(|row| limits.miss(row.0, row.1, row.2));
+    assert_eq!(Vec::from_iter(misses), [""; 0]);
     assert!(times[1].1 >= times[0].1 && times[1].2 >= times[0].2);
 }
 
@@ -92,81 +98,92 @@ fn a_deep_nest_is_extrapolated_within_the_budget_with_possible_counters() {
     assert!(count("FETCH_SIZE") >= 256.0 && count("TCC_HIT_sum") > 0.0);
 }
 
-/// How near the engines should be to each other, and the simulator to a whole run.
-const NEAR: [f64; 2] = [0.15, 0.05];
-const NEAR_IF_UNEVEN: [f64; 2] = [0.2, 0.08];
-
-/// The shares of launches that are as near as that. Each launch has a name and those three times.
-fn shares(times: &[(String, [f64; 3])], near: [f64; 2]) -> [f64; 2] {
-    let mut within = [0.0; 2];
-    for (name, [analytic, quick, exact]) in times {
-        println!("{name}: {:.3} {:.3}", analytic / quick, quick / exact);
-        within[0] += f64::from(is_within(near[0], *analytic, *quick));
-        within[1] += f64::from(is_within(near[1], *quick, *exact));
-    }
-    println!("{within:?} of {}", times.len());
-    within.map(|count| count / times.len() as f64)
+#[test]
+fn the_engines_agree_on_small_launches_on_a_device_of_each_kind() {
+    let small = |name: &str| match name {
+        "difference-x" => "planes=1",
+        "histogram" | "matvec" => "n=256",
+        _ if name.starts_with("laplacian") => "nz=3",
+        "pointer-chase" => "steps=20000",
+        "sliced-read" => "workgroups=3",
+        "l1-stride" | "l1-tile" => "loads=64",
+        _ if name.starts_with("transpose") => "n=96",
+        _ => "n=10000",
+    };
+    let launches = shipped(small).into_iter().flat_map(|launch| {
+        ["mi100", "mi300x", "gtx260"].map(|device| format!("{launch} --device {device}"))
+    });
+    // A workgroup of 1024 fits no GTX 260, and then neither engine answers.
+    let has_time =
+        |launch: &str, engine| predict(launch, engine)["rows"][0]["predicted_ns"].is_f64();
+    let (launches, unfit): (Vec<_>, Vec<_>) =
+        launches.partition(|launch| has_time(launch, ANALYTIC));
+    assert!(
+        unfit
+            .iter()
+            .all(|launch| launch.ends_with("gtx260") && !has_time(launch, SIM))
+    );
+    check("small", &launches);
 }
 
 #[test]
 #[ignore = "simulates whole launches"]
-fn most_random_kernels_agree() {
-    let times = (0..30).map(|seed| {
-        let job = Case::new(seed, 1 << 17).job(&[], &[]);
-        let [quick, exact] =
-            [false, true].map(|exact| Engine::Sim(Options::default().exact(exact)));
-        let [analytic, quick] =
-            [Engine::Analytic, quick].map(|engine| engine.predict(&job).unwrap());
+fn they_agree_on_random_kernels() {
+    let (limits, seen) = (Agreement::of("random"), RefCell::new(Vec::new()));
+    proptest!(seeded(30), |(case in cases(1 << 17))| {
+        let (job, name) = (case.job(&[], &[]), format!("{case:?}"));
+        let [quick, exact] = [false, true].map(|exact| Engine::Sim(Options::default().exact(exact)));
+        let [analytic, quick] = [Engine::Analytic, quick].map(|engine| engine.predict(&job).unwrap());
         let whole = match quick.simulation.as_ref().unwrap().extrapolated {
             true => exact.predict(&job).unwrap().time,
             false => quick.time,
         };
-        (
-            seed.to_string(),
-            [analytic.time, quick.time, whole].map(|time| time.0),
-        )
+        let times = [analytic.time, quick.time, whole].map(|time| time.0);
+        prop_assert_eq!(limits.misses(&name, times), [""; 0]);
+        seen.borrow_mut().push(name);
     });
-    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>(), NEAR);
-    assert!(engines >= 0.9 && extrapolation >= 0.9);
+    limits.check_names(&seen.take());
 }
 
 #[test]
 #[ignore = "simulates whole launches"]
-fn most_shipped_kernels_agree() {
-    let kernels = json(&["kernels"]);
-    let times = kernels["rows"].as_array().unwrap().iter().map(|kernel| {
-        let name = kernel["kernel"].as_str().unwrap();
-        let size = match name {
-            "difference-x" => "planes=4",
-            "matvec" => "n=1024",
-            "histogram" => "n=262144",
-            "window" => "n=2097152",
-            _ if name.starts_with("laplacian") => "nz=12",
-            "pointer-chase" => "steps=200000",
-            "sliced-read" => "workgroups=1000",
-            "l1-stride" | "l1-tile" => "loads=4096",
-            "gather" | "mixbench" => "n=2097152",
-            _ if name.starts_with("transpose") => "n=2048",
-            _ => "n=6000000",
-        };
-        let launch = format!("{name} --param {size}");
-        let times = three_times(&launch);
-        (launch, times)
-    });
-    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>(), NEAR);
-    assert!(engines >= 0.88 && extrapolation >= 0.9);
+fn they_agree_on_the_shipped_kernels() {
+    let size = |name: &str| match name {
+        "difference-x" => "planes=4",
+        "matvec" => "n=1024",
+        "histogram" => "n=262144",
+        "window" => "n=2097152",
+        _ if name.starts_with("laplacian") => "nz=12",
+        "pointer-chase" => "steps=200000",
+        "sliced-read" => "workgroups=1000",
+        "l1-stride" | "l1-tile" => "loads=4096",
+        "gather" | "mixbench" => "n=2097152",
+        _ if name.starts_with("transpose") => "n=2048",
+        _ => "n=6000000",
+    };
+    check("shipped", &shipped(size));
 }
 
 #[test]
 #[ignore = "simulates whole launches"]
-fn most_uneven_kernels_agree() {
+fn they_agree_on_uneven_kernels() {
     let names = "band border causal first-column guarded-loop half last-row lower one-lane one-wave \
                  pairs periodic plane power-law remainder slope solve triangle turns upper-rows";
-    let times = names.split_whitespace().map(|name| {
-        let launch = format!("@uneven/{name}.toml");
-        let times = three_times(&launch);
-        (launch, times)
-    });
-    let [engines, extrapolation] = shares(&times.collect::<Vec<_>>(), NEAR_IF_UNEVEN);
-    assert!(engines >= 0.9 && extrapolation >= 0.9);
+    let launches = (names.split_whitespace()).map(|name| format!("@uneven/{name}.toml"));
+    check("uneven", &Vec::from_iter(launches));
+}
+
+/// A launch of each shipped kernel, with the parameter that sets its size.
+fn shipped(size: fn(&str) -> &'static str) -> Vec<String> {
+    let names = column(&json(&["kernels"]), "kernel");
+    let names = names.iter().map(|name| name.as_str().unwrap());
+    Vec::from_iter(names.map(|name| format!("{name} --param {}", size(name))))
+}
+
+#[track_caller]
+fn check(set: &str, launches: &[String]) {
+    let limits = Agreement::of(set);
+    let misses = (launches.iter()).flat_map(|launch| limits.misses(launch, three_times(launch)));
+    assert_eq!(Vec::from_iter(misses), [""; 0]);
+    limits.check_names(launches);
 }

@@ -1,5 +1,6 @@
 //! The compiled examples against recordings, beside the descriptions of the same kernels.
 
+use super::limits::{check, section};
 use super::support::{data, json};
 use serde_json::Value;
 use std::process::Command;
@@ -8,9 +9,6 @@ use wavecast::device::Device;
 use wavecast::input::{Job, Kernel, Options, Workload};
 use wavecast::kernel::{Call, Compiled, Description};
 use wavecast::study::Engine;
-
-/// How far a compiled kernel's mean error may be above its description's, in points.
-const MARGIN: f64 = 3.0;
 
 const CLANG: &str = "clang-19 -x hip --offload-device-only -nogpulib -nogpuinc -DEVERY_KERNEL";
 
@@ -42,7 +40,8 @@ fn mean_error(workload: Workload) -> f64 {
 fn compare(what: &str, compiled: Workload, described: Workload) {
     let [compiled, described] = [compiled, described].map(mean_error);
     println!("{what}: compiled {compiled:.1}%, described {described:.1}%");
-    assert!(compiled <= described + MARGIN, "{what}");
+    let margin: f64 = section("compiled_over_described_pct");
+    assert!(compiled <= described + margin, "{what}");
 }
 
 /// The example that does what a row of a measurement table did.
@@ -150,7 +149,7 @@ fn mixbench_scores_as_its_description() {
 
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
-fn the_copy_is_within_12_percent_when_warm() {
+fn the_warm_copy_is_within_its_limit() {
     let options = Options::default()
         .with(checked_in("copy"))
         .call(Call::default().arg(3, "grid"));
@@ -158,14 +157,12 @@ fn the_copy_is_within_12_percent_when_warm() {
     workload
         .jobs
         .retain(|job| job.launch == wavecast::LaunchKind::Warm);
-    let error = mean_error(workload);
-    println!("copy: {error:.1}%");
-    assert!(error <= 12.0);
+    check("compiled", [("copy", mean_error(workload))]);
 }
 
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
-fn the_laplacian_is_within_15_percent() {
+fn the_laplacian_is_within_its_limit() {
     let call = (2..6).fold(
         Call::default().grid("512,512,512").workgroup(256),
         |call, at| call.arg(at, 512),
@@ -175,13 +172,12 @@ fn the_laplacian_is_within_15_percent() {
         .kernel("laplacian");
     let options = options.with(checked_in("stencil")).call(call);
     let error = mean_error(Workload::open(data("apps/mi250-laplacian"), &options).unwrap());
-    println!("laplacian: {error:.1}%");
-    assert!(error <= 15.0);
+    check("compiled", [("laplacian", error)]);
 }
 
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
-fn the_seismic_stencils_fetch_within_15_percent_and_average_under_25_in_time() {
+fn each_seismic_stencil_is_within_its_limits() {
     let launches = [
         ("x", 512, "256"),
         ("y", 512, "256"),
@@ -203,9 +199,7 @@ fn the_seismic_stencils_fetch_within_15_percent_and_average_under_25_in_time() {
         let error = |predicted: &Value, recorded: &Value| 100.0 * (predicted.as_f64().unwrap() / recorded.as_f64().unwrap() - 1.0);
         let time = error(&predicted["predicted_ns"], &recorded["measured_ns"]);
         let fetched = error(&predicted["counters"]["FETCH_SIZE"], &recorded["counters"]["FETCH_SIZE"]);
-        println!("seismic {variant}: time {time:+.1}%, FETCH_SIZE {fetched:+.1}%");
-        (time, fetched)
+        [(format!("seismic {variant}"), time.abs()), (format!("seismic {variant}, FETCH_SIZE"), fetched.abs())]
     });
-    assert!(errors.iter().all(|(_, fetched)| fetched.abs() <= 15.0));
-    assert!(errors.iter().map(|(time, _)| time.abs()).sum::<f64>() / 6.0 <= 25.0);
+    check("compiled", errors.concat());
 }

@@ -1,6 +1,7 @@
 //! What widens an interval, and the limits on coverage and width in `validation/limits.toml`.
 
 use crate::accuracy::expand;
+use crate::limits::section;
 use crate::support::{Scratch, json, number, text};
 use serde::Deserialize;
 use serde_json::Value;
@@ -38,7 +39,7 @@ fn a_kernel_like_the_recorded_ones_has_the_narrowest_interval() {
 }
 
 #[test]
-fn an_unrecorded_mechanism_counts_as_far_as_it_carries_the_time() {
+fn an_uncalibrated_mechanism_counts_as_far_as_it_carries_the_time() {
     for engine in ["analytic", "sim"] {
         let bound = described("store a[2 * i]", &["--device", "mi100", "--engine", engine]);
         assert_eq!(bound["interval"], "extrapolated");
@@ -106,11 +107,6 @@ fn a_file_that_changes_a_calibrated_device_is_as_unvalidated_as_a_setting() {
 }
 
 #[derive(Deserialize)]
-struct Limits {
-    interval: Vec<Limit>,
-}
-
-#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Limit {
     inputs: String,
@@ -133,8 +129,8 @@ impl Limit {
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
 fn coverage_and_width_are_within_their_limits() {
-    let limits: Limits = toml::from_str(include_str!("../../validation/limits.toml")).unwrap();
-    let misses = limits.interval.iter().filter_map(|limit| {
+    let limits: Vec<Limit> = section("interval");
+    let misses = limits.iter().filter_map(|limit| {
         let fields = ["low_ns", "predicted_ns", "high_ns", "measured_ns"];
         let times = |row: Value| fields.map(|field| number(&row[field]));
         let rows: Vec<_> = limit.rows().into_iter().map(times).collect();

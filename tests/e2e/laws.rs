@@ -1,11 +1,12 @@
 //! What must hold for any kernel on any device, in both engines.
 
-use crate::random::{Case, Dice};
-use crate::support::{Scratch, json};
+use crate::random::cases;
+use crate::support::{Scratch, json, seeded};
+use proptest::prelude::*;
+use proptest::sample::select;
 use wavecast::input::Job;
 use wavecast::study::Engine;
 
-const SEEDS: u64 = 16;
 const ITERATIONS: u64 = 4096;
 
 /// Each engine, and the share by which it may break a law on time. A change moves the analysis's
@@ -18,116 +19,89 @@ fn engines() -> [(Engine, f64); 2] {
     ]
 }
 
-/// Checks that the second of each pair of launches takes no less time than the first.
-fn never_faster(pairs: impl Fn(&Case) -> Vec<(&'static str, [Job; 2])>) {
-    let mut broken = Vec::new();
-    for seed in 0..SEEDS {
-        for (change, jobs) in pairs(&Case::new(seed, ITERATIONS)) {
-            for (engine, tolerance) in engines() {
-                let [quick, slow] = jobs.each_ref().map(|job| engine.predict(job).unwrap().time);
-                if slow / quick < 1.0 - tolerance {
-                    broken.push(format!(
-                        "{seed} {change} {}: {}",
-                        engine.name(),
-                        slow / quick
-                    ));
-                }
-            }
+/// Checks that the second launch takes no less time than the first.
+#[track_caller]
+fn never_faster(change: &str, jobs: [Job; 2]) {
+    for (engine, tolerance) in engines() {
+        let [quick, slow] = jobs.each_ref().map(|job| engine.predict(job).unwrap().time);
+        let (ratio, engine) = (slow / quick, engine.name());
+        assert!(ratio >= 1.0 - tolerance, "{change}, {engine}: {ratio}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn more_work_is_never_faster(case in cases(ITERATIONS)) {
+        for (name, value) in [("rows", case.rows), ("steps", case.steps), ("flops", case.flops)] {
+            never_faster(name, [case.job(&[], &[]), case.job(&[(name, 2 * value)], &[])]);
         }
     }
-    assert_eq!(broken, [""; 0]);
-}
 
-#[test]
-fn more_work_is_never_faster() {
-    never_faster(|case| {
-        let doubled = |name| {
-            let more = (2 * case.parameter(name)).to_string();
-            (name, [case.job(&[], &[]), case.job(&[(name, &more)], &[])])
-        };
-        ["rows", "steps", "flops"].map(doubled).into()
-    });
-}
+    #[test]
+    fn more_bandwidth_clock_or_cache_is_never_slower(case in cases(ITERATIONS)) {
+        for key in ["dram.bandwidth_gbs", "clock_mhz", "l2.size_kib", "l1.size_kib"] {
+            never_faster(key, [case.job(&[], &[(key, "2x")]), case.job(&[], &[])]);
+        }
+    }
 
-#[test]
-fn more_bandwidth_clock_or_cache_is_never_slower() {
-    never_faster(|case| {
-        let doubled = |key| (key, [case.job(&[], &[(key, "2x")]), case.job(&[], &[])]);
-        let keys = [
-            "dram.bandwidth_gbs",
-            "clock_mhz",
-            "l2.size_kib",
-            "l1.size_kib",
-        ];
-        keys.map(doubled).into()
-    });
-}
-
-#[test]
-fn contention_never_helps() {
-    never_faster(|case| {
+    #[test]
+    fn contention_never_helps(case in cases(ITERATIONS).prop_filter("", |case| case.has_atomics())) {
         // Over more bins a wave's lanes fall in more lines, and the further requests cost more than
         // the contention that they save.
-        let steps = [["256", "64"], ["64", "16"], ["16", "1"]].into_iter();
-        let steps = steps.filter(|_| case.text.contains("atomic"));
-        let jobs = steps.map(|bins| (bins[1], bins.map(|bins| case.job(&[("bins", bins)], &[]))));
-        jobs.collect()
-    });
-}
+        for bins in [[256, 64], [64, 16], [16, 1]] {
+            never_faster(&format!("{bins:?} bins"), bins.map(|bins| case.job(&[("bins", bins)], &[])));
+        }
+    }
 
-#[test]
-fn the_time_covers_a_waves_arithmetic_and_each_units_work() {
-    for seed in 0..SEEDS {
-        let case = Case::new(seed, ITERATIONS);
+    #[test]
+    fn the_time_covers_a_waves_arithmetic_and_each_units_work(case in cases(ITERATIONS)) {
         let job = case.job(&[], &[]);
         let value = |key| job.device.number(key).unwrap();
         for (engine, _) in engines() {
             let answer = engine.predict(&job).unwrap();
             let (counters, time) = (answer.counters(&job.device), answer.time.0);
             let clocks = [
-                (4 * case.parameter("steps") * case.parameter("flops")) as f64,
+                (4 * case.steps * case.flops) as f64,
                 counters["SQ_INSTS_VALU"] / value("cus"),
                 counters["SQ_INSTS_LDS"] / value("cus"),
                 counters["TCC_REQ_sum"] / value("l2.channels"),
             ];
             let moved = (counters["FETCH_SIZE"] + counters["WRITE_SIZE"]) * 1024.0;
             let bounds = clocks.map(|clocks| 1e3 * clocks / value("clock_mhz"));
-            for bound in bounds
-                .into_iter()
-                .chain([moved / value("dram.bandwidth_gbs")])
-            {
-                assert!(time >= bound, "{seed} {}: {time} < {bound}", engine.name());
+            for bound in bounds.into_iter().chain([moved / value("dram.bandwidth_gbs")]) {
+                prop_assert!(time >= bound, "{}: {time} < {bound}", engine.name());
             }
             let [hits, misses] = ["TCC_HIT_sum", "TCC_MISS_sum"].map(|name| counters[name]);
-            assert_eq!(hits + misses, counters["TCC_REQ_sum"], "{seed}");
-            assert!(counters.values().all(|&count| count >= 0.0), "{seed}");
+            prop_assert_eq!(hits + misses, counters["TCC_REQ_sum"]);
+            prop_assert!(counters.values().all(|&count| count >= 0.0));
         }
     }
-}
 
-#[test]
-fn every_byte_touched_is_fetched_at_any_line_size() {
-    let scratch = Scratch::new();
-    for seed in 0..SEEDS {
-        let dice = &mut Dice(seed);
-        let (element, steps) = (dice.pick(&[4, 8, 16]), dice.pick(&[1, 8, 64]));
-        let items = 65536 / steps;
-        let index = dice.pick(&["i + k * n", "i * steps + k"]);
+    #[test]
+    fn every_byte_touched_is_fetched_at_any_line_size(
+        element in select(&[4, 8, 16]),
+        steps in select(&[1, 8, 64]),
+        index in select(&["i + k * n", "i * steps + k"]),
+        l1_line in select(&[64, 128, 256]),
+        l2_line in select(&[128, 256, 512]),
+    ) {
+        let (scratch, items) = (Scratch::new(), 65536 / steps);
         let text = format!(
             "format = 1\ngrid = \"n\"\nbody = 'repeat steps as k {{ load a[{index}]; add_f32 }}'\n\
              parameters = {{ n = {items}, steps = {steps} }}\narrays.a.element = {element}"
         );
         let command = format!(
-            "predict {} --device mi210 --launch cold --set l1.line_bytes={} --set l2.line_bytes={}",
+            "predict {} --device mi210 --launch cold --set l1.line_bytes={l1_line} \
+             --set l2.line_bytes={l2_line}",
             scratch.file("read.toml", text),
-            dice.pick(&[64, 128, 256]),
-            dice.pick(&[128, 256, 512]),
         );
         for engine in ["analytic", "sim"] {
             let args: Vec<_> = command.split(' ').chain(["--engine", engine]).collect();
             let fetched = json(&args)["rows"][0]["counters"]["FETCH_SIZE"].as_f64();
             let share = fetched.unwrap() / f64::from(64 * element);
-            assert!(share >= 0.99, "{seed} {engine}: {share}");
+            prop_assert!(share >= 0.99, "{engine}: {share}");
         }
     }
 }

@@ -22,6 +22,7 @@ mod intervals;
 mod launches;
 mod laws;
 mod library;
+mod limits;
 mod occupancy;
 mod patterns;
 mod predict;

@@ -1,7 +1,9 @@
 //! Strides, transposes, stencils and atomics: each mechanism shows where it should, in both engines.
 
+use crate::limits::check;
 use crate::support::{Scratch, column, data, json, number, run};
 use serde_json::Value;
+use wavecast::device::Device;
 
 const ENGINES: [&str; 2] = ["analytic", "sim"];
 
@@ -29,34 +31,32 @@ fn described(folder: &Scratch, name: &str, body: &str) -> String {
 }
 
 #[test]
-fn each_mechanism_costs_what_it_should() {
-    // A launch, a parameter before and after, and the range of the slowdown.
-    let pairs = [
-        (
-            "window n=4194304 random_side=writes",
-            "",
-            "window=2",
-            1.4..1.9,
-        ),
-        ("window n=4194304", "", "window=4194304", 4.0..8.0),
-        ("difference-x planes=16", "", "shift=4", 1.05..1.35),
-        ("transpose-padded", "pitch=8224", "pitch=8192", 1.3..2.0),
-        ("histogram n=1048576", "bins=65536", "bins=16", 20.0..40.0),
-        ("histogram n=1048576", "bins=16", "bins=1", 3.5..4.5),
-        ("histogram n=16384 bins=256", "", "way=swap", 20.0..60.0),
-        ("histogram n=1048576 bins=1048576", "", "way=swap", 1.0..1.6),
-    ];
-    let mut misses = Vec::new();
-    for (launch, before, change, range) in pairs {
+fn atomics_on_one_line_take_a_turn_of_its_channel_for_each_four_words() {
+    let device = Device::shipped("mi210").unwrap();
+    let value = |key| device.number(key).unwrap();
+    let turn_ns = 1e3 * value("l2.atomic_cycles") / value("clock_mhz");
+    for (bins, words_in_a_turn) in [(1, 1.0), (2, 2.0), (4, 4.0), (16, 4.0)] {
+        let wanted = 1_048_576.0 / words_in_a_turn * turn_ns;
         for engine in ENGINES {
-            let time = |own: &str| time(format!("{launch} {own}").trim_end(), engine);
-            let slowdown = time(change) / time(before);
-            if !range.contains(&slowdown) {
-                misses.push(format!("{launch} {change}, {engine}: {slowdown}"));
-            }
+            let found = time(&format!("histogram n=1048576 bins={bins}"), engine);
+            assert!(
+                (found / wanted - 1.0).abs() < 0.03,
+                "{bins} {engine}: {found}, {wanted}"
+            );
         }
     }
-    assert!(misses.is_empty(), "{misses:#?}");
+}
+
+#[test]
+fn each_try_of_a_compare_and_swap_waits_for_the_l2() {
+    let device = Device::shipped("mi210").unwrap();
+    let value = |key| device.number(key).unwrap();
+    let round_trip_ns = 1e3 * value("l2.latency_cycles") / value("clock_mhz");
+    for engine in ENGINES {
+        let [one, all] =
+            [64, 1].map(|bins| time(&format!("histogram way=swap n=64 bins={bins}"), engine));
+        assert!(all - one >= 63.0 * round_trip_ns, "{engine}: {one}, {all}");
+    }
 }
 
 #[test]
@@ -109,16 +109,16 @@ fn a_scalar_load_with_an_address_misses_and_fetches_past_the_l1s_counters() {
 
 #[test]
 fn streaming_stores_leave_the_l2_to_the_loads() {
-    for engine in ENGINES {
+    // The GB that AMD's lab notes give for the two on an MI250X, at 512³.
+    const RECORDED: f64 = 2.014 / 1.429;
+    let errors = ENGINES.map(|engine| {
         let [plain, streaming] = ["plain", "streaming"].map(|stores| {
             let row = predict(&format!("laplacian-point nz=32 stores={stores}"), engine);
             number(&row["counters"]["FETCH_SIZE"])
         });
-        assert!(
-            (1.25..1.7).contains(&(plain / streaming)),
-            "{engine}: {plain}, {streaming}"
-        );
-    }
+        (engine, 100.0 * (plain / streaming / RECORDED - 1.0).abs())
+    });
+    check("streaming_stores", errors);
 }
 
 #[test]

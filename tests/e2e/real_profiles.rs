@@ -280,7 +280,7 @@ fn cards_of_one_target_are_told_apart() {
         "MI308X (gfx942, 80 CUs)"
     ));
     assert!(says(&of("validate --device mi300x", "mi325x"), "MI325X"));
-    for (product, doubt) in [
+    for (product, warning) in [
         ("MI399X", "not modelled"),
         ("Graphics", "mi325x has the same"),
     ] {
@@ -291,7 +291,7 @@ fn cards_of_one_target_are_told_apart() {
                 text_of(&format!("mi325x/{name}")).replace("MI325X", product),
             );
         }
-        assert!(says(&json(&["validate", &folder.path("")]), doubt));
+        assert!(says(&json(&["validate", &folder.path("")]), warning));
     }
 }
 

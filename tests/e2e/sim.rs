@@ -1,6 +1,9 @@
 //! `--engine sim`, `--engine both`, `--exact` and `--timeline`.
 
-use crate::support::{data, json, refusal, wavecast};
+use crate::accuracy::expand;
+use crate::limits::{Agreement, check, miss, section};
+use crate::support::{data, json, number, refusal, wavecast};
+use serde::Deserialize;
 use serde_json::Value;
 use std::path::Path;
 use wavecast::input::{Options, Workload};
@@ -10,10 +13,6 @@ const COPY: [&str; 6] = ["predict", "copy", "--device", "mi210", "--engine", "si
 
 fn copy(more: &[&str]) -> Value {
     json(&[&COPY, more].concat())
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
 }
 
 fn text(path: &Path) -> &str {
@@ -36,8 +35,8 @@ fn the_copy_has_the_analytic_engines_work_and_its_own_stalls() {
             "{name}"
         );
     }
-    let ratio = number(&simulated["predicted_ns"]) / number(&analytic["predicted_ns"]);
-    assert!((0.85..1.15).contains(&ratio), "{ratio}");
+    let times = [analytic, simulated].map(|row| number(&row["predicted_ns"]));
+    assert_eq!(Agreement::of("copy").miss("copy", times[0], times[1]), None);
     assert_eq!(simulated["simulation"]["extrapolated"], false);
     let stalls = simulated["simulation"]["stalls"].as_object().unwrap();
     assert!((stalls.values().map(number).sum::<f64>() - 1.0).abs() < 1e-9);
@@ -46,36 +45,6 @@ fn the_copy_has_the_analytic_engines_work_and_its_own_stalls() {
         .assert()
         .success();
     table.stdout(predicates::str::contains("waiting for global memory"));
-}
-
-#[test]
-fn every_shipped_kernel_runs_on_a_device_of_each_kind() {
-    for kernel in json(&["kernels"])["rows"].as_array().unwrap() {
-        let name = kernel["kernel"].as_str().unwrap();
-        let small = match name {
-            "difference-x" => "planes=1",
-            "histogram" | "matvec" => "n=256",
-            _ if name.starts_with("laplacian") => "nz=3",
-            "pointer-chase" => "steps=20000",
-            "sliced-read" => "workgroups=3",
-            "l1-stride" | "l1-tile" => "loads=64",
-            _ if name.starts_with("transpose") => "n=96",
-            _ => "n=10000",
-        };
-        // A GTX 260 has no scalar loads, and the engines put different things in their place.
-        let devices = ["mi100", "mi300x", "gtx260"].into_iter();
-        for device in devices.filter(|&device| (name, device) != ("matvec", "gtx260")) {
-            let args = [
-                "predict", name, "--device", device, "--param", small, "--engine",
-            ];
-            let [analytic, simulated] = ["analytic", "sim"].map(|engine| {
-                json(&[&args[..], &[engine]].concat())["rows"][0]["predicted_ns"].as_f64()
-            });
-            // A workgroup of 1024 fits no GTX 260, and then neither engine answers.
-            let ratio = simulated.unwrap_or(1.0) / analytic.unwrap_or(1.0);
-            assert!((0.5..2.0).contains(&ratio), "{name} on {device}: {ratio}");
-        }
-    }
 }
 
 #[test]
@@ -192,34 +161,33 @@ fn both_engines_stand_side_by_side_at_any_thread_count() {
     assert_eq!(one, four);
 }
 
-/// The mean error over every `step`th row. Whole inputs take minutes without optimisation.
-fn mean_error(input: &str, step: usize) -> f64 {
-    let mut workload = Workload::open(input, &Options::default()).unwrap();
-    workload.jobs = workload.jobs.into_iter().step_by(step).collect();
-    let compared = Comparison::new(workload, Engine::Sim(Default::default())).unwrap();
-    compared.score.model.unwrap().mean_pct
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Limit {
+    input: String,
+    every: usize,
+    mean_pct: f64,
 }
 
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
-fn the_microbenchmarks_are_within_their_limits() {
-    let tables = [
-        ("stride", 5, 2.9),
-        ("occupancy", 7, 5.5),
-        ("working-set", 17, 5.1),
-        ("launch", 11, 3.5),
-    ];
-    for (table, step, limit) in tables {
-        let error = mean_error(&data(&format!("microbench/{table}.csv")), step);
-        assert!(error <= limit, "{table}: {error}");
-    }
+fn the_recordings_are_within_their_limits() {
+    let limits: Vec<Limit> = section("simulator");
+    let misses = limits.iter().filter_map(|limit| {
+        let mut workload = Workload::open(&expand(&limit.input)[0], &Options::default()).unwrap();
+        workload.jobs = workload.jobs.into_iter().step_by(limit.every).collect();
+        let compared = Comparison::new(workload, Engine::Sim(Default::default())).unwrap();
+        let error = compared.score.model.unwrap().mean_pct;
+        miss(&limit.input, error, limit.mean_pct)
+    });
+    assert_eq!(Vec::from_iter(misses), [""; 0]);
 }
 
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
-fn mixbench_and_the_copy_have_the_recorded_times_and_residency() {
+fn mixbench_and_the_copy_have_the_recorded_residency() {
+    let mut errors = Vec::new();
     for device in ["mi100", "mi210"] {
-        let mut errors = Vec::new();
         for (recording, name, kernel) in [
             ("vcopy", "vecCopy", &["copy"][..]),
             (
@@ -244,16 +212,11 @@ fn mixbench_and_the_copy_have_the_recorded_times_and_residency() {
                 number(&row["counters"]["SQ_WAVE_CYCLES"])
                     / number(&row["counters"]["SQ_BUSY_CU_CYCLES"])
             });
-            errors.push((simulated / recorded - 1.0).abs());
+            let error = 100.0 * (simulated / recorded - 1.0).abs();
+            errors.push((format!("{} on {device}", kernel.join(" ")), error));
         }
-        // Memory-bound mixbench on 4-byte types holds up to a quarter too many waves.
-        let mean = errors.iter().sum::<f64>() / errors.len() as f64;
-        assert!(errors[0] <= 0.15 && mean <= 0.15, "{device}: {errors:?}");
     }
-    for case in ["mixbench-mi100-times", "mixbench-mi210-timestamps"] {
-        let error = mean_error(case, 13);
-        assert!(error <= 5.0, "{case}: {error}");
-    }
+    check("residency", errors);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Running the command, and finding the recordings.
 
 use assert_cmd::Command;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
@@ -19,6 +20,17 @@ pub fn wavecast(args: &[&str]) -> Command {
 pub fn json(args: &[&str]) -> Value {
     let run = wavecast(args).arg("--json").assert().success();
     serde_json::from_slice(&run.get_output().stdout).unwrap()
+}
+
+/// The same draws on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_time: 60_000,
+        ..Config::default()
+    }
 }
 
 pub fn words(command: &str) -> Vec<&str> {

@@ -1,15 +1,11 @@
 //! The tuned convolution: its errors and its ranking, within the limits in `validation/limits.toml`.
 
+use crate::limits::section;
 use crate::support::{column, data, json, number, words};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use serde::Deserialize;
-
-#[derive(Deserialize)]
-struct Limits {
-    ranking: Limit,
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -104,8 +100,7 @@ fn rank_correlation(a: &[f64], b: &[f64]) -> f64 {
 #[test]
 #[ignore = "needs WAVECAST_DATA and clang-19"]
 fn the_convolutions_are_ranked_as_the_card_ranks_them() {
-    let Limits { ranking: limit } =
-        toml::from_str(include_str!("../../validation/limits.toml")).unwrap();
+    let limit: Limit = section("ranking");
     let count = std::env::var("WAVECAST_CONVOLUTIONS")
         .map_or(limit.convolutions, |count| count.parse().unwrap());
     let mut table = csv::Reader::from_path(data("tuning/convolution.csv")).unwrap();

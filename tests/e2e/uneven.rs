@@ -1,5 +1,6 @@
 //! Launches whose workgroups differ, and kernels that are too long to read in full.
 
+use crate::limits::Agreement;
 use crate::support::{json, refusal};
 use serde_json::Value;
 
@@ -34,8 +35,8 @@ fn compiled(kernel: &str, flags: &str) -> String {
 
 #[track_caller]
 fn assert_like_the_simulator(case: &str) {
-    let ratio = time(case) / time(&format!("{case} --engine sim --exact"));
-    assert!((0.85..=1.15).contains(&ratio), "{case}: {ratio}");
+    let whole = time(&format!("{case} --engine sim --exact"));
+    assert_eq!(Agreement::of("exact").miss(case, time(case), whole), None);
 }
 
 #[test]
