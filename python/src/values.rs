@@ -103,6 +103,11 @@ pub fn with_arguments(mut call: Call, arguments: &Bound<'_, PyDict>) -> PyResult
                 name
             } else if field.is_instance_of::<PyString>() || field.hasattr("__fspath__")? {
                 field.extract::<PathBuf>()?.display().to_string()
+            } else if let Some(bits) = half_bits(field)? {
+                match in_struct {
+                    true => format!("short({bits:#x})"),
+                    false => format!("{bits:#x}"),
+                }
             } else if in_struct {
                 Argument::Struct(vec![number(field)?]).to_string()
             } else {
@@ -123,6 +128,16 @@ fn is_array(value: &Bound<'_, PyAny>) -> PyResult<bool> {
         .map_or(Ok(false), |axes| axes.is_truthy())
 }
 
+/// A call takes half precision as its bits.
+fn half_bits(value: &Bound<'_, PyAny>) -> PyResult<Option<u16>> {
+    match value.getattr_opt("dtype")? {
+        Some(dtype) if dtype.eq("float16")? => {
+            value.call_method1("view", ("uint16",))?.extract().map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
 /// NumPy's scalars have a size of their own. Python's are C's `int` and `double`.
 fn number(value: &Bound<'_, PyAny>) -> PyResult<Argument> {
     let size = value.getattr_opt("itemsize")?;
@@ -130,8 +145,6 @@ fn number(value: &Bound<'_, PyAny>) -> PyResult<Argument> {
     match (value.extract(), value.extract(), value.extract::<f64>()) {
         (Ok(truth), ..) => Ok(Argument::Bool(truth)),
         (_, Ok(whole), _) => Ok(Argument::Integer(whole, size.unwrap_or(4))),
-        // A call takes half precision as its bits.
-        (.., Ok(_)) if size == Some(2) => number(&value.call_method1("view", ("uint16",))?),
         (.., Ok(real)) if size == Some(4) => Ok(Argument::Float(real as f32)),
         (.., Ok(real)) => Ok(Argument::Double(real)),
         _ => Err(refusal(value, "a number, a string or an array")),
