@@ -124,3 +124,11 @@ fn released_descriptions_and_cases_are_predicted() {
         );
     }
 }
+
+#[test]
+fn a_released_launch_file_gives_its_launches() {
+    let output = json(&["predict", "tests/released/launches/transposes.toml"]);
+    assert_eq!(column(&output, "grid"), [524_288, 1_048_576, 1_048_576]);
+    assert_eq!(column(&output, "launch"), ["cold", "warm", "warm"]);
+    assert!(column(&output, "predicted_ns").iter().all(Value::is_f64));
+}
