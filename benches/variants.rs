@@ -2,6 +2,8 @@
 //! It needs `WAVECAST_DATA` and clang-19.
 
 use criterion::{Criterion, SamplingMode, Throughput};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
 use std::path::Path;
 use std::time::Duration;
 use wavecast::device::Device;
@@ -51,13 +53,8 @@ fn convolutions(criterion: &mut Criterion) {
 /// A million rows of eight scattered entries, once the file has been read.
 fn sparse_product(criterion: &mut Criterion) {
     const SIDE: u64 = 1 << 20;
-    let entry = |at: u64| {
-        format!(
-            "{} {}\n",
-            at / 8 + 1,
-            (at.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 44) + 1
-        )
-    };
+    let mut random = StdRng::seed_from_u64(0);
+    let entry = |at: u64| format!("{} {}\n", at / 8 + 1, random.random_range(1..=SIDE));
     let head = format!(
         "%%MatrixMarket matrix coordinate pattern general\n{SIDE} {SIDE} {}\n",
         8 * SIDE

@@ -225,7 +225,10 @@ impl Reader<'_> {
         if retired::successor(key).is_some() {
             return match self.value(entry.get_ref().get("value").unwrap_or(entry))? {
                 Value::Number(0.0) => Ok(()),
-                _ => migration::adopt_mechanisms(device).map_err(|cause| self.fault(entry, cause)),
+                Value::Number(_) => {
+                    migration::adopt_mechanisms(device).map_err(|cause| self.fault(entry, cause))
+                }
+                Value::Word(_) => Err(self.fault(entry, format!("`{key}` must be a number"))),
             };
         }
         let (value, source) = match entry.get_ref().as_table() {

@@ -348,7 +348,7 @@ parameters! {
         write_efficiency: f64 = "dram.write_efficiency", "ratio", 0.1..=1.0, Amounts;
         /// Further time for an even mix of reads and writes, lost in turning the bus around.
         turnaround: f64 = "dram.turnaround", "ratio", 0.0..=2.0, Amounts;
-        /// Size of a row, which holds several of the pieces that are dealt to the channels.
+        /// Size of a row, which holds several interleave blocks.
         row: Bytes = "dram.row_bytes", "bytes", 0.0..=65536.0, Amounts;
         /// What a channel could move in the least time between opening two rows.
         row_cost: Bytes = "dram.row_cost_bytes", "bytes", 0.0..=1e5, Amounts;

@@ -7,6 +7,10 @@ const RETIRED: [(&str, &str); 3] = [
     ("dram.isolated_cost", "dram.row_cost_bytes"),
 ];
 
+pub(super) fn keys() -> impl Iterator<Item = &'static str> {
+    RETIRED.into_iter().map(|(retired, _)| retired)
+}
+
 /// What has taken over from a key, if that is retired.
 pub(super) fn successor(key: &str) -> Option<&'static str> {
     let found = RETIRED.into_iter().find(|&(retired, _)| retired == key);

@@ -1,7 +1,7 @@
 //! Bringing a device file up to date, and leaving its other lines as they are.
 
 use super::print::{annotated_value, place, record_table};
-use super::{Device, Parameter, empirical, fingerprints, record};
+use super::{Device, Parameter, empirical, fingerprints, record, retired};
 use crate::files::{MAX_TOML_BYTES, line_at, read_text};
 use crate::{Error, Result, write_file};
 use std::path::Path;
@@ -22,8 +22,13 @@ impl Device {
                 "has a byte that is not UTF-8, which editing would lose; save the file in UTF-8";
             return Err(Error::at_line(path, line_at(&text, stray), cause));
         }
-        let before = Self::parse(path, &text)?;
+        Self::parse(path, &text)?;
         let mut file: DocumentMut = text.parse().map_err(|cause| Error::in_file(path, cause))?;
+        // Whatever the migration gave for a retired key then differs, and is written in its place.
+        for key in retired::keys() {
+            find(file.as_table_mut(), "", key).map(std::mem::take);
+        }
+        let before = Self::parse(path, &file.to_string())?;
         let pairs = self.parameters().zip(before.parameters());
         for (parameter, _) in pairs.filter(|(new, old)| new != old) {
             put(&mut file, &parameter);
@@ -150,6 +155,17 @@ mod tests {
         assert!(!text.contains("cus"), "{text}");
         let text = text.replace('\n', "\r\n");
         assert_eq!(updated(&[("card.toml", &text)], |_| ()), text);
+    }
+
+    #[test]
+    fn a_retired_key_gives_way_to_the_values_that_it_stood_for() {
+        let old = std::fs::read_to_string("tests/released/devices/mi100.toml").unwrap();
+        let text = updated(&[("card.toml", &old)], |_| ());
+        assert!(
+            old.contains("stream_cost") && !text.contains("stream_cost"),
+            "{text}"
+        );
+        assert!(text.contains("row_cost_bytes = "), "{text}");
     }
 
     #[test]

@@ -119,9 +119,12 @@ fn an_array_is_checked_against_every_pointer() {
     let int64 = folder.file("int64.npy", npy("<i8", "16384,", vec![0; 131_072]));
     let complex = folder.file("complex.npy", npy("<c8", "16384,", vec![0; 131_072]));
     let truths = folder.file("bool.npy", npy("|b1", "16384,", vec![1; 16384]));
-    let spun = time(&format!("{SOURCE} masked --arg mask={truths}"))
-        / time(&format!("{SOURCE} chain --arg n=1000"));
-    assert!((1.0..1.05).contains(&spun), "{spun}");
+    let masked = run(&format!("{SOURCE} masked --arg mask={truths}"));
+    let counter = |name: &str| number(&masked["rows"][0]["counters"][name]);
+    assert_eq!(
+        counter("SQ_INSTS_VALU_FMA_F32"),
+        1000.0 * counter("SQ_WAVES")
+    );
     let plain =
         run(&format!("{SOURCE} gather --arg indexes={int32}"))["rows"][0]["counters"].take();
     for flags in [format!("0={int32},ptr,ptr"), format!("all.indexes={int32}")] {

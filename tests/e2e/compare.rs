@@ -121,7 +121,13 @@ fn builds_are_paired_in_all_their_kernels_and_a_lost_launch_fails() {
         "compare {} {old} {launch} --kernel naive --before n=1024",
         described(&folder)
     ));
-    assert!((0.5..2.0).contains(&number(&mixed["rows"][0]["speedup"])));
+    let alone = [
+        "transpose --device mi210 --param n=1024".to_owned(),
+        format!("{old} {launch} --kernel naive"),
+    ];
+    let time = |input| number(&run(&format!("predict {input}"))["rows"][0]["predicted_ns"]);
+    let [before, after] = alone.map(time);
+    assert!((number(&mixed["rows"][0]["speedup"]) - before / after).abs() < 1e-6);
 }
 
 /// The shipped transpose, under the compiled one's name.

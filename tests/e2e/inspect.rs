@@ -201,3 +201,15 @@ fn a_piped_database_leaves_no_file_when_the_process_is_killed() {
     child.wait().unwrap();
     assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn a_size_in_json_may_have_a_point() {
+    let (folder, trace) = (
+        crate::support::Scratch::new(),
+        crate::support::text_of("nan.json"),
+    );
+    assert!(trace.contains("[256,"));
+    let pointed = folder.file("trace.json", trace.replace("[256,", "[256.0,"));
+    let row = json(&["inspect", &pointed])["rows"][0].take();
+    assert_eq!([&row["grid"], &row["workgroup"]], [16384, 256]);
+}

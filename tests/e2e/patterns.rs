@@ -1,6 +1,6 @@
 //! Strides, transposes, stencils and atomics: each mechanism shows where it should, in both engines.
 
-use crate::limits::check;
+use crate::limits::{check, section};
 use crate::support::{Scratch, column, data, json, number, run};
 use serde_json::Value;
 use wavecast::device::Device;
@@ -164,7 +164,8 @@ fn the_pitch_that_is_advised_keeps_rows_on_lines() {
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
 fn the_shipped_kernels_are_those_of_the_tables_and_put_their_variants_in_order() {
-    let folder = Scratch::new();
+    let (folder, mut worst_gaps) = (Scratch::new(), Vec::new());
+    let ordered = 1.0 + section::<f64>("ordered_beyond_pct") / 100.0;
     for name in [
         "alignment",
         "gather",
@@ -181,15 +182,16 @@ fn the_shipped_kernels_are_those_of_the_tables_and_put_their_variants_in_order()
             [table, folder.file("shipped.csv", text)].map(|table| json(&["validate", &table]));
         let times = |output, field| column(output, field).iter().map(number).collect::<Vec<_>>();
         let (predicted, measured) = (times(&ours, "predicted_ns"), times(&ours, "measured_ns"));
-        for (own, other) in predicted.iter().zip(times(&theirs, "predicted_ns")) {
-            assert!((own / other - 1.0).abs() < 0.08, "{name}: {own}, {other}");
-        }
+        let pairs = predicted.iter().zip(times(&theirs, "predicted_ns"));
+        let gaps = pairs.map(|(own, other)| 100.0 * (own / other - 1.0).abs());
+        worst_gaps.push((name, gaps.fold(0.0, f64::max)));
         let rows = || measured.iter().zip(&predicted);
         for (slow, fast) in rows().flat_map(|slow| rows().map(move |fast| (slow, fast))) {
             assert!(
-                *slow.0 <= 1.2 * fast.0 || slow.1 > fast.1,
+                *slow.0 <= ordered * fast.0 || slow.1 > fast.1,
                 "{name}: {slow:?}, {fast:?}"
             );
         }
     }
+    check("shipped_kernels", worst_gaps);
 }

@@ -331,7 +331,8 @@ fn a_matrix_product_with_ragged_edges_fetches_its_inputs() {
         "predict {source} -I examples/tune --compiler clang-19 --device mi210 --grid 1000,1000 --workgroup 16,16 --arg n=1000 --launch cold"
     ));
     let fetched = 1024.0 * number(&output["rows"][0]["counters"]["FETCH_SIZE"]);
-    assert!((7e6..16e6).contains(&fetched), "{fetched}");
+    let excess = 100.0 * (fetched / 8e6 - 1.0).abs();
+    crate::limits::check("fetched", [("ragged product", excess)]);
     // The guard is compiled to `max(x, y) < n`.
     assert!(!output["warnings"].to_string().contains("guards"));
 }

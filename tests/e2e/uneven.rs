@@ -39,6 +39,9 @@ fn assert_like_the_simulator(case: &str) {
     assert_eq!(Agreement::of("exact").miss(case, time(case), whole), None);
 }
 
+/// The 200,000 instructions of the slow workgroup's waves, at four clocks each and 1.7 GHz.
+const LONG_WAVE_NS: f64 = 200_000.0 * 4.0 / 1.7;
+
 #[test]
 fn a_launch_lasts_as_long_as_its_longest_wave_wherever_that_is() {
     for slow in [0, 1, 1777, 4094, 4095] {
@@ -47,7 +50,8 @@ fn a_launch_lasts_as_long_as_its_longest_wave_wherever_that_is() {
             described,
             compiled("tail", &format!("--arg 2={slow} --arg 3=20000")),
         ] {
-            assert!((470e3..490e3).contains(&time(&case)), "{case}");
+            let excess = time(&case) / LONG_WAVE_NS - 1.0;
+            assert!((0.0..0.04).contains(&excess), "{case}: {excess}");
         }
     }
 }
@@ -56,8 +60,8 @@ fn a_launch_lasts_as_long_as_its_longest_wave_wherever_that_is() {
 fn a_long_workgroup_that_starts_late_ends_late() {
     let at = |slow: u32| time(&format!("tail.toml --param n=67108864 --param slow={slow}"));
     let stream = at(u32::MAX);
-    assert!(at(0) < 1.05 * stream.max(470e3));
-    assert!(at(262_143) > 0.98 * stream + 470e3);
+    assert!(at(0) < 1.05 * stream.max(LONG_WAVE_NS));
+    assert!(at(262_143) > 0.98 * stream + LONG_WAVE_NS);
 }
 
 #[test]

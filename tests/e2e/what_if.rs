@@ -23,7 +23,12 @@ fn more_bandwidth_speeds_up_what_memory_limits() {
     let (stream, arithmetic) = (&output["rows"][1], &output["rows"][2]);
     assert_eq!(stream["baseline_ns"], 790_000.0);
     assert_eq!(stream["baseline_bound"], "dram");
-    assert!((1.08..=1.2).contains(&number(&stream["speedup"])));
+    let [before, after] = ["1x", "1.2x"].map(|factor| {
+        let set = format!("--set=dram.bandwidth_gbs={factor}");
+        number(&json(&["predict", PROFILE, "--device", "mi210", &set])["rows"][1]["predicted_ns"])
+    });
+    let speedup = number(&stream["speedup"]);
+    assert!((speedup - before / after).abs() < 1e-9 && speedup > 1.0 && speedup <= 1.2);
     assert!(number(&arithmetic["speedup"]) < 1.01);
     let baseline = number(&stream["speedup"]) * number(&stream["predicted_ns"]);
     assert!((baseline - 790_000.0).abs() < 1e-6);
@@ -144,10 +149,11 @@ fn carried_mixbench(from: &str, to: &str) -> [f64; 5] {
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
 fn mixbench_carries_over_between_the_cards() {
-    let [float, _, double, half2, _] = carried_mixbench("mi210", "mi100");
-    assert!(float.max(double).max(half2) < 6.0);
-    let [float, _, double, half2, _] = carried_mixbench("mi100", "mi210");
-    assert!((float + double + half2) / 3.0 < 6.0);
+    let errors = [["mi210", "mi100"], ["mi100", "mi210"]].map(|[from, to]| {
+        let types = ["float", "float2", "double", "half2", "int"];
+        (types.map(|name| format!("{name} to {to}")).into_iter()).zip(carried_mixbench(from, to))
+    });
+    crate::limits::check("what_if", errors.into_iter().flatten());
 }
 
 #[test]

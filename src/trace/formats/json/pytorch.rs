@@ -114,12 +114,21 @@ impl Arguments {
     fn sizes(&self) -> Result<(Option<u64>, Option<u32>), String> {
         let product = |key| {
             let mut sizes = self.get(key).as_array()?.iter();
-            let product =
-                sizes.try_fold(1_u64, |all, size| Some(all.saturating_mul(size.as_u64()?)));
+            let product = sizes.try_fold(1_u64, |all, size| Some(all.saturating_mul(count(size)?)));
             product.filter(|&product| product > 0)
         };
         check_sizes(product(Key::Grid), product(Key::Block))
     }
+}
+
+/// A tool that rewrites a trace may write 256 as `256.0`.
+fn whole(value: &Value) -> Option<i64> {
+    let real = || value.as_f64().filter(|real| real.fract() == 0.0);
+    value.as_i64().or_else(|| Some(real()? as i64))
+}
+
+fn count(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| whole(value)?.try_into().ok())
 }
 
 /// The call that launched a kernel.
@@ -151,12 +160,12 @@ impl Collector for Events {
         );
         kind.make_ascii_lowercase();
         let arguments = event.args.unwrap_or_default();
-        let correlation = arguments.get(Key::Correlation).as_u64();
+        let correlation = count(arguments.get(Key::Correlation));
         if kind == "kernel" {
             let mut record = self.blank.clone();
             let dispatch = &mut record.dispatch;
             (dispatch.kernel, dispatch.id) = (self.labels.get(&name), correlation);
-            let gpu = arguments.get(Key::Device).as_i64();
+            let gpu = whole(arguments.get(Key::Device));
             dispatch.gpu = gpu.and_then(|number| self.labels.get(&number.to_string()));
             (dispatch.grid, dispatch.workgroup) = arguments.sizes()?;
             (dispatch.measured, record.time_fault) = duration(&event.dur)?;
@@ -166,7 +175,7 @@ impl Collector for Events {
             && ["cuda_runtime", "cuda_driver", "runtime"].contains(&kind.as_str())
             && name.contains("Launch")
         {
-            let lds = arguments.get(Key::SharedMemory).as_u64();
+            let lds = count(arguments.get(Key::SharedMemory));
             let call = Call {
                 sizes: arguments.sizes()?,
                 unit: GridUnit::of_call(&name),
