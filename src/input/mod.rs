@@ -11,6 +11,7 @@ mod measurements;
 mod open;
 mod options;
 mod recorded;
+pub(crate) mod releasing;
 mod source;
 mod warnings;
 mod workload;

@@ -1,5 +1,6 @@
 //! The jobs of a trace: each dispatch from its counters, or else from a description.
 
+use super::releasing::releasing;
 use super::{Job, Kernel, Options, Warnings, Workload, compiled};
 use crate::device::{Card, Device};
 use crate::kernel::Description;
@@ -70,19 +71,6 @@ pub(super) fn workload(
     Ok(Workload {
         unread_files: trace.unread_files,
         ..Workload::new(name, jobs, warnings)
-    })
-}
-
-/// The items in order, giving their memory back as they go, so that a long trace is not held twice.
-fn releasing<T>(mut items: Vec<T>) -> impl Iterator<Item = T> {
-    const SHRINKINGS: usize = 16;
-    let most_spare = (items.len() / SHRINKINGS).max(1 << 12);
-    items.reverse();
-    std::iter::from_fn(move || {
-        if items.capacity() - items.len() > most_spare {
-            items.shrink_to_fit();
-        }
-        items.pop()
     })
 }
 

@@ -5,6 +5,7 @@ use super::inventory::with_what_is_known;
 use super::total::Total;
 use super::{Advice, Engine};
 use crate::analytic::roofline;
+use crate::input::releasing::releasing;
 use crate::input::{Analyses, Basis, Job, Warnings, Workload};
 use crate::prediction::{Interval, Prediction};
 use crate::statistics::error_pct;
@@ -164,7 +165,7 @@ impl Workload {
             .filter(|&(at, job)| is_original(at) && job.basis() == Basis::Kernel)
             .map(|(at, job)| (at, answer(job)))
             .collect();
-        let (mut jobs, mut gathered) = (self.jobs.into_iter(), Warnings::default());
+        let (mut jobs, mut gathered) = (releasing(self.jobs), Warnings::default());
         for originals in originals.chunks(BATCH) {
             interrupt::check();
             let batch = Vec::from_iter(jobs.by_ref().take(BATCH));
