@@ -36,9 +36,8 @@ pub struct Compare {
 impl Compare {
     pub fn run(self) -> Outcome {
         let options = self.flags.options()?;
-        for (flag, own) in [("--before", &self.before), ("--after", &self.after)] {
-            each_once(flag, own.iter().map(|(name, _)| name.as_str()))?;
-        }
+        each_once("--before", &self.before)?;
+        each_once("--after", &self.after)?;
         let set = |options: Options, (name, value): &(String, String)| options.param(name, value);
         let [before, after] =
             [&self.before, &self.after].map(|own| own.iter().fold(options.clone(), set));

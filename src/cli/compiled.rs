@@ -40,9 +40,8 @@ pub struct CompiledFlags {
 
 impl CompiledFlags {
     pub fn apply(&self, mut options: Options) -> Result<Options> {
-        for (flag, given) in [("--arg", &self.arg), ("--assume", &self.assume)] {
-            each_once(flag, given.iter().map(|(key, _)| key.as_str()))?;
-        }
+        each_once("--arg", &self.arg)?;
+        each_once("--assume", &self.assume)?;
         let mut call = self.grid.iter().fold(Call::default(), Call::grid);
         call = self.workgroup.iter().fold(call, Call::workgroup);
         call = self.lds.iter().fold(call, Call::lds);

@@ -49,7 +49,7 @@ pub struct InputFlags {
 
 impl InputFlags {
     pub fn options(&self) -> Result<Options> {
-        each_once("--param", self.param.iter().map(|(name, _)| name.as_str()))?;
+        each_once("--param", &self.param)?;
         let mut options = reading(self.device.options()?).progress(progress("predicting"));
         for (name, value) in &self.param {
             options = options.param(name, value);

@@ -32,10 +32,10 @@ pub fn percentage(text: &str) -> Result<f64, &'static str> {
 }
 
 /// Refuses a flag that is given twice for one name, since only one of the values could hold.
-pub fn each_once<'a>(flag: &str, names: impl IntoIterator<Item = &'a str>) -> crate::Result<()> {
+pub fn each_once(flag: &str, given: &[(String, String)]) -> crate::Result<()> {
     let mut seen = HashSet::new();
-    match names.into_iter().find(|name| !seen.insert(*name)) {
-        Some(name) => Err(Error::invalid(format!(
+    match given.iter().find(|(name, _)| !seen.insert(name)) {
+        Some((name, _)) => Err(Error::invalid(format!(
             "{flag} {}: it is given twice",
             excerpt(name)
         ))),

@@ -22,6 +22,7 @@ impl Device {
                 "has a byte that is not UTF-8, which editing would lose; save the file in UTF-8";
             return Err(Error::at_line(path, line_at(&text, stray), cause));
         }
+        // A fault is reported at its line in the file as it stands.
         Self::parse(path, &text)?;
         let mut file: DocumentMut = text.parse().map_err(|cause| Error::in_file(path, cause))?;
         // Whatever the migration gave for a retired key then differs, and is written in its place.

@@ -17,6 +17,14 @@ use std::path::Path;
 /// The largest device, kernel description or case file.
 pub(crate) const MAX_TOML_BYTES: u64 = 1 << 20;
 
+/// In any letter case.
+pub(crate) fn has_extension(path: &Path, known: &[&str]) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    known
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 /// Reads a whole text file, and refuses one of more than `limit` bytes. A byte that is not UTF-8, as
 /// comments often have, becomes U+FFFD.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {

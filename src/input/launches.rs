@@ -130,20 +130,18 @@ impl<'a> LaunchFile<'a> {
                 if !opened.contains_key(path) {
                     opened.insert(path, self.open(path, &fields, options, device.arch())?);
                 }
-                if self
-                    .call(own)
-                    .has_idle_matrix(defaults.iter().map(|(_, text)| text.as_str()))
-                {
+                let call = self.call(own);
+                if call.has_idle_matrix(defaults.iter().map(|(_, text)| text.as_str())) {
                     warnings.push(self.fault(entry, IDLE_MATRIX).to_string());
                 }
                 let kernel: Kernel = match &opened[path] {
                     Code::Compiled(file) => {
-                        (file.invoke(own.kernel.as_deref(), device.arch(), &self.call(own))?).into()
+                        (file.invoke(own.kernel.as_deref(), device.arch(), &call)?).into()
                     }
                     Code::Source(file) => Variants {
                         file: file.clone(),
                         kernel: own.kernel.clone(),
-                        call: self.call(own),
+                        call,
                         macros: Some(fields.macros.keys().cloned().collect()),
                     }
                     .into(),

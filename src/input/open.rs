@@ -7,7 +7,7 @@ use super::{
 };
 use crate::device::{Card, Device};
 use crate::error::suggest;
-use crate::files::{MAX_TOML_BYTES, read_text};
+use crate::files::{MAX_TOML_BYTES, has_extension, read_text};
 use crate::kernel::compiled::{is_compiled, is_source};
 use crate::kernel::{Call, Compiled, Description};
 use crate::trace::{Recording, Trace, source_name};
@@ -146,7 +146,7 @@ pub(crate) fn toml_text(path: &Path) -> Result<Option<String>> {
 }
 
 fn is_toml(path: &Path) -> bool {
-    (path.extension()).is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+    has_extension(path, &["toml"])
 }
 
 fn is_device_file(text: &str) -> bool {

@@ -73,6 +73,14 @@ impl Prediction {
         self
     }
 
+    /// Each unvalidated cause, with the least and the most that it makes of the time.
+    pub(crate) fn unvalidated_ranges(&self) -> impl Iterator<Item = (&'static str, [f64; 2])> {
+        self.unvalidated.iter().map(|&cause| {
+            let known = self.uncertainties.iter().find(|own| own.cause == cause);
+            (cause, known.map_or([1.0; 2], |own| [own.low, own.high]))
+        })
+    }
+
     /// Adds an uncertainty, and calls it unvalidated if it outweighs the device's recorded errors.
     pub(crate) fn widen(&mut self, uncertainty: Uncertainty, device: &Device) {
         if uncertainty.factor() <= NOTICEABLE {

@@ -136,18 +136,10 @@ pub(super) fn unvalidated<'a>(rows: impl IntoIterator<Item = &'a Row> + Clone) -
 /// Each unvalidated cause with the most that it moves a time, and the number of answers that it is in.
 pub(super) fn causes<'a>(answers: impl Iterator<Item = &'a Prediction>) -> Vec<(String, usize)> {
     let mut causes = indexmap::IndexMap::<_, (usize, f64, f64)>::new();
-    for answer in answers {
-        for &cause in &answer.unvalidated {
-            let (count, low, high) = causes.entry(cause).or_insert((0, 1.0, 1.0));
-            *count += 1;
-            if let Some(uncertainty) = answer
-                .uncertainties
-                .iter()
-                .find(|uncertainty| uncertainty.cause == cause)
-            {
-                (*low, *high) = (low.min(uncertainty.low), high.max(uncertainty.high));
-            }
-        }
+    for (cause, [least, most]) in answers.flat_map(Prediction::unvalidated_ranges) {
+        let (count, low, high) = causes.entry(cause).or_insert((0, 1.0, 1.0));
+        *count += 1;
+        (*low, *high) = (low.min(least), high.max(most));
     }
     let note = |(cause, (count, low, high))| (cause_with_range(cause, [low, high]), count);
     causes.into_iter().map(note).collect()

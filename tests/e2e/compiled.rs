@@ -1,6 +1,6 @@
 //! Compiled kernels, through `predict`, `sweep` and `validate --with`.
 
-use super::support::{Scratch, column, json, refusal};
+use super::support::{Scratch, column, json, number, refusal};
 use serde_json::Value;
 
 const COPY: &str = "predict examples/hip/copy.s --device mi210 --grid 1048576 --workgroup 256";
@@ -12,10 +12,6 @@ fn words(command: &str) -> Vec<&str> {
 
 fn rows(command: &str) -> Vec<Value> {
     json(&words(command))["rows"].as_array().unwrap().clone()
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
 }
 
 #[test]

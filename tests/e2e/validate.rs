@@ -1,11 +1,7 @@
-use crate::support::{Scratch, column, data, json, profile, refusal, text, wavecast};
+use crate::support::{Scratch, column, data, json, number, profile, refusal, text, wavecast};
 use serde_json::Value;
 
 const COPIES: &str = "vcopy-mi100-counters";
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
 
 fn assert_close(value: &Value, expected: f64) {
     assert!(

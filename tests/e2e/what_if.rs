@@ -1,4 +1,4 @@
-use crate::support::{data, json, refusal, wavecast};
+use crate::support::{data, json, number, refusal, wavecast};
 use serde_json::Value;
 
 const PROFILE: &str = concat!(
@@ -11,10 +11,6 @@ const MEMORY_ONLY: &str = "Index,KernelName,grd,wgr,BeginNs,EndNs,FETCH_SIZE,WRI
 
 fn asking<'a>(profile: &'a str, flags: &[&'a str]) -> Vec<&'a str> {
     [&["what-if", profile, "--device", "mi210"], flags].concat()
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
 }
 
 #[test]

@@ -201,19 +201,12 @@ impl Contrast {
             unvalidated: BTreeMap::new(),
         };
         let mut warnings = IndexSet::new();
-        for (
-            side,
-            Input {
-                name,
-                warnings: own,
-                ..
-            },
-        ) in inputs.iter().enumerate()
-        {
-            warnings.extend(own.iter().map(|warning| format!("{name}: {warning}")));
+        for (side, input) in inputs.iter().enumerate() {
+            let named = |warning: &String| format!("{}: {warning}", input.name);
+            warnings.extend(input.warnings.iter().map(named));
             let kernels = pairs.iter().map(|pair| &pair[side]).chain(&lone[side]);
             for (kernel, time) in kernels.zip(Vec::from_iter(contrast.times(side))) {
-                warnings.extend(gap(kernel, time).map(|gap| format!("{name}: {gap}")));
+                warnings.extend(gap(kernel, time).as_ref().map(named));
                 if let (Some(_), false) = time {
                     tally::widen(&mut contrast.unvalidated, &kernel.tally.unvalidated);
                 }

@@ -1,6 +1,6 @@
 //! All the launches of one kernel, summed up so that their order does not matter.
 
-use crate::prediction::MAIN_COUNTERS;
+use crate::prediction::{MAIN_COUNTERS, Prediction};
 use crate::statistics::median;
 use crate::study::Row;
 use crate::study::difference::{Readings, SummedReadings};
@@ -87,12 +87,7 @@ impl Tally {
         let (job, answer) = (&row.job, row.prediction.as_ref());
         let size = job.recorded.as_ref().map(|own| (own.grid, own.workgroup));
         let measured = job.measured.filter(|time| time.0 > 0.0);
-        let unvalidated = answer.into_iter().flat_map(|answer| {
-            answer.unvalidated.iter().map(|&cause| {
-                let known = answer.uncertainties.iter().find(|own| own.cause == cause);
-                (cause, known.map_or([1.0; 2], |own| [own.low, own.high]))
-            })
-        });
+        let unvalidated = answer.into_iter().flat_map(Prediction::unvalidated_ranges);
         let launch = Size {
             launches: 1,
             recorded: Timed::of(measured),

@@ -10,7 +10,7 @@ pub use array::{Array, Element};
 pub use matrix::{ARRAYS as MATRIX_ARRAYS, Matrix, SIZES as MATRIX_SIZES};
 
 use crate::Result;
-use crate::files::check_input;
+use crate::files::{check_input, has_extension};
 use array::check_size;
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
@@ -26,7 +26,7 @@ pub struct Files {
 impl Files {
     /// Whether an argument's text is `FILE.npy`, `FILE.npz` or `FILE.npz:NAME`.
     pub fn is_array(text: &str) -> bool {
-        has_ending(Path::new(text), "npy") || in_archive(text).is_some()
+        has_extension(Path::new(text), &["npy"]) || in_archive(text).is_some()
     }
 
     pub fn array(&self, text: &str) -> Result<Array> {
@@ -52,7 +52,7 @@ impl Files {
     }
 
     pub fn matrix(&self, path: &Path) -> Result<Matrix> {
-        let read = || match has_ending(path, "npz") {
+        let read = || match has_extension(path, &["npz"]) {
             true => scipy::read(path),
             false => market::read(path),
         };
@@ -65,16 +65,13 @@ pub fn names_contents(text: &str) -> bool {
     Files::is_array(text) || MATRIX_ARRAYS.contains(&text)
 }
 
-fn has_ending(path: &Path, ending: &str) -> bool {
-    (path.extension()).is_some_and(|own| own.eq_ignore_ascii_case(ending))
-}
-
 /// The `.npz` file that a text names, and the array in it if it names one.
 fn in_archive(text: &str) -> Option<(&Path, Option<&str>)> {
     let named = text
         .rsplit_once(':')
         .map(|(file, name)| (Path::new(file), Some(name)));
-    (named.into_iter().chain([(Path::new(text), None)])).find(|(file, _)| has_ending(file, "npz"))
+    (named.into_iter().chain([(Path::new(text), None)]))
+        .find(|(file, _)| has_extension(file, &["npz"]))
 }
 
 fn once<T: Clone>(

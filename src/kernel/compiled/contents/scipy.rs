@@ -37,14 +37,14 @@ pub fn read(path: &Path) -> Result<Matrix> {
         return Err(damaged());
     };
     let indexes = match format.as_str() {
-        "csr" => [
-            lines_of(&integers("indptr")?, integers("indices")?.len()),
-            Some(integers("indices")?),
-        ],
-        "csc" => [
-            Some(integers("indices")?),
-            lines_of(&integers("indptr")?, integers("indices")?.len()),
-        ],
+        "csr" | "csc" => {
+            let (offsets, indices) = (integers("indptr")?, integers("indices")?);
+            let mut indexes = [lines_of(&offsets, indices.len()), Some(indices)];
+            if format == "csc" {
+                indexes.reverse();
+            }
+            indexes
+        }
         "coo" if has("row") => [Some(integers("row")?), Some(integers("col")?)],
         _ => {
             let cause = format!(

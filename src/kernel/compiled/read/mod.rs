@@ -21,6 +21,7 @@ pub use metadata::{Argument, Descriptor, Metadata};
 pub use module::Module;
 pub use triton::Fixed;
 
+use crate::files::has_extension;
 use crate::{Error, Result};
 use std::io::Read;
 use std::path::Path;
@@ -53,13 +54,6 @@ fn head(path: &Path) -> Vec<u8> {
         let _ = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
     }
     head
-}
-
-fn has_extension(path: &Path, known: &[&str]) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    known
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Whether a file is meant as HIP source, by its extension.
