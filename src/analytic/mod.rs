@@ -18,6 +18,6 @@ mod timing;
 mod uncertainties;
 mod uneven;
 
-pub(crate) use analysis::{analyse, stratified};
+pub(crate) use analysis::analyse;
 pub(crate) use engine::{expected_traffic, placement, predict, time};
 pub(crate) use roofline::roofline;

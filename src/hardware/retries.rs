@@ -15,24 +15,23 @@
 use super::Occupancy;
 use crate::Result;
 use crate::device::Structure;
-use crate::hash::draw;
+use crate::work::sampler::{self, BUDGET, Plan, Sampler, stratified};
 use crate::work::{
-    ACCESS_LENGTH, Access, Class, Gap, LANES, Launch, Op, Program, Space, Wait, WaveStream,
+    ACCESS_LENGTH, Access, Class, Gap, KernelInfo, LANES, Op, Program, SiteSource, Space, Wait,
+    WaveStream,
 };
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 const SAMPLED_WAVES: u64 = 128;
-/// The steps after which no further wave is sampled.
-const BUDGET: u64 = 2_000_000;
 
 /// The program with the failed tries of its compare-and-swap loops put in.
 pub(crate) fn with_failed_tries(
     program: Arc<dyn Program>,
     device: &Structure,
 ) -> Result<Arc<dyn Program>> {
-    if !program.retries() {
+    if !program.info().retries {
         return Ok(program);
     }
     let launch = program.launch();
@@ -45,15 +44,11 @@ pub(crate) fn with_failed_tries(
     for (space, workgroups) in [(Space::Global, resident), (Space::Lds, 1)] {
         let per_workgroup = u64::from(launch.waves_per_workgroup());
         let waves = workgroups * per_workgroup;
-        let chosen: BTreeSet<u64> = match waves {
-            ..=SAMPLED_WAVES => (0..waves).collect(),
-            _ => (1..=SAMPLED_WAVES).map(|seed| draw(seed, waves)).collect(),
-        };
         let mut sample = Sample::default();
-        for index in chosen {
-            if sample.effort < BUDGET {
+        for (index, _) in stratified(0..waves, SAMPLED_WAVES) {
+            if sample.effort < BUDGET / 6 {
                 let (workgroup, wave) = (first + index / per_workgroup, index % per_workgroup);
-                sample.read(&mut *program.wave(workgroup, wave as u32), space)?;
+                sample.read(program.wave(workgroup, wave as u32), space)?;
             }
         }
         let of_site = |(&site, updates)| (site, sample.tries(updates, waves).round() as u64 - 1);
@@ -83,10 +78,13 @@ struct Sample {
 }
 
 impl Sample {
-    /// Reads a wave, and lets the first iteration of each loop stand for all.
-    fn read(&mut self, stream: &mut dyn WaveStream, space: Space) -> Result<()> {
-        let (mut weight, mut loops, mut seen) = (1.0, Vec::new(), BTreeSet::new());
-        while let Some(op) = stream.next()? {
+    fn read(&mut self, stream: Box<dyn WaveStream + '_>, space: Space) -> Result<()> {
+        let mut wave = Sampler::new(stream, Plan::Ends, BUDGET / SAMPLED_WAVES);
+        let mut seen = BTreeSet::new();
+        while let Some(step) = wave.next()? {
+            let sampler::Step::Op(op, weight) = step else {
+                continue;
+            };
             match op {
                 Op::Execute { count, .. } | Op::Matrix { count, .. } => {
                     self.length += weight * f64::from(count);
@@ -98,23 +96,11 @@ impl Sample {
                     }
                 }
                 Op::Access(_) => self.length += weight * ACCESS_LENGTH,
-                Op::LoopStart => {
-                    stream.check_effort()?;
-                    loops.push((weight, false));
-                }
-                Op::Iteration { remaining } => match loops.last_mut() {
-                    Some((_, true)) => stream.leave()?,
-                    Some((_, has_begun)) => {
-                        (weight, *has_begun) = (weight * remaining as f64, true)
-                    }
-                    None => {}
-                },
-                Op::LoopEnd => weight = loops.pop().map_or(1.0, |(outer, _)| outer),
-                Op::Wait(_) | Op::Barrier => {}
+                _ => {}
             }
         }
         self.waves += 1.0;
-        self.effort += stream.effort();
+        self.effort += wave.cost();
         Ok(())
     }
 
@@ -183,8 +169,8 @@ impl Retrying {
 }
 
 impl Program for Retrying {
-    fn launch(&self) -> &Launch {
-        self.program.launch()
+    fn info(&self) -> &KernelInfo {
+        self.program.info()
     }
 
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
@@ -195,16 +181,8 @@ impl Program for Retrying {
         self.around(self.program.whole_wave(workgroup, wave))
     }
 
-    fn barriers_need_every_wave(&self) -> bool {
-        self.program.barriers_need_every_wave()
-    }
-
-    fn scratch_bytes(&self) -> u32 {
-        self.program.scratch_bytes()
-    }
-
-    fn has_contents(&self) -> bool {
-        self.program.has_contents()
+    fn source_of(&self, site: u32) -> Option<SiteSource> {
+        self.program.source_of(site)
     }
 
     fn assumptions(&self) -> Vec<String> {

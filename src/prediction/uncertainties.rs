@@ -15,7 +15,7 @@
 
 use super::{Prediction, Uncertainty, Unit};
 use crate::device::Device;
-use crate::work::{Demand, Instructions, Locality, Origin};
+use crate::work::{Caveat, Demand, Instructions, Locality, Origin};
 
 /// What uncalibrated work may cost, over what the model says. A mechanism that the model lacks nearly
 /// always slows the card. `docs/accuracy.md` says how the upper end was chosen and checked.
@@ -123,9 +123,9 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
         irregular,
         UNCALIBRATED,
     ));
-    if locality.assumes_data {
+    if demand.assumes_data() {
         uncertainties.push(weigh("assumptions about data", 1.0, 1.0, ASSUMED));
-    } else if !demand.warnings.is_empty() {
+    } else if demand.caveats.iter().any(Caveat::is_of_sampling) {
         uncertainties.push(weigh("a launch that was read in part", 1.0, 1.0, SAMPLED));
     }
     uncertainties

@@ -1,7 +1,7 @@
 //! The warnings that an answer carries.
 
 use crate::device::Device;
-use crate::work::{Demand, Origin};
+use crate::work::{Caveat, Demand, Origin};
 
 /// The warning that every answer for a device without fitted values carries.
 pub(crate) fn uncalibrated(device: &Device) -> Option<String> {
@@ -17,7 +17,7 @@ pub(crate) fn uncalibrated(device: &Device) -> Option<String> {
 /// What the user should know of a launch, a sentence each.
 pub(crate) fn of(demand: &Demand, device: &Device) -> Vec<String> {
     const GIB: f64 = (1u64 << 30) as f64;
-    let mut warnings = demand.warnings.clone();
+    let mut warnings = Vec::from_iter(demand.caveats.iter().map(Caveat::to_string));
     if let Origin::Streams { locality, .. } = &demand.origin
         && locality.extent > device.dram.size
     {

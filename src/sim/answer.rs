@@ -143,8 +143,12 @@ pub(super) fn prediction(setup: &Setup<'_>, demand: &Demand, outcome: Outcome) -
     let mut warnings = warnings::of(demand, device);
     warnings.extend(outcome.extrapolated.then(|| EXTRAPOLATED.to_owned()));
     warnings.extend(outcome.ran_out.then(|| RAN_OUT.to_owned()));
-    let missed = setup.classes.warning().filter(|_| outcome.extrapolated);
-    warnings.extend(missed.filter(|warning| !demand.warnings.contains(warning)));
+    let missed = setup.classes.caveat().filter(|_| outcome.extrapolated);
+    warnings.extend(
+        missed
+            .filter(|own| !demand.caveats.contains(own))
+            .map(|own| own.to_string()),
+    );
     Prediction {
         time,
         bound: if time > running * 2.0 {

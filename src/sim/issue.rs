@@ -292,7 +292,7 @@ impl Machine<'_> {
         if slot.at_barrier == 0 || slot.at_barrier < slot.running {
             return Ok(());
         }
-        if slot.running < waves && self.program.barriers_need_every_wave() {
+        if slot.running < waves && self.program.info().barriers_need_every_wave {
             let (workgroup, waiting) = (slot.workgroup, slot.running);
             return Err(Error::invalid(format!(
                 "a barrier can never complete: {waiting} of the {waves} waves of workgroup \

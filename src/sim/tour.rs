@@ -4,7 +4,7 @@ use super::loop_cut::{LoopCut, PERIOD};
 use super::setup::Setup;
 use crate::Result;
 use crate::hardware::shape::Shapes;
-use crate::work::pieces::{Entry, Pieces};
+use crate::work::sampler::pieces::{Entry, Pieces};
 use crate::work::{AccessKind, Op, WaveStream};
 use derive_more::{AddAssign, Mul};
 

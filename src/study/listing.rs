@@ -1,23 +1,19 @@
 //! The annotated listing of a compiled kernel: how often each instruction runs, and at what cost.
 
-use crate::analytic::stratified;
 use crate::device::Device;
 use crate::hardware::coalesce::{Block, l1_cost, touched_blocks};
 use crate::hardware::lds::lds_cost;
 use crate::input::{Job, Workload};
 use crate::kernel::compiled::Bound;
 use crate::units::Cycles;
-use crate::work::{Access, Class, Op, Program, Space, WaveStream};
+use crate::work::sampler::{BUDGET, Plan, Sampler, Step, stratified};
+use crate::work::{Access, Class, Op, Program, Space};
 use crate::{Error, Result};
 use serde::Serialize;
 use std::sync::Arc;
 
 /// Workgroups sampled, as far as the effort allows.
 const WORKGROUPS: u64 = 64;
-/// The steps that all of them together aim to stay under.
-const EFFORT: u64 = 4_000_000;
-/// Iterations sampled in the outermost loop. Each loop further in gets a quarter as many.
-const ITERATIONS: u64 = 64;
 
 /// A compiled kernel's instructions, with what they do in one launch.
 #[derive(Debug, Clone)]
@@ -119,7 +115,7 @@ impl<'a> Reader<'a> {
         let launch = self.program.launch();
         // A first look, with no weight, shows how many workgroups can be afforded.
         self.workgroup(launch.workgroup_count() / 2, 0.0)?;
-        let samples = (EFFORT / self.steps.max(1)).clamp(3, WORKGROUPS);
+        let samples = (BUDGET / 3 / self.steps.max(1)).clamp(3, WORKGROUPS);
         let mut workgroups = stratified(0..launch.workgroup_count(), samples);
         workgroups
             .try_for_each(|(workgroup, weight)| self.workgroup(workgroup, weight / launch.waves()))
@@ -130,31 +126,18 @@ impl<'a> Reader<'a> {
             .try_for_each(|wave| self.wave(workgroup, wave, weight))
     }
 
-    fn wave(&mut self, workgroup: u64, wave: u32, mut weight: f64) -> Result<()> {
-        let mut stream = self.program.instructions_of(workgroup, wave);
-        // For each open loop: the weight outside it, and how many samples it has left.
-        let mut loops: Vec<(f64, u64)> = Vec::new();
+    fn wave(&mut self, workgroup: u64, wave: u32, weight: f64) -> Result<()> {
+        let stream = Box::new(self.program.instructions_of(workgroup, wave));
+        let budget = BUDGET / 4 / u64::from(self.program.launch().waves_per_workgroup());
+        let mut wave = Sampler::new(stream, Plan::FULL, budget);
         loop {
-            self.steps += 1;
-            let at = stream.at();
-            match stream.next()? {
-                Some(Op::LoopStart) => {
-                    loops.push((weight, (ITERATIONS >> (2 * loops.len())).max(2)))
-                }
-                Some(Op::Iteration { remaining }) => {
-                    let Some((outer, samples)) = loops.last_mut() else {
-                        continue;
-                    };
-                    // The last iteration, which may leave early, stands only for itself.
-                    let stands_for = (remaining - 1).div_ceil(*samples).max(1);
-                    *samples = (*samples - 1).max(1);
-                    weight = *outer * stands_for as f64;
-                    stream.skip(stands_for - 1)?;
-                }
-                Some(Op::LoopEnd) => weight = loops.pop().map_or(weight, |(outer, _)| outer),
-                Some(op) => self.count(at, op, weight)?,
+            let at = wave.stream().at();
+            match wave.next()? {
+                Some(Step::Op(op, executions)) => self.count(at, op, weight * executions)?,
+                Some(_) => {}
                 None => {
                     self.tallies[at].runs += weight;
+                    self.steps += wave.cost();
                     return Ok(());
                 }
             }

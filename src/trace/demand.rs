@@ -9,7 +9,7 @@ use super::{Dispatch, WorkCounters};
 use crate::device::Device;
 use crate::units::{Bytes, Cycles};
 use crate::work::{
-    BLOCK_BYTES, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch,
+    BLOCK_BYTES, Caveat, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch,
     MATRIX_OPERATIONS_PER_COUNT, MatrixInput, Origin, QUAD,
 };
 use crate::{Error, Result};
@@ -155,7 +155,7 @@ impl Dispatch {
                 understated: omissions.understated,
                 strayed: Default::default(),
             },
-            warnings,
+            caveats: warnings.into_iter().map(Caveat::Unrecorded).collect(),
         })
     }
 }

@@ -4,9 +4,9 @@
 //! half the grid. Members of a class execute the same instructions about as often. Their addresses
 //! and their active lanes may differ.
 
-use super::Program;
 use super::split::{ALIKE, Piece, split};
 use super::tile::{Axis, Tile};
+use super::{Caveat, Program};
 use crate::Result;
 use crate::statistics::median;
 use indexmap::IndexMap;
@@ -94,13 +94,8 @@ impl Classes {
         }
     }
 
-    /// What the user should know if a class may have been missed.
-    pub fn warning(&self) -> Option<String> {
-        self.may_miss.then(|| {
-            "the guards or trip counts vary through the grid in a way that could not be followed \
-             in full, so a class of workgroups may have been missed"
-                .to_owned()
-        })
+    pub fn caveat(&self) -> Option<Caveat> {
+        self.may_miss.then_some(Caveat::MissedStratum)
     }
 }
 

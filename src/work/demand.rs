@@ -3,7 +3,7 @@
 //! Nothing here depends on a fitted value, so one `Demand` serves a whole calibration or a sweep
 //! over timing parameters. It holds no kernel name and no measured time.
 
-use super::{DramTraffic, Instructions, L1Traffic, L2Traffic, Launch};
+use super::{Caveat, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch};
 use crate::units::Bytes;
 use derive_more::{AddAssign, Mul};
 use std::sync::Arc;
@@ -17,14 +17,18 @@ pub(crate) struct Demand {
     pub origin: Origin,
     /// The classes of workgroup. Empty where all waves are alike, or are not known to differ.
     pub cohorts: Vec<Cohort>,
-    /// What had to be assumed or is missing, a sentence each.
-    pub warnings: Vec<String>,
+    pub caveats: Vec<Caveat>,
 }
 
 impl Demand {
     /// Whether it comes from a profile that lacks the instructions or the memory traffic.
     pub fn is_partial(&self) -> bool {
         self.instructions.is_none() || matches!(self.origin, Origin::Profile { dram: None, .. })
+    }
+
+    /// Whether an address, a branch or a trip count depends on data that had to be assumed.
+    pub fn assumes_data(&self) -> bool {
+        (self.caveats.iter()).any(|caveat| matches!(caveat, Caveat::Assumed(_)))
     }
 
     /// The demand, and that of each of its classes, after one change.
@@ -191,9 +195,7 @@ pub(crate) struct Locality {
     pub non_temporal_loads: bool,
     /// The share of the accesses that go to scratch.
     pub spilled: f64,
-    /// Whether an address, a branch or a trip count depends on data that had to be assumed.
-    pub assumes_data: bool,
-    /// Whether they follow the contents of the user's buffers.
+    /// Whether addresses, branches or trip counts follow the contents of the user's buffers.
     pub follows_data: bool,
     pub has_stores: bool,
     /// How many dies' worth stands idle beside the busiest one.

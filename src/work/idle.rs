@@ -38,13 +38,13 @@ pub(super) fn cut_off(program: &dyn Program) -> Result<Vec<Tile>> {
     Ok(tiles)
 }
 
-/// Whether its first wave ends soon, with no loop and no global access.
+/// Whether its first wave ends soon, with no global access.
 fn is_idle(program: &dyn Program, workgroup: u64) -> Result<bool> {
     let mut stream = program.whole_wave(workgroup, 0);
     while let Some(op) = stream.next()? {
-        let works = matches!(op, Op::Access(access) if access.space == Space::Global)
-            || op == Op::LoopStart;
-        if works || stream.effort() > BRIEF {
+        if matches!(op, Op::Access(access) if access.space == Space::Global)
+            || stream.effort() > BRIEF
+        {
             return Ok(false);
         }
     }

@@ -90,7 +90,7 @@ pub(super) fn split(program: &dyn Program) -> Result<(Vec<Piece>, bool)> {
     let mut splitter = Splitter {
         program,
         paths: FxHashMap::default(),
-        budget: if program.spills() {
+        budget: if program.info().spills() {
             SPILLING_EFFORT
         } else {
             EFFORT

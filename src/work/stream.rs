@@ -15,54 +15,48 @@ pub(crate) fn buffer_base(index: u32) -> u64 {
     (u64::from(index) << BUFFER_BITS) + (1 << (BUFFER_BITS - 1))
 }
 
+/// What is known of a kernel without running it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct KernelInfo {
+    pub launch: Launch,
+    /// Whether it is a fault for a wave to end while others wait at a barrier. The hardware just
+    /// stops counting that wave.
+    pub barriers_need_every_wave: bool,
+    /// Whether any of its accesses may be [`Access::retried`].
+    pub retries: bool,
+    /// Whether its buffers hold real data, so that no workgroup can be told from another without
+    /// reading it.
+    pub has_contents: bool,
+    /// The scratch memory of a work-item, in bytes.
+    pub scratch_bytes: u32,
+}
+
+impl KernelInfo {
+    /// Whether spills make most of its traffic.
+    pub fn spills(&self) -> bool {
+        self.scratch_bytes >= MUCH_SCRATCH
+    }
+}
+
 /// A kernel with all its parameters bound: a source of wave streams.
 pub(crate) trait Program: Send + Sync {
-    fn launch(&self) -> &Launch;
+    fn info(&self) -> &KernelInfo;
 
     /// The stream of one wave of the workgroup that is dispatched `workgroup`th. Asking again
     /// gives the same stream.
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_>;
 
-    /// Whether it is a fault for a wave to end while others wait at a barrier. The hardware just
-    /// stops counting that wave.
-    fn barriers_need_every_wave(&self) -> bool {
-        false
-    }
-
-    /// Whether any of its accesses may be [`Access::retried`].
-    fn retries(&self) -> bool {
-        false
-    }
-
-    /// Whether its buffers hold real data, so that no workgroup can be told from another without
-    /// reading it.
-    fn has_contents(&self) -> bool {
-        false
-    }
-
     /// As [`Self::wave`], for a reader that will skip nothing, and so needs no loop marked.
-    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        self.wave(workgroup, wave)
-    }
-
-    /// The scratch memory of a work-item, in bytes.
-    fn scratch_bytes(&self) -> u32 {
-        0
-    }
-
-    /// Whether that is so much that spills make most of its traffic.
-    fn spills(&self) -> bool {
-        self.scratch_bytes() >= MUCH_SCRATCH
-    }
+    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_>;
 
     /// Where an [`Access::site`] that has been read is written.
-    fn source_of(&self, _site: u32) -> Option<SiteSource> {
-        None
-    }
+    fn source_of(&self, site: u32) -> Option<SiteSource>;
 
     /// What had to be assumed to produce the streams read so far, a sentence each.
-    fn assumptions(&self) -> Vec<String> {
-        Vec::new()
+    fn assumptions(&self) -> Vec<String>;
+
+    fn launch(&self) -> &Launch {
+        &self.info().launch
     }
 }
 

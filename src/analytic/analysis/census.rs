@@ -20,8 +20,8 @@ use crate::hash::draw;
 use crate::interrupt;
 use crate::units::Bytes;
 use crate::work::{
-    ACCESS_LENGTH, AccessKind, BUFFER_BITS, Classes, Launch, Lines, Locality, Op, Program, Reuse,
-    Space, Toucher, Visits, Wait, WaveStream,
+    ACCESS_LENGTH, AccessKind, BUFFER_BITS, Classes, Lines, Locality, Op, Program, Reuse, Space,
+    Toucher, Visits, Wait, WaveStream,
 };
 use derive_more::AddAssign;
 use rayon::prelude::*;
@@ -37,9 +37,6 @@ const TRIALS: [u64; 3] = [16, 256, 4096];
 /// About how many touches are kept, and how many workgroups show how their blocks lie.
 const KEPT_TOUCHES: f64 = 1e6;
 const KEPT_LAYOUTS: u64 = 512;
-
-pub(super) const TOO_LONG: &str = "the launch is too long to read in full, so its buffers' contents \
-    were sampled: reuse that depends on them is missed, and not every index was checked";
 
 /// One instruction's touch of a block.
 #[derive(Clone, Copy)]
@@ -86,14 +83,18 @@ enum Wanted {
 pub(super) struct Whole<'a>(pub &'a dyn Program);
 
 impl Program for Whole<'_> {
-    fn launch(&self) -> &Launch {
-        self.0.launch()
+    fn info(&self) -> &crate::work::KernelInfo {
+        self.0.info()
     }
-
-    fn scratch_bytes(&self) -> u32 {
-        self.0.scratch_bytes()
+    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.wave(workgroup, wave)
     }
-
+    fn source_of(&self, _: u32) -> Option<crate::work::SiteSource> {
+        None
+    }
+    fn assumptions(&self) -> Vec<String> {
+        Vec::new()
+    }
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
         self.0.whole_wave(workgroup, wave)
     }
@@ -109,7 +110,7 @@ impl Census {
     /// `None` if the program has no contents, or is too long.
     pub fn of(program: &dyn Program, device: &Structure) -> Result<Option<Self>> {
         let workgroups = program.launch().workgroup_count();
-        if !program.has_contents() || workgroups > MAX_WORKGROUPS {
+        if !program.info().has_contents || workgroups > MAX_WORKGROUPS {
             return Ok(None);
         }
         let mut blocks = 0.0;

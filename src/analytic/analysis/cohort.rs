@@ -99,7 +99,7 @@ impl Tally {
                 locality: Box::new(locality),
             },
             cohorts: Vec::new(),
-            warnings: Vec::new(),
+            caveats: Vec::new(),
         }
     }
 }

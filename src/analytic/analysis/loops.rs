@@ -10,7 +10,7 @@
 
 use crate::Result;
 use crate::work::WaveStream;
-use crate::work::pieces::{Entry, Pieces};
+use crate::work::sampler::pieces::{Entry, Pieces};
 use std::ops::Range;
 
 /// Accesses that each half of a sampled stretch aims for.

@@ -39,14 +39,12 @@ mod walk;
 mod window;
 mod working;
 
-pub(crate) use sample::stratified;
-
 use crate::device::Structure;
 use crate::hardware::Occupancy;
 use crate::hardware::channel::channels_per_die;
 use crate::units::Bytes;
 use crate::work::{
-    Classes, Demand, Launch, Locality, Origin, Program, Reuse, Toucher, WorkgroupClass,
+    Caveat, Classes, Demand, Launch, Locality, Origin, Program, Reuse, Toucher, WorkgroupClass,
 };
 use crate::{Error, Result};
 use census::{Census, Whole};
@@ -89,9 +87,6 @@ const OVERRUN: u64 = 3;
 /// The share of a buffer's sampled range that the first and last workgroups must reach.
 const REACHED: f64 = 0.9;
 
-const EXTRAPOLATED: &str = "the waves are too long to read within the analysis's work budget, so the \
-                            answer is extrapolated from a part of them";
-
 /// Sums up what a program asks of a device.
 ///
 /// # Errors
@@ -132,13 +127,14 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
     locality.idle_dies = f64::from(device.chip.dies) - dies;
     locality.has_stores = locality.requests.writes + locality.requests.atomics > 0.0;
     let per_cu = slots_per_cu(&launch, device);
-    let mut warnings = program.assumptions();
-    let assumes_data = !warnings.is_empty();
-    warnings.extend(classes.warning());
-    warnings
-        .extend((program.has_contents() && census.is_none()).then(|| census::TOO_LONG.to_owned()));
-    let is_partial = streams.is_hurried.get() || streams.is_extrapolated.get() && !program.spills();
-    warnings.extend(is_partial.then(|| EXTRAPOLATED.to_owned()));
+    let mut caveats = Vec::from_iter(program.assumptions().into_iter().map(Caveat::Assumed));
+    caveats.extend(classes.caveat());
+    caveats.extend(
+        (program.info().has_contents && census.is_none()).then_some(Caveat::ContentsSampled),
+    );
+    let is_partial =
+        streams.is_hurried.get() || streams.is_extrapolated.get() && !program.info().spills();
+    caveats.extend(is_partial.then_some(Caveat::Truncated));
     Ok(Demand {
         launch,
         instructions: Some(totals.instructions.with_lanes(totals.lanes, &launch).into()),
@@ -147,12 +143,11 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
         origin: Origin::Streams {
             waits: totals.waits,
             locality: Box::new(Locality {
-                assumes_data,
-                follows_data: program.has_contents(),
+                follows_data: program.info().has_contents,
                 ..locality
             }),
         },
-        warnings,
+        caveats,
     })
 }
 
@@ -510,7 +505,7 @@ impl<'a> Analysis<'a> {
         let line = LineShape::of(self.device).size();
         let overcounted = totals.overcounted(line);
         // Scratch is too large to be kept, and the other buffers are little beside it.
-        if overcounted.is_empty() || self.streams.program.spills() {
+        if overcounted.is_empty() || self.streams.program.info().spills() {
             return Ok(());
         }
         self.allow(self.streams, self.streams.budget / 6);
@@ -573,7 +568,7 @@ impl<'a> Analysis<'a> {
         let uneven = |imbalance: f64| imbalance + (1.0 - imbalance) * spilled;
         let (program, launch) = (self.streams.program, self.working.launch());
         let work_items = self.resident * u64::from(launch.waves_per_workgroup() * launch.wave_size);
-        let scratch = Bytes(work_items as f64 * f64::from(program.scratch_bytes()));
+        let scratch = Bytes(work_items as f64 * f64::from(program.info().scratch_bytes));
         Ok(Locality {
             spilled,
             pages: locality.pages + in_flight.pages.max(scratch),

@@ -147,7 +147,7 @@ pub(super) struct Streams<'a> {
 impl<'a> Streams<'a> {
     /// The budget is to last for a sample from each of so many classes of workgroup.
     pub fn new(program: &'a dyn Program, device: &'a Structure, classes: usize) -> Self {
-        let budget = if program.spills() {
+        let budget = if program.info().spills() {
             SPILLING_BUDGET
         } else {
             BUDGET
@@ -182,7 +182,7 @@ impl<'a> Streams<'a> {
         }
         // Where waves are alike, it is better to read a few in full than to hurry through all.
         let all = u64::from(self.program.launch().waves_per_workgroup());
-        let per_wave = if self.program.spills() {
+        let per_wave = if self.program.info().spills() {
             self.budget / 4
         } else {
             self.per_workgroup / all

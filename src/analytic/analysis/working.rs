@@ -54,10 +54,18 @@ impl Program for Working<'_> {
         &self.launch
     }
 
-    fn scratch_bytes(&self) -> u32 {
-        self.program.scratch_bytes()
+    fn info(&self) -> &crate::work::KernelInfo {
+        self.program.info()
     }
-
+    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.wave(workgroup, wave)
+    }
+    fn source_of(&self, _: u32) -> Option<crate::work::SiteSource> {
+        None
+    }
+    fn assumptions(&self) -> Vec<String> {
+        Vec::new()
+    }
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
         let workgroup = match self.is_all() {
             true => workgroup,

@@ -12,7 +12,7 @@ fn assert_passing(grid: &str, guard: &str, expected: u64, tolerance: f64) {
     let demand = demand(&text, &[], &device("mi210", &[]));
     let passing = demand.instructions.unwrap().of(Class::FmaF64) / 1000.0;
     assert_near(passing, expected as f64, tolerance);
-    assert_eq!(demand.warnings, [""; 0], "{guard}");
+    assert_eq!(demand.caveats, [], "{guard}");
 }
 
 #[test]
@@ -78,15 +78,15 @@ fn slanting_guards_are_estimated() {
 #[test]
 fn a_guard_that_cannot_be_followed_is_reported() {
     let text = "grid = 1000000000\nbody = 'if xor(blockIdx.x * 2654435761, blockIdx.x >> 3) % 1000003 == 5 { int32 }'";
-    let warnings = demand(text, &[], &device("mi210", &[])).warnings;
-    assert!(warnings[0].contains("may have been missed"), "{warnings:?}");
+    let caveats = demand(text, &[], &device("mi210", &[])).caveats;
+    assert_eq!(caveats[0], crate::work::Caveat::MissedStratum);
 }
 
 #[test]
 fn a_bounds_check_that_nearly_all_pass_draws_no_warning() {
     for stride in [3, 100, 1000, 4096] {
         let demand = demand("strided-read", &[("stride", stride)], &device("mi210", &[]));
-        assert_eq!(demand.warnings, [""; 0]);
+        assert_eq!(demand.caveats, []);
     }
 }
 

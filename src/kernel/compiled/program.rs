@@ -9,7 +9,7 @@ use super::layout::Region;
 use super::place::Place;
 use super::read::{Image, Line};
 use super::wave::Unknown;
-use crate::work::{LANES, Launch};
+use crate::work::{KernelInfo, LANES, Launch};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub struct Bound {
     pub(super) kernel: Arc<Kernel>,
     pub(super) code: Arc<Code>,
-    pub(super) launch: Launch,
+    pub(super) info: KernelInfo,
     pub(super) arguments: Arguments,
     dispatch_packet: Vec<u8>,
     /// For each wave of a workgroup: its work-item ids, at 10 bits an axis.
@@ -50,7 +50,13 @@ impl Bound {
             check_access_on_line(&code, line)?;
         }
         Ok(Self {
-            launch,
+            info: KernelInfo {
+                launch,
+                barriers_need_every_wave: false,
+                retries: code.loops.iter().any(|one| one.retries),
+                has_contents: arguments.has_contents(),
+                scratch_bytes: kernel.metadata.scratch_bytes,
+            },
             arguments,
             dispatch_packet: dispatch_packet(&launch, &kernel.metadata),
             local_ids: (0..launch.waves_per_workgroup())
@@ -82,7 +88,7 @@ impl Bound {
     /// Whether it addresses the LDS and has none, as when the dynamic size was left out.
     pub(super) fn lacks_lds(&self) -> bool {
         let mut steps = self.code.instructions.iter().flat_map(|one| &one.steps);
-        self.launch.resources.lds_bytes == 0
+        self.info.launch.resources.lds_bytes == 0
             && steps.any(|step| {
                 matches!(step, Step::Memory(memory) if matches!(memory.addressing, Addressing::Lds { .. }))
             })

@@ -7,7 +7,7 @@ use super::program::{Bound, LoopState, Site, Step};
 use super::statement::{Action, Index, Loop, Reference, Statement};
 use crate::kernel::expr::{Expr, Operator};
 use crate::units::Bytes;
-use crate::work::{BUFFER_BITS, Class, Launch, Op, Scatter, Space, Wait, buffer_base};
+use crate::work::{BUFFER_BITS, Class, KernelInfo, Launch, Op, Scatter, Space, Wait, buffer_base};
 use crate::{Arch, Error, Resources, Result};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -51,7 +51,14 @@ pub(super) fn bind(kernel: &Arc<Kernel>, given: &[(String, String)], arch: Arch)
     Ok(Bound {
         kernel: Arc::clone(kernel),
         local_ids: names::local_ids(&launch),
-        launch,
+        info: KernelInfo {
+            launch,
+            barriers_need_every_wave: true,
+            retries: (binder.steps.iter())
+                .any(|step| matches!(step, Step::Access(site) if site.retried)),
+            has_contents: false,
+            scratch_bytes: 0,
+        },
         steers: steering(&binder.steps, binder.variables),
         steps: binder.steps,
         variables: binder.variables,

@@ -2,13 +2,13 @@
 
 use super::kernel::Kernel;
 use crate::kernel::expr::{Expr, Value};
-use crate::work::{AccessKind, Class, Launch, Op, Scatter, Space, Wait};
+use crate::work::{AccessKind, Class, KernelInfo, Op, Scatter, Space, Wait};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(super) struct Bound {
     pub kernel: Arc<Kernel>,
-    pub launch: Launch,
+    pub info: KernelInfo,
     pub steps: Vec<Step>,
     /// For each step, whether a guard, a trip count or an LDS index can depend on it.
     pub steers: Vec<bool>,

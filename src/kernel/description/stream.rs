@@ -9,8 +9,8 @@ use super::steady::Trial;
 use super::{names, scatter};
 use crate::kernel::expr::{Expr, Fault, Linear, Value, Wave};
 use crate::work::{
-    Access, AccessKind, Class, Gap, LANES, LaneAddresses, Launch, Op, Program, SiteSource, Space,
-    Wait, WaveStream,
+    Access, AccessKind, Class, Gap, KernelInfo, LANES, LaneAddresses, Op, Program, SiteSource,
+    Space, Wait, WaveStream,
 };
 use crate::{Error, Result};
 
@@ -36,16 +36,16 @@ struct Stream<'a> {
 }
 
 impl Program for Bound {
-    fn launch(&self) -> &Launch {
-        &self.launch
+    fn info(&self) -> &KernelInfo {
+        &self.info
     }
 
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
         Box::new(Stream::new(self, workgroup, wave))
     }
 
-    fn barriers_need_every_wave(&self) -> bool {
-        true
+    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.wave(workgroup, wave)
     }
 
     fn source_of(&self, number: u32) -> Option<SiteSource> {
@@ -59,14 +59,14 @@ impl Program for Bound {
         })
     }
 
-    fn retries(&self) -> bool {
-        (self.steps.iter()).any(|step| matches!(step, Step::Access(site) if site.retried))
+    fn assumptions(&self) -> Vec<String> {
+        Vec::new()
     }
 }
 
 impl<'a> Stream<'a> {
     fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
-        let launch = &program.launch;
+        let launch = program.launch();
         let (local_id, active) = (&program.local_ids[wave as usize], launch.lanes(wave));
         Self {
             program,

@@ -76,16 +76,20 @@ pub(super) fn trials<'a>(
     let trial = |((kind, ..), group): ((Remedy, _, _), Suspects)| {
         let &(worst, site) =
             (group.sites.iter().rev()).max_by(|a, b| a.1.tally.cost.total_cmp(&b.1.tally.cost))?;
-        let mut launch = *program.launch();
+        let mut info = *program.info();
         let (mend, text) = match kind {
-            Remedy::Spills => unspilled(&mut launch, program.scratch_bytes(), device),
-            Remedy::Atomics => gathered(&mut launch, survey, site)?,
+            Remedy::Spills => unspilled(
+                &mut info.launch,
+                std::mem::take(&mut info.scratch_bytes),
+                device,
+            ),
+            Remedy::Atomics => gathered(&mut info.launch, survey, site)?,
             _ => rearranged(kind, survey, site, &group.tally, device)?,
         };
         let sites = group.sites.iter().map(|&(number, _)| number).collect();
         let mended = Mended {
             program: program.clone(),
-            launch,
+            info,
             sites,
             mend: Some(mend),
         };

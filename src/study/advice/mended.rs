@@ -6,7 +6,8 @@ use crate::analytic::analyse;
 use crate::device::Device;
 use crate::hardware::retries::with_failed_tries;
 use crate::work::{
-    Access, Class, Demand, Gap, LANES, LaneAddresses, Launch, Op, Program, Space, Wait, WaveStream,
+    Access, Class, Demand, Gap, KernelInfo, LANES, LaneAddresses, Op, Program, SiteSource, Space,
+    Wait, WaveStream,
 };
 use indexmap::IndexSet;
 use std::ops::Range;
@@ -34,7 +35,7 @@ pub(super) enum Mend {
 
 pub(super) struct Mended {
     pub program: Arc<dyn Program>,
-    pub launch: Launch,
+    pub info: KernelInfo,
     pub sites: IndexSet<u32>,
     /// `None` where only the launch is changed.
     pub mend: Option<Mend>,
@@ -53,7 +54,7 @@ impl Mended {
         let Some(Mend::Regrouped(dies)) = self.mend else {
             return workgroup;
         };
-        let each = self.launch.workgroup_count() / dies;
+        let each = self.launch().workgroup_count() / dies;
         match workgroup < each * dies {
             true => workgroup % dies * each + workgroup / dies,
             false => workgroup,
@@ -81,8 +82,8 @@ impl Mended {
 }
 
 impl Program for Mended {
-    fn launch(&self) -> &Launch {
-        &self.launch
+    fn info(&self) -> &KernelInfo {
+        &self.info
     }
 
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
@@ -101,19 +102,12 @@ impl Program for Mended {
         )
     }
 
-    fn retries(&self) -> bool {
-        self.program.retries()
+    fn source_of(&self, site: u32) -> Option<SiteSource> {
+        self.program.source_of(site)
     }
 
-    fn scratch_bytes(&self) -> u32 {
-        match self.mend {
-            Some(Mend::Dropped) => 0,
-            _ => self.program.scratch_bytes(),
-        }
-    }
-
-    fn has_contents(&self) -> bool {
-        self.program.has_contents()
+    fn assumptions(&self) -> Vec<String> {
+        self.program.assumptions()
     }
 }
 
@@ -149,7 +143,7 @@ impl State<'_> {
     }
 
     fn mend(&mut self, original: &Access, site: usize, mend: &Mend) -> Op<'_> {
-        let (launch, width) = (&self.mended.launch, u64::from(original.width));
+        let (launch, width) = (self.mended.launch(), u64::from(original.width));
         let row = self
             .visit(site)
             .wrapping_mul(self.mended.sites.len() as u64)
@@ -209,7 +203,7 @@ impl State<'_> {
         };
         let (step, width) = (self.closing, u64::from(atomic.width));
         self.closing += 1;
-        let waves = u64::from(self.mended.launch.waves_per_workgroup());
+        let waves = u64::from(self.mended.launch().waves_per_workgroup());
         let first = (step.saturating_sub(2) * waves + self.wave) * LANES as u64;
         match step {
             0 => Some(Op::Wait(Wait {

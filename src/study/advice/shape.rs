@@ -8,7 +8,7 @@ use crate::analytic;
 use crate::hardware::Occupancy;
 use crate::input::Job;
 use crate::units::{Bytes, Nanoseconds};
-use crate::work::{AccessKind, Demand, Launch, Origin, Program, Space};
+use crate::work::{AccessKind, Demand, KernelInfo, Launch, Origin, Program, Space};
 use std::sync::Arc;
 
 /// The loads that a wave is advised to issue before it waits.
@@ -72,7 +72,10 @@ fn occupancy<'a>(
     // More resident waves also share the caches, which only a new analysis shows.
     let lean = Mended {
         program: program.clone(),
-        launch,
+        info: KernelInfo {
+            launch,
+            ..*program.info()
+        },
         sites: Default::default(),
         mend: None,
     };
@@ -146,7 +149,7 @@ fn dies<'a>(program: &Arc<dyn Program>, demand: &Demand, job: &'a Job) -> Option
     let more = traffic.fabric.read / (traffic.fabric.read - traffic.strayed).max(Bytes(1.0));
     let regrouped = Mended {
         program: program.clone(),
-        launch: demand.launch,
+        info: *program.info(),
         sites: Default::default(),
         mend: Some(Mend::Regrouped(dies.into())),
     };
@@ -178,7 +181,7 @@ fn tail<'a>(survey: &Survey, demand: &'a Demand, job: &Job) -> Option<Trial<'a>>
     let [uneven, alike] = [demand, &even].map(|own| analytic::time(own, device, job.launch).ok());
     // A loop that follows what it loads, or ends on it, may be one chain, which cannot be split.
     if survey.iterations < DIVISIBLE
-        || matches!(&demand.origin, Origin::Streams { locality, .. } if locality.assumes_data)
+        || demand.assumes_data()
         || survey.sites.values().any(|site| site.is_drawn)
         || count.is_multiple_of(slots)
         || uneven? / alike? > NOISE.sqrt()

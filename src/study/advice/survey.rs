@@ -1,10 +1,9 @@
 //! A brief reading of a few workgroups, for what each memory instruction wastes.
-//!
-//! Of each loop only the first and the last iteration are read, and the first stands for the rest.
 
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::shape::Shapes;
+use crate::work::sampler::{BUDGET, Plan, Sampler, Step};
 use crate::work::{
     Access, AccessKind, BLOCK_BYTES, BUFFER_BITS, LANES, Op, Program, Space, WaveStream,
 };
@@ -14,7 +13,7 @@ use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// The steps after which no further wave is read.
-const EFFORT: u64 = 400_000;
+const EFFORT: u64 = BUDGET / 30;
 /// Where in the launch the workgroups are that are read. The ends show how far the buffers reach.
 const PLACES: [f64; 4] = [0.427_186, 0.0, 1.0, 0.680_319];
 
@@ -106,51 +105,36 @@ impl Survey {
         for (rank, workgroup) in workgroups.into_iter().enumerate() {
             for wave in 0..launch.waves_per_workgroup() {
                 if effort < EFFORT {
-                    let mut stream = program.wave(workgroup, wave);
-                    survey.read(&mut *stream, rank == 0, &mut shapes, device)?;
-                    effort += stream.effort();
+                    let stream = program.wave(workgroup, wave);
+                    effort += survey.read(stream, rank == 0, &mut shapes, device)?;
                 }
             }
         }
         Ok(survey)
     }
 
+    /// Returns the steps that it took.
     fn read(
         &mut self,
-        stream: &mut dyn WaveStream,
+        stream: Box<dyn WaveStream + '_>,
         is_first: bool,
         shapes: &mut Shapes,
         device: &Device,
-    ) -> Result<()> {
-        // For each open loop: the weight outside it, and whether it has begun.
-        let (mut weight, mut loops) = (1.0, Vec::<(f64, bool)>::new());
-        while let Some(op) = stream.next()? {
-            match op {
-                Op::Access(access) if !access.scalar => {
+    ) -> Result<u64> {
+        let mut wave = Sampler::new(stream, Plan::BRIEF, EFFORT);
+        while let Some(step) = wave.next()? {
+            match step {
+                Step::Op(Op::Access(access), weight) if !access.scalar => {
                     self.add(access, weight, is_first, shapes, device);
                 }
-                Op::LoopStart => loops.push((weight, false)),
-                Op::Iteration { remaining } => {
-                    self.iterations = self.iterations.max(remaining);
-                    let is_hurried = stream.effort() > EFFORT;
-                    if let Some((outer, has_begun)) = loops.last_mut() {
-                        let is_opening = !std::mem::replace(has_begun, true) && !is_hurried;
-                        weight = *outer
-                            * if is_opening {
-                                (remaining - 1).max(1) as f64
-                            } else {
-                                1.0
-                            };
-                        if !is_opening && remaining > 1 {
-                            stream.skip(remaining - 1)?;
-                        }
-                    }
+                Step::Iteration(_) => {
+                    let counts = wave.loops().iter().map(|open| open.trip_count);
+                    self.iterations = counts.fold(self.iterations, u64::max);
                 }
-                Op::LoopEnd => weight = loops.pop().map_or(1.0, |(outer, _)| outer),
                 _ => {}
             }
         }
-        Ok(())
+        Ok(wave.cost())
     }
 
     fn add(

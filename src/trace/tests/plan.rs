@@ -52,6 +52,6 @@ fn a_profile_recorded_by_the_plan_lacks_nothing() {
         let (header, values) = (names.join(","), ",64".repeat(names.len()));
         let trace = read(format!("{},{header}\n{}{values}\n", launch[0], launch[1]));
         let demand = trace.dispatches[0].demand(device).unwrap();
-        assert_eq!(demand.warnings, [""; 0], "{}", device.name());
+        assert_eq!(demand.caveats, [], "{}", device.name());
     }
 }

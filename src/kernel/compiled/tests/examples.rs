@@ -181,7 +181,7 @@ fn a_typed_call_binds_to_the_same_bytes_as_its_text() {
         let (before, after) = text.split_once(".size:           4").unwrap();
         let file = Compiled::parse("copy.s", &format!("{before}.size: {size}{after}"));
         let program = bind(&file.unwrap(), "Copy", call).unwrap();
-        assert_eq!(program.launch.workgroups, [4, 3, 1]);
+        assert_eq!(program.launch().workgroups, [4, 3, 1]);
         Vec::from_iter((0..16).map(|dword| program.arguments.read(4 * dword, 4)))
     };
     let fields = vec![true.into(), (-2_i16).into(), 1_f32.into(), Pointer(8), Null];

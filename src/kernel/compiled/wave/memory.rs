@@ -225,7 +225,7 @@ impl Wave<'_> {
         }
         if matches!(memory.addressing, Addressing::Lds { .. }) && !target.unknown.is_some() {
             // Having no LDS at all is reported once, for the whole kernel.
-            let size = u64::from(self.program.launch.resources.lds_bytes);
+            let size = u64::from(self.program.info.launch.resources.lds_bytes);
             let may_be_past = size > 0 && target.addresses.iter().any(|&address| address >= size);
             if may_be_past && access.active().any(|address| address >= size) {
                 self.program.notes.add(self.at, Note::PastLds);
@@ -266,7 +266,7 @@ impl Wave<'_> {
     /// Places an access whose addresses depend on so many bits of each lane's own data. A narrow
     /// index counts from the part of the address that is known.
     fn assume_addresses(&self, base: u64, bits: u8, access: &mut Access) {
-        let (program, launch) = (self.program, &self.program.launch);
+        let (program, launch) = (self.program, &self.program.info.launch);
         let (pattern, span) = (program.assumptions).on_line(&program.code.line(self.at).named);
         program.notes.add_address(self.at, bits);
         let (width, is_narrow) = (

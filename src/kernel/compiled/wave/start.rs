@@ -9,7 +9,7 @@ use crate::kernel::compiled::read::Descriptor;
 
 impl<'a> Wave<'a> {
     pub(super) fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
-        let (launch, mut registers) = (&program.launch, Registers::new());
+        let (launch, mut registers) = (&program.info.launch, Registers::new());
         registers.commit_exec(launch.lanes(wave));
         set_scalars(&mut registers, program, launch.workgroup_id(workgroup));
         let packed = &program.local_ids[wave as usize];

@@ -5,8 +5,8 @@ use super::{Place, Run, Wave};
 use crate::kernel::compiled::assume::Note;
 use crate::kernel::compiled::isa::Issue;
 use crate::kernel::compiled::program::Bound;
-use crate::work::pieces::PERIODS;
-use crate::work::{Access, Class, Gap, Launch, Op, Program, SiteSource, WaveStream};
+use crate::work::sampler::pieces::PERIODS;
+use crate::work::{Access, Class, Gap, KernelInfo, Op, Program, SiteSource, WaveStream};
 use crate::{Error, Result};
 
 /// The most turns that are kept for a loop. Later ones are taken to repeat them.
@@ -32,8 +32,8 @@ pub struct Stream<'a> {
 }
 
 impl Program for Bound {
-    fn launch(&self) -> &Launch {
-        &self.launch
+    fn info(&self) -> &KernelInfo {
+        &self.info
     }
 
     fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
@@ -47,24 +47,13 @@ impl Program for Bound {
         })
     }
 
-    fn retries(&self) -> bool {
-        self.code.loops.iter().any(|one| one.retries)
-    }
-
-    fn scratch_bytes(&self) -> u32 {
-        self.kernel.metadata.scratch_bytes
-    }
-
-    fn has_contents(&self) -> bool {
-        self.arguments.has_contents()
-    }
-
     fn source_of(&self, site: u32) -> Option<SiteSource> {
         let (file, line) = self.provenance(site as usize);
         Some(SiteSource {
             file,
             line,
-            may_be_dependent: self.has_contents() || self.notes.has(site as usize, Note::Address),
+            may_be_dependent: self.info.has_contents
+                || self.notes.has(site as usize, Note::Address),
         })
     }
 

@@ -1,10 +1,10 @@
-//! Takes a loop in pieces, within each of which no guard turns.
+//! Takes a loop in pieces, within each of which no branch flips.
 //!
 //! A guard that keeps coming and going gives too many pieces to read. Those read first then show how
 //! many iterations make whole periods, and as many from the middle of the rest stand for all of it.
 
-use super::WaveStream;
 use crate::Result;
+use crate::work::WaveStream;
 
 /// This many pieces are whole periods, if a period has 2, 3, 4 or 6.
 pub(crate) const PERIODS: usize = 12;
@@ -58,7 +58,7 @@ impl Pieces {
     /// until `has_enough` has been read.
     pub fn enter(
         &mut self,
-        stream: &mut dyn WaveStream,
+        stream: &mut (impl WaveStream + ?Sized),
         mut remaining: u64,
         has_enough: bool,
     ) -> Result<Entry> {
