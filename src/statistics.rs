@@ -68,6 +68,11 @@ impl Errors {
     }
 }
 
+/// The greatest common divisor. Every number divides 0.
+pub(crate) fn gcd(a: u128, b: u128) -> u128 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -22,7 +22,7 @@
 use crate::device::Device;
 use crate::units::{Bytes, Cycles};
 use crate::work::{
-    BLOCK_BYTES, DramTraffic, L1Traffic, L2Traffic, LaunchKind, Lines, Locality, Reuse, Toucher,
+    BLOCK_BYTES, DramTraffic, L1Traffic, L2Traffic, LaunchKind, Lines, Locality, Reuse, ReuseSource,
 };
 
 /// Data of so many times a cache's size leaves nothing in it, however it lies.
@@ -65,14 +65,13 @@ pub(super) struct Reads {
 impl Reads {
     /// From the bytes of each group that wait for memory.
     fn of(locality: &Locality, waiting: [Bytes; 2]) -> Self {
-        let mut all = [locality.first, Lines::default()];
-        for reuse in &locality.reuses {
-            all[usize::from(reuse.toucher == Toucher::Own)] += reuse.lines;
-        }
-        let [opening, repeated] = [0, 1].map(|group| ReadGroup {
-            lines: all[group].fetching,
-            miss_chance: (waiting[group] / all[group].fetched.max(Bytes(1.0))).clamp(0.0, 1.0),
-        });
+        let all = locality.requested;
+        let group = |lines, bytes: Bytes, waiting: Bytes| ReadGroup {
+            lines,
+            miss_chance: (waiting / bytes.max(Bytes(1.0))).clamp(0.0, 1.0),
+        };
+        let opening = group(all.new_lines, all.new_bytes, waiting[0]);
+        let repeated = group(all.repeated_lines, all.repeated_bytes, waiting[1]);
         Self { opening, repeated }
     }
 }
@@ -142,11 +141,11 @@ impl Cache {
 
     /// The share of some reuses that find their lines gone.
     fn lost(self, reuse: &Reuse, locality: &Locality, device: &Device) -> f64 {
-        let distance = match reuse.toucher {
-            Toucher::Random => reuse.distance,
+        let distance = match reuse.source {
+            ReuseSource::Random => reuse.distance,
             _ => self.load(reuse.distance, locality),
         };
-        let is_swept = f64::from(reuse.toucher == Toucher::Earlier);
+        let is_swept = f64::from(reuse.source == ReuseSource::Other);
         let own_way = self.size * is_swept / f64::from(self.ways);
         let chance = |passed: Bytes| self.miss_chance((passed - own_way).max(Bytes(0.0)));
         let staggered = chance(distance);
@@ -158,7 +157,7 @@ impl Cache {
 
     /// What misses, and the part of it that the same workgroup has touched before.
     fn missed(self, locality: &Locality, device: &Device) -> (Lines, Lines) {
-        let mut missed = locality.first * self.forgotten_of(locality);
+        let mut missed = locality.compulsory * self.forgotten_of(locality);
         let mut again = Lines::default();
         let dirty_part = Self {
             size: self.size * self.dirty_share,
@@ -173,10 +172,15 @@ impl Cache {
                     reuse.lines.dirtied * chance.max(dirty_part.lost(reuse, locality, device));
             }
             missed += lost;
-            if reuse.toucher == Toucher::Own {
+            if reuse.source == ReuseSource::Own {
                 again += lost;
             }
         }
+        // Reuse distances count the L1's hits too, which only a cache smaller than the L1s would miss.
+        let requested = locality.requested.new_bytes + locality.requested.repeated_bytes;
+        missed.fetched = missed
+            .fetched
+            .min(requested.max(locality.compulsory.fetched));
         (missed, again)
     }
 }
@@ -210,7 +214,7 @@ pub(super) fn misses(
         catching_up: (trips_per_wave - 1.0).clamp(0.0, 1.0),
     };
     let ((missed, again), forgotten) = (l2.missed(locality, device), l2.forgotten_of(locality));
-    let (mut fabric, dirtied) = (traffic(missed), locality.first.dirtied);
+    let (mut fabric, dirtied) = (traffic(missed), locality.compulsory.dirtied);
     // A process's first dispatch is flushed as it ends, and queued ones write for each other.
     if dies > 1.0 {
         fabric.written += dirtied * (1.0 - forgotten);
@@ -244,7 +248,7 @@ pub(super) fn misses(
         reads: Reads::of(
             locality,
             [
-                missed.fetched - again.fetched + locality.following * forgotten,
+                missed.fetched - again.fetched + missed.following,
                 again.fetched,
             ],
         ),

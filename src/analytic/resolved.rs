@@ -71,7 +71,8 @@ impl<'a> ResolvedDemand<'a> {
                 fabric: misses.fabric,
                 dram: misses.dram,
                 retained: misses.retained,
-                compulsory: locality.first.fetched.min(locality.extent) * (1.0 - misses.retained),
+                compulsory: locality.compulsory.fetched.min(locality.extent)
+                    * (1.0 - misses.retained),
                 dies: f64::from(device.chip.dies) - locality.idle_dies,
                 strayed: misses.strayed,
             },

@@ -13,6 +13,8 @@ macro_rules! structure {
         #[derive(Debug, Clone, PartialEq)]
         pub(crate) struct Structure {
             arch: Arch,
+            /// The size of the largest cache, rounded up to a power of two. A trace must turn it over.
+            pub largest_cache: Bytes,
             $(pub $group: $Group,)*
         }
 
@@ -28,6 +30,7 @@ macro_rules! structure {
             pub(crate) fn structure(&self) -> Structure {
                 Structure {
                     arch: self.arch,
+                    largest_cache: Bytes((self.l2.size.max(self.llc.size).0 as u64).next_power_of_two() as f64),
                     $($group: $Group { $($field: Clone::clone(&self.$group.$field),)* },)*
                 }
             }

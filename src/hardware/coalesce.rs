@@ -69,6 +69,14 @@ impl Block {
         [self.bytes as u32, (self.bytes >> SECTOR_BYTES) as u32]
     }
 
+    pub fn touched_sectors(self) -> u32 {
+        (self
+            .sectors()
+            .map(|bytes| u32::from(bytes != 0))
+            .into_iter())
+        .sum()
+    }
+
     /// How many of its sectors it touches without filling them.
     pub fn partial_sectors(self) -> u32 {
         let is_partial = |bytes: u32| u32::from(bytes != 0 && bytes != u32::MAX);

@@ -25,8 +25,6 @@ pub(crate) struct Classes {
     pub all: Vec<WorkgroupClass>,
     /// Whether the search ran out of effort where a class could still be hidden.
     pub may_miss: bool,
-    /// The most steps that a brief look at one workgroup took.
-    pub effort: u64,
 }
 
 /// Workgroups that do about the same work, each known by its place in the order of dispatch.
@@ -59,17 +57,12 @@ impl Classes {
             only.tiles = vec![(Tile::of(program.launch()), None)];
         }
         all.sort_by_key(WorkgroupClass::first);
-        let effort = pieces.iter().map(|piece| piece.effort).max().unwrap_or(0);
-        Ok(Self {
-            all,
-            may_miss,
-            effort,
-        })
+        Ok(Self { all, may_miss })
     }
 
     /// Those of a launch that has been read in full, from each workgroup's length and whether it
     /// accesses memory. The median length lies in the middle of a class.
-    pub fn of_lengths(workgroups: &[(f64, bool)], effort: u64) -> Self {
+    pub fn of_lengths(workgroups: &[(f64, bool)]) -> Self {
         let usual = median(workgroups.iter().map(|&(length, _)| length)).unwrap_or(1.0);
         let key = |&(length, touches_memory): &(f64, bool)| {
             let band = (length.max(1.0) / usual.max(1.0)).ln() / ROUGHLY_ALIKE;
@@ -90,7 +83,6 @@ impl Classes {
         Self {
             all,
             may_miss: false,
-            effort,
         }
     }
 

@@ -157,12 +157,12 @@ pub(crate) struct Waits {
 pub(crate) struct Locality {
     /// L2 requests; `misses` is left to the timing step.
     pub requests: L2Traffic,
-    /// Requests for lines that the launch has not touched before.
-    pub first: Lines,
-    /// The other requests, by how far back their line was last touched.
+    pub requested: Requested,
+    /// The traffic of a cache that never evicts a line.
+    pub compulsory: Lines,
+    /// What it adds for each reuse distance that a cache cannot bridge, and how those were found.
     pub reuses: Vec<Reuse>,
-    /// Reads of a line that another resident workgroup is the first to fetch. They hit, but wait.
-    pub following: Bytes,
+    pub method: ReuseMethod,
     /// The distinct lines of the whole launch.
     pub footprint: Bytes,
     /// Bytes that the work-items load and store.
@@ -186,7 +186,7 @@ pub(crate) struct Locality {
     pub bank_shares: [f64; 2],
     /// How many times fuller than an even share the L1's sets are that misses in flight hold.
     pub l1_set_imbalance: f64,
-    /// The share of the L1's misses that come of workgroups in step crowding one of its sets.
+    /// The share of the L1's misses that are conflict misses among co-resident workgroups.
     pub l1_crowding: f64,
     /// How many times its longest wave a workgroup lasts at most, where waves take turns at barriers.
     pub turns: f64,
@@ -212,12 +212,45 @@ impl Locality {
             ..*reuse
         };
         Self {
-            first: self.first * factor,
+            compulsory: self.compulsory * factor,
             reuses: self.reuses.iter().map(scaled).collect(),
-            following: self.following * factor,
+            pooled: (self.pooled.as_ref()).map(|pooled| Box::new(pooled.times(factor))),
             ..self.clone()
         }
     }
+}
+
+/// The reads that reach the L2: of lines that are new to their workgroup, and of the others.
+#[derive(Debug, Clone, Copy, Default, PartialEq, AddAssign, Mul)]
+pub(crate) struct Requested {
+    pub new_lines: f64,
+    pub new_bytes: Bytes,
+    pub repeated_lines: f64,
+    pub repeated_bytes: Bytes,
+}
+
+impl Requested {
+    /// Adds reads of which this share is `new`.
+    pub fn add(&mut self, lines: f64, bytes: Bytes, new: f64) {
+        self.new_lines += lines * new;
+        self.new_bytes += bytes * new;
+        self.repeated_lines += lines * (1.0 - new);
+        self.repeated_bytes += bytes * (1.0 - new);
+    }
+}
+
+/// How the reuse distances of a launch were found.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum ReuseMethod {
+    /// The launch is so small that every access was followed.
+    Replay,
+    /// They were solved for, since all addresses are piecewise affine or follow a stated law of chance.
+    #[default]
+    Affine,
+    /// Some addresses are not affine, so a hashed sample of their lines was followed through a trace.
+    Shards,
 }
 
 /// What a group of requests costs if they all miss the L2.
@@ -225,9 +258,10 @@ impl Locality {
 pub(crate) struct Lines {
     /// Lines that are allocated.
     pub touched: f64,
-    /// Those of them for which something is fetched, and how much; a store fetches nothing.
-    pub fetching: f64,
+    /// What is fetched for them; a store fetches nothing.
     pub fetched: Bytes,
+    /// What other workgroups read of that while it is on its way. They hit, but wait.
+    pub following: Bytes,
     /// What is written back in the end.
     pub dirtied: Bytes,
     /// The sectors of it that are written in part only.
@@ -255,18 +289,16 @@ pub(crate) struct Reuse {
     pub distance: Bytes,
     /// The share whose earlier toucher is another workgroup that is resident at the same time.
     pub concurrent: f64,
-    pub toucher: Toucher,
+    pub source: ReuseSource,
 }
 
 /// Who last touched a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Toucher {
+pub(crate) enum ReuseSource {
     /// The same workgroup.
     Own,
-    /// One that was dispatched a known time before.
-    Earlier,
-    /// Some workgroup that was not found: the buffer is too small for the line to be new.
-    Unknown,
-    /// Any workgroup, since the addresses are random.
+    /// Another, at a distance that the addresses' coefficients fix.
+    Other,
+    /// Any workgroup, since the addresses are irregular.
     Random,
 }

@@ -3,6 +3,7 @@
 use super::Gap;
 use crate::Result;
 use crate::hash::draw;
+use crate::statistics::gcd;
 use std::ops::RangeInclusive;
 
 /// The scattered workgroups at which a period is checked, as far as they are affordable.
@@ -99,8 +100,4 @@ impl<F: FnMut(u64) -> Result<Option<Gap>>> Row<F> {
             .find(repeats)
             .map(|period| period as u64))
     }
-}
-
-fn gcd(a: u128, b: u128) -> u128 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -47,7 +47,6 @@ pub(super) struct Piece {
     pub length: f64,
     pub touches_memory: bool,
     pub lanes: u64,
-    pub effort: u64,
     /// Where the effort ran out, the one member that all are taken to be like.
     pub stand_in: Option<u64>,
 }
@@ -182,7 +181,6 @@ impl Splitter<'_> {
             length,
             touches_memory: path.touches_memory,
             lanes: path.lanes,
-            effort: path.effort,
             stand_in,
         });
     }

@@ -1,13 +1,12 @@
 //! Adds the samples of one class of workgroups up to a [`Cohort`].
 
+use super::compute_unit::Replay;
 use super::placement::place;
-use super::replay::Replay;
-use super::totals::Touches;
 use super::walk::Log;
 use crate::device::Structure;
 use crate::work::{
-    Classes, Cohort, Demand, Instructions, L1Traffic, L2Traffic, Launch, Locality, Origin, Waits,
-    WorkgroupClass,
+    Classes, Cohort, Demand, Instructions, L1Traffic, L2Traffic, Launch, Locality, Origin,
+    Requested, Waits, WorkgroupClass,
 };
 
 /// The places in the order of dispatch that a cohort keeps.
@@ -41,7 +40,7 @@ pub(super) struct Tally {
     /// Vector instructions, for each group of SIMDs that like-numbered waves go to.
     on_simds: Vec<f64>,
     pub requests: L2Traffic,
-    pub touches: Touches,
+    requested: Requested,
 }
 
 impl Tally {
@@ -50,6 +49,7 @@ impl Tally {
         let all = (&log.instructions, replay.l1, replay.waits);
         self.all.add(all, weight);
         self.requests += replay.l2 * weight;
+        self.requested += replay.requested * weight;
         match log.longest {
             None => self.longest.add(all, weight),
             Some(wave) => {
@@ -70,26 +70,16 @@ impl Tally {
     }
 
     fn demand(&self, work: &Work, launch: Launch, whole: &Locality) -> Demand {
-        // The whole launch's figures are the better estimate for a class that makes most of them.
         let share = self.requests.requests() / whole.requests.requests().max(f64::MIN_POSITIVE);
-        let own = &self.touches;
-        let (first, reuses, following, scale) = match share {
-            0.75.. => (whole.first, &whole.reuses, whole.following, share),
-            _ => (own.first, &own.reuses, own.following, 1.0),
-        };
         let more = match self.all.l1.read_requests {
             0.0 => 1.0,
             requests => work.l1.read_requests / requests,
         };
-        let own = Locality {
+        let locality = Locality {
             requests: self.requests * more,
-            first,
-            reuses: reuses.clone(),
-            following,
-            pooled: (whole.pooled.as_ref()).map(|pooled| Box::new(pooled.times(share * more))),
-            ..whole.clone()
+            requested: self.requested * more,
+            ..whole.times(share * more)
         };
-        let locality = own.times(scale * more);
         Demand {
             launch,
             instructions: Some(work.instructions.clone().into()),

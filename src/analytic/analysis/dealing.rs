@@ -3,7 +3,6 @@
 use super::cohort::Tally;
 use crate::device::Structure;
 use crate::work::{Classes, WorkgroupClass};
-use std::collections::BTreeSet;
 
 /// The members of a class that are looked at, in order of dispatch. Many numbers of dies divide it.
 const MEMBERS: u64 = 240;
@@ -30,26 +29,4 @@ pub(super) fn effective_dies(classes: &Classes, tallies: &[Tally], device: &Stru
         true => effective,
         false => dies as f64,
     }
-}
-
-/// Up to `most` distances back to workgroups of the same die that may share lines, from the `leads`
-/// to those of any die. Sharing that repeats comes back to a die after some multiple of its lead.
-pub(super) fn leads_on_die(leads: &BTreeSet<u64>, dies: u64, most: usize) -> BTreeSet<u64> {
-    let multiples = |lead: u64| (1..=dies).map(move |times| (times, times * lead));
-    let exact = (leads.iter())
-        .filter_map(|&lead| multiples(lead).find(|(_, distance)| distance % dies == 0));
-    let mut found = BTreeSet::from_iter(exact.map(|(_, distance)| distance));
-    found = found.into_iter().take(most).collect();
-    // A period need not be a whole number of workgroups, so each lead may be half of one off.
-    let periods = leads.iter().filter(|&&lead| lead > dies);
-    let near = periods
-        .flat_map(|&lead| multiples(lead))
-        .filter_map(|(times, distance)| {
-            let nearest = (distance + dies / 2) / dies * dies;
-            (2 * nearest.abs_diff(distance) <= times).then_some(nearest)
-        });
-    let further = &BTreeSet::from_iter(near) - &found;
-    let room = most - found.len();
-    found.extend(further.into_iter().take(room));
-    found
 }

@@ -6,20 +6,18 @@
 //! its loops. It covers several generations, and counts how often waves that are resident together
 //! meet in a bank.
 
-use super::sample::stratified;
-use super::spread::{ACCESSES_IN_FLIGHT, ChannelLoad, Sites, Spread, l2_sets, passing};
-use super::walk::{Detail, Streams};
+use super::reuse::GOLDEN;
+use super::spread::{ChannelLoad, Glimpses, Spread, l2_sets, passing};
 use crate::Result;
 use crate::hardware::dram::{bank_of, banks};
 use crate::work::AccessKind;
+use crate::work::sampler::stratified;
 use std::collections::BTreeMap;
 
 const SAMPLED_WAVES: u64 = 192;
 const GENERATIONS: u64 = 6;
 /// Requests that meet in a bank less often than this wait for other things first.
 const RARE: f64 = 1.0 / 24.0;
-/// Its multiples spread evenly between 0 and 1, however many are taken.
-const GOLDEN: f64 = 0.618_033_988_749_895;
 
 #[derive(Clone, Copy)]
 pub(super) struct Conflicts {
@@ -33,15 +31,11 @@ pub(super) struct Conflicts {
 type Sent = (u64, BTreeMap<usize, f64>);
 
 impl Conflicts {
-    /// Those of a launch that has `resident` workgroups at once, from `start` on spread like this.
-    pub fn of(
-        streams: &Streams<'_>,
-        sites: &Sites,
-        in_step: &Spread,
-        (start, resident): (u64, u64),
-    ) -> Result<Self> {
-        let (device, launch) = (streams.device, streams.program.launch());
-        let (workgroups, waves) = (launch.workgroup_count(), launch.waves_per_workgroup());
+    /// Those of a launch whose waves are spread like this while they are in step.
+    pub fn of(glimpses: &Glimpses<'_>, in_step: &Spread) -> Result<Self> {
+        let (device, sites) = (glimpses.reader.device, glimpses.sites);
+        let (workgroups, resident) = (glimpses.dispatch.count, glimpses.dispatch.resident);
+        let waves = glimpses.reader.program.launch().waves_per_workgroup();
         let is_crowded = (in_step.banks.each_ref()).map(|loads| {
             let meetings: f64 = loads.iter().map(|load| load * load).sum();
             banks(device) > 1 && meetings > RARE * loads.iter().sum::<f64>().powi(2)
@@ -56,14 +50,13 @@ impl Conflicts {
             return Ok(first);
         }
         let count = workgroups.min(GENERATIONS * resident);
-        let (start, waves) = (start.min(workgroups - count), u64::from(waves));
+        let (start, waves) = (glimpses.start().min(workgroups - count), u64::from(waves));
         let mut sent: [Vec<Sent>; 2] = Default::default();
         let mut l1_sets = ChannelLoad::new(device.l1.tag_banks as usize, false);
         let mut l2_sets = ChannelLoad::new(l2_sets(device), false);
         for (rank, (index, _)) in stratified(0..count * waves, SAMPLED_WAVES).enumerate() {
-            let (workgroup, wave) = (start + index / waves, (index % waves) as u32);
-            let detail = Detail::Drifted(ACCESSES_IN_FLIGHT, (rank as f64 * GOLDEN).fract());
-            let log = streams.log(workgroup, wave..wave + 1, detail)?;
+            let log = glimpses.wave(start, index, (rank as f64 * GOLDEN).fract())?;
+            let workgroup = index / waves;
             l1_sets.add_l1_misses(&log, sites, device);
             l2_sets.add_l2_misses(&log, sites, device);
             let mut loads: [BTreeMap<usize, f64>; 2] = Default::default();
@@ -82,7 +75,7 @@ impl Conflicts {
         }
         let first_generation = resident as f64 / workgroups as f64;
         // Without loops, a later generation has moved on to other sets but crowds those as much.
-        let [later, l2_set_imbalance] = match streams.has_loops.get() {
+        let [later, l2_set_imbalance] = match glimpses.has_loops.get() {
             true => [l1_sets.imbalance(), l2_sets.imbalance()],
             false => [in_step.l1_sets, in_step.l2_sets],
         };

@@ -1,99 +1,195 @@
-//! Chooses the workgroups that stand for a launch.
+//! Chooses the workgroups that stand for a launch, a compute unit's worth at a time.
+//!
+//! This is cluster sampling within strata. The first dispatch round is a stratum of its own, since it
+//! finds the L1s empty and is dealt to the compute units in turn. Later, chance decides which
+//! workgroups of an XCD meet, and each finds what the one before it in its slot has left.
+//!
+//! Where the budget covers only some of a compute unit's workgroups, they get their share of its L1.
 
-use crate::hash::scramble;
-use crate::work::{Tile, WorkgroupClass};
-use std::ops::Range;
+use super::cohort::{Tally, company};
+use super::compute_unit::{self, Role, Stay};
+use super::dispatch::Dispatch;
+use super::totals::Totals;
+use super::walk::{Log, Reader};
+use crate::Result;
+use crate::hash::{combine, draw};
+use crate::work::sampler::{BUDGET, stratified};
+use crate::work::{Classes, WorkgroupClass};
 
-/// A tile is large if this many of its size would hold its class.
-const LARGE_TILES: u64 = 3;
+/// The steps after which no further compute unit is sampled, and no further workgroup of one.
+pub(super) const ENOUGH: f64 = (BUDGET / 400) as f64;
+const MOST: f64 = (BUDGET / 30) as f64;
+/// More clusters than this add little, unless they are all that there are.
+const CLUSTERS: u64 = 4;
 
-/// One member of each of `count` equal parts of a range, with the size of its part. Its place in
-/// the part is scrambled, so that no period in the kernel lines up with the samples.
-pub(crate) fn stratified(range: Range<u64>, count: u64) -> impl Iterator<Item = (u64, f64)> {
-    let length = range.end.saturating_sub(range.start);
-    let count = count.min(length);
-    let edge = move |part: u64| {
-        range.start + (u128::from(length) * u128::from(part) / u128::from(count)) as u64
-    };
-    (0..count).map(move |part| {
-        let size = edge(part + 1) - edge(part);
-        let member = (scramble(part + 1, 29) >> 11) % size;
-        (edge(part) + member, size as f64)
-    })
+/// The ranks in their stratum of the workgroups of one compute unit, and of those before them there.
+struct Cluster {
+    members: Vec<u64>,
+    before: Vec<u64>,
+    round: u64,
 }
 
-/// About `count` members of a class, each with the number that it stands for. With `by_edges`, the
-/// edges of its large tiles are sampled apart, and so are its strata.
-pub(super) fn members(class: &WorkgroupClass, count: u64, by_edges: bool) -> Vec<(u64, f64)> {
-    let (mut chosen, mut rest) = (Vec::new(), WorkgroupClass::default());
-    let part = |members: u64| (count * members).div_ceil(class.count);
-    if by_edges && !class.strata.is_empty() {
-        let of = |own: &WorkgroupClass| {
-            members(own, part(own.count), own.count * LARGE_TILES >= class.count)
+struct Stratum<'a> {
+    reader: &'a Reader<'a>,
+    dispatch: &'a Dispatch<'a>,
+    members: &'a WorkgroupClass,
+    /// Its share of the launch's work, and the workgroups of other strata on a compute unit.
+    share: f64,
+    others: f64,
+}
+
+/// The sums over the launch, and those over each stratum.
+pub(super) fn read(
+    reader: &Reader<'_>,
+    strata: &Classes,
+    dispatch: &Dispatch<'_>,
+) -> Result<(Totals, Vec<Tally>)> {
+    let (mut totals, mut tallies) = (Totals::default(), Vec::new());
+    for whole in &strata.all {
+        let mut tally = Tally::default();
+        let beside: u64 = company(strata, whole).iter().map(|own| own.count).sum();
+        let parts = match whole.strata.is_empty() {
+            true => std::slice::from_ref(whole),
+            false => &whole.strata,
         };
-        return class.strata.iter().flat_map(of).collect();
-    }
-    for (tile, stand_in) in &class.tiles {
-        let is_large = tile.count() >= class.count.div_ceil(LARGE_TILES);
-        if by_edges && is_large && stand_in.is_none() && tile.axes.len() == 3 {
-            chosen.extend(with_edges(tile, part(tile.count())));
-        } else {
-            rest.count += tile.count();
-            rest.tiles.push((tile.clone(), *stand_in));
+        for members in parts {
+            let work = dispatch.length_of(whole) * members.count as f64;
+            let stratum = Stratum {
+                reader,
+                dispatch,
+                members,
+                share: f64::from(whole.touches_memory) * work / dispatch.count as f64,
+                others: (beside - members.count) as f64 / f64::from(reader.device.chip.cus),
+            };
+            stratum.read(&mut totals, &mut tally)?;
         }
+        tallies.push(tally);
     }
-    let sampled = stratified(0..rest.count, part(rest.count));
-    chosen.extend(sampled.map(|(member, weight)| (rest.member(member), weight)));
-    chosen
+    Ok((totals, tallies))
 }
 
-/// The first workgroups along an axis open the lines that the others share, as in a matrix product.
-fn with_edges(tile: &Tile, count: u64) -> Vec<(u64, f64)> {
-    let last = tile.member(tile.count() - 1);
-    let mut chosen = vec![(tile.first, 1.0), (last, 1.0)];
-    chosen.dedup();
-    for inner_axes in 1..8 {
-        let mut part = tile.clone();
-        for (index, axis) in part.axes.iter_mut().enumerate() {
-            if inner_axes >> index & 1 == 1 {
-                part.first += axis.pitch;
-                axis.count -= 1;
-            } else {
-                axis.count = 1;
+impl Stratum<'_> {
+    fn read(&self, totals: &mut Totals, tally: &mut Tally) -> Result<()> {
+        let (count, cus) = (self.members.count, u64::from(self.reader.device.chip.cus));
+        let round = self.dispatch.per_cu * cus;
+        let middle = self.log(count / 2)?;
+        let cost = middle.cost.max(1) as f64;
+        let first = count.min(round);
+        let sizes = [first, count - first];
+        // The first round needs no warm-up, and a rare one little care.
+        for (size, logs) in sizes.into_iter().zip([1.0, 2.0]).filter(|own| own.0 > 0) {
+            let share = self.share * size as f64 / count as f64;
+            let per_cu = size.div_ceil(cus).min(self.dispatch.per_cu);
+            let affordable = (MOST * share / cost).max(1.0) as usize;
+            let wanted = (ENOUGH * share / (cost * logs * per_cu as f64)).max(1.0) as u64;
+            let clusters: Vec<_> = match logs {
+                1.0 => {
+                    let used = size.min(cus);
+                    let wanted = if cost * size as f64 <= ENOUGH * share {
+                        used
+                    } else {
+                        wanted.min(CLUSTERS)
+                    };
+                    let chosen = stratified(0..used, wanted);
+                    chosen.map(|(cu, _)| self.first_cluster(cu, size)).collect()
+                }
+                _ => {
+                    let chosen = stratified(first..count, wanted.min(CLUSTERS));
+                    chosen.map(|(rank, _)| self.later_cluster(rank)).collect()
+                }
+            };
+            let read = |cluster: &Cluster| cluster.members.len().min(affordable);
+            let weight = size as f64 / clusters.iter().map(read).sum::<usize>() as f64;
+            for cluster in &clusters {
+                let spare = (affordable == 1).then_some(&middle);
+                self.play(cluster, (affordable, spare), weight, totals, tally)?;
             }
         }
-        let mut members = part.count();
-        if members > 0 && part.member(members - 1) == last {
-            members -= 1;
-        }
-        let samples = (count * members).div_ceil(tile.count().max(3) - 2);
-        let sampled = stratified(0..members, samples);
-        chosen.extend(sampled.map(|(member, weight)| (part.member(member), weight)));
+        Ok(())
     }
-    chosen
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::work::{Launch, Resources};
+    fn log(&self, rank: u64) -> Result<Log> {
+        self.reader.workgroup(self.members.member(rank))
+    }
 
-    #[test]
-    fn the_weights_add_up_to_the_launch() {
-        for grid in [
-            [1, 1, 1],
-            [2, 1, 1],
-            [1000, 1, 1],
-            [1, 7, 1],
-            [2, 512, 512],
-            [30, 1, 40],
-        ] {
-            let launch = Launch::new(grid, [1; 3], 64, Resources::default()).unwrap();
-            let total: f64 = with_edges(&Tile::of(&launch), 12)
-                .iter()
-                .map(|sample| sample.1)
-                .sum();
-            assert_eq!(total, launch.workgroup_count() as f64, "{grid:?}");
+    fn first_cluster(&self, cu: u64, size: u64) -> Cluster {
+        let cus = self.reader.device.chip.cus as usize;
+        Cluster {
+            members: (cu..size).step_by(cus).collect(),
+            before: Vec::new(),
+            round: 0,
         }
+    }
+
+    /// One workgroup of this one's XCD from each part of its round, and as many of the round before.
+    fn later_cluster(&self, rank: u64) -> Cluster {
+        let (cus, dies) = (u64::from(self.reader.device.chip.cus), self.dispatch.dies);
+        let size = self.dispatch.per_cu * cus;
+        let of_round = |round: u64| {
+            let firsts = (0..self.dispatch.per_cu).map(|slot| round * size + slot * cus);
+            let chosen = firsts.map(|first| {
+                let place = draw(combine(rank, first), (cus / dies).max(1));
+                first + place * dies + rank % dies
+            });
+            Vec::from_iter(chosen.filter(|&member| member < self.members.count))
+        };
+        let mut members = of_round(rank / size);
+        if members.is_empty() {
+            members.push(rank);
+        }
+        Cluster {
+            members,
+            before: of_round(rank / size - 1),
+            round: rank / size,
+        }
+    }
+
+    /// Plays as many of a cluster as are `affordable`. A `spare` log stands in for its only one.
+    fn play(
+        &self,
+        cluster: &Cluster,
+        (affordable, spare): (usize, Option<&Log>),
+        weight: f64,
+        totals: &mut Totals,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let read = |ranks: &[u64], most: usize| -> Result<Vec<Log>> {
+            (ranks.iter().take(most).map(|&rank| self.log(rank))).collect()
+        };
+        let own = read(
+            &cluster.members,
+            if spare.is_some() { 0 } else { affordable },
+        )?;
+        let logs = Vec::from_iter(own.iter().chain(spare));
+        let before = read(&cluster.before, (affordable - logs.len()).min(logs.len()))?;
+        let trips = logs[0].trips_per_wave();
+        let lag = self.dispatch.stagger(cluster.round as f64, trips) * trips;
+        let lag = lag.min(logs[0].batches.into()) / logs.len() as f64;
+        let mut stays = Vec::new();
+        for (slot, &log) in logs.iter().enumerate() {
+            let start = (lag * slot as f64) as i32;
+            let (earlier, role) =
+                (before.get(slot)).map_or((log, Role::Filler), |own| (own, Role::Before));
+            let all = [
+                (earlier, start - earlier.batches, role),
+                (log, start, Role::Measured),
+                (log, start + log.batches, Role::Filler),
+            ];
+            let is_needed = |own: &(_, _, Role)| own.2 != Role::Filler || lag > 0.0;
+            let needed = all.into_iter().filter(is_needed);
+            stays.extend(needed.map(|(log, start, role)| Stay { log, start, role }));
+        }
+        let resident =
+            (cluster.members.len() as f64 + self.others.floor()).min(self.dispatch.per_cu as f64);
+        let share = (logs.len() as f64 / resident).min(1.0);
+        let replays = compute_unit::play(&stays, share, self.reader.device);
+        let waves = f64::from(self.reader.program.launch().waves_per_workgroup());
+        for (log, replay) in logs.into_iter().zip(&replays) {
+            // The waves that were read stand for any that were not.
+            let weight = weight * waves / log.waves.len() as f64;
+            totals.add(log, replay, weight, resident > 1.0);
+            tally.add(log, replay, weight, self.reader.device);
+        }
+        Ok(())
     }
 }

@@ -4,28 +4,75 @@
 //! A sample of their waves would look uneven by chance, so imbalance is judged by how often
 //! requests of two different waves meet in a channel, and chance is subtracted.
 
-use super::line::LineShape;
-use super::replay::Site;
-use super::sample::stratified;
-use super::visits::PAGE_BITS;
-use super::walk::{Detail, Log, Request, Streams};
+use super::dispatch::Dispatch;
+use super::reuse::LineShape;
+use super::totals::{PAGE_BITS, Sites};
+use super::walk::{Log, Reader, Request};
 use crate::Result;
 use crate::device::Structure;
 use crate::hardware::channel::{ChannelMap, channels_per_die, memory_channels, set_run_bits};
 use crate::hardware::dram::{bank_of, banks};
 use crate::statistics::modulo;
 use crate::units::Bytes;
+use crate::work::sampler::{BUDGET, stratified};
 use crate::work::{AccessKind, BLOCK_BYTES};
 use derive_more::{Add, Div};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use std::cell::Cell;
 use std::ops::Range;
 
 const SAMPLED_WAVES: u64 = 64;
 const SECOND_LOOKS: u64 = 3;
 /// The accesses of a wave that count as in flight.
-pub(super) const ACCESSES_IN_FLIGHT: usize = 16;
+const ACCESSES_IN_FLIGHT: usize = 16;
 /// Standard deviations beyond which unevenness is not chance.
 const SIGNIFICANT: f64 = 4.0;
+
+/// Where in the launch the round is that is looked at: late, and at no round share.
+const PLACE: f64 = 0.680_319_457_3;
+
+/// Reads the accesses that waves have in flight, as far as a budget goes.
+pub(super) struct Glimpses<'a> {
+    pub reader: &'a Reader<'a>,
+    pub dispatch: &'a Dispatch<'a>,
+    pub sites: &'a Sites,
+    left: Cell<u64>,
+    /// Whether a wave that was read has entered a loop.
+    pub has_loops: Cell<bool>,
+}
+
+impl<'a> Glimpses<'a> {
+    pub fn new(reader: &'a Reader<'a>, dispatch: &'a Dispatch<'a>, sites: &'a Sites) -> Self {
+        Self {
+            reader,
+            dispatch,
+            sites,
+            left: Cell::new(BUDGET / 6),
+            has_loops: Cell::new(false),
+        }
+    }
+
+    /// The rank of the first working workgroup of the round that is looked at.
+    pub fn start(&self) -> u64 {
+        ((self.dispatch.count - self.dispatch.resident) as f64 * PLACE) as u64
+    }
+
+    /// Those of the `index`th wave from the working workgroup of some rank on, at this `share` of its loops.
+    pub fn wave(&self, rank: u64, index: u64, share: f64) -> Result<Log> {
+        if self.left.get() == 0 {
+            return Ok(Log::default());
+        }
+        let waves = u64::from(self.reader.program.launch().waves_per_workgroup());
+        let wave = (
+            self.dispatch.nth(rank + index / waves),
+            (index % waves) as u32,
+        );
+        let log = self.reader.glimpse(wave, share, ACCESSES_IN_FLIGHT)?;
+        self.left.update(|left| left.saturating_sub(log.cost));
+        self.has_loops.update(|known| known || log.has_loops);
+        Ok(log)
+    }
+}
 
 /// The busiest one's load over the mean, for each kind of load.
 #[derive(Clone, Copy, PartialEq, Add, Div)]
@@ -167,8 +214,6 @@ pub(super) fn l2_sets(device: &Structure) -> usize {
     1 << set_run_bits(LineShape::of(device).bits, device)
 }
 
-pub(super) type Sites = FxHashMap<u32, Site>;
-
 /// The shares of a request's blocks that go past the L1, and on to memory.
 pub(super) fn passing(request: &Request, sites: &Sites) -> [f64; 2] {
     let Some(site) = sites.get(&request.site).filter(|site| site.past_l1 > 0.0) else {
@@ -186,14 +231,11 @@ pub(super) fn passing(request: &Request, sites: &Sites) -> [f64; 2] {
 }
 
 impl Spread {
-    /// The spread among so many workgroups from `start` on. If its channels are uneven, that may be
+    /// The spread among the workgroups of one round. If its channels are uneven, that may be
     /// chance, or hold for those workgroups only, so others from all over the launch decide.
-    pub fn in_flight(
-        streams: &Streams<'_>,
-        (start, resident): (u64, u64),
-        sites: &Sites,
-    ) -> Result<Self> {
-        let mut first = Self::of(streams, start..start + resident, 0, sites)?;
+    pub fn in_flight(glimpses: &Glimpses<'_>) -> Result<Self> {
+        let (start, resident) = (glimpses.start(), glimpses.dispatch.resident);
+        let mut first = Self::of(glimpses, start..start + resident, 0)?;
         let Imbalances {
             l2,
             reads,
@@ -203,12 +245,12 @@ impl Spread {
         if [l2, reads, writes, dram] == [1.0; 4] || first.l2.complete {
             return Ok(first);
         }
-        let starts = 0..streams.program.launch().workgroup_count() - resident + 1;
+        let starts = 0..glimpses.dispatch.count - resident + 1;
         let starts: Vec<_> = stratified(starts, SECOND_LOOKS).collect();
         let mut others = Vec::new();
         for (look, &(start, _)) in (1..=SECOND_LOOKS).zip(starts.iter().cycle()) {
-            if streams.allowance.get() > 0 {
-                others.push(Self::of(streams, start..start + resident, look, sites)?.channels);
+            if glimpses.left.get() > 0 {
+                others.push(Self::of(glimpses, start..start + resident, look)?.channels);
             }
         }
         let sum = others.iter().copied().reduce(|sum, other| sum + other);
@@ -217,14 +259,9 @@ impl Spread {
     }
 
     /// The spread of the first accesses of a range of workgroups. Each `look` takes other waves.
-    pub fn of(
-        streams: &Streams<'_>,
-        workgroups: Range<u64>,
-        look: u64,
-        sites: &Sites,
-    ) -> Result<Self> {
-        let device = streams.device;
-        let per_workgroup = u64::from(streams.program.launch().waves_per_workgroup());
+    pub fn of(glimpses: &Glimpses<'_>, workgroups: Range<u64>, look: u64) -> Result<Self> {
+        let (device, sites) = (glimpses.reader.device, glimpses.sites);
+        let per_workgroup = u64::from(glimpses.reader.program.launch().waves_per_workgroup());
         let waves = (workgroups.end - workgroups.start) * per_workgroup;
         let channels = channels_per_die(device) as usize;
         let complete = waves <= 2 * SAMPLED_WAVES;
@@ -243,11 +280,7 @@ impl Spread {
                 SAMPLED_WAVES - look
             },
         ) {
-            let (workgroup, wave) = (
-                workgroups.start + index / per_workgroup,
-                (index % per_workgroup) as u32,
-            );
-            let log = streams.log(workgroup, wave..wave + 1, Detail::First(ACCESSES_IN_FLIGHT))?;
+            let log = glimpses.wave(workgroups.start, index, 0.0)?;
             for (request, blocks) in log.requests() {
                 let [past_l1, past_l2] = passing(request, sites);
                 if past_l1 == 0.0 {

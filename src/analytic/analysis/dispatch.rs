@@ -1,0 +1,141 @@
+//! The order in which workgroups run, as the caches see it.
+//!
+//! Time is counted in mean workgroups' worth of work done, so a lifetime has as many as are resident.
+//! Workgroups that access no memory take none. The first dispatch round starts in step. Each round
+//! trip varies by chance, so later rounds spread as a random walk does, until they are evenly
+//! staggered:
+//!
+//! ```text
+//! stagger = min(1, √round × (1 / √trips + the lengths' coefficient of variation))
+//! ```
+
+use crate::device::Structure;
+use crate::hardware::Occupancy;
+use crate::work::{Classes, Launch, WorkgroupClass};
+
+/// The intervals over which the progress of a launch with several strata is taken as even.
+const KNOTS: u64 = 128;
+
+pub(super) struct Dispatch<'a> {
+    /// The strata that access memory, or all if none does.
+    pub working: Vec<&'a WorkgroupClass>,
+    /// Their workgroups, those of them on the device at once, and the slots of a compute unit.
+    pub count: u64,
+    pub resident: u64,
+    pub per_cu: u64,
+    pub dies: u64,
+    /// The round trips of the mean wave, once they are known.
+    pub trips: f64,
+    /// All workgroups, the idle ones too.
+    dispatched: u64,
+    mean_length: f64,
+    unevenness: f64,
+    /// At evenly spaced workgroups: the working ones before it, and their work. Empty for one stratum.
+    knots: Vec<[f64; 2]>,
+}
+
+/// When a workgroup starts, and how long it stays.
+#[derive(Clone, Copy)]
+pub(super) struct Life {
+    pub start: f64,
+    pub length: f64,
+}
+
+impl<'a> Dispatch<'a> {
+    pub fn of(strata: &'a Classes, launch: &Launch, device: &Structure) -> Self {
+        let is_any = strata.all.iter().any(|stratum| stratum.touches_memory);
+        let working = Vec::from_iter(strata.all.iter().filter(|own| own.touches_memory == is_any));
+        let count: u64 = working.iter().map(|stratum| stratum.count).sum();
+        let moment = |power| {
+            let of = |own: &&WorkgroupClass| own.length.max(1.0).powi(power) * own.count as f64;
+            working.iter().map(of).sum::<f64>() / count as f64
+        };
+        let (mean_length, dispatched) = (moment(1), launch.workgroup_count());
+        let knot = |knot: u64| {
+            let workgroup = (u128::from(dispatched) * u128::from(knot) / u128::from(KNOTS)) as u64;
+            working.iter().fold([0.0; 2], |[rank, work], stratum| {
+                let before = stratum.before(workgroup) as f64;
+                let length = stratum.length.max(1.0) / mean_length;
+                [rank + before, work + before * length]
+            })
+        };
+        let per_cu = u64::from(Occupancy::of_launch(device, launch).workgroups_per_cu).max(1);
+        Self {
+            count,
+            resident: count.min(per_cu * u64::from(device.chip.cus)),
+            per_cu,
+            dies: device.chip.dies.into(),
+            trips: 1.0,
+            dispatched,
+            mean_length,
+            unevenness: (moment(2) / mean_length.powi(2) - 1.0).max(0.0).sqrt(),
+            knots: (0..=KNOTS)
+                .filter(|_| strata.all.len() > 1)
+                .map(knot)
+                .collect(),
+            working,
+        }
+    }
+
+    /// The working workgroup that so many come before.
+    pub fn nth(&self, rank: u64) -> u64 {
+        match self.count == self.dispatched {
+            true => rank,
+            false => WorkgroupClass::nth_among(&self.working, rank),
+        }
+    }
+
+    /// The workgroups of a dispatch round, with the idle ones among them.
+    pub fn round(&self) -> u64 {
+        (self.resident as f64 * self.dispatched as f64 / self.count as f64) as u64
+    }
+
+    /// A stratum's length over the mean.
+    pub fn length_of(&self, stratum: &WorkgroupClass) -> f64 {
+        stratum.length.max(1.0) / self.mean_length
+    }
+
+    /// The same for a workgroup whose longest wave makes so many round trips.
+    pub fn length_by(&self, trips: f64) -> f64 {
+        if self.working.len() > 1 {
+            trips / self.trips
+        } else {
+            1.0
+        }
+    }
+
+    /// The share of a lifetime over which a round's workgroups start, if each makes so many trips.
+    pub fn stagger(&self, round: f64, trips: f64) -> f64 {
+        (round.sqrt() * (trips.sqrt().recip() + self.unevenness)).min(1.0)
+    }
+
+    /// That of a workgroup which is `length` times as long as the mean.
+    pub fn life(&self, workgroup: u64, length: f64) -> Life {
+        let (resident, [rank, work, local_length]) = (self.resident as f64, self.place(workgroup));
+        let round = (rank / resident).floor();
+        let place = rank - round * resident;
+        let lead = place - self.stagger(round, self.trips) * (place - resident / 2.0);
+        let start = match round {
+            0.0 => 0.0,
+            _ => (work - local_length * lead).max(0.0),
+        };
+        Life {
+            start,
+            length: (length * resident).min((self.count as f64 - start).max(length)),
+        }
+    }
+
+    /// The working workgroups before one, their work, and the mean length of those around it.
+    fn place(&self, workgroup: u64) -> [f64; 3] {
+        if self.knots.is_empty() {
+            return [workgroup as f64, workgroup as f64, 1.0];
+        }
+        let at = workgroup as f64 * KNOTS as f64 / self.dispatched as f64;
+        let knot = (at as usize).min(KNOTS as usize - 1);
+        let (from, to) = (self.knots[knot], self.knots[knot + 1]);
+        let [ranks, work] = [0, 1].map(|part| to[part] - from[part]);
+        let share = at - knot as f64;
+        let length = if ranks > 0.0 { work / ranks } else { 1.0 };
+        [from[0] + ranks * share, from[1] + work * share, length]
+    }
+}

@@ -1,0 +1,60 @@
+//! The reuse in a buffer whose addresses are summarised.
+//!
+//! Interleave blocks are drawn by drawing a byte that the launch accesses, and the summary is solved
+//! for all that touches each. A block that is accessed twice as much is drawn twice as often, so it
+//! counts for half: the estimator of a union's size by Karp, Luby and Madras (1989). Dense arrays need
+//! few draws, since all blocks count the same.
+
+use super::history::{Historian, Reuses};
+use crate::analytic::analysis::dispatch::Dispatch;
+use crate::analytic::analysis::summary::{Lattice, Query};
+use crate::interrupt;
+
+/// Its multiples spread evenly between 0 and 1, however many are taken.
+pub const GOLDEN: f64 = 0.618_033_988_749_895;
+
+/// Drawing ends once there are so many blocks, their standard error is under this share, and they
+/// have taken so many steps.
+const ENOUGH: [(u64, f64, u64); 4] = [
+    (32, 0.002, 0),
+    (16, 0.015, 6_000),
+    (12, 0.04, 60_000),
+    (6, f64::INFINITY, 600_000),
+];
+
+/// `None` if a block has too many touches to list.
+pub(super) fn reuses(
+    lattices: &[Lattice],
+    historian: &Historian,
+    dispatch: &Dispatch<'_>,
+) -> Option<(Reuses, f64)> {
+    let (mut reuses, mut query) = (Reuses::default(), Query::new(historian.shape, dispatch));
+    let total: f64 = lattices.iter().map(Lattice::measure).sum();
+    let (mut count, mut sum, mut squares) = (0, 0.0, 0.0);
+    while total > 0.0 {
+        interrupt::check();
+        count += 1;
+        let mut place = (count as f64 * GOLDEN).fract() * total;
+        let mut lattice = &lattices[0];
+        for next in lattices {
+            lattice = next;
+            if place < next.measure() {
+                break;
+            }
+            place -= next.measure();
+        }
+        let address = lattice.draw(place / lattice.measure(), count);
+        let measure = query.solve(lattices, address)?;
+        let weight = if measure > 0.0 { total / measure } else { 0.0 };
+        let stays = weight * historian.add(query.touches(), weight, &mut reuses);
+        (sum, squares) = (sum + stays, squares + stays * stays);
+        let error = (squares / (sum * sum) - 1.0 / count as f64).max(0.0).sqrt();
+        let is_met = |&(blocks, share, steps): &(u64, f64, u64)| {
+            count >= blocks && error <= share && query.steps >= steps
+        };
+        if ENOUGH.iter().any(is_met) {
+            break;
+        }
+    }
+    Some((reuses, 1.0 / count.max(1) as f64))
+}

@@ -1,0 +1,354 @@
+//! From all the touches of one interleave block to its entries in the histogram.
+//!
+//! A cache cuts a line's touches into stays, at the gaps that are too long for it, and each stay costs
+//! its fetches and write-backs. So a gap is charged with what a cut there adds, once all longer ones
+//! are cut. The sum over the gaps that a cache cannot bridge is then its traffic, for any size of cache.
+//!
+//! A round trip varies by as much as its mean. Readers of one line hold each other in step, so only
+//! the trips between their accesses put them apart. Nothing holds writers together.
+
+use super::histogram::{Gap, Histogram};
+use super::line::LineShape;
+use crate::analytic::analysis::totals::Sites;
+use crate::work::{Access, AccessKind, Lines, ReuseSource, Visits};
+
+/// The most touches on each side of a gap that are counted as near it.
+const MOST_NEAR: usize = 32;
+
+/// One instruction's touch of a line.
+#[derive(Debug, Clone, Copy)]
+pub struct Touch {
+    pub line: u64,
+    /// As [`LineShape::bytes`] gives them.
+    pub bytes: u128,
+    pub workgroup: u64,
+    pub time: f64,
+    /// How many touches it stands for. One that only renews its line for the next stands for none.
+    pub weight: f32,
+    /// The round trips that its wave had made, and the time that one takes.
+    pub trips: f32,
+    pub trip_time: f32,
+    pub origin: Origin,
+}
+
+/// The instruction that makes a touch.
+#[derive(Debug, Clone, Copy)]
+pub struct Origin {
+    pub site: u32,
+    /// Its place among the workgroup's accesses, and how many waves make the same one at that time.
+    pub order: u32,
+    pub waves: u16,
+    pub kind: AccessKind,
+    pub non_temporal: bool,
+}
+
+impl Origin {
+    pub fn of(access: &Access, order: u32) -> Self {
+        Self {
+            site: access.site,
+            order,
+            waves: 1,
+            kind: access.kind,
+            non_temporal: access.non_temporal,
+        }
+    }
+}
+
+impl Touch {
+    fn writes(&self) -> bool {
+        self.origin.kind != AccessKind::Load
+    }
+
+    /// Whether memory is asked for both at about the same time.
+    fn is_with(&self, other: &Self) -> bool {
+        self.workgroup.abs_diff(other.workgroup) <= 1
+            && (self.writes() || (self.trips - other.trips).abs() < 1.0)
+    }
+
+    /// The standard deviation of the time since another workgroup's touch.
+    fn jitter(&self, earlier: &Self) -> f64 {
+        let free_trips = match self.writes() && earlier.writes() {
+            true => self.trips + earlier.trips,
+            false => (self.trips - earlier.trips).abs(),
+        };
+        f64::from(self.trip_time * free_trips.sqrt())
+    }
+}
+
+/// What some touches in a row do to a line that stays in the cache.
+#[derive(Clone, Copy, PartialEq)]
+struct Stay {
+    /// The bytes that are read before they are written, and those that are written.
+    exposed: u128,
+    written: u128,
+}
+
+impl Stay {
+    fn of(touch: &Touch) -> Self {
+        Self {
+            exposed: touch.bytes * u128::from(touch.origin.kind != AccessKind::Store),
+            written: touch.bytes * u128::from(touch.writes()),
+        }
+    }
+
+    fn then(self, later: Self) -> Self {
+        Self {
+            exposed: self.exposed | later.exposed & !self.written,
+            written: self.written | later.written,
+        }
+    }
+}
+
+/// Turns stays into traffic, for the lines of one interleave block.
+#[derive(Clone, Copy)]
+struct Tariff {
+    shape: LineShape,
+    /// The visits to memory for each part that is fetched, and for each line that is written back.
+    reading: Visits,
+    writing: Visits,
+}
+
+impl Tariff {
+    /// Parts that are first read together share a visit to memory, as do lines that are last written
+    /// together. A visit adjoins if the block `before` is wanted along with it.
+    fn of(touches: &[Touch], before: &[Touch], shape: LineShape) -> Self {
+        let rates = |is_write: bool| {
+            let [own, before] = [touches, before].map(|all| occasions(all, is_write, shape));
+            let is_new = |at: &usize| !own[..*at].iter().any(|other| other.is_with(own[*at]));
+            let visits = (0..own.len()).filter(is_new).count() as f64;
+            let adjoins = (own.iter()).any(|own| before.iter().any(|other| own.is_with(other)));
+            [visits, adjoins.into()].map(|count| count / own.len().max(1) as f64)
+        };
+        let [mut reading, mut writing] = [Visits::default(); 2];
+        [reading.reading, reading.adjoining] = rates(false);
+        [writing.writing, writing.adjoining] = rates(true);
+        Self {
+            shape,
+            reading,
+            writing,
+        }
+    }
+
+    fn cost(&self, stay: Stay) -> Lines {
+        let parts = self.shape.parts(stay.exposed).map(f64::from);
+        let mut lines = Lines {
+            touched: 1.0,
+            fetched: self.shape.part() * (parts[0] + parts[1]),
+            visits: self.reading * (parts[0] + parts[1]),
+            ..Lines::default()
+        };
+        if stay.written != 0 {
+            let unmerged = stay.written & !self.shape.fetched_with(stay.exposed);
+            lines.dirtied = self.shape.sectors(stay.written)[0];
+            lines.partial = self.shape.sectors(unmerged)[1];
+            lines.visits += self.writing;
+            lines.visits.merging = self.writing.writing * f64::from(lines.partial.0 > 0.0);
+        }
+        lines
+    }
+}
+
+/// The first read of each part, or the last write of each line, among touches that are in order.
+fn occasions(touches: &[Touch], is_write: bool, shape: LineShape) -> Vec<&Touch> {
+    let mut found = Vec::new();
+    for of_line in touches.chunk_by(|a, b| a.line == b.line) {
+        if is_write {
+            found.extend(of_line.iter().rfind(|touch| touch.writes()));
+            continue;
+        }
+        for part in 0..2 {
+            let reads = |touch: &&Touch| shape.parts(Stay::of(touch).exposed)[part];
+            found.extend(of_line.iter().find(reads));
+        }
+    }
+    found
+}
+
+/// The reuse times of some buffers, as the XCDs' own L2s meet them and as one cache for all does.
+#[derive(Default)]
+pub struct Reuses {
+    pub(super) own: Histogram,
+    pub(super) pooled: Histogram,
+    /// For each instruction, the blocks that are not in a line which was touched lately.
+    pub(super) sites: Sites,
+}
+
+impl Reuses {
+    pub(super) fn merge(&mut self, other: &Self, weight: f64) {
+        self.own.merge(&other.own, weight);
+        self.pooled.merge(&other.pooled, weight);
+        for (&number, site) in &other.sites {
+            self.sites.entry(number).or_default().past_l2 += site.past_l2 * weight;
+        }
+    }
+}
+
+/// Adds sampled interleave blocks to [`Reuses`].
+pub(super) struct Historian {
+    pub shape: LineShape,
+    pub dies: u64,
+    /// The lifetime of a workgroup.
+    pub lifetime: f64,
+    /// Whether a touch that stands for others does so in its compulsory misses too, as when they
+    /// are of other lines.
+    pub extrapolates: bool,
+    pub source: ReuseSource,
+}
+
+impl Historian {
+    /// Adds a block that stands for `weight`, from its `touches` and those of the block `before`.
+    /// Returns its lines' stays in an L2 that lasts a quarter of a lifetime.
+    pub fn add(
+        &self,
+        [touches, before]: [&mut [Touch]; 2],
+        weight: f64,
+        reuses: &mut Reuses,
+    ) -> f64 {
+        let key = |touch: &Touch| {
+            let time = touch.time.to_bits();
+            (touch.line, time, touch.workgroup, touch.origin.order)
+        };
+        touches.sort_unstable_by_key(key);
+        before.sort_unstable_by_key(key);
+        let tariff = Tariff::of(touches, before, self.shape);
+        let mut stays = 0.0;
+        for of_line in touches.chunk_by_mut(|a, b| a.line == b.line) {
+            let die = |touch: &Touch| touch.workgroup % self.dies;
+            if self.dies > 1 {
+                self.add_line(of_line, tariff, weight, &mut reuses.pooled);
+                of_line.sort_by_key(die);
+            }
+            for own in of_line.chunk_by(|a, b| self.dies == 1 || die(a) == die(b)) {
+                self.add_line(own, tariff, weight, &mut reuses.own);
+                stays += self.count_far(own, weight, &mut reuses.sites);
+            }
+        }
+        stays
+    }
+
+    fn count_far(&self, touches: &[Touch], weight: f64, sites: &mut Sites) -> f64 {
+        let (mut latest, mut stays) = (f64::NEG_INFINITY, 0.0);
+        for touch in touches {
+            let gap = touch.time - std::mem::replace(&mut latest, touch.time);
+            let times = self.times(touch, gap.is_infinite());
+            stays += times * f64::from(4.0 * gap >= self.lifetime);
+            if gap >= self.lifetime {
+                let blocks = u8::from(touch.bytes as u64 != 0) + u8::from(touch.bytes >> 64 != 0);
+                let site = sites.entry(touch.origin.site).or_default();
+                site.past_l2 += f64::from(blocks) * times * weight;
+            }
+        }
+        stays
+    }
+
+    fn times(&self, touch: &Touch, is_compulsory: bool) -> f64 {
+        match is_compulsory && !self.extrapolates {
+            true => 1.0,
+            false => touch.weight.into(),
+        }
+    }
+
+    /// Adds one cache's touches of one line, in order of time.
+    fn add_line(&self, touches: &[Touch], tariff: Tariff, weight: f64, histogram: &mut Histogram) {
+        let following = self.following(touches);
+        let mut whole = (Stay::of(&touches[0]), Lines::default());
+        let compulsory = Gap::compulsory(touches[0].origin.non_temporal);
+        // Stays that wait to be joined, each with its first touch. Their gaps fall towards the top.
+        let mut open: Vec<(Stay, usize)> = Vec::new();
+        let gap = |at: usize| touches.get(at).map(|own| own.time - touches[at - 1].time);
+        for (at, touch) in touches.iter().enumerate() {
+            let stay = Stay::of(touch);
+            if at == 0 || whole.0.then(stay) != whole.0 {
+                let before = std::mem::take(&mut whole.1);
+                whole = (whole.0.then(stay), tariff.cost(whole.0.then(stay)));
+                let mut added = whole.1;
+                added += before * -1.0;
+                added.following = self.shape.part() * (following[at] * f64::from(at == 0));
+                histogram.add(compulsory, added, weight * self.times(touch, true));
+            }
+            open.push((stay, at));
+            let next = gap(at + 1).unwrap_or(f64::INFINITY);
+            while let [.., (earlier, _), (later, first)] = &mut open[..]
+                && gap(*first) <= Some(next)
+            {
+                let (joined, touch) = (earlier.then(*later), &touches[*first]);
+                let previous = &touches[*first - 1];
+                let is_same = (touch.workgroup, touch.origin.order, touch.time)
+                    == (previous.workgroup, previous.origin.order, previous.time);
+                if touch.weight > 0.0 && !is_same {
+                    let mut added = tariff.cost(*later);
+                    if joined != *earlier {
+                        added += tariff.cost(*earlier);
+                        added += tariff.cost(joined) * -1.0;
+                    }
+                    added.following = self.shape.part() * following[*first];
+                    let weight = weight * f64::from(touch.weight);
+                    histogram.add(self.gap(touches, *first), added, weight);
+                }
+                *earlier = joined;
+                open.pop();
+            }
+            if touch.origin.waves > 1 {
+                let at_once = Gap {
+                    time: 0.0,
+                    source: ReuseSource::Own,
+                    ..compulsory
+                };
+                let others = f64::from(touch.origin.waves - 1) * f64::from(touch.weight);
+                histogram.add(at_once, tariff.cost(stay), weight * others);
+            }
+        }
+    }
+
+    /// The gap before a touch that is not the first.
+    fn gap(&self, touches: &[Touch], at: usize) -> Gap {
+        let (touch, earlier) = (&touches[at], &touches[at - 1]);
+        let mut gap = Gap {
+            time: touch.time - earlier.time,
+            jitter: 0.0,
+            source: ReuseSource::Own,
+            non_temporal: touch.origin.non_temporal,
+        };
+        if touch.workgroup != earlier.workgroup {
+            (gap.source, gap.jitter) = (self.source, touch.jitter(earlier));
+        }
+        if gap.jitter > 0.0 {
+            // The workgroups that chance can put in another order divide that time among them.
+            let from = touches.partition_point(|other| other.time < touch.time - gap.jitter);
+            let to = touches.partition_point(|other| other.time <= earlier.time + gap.jitter);
+            let from = from.clamp(at.saturating_sub(MOST_NEAR), at - 1);
+            let near = &touches[from..to.clamp(at + 1, at + MOST_NEAR)];
+            let changes = near
+                .windows(2)
+                .filter(|pair| pair[0].workgroup != pair[1].workgroup);
+            gap.jitter /= changes
+                .map(|pair| f64::from(pair[1].weight))
+                .sum::<f64>()
+                .max(1.0);
+        }
+        gap
+    }
+
+    /// For each touch, the parts that other workgroups wait for if it misses, over its own weight.
+    /// Those that read a part at the same stage of their lives catch up with the one that fetches it.
+    fn following(&self, touches: &[Touch]) -> Vec<f64> {
+        let mut following = vec![0.0; touches.len()];
+        // For each part: the touch that leads, and the latest workgroup to read it.
+        let mut leaders: [Option<(usize, u64)>; 2] = [None; 2];
+        for (at, touch) in touches.iter().enumerate() {
+            let parts = self.shape.parts(Stay::of(touch).exposed);
+            for (leader, _) in leaders.iter_mut().zip(parts).filter(|own| own.1) {
+                let (first, latest) = leader.get_or_insert((at, touch.workgroup));
+                let (lead, lag) = (&touches[*first], touch.time - touches[*first].time);
+                if lag >= self.lifetime || (touch.trips - lead.trips).abs() >= 1.0 {
+                    *first = at;
+                } else if *latest != touch.workgroup {
+                    let share = f64::from(touch.weight / lead.weight.max(1.0));
+                    following[*first] += share * (1.0 - lag / self.lifetime);
+                }
+                *latest = touch.workgroup;
+            }
+        }
+        following
+    }
+}

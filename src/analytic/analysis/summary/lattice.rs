@@ -1,0 +1,224 @@
+//! Accesses that are the same but for their offsets, over one region: a uniformly generated set
+//! (Wolf and Lam, 1991).
+//!
+//! ```text
+//! address = a span of the region's first workgroup and iteration + Σ place × bytes
+//! ```
+
+use super::fold::Wrap;
+use crate::analytic::analysis::reuse::{LineShape, Origin};
+use crate::hash::{combine, draw};
+use crate::statistics::gcd;
+use crate::work::{Access, AccessKind, BUFFER_BITS, buffer_base};
+
+/// What a step along one axis of a region does.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Digit {
+    pub count: u64,
+    pub bytes: i64,
+    /// The workgroups that it moves on in the order of dispatch, or else the round trips in a wave.
+    pub workgroups: u64,
+    pub trips: f32,
+}
+
+/// Consecutive bytes that one instruction accesses, counted from the start of their buffer.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Span {
+    pub start: i64,
+    pub end: i64,
+    pub trips: f32,
+    pub origin: Origin,
+}
+
+/// What the digits from one on can add to an address: the least, the most, and a divisor of every
+/// sum and of the distances between spans.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Reach {
+    pub least: i64,
+    pub most: i64,
+    pub divisor: i64,
+}
+
+#[derive(Debug, Default)]
+pub struct Lattice {
+    pub(super) buffer: u64,
+    /// Its first workgroup, that one's length over the mean, and the round trips of its longest wave.
+    pub(super) workgroup: u64,
+    pub(super) length: f64,
+    pub(super) trips: f64,
+    /// Those that move the addresses, the longest step first; and those that come back to the same.
+    pub(super) digits: Vec<Digit>,
+    pub(super) repeats: Vec<Digit>,
+    pub(super) wrap: Option<Wrap>,
+    /// By their starts.
+    pub(super) spans: Vec<Span>,
+    pub(super) longest: i64,
+    /// For each digit, and for none.
+    pub(super) reaches: Vec<Reach>,
+    /// The spans' measures, summed up to each.
+    sums: Vec<f64>,
+}
+
+impl Span {
+    /// How likely it is to be drawn. A short one counts as a whole interleave block, which it may have
+    /// to itself.
+    pub fn measure(&self, shape: LineShape) -> f64 {
+        (self.end - self.start).max(1 << shape.piece_bits) as f64
+    }
+}
+
+impl Lattice {
+    /// With no spans yet, from its first workgroup and that one's length.
+    pub(super) fn new(
+        buffer: u64,
+        (workgroup, length): (u64, f64),
+        digits: Vec<Digit>,
+        wrap: Option<Wrap>,
+    ) -> Self {
+        let (repeats, digits) = digits.into_iter().partition(|digit| digit.bytes == 0);
+        Self {
+            buffer,
+            workgroup,
+            length,
+            digits,
+            repeats,
+            wrap,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn base(&self) -> u64 {
+        buffer_base(self.buffer as u32)
+    }
+
+    /// Adds an access at the region's origin.
+    pub(super) fn add(&mut self, access: &Access, trips: f64, origin: Origin) {
+        let (base, width, known) = (self.base(), i64::from(access.width), self.spans.len());
+        for start in access
+            .active()
+            .map(|address| address.wrapping_sub(base) as i64)
+        {
+            match self.spans[known..].last_mut() {
+                Some(last) if (last.start..=last.end).contains(&start) => {
+                    last.end = last.end.max(start + width);
+                }
+                _ => self.spans.push(Span {
+                    start,
+                    end: start + width,
+                    trips: trips as f32,
+                    origin,
+                }),
+            }
+        }
+        // Lanes in any order may adjoin.
+        if self.spans.len() > known + 1 {
+            let mut own = self.spans.split_off(known);
+            own.sort_unstable_by_key(|span| span.start);
+            own.dedup_by(|later, earlier| {
+                let adjoins = later.start <= earlier.end;
+                earlier.end = earlier.end.max(if adjoins { later.end } else { i64::MIN });
+                adjoins
+            });
+            self.spans.append(&mut own);
+        }
+    }
+
+    /// Makes it ready to be drawn from and solved. `None` if its addresses are too far apart for that.
+    pub(super) fn finish(mut self, shape: LineShape) -> Option<Self> {
+        let is_load = |span: &Span| span.origin.kind == AccessKind::Load;
+        let key = |span: &Span| {
+            (
+                span.start,
+                span.end,
+                span.trips.to_bits(),
+                span.origin.kind as u8,
+            )
+        };
+        self.spans.sort_by_key(key);
+        self.spans.dedup_by(|later, earlier| {
+            let is_same =
+                key(later) == key(earlier) && is_load(later) && earlier.origin.waves < u16::MAX;
+            earlier.origin.waves += u16::from(is_same);
+            is_same
+        });
+        self.longest = self.spans.iter().map(|span| span.end - span.start).max()?;
+        self.digits
+            .sort_by_key(|digit| std::cmp::Reverse(digit.bytes.abs()));
+        self.repeats
+            .sort_by_key(|digit| std::cmp::Reverse(digit.workgroups));
+        let first = self.spans[0].start;
+        let apart = self
+            .spans
+            .iter()
+            .map(|span| span.start.abs_diff(first).into());
+        let mut reach = Reach {
+            divisor: apart.fold(0, gcd) as i64,
+            ..Reach::default()
+        };
+        self.reaches = vec![reach];
+        for digit in self.digits.iter().rev() {
+            let most = digit.bytes.checked_mul(digit.count as i64 - 1)?;
+            reach.least = reach.least.checked_add(most.min(0))?;
+            reach.most = reach.most.checked_add(most.max(0))?;
+            reach.divisor = gcd(reach.divisor as u128, digit.bytes.unsigned_abs().into()) as i64;
+            self.reaches.push(reach);
+        }
+        self.reaches.reverse();
+        let limit = 1
+            << if self.wrap.is_some() {
+                60
+            } else {
+                BUFFER_BITS - 1
+            };
+        let mut sum = 0.0;
+        self.sums = Vec::from_iter(self.spans.iter().map(|span| {
+            sum += span.measure(shape);
+            sum
+        }));
+        (reach.least > -limit && reach.most < limit).then_some(self)
+    }
+
+    /// The sum of all spans' measures, at every place of the digits.
+    pub fn measure(&self) -> f64 {
+        let places: f64 = self.digits.iter().map(|digit| digit.count as f64).product();
+        self.sums.last().map_or(0.0, |sum| sum * places)
+    }
+
+    /// The offsets from its first byte up to its last, before they wrap.
+    pub(super) fn unwrapped(&self) -> [i64; 2] {
+        let last = self.spans[self.spans.len() - 1].start + self.longest;
+        [
+            self.spans[0].start + self.reaches[0].least,
+            last + self.reaches[0].most,
+        ]
+    }
+
+    /// Its lowest and highest address.
+    pub fn extent(&self) -> [u64; 2] {
+        let [start, end] = self
+            .unwrapped()
+            .map(|offset| self.base().wrapping_add_signed(offset));
+        self.wrap.map_or([start, end - 1], |wrap| {
+            [wrap.lowest, wrap.lowest + wrap.length - 1]
+        })
+    }
+
+    /// The address of a byte in the span at this `share` of the measure. The `seed` picks its place.
+    pub fn draw(&self, share: f64, seed: u64) -> u64 {
+        let wanted = share * self.sums[self.sums.len() - 1];
+        let span = self.spans[self
+            .sums
+            .partition_point(|&sum| sum <= wanted)
+            .min(self.spans.len() - 1)];
+        let within = draw(seed, (span.end - span.start) as u64) as i64;
+        let moves = (1..).zip(&self.digits);
+        let moves =
+            moves.map(|(axis, digit)| digit.bytes * draw(combine(seed, axis), digit.count) as i64);
+        let address = self
+            .base()
+            .wrapping_add_signed(span.start + within + moves.sum::<i64>());
+        self.wrap.map_or(address, |Wrap { lowest, length }| {
+            lowest + (address.wrapping_sub(lowest) as i64).rem_euclid(length as i64) as u64
+        })
+    }
+}
