@@ -2,16 +2,19 @@
 //! a file for each unit, turn that into a prediction.
 
 mod analysis;
+mod cache_counts;
 mod engine;
 mod issue;
 mod l1;
 mod l2;
 mod latency;
 mod launch;
+mod oracle;
 mod queueing;
 mod resolved;
 mod roofline;
 mod schedule;
+mod tagged;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -19,5 +22,7 @@ mod uncertainties;
 mod uneven;
 
 pub(crate) use analysis::analyse;
+pub use cache_counts::CacheCounts;
 pub(crate) use engine::{expected_traffic, placement, predict, time};
+pub(crate) use oracle::replay;
 pub(crate) use roofline::roofline;

@@ -28,6 +28,7 @@ mod interval;
 pub(crate) mod inventory;
 mod listing;
 mod prune;
+mod replay;
 mod residency;
 mod shape;
 mod sum;
@@ -36,6 +37,7 @@ mod total;
 mod validation;
 mod what_if;
 
+pub use crate::analytic::CacheCounts;
 pub use crate::statistics::Errors;
 pub use advice::{Advice, Remedy};
 pub use calibrate::{Calibration, Calibrator, Estimate, FitScore, FittedRow, Fold};

@@ -2,7 +2,10 @@
 
 mod classes;
 mod dies;
+mod generated;
+mod kinds;
 mod locality;
+mod oracle;
 mod properties;
 mod timing;
 mod worked_example;
