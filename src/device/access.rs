@@ -1,14 +1,11 @@
 //! Reading and changing a device's parameters by their keys.
 
-use super::sources::{OVERRIDDEN, is_fit};
+use super::sources::{Provenance, Source};
 use super::{Correction, Device, KEYS, Key, Override, Value, partition};
 use crate::work::Arch;
 use crate::{Error, Result};
 use serde::Serialize;
 use std::sync::Arc;
-
-/// How the source of a value starts that was fitted on another architecture.
-pub(super) const BORROWED: &str = "assumed: as fitted on the";
 
 /// One parameter of a device, as shown to users.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -27,17 +24,19 @@ pub struct Parameter<'a> {
     pub meaning: &'static str,
     /// Why the model needs it, if it is no property of the hardware.
     pub empirical: Option<&'static Correction>,
+    #[serde(skip)]
+    pub(super) provenance: Provenance,
 }
 
 impl Parameter<'_> {
     /// Whether calibration fits this parameter.
     pub fn is_fitted(&self) -> bool {
-        is_fit(self.source)
+        self.provenance == Provenance::Fitted
     }
 
     /// Whether [`Device::set`] changed it.
     pub fn is_overridden(&self) -> bool {
-        self.source == OVERRIDDEN
+        self.provenance == Provenance::Overridden
     }
 }
 
@@ -59,24 +58,24 @@ impl Device {
 
     /// Whether any of its values was fitted to recordings.
     pub fn is_calibrated(&self) -> bool {
-        self.sources.any_is_fitted()
+        self.sources.any_is(Provenance::Fitted)
     }
 
     /// Whether [`Device::set`] changed any of its values, or its file did to another card's fit.
     pub(crate) fn is_overridden(&self) -> bool {
         let mut fits = self.record.interval.values();
         self.is_altered && fits.all(|fit| fit.device != self.name())
-            || self.sources.any_is_overridden()
+            || self.sources.any_is(Provenance::Overridden)
     }
 
     /// Whether a calibration has given a key its value.
     pub(crate) fn is_fitted(&self, key: &str) -> bool {
-        Key::find(key).is_ok_and(|(index, _)| is_fit(&self.sources[index]))
+        Key::find(key).is_ok_and(|(index, _)| self.sources[index].is(Provenance::Fitted))
     }
 
     /// Whether a key has the value that was fitted on a card of another architecture.
     pub(crate) fn borrows(&self, key: &str) -> bool {
-        Key::find(key).is_ok_and(|(index, _)| self.sources[index].starts_with(BORROWED))
+        Key::find(key).is_ok_and(|(index, _)| self.sources[index].is(Provenance::Borrowed))
     }
 
     /// Every parameter, in a fixed order.
@@ -86,9 +85,10 @@ impl Device {
             key: key.name,
             value: key.value(self),
             unit: key.unit,
-            source,
+            source: source.text(),
             meaning: key.meaning,
             empirical: Correction::of(key.name),
+            provenance: source.provenance(),
         })
     }
 
@@ -106,7 +106,7 @@ impl Device {
     /// # Errors
     /// If the key is unknown or the value is not valid for it. The device is then unchanged.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        self.set_from(key, value, OVERRIDDEN)
+        self.set_from(key, value, &Source::overridden())
     }
 
     /// As [`Device::set`], with a number or an [`Override`] in place of the text.
@@ -128,7 +128,7 @@ impl Device {
     }
 
     /// As [`Device::set`], for a value that has a source of its own.
-    pub(crate) fn set_from(&mut self, key: &str, value: &str, source: &str) -> Result<()> {
+    pub(crate) fn set_from(&mut self, key: &str, value: &str, source: &Source) -> Result<()> {
         let (_, key) = Key::find(key.trim()).map_err(Error::Invalid)?;
         let text = value.trim();
         let factor = text.strip_suffix(['x', 'X']).map(str::parse::<f64>);
@@ -156,7 +156,7 @@ impl Device {
         &mut self,
         key: &str,
         value: &Value,
-        source: &str,
+        source: &Source,
     ) -> std::result::Result<(), String> {
         let (index, key) = Key::find(key)?;
         key.store(self, value)?;

@@ -163,6 +163,8 @@ fn unknown_card(card: &Card) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::print::ABSENT;
+    use crate::device::sources::Provenance;
 
     fn selected(product: Option<&str>, target: Option<&str>, cus: Option<u32>) -> Result<String> {
         let card = Card {
@@ -206,8 +208,7 @@ mod tests {
     fn every_shipped_value_names_its_kind_of_source() {
         for device in Device::all_shipped() {
             for parameter in device.parameters() {
-                let kinds = ["datasheet", "recorded", "fitted", "assumed", "absent"];
-                let known = kinds.iter().any(|kind| parameter.source.starts_with(kind));
+                let known = parameter.provenance != Provenance::Other || parameter.source == ABSENT;
                 assert!(known, "{} {parameter:?}", device.name());
             }
         }

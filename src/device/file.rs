@@ -1,8 +1,8 @@
 //! Device files: TOML in which one device may extend another.
 
-use super::access::BORROWED;
 use super::fingerprints::{self, FILES};
 use super::print::{ABSENT, FORMAT};
+use super::sources::{Provenance, Source};
 use super::{
     Correction, Device, Evidence, KEYS, Key, LeftOut, Record, Spread, Value, empirical, migration,
     partition, record, retired,
@@ -202,9 +202,9 @@ impl Reader<'_> {
         .device(descendants + 1)?;
         if let Some(arch) = arch.filter(|&arch| arch != device.arch) {
             // A fit and its errors on one architecture say nothing of those on another.
-            let borrowed = format!("{BORROWED} {}", device.name);
+            let borrowed = Source::borrowed_from(&device.name);
             for key in 0..KEYS.len() {
-                if super::sources::is_fit(&device.sources[key]) {
+                if device.sources[key].is(Provenance::Fitted) {
                     Arc::make_mut(&mut device.sources).set(key, &borrowed);
                 }
             }
@@ -251,8 +251,8 @@ impl Reader<'_> {
                 format!("`{key}` is given twice; keep it in [empirical] only"),
             ));
         }
-        let source = source.unwrap_or(GIVEN);
-        let stored = device.assign(name, &self.value(value)?, source);
+        let source = Source::parse(source.unwrap_or(GIVEN));
+        let stored = device.assign(name, &self.value(value)?, &source);
         stored.map_err(|cause| self.fault(value, cause))
     }
 
@@ -279,13 +279,13 @@ impl Reader<'_> {
     /// Marks what no file gave as absent, or refuses it if the device cannot do without.
     fn complete(&self, device: &mut Device) -> Result<()> {
         for (index, key) in KEYS.iter().enumerate() {
-            if device.sources[index].is_empty() {
+            if device.sources[index].is(Provenance::Unset) {
                 let default = Correction::of(key.name).and_then(|known| known.default);
                 let (value, source) = match default {
                     Some(default) => (Value::Number(default), DEFAULT),
                     None => (key.value(device), ABSENT),
                 };
-                let absent = device.assign(key.name, &value, source);
+                let absent = device.assign(key.name, &value, &Source::parse(source));
                 absent.map_err(|_| {
                     let cause = format!("`{}` is missing: give it, or use `extends`", key.name);
                     Error::in_file(self.file, cause)

@@ -2,6 +2,7 @@
 //!
 //! The key is dropped as the file is read, so no device ever holds it.
 
+use super::sources::{Provenance, Source};
 use super::{Device, KEYS};
 
 /// The keys of the mechanisms that took over, which work only together.
@@ -22,9 +23,9 @@ pub(super) fn adopt_mechanisms(device: &mut Device) -> Result<(), String> {
     let Some(card) = shipped.find(|card| card.arch == device.arch) else {
         return Ok(());
     };
-    let source = format!("assumed: as on the {}", card.name);
+    let source = Source::parse(&format!("assumed: as on the {}", card.name));
     for (index, key) in KEYS.iter().enumerate() {
-        if MECHANISMS.contains(&key.name) && device.sources[index].is_empty() {
+        if MECHANISMS.contains(&key.name) && device.sources[index].is(Provenance::Unset) {
             device.assign(key.name, &key.value(card), &source)?;
         }
     }

@@ -33,5 +33,6 @@ pub(crate) use partition::KEY as PARTITIONS;
 pub(crate) use policy::{Arbitration, Placement, Replacement};
 pub use record::Evidence;
 pub(crate) use record::{LeftOut, Record, Spread, factor_at};
+pub(crate) use sources::Source;
 pub(crate) use structure::Structure;
 pub use value::{Override, Value};

@@ -3,7 +3,7 @@
 //! Blind spot: the other partitions are taken to be idle, so this one has all of the last-level
 //! cache and of memory's bandwidth, as far as its dies can use them.
 
-use super::{Card, Device, Value};
+use super::{Card, Device, Source, Value};
 
 pub(crate) const KEY: &str = "partitions";
 
@@ -22,7 +22,7 @@ const INTERVAL: &str = "launch.workgroup_cycles";
 
 impl Device {
     /// Makes it one of so many partitions of its card. AMD's name for a mode will do as well.
-    pub(super) fn partition(&mut self, count: &Value, source: &str) -> Result<(), String> {
+    pub(super) fn partition(&mut self, count: &Value, source: &Source) -> Result<(), String> {
         let before = self.chip.partitions.max(1);
         let dies = self.chip.dies * before;
         let modes = [

@@ -1,7 +1,7 @@
 //! Measurement tables: a row for each launch, with its device, kernel, parameters and time.
 
 use super::{Job, Kernel, Options, Workload};
-use crate::device::{Card, Device};
+use crate::device::{Card, Device, Source};
 use crate::kernel::Description;
 use crate::trace::table::{Row, Table, key};
 use crate::units::Nanoseconds;
@@ -109,7 +109,11 @@ impl Reader<'_> {
             None => device_beside(self.folder, name)?,
         };
         if !clock.is_empty() {
-            device.set_from("clock_mhz", clock, "recorded: the table's row")?;
+            device.set_from(
+                "clock_mhz",
+                clock,
+                &Source::parse("recorded: the table's row"),
+            )?;
         }
         Ok(device)
     }

@@ -3,7 +3,7 @@
 use super::fit::{CONFIDENCE, Solution};
 use super::identify::{POINTS_PER_KEY, Verdict};
 use super::variable::Variable;
-use crate::device::{Device, Value};
+use crate::device::{Device, Source, Value};
 use serde::Serialize;
 
 /// A key's fitted value.
@@ -61,6 +61,7 @@ impl Estimate {
             None if self.identified => "fitted".to_owned(),
             None => "fitted: loosely, since the measurements barely depend on it".to_owned(),
         };
+        let source = Source::parse(&source);
         let stored = device.assign(self.key, &Value::Number(self.value), &source);
         stored.expect("the device already holds this value");
     }
