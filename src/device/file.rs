@@ -122,7 +122,7 @@ impl Reader<'_> {
             return Ok(());
         };
         let value = entry.get_ref().get("value").unwrap_or(entry);
-        let shared = parent.partition(&self.value(value)?, GIVEN);
+        let shared = parent.partition(&self.value(value)?, &Source::parse(GIVEN));
         shared.map_err(|cause| self.fault(entry, cause))
     }
 
