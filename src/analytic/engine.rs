@@ -6,7 +6,7 @@ use super::uncertainties;
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::dram::ExpectedTraffic;
-use crate::prediction::{Prediction, Uncertainty, Unit, Utilisation, warnings};
+use crate::prediction::{Cause, Prediction, Uncertainty, Unit, Utilisation, warnings};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Activity, Demand, Durations, LaunchKind, Origin};
 use std::sync::Arc;
@@ -69,11 +69,11 @@ pub(crate) fn placement(
         return Ok(None);
     }
     let with = |crowding| Timing::with_crowding(demand, device, kind, crowding);
-    Ok(Some(Uncertainty {
-        cause: "where long workgroups land",
-        low: (with(CROWDING[0])?.time / time).min(1.0),
-        high: (with(CROWDING[1])?.time / time).max(1.0),
-    }))
+    Ok(Some(Uncertainty::new(
+        Cause::Placement,
+        (with(CROWDING[0])?.time / time).min(1.0),
+        (with(CROWDING[1])?.time / time).max(1.0),
+    )))
 }
 
 /// Whichever would take longest alone.

@@ -4,7 +4,7 @@ use super::l2::empties_l2;
 use super::timing::Timing;
 use crate::Result;
 use crate::device::Device;
-use crate::prediction::Uncertainty;
+use crate::prediction::{Cause, Uncertainty};
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::{Demand, LaunchKind, Origin};
 
@@ -34,7 +34,7 @@ pub(super) fn of(
     let mut found = Vec::new();
     let mut add = |cause, low: f64, high: f64| {
         let (low, high) = (low.min(1.0), high.max(1.0));
-        found.push(Uncertainty { cause, low, high });
+        found.push(Uncertainty::new(cause, low, high));
     };
     match demand.origin {
         Origin::Profile {
@@ -46,16 +46,16 @@ pub(super) fn of(
             if understated.lds || understated.agprs {
                 // Few kernels hold so much, so the interval reaches half way there.
                 let alone = with(&|own| own.launch.most_per_cu = Some(1))?;
-                add("LDS or registers that were not recorded", 1.0, alone.sqrt());
+                add(Cause::UnrecordedResources, 1.0, alone.sqrt());
             }
             if understated.fetched {
                 let doubled = reading(dram.unwrap_or_default().read - strayed.likely, false)?;
-                add("a FETCH_SIZE that may be halved", 1.0, doubled);
+                add(Cause::HalvedFetch, 1.0, doubled);
             }
             if strayed.most.0 > 0.0 {
                 let [low, high] =
                     [Bytes(0.0), strayed.most].map(|end| reading(end - strayed.likely, true));
-                add("which dies share lines", low?, high?);
+                add(Cause::XcdSharing, low?, high?);
             }
         }
         Origin::Streams { ref locality, .. } => {
@@ -65,7 +65,7 @@ pub(super) fn of(
                         locality.has_stores = false;
                     }
                 })?;
-                add("what the L2s keep between dispatches", keeping, 1.0);
+                add(Cause::KeptLines, keeping, 1.0);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! What an answer is, from either engine: its time, interval, limit, counters and uncertainties.
 
 mod answer;
+mod cause;
 mod counters;
 mod interval;
 mod simulation;
@@ -11,13 +12,13 @@ mod unit;
 pub(crate) mod warnings;
 
 pub use answer::Prediction;
+pub(crate) use cause::Cause;
 pub(crate) use counters::MAIN_COUNTERS;
 pub(crate) use interval::{COVERAGE, REPEAT_FACTOR};
 pub use interval::{Interval, IntervalBasis};
 pub(crate) use simulation::{Sample, Span};
 pub use simulation::{Simulation, Timeline};
 pub use stall::{Stall, Stalls};
-pub(crate) use uncertainties::BORROWED;
 pub use uncertainty::Uncertainty;
 pub(crate) use unit::PerUnit;
 pub use unit::{Unit, Utilisation};

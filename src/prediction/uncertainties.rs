@@ -1,7 +1,7 @@
 //! The mechanisms that no calibration covers, and how far each can move an answer's time.
 //!
 //! A mechanism concerns a share of the work of some units. That work is taken to cost from
-//! `UNCALIBRATED[0]` to `UNCALIBRATED[1]` times what the model says, and the time follows by how busy
+//! its [`Cause`]'s low to its high factor times what the model says, and the time follows by how busy
 //! the units are, so that a mechanism in an idle unit leaves the answer alone:
 //!
 //! ```text
@@ -13,50 +13,10 @@
 //!
 //! Blind spot: a profile has no addresses, so none of these is seen in it.
 
+use super::cause::{Cause, noticeable};
 use super::{Prediction, Uncertainty, Unit};
 use crate::device::Device;
 use crate::work::{Caveat, Demand, Instructions, Locality, Origin};
-
-/// What uncalibrated work may cost, over what the model says. A mechanism that the model lacks nearly
-/// always slows the card. `docs/accuracy.md` says how the upper end was chosen and checked.
-const UNCALIBRATED: [f64; 2] = [0.9, 1.7];
-
-/// The same for work that one kernel has recorded, in many variants. The rules were made to suit it.
-const RECORDED_ONCE: [f64; 2] = [0.9, 1.4];
-
-/// The same, either way, for a time that rests on assumed data or on a mechanism that the card may
-/// lack. No recording checks it.
-const ASSUMED: [f64; 2] = [0.5, 2.0];
-
-/// And for one that the analysis could not follow in full, or that hangs on the order of the waves.
-const SAMPLED: [f64; 2] = [0.8, 1.25];
-
-/// The MI210's held-out errors, for a card that has its mechanisms.
-const LENDERS: [f64; 2] = [0.79, 1.27];
-
-/// The causes that [`of_borrowed`] gives. A calibration may remove them, so they excuse none of its errors.
-pub(crate) const BORROWED: [&str; 5] = [
-    "mechanisms that were fitted on another card",
-    "a dispatch's fixed cost",
-    "the clock under load",
-    "the L2's sustained rate",
-    "the dies' links",
-];
-
-/// Streams lose less than this factor to opening memory's rows.
-const STREAMING: f64 = 1.25;
-
-/// Reuse within this factor of the L2's size may hit or miss, by the order of the workgroups.
-const NEAR_CAPACITY: f64 = 1.5;
-
-/// Waves take turns if a workgroup lasts this many times as long as its longest one.
-const TURN_TAKING: f64 = 1.25;
-
-/// The recorded kernels' busiest channels stay under this many times an even share.
-const RECORDED_IMBALANCE: f64 = 1.25;
-
-/// An uncertainty that moves the time by less than this factor is left out.
-const NOTICEABLE: f64 = 1.01;
 
 impl Prediction {
     /// The answer, with what its time rests on that no calibration covers.
@@ -83,7 +43,7 @@ impl Prediction {
 
     /// Adds an uncertainty, and calls it unvalidated if it outweighs the device's recorded errors.
     pub(crate) fn widen(&mut self, uncertainty: Uncertainty, device: &Device) {
-        if uncertainty.factor() <= NOTICEABLE {
+        if uncertainty.factor() <= noticeable() {
             return;
         }
         if uncertainty.factor() > self.recorded_factor(device).0 {
@@ -107,26 +67,15 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
         uncertainties.extend(of_borrowed(answer, device));
     }
     let crowded = (locality.l1_crowding).max(answer.activity.l1_set_full.powi(3) / 2.0);
-    uncertainties.push(weigh(
-        "conflicts in the L1's sets",
-        waiting(answer),
-        crowded,
-        ASSUMED,
-    ));
-    // Workgroups in step may all want the same SIMD, and where waves go is not recorded.
-    let waited = excess(locality.turns, TURN_TAKING);
-    uncertainties.push(weigh("waves that take turns", 1.0, waited, UNCALIBRATED));
+    uncertainties.push(weigh(Cause::L1Sets, waiting(answer), crowded));
+    let waited = excess(locality.turns, Cause::TurnTaking.threshold());
+    uncertainties.push(weigh(Cause::TurnTaking, 1.0, waited));
     let irregular = f64::from(locality.follows_data);
-    uncertainties.push(weigh(
-        "accesses that follow real data",
-        waiting(answer),
-        irregular,
-        UNCALIBRATED,
-    ));
+    uncertainties.push(weigh(Cause::RealData, waiting(answer), irregular));
     if demand.assumes_data() {
-        uncertainties.push(weigh("assumptions about data", 1.0, 1.0, ASSUMED));
+        uncertainties.push(weigh(Cause::AssumedData, 1.0, 1.0));
     } else if demand.caveats.iter().any(Caveat::is_of_sampling) {
-        uncertainties.push(weigh("a launch that was read in part", 1.0, 1.0, SAMPLED));
+        uncertainties.push(weigh(Cause::ReadInPart, 1.0, 1.0));
     }
     uncertainties
 }
@@ -154,58 +103,38 @@ fn of_addresses(
     // The pages are counted in a sample of the waves, so the TLBs are full before the count says so.
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
-        reach => excess(2.0 * locality.pages.0 / reach, 2.0),
+        reach => excess(
+            2.0 * locality.pages.0 / reach,
+            Cause::Translation.threshold(),
+        ),
     };
     let imbalance = locality.l2_imbalance.max(locality.dram_imbalance);
-    let crowded = excess(imbalance, RECORDED_IMBALANCE) * f64::from(known.workgroups > 1.0);
+    let crowded =
+        excess(imbalance, Cause::ChannelHash.threshold()) * f64::from(known.workgroups > 1.0);
     let traffic = known.dram.unwrap_or_default();
     let moved = traffic.total().0.max(1.0);
+    let nearness = Cause::NearCapacity.threshold().ln();
     let near = (locality.reuses.iter())
-        .filter(|reuse| (reuse.distance / device.l2.size).ln().abs() < NEAR_CAPACITY.ln());
+        .filter(|reuse| (reuse.distance / device.l2.size).ln().abs() < nearness);
     let undecided: f64 = near.map(|reuse| reuse.lines.fetched.0).sum();
     let hinted = f64::from(locality.non_temporal_loads) * traffic.read.0 / moved;
     let atomics = locality.requests.atomics / locality.requests.requests().max(1.0);
     let merging = excess(merges, 1.0) * unscattered;
+    let strided = excess(rows.powi(2), Cause::DramStrides.threshold().powi(2));
+    let beyond_l2 = dram.max(busy(answer, &[Unit::Llc]));
+    let [low, high] = Cause::Atomics.factors();
+    let in_turn = [low, high * f64::from(device.chip.dies)];
+    let weigh = |cause, busy, share: f64| weigh(cause, busy, share * accesses);
     [
-        (
-            "DRAM-sized strides",
-            under_load,
-            excess(rows.powi(2), STREAMING.powi(2)),
-            UNCALIBRATED,
-        ),
-        (
-            "address translation under load",
-            under_load,
-            untranslated,
-            UNCALIBRATED,
-        ),
-        ("the channel hash", beyond_l1, crowded, UNCALIBRATED),
-        (
-            "the mapping of memory's banks",
-            dram,
-            excess(bank, 1.0),
-            ASSUMED,
-        ),
-        (
-            "reuse near the L2's capacity",
-            dram.max(busy(answer, &[Unit::Llc])),
-            undecided / moved,
-            SAMPLED,
-        ),
-        ("partial writes", dram, merging, ASSUMED),
-        ("non-temporal access", dram, hinted, UNCALIBRATED),
-        (
-            "contention between atomics",
-            waiting(answer),
-            atomics,
-            // The model lets each die update its own copy of a word, and they may have to take turns.
-            [
-                UNCALIBRATED[0],
-                UNCALIBRATED[1] * f64::from(device.chip.dies),
-            ],
-        ),
+        weigh(Cause::DramStrides, under_load, strided),
+        weigh(Cause::Translation, under_load, untranslated),
+        weigh(Cause::ChannelHash, beyond_l1, crowded),
+        weigh(Cause::BankMapping, dram, excess(bank, 1.0)),
+        weigh(Cause::NearCapacity, beyond_l2, undecided / moved),
+        weigh(Cause::PartialWrites, dram, merging),
+        weigh(Cause::NonTemporal, dram, hinted),
+        weigh_by(Cause::Atomics, waiting(answer), atomics * accesses, in_turn),
     ]
-    .map(|(cause, busy, share, factors)| weigh(cause, busy, share * accesses, factors))
 }
 
 /// What a device's own recordings say nothing of, so that it has another card's value.
@@ -222,41 +151,27 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
         .all(|fit| fit.device != device.name());
     // Streams and pointer chases alone are too few families to show the error on others.
     let unlike = borrows("dram.merge_cost_bytes") * device.record.novelty(&answer.activity);
-    let weights = [
-        (1.0, unlike, LENDERS),
-        (1.0, fixed * borrows("launch.warm_ns"), ASSUMED),
-        (arithmetic, borrows("clock_droop"), UNCALIBRATED),
-        (
-            busy(answer, &[Unit::L2]),
-            borrows("l2.efficiency"),
-            UNCALIBRATED,
-        ),
-        (busy(answer, &[Unit::Llc]), is_sibling.into(), SAMPLED),
-    ];
-    std::array::from_fn(|at| {
-        let (busy, share, factors) = weights[at];
-        weigh(BORROWED[at], busy, share, factors)
-    })
+    let (l2, llc) = (busy(answer, &[Unit::L2]), busy(answer, &[Unit::Llc]));
+    [
+        weigh(Cause::BorrowedMechanisms, 1.0, unlike),
+        weigh(Cause::FixedCost, 1.0, fixed * borrows("launch.warm_ns")),
+        weigh(Cause::ClockDroop, arithmetic, borrows("clock_droop")),
+        weigh(Cause::L2Rate, l2, borrows("l2.efficiency")),
+        weigh(Cause::XcdLinks, llc, is_sibling.into()),
+    ]
 }
 
 fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 4] {
     let (lds, matrix) = (busy(answer, &[Unit::Lds]), busy(answer, &[Unit::Matrix]));
     [
+        weigh(Cause::Spills, waiting(answer), issued.spilled()),
         weigh(
-            "spilled registers",
-            waiting(answer),
-            issued.spilled(),
-            RECORDED_ONCE,
-        ),
-        weigh(
-            "compare-and-swap loops",
+            Cause::CompareAndSwap,
             1.0,
             issued.retried / (issued.memory() + issued.lds).max(1.0),
-            ASSUMED,
         ),
-        weigh("the LDS's throughput", lds, 1.0, RECORDED_ONCE),
-        // Only profiles record the matrix units, and those do not show the order of instructions.
-        weigh("the matrix units' schedule", matrix, 1.0, UNCALIBRATED),
+        weigh(Cause::LdsThroughput, lds, 1.0),
+        weigh(Cause::MatrixSchedule, matrix, 1.0),
     ]
 }
 
@@ -283,10 +198,14 @@ fn excess(times: f64, from: f64) -> f64 {
     }
 }
 
-fn weigh(cause: &'static str, busy: f64, share: f64, factors: [f64; 2]) -> Uncertainty {
+fn weigh(cause: Cause, busy: f64, share: f64) -> Uncertainty {
+    weigh_by(cause, busy, share, cause.factors())
+}
+
+fn weigh_by(cause: Cause, busy: f64, share: f64, factors: [f64; 2]) -> Uncertainty {
     let [low, high] = factors.map(|factor| {
         let cost = 1.0 + share.min(1.0) * (factor - 1.0);
         (1.0 + busy.powi(3) * (cost.powi(3) - 1.0)).cbrt()
     });
-    Uncertainty { cause, low, high }
+    Uncertainty::new(cause, low, high)
 }

@@ -1,5 +1,6 @@
 //! A reason why a time may be further off than the recorded errors say.
 
+use super::Cause;
 use serde::Serialize;
 use std::cmp::Ordering;
 
@@ -13,9 +14,21 @@ pub struct Uncertainty {
     pub low: f64,
     /// The most, as a factor of at least 1.
     pub high: f64,
+    /// What `cause` names.
+    #[serde(skip)]
+    pub(crate) kind: Cause,
 }
 
 impl Uncertainty {
+    pub(crate) fn new(kind: Cause, low: f64, high: f64) -> Self {
+        Self {
+            cause: kind.name(),
+            low,
+            high,
+            kind,
+        }
+    }
+
     /// The larger of its two factors, whichever way it goes.
     pub fn factor(&self) -> f64 {
         self.high.max(self.low.recip())

@@ -4,7 +4,7 @@ use crate::device::Evidence;
 use crate::hardware::retries::with_failed_tries;
 use crate::input::{Job, Workload};
 use crate::kernel::Description;
-use crate::prediction::{Prediction, Uncertainty};
+use crate::prediction::{Cause, Prediction, Uncertainty};
 use crate::work::Demand;
 use crate::{Error, Result, analytic, sim};
 
@@ -64,11 +64,7 @@ impl Engine {
         // The held-out errors are those of the equations, so the interval must reach their answer.
         if !device.has_errors_of(Evidence::Simulation) {
             let gap = other / answer.time;
-            let uncertainty = Uncertainty {
-                cause: "the gap between the engines",
-                low: gap.min(1.0),
-                high: gap.max(1.0),
-            };
+            let uncertainty = Uncertainty::new(Cause::EngineGap, gap.min(1.0), gap.max(1.0));
             answer.widen(uncertainty, device);
         }
         Ok(answer)

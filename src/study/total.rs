@@ -1,6 +1,6 @@
 //! The launches of a run, summed into one prediction.
 
-use crate::prediction::{PerUnit, Prediction, Uncertainty, Unit};
+use crate::prediction::{Cause, PerUnit, Prediction, Uncertainty, Unit};
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::Activity;
 use indexmap::{IndexMap, IndexSet};
@@ -18,7 +18,7 @@ pub(super) struct Total {
     activity: Activity,
     unvalidated: IndexSet<&'static str>,
     /// The time that each uncertainty may take off, and add.
-    uncertainties: IndexMap<&'static str, [Nanoseconds; 2]>,
+    uncertainties: IndexMap<Cause, [Nanoseconds; 2]>,
     warnings: IndexSet<String>,
 }
 
@@ -38,7 +38,7 @@ impl Total {
         self.launches += 1;
         self.unvalidated.extend(&launch.unvalidated);
         for uncertainty in &launch.uncertainties {
-            let [less, more] = self.uncertainties.entry(uncertainty.cause).or_default();
+            let [less, more] = self.uncertainties.entry(uncertainty.kind).or_default();
             *less += launch.time * (1.0 - uncertainty.low);
             *more += launch.time * (uncertainty.high - 1.0);
         }
@@ -61,14 +61,9 @@ impl Total {
         sum.simulation = None;
         sum.time = self.time;
         sum.activity = self.activity.into();
-        let uncertainties =
-            self.uncertainties
-                .into_iter()
-                .map(|(cause, [less, more])| Uncertainty {
-                    cause,
-                    low: 1.0 - less / self.time,
-                    high: 1.0 + more / self.time,
-                });
+        let uncertainties = self.uncertainties.into_iter().map(|(cause, [less, more])| {
+            Uncertainty::new(cause, 1.0 - less / self.time, 1.0 + more / self.time)
+        });
         sum.uncertainties = uncertainties.collect();
         sum.uncertainties.sort_by(Uncertainty::largest_first);
         sum.unvalidated = self.unvalidated.into_iter().collect();

@@ -5,7 +5,7 @@ use super::fit::Fit;
 use super::identify::Verdict;
 use super::prior;
 use crate::device::{Device, Evidence, factor_at};
-use crate::prediction::{BORROWED, COVERAGE, REPEAT_FACTOR, Uncertainty};
+use crate::prediction::{COVERAGE, REPEAT_FACTOR, Uncertainty};
 use crate::statistics::median;
 use crate::units::Nanoseconds;
 use rustc_hash::FxHashMap;
@@ -96,7 +96,7 @@ fn leave_out(
     for &index in groups().flat_map(|group| &group.observations) {
         let answer = data.observations[index].predict(&device).ok();
         predictions[index] = answer.map(|(_, mut answer)| {
-            (answer.uncertainties).retain(|own| !BORROWED.contains(&own.cause));
+            (answer.uncertainties).retain(|own| !own.kind.is_borrowed());
             Unseen {
                 time: answer.time,
                 uncertainties: Uncertainty::reach(&answer.uncertainties),
