@@ -40,6 +40,10 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
         unvalidated: Vec::new(),
         uncertainties: Vec::new(),
         warnings: warnings::of(demand, device),
+        reuse_method: match &demand.origin {
+            Origin::Streams { locality, .. } => Some(locality.method),
+            Origin::Profile { .. } => None,
+        },
         simulation: None,
         activity,
     };

@@ -4,7 +4,7 @@ use super::{Simulation, Uncertainty, Unit, Utilisation};
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::units::{Bytes, Nanoseconds};
-use crate::work::Activity;
+use crate::work::{Activity, ReuseMethod};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -28,6 +28,8 @@ pub struct Prediction {
     pub uncertainties: Vec<Uncertainty>,
     /// What the user should know of this answer, a sentence each.
     pub warnings: Vec<String>,
+    /// How the analytic engine found the reuse distances. A profile and the simulator need none.
+    pub reuse_method: Option<ReuseMethod>,
     /// What the simulator adds; `None` from the analytic engine.
     pub simulation: Option<Box<Simulation>>,
     /// Most of an answer's size, so copies of the answer share it.

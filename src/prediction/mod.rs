@@ -11,6 +11,7 @@ mod uncertainty;
 mod unit;
 pub(crate) mod warnings;
 
+pub use crate::work::ReuseMethod;
 pub use answer::Prediction;
 pub(crate) use cause::Cause;
 pub(crate) use counters::MAIN_COUNTERS;

@@ -9,7 +9,7 @@ use super::{groups, occupancy, plain};
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::input::Job;
-use crate::prediction::{MAIN_COUNTERS, Prediction, Unit};
+use crate::prediction::{MAIN_COUNTERS, Prediction, ReuseMethod, Unit};
 use crate::study::Row;
 use crate::units::Bytes;
 use std::io::{self, Write};
@@ -70,6 +70,7 @@ fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
         ),
         ("memory", answer.and_then(traffic)),
         ("hit rates", answer.and_then(hit_rates)),
+        ("reuse", answer.and_then(reuse_method)),
         (
             "arithmetic",
             answer.and_then(|answer| arithmetic(answer, &job.device)),
@@ -110,6 +111,15 @@ fn hit_rates(prediction: &Prediction) -> Option<String> {
         ("Infinity Cache", prediction.llc_hit_rate()),
     ];
     listed(rates.map(|(cache, rate)| Some(format!("{cache} {}", percent(rate?)))))
+}
+
+fn reuse_method(prediction: &Prediction) -> Option<String> {
+    let method = match prediction.reuse_method? {
+        ReuseMethod::Replay => "counted access by access",
+        ReuseMethod::Affine => "solved from affine addresses",
+        ReuseMethod::Shards => "sampled by hash (SHARDS), as some addresses are not affine",
+    };
+    Some(method.to_owned())
 }
 
 fn arithmetic(prediction: &Prediction, device: &Device) -> Option<String> {

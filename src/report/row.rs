@@ -3,7 +3,9 @@
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::input::{Basis, Job};
-use crate::prediction::{IntervalBasis, Prediction, Simulation, Uncertainty, Unit, Utilisation};
+use crate::prediction::{
+    IntervalBasis, Prediction, ReuseMethod, Simulation, Uncertainty, Unit, Utilisation,
+};
 use crate::study::Advice;
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
@@ -81,6 +83,8 @@ pub(super) struct PredictedRow<'a> {
     pub uncertainties: &'a [Uncertainty],
     pub occupancy: Option<Occupancy>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub reuse_method: Option<ReuseMethod>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub simulation: Option<&'a Simulation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<&'a [Advice]>,
@@ -115,6 +119,7 @@ impl<'a> PredictedRow<'a> {
             unvalidated: prediction.map_or(&[], |answer| &answer.unvalidated),
             uncertainties: prediction.map_or(&[], |answer| &answer.uncertainties),
             occupancy: shape.occupancy_beside(prediction, job),
+            reuse_method: prediction.and_then(|answer| answer.reuse_method),
             simulation: prediction.and_then(|answer| answer.simulation.as_deref()),
             advice: None,
             counters: prediction.map(|answer| PredictedCounters(answer, &job.device)),

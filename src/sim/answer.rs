@@ -162,6 +162,7 @@ pub(super) fn prediction(setup: &Setup<'_>, demand: &Demand, outcome: Outcome) -
         uncertainties: Vec::new(),
         warnings,
         activity: activity(setup, &outcome, time).into(),
+        reuse_method: None,
         simulation: Some(Box::new(simulation(outcome))),
     }
     .with_uncertainties(demand, device)

@@ -58,7 +58,7 @@ impl Total {
         for &unit in Unit::RATED {
             sum.utilisation.0[unit] = self.busy[unit].map(|busy| (busy / self.time) as f32);
         }
-        sum.simulation = None;
+        (sum.simulation, sum.reuse_method) = (None, None);
         sum.time = self.time;
         sum.activity = self.activity.into();
         let uncertainties = self.uncertainties.into_iter().map(|(cause, [less, more])| {

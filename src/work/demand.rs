@@ -240,8 +240,8 @@ impl Requested {
 }
 
 /// How the reuse distances of a launch were found.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ReuseMethod {
     /// The launch is so small that every access was followed.

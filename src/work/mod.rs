@@ -25,6 +25,7 @@ pub(crate) use addresses::{LANES, LaneAddresses};
 pub use arch::Arch;
 pub(crate) use caveat::Caveat;
 pub(crate) use classes::{Classes, WorkgroupClass};
+pub use demand::ReuseMethod;
 pub(crate) use demand::*;
 pub(crate) use gap::Gap;
 pub(crate) use instruction::{Class, MatrixInput};
