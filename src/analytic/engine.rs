@@ -31,6 +31,50 @@ pub(crate) fn expected_traffic(
 
 pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Prediction> {
     let timing = &Timing::of(demand, device, kind)?;
+    // DEBUG{
+    if std::env::var("WD").is_ok()
+        && let Origin::Streams { locality, waits } = &demand.origin
+    {
+        let m = 1048576.0;
+        eprintln!(
+            "compulsory {:?}\n{:?} streams {}",
+            locality.compulsory, locality.requested, locality.streams
+        );
+        for r in &locality.reuses {
+            if r.lines.fetched.0 + r.lines.dirtied.0
+                > 0.02 * (locality.compulsory.fetched.0 + locality.compulsory.dirtied.0)
+            {
+                eprintln!(
+                    "  d {:.2}M conc {:.2} {:?} F {:.1} W {:.1} fol {:.1}",
+                    r.distance.0 / m,
+                    r.concurrent,
+                    r.source,
+                    r.lines.fetched.0 / m,
+                    r.lines.dirtied.0 / m,
+                    r.lines.following.0 / m
+                );
+            }
+        }
+        eprintln!(
+            "{waits:?}\n{:?}\n{:?}\n{:?} unloaded {:?} {:?}\nbusy {:?}",
+            timing.work.memory.pattern,
+            timing.work.memory.costs(device),
+            timing.lifetime,
+            timing.unloaded,
+            timing.rounds,
+            timing.busy
+        );
+        eprintln!(
+            "open {} {} rep {} {} sets {} {}",
+            timing.work.reads.opening.lines,
+            timing.work.reads.opening.miss_chance,
+            timing.work.reads.repeated.lines,
+            timing.work.reads.repeated.miss_chance,
+            locality.set_imbalance,
+            locality.l1_set_imbalance
+        );
+    }
+    // }DEBUG
     let activity = Arc::new(activity(demand, timing, device));
     let prediction = Prediction {
         time: timing.time,

@@ -60,19 +60,23 @@ pub(super) struct ReadGroup {
 pub(super) struct Reads {
     pub opening: ReadGroup,
     pub repeated: ReadGroup,
+    /// The share of the former whose lines another workgroup is fetching, if the two keep in step.
+    pub following: f64,
 }
 
 impl Reads {
-    /// From the bytes of each group that wait for memory.
-    fn of(locality: &Locality, waiting: [Bytes; 2]) -> Self {
+    /// From all that is missed, and the part that is missed `again`.
+    fn of(locality: &Locality, missed: Lines, again: Lines) -> Self {
         let all = locality.requested;
         let group = |lines, bytes: Bytes, waiting: Bytes| ReadGroup {
             lines,
             miss_chance: (waiting / bytes.max(Bytes(1.0))).clamp(0.0, 1.0),
         };
-        let opening = group(all.new_lines, all.new_bytes, waiting[0]);
-        let repeated = group(all.repeated_lines, all.repeated_bytes, waiting[1]);
-        Self { opening, repeated }
+        Self {
+            opening: group(all.new_lines, all.new_bytes, missed.fetched - again.fetched),
+            repeated: group(all.repeated_lines, all.repeated_bytes, again.fetched),
+            following: group(0.0, all.new_bytes, missed.following).miss_chance,
+        }
     }
 }
 
@@ -245,13 +249,7 @@ pub(super) fn misses(
             misses: missed.touched.min(locality.requests.requests()),
             ..locality.requests
         },
-        reads: Reads::of(
-            locality,
-            [
-                missed.fetched - again.fetched + missed.following,
-                again.fetched,
-            ],
-        ),
+        reads: Reads::of(locality, missed, again),
         fabric,
         dram,
         lines,

@@ -35,6 +35,8 @@ const NEIGHBOUR_STEPS: usize = 4;
 pub(super) struct Lifetime {
     /// From one workgroup's launch to that of the next in its slots.
     pub whole: Cycles,
+    /// The same if it keeps up with the workgroups that fetch its lines, and so waits with them.
+    pub in_convoy: Cycles,
     /// How long its misses would fill all the room that the L1 has for them.
     pub in_l1: Cycles,
     /// The part for which the slots stand empty.
@@ -85,6 +87,7 @@ impl Lifetime {
         let trip = device.l1.latency + trips.holding_ways(work, device);
         Ok(Self {
             whole,
+            in_convoy: whole + trips.behind_leaders(work, device) / waves,
             in_l1: trip * (fills * work.l1_crowding),
             vacant,
             issuing: issuing / waves,
@@ -136,6 +139,15 @@ impl Trips {
         let further =
             (self.memory - self.l2) * opening + memory_latency(1.0, work, device) * (1.0 - opening);
         self.l2 + further * (self.to_memory / work.waits.beyond_l1.max(1.0))
+    }
+
+    /// What they would add by waiting for the lines that other workgroups are fetching. The quickest of
+    /// those sets the pace, so the latency has no spread.
+    fn behind_leaders(&self, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+        let usual = self.latency() / work.waits.beyond_l1.max(1.0);
+        let led = miss_latency([1.0; 2], 1.0, work, device);
+        let share = work.reads.following / (1.0 - work.reads.opening.miss_chance).max(f64::MIN_POSITIVE);
+        (led - usual).max(Cycles(0.0)) * (work.waits.opening * share.min(1.0))
     }
 
     /// What so many of them wait longer, because an earlier store is acknowledged later than they end.

@@ -140,7 +140,7 @@ impl<'a> ResolvedDemand<'a> {
                     lines: l2.reads,
                     miss_chance: read_misses / l2.reads.max(1.0),
                 },
-                repeated: ReadGroup::default(),
+                ..Reads::default()
             },
             memory: ExpectedTraffic {
                 pattern: Pattern::orderly(footprint, streams, device),

@@ -164,10 +164,13 @@ impl<'a> Timing<'a> {
     }
 
     /// The least time at the peak clock. The trips that hold the L1's ways include their waits, so
-    /// they overlap with nothing else.
+    /// they overlap with nothing else. Nor does a convoy's: a workgroup that a unit holds up falls
+    /// behind, and then finds its lines in the L2.
     fn floor(&self) -> Cycles {
         let issuing = self.arithmetic().later(self.busy[Unit::Scalar]);
-        issuing.later(self.in_l1 * self.rounds.workgroups)
+        let rounds = (self.rounds.workgroups / self.rounds.resident).ceil();
+        let convoy = self.held * (self.lifetime.in_convoy / self.lifetime.whole * rounds);
+        issuing.later(self.in_l1 * self.rounds.workgroups).later(convoy)
     }
 
     /// Times a launch of like workgroups, and settles the clock.

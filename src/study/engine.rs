@@ -42,6 +42,19 @@ impl Engine {
     /// Predicts a job whose work has been summed up.
     pub(super) fn answer(self, job: &Job, demand: &Demand) -> Result<Prediction> {
         let (device, kind) = (&*job.device, job.launch);
+        // DEBUG{
+        if std::env::var("WO").is_ok() {
+            let t = std::time::Instant::now();
+            let c = job.replay_caches()?;
+            eprintln!(
+                "ORACLE F={:.1} W={:.1} L1={:.3}M {:.1}M/s",
+                c.fetched.0 / 1048576.0,
+                c.written.0 / 1048576.0,
+                c.l1_read_requests as f64 / 1e6,
+                c.line_accesses as f64 / t.elapsed().as_secs_f64() / 1e6
+            );
+        }
+        // }DEBUG
         let Self::Sim(options) = self else {
             return analytic::predict(demand, device, kind);
         };

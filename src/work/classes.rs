@@ -86,6 +86,12 @@ impl Classes {
         }
     }
 
+    /// The class that a workgroup is in.
+    pub fn of_member(&self, workgroup: u64) -> &WorkgroupClass {
+        let found = self.all[1..].iter().find(|class| class.contains(workgroup));
+        found.unwrap_or(&self.all[0])
+    }
+
     pub fn caveat(&self) -> Option<Caveat> {
         self.may_miss.then_some(Caveat::MissedStratum)
     }
@@ -189,6 +195,11 @@ impl WorkgroupClass {
             }
         }
         low
+    }
+
+    pub fn contains(&self, workgroup: u64) -> bool {
+        let mut begun = (self.tiles.iter()).take_while(|(tile, _)| tile.first <= workgroup);
+        begun.any(|(tile, _)| tile.contains(workgroup))
     }
 
     /// How many members are dispatched before a workgroup.

@@ -45,6 +45,10 @@ impl Tile {
         workgroup
     }
 
+    pub fn contains(&self, workgroup: u64) -> bool {
+        self.before(workgroup + 1) > self.before(workgroup)
+    }
+
     /// How many members are dispatched before a workgroup.
     pub fn before(&self, workgroup: u64) -> u64 {
         let (mut left, mut inner) = (workgroup.saturating_sub(self.first), self.count());

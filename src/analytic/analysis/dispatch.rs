@@ -85,6 +85,12 @@ impl<'a> Dispatch<'a> {
         }
     }
 
+    /// The dispatch round that a workgroup is in.
+    pub fn round_of(&self, workgroup: u64) -> u64 {
+        let before = self.working.iter().map(|stratum| stratum.before(workgroup));
+        before.sum::<u64>() / self.resident
+    }
+
     /// The workgroups of a dispatch round, with the idle ones among them.
     pub fn round(&self) -> u64 {
         (self.resident as f64 * self.dispatched as f64 / self.count as f64) as u64

@@ -28,6 +28,8 @@ struct Held {
     /// The cache's fills at that use, and those that the user's skipped iterations stood for.
     fills: f32,
     skipped: f32,
+    /// Whether it was new to the workgroup that fetched it.
+    was_new: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -102,6 +104,7 @@ impl L1 {
             user: visitor,
             fills,
             skipped: self.skipped[visitor.wave as usize],
+            was_new: true,
         };
         let mut found = (Lookup::Miss, true);
         let entry = self.lines.entry(line).and_modify(|held| {
@@ -122,7 +125,9 @@ impl L1 {
             if lookup == Lookup::Hit {
                 now.user.time = held.user.time;
             }
-            found = (lookup, held.user.workgroup != visitor.workgroup);
+            now.was_new = held.user.workgroup != visitor.workgroup
+                || lookup == Lookup::Pending && held.was_new;
+            found = (lookup, now.was_new);
         });
         entry.insert_entry(now);
         set.push(self.ways);

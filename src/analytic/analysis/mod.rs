@@ -10,6 +10,7 @@
 //! | Channels, sets and banks | The accesses that resident waves have in flight | `spread`, `pitch` |
 
 mod census;
+mod cluster;
 mod cohort;
 mod compute_unit;
 mod critical;
@@ -52,16 +53,20 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
     {
         return Err(Error::CannotLaunch(obstacle));
     }
+    let t0 = std::time::Instant::now(); let lap = |n: &str| if std::env::var("WT").is_ok() { eprint!("{n} {:.1} ", t0.elapsed().as_secs_f64()*1e3) }; // DEBUG
     let census = census::strata(program)?;
     let is_whole = census.is_some();
     let strata = census.map_or_else(|| Classes::of(program), Ok)?;
+    lap("strata"); // DEBUG
     let reader = Reader::new(program, device, strata.all.len(), is_whole);
     let mut dispatch = Dispatch::of(&strata, &launch, device);
     let (mut totals, tallies) = sample::read(&reader, &strata, &dispatch)?;
+    lap("sample"); // DEBUG
     let waves = dispatch.count as f64 * f64::from(launch.waves_per_workgroup());
     dispatch.trips = ((totals.waits.loads + totals.waits.stores) / waves).max(1.0);
     let dies = dealing::effective_dies(&strata, &tallies, device);
     let found = reuse::find(&reader, &dispatch, &mut totals, dies)?;
+    lap("reuse"); // DEBUG
     let locality = Locality {
         idle_dies: f64::from(device.chip.dies) - dies,
         follows_data: info.has_contents,
@@ -69,6 +74,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
     };
     let locality = with_reuse(locality, found, &totals, LineShape::of(device).size());
 
+    lap("spread"); // DEBUG
     let mut caveats = Vec::from_iter(program.assumptions().into_iter().map(Caveat::Assumed));
     caveats.extend(strata.caveat());
     caveats.extend((info.has_contents && !is_whole).then_some(Caveat::ContentsSampled));

@@ -6,12 +6,11 @@
 //! its loops. It covers several generations, and counts how often waves that are resident together
 //! meet in a bank.
 
-use super::reuse::GOLDEN;
 use super::spread::{ChannelLoad, Glimpses, Spread, l2_sets, passing};
 use crate::Result;
 use crate::hardware::dram::{bank_of, banks};
 use crate::work::AccessKind;
-use crate::work::sampler::stratified;
+use crate::work::sampler::{evenly, stratified};
 use std::collections::BTreeMap;
 
 const SAMPLED_WAVES: u64 = 192;
@@ -54,8 +53,8 @@ impl Conflicts {
         let mut sent: [Vec<Sent>; 2] = Default::default();
         let mut l1_sets = ChannelLoad::new(device.l1.tag_banks as usize, false);
         let mut l2_sets = ChannelLoad::new(l2_sets(device), false);
-        for (rank, (index, _)) in stratified(0..count * waves, SAMPLED_WAVES).enumerate() {
-            let log = glimpses.wave(start, index, (rank as f64 * GOLDEN).fract())?;
+        for ((index, _), share) in stratified(0..count * waves, SAMPLED_WAVES).zip(evenly()) {
+            let log = glimpses.wave(start, index, share)?;
             let workgroup = index / waves;
             l1_sets.add_l1_misses(&log, sites, device);
             l2_sets.add_l2_misses(&log, sites, device);

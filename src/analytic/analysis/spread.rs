@@ -57,6 +57,14 @@ impl<'a> Glimpses<'a> {
         ((self.dispatch.count - self.dispatch.resident) as f64 * PLACE) as u64
     }
 
+    /// How far through its life the `index`th wave of some workgroups is, as the last of them starts.
+    fn stage(&self, ranks: &Range<u64>, index: u64) -> f64 {
+        let waves = u64::from(self.reader.program.launch().waves_per_workgroup());
+        let start = |rank| self.dispatch.life(self.dispatch.nth(rank), 1.0).start;
+        let [own, first, last] = [ranks.start + index / waves, ranks.start, ranks.end - 1].map(start);
+        ((last - own) / (last - first).max(self.dispatch.resident as f64)).clamp(0.0, 1.0).fract()
+    }
+
     /// Those of the `index`th wave from the working workgroup of some rank on, at this `share` of its loops.
     pub fn wave(&self, rank: u64, index: u64, share: f64) -> Result<Log> {
         if self.left.get() == 0 {
@@ -280,7 +288,7 @@ impl Spread {
                 SAMPLED_WAVES - look
             },
         ) {
-            let log = glimpses.wave(workgroups.start, index, 0.0)?;
+            let log = glimpses.wave(workgroups.start, index, glimpses.stage(&workgroups, index))?;
             for (request, blocks) in log.requests() {
                 let [past_l1, past_l2] = passing(request, sites);
                 if past_l1 == 0.0 {

@@ -279,3 +279,8 @@ pub(crate) fn stratified(range: Range<u64>, count: u64) -> impl Iterator<Item = 
         (edge(part) + member, size as f64)
     })
 }
+
+/// Places from 0 to 1 that are spread evenly however many are taken: steps of the golden ratio.
+pub(crate) fn evenly() -> impl Iterator<Item = f64> {
+    (0u32..).map(|step| (0.5 + f64::from(step) * 0.618_033_988_749_895).fract())
+}

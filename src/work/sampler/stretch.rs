@@ -14,6 +14,8 @@ use crate::work::WaveStream;
 pub(super) const OPERATIONS_PER_ACCESS: u64 = 16;
 /// The iterations in each half of a stretch: at most enough for a lane to walk a 128-byte line in floats.
 const ITERATIONS: [u64; 2] = [2, 32];
+/// The iterations in which such a lane passes through four sets.
+const LAP: u64 = 4 * ITERATIONS[1];
 
 /// The sampling of one open loop.
 #[derive(Default)]
@@ -68,7 +70,9 @@ impl Stretch {
                 let length = 1 << affordable.clamp(ITERATIONS[0], ITERATIONS[1]).ilog2();
                 if left > 3 * length {
                     self.halves = Some((length, (left - 1 - length) as f64 / length as f64));
-                    choice.skip = (left - 3 * length) / 2;
+                    // Waves whose loops differ in length then stay at one place in the L1's sets.
+                    let unit = if length == ITERATIONS[1] { LAP } else { 1 };
+                    choice.skip = (left - 3 * length + unit - 1) / (2 * unit) * unit;
                 }
             }
             (begun, Some((length, weight))) if begun == 2 + length => {

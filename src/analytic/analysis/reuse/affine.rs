@@ -9,9 +9,7 @@ use super::history::{Historian, Reuses};
 use crate::analytic::analysis::dispatch::Dispatch;
 use crate::analytic::analysis::summary::{Lattice, Query};
 use crate::interrupt;
-
-/// Its multiples spread evenly between 0 and 1, however many are taken.
-pub const GOLDEN: f64 = 0.618_033_988_749_895;
+use crate::work::sampler::evenly;
 
 /// Drawing ends once there are so many blocks, their standard error is under this share, and they
 /// have taken so many steps.
@@ -31,10 +29,10 @@ pub(super) fn reuses(
     let (mut reuses, mut query) = (Reuses::default(), Query::new(historian.shape, dispatch));
     let total: f64 = lattices.iter().map(Lattice::measure).sum();
     let (mut count, mut sum, mut squares) = (0, 0.0, 0.0);
-    while total > 0.0 {
+    for share in evenly().take_while(|_| total > 0.0) {
         interrupt::check();
         count += 1;
-        let mut place = (count as f64 * GOLDEN).fract() * total;
+        let mut place = share * total;
         let mut lattice = &lattices[0];
         for next in lattices {
             lattice = next;
@@ -56,5 +54,6 @@ pub(super) fn reuses(
             break;
         }
     }
+    if std::env::var("WT").is_ok() { eprint!("[draws {count} steps {}] ", query.steps); } // DEBUG
     Some((reuses, 1.0 / count.max(1) as f64))
 }

@@ -109,15 +109,20 @@ struct Tariff {
 }
 
 impl Tariff {
-    /// Parts that are first read together share a visit to memory, as do lines that are last written
-    /// together. A visit adjoins if the block `before` is wanted along with it.
+    /// One row activation serves the parts that a workgroup first reads together, or the lines that one
+    /// instruction writes last. In a run through memory, which is where the block `before` is wanted at
+    /// about the same time, it serves all that a workgroup writes, and may find the row open.
     fn of(touches: &[Touch], before: &[Touch], shape: LineShape) -> Self {
         let rates = |is_write: bool| {
             let [own, before] = [touches, before].map(|all| occasions(all, is_write, shape));
-            let is_new = |at: &usize| !own[..*at].iter().any(|other| other.is_with(own[*at]));
-            let visits = (0..own.len()).filter(is_new).count() as f64;
             let adjoins = (own.iter()).any(|own| before.iter().any(|other| own.is_with(other)));
-            [visits, adjoins.into()].map(|count| count / own.len().max(1) as f64)
+            let is_joint = |a: &Touch, b: &Touch| {
+                let is_apart = is_write && !adjoins && a.origin.order != b.origin.order;
+                a.workgroup == b.workgroup && a.is_with(b) && !is_apart
+            };
+            let is_new = |at: &usize| !own[..*at].iter().any(|other| is_joint(other, own[*at]));
+            let visits = (0..own.len()).filter(is_new).count() as f64 / own.len().max(1) as f64;
+            [visits, visits * f64::from(adjoins)]
         };
         let [mut reading, mut writing] = [Visits::default(); 2];
         [reading.reading, reading.adjoining] = rates(false);

@@ -10,7 +10,6 @@ mod history;
 mod line;
 mod shards;
 
-pub(super) use affine::GOLDEN;
 pub(super) use history::{Origin, Touch};
 pub(super) use line::LineShape;
 
@@ -54,7 +53,7 @@ pub(super) fn find(
     let is_small = totals.cost <= ENOUGH;
     let mut summaries = match is_small || program.info().has_contents {
         true => Default::default(),
-        false => summary::of(program, dispatch, &totals.addressed, shape)?,
+        false => summary::of(program, dispatch, totals, shape)?,
     };
     let mut irregular = Vec::new();
     for &buffer in totals.addressed.keys() {

@@ -241,7 +241,8 @@ impl Fit<'_, '_> {
             if third == first && self.is_shifted(axis, both, wave)? {
                 return Ok(Outcome::Divided(region.fold(axis, both), false));
             }
-            if both + third == 3 && count > SHORT {
+            // Lanes that leave a loop one after another are soon all gone.
+            if both + third == 3 && count > SHORT && region.axes[axis].depth.is_none_or(|_| count > LANES as u64) {
                 return Ok(Outcome::NotAffine);
             }
         }

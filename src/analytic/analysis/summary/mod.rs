@@ -16,8 +16,8 @@ pub(super) use query::Query;
 
 use super::dispatch::Dispatch;
 use super::reuse::{LineShape, Origin};
+use super::totals::Totals;
 use crate::Result;
-use crate::units::Bytes;
 use crate::work::{BUFFER_BITS, Program, Tile};
 use fold::{Fit, Outcome, Wrap};
 use indexmap::IndexMap;
@@ -75,15 +75,15 @@ struct Builder {
     left_out: f64,
 }
 
-/// The summary of each buffer that was met, or `None` if it is not affine. `addressed` holds the bytes
-/// that the launch accesses in each, by its sampled workgroups.
+/// The summary of each buffer that was met, or `None` if it is not affine. The `totals` are those
+/// of the sampled workgroups.
 pub(super) fn of(
     program: &dyn Program,
     dispatch: &Dispatch<'_>,
-    addressed: &BTreeMap<u64, Bytes>,
+    totals: &Totals,
     shape: LineShape,
 ) -> Result<BTreeMap<u64, Option<Summary>>> {
-    let (mut prober, mut builders) = (Prober::new(program), BTreeMap::new());
+    let (mut prober, mut builders) = (Prober::new(program, totals.cost), BTreeMap::new());
     let mut tiles = Vec::new();
     for stratum in dispatch.working.iter().filter(|own| own.touches_memory) {
         let length = dispatch.length_of(stratum);
@@ -109,8 +109,9 @@ pub(super) fn of(
         let limit = prober.spent + prober.left() * 2 / (2 + builders.len() as u64).min(4);
         builder.fit(&mut prober, buffer, limit)?;
         let coverage = builder.accessed / (builder.accessed + builder.left_out);
-        let sampled = addressed.get(&buffer).map_or(0.0, |bytes| bytes.0);
+        let sampled = totals.addressed.get(&buffer).map_or(0.0, |bytes| bytes.0);
         let adds_up = sampled <= builder.accessed * DISAGREEMENT;
+        if std::env::var("WT").is_ok() { eprint!("[b{buffer} tiles {} lat {} cov {coverage:.3} acc/s {:.2} spent {}] ", tiles.len(), builder.lattices.len(), builder.accessed / sampled, prober.spent); } // DEBUG
         let lattices = builder.lattices.into_values();
         let lattices: Option<_> = lattices.map(|lattice| lattice.finish(shape)).collect();
         let lattices = lattices.filter(|_| coverage >= 1.0 - LEFT_OUT && adds_up);

@@ -76,23 +76,26 @@ pub(super) struct Prober<'a> {
     pub program: &'a dyn Program,
     known: FxHashMap<(Point, u32), Rc<Probe>>,
     pub spent: u64,
+    budget: u64,
 }
 
 impl<'a> Prober<'a> {
-    pub fn new(program: &'a dyn Program) -> Self {
+    /// Probes are worth only a small part of the steps that a `trace` of the whole launch would take.
+    pub fn new(program: &'a dyn Program, trace: f64) -> Self {
         Self {
             program,
             known: FxHashMap::default(),
             spent: 0,
+            budget: (trace as u64 / 8).clamp(STEPS / 128, STEPS),
         }
     }
 
     pub fn is_spent(&self) -> bool {
-        self.spent > STEPS
+        self.spent > self.budget
     }
 
     pub fn left(&self) -> u64 {
-        STEPS.saturating_sub(self.spent)
+        self.budget.saturating_sub(self.spent)
     }
 
     /// Once the budget is spent, a probe that is not known yet finds nothing.
@@ -125,7 +128,7 @@ impl<'a> Prober<'a> {
         let (mut counter, mut accesses, mut waits) = (TripCounter::default(), 0, 0);
         let (mut loops, mut within) = (Vec::<Entered>::new(), None::<usize>);
         let (mut occurrences, mut trip_counts) = (FxHashMap::<u32, u32>::default(), Vec::new());
-        while self.spent + wave.cost() <= STEPS
+        while self.spent + wave.cost() <= self.budget
             && let Some(step) = wave.next()?
         {
             match step {
