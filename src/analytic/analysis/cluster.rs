@@ -10,10 +10,14 @@ use crate::Result;
 use crate::hash::{combine, draw};
 use crate::work::{AccessKind, BLOCK_BYTES, Classes, WorkgroupClass};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 /// The most dispatch rounds that warm an L1.
 const WARM_UP: u64 = 4;
+/// The factor between a cluster's misses in step and staggered from which their timing matters.
+const SENSITIVE: f64 = 1.5;
 
 /// Workgroups that are resident together, and what their L1 makes of each.
 pub(super) struct Cluster {
@@ -28,6 +32,9 @@ pub(super) struct Clusters<'a> {
     logs: FxHashMap<u64, Rc<Log>>,
     /// The steps that those took.
     pub spent: u64,
+    /// Whether the misses hang on where in their loops the workgroups are, which a sample of the
+    /// iterations does not show.
+    pub is_sensitive: bool,
 }
 
 impl<'a> Clusters<'a> {
@@ -38,6 +45,7 @@ impl<'a> Clusters<'a> {
             dispatch,
             logs: FxHashMap::default(),
             spent: 0,
+            is_sensitive: false,
         }
     }
 
@@ -83,16 +91,53 @@ impl<'a> Clusters<'a> {
                 break;
             }
         }
-        let stays = self.stays(&members, &earlier, round);
         let share = members.len() as f64 / mates.len().max(members.len()) as f64;
-        let replays = compute_unit::play(&stays, share, self.reader.device);
+        let first = &members[0].1;
+        let trips = first.trips_per_wave();
+        let lag = (self.dispatch.stagger(round as f64, trips) * trips).min(first.batches.into());
+        let play = |lag: f64| {
+            let stays = self.stays(&members, &earlier, lag as u64);
+            compute_unit::play(&stays, share, self.reader.device)
+        };
+        let replays = play(lag);
+        let misses = |all: &[Replay]| all.iter().map(|own| own.l2.reads).sum::<f64>() + 1.0;
+        if first.has_loops && members.len() > 1 && self.dispatch.count > self.dispatch.resident {
+            let other = play(if lag < 2.0 { first.batches.into() } else { 0.0 });
+            self.is_sensitive |= (misses(&other) / misses(&replays)).ln().abs() > SENSITIVE.ln();
+        }
         Ok(Cluster { members, replays })
+    }
+
+    /// Plays all that one compute unit runs, with every iteration. Each workgroup takes the first slot
+    /// that falls vacant.
+    pub fn play_all(&mut self, cu: u64) -> Result<Cluster> {
+        let Dispatch { count, per_cu, .. } = *self.dispatch;
+        let cus = u64::from(self.reader.device.chip.cus);
+        let rank = |row| if row < per_cu { row * cus + cu } else { self.drawn(row, cu) };
+        let ranks = (0..count.div_ceil(cus)).map(rank).filter(|&rank| rank < count);
+        let read = |workgroup| Ok((workgroup, Rc::new(self.reader.in_full(workgroup)?)));
+        let members = ranks.map(|rank| read(self.dispatch.nth(rank)));
+        let members: Vec<(u64, Rc<Log>)> = members.collect::<Result<_>>()?;
+        let mut vacant = BinaryHeap::from(vec![Reverse(0); per_cu as usize]);
+        let stays = Vec::from_iter(members.iter().map(|(_, log)| {
+            let (Reverse(start), role) = (vacant.pop().unwrap_or_default(), Role::Measured);
+            vacant.push(Reverse(start + log.batches));
+            Stay { log, start, role }
+        }));
+        let replays = compute_unit::play(&stays, 1.0, self.reader.device);
+        Ok(Cluster { members, replays })
+    }
+
+    /// Any rank in a `row` of one for each compute unit, on the XCD of another rank.
+    fn drawn(&self, row: u64, beside: u64) -> u64 {
+        let (cus, dies) = (u64::from(self.reader.device.chip.cus), self.dispatch.dies);
+        row * cus + draw(combine(beside, row), (cus / dies).max(1)) * dies + beside % dies
     }
 
     /// The workgroup in each slot of a workgroup's compute unit, so many dispatch rounds `back`. After
     /// the first round it is drawn from those of the same XCD that stay about as long.
     fn mates(&self, workgroup: u64, back: u64) -> Vec<u64> {
-        let Dispatch { per_cu, dies, .. } = *self.dispatch;
+        let per_cu = self.dispatch.per_cu;
         let (cus, stratum) = (u64::from(self.reader.device.chip.cus), self.strata.of_member(workgroup));
         if !self.dispatch.working.iter().any(|own| std::ptr::eq(*own, stratum)) {
             return Vec::new();
@@ -110,26 +155,24 @@ impl<'a> Clusters<'a> {
         let end = last_row.saturating_sub(back * per_cu);
         let in_row = |row: u64| match is_first || row == rank / cus {
             true => row * cus + rank % cus,
-            false => row * cus + draw(combine(rank, row), (cus / dies).max(1)) * dies + rank % dies,
+            false => self.drawn(row, rank),
         };
         let ranks = (end.saturating_sub(per_cu)..end).map(in_row);
         let ranks = ranks.filter(|&rank| rank < count);
         ranks.map(|rank| WorkgroupClass::nth_among(&among, rank)).collect()
     }
 
-    /// Staggers the slots as their dispatch `round` is, and keeps each busy while others are measured.
+    /// Starts the slots evenly within a `lag`, and keeps each busy while others are measured.
     fn stays<'l>(
         &self,
         members: &'l [(u64, Rc<Log>)],
         earlier: &'l [Vec<Rc<Log>>],
-        round: u64,
+        lag: u64,
     ) -> Vec<Stay<'l>> {
         let (first, mut stays) = (&members[0].1, Vec::new());
-        let trips = first.trips_per_wave();
-        let lag = (self.dispatch.stagger(round as f64, trips) * trips).min(first.batches.into());
-        let is_even = lag == 0.0 && members.iter().all(|own| own.1.batches == first.batches);
+        let is_even = lag <= 1 && members.iter().all(|own| own.1.batches == first.batches);
         for (slot, ((_, log), earlier)) in members.iter().zip(earlier).enumerate() {
-            let start = (lag * slot as f64 / members.len() as f64) as i32;
+            let start = (lag * slot as u64 / members.len() as u64) as i32;
             let mut stay = |log: &'l Log, start, role| stays.push(Stay { log, start, role });
             let mut begun = start;
             for before in earlier {

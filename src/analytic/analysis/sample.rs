@@ -12,7 +12,7 @@ use super::dispatch::Dispatch;
 use super::totals::Totals;
 use super::walk::{Log, Reader};
 use crate::Result;
-use crate::work::sampler::{BUDGET, evenly};
+use crate::work::sampler::{BUDGET, evenly, stratified};
 use crate::work::{Classes, WorkgroupClass};
 use std::ops::Range;
 use std::rc::Rc;
@@ -67,13 +67,16 @@ pub(super) fn read(
     for (ranks, each) in [(0..fuller, each + 1), (fuller..cus, each), (first..count, 1)] {
         survey.draw(ranks, each, dispatch)?;
     }
+    survey.retake(dispatch.count, cus)?;
     for cell in 0..survey.cells.len() {
         let Cell { members, ranks, .. } = &survey.cells[cell];
         if survey.cells[cell].samples.is_empty() {
             let share = dispatch.length_of(members) * (ranks.end - ranks.start) as f64;
             let share = f64::from(members.touches_memory) * share / count as f64;
             let middle = WorkgroupClass::nth_among(&[members], ranks.start.midpoint(ranks.end));
-            let played = survey.play(middle, if share < MINOR { share } else { 1.0 })?;
+            let steps = MOST * if share < MINOR { share } else { 1.0 };
+            let cluster = survey.clusters.play(middle, steps)?;
+            let played = survey.samples(cluster);
             let is_unmet = Vec::from_iter(survey.cells.iter().map(|own| own.samples.is_empty()));
             for (cell, sample) in played.into_iter().filter(|own| is_unmet[own.0]) {
                 survey.cells[cell].samples.push(sample);
@@ -137,7 +140,8 @@ impl Survey<'_> {
         }
         let before = self.clusters.spent;
         for rank in chosen {
-            played.extend(self.play(dispatch.nth(rank), share)?);
+            let cluster = self.clusters.play(dispatch.nth(rank), MOST * share)?;
+            played.extend(self.samples(cluster));
             if !is_whole && (self.clusters.spent - before) as f64 >= ENOUGH * share / 2.0 {
                 break;
             }
@@ -149,9 +153,26 @@ impl Survey<'_> {
         Ok(())
     }
 
-    /// The cluster of a workgroup, with this `share` of the budget, and the cell of each member.
-    fn play(&mut self, workgroup: u64, share: f64) -> Result<Vec<(usize, Sample)>> {
-        let Cluster { members, replays } = self.clusters.play(workgroup, MOST * share)?;
+    /// Where timing matters, lets whole compute units take the samples' place, if the budget allows.
+    fn retake(&mut self, workgroups: u64, cus: u64) -> Result<()> {
+        let samples = || self.cells.iter().flat_map(|cell| &cell.samples);
+        let steps: f64 = samples().map(|own| own.log.whole_cost * own.weight).sum();
+        let affordable = (BUDGET * cus) as f64 / (steps * workgroups as f64);
+        if !self.clusters.is_sensitive || affordable < 1.0 {
+            return Ok(());
+        }
+        self.cells.iter_mut().for_each(|cell| cell.samples.clear());
+        for (cu, _) in stratified(0..cus, (affordable as u64).min(CLUSTERS as u64)) {
+            let cluster = self.clusters.play_all(cu)?;
+            for (cell, sample) in self.samples(cluster) {
+                self.cells[cell].samples.push(sample);
+            }
+        }
+        Ok(())
+    }
+
+    /// Each member of a cluster, with its cell.
+    fn samples(&self, Cluster { members, replays }: Cluster) -> Vec<(usize, Sample)> {
         let sample = |((workgroup, log), replay): ((u64, _), _)| {
             let is_own = |cell: &Cell<'_>| {
                 cell.is_first == (workgroup < self.first_end) && cell.members.contains(workgroup)
@@ -159,6 +180,6 @@ impl Survey<'_> {
             let weight = 1.0;
             Some((self.cells.iter().position(is_own)?, Sample { log, replay, weight }))
         };
-        Ok(members.into_iter().zip(replays).filter_map(sample).collect())
+        members.into_iter().zip(replays).filter_map(sample).collect()
     }
 }

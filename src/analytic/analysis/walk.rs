@@ -130,6 +130,15 @@ impl<'a> Reader<'a> {
 
     /// All waves of a workgroup, as far as the budget goes.
     pub fn workgroup(&self, workgroup: u64) -> Result<Log> {
+        self.read(workgroup, Plan::FULL)
+    }
+
+    /// The same with every iteration.
+    pub fn in_full(&self, workgroup: u64) -> Result<Log> {
+        self.read(workgroup, Plan::All)
+    }
+
+    fn read(&self, workgroup: u64, plan: Plan<'_>) -> Result<Log> {
         interrupt::check();
         let waves = self.program.launch().waves_per_workgroup();
         let room = |each: usize| (each * waves as usize).min(MAX_LOGGED);
@@ -142,7 +151,7 @@ impl<'a> Reader<'a> {
                 self.is_truncated.set(true);
                 break;
             }
-            self.wave(&mut log, (workgroup, wave), Plan::FULL, usize::MAX)?;
+            self.wave(&mut log, (workgroup, wave), plan, usize::MAX)?;
         }
         let sizes = [log.entries.len(), log.blocks.len()];
         (self.latest_size).set(sizes.map(|all| all.div_ceil(log.waves.len())));
@@ -172,7 +181,7 @@ impl<'a> Reader<'a> {
         plan: Plan<'_>,
         most: usize,
     ) -> Result<()> {
-        let stream = match self.is_whole {
+        let stream = match self.is_whole || matches!(plan, Plan::All) {
             true => self.program.whole_wave(workgroup, wave),
             false => self.program.wave(workgroup, wave),
         };

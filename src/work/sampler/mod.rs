@@ -29,6 +29,8 @@ pub(crate) enum Plan<'a> {
     At(&'a [u64]),
     /// Every one from this share of the loop on, each for itself. It is for readers that stop early.
     From(f64),
+    /// Every one, whatever the budget.
+    All,
 }
 
 impl Plan<'_> {
@@ -234,6 +236,7 @@ impl<'a, S: WaveStream + ?Sized> Sampler<'a, S> {
                 let is_barren = self.global_accesses == open.accesses_before;
                 only(u64::from(is_barren || is_spent) * (remaining - 1), 1.0)
             }
+            Plan::All => only(0, 1.0),
             Plan::Ends if is_first && !is_spent && remaining > 1 => match self.stream.steady() {
                 steady if steady < remaining => only(0, steady as f64),
                 _ => only(0, remaining as f64 / 2.0),

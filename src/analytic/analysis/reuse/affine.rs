@@ -1,6 +1,6 @@
 //! The reuse in a buffer whose addresses are summarised.
 //!
-//! Interleave blocks are drawn by drawing a byte that the launch accesses, and the summary is solved
+//! Interleave blocks are drawn by drawing an access and one of its blocks, and the summary is solved
 //! for all that touches each. A block that is accessed twice as much is drawn twice as often, so it
 //! counts for half: the estimator of a union's size by Karp, Luby and Madras (1989). Dense arrays need
 //! few draws, since all blocks count the same.
@@ -41,7 +41,7 @@ pub(super) fn reuses(
             }
             place -= next.measure();
         }
-        let address = lattice.draw(place / lattice.measure(), count);
+        let address = lattice.draw(place / lattice.measure(), count, historian.shape);
         let measure = query.solve(lattices, address)?;
         let weight = if measure > 0.0 { total / measure } else { 0.0 };
         let stays = weight * historian.add(query.touches(), weight, &mut reuses);

@@ -147,7 +147,7 @@ impl Tariff {
             lines.dirtied = self.shape.sectors(stay.written)[0];
             lines.partial = self.shape.sectors(unmerged)[1];
             lines.visits += self.writing;
-            lines.visits.merging = self.writing.writing * f64::from(lines.partial.0 > 0.0);
+            lines.visits.merging = f64::from(lines.partial.0 > 0.0);
         }
         lines
     }

@@ -241,9 +241,13 @@ impl Fit<'_, '_> {
             if third == first && self.is_shifted(axis, both, wave)? {
                 return Ok(Outcome::Divided(region.fold(axis, both), false));
             }
-            // Lanes that leave a loop one after another are soon all gone.
-            if both + third == 3 && count > SHORT && region.axes[axis].depth.is_none_or(|_| count > LANES as u64) {
-                return Ok(Outcome::NotAffine);
+            if both + third == 3 && count > SHORT {
+                // Lanes that drop out one after another may soon all be gone.
+                let last = self.prober.at(region.along(axis, count - 1), wave)?;
+                return Ok(match last.get(self.key) {
+                    Some(_) => Outcome::NotAffine,
+                    None => Outcome::Divided(region.cut(axis, count / 2), false),
+                });
             }
         }
         let is_sliver = first.min(count - first) * SHORT < count;

@@ -65,6 +65,12 @@ impl Span {
     pub fn measure(&self, shape: LineShape) -> f64 {
         (self.end - self.start).max(1 << shape.piece_bits) as f64
     }
+
+    /// The interleave blocks that it reaches from this address.
+    pub fn blocks(&self, start: u64, shape: LineShape) -> u64 {
+        let offset = start & ((1 << shape.piece_bits) - 1);
+        (offset + (self.end - self.start) as u64).div_ceil(1 << shape.piece_bits)
+    }
 }
 
 impl Lattice {
@@ -203,20 +209,18 @@ impl Lattice {
         })
     }
 
-    /// The address of a byte in the span at this `share` of the measure. The `seed` picks its place.
-    pub fn draw(&self, share: f64, seed: u64) -> u64 {
+    /// An address in one of the interleave blocks that the span at this `share` of the measure reaches,
+    /// each as likely as another. The `seed` picks the span's place.
+    pub fn draw(&self, share: f64, seed: u64, shape: LineShape) -> u64 {
         let wanted = share * self.sums[self.sums.len() - 1];
-        let span = self.spans[self
-            .sums
-            .partition_point(|&sum| sum <= wanted)
-            .min(self.spans.len() - 1)];
-        let within = draw(seed, (span.end - span.start) as u64) as i64;
-        let moves = (1..).zip(&self.digits);
+        let at = (self.sums.partition_point(|&sum| sum <= wanted)).min(self.spans.len() - 1);
+        let (span, moves) = (self.spans[at], (1..).zip(&self.digits));
         let moves =
             moves.map(|(axis, digit)| digit.bytes * draw(combine(seed, axis), digit.count) as i64);
-        let address = self
-            .base()
-            .wrapping_add_signed(span.start + within + moves.sum::<i64>());
+        let start = self.base().wrapping_add_signed(span.start + moves.sum::<i64>());
+        let (blocks, bits) = (span.blocks(start, shape), shape.piece_bits);
+        let nth = ((self.sums[at] - wanted) / span.measure(shape) * blocks as f64) as u64;
+        let address = start.max((start >> bits).wrapping_add(nth.min(blocks - 1)) << bits);
         self.wrap.map_or(address, |Wrap { lowest, length }| {
             lowest + (address.wrapping_sub(lowest) as i64).rem_euclid(length as i64) as u64
         })

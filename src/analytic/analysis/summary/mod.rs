@@ -29,9 +29,9 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 /// The share of a buffer's accesses that its summary may leave out, and one that is not worth fitting
 /// once the fits outnumber the first regions so many times.
-const LEFT_OUT: f64 = 0.04;
-const NEGLIGIBLE: f64 = 0.005;
-const MANY_FITS: usize = 64;
+const LEFT_OUT: f64 = 0.05;
+const NEGLIGIBLE: f64 = 0.02;
+const MANY_FITS: usize = 16;
 /// The factor by which its bytes may differ from those of the sampled workgroups.
 const DISAGREEMENT: f64 = 1.5;
 /// Cuts that may give a region slivers before it is halved, and the steps that a fit counts for.
@@ -84,23 +84,13 @@ pub(super) fn of(
     shape: LineShape,
 ) -> Result<BTreeMap<u64, Option<Summary>>> {
     let (mut prober, mut builders) = (Prober::new(program, totals.cost), BTreeMap::new());
-    let mut tiles = Vec::new();
     for stratum in dispatch.working.iter().filter(|own| own.touches_memory) {
-        let length = dispatch.length_of(stratum);
-        tiles.extend(stratum.tiles.iter().map(|(tile, _)| (tile, length)));
-    }
-    let work = |&(tile, length): &(&Tile, f64)| tile.count() as f64 * length;
-    tiles.sort_by(|a, b| work(b).total_cmp(&work(a)));
-    let mut unsurveyed = dispatch.count as f64;
-    for tile in &tiles {
-        if unsurveyed < NEGLIGIBLE * dispatch.count as f64 && tiles.len() > MANY_FITS {
-            break;
+        for (tile, _) in &stratum.tiles {
+            survey(&mut prober, (tile, dispatch.length_of(stratum)), &mut builders)?;
+            if prober.is_spent() {
+                return Ok(BTreeMap::new());
+            }
         }
-        survey(&mut prober, *tile, &mut builders)?;
-        if prober.is_spent() {
-            return Ok(BTreeMap::new());
-        }
-        unsurveyed -= work(tile);
     }
     let mut summaries = BTreeMap::new();
     let mut builders = Vec::from_iter(builders);
@@ -111,7 +101,7 @@ pub(super) fn of(
         let coverage = builder.accessed / (builder.accessed + builder.left_out);
         let sampled = totals.addressed.get(&buffer).map_or(0.0, |bytes| bytes.0);
         let adds_up = sampled <= builder.accessed * DISAGREEMENT;
-        if std::env::var("WT").is_ok() { eprint!("[b{buffer} tiles {} lat {} cov {coverage:.3} acc/s {:.2} spent {}] ", tiles.len(), builder.lattices.len(), builder.accessed / sampled, prober.spent); } // DEBUG
+        if std::env::var("WT").is_ok() { eprint!("[b{buffer} lat {} cov {coverage:.3} acc/s {:.2} spent {}] ", builder.lattices.len(), builder.accessed / sampled, prober.spent); } // DEBUG
         let lattices = builder.lattices.into_values();
         let lattices: Option<_> = lattices.map(|lattice| lattice.finish(shape)).collect();
         let lattices = lattices.filter(|_| coverage >= 1.0 - LEFT_OUT && adds_up);

@@ -244,9 +244,10 @@ impl<'a> Query<'a> {
         }
         self.hits += 1;
         let (mut start, mut end) = (target.address + start as u64, target.address + end as u64);
-        let within = end.saturating_sub(start.max(self.block)) as f64;
-        let density = span.measure(self.shape) / (span.end - span.start) as f64;
-        self.measure += within * density * f64::from(at.weight);
+        if end > self.block {
+            let blocks = span.blocks(target.address.wrapping_add_signed(span.start - target.offset), self.shape);
+            self.measure += span.measure(self.shape) / blocks as f64 * f64::from(at.weight);
+        }
         if let (Some(bits), AccessKind::Load) = (self.shape.fill_bits, span.origin.kind) {
             (start, end) = (start >> bits << bits, end.next_multiple_of(1 << bits));
         }
