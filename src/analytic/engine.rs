@@ -65,13 +65,13 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
             timing.busy
         );
         eprintln!(
-            "open {} {} rep {} {} sets {} {}",
+            "open {} {} rep {} {} sets {} {} imb {}",
             timing.work.reads.opening.lines,
             timing.work.reads.opening.miss_chance,
             timing.work.reads.repeated.lines,
             timing.work.reads.repeated.miss_chance,
             locality.set_imbalance,
-            locality.l1_set_imbalance
+            locality.l1_set_imbalance, locality.read_imbalance
         );
     }
     // }DEBUG

@@ -8,6 +8,7 @@ use super::dispatch::Dispatch;
 use super::walk::{Log, Reader};
 use crate::Result;
 use crate::hash::{combine, draw};
+use crate::work::sampler::LAP;
 use crate::work::{AccessKind, BLOCK_BYTES, Classes, WorkgroupClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
@@ -109,7 +110,7 @@ impl<'a> Clusters<'a> {
     }
 
     /// Plays all that one compute unit runs, with every iteration. Each workgroup takes the first slot
-    /// that falls vacant.
+    /// that falls vacant, at a time that chance has moved by up to a lap of the L1's sets.
     pub fn play_all(&mut self, cu: u64) -> Result<Cluster> {
         let Dispatch { count, per_cu, .. } = *self.dispatch;
         let cus = u64::from(self.reader.device.chip.cus);
@@ -119,9 +120,11 @@ impl<'a> Clusters<'a> {
         let members = ranks.map(|rank| read(self.dispatch.nth(rank)));
         let members: Vec<(u64, Rc<Log>)> = members.collect::<Result<_>>()?;
         let mut vacant = BinaryHeap::from(vec![Reverse(0); per_cu as usize]);
-        let stays = Vec::from_iter(members.iter().map(|(_, log)| {
-            let (Reverse(start), role) = (vacant.pop().unwrap_or_default(), Role::Measured);
-            vacant.push(Reverse(start + log.batches));
+        let stays = Vec::from_iter(members.iter().map(|(workgroup, log)| {
+            let (Reverse(due), role) = (vacant.pop().unwrap_or_default(), Role::Measured);
+            vacant.push(Reverse(due + log.batches));
+            let drift = (log.batches / 2).min(due).min(LAP as i32);
+            let start = due - draw(*workgroup, drift.max(1) as u64) as i32;
             Stay { log, start, role }
         }));
         let replays = compute_unit::play(&stays, 1.0, self.reader.device);

@@ -131,6 +131,10 @@ impl<'a> Dispatch<'a> {
         }
     }
 
+    pub fn work_before(&self, workgroup: u64) -> f64 {
+        self.place(workgroup)[1]
+    }
+
     /// The working workgroups before one, their work, and the mean length of those around it.
     fn place(&self, workgroup: u64) -> [f64; 3] {
         if self.knots.is_empty() {

@@ -11,6 +11,7 @@ use super::{Op, Space, WaveStream};
 use crate::Result;
 use crate::hash::scramble;
 use std::ops::Range;
+pub(crate) use stretch::LAP;
 use stretch::Stretch;
 
 /// The steps of wave streams that one reading of a launch may take.

@@ -15,7 +15,7 @@ pub(super) const OPERATIONS_PER_ACCESS: u64 = 16;
 /// The iterations in each half of a stretch: at most enough for a lane to walk a 128-byte line in floats.
 const ITERATIONS: [u64; 2] = [2, 32];
 /// The iterations in which such a lane passes through four sets.
-const LAP: u64 = 4 * ITERATIONS[1];
+pub(crate) const LAP: u64 = 4 * ITERATIONS[1];
 
 /// The sampling of one open loop.
 #[derive(Default)]

@@ -14,8 +14,8 @@ use crate::work::sampler::evenly;
 /// Drawing ends once there are so many blocks, their standard error is under this share, and they
 /// have taken so many steps.
 const ENOUGH: [(u64, f64, u64); 4] = [
-    (32, 0.002, 0),
-    (16, 0.015, 6_000),
+    (64, 0.002, 0),
+    (16, 0.015, 8_000),
     (12, 0.04, 60_000),
     (6, f64::INFINITY, 600_000),
 ];

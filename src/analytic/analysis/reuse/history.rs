@@ -106,6 +106,8 @@ struct Tariff {
     /// The visits to memory for each part that is fetched, and for each line that is written back.
     reading: Visits,
     writing: Visits,
+    /// The turns of the bus for each line that is written in part: one for all those of a visit.
+    merging: f64,
 }
 
 impl Tariff {
@@ -127,10 +129,17 @@ impl Tariff {
         let [mut reading, mut writing] = [Visits::default(); 2];
         [reading.reading, reading.adjoining] = rates(false);
         [writing.writing, writing.adjoining] = rates(true);
+        let (mut lines, mut partial) = (0.0, 0.0);
+        for of_line in touches.chunk_by(|a, b| a.line == b.line) {
+            let written = of_line.iter().fold(0, |all, touch| all | Stay::of(touch).written);
+            lines += f64::from(written != 0);
+            partial += f64::from(shape.sectors(written)[1].0 > 0.0);
+        }
         Self {
             shape,
             reading,
             writing,
+            merging: (writing.writing * lines / partial).min(1.0),
         }
     }
 
@@ -147,7 +156,7 @@ impl Tariff {
             lines.dirtied = self.shape.sectors(stay.written)[0];
             lines.partial = self.shape.sectors(unmerged)[1];
             lines.visits += self.writing;
-            lines.visits.merging = f64::from(lines.partial.0 > 0.0);
+            lines.visits.merging = self.merging * f64::from(lines.partial.0 > 0.0);
         }
         lines
     }

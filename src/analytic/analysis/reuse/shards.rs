@@ -82,7 +82,7 @@ impl Window<'_> {
         let mut samples = BTreeMap::from_iter(buffers.iter().map(|&own| (own, Sample::default())));
         let (shape, count) = (self.historian.shape, self.dispatch.count);
         let (mut read, mut spent, mut cut_at, mut distinct) = (0, 0, f64::INFINITY, 0.0);
-        // The window begins with the first workgroup that touches the buffers.
+        // The window begins with the first workgroup that touches the buffers: its place and time.
         let mut start = None;
         let (end, is_short) = loop {
             let ranks = read..(read + (read / 4).max(16)).min(count);
@@ -94,7 +94,7 @@ impl Window<'_> {
                 let reading = reading?;
                 spent += reading.cost;
                 cut_at = reading.cut_at.map_or(cut_at, |own| own.min(cut_at));
-                start = start.or(reading.touches.first().map(|touch| touch.time));
+                start = start.or(reading.touches.first().map(|touch| (self.dispatch.work_before(touch.workgroup), touch.time)));
                 for touch in reading.touches {
                     if let Some(sample) =
                         samples.get_mut(&(touch.line >> (BUFFER_BITS - shape.bits)))
@@ -114,7 +114,7 @@ impl Window<'_> {
             let before = std::mem::replace(&mut distinct, lines.sum());
             let expected = (distinct - before) / added * (count - read) as f64;
             let passed = shape.size() * distinct + self.others * (read as f64 / count as f64);
-            let rounds = (end - start.unwrap_or(end)) / self.dispatch.resident as f64;
+            let rounds = (end - start.map_or(end, |(_, time)| time)) / self.dispatch.resident as f64;
             let is_warm = passed * WARM_UP >= self.capacity * FILLS;
             let is_enough = rounds >= 2.0 && (is_warm || expected <= SATURATED * distinct);
             let touches: usize = samples.values().map(|own| own.touches.len()).sum();
@@ -123,12 +123,22 @@ impl Window<'_> {
                 break (end, end.is_finite() && !is_enough && !is_warm);
             }
         };
-        let warm = end * WARM_UP + start.unwrap_or(0.0) * (1.0 - WARM_UP);
-        let weight = ((count as f64 - warm) / (end - warm)).max(1.0) as f32;
+        let warm = end * WARM_UP + start.map_or(0.0, |(_, time)| time) * (1.0 - WARM_UP);
+        // What each touch that was read stands for, if whole workgroups were.
+        let begun = start.map_or(0.0, |(work, _)| work);
+        let done = (read < count).then(|| self.dispatch.work_before(self.dispatch.nth(read)));
+        let growth = done.map(|done| (count as f64 - begun) / (done - begun));
         for sample in samples.values_mut() {
+            let all = sample.touches.len() as f64;
             sample.touches.retain(|touch| touch.time < end);
-            let late = sample.touches.iter_mut().filter(|touch| touch.time >= warm);
-            late.for_each(|touch| touch.weight = weight);
+            let is_late = |touch: &Touch| touch.time >= warm;
+            let late = sample.touches.iter().filter(|own| is_late(own)).count() as f64;
+            let weight = match growth.filter(|_| cut_at.is_infinite()) {
+                Some(growth) => (all * growth - sample.touches.len() as f64) / late + 1.0,
+                None => (count as f64 - warm) / (end - warm),
+            };
+            let late = sample.touches.iter_mut().filter(|touch| is_late(touch));
+            late.for_each(|touch| touch.weight = weight.max(1.0) as f32);
             self.add_sample(sample, reuses, extents);
         }
         Ok(is_short)

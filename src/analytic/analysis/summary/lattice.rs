@@ -7,9 +7,10 @@
 
 use super::fold::Wrap;
 use crate::analytic::analysis::reuse::{LineShape, Origin};
-use crate::hash::{combine, draw};
 use crate::statistics::gcd;
 use crate::work::{Access, AccessKind, BUFFER_BITS, buffer_base};
+
+const PRIMES: [f64; 8] = [2.0, 3.0, 7.0, 11.0, 13.0, 17.0, 19.0, 23.0];
 
 /// What a step along one axis of a region does.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -210,13 +211,16 @@ impl Lattice {
     }
 
     /// An address in one of the interleave blocks that the span at this `share` of the measure reaches,
-    /// each as likely as another. The `seed` picks the span's place.
+    /// each as likely as another. The `seed`, which counts the draws, picks the span's place.
     pub fn draw(&self, share: f64, seed: u64, shape: LineShape) -> u64 {
         let wanted = share * self.sums[self.sums.len() - 1];
         let at = (self.sums.partition_point(|&sum| sum <= wanted)).min(self.spans.len() - 1);
-        let (span, moves) = (self.spans[at], (1..).zip(&self.digits));
-        let moves =
-            moves.map(|(axis, digit)| digit.bytes * draw(combine(seed, axis), digit.count) as i64);
+        let (span, moves) = (self.spans[at], PRIMES.iter().cycle().zip(&self.digits));
+        // A Kronecker sequence: the square roots of the primes have no period in common.
+        let moves = moves.map(|(prime, digit)| {
+            let place = (seed as f64 * prime.sqrt()).fract() * digit.count as f64;
+            digit.bytes * place as i64
+        });
         let start = self.base().wrapping_add_signed(span.start + moves.sum::<i64>());
         let (blocks, bits) = (span.blocks(start, shape), shape.piece_bits);
         let nth = ((self.sums[at] - wanted) / span.measure(shape) * blocks as f64) as u64;
