@@ -73,6 +73,30 @@ pub(crate) fn gcd(a: u128, b: u128) -> u128 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
+/// The ratio of two sums over a sample (Cochran, Sampling Techniques, chapter 6).
+#[derive(Default)]
+pub(crate) struct Ratio {
+    pub count: u64,
+    /// The numerator and the denominator.
+    pub sums: [f64; 2],
+    /// The sums of the first's squares, of the products and of the second's squares.
+    moments: [f64; 3],
+}
+
+impl Ratio {
+    pub fn add(&mut self, y: f64, x: f64) {
+        let ([ys, xs], [yy, xy, xx]) = (self.sums, self.moments);
+        (self.sums, self.moments) = ([ys + y, xs + x], [yy + y * y, xy + x * y, xx + x * x]);
+        self.count += 1;
+    }
+
+    /// Its standard error, as a share of it. That of no sample is 0.
+    pub fn error(&self) -> f64 {
+        let ([y, x], [yy, xy, xx]) = (self.sums, self.moments);
+        (yy / (y * y) - 2.0 * xy / (x * y) + xx / (x * x)).max(0.0).sqrt()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,7 +4,7 @@ use super::coalesce::{Block, L1Cost, l1_cost, l1_line_bytes, touched_blocks};
 use super::lds::{LdsCost, lds_cost};
 use crate::device::Structure;
 use crate::hash::draw;
-use crate::work::{Access, AccessKind, BLOCK_BYTES, LaneAddresses, Space};
+use crate::work::{Access, AccessKind, BLOCK_BYTES, Space};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -23,8 +23,8 @@ pub(crate) struct Shape {
     lanes: u64,
     /// Up to the last active lane; 0 for the inactive ones.
     offsets: Vec<u64>,
-    /// The first offset and the step, if the access stated its addresses so.
-    stride: Option<[u64; 2]>,
+    /// The first offset and the steps, if the access stated its addresses so.
+    stride: Option<(u64, [u64; 3])>,
     pub blocks: Vec<Block>,
     /// The offsets that those cover, if they leave no gap.
     pub unbroken: Option<Range<u64>>,
@@ -118,11 +118,9 @@ fn offsets(access: &Access, origin: u64) -> impl Iterator<Item = u64> {
     })
 }
 
-fn stride(access: &Access, origin: u64) -> Option<[u64; 2]> {
-    match access.addresses {
-        LaneAddresses::Strided { first, step } => Some([first.wrapping_sub(origin), step]),
-        LaneAddresses::Listed(_) => None,
-    }
+fn stride(access: &Access, origin: u64) -> Option<(u64, [u64; 3])> {
+    let steps = access.addresses.steps()?;
+    Some((access.addresses.at(0).wrapping_sub(origin), steps))
 }
 
 /// The shapes seen lately.
@@ -164,6 +162,7 @@ mod tests {
     use super::*;
     use crate::device::Device;
     use crate::hardware::coalesce::tests::strided;
+    use crate::work::LaneAddresses;
 
     #[test]
     fn a_remembered_shape_costs_what_the_access_itself_does() {

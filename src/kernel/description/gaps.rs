@@ -110,8 +110,8 @@ impl Recorder<'_> {
     fn compare(&mut self, sides: [&Expr; 2], outcomes: [bool; 3], active: u64, site: u64) {
         if let (Some(a), Some(b)) = (self.wave.linear(sides[0]), self.wave.linear(sides[1])) {
             let at = |lane| Linear::at(a, lane).saturating_sub(b.at(lane));
-            let ends = [active.trailing_zeros(), active.ilog2()].map(at);
-            return (self.gaps).extend(Gap::of_lanes(site, ends.into_iter(), outcomes));
+            let ends = Linear::row_ends(a.row_bits.min(b.row_bits), active).flatten();
+            return (self.gaps).extend(Gap::of_lanes(site, ends.map(at), outcomes));
         }
         let [mut a, mut b] = [[0; LANES]; 2];
         let left = self.wave.lanes(sides[0], active, &mut a);

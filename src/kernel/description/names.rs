@@ -105,18 +105,17 @@ pub(super) fn flatten(outer: Expr, length: Expr, inner: Expr) -> Expr {
 /// Each wave's ids within its workgroup, which all workgroups share.
 pub(super) fn local_ids(launch: &Launch) -> Vec<[Value; 3]> {
     let of_wave = |wave| {
-        let first = launch.local_id(wave, 0);
-        if first[0] + launch.lanes(wave).count_ones() <= launch.workgroup[0] {
-            let line = |axis: usize| Linear {
-                first: first[axis].into(),
-                step: (axis == 0).into(),
-            };
-            return [0, 1, 2].map(|axis| Value::Linear(line(axis)));
-        }
         let ids: [_; LANES] = std::array::from_fn(|lane| launch.local_id(wave, lane as u32));
-        [0, 1, 2].map(|axis| match launch.workgroup[axis] {
-            1 => Value::Linear(Linear::uniform(0)),
-            _ => Value::Lanes(Box::new(ids.map(|id| id[axis].into()))),
+        let (lanes, row_bits) = (0..launch.lanes(wave).count_ones(), launch.workgroup[0].ilog2().clamp(1, 5));
+        [0, 1, 2].map(|axis| {
+            let ids = ids.map(|id| i64::from(id[axis]));
+            let forms = [
+                Linear::uniform(ids[0]),
+                Linear::rising(ids[0], 1),
+                Linear::through([ids[0], ids[1], ids[1 << row_bits]], row_bits),
+            ];
+            let fits = |form: &Linear| lanes.clone().all(|lane| form.at(lane) == ids[lane as usize]);
+            (forms.into_iter().find(fits)).map_or_else(|| Value::Lanes(Box::new(ids)), Value::Linear)
         })
     };
     (0..launch.waves_per_workgroup()).map(of_wave).collect()
@@ -134,9 +133,9 @@ pub(super) fn start_wave(
     let global_id = |axis: usize| {
         let origin = workgroup_id[axis] * i64::from(launch.workgroup[axis]);
         match &local_id[axis] {
-            &Value::Linear(Linear { first, step }) => Value::Linear(Linear {
-                first: origin + first,
-                step,
+            &Value::Linear(line) => Value::Linear(Linear {
+                first: origin + line.first,
+                ..line
             }),
             Value::Lanes(ids) => Value::Lanes(Box::new(ids.map(|id| origin + id))),
         }
@@ -145,7 +144,7 @@ pub(super) fn start_wave(
     values.extend_from_slice(local_id);
     values.extend(workgroup_id.map(|id| Value::Linear(Linear::uniform(id))));
     values.extend([0, 1, 2].map(global_id));
-    values.resize_with(count, || Value::Linear(Linear { first: 0, step: 1 }));
+    values.resize_with(count, || Value::Linear(Linear::rising(0, 1)));
     Wave {
         values,
         last_lane: lanes.ilog2(),

@@ -132,8 +132,11 @@ impl<'a> Stream<'a> {
 
     /// The least and the greatest value among the active lanes of a line.
     fn ends(&self, line: Linear) -> [i64; 2] {
-        let [a, b] = [self.active.trailing_zeros(), self.active.ilog2()].map(|lane| line.at(lane));
-        [a.min(b), a.max(b)]
+        let rows = Linear::row_ends(line.row_bits, self.active);
+        rows.fold([i64::MAX, i64::MIN], |[least, greatest], ends| {
+            let [a, b] = ends.map(|lane| line.at(lane));
+            [least.min(a).min(b), greatest.max(a).max(b)]
+        })
     }
 
     fn greatest(&self, expr: &Expr) -> std::result::Result<i64, Fault> {
@@ -167,9 +170,10 @@ impl<'a> Stream<'a> {
         let offset = |index: i64| index.wrapping_mul(site.element) as u64;
         if let (None, Some(line)) = (site.scatter, self.wave.linear(&site.index)) {
             self.check_bounds(site, self.ends(line))?;
-            self.access.addresses = LaneAddresses::Strided {
-                first: site.base.wrapping_add(offset(line.first)),
-                step: offset(line.step),
+            let (first, step) = (site.base.wrapping_add(offset(line.first)), offset(line.step));
+            self.access.addresses = match offset(line.jump) {
+                0 => LaneAddresses::Strided { first, step },
+                jump => LaneAddresses::Rows { first, step, jump, row_bits: line.row_bits },
             };
             return Ok(());
         }

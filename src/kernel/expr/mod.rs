@@ -13,6 +13,7 @@ mod scope;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod linear;
 mod wave;
 
 pub(crate) use names::Names;
@@ -21,7 +22,8 @@ pub(crate) use operator::{Fault, Operator};
 pub(crate) use parse::{Parser, is_name};
 pub(crate) use scope::{RANDOM_SEED, Scope};
 pub(crate) use tree::Expr;
-pub(crate) use wave::{Linear, Value, Wave};
+pub(crate) use linear::Linear;
+pub(crate) use wave::{Value, Wave};
 
 /// The value of a number, whole or not, or of an expression without names.
 pub(crate) fn constant(text: &str) -> Option<f64> {

@@ -160,11 +160,16 @@ proptest! {
     #[test]
     fn a_wave_agrees_with_its_lanes_taken_singly(
         expr in expressions(),
-        lines in [(-200..200_i64, -3..4_i64), (-200..200_i64, -3..4_i64)],
+        lines in [(-200..200_i64, -3..4_i64, -9..9_i64), (-200..200_i64, -3..4_i64, -9..9_i64)],
+        row_bits in [1..12_u32, 1..12_u32],
         last_lane in 0..64_u32,
         active: u64,
     ) {
-        let lines = lines.map(|(first, step)| Linear { first, step });
+        let lines = [0, 1].map(|at| match (lines[at], row_bits[at]) {
+            ((first, step, down), ..6) => Linear::through([first, first + step, first + down], row_bits[at]),
+            ((first, _, _), 6) => Linear::rising(first & !31, 1),
+            ((first, step, _), _) => Linear::rising(first, step),
+        });
         let wave = Wave { values: lines.map(Value::Linear).to_vec(), last_lane };
         let active = active >> (63 - last_lane);
         let lanes = || (0..=last_lane).filter(|lane| active >> lane & 1 == 1);

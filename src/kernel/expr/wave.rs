@@ -1,38 +1,12 @@
 //! Evaluation for all lanes of a wave at once.
 //!
 //! Nearly every index rises by a fixed step from lane to lane, and nearly every guard holds for
-//! the whole wave. Such values are worked out as two numbers. Anything else, and any fault, goes
+//! the whole wave. Such values are worked out as a [`Linear`]. Anything else, and any fault, goes
 //! lane by lane, where only the active lanes count.
 
-use super::{Expr, Fault, Operator};
+use super::linear::Lanes;
+use super::{Expr, Fault, Linear, Operator};
 use crate::work::LANES;
-
-/// A value for each lane.
-pub(crate) type Lanes = [i64; LANES];
-
-/// `first + step × lane`, known not to overflow in any lane of the wave.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Linear {
-    pub first: i64,
-    pub step: i64,
-}
-
-impl Linear {
-    pub fn uniform(first: i64) -> Self {
-        Self { first, step: 0 }
-    }
-
-    pub fn at(self, lane: u32) -> i64 {
-        self.first.wrapping_add(self.step.wrapping_mul(lane.into()))
-    }
-
-    fn fill(self, out: &mut Lanes) {
-        let mut next = self.first;
-        for value in out {
-            (*value, next) = (next, next.wrapping_add(self.step));
-        }
-    }
-}
 
 /// What a variable holds.
 #[derive(Debug, Clone)]
@@ -76,41 +50,16 @@ impl Wave {
                     _ => self.combine(*operator, a, b),
                 }
             }
-            Expr::Choice(parts) => match self.linear(&parts[0])? {
-                Linear { first: 0, step: 0 } => self.linear(&parts[2]),
-                Linear { step: 0, .. } => self.linear(&parts[1]),
-                _ => None,
+            Expr::Choice(parts) => match self.linear(&parts[0])?.constant()? {
+                0 => self.linear(&parts[2]),
+                _ => self.linear(&parts[1]),
             },
         }
     }
 
     #[inline(always)]
     fn combine(&self, operator: Operator, a: Linear, b: Linear) -> Option<Linear> {
-        use Operator::*;
-        let first = operator.apply(a.first, b.first).ok()?;
-        if a.step == 0 && b.step == 0 {
-            return Some(Linear::uniform(first));
-        }
-        let (a_last, b_last) = (a.at(self.last_lane), b.at(self.last_lane));
-        let last = operator.apply(a_last, b_last).ok()?;
-        let never_cross = || a.first.cmp(&b.first) == a_last.cmp(&b_last);
-        let step = match operator {
-            Add | Subtract => operator.apply(a.step, b.step).ok()?,
-            Multiply if a.step == 0 => b.step.checked_mul(a.first)?,
-            Multiply | ShiftLeft if b.step == 0 => operator.apply(a.step, b.first).ok()?,
-            // These are monotonic, so equal ends mean an equal middle.
-            Divide | CeilDivide | ShiftRight if b.step == 0 && first == last => 0,
-            // Equal rises mean that the remainder did not wrap around.
-            Remainder
-                if b.step == 0 && last.checked_sub(first)? == a_last.checked_sub(a.first)? =>
-            {
-                a.step
-            }
-            Min | Max if never_cross() => [b.step, a.step][usize::from(first == a.first)],
-            _ if operator.compares() && never_cross() => 0,
-            _ => return None,
-        };
-        Some(Linear { first, step })
+        Linear::combine(operator, a, b, self.last_lane)
     }
 
     /// Works out the value in each `active` lane. Other lanes of `out` mean nothing.
@@ -144,8 +93,8 @@ impl Wave {
                     return Ok(Some(line));
                 }
                 left.inspect(|line| line.fill(out));
-                match right {
-                    Some(Linear { first, step: 0 }) => {
+                match right.and_then(Linear::constant) {
+                    Some(first) => {
                         apply_to_lanes(*operator, active, out, |_| first)?
                     }
                     _ => {
@@ -176,7 +125,7 @@ impl Wave {
             let chosen = self.holds(&parts[0], active)?;
             return Ok(self.holds(&parts[1], chosen)? | self.holds(&parts[2], active & !chosen)?);
         }
-        if let Some(Linear { first, step: 0 }) = self.linear(condition) {
+        if let Some(first) = self.linear(condition).and_then(Linear::constant) {
             return Ok(if first == 0 { 0 } else { active });
         }
         let mut values = [0; LANES];

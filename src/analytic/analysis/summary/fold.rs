@@ -14,7 +14,7 @@ use super::region::Region;
 use crate::Result;
 use crate::hash::{combine, draw};
 use crate::statistics::gcd;
-use crate::work::{AccessKind, BUFFER_BITS, LANES, LaneAddresses, buffer_base};
+use crate::work::{AccessKind, BUFFER_BITS, LANES, buffer_base};
 use std::rc::Rc;
 
 /// The inner points that are checked: for a wave that is slow to read, for a quick one, and for a wrap.
@@ -322,10 +322,7 @@ fn shift(from: &Execution, to: &Execution) -> Relation {
     }
     let moved = |lane: usize| to.addresses.at(lane).wrapping_sub(from.addresses.at(lane)) as i64;
     let (by, mut strays) = (moved(to.lanes.trailing_zeros() as usize), 0);
-    let is_parallel = matches!(
-        (&from.addresses, &to.addresses),
-        (LaneAddresses::Strided { step, .. }, LaneAddresses::Strided { step: other, .. }) if step == other
-    );
+    let is_parallel = (from.addresses.steps()).is_some_and(|own| Some(own) == to.addresses.steps());
     for lane in (0..LANES).filter(|lane| !is_parallel && to.lanes >> lane & 1 == 1) {
         if moved(lane) != by {
             strays = gcd(strays, moved(lane).abs_diff(by).into());

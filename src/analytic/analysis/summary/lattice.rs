@@ -141,7 +141,7 @@ impl Lattice {
                 span.origin.kind as u8,
             )
         };
-        self.spans.sort_by_key(key);
+        self.spans.sort_unstable_by_key(|span| (key(span), span.origin.order));
         self.spans.dedup_by(|later, earlier| {
             let is_same =
                 key(later) == key(earlier) && is_load(later) && earlier.origin.waves < u16::MAX;
@@ -187,8 +187,17 @@ impl Lattice {
 
     /// The sum of all spans' measures, at every place of the digits.
     pub fn measure(&self) -> f64 {
-        let places: f64 = self.digits.iter().map(|digit| digit.count as f64).product();
-        self.sums.last().map_or(0.0, |sum| sum * places)
+        self.sums.last().map_or(0.0, |sum| sum * self.places())
+    }
+
+    /// The same for their lengths.
+    pub fn bytes(&self) -> f64 {
+        let lengths = self.spans.iter().map(|span| (span.end - span.start) as f64);
+        lengths.sum::<f64>() * self.places()
+    }
+
+    fn places(&self) -> f64 {
+        self.digits.iter().map(|digit| digit.count as f64).product()
     }
 
     /// The offsets from its first byte up to its last, before they wrap.

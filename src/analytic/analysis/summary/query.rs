@@ -14,7 +14,8 @@ use crate::statistics::gcd;
 use crate::work::AccessKind;
 use std::ops::Range;
 
-/// The most steps that one block may take.
+/// The steps that a block counts for besides its own, and the most that it may take.
+const STEPS_TO_START: u64 = 16;
 const MOST_STEPS: u64 = 1 << 20;
 /// A digit that moves the addresses is thinned in runs of this length, if so many in a row all reach
 /// the block. That leaves room for the XCDs to take their turns.
@@ -58,14 +59,21 @@ fn thinned(series: Range<u64>, unit: u64, measured: u64) -> impl Iterator<Item =
     (runs.into_iter()).flat_map(|(run, weight)| run.map(move |member| (member, weight)))
 }
 
+/// A block's part of the spans' measures, and of their bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Found {
+    pub measure: f64,
+    pub bytes: f64,
+}
+
 pub struct Query<'a> {
     shape: LineShape,
     dispatch: &'a Dispatch<'a>,
     /// The block's address, and the touches of the block and of the one before it.
     block: u64,
     touches: [Vec<Touch>; 2],
-    /// The block's part of the spans' measures, and how many spans have reached it.
-    measure: f64,
+    found: Found,
+    /// How many spans have reached a target.
     hits: u64,
     /// The latest workgroup whose life was worked out.
     life: Option<(u64, Life)>,
@@ -88,7 +96,7 @@ impl<'a> Query<'a> {
             dispatch,
             block: 0,
             touches: Default::default(),
-            measure: 0.0,
+            found: Found::default(),
             hits: 0,
             life: None,
             steps: 0,
@@ -101,11 +109,11 @@ impl<'a> Query<'a> {
         self.touches.each_mut().map(Vec::as_mut_slice)
     }
 
-    /// Finds the touches of the block that holds an address, and returns its part of the lattices'
-    /// measure. `None` if they are too many.
-    pub fn solve(&mut self, lattices: &[Lattice], address: u64) -> Option<f64> {
+    /// Finds the touches of the block that holds an address. `None` if they are too many.
+    pub fn solve(&mut self, lattices: &[Lattice], address: u64) -> Option<Found> {
         let size = 1 << self.shape.piece_bits;
-        (self.block, self.measure) = (address / size * size, 0.0);
+        (self.block, self.found) = (address / size * size, Found::default());
+        self.steps += STEPS_TO_START;
         self.limit = self.steps + MOST_STEPS;
         self.touches.iter_mut().for_each(Vec::clear);
         for lattice in lattices {
@@ -125,7 +133,7 @@ impl<'a> Query<'a> {
                 );
             }
         }
-        (self.steps <= self.limit).then_some(self.measure)
+        (self.steps <= self.limit).then_some(self.found)
     }
 
     /// Takes the times that the addresses have wrapped as one more digit.
@@ -246,7 +254,8 @@ impl<'a> Query<'a> {
         let (mut start, mut end) = (target.address + start as u64, target.address + end as u64);
         if end > self.block {
             let blocks = span.blocks(target.address.wrapping_add_signed(span.start - target.offset), self.shape);
-            self.measure += span.measure(self.shape) / blocks as f64 * f64::from(at.weight);
+            self.found.measure += span.measure(self.shape) / blocks as f64 * f64::from(at.weight);
+            self.found.bytes += (end - start.max(self.block)) as f64 * f64::from(at.weight);
         }
         if let (Some(bits), AccessKind::Load) = (self.shape.fill_bits, span.origin.kind) {
             (start, end) = (start >> bits << bits, end.next_multiple_of(1 << bits));
