@@ -2,7 +2,7 @@
 //!
 //! Physical pages scatter lines over the sets, so the number of other lines that enter a line's
 //! set between two touches is Poisson, with mean `ways × distance / size`. The line is gone if
-//! that number reaches `ways`. Workgroups that sweep through arrays one after another deal each set
+//! that number reaches `ways`. Workgroups that read through arrays one after another deal each set
 //! its share, of which the line itself is one, so between them the mean is one less.
 //! Workgroups that are resident together and read the same lines fall
 //! into step, because the leader waits for memory and the others do not; they are only
@@ -12,8 +12,8 @@
 //! Large pages fill the sets more evenly than that, which `l2.evenness` gives as a steeper law.
 //!
 //! The L2 is write-back, and a store fetches nothing. It keeps its contents from one launch to the
-//! next. One that is split over dies writes a line back once it has aged out of the newest
-//! `l2.dirty_share`, and is left empty by the flush that ends a launch with stores. A last-level cache
+//! next, and writes a line back once it has aged out of the newest `l2.dirty_share`. One that is split
+//! over XCDs is left empty by the flush that ends a launch with stores. A last-level cache
 //! follows the same law with its own size, for all dies together.
 //!
 //! Blind spots: the replacement policy is not public, and atomics of different instructions on one
@@ -149,7 +149,7 @@ impl Cache {
             ReuseSource::Random => reuse.distance,
             _ => self.load(reuse.distance, locality),
         };
-        let is_swept = f64::from(reuse.source == ReuseSource::Other);
+        let is_swept = f64::from(reuse.source == ReuseSource::Other && reuse.lines.fetched.0 > 0.0);
         let own_way = self.size * is_swept / f64::from(self.ways);
         let chance = |passed: Bytes| self.miss_chance((passed - own_way).max(Bytes(0.0)));
         let staggered = chance(distance);
@@ -171,9 +171,9 @@ impl Cache {
         for reuse in &locality.reuses {
             let chance = self.lost(reuse, locality, device);
             let mut lost = reuse.lines * chance;
-            if self.dirty_share < 1.0 && reuse.lines.dirtied.0 > 0.0 {
-                lost.dirtied =
-                    reuse.lines.dirtied * chance.max(dirty_part.lost(reuse, locality, device));
+            if self.dirty_share < 1.0 && reuse.lines.visits.writing > 0.0 {
+                let cleaned = dirty_part.lost(reuse, locality, device) - chance;
+                lost += reuse.lines.written() * cleaned.max(0.0);
             }
             missed += lost;
             if reuse.source == ReuseSource::Own {
@@ -205,9 +205,8 @@ pub(super) fn misses(
         size: device.l2.size * (1.0 - locality.idle_dies / dies),
         ways: device.l2.ways,
         evenness: device.l2.evenness,
-        // On one die the rule explains no recording better, so there lines stay dirty until they leave.
         dirty_share: Some(device.l2.dirty_share)
-            .filter(|&share| share > 0.0 && dies > 1.0)
+            .filter(|&share| share > 0.0)
             .unwrap_or(1.0),
         kind: if empties_l2(locality, device) {
             LaunchKind::Cold

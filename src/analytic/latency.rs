@@ -206,16 +206,20 @@ fn all_hit(group: ReadGroup, lines: f64) -> f64 {
     }
 }
 
-/// For how long the L1s are held if each has `l1.misses_in_flight` on their way. They answer in
-/// order, so a line waits for memory if any of its trip does.
+/// For how long the L1s are held if each has as many misses on their way as it has MSHRs, or else lines
+/// to put them in. They answer in order, so a line waits for memory if any of its trip does.
 pub(super) fn awaiting_fills(work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
-    if device.l1.misses_in_flight == 0.0 {
+    // A load is not stopped half-way, so its own misses come on top of the lines.
+    let lines = device.l1.size.0 / f64::from(device.l1.line);
+    let of_load = work.l1.read_requests / work.issued.loads.max(1.0);
+    let limits = [device.l1.misses_in_flight, lines + of_load * f64::from(lines > 0.0)];
+    let Some(in_flight) = limits.into_iter().filter(|&limit| limit > 0.0).reduce(f64::min) else {
         return Cycles(0.0);
-    }
+    };
     let to_memory = Trips::of(work, device).to_memory / work.waits.beyond_l1.max(1.0);
     let trip = device.l1.latency + miss_latency([1.0; 2], to_memory, work, device);
     let writes = work.l1.write_requests + work.l1.atomic_requests;
-    trip * (work.l1.read_requests / device.l1.misses_in_flight) + device.l1.write_busy * writes
+    trip * (work.l1.read_requests / in_flight) + device.l1.write_busy * writes
 }
 
 fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {

@@ -269,6 +269,23 @@ pub(crate) struct Lines {
     pub visits: Visits,
 }
 
+impl Lines {
+    /// The part that is paid if the lines are written back, but stay.
+    pub fn written(self) -> Self {
+        let Visits { reading, writing, adjoining, .. } = self.visits;
+        Self {
+            visits: Visits {
+                reading: 0.0,
+                adjoining: adjoining * writing / (reading + writing),
+                ..self.visits
+            },
+            dirtied: self.dirtied,
+            partial: self.partial,
+            ..Self::default()
+        }
+    }
+}
+
 /// Visits to memory's rows. One visit moves what is wanted, at one time, of one of the pieces in
 /// which memory is dealt to the channels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, AddAssign, Mul)]

@@ -122,7 +122,9 @@ impl<'a> Dispatch<'a> {
         let place = rank - round * resident;
         let lead = place - self.stagger(round, self.trips) * (place - resident / 2.0);
         let start = match round {
-            0.0 => 0.0,
+            // Even in step, the workgroups' first requests go one after another.
+            0.0 if self.count > self.resident => place / (2.0 * self.trips),
+            0.0 => place / self.trips,
             _ => (work - local_length * lead).max(0.0),
         };
         Life {

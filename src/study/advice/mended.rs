@@ -43,10 +43,18 @@ pub(super) struct Mended {
 
 impl Mended {
     /// Its work, which is analysed when it is asked for.
-    pub fn demand(self, device: &Device) -> Box<dyn Fn() -> Result<Demand> + Sync + '_> {
+    pub fn demand(mut self, device: &Device) -> Box<dyn Fn() -> Result<Demand> + Sync + '_> {
+        let launch = self.info.launch;
+        // A swizzle is piecewise affine in the workgroup's number, and not along the grid's axes.
+        if matches!(self.mend, Some(Mend::Regrouped(_))) {
+            self.info.launch.workgroups = [launch.workgroup_count(), 1, 1];
+        }
         let program: Arc<dyn Program> = Arc::new(self);
         let seen = device.structure();
-        Box::new(move || analyse(&*with_failed_tries(program.clone(), &seen)?, &seen))
+        Box::new(move || {
+            let demand = analyse(&*with_failed_tries(program.clone(), &seen)?, &seen)?;
+            Ok(Demand { launch, ..demand })
+        })
     }
 
     /// The workgroup whose work one does.

@@ -327,7 +327,8 @@ impl Historian {
             (gap.source, gap.jitter) = (self.source, touch.jitter(earlier));
         }
         if gap.jitter > 0.0 {
-            // The workgroups that chance can put in another order divide that time among them.
+            // The workgroups that chance can put in another order divide that time among them,
+            // and a gap between random times varies by as much as its mean.
             let from = touches.partition_point(|other| other.time < touch.time - gap.jitter);
             let to = touches.partition_point(|other| other.time <= earlier.time + gap.jitter);
             let from = from.clamp(at.saturating_sub(MOST_NEAR), at - 1);
@@ -335,10 +336,8 @@ impl Historian {
             let changes = near
                 .windows(2)
                 .filter(|pair| pair[0].workgroup != pair[1].workgroup);
-            gap.jitter /= changes
-                .map(|pair| f64::from(pair[1].weight))
-                .sum::<f64>()
-                .max(1.0);
+            let changes: f64 = changes.map(|pair| f64::from(pair[1].weight)).sum();
+            gap.jitter /= (changes / 2.0).max(1.0);
         }
         gap
     }

@@ -219,9 +219,9 @@ impl Fit<'_, '_> {
                 return self.divide_along(axis, place, wave);
             }
         }
-        // No edge shows it, so it depends on several axes at once.
+        // No edge shows it, so it depends on several axes at once. A short one is soon used up.
         let moved = (0..places.len()).filter(|&axis| places[axis] > 0);
-        Ok(match moved.max_by_key(|&axis| region.axes[axis].count) {
+        Ok(match moved.max_by_key(|&axis| (region.axes[axis].count <= SHORT, region.axes[axis].count)) {
             Some(axis) => Outcome::Divided(region.cut(axis, region.axes[axis].count / 2), false),
             None => Outcome::NotAffine,
         })
