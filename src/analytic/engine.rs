@@ -51,7 +51,7 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
                     r.source,
                     r.lines.fetched.0 / m,
                     r.lines.dirtied.0 / m,
-                    r.lines.following.0 / m
+                    r.lines.following
                 );
             }
         }

@@ -60,23 +60,34 @@ pub(super) struct ReadGroup {
 pub(super) struct Reads {
     pub opening: ReadGroup,
     pub repeated: ReadGroup,
-    /// The share of the former whose lines another workgroup is fetching, if the two keep in step.
+    /// The share of the former's hits whose lines another workgroup is fetching, if the two keep in step.
     pub following: f64,
+    /// The share of those that a last-level cache is waiting for too.
+    pub following_past_cache: f64,
 }
 
 impl Reads {
-    /// From all that is missed, and the part that is missed `again`.
-    fn of(locality: &Locality, missed: Lines, again: Lines) -> Self {
+    /// From all that is missed, the part that is missed `again`, and what misses every cache.
+    fn of(locality: &Locality, missed: Lines, again: Lines, in_memory: Lines) -> Self {
         let all = locality.requested;
         let group = |lines, bytes: Bytes, waiting: Bytes| ReadGroup {
             lines,
             miss_chance: (waiting / bytes.max(Bytes(1.0))).clamp(0.0, 1.0),
         };
+        let opening = group(all.new_lines, all.new_bytes, missed.fetched - again.fetched);
+        let share = |part: f64, whole: f64| (part / whole.max(1.0)).min(1.0);
         Self {
-            opening: group(all.new_lines, all.new_bytes, missed.fetched - again.fetched),
+            opening,
             repeated: group(all.repeated_lines, all.repeated_bytes, again.fetched),
-            following: group(0.0, all.new_bytes, missed.following).miss_chance,
+            following: share(missed.following, all.new_loads * (1.0 - opening.miss_chance)),
+            following_past_cache: share(in_memory.following, missed.following),
         }
+    }
+
+    /// The share of the new lines that wait for memory which another workgroup has asked for.
+    pub fn led(&self) -> f64 {
+        let following = self.following * (1.0 - self.opening.miss_chance);
+        following / (following + self.opening.miss_chance).max(f64::MIN_POSITIVE)
     }
 }
 
@@ -248,7 +259,7 @@ pub(super) fn misses(
             misses: missed.touched.min(locality.requests.requests()),
             ..locality.requests
         },
-        reads: Reads::of(locality, missed, again),
+        reads: Reads::of(locality, missed, again, lines),
         fabric,
         dram,
         lines,

@@ -35,8 +35,10 @@ const NEIGHBOUR_STEPS: usize = 4;
 pub(super) struct Lifetime {
     /// From one workgroup's launch to that of the next in its slots.
     pub whole: Cycles,
-    /// The same if it keeps up with the workgroups that fetch its lines, and so waits with them.
-    pub in_convoy: Cycles,
+    /// What it adds if every trip for new lines waits for another workgroup that is fetching them, and
+    /// the share of those trips that do.
+    behind_leaders: Cycles,
+    following: f64,
     /// How long its misses would fill all the room that the L1 has for them.
     pub in_l1: Cycles,
     /// The part for which the slots stand empty.
@@ -87,12 +89,21 @@ impl Lifetime {
         let trip = device.l1.latency + trips.holding_ways(work, device);
         Ok(Self {
             whole,
-            in_convoy: whole + trips.behind_leaders(work, device) / waves,
+            behind_leaders: trips.behind_leaders(work, device) / waves,
+            following: work.reads.following,
             in_l1: trip * (fills * work.l1_crowding),
             vacant,
             issuing: issuing / waves,
             miss_latency: miss_latency([1.0; 2], mean_miss_chance(work), work, device),
         })
+    }
+
+    /// The time of so many `lifetimes` that keep pace with the workgroups which fetch their lines. That
+    /// overlaps fully with the time under load, since one that is held up otherwise falls behind, and
+    /// then finds its lines in the L2.
+    pub fn paced(&self, loaded: Cycles, lifetimes: f64) -> Cycles {
+        let in_convoy = (self.whole + self.behind_leaders) * lifetimes;
+        loaded + (in_convoy - loaded).later(Cycles(0.0)) * self.following
     }
 }
 
@@ -111,7 +122,8 @@ impl Trips {
     fn of(work: &ResolvedDemand<'_>, device: &Device) -> Self {
         let (waits, reads) = (work.waits, work.reads);
         let repeats = reads.repeated.lines / waits.beyond_l1.max(1.0);
-        let opened = reads.opening.lines / waits.opening.max(1.0);
+        // The workgroup that leads others to their common lines misses all of those together.
+        let opened = (reads.opening.lines / waits.opening.max(1.0)).powf(1.0 - reads.led());
         let to_l2 = waits.opening
             * all_hit(reads.opening, opened.max(1.0))
             * all_hit(reads.repeated, repeats)
@@ -141,13 +153,11 @@ impl Trips {
         self.l2 + further * (self.to_memory / work.waits.beyond_l1.max(1.0))
     }
 
-    /// What they would add by waiting for the lines that other workgroups are fetching. The quickest of
-    /// those sets the pace, so the latency has no spread.
+    /// What they would add by waiting for the lines that other workgroups are fetching.
     fn behind_leaders(&self, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
         let usual = self.latency() / work.waits.beyond_l1.max(1.0);
-        let led = miss_latency([1.0; 2], 1.0, work, device);
-        let share = work.reads.following / (1.0 - work.reads.opening.miss_chance).max(f64::MIN_POSITIVE);
-        (led - usual).max(Cycles(0.0)) * (work.waits.opening * share.min(1.0))
+        let memory = llc::latency(work.reads.following_past_cache, device).at(device.chip.clock);
+        (self.l2 + memory * self.spreading - usual).max(Cycles(0.0)) * work.waits.opening
     }
 
     /// What so many of them wait longer, because an earlier store is acknowledged later than they end.
@@ -180,7 +190,7 @@ impl Trips {
         let hitting = self.to_l2 / work.waits.beyond_l1.max(1.0);
         let any_misses = 1.0 - hitting.powf(f64::from(launch.waves_per_workgroup() - 1));
         let strayed = work.memory.strayed / work.memory.fabric.read.max(Bytes(1.0));
-        (self.memory - self.l2) * (self.to_l2 * any_misses * strayed)
+        (self.memory - self.l2) * (self.to_l2 * any_misses * strayed * (1.0 - work.reads.led()))
     }
 
     /// What they wait for the neighbours', of which `rate` times their number set out in a clock.

@@ -179,7 +179,8 @@ impl Schedule<'_> {
             ];
             let busy = overlap(device.queueing.units, units);
             let alone = load.lifetime.whole.max(Cycles(1.0)) * self.stretch;
-            overlap(device.queueing.latency, [alone, busy]).max(issuing[0].max(issuing[1]))
+            let loaded = overlap(device.queueing.latency, [alone, busy]);
+            (load.lifetime).paced(loaded.max(issuing[0].max(issuing[1])), self.stretch)
         };
         all.map(lifetime).collect()
     }

@@ -164,13 +164,10 @@ impl<'a> Timing<'a> {
     }
 
     /// The least time at the peak clock. The trips that hold the L1's ways include their waits, so
-    /// they overlap with nothing else. Nor does a convoy's: a workgroup that a unit holds up falls
-    /// behind, and then finds its lines in the L2.
+    /// they overlap with nothing else. 
     fn floor(&self) -> Cycles {
         let issuing = self.arithmetic().later(self.busy[Unit::Scalar]);
-        let rounds = (self.rounds.workgroups / self.rounds.resident).ceil();
-        let convoy = self.held * (self.lifetime.in_convoy / self.lifetime.whole * rounds);
-        issuing.later(self.in_l1 * self.rounds.workgroups).later(convoy)
+        issuing.later(self.in_l1 * self.rounds.workgroups)
     }
 
     /// Times a launch of like workgroups, and settles the clock.
@@ -205,6 +202,8 @@ impl<'a> Timing<'a> {
                 break;
             }
         }
+        let lifetimes = self.held / self.lifetime.whole * (workgroups / resident).ceil();
+        self.running = self.lifetime.paced(self.running, lifetimes * self.stretch);
     }
 
     fn run_cohorts(

@@ -223,6 +223,8 @@ impl Locality {
 /// The reads that reach the L2: of lines that are new to their workgroup, and of the others.
 #[derive(Debug, Clone, Copy, Default, PartialEq, AddAssign, Mul)]
 pub(crate) struct Requested {
+    /// The loads that wait for any of the former, whoever asked for it.
+    pub new_loads: f64,
     pub new_lines: f64,
     pub new_bytes: Bytes,
     pub repeated_lines: f64,
@@ -260,8 +262,8 @@ pub(crate) struct Lines {
     pub touched: f64,
     /// What is fetched for them; a store fetches nothing.
     pub fetched: Bytes,
-    /// What other workgroups read of that while it is on its way. They hit, but wait.
-    pub following: Bytes,
+    /// Other workgroups' loads of that while it is on its way. They hit, but wait.
+    pub following: f64,
     /// What is written back in the end.
     pub dirtied: Bytes,
     /// The sectors of it that are written in part only.

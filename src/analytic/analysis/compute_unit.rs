@@ -261,6 +261,7 @@ impl Replay {
                 *misses = (*misses + missed).min(1.0);
                 *opens = (*opens + missed * f64::from(sent.opens)).min(1.0);
                 *pieces += sent.pieces;
+                self.requested.new_loads += weight * missed.min(1.0) * f64::from(sent.opens);
             }
             AccessKind::Store => {
                 (l1.lane_writes, l1.write_requests, l2.writes) = (lanes, requests, requests);

@@ -38,16 +38,19 @@ pub struct Origin {
     /// Its place among the workgroup's accesses, and how many waves make the same one at that time.
     pub order: u32,
     pub waves: u16,
+    /// The parts of lines that it touches in all.
+    pub parts: u16,
     pub kind: AccessKind,
     pub non_temporal: bool,
 }
 
 impl Origin {
-    pub fn of(access: &Access, order: u32) -> Self {
+    pub fn of(access: &Access, order: u32, parts: usize) -> Self {
         Self {
             site: access.site,
             order,
             waves: 1,
+            parts: parts.max(1) as u16,
             kind: access.kind,
             non_temporal: access.non_temporal,
         }
@@ -113,18 +116,22 @@ struct Tariff {
 impl Tariff {
     /// One row activation serves the parts that a workgroup first reads together, or the lines that one
     /// instruction writes last. In a run through memory, which is where the block `before` is wanted at
-    /// about the same time, it serves all that a workgroup writes, and may find the row open.
+    /// about the same time, it serves all that a workgroup writes, and may find the row open. The next
+    /// workgroup's part of the block is as likely as not to share it.
     fn of(touches: &[Touch], before: &[Touch], shape: LineShape) -> Self {
         let rates = |is_write: bool| {
             let [own, before] = [touches, before].map(|all| occasions(all, is_write, shape));
             let adjoins = (own.iter()).any(|own| before.iter().any(|other| own.is_with(other)));
-            let is_joint = |a: &Touch, b: &Touch| {
-                let is_apart = is_write && !adjoins && a.origin.order != b.origin.order;
-                a.workgroup == b.workgroup && a.is_with(b) && !is_apart
+            let count = |with_neighbours: bool| {
+                let is_one = |a: &Touch, b: &Touch| match a.workgroup == b.workgroup {
+                    true => a.is_with(b) && (!is_write || adjoins || a.origin.order == b.origin.order),
+                    false => a.is_with(b) && with_neighbours,
+                };
+                let is_new = |at: &usize| !own[..*at].iter().any(|other| is_one(other, own[*at]));
+                (0..own.len()).filter(is_new).count() as f64 / own.len().max(1) as f64
             };
-            let is_new = |at: &usize| !own[..*at].iter().any(|other| is_joint(other, own[*at]));
-            let visits = (0..own.len()).filter(is_new).count() as f64 / own.len().max(1) as f64;
-            [visits, visits * f64::from(adjoins)]
+            let (fewest, most) = (count(true), count(false));
+            [fewest.midpoint(most), fewest * f64::from(adjoins)]
         };
         let [mut reading, mut writing] = [Visits::default(); 2];
         [reading.reading, reading.adjoining] = rates(false);
@@ -277,7 +284,7 @@ impl Historian {
                 whole = (whole.0.then(stay), tariff.cost(whole.0.then(stay)));
                 let mut added = whole.1;
                 added += before * -1.0;
-                added.following = self.shape.part() * (following[at] * f64::from(at == 0));
+                added.following = following[at] * f64::from(at == 0);
                 histogram.add(compulsory, added, weight * self.times(touch, true));
             }
             open.push((stay, at));
@@ -295,7 +302,7 @@ impl Historian {
                         added += tariff.cost(*earlier);
                         added += tariff.cost(joined) * -1.0;
                     }
-                    added.following = self.shape.part() * following[*first];
+                    added.following = following[*first];
                     let weight = weight * f64::from(touch.weight);
                     histogram.add(self.gap(touches, *first), added, weight);
                 }
@@ -342,24 +349,22 @@ impl Historian {
         gap
     }
 
-    /// For each touch, the parts that other workgroups wait for if it misses, over its own weight.
+    /// For each touch, the loads of other workgroups that wait for it if it misses, over its own weight.
     /// Those that read a part at the same stage of their lives catch up with the one that fetches it.
     fn following(&self, touches: &[Touch]) -> Vec<f64> {
-        let mut following = vec![0.0; touches.len()];
-        // For each part: the touch that leads, and the latest workgroup to read it.
-        let mut leaders: [Option<(usize, u64)>; 2] = [None; 2];
+        let (mut following, mut leaders) = (vec![0.0; touches.len()], [None; 2]);
         for (at, touch) in touches.iter().enumerate() {
             let parts = self.shape.parts(Stay::of(touch).exposed);
             for (leader, _) in leaders.iter_mut().zip(parts).filter(|own| own.1) {
-                let (first, latest) = leader.get_or_insert((at, touch.workgroup));
+                let first: &mut usize = leader.get_or_insert(at);
                 let (lead, lag) = (&touches[*first], touch.time - touches[*first].time);
-                if lag >= self.lifetime || (touch.trips - lead.trips).abs() >= 1.0 {
+                if lag >= self.lifetime || touch.trips + 1.0 <= lead.trips {
                     *first = at;
-                } else if *latest != touch.workgroup {
-                    let share = f64::from(touch.weight / lead.weight.max(1.0));
+                } else if touch.workgroup != lead.workgroup && touch.trips < lead.trips + 1.0 {
+                    let loads = f32::from(touch.origin.waves) / f32::from(touch.origin.parts);
+                    let share = f64::from(loads * touch.weight / lead.weight.max(1.0));
                     following[*first] += share * (1.0 - lag / self.lifetime);
                 }
-                *latest = touch.workgroup;
             }
         }
         following

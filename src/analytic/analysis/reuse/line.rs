@@ -45,6 +45,12 @@ impl LineShape {
         Bytes(f64::from(1u32 << self.part_bits()))
     }
 
+    /// How many parts some blocks lie in, if they are in order.
+    pub fn parts_of(self, blocks: &[Block]) -> usize {
+        let part = |block: &Block| block.address >> self.part_bits();
+        blocks.chunk_by(|a, b| part(a) == part(b)).count()
+    }
+
     /// The bytes that a bit stands for, as a power of two.
     fn grain_bits(self) -> u32 {
         self.bits.saturating_sub(u128::BITS.ilog2())

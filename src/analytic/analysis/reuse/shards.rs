@@ -195,6 +195,7 @@ impl Window<'_> {
                                 widen(&mut blocks, shape);
                             }
                             order += 1;
+                            let origin = Origin::of(access, order, shape.parts_of(&blocks));
                             let lines = blocks.chunk_by(|a, b| {
                                 a.address >> shape.bits == b.address >> shape.bits
                             });
@@ -209,7 +210,7 @@ impl Window<'_> {
                                 weight: 1.0,
                                 trips: counter.trips as f32,
                                 trip_time: 0.0,
-                                origin: Origin::of(access, order),
+                                origin,
                             }));
                         }
                         cost += access_steps(blocks.len());

@@ -18,6 +18,7 @@ use super::dispatch::Dispatch;
 use super::reuse::{LineShape, Origin};
 use super::totals::Totals;
 use crate::Result;
+use crate::hardware::coalesce::touched_blocks;
 use crate::work::{BUFFER_BITS, Program, Tile};
 use fold::{Fit, Outcome, Wrap};
 use indexmap::IndexMap;
@@ -83,7 +84,7 @@ pub(super) fn of(
     totals: &Totals,
     shape: LineShape,
 ) -> Result<BTreeMap<u64, Option<Summary>>> {
-    let (mut prober, mut builders) = (Prober::new(program, totals.cost), BTreeMap::new());
+    let (mut prober, mut builders) = (Prober::new(program, shape, totals.cost), BTreeMap::new());
     for stratum in dispatch.working.iter().filter(|own| own.touches_memory) {
         for (tile, _) in &stratum.tiles {
             survey(&mut prober, (tile, dispatch.length_of(stratum)), &mut builders)?;
@@ -222,6 +223,7 @@ impl Builder {
             .lattices
             .entry(family)
             .or_insert_with(|| Lattice::new(buffer, (origin.workgroup, open.length), digits, wrap));
+        let mut blocks = Vec::new();
         for wave in 0..prober.program.launch().waves_per_workgroup() {
             let probe = prober.at(*origin, wave)?;
             lattice.trips = lattice.trips.max(probe.trips);
@@ -234,11 +236,9 @@ impl Builder {
                 {
                     self.left_out = f64::INFINITY;
                 }
-                lattice.add(
-                    access,
-                    execution.trips,
-                    Origin::of(access, wave << 24 | order as u32),
-                );
+                touched_blocks(access, &mut blocks);
+                let (order, parts) = (wave << 24 | order as u32, prober.shape.parts_of(&blocks));
+                lattice.add(access, execution.trips, Origin::of(access, order, parts));
                 self.accessed +=
                     f64::from(access.width * access.lanes.count_ones()) * open.region.volume();
             }

@@ -1,5 +1,6 @@
 //! Reads what a wave accesses at one point of its loops.
 
+use crate::analytic::analysis::reuse::LineShape;
 use crate::analytic::analysis::trips::{MAX_OUTSTANDING, TripCounter};
 use crate::analytic::analysis::walk::access_steps;
 use crate::work::sampler::{BUDGET, Plan, Sampler, Step};
@@ -74,6 +75,7 @@ impl Probe {
 
 pub(super) struct Prober<'a> {
     pub program: &'a dyn Program,
+    pub shape: LineShape,
     known: FxHashMap<(Point, u32), Rc<Probe>>,
     pub spent: u64,
     budget: u64,
@@ -81,9 +83,10 @@ pub(super) struct Prober<'a> {
 
 impl<'a> Prober<'a> {
     /// Probes are worth only a small part of the steps that a `trace` of the whole launch would take.
-    pub fn new(program: &'a dyn Program, trace: f64) -> Self {
+    pub fn new(program: &'a dyn Program, shape: LineShape, trace: f64) -> Self {
         Self {
             program,
+            shape,
             known: FxHashMap::default(),
             spent: 0,
             budget: (trace as u64 / 8).clamp(STEPS / 128, STEPS),
