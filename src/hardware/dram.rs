@@ -168,6 +168,11 @@ impl Pattern {
     }
 }
 
+/// How many times longer memory takes with so many bytes in flight over a footprint.
+pub(crate) fn crowding(in_flight: Bytes, footprint: Bytes, device: &Device) -> f64 {
+    Pattern::orderly(footprint, 1.0, device).crowding(in_flight, device)
+}
+
 /// The share of a stream's visits that open a row, among so many streams.
 fn opening_share(streams: f64, device: &Device) -> f64 {
     (streams.max(1.0) * f64::from(device.l2.interleave) / device.dram.row.0).min(1.0)

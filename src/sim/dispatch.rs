@@ -63,7 +63,7 @@ pub(super) struct Dispatcher<'a> {
     vacated: u64,
     engines_free_at: Vec<Cycles>,
     pub free_at: Cycles,
-    /// Whether it has no event pending, because it found no room.
+    /// Whether it has no event pending, because it has placed nothing.
     pub asleep: bool,
 }
 
@@ -90,6 +90,10 @@ impl<'a> Dispatcher<'a> {
             Placement::Packed => cu as u64,
         };
         self.vacant[cu % self.layout.dies].push(Reverse((rank, slot)));
+    }
+
+    pub fn has_room_for(&self, workgroup: u64) -> bool {
+        !self.vacant[self.layout.die_of(workgroup)].is_empty()
     }
 
     /// A slot for a workgroup, and when its first wave starts.

@@ -8,11 +8,9 @@
 //!
 //! Blind spots: no registers are named, so only wait counts order a wave behind its own results.
 
-use super::fetch::Step;
-use super::l2::Visitor;
+use super::decode::Step;
 use super::machine::{Machine, Source};
 use super::port::Pipe;
-use super::steady::Sampler;
 use super::tally::Tally;
 use super::timeline::Recorder;
 use super::wave::{Counter, Wave};
@@ -42,13 +40,13 @@ impl<'m, 'a> Account<'m, 'a> {
     fn of(
         id: usize,
         waves: &'m mut [Wave<'a>],
-        sampler: &'m mut Sampler<'_>,
+        tally: &'m mut Tally,
         recorder: &'m mut Option<Recorder>,
     ) -> Self {
         let wave = &mut waves[id];
         Self {
             id,
-            tally: sampler.tally(wave.batch),
+            tally,
             wave,
             recorder,
         }
@@ -83,7 +81,7 @@ impl<'m, 'a> Account<'m, 'a> {
     fn wait(&mut self, wait: Wait) {
         self.wave.clause = None;
         if let Some(count) = wait.vector {
-            self.wave.on_trip = false;
+            self.wave.on_round_trip = false;
             self.spend(Stall::Memory, self.wave.vector.down_to(count));
         }
         if let Some(count) = wait.scalar_and_lds {
@@ -163,7 +161,7 @@ impl Machine<'_> {
     #[inline(always)]
     fn run_alone(&mut self, id: usize) -> Result<Option<Pipe>> {
         let issue = &self.device.issue;
-        let mut own = Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder);
+        let mut own = Account::of(id, &mut self.waves, &mut self.tally, &mut self.recorder);
         loop {
             match own.wave.buffer.steps.last() {
                 Some(&Step::Run(pipe, _)) => return Ok(Some(pipe)),
@@ -193,7 +191,7 @@ impl Machine<'_> {
                     return self.arrive(id).map(|()| None);
                 }
                 None if own.wave.buffer.has_more() => {
-                    self.decoder.refill(&mut own.wave.buffer, own.tally)?;
+                    own.wave.buffer.refill(&mut self.decoder)?;
                     continue;
                 }
                 None => return self.end(id).map(|()| None),
@@ -206,7 +204,7 @@ impl Machine<'_> {
     #[inline]
     fn issue(&mut self, id: usize, port: usize, now: Cycles) {
         let device = self.device;
-        let mut own = Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder);
+        let mut own = Account::of(id, &mut self.waves, &mut self.tally, &mut self.recorder);
         self.ports[port].free_at = match own.wave.buffer.steps.pop() {
             Some(Step::Run(pipe, run)) => {
                 let turn = turn_of(run);
@@ -214,7 +212,6 @@ impl Machine<'_> {
                     own.wave.buffer.steps.push(Step::Run(pipe, run - turn));
                 }
                 if pipe == Pipe::Vector {
-                    own.tally.vector_busy += turn;
                     self.power.vector += turn;
                     let matrix = &mut self.ports[own.wave.simd_ports + Pipe::Matrix as usize];
                     if matrix.free_at > now {
@@ -228,15 +225,11 @@ impl Machine<'_> {
             Some(Step::Matrix { count, each, hold }) => {
                 return self.issue_matrix(id, port, (count, each, hold), now);
             }
-            Some(Step::Global(shape, origin, weight)) => {
-                if let Some(ageing) = &mut self.l2.ageing {
-                    let (weight, since) = (weight.into(), own.wave.missed_before);
-                    ageing.visitor = Visitor { weight, since };
-                }
+            Some(Step::Global(shape, origin)) => {
                 let served =
                     self.l1s[own.wave.cu].serve((&shape, origin), now, &mut self.l2, own.tally);
-                if !std::mem::replace(&mut own.wave.on_trip, true) {
-                    self.l2.dram.count_trip();
+                if !std::mem::replace(&mut own.wave.on_round_trip, true) {
+                    self.l2.memory.dram.count_round_trip();
                 }
                 own.wave.vector.push(served.answered + device.issue.simple);
                 own.execute_on(Pipe::Memory, now, device.issue.simple);
@@ -256,7 +249,7 @@ impl Machine<'_> {
 
     /// The wave goes on as soon as the turn's last instruction has let go of the vector pipe.
     fn issue_matrix(&mut self, id: usize, port: usize, run: (u32, Cycles, f32), now: Cycles) {
-        let mut own = Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder);
+        let mut own = Account::of(id, &mut self.waves, &mut self.tally, &mut self.recorder);
         let (count, each, hold) = run;
         let taken = ((turn_of(each * f64::from(count)) / each).ceil() as u32).clamp(1, count);
         if taken < count {
@@ -268,8 +261,6 @@ impl Machine<'_> {
         }
         let hold = Cycles(hold.into());
         let (busy, held) = (each * f64::from(taken), hold * f64::from(taken));
-        own.tally.matrix_busy += busy;
-        own.tally.vector_busy += held;
         self.power.matrix += busy;
         self.ports[port].free_at = now + busy;
         let vector = &mut self.ports[own.wave.simd_ports + Pipe::Vector as usize];
@@ -304,7 +295,7 @@ impl Machine<'_> {
         let opens = slot.latest;
         for id in index * waves..(index + 1) * waves {
             if self.waves[id].running {
-                Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder)
+                Account::of(id, &mut self.waves, &mut self.tally, &mut self.recorder)
                     .spend(Stall::Barrier, opens);
                 self.queue
                     .schedule(self.ids.number(Source::Wave(id)), opens);
@@ -314,7 +305,7 @@ impl Machine<'_> {
     }
 
     fn end(&mut self, id: usize) -> Result<()> {
-        let mut own = Account::of(id, &mut self.waves, &mut self.sampler, &mut self.recorder);
+        let mut own = Account::of(id, &mut self.waves, &mut self.tally, &mut self.recorder);
         let answered = own
             .wave
             .vector
@@ -326,7 +317,7 @@ impl Machine<'_> {
             answered.later(own.wave.time + self.device.sim.wave_end),
         );
         let wave = &mut self.waves[id];
-        (wave.running, wave.on_trip, wave.clause) = (false, false, None);
+        (wave.running, wave.on_round_trip, wave.clause) = (false, false, None);
         let (index, slot) = (wave.slot, &mut self.slots[wave.slot]);
         slot.running -= 1;
         slot.latest = slot.latest.max(wave.time);

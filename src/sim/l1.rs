@@ -8,10 +8,10 @@
 //!
 //! Blind spots: a store does not allocate, and the L1 stands in for the scalar cache.
 
-use super::in_flight::InFlight;
+use super::mshr::Mshrs;
 use super::l2::{L2, Request};
 use super::sets::Sets;
-use super::tally::Tally;
+use super::tally::{LOADS, STORES, Tally};
 use crate::device::Device;
 use crate::hardware::coalesce::{L1Cost, l1_line_bytes};
 use crate::hardware::shape::Shape;
@@ -85,8 +85,8 @@ pub(super) struct L1 {
     die: usize,
     sets: Sets,
     line_bits: u32,
-    in_flight: InFlight,
-    sets_in_flight: Vec<InFlight>,
+    mshrs: Mshrs,
+    pending_ways: Vec<Mshrs>,
     /// The cost of the latest access, and when the unit was done with it.
     latest: (L1Cost, Cycles),
     /// When the latest load's data is delivered.
@@ -103,8 +103,8 @@ impl L1 {
         Self {
             die,
             line_bits: l1_line_bytes(&device.structure()).ilog2(),
-            in_flight: InFlight::new(device.sim.l1_requests),
-            sets_in_flight: vec![InFlight::new(sets.ways as u32); sets.count as usize],
+            mshrs: Mshrs::new(device.sim.l1_requests),
+            pending_ways: vec![Mshrs::new(sets.ways as u32); sets.count as usize],
             sets,
             latest: Default::default(),
             delivered: Cycles(0.0),
@@ -128,7 +128,9 @@ impl L1 {
         } else {
             shape.l1.cycles
         };
-        tally.l1_busy += held - shape.l1.cycles;
+        let side = &mut tally.caches[usize::from(shape.kind != AccessKind::Load)];
+        side.blocks += shape.blocks.len() as f64;
+        side.l1_busy += held - shape.l1.cycles;
         self.latest = (shape.l1, now + held);
         Served {
             free_at: (now + held).max(room),
@@ -145,6 +147,7 @@ impl L1 {
         tally: &mut Tally,
     ) -> Cycles {
         let line = address >> self.line_bits;
+        tally.caches[LOADS].blocks += 1.0;
         if self.sets.touch(line) {
             return now;
         }
@@ -198,16 +201,16 @@ impl L1 {
             waited,
             ..
         } = misses;
-        tally.l1.read_requests += f64::from(filled);
-        tally.read_latency += waited;
+        tally.caches[LOADS].l1_reads += f64::from(filled);
+        tally.caches[LOADS].read_latency += waited;
         let filling = device.l1.fill * f64::from(filled);
-        tally.l1_busy += shape.l1.cycles.later(filling);
+        tally.caches[LOADS].l1_busy += shape.l1.cycles.later(filling);
         let unhindered = arrived + device.l1.latency + shape.l1.cycles;
         self.delivered = unhindered.later(self.delivered + filling);
-        let mut room = self.in_flight.add(filled, arrived);
+        let mut room = self.mshrs.add(filled, arrived);
         if let Some(set) = first_set.filter(|_| in_first_set >= CROWDING_MISSES) {
             room =
-                room.later(self.sets_in_flight[set].add(in_first_set, arrived + device.l1.latency));
+                room.later(self.pending_ways[set].add(in_first_set, arrived + device.l1.latency));
         }
         (self.delivered, room)
     }
@@ -230,13 +233,9 @@ impl L1 {
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
         let acknowledged = l2.write(self.die, (shape, origin), now, tally);
-        *match shape.kind {
-            AccessKind::Atomic => &mut tally.l1.atomic_requests,
-            _ => &mut tally.l1.write_requests,
-        } += shape.blocks.len() as f64;
         let sending = l2.device.l1.write_busy * shape.blocks.len() as f64;
-        tally.l1_busy += shape.l1.cycles.later(sending);
-        let room = self.in_flight.add(shape.blocks.len() as u32, acknowledged);
+        tally.caches[STORES].l1_busy += shape.l1.cycles.later(sending);
+        let room = self.mshrs.add(shape.blocks.len() as u32, acknowledged);
         (acknowledged + shape.l1.cycles, room.later(now + sending))
     }
 }

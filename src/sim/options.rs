@@ -1,15 +1,6 @@
 //! How to simulate.
 
-/// The events after which a simulation that may extrapolate stops, and scales up what it has run.
-pub(super) const WORK_BUDGET: u64 = 24_000_000;
-/// The events that it plans for in an uneven launch, of which it runs every workgroup if it can.
-pub(super) const UNEVEN_BUDGET: u64 = 40_000_000;
-/// Steps of a wave stream that cost as much as one event.
-pub(super) const STEPS_PER_EVENT: u64 = 4;
-/// The steps after which either stops.
-pub(super) const STEP_BUDGET: u64 = WORK_BUDGET * STEPS_PER_EVENT;
-/// A run may take this many times what was planned for it.
-pub(super) const OVERRUN: f64 = 1.2;
+use crate::{Error, Result};
 
 /// How to simulate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +31,21 @@ impl Options {
     #[must_use]
     pub fn timeline(self, timeline: bool) -> Self {
         Self { timeline, ..self }
+    }
+
+    #[inline]
+    pub(super) fn check_budget(self, events: f64) -> Result<()> {
+        let budget = self.event_budget;
+        if events <= budget as f64 {
+            return Ok(());
+        }
+        let remedy = match self.exact {
+            true => "leave out --exact, so that the steady state is extrapolated",
+            false => "use the analytic engine, or a smaller launch",
+        };
+        Err(Error::invalid(format!(
+            "the simulation needs more than its budget of {budget} events; {remedy}"
+        )))
     }
 }
 

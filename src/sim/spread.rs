@@ -38,14 +38,14 @@ pub(super) struct Spread {
 }
 
 impl Spread {
-    pub fn new(channels: usize) -> Self {
-        let idle = ChannelLoad {
+    pub fn new(l2: &L2<'_>) -> Self {
+        let idle = |channels| ChannelLoad {
             channels: vec![0.0; channels],
             busiest: 0.0,
         };
         Self {
-            l2: idle.clone(),
-            dram: idle,
+            l2: idle(l2.channels.len()),
+            dram: idle(l2.memory.dram.channels.len()),
             requests: 0,
         }
     }
@@ -60,11 +60,7 @@ impl Spread {
 
     pub fn finish(&mut self, l2: &L2<'_>) {
         (self.l2).close_period(l2.channels.iter().map(|channel| channel.busy.0));
-        let moved = l2
-            .dram
-            .channels
-            .iter()
-            .map(|channel| channel.read + channel.written);
-        self.dram.close_period(moved.map(|bytes| bytes.0));
+        let channels = l2.memory.dram.channels.iter();
+        (self.dram).close_period(channels.map(|channel| channel.moved.0));
     }
 }

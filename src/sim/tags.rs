@@ -60,6 +60,8 @@ pub(super) struct Lookup {
     pub hit: bool,
     /// How many newer lines its set held; for a miss, the same of the line that made way.
     pub rank: usize,
+    /// For a miss, the line that made way.
+    pub evicted: u64,
 }
 
 pub(super) struct Tags<T = ()> {
@@ -97,10 +99,20 @@ impl<T: Copy + Default> Tags<T> {
         }
     }
 
+    pub fn clear(&mut self) {
+        *self = Self::new(self.sets, self.ways, self.replacement);
+    }
+
     /// What is kept with a line. A new line finds there what the one before it left.
     #[inline(always)]
     pub fn state(&mut self, place: usize) -> &mut T {
         &mut self.entries[place].state
+    }
+
+    /// The line at a place.
+    #[inline(always)]
+    pub fn line(&self, place: usize) -> u64 {
+        self.entries[place].line
     }
 
     /// The word that holds a rank of a set; rank 0 is the newest.
@@ -121,7 +133,7 @@ impl<T: Copy + Default> Tags<T> {
     }
 
     #[inline(always)]
-    pub fn has_room(&self, set: usize) -> bool {
+    fn has_room(&self, set: usize) -> bool {
         self.is_empty(set, self.ways - 1)
     }
 
@@ -135,8 +147,8 @@ impl<T: Copy + Default> Tags<T> {
                 let way = ranks.ways[rank];
                 ranks.shift_in([hash(line), way], rank);
                 let place = usize::from(way) * self.sets + set;
-                self.entries[place].line = line;
                 return Lookup {
+                    evicted: std::mem::replace(&mut self.entries[place].line, line),
                     place,
                     hit: false,
                     rank,
@@ -150,34 +162,14 @@ impl<T: Copy + Default> Tags<T> {
     fn search(&mut self, set: usize, line: u64, is_promoted: bool) -> Lookup {
         let found = self.find(set, line);
         let (hit, rank) = (found.is_some(), found.unwrap_or_else(|| self.victim(set)));
-        let place = self.put(set, rank, line);
+        let place = self.place(set, rank);
+        let evicted = std::mem::replace(&mut self.entries[place].line, line);
         if is_promoted && (!hit || self.replacement == Replacement::Lru) {
             self.promote(set, rank, hash(line));
         } else {
             self.label(set, rank, line);
         }
-        Lookup { place, hit, rank }
-    }
-
-    /// Adds a line as older than all others in its set, if it is new and there is room.
-    pub fn preload(&mut self, set: usize, line: u64) -> Option<&mut T> {
-        if !self.has_room(set) || self.find(set, line).is_some() {
-            return None;
-        }
-        let rank = (0..self.ways).step_by(RANKS_PER_WORD).find_map(|first| {
-            let empty = self.ranks[self.word(set, first)].like(0);
-            (empty != 0).then(|| first + empty.trailing_zeros() as usize / 8)
-        })?;
-        self.label(set, rank, line);
-        let place = self.put(set, rank, line);
-        Some(self.state(place))
-    }
-
-    #[inline(always)]
-    fn put(&mut self, set: usize, rank: usize, line: u64) -> usize {
-        let place = self.place(set, rank);
-        self.entries[place].line = line;
-        place
+        Lookup { place, hit, rank, evicted }
     }
 
     fn label(&mut self, set: usize, rank: usize, line: u64) {
@@ -252,14 +244,5 @@ mod tests {
                 }
             }
         }
-    }
-
-    #[test]
-    fn the_line_preloaded_last_leaves_first() {
-        let mut tags = Tags::<()>::new(1, 2, Replacement::Lru);
-        let kept = [10, 10, 20, 30].map(|line| tags.preload(0, line).is_some());
-        assert_eq!(kept, [true, false, true, false]);
-        let hits = [30, 10, 20].map(|line| tags.touch(0, line, true).hit);
-        assert_eq!(hits, [false, true, false]);
     }
 }

@@ -66,10 +66,6 @@ impl Recorder {
         }
     }
 
-    pub fn skip(&mut self, now: Cycles, workgroups: u64) {
-        self.timeline.jumps.push((now, workgroups));
-    }
-
     /// Takes a sample if one is due. When there are too many, every other one goes.
     pub fn sample(&mut self, now: Cycles, waves: &[Wave<'_>], l2: &L2<'_>) {
         let samples = &mut self.timeline.samples;
@@ -92,13 +88,13 @@ impl Recorder {
 
     fn take_sample(&mut self, now: Cycles, waves: &[Wave<'_>], l2: &L2<'_>) {
         let resident = |wave: &&Wave<'_>| wave.started <= now && (wave.running || now < wave.time);
-        let channels = l2.channels.iter().zip(&l2.dram.channels);
+        let channels = l2.channels.iter().zip(&l2.memory.queued);
         self.timeline.samples.push(Sample {
             at: now,
             waves_per_cu: waves.iter().filter(resident).count() as f64 / self.layout.cus as f64,
-            moved: l2.dram.moved(now),
+            moved: l2.memory.dram.moved(now),
             queued: channels
-                .map(|(l2, dram)| [l2.queued, dram.queued])
+                .map(|(l2, &memory)| [l2.queued, memory])
                 .collect(),
         });
     }

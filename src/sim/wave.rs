@@ -1,6 +1,6 @@
 //! Waves and workgroups: what each holds while it is resident.
 
-use super::fetch::InstructionBuffer;
+use super::decode::InstructionBuffer;
 use crate::units::Cycles;
 
 /// A wait counter: when each of a wave's latest requests is answered, in the order of issue.
@@ -54,9 +54,7 @@ pub(super) struct Wave<'a> {
     /// The clock at which it reached its first access since its latest wait.
     pub clause: Option<u64>,
     /// Whether it has made a global access since it last waited for one.
-    pub on_trip: bool,
-    /// The batch of workgroups in whose tally it counts.
-    pub batch: usize,
+    pub on_round_trip: bool,
     pub slot: usize,
     pub cu: usize,
     /// The first port of its SIMD, and that of its compute unit's first SIMD.
@@ -65,8 +63,6 @@ pub(super) struct Wave<'a> {
     pub vector: Counter,
     pub scalar_and_lds: Counter,
     pub started: Cycles,
-    /// Where loops are cut, the misses that the whole ones would have made before it started.
-    pub missed_before: f64,
     pub running: bool,
 }
 
@@ -74,7 +70,6 @@ pub(super) struct Wave<'a> {
 #[derive(Clone, Default)]
 pub(super) struct WorkgroupSlot {
     pub workgroup: u64,
-    pub batch: usize,
     pub started: Cycles,
     /// Waves that have not ended, and those of them that wait at a barrier.
     pub running: usize,

@@ -10,28 +10,25 @@
 //! Blind spots: code and scalar loads without an address do not pass through it, and the dies' L2s
 //! are not coherent.
 
-mod ageing;
 mod costs;
 mod placement;
 mod read;
+mod warm;
 mod write;
 mod write_back;
 
-pub(super) use ageing::Visitor;
 pub(super) use read::Request;
 
-use super::dram::{Conditions, Dram};
-use super::in_flight::InFlight;
+use super::memory::{Conditions, Memory};
+use super::mshr::Mshrs;
 use super::tags::{Lookup, Tags};
 use super::tally::Tally;
 use super::tlb::Tlb;
 use crate::device::Device;
 use crate::hardware::channel::channels_per_die;
-use crate::hash::draw;
 use crate::units::Cycles;
 use crate::work::BLOCK_BYTES;
-use ageing::Ageing;
-use costs::ReadCosts;
+use costs::{ReadCosts, SECTOR_BYTES};
 use placement::Placement;
 use std::collections::VecDeque;
 
@@ -43,9 +40,11 @@ struct Line {
     /// When what was fetched is there.
     arrives: Cycles,
     /// How often this place has turned dirty or been overwritten, to tell a stale [`Dirtied`].
-    generation: u32,
+    generation: u16,
+    /// A bit for each sector. A partial one has been written in part, and the rest never fetched.
     valid: u16,
     dirty: u16,
+    partial: u16,
 }
 
 /// The valid sectors of a line and when they are there. For a new line that is known without a look.
@@ -56,6 +55,8 @@ type Held = (u16, Cycles);
 struct Turn {
     at: Cycles,
     channel: usize,
+    /// Whether it counts with the loads or the stores.
+    side: usize,
     non_temporal: bool,
     /// If not, no line that makes way need be looked at. Most are not in the host's cache.
     has_dirty_lines: bool,
@@ -66,13 +67,13 @@ struct Turn {
 struct Dirtied {
     due: Cycles,
     place: u32,
-    generation: u32,
+    generation: u16,
 }
 
 #[derive(Clone)]
 pub(super) struct Channel {
     free_at: Cycles,
-    misses: InFlight,
+    mshrs: Mshrs,
     dirtied: VecDeque<Dirtied>,
     pub requests: u64,
     pub busy: Cycles,
@@ -83,9 +84,11 @@ pub(super) struct Channel {
 pub(super) struct L2<'a> {
     pub device: &'a Device,
     pub channels: Vec<Channel>,
-    pub dram: Dram<'a>,
+    pub memory: Memory<'a>,
     tlb: Tlb,
     tags: Tags<Line>,
+    /// For each partial sector of each place, a bit for each byte that has been written.
+    written: Vec<u32>,
     /// Where there is no cache, each channel has one line, which forgets at once.
     caches: bool,
     lines_per_channel: usize,
@@ -97,10 +100,6 @@ pub(super) struct L2<'a> {
     placement: Placement,
     reads: ReadCosts,
     clean_after: Cycles,
-    /// The share of the sets whose empty ways stand for lines that the launch before left.
-    pub retained: f64,
-    /// Only where loops are cut.
-    pub ageing: Option<Ageing>,
 }
 
 impl<'a> L2<'a> {
@@ -112,7 +111,7 @@ impl<'a> L2<'a> {
         (device.l2.size.0 / Self::line_bytes(device) as f64) as usize
     }
 
-    pub fn new(device: &'a Device, conditions: Conditions, has_cut_loops: bool) -> Self {
+    pub fn new(device: &'a Device, conditions: Conditions) -> Self {
         let channels_per_die = channels_per_die(&device.structure()) as usize;
         let channels = channels_per_die * device.chip.dies as usize;
         let per_channel = Self::lines(device) / channels;
@@ -126,7 +125,7 @@ impl<'a> L2<'a> {
         };
         let idle = Channel {
             free_at: Cycles(0.0),
-            misses: InFlight::new(device.sim.l2_misses),
+            mshrs: Mshrs::new(device.sim.l2_misses),
             dirtied: VecDeque::new(),
             requests: 0,
             busy: Cycles(0.0),
@@ -135,7 +134,8 @@ impl<'a> L2<'a> {
         Self {
             device,
             channels: vec![idle; channels],
-            dram: Dram::new(device, channels, conditions),
+            memory: Memory::new(device, line_bits, conditions),
+ written: vec![0; (sets * channels * ways) << (line_bits - SECTOR_BYTES.ilog2())],
             tlb: Tlb::new(device),
             tags: Tags::new(sets * channels, ways, device.sim.replacement),
             caches: per_channel > 0,
@@ -146,21 +146,12 @@ impl<'a> L2<'a> {
             placement,
             reads: ReadCosts::new(device, Self::line_bytes(device)),
             clean_after: device.sim.clean_after.at(device.chip.clock),
-            retained: 0.0,
-            ageing: has_cut_loops
-                .then(|| Ageing::new(sets * channels * ways, conditions.dies, device.l2.evenness)),
         }
     }
 
-    /// Puts in a line that an earlier launch left, and says whether it was new and found room.
-    pub fn preload(&mut self, die: usize, line: u64) -> bool {
-        let set = self.placement.set(self.placement.locate(die, line), line);
-        let added = self.tags.preload(set, line);
-        added.map(|line| line.valid = u16::MAX).is_some()
-    }
-
     #[inline(always)]
-    fn turn(&mut self, channel: usize, non_temporal: bool, now: Cycles, tally: &mut Tally) -> Turn {
+    fn turn(&mut self, channel: usize, (side, non_temporal): (usize, bool), now: Cycles, tally: &mut Tally) -> Turn {
+ self.memory.now = now;
         let own = &self.channels[channel];
         let (at, has_dirty_lines) = (now.later(own.free_at), !own.dirtied.is_empty());
         if own.dirtied.front().is_some_and(|line| line.due < at) {
@@ -169,6 +160,7 @@ impl<'a> L2<'a> {
         Turn {
             at,
             channel,
+ side,
             non_temporal,
             has_dirty_lines,
         }
@@ -182,7 +174,7 @@ impl<'a> L2<'a> {
         channel.requests += u64::from(count);
         channel.busy += busy;
         channel.queued += (turn.at - now) * f64::from(count) + busy * (f64::from(count - 1) / 2.0);
-        tally.l2_busy += busy;
+        tally.caches[turn.side].l2_busy += busy;
     }
 
     /// The place of a line, what that holds of it, and when what had to be written back for it has left.
@@ -194,23 +186,17 @@ impl<'a> L2<'a> {
         line: u64,
         tally: &mut Tally,
     ) -> (usize, Held, Cycles) {
-        let was_left = self.retained > 0.0 && self.tags.has_room(set) && self.retains(set);
-        let Lookup { place, hit, rank } = self.tags.touch(set, line, !turn.non_temporal);
-        let is_kept = (self.ageing.as_mut()).map_or(hit, |ageing| ageing.keeps(set, place, hit));
+        let Lookup { place, hit, rank, evicted } = self.tags.touch(set, line, !turn.non_temporal);
         let mut cleared = turn.at;
-        let held = if was_left && !hit {
-            let line = self.tags.state(place);
-            line.valid = u16::MAX;
-            (line.valid, line.arrives)
-        } else if is_kept && self.caches {
+        let held = if hit && self.caches {
             let line = self.tags.state(place);
             (line.valid, line.arrives)
         } else {
-            tally.l2.misses += 1.0;
-            self.forget(place);
+            tally.caches[turn.side].l2_misses += 1.0;
             if turn.has_dirty_lines {
-                cleared = self.write_back(turn.channel, place, turn.at, tally);
+                cleared = self.write_line(turn.channel, place, evicted, turn.at, tally);
             }
+            self.forget(place);
             (0, Cycles(0.0))
         };
         if turn.has_dirty_lines && rank >= self.dirty_ranks && !turn.non_temporal {
@@ -220,15 +206,9 @@ impl<'a> L2<'a> {
         (place, held, cleared)
     }
 
-    /// A launch that repeats finds in a set either all its lines or, if they overflow it, none.
-    fn retains(&self, set: usize) -> bool {
-        const STEPS: u64 = 1 << 16;
-        (draw(set as u64, STEPS) as f64) < self.retained * STEPS as f64
-    }
-
     #[inline(always)]
     fn forget(&mut self, place: usize) {
         let line = self.tags.state(place);
-        (line.valid, line.arrives) = (0, Cycles(0.0));
+        (line.valid, line.partial, line.arrives) = (0, 0, Cycles(0.0));
     }
 }

@@ -2,8 +2,8 @@
 
 use super::placement::MOST_LINES;
 use super::{L2, Turn};
-use crate::sim::dram::Read;
-use crate::sim::tally::Tally;
+use crate::sim::memory::Fill;
+use crate::sim::tally::{LOADS, Tally};
 use crate::units::Cycles;
 
 /// What one load wants of one piece.
@@ -25,10 +25,8 @@ pub(in crate::sim) struct Answer {
 #[derive(Default)]
 pub(super) struct Fetch {
     places: [usize; MOST_LINES],
+    fills: [Fill; MOST_LINES],
     lines: usize,
-    /// The parts that it reads in all, and those before its last line.
-    parts: u32,
-    ahead: u32,
 }
 
 impl L2<'_> {
@@ -40,7 +38,7 @@ impl L2<'_> {
     pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Answer {
         let mut line = request.piece << self.piece_bits;
         let (address, run) = (line << self.line_bits, self.placement.locate(die, line));
-        let turn = self.turn(run.channel, request.non_temporal, now, tally);
+        let turn = self.turn(run.channel, (LOADS, request.non_temporal), now, tally);
         let (mut rest, mut fetch) = (request.fills, Fetch::default());
         let (mut lines, mut busy, mut latest) = (0, Cycles(0.0), turn.at);
         // The L1 lines in all and those that are fetched, and the sum of when the others are served.
@@ -52,7 +50,7 @@ impl L2<'_> {
                 let set = self.placement.set(run, line);
                 let (place, (valid, arrives), _) = self.allocate(turn, set, line, tally);
                 let served = arrives.later(turn.at + busy);
-                match self.claim(&mut fetch, place, valid, wanted.sectors) {
+                match self.claim(&mut fetch, (place, line), valid, wanted.sectors) {
                     true => fetched_fills += wanted.fills,
                     false => served_sum += served * wanted.fills,
                 }
@@ -64,7 +62,7 @@ impl L2<'_> {
             (rest, line) = (rest >> self.reads.fills_per_line, line + 1);
         }
         self.hold(turn, (lines, busy), now, tally);
-        tally.l2.reads += f64::from(lines);
+        tally.caches[LOADS].l2_reads += f64::from(lines);
         let fetched = self.fetch(&fetch, turn, tally);
         let back = self.reads.latency(address) + self.tlb.delay(address);
         Answer {
@@ -78,20 +76,20 @@ impl L2<'_> {
     pub(super) fn claim(
         &mut self,
         fetch: &mut Fetch,
-        place: usize,
+        (place, line): (usize, u64),
         valid: u16,
         sectors: u16,
     ) -> bool {
         let missing = sectors & !valid;
         if missing != 0 {
-            fetch.places[fetch.lines % MOST_LINES] = place;
-            (fetch.lines, fetch.ahead) = (fetch.lines + 1, fetch.parts);
-            let [low, high] = self
-                .reads
-                .parts
-                .map(|part| if missing & part != 0 { part } else { 0 });
-            fetch.parts += u32::from(low != 0) + u32::from(high != 0);
-            self.tags.state(place).valid = valid | low | high;
+            let parts = (self.reads.parts).map(|part| if missing & part != 0 { part } else { 0 });
+            let count = u32::from(parts[0] != 0) + u32::from(parts[1] != 0);
+            let (next, bytes) = (fetch.lines % MOST_LINES, self.reads.part * f64::from(count));
+            (fetch.places[next], fetch.fills[next]) = (place, Fill { line, bytes });
+            fetch.lines += 1;
+            let state = self.tags.state(place);
+            state.valid = valid | parts[0] | parts[1];
+            state.partial &= !(parts[0] | parts[1]);
         }
         missing != 0
     }
@@ -102,27 +100,15 @@ impl L2<'_> {
         if fetch.lines == 0 {
             return turn.at;
         }
-        let [bytes, ahead] =
-            [fetch.parts, fetch.ahead].map(|parts| self.reads.part * f64::from(parts));
-        let queue = self.dram.queue_of(turn.channel, fetch.places[0]);
-        let lines = fetch.lines as u32;
-        let arrives = self.dram.read(
-            queue,
-            Read {
-                lines,
-                bytes,
-                ahead,
-            },
-            turn.at,
-        );
-        for &place in fetch.places.iter().take(fetch.lines) {
+        let fills = &fetch.fills[..fetch.lines];
+        let arrives = (self.memory).read(turn.channel, fills, turn.at, &mut tally.memory);
+        for (&place, fill) in fetch.places.iter().zip(fills) {
             let line = self.tags.state(place);
             line.arrives = line.arrives.later(arrives);
+            tally.caches[turn.side].fetched += fill.bytes;
         }
-        tally.dram.read += bytes;
-        tally.dram_busy += self.dram.per_byte * bytes.0;
         let channel = &mut self.channels[turn.channel];
-        let has_room_at = channel.misses.add(lines, arrives);
+        let has_room_at = channel.mshrs.add(fetch.lines as u32, arrives);
         channel.free_at = channel.free_at.later(has_room_at);
         arrives
     }

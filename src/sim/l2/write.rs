@@ -5,8 +5,8 @@ use super::costs::SECTOR_BYTES;
 use super::read::Fetch;
 use crate::hardware::coalesce::Block;
 use crate::hardware::shape::Shape;
-use crate::sim::tally::Tally;
-use crate::units::Cycles;
+use crate::sim::tally::{STORES, Tally};
+use crate::units::{Bytes, Cycles};
 use crate::work::AccessKind;
 
 /// The groups of blocks whose addresses, counted from `origin`, differ only in so many low bits.
@@ -25,10 +25,6 @@ impl L2<'_> {
         now: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
-        *match shape.kind {
-            AccessKind::Atomic => &mut tally.l2.atomics,
-            _ => &mut tally.l2.writes,
-        } += shape.blocks.len() as f64;
         let pieces = groups(&shape.blocks, origin, self.line_bits + self.piece_bits);
         pieces.fold(now, |latest, blocks| {
             latest.later(self.write_piece(die, (shape, origin), blocks, now, tally))
@@ -45,18 +41,19 @@ impl L2<'_> {
         tally: &mut Tally,
     ) -> Cycles {
         let (l2, is_atomic) = (&self.device.l2, shape.kind == AccessKind::Atomic);
+        let line_bits = self.line_bits;
         let address = |block: &Block| block.address.wrapping_add(origin);
         let run = self
             .placement
             .locate(die, address(&blocks[0]) >> self.line_bits);
-        let turn = self.turn(run.channel, shape.non_temporal, now, tally);
+        let turn = self.turn(run.channel, (STORES, shape.non_temporal), now, tally);
         let (mut busy, mut done, mut fetch, mut last) = (Cycles(0.0), turn.at, Fetch::default(), 0);
         for in_line in groups(blocks, origin, self.line_bits) {
             let (line, mut sectors) = (address(&in_line[0]) >> self.line_bits, 0);
+            let sector_of = |block| (address(block) - (line << line_bits)) / SECTOR_BYTES;
             for block in in_line {
                 let [low, high] = block.sectors().map(|bytes| u16::from(bytes != 0));
-                sectors |= (low | high << 1)
-                    << ((address(block) - (line << self.line_bits)) / SECTOR_BYTES);
+                sectors |= (low | high << 1) << sector_of(block);
                 done = done.later(turn.at + busy);
                 busy += match is_atomic {
                     true => {
@@ -70,18 +67,41 @@ impl L2<'_> {
                 self.allocate(turn, self.placement.set(run, line), line, tally);
             (done, last) = (done.later(cleared), place);
             if is_atomic {
-                self.claim(&mut fetch, place, valid, sectors);
+                self.claim(&mut fetch, (place, line), valid, sectors);
                 done = done.later(arrives);
+            } else if shape.l1.partial_writes > 0 {
+                for block in in_line {
+                    let [first, bytes] = [sector_of(block), block.bytes];
+                    self.write_bytes(place, first as usize, bytes as u32);
+                    self.write_bytes(place, first as usize + 1, (bytes >> SECTOR_BYTES) as u32);
+                }
+            } else {
+                self.tags.state(place).partial &= !sectors;
             }
-            self.mark_dirty(turn.channel, place, sectors, turn.at);
+            let dirtied = self.mark_dirty(turn.channel, place, sectors, turn.at);
+            tally.caches[STORES].dirtied += Bytes(f64::from(dirtied * SECTOR_BYTES as u32));
         }
         self.hold(turn, (blocks.len() as u32, busy), now, tally);
         done = done.later(self.fetch(&fetch, turn, tally));
         // Without a cache a piece is one line, whose later blocks miss too.
         if !self.caches {
-            tally.l2.misses += (blocks.len() - 1) as f64;
+            tally.caches[STORES].l2_misses += (blocks.len() - 1) as f64;
             done = self.write_back(turn.channel, last, done, tally);
         }
         done + l2.write_latency + self.tlb.delay(address(&blocks[0]))
+    }
+
+    /// Notes the bytes that are written of a sector, which is partial until all of it is known.
+    pub(super) fn write_bytes(&mut self, place: usize, sector: usize, bytes: u32) {
+        let (line, bit) = (self.tags.state(place), 1 << sector);
+        if bytes == 0 || line.valid & !line.partial & bit != 0 {
+            return;
+        }
+        let written = &mut self.written[(place << (self.line_bits - SECTOR_BYTES.ilog2())) + sector];
+        *written = bytes | if line.partial & bit != 0 { *written } else { 0 };
+        match *written {
+            u32::MAX => line.partial &= !bit,
+            _ => line.partial |= bit,
+        }
     }
 }

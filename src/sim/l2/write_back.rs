@@ -6,12 +6,14 @@
 
 use super::costs::SECTOR_BYTES;
 use super::{Dirtied, L2};
+use crate::sim::memory::WriteBack;
 use crate::sim::tally::Tally;
 use crate::units::{Bytes, Cycles};
 
 impl L2<'_> {
+    /// Says how many of the sectors were clean.
     #[inline]
-    pub(super) fn mark_dirty(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) {
+    pub(super) fn mark_dirty(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) -> u32 {
         let line = self.tags.state(place);
         if line.dirty == 0 || line.dirty & sectors != 0 {
             line.generation = line.generation.wrapping_add(1);
@@ -21,8 +23,10 @@ impl L2<'_> {
                 generation: line.generation,
             });
         }
+        let were_clean = sectors & !line.dirty;
         line.dirty |= sectors;
         line.valid |= sectors;
+        were_clean.count_ones()
     }
 
     /// Cleans a line, and says when its data has left.
@@ -34,15 +38,28 @@ impl L2<'_> {
         at: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
-        let sectors = std::mem::take(&mut self.tags.state(place).dirty).count_ones();
-        if sectors == 0 {
+        self.write_line(channel, place, self.tags.line(place), at, tally)
+    }
+
+    /// The same for the line whose state a place still holds.
+    #[inline]
+    pub(super) fn write_line(
+        &mut self,
+        channel: usize,
+        place: usize,
+        line: u64,
+        at: Cycles,
+        tally: &mut Tally,
+    ) -> Cycles {
+        let state = self.tags.state(place);
+        let dirty = std::mem::take(&mut state.dirty);
+        if dirty == 0 {
             return at;
         }
-        let bytes = Bytes(f64::from(sectors * SECTOR_BYTES as u32));
-        tally.dram.written += bytes;
-        tally.dram_busy += self.dram.per_byte * bytes.0;
-        self.dram
-            .write(self.dram.queue_of(channel, place), bytes, at)
+        let [bytes, partial] = [dirty, dirty & state.partial]
+            .map(|sectors| Bytes(f64::from(sectors.count_ones() * SECTOR_BYTES as u32)));
+        let write = WriteBack { line, bytes, partial };
+        self.memory.write(channel, write, at, &mut tally.memory)
     }
 
     /// Writes back the lines that fell due while memory was idle before `now`. So that the list
@@ -57,8 +74,8 @@ impl L2<'_> {
         {
             let line = *self.tags.state(place as usize);
             if line.generation == generation && line.dirty != 0 {
-                let queue = self.dram.queue_of(channel, place as usize);
-                let idle = due.max(self.dram.channels[queue].free_at) < now;
+                let line = self.tags.line(place as usize);
+                let idle = due.max(self.memory.idle_from(channel, line)) < now;
                 if !idle && self.channels[channel].dirtied.len() <= longest {
                     return;
                 }
@@ -68,18 +85,18 @@ impl L2<'_> {
         }
     }
 
-    /// Writes back everything once the last wave has ended, and says when memory is idle.
-    pub fn flush(&mut self, end: Cycles, tally: &mut Tally) -> Cycles {
+    /// Writes back everything once the last wave has ended. Says when memory is idle, and how much
+    /// was still dirty.
+    pub fn flush(&mut self, end: Cycles, tally: &mut Tally) -> (Cycles, Bytes) {
+        self.memory.now = end;
         (0..self.channels.len()).for_each(|channel| self.clean(channel, end, tally));
-        self.dram.drain();
-        let written = tally.dram.written;
+        self.memory.drain(end);
+        let written = tally.memory.fabric.written;
         for channel in 0..self.channels.len() {
             for Dirtied { place, .. } in std::mem::take(&mut self.channels[channel].dirtied) {
                 self.write_back(channel, place as usize, end, tally);
             }
         }
-        tally.flushed += tally.dram.written - written;
-        let idle = self.dram.channels.iter().map(|channel| channel.free_at);
-        idle.fold(end, Cycles::max)
+        (end.max(self.memory.idle()), tally.memory.fabric.written - written)
     }
 }

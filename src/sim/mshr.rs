@@ -1,4 +1,4 @@
-//! A limit on requests in flight.
+//! Miss status holding registers (MSHRs): a limit on requests in flight.
 //!
 //! The limits were recorded by Little's law from mean latencies, so a request gives up its place
 //! when it is answered, however slow an earlier one is.
@@ -7,7 +7,7 @@ use crate::units::Cycles;
 use std::collections::VecDeque;
 
 #[derive(Clone)]
-pub(super) struct InFlight {
+pub(super) struct Mshrs {
     /// Groups of requests, fewer than the limit in all, in the order in which they are answered.
     groups: VecDeque<(Cycles, u32)>,
     count: u32,
@@ -15,7 +15,7 @@ pub(super) struct InFlight {
     has_room_at: Cycles,
 }
 
-impl InFlight {
+impl Mshrs {
     /// With room for `limit` requests; 0 means any number.
     pub fn new(limit: u32) -> Self {
         Self {

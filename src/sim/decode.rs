@@ -1,0 +1,236 @@
+//! Turns a wave's operations into the machine's steps, a buffer at a time, and counts them.
+//!
+//! Consecutive instructions of one pipe become a single step, so events do not grow with the
+//! length of a run of arithmetic.
+
+use super::options::Options;
+use super::port::Pipe;
+use super::tally::{LOADS, STORES};
+use super::work::Work;
+use crate::device::Device;
+use crate::hardware::issue::matrix_blocks_vector;
+use crate::hardware::shape::{Shape, Shapes};
+use crate::units::{Bytes, Cycles};
+use crate::work::{Access, AccessKind, Class, MatrixInput, Op, Space, Wait, WaveStream};
+use crate::{Error, Result};
+use std::rc::Rc;
+
+/// Operations read from a stream at once.
+pub(super) const BUFFERED: usize = 32;
+
+#[derive(Clone)]
+pub(super) enum Step {
+    /// Instructions that hold the vector or the scalar pipe for this long.
+    Run(Pipe, Cycles),
+    Matrix {
+        count: u32,
+        each: Cycles,
+        /// The part of `each` for which the vector pipe is held too.
+        hold: f32,
+    },
+    /// A global access, and the address from which its shape counts.
+    Global(Rc<Shape>, u64),
+    /// An LDS access that holds the banks for this long, of which conflicts take the second.
+    Lds(Cycles, Cycles),
+    /// This many scalar loads have just been issued.
+    ScalarLoads(u32),
+    /// So has one from this address.
+    ScalarFetch(u64),
+    /// Instructions that need no pipe.
+    Pause(Cycles),
+    Wait(Wait),
+    Barrier,
+}
+
+/// Where a wave's steps come from.
+pub(super) trait Feed {
+    /// Appends the next steps, and says whether there may be more.
+    fn read(&mut self, decoder: &mut Decoder<'_>, steps: &mut Vec<Step>) -> Result<bool>;
+}
+
+impl Feed for Box<dyn WaveStream + '_> {
+    fn read(&mut self, decoder: &mut Decoder<'_>, steps: &mut Vec<Step>) -> Result<bool> {
+        for _ in 0..BUFFERED {
+            // Moving the operation out of its result would stall on the stores that made it.
+            let next = self.next();
+            let Some(op) = next.as_ref().map_err(Error::clone)? else {
+                return Ok(false);
+            };
+            decoder.decode(op, 1.0, steps)?;
+        }
+        Ok(true)
+    }
+}
+
+/// One wave's place in its program.
+#[derive(Default)]
+pub(super) struct InstructionBuffer<'a> {
+    /// `None` once it has ended.
+    pub feed: Option<Box<dyn Feed + 'a>>,
+    /// The next step is the last.
+    pub steps: Vec<Step>,
+}
+
+impl InstructionBuffer<'_> {
+    pub fn has_more(&self) -> bool {
+        self.feed.is_some()
+    }
+
+    /// Reads the next steps, once there are none left.
+    pub fn refill(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        if let Some(feed) = &mut self.feed
+            && !feed.read(decoder, &mut self.steps)?
+        {
+            self.feed = None;
+        }
+        self.steps.reverse();
+        decoder.check_budget()
+    }
+}
+
+/// What all waves' feeds share.
+pub(super) struct Decoder<'a> {
+    device: &'a Device,
+    options: Options,
+    shapes: Shapes,
+    /// Indexed by [`Class`].
+    clocks: [Cycles; Class::ALL.len()],
+    /// The events that have been decoded, and the blocks among them, of loads and of stores.
+    pub events: u64,
+    pub blocks: [u64; 2],
+    /// What they stand for.
+    pub work: Work,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(device: &'a Device, options: Options) -> Self {
+        Self {
+            device,
+            options,
+            shapes: Shapes::new(device.structure()),
+            clocks: device.cycles_by_class(),
+            events: 0,
+            blocks: [0; 2],
+            work: Work::default(),
+        }
+    }
+
+    pub fn check_budget(&self) -> Result<()> {
+        self.options.check_budget(self.events as f64)
+    }
+
+    /// Appends an operation's steps, and counts it `times`.
+    #[inline(always)]
+    pub fn decode(&mut self, op: &Op<'_>, times: f64, steps: &mut Vec<Step>) -> Result<()> {
+        self.events += 1;
+        self.work.operations += times;
+        match *op {
+            Op::Execute { class, count, lanes } => self.execute((class, count, lanes), times, steps),
+            Op::Matrix { input, operations, count } => steps.extend(self.matrix((input, operations, count), times)?),
+            Op::Access(access) if access.scalar => {
+                self.execute((Class::ScalarLoad, 1, 1), times, steps);
+                self.work.useful += Bytes(access.width.into()) * times;
+                self.count_blocks(LOADS, 1, times);
+                steps.pop();
+                steps.extend(access.active().map(Step::ScalarFetch));
+            }
+            Op::Access(access) => steps.push(self.access(access, times)),
+            Op::Wait(wait) => {
+                self.work.instructions.waits += times;
+                steps.push(Step::Wait(wait));
+            }
+            Op::Barrier => {
+                self.work.instructions.barriers += times;
+                steps.push(Step::Barrier);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, (class, count, lanes): (Class, u32, u32), times: f64, steps: &mut Vec<Step>) {
+        if count == 0 {
+            return;
+        }
+        let (work, issued) = (&mut self.work, f64::from(count) * times);
+        work.instructions.by_class[class as usize] += issued;
+        let clocks = self.clocks[class as usize] * f64::from(count);
+        let pipe = match class {
+            Class::Branch | Class::Nop => return steps.push(Step::Pause(clocks)),
+            Class::Scalar | Class::ScalarLoad => Pipe::Scalar,
+            _ => {
+                work.lanes += issued * f64::from(lanes);
+                work.vector_busy += clocks * times;
+                Pipe::Vector
+            }
+        };
+        match steps.last_mut() {
+            Some(Step::Run(last, run)) if *last == pipe => *run += clocks,
+            _ => steps.push(Step::Run(pipe, clocks)),
+        }
+        if class == Class::ScalarLoad {
+            steps.push(Step::ScalarLoads(count));
+        }
+    }
+
+    fn matrix(&mut self, (input, operations, count): (MatrixInput, u32, u32), times: f64) -> Result<Option<Step>> {
+        let (device, work, issued) = (self.device, &mut self.work, f64::from(count) * times);
+        let each = Cycles(f64::from(operations) / device.matrix_rate(input)?);
+        let hold = match matrix_blocks_vector(input, device) {
+            true => each,
+            false => device.matrix.hold.min(each),
+        };
+        work.instructions.matrix += issued;
+        work.instructions.matrix_operations[input as usize] += issued * f64::from(operations);
+        work.lanes += issued * f64::from(device.arch().wave_size());
+        work.matrix_busy += each * issued;
+        work.vector_busy += hold * issued;
+        let hold = hold.0 as f32;
+        Ok((count > 0).then_some(Step::Matrix { count, each, hold }))
+    }
+
+    #[inline(always)]
+    fn access(&mut self, access: &Access, times: f64) -> Step {
+        let (shape, origin) = self.shapes.of(access);
+        let Work { instructions: issued, l1, useful, .. } = &mut self.work;
+        if shape.space == Space::Lds {
+            let [cycles, conflicts] = [shape.lds.turns, shape.lds.conflicts].map(f64::from);
+            issued.lds += times;
+            issued.lds_turns += cycles * times;
+            issued.lds_conflicts += conflicts * times;
+            let each = self.device.lds.bank_busy;
+            return Step::Lds(each * cycles, each * conflicts);
+        }
+        let (blocks, counted) = (shape.blocks.len() as u32, |count: u32| f64::from(count) * times);
+        let (instructions, lanes, side) = match shape.kind {
+            AccessKind::Load => (&mut issued.loads, &mut l1.lane_reads, LOADS),
+            AccessKind::Store => {
+                l1.write_requests += counted(blocks);
+                (&mut issued.stores, &mut l1.lane_writes, STORES)
+            }
+            AccessKind::Atomic => {
+                l1.atomic_requests += counted(blocks);
+                (&mut issued.atomics, &mut l1.lane_writes, STORES)
+            }
+        };
+        *instructions += times;
+        *lanes += counted(shape.l1.lane_requests);
+        l1.cycles += shape.l1.cycles * times;
+        l1.conflict_cycles += shape.l1.conflict_cycles * times;
+        l1.lookups += counted(shape.l1.lookups);
+        l1.partial_writes += counted(shape.l1.partial_writes);
+        l1.atomic_repeats += counted(shape.l1.atomic_repeats);
+        *useful += Bytes(counted(shape.useful_bytes));
+        let step = Step::Global(Rc::clone(shape), origin);
+        self.count_blocks(side, blocks, times);
+        step
+    }
+
+    #[inline(always)]
+    fn count_blocks(&mut self, side: usize, blocks: u32, times: f64) {
+        self.events += u64::from(blocks);
+        self.blocks[side] += u64::from(blocks);
+        self.work.blocks[side] += f64::from(blocks) * times;
+    }
+}

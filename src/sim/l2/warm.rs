@@ -1,0 +1,82 @@
+//! Accesses that change what the L2 and the last-level cache hold, and take no time.
+
+use super::costs::SECTOR_BYTES;
+use super::{Dirtied, L2};
+use crate::hardware::coalesce::Block;
+use crate::hardware::shape::Shape;
+use crate::sim::tags::Lookup;
+use crate::work::AccessKind;
+
+impl L2<'_> {
+    /// One block of an access.
+    #[inline]
+    pub fn warm(&mut self, xcd: usize, shape: &Shape, block: Block) {
+        let line = block.address >> self.line_bits;
+        let run = self.placement.locate(xcd, line);
+        let set = self.placement.set(run, line);
+        let Lookup {
+            place,
+            hit,
+            rank,
+            evicted,
+        } = self.tags.touch(set, line, !shape.non_temporal);
+        let has_dirty_lines = !self.channels[run.channel].dirtied.is_empty();
+        if !(hit && self.caches) {
+            if has_dirty_lines {
+                self.clean_at_once(place, evicted);
+            }
+            self.forget(place);
+        }
+        if has_dirty_lines && rank >= self.dirty_ranks && !shape.non_temporal {
+            let aged = self.tags.place(set, self.dirty_ranks);
+            self.clean_at_once(aged, self.tags.line(aged));
+        }
+        let first = ((block.address - (line << self.line_bits)) / SECTOR_BYTES) as usize;
+        let [low, high] = block.sectors();
+        let sectors = (u16::from(low != 0) | u16::from(high != 0) << 1) << first;
+        let state = self.tags.state(place);
+        if shape.kind == AccessKind::Store {
+            self.write_bytes(place, first, low);
+            self.write_bytes(place, first + 1, high);
+        } else if sectors & !state.valid != 0 {
+            let parts = self.reads.parts.into_iter();
+            state.valid |= parts.filter(|part| part & sectors != 0).sum::<u16>();
+            self.memory.catches(line, false);
+        }
+        if shape.kind != AccessKind::Load {
+            self.mark_dirty(run.channel, place, sectors, self.memory.now);
+            if self.channels[run.channel].dirtied.len() > 2 * self.lines_per_channel {
+                self.drop_stale(run.channel);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn clean_at_once(&mut self, place: usize, line: u64) {
+        if std::mem::take(&mut self.tags.state(place).dirty) != 0 {
+            self.memory.catches(line, true);
+        }
+    }
+
+    /// Shortens a channel's list of dirty lines to those that still are.
+    #[cold]
+    fn drop_stale(&mut self, channel: usize) {
+        self.channels[channel].dirtied.retain(|listed| {
+            let line = self.tags.state(listed.place as usize);
+            line.generation == listed.generation && line.dirty != 0
+        });
+    }
+
+    /// Ends the launch before. Its dirty lines are written back, and if it has any, that leaves the
+    /// L2s of several XCDs empty.
+    pub fn end_launch(&mut self) {
+        let channels = self.channels.iter_mut();
+        let dirty = Vec::from_iter(channels.flat_map(|channel| channel.dirtied.drain(..)));
+        for &Dirtied { place, .. } in &dirty {
+            self.clean_at_once(place as usize, self.tags.line(place as usize));
+        }
+        if self.device.chip.dies > 1 && !dirty.is_empty() {
+            self.tags.clear();
+        }
+    }
+}
