@@ -1,6 +1,7 @@
 //! The warnings that an answer carries.
 
 use crate::device::Device;
+use crate::units::Bytes;
 use crate::work::{Caveat, Demand, Origin};
 
 /// The warning that every answer for a device without fitted values carries.
@@ -14,18 +15,23 @@ pub(crate) fn uncalibrated(device: &Device) -> Option<String> {
     })
 }
 
-/// What the user should know of a launch, a sentence each.
-pub(crate) fn of(demand: &Demand, device: &Device) -> Vec<String> {
+/// The warning for arrays that span more than a device's memory.
+pub(crate) fn too_large(extent: Bytes, device: &Device) -> Option<String> {
     const GIB: f64 = (1u64 << 30) as f64;
-    let mut warnings = Vec::from_iter(demand.caveats.iter().map(Caveat::to_string));
-    if let Origin::Streams { locality, .. } = &demand.origin
-        && locality.extent > device.dram.size
-    {
-        warnings.push(format!(
+    (extent > device.dram.size).then(|| {
+        format!(
             "the arrays are larger than the {} GiB of the {}",
             device.dram.size.0 / GIB,
             device.name()
-        ));
+        )
+    })
+}
+
+/// What the user should know of a launch, a sentence each.
+pub(crate) fn of(demand: &Demand, device: &Device) -> Vec<String> {
+    let mut warnings = Vec::from_iter(demand.caveats.iter().map(Caveat::to_string));
+    if let Origin::Streams { locality, .. } = &demand.origin {
+        warnings.extend(too_large(locality.extent, device));
     }
     warnings.extend(uncalibrated(device));
     warnings

@@ -44,21 +44,34 @@ pub(super) enum Step {
 
 /// Where a wave's steps come from.
 pub(super) trait Feed {
-    /// Appends the next steps, and says whether there may be more.
-    fn read(&mut self, decoder: &mut Decoder<'_>, steps: &mut Vec<Step>) -> Result<bool>;
+    /// Appends the steps that the wave gets to at some time, and says whether there may be more.
+    fn read(
+        &mut self,
+        at: Cycles,
+        decoder: &mut Decoder<'_>,
+        steps: &mut Vec<Step>,
+    ) -> Result<bool>;
 }
 
 impl Feed for Box<dyn WaveStream + '_> {
-    fn read(&mut self, decoder: &mut Decoder<'_>, steps: &mut Vec<Step>) -> Result<bool> {
+    fn read(
+        &mut self,
+        _: Cycles,
+        decoder: &mut Decoder<'_>,
+        steps: &mut Vec<Step>,
+    ) -> Result<bool> {
+        let (before, mut has_more) = (self.effort(), true);
         for _ in 0..BUFFERED {
             // Moving the operation out of its result would stall on the stores that made it.
             let next = self.next();
             let Some(op) = next.as_ref().map_err(Error::clone)? else {
-                return Ok(false);
+                has_more = false;
+                break;
             };
             decoder.decode(op, 1.0, steps)?;
         }
-        Ok(true)
+        decoder.stream_steps += self.effort() - before;
+        Ok(has_more)
     }
 }
 
@@ -77,9 +90,9 @@ impl InstructionBuffer<'_> {
     }
 
     /// Reads the next steps, once there are none left.
-    pub fn refill(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+    pub fn refill(&mut self, at: Cycles, decoder: &mut Decoder<'_>) -> Result<()> {
         if let Some(feed) = &mut self.feed
-            && !feed.read(decoder, &mut self.steps)?
+            && !feed.read(at, decoder, &mut self.steps)?
         {
             self.feed = None;
         }
@@ -95,10 +108,10 @@ pub(super) struct Decoder<'a> {
     shapes: Shapes,
     /// Indexed by [`Class`].
     clocks: [Cycles; Class::ALL.len()],
-    /// The events that have been decoded, and the blocks among them, of loads and of stores.
+    /// The events that have been decoded, and the steps that the streams took to give them.
     pub events: u64,
-    pub blocks: [u64; 2],
-    /// What they stand for.
+    pub stream_steps: u64,
+    /// What the events stand for.
     pub work: Work,
 }
 
@@ -110,7 +123,7 @@ impl<'a> Decoder<'a> {
             shapes: Shapes::new(device.structure()),
             clocks: device.cycles_by_class(),
             events: 0,
-            blocks: [0; 2],
+            stream_steps: 0,
             work: Work::default(),
         }
     }
@@ -119,14 +132,28 @@ impl<'a> Decoder<'a> {
         self.options.check_budget(self.events as f64)
     }
 
+    /// Counts an operation of a stream, which need not be an instruction.
+    #[inline(always)]
+    pub fn count(&mut self, times: f64) {
+        self.events += 1;
+        self.work.operations += times;
+    }
+
     /// Appends an operation's steps, and counts it `times`.
     #[inline(always)]
     pub fn decode(&mut self, op: &Op<'_>, times: f64, steps: &mut Vec<Step>) -> Result<()> {
-        self.events += 1;
-        self.work.operations += times;
+        self.count(times);
         match *op {
-            Op::Execute { class, count, lanes } => self.execute((class, count, lanes), times, steps),
-            Op::Matrix { input, operations, count } => steps.extend(self.matrix((input, operations, count), times)?),
+            Op::Execute {
+                class,
+                count,
+                lanes,
+            } => self.execute((class, count, lanes), times, steps),
+            Op::Matrix {
+                input,
+                operations,
+                count,
+            } => steps.extend(self.matrix((input, operations, count), times)?),
             Op::Access(access) if access.scalar => {
                 self.execute((Class::ScalarLoad, 1, 1), times, steps);
                 self.work.useful += Bytes(access.width.into()) * times;
@@ -149,7 +176,12 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    fn execute(&mut self, (class, count, lanes): (Class, u32, u32), times: f64, steps: &mut Vec<Step>) {
+    fn execute(
+        &mut self,
+        (class, count, lanes): (Class, u32, u32),
+        times: f64,
+        steps: &mut Vec<Step>,
+    ) {
         if count == 0 {
             return;
         }
@@ -174,7 +206,11 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn matrix(&mut self, (input, operations, count): (MatrixInput, u32, u32), times: f64) -> Result<Option<Step>> {
+    fn matrix(
+        &mut self,
+        (input, operations, count): (MatrixInput, u32, u32),
+        times: f64,
+    ) -> Result<Option<Step>> {
         let (device, work, issued) = (self.device, &mut self.work, f64::from(count) * times);
         let each = Cycles(f64::from(operations) / device.matrix_rate(input)?);
         let hold = match matrix_blocks_vector(input, device) {
@@ -193,7 +229,12 @@ impl<'a> Decoder<'a> {
     #[inline(always)]
     fn access(&mut self, access: &Access, times: f64) -> Step {
         let (shape, origin) = self.shapes.of(access);
-        let Work { instructions: issued, l1, useful, .. } = &mut self.work;
+        let Work {
+            instructions: issued,
+            l1,
+            useful,
+            ..
+        } = &mut self.work;
         if shape.space == Space::Lds {
             let [cycles, conflicts] = [shape.lds.turns, shape.lds.conflicts].map(f64::from);
             issued.lds += times;
@@ -202,7 +243,9 @@ impl<'a> Decoder<'a> {
             let each = self.device.lds.bank_busy;
             return Step::Lds(each * cycles, each * conflicts);
         }
-        let (blocks, counted) = (shape.blocks.len() as u32, |count: u32| f64::from(count) * times);
+        let (blocks, counted) = (shape.blocks.len() as u32, |count: u32| {
+            f64::from(count) * times
+        });
         let (instructions, lanes, side) = match shape.kind {
             AccessKind::Load => (&mut issued.loads, &mut l1.lane_reads, LOADS),
             AccessKind::Store => {
@@ -230,7 +273,6 @@ impl<'a> Decoder<'a> {
     #[inline(always)]
     fn count_blocks(&mut self, side: usize, blocks: u32, times: f64) {
         self.events += u64::from(blocks);
-        self.blocks[side] += u64::from(blocks);
         self.work.blocks[side] += f64::from(blocks) * times;
     }
 }

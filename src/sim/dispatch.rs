@@ -92,10 +92,6 @@ impl<'a> Dispatcher<'a> {
         self.vacant[cu % self.layout.dies].push(Reverse((rank, slot)));
     }
 
-    pub fn has_room_for(&self, workgroup: u64) -> bool {
-        !self.vacant[self.layout.die_of(workgroup)].is_empty()
-    }
-
     /// A slot for a workgroup, and when its first wave starts.
     pub fn place(&mut self, workgroup: u64, now: Cycles) -> Option<(usize, Cycles)> {
         let Reverse((_, slot)) = self.vacant[self.layout.die_of(workgroup)].pop()?;

@@ -191,7 +191,7 @@ impl Machine<'_> {
                     return self.arrive(id).map(|()| None);
                 }
                 None if own.wave.buffer.has_more() => {
-                    own.wave.buffer.refill(&mut self.decoder)?;
+                    own.wave.buffer.refill(own.wave.time, &mut self.decoder)?;
                     continue;
                 }
                 None => return self.end(id).map(|()| None),
@@ -283,7 +283,7 @@ impl Machine<'_> {
         if slot.at_barrier == 0 || slot.at_barrier < slot.running {
             return Ok(());
         }
-        if slot.running < waves && self.program.info().barriers_need_every_wave {
+        if slot.running < waves && self.info.barriers_need_every_wave {
             let (workgroup, waiting) = (slot.workgroup, slot.running);
             return Err(Error::invalid(format!(
                 "a barrier can never complete: {waiting} of the {waves} waves of workgroup \

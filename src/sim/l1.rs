@@ -8,8 +8,8 @@
 //!
 //! Blind spots: a store does not allocate, and the L1 stands in for the scalar cache.
 
-use super::mshr::Mshrs;
 use super::l2::{L2, Request};
+use super::mshr::Mshrs;
 use super::sets::Sets;
 use super::tally::{LOADS, STORES, Tally};
 use crate::device::Device;

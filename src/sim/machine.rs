@@ -17,7 +17,7 @@ use super::work::Work;
 use crate::device::Device;
 use crate::prediction::Timeline;
 use crate::units::{Bytes, Cycles};
-use crate::work::Program;
+use crate::work::KernelInfo;
 use crate::{Result, interrupt};
 
 /// Clocks between looks at the device as a whole.
@@ -69,8 +69,9 @@ impl SourceIds {
 pub(super) enum Notice {
     /// The dispatcher can take a workgroup.
     Ready,
-    /// The workgroup in a slot has left it.
-    Vacated(usize),
+    /// The workgroup in a slot has left it. It kept its compute unit busy from this time, when the
+    /// earlier ones had ended.
+    Vacated(usize, Cycles),
     /// Some time has passed.
     Tick,
 }
@@ -91,7 +92,7 @@ pub(super) struct Outcome {
 }
 
 pub(super) struct Machine<'a> {
-    pub program: &'a dyn Program,
+    pub info: KernelInfo,
     pub device: &'a Device,
     pub layout: Layout,
     pub ids: SourceIds,
@@ -145,16 +146,19 @@ impl<'a> Machine<'a> {
             footprint,
             resident_waves: layout.resident as f64 * layout.waves as f64,
         };
-        let (l2, mut queue) = (L2::new(device, conditions), EventQueue::new(ids.dispatcher + 1));
+        let (l2, mut queue) = (
+            L2::new(device, conditions),
+            EventQueue::new(ids.dispatcher + 1),
+        );
         queue.schedule(ids.number(Source::Dispatcher), Cycles(0.0));
         Self {
-            program: setup.program,
+            info: *setup.program.info(),
             device,
             layout,
             ids,
             queue,
- now: Cycles(0.0),
- next_epoch: EPOCH,
+            now: Cycles(0.0),
+            next_epoch: EPOCH,
             dispatcher: Dispatcher::new(device, layout),
             decoder: Decoder::new(device, setup.options),
             slots: vec![WorkgroupSlot::default(); layout.slots],
@@ -188,10 +192,7 @@ impl<'a> Machine<'a> {
             match self.ids.source(number) {
                 Source::Wave(id) => self.advance(id, now)?,
                 Source::Port(index) => self.arbitrate(index, now)?,
-                Source::Slot(index) => {
-                    self.vacate(index);
-                    return Ok(Some(Notice::Vacated(index)));
-                }
+                Source::Slot(index) => return Ok(Some(Notice::Vacated(index, self.vacate(index)))),
                 Source::Dispatcher => {
                     self.dispatcher.asleep = true;
                     return Ok(Some(Notice::Ready));
@@ -206,7 +207,9 @@ impl<'a> Machine<'a> {
 
     fn sample_device(&mut self) {
         interrupt::check();
-        self.l2.memory.adjust(self.power.adjust(self.now, self.device));
+        self.l2
+            .memory
+            .adjust(self.power.adjust(self.now, self.device));
         self.spread.watch(&self.l2);
         self.record();
     }
@@ -215,10 +218,6 @@ impl<'a> Machine<'a> {
         if let Some(recorder) = &mut self.recorder {
             recorder.sample(self.now, &self.waves, &self.l2);
         }
-    }
-
-    pub fn has_room_for(&self, workgroup: u64) -> bool {
-        self.dispatcher.has_room_for(workgroup)
     }
 
     /// Starts a workgroup after [`Notice::Ready`], and gives its slot, unless there is no room.
@@ -251,7 +250,7 @@ impl<'a> Machine<'a> {
             self.queue
                 .schedule(self.ids.number(Source::Wave(id)), wave.started);
             // A short wave is read whole while its stream is still in the host's cache.
-            wave.buffer.refill(&mut self.decoder)?;
+            wave.buffer.refill(wave.started, &mut self.decoder)?;
         }
         self.dispatcher.asleep = false;
         self.queue
@@ -259,22 +258,27 @@ impl<'a> Machine<'a> {
         Ok(Some(index))
     }
 
-    fn vacate(&mut self, index: usize) {
+    fn vacate(&mut self, index: usize) -> Cycles {
         let slot = &self.slots[index];
         let busy_until = &mut self.cus_busy_until[index % self.layout.cus];
         // Workgroups mostly end in the order in which they start, so this is their union.
         let from = busy_until.max(slot.started);
         *busy_until = busy_until.max(slot.latest);
-        self.tally.cu_busy += *busy_until - from;
+        let from = from.min(slot.latest);
         self.dispatcher.vacate(index);
         if std::mem::take(&mut self.dispatcher.asleep) {
             let at = self.now.max(self.dispatcher.free_at);
             self.queue.schedule(self.ids.number(Source::Dispatcher), at);
         }
+        from
     }
 
+    /// Ends the launch, even if waves are still running.
     pub fn finish(mut self) -> Outcome {
-        let busy = (self.cus_busy_until.iter().copied()).fold(Cycles(0.0), Cycles::max);
+        let busy = match self.slots.iter().any(|slot| slot.running > 0) {
+            true => self.now,
+            false => (self.cus_busy_until.iter().copied()).fold(Cycles(0.0), Cycles::max),
+        };
         let (idle, flushed) = self.l2.flush(busy, &mut self.tally);
         self.spread.finish(&self.l2);
         let timeline = (self.recorder).map(|recorder| recorder.finish(idle, &self.waves, &self.l2));

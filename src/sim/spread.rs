@@ -23,6 +23,11 @@ impl ChannelLoad {
         self.busiest += added.fold(0.0, f64::max);
     }
 
+    /// The busiest channel's share of the load.
+    pub fn busiest_share(&self) -> f64 {
+        self.imbalance() / self.channels.len() as f64
+    }
+
     /// The busiest channel's load over an even share.
     pub fn imbalance(&self) -> f64 {
         let even = self.channels.iter().sum::<f64>() / self.channels.len() as f64;

@@ -169,7 +169,12 @@ impl<T: Copy + Default> Tags<T> {
         } else {
             self.label(set, rank, line);
         }
-        Lookup { place, hit, rank, evicted }
+        Lookup {
+            place,
+            hit,
+            rank,
+            evicted,
+        }
     }
 
     fn label(&mut self, set: usize, rank: usize, line: u64) {

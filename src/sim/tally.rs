@@ -49,11 +49,25 @@ pub(super) struct Tally {
     pub memory: MemoryTally,
     /// Waves' lifetimes, indexed by [`Stall`].
     pub wave: [Cycles; Stall::ALL.len()],
-    /// Time with a workgroup resident, summed over compute units.
-    pub cu_busy: Cycles,
 }
 
 impl Tally {
+    pub fn add(&mut self, other: &Self, times: f64) {
+        for (own, &more) in self.caches.iter_mut().zip(&other.caches) {
+            *own += more * times;
+        }
+        self.memory += other.memory * times;
+        for (own, &more) in self.wave.iter_mut().zip(&other.wave) {
+            *own += more * times;
+        }
+    }
+
+    /// What has been counted since an earlier tally.
+    pub fn since(mut self, earlier: &Self) -> Self {
+        self.add(earlier, -1.0);
+        self
+    }
+
     pub fn both(&self) -> CacheTally {
         self.caches[LOADS] + self.caches[STORES]
     }

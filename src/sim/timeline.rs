@@ -93,9 +93,7 @@ impl Recorder {
             at: now,
             waves_per_cu: waves.iter().filter(resident).count() as f64 / self.layout.cus as f64,
             moved: l2.memory.dram.moved(now),
-            queued: channels
-                .map(|(l2, &memory)| [l2.queued, memory])
-                .collect(),
+            queued: channels.map(|(l2, &memory)| [l2.queued, memory]).collect(),
         });
     }
 

@@ -4,6 +4,9 @@ use crate::device::Device;
 use crate::units::{Bytes, Cycles};
 use crate::work::{Instructions, L1Traffic};
 
+/// The units in [`Work::loads`].
+pub(super) const UNITS: usize = 5;
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Work {
     /// Operations of the wave streams, and the 64-byte blocks that their loads and their stores touch.
@@ -36,14 +39,19 @@ impl Work {
         self.operations + self.blocks[0] + self.blocks[1]
     }
 
-    /// A rough measure of the time that it takes the whole device, as if no units overlapped. Only
-    /// its ratios are used.
+    /// Roughly for how many clocks it holds the whole device's issue logic, arithmetic units, LDS,
+    /// L1 and L2. Only ratios of these are used.
     #[inline]
-    pub fn size(&self, device: &Device) -> Cycles {
-        let arithmetic = (self.vector_busy + self.matrix_busy) / f64::from(device.cu.simds);
+    pub fn loads(&self, device: &Device) -> [f64; UNITS] {
+        let arithmetic = self.vector_busy.max(self.matrix_busy) / f64::from(device.cu.simds);
         let lds = device.lds.bank_busy * self.instructions.lds_turns;
-        let in_cus = Cycles(self.operations) + arithmetic + lds + self.l1.cycles;
-        let in_l2 = Cycles(self.blocks[0] + self.blocks[1]);
-        in_cus / f64::from(device.chip.cus) + in_l2 / f64::from(device.l2.channels)
+        let per_cu = f64::from(device.chip.cus).recip();
+        [
+            self.operations * per_cu,
+            arithmetic.0 * per_cu,
+            lds.0 * per_cu,
+            self.l1.cycles.0 * per_cu,
+            (self.blocks[0] + self.blocks[1]) / f64::from(device.l2.channels),
+        ]
     }
 }

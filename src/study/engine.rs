@@ -46,14 +46,13 @@ impl Engine {
             return analytic::predict(demand, device, kind);
         };
         let kernel = job.kernel.as_ref().ok_or_else(|| no_addresses(job))?;
-        let analysed = (demand, analytic::expected_traffic(demand, device, kind));
-        let mut answer = sim::simulate(
-            &*with_failed_tries(kernel.program(device.arch())?, &device.structure())?,
-            analysed,
-            device,
-            kind,
-            options,
-        )?;
+        let program = with_failed_tries(kernel.program(device.arch())?, &device.structure())?;
+        let answer = sim::simulate(&*program, device, kind, options)?;
+        // Which mechanisms no calibration covers is a matter of the kernel, whichever engine times it.
+        // How much of it the analysis read is not.
+        let mut kernel = demand.clone();
+        kernel.caveats.retain(|caveat| !caveat.is_of_sampling());
+        let mut answer = answer.with_uncertainties(&kernel, device);
         let Ok(other) = analytic::time(demand, device, kind) else {
             return Ok(answer);
         };

@@ -135,7 +135,7 @@ impl<'a> L2<'a> {
             device,
             channels: vec![idle; channels],
             memory: Memory::new(device, line_bits, conditions),
- written: vec![0; (sets * channels * ways) << (line_bits - SECTOR_BYTES.ilog2())],
+            written: vec![0; (sets * channels * ways) << (line_bits - SECTOR_BYTES.ilog2())],
             tlb: Tlb::new(device),
             tags: Tags::new(sets * channels, ways, device.sim.replacement),
             caches: per_channel > 0,
@@ -150,8 +150,14 @@ impl<'a> L2<'a> {
     }
 
     #[inline(always)]
-    fn turn(&mut self, channel: usize, (side, non_temporal): (usize, bool), now: Cycles, tally: &mut Tally) -> Turn {
- self.memory.now = now;
+    fn turn(
+        &mut self,
+        channel: usize,
+        (side, non_temporal): (usize, bool),
+        now: Cycles,
+        tally: &mut Tally,
+    ) -> Turn {
+        self.memory.now = now;
         let own = &self.channels[channel];
         let (at, has_dirty_lines) = (now.later(own.free_at), !own.dirtied.is_empty());
         if own.dirtied.front().is_some_and(|line| line.due < at) {
@@ -160,7 +166,7 @@ impl<'a> L2<'a> {
         Turn {
             at,
             channel,
- side,
+            side,
             non_temporal,
             has_dirty_lines,
         }
@@ -186,7 +192,12 @@ impl<'a> L2<'a> {
         line: u64,
         tally: &mut Tally,
     ) -> (usize, Held, Cycles) {
-        let Lookup { place, hit, rank, evicted } = self.tags.touch(set, line, !turn.non_temporal);
+        let Lookup {
+            place,
+            hit,
+            rank,
+            evicted,
+        } = self.tags.touch(set, line, !turn.non_temporal);
         let mut cleared = turn.at;
         let held = if hit && self.caches {
             let line = self.tags.state(place);

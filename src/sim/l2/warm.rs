@@ -1,6 +1,7 @@
 //! Accesses that change what the L2 and the last-level cache hold, and take no time.
 
 use super::costs::SECTOR_BYTES;
+use super::write::groups;
 use super::{Dirtied, L2};
 use crate::hardware::coalesce::Block;
 use crate::hardware::shape::Shape;
@@ -8,10 +9,23 @@ use crate::sim::tags::Lookup;
 use crate::work::AccessKind;
 
 impl L2<'_> {
-    /// One block of an access.
+    /// Says how many lines of an access the L2 missed, and how many of those no cache held.
     #[inline]
-    pub fn warm(&mut self, xcd: usize, shape: &Shape, block: Block) {
-        let line = block.address >> self.line_bits;
+    pub fn warm(&mut self, xcd: usize, shape: &Shape, origin: u64) -> [u64; 2] {
+        groups(&shape.blocks, origin, self.line_bits).fold([0; 2], |missed, blocks| {
+            let more = self.warm_line(xcd, (shape, origin), blocks);
+            [0, 1].map(|level| missed[level] + u64::from(more[level]))
+        })
+    }
+
+    #[inline(always)]
+    fn warm_line(
+        &mut self,
+        xcd: usize,
+        (shape, origin): (&Shape, u64),
+        blocks: &[Block],
+    ) -> [bool; 2] {
+        let line = blocks[0].address.wrapping_add(origin) >> self.line_bits;
         let run = self.placement.locate(xcd, line);
         let set = self.placement.set(run, line);
         let Lookup {
@@ -31,17 +45,21 @@ impl L2<'_> {
             let aged = self.tags.place(set, self.dirty_ranks);
             self.clean_at_once(aged, self.tags.line(aged));
         }
-        let first = ((block.address - (line << self.line_bits)) / SECTOR_BYTES) as usize;
-        let [low, high] = block.sectors();
-        let sectors = (u16::from(low != 0) | u16::from(high != 0) << 1) << first;
+        let (mut sectors, mut is_caught) = (0, hit);
+        for block in blocks {
+            let offset = block.address.wrapping_add(origin) - (line << self.line_bits);
+            let (first, [low, high]) = ((offset / SECTOR_BYTES) as usize, block.sectors());
+            sectors |= (u16::from(low != 0) | u16::from(high != 0) << 1) << first;
+            if shape.kind == AccessKind::Store && shape.l1.partial_writes > 0 {
+                self.write_bytes(place, first, low);
+                self.write_bytes(place, first + 1, high);
+            }
+        }
         let state = self.tags.state(place);
-        if shape.kind == AccessKind::Store {
-            self.write_bytes(place, first, low);
-            self.write_bytes(place, first + 1, high);
-        } else if sectors & !state.valid != 0 {
+        if shape.kind != AccessKind::Store && sectors & !state.valid != 0 {
             let parts = self.reads.parts.into_iter();
             state.valid |= parts.filter(|part| part & sectors != 0).sum::<u16>();
-            self.memory.catches(line, false);
+            is_caught |= self.memory.catches(line, false);
         }
         if shape.kind != AccessKind::Load {
             self.mark_dirty(run.channel, place, sectors, self.memory.now);
@@ -49,6 +67,7 @@ impl L2<'_> {
                 self.drop_stale(run.channel);
             }
         }
+        [!hit, !is_caught]
     }
 
     #[inline(always)]

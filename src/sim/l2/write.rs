@@ -11,7 +11,7 @@ use crate::work::AccessKind;
 
 /// The groups of blocks whose addresses, counted from `origin`, differ only in so many low bits.
 #[inline(always)]
-fn groups(blocks: &[Block], origin: u64, bits: u32) -> impl Iterator<Item = &[Block]> {
+pub(super) fn groups(blocks: &[Block], origin: u64, bits: u32) -> impl Iterator<Item = &[Block]> {
     let group = move |block: &Block| block.address.wrapping_add(origin) >> bits;
     blocks.chunk_by(move |a, b| group(a) == group(b))
 }
@@ -97,7 +97,8 @@ impl L2<'_> {
         if bytes == 0 || line.valid & !line.partial & bit != 0 {
             return;
         }
-        let written = &mut self.written[(place << (self.line_bits - SECTOR_BYTES.ilog2())) + sector];
+        let written =
+            &mut self.written[(place << (self.line_bits - SECTOR_BYTES.ilog2())) + sector];
         *written = bytes | if line.partial & bit != 0 { *written } else { 0 };
         match *written {
             u32::MAX => line.partial &= !bit,

@@ -13,7 +13,13 @@ use crate::units::{Bytes, Cycles};
 impl L2<'_> {
     /// Says how many of the sectors were clean.
     #[inline]
-    pub(super) fn mark_dirty(&mut self, channel: usize, place: usize, sectors: u16, turn: Cycles) -> u32 {
+    pub(super) fn mark_dirty(
+        &mut self,
+        channel: usize,
+        place: usize,
+        sectors: u16,
+        turn: Cycles,
+    ) -> u32 {
         let line = self.tags.state(place);
         if line.dirty == 0 || line.dirty & sectors != 0 {
             line.generation = line.generation.wrapping_add(1);
@@ -58,7 +64,11 @@ impl L2<'_> {
         }
         let [bytes, partial] = [dirty, dirty & state.partial]
             .map(|sectors| Bytes(f64::from(sectors.count_ones() * SECTOR_BYTES as u32)));
-        let write = WriteBack { line, bytes, partial };
+        let write = WriteBack {
+            line,
+            bytes,
+            partial,
+        };
         self.memory.write(channel, write, at, &mut tally.memory)
     }
 
@@ -97,6 +107,9 @@ impl L2<'_> {
                 self.write_back(channel, place as usize, end, tally);
             }
         }
-        (end.max(self.memory.idle()), tally.memory.fabric.written - written)
+        (
+            end.max(self.memory.idle()),
+            tally.memory.fabric.written - written,
+        )
     }
 }

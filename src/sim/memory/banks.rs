@@ -10,7 +10,9 @@ use crate::device::{Device, Structure};
 use crate::hardware::dram::{bank_of, banks};
 use crate::units::Cycles;
 
-pub fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+pub fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
 
 /// Activations after which the busiest bank is found anew, since it may move as a launch goes on.
 const PERIOD: u32 = 4096;

@@ -131,7 +131,9 @@ impl<'a> Dram<'a> {
         let start = self.transfer(channel, bytes, self.per_byte * bytes.0, at, tally);
         tally.dram.read += bytes;
         self.recent.dram.read += bytes;
-        ready.later(start).later(self.channels[channel].reads_resume)
+        ready
+            .later(start)
+            .later(self.channels[channel].reads_resume)
     }
 
     #[inline(always)]

@@ -14,9 +14,9 @@ use crate::hardware::channel::{ChannelMap, channels_per_die, memory_channels};
 use crate::hardware::llc as rules;
 use crate::units::{Bytes, Cycles, Megahertz};
 use crate::work::DramTraffic;
-pub(super) use dram::{Conditions, costs};
 pub(super) use banks::knob;
 use dram::Dram;
+pub(super) use dram::{Conditions, costs};
 use llc::Llc;
 
 /// A line that is read, and how much of it.

@@ -6,12 +6,14 @@
 
 pub(crate) mod pieces;
 mod stretch;
+mod window;
 
 use super::{Op, Space, WaveStream};
 use crate::Result;
 use crate::hash::scramble;
 use std::ops::Range;
 use stretch::Stretch;
+use window::Window;
 
 /// The steps of wave streams that one reading of a launch may take.
 pub(crate) const BUDGET: u64 = 12_000_000;
@@ -29,6 +31,8 @@ pub(crate) enum Plan<'a> {
     At(&'a [u64]),
     /// Every one from this share of the loop on, each for itself. It is for readers that stop early.
     From(f64),
+    /// A window of consecutive ones, such that a nest of loops shrinks by about this factor.
+    Thinned(f64),
 }
 
 impl Plan<'_> {
@@ -82,6 +86,7 @@ pub(crate) struct OpenLoop {
     /// The global accesses that had been read as it began.
     accesses_before: u64,
     stretch: Stretch,
+    window: Window,
 }
 
 pub(crate) struct Sampler<'a, S: ?Sized = dyn WaveStream + 'a> {
@@ -146,6 +151,16 @@ impl<'a, S: WaveStream + ?Sized> Sampler<'a, S> {
         self.stream.effort() + self.charged
     }
 
+    /// Those of them that went into counting and skipping outermost loops.
+    pub fn unavoidable_cost(&self) -> u64 {
+        self.unavoidable
+    }
+
+    /// How many executions an operation stands for at this place.
+    pub fn weight(&self) -> f64 {
+        self.weight
+    }
+
     /// `None` at the end of the wave.
     #[inline]
     pub fn next(&mut self) -> Result<Option<Step<'_>>> {
@@ -184,6 +199,9 @@ impl<'a, S: WaveStream + ?Sized> Sampler<'a, S> {
         let step = match marker {
             Marker::Start => {
                 self.stream.check_effort()?;
+                if let Some(outer) = self.loops.last_mut() {
+                    outer.window.has_inner_loops = true;
+                }
                 self.loops.push(OpenLoop {
                     outer_weight: self.weight,
                     accesses_before: self.global_accesses,
@@ -204,7 +222,7 @@ impl<'a, S: WaveStream + ?Sized> Sampler<'a, S> {
     fn iterate(&mut self, remaining: u64) -> Result<Transition> {
         let is_spent = self.cost() - self.unavoidable > self.budget;
         let depth = self.loops.len().saturating_sub(1);
-        let Some(open) = self.loops.last_mut() else {
+        let Some((open, outer)) = self.loops.split_last_mut() else {
             return Ok(Transition::default());
         };
         let is_first = open.read == 0;
@@ -233,6 +251,15 @@ impl<'a, S: WaveStream + ?Sized> Sampler<'a, S> {
             Plan::From(_) => {
                 let is_barren = self.global_accesses == open.accesses_before;
                 only(u64::from(is_barren || is_spent) * (remaining - 1), 1.0)
+            }
+            Plan::Thinned(factor) => {
+                let factor = (outer.last()).map_or(factor, |outer| outer.window.inner_factor);
+                (open.window).choose(
+                    &mut *self.stream,
+                    remaining,
+                    (factor, depth > 0),
+                    open.read,
+                )?
             }
             Plan::Ends if is_first && !is_spent && remaining > 1 => match self.stream.steady() {
                 steady if steady < remaining => only(0, steady as f64),

@@ -13,7 +13,7 @@ use crate::work::WaveStream;
 /// Other operations that cost as much to read as one access.
 pub(super) const OPERATIONS_PER_ACCESS: u64 = 16;
 /// The iterations in each half of a stretch: at most enough for a lane to walk a 128-byte line in floats.
-const ITERATIONS: [u64; 2] = [2, 32];
+pub(super) const ITERATIONS: [u64; 2] = [2, 32];
 
 /// The sampling of one open loop.
 #[derive(Default)]

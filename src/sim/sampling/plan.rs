@@ -1,0 +1,220 @@
+//! Which workgroups are run, and by how much their loops are thinned.
+//!
+//! The grid is cut into strata of equal work, each with a window of whole dispatch rounds at its middle.
+//! The first and the last rounds are always run, and so is the last member of each class, which may
+//! outlast everything after it. Loops are thinned only if the shortest such plan costs too much, and
+//! all by one factor, so that long and short workgroups pile up as they would.
+
+use super::survey::Survey;
+use super::warming;
+use crate::Result;
+use crate::sim::memory::knob;
+use crate::sim::setup::Setup;
+use std::ops::Range;
+
+/// What a plan aims for.
+struct Budget {
+    events: f64,
+    /// The fewest and the most windows.
+    windows: [u64; 2],
+}
+
+const EVEN: Budget = Budget {
+    events: 4e6,
+    windows: [1, 4],
+};
+/// Where long and short work mixes, the time depends on how it piles up.
+const UNEVEN: Budget = Budget {
+    events: 28e6,
+    windows: [4, 16],
+};
+/// The [`skew`] from which a launch is uneven, and the most that a round is lengthened for.
+const SKEW: [f64; 2] = [1.1, 8.0];
+/// The shortest window, in rounds. One part in so many of any window warms up.
+pub(super) const ROUNDS: u64 = 4;
+/// The events that thinning leaves a round of an even launch: in all, and for each wave.
+const ROUND_EVENTS: f64 = 2e6;
+const WAVE_EVENTS: f64 = 400.0;
+/// Nothing is left out unless that saves this factor.
+const SAVING: f64 = 1.5;
+/// A run that may extrapolate stops after so many events, or steps of the streams.
+pub(super) const LIMITS: [u64; 2] = [64_000_000, 96_000_000];
+
+/// Consecutive workgroups, and those of them that are run.
+pub(super) struct Stratum {
+    pub workgroups: Range<u64>,
+    pub window: Range<u64>,
+    /// The last members of classes, before the window and after it.
+    pub singles: [Vec<u64>; 2],
+}
+
+impl Stratum {
+    fn whole(workgroups: Range<u64>) -> Self {
+        Self {
+            window: workgroups.clone(),
+            workgroups,
+            singles: Default::default(),
+        }
+    }
+
+    /// What lies before the window, and after it.
+    pub fn gaps(&self) -> [Range<u64>; 2] {
+        [
+            self.workgroups.start..self.window.start,
+            self.window.end..self.workgroups.end,
+        ]
+    }
+
+    pub fn in_order(&self) -> impl Iterator<Item = u64> {
+        let [before, after] = self
+            .singles
+            .each_ref()
+            .map(|singles| singles.iter().copied());
+        before.chain(self.window.clone()).chain(after)
+    }
+}
+
+pub(super) struct Plan {
+    /// The factor by which loops are thinned; 1 if they are whole.
+    pub thinning: f64,
+    /// The workgroups that are dispatched while a long one is resident.
+    pub round: u64,
+    pub strata: Vec<Stratum>,
+}
+
+impl Plan {
+    pub fn new(setup: &Setup<'_>, survey: &Survey) -> Result<Self> {
+        let (workgroups, resident) = (setup.workgroups(), setup.layout.resident);
+        let events = survey.sum(0..workgroups, |member| member.events);
+        let mut plan = Self {
+            thinning: 1.0,
+            round: resident,
+            strata: vec![Stratum::whole(0..workgroups)],
+        };
+        if setup.options.exact {
+            return setup.options.check_budget(events).map(|()| plan);
+        }
+        let skew = skew(survey, workgroups);
+        let is_even = skew < SKEW[0];
+        let Budget {
+            events: aim,
+            windows,
+        } = if is_even { EVEN } else { UNEVEN };
+        let aim = aim * knob("AIM", 1.0);
+        let affordable =
+            (LIMITS[1] as f64 / survey.steps_per_event).min(setup.options.event_budget as f64);
+        let aim = aim.min(affordable / SAVING.powi(2));
+        if events <= aim * SAVING {
+            return Ok(plan);
+        }
+        plan.round *= if is_even {
+            1
+        } else {
+            skew.min(SKEW[1]).ceil() as u64
+        };
+
+        let fewest = workgroups.min((windows[0] * ROUNDS + 2) * plan.round);
+        let waves = resident as f64 * setup.layout.waves as f64;
+        let kept = match is_even {
+            true => {
+                (ROUND_EVENTS * knob("RE", 1.0)).max(WAVE_EVENTS * knob("RE", 1.0) * waves)
+                    * fewest as f64
+                    / resident as f64
+            }
+            false => aim,
+        };
+        let excess = events_of_heaviest(survey, workgroups, fewest) / kept;
+        // A loop that cannot be skipped without running it is run, for as long as the limits allow.
+        let can_skip = survey.skipping_steps * fewest as f64 * SAVING < LIMITS[1] as f64;
+        if excess > SAVING && can_skip {
+            plan.thinning = excess;
+        }
+
+        // A workgroup without long loops costs the same however they are thinned.
+        let thinned = |events: f64| {
+            events.min((events / plan.thinning).max(WAVE_EVENTS * setup.layout.waves as f64))
+        };
+        let per_round = survey.sum(0..workgroups, |member| thinned(member.events))
+            * plan.round as f64
+            / workgroups as f64;
+        let per_window = per_round * ROUNDS as f64 + warming::cost(setup, survey);
+        let count = ((aim / per_window) as u64).clamp(windows[0], windows[1]);
+        let rounds = (aim / (count + 1) as f64 / per_round) as u64;
+        let [first, window] = [1, ROUNDS].map(|least| rounds.max(least) * plan.round);
+        if (first + count * window + plan.round) as f64 * SAVING < workgroups as f64 {
+            plan.stratify(survey, first..workgroups, count, window);
+        }
+        Ok(plan)
+    }
+
+    /// Cuts what comes after the first rounds into `count` strata, and the last rounds.
+    fn stratify(&mut self, survey: &Survey, rest: Range<u64>, count: u64, window: u64) {
+        let round = self.round;
+        let last = (rest.end / round - 1) * round;
+        let size = survey.size(rest.start..last) / count as f64;
+        // The start of the round in which the work of so many strata is done.
+        let after = |strata: f64| {
+            let (mut low, mut high) = (rest.start / round, last / round);
+            while high - low > 1 {
+                let middle = low.midpoint(high);
+                match survey.size(rest.start..middle * round) <= size * strata {
+                    true => low = middle,
+                    false => high = middle,
+                }
+            }
+            low * round
+        };
+        let mut singles = Vec::from_iter(survey.classes.all.iter().map(|class| class.last()));
+        singles.sort_unstable();
+        self.strata = vec![Stratum::whole(0..rest.start)];
+        let mut start = rest.start;
+        for number in 1..=count {
+            let end = if number < count {
+                after(number as f64)
+            } else {
+                last
+            };
+            let mut stratum = Stratum::whole(start..end);
+            if end - start > window {
+                let first = after(number as f64 - 0.5).saturating_sub(window / round / 2 * round);
+                let first = first.clamp(start, end - window);
+                stratum.window = first..first + window;
+                let within = |gap: Range<u64>| {
+                    singles
+                        .iter()
+                        .copied()
+                        .filter(|single| gap.contains(single))
+                        .collect()
+                };
+                stratum.singles = stratum.gaps().map(within);
+            }
+            self.strata.push(stratum);
+            start = end;
+        }
+        self.strata.push(Stratum::whole(last..rest.end));
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.thinning == 1.0
+            && (self.strata.iter()).all(|stratum| stratum.window == stratum.workgroups)
+    }
+}
+
+/// How many times larger than the mean the workgroup is that a random bit of work belongs to.
+fn skew(survey: &Survey, workgroups: u64) -> f64 {
+    let squares = survey.sum(0..workgroups, |member| member.size.powi(2));
+    (squares * workgroups as f64 / survey.size(0..workgroups).powi(2)).max(1.0)
+}
+
+/// The events of the `count` workgroups that have most.
+fn events_of_heaviest(survey: &Survey, workgroups: u64, count: u64) -> f64 {
+    let mut classes = Vec::from_iter(survey.among(0..workgroups));
+    classes.sort_by(|a, b| b.0.events.total_cmp(&a.0.events));
+    let mut left = count as f64;
+    let events = classes.into_iter().map(|(member, count)| {
+        let taken = count.min(left);
+        left -= taken;
+        member.events * taken
+    });
+    events.sum()
+}

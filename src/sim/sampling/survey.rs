@@ -1,0 +1,159 @@
+//! A pre-pass over a stratified sample of each class of workgroups: how much work there is, and where.
+
+use crate::Result;
+use crate::sim::decode::{Decoder, Step};
+use crate::sim::l2::L2;
+use crate::sim::options::Options;
+use crate::sim::setup::Setup;
+use crate::sim::work::Work;
+use crate::units::Bytes;
+use crate::work::sampler::{self, Plan, Sampler, stratified};
+use crate::work::{BUFFER_BITS, Classes, WorkgroupClass};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// The workgroups that are read, and the steps that they aim to stay under.
+const SAMPLES: u64 = 32;
+const STEPS: u64 = 400_000;
+
+/// The mean member of a class.
+pub(super) struct Member {
+    pub work: Work,
+    /// A rough measure of its time, as if no units overlapped. Only its ratios are used.
+    pub size: f64,
+    /// What it costs to simulate. Starting a wave is an event too.
+    pub events: f64,
+}
+
+pub(super) struct Survey {
+    pub classes: Classes,
+    members: Vec<Member>,
+    /// The address ranges that the launch reaches in its buffers, summed, and the most that its lines
+    /// can take up.
+    pub extent: Bytes,
+    pub footprint: Bytes,
+    /// The steps of the streams: for each event, and for counting and skipping a workgroup's loops.
+    pub steps_per_event: f64,
+    pub skipping_steps: f64,
+}
+
+impl Survey {
+    pub fn of(setup: &Setup<'_>) -> Result<Self> {
+        let (classes, workgroups) = (Classes::of(setup.program)?, setup.workgroups() as f64);
+        let mut reader = Reader {
+            setup,
+            decoder: Decoder::new(setup.device, Options::DEFAULT),
+            budget: STEPS / classes.all.len() as u64,
+            reached: BTreeMap::new(),
+            skipping_steps: 0,
+        };
+        let (mut members, mut skipping_steps, mut blocks) = (Vec::new(), 0.0, 0.0);
+        for class in &classes.all {
+            let share = class.count as f64 / workgroups;
+            let (work, skipping) = reader.class(class, share)?;
+            skipping_steps += skipping * share;
+            blocks += (work.blocks[0] + work.blocks[1]) * class.count as f64;
+            members.push(Member {
+                size: work.loads(setup.device).iter().sum::<f64>() + setup.dispatch_interval.0,
+                events: work.events() + setup.layout.waves as f64,
+                work,
+            });
+        }
+        let line = Bytes(L2::line_bytes(setup.device) as f64);
+        let spans = reader.reached.values();
+        let extent: Bytes = spans
+            .map(|[low, high]| Bytes((high - low) as f64) + line)
+            .sum();
+        let decoder = reader.decoder;
+        Ok(Self {
+            classes,
+            members,
+            extent,
+            footprint: extent.min(line * blocks),
+            steps_per_event: decoder.stream_steps as f64 / decoder.events.max(1) as f64,
+            skipping_steps,
+        })
+    }
+
+    /// Each class's mean member, and how many of it are among some workgroups.
+    pub fn among(&self, workgroups: Range<u64>) -> impl Iterator<Item = (&Member, f64)> {
+        let count = move |class: &WorkgroupClass| {
+            (class.before(workgroups.end)).saturating_sub(class.before(workgroups.start)) as f64
+        };
+        self.members.iter().zip(self.classes.all.iter().map(count))
+    }
+
+    pub fn sum(&self, workgroups: Range<u64>, of: impl Fn(&Member) -> f64) -> f64 {
+        (self
+            .among(workgroups)
+            .map(|(member, count)| of(member) * count))
+        .sum()
+    }
+
+    pub fn size(&self, workgroups: Range<u64>) -> f64 {
+        self.sum(workgroups, |member| member.size)
+    }
+}
+
+struct Reader<'a> {
+    setup: &'a Setup<'a>,
+    decoder: Decoder<'a>,
+    /// The steps for one class.
+    budget: u64,
+    /// The lowest and the highest address in each buffer.
+    reached: BTreeMap<u64, [u64; 2]>,
+    skipping_steps: u64,
+}
+
+impl Reader<'_> {
+    /// The mean work of a class that has this share of the grid, and its mean steps for skipping.
+    fn class(&mut self, class: &WorkgroupClass, share: f64) -> Result<(Work, f64)> {
+        // The ends of a class reach the ends of its arrays.
+        let cost = (self.workgroup(class.first(), 0.0)?).max(self.workgroup(class.last(), 0.0)?);
+        let count = ((SAMPLES as f64 * share) as u64).min(self.budget / cost.max(1));
+        let (count, before) = (count.clamp(1, class.count), self.skipping_steps);
+        for (index, weight) in stratified(0..class.count, count) {
+            self.workgroup(class.member(index), weight)?;
+        }
+        let mut mean = Work::default();
+        mean.add(
+            &std::mem::take(&mut self.decoder.work),
+            (class.count as f64).recip(),
+        );
+        Ok((mean, (self.skipping_steps - before) as f64 / count as f64))
+    }
+
+    /// Counts a workgroup so many times, and says what that cost.
+    fn workgroup(&mut self, workgroup: u64, times: f64) -> Result<u64> {
+        let (waves, mut steps, mut cost) = (self.setup.layout.waves as u64, Vec::new(), 0);
+        for wave in 0..waves {
+            let stream = self.setup.program.wave(workgroup, wave as u32);
+            let mut sampler = Sampler::new(stream, Plan::FULL, self.budget / waves);
+            while let Some(step) = sampler.next()? {
+                match step {
+                    sampler::Step::Op(op, weight) => {
+                        self.decoder.decode(&op, weight * times, &mut steps)?
+                    }
+                    sampler::Step::Iteration(_) => self.decoder.count(sampler.weight() * times),
+                    sampler::Step::Exit | sampler::Step::Idle => {}
+                }
+                steps.drain(..).for_each(|step| self.reach(&step));
+            }
+            cost += sampler.cost();
+            self.skipping_steps += sampler.unavoidable_cost();
+            self.decoder.stream_steps += sampler.cost() - sampler.unavoidable_cost();
+        }
+        Ok(cost)
+    }
+
+    fn reach(&mut self, step: &Step) {
+        let Step::Global(shape, origin) = step else {
+            return;
+        };
+        for block in shape.blocks.first().into_iter().chain(shape.blocks.last()) {
+            let address = block.address.wrapping_add(*origin);
+            let [low, high] = (self.reached.entry(address >> BUFFER_BITS)).or_insert([address; 2]);
+            (*low, *high) = (address.min(*low), address.max(*high));
+        }
+    }
+}
