@@ -76,12 +76,7 @@ impl ExpectedTraffic {
         self.pattern.costs(self.dram, device)
     }
 
-    /// The share of the traffic that no last-level cache catches.
-    pub fn past_cache(&self) -> f64 {
-        ((self.dram.total() + Bytes(1.0)) / (self.fabric.total() + Bytes(1.0))).min(1.0)
-    }
-
-    /// The rest, if there is such a cache.
+    /// The share of the traffic that a last-level cache catches, if there is one.
     pub fn cached(&self, device: &Device) -> Option<f64> {
         let past = self.dram.total() / self.fabric.total().max(Bytes(1.0));
         device.has_llc().then(|| (1.0 - past).max(0.0))

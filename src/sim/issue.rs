@@ -82,7 +82,7 @@ impl<'m, 'a> Account<'m, 'a> {
         self.wave.clause = None;
         if let Some(count) = wait.vector {
             self.wave.on_round_trip = false;
-            self.spend(Stall::Memory, self.wave.vector.down_to(count));
+            self.await_memory(count);
         }
         if let Some(count) = wait.scalar_and_lds {
             self.await_scalar_and_lds(count);
@@ -91,7 +91,14 @@ impl<'m, 'a> Account<'m, 'a> {
 
     #[inline(always)]
     fn await_scalar_and_lds(&mut self, count: u8) {
-        self.spend(Stall::ScalarOrLds, self.wave.scalar_and_lds.down_to(count));
+        let answered = self.wave.scalar_and_lds.down_to(count);
+        self.spend(Stall::ScalarOrLds, answered);
+    }
+
+    #[inline(always)]
+    fn await_memory(&mut self, count: u8) {
+        let answered = self.wave.vector.down_to(count);
+        self.spend(Stall::Memory, answered);
     }
 }
 
@@ -233,7 +240,7 @@ impl Machine<'_> {
                 }
                 own.wave.vector.push(served.answered + device.issue.simple);
                 own.execute_on(Pipe::Memory, now, device.issue.simple);
-                own.spend(Stall::Memory, own.wave.vector.down_to(Counter::MOST - 1));
+                own.await_memory(Counter::MOST - 1);
                 served.free_at
             }
             Some(Step::Lds(busy, conflicts)) => {

@@ -26,9 +26,13 @@ impl Counter {
         self.issued += 1;
     }
 
-    /// From when no more than `count` requests are outstanding.
+    /// From when no more than `count` requests are outstanding. The wave must wait until then.
     #[inline]
-    pub fn down_to(&self, count: u8) -> Cycles {
+    pub fn down_to(&mut self, count: u8) -> Cycles {
+        // The usual wait needs no look at the ring, which is seldom in the host's cache.
+        if count == 0 {
+            return self.drain();
+        }
         let settled = self
             .issued
             .checked_sub(usize::from(count.min(Self::MOST)) + 1);

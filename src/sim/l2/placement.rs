@@ -6,7 +6,8 @@
 
 use crate::device::Device;
 use crate::hardware::channel::{ChannelMap, MOST_RUN_BITS, set_run_bits};
-use crate::hash::draw;
+use crate::hash::{below, draw, spread};
+use crate::statistics::modulo;
 
 const SHARES: u64 = 1024;
 /// The most lines in a run.
@@ -51,7 +52,8 @@ impl Placement {
         }
     }
 
-    /// Higher digits are folded in, so that a die's part of an array reaches every row too.
+    /// Each lap of the rows is rotated by the golden ratio, so that an XCD's part of an array fills them
+    /// evenly too.
     #[inline(always)]
     fn row(&self, line: u64) -> u64 {
         if self.scattered == SHARES || draw(!line, SHARES) < self.scattered {
@@ -59,7 +61,7 @@ impl Placement {
         }
         let turn = (line >> self.run_bits) / self.channels_per_die as u64;
         let lap = turn / self.rows;
-        (turn + lap + lap / self.rows) % self.rows
+        modulo(turn + below(spread(lap), self.rows), self.rows)
     }
 
     #[inline(always)]

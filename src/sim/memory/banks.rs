@@ -30,6 +30,7 @@ pub(super) struct Banks {
     /// The addresses from one row of a channel to its next differ in this bit, if there are rows.
     row_bits: Option<u32>,
     stripe_bits: u32,
+    skew: bool,
     open_rows: [usize; 2],
     /// For reads and for writes, each channel's open rows. Consecutive rows take them in turn.
     open: [Vec<OpenRow>; 2],
@@ -54,11 +55,12 @@ impl Banks {
     pub fn new(device: &Device, channels: usize) -> Self {
         let (structure, row) = (device.structure(), device.dram.row.0 as u64);
         let per_channel = banks(&structure);
-        let open_rows = [knob("RR", 64.0) as usize, knob("WR", 256.0) as usize];
+        let open_rows = [knob("RR", 8.0) as usize, knob("WR", 64.0) as usize];
         Self {
             row_bits: (row * channels as u64).checked_ilog2(),
             stripe_bits: (u64::from(device.l2.interleave) * channels as u64).ilog2(),
             open_rows,
+            skew: knob("SK", 0.0) > 0.0,
             open: open_rows.map(|rows| vec![OpenRow::default(); rows * channels]),
             per_channel,
             free_at: vec![Cycles(0.0); per_channel * channels],
@@ -73,7 +75,14 @@ impl Banks {
     fn place(&mut self, channel: usize, row: u64, is_write: bool) -> &mut OpenRow {
         let side = usize::from(is_write);
         let rows = self.open_rows[side];
-        &mut self.open[side][channel * rows + (row as usize & (rows - 1))]
+        &mut self.open[side][channel * rows
+            + ((row
+                + if self.skew {
+                    crate::hash::draw(row >> 20, 1024)
+                } else {
+                    0
+                }) as usize
+                & (rows - 1))]
     }
 
     /// Opens the row of an address, unless it is open.
@@ -111,6 +120,17 @@ impl Banks {
             ready,
             in_busiest_bank,
         }
+    }
+
+    /// From when the bank of an address has no activation to make.
+    #[inline]
+    pub fn free_at(&self, channel: usize, address: u64) -> Cycles {
+        self.free_at[channel * self.per_channel + bank_of(address, &self.structure)]
+    }
+
+    /// The same for all banks.
+    pub fn idle(&self) -> Cycles {
+        self.free_at.iter().copied().fold(Cycles(0.0), Cycles::max)
     }
 
     /// Says whether the bus must turn around for a read-modify-write in an open row. It does so once

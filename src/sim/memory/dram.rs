@@ -38,13 +38,14 @@ pub(in crate::sim) struct Dram<'a> {
     device: &'a Device,
     conditions: Conditions,
     pub channels: Vec<Channel>,
-    banks: Banks,
+    pub(super) banks: Banks,
     /// How long a byte of traffic holds a channel, and a byte of what read-modify-writes cost.
     per_byte: Cycles,
     per_merging_byte: Cycles,
     burst: Cycles,
     ramp: Cycles,
     recent: MemoryTally,
+    bk: f64,
     /// The memory round trips that waves have lately set out on.
     recent_round_trips: f64,
 }
@@ -77,6 +78,7 @@ impl<'a> Dram<'a> {
             burst: Cycles(0.0),
             ramp: Cycles(0.0),
             recent: MemoryTally::default(),
+            bk: super::knob("BK", 1.0),
             recent_round_trips: 0.0,
         }
     }
@@ -95,7 +97,7 @@ impl<'a> Dram<'a> {
         let at_peak = (Bytes(channels) / device.dram.bandwidth).at(clock);
         self.per_byte = costs.transfers.at(clock) * (stretch * channels / moved.0);
         self.per_merging_byte = at_peak * stretch;
-        self.banks.row_cycle = at_peak * device.dram.bank_cost.0;
+        self.banks.row_cycle = at_peak * device.dram.bank_cost.0 * self.bk;
         self.burst = device.sim.write_burst.at(clock);
         self.ramp = device.dram.ramp.at(clock);
         self.recent = self.recent * device.empirical.traffic_retention;

@@ -213,7 +213,8 @@ impl<'a> Memory<'a> {
         let (channel, _) = self.route(l2_channel, line, self.now);
         let links = self.links.as_ref();
         let link = links.map(|links| links.free_at[l2_channel / self.l2_channels_per_xcd]);
-        (self.dram.channels[channel].free_at).later(link.unwrap_or_default())
+        let bank = self.dram.banks.free_at(channel, line << self.line_bits);
+        (self.dram.channels[channel].free_at.later(bank)).later(link.unwrap_or_default())
     }
 
     /// When every queue is empty.
@@ -223,6 +224,6 @@ impl<'a> Memory<'a> {
         let channels = self.dram.channels.iter().map(|channel| channel.free_at);
         (queues.flat_map(|queues| queues.free_at.iter().copied()))
             .chain(channels)
-            .fold(Cycles(0.0), Cycles::max)
+            .fold(self.dram.banks.idle(), Cycles::max)
     }
 }

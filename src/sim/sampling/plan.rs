@@ -6,7 +6,6 @@
 //! all by one factor, so that long and short workgroups pile up as they would.
 
 use super::survey::Survey;
-use super::warming;
 use crate::Result;
 use crate::sim::memory::knob;
 use crate::sim::setup::Setup;
@@ -15,17 +14,22 @@ use std::ops::Range;
 /// What a plan aims for.
 struct Budget {
     events: f64,
+    /// A launch of up to so many events is run whole.
+    whole: f64,
     /// The fewest and the most windows.
     windows: [u64; 2],
 }
 
 const EVEN: Budget = Budget {
-    events: 4e6,
-    windows: [1, 4],
+    events: 2e6,
+    whole: 4e6,
+    windows: [1, 2],
 };
-/// Where long and short work mixes, the time depends on how it piles up.
+/// Where long and short work mixes, the time depends on how it piles up, and over a long time its
+/// waves may drift into a convoy, which no shorter run shows.
 const UNEVEN: Budget = Budget {
-    events: 28e6,
+    events: 16e6,
+    whole: 100e6,
     windows: [4, 16],
 };
 /// The [`skew`] from which a launch is uneven, and the most that a round is lengthened for.
@@ -38,7 +42,7 @@ const WAVE_EVENTS: f64 = 400.0;
 /// Nothing is left out unless that saves this factor.
 const SAVING: f64 = 1.5;
 /// A run that may extrapolate stops after so many events, or steps of the streams.
-pub(super) const LIMITS: [u64; 2] = [64_000_000, 96_000_000];
+pub(super) const LIMITS: [u64; 2] = [150_000_000, 96_000_000];
 
 /// Consecutive workgroups, and those of them that are run.
 pub(super) struct Stratum {
@@ -98,13 +102,14 @@ impl Plan {
         let is_even = skew < SKEW[0];
         let Budget {
             events: aim,
+            whole,
             windows,
         } = if is_even { EVEN } else { UNEVEN };
         let aim = aim * knob("AIM", 1.0);
         let affordable =
             (LIMITS[1] as f64 / survey.steps_per_event).min(setup.options.event_budget as f64);
         let aim = aim.min(affordable / SAVING.powi(2));
-        if events <= aim * SAVING {
+        if events <= whole.min(affordable / SAVING) {
             return Ok(plan);
         }
         plan.round *= if is_even {
@@ -137,8 +142,7 @@ impl Plan {
         let per_round = survey.sum(0..workgroups, |member| thinned(member.events))
             * plan.round as f64
             / workgroups as f64;
-        let per_window = per_round * ROUNDS as f64 + warming::cost(setup, survey);
-        let count = ((aim / per_window) as u64).clamp(windows[0], windows[1]);
+        let count = ((aim / per_round) as u64 / ROUNDS).clamp(windows[0], windows[1]);
         let rounds = (aim / (count + 1) as f64 / per_round) as u64;
         let [first, window] = [1, ROUNDS].map(|least| rounds.max(least) * plan.round);
         if (first + count * window + plan.round) as f64 * SAVING < workgroups as f64 {
@@ -192,6 +196,10 @@ impl Plan {
             start = end;
         }
         self.strata.push(Stratum::whole(last..rest.end));
+    }
+
+    pub fn in_order(&self) -> impl Iterator<Item = u64> {
+        self.strata.iter().flat_map(Stratum::in_order)
     }
 
     pub fn is_whole(&self) -> bool {

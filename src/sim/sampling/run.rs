@@ -1,9 +1,9 @@
 //! Feeds the machine the workgroups of a plan, and notes what happens when.
 
 use super::dilation::{Progress, Thinned, interval_of};
-use super::plan::{LIMITS, Plan, Stratum};
+use super::plan::{LIMITS, Plan};
 use super::survey::Survey;
-use super::warming::Warmer;
+use super::warming::{Depth, Warmer};
 use crate::Result;
 use crate::sim::decode::Feed;
 use crate::sim::machine::{Machine, Notice, Outcome};
@@ -38,7 +38,6 @@ pub(super) struct Run {
 pub(super) fn run(setup: &Setup<'_>, survey: &Survey, plan: &Plan) -> Result<Run> {
     let (program, progress, is_whole) = (setup.program, RefCell::default(), plan.is_whole());
     let loops = sampler::Plan::Thinned(plan.thinning);
-    let in_order = || plan.strata.iter().flat_map(Stratum::in_order);
     let (mut machine, mut warmer) = (
         Machine::new(setup, survey.footprint),
         Warmer::new(setup, survey),
@@ -46,7 +45,7 @@ pub(super) fn run(setup: &Setup<'_>, survey: &Survey, plan: &Plan) -> Result<Run
     // Waves whose branches flip at different iterations may keep different numbers of barriers.
     machine.info.barriers_need_every_wave &= plan.thinning == 1.0;
     if setup.kind != LaunchKind::Cold {
-        warmer.repeat_launch(&mut machine.l2, in_order(), (loops, is_whole))?;
+        warmer.repeat_launch(&mut machine.l2, plan)?;
     }
     let feed = |workgroup, wave| -> Box<dyn Feed + '_> {
         if plan.thinning == 1.0 {
@@ -63,7 +62,7 @@ pub(super) fn run(setup: &Setup<'_>, survey: &Survey, plan: &Plan) -> Result<Run
     let mut gaps = (windows.clone().zip(windows.skip(1)))
         .map(|(before, after)| before.end..after.start)
         .peekable();
-    let (mut workgroups, mut tenants) = (in_order().peekable(), vec![0; setup.layout.slots]);
+    let (mut workgroups, mut tenants) = (plan.in_order().peekable(), vec![0; setup.layout.slots]);
     let (mut stays, mut tallies) = (Vec::new(), vec![(Cycles(0.0), Tally::default())]);
     let (mut cu_busy, mut jumps, mut is_truncated) = (Cycles(0.0), Vec::new(), false);
     while !is_truncated && let Some(notice) = machine.run()? {
@@ -77,7 +76,12 @@ pub(super) fn run(setup: &Setup<'_>, survey: &Survey, plan: &Plan) -> Result<Run
                     .filter(|gap| !gap.is_empty())
                 {
                     jumps.push((machine.now, gap.end - gap.start));
-                    warmer.catch_up(&mut machine.l2, gap, 1.0)?;
+                    let depth = if gaps.peek().is_some() {
+                        Depth::full
+                    } else {
+                        Depth::of_l2
+                    };
+                    warmer.catch_up(&mut machine.l2, gap, depth(setup, survey), 1.0)?;
                     machine.l2.memory.dram.bring_up_to_speed();
                 }
                 if let Some(slot) = machine.dispatch(workgroup, |wave| feed(workgroup, wave))? {
@@ -89,6 +93,13 @@ pub(super) fn run(setup: &Setup<'_>, survey: &Survey, plan: &Plan) -> Result<Run
             Notice::Vacated(slot, alone) => {
                 let (start, end) = (machine.slots[slot].started, machine.slots[slot].latest);
                 cu_busy += end - alone;
+                if workgroups.peek().is_some() {
+                    warmer.complete(
+                        &mut machine.l2,
+                        machine.slots[slot].workgroup,
+                        plan.thinning,
+                    )?;
+                }
                 if let Some(stay) = stays.get_mut(tenants[slot]) {
                     *stay = Stay { start, alone, end };
                 }

@@ -4,17 +4,19 @@
 //! before a warm one is taken to be the same. A replay's cost is bounded: if that many events do not
 //! turn a cache over, few of them miss it, and what it holds matters little to the time.
 //!
-//! Blind spots: iterations that a thinned loop leaves out are not replayed, nor is the last-level cache
-//! turned over for arrays that are far larger than it.
+//! Blind spots: a thinned loop is warmed only by its own first iterations, and the last-level cache is
+//! not turned over for arrays that are far larger than it.
 
+use super::plan;
 use super::survey::Survey;
 use crate::hardware::shape::Shapes;
+use crate::hash::draw;
 use crate::sim::decode::BUFFERED;
 use crate::sim::l2::L2;
 use crate::sim::setup::Setup;
 use crate::units::Bytes;
 use crate::work::sampler::{Plan, Sampler, Step};
-use crate::work::{BLOCK_BYTES, Op, Space};
+use crate::work::{BLOCK_BYTES, LaunchKind, Op, Space};
 use crate::{Result, interrupt};
 use std::ops::Range;
 
@@ -25,32 +27,56 @@ const GROWTH: f64 = 4.0;
 const EVENTS_PER_LINE: f64 = 32.0;
 const EVENTS: f64 = 16e6;
 
-/// What a replay is to turn over, and whether that is more than the L2.
-fn depth(setup: &Setup<'_>, survey: &Survey) -> (Bytes, bool) {
-    let (l2, llc) = (setup.device.l2.size, setup.device.llc.size);
-    match llc > l2 && survey.footprint > l2 && survey.footprint < llc * GROWTH.sqrt() {
-        true => (survey.footprint.min(llc), true),
-        false => (l2, false),
+/// The last-level cache is turned over for arrays within this factor of its size.
+const NEAR: f64 = 2.0;
+
+/// What a replay is to turn over.
+#[derive(Clone, Copy)]
+pub(super) struct Depth {
+    size: Bytes,
+    is_past_l2: bool,
+}
+
+impl Depth {
+    /// Enough for what stands only for itself. Every XCD may hold a copy of a line.
+    pub fn of_l2(setup: &Setup<'_>, survey: &Survey) -> Self {
+        let size = (setup.device.l2.size).min(survey.footprint * setup.layout.dies as f64);
+        Self {
+            size,
+            is_past_l2: false,
+        }
     }
-}
 
-fn lines(setup: &Setup<'_>, size: Bytes) -> f64 {
-    size.0 / L2::line_bytes(setup.device) as f64
-}
+    pub fn full(setup: &Setup<'_>, survey: &Survey) -> Self {
+        let (l2, llc, footprint) = (
+            Self::of_l2(setup, survey),
+            setup.device.llc.size,
+            survey.footprint,
+        );
+        let is_held = setup.kind != LaunchKind::Cold && footprint < llc / NEAR;
+        match footprint.min(llc) {
+            size if size > l2.size && footprint < llc * NEAR && !is_held => Self {
+                size,
+                is_past_l2: true,
+            },
+            _ => l2,
+        }
+    }
 
-fn most_events(setup: &Setup<'_>, survey: &Survey) -> f64 {
-    (EVENTS_PER_LINE * lines(setup, depth(setup, survey).0)).min(EVENTS)
-}
+    fn lines(self, setup: &Setup<'_>) -> f64 {
+        self.size.0 / L2::line_bytes(setup.device) as f64
+    }
 
-/// The events of a first replay.
-pub(super) fn cost(setup: &Setup<'_>, survey: &Survey) -> f64 {
-    let all = 0..setup.workgroups();
-    let blocks = survey.sum(all.clone(), |member| member.work.blocks.iter().sum());
-    let wanted = MARGIN * depth(setup, survey).0.0 / BLOCK_BYTES as f64;
-    match blocks {
-        0.0 => 0.0,
-        _ => (survey.sum(all, |member| member.events) * wanted / blocks)
-            .min(most_events(setup, survey)),
+    fn most_events(self, setup: &Setup<'_>) -> f64 {
+        (EVENTS_PER_LINE * self.lines(setup)).min(EVENTS)
+    }
+
+    /// The events of a first replay.
+    pub fn cost(self, setup: &Setup<'_>, survey: &Survey) -> f64 {
+        let all = 0..setup.workgroups();
+        let blocks = survey.sum(all.clone(), |member| member.work.blocks.iter().sum());
+        let per_block = survey.sum(all, |member| member.events) / blocks.max(1.0);
+        (per_block * MARGIN * self.size.0 / BLOCK_BYTES as f64).min(self.most_events(setup))
     }
 }
 
@@ -75,48 +101,63 @@ impl<'a> Warmer<'a> {
         }
     }
 
-    /// Leaves the caches as the launch before did. This one will run `workgroups` by `loops`.
-    pub fn repeat_launch(
-        &mut self,
-        l2: &mut L2<'_>,
-        workgroups: impl Iterator<Item = u64>,
-        (loops, is_whole): (Plan<'a>, bool),
-    ) -> Result<()> {
-        let device = self.setup.device;
+    /// Leaves the caches as the launch before did.
+    pub fn repeat_launch(&mut self, l2: &mut L2<'_>, plan: &plan::Plan) -> Result<()> {
+        let (setup, survey) = (self.setup, self.survey);
         // A cache that evicts nothing holds all that the run will touch, from however far back.
-        let fits = self.survey.footprint <= device.l2.size.max(device.llc.size);
-        if fits && self.survey.footprint > Bytes(0.0) {
-            self.steps_left = if self.setup.options.exact {
+        let fits = survey.footprint <= setup.device.l2.size.max(setup.device.llc.size);
+        if fits && survey.footprint > Bytes(0.0) {
+            self.steps_left = if plan.is_whole() {
                 f64::INFINITY
             } else {
-                EVENTS * GROWTH
+                EVENTS
             };
-            self.replay(l2, workgroups, loops)?;
+            self.replay(l2, plan.in_order(), Plan::Thinned(plan.thinning))?;
         }
-        if !(fits && is_whole) {
-            self.catch_up(
-                l2,
-                0..self.setup.workgroups(),
-                if is_whole { GROWTH } else { 1.0 },
-            )?;
+        if !(fits && plan.is_whole()) {
+            let depth = if plan.strata.len() == 1 {
+                Depth::full
+            } else {
+                Depth::of_l2
+            };
+            let allowance = if plan.is_whole() { GROWTH } else { 1.0 };
+            self.catch_up(l2, 0..setup.workgroups(), depth(setup, survey), allowance)?;
         }
         l2.end_launch();
         Ok(())
     }
 
-    /// Replays the end of some workgroups that are not run, with `patience` times the usual budget.
-    pub fn catch_up(&mut self, l2: &mut L2<'_>, gap: Range<u64>, patience: f64) -> Result<()> {
+    /// Replays what thinning has left out of a workgroup, for one in as many as it thins by. That covers
+    /// the lines that many workgroups share, for whose misses they all wait.
+    pub fn complete(&mut self, l2: &mut L2<'_>, workgroup: u64, thinning: f64) -> Result<()> {
+        if thinning > 1.0 && draw(workgroup, thinning.ceil() as u64) == 0 {
+            self.steps_left = Depth::of_l2(self.setup, self.survey).most_events(self.setup);
+            self.replay(l2, [workgroup].into_iter(), Plan::From(thinning.recip()))?;
+        }
+        Ok(())
+    }
+
+    /// Replays the end of some workgroups that are not run, with `allowance` times the usual budget.
+    pub fn catch_up(
+        &mut self,
+        l2: &mut L2<'_>,
+        gap: Range<u64>,
+        depth: Depth,
+        allowance: f64,
+    ) -> Result<()> {
         let (setup, survey) = (self.setup, self.survey);
-        let (size, is_past_l2) = depth(setup, survey);
-        let (mut events, most) = (cost(setup, survey), most_events(setup, survey) * patience);
+        let (mut events, most) = (
+            depth.cost(setup, survey),
+            depth.most_events(setup) * allowance,
+        );
         while events > 0.0 {
             let (first, share) = self.end_of(&gap, events);
             (self.missed, self.steps_left) = ([0; 2], events * GROWTH);
             self.replay(l2, first..gap.end, Plan::From(1.0 - share))?;
             let is_turned =
-                self.missed[usize::from(is_past_l2)] as f64 >= lines(setup, size) / MARGIN;
+                self.missed[usize::from(depth.is_past_l2)] as f64 >= depth.lines(setup) / MARGIN;
             let is_all = first == gap.start && share == 1.0;
-            if is_turned || is_all || events >= most || survey.footprint <= size {
+            if is_turned || is_all || events >= most || survey.footprint <= depth.size {
                 break;
             }
             events = most.min(events * GROWTH);
