@@ -19,7 +19,7 @@ mod write_back;
 
 pub(super) use read::Request;
 
-use super::memory::{Conditions, Memory};
+use super::memory::{Conditions, Memory, Overheads};
 use super::mshr::Mshrs;
 use super::tags::{Lookup, Tags};
 use super::tally::Tally;
@@ -45,6 +45,7 @@ struct Line {
     valid: u16,
     dirty: u16,
     partial: u16,
+    overheads: Overheads,
 }
 
 /// The valid sectors of a line and when they are there. For a new line that is known without a look.

@@ -20,7 +20,10 @@ impl L2<'_> {
         sectors: u16,
         turn: Cycles,
     ) -> u32 {
-        let line = self.tags.state(place);
+        let (number, line) = (self.tags.line(place), self.tags.state(place));
+        if line.dirty == 0 {
+            line.overheads = self.memory.note_store(channel, number, line.partial != 0);
+        }
         if line.dirty == 0 || line.dirty & sectors != 0 {
             line.generation = line.generation.wrapping_add(1);
             self.channels[channel].dirtied.push_back(Dirtied {
@@ -68,6 +71,7 @@ impl L2<'_> {
             line,
             bytes,
             partial,
+            overheads: state.overheads,
         };
         self.memory.write(channel, write, at, &mut tally.memory)
     }

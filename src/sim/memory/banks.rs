@@ -2,7 +2,9 @@
 //!
 //! A row holds several consecutive interleave blocks of its channel. An access to a row that is not
 //! open activates it, which holds its bank for `dram.bank_cost_bytes`. The controller serves reads
-//! and writes in bursts of their own, so neither closes the other's rows.
+//! and writes in bursts of their own, so neither closes the other's rows. Lines that turn dirty together
+//! are taken to be written together, as under DRAM-aware write-back (Lee et al., 2010), so the order of
+//! the stores decides which write-backs find their row open.
 //!
 //! Blind spots: the mapping of addresses to rows and banks is not public, and there is no refresh.
 
@@ -25,12 +27,20 @@ struct OpenRow {
     merged: u64,
 }
 
+/// What a dirty line will cost beyond its transfer.
+#[derive(Clone, Copy, Default)]
+pub(in crate::sim) struct Overheads {
+    pub activates: bool,
+    /// Whether the bus must turn around, if the line needs a read-modify-write. It does so once for
+    /// all the sectors of an interleave block.
+    pub turns_around: bool,
+}
+
 pub(super) struct Banks {
     structure: Structure,
     /// The addresses from one row of a channel to its next differ in this bit, if there are rows.
     row_bits: Option<u32>,
     stripe_bits: u32,
-    skew: bool,
     open_rows: [usize; 2],
     /// For reads and for writes, each channel's open rows. Consecutive rows take them in turn.
     open: [Vec<OpenRow>; 2],
@@ -43,7 +53,6 @@ pub(super) struct Banks {
     activations: u32,
 }
 
-/// What an access finds.
 pub(super) struct Activation {
     /// When its bank is ready.
     pub ready: Cycles,
@@ -55,12 +64,11 @@ impl Banks {
     pub fn new(device: &Device, channels: usize) -> Self {
         let (structure, row) = (device.structure(), device.dram.row.0 as u64);
         let per_channel = banks(&structure);
-        let open_rows = [knob("RR", 8.0) as usize, knob("WR", 64.0) as usize];
+        let open_rows = [knob("RR", 16.0) as usize, knob("WR", 16.0) as usize];
         Self {
             row_bits: (row * channels as u64).checked_ilog2(),
             stripe_bits: (u64::from(device.l2.interleave) * channels as u64).ilog2(),
             open_rows,
-            skew: knob("SK", 0.0) > 0.0,
             open: open_rows.map(|rows| vec![OpenRow::default(); rows * channels]),
             per_channel,
             free_at: vec![Cycles(0.0); per_channel * channels],
@@ -71,39 +79,49 @@ impl Banks {
         }
     }
 
+    /// The row of an address, if there are rows, and whether it had to be opened.
     #[inline(always)]
-    fn place(&mut self, channel: usize, row: u64, is_write: bool) -> &mut OpenRow {
-        let side = usize::from(is_write);
-        let rows = self.open_rows[side];
-        &mut self.open[side][channel * rows
-            + ((row
-                + if self.skew {
-                    crate::hash::draw(row >> 20, 1024)
-                } else {
-                    0
-                }) as usize
-                & (rows - 1))]
-    }
-
-    /// Opens the row of an address, unless it is open.
-    #[inline(always)]
-    pub fn open(
+    fn open(
         &mut self,
         channel: usize,
         address: u64,
         is_write: bool,
-        at: Cycles,
-    ) -> Option<Activation> {
-        let row = (address >> self.row_bits?) + 1;
-        let open = self.place(channel, row, is_write);
-        if open.row == row {
-            return None;
+    ) -> Option<(&mut OpenRow, bool)> {
+        let (side, row) = (usize::from(is_write), (address >> self.row_bits?) + 1);
+        let rows = self.open_rows[side];
+        let open = &mut self.open[side][channel * rows + (row as usize & (rows - 1))];
+        let was_closed = open.row != row;
+        if was_closed {
+            *open = OpenRow { row, merged: 0 };
         }
-        *open = OpenRow { row, merged: 0 };
-        Some(self.activate(channel, address, at))
+        Some((open, was_closed))
     }
 
-    fn activate(&mut self, channel: usize, address: u64, at: Cycles) -> Activation {
+    /// Says whether a read needs an activation.
+    #[inline(always)]
+    pub fn note_read(&mut self, channel: usize, address: u64) -> bool {
+        (self.open(channel, address, false)).is_some_and(|(_, was_closed)| was_closed)
+    }
+
+    /// For a line that turns dirty.
+    #[inline(always)]
+    pub fn note_store(&mut self, channel: usize, address: u64, is_partial: bool) -> Overheads {
+        let block = 1u64.rotate_left((address >> self.stripe_bits) as u32);
+        let mut overheads = Overheads {
+            activates: false,
+            turns_around: true,
+        };
+        if let Some((open, activates)) = self.open(channel, address, true) {
+            overheads = Overheads {
+                activates,
+                turns_around: open.merged & block == 0,
+            };
+            open.merged |= block * u64::from(is_partial);
+        }
+        overheads
+    }
+
+    pub fn activate(&mut self, channel: usize, address: u64, at: Cycles) -> Activation {
         let (mut ready, mut in_busiest_bank) = (at, 0);
         if self.per_channel > 1 {
             let bank = bank_of(address, &self.structure);
@@ -131,18 +149,5 @@ impl Banks {
     /// The same for all banks.
     pub fn idle(&self) -> Cycles {
         self.free_at.iter().copied().fold(Cycles(0.0), Cycles::max)
-    }
-
-    /// Says whether the bus must turn around for a read-modify-write in an open row. It does so once
-    /// for all the sectors of an interleave block.
-    pub fn turns_around(&mut self, channel: usize, address: u64) -> bool {
-        let Some(row_bits) = self.row_bits else {
-            return true;
-        };
-        let block = 1u64.rotate_left((address >> self.stripe_bits) as u32);
-        let open = self.place(channel, (address >> row_bits) + 1, true);
-        let merged = open.merged;
-        open.merged |= block;
-        merged & block == 0
     }
 }

@@ -7,7 +7,7 @@
 //!
 //! Blind spots: a channel's bus serves its requests in the order of arrival.
 
-use super::banks::Banks;
+use super::banks::{Banks, Overheads};
 use crate::device::Device;
 use crate::hardware::dram::{busy, crowding};
 use crate::sim::tally::MemoryTally;
@@ -129,7 +129,10 @@ impl<'a> Dram<'a> {
         at: Cycles,
         tally: &mut MemoryTally,
     ) -> Cycles {
-        let ready = self.open(channel, address, false, at, tally);
+        let ready = match self.banks.note_read(channel, address) {
+            true => self.activate(channel, address, at, tally),
+            false => at,
+        };
         let start = self.transfer(channel, bytes, self.per_byte * bytes.0, at, tally);
         tally.dram.read += bytes;
         self.recent.dram.read += bytes;
@@ -143,14 +146,17 @@ impl<'a> Dram<'a> {
         &mut self,
         channel: usize,
         address: u64,
-        [bytes, partial]: [Bytes; 2],
+        ([bytes, partial], overheads): ([Bytes; 2], Overheads),
         at: Cycles,
         tally: &mut MemoryTally,
     ) -> Cycles {
-        let ready = self.open(channel, address, true, at, tally);
+        let ready = match overheads.activates {
+            true => self.activate(channel, address, at, tally),
+            false => at,
+        };
         let mut held = self.per_byte * bytes.0;
         if partial.0 > 0.0 {
-            let (dram, turns) = (&self.device.dram, self.banks.turns_around(channel, address));
+            let (dram, turns) = (&self.device.dram, overheads.turns_around);
             let merging = partial / dram.read_efficiency + dram.merge_cost * f64::from(turns);
             held += self.per_merging_byte * merging.0;
             tally.merging += merging;
@@ -168,17 +174,14 @@ impl<'a> Dram<'a> {
 
     /// When the row of an address is open.
     #[inline(always)]
-    fn open(
+    fn activate(
         &mut self,
         channel: usize,
         address: u64,
-        is_write: bool,
         at: Cycles,
         tally: &mut MemoryTally,
     ) -> Cycles {
-        let Some(activation) = self.banks.open(channel, address, is_write, at) else {
-            return at;
-        };
+        let activation = self.banks.activate(channel, address, at);
         self.recent.activations += 1.0;
         tally.activations += 1.0;
         tally.in_busiest_bank += f64::from(activation.in_busiest_bank);

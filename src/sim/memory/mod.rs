@@ -14,7 +14,7 @@ use crate::hardware::channel::{ChannelMap, channels_per_die, memory_channels};
 use crate::hardware::llc as rules;
 use crate::units::{Bytes, Cycles, Megahertz};
 use crate::work::DramTraffic;
-pub(super) use banks::knob;
+pub(super) use banks::{Overheads, knob};
 use dram::Dram;
 pub(super) use dram::{Conditions, costs};
 use llc::Llc;
@@ -32,6 +32,7 @@ pub(super) struct WriteBack {
     pub line: u64,
     pub bytes: Bytes,
     pub partial: Bytes,
+    pub overheads: Overheads,
 }
 
 /// First-come, first-served queues that all move a byte in the same time.
@@ -107,7 +108,8 @@ impl<'a> Memory<'a> {
         self.recent.read += Bytes(1.0);
         if let Some(links) = &mut self.links {
             let busy = rules::busy(self.recent, 0.0, 1.0, device);
-            links.per_byte = busy.at(clock) / self.recent.total().0;
+            links.per_byte =
+                busy.at(clock) / (self.recent.total().0 * (1.0 - device.sim.dram_loss));
         }
         if let Some((_, channels)) = self.llc.as_mut().filter(|_| device.llc.bandwidth.0 > 0.0) {
             let one_each = Bytes(channels.free_at.len() as f64);
@@ -187,6 +189,13 @@ impl<'a> Memory<'a> {
         back
     }
 
+    /// For a line that turns dirty in the L2.
+    #[inline]
+    pub fn note_store(&mut self, l2_channel: usize, line: u64, is_partial: bool) -> Overheads {
+        let (channel, _) = self.route(l2_channel, line, self.now);
+        (self.dram.banks).note_store(channel, line << self.line_bits, is_partial)
+    }
+
     /// Writes a line, and says when it has left the L2.
     #[inline]
     pub fn write(
@@ -204,7 +213,10 @@ impl<'a> Memory<'a> {
             return turn;
         }
         let (address, sizes) = (write.line << self.line_bits, [write.bytes, write.partial]);
-        turn.later(self.dram.write(channel, address, sizes, booked, tally))
+        turn.later(
+            self.dram
+                .write(channel, address, (sizes, write.overheads), booked, tally),
+        )
     }
 
     /// From when a write of a line would find no queue.

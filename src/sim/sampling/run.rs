@@ -93,12 +93,9 @@ pub(super) fn run(setup: &Setup<'_>, survey: &Survey, plan: &Plan) -> Result<Run
             Notice::Vacated(slot, alone) => {
                 let (start, end) = (machine.slots[slot].started, machine.slots[slot].latest);
                 cu_busy += end - alone;
-                if workgroups.peek().is_some() {
-                    warmer.complete(
-                        &mut machine.l2,
-                        machine.slots[slot].workgroup,
-                        plan.thinning,
-                    )?;
+                let workgroup = machine.slots[slot].workgroup;
+                if workgroup / plan.round < (setup.workgroups() - 1) / plan.round {
+                    warmer.complete(&mut machine.l2, workgroup, plan.thinning)?;
                 }
                 if let Some(stay) = stays.get_mut(tenants[slot]) {
                     *stay = Stay { start, alone, end };

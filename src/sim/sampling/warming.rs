@@ -27,6 +27,8 @@ const GROWTH: f64 = 4.0;
 const EVENTS_PER_LINE: f64 = 32.0;
 const EVENTS: f64 = 16e6;
 
+/// Thinning by a factor, this many workgroups in that many have the rest of their loops replayed.
+const COVER: u64 = 2;
 /// The last-level cache is turned over for arrays within this factor of its size.
 const NEAR: f64 = 2.0;
 
@@ -127,10 +129,10 @@ impl<'a> Warmer<'a> {
         Ok(())
     }
 
-    /// Replays what thinning has left out of a workgroup, for one in as many as it thins by. That covers
+    /// Replays what thinning has left out of a workgroup, for a sample of them. That covers
     /// the lines that many workgroups share, for whose misses they all wait.
     pub fn complete(&mut self, l2: &mut L2<'_>, workgroup: u64, thinning: f64) -> Result<()> {
-        if thinning > 1.0 && draw(workgroup, thinning.ceil() as u64) == 0 {
+        if thinning > 1.0 && draw(workgroup, thinning.ceil() as u64) < COVER {
             self.steps_left = Depth::of_l2(self.setup, self.survey).most_events(self.setup);
             self.replay(l2, [workgroup].into_iter(), Plan::From(thinning.recip()))?;
         }
