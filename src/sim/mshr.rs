@@ -26,6 +26,10 @@ impl Mshrs {
         }
     }
 
+    pub fn has_room_at(&self) -> Cycles {
+        self.has_room_at
+    }
+
     /// Adds requests that are answered together, and says from when there is room for another.
     #[inline(always)]
     pub fn add(&mut self, count: u32, answered: Cycles) -> Cycles {

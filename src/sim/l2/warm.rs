@@ -37,13 +37,13 @@ impl L2<'_> {
         let has_dirty_lines = !self.channels[run.channel].dirtied.is_empty();
         if !(hit && self.caches) {
             if has_dirty_lines {
-                self.clean_at_once(place, evicted);
+                self.clean_at_once(run.channel, place, evicted);
             }
             self.forget(place);
         }
         if has_dirty_lines && rank >= self.dirty_ranks && !shape.non_temporal {
             let aged = self.tags.place(set, self.dirty_ranks);
-            self.clean_at_once(aged, self.tags.line(aged));
+            self.clean_at_once(run.channel, aged, self.tags.line(aged));
         }
         let (mut sectors, mut is_caught) = (0, hit);
         for block in blocks {
@@ -71,9 +71,10 @@ impl L2<'_> {
     }
 
     #[inline(always)]
-    fn clean_at_once(&mut self, place: usize, line: u64) {
-        if std::mem::take(&mut self.tags.state(place).dirty) != 0 {
-            self.memory.catches(line, true);
+    fn clean_at_once(&mut self, channel: usize, place: usize, line: u64) {
+        let state = self.tags.state(place);
+        if std::mem::take(&mut state.dirty) != 0 {
+            self.memory.write_at_once(channel, line, state.overheads);
         }
     }
 
@@ -89,12 +90,13 @@ impl L2<'_> {
     /// Ends the launch before. Its dirty lines are written back, and if it has any, that leaves the
     /// L2s of several XCDs empty.
     pub fn end_launch(&mut self) {
-        let channels = self.channels.iter_mut();
-        let dirty = Vec::from_iter(channels.flat_map(|channel| channel.dirtied.drain(..)));
-        for &Dirtied { place, .. } in &dirty {
-            self.clean_at_once(place as usize, self.tags.line(place as usize));
+        let has_stored = self.channels.iter().any(|own| !own.dirtied.is_empty());
+        for channel in 0..self.channels.len() {
+            for Dirtied { place, .. } in std::mem::take(&mut self.channels[channel].dirtied) {
+                self.clean_at_once(channel, place as usize, self.tags.line(place as usize));
+            }
         }
-        if self.device.chip.dies > 1 && !dirty.is_empty() {
+        if self.device.chip.dies > 1 && has_stored {
             self.tags.clear();
         }
     }

@@ -4,13 +4,16 @@
 //! open activates it, which holds its bank for `dram.bank_cost_bytes`. The controller serves reads
 //! and writes in bursts of their own, so neither closes the other's rows. Lines that turn dirty together
 //! are taken to be written together, as under DRAM-aware write-back (Lee et al., 2010), so the order of
-//! the stores decides which write-backs find their row open.
+//! the stores decides which write-backs find their row open, and in which order the others take the
+//! banks.
 //!
 //! Blind spots: the mapping of addresses to rows and banks is not public, and there is no refresh.
 
 use crate::device::{Device, Structure};
 use crate::hardware::dram::{bank_of, banks};
+use crate::sim::mshr::Mshrs;
 use crate::units::Cycles;
+use std::collections::VecDeque;
 
 pub fn knob(name: &str, default: f64) -> f64 {
     std::env::var(name).map_or(default, |v| v.parse().unwrap())
@@ -44,6 +47,10 @@ pub(super) struct Banks {
     open_rows: [usize; 2],
     /// For reads and for writes, each channel's open rows. Consecutive rows take them in turn.
     open: [Vec<OpenRow>; 2],
+    /// For each channel, the banks of the activations that its dirty lines will need.
+    owed: Vec<VecDeque<usize>>,
+    /// For each channel, the activations of writes that wait for their banks.
+    queues: Vec<Mshrs>,
     per_channel: usize,
     free_at: Vec<Cycles>,
     /// The least time between two activations in one bank.
@@ -64,12 +71,14 @@ impl Banks {
     pub fn new(device: &Device, channels: usize) -> Self {
         let (structure, row) = (device.structure(), device.dram.row.0 as u64);
         let per_channel = banks(&structure);
-        let open_rows = [knob("RR", 16.0) as usize, knob("WR", 16.0) as usize];
+        let open_rows = [knob("RR", 8.0) as usize, knob("WR", 8.0) as usize];
         Self {
             row_bits: (row * channels as u64).checked_ilog2(),
             stripe_bits: (u64::from(device.l2.interleave) * channels as u64).ilog2(),
             open_rows,
             open: open_rows.map(|rows| vec![OpenRow::default(); rows * channels]),
+            owed: vec![VecDeque::new(); channels],
+            queues: vec![Mshrs::new(knob("Q", 8.0) as u32); channels],
             per_channel,
             free_at: vec![Cycles(0.0); per_channel * channels],
             row_cycle: Cycles(0.0),
@@ -97,10 +106,11 @@ impl Banks {
         Some((open, was_closed))
     }
 
-    /// Says whether a read needs an activation.
+    /// The bank that a read must activate, if its row is not open.
     #[inline(always)]
-    pub fn note_read(&mut self, channel: usize, address: u64) -> bool {
-        (self.open(channel, address, false)).is_some_and(|(_, was_closed)| was_closed)
+    pub fn note_read(&mut self, channel: usize, address: u64) -> Option<usize> {
+        let (_, was_closed) = self.open(channel, address, false)?;
+        was_closed.then(|| bank_of(address, &self.structure))
     }
 
     /// For a line that turns dirty.
@@ -118,15 +128,33 @@ impl Banks {
             };
             open.merged |= block * u64::from(is_partial);
         }
+        if overheads.activates {
+            self.owed[channel].push_back(bank_of(address, &self.structure));
+        }
         overheads
     }
 
-    pub fn activate(&mut self, channel: usize, address: u64, at: Cycles) -> Activation {
+    /// The bank that a line must activate as it turns clean, if any.
+    #[inline(always)]
+    pub fn note_write_back(&mut self, channel: usize, overheads: Overheads) -> Option<usize> {
+        (overheads.activates).then(|| self.owed[channel].pop_front())?
+    }
+
+    pub fn activate(
+        &mut self,
+        channel: usize,
+        bank: usize,
+        is_write: bool,
+        at: Cycles,
+    ) -> Activation {
         let (mut ready, mut in_busiest_bank) = (at, 0);
         if self.per_channel > 1 {
-            let bank = bank_of(address, &self.structure);
             let free_at = &mut self.free_at[channel * self.per_channel + bank];
             ready = at.later(*free_at);
+            if is_write {
+                ready = ready.later(self.queues[channel].has_room_at());
+                self.queues[channel].add(1, ready);
+            }
             *free_at = ready + self.row_cycle;
             self.loads[bank] += 1;
             self.activations += 1;
@@ -140,10 +168,14 @@ impl Banks {
         }
     }
 
-    /// From when the bank of an address has no activation to make.
+    /// From when the bank that a channel's writes need next has no activation to make.
     #[inline]
-    pub fn free_at(&self, channel: usize, address: u64) -> Cycles {
-        self.free_at[channel * self.per_channel + bank_of(address, &self.structure)]
+    pub fn free_at(&self, channel: usize) -> Cycles {
+        let next = self.owed[channel].front();
+        let free_at = next.map(|bank| self.free_at[channel * self.per_channel + bank]);
+        self.queues[channel]
+            .has_room_at()
+            .later(free_at.unwrap_or_default())
     }
 
     /// The same for all banks.

@@ -22,6 +22,15 @@ pub(in crate::sim) struct Conditions {
     pub resident_waves: f64,
 }
 
+/// A line that is written back: its dirty sectors, and those of them that are written in part.
+#[derive(Clone, Copy)]
+pub(in crate::sim) struct WriteBack {
+    pub line: u64,
+    pub bytes: Bytes,
+    pub partial: Bytes,
+    pub overheads: Overheads,
+}
+
 #[derive(Clone, Copy, Default)]
 pub(in crate::sim) struct Channel {
     pub free_at: Cycles,
@@ -45,7 +54,6 @@ pub(in crate::sim) struct Dram<'a> {
     burst: Cycles,
     ramp: Cycles,
     recent: MemoryTally,
-    bk: f64,
     /// The memory round trips that waves have lately set out on.
     recent_round_trips: f64,
 }
@@ -78,7 +86,6 @@ impl<'a> Dram<'a> {
             burst: Cycles(0.0),
             ramp: Cycles(0.0),
             recent: MemoryTally::default(),
-            bk: super::knob("BK", 1.0),
             recent_round_trips: 0.0,
         }
     }
@@ -97,7 +104,7 @@ impl<'a> Dram<'a> {
         let at_peak = (Bytes(channels) / device.dram.bandwidth).at(clock);
         self.per_byte = costs.transfers.at(clock) * (stretch * channels / moved.0);
         self.per_merging_byte = at_peak * stretch;
-        self.banks.row_cycle = at_peak * device.dram.bank_cost.0 * self.bk;
+        self.banks.row_cycle = at_peak * device.dram.bank_cost.0;
         self.burst = device.sim.write_burst.at(clock);
         self.ramp = device.dram.ramp.at(clock);
         self.recent = self.recent * device.empirical.traffic_retention;
@@ -129,10 +136,8 @@ impl<'a> Dram<'a> {
         at: Cycles,
         tally: &mut MemoryTally,
     ) -> Cycles {
-        let ready = match self.banks.note_read(channel, address) {
-            true => self.activate(channel, address, at, tally),
-            false => at,
-        };
+        let bank = self.banks.note_read(channel, address);
+        let ready = bank.map_or(at, |bank| self.activate(channel, bank, false, at, tally));
         let start = self.transfer(channel, bytes, self.per_byte * bytes.0, at, tally);
         tally.dram.read += bytes;
         self.recent.dram.read += bytes;
@@ -145,15 +150,17 @@ impl<'a> Dram<'a> {
     pub(super) fn write(
         &mut self,
         channel: usize,
-        address: u64,
-        ([bytes, partial], overheads): ([Bytes; 2], Overheads),
+        bank: Option<usize>,
+        WriteBack {
+            bytes,
+            partial,
+            overheads,
+            ..
+        }: WriteBack,
         at: Cycles,
         tally: &mut MemoryTally,
     ) -> Cycles {
-        let ready = match overheads.activates {
-            true => self.activate(channel, address, at, tally),
-            false => at,
-        };
+        let ready = bank.map_or(at, |bank| self.activate(channel, bank, true, at, tally));
         let mut held = self.per_byte * bytes.0;
         if partial.0 > 0.0 {
             let (dram, turns) = (&self.device.dram, overheads.turns_around);
@@ -172,16 +179,17 @@ impl<'a> Dram<'a> {
         ready.later(start)
     }
 
-    /// When the row of an address is open.
+    /// When the row is open.
     #[inline(always)]
     fn activate(
         &mut self,
         channel: usize,
-        address: u64,
+        bank: usize,
+        is_write: bool,
         at: Cycles,
         tally: &mut MemoryTally,
     ) -> Cycles {
-        let activation = self.banks.activate(channel, address, at);
+        let activation = self.banks.activate(channel, bank, is_write, at);
         self.recent.activations += 1.0;
         tally.activations += 1.0;
         tally.in_busiest_bank += f64::from(activation.in_busiest_bank);

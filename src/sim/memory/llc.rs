@@ -11,13 +11,16 @@ use crate::statistics::modulo;
 
 /// From AMD's CDNA 3 white paper.
 const WAYS: usize = 16;
+const PAGE_BITS: u32 = 12;
 const DIRTY: u32 = 1;
 
 pub(super) struct Llc {
     /// Each set's hashed tags, the newest first. An empty way has 0.
     sets: Vec<[u32; WAYS]>,
-    /// The share of the lines that physical pages scatter, as in the L2, out of all `u64`s.
+    /// The share of the pages that lie at random in physical memory, out of all `u64`s.
     scattered: u64,
+    /// A page has 2 to this power lines.
+    page_bits: u32,
 }
 
 impl Llc {
@@ -25,6 +28,7 @@ impl Llc {
         let lines = device.llc.size.0 as usize >> line_bits;
         Self {
             sets: vec![[0; WAYS]; (lines / WAYS).max(1)],
+            page_bits: PAGE_BITS.saturating_sub(line_bits),
             scattered: ((1.0 - device.llc.evenness).powi(2) * u64::MAX as f64) as u64,
         }
     }
@@ -32,11 +36,12 @@ impl Llc {
     /// Says whether a read finds its line, or a write finds it dirty already.
     #[inline]
     pub fn touch(&mut self, line: u64, is_write: bool) -> bool {
-        let (hash, sets) = (scramble(!line, 32), self.sets.len() as u64);
-        let set = match hash < self.scattered {
-            true => draw(line, sets),
-            false => modulo(line, sets),
+        let (hash, page) = (scramble(!line, 32), line >> self.page_bits);
+        let moved = match scramble(!page, 32) < self.scattered {
+            true => draw(page, self.sets.len() as u64),
+            false => 0,
         };
+        let set = modulo(line + moved, self.sets.len() as u64);
         let ways = &mut self.sets[set as usize];
         let tag = ((hash >> 24) as u32 & !DIRTY).max(DIRTY + 1);
         let found = ways.iter().position(|&way| way & !DIRTY == tag);

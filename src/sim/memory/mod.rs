@@ -16,7 +16,7 @@ use crate::units::{Bytes, Cycles, Megahertz};
 use crate::work::DramTraffic;
 pub(super) use banks::{Overheads, knob};
 use dram::Dram;
-pub(super) use dram::{Conditions, costs};
+pub(super) use dram::{Conditions, WriteBack, costs};
 use llc::Llc;
 
 /// A line that is read, and how much of it.
@@ -24,15 +24,6 @@ use llc::Llc;
 pub(super) struct Fill {
     pub line: u64,
     pub bytes: Bytes,
-}
-
-/// A line that is written back: its dirty sectors, and those of them that are written in part.
-#[derive(Clone, Copy)]
-pub(super) struct WriteBack {
-    pub line: u64,
-    pub bytes: Bytes,
-    pub partial: Bytes,
-    pub overheads: Overheads,
 }
 
 /// First-come, first-served queues that all move a byte in the same time.
@@ -209,14 +200,19 @@ impl<'a> Memory<'a> {
         let turn = self.cross([l2_channel, channel], write.bytes, at, tally);
         tally.fabric.written += write.bytes;
         self.recent.written += write.bytes;
+        let bank = self.dram.banks.note_write_back(channel, write.overheads);
         if self.catches(write.line, true) {
             return turn;
         }
-        let (address, sizes) = (write.line << self.line_bits, [write.bytes, write.partial]);
-        turn.later(
-            self.dram
-                .write(channel, address, (sizes, write.overheads), booked, tally),
-        )
+        turn.later(self.dram.write(channel, bank, write, booked, tally))
+    }
+
+    /// The same in no time.
+    #[inline]
+    pub fn write_at_once(&mut self, l2_channel: usize, line: u64, overheads: Overheads) {
+        let (channel, _) = self.route(l2_channel, line, self.now);
+        self.dram.banks.note_write_back(channel, overheads);
+        self.catches(line, true);
     }
 
     /// From when a write of a line would find no queue.
@@ -225,7 +221,7 @@ impl<'a> Memory<'a> {
         let (channel, _) = self.route(l2_channel, line, self.now);
         let links = self.links.as_ref();
         let link = links.map(|links| links.free_at[l2_channel / self.l2_channels_per_xcd]);
-        let bank = self.dram.banks.free_at(channel, line << self.line_bits);
+        let bank = self.dram.banks.free_at(channel);
         (self.dram.channels[channel].free_at.later(bank)).later(link.unwrap_or_default())
     }
 
