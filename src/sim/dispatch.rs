@@ -1,7 +1,7 @@
 //! The dispatcher: places workgroups, in order, where there is room.
 //!
 //! Wave slots, registers and LDS allow each compute unit a number of workgroup slots. Workgroups
-//! go to the dies in turn, one every `launch.workgroup_cycles`, and a shader engine starts
+//! go to the XCDs in turn, one every `launch.workgroup_cycles`, and a shader engine starts
 //! a wave every `launch.wave_cycles`.
 //!
 //! Blind spots: a workgroup slot is freed only when its whole workgroup has ended.
@@ -18,7 +18,7 @@ use std::collections::BinaryHeap;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Layout {
     pub cus: usize,
-    pub dies: usize,
+    pub xcds: usize,
     pub slots: usize,
     /// Waves in a workgroup.
     pub waves: usize,
@@ -37,7 +37,7 @@ impl Layout {
         let slots = u64::from(device.chip.cus) * per_cu.min(workgroups);
         Self {
             cus: device.chip.cus as usize,
-            dies: device.chip.dies.min(device.chip.cus) as usize,
+            xcds: device.chip.dies.min(device.chip.cus) as usize,
             slots: slots as usize,
             waves: waves as usize,
             resident: slots.min(workgroups),
@@ -50,15 +50,15 @@ impl Layout {
         wave / self.waves / self.cus * self.waves + wave % self.waves
     }
 
-    pub fn die_of(&self, workgroup: u64) -> usize {
-        (workgroup % self.dies as u64) as usize
+    pub fn xcd_of(&self, workgroup: u64) -> usize {
+        (workgroup % self.xcds as u64) as usize
     }
 }
 
 pub(super) struct Dispatcher<'a> {
     device: &'a Device,
     layout: Layout,
-    /// For each die, its vacant slots behind their ranks.
+    /// For each XCD, its vacant slots behind their ranks.
     vacant: Vec<BinaryHeap<Reverse<(u64, usize)>>>,
     vacated: u64,
     engines_free_at: Vec<Cycles>,
@@ -72,7 +72,7 @@ impl<'a> Dispatcher<'a> {
         let mut dispatcher = Self {
             device,
             layout,
-            vacant: vec![BinaryHeap::new(); layout.dies],
+            vacant: vec![BinaryHeap::new(); layout.xcds],
             vacated: 0,
             engines_free_at: vec![Cycles(0.0); device.chip.shader_engines as usize],
             free_at: Cycles(0.0),
@@ -89,12 +89,12 @@ impl<'a> Dispatcher<'a> {
             Placement::RoundRobin => self.vacated,
             Placement::Packed => cu as u64,
         };
-        self.vacant[cu % self.layout.dies].push(Reverse((rank, slot)));
+        self.vacant[cu % self.layout.xcds].push(Reverse((rank, slot)));
     }
 
     /// A slot for a workgroup, and when its first wave starts.
     pub fn place(&mut self, workgroup: u64, now: Cycles) -> Option<(usize, Cycles)> {
-        let Reverse((_, slot)) = self.vacant[self.layout.die_of(workgroup)].pop()?;
+        let Reverse((_, slot)) = self.vacant[self.layout.xcd_of(workgroup)].pop()?;
         let engine = slot % self.layout.cus % self.engines_free_at.len();
         let start = now.max(self.engines_free_at[engine]);
         self.engines_free_at[engine] = start + self.layout.wave_interval * self.layout.waves as f64;

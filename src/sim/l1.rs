@@ -28,9 +28,9 @@ pub(super) struct Served {
     pub answered: Cycles,
 }
 
-/// Gathers the lines that one load misses into a request for each piece, and sends those.
+/// Gathers the lines that one load misses into a request for each segment, and sends those.
 struct Misses {
-    die: usize,
+    xcd: usize,
     now: Cycles,
     fill_bits: u32,
     open: Request,
@@ -42,13 +42,13 @@ struct Misses {
 
 impl Misses {
     #[inline(always)]
-    fn new(die: usize, non_temporal: bool, now: Cycles, l2: &L2<'_>) -> Self {
+    fn new(xcd: usize, non_temporal: bool, now: Cycles, l2: &L2<'_>) -> Self {
         Self {
-            die,
+            xcd,
             now,
             fill_bits: l2.fill_bits(),
             open: Request {
-                piece: 0,
+                segment: 0,
                 fills: 0,
                 non_temporal,
             },
@@ -58,22 +58,22 @@ impl Misses {
         }
     }
 
-    /// Adds consecutive lines of one piece.
+    /// Adds consecutive lines of one segment.
     #[inline(always)]
     fn add(&mut self, first: u64, count: u32, l2: &mut L2<'_>, tally: &mut Tally) {
-        let piece = first >> self.fill_bits;
-        if piece != self.open.piece {
+        let segment = first >> self.fill_bits;
+        if segment != self.open.segment {
             self.send(l2, tally);
-            self.open.piece = piece;
+            self.open.segment = segment;
         }
-        self.open.fills |= u32::MAX >> (u32::BITS - count) << (first - (piece << self.fill_bits));
+        self.open.fills |= u32::MAX >> (u32::BITS - count) << (first - (segment << self.fill_bits));
         self.lines += count;
     }
 
     #[inline(always)]
     fn send(&mut self, l2: &mut L2<'_>, tally: &mut Tally) {
         if self.open.fills != 0 {
-            let answer = l2.read(self.die, self.open, self.now, tally);
+            let answer = l2.read(self.xcd, self.open, self.now, tally);
             self.arrived = self.arrived.later(answer.latest);
             self.waited += answer.waited;
             self.open.fills = 0;
@@ -82,7 +82,7 @@ impl Misses {
 }
 
 pub(super) struct L1 {
-    die: usize,
+    xcd: usize,
     sets: Sets,
     line_bits: u32,
     mshrs: Mshrs,
@@ -98,10 +98,10 @@ impl L1 {
         (device.l1.size.0 / f64::from(device.l1.line)) as usize
     }
 
-    pub fn new(device: &Device, die: usize) -> Self {
+    pub fn new(device: &Device, xcd: usize) -> Self {
         let sets = Sets::new(Self::lines(device), device.sim.replacement);
         Self {
-            die,
+            xcd,
             line_bits: l1_line_bytes(&device.structure()).ilog2(),
             mshrs: Mshrs::new(device.sim.l1_requests),
             pending_ways: vec![Mshrs::new(sets.ways as u32); sets.count as usize],
@@ -151,7 +151,7 @@ impl L1 {
         if self.sets.touch(line) {
             return now;
         }
-        let mut misses = Misses::new(self.die, false, now, l2);
+        let mut misses = Misses::new(self.xcd, false, now, l2);
         misses.add(line, 1, l2, tally);
         misses.send(l2, tally);
         misses.arrived
@@ -167,7 +167,7 @@ impl L1 {
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
         let (device, is_cached) = (l2.device, !shape.non_temporal && !shape.coherent);
-        let mut misses = Misses::new(self.die, shape.non_temporal, now, l2);
+        let mut misses = Misses::new(self.xcd, shape.non_temporal, now, l2);
         let (mut first_set, mut in_first_set) = (None, 0);
         if let Some(rows) = self.whole_rows(shape, origin) {
             let (length, run) = (self.sets.count, self.sets.count.min(1 << misses.fill_bits));
@@ -232,7 +232,7 @@ impl L1 {
         l2: &mut L2<'_>,
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
-        let acknowledged = l2.write(self.die, (shape, origin), now, tally);
+        let acknowledged = l2.write(self.xcd, (shape, origin), now, tally);
         let sending = l2.device.l1.write_busy * shape.blocks.len() as f64;
         tally.caches[STORES].l1_busy += shape.l1.cycles.later(sending);
         let room = self.mshrs.add(shape.blocks.len() as u32, acknowledged);

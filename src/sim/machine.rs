@@ -165,7 +165,7 @@ impl<'a> Machine<'a> {
             waves: (0..waves).map(wave).collect(),
             ports: vec![Port::default(); ports],
             l1s: (0..layout.cus)
-                .map(|cu| L1::new(device, cu % layout.dies))
+                .map(|cu| L1::new(device, cu % layout.xcds))
                 .collect(),
             spread: Spread::new(&l2),
             l2,

@@ -64,7 +64,7 @@ impl<'a> Setup<'a> {
 
     /// Whether the dispatch lasts until the L2 is clean. A lone, repeated one on one XCD need not.
     pub fn waits_for_flush(&self) -> bool {
-        self.kind != LaunchKind::Warm || self.layout.dies > 1 || self.device.l2.dirty_share == 0.0
+        self.kind != LaunchKind::Warm || self.layout.xcds > 1 || self.device.l2.dirty_share == 0.0
     }
 
     pub fn workgroups(&self) -> u64 {

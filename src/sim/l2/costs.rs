@@ -10,7 +10,7 @@ pub(super) const SECTOR_BYTES: u64 = coalesce::SECTOR_BYTES as u64;
 /// How many different latencies there are.
 const LATENCIES: usize = 64;
 
-/// The channels' pieces of memory lie at different distances. Under a Gumbel law the slowest of `k`
+/// The channels' interleave blocks lie at different distances. Under a Gumbel law the slowest of `k`
 /// is later than the mean by `l2.latency_spread × ln k`, as that key is defined.
 fn latencies(device: &Device) -> [Cycles; LATENCIES] {
     let quantile = |step: usize| -(-((step as f64 + 0.5) / LATENCIES as f64).ln()).ln();

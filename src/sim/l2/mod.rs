@@ -1,13 +1,13 @@
-//! The L2: a queue and a slice of the tags for each channel, on each die.
+//! The L2: a queue and a slice of the tags for each channel, on each XCD.
 //!
 //! Every queue from the L1 to memory is first come, first served, so a request's whole way is
-//! known as it leaves the L1. A request is what one instruction wants of one piece: the lines of
-//! a run (see [`placement`]), which a channel is dealt together. Only the tags go line by line.
+//! known as it leaves the L1. A request is what one instruction wants of one segment: the lines of
+//! an interleave block (see [`placement`]). Only the tags go line by line.
 //!
 //! A line that is on its way is a hit, and is waited for. A channel with `sim.l2_misses` in flight
 //! stops. A non-temporal line is the first of its set to leave.
 //!
-//! Blind spots: code and scalar loads without an address do not pass through it, and the dies' L2s
+//! Blind spots: code and scalar loads without an address do not pass through it, and the XCDs' L2s
 //! are not coherent.
 
 mod costs;
@@ -32,8 +32,8 @@ use costs::{ReadCosts, SECTOR_BYTES};
 use placement::Placement;
 use std::collections::VecDeque;
 
-/// A piece's misses overrun `sim.l2_misses` together, so pieces are cut until that holds this many.
-const PIECES_IN_FLIGHT: u32 = 16;
+/// A segment's misses overrun `sim.l2_misses` together, so segments are cut until that holds this many.
+const SEGMENTS_IN_FLIGHT: u32 = 16;
 
 #[derive(Clone, Copy, Default)]
 struct Line {
@@ -96,8 +96,8 @@ pub(super) struct L2<'a> {
     /// How many of a set's newest lines may be dirty.
     dirty_ranks: usize,
     line_bits: u32,
-    /// A piece has 2 to this power lines.
-    piece_bits: u32,
+    /// A segment has 2 to this power lines.
+    segment_bits: u32,
     placement: Placement,
     reads: ReadCosts,
     clean_after: Cycles,
@@ -122,7 +122,7 @@ impl<'a> L2<'a> {
         let placement = Placement::new(device, line_bits, channels_per_die, sets);
         let most_lines = match device.sim.l2_misses {
             0 => u32::MAX,
-            limit => (limit / PIECES_IN_FLIGHT).max(1),
+            limit => (limit / SEGMENTS_IN_FLIGHT).max(1),
         };
         let idle = Channel {
             free_at: Cycles(0.0),
@@ -143,7 +143,7 @@ impl<'a> L2<'a> {
             lines_per_channel: sets * ways,
             dirty_ranks: ((ways as f64 * device.l2.dirty_share).round() as usize).max(1),
             line_bits,
-            piece_bits: placement.run_bits.min(most_lines.ilog2()),
+            segment_bits: placement.run_bits.min(most_lines.ilog2()),
             placement,
             reads: ReadCosts::new(device, Self::line_bytes(device)),
             clean_after: device.sim.clean_after.at(device.chip.clock),

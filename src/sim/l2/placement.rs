@@ -28,7 +28,7 @@ pub(super) struct Placement {
     /// stride can leave sets unused.
     pub run_bits: u32,
     within_run: u64,
-    channels_per_die: usize,
+    channels_per_xcd: usize,
     /// The sets from one row of a channel to its next.
     row_sets: usize,
     /// Runs of sets in a channel.
@@ -38,15 +38,15 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    pub fn new(device: &Device, line_bits: u32, channels_per_die: usize, sets: usize) -> Self {
+    pub fn new(device: &Device, line_bits: u32, channels_per_xcd: usize, sets: usize) -> Self {
         let run_bits = set_run_bits(line_bits, &device.structure()).min(sets.trailing_zeros());
         Self {
             channels: ChannelMap::of_l2(&device.structure()),
             line_bits,
             run_bits,
             within_run: (1 << run_bits) - 1,
-            channels_per_die,
-            row_sets: channels_per_die << run_bits,
+            channels_per_xcd,
+            row_sets: channels_per_xcd << run_bits,
             rows: sets as u64 >> run_bits,
             scattered: ((1.0 - device.l2.evenness).powi(2) * SHARES as f64) as u64,
         }
@@ -59,15 +59,15 @@ impl Placement {
         if self.scattered == SHARES || draw(!line, SHARES) < self.scattered {
             return draw(line, self.rows);
         }
-        let turn = (line >> self.run_bits) / self.channels_per_die as u64;
+        let turn = (line >> self.run_bits) / self.channels_per_xcd as u64;
         let lap = turn / self.rows;
         modulo(turn + below(spread(lap), self.rows), self.rows)
     }
 
     #[inline(always)]
-    pub fn locate(&self, die: usize, line: u64) -> Location {
+    pub fn locate(&self, xcd: usize, line: u64) -> Location {
         let address = (line & !self.within_run) << self.line_bits;
-        let (channel, skipped) = (self.channels.channel(address), die * self.channels_per_die);
+        let (channel, skipped) = (self.channels.channel(address), xcd * self.channels_per_xcd);
         Location {
             channel: skipped + channel,
             first_set: (skipped * self.rows as usize + channel) << self.run_bits,

@@ -1,4 +1,4 @@
-//! How the L2 serves a load. The lines of a piece that miss go to memory together.
+//! How the L2 serves a load. The lines of a segment that miss go to memory together.
 
 use super::placement::MOST_LINES;
 use super::{L2, Turn};
@@ -6,10 +6,10 @@ use crate::sim::memory::Fill;
 use crate::sim::tally::{LOADS, Tally};
 use crate::units::Cycles;
 
-/// What one load wants of one piece.
+/// What one load wants of one segment.
 #[derive(Clone, Copy)]
 pub(in crate::sim) struct Request {
-    pub piece: u64,
+    pub segment: u64,
     /// A bit for each of its L1 lines.
     pub fills: u32,
     pub non_temporal: bool,
@@ -30,14 +30,14 @@ pub(super) struct Fetch {
 }
 
 impl L2<'_> {
-    /// A piece has 2 to this power L1 lines.
+    /// A segment has 2 to this power L1 lines.
     pub fn fill_bits(&self) -> u32 {
-        self.piece_bits + self.reads.fills_per_line.ilog2()
+        self.segment_bits + self.reads.fills_per_line.ilog2()
     }
 
-    pub fn read(&mut self, die: usize, request: Request, now: Cycles, tally: &mut Tally) -> Answer {
-        let mut line = request.piece << self.piece_bits;
-        let (address, run) = (line << self.line_bits, self.placement.locate(die, line));
+    pub fn read(&mut self, xcd: usize, request: Request, now: Cycles, tally: &mut Tally) -> Answer {
+        let mut line = request.segment << self.segment_bits;
+        let (address, run) = (line << self.line_bits, self.placement.locate(xcd, line));
         let turn = self.turn(run.channel, (LOADS, request.non_temporal), now, tally);
         let (mut rest, mut fetch) = (request.fills, Fetch::default());
         let (mut lines, mut busy, mut latest) = (0, Cycles(0.0), turn.at);

@@ -20,21 +20,21 @@ impl L2<'_> {
     /// When all of an access is acknowledged.
     pub fn write(
         &mut self,
-        die: usize,
+        xcd: usize,
         (shape, origin): (&Shape, u64),
         now: Cycles,
         tally: &mut Tally,
     ) -> Cycles {
-        let pieces = groups(&shape.blocks, origin, self.line_bits + self.piece_bits);
-        pieces.fold(now, |latest, blocks| {
-            latest.later(self.write_piece(die, (shape, origin), blocks, now, tally))
+        let segments = groups(&shape.blocks, origin, self.line_bits + self.segment_bits);
+        segments.fold(now, |latest, blocks| {
+            latest.later(self.write_segment(xcd, (shape, origin), blocks, now, tally))
         })
     }
 
     #[inline(always)]
-    fn write_piece(
+    fn write_segment(
         &mut self,
-        die: usize,
+        xcd: usize,
         (shape, origin): (&Shape, u64),
         blocks: &[Block],
         now: Cycles,
@@ -45,7 +45,7 @@ impl L2<'_> {
         let address = |block: &Block| block.address.wrapping_add(origin);
         let run = self
             .placement
-            .locate(die, address(&blocks[0]) >> self.line_bits);
+            .locate(xcd, address(&blocks[0]) >> self.line_bits);
         let turn = self.turn(run.channel, (STORES, shape.non_temporal), now, tally);
         let (mut busy, mut done, mut fetch, mut last) = (Cycles(0.0), turn.at, Fetch::default(), 0);
         for in_line in groups(blocks, origin, self.line_bits) {
@@ -83,7 +83,7 @@ impl L2<'_> {
         }
         self.hold(turn, (blocks.len() as u32, busy), now, tally);
         done = done.later(self.fetch(&fetch, turn, tally));
-        // Without a cache a piece is one line, whose later blocks miss too.
+        // Without a cache a segment is one line, whose later blocks miss too.
         if !self.caches {
             tally.caches[STORES].l2_misses += (blocks.len() - 1) as f64;
             done = self.write_back(turn.channel, last, done, tally);

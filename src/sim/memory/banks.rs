@@ -15,10 +15,11 @@ use crate::sim::mshr::Mshrs;
 use crate::units::Cycles;
 use std::collections::VecDeque;
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
+/// The rows that a channel keeps open for its reads, and for its writes, and the activations of writes
+/// that can wait for their banks before the others are held up. Neither is public: they were tuned on the
+/// recorded stencils and transposes.
+const OPEN_ROWS: usize = 4;
+const QUEUE_DEPTH: u32 = 24;
 /// Activations after which the busiest bank is found anew, since it may move as a launch goes on.
 const PERIOD: u32 = 4096;
 
@@ -44,7 +45,6 @@ pub(super) struct Banks {
     /// The addresses from one row of a channel to its next differ in this bit, if there are rows.
     row_bits: Option<u32>,
     stripe_bits: u32,
-    open_rows: [usize; 2],
     /// For reads and for writes, each channel's open rows. Consecutive rows take them in turn.
     open: [Vec<OpenRow>; 2],
     /// For each channel, the banks of the activations that its dirty lines will need.
@@ -71,14 +71,12 @@ impl Banks {
     pub fn new(device: &Device, channels: usize) -> Self {
         let (structure, row) = (device.structure(), device.dram.row.0 as u64);
         let per_channel = banks(&structure);
-        let open_rows = [knob("RR", 8.0) as usize, knob("WR", 8.0) as usize];
         Self {
             row_bits: (row * channels as u64).checked_ilog2(),
             stripe_bits: (u64::from(device.l2.interleave) * channels as u64).ilog2(),
-            open_rows,
-            open: open_rows.map(|rows| vec![OpenRow::default(); rows * channels]),
+            open: [(); 2].map(|()| vec![OpenRow::default(); OPEN_ROWS * channels]),
             owed: vec![VecDeque::new(); channels],
-            queues: vec![Mshrs::new(knob("Q", 8.0) as u32); channels],
+            queues: vec![Mshrs::new(QUEUE_DEPTH); channels],
             per_channel,
             free_at: vec![Cycles(0.0); per_channel * channels],
             row_cycle: Cycles(0.0),
@@ -97,8 +95,7 @@ impl Banks {
         is_write: bool,
     ) -> Option<(&mut OpenRow, bool)> {
         let (side, row) = (usize::from(is_write), (address >> self.row_bits?) + 1);
-        let rows = self.open_rows[side];
-        let open = &mut self.open[side][channel * rows + (row as usize & (rows - 1))];
+        let open = &mut self.open[side][channel * OPEN_ROWS + row as usize % OPEN_ROWS];
         let was_closed = open.row != row;
         if was_closed {
             *open = OpenRow { row, merged: 0 };

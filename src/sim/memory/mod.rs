@@ -2,7 +2,7 @@
 //!
 //! A transfer books its time in every queue on its way at once, and is done when the slowest has
 //! served it. Queues that several L2 channels share are booked as the request leaves its L1, since
-//! only those moments come in order.
+//! only those moments come in order. Like memory's bus, a link loses `sim.dram_loss` of its rate.
 
 mod banks;
 mod dram;
@@ -14,7 +14,7 @@ use crate::hardware::channel::{ChannelMap, channels_per_die, memory_channels};
 use crate::hardware::llc as rules;
 use crate::units::{Bytes, Cycles, Megahertz};
 use crate::work::DramTraffic;
-pub(super) use banks::{Overheads, knob};
+pub(super) use banks::Overheads;
 use dram::Dram;
 pub(super) use dram::{Conditions, WriteBack, costs};
 use llc::Llc;

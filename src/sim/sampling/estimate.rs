@@ -3,7 +3,7 @@
 //! A window's pace is its time for each unit of the survey's size, and the rest of its stratum takes
 //! that pace too. A workgroup is delayed by what was left out before it, and the launch ends with the
 //! latest. Cache counters are ratio estimates: their rate for each block, times the launch's blocks.
-//! The error is that of batch means.
+//! The error follows from successive differences, as is usual for a systematic sample (Wolter, 1984).
 
 use super::plan::{Plan, ROUNDS, Stratum};
 use super::run::{Run, Stay};
@@ -15,8 +15,6 @@ use crate::sim::work::Work;
 use crate::units::{Bytes, Cycles};
 use crate::work::Caveat;
 
-/// The most batches that a window is cut into.
-const BATCHES: usize = 8;
 /// The relative error that is assumed of a truncated run. Nothing measures it.
 const TRUNCATION_ERROR: f64 = 0.25;
 
@@ -195,22 +193,12 @@ fn add_left_out(work: &mut Work, survey: &Survey, stratum: &Stratum) {
     }
 }
 
-/// The variance of the total time of consecutive samples, each a time and a size, about their common pace.
+/// The variance of the total time of consecutive samples, each a time and a size.
 fn variance(samples: &[[f64; 2]]) -> f64 {
-    let sum =
-        |samples: &[[f64; 2]]| [0, 1].map(|part| samples.iter().map(|own| own[part]).sum::<f64>());
-    let [time, size] = sum(samples);
-    let batches = samples
-        .chunks(samples.len().div_ceil(BATCHES).max(1))
-        .map(sum);
-    match batches.len() as f64 {
-        ..2.0 => 0.0,
-        count => {
-            batches
-                .map(|[own, part]| (own - time * part / size).powi(2))
-                .sum::<f64>()
-                * count
-                / (count - 1.0)
-        }
-    }
+    let of_pair = |pair: &[[f64; 2]]| {
+        let ([time, size], [next_time, next_size]) = (pair[0], pair[1]);
+        2.0 * ((time * next_size - next_time * size) / (size + next_size)).powi(2)
+    };
+    let count = samples.len() as f64;
+    samples.windows(2).map(of_pair).sum::<f64>() * count / (count - 1.0).max(1.0)
 }

@@ -5,9 +5,9 @@
 //! outlast everything after it. Loops are thinned only if the shortest such plan costs too much, and
 //! all by one factor, so that long and short workgroups pile up as they would.
 
-use super::survey::Survey;
+use super::survey::{Member, Survey};
 use crate::Result;
-use crate::sim::memory::knob;
+use crate::sim::l2::L2;
 use crate::sim::setup::Setup;
 use std::ops::Range;
 
@@ -16,22 +16,24 @@ struct Budget {
     events: f64,
     /// A launch of up to so many events is run whole.
     whole: f64,
-    /// The fewest and the most windows.
-    windows: [u64; 2],
+    fewest_windows: u64,
 }
 
 const EVEN: Budget = Budget {
-    events: 2e6,
+    events: 2.2e6,
     whole: 4e6,
-    windows: [1, 2],
+    fewest_windows: 1,
 };
 /// Where long and short work mixes, the time depends on how it piles up, and over a long time its
 /// waves may drift into a convoy, which no shorter run shows.
 const UNEVEN: Budget = Budget {
     events: 16e6,
     whole: 100e6,
-    windows: [4, 16],
+    fewest_windows: 4,
 };
+/// The events of a window: at least so many, and enough to turn over the L2.
+const WINDOW_EVENTS: f64 = 700e3;
+const EVENTS_PER_L2_LINE: f64 = 10.0;
 /// The [`skew`] from which a launch is uneven, and the most that a round is lengthened for.
 const SKEW: [f64; 2] = [1.1, 8.0];
 /// The shortest window, in rounds. One part in so many of any window warms up.
@@ -84,48 +86,42 @@ pub(super) struct Plan {
     /// The workgroups that are dispatched while a long one is resident.
     pub round: u64,
     pub strata: Vec<Stratum>,
+    /// Whether all of the launch is within the budget. If not, even a whole plan may be truncated.
+    pub is_affordable: bool,
 }
 
 impl Plan {
     pub fn new(setup: &Setup<'_>, survey: &Survey) -> Result<Self> {
         let (workgroups, resident) = (setup.workgroups(), setup.layout.resident);
         let events = survey.sum(0..workgroups, |member| member.events);
-        let mut plan = Self {
-            thinning: 1.0,
-            round: resident,
-            strata: vec![Stratum::whole(0..workgroups)],
-        };
-        if setup.options.exact {
-            return setup.options.check_budget(events).map(|()| plan);
-        }
         let skew = skew(survey, workgroups);
         let is_even = skew < SKEW[0];
-        let Budget {
-            events: aim,
-            whole,
-            windows,
-        } = if is_even { EVEN } else { UNEVEN };
-        let aim = aim * knob("AIM", 1.0);
-        let affordable =
+        let budget = if is_even { EVEN } else { UNEVEN };
+        let limit =
             (LIMITS[1] as f64 / survey.steps_per_event).min(setup.options.event_budget as f64);
-        let aim = aim.min(affordable / SAVING.powi(2));
-        if events <= whole.min(affordable / SAVING) {
+        let mut plan = Self {
+            thinning: 1.0,
+            round: resident
+                * if is_even {
+                    1
+                } else {
+                    skew.min(SKEW[1]).ceil() as u64
+                },
+            strata: vec![Stratum::whole(0..workgroups)],
+            is_affordable: setup.options.exact || events <= budget.whole.min(limit / SAVING),
+        };
+        if setup.options.exact {
+            setup.options.check_budget(events)?;
+        }
+        if plan.is_affordable {
             return Ok(plan);
         }
-        plan.round *= if is_even {
-            1
-        } else {
-            skew.min(SKEW[1]).ceil() as u64
-        };
 
-        let fewest = workgroups.min((windows[0] * ROUNDS + 2) * plan.round);
-        let waves = resident as f64 * setup.layout.waves as f64;
+        let aim = budget.events.min(limit / SAVING.powi(2));
+        let fewest = workgroups.min((budget.fewest_windows * ROUNDS + 2) * plan.round);
+        let short = WAVE_EVENTS * setup.layout.waves as f64;
         let kept = match is_even {
-            true => {
-                (ROUND_EVENTS * knob("RE", 1.0)).max(WAVE_EVENTS * knob("RE", 1.0) * waves)
-                    * fewest as f64
-                    / resident as f64
-            }
+            true => (ROUND_EVENTS / resident as f64).max(short) * fewest as f64,
             false => aim,
         };
         let excess = events_of_heaviest(survey, workgroups, fewest) / kept;
@@ -135,18 +131,25 @@ impl Plan {
             plan.thinning = excess;
         }
 
-        // A workgroup without long loops costs the same however they are thinned.
-        let thinned = |events: f64| {
-            events.min((events / plan.thinning).max(WAVE_EVENTS * setup.layout.waves as f64))
+        // A short workgroup costs the same however loops are thinned.
+        let thinned = |member: &Member| {
+            (member.events / plan.thinning)
+                .max(short)
+                .min(member.events)
         };
-        let per_round = survey.sum(0..workgroups, |member| thinned(member.events))
-            * plan.round as f64
-            / workgroups as f64;
-        let count = ((aim / per_round) as u64 / ROUNDS).clamp(windows[0], windows[1]);
-        let rounds = (aim / (count + 1) as f64 / per_round) as u64;
-        let [first, window] = [1, ROUNDS].map(|least| rounds.max(least) * plan.round);
-        if (first + count * window + plan.round) as f64 * SAVING < workgroups as f64 {
-            plan.stratify(survey, first..workgroups, count, window);
+        let per_round = survey.sum(0..workgroups, thinned) * plan.round as f64 / workgroups as f64;
+        let turnover = (EVENTS_PER_L2_LINE * L2::lines(setup.device) as f64).min(UNEVEN.events);
+        let rounds = |events: f64| (events / per_round) as u64;
+        let first = rounds(WINDOW_EVENTS).max(1);
+        let window = rounds(WINDOW_EVENTS.max(turnover)).max(ROUNDS);
+        let count = (rounds(aim).saturating_sub(first) / window).max(budget.fewest_windows);
+        if ((first + count * window + 1) * plan.round) as f64 * SAVING < workgroups as f64 {
+            plan.stratify(
+                survey,
+                first * plan.round..workgroups,
+                count,
+                window * plan.round,
+            );
         }
         Ok(plan)
     }

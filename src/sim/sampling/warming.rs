@@ -42,7 +42,7 @@ pub(super) struct Depth {
 impl Depth {
     /// Enough for what stands only for itself. Every XCD may hold a copy of a line.
     pub fn of_l2(setup: &Setup<'_>, survey: &Survey) -> Self {
-        let size = (setup.device.l2.size).min(survey.footprint * setup.layout.dies as f64);
+        let size = (setup.device.l2.size).min(survey.footprint * setup.layout.xcds as f64);
         Self {
             size,
             is_past_l2: false,
@@ -109,20 +109,26 @@ impl<'a> Warmer<'a> {
         // A cache that evicts nothing holds all that the run will touch, from however far back.
         let fits = survey.footprint <= setup.device.l2.size.max(setup.device.llc.size);
         if fits && survey.footprint > Bytes(0.0) {
-            self.steps_left = if plan.is_whole() {
+            self.steps_left = if plan.is_affordable {
                 f64::INFINITY
             } else {
                 EVENTS
             };
             self.replay(l2, plan.in_order(), Plan::Thinned(plan.thinning))?;
         }
-        if !(fits && plan.is_whole()) {
+        // Even so, some sets of an L2 overflow.
+        if survey.footprint <= setup.device.l2.size {
+            for workgroup in plan.in_order() {
+                self.complete(l2, workgroup, plan.thinning)?;
+            }
+        }
+        if !(fits && plan.is_affordable) {
             let depth = if plan.strata.len() == 1 {
                 Depth::full
             } else {
                 Depth::of_l2
             };
-            let allowance = if plan.is_whole() { GROWTH } else { 1.0 };
+            let allowance = if plan.is_affordable { GROWTH } else { 1.0 };
             self.catch_up(l2, 0..setup.workgroups(), depth(setup, survey), allowance)?;
         }
         l2.end_launch();
@@ -204,7 +210,7 @@ impl<'a> Warmer<'a> {
                         false => program.wave(workgroup, wave),
                     };
                     let mut wave = (
-                        layout.die_of(workgroup),
+                        layout.xcd_of(workgroup),
                         Sampler::new(stream, loops, u64::MAX),
                     );
                     if self.take_turn(l2, &mut wave)? {

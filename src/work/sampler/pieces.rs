@@ -31,6 +31,8 @@ pub(crate) struct Pieces {
     pub left: u64,
     /// The loop's iterations, once it has begun.
     pub total: u64,
+    /// Whether a jump leaves the phase as it is, as waves need that meet at barriers.
+    pub keeps_phase: bool,
     count: usize,
     first_length: u64,
     /// The iterations that come after the present piece, and after the last one that will be read.
@@ -45,6 +47,7 @@ impl Default for Pieces {
             length: 0,
             left: 0,
             total: 0,
+            keeps_phase: false,
             count: 0,
             first_length: 0,
             after_piece: u64::MAX,
@@ -84,7 +87,8 @@ impl Pieces {
         if stands_in {
             self.weight = remaining as f64 / periods as f64;
             // At a multiple of its length, the stretch has the same phase in every wave.
-            let skip = (done + remaining / 2) / periods * periods - done;
+            let from = if self.keeps_phase { 0 } else { done };
+            let skip = (from + remaining / 2) / periods * periods - from;
             stream.skip(skip)?;
             remaining -= skip;
             self.after_all = Some(remaining - periods);

@@ -6,15 +6,17 @@
 //! Inner loops are thinned only by what the outer ones could not save.
 
 use super::Choice;
-use super::pieces::{Entry, Pieces};
+use super::pieces::{Entry, PERIODS, Pieces};
 use super::stretch::ITERATIONS;
 use crate::Result;
 use crate::work::WaveStream;
 
 /// The shortest window of an outermost loop, and of an inner one.
 const SHORTEST: [u64; 2] = [5, 2];
-/// One iteration in so many is left out at least, and as many of a window warm up.
-const PARTS: u64 = 4;
+/// A piece is whole unless one iteration in so many can be left out.
+const SAVING: u64 = 4;
+/// One iteration in so many of a window warms up.
+const WARM_UP: u64 = 16;
 
 #[derive(Default)]
 pub(super) struct Window {
@@ -44,6 +46,7 @@ impl Window {
         if factor <= 1.0 {
             return Ok(choice);
         }
+        self.pieces.keeps_phase = true;
         // As many again will stand for the other periods.
         let has_enough = 2.0 * read as f64 * factor >= self.pieces.total as f64;
         let mut entry = self.pieces.enter(stream, remaining, has_enough)?;
@@ -74,14 +77,17 @@ impl Window {
 
     fn open(&mut self, factor: f64, shortest: u64) {
         let piece = self.pieces.length;
+        // Of many short pieces only some periods are read, so those can stay as they are.
+        let share = (3 * PERIODS) as f64 * piece as f64 / self.pieces.total as f64;
+        let factor = (factor * share.min(1.0)).max(1.0);
         let wanted = ((piece as f64 / factor).round() as u64).max(shortest);
-        self.length = if wanted + piece / PARTS > piece {
+        self.length = if wanted + piece / SAVING > piece {
             piece
         } else {
             wanted
         };
         // Whole walks of a line keep the share of the iterations that miss.
-        let (period, most) = (ITERATIONS[1], self.length - self.length.div_ceil(PARTS));
+        let (period, most) = (ITERATIONS[1], self.length - self.length.div_ceil(WARM_UP));
         let measured = match self.length > period {
             true => (most / period).max(1) * period,
             false => most.max(1),
