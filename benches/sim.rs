@@ -1,5 +1,5 @@
-//! The simulator: the million-element copy, wave instructions a second, and the heaviest kinds
-//! of microbenchmark row.
+//! The simulator: the million-element copy, wave instructions a second, the heaviest kinds of
+//! microbenchmark row, and a matrix product.
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use wavecast::device::Device;
@@ -42,6 +42,15 @@ const MIXBENCH: [&str; 3] = [
     "type=float,iterations=512",
 ];
 
+/// A naive matrix product, whose long loops are thinned.
+const PRODUCT: &str = r#"
+format = 1
+grid = [512, 512]
+workgroup = [16, 16]
+body = "repeat 1040 as k { load a[y * 1040 + k]; load b[k * 512 + x]; fma_f32 }; store c[y * 512 + x]"
+arrays = { a.element = 4, b.element = 4, c.element = 4 }
+"#;
+
 fn job(device: &str, kernel: Description, params: &str) -> wavecast::Result<Job> {
     let params = params.split(',').filter_map(|param| param.split_once('='));
     let kernel = Kernel::from(kernel);
@@ -67,6 +76,14 @@ fn main() -> wavecast::Result<()> {
         group.throughput(Throughput::Elements(instructions as u64));
         group.bench_function(format!("mixbench_exact/{params}"), |bencher| {
             bencher.iter(|| exact.predict(&job).unwrap());
+        });
+    }
+    let product = Description::parse("product.toml", PRODUCT)?;
+    let job = job("mi210", product, "")?;
+    group.throughput(Throughput::Elements(1));
+    for (name, engine) in [("product", usual), ("product_exact", exact)] {
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| engine.predict(&job).unwrap())
         });
     }
     group.finish();

@@ -49,10 +49,11 @@ fn the_copy_has_the_analytic_engines_work_and_its_own_stalls() {
 
 #[test]
 fn extrapolation_is_announced_and_exact_turns_it_off() {
-    let large = ["--param", "n=2000000", "--set", "l2.size_kib=1024"];
+    let large = ["--param", "n=12000000", "--set", "l2.size_kib=1024"];
     let (quick, exact) = (copy(&large), copy(&[&large[..], &["--exact"]].concat()));
     assert!(quick["warnings"].to_string().contains("extrapolated"));
     assert!(!exact["warnings"].to_string().contains("extrapolated"));
+    assert!(!exact["rows"][0].to_string().contains("sampling"));
     assert!(number(&quick["rows"][0]["simulation"]["simulated_share"]) < 1.0);
     assert_eq!(exact["rows"][0]["simulation"]["simulated_share"], 1.0);
 }
@@ -220,7 +221,7 @@ fn mixbench_and_the_copy_have_the_recorded_residency() {
 }
 
 #[test]
-fn a_loop_that_hides_behind_memory_when_cut_short_still_takes_its_time() {
+fn a_loop_that_would_hide_behind_memory_if_thinned_still_takes_its_time() {
     let launch = "predict mixbench --device mi100 --param type=float2 --param iterations=512";
     let [analytic, simulated] = ["analytic", "sim"].map(|engine| {
         let command: Vec<_> = launch.split(' ').chain(["--engine", engine]).collect();

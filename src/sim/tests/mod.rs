@@ -1,9 +1,9 @@
 mod behaviour;
 mod closed_forms;
-mod extrapolation;
+mod memory;
+mod sampling;
 
 use super::{Options, simulate};
-use crate::analytic::{analyse, expected_traffic};
 use crate::device::Device;
 use crate::kernel::Description;
 use crate::prediction::{Prediction, Simulation};
@@ -52,14 +52,7 @@ fn run(
         .map(|&(name, value)| (name.into(), value.into()))
         .collect();
     let program = kernel.bind(&params, device.arch())?;
-    let demand = analyse(&*program, &device.structure())?;
-    let mut prediction = simulate(
-        &*program,
-        (&demand, expected_traffic(&demand, device, kind)),
-        device,
-        kind,
-        options,
-    )?;
+    let mut prediction = simulate(&*program, device, kind, options)?;
     let simulation = *prediction.simulation.take().unwrap();
     Ok((prediction, simulation))
 }

@@ -1,4 +1,4 @@
-//! The steady state must stand for what is left out.
+//! The windows must stand for what is left out.
 
 use super::*;
 
@@ -72,7 +72,7 @@ fn long_loops_are_within_two_percent_of_exact() {
 }
 
 #[test]
-fn a_grid_whose_work_changes_is_measured_again() {
+fn a_grid_whose_work_changes_is_stratified() {
     let half = "if i < 40000000 { load a[i]; fma_f32 300 }";
     assert_within(0.05, &kernel(48_000_000, 256, half), &[]);
     let growing = "repeat 20 + i / 250000 { fma_f32 40 }";
@@ -80,13 +80,37 @@ fn a_grid_whose_work_changes_is_measured_again() {
 }
 
 #[test]
-fn a_cut_loop_misses_the_l2_where_the_whole_one_overflows_it() {
+fn a_thinned_loop_misses_the_l2_where_the_whole_one_overflows_it() {
     let rereading = "repeat 1024 as k { load a[k * 2048 + i % 2048]; fma_f32 4 }";
     assert_within(0.08, &kernel(131_072, 256, rereading), &[]);
 }
 
 #[test]
-fn a_cut_loop_is_sampled_all_along_if_a_guard_turns_within_it() {
+fn a_thinned_loop_is_sampled_all_along_if_a_guard_turns_within_it() {
     let late = "repeat 65536 as k { scalar; if k > 16384 { load a[k * 1024 + i]; fma_f32 } }";
     assert_within(0.05, &kernel(1024, 64, late), &[]);
+}
+
+#[test]
+fn waves_that_take_turns_stay_in_phase_when_periods_are_left_out() {
+    let relay = "repeat 4096 as k { if threadIdx.x / 64 == k % 4 { \
+                 repeat 20 as j { load a[j * 4096 + i]; fma_f32 4 } }; barrier }";
+    assert_within(0.05, &kernel(4096, 256, relay), &[]);
+}
+
+#[test]
+fn a_long_workgroup_in_a_gap_overlaps_those_after_it() {
+    let tail = "load a[i]; if blockIdx.x == 20001 { repeat 100000 { fma_f32 } }; store b[i]";
+    assert_within(0.03, &kernel(1 << 23, 256, tail), &[]);
+}
+
+#[test]
+fn an_exact_run_has_no_warning_and_no_sampling_error() {
+    let gather = kernel(1 << 20, 256, "repeat 4 { load a[random(16777216)] }");
+    let causes = |options| {
+        let (answer, _) = run(&gather, &[], &small(), LaunchKind::Cold, options).unwrap();
+        (answer.warnings.len(), answer.uncertainties.len())
+    };
+    assert_eq!(causes(EXACT), (0, 0));
+    assert_eq!(causes(Options::DEFAULT).0, 1);
 }
