@@ -40,9 +40,9 @@ impl Work {
     }
 
     /// Roughly for how many clocks it holds the whole device's issue logic, arithmetic units, LDS,
-    /// L1 and L2. Only ratios of these are used.
+    /// L1, and what lies beyond, which a block holds for `block`. Only ratios of these are used.
     #[inline]
-    pub fn loads(&self, device: &Device) -> [f64; UNITS] {
+    pub fn loads(&self, device: &Device, block: Cycles) -> [f64; UNITS] {
         let arithmetic = self.vector_busy.max(self.matrix_busy) / f64::from(device.cu.simds);
         let lds = device.lds.bank_busy * self.instructions.lds_turns;
         let per_cu = f64::from(device.chip.cus).recip();
@@ -51,7 +51,7 @@ impl Work {
             arithmetic.0 * per_cu,
             lds.0 * per_cu,
             self.l1.cycles.0 * per_cu,
-            (self.blocks[0] + self.blocks[1]) / f64::from(device.l2.channels),
+            (self.blocks[0] + self.blocks[1]) * block.0,
         ]
     }
 }

@@ -93,6 +93,8 @@ impl Progress {
 pub(super) struct Thinned<'a> {
     sampler: Sampler<'a>,
     device: &'a Device,
+    /// As [`Survey::block`](super::survey::Survey::block).
+    block: Cycles,
     progress: &'a RefCell<Progress>,
     /// The steps that it gave last: when, their weighted loads, and their weight.
     given: Option<(Cycles, [f64; UNITS], f64)>,
@@ -100,10 +102,16 @@ pub(super) struct Thinned<'a> {
 }
 
 impl<'a> Thinned<'a> {
-    pub fn new(sampler: Sampler<'a>, device: &'a Device, progress: &'a RefCell<Progress>) -> Self {
+    pub fn new(
+        sampler: Sampler<'a>,
+        device: &'a Device,
+        block: Cycles,
+        progress: &'a RefCell<Progress>,
+    ) -> Self {
         Self {
             sampler,
             device,
+            block,
             progress,
             given: None,
             has_ended: false,
@@ -144,7 +152,7 @@ impl Feed for Thinned<'_> {
                 }
             }
         }
-        self.given = Some((at, decoder.work.loads(self.device), weight));
+        self.given = Some((at, decoder.work.loads(self.device, self.block), weight));
         decoder.work.add(&earlier, 1.0);
         decoder.stream_steps += self.sampler.cost() - cost;
         Ok(true)

@@ -32,7 +32,7 @@ const UNEVEN: Budget = Budget {
     fewest_windows: 4,
 };
 /// The events of a window: at least so many, and enough to turn over the L2.
-const WINDOW_EVENTS: f64 = 700e3;
+const WINDOW_EVENTS: f64 = 1.4e6;
 const EVENTS_PER_L2_LINE: f64 = 10.0;
 /// The [`skew`] from which a launch is uneven, and the most that a round is lengthened for.
 const SKEW: [f64; 2] = [1.1, 8.0];
@@ -43,8 +43,8 @@ const ROUND_EVENTS: f64 = 2e6;
 const WAVE_EVENTS: f64 = 400.0;
 /// Nothing is left out unless that saves this factor.
 const SAVING: f64 = 1.5;
-/// A run that may extrapolate stops after so many events, or steps of the streams.
-pub(super) const LIMITS: [u64; 2] = [150_000_000, 96_000_000];
+/// A run that is past its budget stops after so many events, or steps of the streams.
+pub(super) const LIMITS: [u64; 2] = [64_000_000, 96_000_000];
 
 /// Consecutive workgroups, and those of them that are run.
 pub(super) struct Stratum {
@@ -108,7 +108,7 @@ impl Plan {
                     skew.min(SKEW[1]).ceil() as u64
                 },
             strata: vec![Stratum::whole(0..workgroups)],
-            is_affordable: setup.options.exact || events <= budget.whole.min(limit / SAVING),
+            is_affordable: setup.options.exact || events <= budget.whole.min(limit),
         };
         if setup.options.exact {
             setup.options.check_budget(events)?;
@@ -140,7 +140,7 @@ impl Plan {
         let per_round = survey.sum(0..workgroups, thinned) * plan.round as f64 / workgroups as f64;
         let turnover = (EVENTS_PER_L2_LINE * L2::lines(setup.device) as f64).min(UNEVEN.events);
         let rounds = |events: f64| (events / per_round) as u64;
-        let first = rounds(WINDOW_EVENTS).max(1);
+        let first = rounds(WINDOW_EVENTS / 2.0).max(1);
         let window = rounds(WINDOW_EVENTS.max(turnover)).max(ROUNDS);
         let count = (rounds(aim).saturating_sub(first) / window).max(budget.fewest_windows);
         if ((first + count * window + 1) * plan.round) as f64 * SAVING < workgroups as f64 {

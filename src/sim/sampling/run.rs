@@ -52,7 +52,7 @@ pub(super) fn run(setup: &Setup<'_>, survey: &Survey, plan: &Plan) -> Result<Run
             return Box::new(program.whole_wave(workgroup, wave));
         }
         let sampler = Sampler::new(program.wave(workgroup, wave), loops, u64::MAX);
-        Box::new(Thinned::new(sampler, setup.device, &progress))
+        Box::new(Thinned::new(sampler, setup.device, survey.block, &progress))
     };
     let windows = plan
         .strata
@@ -112,7 +112,7 @@ pub(super) fn run(setup: &Setup<'_>, survey: &Survey, plan: &Plan) -> Result<Run
             Notice::Tick => {}
         }
         let spent = [machine.decoder.events, machine.decoder.stream_steps];
-        is_truncated = !setup.options.exact && (spent[0] > LIMITS[0] || spent[1] > LIMITS[1]);
+        is_truncated = !plan.is_affordable && (spent[0] > LIMITS[0] || spent[1] > LIMITS[1]);
     }
     let mut outcome = machine.finish();
     if let Some(timeline) = &mut outcome.timeline {

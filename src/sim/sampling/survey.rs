@@ -6,9 +6,9 @@ use crate::sim::l2::L2;
 use crate::sim::options::Options;
 use crate::sim::setup::Setup;
 use crate::sim::work::Work;
-use crate::units::Bytes;
+use crate::units::{Bytes, Cycles};
 use crate::work::sampler::{self, Plan, Sampler, stratified};
-use crate::work::{BUFFER_BITS, Classes, WorkgroupClass};
+use crate::work::{BLOCK_BYTES, BUFFER_BITS, Classes, WorkgroupClass};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -32,6 +32,8 @@ pub(super) struct Survey {
     /// can take up.
     pub extent: Bytes,
     pub footprint: Bytes,
+    /// For how long a block holds the L2, or on average memory if its compulsory misses take longer.
+    pub block: Cycles,
     /// The steps of the streams: for each event, and for counting and skipping a workgroup's loops.
     pub steps_per_event: f64,
     pub skipping_steps: f64,
@@ -47,27 +49,33 @@ impl Survey {
             reached: BTreeMap::new(),
             skipping_steps: 0,
         };
-        let (mut members, mut skipping_steps, mut blocks) = (Vec::new(), 0.0, 0.0);
+        let (mut means, mut skipping_steps, mut blocks) = (Vec::new(), 0.0, 0.0);
         for class in &classes.all {
             let share = class.count as f64 / workgroups;
             let (work, skipping) = reader.class(class, share)?;
             skipping_steps += skipping * share;
             blocks += (work.blocks[0] + work.blocks[1]) * class.count as f64;
-            members.push(Member {
-                size: work.loads(setup.device).iter().sum::<f64>() + setup.dispatch_interval.0,
-                events: work.events() + setup.layout.waves as f64,
-                work,
-            });
+            means.push(work);
         }
         let line = Bytes(L2::line_bytes(setup.device) as f64);
         let spans = reader.reached.values();
         let extent: Bytes = spans
             .map(|[low, high]| Bytes((high - low) as f64) + line)
             .sum();
-        let decoder = reader.decoder;
+        let (device, decoder) = (setup.device, reader.decoder);
+        let compulsory = (extent / blocks.max(1.0)).min(Bytes(BLOCK_BYTES as f64));
+        let block = (compulsory / device.dram.bandwidth)
+            .at(device.chip.clock)
+            .max(Cycles(f64::from(device.l2.channels).recip()));
+        let member = |work: Work| Member {
+            size: work.loads(device, block).iter().sum::<f64>() + setup.dispatch_interval.0,
+            events: work.events() + setup.layout.waves as f64,
+            work,
+        };
         Ok(Self {
             classes,
-            members,
+            members: means.into_iter().map(member).collect(),
+            block,
             extent,
             footprint: extent.min(line * blocks),
             steps_per_event: decoder.stream_steps as f64 / decoder.events.max(1) as f64,

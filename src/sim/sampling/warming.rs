@@ -161,7 +161,11 @@ impl<'a> Warmer<'a> {
         while events > 0.0 {
             let (first, share) = self.end_of(&gap, events);
             (self.missed, self.steps_left) = ([0; 2], events * GROWTH);
-            self.replay(l2, first..gap.end, Plan::From(1.0 - share))?;
+            self.replay(
+                l2,
+                first..gap.end,
+                Plan::From(1.0 - share.max(f32::EPSILON.into())),
+            )?;
             let is_turned =
                 self.missed[usize::from(depth.is_past_l2)] as f64 >= depth.lines(setup) / MARGIN;
             let is_all = first == gap.start && share == 1.0;
