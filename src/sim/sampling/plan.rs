@@ -124,7 +124,7 @@ impl Plan {
             true => (ROUND_EVENTS / resident as f64).max(short) * fewest as f64,
             false => aim,
         };
-        let excess = events_of_heaviest(survey, workgroups, fewest) / kept;
+        let excess = events_of_heaviest(survey, workgroups, fewest, short) / kept;
         // A loop that cannot be skipped without running it is run, for as long as the limits allow.
         let can_skip = survey.skipping_steps * fewest as f64 * SAVING < LIMITS[1] as f64;
         if excess > SAVING && can_skip {
@@ -140,8 +140,9 @@ impl Plan {
         let per_round = survey.sum(0..workgroups, thinned) * plan.round as f64 / workgroups as f64;
         let turnover = (EVENTS_PER_L2_LINE * L2::lines(setup.device) as f64).min(UNEVEN.events);
         let rounds = |events: f64| (events / per_round) as u64;
-        let first = rounds(WINDOW_EVENTS / 2.0).max(1);
-        let window = rounds(WINDOW_EVENTS.max(turnover)).max(ROUNDS);
+        let usual = WINDOW_EVENTS.min(aim / (budget.fewest_windows as f64 + 0.5));
+        let first = rounds(usual / 2.0).max(1);
+        let window = rounds(usual.max(turnover)).max(ROUNDS);
         let count = (rounds(aim).saturating_sub(first) / window).max(budget.fewest_windows);
         if ((first + count * window + 1) * plan.round) as f64 * SAVING < workgroups as f64 {
             plan.stratify(
@@ -217,9 +218,13 @@ fn skew(survey: &Survey, workgroups: u64) -> f64 {
     (squares * workgroups as f64 / survey.size(0..workgroups).powi(2)).max(1.0)
 }
 
-/// The events of the `count` workgroups that have most.
-fn events_of_heaviest(survey: &Survey, workgroups: u64, count: u64) -> f64 {
-    let mut classes = Vec::from_iter(survey.among(0..workgroups));
+/// The events of the `count` workgroups that have most, of those that are not `short`.
+fn events_of_heaviest(survey: &Survey, workgroups: u64, count: u64, short: f64) -> f64 {
+    let mut classes = Vec::from_iter(
+        survey
+            .among(0..workgroups)
+            .filter(|(member, _)| member.events > short),
+    );
     classes.sort_by(|a, b| b.0.events.total_cmp(&a.0.events));
     let mut left = count as f64;
     let events = classes.into_iter().map(|(member, count)| {
