@@ -17,8 +17,8 @@ use std::collections::VecDeque;
 
 /// The rows that a channel keeps open for its reads, and for its writes, and the activations of writes
 /// that can wait for their banks before the others are held up. Neither is public: they were tuned on the
-/// recorded stencils and transposes.
-const OPEN_ROWS: usize = 4;
+/// recorded streams, stencils and transposes.
+const OPEN_ROWS: [usize; 2] = [256, 2];
 const QUEUE_DEPTH: u32 = 24;
 /// Activations after which the busiest bank is found anew, since it may move as a launch goes on.
 const PERIOD: u32 = 4096;
@@ -74,7 +74,7 @@ impl Banks {
         Self {
             row_bits: (row * channels as u64).checked_ilog2(),
             stripe_bits: (u64::from(device.l2.interleave) * channels as u64).ilog2(),
-            open: [(); 2].map(|()| vec![OpenRow::default(); OPEN_ROWS * channels]),
+            open: OPEN_ROWS.map(|rows| vec![OpenRow::default(); rows * channels]),
             owed: vec![VecDeque::new(); channels],
             queues: vec![Mshrs::new(QUEUE_DEPTH); channels],
             per_channel,
@@ -95,7 +95,7 @@ impl Banks {
         is_write: bool,
     ) -> Option<(&mut OpenRow, bool)> {
         let (side, row) = (usize::from(is_write), (address >> self.row_bits?) + 1);
-        let open = &mut self.open[side][channel * OPEN_ROWS + row as usize % OPEN_ROWS];
+        let open = &mut self.open[side][channel * OPEN_ROWS[side] + row as usize % OPEN_ROWS[side]];
         let was_closed = open.row != row;
         if was_closed {
             *open = OpenRow { row, merged: 0 };
