@@ -42,8 +42,6 @@ pub(super) struct Misses {
     pub dram: DramTraffic,
     /// The lines behind `dram`, with those that stay dirty at the end.
     pub lines: Lines,
-    /// The share of the footprint that the L2 holds from the launch before.
-    pub retained: f64,
     /// What is fetched only because the dies do not share one L2.
     pub strayed: Bytes,
 }
@@ -263,7 +261,6 @@ pub(super) fn misses(
         fabric,
         dram,
         lines,
-        retained: 1.0 - forgotten,
         strayed: (missed.fetched - together.fetched)
             .max(Bytes(0.0))
             .min(fabric.read),

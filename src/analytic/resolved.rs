@@ -70,9 +70,6 @@ impl<'a> ResolvedDemand<'a> {
                 pattern: Pattern::of(locality, misses.lines, device),
                 fabric: misses.fabric,
                 dram: misses.dram,
-                retained: misses.retained,
-                compulsory: locality.compulsory.fetched.min(locality.extent)
-                    * (1.0 - misses.retained),
                 dies: f64::from(device.chip.dies) - locality.idle_dies,
                 strayed: misses.strayed,
             },
@@ -150,8 +147,6 @@ impl<'a> ResolvedDemand<'a> {
                 } else {
                     fabric
                 },
-                retained: 0.0,
-                compulsory: fabric.read,
                 dies: dies_in_use(&demand.launch, device) as f64,
                 strayed,
             },

@@ -62,10 +62,6 @@ pub(crate) struct ExpectedTraffic {
     /// What leaves the L2, and the part of it that no last-level cache catches.
     pub fabric: DramTraffic,
     pub dram: DramTraffic,
-    /// The share of its lines that the L2 still holds from the launch before.
-    pub retained: f64,
-    /// What must be fetched for the lines that it does not hold.
-    pub compulsory: Bytes,
     /// The dies that it uses, and what they fetch only because they do not share one L2.
     pub dies: f64,
     pub strayed: Bytes,
@@ -76,12 +72,7 @@ impl ExpectedTraffic {
         self.pattern.costs(self.dram, device)
     }
 
-    /// The share of the traffic that no last-level cache catches.
-    pub fn past_cache(&self) -> f64 {
-        ((self.dram.total() + Bytes(1.0)) / (self.fabric.total() + Bytes(1.0))).min(1.0)
-    }
-
-    /// The rest, if there is such a cache.
+    /// The share of the traffic that a last-level cache catches, if there is one.
     pub fn cached(&self, device: &Device) -> Option<f64> {
         let past = self.dram.total() / self.fabric.total().max(Bytes(1.0));
         device.has_llc().then(|| (1.0 - past).max(0.0))
@@ -166,6 +157,11 @@ impl Pattern {
     pub fn busy(&self, traffic: DramTraffic, in_flight: Bytes, device: &Device) -> Nanoseconds {
         self.costs(traffic, device).joined() * self.crowding(in_flight, device) * self.imbalance
     }
+}
+
+/// How many times longer memory takes with so many bytes in flight over a footprint.
+pub(crate) fn crowding(in_flight: Bytes, footprint: Bytes, device: &Device) -> f64 {
+    Pattern::orderly(footprint, 1.0, device).crowding(in_flight, device)
 }
 
 /// The share of a stream's visits that open a row, among so many streams.

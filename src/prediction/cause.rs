@@ -71,6 +71,7 @@ pub(crate) enum Cause {
     // Found by timing the launch again, and so without factors
     Placement,
     EngineGap,
+    Sampling,
     UnrecordedResources,
     HalvedFetch,
     XcdSharing,

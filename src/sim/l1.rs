@@ -8,10 +8,10 @@
 //!
 //! Blind spots: a store does not allocate, and the L1 stands in for the scalar cache.
 
-use super::in_flight::InFlight;
 use super::l2::{L2, Request};
+use super::mshr::Mshrs;
 use super::sets::Sets;
-use super::tally::Tally;
+use super::tally::{LOADS, STORES, Tally};
 use crate::device::Device;
 use crate::hardware::coalesce::{L1Cost, l1_line_bytes};
 use crate::hardware::shape::Shape;
@@ -28,9 +28,9 @@ pub(super) struct Served {
     pub answered: Cycles,
 }
 
-/// Gathers the lines that one load misses into a request for each piece, and sends those.
+/// Gathers the lines that one load misses into a request for each segment, and sends those.
 struct Misses {
-    die: usize,
+    xcd: usize,
     now: Cycles,
     fill_bits: u32,
     open: Request,
@@ -42,13 +42,13 @@ struct Misses {
 
 impl Misses {
     #[inline(always)]
-    fn new(die: usize, non_temporal: bool, now: Cycles, l2: &L2<'_>) -> Self {
+    fn new(xcd: usize, non_temporal: bool, now: Cycles, l2: &L2<'_>) -> Self {
         Self {
-            die,
+            xcd,
             now,
             fill_bits: l2.fill_bits(),
             open: Request {
-                piece: 0,
+                segment: 0,
                 fills: 0,
                 non_temporal,
             },
@@ -58,22 +58,22 @@ impl Misses {
         }
     }
 
-    /// Adds consecutive lines of one piece.
+    /// Adds consecutive lines of one segment.
     #[inline(always)]
     fn add(&mut self, first: u64, count: u32, l2: &mut L2<'_>, tally: &mut Tally) {
-        let piece = first >> self.fill_bits;
-        if piece != self.open.piece {
+        let segment = first >> self.fill_bits;
+        if segment != self.open.segment {
             self.send(l2, tally);
-            self.open.piece = piece;
+            self.open.segment = segment;
         }
-        self.open.fills |= u32::MAX >> (u32::BITS - count) << (first - (piece << self.fill_bits));
+        self.open.fills |= u32::MAX >> (u32::BITS - count) << (first - (segment << self.fill_bits));
         self.lines += count;
     }
 
     #[inline(always)]
     fn send(&mut self, l2: &mut L2<'_>, tally: &mut Tally) {
         if self.open.fills != 0 {
-            let answer = l2.read(self.die, self.open, self.now, tally);
+            let answer = l2.read(self.xcd, self.open, self.now, tally);
             self.arrived = self.arrived.later(answer.latest);
             self.waited += answer.waited;
             self.open.fills = 0;
@@ -82,11 +82,11 @@ impl Misses {
 }
 
 pub(super) struct L1 {
-    die: usize,
+    xcd: usize,
     sets: Sets,
     line_bits: u32,
-    in_flight: InFlight,
-    sets_in_flight: Vec<InFlight>,
+    mshrs: Mshrs,
+    pending_ways: Vec<Mshrs>,
     /// The cost of the latest access, and when the unit was done with it.
     latest: (L1Cost, Cycles),
     /// When the latest load's data is delivered.
@@ -98,13 +98,13 @@ impl L1 {
         (device.l1.size.0 / f64::from(device.l1.line)) as usize
     }
 
-    pub fn new(device: &Device, die: usize) -> Self {
+    pub fn new(device: &Device, xcd: usize) -> Self {
         let sets = Sets::new(Self::lines(device), device.sim.replacement);
         Self {
-            die,
+            xcd,
             line_bits: l1_line_bytes(&device.structure()).ilog2(),
-            in_flight: InFlight::new(device.sim.l1_requests),
-            sets_in_flight: vec![InFlight::new(sets.ways as u32); sets.count as usize],
+            mshrs: Mshrs::new(device.sim.l1_requests),
+            pending_ways: vec![Mshrs::new(sets.ways as u32); sets.count as usize],
             sets,
             latest: Default::default(),
             delivered: Cycles(0.0),
@@ -128,7 +128,9 @@ impl L1 {
         } else {
             shape.l1.cycles
         };
-        tally.l1_busy += held - shape.l1.cycles;
+        let side = &mut tally.caches[usize::from(shape.kind != AccessKind::Load)];
+        side.blocks += shape.blocks.len() as f64;
+        side.l1_busy += held - shape.l1.cycles;
         self.latest = (shape.l1, now + held);
         Served {
             free_at: (now + held).max(room),
@@ -145,10 +147,11 @@ impl L1 {
         tally: &mut Tally,
     ) -> Cycles {
         let line = address >> self.line_bits;
+        tally.caches[LOADS].blocks += 1.0;
         if self.sets.touch(line) {
             return now;
         }
-        let mut misses = Misses::new(self.die, false, now, l2);
+        let mut misses = Misses::new(self.xcd, false, now, l2);
         misses.add(line, 1, l2, tally);
         misses.send(l2, tally);
         misses.arrived
@@ -164,7 +167,7 @@ impl L1 {
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
         let (device, is_cached) = (l2.device, !shape.non_temporal && !shape.coherent);
-        let mut misses = Misses::new(self.die, shape.non_temporal, now, l2);
+        let mut misses = Misses::new(self.xcd, shape.non_temporal, now, l2);
         let (mut first_set, mut in_first_set) = (None, 0);
         if let Some(rows) = self.whole_rows(shape, origin) {
             let (length, run) = (self.sets.count, self.sets.count.min(1 << misses.fill_bits));
@@ -198,16 +201,16 @@ impl L1 {
             waited,
             ..
         } = misses;
-        tally.l1.read_requests += f64::from(filled);
-        tally.read_latency += waited;
+        tally.caches[LOADS].l1_reads += f64::from(filled);
+        tally.caches[LOADS].read_latency += waited;
         let filling = device.l1.fill * f64::from(filled);
-        tally.l1_busy += shape.l1.cycles.later(filling);
+        tally.caches[LOADS].l1_busy += shape.l1.cycles.later(filling);
         let unhindered = arrived + device.l1.latency + shape.l1.cycles;
         self.delivered = unhindered.later(self.delivered + filling);
-        let mut room = self.in_flight.add(filled, arrived);
+        let mut room = self.mshrs.add(filled, arrived);
         if let Some(set) = first_set.filter(|_| in_first_set >= CROWDING_MISSES) {
             room =
-                room.later(self.sets_in_flight[set].add(in_first_set, arrived + device.l1.latency));
+                room.later(self.pending_ways[set].add(in_first_set, arrived + device.l1.latency));
         }
         (self.delivered, room)
     }
@@ -229,14 +232,10 @@ impl L1 {
         l2: &mut L2<'_>,
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
-        let acknowledged = l2.write(self.die, (shape, origin), now, tally);
-        *match shape.kind {
-            AccessKind::Atomic => &mut tally.l1.atomic_requests,
-            _ => &mut tally.l1.write_requests,
-        } += shape.blocks.len() as f64;
+        let acknowledged = l2.write(self.xcd, (shape, origin), now, tally);
         let sending = l2.device.l1.write_busy * shape.blocks.len() as f64;
-        tally.l1_busy += shape.l1.cycles.later(sending);
-        let room = self.in_flight.add(shape.blocks.len() as u32, acknowledged);
+        tally.caches[STORES].l1_busy += shape.l1.cycles.later(sending);
+        let room = self.mshrs.add(shape.blocks.len() as u32, acknowledged);
         (acknowledged + shape.l1.cycles, room.later(now + sending))
     }
 }

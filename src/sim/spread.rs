@@ -23,6 +23,11 @@ impl ChannelLoad {
         self.busiest += added.fold(0.0, f64::max);
     }
 
+    /// The busiest channel's share of the load.
+    pub fn busiest_share(&self) -> f64 {
+        self.imbalance() / self.channels.len() as f64
+    }
+
     /// The busiest channel's load over an even share.
     pub fn imbalance(&self) -> f64 {
         let even = self.channels.iter().sum::<f64>() / self.channels.len() as f64;
@@ -38,14 +43,14 @@ pub(super) struct Spread {
 }
 
 impl Spread {
-    pub fn new(channels: usize) -> Self {
-        let idle = ChannelLoad {
+    pub fn new(l2: &L2<'_>) -> Self {
+        let idle = |channels| ChannelLoad {
             channels: vec![0.0; channels],
             busiest: 0.0,
         };
         Self {
-            l2: idle.clone(),
-            dram: idle,
+            l2: idle(l2.channels.len()),
+            dram: idle(l2.memory.dram.channels.len()),
             requests: 0,
         }
     }
@@ -60,11 +65,7 @@ impl Spread {
 
     pub fn finish(&mut self, l2: &L2<'_>) {
         (self.l2).close_period(l2.channels.iter().map(|channel| channel.busy.0));
-        let moved = l2
-            .dram
-            .channels
-            .iter()
-            .map(|channel| channel.read + channel.written);
-        self.dram.close_period(moved.map(|bytes| bytes.0));
+        let channels = l2.memory.dram.channels.iter();
+        (self.dram).close_period(channels.map(|channel| channel.moved.0));
     }
 }

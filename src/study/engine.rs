@@ -42,31 +42,17 @@ impl Engine {
     /// Predicts a job whose work has been summed up.
     pub(super) fn answer(self, job: &Job, demand: &Demand) -> Result<Prediction> {
         let (device, kind) = (&*job.device, job.launch);
-        // DEBUG{
-        if std::env::var("WO").is_ok() {
-            let t = std::time::Instant::now();
-            let c = job.replay_caches()?;
-            eprintln!(
-                "ORACLE F={:.1} W={:.1} L1={:.3}M {:.1}M/s",
-                c.fetched.0 / 1048576.0,
-                c.written.0 / 1048576.0,
-                c.l1_read_requests as f64 / 1e6,
-                c.line_accesses as f64 / t.elapsed().as_secs_f64() / 1e6
-            );
-        }
-        // }DEBUG
         let Self::Sim(options) = self else {
             return analytic::predict(demand, device, kind);
         };
         let kernel = job.kernel.as_ref().ok_or_else(|| no_addresses(job))?;
-        let analysed = (demand, analytic::expected_traffic(demand, device, kind));
-        let mut answer = sim::simulate(
-            &*with_failed_tries(kernel.program(device.arch())?, &device.structure())?,
-            analysed,
-            device,
-            kind,
-            options,
-        )?;
+        let program = with_failed_tries(kernel.program(device.arch())?, &device.structure())?;
+        let answer = sim::simulate(&*program, device, kind, options)?;
+        // Which mechanisms no calibration covers is a matter of the kernel, whichever engine times it.
+        // How much of it the analysis read is not.
+        let mut kernel = demand.clone();
+        kernel.caveats.retain(|caveat| !caveat.is_of_sampling());
+        let mut answer = answer.with_uncertainties(&kernel, device);
         let Ok(other) = analytic::time(demand, device, kind) else {
             return Ok(answer);
         };

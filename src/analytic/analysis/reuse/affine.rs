@@ -49,7 +49,6 @@ pub(super) fn reuses(
             break;
         }
     }
-    if std::env::var("WT").is_ok() { eprint!("[draws {} steps {}] ", ratio.count, query.steps); } // DEBUG
     let bytes: f64 = lattices.iter().map(Lattice::bytes).sum();
     Some((reuses, bytes / ratio.sums[1].max(f64::MIN_POSITIVE)))
 }

@@ -102,7 +102,6 @@ pub(super) fn of(
         let coverage = builder.accessed / (builder.accessed + builder.left_out);
         let sampled = totals.addressed.get(&buffer).map_or(0.0, |bytes| bytes.0);
         let adds_up = sampled <= builder.accessed * DISAGREEMENT;
-        if std::env::var("WT").is_ok() { eprint!("[b{buffer} lat {} cov {coverage:.3} acc/s {:.2} spent {}] ", builder.lattices.len(), builder.accessed / sampled, prober.spent); } // DEBUG
         let lattices = builder.lattices.into_values();
         let lattices: Option<_> = lattices.map(|lattice| lattice.finish(shape)).collect();
         let lattices = lattices.filter(|_| coverage >= 1.0 - LEFT_OUT && adds_up);
