@@ -22,8 +22,8 @@ thread_local! {
     static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
 }
 
-/// The crews that have no work. Nothing waits for the lock, which a fork may have left taken.
-static IDLE: Mutex<Vec<Crew>> = Mutex::new(Vec::new());
+/// The pools that have no work. Nothing waits for the lock, which a fork may have left taken.
+static IDLE: Mutex<Vec<WorkerPool>> = Mutex::new(Vec::new());
 
 struct Interrupted;
 
@@ -99,23 +99,23 @@ pub(crate) fn wait_for(mut child: Child, limit: Duration) -> io::Result<ExitStat
 /// hands the work to threads of its own, and passes the interrupt on to them.
 pub(crate) fn on_all_cores<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let is_watching = WATCH.with_borrow(Option::is_some) && rayon::current_thread_index().is_none();
-    let Some(crew) = is_watching.then(Crew::hire).flatten() else {
+    let Some(workers) = is_watching.then(WorkerPool::hire).flatten() else {
         return work();
     };
     let (sender, receiver) = mpsc::channel();
-    let outcome = crew.pool.in_place_scope(|scope| {
+    let outcome = workers.pool.in_place_scope(|scope| {
         scope.spawn(move |_| drop(sender.send(catch_unwind(AssertUnwindSafe(work)))));
         loop {
             match receiver.recv_timeout(PERIOD) {
                 Ok(outcome) => return outcome,
-                Err(_) if crew.must_stop.load(Relaxed) => {}
-                Err(_) => crew.must_stop.store(is_raised(), Relaxed),
+                Err(_) if workers.must_stop.load(Relaxed) => {}
+                Err(_) => workers.must_stop.store(is_raised(), Relaxed),
             }
         }
     });
-    let was_stopped = crew.must_stop.swap(false, Relaxed);
+    let was_stopped = workers.must_stop.swap(false, Relaxed);
     if let Ok(mut idle) = IDLE.try_lock() {
-        idle.push(crew);
+        idle.push(workers);
     }
     match outcome {
         Ok(result) if !was_stopped => result,
@@ -125,18 +125,18 @@ pub(crate) fn on_all_cores<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// The threads that work for one interruptible thread at a time.
-struct Crew {
+struct WorkerPool {
     pool: ThreadPool,
     must_stop: Arc<AtomicBool>,
     /// A child that was forked, as Python's `multiprocessing` does, has none of them.
     process: u32,
 }
 
-impl Crew {
+impl WorkerPool {
     fn hire() -> Option<Self> {
         let process = std::process::id();
         match IDLE.try_lock().ok().and_then(|mut idle| idle.pop()) {
-            Some(crew) if crew.process == process => return Some(crew),
+            Some(workers) if workers.process == process => return Some(workers),
             absent => std::mem::forget(absent),
         }
         let must_stop = Arc::new(AtomicBool::new(false));

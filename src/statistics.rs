@@ -93,7 +93,9 @@ impl Ratio {
     /// Its standard error, as a share of it. That of no sample is 0.
     pub fn error(&self) -> f64 {
         let ([y, x], [yy, xy, xx]) = (self.sums, self.moments);
-        (yy / (y * y) - 2.0 * xy / (x * y) + xx / (x * x)).max(0.0).sqrt()
+        (yy / (y * y) - 2.0 * xy / (x * y) + xx / (x * x))
+            .max(0.0)
+            .sqrt()
     }
 }
 

@@ -66,9 +66,9 @@ pub(crate) fn placement(
     time: Nanoseconds,
 ) -> Result<Option<Uncertainty>> {
     if !demand
-        .cohorts
+        .strata
         .iter()
-        .any(|cohort| cohort.placement.is_by_chance)
+        .any(|stratum| stratum.placement.is_by_chance)
     {
         return Ok(None);
     }
@@ -127,7 +127,7 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         l1: demand.l1,
         l1_set_full: timing.in_l1 * timing.rounds.workgroups / timing.running.max(Cycles(1.0)),
         cached: timing.work.memory.cached(device),
-        strayed: timing.work.memory.strayed,
+        replicated: timing.work.memory.replicated,
         dram_costs: timing.work.memory.costs(device),
         durations: durations(demand, timing, device),
         ..Activity::default()

@@ -14,7 +14,7 @@
 //! The L2 is write-back, and a store fetches nothing. It keeps its contents from one launch to the
 //! next, and writes a line back once it has aged out of the newest `l2.dirty_share`. One that is split
 //! over XCDs is left empty by the flush that ends a launch with stores. A last-level cache
-//! follows the same law with its own size, for all dies together.
+//! follows the same law with its own size, for all XCDs together.
 //!
 //! Blind spots: the replacement policy is not public, and atomics of different instructions on one
 //! word cost no more than those on one channel.
@@ -42,8 +42,8 @@ pub(super) struct Misses {
     pub dram: DramTraffic,
     /// The lines behind `dram`, with those that stay dirty at the end.
     pub lines: Lines,
-    /// What is fetched only because the dies do not share one L2.
-    pub strayed: Bytes,
+    /// What is fetched only because the XCDs do not share one L2.
+    pub replicated: Bytes,
 }
 
 /// Reads that reach the L2, and the chance that one waits for memory.
@@ -59,9 +59,9 @@ pub(super) struct Reads {
     pub opening: ReadGroup,
     pub repeated: ReadGroup,
     /// The share of the former's hits whose lines another workgroup is fetching, if the two keep in step.
-    pub following: f64,
+    pub pending_hits: f64,
     /// The share of those that a last-level cache is waiting for too.
-    pub following_past_cache: f64,
+    pub pending_hits_past_cache: f64,
 }
 
 impl Reads {
@@ -77,15 +77,18 @@ impl Reads {
         Self {
             opening,
             repeated: group(all.repeated_lines, all.repeated_bytes, again.fetched),
-            following: share(missed.following, all.new_loads * (1.0 - opening.miss_chance)),
-            following_past_cache: share(in_memory.following, missed.following),
+            pending_hits: share(
+                missed.pending_hits,
+                all.new_loads * (1.0 - opening.miss_chance),
+            ),
+            pending_hits_past_cache: share(in_memory.pending_hits, missed.pending_hits),
         }
     }
 
     /// The share of the new lines that wait for memory which another workgroup has asked for.
     pub fn led(&self) -> f64 {
-        let following = self.following * (1.0 - self.opening.miss_chance);
-        following / (following + self.opening.miss_chance).max(f64::MIN_POSITIVE)
+        let pending_hits = self.pending_hits * (1.0 - self.opening.miss_chance);
+        pending_hits / (pending_hits + self.opening.miss_chance).max(f64::MIN_POSITIVE)
     }
 }
 
@@ -180,7 +183,7 @@ impl Cache {
         for reuse in &locality.reuses {
             let chance = self.lost(reuse, locality, device);
             let mut lost = reuse.lines * chance;
-            if self.dirty_share < 1.0 && reuse.lines.visits.writing > 0.0 {
+            if self.dirty_share < 1.0 && reuse.lines.activations.writing > 0.0 {
                 let cleaned = dirty_part.lost(reuse, locality, device) - chance;
                 lost += reuse.lines.written() * cleaned.max(0.0);
             }
@@ -209,9 +212,9 @@ pub(super) fn misses(
         read: missed.fetched,
         written: missed.dirtied,
     };
-    let dies = f64::from(device.chip.dies);
+    let xcds = f64::from(device.chip.dies);
     let l2 = Cache {
-        size: device.l2.size * (1.0 - locality.idle_dies / dies),
+        size: device.l2.size * (1.0 - locality.idle_xcds / xcds),
         ways: device.l2.ways,
         evenness: device.l2.evenness,
         dirty_share: Some(device.l2.dirty_share)
@@ -228,7 +231,7 @@ pub(super) fn misses(
     let ((missed, again), forgotten) = (l2.missed(locality, device), l2.forgotten_of(locality));
     let (mut fabric, dirtied) = (traffic(missed), locality.compulsory.dirtied);
     // A process's first dispatch is flushed as it ends, and queued ones write for each other.
-    if dies > 1.0 {
+    if xcds > 1.0 {
         fabric.written += dirtied * (1.0 - forgotten);
     } else if kind == LaunchKind::Warm {
         let written_share = (dirtied / locality.footprint.max(line)).min(1.0);
@@ -261,7 +264,7 @@ pub(super) fn misses(
         fabric,
         dram,
         lines,
-        strayed: (missed.fetched - together.fetched)
+        replicated: (missed.fetched - together.fetched)
             .max(Bytes(0.0))
             .min(fabric.read),
     }

@@ -5,7 +5,7 @@
 //! ```
 //!
 //! A trip ends with the slowest of its lines, and goes to memory unless all of them are in the L2.
-//! Those in one channel's piece of memory come together, and the slowest of `k` pieces takes
+//! Those in one channel's interleave block of memory come together, and the slowest of `k` interleave blocks takes
 //! `1 + l2.latency_spread × ln k` times as long as one. Address translation misses for the share of
 //! the pages in use that the TLBs do not reach.
 //!
@@ -38,7 +38,7 @@ pub(super) struct Lifetime {
     /// What it adds if every trip for new lines waits for another workgroup that is fetching them, and
     /// the share of those trips that do.
     behind_leaders: Cycles,
-    following: f64,
+    pending_hits: f64,
     /// How long its misses would fill all the room that the L1 has for them.
     pub in_l1: Cycles,
     /// The part for which the slots stand empty.
@@ -90,7 +90,7 @@ impl Lifetime {
         Ok(Self {
             whole,
             behind_leaders: trips.behind_leaders(work, device) / waves,
-            following: work.reads.following,
+            pending_hits: work.reads.pending_hits,
             in_l1: trip * (fills * work.l1_crowding),
             vacant,
             issuing: issuing / waves,
@@ -103,7 +103,7 @@ impl Lifetime {
     /// then finds its lines in the L2.
     pub fn paced(&self, loaded: Cycles, lifetimes: f64) -> Cycles {
         let in_convoy = (self.whole + self.behind_leaders) * lifetimes;
-        loaded + (in_convoy - loaded).later(Cycles(0.0)) * self.following
+        loaded + (in_convoy - loaded).later(Cycles(0.0)) * self.pending_hits
     }
 }
 
@@ -114,7 +114,7 @@ struct Trips {
     to_memory: f64,
     l2: Cycles,
     memory: Cycles,
-    /// How many times later than one piece the slowest of a trip's is.
+    /// How many times later than one interleave block the slowest of a trip's is.
     spreading: f64,
 }
 
@@ -128,15 +128,15 @@ impl Trips {
             * all_hit(reads.opening, opened.max(1.0))
             * all_hit(reads.repeated, repeats)
             + (waits.beyond_l1 - waits.opening) * all_hit(reads.repeated, repeats.max(1.0));
-        let pieces = (waits.pieces / waits.beyond_l1.max(1.0)).max(1.0);
-        let spreading = 1.0 + device.l2.latency_spread * pieces.ln();
+        let interleave_blocks = (waits.interleave_blocks / waits.beyond_l1.max(1.0)).max(1.0);
+        let spreading = 1.0 + device.l2.latency_spread * interleave_blocks.ln();
         Self {
             spreading,
             to_l1: (waits.loads - waits.beyond_l1).max(0.0),
             to_l2,
             to_memory: (waits.beyond_l1 - to_l2).max(0.0),
-            l2: miss_latency([pieces, spreading], 0.0, work, device),
-            memory: miss_latency([pieces, spreading], 1.0, work, device),
+            l2: miss_latency([interleave_blocks, spreading], 0.0, work, device),
+            memory: miss_latency([interleave_blocks, spreading], 1.0, work, device),
         }
     }
 
@@ -156,7 +156,7 @@ impl Trips {
     /// What they would add by waiting for the lines that other workgroups are fetching.
     fn behind_leaders(&self, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
         let usual = self.latency() / work.waits.beyond_l1.max(1.0);
-        let memory = llc::latency(work.reads.following_past_cache, device).at(device.chip.clock);
+        let memory = llc::latency(work.reads.pending_hits_past_cache, device).at(device.chip.clock);
         (self.l2 + memory * self.spreading - usual).max(Cycles(0.0)) * work.waits.opening
     }
 
@@ -181,16 +181,16 @@ impl Trips {
         by_spread + self.at_edges(work, launch) * meetings.sqrt()
     }
 
-    /// What the waves that hit would wait at each trip for those that miss a line of another die's.
+    /// What the waves that hit would wait at each trip for those that miss a line of another XCD's.
     /// Such lines lie at the edges of a workgroup's data, so nearly every workgroup has a few.
     fn at_edges(&self, work: &ResolvedDemand<'_>, launch: &Launch) -> Cycles {
-        if work.memory.strayed.0 == 0.0 {
+        if work.memory.replicated.0 == 0.0 {
             return Cycles(0.0);
         }
         let hitting = self.to_l2 / work.waits.beyond_l1.max(1.0);
         let any_misses = 1.0 - hitting.powf(f64::from(launch.waves_per_workgroup() - 1));
-        let strayed = work.memory.strayed / work.memory.fabric.read.max(Bytes(1.0));
-        (self.memory - self.l2) * (self.to_l2 * any_misses * strayed * (1.0 - work.reads.led()))
+        let replicated = work.memory.replicated / work.memory.fabric.read.max(Bytes(1.0));
+        (self.memory - self.l2) * (self.to_l2 * any_misses * replicated * (1.0 - work.reads.led()))
     }
 
     /// What they wait for the neighbours', of which `rate` times their number set out in a clock.
@@ -222,8 +222,15 @@ pub(super) fn awaiting_fills(work: &ResolvedDemand<'_>, device: &Device) -> Cycl
     // A load is not stopped half-way, so its own misses come on top of the lines.
     let lines = device.l1.size.0 / f64::from(device.l1.line);
     let of_load = work.l1.read_requests / work.issued.loads.max(1.0);
-    let limits = [device.l1.misses_in_flight, lines + of_load * f64::from(lines > 0.0)];
-    let Some(in_flight) = limits.into_iter().filter(|&limit| limit > 0.0).reduce(f64::min) else {
+    let limits = [
+        device.l1.misses_in_flight,
+        lines + of_load * f64::from(lines > 0.0),
+    ];
+    let Some(in_flight) = limits
+        .into_iter()
+        .filter(|&limit| limit > 0.0)
+        .reduce(f64::min)
+    else {
         return Cycles(0.0);
     };
     let to_memory = Trips::of(work, device).to_memory / work.waits.beyond_l1.max(1.0);
@@ -238,23 +245,23 @@ fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {
     (missed.sum::<f64>() / work.l2.reads.max(1.0)).min(1.0)
 }
 
-/// That of so many pieces that miss the L2. They wait for memory if any misses the last-level cache.
-fn memory_latency(pieces: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+/// That of so many interleave blocks that miss the L2. They wait for memory if any misses the last-level cache.
+fn memory_latency(interleave_blocks: f64, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
     let past_cache = match 1.0 - work.memory.reads_past_cache() {
         0.0 => 1.0,
-        cached => 1.0 - cached.powf(pieces),
+        cached => 1.0 - cached.powf(interleave_blocks),
     };
     llc::latency(past_cache, device).at(device.chip.clock)
 }
 
-/// What the slowest of several pieces that miss the L1 adds to an L1 hit.
+/// What the slowest of several interleave blocks that miss the L1 adds to an L1 hit.
 fn miss_latency(
-    [pieces, spreading]: [f64; 2],
+    [interleave_blocks, spreading]: [f64; 2],
     to_memory: f64,
     work: &ResolvedDemand<'_>,
     device: &Device,
 ) -> Cycles {
-    let memory = memory_latency(pieces, work, device) * to_memory;
+    let memory = memory_latency(interleave_blocks, work, device) * to_memory;
     let untranslated = match device.tlb.reach.0 {
         0.0 => 0.0,
         reach => (1.0 - reach / work.pages.0).max(0.0),

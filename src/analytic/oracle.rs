@@ -2,7 +2,8 @@
 //! It shares only the hardware's rules with the analysis and the simulator, so it can check both.
 //!
 //! Workgroups run in dispatch rounds of as many as are resident. Within a round all waves take
-//! turns, each issuing its accesses up to its next vector wait.
+//! turns, each issuing its accesses up to its next vector wait. After the first round, chance decides
+//! which workgroups of an XCD share a compute unit.
 //!
 //! Blind spots: waves never drift apart, a dirty line stays until it is evicted, and the L2 keeps
 //! non-temporal lines like any other.
@@ -13,6 +14,7 @@ use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::hardware::coalesce::l1_line_bytes;
 use crate::hardware::shape::{Shape, Shapes};
+use crate::hash::draw;
 use crate::units::Bytes;
 use crate::work::{AccessKind, Op, Program, Space, WaveStream};
 use crate::{Error, Result, interrupt};
@@ -33,14 +35,16 @@ pub(crate) fn replay(program: &dyn Program, device: &Device) -> Result<CacheCoun
     }
     let per_cu = Occupancy::of_launch(&device.structure(), launch).workgroups_per_cu;
     let (resident, all) = (u64::from(per_cu.max(1)) * cus, launch.workgroup_count());
+    let xcds = u64::from(device.chip.dies);
     let mut caches = Caches::new(device)?;
     let mut shapes = Shapes::new(device.structure());
     for first in (0..all).step_by(resident as usize) {
         let mut waves = Vec::new();
         for workgroup in first..all.min(first + resident) {
+            let shift = draw(workgroup / cus, cus) * u64::from(first > 0);
             waves.extend((0..launch.waves_per_workgroup()).map(|wave| Wave {
-                cu: (workgroup % cus) as usize,
-                xcd: (workgroup % u64::from(device.chip.dies)) as usize,
+                cu: ((workgroup + shift * xcds) % cus) as usize,
+                xcd: (workgroup % xcds) as usize,
                 stream: Some(program.whole_wave(workgroup, wave)),
                 ahead: VecDeque::new(),
             }));

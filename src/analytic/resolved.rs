@@ -8,7 +8,7 @@
 use super::l2::{self, Cache, Imbalance, ReadGroup, Reads};
 use super::{l1, launch};
 use crate::device::Device;
-use crate::hardware::dispatch::dies_in_use;
+use crate::hardware::dispatch::xcds_in_use;
 use crate::hardware::dram::{ExpectedTraffic, Pattern};
 use crate::units::{Bytes, Cycles};
 use crate::work::{
@@ -41,9 +41,12 @@ impl<'a> ResolvedDemand<'a> {
                 Self::of_streams(demand, *waits, locality, device, kind)
             }
             Origin::Profile {
-                l2, dram, strayed, ..
+                l2,
+                dram,
+                replicated,
+                ..
             } => {
-                let fabric = (dram.unwrap_or_default(), strayed.likely);
+                let fabric = (dram.unwrap_or_default(), replicated.likely);
                 Self::of_profile(demand, *l2, fabric, device, kind)
             }
         }
@@ -70,8 +73,8 @@ impl<'a> ResolvedDemand<'a> {
                 pattern: Pattern::of(locality, misses.lines, device),
                 fabric: misses.fabric,
                 dram: misses.dram,
-                dies: f64::from(device.chip.dies) - locality.idle_dies,
-                strayed: misses.strayed,
+                xcds: f64::from(device.chip.dies) - locality.idle_xcds,
+                replicated: misses.replicated,
             },
             waits,
             prefetches: false,
@@ -87,7 +90,7 @@ impl<'a> ResolvedDemand<'a> {
     fn of_profile(
         demand: &'a Demand,
         l2: Option<L2Traffic>,
-        (fabric, strayed): (DramTraffic, Bytes),
+        (fabric, replicated): (DramTraffic, Bytes),
         device: &Device,
         kind: LaunchKind,
     ) -> Self {
@@ -119,7 +122,7 @@ impl<'a> ResolvedDemand<'a> {
         };
         // No more than this can be distinct, so no more than this has to fit.
         let distinct = DramTraffic {
-            read: fabric.read - strayed,
+            read: fabric.read - replicated,
             ..fabric
         };
         let footprint = distinct.total();
@@ -147,8 +150,8 @@ impl<'a> ResolvedDemand<'a> {
                 } else {
                     fabric
                 },
-                dies: dies_in_use(&demand.launch, device) as f64,
-                strayed,
+                xcds: xcds_in_use(&demand.launch, device) as f64,
+                replicated,
             },
             waits,
             imbalance: Imbalance {
@@ -208,7 +211,8 @@ fn trips(
         loads,
         beyond_l1: loads.min(l1.read_requests),
         opening: loads.min(l1.read_requests),
-        pieces: l1.read_requests * f64::from(device.l1.line) / f64::from(device.l2.interleave),
+        interleave_blocks: l1.read_requests * f64::from(device.l1.line)
+            / f64::from(device.l2.interleave),
         stores: waves.min(issued.stores + issued.atomics),
         scalar,
         ..Waits::default()

@@ -1,7 +1,7 @@
 //! The time of a launch whose workgroups differ, and so keep to no rounds.
 //!
 //! Batches of like workgroups take the vacant slots in order of dispatch. Between one batch's start
-//! or end and the next, each cohort advances at the pace that the equation of `queueing` gives for
+//! or end and the next, each stratum advances at the pace that the equation of `queueing` gives for
 //! the workgroups that are then resident:
 //!
 //! ```text
@@ -21,7 +21,7 @@ use crate::units::Cycles;
 const BATCH_SLOTS: f64 = 1.0 / 16.0;
 /// Short workgroups follow each other in a batch's slots, for up to this share of the launch.
 const BATCH_TIME: f64 = 1.0 / 48.0;
-/// Even a small cohort comes in this many batches, since its members may lie far apart.
+/// Even a small stratum comes in this many batches, since its members may lie far apart.
 const FEWEST_BATCHES: f64 = 16.0;
 /// Steps towards the length of a saturated unit's queue.
 const QUEUE_STEPS: usize = 6;
@@ -42,7 +42,7 @@ pub(super) struct Schedule<'a> {
 
 #[derive(Clone, Copy)]
 struct Batch {
-    cohort: usize,
+    stratum: usize,
     /// Its last member's place in the order of dispatch.
     place: f64,
     /// Workgroups that run side by side, and how many lifetimes they have left.
@@ -63,15 +63,15 @@ impl Schedule<'_> {
         self.loads.iter().map(held).sum()
     }
 
-    /// The slots that a cohort can fill.
+    /// The slots that a stratum can fill.
     fn reach(&self, load: &Load<'_>) -> f64 {
-        self.slots * load.cohort.placement.reach
+        self.slots * load.stratum.placement.reach
     }
 
     /// In reverse order of dispatch.
     fn batches(&self) -> Vec<Batch> {
         let (mut batches, longest) = (Vec::new(), self.slot_time() * BATCH_TIME);
-        for (cohort, load) in self.loads.iter().enumerate() {
+        for (stratum, load) in self.loads.iter().enumerate() {
             let (count, width) = (load.count(), (self.reach(load) * BATCH_SLOTS).max(1.0));
             let in_a_row = (longest / load.lifetime.whole.max(Cycles(1.0)))
                 .floor()
@@ -82,8 +82,8 @@ impl Schedule<'_> {
                 .min(count);
             let lifetimes = (count / number / width).ceil();
             batches.extend((1..=number as u32).map(|batch| Batch {
-                cohort,
-                place: load.cohort.place(f64::from(batch) * count / number - 1.0),
+                stratum,
+                place: load.stratum.place(f64::from(batch) * count / number - 1.0),
                 width: count / number / lifetimes,
                 lifetimes,
             }));
@@ -97,7 +97,7 @@ impl Schedule<'_> {
         const SLACK: f64 = 1e-9;
         let (mut waiting, mut running) = (self.batches(), Vec::<Batch>::new());
         let (mut now, mut dispatcher_free_at) = (Cycles(0.0), Cycles(0.0));
-        let share = |batch: &Batch| batch.width / self.reach(&self.loads[batch.cohort]);
+        let share = |batch: &Batch| batch.width / self.reach(&self.loads[batch.stratum]);
         while !(waiting.is_empty() && running.is_empty()) {
             let vacant = 1.0 - running.iter().map(share).sum::<f64>();
             // A batch may start in parts, but not in crumbs.
@@ -116,10 +116,10 @@ impl Schedule<'_> {
                 }
             }
             let paces = self.lifetimes(&running);
-            let ends = (running.iter()).map(|batch| now + paces[batch.cohort] * batch.lifetimes);
+            let ends = (running.iter()).map(|batch| now + paces[batch.stratum] * batch.lifetimes);
             let until = ends.fold(next_start, Cycles::min);
             running.retain_mut(|batch| {
-                let pace = paces[batch.cohort];
+                let pace = paces[batch.stratum];
                 let goes_on = now + pace * batch.lifetimes > until * (1.0 + SLACK);
                 batch.lifetimes -= (until - now) / pace;
                 goes_on
@@ -129,12 +129,12 @@ impl Schedule<'_> {
         now.max(dispatcher_free_at)
     }
 
-    /// Each resident cohort's lifetime in the company of these batches.
+    /// Each resident stratum's lifetime in the company of these batches.
     fn lifetimes(&self, running: &[Batch]) -> Vec<Cycles> {
         let mut counts = vec![0.0; self.loads.len()];
         running
             .iter()
-            .for_each(|batch| counts[batch.cohort] += batch.width);
+            .for_each(|batch| counts[batch.stratum] += batch.width);
         let all = self.loads.iter().zip(counts.iter().copied());
         let resident: Vec<_> = all.clone().filter(|&(_, count)| count > 0.0).collect();
         let (device, cus) = (self.device, f64::from(self.device.chip.cus));
@@ -146,9 +146,9 @@ impl Schedule<'_> {
             }
             let lingering = resident
                 .iter()
-                .filter(|other| other.0.cohort.length >= load.cohort.lingering);
+                .filter(|other| other.0.stratum.length >= load.stratum.lingering);
             let lingering: f64 = lingering.map(|other| other.1).sum();
-            let placement = &load.cohort.placement;
+            let placement = &load.stratum.placement;
             let luck = if placement.is_by_chance {
                 self.crowding
             } else {
@@ -163,11 +163,11 @@ impl Schedule<'_> {
                 .map(|queue| load.busy[queue.unit] * queue.company(load).max(1.0));
             let issuing = [valu.max(matrix), scalar];
             let on_cu = resident.iter().map(|other| other.1).sum::<f64>() / cus + more;
-            let waves = on_cu * f64::from(load.cohort.demand.launch.waves_per_workgroup());
+            let waves = on_cu * f64::from(load.stratum.demand.launch.waves_per_workgroup());
             let own_turns = (load.busy[Unit::Valu].max(load.busy[Unit::Matrix])) * self.stretch;
             let turns = issuing[0] / own_turns.max(Cycles(f64::MIN_POSITIVE));
             let waves = waves
-                .min(turns.max(1.0) * f64::from(load.cohort.demand.launch.waves_per_workgroup()));
+                .min(turns.max(1.0) * f64::from(load.stratum.demand.launch.waves_per_workgroup()));
             let [arithmetic, scalar] = issuing.map(|busy| busy * contention(waves, device));
             let units = [
                 arithmetic,
@@ -189,7 +189,7 @@ impl Schedule<'_> {
 /// The workgroups at one unit.
 struct Queue {
     unit: Unit,
-    /// For each resident cohort: how many there are, and the share of its lifetime that one is served.
+    /// For each resident stratum: how many there are, and the share of its lifetime that one is served.
     users: Vec<(f64, f64)>,
     /// How many wait there, if they saturate it.
     length: f64,

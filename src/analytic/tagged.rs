@@ -1,7 +1,7 @@
 //! The [oracle](super::oracle)'s caches: tags in LRU order, and write-back by sectors on top of them.
 
 use crate::device::Device;
-use crate::hardware::channel::{ChannelMap, channels_per_die, set_run_bits};
+use crate::hardware::channel::{ChannelMap, channels_per_xcd, set_run_bits};
 use crate::hardware::coalesce::{Block, SECTOR_BYTES};
 use crate::hash::draw;
 use crate::statistics::modulo;
@@ -108,7 +108,7 @@ pub(super) struct WriteBack {
 impl WriteBack {
     pub fn new(size: Bytes, line_bits: u32, evenness: f64, device: &Device) -> Self {
         let structure = device.structure();
-        let channels = u64::from(channels_per_die(&structure));
+        let channels = u64::from(channels_per_xcd(&structure));
         let lines = (size.0 as u64 >> line_bits) / channels;
         let ways = lines.clamp(1, device.l2.ways.into());
         let sets = (lines / ways).max(1);

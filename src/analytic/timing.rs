@@ -4,7 +4,7 @@
 //! on the time, so the two are solved together, along the time's tangent at a near guess.
 //!
 //! Where workgroups differ, the bulk of them goes through rounds as an even launch would. The
-//! launch takes no less than that, and no less than the schedule of all its cohorts.
+//! launch takes no less than that, and no less than the schedule of all its strata.
 
 use super::latency::{Lifetime, awaiting_fills};
 use super::queueing::{Owed, Rounds, contention, is_negligible, overlap, overlap_with};
@@ -106,7 +106,7 @@ impl<'a> Timing<'a> {
         if demand.is_partial() {
             timing.held = timing.held * (1.0 + device.profile.unseen_work);
         }
-        if demand.cohorts.is_empty() {
+        if demand.strata.is_empty() {
             timing.run_rounds(launch, device);
             let is_idle = is_negligible(
                 timing.busy[Unit::Dispatch] / timing.beyond_l2().max(timing.busy[Unit::L1]),
@@ -114,7 +114,7 @@ impl<'a> Timing<'a> {
             );
             timing.undispatched = (is_idle && timing.spilled == 0.0).then_some(timing.running);
         } else {
-            timing.run_cohorts(demand, device, kind, crowding)?;
+            timing.run_strata(demand, device, kind, crowding)?;
         }
         if let Origin::Profile { code_misses, .. } = demand.origin {
             let waiting = launch::code_wait(code_misses, launch, kind, device);
@@ -164,7 +164,7 @@ impl<'a> Timing<'a> {
     }
 
     /// The least time at the peak clock. The trips that hold the L1's ways include their waits, so
-    /// they overlap with nothing else. 
+    /// they overlap with nothing else.
     fn floor(&self) -> Cycles {
         let issuing = self.arithmetic().later(self.busy[Unit::Scalar]);
         issuing.later(self.in_l1 * self.rounds.workgroups)
@@ -206,7 +206,7 @@ impl<'a> Timing<'a> {
         self.running = self.lifetime.paced(self.running, lifetimes * self.stretch);
     }
 
-    fn run_cohorts(
+    fn run_strata(
         &mut self,
         demand: &Demand,
         device: &Device,
@@ -222,7 +222,7 @@ impl<'a> Timing<'a> {
             busy_times(work, demand, one, device, kind)
         };
         let loads = Load::of_all(
-            &demand.cohorts,
+            &demand.strata,
             of_one,
             (whole, self.occupancy),
             device,
@@ -270,7 +270,7 @@ impl<'a> Timing<'a> {
         let at_peak = schedule.time();
         let arithmetic = |load: &Load<'_>| {
             load.busy[Unit::Valu].max(load.busy[Unit::Matrix])
-                * (load.count() / load.cohort.simd_imbalance)
+                * (load.count() / load.stratum.simd_imbalance)
         };
         let in_use = loads.iter().map(arithmetic).sum::<Cycles>() / cus / at_peak;
         schedule.stretch += device.chip.clock_droop * in_use;
@@ -319,7 +319,7 @@ fn busy_times(
     // An unaligned LDS access holds the port through which the SIMDs also reach the L1.
     let unaligned = work.issued.lds_unaligned / work.issued.lds_turns.max(1.0);
     busy[Unit::Lds] += serving * (share * unaligned);
-    let in_use = work.memory.dies / f64::from(device.chip.dies);
+    let in_use = work.memory.xcds / f64::from(device.chip.dies);
     busy[Unit::L2] = l2::busy(&work.l1, work.l2, work.imbalance, device) / in_use;
 
     let resident = (rounds.resident * f64::from(device.chip.cus) / workgroups).min(1.0);

@@ -22,12 +22,12 @@ pub(super) fn of(
         with(&|own| {
             if let Origin::Profile {
                 dram: Some(dram),
-                strayed,
+                replicated,
                 ..
             } = &mut own.origin
             {
                 dram.read += more;
-                strayed.likely += more * f64::from(strayed_too);
+                replicated.likely += more * f64::from(strayed_too);
             }
         })
     };
@@ -40,7 +40,7 @@ pub(super) fn of(
         Origin::Profile {
             understated,
             dram,
-            strayed,
+            replicated,
             ..
         } => {
             if understated.lds || understated.agprs {
@@ -49,12 +49,12 @@ pub(super) fn of(
                 add(Cause::UnrecordedResources, 1.0, alone.sqrt());
             }
             if understated.fetched {
-                let doubled = reading(dram.unwrap_or_default().read - strayed.likely, false)?;
+                let doubled = reading(dram.unwrap_or_default().read - replicated.likely, false)?;
                 add(Cause::HalvedFetch, 1.0, doubled);
             }
-            if strayed.most.0 > 0.0 {
+            if replicated.most.0 > 0.0 {
                 let [low, high] =
-                    [Bytes(0.0), strayed.most].map(|end| reading(end - strayed.likely, true));
+                    [Bytes(0.0), replicated.most].map(|end| reading(end - replicated.likely, true));
                 add(Cause::XcdSharing, low?, high?);
             }
         }

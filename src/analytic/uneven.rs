@@ -1,4 +1,4 @@
-//! What each cohort of an uneven launch costs, and which of them make up its bulk.
+//! What each stratum of an uneven launch costs, and which of them make up its bulk.
 //!
 //! A workgroup holds its slots until its longest wave ends, so that wave gives the lifetime.
 
@@ -10,12 +10,12 @@ use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::prediction::{PerUnit, Unit};
 use crate::units::Cycles;
-use crate::work::{Cohort, Demand, LaunchKind};
+use crate::work::{Demand, LaunchKind, StratumDemand};
 use std::ops::RangeInclusive;
 
-/// The lengths, over that of the main cohort, of workgroups that go through rounds with it.
+/// The lengths, over that of the main stratum, of workgroups that go through rounds with it.
 const PEERS: RangeInclusive<f64> = 0.8..=1.25;
-/// A launch is even if none is longer than those, and they and the main cohort are such shares of it.
+/// A launch is even if none is longer than those, and they and the main stratum are such shares of it.
 const EVEN_PEERS: f64 = 0.95;
 const EVEN_MAIN: f64 = 0.6;
 
@@ -24,19 +24,19 @@ pub(super) const OWN_UNITS: [Unit; 5] =
     [Unit::Valu, Unit::Matrix, Unit::Scalar, Unit::Lds, Unit::L1];
 pub(super) const SHARED_UNITS: [Unit; 3] = [Unit::L2, Unit::Llc, Unit::Dram];
 
-/// One workgroup of a cohort.
+/// One workgroup of a stratum.
 pub(super) struct Load<'a> {
-    pub cohort: &'a Cohort,
+    pub stratum: &'a StratumDemand,
     pub lifetime: Lifetime,
     /// How long it holds each unit.
     pub busy: PerUnit<Cycles>,
 }
 
 impl<'a> Load<'a> {
-    /// The load of each cohort. `busy_times` gives what a demand asks of the units, if the busiest
+    /// The load of each stratum. `busy_times` gives what a demand asks of the units, if the busiest
     /// compute unit runs one workgroup; `whole` holds the shared units' times for the whole launch.
     pub fn of_all(
-        cohorts: &'a [Cohort],
+        strata: &'a [StratumDemand],
         busy_times: impl Fn(&ResolvedDemand<'_>, &Demand) -> Result<PerUnit<Cycles>>,
         (whole, occupancy): (PerUnit<Cycles>, Occupancy),
         device: &Device,
@@ -46,22 +46,22 @@ impl<'a> Load<'a> {
             let neighbours = rounds(&demand.launch, occupancy, device).staggered();
             Lifetime::of(work, &demand.launch, neighbours, device)
         };
-        let mut loads = Vec::with_capacity(cohorts.len());
-        for cohort in cohorts {
-            let work = ResolvedDemand::of(&cohort.demand, device, kind);
-            let mut busy = busy_times(&work, &cohort.demand)?;
-            busy[Unit::Valu] = busy[Unit::Valu] * cohort.simd_imbalance;
-            busy[Unit::Matrix] = busy[Unit::Matrix] * cohort.simd_imbalance;
+        let mut loads = Vec::with_capacity(strata.len());
+        for stratum in strata {
+            let work = ResolvedDemand::of(&stratum.demand, device, kind);
+            let mut busy = busy_times(&work, &stratum.demand)?;
+            busy[Unit::Valu] = busy[Unit::Valu] * stratum.simd_imbalance;
+            busy[Unit::Matrix] = busy[Unit::Matrix] * stratum.simd_imbalance;
             // Memory's efficiency is that of the whole launch, so its time is shared out by bytes.
             busy[Unit::Llc] = Cycles(work.memory.fabric.total().0);
             busy[Unit::Dram] = Cycles(work.memory.dram.total().0);
-            let mut longest = lifetime(&work, &cohort.demand)?;
-            if let Some(wave) = &cohort.longest_wave {
+            let mut longest = lifetime(&work, &stratum.demand)?;
+            if let Some(wave) = &stratum.longest_wave {
                 let own = lifetime(&ResolvedDemand::of(wave, device, kind), wave)?;
                 longest.whole = longest.whole.max(own.whole);
             }
             loads.push(Self {
-                cohort,
+                stratum,
                 lifetime: longest,
                 busy,
             });
@@ -77,7 +77,7 @@ impl<'a> Load<'a> {
     }
 
     pub fn count(&self) -> f64 {
-        self.cohort.demand.launch.workgroup_count() as f64
+        self.stratum.demand.launch.workgroup_count() as f64
     }
 }
 
@@ -95,9 +95,9 @@ pub(super) struct Bulk {
 
 impl Bulk {
     pub fn of(loads: &[Load<'_>]) -> Option<Self> {
-        let work = |load: &Load<'_>| load.count() * load.cohort.length;
+        let work = |load: &Load<'_>| load.count() * load.stratum.length;
         let main = loads.iter().max_by(|a, b| work(a).total_cmp(&work(b)))?;
-        let ratio = |load: &Load<'_>| load.cohort.length.max(1.0) / main.cohort.length.max(1.0);
+        let ratio = |load: &Load<'_>| load.stratum.length.max(1.0) / main.stratum.length.max(1.0);
         let peers = || loads.iter().filter(|load| PEERS.contains(&ratio(load)));
         let count: f64 = peers().map(Load::count).sum();
         let all: f64 = loads.iter().map(Load::count).sum();

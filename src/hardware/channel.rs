@@ -2,7 +2,7 @@
 //!
 //! Memory is dealt to the channels in blocks of `l2.interleave_bytes`. The `xor` hash folds
 //! address bits 16, 21 and 30 and up into the block number, so that power-of-two strides spread.
-//! With several dies each has channels of its own, and this gives the channel within a die.
+//! With several XCDs each has channels of its own, and this gives the channel within an XCD.
 //! Memory's channels are then others, which `dram.hash` picks.
 //!
 //! Blind spots: this is the hash that AMD published for the MI200's memory channels, and it is
@@ -20,10 +20,10 @@ const FOLDS: [u32; 3] = [16, 21, 30];
 pub(crate) const MOST_RUN_BITS: u32 = 2;
 
 /// The channels that one compute unit can reach.
-pub(crate) fn channels_per_die(device: &Structure) -> u32 {
+pub(crate) fn channels_per_xcd(device: &Structure) -> u32 {
     match device.chip.dies {
         1 => device.l2.channels,
-        dies => (device.l2.channels / dies).max(1),
+        xcds => (device.l2.channels / xcds).max(1),
     }
 }
 
@@ -54,7 +54,7 @@ pub(crate) struct ChannelMap {
 impl ChannelMap {
     /// To the [`channels_per_die`].
     pub fn of_l2(device: &Structure) -> Self {
-        Self::new(&device.l2.hash, channels_per_die(device), device)
+        Self::new(&device.l2.hash, channels_per_xcd(device), device)
     }
 
     /// To the [`memory_channels`].
@@ -126,7 +126,7 @@ mod tests {
         let channel = |address| ChannelMap::of_memory(&device).unwrap().channel(address);
         let stream = BTreeSet::from_iter((0..128).map(|piece| channel(piece * 256)));
         assert_eq!(stream.len(), 128);
-        // Bit 12 is a term of a channel bit and of an I/O die's, and bit 15 cancels the first.
+        // Bit 12 is a term of a channel bit and of an I/O XCD's, and bit 15 cancels the first.
         assert_eq!(
             [1 << 12, 1 << 12 | 1 << 15].map(channel),
             [0b10_0001, 0b10_0000]

@@ -1,7 +1,7 @@
 //! The dispatcher: how fast it starts waves, where it puts them, and a dispatch's fixed cost.
 //!
 //! One dispatcher hands out workgroups, and each shader engine starts waves, more slowly if they
-//! need ids along several axes. Workgroups go to the dies in turn, and there to the compute units.
+//! need ids along several axes. Workgroups go to the XCDs in turn, and there to the compute units.
 //!
 //! Blind spots: the fixed cost depends on the host, which holds the kernel's arguments.
 
@@ -14,8 +14,8 @@ pub(crate) fn busiest_cu_workgroups(launch: &Launch, device: &Device) -> f64 {
     launch.workgroup_count().div_ceil(device.chip.cus.into()) as f64
 }
 
-/// The dies that get a workgroup.
-pub(crate) fn dies_in_use(launch: &Launch, device: &Device) -> u64 {
+/// The XCDs that get a workgroup.
+pub(crate) fn xcds_in_use(launch: &Launch, device: &Device) -> u64 {
     launch.workgroup_count().clamp(1, device.chip.dies.into())
 }
 

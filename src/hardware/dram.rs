@@ -9,8 +9,8 @@
 //!        × (1 + crowding × how far the bytes in flight and the footprint are past their knees)
 //! ```
 //!
-//! Memory is dealt to the channels in pieces, several of which make a row. A visit to a lone piece
-//! opens a row. A stream finds its row open for all of its pieces but the first, unless other
+//! Memory is dealt to the channels in interleave blocks, several of which make a row. A visit to a lone interleave block
+//! opens a row. A stream finds its row open for all of its interleave blocks but the first, unless other
 //! streams come between them: then each gets its share of a row. Rows open while the bus serves other
 //! banks, so the two times overlap, though not perfectly.
 //!
@@ -62,9 +62,9 @@ pub(crate) struct ExpectedTraffic {
     /// What leaves the L2, and the part of it that no last-level cache catches.
     pub fabric: DramTraffic,
     pub dram: DramTraffic,
-    /// The dies that it uses, and what they fetch only because they do not share one L2.
-    pub dies: f64,
-    pub strayed: Bytes,
+    /// The XCDs that it uses, and what they fetch only because they do not share one L2.
+    pub xcds: f64,
+    pub replicated: Bytes,
 }
 
 impl ExpectedTraffic {
@@ -84,9 +84,9 @@ impl ExpectedTraffic {
     }
 
     /// The times for which the last-level cache and memory are held, with so many bytes in flight.
-    /// Without such a cache, the dies' links lead straight to memory and count as part of it.
+    /// Without such a cache, the XCDs' links lead straight to memory and count as part of it.
     pub fn busy(&self, in_flight: Bytes, device: &Device) -> [Nanoseconds; 2] {
-        let cache = llc::busy(self.fabric, self.pattern.imbalance, self.dies, device);
+        let cache = llc::busy(self.fabric, self.pattern.imbalance, self.xcds, device);
         let memory = self.pattern.busy(self.dram, in_flight, device);
         match device.has_llc() {
             true => [cache, memory],
@@ -98,18 +98,21 @@ impl ExpectedTraffic {
 impl Pattern {
     /// That of the lines which miss every cache.
     pub fn of(locality: &Locality, missed: Lines, device: &Device) -> Self {
-        let visits = missed.visits;
+        let activations = missed.activations;
         let moved = (missed.fetched + missed.dirtied).0.max(1.0);
         let written = missed.dirtied.0.max(1.0);
-        let (all, [reads, writes]) = (visits.reading + visits.writing, locality.bank_shares);
-        // A spilled register is one piece, and its neighbours are wanted at other times.
-        let adjoining = visits.adjoining * (1.0 - locality.spilled);
+        let (all, [reads, writes]) = (
+            activations.reading + activations.writing,
+            locality.bank_shares,
+        );
+        // A spilled register is one interleave block, and its neighbours are wanted at other times.
+        let adjoining = activations.adjoining * (1.0 - locality.spilled);
         let finding_open = adjoining * (1.0 - opening_share(locality.streams, device));
         Self {
             footprint: locality.footprint,
             rows: (all - finding_open).max(0.0) / moved,
-            same_bank: (visits.reading * reads + visits.writing * writes) / moved,
-            merges: visits.merging.max(0.0) / written,
+            same_bank: (activations.reading * reads + activations.writing * writes) / moved,
+            merges: activations.merging.max(0.0) / written,
             partial_writes: (missed.partial.0 / written).clamp(0.0, 1.0),
             imbalance: locality.dram_imbalance,
         }

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! link = (1 − w) / read rate + w / write rate + 4w(1 − w) × what an even mix adds    w: the share of writes
-//! time = bytes × the greater of link / dies in use, and imbalance / peak bandwidth
+//! time = bytes × the greater of link / XCDs in use, and imbalance / peak bandwidth
 //! ```
 //!
 //! Blind spots: why reads and writes slow each other on one card and overlap on another is not
@@ -22,14 +22,14 @@ pub(crate) fn latency(past_cache: f64, device: &Device) -> Nanoseconds {
     }
 }
 
-/// The time for which the busiest of its channels is held, or the links of so many dies.
-pub(crate) fn busy(fabric: DramTraffic, imbalance: f64, dies: f64, device: &Device) -> Nanoseconds {
+/// The time for which the busiest of its channels is held, or the links of so many XCDs.
+pub(crate) fn busy(fabric: DramTraffic, imbalance: f64, xcds: f64, device: &Device) -> Nanoseconds {
     let (llc, all) = (&device.llc, fabric.total());
     if all.0 == 0.0 {
         return Nanoseconds(0.0);
     }
     let [reading, writing, mixing] =
-        [llc.die_read, llc.die_write, llc.die_mixed].map(|rate| at_most(all / dies, rate));
+        [llc.die_read, llc.die_write, llc.die_mixed].map(|rate| at_most(all / xcds, rate));
     let written = fabric.written / all;
     let parts = [reading * (1.0 - written), writing * written];
     let mix = match mixing.0 {

@@ -17,7 +17,7 @@ use crate::Result;
 use crate::device::Structure;
 use crate::work::sampler::{self, BUDGET, Plan, Sampler, stratified};
 use crate::work::{
-    ACCESS_LENGTH, Access, Class, Gap, KernelInfo, LANES, Op, Program, SiteSource, Space, Wait,
+    ACCESS_LENGTH, Access, Class, KernelInfo, LANES, Op, Program, SiteSource, Slack, Space, Wait,
     WaveStream,
 };
 use rustc_hash::FxHashMap;
@@ -286,12 +286,12 @@ impl WaveStream for Stream<'_> {
         self.next.is_some() || self.inner.repeats_exactly()
     }
 
-    fn record_gaps(&mut self) {
-        self.inner.record_gaps();
+    fn record_slacks(&mut self) {
+        self.inner.record_slacks();
     }
 
-    fn take_gaps(&mut self, gaps: &mut Vec<Gap>) {
-        self.inner.take_gaps(gaps);
+    fn take_slacks(&mut self, slacks: &mut Vec<Slack>) {
+        self.inner.take_slacks(slacks);
     }
 
     fn effort(&self) -> u64 {

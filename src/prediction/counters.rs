@@ -74,7 +74,7 @@ impl Prediction {
         counters
     }
 
-    /// Visits what [`Self::counters`] gives, in its order.
+    /// Activations what [`Self::counters`] gives, in its order.
     pub(crate) fn for_each_counter(&self, device: &Device, visit: &mut dyn FnMut(&str, f64)) {
         let traits = device.arch().traits();
         let mut writer = CounterWriter {
@@ -189,9 +189,9 @@ impl CounterWriter<'_> {
     fn durations(&mut self) {
         let (chip, taken) = (&self.device.chip, self.activity.durations);
         let active = taken.elapsed + self.device.launch.profiling;
-        let (dies, engines) = (f64::from(chip.dies), f64::from(chip.shader_engines));
-        self.count("GRBM_COUNT", active.0 * dies);
-        self.count("GRBM_GUI_ACTIVE", active.0 * dies);
+        let (xcds, engines) = (f64::from(chip.dies), f64::from(chip.shader_engines));
+        self.count("GRBM_COUNT", active.0 * xcds);
+        self.count("GRBM_GUI_ACTIVE", active.0 * xcds);
         self.count("SQ_CYCLES", active.0 * engines);
         self.count("SQ_BUSY_CYCLES", taken.busy.0 * engines);
         self.count("SQ_BUSY_CU_CYCLES", taken.cu_busy.0);

@@ -30,7 +30,7 @@ pub enum Unit {
     Dram,
     /// No unit is saturated: too few waves are resident to hide their waits.
     Latency,
-    /// The last-level cache, which AMD calls the Infinity Cache, and the dies' links to it.
+    /// The last-level cache, which AMD calls the Infinity Cache, and the XCDs' links to it.
     Llc,
 }
 

@@ -4,7 +4,7 @@ use super::machine::Outcome;
 use super::memory;
 use super::sampling::Estimate;
 use super::setup::Setup;
-use crate::hardware::dispatch::{busiest_cu_workgroups, dies_in_use, dispatch_busy, with_overhead};
+use crate::hardware::dispatch::{busiest_cu_workgroups, dispatch_busy, with_overhead, xcds_in_use};
 use crate::hardware::issue::scalar_cycles;
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{
@@ -51,7 +51,7 @@ fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
     } else {
         Unit::Dram
     };
-    busy[linked] = busy[linked].max(memory.link_busy / dies_in_use(launch, device) as f64);
+    busy[linked] = busy[linked].max(memory.link_busy / xcds_in_use(launch, device) as f64);
     busy
 }
 
@@ -118,7 +118,7 @@ fn activity(setup: &Setup<'_>, estimate: &Estimate, time: Nanoseconds) -> Activi
         l1_set_full: 0.0,
         round_trips: None,
         cached: device.has_llc().then_some((1.0 - uncached).max(0.0)),
-        strayed: Bytes(0.0),
+        replicated: Bytes(0.0),
         dram_costs: memory::costs(&beyond, device),
         channel_shares: match l2.requests() > 0.0 {
             true => spread.l2.channels.clone(),
@@ -191,6 +191,9 @@ pub(super) fn prediction(setup: &Setup<'_>, estimate: Estimate) -> Prediction {
         reuse_method: None,
         simulation: Some(Box::new(simulation(estimate))),
     };
-    prediction.widen(Uncertainty::new(Cause::Sampling, high.recip(), high), device);
+    prediction.widen(
+        Uncertainty::new(Cause::Sampling, high.recip(), high),
+        device,
+    );
     prediction
 }

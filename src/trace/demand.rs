@@ -145,7 +145,7 @@ impl Dispatch {
             launch,
             instructions,
             l1,
-            cohorts: Vec::new(),
+            strata: Vec::new(),
             origin: Origin::Profile {
                 l2,
                 dram,
@@ -153,7 +153,7 @@ impl Dispatch {
                 has_gaps: !arch.traits().is_nvidia
                     && (!missing.is_empty() || profile.lacks_a_class()),
                 understated: omissions.understated,
-                strayed: Default::default(),
+                replicated: Default::default(),
             },
             caveats: warnings.into_iter().map(Caveat::Unrecorded).collect(),
         })

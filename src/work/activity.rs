@@ -228,8 +228,8 @@ pub(crate) struct Activity {
     pub dram: Option<DramTraffic>,
     /// The share of that traffic which a last-level cache serves, where there is one.
     pub cached: Option<f64>,
-    /// The part of its reads that is due to the dies' having an L2 each.
-    pub strayed: Bytes,
+    /// The part of its reads that is due to the XCDs' having an L2 each.
+    pub replicated: Bytes,
     pub dram_costs: DramCosts,
     /// The share of the time for which misses fill one set of the L1; the equations alone tell.
     pub l1_set_full: f64,

@@ -10,9 +10,17 @@ pub(crate) const LANES: usize = 64;
 #[derive(Debug, Clone)]
 #[expect(clippy::large_enum_variant, reason = "a stream has one, and reuses it")]
 pub(crate) enum LaneAddresses {
-    Strided { first: u64, step: u64 },
+    Strided {
+        first: u64,
+        step: u64,
+    },
     /// The same, and a `jump` more after each row of 2 to that power lanes.
-    Rows { first: u64, step: u64, jump: u64, row_bits: u32 },
+    Rows {
+        first: u64,
+        step: u64,
+        jump: u64,
+        row_bits: u32,
+    },
     Listed([u64; LANES]),
 }
 
@@ -25,7 +33,12 @@ impl LaneAddresses {
     pub fn at(&self, lane: usize) -> u64 {
         match *self {
             Self::Strided { first, step } => first.wrapping_add(step.wrapping_mul(lane as u64)),
-            Self::Rows { first, step, jump, row_bits } => {
+            Self::Rows {
+                first,
+                step,
+                jump,
+                row_bits,
+            } => {
                 let jumps = jump.wrapping_mul(lane as u64 >> row_bits);
                 (first.wrapping_add(jumps)).wrapping_add(step.wrapping_mul(lane as u64))
             }
@@ -38,7 +51,12 @@ impl LaneAddresses {
     pub fn steps(&self) -> Option<[u64; 3]> {
         match *self {
             Self::Strided { step, .. } => Some([step, 0, 0]),
-            Self::Rows { step, jump, row_bits, .. } => Some([step, jump, row_bits.into()]),
+            Self::Rows {
+                step,
+                jump,
+                row_bits,
+                ..
+            } => Some([step, jump, row_bits.into()]),
             Self::Listed(_) => None,
         }
     }

@@ -15,8 +15,8 @@ pub(crate) struct Demand {
     pub instructions: Option<Arc<Instructions>>,
     pub l1: Option<L1Traffic>,
     pub origin: Origin,
-    /// The classes of workgroup. Empty where all waves are alike, or are not known to differ.
-    pub cohorts: Vec<Cohort>,
+    /// The strata of workgroup. Empty where all waves are alike, or are not known to differ.
+    pub strata: Vec<StratumDemand>,
     pub caveats: Vec<Caveat>,
 }
 
@@ -31,12 +31,12 @@ impl Demand {
         (self.caveats.iter()).any(|caveat| matches!(caveat, Caveat::Assumed(_)))
     }
 
-    /// The demand, and that of each of its classes, after one change.
+    /// The demand, and that of each of its strata, after one change.
     pub fn changed(&self, change: &dyn Fn(&mut Self)) -> Self {
         let mut demand = self.clone();
-        for cohort in &mut demand.cohorts {
-            change(&mut cohort.demand);
-            cohort.longest_wave.iter_mut().for_each(change);
+        for stratum in &mut demand.strata {
+            change(&mut stratum.demand);
+            stratum.longest_wave.iter_mut().for_each(change);
         }
         change(&mut demand);
         demand
@@ -45,7 +45,7 @@ impl Demand {
 
 /// The workgroups of a launch that do about the same work.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Cohort {
+pub(crate) struct StratumDemand {
     /// Their part of the launch's demand, as a launch of its own that shares the caches.
     pub demand: Demand,
     /// Where a workgroup's waves differ, the same as if all were like the longest.
@@ -61,7 +61,7 @@ pub(crate) struct Cohort {
     pub placement: Placement,
 }
 
-impl Cohort {
+impl StratumDemand {
     /// About where in the order of dispatch its `rank`th member comes.
     pub fn place(&self, rank: f64) -> f64 {
         let last = self.places.len() - 1;
@@ -104,7 +104,7 @@ pub(crate) enum Origin {
         /// Whether some kind of work was not recorded, and stands here as 0.
         has_gaps: bool,
         understated: Understated,
-        strayed: Strayed,
+        replicated: Replicated,
     },
     /// Wave streams: the traffic follows from locality and the size of the L2.
     Streams {
@@ -122,10 +122,10 @@ pub(crate) struct Understated {
     pub fetched: bool,
 }
 
-/// What several dies fetch of a profile's lines, beyond what the one that it was recorded on did.
+/// What several XCDs fetch of a profile's lines, beyond what the one that it was recorded on did.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Strayed {
-    /// If workgroups that share a line fall on the dies at random. The traffic includes this.
+pub(crate) struct Replicated {
+    /// If workgroups that share a line fall on the XCDs at random. The traffic includes this.
     pub likely: Bytes,
     /// If each falls on another.
     pub most: Bytes,
@@ -140,8 +140,8 @@ pub(crate) struct Waits {
     pub beyond_l1: f64,
     /// Those of these in which the workgroup reads a line for the first time.
     pub opening: f64,
-    /// The requests of those waits to the L2's channels; lines of one channel's piece make one.
-    pub pieces: f64,
+    /// The requests of those waits to the L2's channels; lines of one channel's interleave block make one.
+    pub interleave_blocks: f64,
     /// Those of all the waits for loads in which an earlier store must be acknowledged too.
     pub behind_stores: f64,
     /// Waits for stores alone, as at the end of a wave.
@@ -152,7 +152,7 @@ pub(crate) struct Waits {
     pub shadowed: f64,
 }
 
-/// Where and when a launch's L2 requests fall. A line counts as another one on each die.
+/// Where and when a launch's L2 requests fall. A line counts as another one on each XCD.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Locality {
     /// L2 requests; `misses` is left to the timing step.
@@ -198,9 +198,9 @@ pub(crate) struct Locality {
     /// Whether addresses, branches or trip counts follow the contents of the user's buffers.
     pub follows_data: bool,
     pub has_stores: bool,
-    /// How many dies' worth stands idle beside the busiest one.
-    pub idle_dies: f64,
-    /// The same requests as one cache for all dies meets them, unless that makes no difference.
+    /// How many XCDs' worth stands idle beside the busiest one.
+    pub idle_xcds: f64,
+    /// The same requests as one cache for all XCDs meets them, unless that makes no difference.
     pub pooled: Option<Box<Self>>,
 }
 
@@ -263,23 +263,28 @@ pub(crate) struct Lines {
     /// What is fetched for them; a store fetches nothing.
     pub fetched: Bytes,
     /// Other workgroups' loads of that while it is on its way. They hit, but wait.
-    pub following: f64,
+    pub pending_hits: f64,
     /// What is written back in the end.
     pub dirtied: Bytes,
     /// The sectors of it that are written in part only.
     pub partial: Bytes,
-    pub visits: Visits,
+    pub activations: Activations,
 }
 
 impl Lines {
     /// The part that is paid if the lines are written back, but stay.
     pub fn written(self) -> Self {
-        let Visits { reading, writing, adjoining, .. } = self.visits;
+        let Activations {
+            reading,
+            writing,
+            adjoining,
+            ..
+        } = self.activations;
         Self {
-            visits: Visits {
+            activations: Activations {
                 reading: 0.0,
                 adjoining: adjoining * writing / (reading + writing),
-                ..self.visits
+                ..self.activations
             },
             dirtied: self.dirtied,
             partial: self.partial,
@@ -288,10 +293,10 @@ impl Lines {
     }
 }
 
-/// Visits to memory's rows. One visit moves what is wanted, at one time, of one of the pieces in
+/// Activations to memory's rows. One visit moves what is wanted, at one time, of one of the interleave blocks in
 /// which memory is dealt to the channels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, AddAssign, Mul)]
-pub(crate) struct Visits {
+pub(crate) struct Activations {
     pub reading: f64,
     pub writing: f64,
     /// Those of both that are part of a run through memory, and so may find their row open.

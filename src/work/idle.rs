@@ -1,7 +1,7 @@
 //! Cuts the idle end off each axis of a grid that is larger than its problem.
 //!
 //! An idle workgroup is quick to read, and a working one gives itself away at its first access. So
-//! this costs little even where the waves are too long for the search for classes to get far, which
+//! this costs little even where the waves are too long for the search for strata to get far, which
 //! then starts from these tiles.
 
 use super::tile::Tile;

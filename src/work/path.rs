@@ -3,7 +3,7 @@
 //! Only the first and the last iteration of each loop are read.
 
 use super::sampler::{Plan, Sampler, Step};
-use super::{Gap, Op, Program, Space};
+use super::{Op, Program, Slack, Space};
 use crate::Result;
 use crate::hash::combine;
 
@@ -26,7 +26,7 @@ pub(super) struct Path {
     /// The active lanes of the global accesses that were read.
     pub lanes: u64,
     /// Every comparison, in order. A site tells the iterations of the loops around it too.
-    pub gaps: Vec<Gap>,
+    pub slacks: Vec<Slack>,
     /// The steps that it took to read.
     pub effort: u64,
     /// Whether some waves were not read.
@@ -49,7 +49,7 @@ impl Path {
 
     fn follow(&mut self, program: &dyn Program, workgroup: u64, wave: u32) -> Result<()> {
         let mut wave = Sampler::new(program.wave(workgroup, wave), Plan::Ends, MAX_STEPS);
-        wave.stream().record_gaps();
+        wave.stream().record_slacks();
         let (mut steps, mut length, mut context) = (0, 0.0, 0);
         loop {
             steps += 1;
@@ -77,13 +77,13 @@ impl Path {
             }
             length += weight * instructions;
             self.route = combine(self.route, mark ^ f64::to_bits(instructions));
-            let known = self.gaps.len();
-            wave.stream().take_gaps(&mut self.gaps);
+            let known = self.slacks.len();
+            wave.stream().take_slacks(&mut self.slacks);
             // A single iteration is read otherwise than several are.
-            let count = trip_count.map(|count| Gap::of(TRIP_COUNT, [count - 1; 3], Gap::ABOVE));
-            self.gaps.extend(count);
-            for gap in &mut self.gaps[known..] {
-                gap.site = combine(outer, gap.site);
+            let count = trip_count.map(|count| Slack::of(TRIP_COUNT, [count - 1; 3], Slack::ABOVE));
+            self.slacks.extend(count);
+            for slack in &mut self.slacks[known..] {
+                slack.site = combine(outer, slack.site);
             }
             if ended {
                 break;

@@ -1,6 +1,6 @@
-//! Finds after how many workgroups a gap repeats itself.
+//! Finds after how many workgroups a slack repeats itself.
 
-use super::Gap;
+use super::Slack;
 use crate::Result;
 use crate::hash::draw;
 use crate::statistics::gcd;
@@ -11,12 +11,12 @@ const CHECKS: RangeInclusive<u64> = 6..=16;
 /// The most consecutive workgroups that are read for one.
 const PREFIX: u64 = 256;
 
-/// A gap's site, and its value in the first lane and at both ends.
+/// A slack's site, and its value in the first lane and at both ends.
 type Reading = Option<(u64, i64, [i64; 2])>;
 
 struct Row<F> {
     count: u64,
-    gap_at: F,
+    slack_at: F,
     checks: Vec<u64>,
 }
 
@@ -24,12 +24,12 @@ struct Row<F> {
 pub(super) fn of(
     count: u64,
     affordable: u64,
-    gap_at: impl FnMut(u64) -> Result<Option<Gap>>,
+    slack_at: impl FnMut(u64) -> Result<Option<Slack>>,
 ) -> Result<Option<u64>> {
     let checks = 1..=affordable.clamp(*CHECKS.start(), *CHECKS.end());
     let mut row = Row {
         count,
-        gap_at,
+        slack_at,
         checks: checks.map(|seed| draw(seed, count)).collect(),
     };
     if let Some(period) = row.of_remainder()?
@@ -52,9 +52,9 @@ pub(super) fn of(
     }
 }
 
-impl<F: FnMut(u64) -> Result<Option<Gap>>> Row<F> {
+impl<F: FnMut(u64) -> Result<Option<Slack>>> Row<F> {
     fn read(&mut self, place: u64) -> Result<Reading> {
-        Ok((self.gap_at)(place)?.map(|gap| (gap.site, gap.first, gap.ends())))
+        Ok((self.slack_at)(place)?.map(|slack| (slack.site, slack.first, slack.ends())))
     }
 
     fn repeats_after(&mut self, period: u64) -> Result<bool> {

@@ -1,11 +1,11 @@
 //! Cuts a grid into tiles within which every workgroup takes the same path.
 //!
-//! A gap that is linear over a tile has its extremes at the corners. So if each has one sign at all
-//! corners, no guard turns inside. Otherwise the tile is cut where the first such gap crosses zero.
-//! A few inner workgroups check that a gap is linear. If it is not, the tile is folded at the gap's
+//! A slack that is linear over a tile has its extremes at the corners. So if each has one sign at all
+//! corners, no guard turns inside. Otherwise the tile is cut where the first such slack crosses zero.
+//! A few inner workgroups check that a slack is linear. If it is not, the tile is folded at the slack's
 //! period, or else halved. A tile whose trip counts grow is halved until they are nearly alike.
 //!
-//! Blind spot: a gap that lies on a line in every workgroup that is checked, and off it elsewhere.
+//! Blind spot: a slack that lies on a line in every workgroup that is checked, and off it elsewhere.
 
 use super::path::Path;
 use super::tile::{Axis, Tile};
@@ -26,16 +26,16 @@ const PARTS: u64 = 16;
 pub(super) const ALIKE: f64 = 0.125;
 /// A length under this share of the longest on its route is not graded further.
 const SLIGHT: f64 = 1.0 / 16.0;
-/// Where along an axis a gap is checked, besides next to the corner: at no round share. A kernel
+/// Where along an axis a slack is checked, besides next to the corner: at no round share. A kernel
 /// that is slow to read gets the first two.
 const CHECKS: [f64; 6] = [
     0.381_966, 0.732_051, 0.141_593, 0.577_216, 0.236_068, 0.918_939,
 ];
 /// One that is this quick gets them all.
 const QUICK_EFFORT: u64 = EFFORT / 256;
-/// A gap that rises by this much over a tile shows whether it is linear.
+/// A slack that rises by this much over a tile shows whether it is linear.
 const CLEAR_RISE: u64 = 16;
-/// Cuts for one gap that are solved for, before halving takes over.
+/// Cuts for one slack that are solved for, before halving takes over.
 const SOLVED_CUTS: u32 = 4;
 /// The most axes that folding may give a tile, whose corners double with each.
 const MAX_AXES: usize = 6;
@@ -55,12 +55,12 @@ pub(super) struct Piece {
 #[derive(Clone)]
 struct Open {
     tile: Tile,
-    /// Sites whose gaps are linear here, and those for which no period was found.
+    /// Sites whose slacks are linear here, and those for which no period was found.
     linear: Rc<FxHashSet<u64>>,
     aperiodic: Rc<FxHashSet<u64>>,
     /// The site of the last cuts, and how many they were.
     cuts: (u64, u32),
-    /// Whether the last cut was for a gap that is not linear.
+    /// Whether the last cut was for a slack that is not linear.
     is_blind: bool,
 }
 
@@ -79,7 +79,7 @@ struct Splitter<'a> {
     longest: FxHashMap<u64, f64>,
     /// Minor sites that turned out not to be linear.
     ignored: FxHashSet<u64>,
-    /// Sites whose gaps repeat. Such a gap may wrap in a corner of a tile, where no check falls.
+    /// Sites whose slacks repeat. Such a slack may wrap in a corner of a tile, where no check falls.
     periodic: FxHashSet<u64>,
     pieces: Vec<Piece>,
 }
@@ -195,15 +195,18 @@ impl Splitter<'_> {
         let (first, mut linear) = (&corners[0].path, Vec::new());
         let mut parts = None;
         open.is_blind = false;
-        for (index, gap) in first.gaps.iter().enumerate() {
-            let is_at = |point: &Point| point.path.gaps.get(index).map(|gap| gap.site);
-            if !corners.iter().all(|corner| is_at(corner) == Some(gap.site)) {
+        for (index, slack) in first.slacks.iter().enumerate() {
+            let is_at = |point: &Point| point.path.slacks.get(index).map(|slack| slack.site);
+            if !corners
+                .iter()
+                .all(|corner| is_at(corner) == Some(slack.site))
+            {
                 break;
             }
-            if self.ignored.contains(&gap.site) {
+            if self.ignored.contains(&slack.site) {
                 continue;
             }
-            if !open.linear.contains(&gap.site) {
+            if !open.linear.contains(&slack.site) {
                 if inner.is_empty() {
                     let is_cheap = self.mean_effort() <= QUICK_EFFORT;
                     let checks = if is_cheap { &CHECKS[..] } else { &CHECKS[..2] };
@@ -213,42 +216,42 @@ impl Splitter<'_> {
                     inner = points;
                 }
                 let off_line = |point: &&Point| {
-                    is_at(point) != Some(gap.site) || !is_on_line(&tile, &corners, point, index)
+                    is_at(point) != Some(slack.site) || !is_on_line(&tile, &corners, point, index)
                 };
                 match inner.iter().find(off_line) {
-                    Some(_) if gap.is_minor => {
-                        self.ignored.insert(gap.site);
+                    Some(_) if slack.is_minor => {
+                        self.ignored.insert(slack.site);
                         continue;
                     }
                     Some(point) => {
                         let axis = longest_axis(&tile, point);
-                        parts = self.fold(open, axis, index, gap.site)?;
+                        parts = self.fold(open, axis, index, slack.site)?;
                         // Where every workgroup that was read does the guarded work, any that
                         // does not is light, and is left to the samples.
                         let only_skips = corners.iter().chain(&inner).all(|point| {
-                            is_at(point) == Some(gap.site) && point.path.gaps[index].only_skips
+                            is_at(point) == Some(slack.site) && point.path.slacks[index].only_skips
                         });
                         if parts.is_some() || !only_skips {
                             parts.get_or_insert_with(|| halve(&tile, axis).to_vec());
                             open.is_blind = true;
                             break;
                         }
-                        linear.push(gap.site);
+                        linear.push(slack.site);
                     }
                     // Rounding could hide a pattern, as in `id % 2`, so the parts are checked anew.
                     None if (1..CLEAR_RISE).contains(&rise(&corners, index)) => {
                         let changes =
-                            changes(&tile, &corners, |path| path.gaps[index].first as f64);
-                        parts = self.fold(open, steepest(&changes), index, gap.site)?;
+                            changes(&tile, &corners, |path| path.slacks[index].first as f64);
+                        parts = self.fold(open, steepest(&changes), index, slack.site)?;
                         if parts.is_some() {
                             break;
                         }
                     }
-                    None if self.periodic.contains(&gap.site) => {}
-                    None => linear.push(gap.site),
+                    None if self.periodic.contains(&slack.site) => {}
+                    None => linear.push(slack.site),
                 }
             }
-            let turns = |point: &Point| point.path.gaps[index].signs() != gap.signs();
+            let turns = |point: &Point| point.path.slacks[index].signs() != slack.signs();
             if corners.iter().any(turns) {
                 parts = Some(cut_at_zero(open, &corners, index).to_vec());
                 break;
@@ -298,7 +301,7 @@ impl Splitter<'_> {
         Vec::new()
     }
 
-    /// Folds a tile along an axis, if the gap at `index` has a period there.
+    /// Folds a tile along an axis, if the slack at `index` has a period there.
     fn fold(
         &mut self,
         open: &mut Open,
@@ -319,7 +322,7 @@ impl Splitter<'_> {
                 return Ok(None);
             }
             let path = self.path(first + place * along.pitch)?;
-            Ok(path.gaps.get(index).copied())
+            Ok(path.slacks.get(index).copied())
         })?;
         self.periodic.extend(period.map(|_| site));
         Ok(period.map(|period| tile.fold(axis, period)))
@@ -359,7 +362,7 @@ fn inner_places(tile: &Tile, checks: &[f64]) -> Vec<Vec<u64>> {
     all
 }
 
-/// Whether the gap at `index` is where the corners put it, but for rounding and for a bend that is
+/// Whether the slack at `index` is where the corners put it, but for rounding and for a bend that is
 /// slight beside both its rise and its distance from zero.
 fn is_on_line(tile: &Tile, corners: &[Point], point: &Point, index: usize) -> bool {
     let nearness = |corner: &Point| -> f64 {
@@ -370,7 +373,7 @@ fn is_on_line(tile: &Tile, corners: &[Point], point: &Point, index: usize) -> bo
         .product()
     };
     (0..2).all(|end| {
-        let of = |point: &Point| point.path.gaps[index].ends()[end] as f64;
+        let of = |point: &Point| point.path.slacks[index].ends()[end] as f64;
         let least = corners.iter().map(of).fold(f64::INFINITY, f64::min);
         let most = corners.iter().map(of).fold(f64::NEG_INFINITY, f64::max);
         if least == most || !(least..=most).contains(&of(point)) {
@@ -383,10 +386,10 @@ fn is_on_line(tile: &Tile, corners: &[Point], point: &Point, index: usize) -> bo
     })
 }
 
-/// The most that the gap at `index` differs by between the corners.
+/// The most that the slack at `index` differs by between the corners.
 fn rise(corners: &[Point], index: usize) -> u64 {
     let of_end = |end: usize| {
-        let ends = || corners.iter().map(|at| at.path.gaps[index].ends()[end]);
+        let ends = || corners.iter().map(|at| at.path.slacks[index].ends()[end]);
         let range = ends().max().zip(ends().min());
         range.map_or(0, |(most, least)| most.abs_diff(least))
     };
@@ -423,26 +426,26 @@ fn halve(tile: &Tile, axis: usize) -> [Tile; 2] {
     tile.cut(axis, tile.axes[axis].count / 2)
 }
 
-/// Cuts a tile where the gap at `index` changes its sign, or in half if that is on a slant.
+/// Cuts a tile where the slack at `index` changes its sign, or in half if that is on a slant.
 fn cut_at_zero(open: &mut Open, corners: &[Point], index: usize) -> [Tile; 2] {
-    let (tile, gap) = (&open.tile, corners[0].path.gaps[index]);
+    let (tile, slack) = (&open.tile, corners[0].path.slacks[index]);
     let turns = |end: usize| {
-        let mut signs = corners.iter().map(|at| at.path.gaps[index].signs()[end]);
-        signs.any(|sign| sign != gap.signs()[end])
+        let mut signs = corners.iter().map(|at| at.path.slacks[index].signs()[end]);
+        signs.any(|sign| sign != slack.signs()[end])
     };
     let end = usize::from(!turns(0));
-    let changes = changes(tile, corners, |path| path.gaps[index].ends()[end] as f64);
+    let changes = changes(tile, corners, |path| path.slacks[index].ends()[end] as f64);
     let axis = steepest(&changes);
-    let earlier = if open.cuts.0 == gap.site {
+    let earlier = if open.cuts.0 == slack.site {
         open.cuts.1
     } else {
         0
     };
-    open.cuts = (gap.site, earlier + 1);
+    open.cuts = (slack.site, earlier + 1);
     if earlier >= SOLVED_CUTS || changes.iter().filter(|&&change| change > 0.0).count() != 1 {
         return halve(tile, axis);
     }
     let last = tile.axes[axis].count - 1;
-    let place = (gap.ends()[end] as f64).abs() * last as f64 / changes[axis];
+    let place = (slack.ends()[end] as f64).abs() * last as f64 / changes[axis];
     tile.cut(axis, (place.ceil() as u64).clamp(1, last))
 }

@@ -1,6 +1,6 @@
 //! Wave streams: what one wave executes, produced lazily.
 
-use super::{Class, Gap, LANES, LaneAddresses, Launch, MatrixInput};
+use super::{Class, LANES, LaneAddresses, Launch, MatrixInput, Slack};
 use crate::Result;
 use crate::units::Bytes;
 
@@ -91,10 +91,10 @@ pub(crate) trait WaveStream {
     }
 
     /// From now on, notes each comparison that a guard, a trip count or an LDS index depends on.
-    fn record_gaps(&mut self);
+    fn record_slacks(&mut self);
 
     /// Moves the comparisons noted so far to the end of `gaps`.
-    fn take_gaps(&mut self, gaps: &mut Vec<Gap>);
+    fn take_slacks(&mut self, slacks: &mut Vec<Slack>);
 
     /// The steps that it has taken to give the stream so far, those behind the scenes included.
     fn effort(&self) -> u64;

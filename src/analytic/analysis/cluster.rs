@@ -2,14 +2,14 @@
 //!
 //! Where the budget covers only some of them, those get their share of its L1.
 
-use super::cohort::company;
 use super::compute_unit::{self, Replay, Role, Stay};
 use super::dispatch::Dispatch;
+use super::stratum::co_resident;
 use super::walk::{Log, Reader};
 use crate::Result;
 use crate::hash::{combine, draw};
 use crate::work::sampler::LAP;
-use crate::work::{AccessKind, BLOCK_BYTES, Classes, WorkgroupClass};
+use crate::work::{AccessKind, BLOCK_BYTES, Strata, Stratum};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -28,7 +28,7 @@ pub(super) struct Cluster {
 
 pub(super) struct Clusters<'a> {
     reader: &'a Reader<'a>,
-    strata: &'a Classes,
+    strata: &'a Strata,
     dispatch: &'a Dispatch<'a>,
     logs: FxHashMap<u64, Rc<Log>>,
     /// The steps that those took.
@@ -39,7 +39,7 @@ pub(super) struct Clusters<'a> {
 }
 
 impl<'a> Clusters<'a> {
-    pub fn new(reader: &'a Reader<'a>, strata: &'a Classes, dispatch: &'a Dispatch<'a>) -> Self {
+    pub fn new(reader: &'a Reader<'a>, strata: &'a Strata, dispatch: &'a Dispatch<'a>) -> Self {
         Self {
             reader,
             strata,
@@ -85,7 +85,11 @@ impl<'a> Clusters<'a> {
             }
             let (mut own, known) = (FxHashSet::default(), blocks.len());
             if known < room {
-                add_loads(&mut own, earlier.iter().filter_map(|slot| slot.last()), room);
+                add_loads(
+                    &mut own,
+                    earlier.iter().filter_map(|slot| slot.last()),
+                    room,
+                );
             }
             blocks.extend(&own);
             if blocks.len() >= room || blocks.len() == known + own.len() {
@@ -114,8 +118,16 @@ impl<'a> Clusters<'a> {
     pub fn play_all(&mut self, cu: u64) -> Result<Cluster> {
         let Dispatch { count, per_cu, .. } = *self.dispatch;
         let cus = u64::from(self.reader.device.chip.cus);
-        let rank = |row| if row < per_cu { row * cus + cu } else { self.drawn(row, cu) };
-        let ranks = (0..count.div_ceil(cus)).map(rank).filter(|&rank| rank < count);
+        let rank = |row| {
+            if row < per_cu {
+                row * cus + cu
+            } else {
+                self.drawn(row, cu)
+            }
+        };
+        let ranks = (0..count.div_ceil(cus))
+            .map(rank)
+            .filter(|&rank| rank < count);
         let read = |workgroup| Ok((workgroup, Rc::new(self.reader.in_full(workgroup)?)));
         let members = ranks.map(|rank| read(self.dispatch.nth(rank)));
         let members: Vec<(u64, Rc<Log>)> = members.collect::<Result<_>>()?;
@@ -133,22 +145,30 @@ impl<'a> Clusters<'a> {
 
     /// Any rank in a `row` of one for each compute unit, on the XCD of another rank.
     fn drawn(&self, row: u64, beside: u64) -> u64 {
-        let (cus, dies) = (u64::from(self.reader.device.chip.cus), self.dispatch.dies);
-        row * cus + draw(combine(beside, row), (cus / dies).max(1)) * dies + beside % dies
+        let (cus, xcds) = (u64::from(self.reader.device.chip.cus), self.dispatch.xcds);
+        row * cus + draw(combine(beside, row), (cus / xcds).max(1)) * xcds + beside % xcds
     }
 
     /// The workgroup in each slot of a workgroup's compute unit, so many dispatch rounds `back`. After
     /// the first round it is drawn from those of the same XCD that stay about as long.
     fn mates(&self, workgroup: u64, back: u64) -> Vec<u64> {
         let per_cu = self.dispatch.per_cu;
-        let (cus, stratum) = (u64::from(self.reader.device.chip.cus), self.strata.of_member(workgroup));
-        if !self.dispatch.working.iter().any(|own| std::ptr::eq(*own, stratum)) {
+        let (cus, stratum) = (
+            u64::from(self.reader.device.chip.cus),
+            self.strata.of_member(workgroup),
+        );
+        if !self
+            .dispatch
+            .working
+            .iter()
+            .any(|own| std::ptr::eq(*own, stratum))
+        {
             return Vec::new();
         }
         let is_first = self.dispatch.round_of(workgroup) == 0;
         let mut among = self.dispatch.working.clone();
         if !is_first {
-            let lingering = company(self.strata, stratum);
+            let lingering = co_resident(self.strata, stratum);
             among.retain(|own| lingering.iter().any(|other| std::ptr::eq(*own, *other)));
         }
         let rank: u64 = among.iter().map(|own| own.before(workgroup)).sum();
@@ -162,7 +182,7 @@ impl<'a> Clusters<'a> {
         };
         let ranks = (end.saturating_sub(per_cu)..end).map(in_row);
         let ranks = ranks.filter(|&rank| rank < count);
-        ranks.map(|rank| WorkgroupClass::nth_among(&among, rank)).collect()
+        ranks.map(|rank| Stratum::nth_among(&among, rank)).collect()
     }
 
     /// Starts the slots evenly within a `lag`, and keeps each busy while others are measured.

@@ -10,7 +10,7 @@ use crate::device::Structure;
 use crate::hardware::coalesce::{Block, SECTOR_BYTES};
 use crate::units::Bytes;
 use crate::work::{
-    AccessKind, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Requested, Scatter, Visits, Waits,
+    AccessKind, Activations, BUFFER_BITS, L1Traffic, L2Traffic, Lines, Requested, Scatter, Waits,
 };
 use std::ops::Range;
 
@@ -59,7 +59,7 @@ struct Sent {
     l2_lines: f64,
     /// The lines that are new to the workgroup.
     new_lines: f64,
-    pieces: f64,
+    interleave_blocks: f64,
     blocks: f64,
     conflicts: f64,
     /// Whether it waits for a line that another load has asked for, and for a new one.
@@ -70,7 +70,7 @@ struct Sent {
 struct Player {
     l1: L1,
     shape: LineShape,
-    piece_bits: u32,
+    interleave_bits: u32,
     /// For each wave: its misses, and what they were as each open measurement began.
     misses: Vec<(f64, Vec<f64>)>,
 }
@@ -98,7 +98,7 @@ pub(super) fn play(stays: &[Stay<'_>], share: f64, device: &Structure) -> Vec<Re
             usize::min(room, 1 << 14),
         ),
         shape: LineShape::of(device),
-        piece_bits: device.l2.interleave.ilog2(),
+        interleave_bits: device.l2.interleave.ilog2(),
         misses: vec![Default::default(); stays.len() * waves],
     };
     let mut replays = Vec::from_iter(stays.iter().map(|stay| Replay {
@@ -159,7 +159,7 @@ impl Player {
         let is_cached = request.kind == AccessKind::Load && !request.coherent;
         // Lines are far fewer than addresses, so their top bits are free to set a filler's apart.
         let apart = u64::from(role == Role::Filler) * (u64::from(visitor.workgroup + 1) << 58);
-        let (mut l2_line, mut piece) = (None, None);
+        let (mut l2_line, mut interleave_block) = (None, None);
         for in_line in blocks.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
             let address = in_line[0].address;
             let (found, is_new) = match is_cached {
@@ -185,7 +185,7 @@ impl Player {
             let lines = is_next(&mut l2_line, self.shape.bits) * spanned;
             sent.l2_lines += lines;
             sent.new_lines += lines * f64::from(is_new);
-            sent.pieces += is_next(&mut piece, self.piece_bits);
+            sent.interleave_blocks += is_next(&mut interleave_block, self.interleave_bits);
         }
         sent
     }
@@ -224,10 +224,10 @@ impl Player {
             fetched: self.shape.part() * (reading * miss * distinct(self.shape.part_bits())),
             dirtied: sectors(|block| block.touched_sectors()) * writing,
             partial,
-            visits: Visits {
+            activations: Activations {
                 writing: writing * touched,
                 merging: touched * f64::from(partial.0 > 0.0),
-                ..Visits::default()
+                ..Activations::default()
             },
             ..Lines::default()
         };
@@ -236,7 +236,7 @@ impl Player {
             requests: miss * requests,
             l2_lines: touched,
             new_lines: touched,
-            pieces: miss * distinct(self.piece_bits),
+            interleave_blocks: miss * distinct(self.interleave_bits),
             blocks: miss * blocks.len() as f64,
             opens: true,
             ..Sent::default()
@@ -256,11 +256,11 @@ impl Replay {
             AccessKind::Load => {
                 (l1.lane_reads, l2.reads) = (lanes, sent.l2_lines);
                 l1.read_requests = requests * f64::from(!request.scalar);
-                let [misses, opens, pieces] = &mut self.trips[request.trip];
+                let [misses, opens, interleave_blocks] = &mut self.trips[request.trip];
                 let missed = requests + f64::from(sent.is_pending);
                 *misses = (*misses + missed).min(1.0);
                 *opens = (*opens + missed * f64::from(sent.opens)).min(1.0);
-                *pieces += sent.pieces;
+                *interleave_blocks += sent.interleave_blocks;
                 self.requested.new_loads += weight * missed.min(1.0) * f64::from(sent.opens);
             }
             AccessKind::Store => {
@@ -289,8 +289,8 @@ impl Replay {
     fn with_waits(mut self, log: &Log) -> Self {
         let reaching = |trips: Range<usize>, mut waits: Waits| {
             for trip in trips {
-                let [misses, opens, pieces] = self.trips[trip];
-                waits.pieces += log.trips[trip] * pieces;
+                let [misses, opens, interleave_blocks] = self.trips[trip];
+                waits.interleave_blocks += log.trips[trip] * interleave_blocks;
                 waits.beyond_l1 += log.trips[trip] * misses;
                 waits.opening += log.trips[trip] * opens;
             }

@@ -11,19 +11,19 @@
 
 use crate::device::Structure;
 use crate::hardware::Occupancy;
-use crate::work::{Classes, Launch, WorkgroupClass};
+use crate::work::{Launch, Strata, Stratum};
 
 /// The intervals over which the progress of a launch with several strata is taken as even.
 const KNOTS: u64 = 128;
 
 pub(super) struct Dispatch<'a> {
     /// The strata that access memory, or all if none does.
-    pub working: Vec<&'a WorkgroupClass>,
+    pub working: Vec<&'a Stratum>,
     /// Their workgroups, those of them on the device at once, and the slots of a compute unit.
     pub count: u64,
     pub resident: u64,
     pub per_cu: u64,
-    pub dies: u64,
+    pub xcds: u64,
     /// The round trips of the mean wave, once they are known.
     pub trips: f64,
     /// All workgroups, the idle ones too.
@@ -42,12 +42,12 @@ pub(super) struct Life {
 }
 
 impl<'a> Dispatch<'a> {
-    pub fn of(strata: &'a Classes, launch: &Launch, device: &Structure) -> Self {
+    pub fn of(strata: &'a Strata, launch: &Launch, device: &Structure) -> Self {
         let is_any = strata.all.iter().any(|stratum| stratum.touches_memory);
         let working = Vec::from_iter(strata.all.iter().filter(|own| own.touches_memory == is_any));
         let count: u64 = working.iter().map(|stratum| stratum.count).sum();
         let moment = |power| {
-            let of = |own: &&WorkgroupClass| own.length.max(1.0).powi(power) * own.count as f64;
+            let of = |own: &&Stratum| own.length.max(1.0).powi(power) * own.count as f64;
             working.iter().map(of).sum::<f64>() / count as f64
         };
         let (mean_length, dispatched) = (moment(1), launch.workgroup_count());
@@ -64,7 +64,7 @@ impl<'a> Dispatch<'a> {
             count,
             resident: count.min(per_cu * u64::from(device.chip.cus)),
             per_cu,
-            dies: device.chip.dies.into(),
+            xcds: device.chip.dies.into(),
             trips: 1.0,
             dispatched,
             mean_length,
@@ -81,7 +81,7 @@ impl<'a> Dispatch<'a> {
     pub fn nth(&self, rank: u64) -> u64 {
         match self.count == self.dispatched {
             true => rank,
-            false => WorkgroupClass::nth_among(&self.working, rank),
+            false => Stratum::nth_among(&self.working, rank),
         }
     }
 
@@ -97,7 +97,7 @@ impl<'a> Dispatch<'a> {
     }
 
     /// A stratum's length over the mean.
-    pub fn length_of(&self, stratum: &WorkgroupClass) -> f64 {
+    pub fn length_of(&self, stratum: &Stratum) -> f64 {
         stratum.length.max(1.0) / self.mean_length
     }
 

@@ -9,20 +9,20 @@
 //! | Reuse distances beyond it | All touches of some lines, from an affine summary or a trace | `summary`, `reuse` |
 //! | Channels, sets and banks | The accesses that resident waves have in flight | `spread`, `pitch` |
 
-mod census;
 mod cluster;
-mod cohort;
 mod compute_unit;
 mod critical;
-mod dealing;
 mod dispatch;
 mod extents;
 mod l1;
+mod lengths;
 mod pitch;
 mod placement;
 mod reuse;
+mod round_robin;
 mod sample;
 mod spread;
+mod stratum;
 mod summary;
 mod totals;
 mod trips;
@@ -30,11 +30,10 @@ mod walk;
 
 use crate::device::Structure;
 use crate::hardware::Occupancy;
-use crate::hardware::channel::channels_per_die;
+use crate::hardware::channel::channels_per_xcd;
 use crate::units::Bytes;
-use crate::work::{Caveat, Classes, Demand, Locality, Origin, Program};
+use crate::work::{Caveat, Demand, Locality, Origin, Program, Strata};
 use crate::{Error, Result};
-use cohort::cohorts;
 use dispatch::Dispatch;
 use pitch::Conflicts;
 use reuse::{Findings, LineShape};
@@ -53,18 +52,18 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
     {
         return Err(Error::CannotLaunch(obstacle));
     }
-    let census = census::strata(program)?;
-    let is_whole = census.is_some();
-    let strata = census.map_or_else(|| Classes::of(program), Ok)?;
+    let lengths = lengths::strata(program)?;
+    let is_whole = lengths.is_some();
+    let strata = lengths.map_or_else(|| Strata::of(program), Ok)?;
     let reader = Reader::new(program, device, strata.all.len(), is_whole);
     let mut dispatch = Dispatch::of(&strata, &launch, device);
     let (mut totals, tallies) = sample::read(&reader, &strata, &dispatch)?;
     let waves = dispatch.count as f64 * f64::from(launch.waves_per_workgroup());
     dispatch.trips = ((totals.waits.loads + totals.waits.stores) / waves).max(1.0);
-    let dies = dealing::effective_dies(&strata, &tallies, device);
-    let found = reuse::find(&reader, &dispatch, &mut totals, dies)?;
+    let xcds = round_robin::effective_xcds(&strata, &tallies, device);
+    let found = reuse::find(&reader, &dispatch, &mut totals, xcds)?;
     let locality = Locality {
-        idle_dies: f64::from(device.chip.dies) - dies,
+        idle_xcds: f64::from(device.chip.dies) - xcds,
         follows_data: info.has_contents,
         ..spread_of(&reader, &dispatch, &totals)?
     };
@@ -78,7 +77,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
         launch,
         instructions: Some(totals.instructions.with_lanes(totals.lanes, &launch).into()),
         l1: Some(totals.l1),
-        cohorts: cohorts(
+        strata: stratum::demands(
             &strata,
             &tallies,
             (&launch, &locality),
@@ -119,7 +118,7 @@ fn spread_of(reader: &Reader<'_>, dispatch: &Dispatch<'_>, totals: &Totals) -> R
         write_imbalance: uneven(channels.writes),
         dram_imbalance: uneven(channels.dram),
         set_imbalance: uneven(conflicts.l2_set_imbalance),
-        channel_shares: shares.repeat((device.l2.channels / channels_per_die(device)) as usize),
+        channel_shares: shares.repeat((device.l2.channels / channels_per_xcd(device)) as usize),
         ..Locality::default()
     })
 }

@@ -1,9 +1,9 @@
 //! The conflicts that come of rows a power of two apart: in memory's banks, and in the caches' sets.
 //!
 //! They last only for as long as the waves stay at one place in their rows. Waves that loop drift
-//! apart, except those of the first generation within one compute unit, which its L1 serves in turn.
+//! apart, except those of the first dispatch round within one compute unit, which its L1 serves in turn.
 //! So where the first accesses show a conflict, a second sample takes each wave at a random point of
-//! its loops. It covers several generations, and counts how often waves that are resident together
+//! its loops. It covers several dispatch rounds, and counts how often waves that are resident together
 //! meet in a bank.
 
 use super::spread::{ChannelLoad, Glimpses, Spread, l2_sets, passing};
@@ -14,7 +14,7 @@ use crate::work::sampler::{evenly, stratified};
 use std::collections::BTreeMap;
 
 const SAMPLED_WAVES: u64 = 192;
-const GENERATIONS: u64 = 6;
+const ROUNDS: u64 = 6;
 /// Requests that meet in a bank less often than this wait for other things first.
 const RARE: f64 = 1.0 / 24.0;
 
@@ -48,7 +48,7 @@ impl Conflicts {
         if is_even || resident == 1 {
             return Ok(first);
         }
-        let count = workgroups.min(GENERATIONS * resident);
+        let count = workgroups.min(ROUNDS * resident);
         let (start, waves) = (glimpses.start().min(workgroups - count), u64::from(waves));
         let mut sent: [Vec<Sent>; 2] = Default::default();
         let mut l1_sets = ChannelLoad::new(device.l1.tag_banks as usize, false);
@@ -72,15 +72,15 @@ impl Conflicts {
                 sent.push((workgroup, loads));
             }
         }
-        let first_generation = resident as f64 / workgroups as f64;
-        // Without loops, a later generation has moved on to other sets but crowds those as much.
+        let first_round = resident as f64 / workgroups as f64;
+        // Without loops, a later dispatch round has moved on to other sets but crowds those as much.
         let [later, l2_set_imbalance] = match glimpses.has_loops.get() {
             true => [l1_sets.imbalance(), l2_sets.imbalance()],
             false => [in_step.l1_sets, in_step.l2_sets],
         };
         Ok(Self {
             bank_shares: sent.map(|sent| meeting_chance(&sent, resident)),
-            l1_set_imbalance: later + (first.l1_set_imbalance - later) * first_generation,
+            l1_set_imbalance: later + (first.l1_set_imbalance - later) * first_round,
             l2_set_imbalance,
         })
     }

@@ -1,31 +1,34 @@
 //! Where long workgroups land when shorter ones are dispatched between them.
 //!
-//! Workgroups go to the dies in turn, and there to the slot that has been vacant longest. A short one
+//! Workgroups go to the XCDs in turn, and there to the slot that has been vacant longest. A short one
 //! soon gives its slot back, and a long one keeps it. So long ones do not fall evenly on the compute
-//! units, and those of a period that the dies share all fall on one die. Once every slot has had a
+//! units, and those of a period that the XCDs share all fall on one XCD. Once every slot has had a
 //! turn, chance decides which is next, so the median of a few draws is taken.
 
 use crate::device::Structure;
 use crate::hash::draw;
-use crate::work::{Placement, WorkgroupClass};
+use crate::work::{Placement, Stratum};
 use std::collections::VecDeque;
 
 const DRAWS: u64 = 5;
 
-/// The placement of the members of these classes, on compute units that hold `per_cu` workgroups.
-pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Structure) -> Placement {
+/// The placement of the members of these strata, on compute units that hold `per_cu` workgroups.
+pub(super) fn place(strata: &[&Stratum], per_cu: u64, device: &Structure) -> Placement {
     let cus = u64::from(device.chip.cus);
-    let dies = u64::from(device.chip.dies).min(cus);
-    let (count, slots) = (classes.iter().map(|class| class.count).sum(), per_cu * cus);
-    let last = WorkgroupClass::nth_among(classes, slots.min(count) - 1);
-    let tiles = classes.iter().flat_map(|class| &class.tiles);
+    let xcds = u64::from(device.chip.dies).min(cus);
+    let (count, slots) = (
+        strata.iter().map(|stratum| stratum.count).sum(),
+        per_cu * cus,
+    );
+    let last = Stratum::nth_among(strata, slots.min(count) - 1);
+    let tiles = strata.iter().flat_map(|stratum| &stratum.tiles);
     let members = tiles.flat_map(|(tile, _)| (0..tile.before(last + 1)).map(|at| tile.member(at)));
     let mut members: Vec<u64> = members.collect();
     members.sort_unstable();
     let has_gaps = last - members[0] >= members.len() as u64;
     let draws = if has_gaps && last >= slots { DRAWS } else { 1 };
     let mut drawn: Vec<_> = (0..draws)
-        .map(|seed| fill(&members, [slots, cus, dies], seed))
+        .map(|seed| fill(&members, [slots, cus, xcds], seed))
         .collect();
     let median = |held: usize| {
         let before = |one: &Placement| one.crowding.get(held).copied().unwrap_or(f64::INFINITY);
@@ -41,15 +44,15 @@ pub(super) fn place(classes: &[&WorkgroupClass], per_cu: u64, device: &Structure
     }
 }
 
-fn fill(members: &[u64], [slots, cus, dies]: [u64; 3], seed: u64) -> Placement {
-    let queue = |die| Queue {
+fn fill(members: &[u64], [slots, cus, xcds]: [u64; 3], seed: u64) -> Placement {
+    let queue = |xcd| Queue {
         vacant: (0..slots / cus)
-            .flat_map(|_| (die..cus).step_by(dies as usize))
+            .flat_map(|_| (xcd..cus).step_by(xcds as usize))
             .collect(),
         head: 0,
         dispatched: 0,
     };
-    let mut queues: Vec<Queue> = (0..dies).map(queue).collect();
+    let mut queues: Vec<Queue> = (0..xcds).map(queue).collect();
     let mut held = vec![0; cus as usize];
     let mut placement = Placement {
         crowding: Vec::new(),
@@ -58,7 +61,7 @@ fn fill(members: &[u64], [slots, cus, dies]: [u64; 3], seed: u64) -> Placement {
     };
     for (placed, &workgroup) in members.iter().enumerate() {
         let chance = (workgroup >= slots).then(|| draw(workgroup * DRAWS + seed, slots));
-        let Some(cu) = queues[(workgroup % dies) as usize].take(workgroup / dies, chance) else {
+        let Some(cu) = queues[(workgroup % xcds) as usize].take(workgroup / xcds, chance) else {
             placement.reach = placed as f64 / slots as f64;
             break;
         };
@@ -70,7 +73,7 @@ fn fill(members: &[u64], [slots, cus, dies]: [u64; 3], seed: u64) -> Placement {
     placement
 }
 
-/// The vacant slots of one die, by their compute units: a ring that starts at `head`.
+/// The vacant slots of one XCD, by their compute units: a ring that starts at `head`.
 struct Queue {
     vacant: VecDeque<u64>,
     head: u64,
@@ -78,7 +81,7 @@ struct Queue {
 }
 
 impl Queue {
-    /// A slot for good, for the die's `number`th workgroup. With `chance`, the short ones before it
+    /// A slot for good, for the XCD's `number`th workgroup. With `chance`, the short ones before it
     /// have moved the head at random.
     fn take(&mut self, number: u64, chance: Option<u64>) -> Option<u64> {
         let between = number - self.dispatched;

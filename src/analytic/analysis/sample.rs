@@ -6,14 +6,14 @@
 //! compute units in turn. Later, chance decides which workgroups of an XCD meet.
 
 use super::cluster::{Cluster, Clusters};
-use super::cohort::Tally;
 use super::compute_unit::Replay;
 use super::dispatch::Dispatch;
+use super::stratum::Tally;
 use super::totals::Totals;
 use super::walk::{Log, Reader};
 use crate::Result;
 use crate::work::sampler::{BUDGET, evenly, stratified};
-use crate::work::{Classes, WorkgroupClass};
+use crate::work::{Strata, Stratum};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -28,7 +28,7 @@ const MINOR: f64 = 0.02;
 /// The members of a stratum in the first dispatch round, or in the later ones.
 struct Cell<'a> {
     stratum: usize,
-    members: &'a WorkgroupClass,
+    members: &'a Stratum,
     ranks: Range<u64>,
     is_first: bool,
     samples: Vec<Sample>,
@@ -51,7 +51,7 @@ struct Survey<'a> {
 /// The sums over the launch, and those over each stratum.
 pub(super) fn read(
     reader: &Reader<'_>,
-    strata: &Classes,
+    strata: &Strata,
     dispatch: &Dispatch<'_>,
 ) -> Result<(Totals, Vec<Tally>)> {
     let (count, cus) = (dispatch.count, u64::from(reader.device.chip.cus));
@@ -64,7 +64,11 @@ pub(super) fn read(
     };
     // A round that does not fill the device leaves some compute units with one workgroup more.
     let (each, fuller) = (first / cus, first % cus);
-    for (ranks, each) in [(0..fuller, each + 1), (fuller..cus, each), (first..count, 1)] {
+    for (ranks, each) in [
+        (0..fuller, each + 1),
+        (fuller..cus, each),
+        (first..count, 1),
+    ] {
         survey.draw(ranks, each, dispatch)?;
     }
     survey.retake(dispatch.count, cus)?;
@@ -73,7 +77,7 @@ pub(super) fn read(
         if survey.cells[cell].samples.is_empty() {
             let share = dispatch.length_of(members) * (ranks.end - ranks.start) as f64;
             let share = f64::from(members.touches_memory) * share / count as f64;
-            let middle = WorkgroupClass::nth_among(&[members], ranks.start.midpoint(ranks.end));
+            let middle = Stratum::nth_among(&[members], ranks.start.midpoint(ranks.end));
             let steps = MOST * if share < MINOR { share } else { 1.0 };
             let cluster = survey.clusters.play(middle, steps)?;
             let played = survey.samples(cluster);
@@ -89,22 +93,32 @@ pub(super) fn read(
     for cell in &survey.cells {
         let weights: f64 = cell.samples.iter().map(|sample| sample.weight).sum();
         let scale = (cell.ranks.end - cell.ranks.start) as f64 / weights;
-        for Sample { log, replay, weight } in &cell.samples {
+        for Sample {
+            log,
+            replay,
+            weight,
+        } in &cell.samples
+        {
             // The waves that were read stand for any that were not.
             let weight = weight * scale * waves / log.waves.len() as f64;
-            totals.add(log, replay, weight, dispatch.resident > cus && dispatch.per_cu > 1);
+            totals.add(
+                log,
+                replay,
+                weight,
+                dispatch.resident > cus && dispatch.per_cu > 1,
+            );
             tallies[cell.stratum].add(log, replay, weight, reader.device);
         }
     }
     Ok((totals, tallies))
 }
 
-fn cells(strata: &Classes, first_end: u64) -> Vec<Cell<'_>> {
+fn cells(strata: &Strata, first_end: u64) -> Vec<Cell<'_>> {
     let mut cells = Vec::new();
     for (stratum, whole) in strata.all.iter().enumerate() {
-        let parts = match whole.strata.is_empty() {
+        let parts = match whole.parts.is_empty() {
             true => std::slice::from_ref(whole),
-            false => &whole.strata,
+            false => &whole.parts,
         };
         for members in parts {
             let first = members.before(first_end);
@@ -133,8 +147,8 @@ impl Survey<'_> {
         let places = evenly().map(|place| ranks.start + (place * length as f64) as u64);
         let mut chosen = Vec::from_iter(places.take(CLUSTERS));
         let is_small = |log: Rc<Log>| log.cost as f64 * dispatch.count as f64 <= ENOUGH;
-        let is_whole = is_small(self.clusters.log(dispatch.nth(chosen[0]))?)
-            && ranks.end <= dispatch.resident;
+        let is_whole =
+            is_small(self.clusters.log(dispatch.nth(chosen[0]))?) && ranks.end <= dispatch.resident;
         if is_whole || length <= CLUSTERS as u64 {
             chosen = ranks.collect();
         }
@@ -178,8 +192,19 @@ impl Survey<'_> {
                 cell.is_first == (workgroup < self.first_end) && cell.members.contains(workgroup)
             };
             let weight = 1.0;
-            Some((self.cells.iter().position(is_own)?, Sample { log, replay, weight }))
+            Some((
+                self.cells.iter().position(is_own)?,
+                Sample {
+                    log,
+                    replay,
+                    weight,
+                },
+            ))
         };
-        members.into_iter().zip(replays).filter_map(sample).collect()
+        members
+            .into_iter()
+            .zip(replays)
+            .filter_map(sample)
+            .collect()
     }
 }

@@ -10,7 +10,7 @@ use super::totals::{PAGE_BITS, Sites};
 use super::walk::{Log, Reader, Request};
 use crate::Result;
 use crate::device::Structure;
-use crate::hardware::channel::{ChannelMap, channels_per_die, memory_channels, set_run_bits};
+use crate::hardware::channel::{ChannelMap, channels_per_xcd, memory_channels, set_run_bits};
 use crate::hardware::dram::{bank_of, banks};
 use crate::statistics::modulo;
 use crate::units::Bytes;
@@ -61,8 +61,11 @@ impl<'a> Glimpses<'a> {
     fn stage(&self, ranks: &Range<u64>, index: u64) -> f64 {
         let waves = u64::from(self.reader.program.launch().waves_per_workgroup());
         let start = |rank| self.dispatch.life(self.dispatch.nth(rank), 1.0).start;
-        let [own, first, last] = [ranks.start + index / waves, ranks.start, ranks.end - 1].map(start);
-        ((last - own) / (last - first).max(self.dispatch.resident as f64)).clamp(0.0, 1.0).fract()
+        let [own, first, last] =
+            [ranks.start + index / waves, ranks.start, ranks.end - 1].map(start);
+        ((last - own) / (last - first).max(self.dispatch.resident as f64))
+            .clamp(0.0, 1.0)
+            .fract()
     }
 
     /// Those of the `index`th wave from the working workgroup of some rank on, at this `share` of its loops.
@@ -146,13 +149,15 @@ impl ChannelLoad {
         self.end_wave();
     }
 
-    /// The same for the L2, with [`l2_sets`].
+    /// The same for its XCD's L2, with [`l2_sets`].
     pub fn add_l2_misses(&mut self, log: &Log, sites: &Sites, device: &Structure) {
-        let (line_bits, last) = (LineShape::of(device).bits, self.wave.len() - 1);
+        let (line_bits, xcds) = (LineShape::of(device).bits, device.chip.dies as usize);
+        let sets = self.wave.len() / xcds;
+        let own = &mut self.wave[(log.workgroup % xcds as u64) as usize * sets..];
         for (request, blocks) in log.requests() {
             let [_, past_l2] = passing(request, sites);
             for block in blocks {
-                self.wave[(block.address >> line_bits) as usize & last] += past_l2;
+                own[(block.address >> line_bits) as usize & (sets - 1)] += past_l2;
             }
         }
         self.end_wave();
@@ -217,9 +222,9 @@ impl ChannelLoad {
     }
 }
 
-/// The L2's sets that addresses tell apart: those of one run.
+/// The L2s' sets that addresses tell apart: those of one run on each XCD.
 pub(super) fn l2_sets(device: &Structure) -> usize {
-    1 << set_run_bits(LineShape::of(device).bits, device)
+    (device.chip.dies as usize) << set_run_bits(LineShape::of(device).bits, device)
 }
 
 /// The shares of a request's blocks that go past the L1, and on to memory.
@@ -271,7 +276,7 @@ impl Spread {
         let (device, sites) = (glimpses.reader.device, glimpses.sites);
         let per_workgroup = u64::from(glimpses.reader.program.launch().waves_per_workgroup());
         let waves = (workgroups.end - workgroups.start) * per_workgroup;
-        let channels = channels_per_die(device) as usize;
+        let channels = channels_per_xcd(device) as usize;
         let complete = waves <= 2 * SAMPLED_WAVES;
         let loads = |channels| ChannelLoad::new(channels, complete);
         let [mut l2, mut reads, mut writes] = [channels; 3].map(loads);

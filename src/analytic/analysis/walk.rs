@@ -73,6 +73,7 @@ pub(super) struct WaveWork {
 /// What the waves of one workgroup did.
 #[derive(Debug, Default)]
 pub(super) struct Log {
+    pub workgroup: u64,
     pub instructions: Instructions,
     /// Active lanes, summed over vector instructions.
     pub lanes: f64,
@@ -181,6 +182,7 @@ impl<'a> Reader<'a> {
         plan: Plan<'_>,
         most: usize,
     ) -> Result<()> {
+        log.workgroup = workgroup;
         let stream = match self.is_whole || matches!(plan, Plan::All) {
             true => self.program.whole_wave(workgroup, wave),
             false => self.program.wave(workgroup, wave),

@@ -4,12 +4,17 @@ use super::kinds::{self, Generated};
 use super::*;
 use crate::analytic::resolved::ResolvedDemand;
 use crate::analytic::{CacheCounts, replay};
+use crate::work::ReuseMethod;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult};
+use std::cell::LazyCell;
 
 /// The factor by which a count may be off the oracle's, either way.
 const AGREEMENT: f64 = 1.35;
+
+/// At the edge of the L2's capacity, a count may instead be that of an L2 of up to this size.
+const NEARBY: [&str; 2] = ["0.875x", "1.125x"];
 
 /// The share of its compulsory misses that a launch may be said not to fetch.
 const SHORTFALL: f64 = 0.05;
@@ -53,10 +58,13 @@ impl Card {
             ("l2.channels", "16"),
             ("llc.size_mib", "8"),
         ];
-        match self {
+        let mut device = match self {
             Self::OneXcd => device("mi210", &quartered.map(|key| (key, "0.25x"))),
             Self::FourXcds => device("mi300x", &four_xcds),
-        }
+        };
+        // The oracle writes a line back only as it leaves.
+        device.set("l2.dirty_share", "1").unwrap();
+        device
     }
 }
 
@@ -82,28 +90,83 @@ fn predicted(kernel: &Generated, device: &Device) -> [f64; COUNTS.len()] {
     ]
 }
 
-fn agrees(kernel: &Generated, card: Card) -> TestCaseResult {
-    let device = card.device();
-    let (predicted, exact) = (predicted(kernel, &device), replayed(kernel, &device));
-    let exact = [
+/// In the order of [`COUNTS`].
+fn exact(kernel: &Generated, device: &Device) -> [f64; COUNTS.len()] {
+    let exact = replayed(kernel, device);
+    [
         exact.l1_read_requests as f64,
         exact.l2_requests as f64,
         exact.l2_misses as f64,
         exact.fetched.0,
         exact.written.0,
         exact.memory_read.0,
-    ];
-    let mut table = format!("{:18} {:>12} {:>12}\n", "", "analysis", "oracle");
-    let mut all_agree = true;
-    for ((name, predicted), exact) in COUNTS.into_iter().zip(predicted).zip(exact) {
-        let ratio = (predicted + 1.0) / (exact + 1.0);
-        let agrees = (AGREEMENT.recip()..=AGREEMENT).contains(&ratio);
-        let mark = if agrees { "" } else { "  off" };
-        table += &format!("{name:18} {predicted:12.0} {exact:12.0} {ratio:6.2}{mark}\n");
-        all_agree &= agrees;
+    ]
+}
+
+fn agrees(kernel: &Generated, card: Card) -> TestCaseResult {
+    let (predicted, own) = (
+        predicted(kernel, &card.device()),
+        exact(kernel, &card.device()),
+    );
+    let nearby = LazyCell::new(|| {
+        NEARBY.map(|size| {
+            let mut device = card.device();
+            device.set("l2.size_kib", size).unwrap();
+            exact(kernel, &device)
+        })
+    });
+    for (at, name) in COUNTS.into_iter().enumerate() {
+        let is_within =
+            |most: f64, least: f64| (least / AGREEMENT..=most * AGREEMENT).contains(&predicted[at]);
+        prop_assert!(
+            is_within(own[at], own[at]) || is_within(nearby[0][at], nearby[1][at]),
+            "{name} on {card:?}: {predicted:.0?}, and in the oracle {own:?}, for {kernel:?}"
+        );
     }
-    prop_assert!(all_agree, "on {card:?}:{kernel:?}{table}");
     Ok(())
+}
+
+#[test]
+fn a_small_launch_is_counted_as_the_oracle_does() {
+    let body = "load a[i * i % 2003]; load a[2999 - i]; store b[xor(i, 77) * 3]";
+    let arrays = "arrays = { a.element = 4, b.element = 8 }";
+    let kernel = Generated(format!(
+        "grid = 2048\nworkgroup = 64\nbody = '{body}'\n{arrays}"
+    ));
+    for device in [Card::OneXcd, Card::FourXcds].map(Card::device) {
+        let answer = predict(&demand(&kernel.0, &[], &device), &device, LaunchKind::Cold);
+        assert_eq!(answer.unwrap().reuse_method, Some(ReuseMethod::Replay));
+        for (predicted, exact) in predicted(&kernel, &device)
+            .into_iter()
+            .zip(exact(&kernel, &device))
+        {
+            assert!(
+                (predicted / exact - 1.0).abs() < 0.002,
+                "{predicted} {exact}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_answer_says_whether_the_addresses_are_affine() {
+    let device = device("mi210", &[]);
+    for (index, method) in [
+        ("i", ReuseMethod::Affine),
+        ("xor(i, 131071)", ReuseMethod::Affine),
+        ("(i + 1000) % 300007", ReuseMethod::Affine),
+        (
+            "blockIdx.x % 60 * 4096 + blockIdx.x / 60",
+            ReuseMethod::Affine,
+        ),
+        ("i * i % 1000003", ReuseMethod::Shards),
+    ] {
+        let text = format!(
+            "grid = 1048576\nworkgroup = 256\nbody = 'load a[{index}]'\narrays.a.element = 4"
+        );
+        let answer = predict(&demand(&text, &[], &device), &device, LaunchKind::Cold);
+        assert_eq!(answer.unwrap().reuse_method, Some(method), "{index}");
+    }
 }
 
 fn config(cases: u32) -> Config {

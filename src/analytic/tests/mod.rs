@@ -1,14 +1,14 @@
 //! The analytic engine as a whole, on kernels whose answer is known or bounded.
 
-mod classes;
-mod dies;
 mod generated;
 mod kinds;
 mod locality;
 mod oracle;
 mod properties;
+mod strata;
 mod timing;
 mod worked_example;
+mod xcds;
 
 use super::{analyse, predict};
 use crate::device::Device;

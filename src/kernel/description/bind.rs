@@ -1,9 +1,9 @@
 //! Binding: puts the parameters in, drops the branches that they rule out, and unrolls.
 
-use super::gaps::steering;
 use super::kernel::{Formula, Kernel};
 use super::names;
 use super::program::{Bound, LoopState, Site, Step};
+use super::slacks::steering;
 use super::statement::{Action, Index, Loop, Reference, Statement};
 use crate::kernel::expr::{Expr, Operator};
 use crate::units::Bytes;

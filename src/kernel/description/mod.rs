@@ -6,7 +6,6 @@
 mod bind;
 mod body;
 mod file;
-mod gaps;
 mod kernel;
 mod layout;
 mod names;
@@ -14,6 +13,7 @@ mod pattern;
 mod program;
 mod resolve;
 pub(super) mod scatter;
+mod slacks;
 mod statement;
 mod steady;
 mod stream;

@@ -106,7 +106,10 @@ pub(super) fn flatten(outer: Expr, length: Expr, inner: Expr) -> Expr {
 pub(super) fn local_ids(launch: &Launch) -> Vec<[Value; 3]> {
     let of_wave = |wave| {
         let ids: [_; LANES] = std::array::from_fn(|lane| launch.local_id(wave, lane as u32));
-        let (lanes, row_bits) = (0..launch.lanes(wave).count_ones(), launch.workgroup[0].ilog2().clamp(1, 5));
+        let (lanes, row_bits) = (
+            0..launch.lanes(wave).count_ones(),
+            launch.workgroup[0].ilog2().clamp(1, 5),
+        );
         [0, 1, 2].map(|axis| {
             let ids = ids.map(|id| i64::from(id[axis]));
             let forms = [
@@ -114,8 +117,13 @@ pub(super) fn local_ids(launch: &Launch) -> Vec<[Value; 3]> {
                 Linear::rising(ids[0], 1),
                 Linear::through([ids[0], ids[1], ids[1 << row_bits]], row_bits),
             ];
-            let fits = |form: &Linear| lanes.clone().all(|lane| form.at(lane) == ids[lane as usize]);
-            (forms.into_iter().find(fits)).map_or_else(|| Value::Lanes(Box::new(ids)), Value::Linear)
+            let fits = |form: &Linear| {
+                lanes
+                    .clone()
+                    .all(|lane| form.at(lane) == ids[lane as usize])
+            };
+            (forms.into_iter().find(fits))
+                .map_or_else(|| Value::Lanes(Box::new(ids)), Value::Linear)
         })
     };
     (0..launch.waves_per_workgroup()).map(of_wave).collect()

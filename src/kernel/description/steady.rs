@@ -1,14 +1,14 @@
 //! Finds how long a loop goes on before one of its guards turns.
 //!
-//! The guards' gaps are followed for as long as they lie on straight lines, which finds the wrap of a
+//! The guards' slacks are followed for as long as they lie on straight lines, which finds the wrap of a
 //! remainder too. After some such stretches, the rest is bisected.
 //!
 //! Blind spot: a guard that turns and turns back within that rest.
 
-use super::gaps::Recorder;
 use super::program::{Bound, Step};
+use super::slacks::Recorder;
 use crate::kernel::expr::{Linear, Value, Wave};
-use crate::work::Gap;
+use crate::work::Slack;
 
 /// A shorter loop is read in full anyway.
 const SHORTEST: i64 = 8;
@@ -46,29 +46,29 @@ impl<'a> Trial<'a> {
 
     /// How many iterations from `first` on, and before `end`, have the outcomes of `first`.
     pub fn steady(&mut self, first: i64, end: i64) -> i64 {
-        let (own, mut from) = (signs(&self.gaps(first)), first);
+        let (own, mut from) = (signs(&self.slacks(first)), first);
         for _ in 0..STRETCHES {
             from = self.straight(from, end);
-            if from == end || signs(&self.gaps(from)) != own {
+            if from == end || signs(&self.slacks(from)) != own {
                 return from - first;
             }
         }
-        let is_same = |trial: &mut Self, iteration| signs(&trial.gaps(iteration)) == own;
+        let is_same = |trial: &mut Self, iteration| signs(&trial.slacks(iteration)) == own;
         match is_same(self, end - 1) {
             true => end - first,
             false => self.bisect(from, end - 1, is_same) - first,
         }
     }
 
-    /// The first iteration at which a gap leaves the line that it follows from `first`, or turns.
+    /// The first iteration at which a slack leaves the line that it follows from `first`, or turns.
     fn straight(&mut self, first: i64, end: i64) -> i64 {
-        let start = self.gaps(first);
+        let start = self.slacks(first);
         if end - first < 2 {
             return end;
         }
-        let next = self.gaps(first + 1);
+        let next = self.slacks(first + 1);
         let is_straight = |trial: &mut Self, iteration: i64| {
-            let found = trial.gaps(iteration);
+            let found = trial.slacks(iteration);
             let steps = i128::from(iteration - first);
             let mut ends = ends(&start).zip(ends(&next)).zip(ends(&found));
             signs(&found) == signs(&start)
@@ -103,19 +103,19 @@ impl<'a> Trial<'a> {
         bad
     }
 
-    /// An iteration's gaps, with inner loops in their first iteration. `None` on a fault, which the
+    /// An iteration's slacks, with inner loops in their first iteration. `None` on a fault, which the
     /// stream will meet itself.
-    fn gaps(&mut self, iteration: i64) -> Option<Vec<Gap>> {
+    fn slacks(&mut self, iteration: i64) -> Option<Vec<Slack>> {
         let (mut at, mut active) = (self.body.start, self.active);
-        let (mut gaps, mut saved) = (Vec::new(), Vec::new());
+        let (mut slacks, mut saved) = (Vec::new(), Vec::new());
         let wave = &mut self.wave;
         wave.values[self.counter] = Value::Linear(Linear::uniform(iteration));
         while at < self.body.end {
             let step = &self.program.steps[at];
             let steers = self.program.steers[at] && !matches!(step, Step::Access(_));
             if steers {
-                let gaps = &mut gaps;
-                Recorder { wave, gaps, at }.step(step, active);
+                let slacks = &mut slacks;
+                Recorder { wave, slacks, at }.step(step, active);
             }
             at += 1;
             self.effort += 1;
@@ -138,14 +138,18 @@ impl<'a> Trial<'a> {
                 at = *skip;
             }
         }
-        Some(gaps)
+        Some(slacks)
     }
 }
 
-fn signs(gaps: &Option<Vec<Gap>>) -> Option<Vec<[i64; 2]>> {
-    Some(gaps.as_ref()?.iter().map(Gap::signs).collect())
+fn signs(slacks: &Option<Vec<Slack>>) -> Option<Vec<[i64; 2]>> {
+    Some(slacks.as_ref()?.iter().map(Slack::signs).collect())
 }
 
-fn ends(gaps: &Option<Vec<Gap>>) -> impl Iterator<Item = i128> {
-    gaps.iter().flatten().flat_map(Gap::ends).map(i128::from)
+fn ends(slacks: &Option<Vec<Slack>>) -> impl Iterator<Item = i128> {
+    slacks
+        .iter()
+        .flatten()
+        .flat_map(Slack::ends)
+        .map(i128::from)
 }

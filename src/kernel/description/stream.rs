@@ -3,13 +3,13 @@
 //! Descriptions name no registers, so automatic waits assume that whatever follows a run of loads
 //! uses them all. A written wait settles the loads that it counts, however many it leaves out.
 
-use super::gaps::Recorder;
 use super::program::{Bound, LoopState, Site, Step};
+use super::slacks::Recorder;
 use super::steady::Trial;
 use super::{names, scatter};
 use crate::kernel::expr::{Expr, Fault, Linear, Value, Wave};
 use crate::work::{
-    Access, AccessKind, Class, Gap, KernelInfo, LANES, LaneAddresses, Op, Program, SiteSource,
+    Access, AccessKind, Class, KernelInfo, LANES, LaneAddresses, Op, Program, SiteSource, Slack,
     Space, Wait, WaveStream,
 };
 use crate::{Error, Result};
@@ -31,7 +31,7 @@ struct Stream<'a> {
     first_work_item: u64,
     wave: Wave,
     access: Access,
-    gaps: Option<Vec<Gap>>,
+    slacks: Option<Vec<Slack>>,
     effort: u64,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Stream<'a> {
                 + u64::from(wave * launch.wave_size),
             wave: names::start_wave(launch, workgroup, local_id, active, program.variables),
             access: Access::IDLE,
-            gaps: None,
+            slacks: None,
             effort: 0,
         }
     }
@@ -170,10 +170,18 @@ impl<'a> Stream<'a> {
         let offset = |index: i64| index.wrapping_mul(site.element) as u64;
         if let (None, Some(line)) = (site.scatter, self.wave.linear(&site.index)) {
             self.check_bounds(site, self.ends(line))?;
-            let (first, step) = (site.base.wrapping_add(offset(line.first)), offset(line.step));
+            let (first, step) = (
+                site.base.wrapping_add(offset(line.first)),
+                offset(line.step),
+            );
             self.access.addresses = match offset(line.jump) {
                 0 => LaneAddresses::Strided { first, step },
-                jump => LaneAddresses::Rows { first, step, jump, row_bits: line.row_bits },
+                jump => LaneAddresses::Rows {
+                    first,
+                    step,
+                    jump,
+                    row_bits: line.row_bits,
+                },
             };
             return Ok(());
         }
@@ -302,13 +310,13 @@ impl WaveStream for Stream<'_> {
             let Some(step) = step else {
                 return Ok(None);
             };
-            if let Some(gaps) = self.gaps.as_mut().filter(|_| program.steers[self.at]) {
-                let (wave, at, known) = (&self.wave, self.at, gaps.len());
-                Recorder { wave, gaps, at }.step(step, self.active);
+            if let Some(slacks) = self.slacks.as_mut().filter(|_| program.steers[self.at]) {
+                let (wave, at, known) = (&self.wave, self.at, slacks.len());
+                Recorder { wave, slacks, at }.step(step, self.active);
                 let only_skips = matches!(step, Step::If { condition, skip, .. }
                     if matches!(program.steps[*skip], Step::EndIf { .. })
                         && wave.holds(condition, self.active).is_ok_and(|lanes| lanes != 0));
-                (gaps[known..].iter_mut()).for_each(|gap| gap.only_skips = only_skips);
+                (slacks[known..].iter_mut()).for_each(|slack| slack.only_skips = only_skips);
             }
             self.at += 1;
             self.effort += 1;
@@ -372,12 +380,14 @@ impl WaveStream for Stream<'_> {
         matches!(opening, Some(Step::Loop { is_alike: true, .. }))
     }
 
-    fn record_gaps(&mut self) {
-        self.gaps = Some(Vec::new());
+    fn record_slacks(&mut self) {
+        self.slacks = Some(Vec::new());
     }
 
-    fn take_gaps(&mut self, gaps: &mut Vec<Gap>) {
-        self.gaps.iter_mut().for_each(|noted| gaps.append(noted));
+    fn take_slacks(&mut self, slacks: &mut Vec<Slack>) {
+        self.slacks
+            .iter_mut()
+            .for_each(|noted| slacks.append(noted));
     }
 
     fn effort(&self) -> u64 {

@@ -113,7 +113,11 @@ impl Linear {
             return None;
         }
         let terms = match (operator, a.constant().or(b.constant())) {
-            (Operator::Add, _) => [a.first.checked_add(b.first), a.step.checked_add(b.step), a.jump.checked_add(b.jump)],
+            (Operator::Add, _) => [
+                a.first.checked_add(b.first),
+                a.step.checked_add(b.step),
+                a.jump.checked_add(b.jump),
+            ],
             (Operator::Multiply, Some(factor)) => {
                 let other = if a.jump != 0 { a } else { b };
                 [other.first, other.step, other.jump].map(|term| term.checked_mul(factor))
@@ -121,12 +125,23 @@ impl Linear {
             _ => return Self::by_corners(operator, [a, b], row_bits, last_lane),
         };
         // Terms this small cannot overflow in any lane.
-        let [first, step, jump] = terms.map(|term| term.filter(|term| term.unsigned_abs() < 1 << 55));
+        let [first, step, jump] =
+            terms.map(|term| term.filter(|term| term.unsigned_abs() < 1 << 55));
         let row_bits = if jump? == 0 { WHOLE_WAVE } else { row_bits };
-        Some(Self { first: first?, step: step?, jump: jump?, row_bits })
+        Some(Self {
+            first: first?,
+            step: step?,
+            jump: jump?,
+            row_bits,
+        })
     }
 
-    fn by_corners(operator: Operator, [a, b]: [Self; 2], row_bits: u32, last_lane: u32) -> Option<Self> {
+    fn by_corners(
+        operator: Operator,
+        [a, b]: [Self; 2],
+        row_bits: u32,
+        last_lane: u32,
+    ) -> Option<Self> {
         let (row, last) = (1 << row_bits, last_lane | ((2 << row_bits) - 1));
         let at = |lane: u32| Some((lane, operator.apply(a.at(lane), b.at(lane)).ok()?));
         let corners = [at(0)?, at(row - 1)?, at(last + 1 - row)?, at(last)?];
@@ -134,7 +149,10 @@ impl Linear {
         if corners.iter().all(|corner| corner.1 == corners[0].1) {
             return Some(Self::uniform(corners[0].1));
         }
-        Some(Self::through([corners[0].1, at(1)?.1, at(row)?.1], row_bits))
+        Some(Self::through(
+            [corners[0].1, at(1)?.1, at(row)?.1],
+            row_bits,
+        ))
     }
 
     /// Consecutive numbers that are divided by a power of two fall into rows.
@@ -160,9 +178,8 @@ fn is_affine<const N: usize>(
 ) -> bool {
     use Operator::*;
     let (first, is_by_constant) = (corners[0].1, b.constant().is_some());
-    let never_cross = || {
-        (corners.iter()).all(|&(lane, _)| a.at(lane).cmp(&b.at(lane)) == a.first.cmp(&b.first))
-    };
+    let never_cross =
+        || (corners.iter()).all(|&(lane, _)| a.at(lane).cmp(&b.at(lane)) == a.first.cmp(&b.first));
     match operator {
         Add | Subtract => true,
         Multiply => is_by_constant || a.constant().is_some(),

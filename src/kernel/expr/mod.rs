@@ -5,6 +5,7 @@
 //! then constant, and what is left is evaluated for a whole wave at a time. Everywhere else an
 //! expression has one value, whole or real, which [`Names`] works out as it is parsed.
 
+mod linear;
 mod names;
 mod number;
 mod operator;
@@ -13,16 +14,15 @@ mod scope;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod linear;
 mod wave;
 
+pub(crate) use linear::Linear;
 pub(crate) use names::Names;
 pub(crate) use number::{Literals, Number, has_float_suffix, has_point};
 pub(crate) use operator::{Fault, Operator};
 pub(crate) use parse::{Parser, is_name};
 pub(crate) use scope::{RANDOM_SEED, Scope};
 pub(crate) use tree::Expr;
-pub(crate) use linear::Linear;
 pub(crate) use wave::{Value, Wave};
 
 /// The value of a number, whole or not, or of an expression without names.

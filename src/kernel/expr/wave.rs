@@ -94,9 +94,7 @@ impl Wave {
                 }
                 left.inspect(|line| line.fill(out));
                 match right.and_then(Linear::constant) {
-                    Some(first) => {
-                        apply_to_lanes(*operator, active, out, |_| first)?
-                    }
+                    Some(first) => apply_to_lanes(*operator, active, out, |_| first)?,
                     _ => {
                         let mut values = [0; LANES];
                         self.lanes(&sides[1], active, &mut values)?;

@@ -25,7 +25,7 @@ use super::tags::{Lookup, Tags};
 use super::tally::Tally;
 use super::tlb::Tlb;
 use crate::device::Device;
-use crate::hardware::channel::channels_per_die;
+use crate::hardware::channel::channels_per_xcd;
 use crate::units::Cycles;
 use crate::work::BLOCK_BYTES;
 use costs::{ReadCosts, SECTOR_BYTES};
@@ -113,13 +113,13 @@ impl<'a> L2<'a> {
     }
 
     pub fn new(device: &'a Device, conditions: Conditions) -> Self {
-        let channels_per_die = channels_per_die(&device.structure()) as usize;
-        let channels = channels_per_die * device.chip.dies as usize;
+        let channels_per_xcd = channels_per_xcd(&device.structure()) as usize;
+        let channels = channels_per_xcd * device.chip.dies as usize;
         let per_channel = Self::lines(device) / channels;
         let ways = per_channel.clamp(1, device.l2.ways as usize);
         let sets = (per_channel / ways).max(1);
         let line_bits = Self::line_bytes(device).ilog2();
-        let placement = Placement::new(device, line_bits, channels_per_die, sets);
+        let placement = Placement::new(device, line_bits, channels_per_xcd, sets);
         let most_lines = match device.sim.l2_misses {
             0 => u32::MAX,
             limit => (limit / SEGMENTS_IN_FLIGHT).max(1),

@@ -10,7 +10,7 @@ mod llc;
 
 use super::tally::MemoryTally;
 use crate::device::Device;
-use crate::hardware::channel::{ChannelMap, channels_per_die, memory_channels};
+use crate::hardware::channel::{ChannelMap, channels_per_xcd, memory_channels};
 use crate::hardware::llc as rules;
 use crate::units::{Bytes, Cycles, Megahertz};
 use crate::work::DramTraffic;
@@ -71,7 +71,7 @@ pub(super) struct Memory<'a> {
 impl<'a> Memory<'a> {
     pub fn new(device: &'a Device, line_bits: u32, conditions: Conditions) -> Self {
         let (structure, xcds) = (device.structure(), device.chip.dies as usize);
-        let l2_channels_per_xcd = channels_per_die(&structure) as usize;
+        let l2_channels_per_xcd = channels_per_xcd(&structure) as usize;
         let l2_channels = l2_channels_per_xcd * xcds;
         let channels = memory_channels(&structure).map_or(l2_channels, |own| own as usize);
         let has_links = device.llc.die_read.0 > 0.0 || device.llc.die_write.0 > 0.0;

@@ -42,7 +42,7 @@ impl Estimate {
             is_extrapolated,
             is_truncated: run.is_truncated,
             relative_error: 0.0,
-            caveat: survey.classes.caveat().filter(|_| is_extrapolated),
+            caveat: survey.strata.caveat().filter(|_| is_extrapolated),
         };
         if !is_extrapolated {
             return estimate;

@@ -1,7 +1,7 @@
 //! Which workgroups are run, and by how much their loops are thinned.
 //!
 //! The grid is cut into strata of equal work, each with a window of whole dispatch rounds at its middle.
-//! The first and the last rounds are always run, and so is the last member of each class, which may
+//! The first and the last rounds are always run, and so is the last member of each stratum, which may
 //! outlast everything after it. Loops are thinned only if the shortest such plan costs too much, and
 //! all by one factor, so that long and short workgroups pile up as they would.
 
@@ -50,7 +50,7 @@ pub(super) const LIMITS: [u64; 2] = [64_000_000, 96_000_000];
 pub(super) struct Stratum {
     pub workgroups: Range<u64>,
     pub window: Range<u64>,
-    /// The last members of classes, before the window and after it.
+    /// The last members of strata, before the window and after it.
     pub singles: [Vec<u64>; 2],
 }
 
@@ -172,7 +172,7 @@ impl Plan {
             }
             low * round
         };
-        let mut singles = Vec::from_iter(survey.classes.all.iter().map(|class| class.last()));
+        let mut singles = Vec::from_iter(survey.strata.all.iter().map(|stratum| stratum.last()));
         singles.sort_unstable();
         self.strata = vec![Stratum::whole(0..rest.start)];
         let mut start = rest.start;
@@ -220,14 +220,14 @@ fn skew(survey: &Survey, workgroups: u64) -> f64 {
 
 /// The events of the `count` workgroups that have most, of those that are not `short`.
 fn events_of_heaviest(survey: &Survey, workgroups: u64, count: u64, short: f64) -> f64 {
-    let mut classes = Vec::from_iter(
+    let mut strata = Vec::from_iter(
         survey
             .among(0..workgroups)
             .filter(|(member, _)| member.events > short),
     );
-    classes.sort_by(|a, b| b.0.events.total_cmp(&a.0.events));
+    strata.sort_by(|a, b| b.0.events.total_cmp(&a.0.events));
     let mut left = count as f64;
-    let events = classes.into_iter().map(|(member, count)| {
+    let events = strata.into_iter().map(|(member, count)| {
         let taken = count.min(left);
         left -= taken;
         member.events * taken

@@ -1,4 +1,4 @@
-//! A pre-pass over a stratified sample of each class of workgroups: how much work there is, and where.
+//! A pre-pass over a stratified sample of each stratum of workgroups: how much work there is, and where.
 
 use crate::Result;
 use crate::sim::decode::{Decoder, Step};
@@ -8,7 +8,7 @@ use crate::sim::setup::Setup;
 use crate::sim::work::Work;
 use crate::units::{Bytes, Cycles};
 use crate::work::sampler::{self, Plan, Sampler, stratified};
-use crate::work::{BLOCK_BYTES, BUFFER_BITS, Classes, WorkgroupClass};
+use crate::work::{BLOCK_BYTES, BUFFER_BITS, Strata, Stratum};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use std::ops::Range;
 const SAMPLES: u64 = 32;
 const STEPS: u64 = 400_000;
 
-/// The mean member of a class.
+/// The mean member of a stratum.
 pub(super) struct Member {
     pub work: Work,
     /// A rough measure of its time, as if no units overlapped. Only its ratios are used.
@@ -26,7 +26,7 @@ pub(super) struct Member {
 }
 
 pub(super) struct Survey {
-    pub classes: Classes,
+    pub strata: Strata,
     members: Vec<Member>,
     /// The address ranges that the launch reaches in its buffers, summed, and the most that its lines
     /// can take up.
@@ -41,20 +41,20 @@ pub(super) struct Survey {
 
 impl Survey {
     pub fn of(setup: &Setup<'_>) -> Result<Self> {
-        let (classes, workgroups) = (Classes::of(setup.program)?, setup.workgroups() as f64);
+        let (strata, workgroups) = (Strata::of(setup.program)?, setup.workgroups() as f64);
         let mut reader = Reader {
             setup,
             decoder: Decoder::new(setup.device, Options::DEFAULT),
-            budget: STEPS / classes.all.len() as u64,
+            budget: STEPS / strata.all.len() as u64,
             reached: BTreeMap::new(),
             skipping_steps: 0,
         };
         let (mut means, mut skipping_steps, mut blocks) = (Vec::new(), 0.0, 0.0);
-        for class in &classes.all {
-            let share = class.count as f64 / workgroups;
-            let (work, skipping) = reader.class(class, share)?;
+        for stratum in &strata.all {
+            let share = stratum.count as f64 / workgroups;
+            let (work, skipping) = reader.stratum(stratum, share)?;
             skipping_steps += skipping * share;
-            blocks += (work.blocks[0] + work.blocks[1]) * class.count as f64;
+            blocks += (work.blocks[0] + work.blocks[1]) * stratum.count as f64;
             means.push(work);
         }
         let line = Bytes(L2::line_bytes(setup.device) as f64);
@@ -73,7 +73,7 @@ impl Survey {
             work,
         };
         Ok(Self {
-            classes,
+            strata,
             members: means.into_iter().map(member).collect(),
             block,
             extent,
@@ -83,12 +83,12 @@ impl Survey {
         })
     }
 
-    /// Each class's mean member, and how many of it are among some workgroups.
+    /// Each stratum's mean member, and how many of it are among some workgroups.
     pub fn among(&self, workgroups: Range<u64>) -> impl Iterator<Item = (&Member, f64)> {
-        let count = move |class: &WorkgroupClass| {
-            (class.before(workgroups.end)).saturating_sub(class.before(workgroups.start)) as f64
+        let count = move |stratum: &Stratum| {
+            (stratum.before(workgroups.end)).saturating_sub(stratum.before(workgroups.start)) as f64
         };
-        self.members.iter().zip(self.classes.all.iter().map(count))
+        self.members.iter().zip(self.strata.all.iter().map(count))
     }
 
     pub fn sum(&self, workgroups: Range<u64>, of: impl Fn(&Member) -> f64) -> f64 {
@@ -106,7 +106,7 @@ impl Survey {
 struct Reader<'a> {
     setup: &'a Setup<'a>,
     decoder: Decoder<'a>,
-    /// The steps for one class.
+    /// The steps for one stratum.
     budget: u64,
     /// The lowest and the highest address in each buffer.
     reached: BTreeMap<u64, [u64; 2]>,
@@ -114,19 +114,20 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The mean work of a class that has this share of the grid, and its mean steps for skipping.
-    fn class(&mut self, class: &WorkgroupClass, share: f64) -> Result<(Work, f64)> {
-        // The ends of a class reach the ends of its arrays.
-        let cost = (self.workgroup(class.first(), 0.0)?).max(self.workgroup(class.last(), 0.0)?);
+    /// The mean work of a stratum that has this share of the grid, and its mean steps for skipping.
+    fn stratum(&mut self, stratum: &Stratum, share: f64) -> Result<(Work, f64)> {
+        // The ends of a stratum reach the ends of its arrays.
+        let cost =
+            (self.workgroup(stratum.first(), 0.0)?).max(self.workgroup(stratum.last(), 0.0)?);
         let count = ((SAMPLES as f64 * share) as u64).min(self.budget / cost.max(1));
-        let (count, before) = (count.clamp(1, class.count), self.skipping_steps);
-        for (index, weight) in stratified(0..class.count, count) {
-            self.workgroup(class.member(index), weight)?;
+        let (count, before) = (count.clamp(1, stratum.count), self.skipping_steps);
+        for (index, weight) in stratified(0..stratum.count, count) {
+            self.workgroup(stratum.member(index), weight)?;
         }
         let mut mean = Work::default();
         mean.add(
             &std::mem::take(&mut self.decoder.work),
-            (class.count as f64).recip(),
+            (stratum.count as f64).recip(),
         );
         Ok((mean, (self.skipping_steps - before) as f64 / count as f64))
     }

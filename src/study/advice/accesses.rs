@@ -1,7 +1,7 @@
 //! The causes that lie in what memory instructions do.
 
-use super::mended::{Mend, Mended};
 use super::survey::{Site, Survey, Tally};
+use super::transformed::{Transform, Transformed};
 use super::trial::{Remedy, Trial};
 use crate::device::Device;
 use crate::hardware::Occupancy;
@@ -77,7 +77,7 @@ pub(super) fn trials<'a>(
         let &(worst, site) =
             (group.sites.iter().rev()).max_by(|a, b| a.1.tally.cost.total_cmp(&b.1.tally.cost))?;
         let mut info = *program.info();
-        let (mend, text) = match kind {
+        let (transform, text) = match kind {
             Remedy::Spills => unspilled(
                 &mut info.launch,
                 std::mem::take(&mut info.scratch_bytes),
@@ -87,17 +87,17 @@ pub(super) fn trials<'a>(
             _ => rearranged(kind, survey, site, &group.tally, device)?,
         };
         let sites = group.sites.iter().map(|&(number, _)| number).collect();
-        let mended = Mended {
+        let transformed = Transformed {
             program: program.clone(),
             info,
             sites,
-            mend: Some(mend),
+            transform: Some(transform),
         };
         Some(Trial {
             kind,
             source: program.source_of(worst),
             text,
-            demand: mended.demand(device),
+            demand: transformed.demand(device),
         })
     };
     groups
@@ -113,7 +113,7 @@ fn rearranged(
     site: Site,
     all: &Tally,
     device: &Device,
-) -> Option<(Mend, String)> {
+) -> Option<(Transform, String)> {
     let (line, width) = (device.l2.line, site.width);
     let verb = if site.kind == AccessKind::Load {
         "load"
@@ -122,26 +122,26 @@ fn rearranged(
     };
     Some(match (kind, site.space) {
         (Remedy::Misaligned, Space::Lds) => (
-            Mend::Contiguous(0..u64::MAX),
+            Transform::Contiguous(0..u64::MAX),
             format!(
                 "This {width}-byte LDS {verb} is not aligned, so it goes a lane at a time. Align it, or {verb} single words."
             ),
         ),
         (Remedy::Misaligned, Space::Global) => (
-            Mend::Aligned(line.into()),
+            Transform::Aligned(line.into()),
             format!(
                 "Rows start off a cache line. Pad the pitch and the offset to a multiple of {line} bytes."
             ),
         ),
         (_, Space::Lds) => (
-            Mend::Contiguous(0..u64::MAX),
+            Transform::Contiguous(0..u64::MAX),
             format!(
                 "Lanes meet in the LDS's banks, so this {verb} takes {:.1} times as long. Pad or swizzle the rows.",
                 all.cost / (all.cost - all.conflicts)
             ),
         ),
         (_, Space::Global) => (
-            Mend::Contiguous(survey.buffers.get(&site.buffer)?.reach.clone()),
+            Transform::Contiguous(survey.buffers.get(&site.buffer)?.reach.clone()),
             format!(
                 "This {verb} touches {:.0} blocks of 64 bytes where {:.0} would do. Give neighbouring lanes neighbouring addresses.",
                 all.blocks / all.runs,
@@ -152,7 +152,7 @@ fn rearranged(
 }
 
 /// The spilled values take registers, as far as a workgroup can have them.
-fn unspilled(launch: &mut Launch, scratch_bytes: u32, device: &Device) -> (Mend, String) {
+fn unspilled(launch: &mut Launch, scratch_bytes: u32, device: &Device) -> (Transform, String) {
     let (had, size) = (launch.resources, launch.workgroup_size());
     // A spilled value is counted again in the register that reloads it, for up to half of those.
     let (registers, spilled) = (had.vgprs + had.agprs, scratch_bytes.div_ceil(4));
@@ -172,13 +172,13 @@ fn unspilled(launch: &mut Launch, scratch_bytes: u32, device: &Device) -> (Mend,
         false => "Keep fewer values live, by a smaller tile or less unrolling".to_owned(),
     };
     (
-        Mend::Dropped,
+        Transform::Dropped,
         format!("Each work-item keeps {scratch_bytes} bytes in scratch memory. {cure}."),
     )
 }
 
 /// Each workgroup adds up in the LDS, and then makes one atomic for each of its words.
-fn gathered(launch: &mut Launch, survey: &Survey, site: Site) -> Option<(Mend, String)> {
+fn gathered(launch: &mut Launch, survey: &Survey, site: Site) -> Option<(Transform, String)> {
     let (buffer, width) = (survey.buffers.get(&site.buffer)?, u64::from(site.width));
     let [read, lanes] = buffer.atomic_lanes;
     let in_reach = (buffer.reach.end - buffer.reach.start) / width;
@@ -199,5 +199,5 @@ fn gathered(launch: &mut Launch, survey: &Survey, site: Site) -> Option<(Mend, S
         if words == 1 { "" } else { "s" }
     );
     let reach = buffer.reach.clone();
-    Some((Mend::Gathered { reach, words }, text))
+    Some((Transform::Gathered { reach, words }, text))
 }

@@ -1,14 +1,14 @@
 //! What would make a kernel faster. Each cause is taken away in turn, and the kernel predicted again.
 //!
 //! A brief reading of the streams finds the suspects (`survey`). Those that lie in addresses are
-//! mended in the streams (`accesses`, `mended`), and those of the launch's shape in its demand (`shape`).
+//! transformed in the streams (`accesses`, `mended`), and those of the launch's shape in its demand (`shape`).
 //!
 //! Blind spot: gains are those of single changes, and a second limit may hide one until it is gone.
 
 mod accesses;
-mod mended;
 mod shape;
 mod survey;
+mod transformed;
 mod trial;
 
 pub use trial::Remedy;

@@ -1,8 +1,8 @@
 //! The causes that lie in the shape of a launch: too few waves, loads or workgroups at once, or
 //! workgroups that lie apart.
 
-use super::mended::{Mend, Mended};
 use super::survey::Survey;
+use super::transformed::{Transform, Transformed};
 use super::trial::{NOISE, Remedy, Trial};
 use crate::analytic;
 use crate::hardware::Occupancy;
@@ -28,7 +28,7 @@ pub(super) fn trials<'a>(
         occupancy(program, demand, job),
         loads_in_flight(&**program, survey, demand),
         tail(survey, demand, job),
-        dies(program, demand, job),
+        xcds(program, demand, job),
     ];
     trials.into_iter().flatten()
 }
@@ -70,14 +70,14 @@ fn occupancy<'a>(
         Occupancy::of_launch(&device.structure(), &launch).waves_per_cu,
     );
     // More resident waves also share the caches, which only a new analysis shows.
-    let lean = Mended {
+    let lean = Transformed {
         program: program.clone(),
         info: KernelInfo {
             launch,
             ..*program.info()
         },
         sites: Default::default(),
-        mend: None,
+        transform: None,
     };
     Some(Trial {
         kind: Remedy::Occupancy,
@@ -138,23 +138,23 @@ fn loads_in_flight<'a>(
     })
 }
 
-/// The same workgroups, with neighbours on one die.
-fn dies<'a>(program: &Arc<dyn Program>, demand: &Demand, job: &'a Job) -> Option<Trial<'a>> {
+/// The same workgroups, with neighbours on one XCD.
+fn xcds<'a>(program: &Arc<dyn Program>, demand: &Demand, job: &'a Job) -> Option<Trial<'a>> {
     let (device, count) = (&*job.device, demand.launch.workgroup_count());
-    let dies = device.chip.dies;
-    if dies == 1 {
+    let xcds = device.chip.dies;
+    if xcds == 1 {
         return None;
     }
     let traffic = analytic::expected_traffic(demand, device, job.launch);
-    let more = traffic.fabric.read / (traffic.fabric.read - traffic.strayed).max(Bytes(1.0));
-    let regrouped = Mended {
+    let more = traffic.fabric.read / (traffic.fabric.read - traffic.replicated).max(Bytes(1.0));
+    let swizzled = Transformed {
         program: program.clone(),
         info: *program.info(),
         sites: Default::default(),
-        mend: Some(Mend::Regrouped(dies.into())),
+        transform: Some(Transform::Swizzled(xcds.into())),
     };
-    let each = count / u64::from(dies);
-    let rest = match count % u64::from(dies) {
+    let each = count / u64::from(xcds);
+    let rest = match count % u64::from(xcds) {
         0 => String::new(),
         rest => format!(", and leave the last {rest} as they are"),
     };
@@ -162,9 +162,9 @@ fn dies<'a>(program: &Arc<dyn Program>, demand: &Demand, job: &'a Job) -> Option
         kind: Remedy::Dies,
         source: None,
         text: format!(
-            "Workgroups that share lines go to different dies, whose L2s fetch {more:.1} times what one would. Let workgroup g do the work of g % {dies} * {each} + g / {dies}{rest}."
+            "Workgroups that share lines go to different dies, whose L2s fetch {more:.1} times what one would. Let workgroup g do the work of g % {xcds} * {each} + g / {xcds}{rest}."
         ),
-        demand: regrouped.demand(device),
+        demand: swizzled.demand(device),
     })
 }
 
@@ -174,7 +174,7 @@ fn tail<'a>(survey: &Survey, demand: &'a Demand, job: &Job) -> Option<Trial<'a>>
     let per_cu = Occupancy::of_launch(&device.structure(), &demand.launch).workgroups_per_cu;
     let slots = u64::from(per_cu) * u64::from(device.chip.cus);
     let even = Demand {
-        cohorts: Vec::new(),
+        strata: Vec::new(),
         ..demand.clone()
     };
     // What uneven workgroups lose is not for want of their number.

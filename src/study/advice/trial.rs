@@ -28,7 +28,7 @@ pub enum Remedy {
     Tail,
     /// Many atomics go to few words.
     Atomics,
-    /// Workgroups that share lines run on different dies, and so do not share an L2.
+    /// Workgroups that share lines run on different XCDs, and so do not share an L2.
     Dies,
 }
 

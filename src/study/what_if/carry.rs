@@ -9,9 +9,9 @@
 
 use super::blind::layout_changes;
 use crate::device::Device;
-use crate::hardware::dispatch::dies_in_use;
+use crate::hardware::dispatch::xcds_in_use;
 use crate::units::Bytes;
-use crate::work::{ADDRESSABLE_VGPRS, Arch, Class, Demand, Origin, Resources, Strayed};
+use crate::work::{ADDRESSABLE_VGPRS, Arch, Class, Demand, Origin, Replicated, Resources};
 
 pub(super) fn carry(demand: &mut Demand, from: &Device, to: &Device) {
     demand.launch.resources = registers(
@@ -41,13 +41,13 @@ pub(super) fn carry(demand: &mut Demand, from: &Device, to: &Device) {
 /// A line that several workgroups read is fetched once for each die that they run on. Counters give
 /// how often the L2 serves a line, but not to whom, so each time is taken to be another workgroup.
 fn deal_to_dies(demand: &mut Demand, to: &Device) {
-    let dies = dies_in_use(&demand.launch, to) as f64;
+    let dies = xcds_in_use(&demand.launch, to) as f64;
     let (
         Some(l1),
         Origin::Profile {
             l2,
             dram: Some(dram),
-            strayed,
+            replicated,
             ..
         },
     ) = (demand.l1, &mut demand.origin)
@@ -57,13 +57,13 @@ fn deal_to_dies(demand: &mut Demand, to: &Device) {
     let served = Bytes(l1.read_requests * f64::from(to.l1.line));
     let readers = (served / dram.read.max(Bytes(1.0))).max(1.0);
     let reached = dies * (1.0 - (1.0 - dies.recip()).powf(readers));
-    *strayed = Strayed {
+    *replicated = Replicated {
         likely: dram.read * (reached - 1.0).max(0.0),
         most: dram.read * (readers.min(dies) - 1.0),
     };
-    dram.read += strayed.likely;
+    dram.read += replicated.likely;
     if let Some(l2) = l2 {
-        l2.misses = (l2.misses + strayed.likely.0 / f64::from(to.l2.line)).min(l2.requests());
+        l2.misses = (l2.misses + replicated.likely.0 / f64::from(to.l2.line)).min(l2.requests());
     }
 }
 

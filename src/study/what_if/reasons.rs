@@ -82,7 +82,7 @@ fn lost_sharing(
     (after, to): (&Prediction, &Device),
 ) -> Option<String> {
     let read = after.activity.dram?.read;
-    let more = read / (read - after.activity.strayed);
+    let more = read / (read - after.activity.replicated);
     let dies = to.chip.dies;
     // Counters do not tell a line that was shared from one that the dispatch before left.
     let cause = match before.moved_bytes()? < from.l2.size {

@@ -40,7 +40,11 @@ pub(super) fn reuses(
     for address in draws() {
         interrupt::check();
         let found = query.solve(lattices, address)?;
-        let weight = if found.measure > 0.0 { total / found.measure } else { 0.0 };
+        let weight = if found.measure > 0.0 {
+            total / found.measure
+        } else {
+            0.0
+        };
         let stays = historian.add(query.touches(), weight, &mut reuses);
         ratio.add(weight * stays, weight * found.bytes);
         let spent = query.steps as f64 / FEW_STEPS as f64;
@@ -77,7 +81,7 @@ fn of_all_blocks(
 ) -> Option<Reuses> {
     let (mut reuses, mut met, mut covered) = (Reuses::default(), FxHashSet::default(), 0.0);
     for address in draws.take(FEW_STEPS as usize) {
-        if met.insert(address >> historian.shape.piece_bits) {
+        if met.insert(address >> historian.shape.interleave_bits) {
             covered += query.solve(lattices, address)?.measure / total;
             (query.steps as f64 <= FEW_STEPS as f64 * covered).then_some(())?;
             historian.add(query.touches(), 1.0, &mut reuses);

@@ -120,8 +120,8 @@ impl Histogram {
     pub fn add_scattered(&mut self, law: Scatter, requests: Lines, caches: f64, scale: &Scale) {
         let (part, sector) = (scale.shape.part(), Bytes(SECTOR_BYTES.into()));
         let [mut lines, mut parts, mut sectors] = [Lines::default(); 3];
-        (lines.touched, lines.visits) = (requests.touched, requests.visits);
-        (parts.fetched, parts.visits.reading) = (requests.fetched, requests.fetched / part);
+        (lines.touched, lines.activations) = (requests.touched, requests.activations);
+        (parts.fetched, parts.activations.reading) = (requests.fetched, requests.fetched / part);
         (sectors.dirtied, sectors.partial) = (requests.dirtied, requests.partial);
         for (requests, count, size) in [
             (lines, lines.touched, scale.shape.size()),

@@ -10,7 +10,7 @@
 use super::histogram::{Gap, Histogram};
 use super::line::LineShape;
 use crate::analytic::analysis::totals::Sites;
-use crate::work::{Access, AccessKind, Lines, ReuseSource, Visits};
+use crate::work::{Access, AccessKind, Activations, Lines, ReuseSource};
 
 /// The most touches on each side of a gap that are counted as near it.
 const MOST_NEAR: usize = 32;
@@ -107,8 +107,8 @@ impl Stay {
 struct Tariff {
     shape: LineShape,
     /// The visits to memory for each part that is fetched, and for each line that is written back.
-    reading: Visits,
-    writing: Visits,
+    reading: Activations,
+    writing: Activations,
     /// The turns of the bus for each line that is written in part: one for all those of a visit.
     merging: f64,
 }
@@ -124,7 +124,9 @@ impl Tariff {
             let adjoins = (own.iter()).any(|own| before.iter().any(|other| own.is_with(other)));
             let count = |with_neighbours: bool| {
                 let is_one = |a: &Touch, b: &Touch| match a.workgroup == b.workgroup {
-                    true => a.is_with(b) && (!is_write || adjoins || a.origin.order == b.origin.order),
+                    true => {
+                        a.is_with(b) && (!is_write || adjoins || a.origin.order == b.origin.order)
+                    }
                     false => a.is_with(b) && with_neighbours,
                 };
                 let is_new = |at: &usize| !own[..*at].iter().any(|other| is_one(other, own[*at]));
@@ -133,12 +135,14 @@ impl Tariff {
             let (fewest, most) = (count(true), count(false));
             [fewest.midpoint(most), fewest * f64::from(adjoins)]
         };
-        let [mut reading, mut writing] = [Visits::default(); 2];
+        let [mut reading, mut writing] = [Activations::default(); 2];
         [reading.reading, reading.adjoining] = rates(false);
         [writing.writing, writing.adjoining] = rates(true);
         let (mut lines, mut partial) = (0.0, 0.0);
         for of_line in touches.chunk_by(|a, b| a.line == b.line) {
-            let written = of_line.iter().fold(0, |all, touch| all | Stay::of(touch).written);
+            let written = of_line
+                .iter()
+                .fold(0, |all, touch| all | Stay::of(touch).written);
             lines += f64::from(written != 0);
             partial += f64::from(shape.sectors(written)[1].0 > 0.0);
         }
@@ -155,15 +159,15 @@ impl Tariff {
         let mut lines = Lines {
             touched: 1.0,
             fetched: self.shape.part() * (parts[0] + parts[1]),
-            visits: self.reading * (parts[0] + parts[1]),
+            activations: self.reading * (parts[0] + parts[1]),
             ..Lines::default()
         };
         if stay.written != 0 {
             let unmerged = stay.written & !self.shape.fetched_with(stay.exposed);
             lines.dirtied = self.shape.sectors(stay.written)[0];
             lines.partial = self.shape.sectors(unmerged)[1];
-            lines.visits += self.writing;
-            lines.visits.merging = self.merging * f64::from(lines.partial.0 > 0.0);
+            lines.activations += self.writing;
+            lines.activations.merging = self.merging * f64::from(lines.partial.0 > 0.0);
         }
         lines
     }
@@ -207,7 +211,7 @@ impl Reuses {
 /// Adds sampled interleave blocks to [`Reuses`].
 pub(super) struct Historian {
     pub shape: LineShape,
-    pub dies: u64,
+    pub xcds: u64,
     /// The lifetime of a workgroup.
     pub lifetime: f64,
     /// Whether a touch that stands for others does so in its compulsory misses too, as when they
@@ -234,12 +238,12 @@ impl Historian {
         let tariff = Tariff::of(touches, before, self.shape);
         let mut stays = 0.0;
         for of_line in touches.chunk_by_mut(|a, b| a.line == b.line) {
-            let die = |touch: &Touch| touch.workgroup % self.dies;
-            if self.dies > 1 {
+            let xcd = |touch: &Touch| touch.workgroup % self.xcds;
+            if self.xcds > 1 {
                 self.add_line(of_line, tariff, weight, &mut reuses.pooled);
-                of_line.sort_by_key(die);
+                of_line.sort_by_key(xcd);
             }
-            for own in of_line.chunk_by(|a, b| self.dies == 1 || die(a) == die(b)) {
+            for own in of_line.chunk_by(|a, b| self.xcds == 1 || xcd(a) == xcd(b)) {
                 self.add_line(own, tariff, weight, &mut reuses.own);
                 stays += self.count_far(own, weight, &mut reuses.sites);
             }
@@ -271,7 +275,7 @@ impl Historian {
 
     /// Adds one cache's touches of one line, in order of time.
     fn add_line(&self, touches: &[Touch], tariff: Tariff, weight: f64, histogram: &mut Histogram) {
-        let following = self.following(touches);
+        let pending_hits = self.pending_hits(touches);
         let mut whole = (Stay::of(&touches[0]), Lines::default());
         let compulsory = Gap::compulsory(touches[0].origin.non_temporal);
         // Stays that wait to be joined, each with its first touch. Their gaps fall towards the top.
@@ -284,7 +288,7 @@ impl Historian {
                 whole = (whole.0.then(stay), tariff.cost(whole.0.then(stay)));
                 let mut added = whole.1;
                 added += before * -1.0;
-                added.following = following[at] * f64::from(at == 0);
+                added.pending_hits = pending_hits[at] * f64::from(at == 0);
                 histogram.add(compulsory, added, weight * self.times(touch, true));
             }
             open.push((stay, at));
@@ -302,7 +306,7 @@ impl Historian {
                         added += tariff.cost(*earlier);
                         added += tariff.cost(joined) * -1.0;
                     }
-                    added.following = following[*first];
+                    added.pending_hits = pending_hits[*first];
                     let weight = weight * f64::from(touch.weight);
                     histogram.add(self.gap(touches, *first), added, weight);
                 }
@@ -351,8 +355,8 @@ impl Historian {
 
     /// For each touch, the loads of other workgroups that wait for it if it misses, over its own weight.
     /// Those that read a part at the same stage of their lives catch up with the one that fetches it.
-    fn following(&self, touches: &[Touch]) -> Vec<f64> {
-        let (mut following, mut leaders) = (vec![0.0; touches.len()], [None; 2]);
+    fn pending_hits(&self, touches: &[Touch]) -> Vec<f64> {
+        let (mut pending_hits, mut leaders) = (vec![0.0; touches.len()], [None; 2]);
         for (at, touch) in touches.iter().enumerate() {
             let parts = self.shape.parts(Stay::of(touch).exposed);
             for (leader, _) in leaders.iter_mut().zip(parts).filter(|own| own.1) {
@@ -363,10 +367,10 @@ impl Historian {
                 } else if touch.workgroup != lead.workgroup && touch.trips < lead.trips + 1.0 {
                     let loads = f32::from(touch.origin.waves) / f32::from(touch.origin.parts);
                     let share = f64::from(loads * touch.weight / lead.weight.max(1.0));
-                    following[*first] += share * (1.0 - lag / self.lifetime);
+                    pending_hits[*first] += share * (1.0 - lag / self.lifetime);
                 }
             }
         }
-        following
+        pending_hits
     }
 }

@@ -12,7 +12,7 @@ use crate::work::BLOCK_BYTES;
 pub struct LineShape {
     /// The size as a power of two, and that of the interleave block in which lines go to a channel.
     pub bits: u32,
-    pub piece_bits: u32,
+    pub interleave_bits: u32,
     /// Whether its halves are fetched singly.
     halved: bool,
     /// An L1 line, if that is more than a part, so that a load wants whole ones.
@@ -26,7 +26,7 @@ impl LineShape {
         let fill_bits = device.l1.line.ilog2();
         Self {
             bits,
-            piece_bits: device.l2.interleave.ilog2().max(bits).max(fill_bits),
+            interleave_bits: device.l2.interleave.ilog2().max(bits).max(fill_bits),
             halved,
             fill_bits: (fill_bits > bits - u32::from(halved)).then_some(fill_bits),
         }

@@ -39,13 +39,13 @@ pub(super) fn find(
     reader: &Reader<'_>,
     dispatch: &Dispatch<'_>,
     totals: &mut Totals,
-    dies: f64,
+    xcds: f64,
 ) -> Result<Findings> {
     let (program, device) = (reader.program, reader.device);
     let (shape, mut reuses) = (LineShape::of(device), Reuses::default());
     let historian = |extrapolates, source| Historian {
         shape,
-        dies: dispatch.dies,
+        xcds: dispatch.xcds,
         lifetime: dispatch.resident as f64,
         extrapolates,
         source,
@@ -81,7 +81,7 @@ pub(super) fn find(
         resident: dispatch.resident as f64,
     };
     for &(law, lines) in totals.scattered.values() {
-        reuses.own.add_scattered(law, lines, dies, &scale);
+        reuses.own.add_scattered(law, lines, xcds, &scale);
         reuses.pooled.add_scattered(law, lines, 1.0, &scale);
     }
     let mut method = ReuseMethod::Affine;
@@ -91,7 +91,7 @@ pub(super) fn find(
             dispatch,
             historian: historian(true, ReuseSource::Random),
             capacity: device.largest_cache,
-            others: shape.size() * reuses.own.compulsory().touched / dies,
+            others: shape.size() * reuses.own.compulsory().touched / xcds,
             is_whole: is_small || reader.is_whole,
         };
         let is_short = window.add(&irregular, &mut reuses, &mut totals.extents)?;
@@ -108,7 +108,7 @@ pub(super) fn find(
     let profile = |histogram: &Histogram| (histogram.compulsory(), histogram.reuses(&scale));
     Ok(Findings {
         own: profile(&reuses.own),
-        pooled: (dispatch.dies > 1).then(|| profile(&reuses.pooled)),
+        pooled: (dispatch.xcds > 1).then(|| profile(&reuses.pooled)),
         method,
     })
 }

@@ -94,7 +94,10 @@ impl Window<'_> {
                 let reading = reading?;
                 spent += reading.cost;
                 cut_at = reading.cut_at.map_or(cut_at, |own| own.min(cut_at));
-                start = start.or(reading.touches.first().map(|touch| (self.dispatch.work_before(touch.workgroup), touch.time)));
+                start = start.or(reading
+                    .touches
+                    .first()
+                    .map(|touch| (self.dispatch.work_before(touch.workgroup), touch.time)));
                 for touch in reading.touches {
                     if let Some(sample) =
                         samples.get_mut(&(touch.line >> (BUFFER_BITS - shape.bits)))
@@ -114,7 +117,8 @@ impl Window<'_> {
             let before = std::mem::replace(&mut distinct, lines.sum());
             let expected = (distinct - before) / added * (count - read) as f64;
             let passed = shape.size() * distinct + self.others * (read as f64 / count as f64);
-            let rounds = (end - start.map_or(end, |(_, time)| time)) / self.dispatch.resident as f64;
+            let rounds =
+                (end - start.map_or(end, |(_, time)| time)) / self.dispatch.resident as f64;
             let is_warm = passed * WARM_UP >= self.capacity * FILLS;
             let is_enough = rounds >= 2.0 && (is_warm || expected <= SATURATED * distinct);
             let touches: usize = samples.values().map(|own| own.touches.len()).sum();
@@ -146,7 +150,7 @@ impl Window<'_> {
 
     fn add_sample(&self, sample: &mut Sample, reuses: &mut Reuses, extents: &mut Extents) {
         let shape = self.historian.shape;
-        let block_of = |touch: &Touch| touch.line >> (shape.piece_bits - shape.bits);
+        let block_of = |touch: &Touch| touch.line >> (shape.interleave_bits - shape.bits);
         sample.touches.sort_unstable_by_key(block_of);
         let mut before: &mut [Touch] = &mut [];
         for own in sample
@@ -200,7 +204,7 @@ impl Window<'_> {
                                 a.address >> shape.bits == b.address >> shape.bits
                             });
                             let kept = lines.filter(|own| {
-                                is_kept(own[0].address >> shape.piece_bits, sample.level)
+                                is_kept(own[0].address >> shape.interleave_bits, sample.level)
                             });
                             reading.touches.extend(kept.map(|own| Touch {
                                 line: own[0].address >> shape.bits,
@@ -257,7 +261,7 @@ fn widen(blocks: &mut Vec<Block>, shape: LineShape) {
 
 impl Sample {
     fn add(&mut self, touch: Touch, shape: LineShape) {
-        let block = |line: u64| line >> (shape.piece_bits - shape.bits);
+        let block = |line: u64| line >> (shape.interleave_bits - shape.bits);
         if !is_kept(block(touch.line), self.level) {
             return;
         }

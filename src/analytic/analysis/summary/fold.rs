@@ -221,10 +221,16 @@ impl Fit<'_, '_> {
         }
         // No edge shows it, so it depends on several axes at once. A short one is soon used up.
         let moved = (0..places.len()).filter(|&axis| places[axis] > 0);
-        Ok(match moved.max_by_key(|&axis| (region.axes[axis].count <= SHORT, region.axes[axis].count)) {
-            Some(axis) => Outcome::Divided(region.cut(axis, region.axes[axis].count / 2), false),
-            None => Outcome::NotAffine,
-        })
+        Ok(
+            match moved
+                .max_by_key(|&axis| (region.axes[axis].count <= SHORT, region.axes[axis].count))
+            {
+                Some(axis) => {
+                    Outcome::Divided(region.cut(axis, region.axes[axis].count / 2), false)
+                }
+                None => Outcome::NotAffine,
+            },
+        )
     }
 
     /// Divides an axis that has broken off by the place `broken`.

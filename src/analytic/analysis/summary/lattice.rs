@@ -64,13 +64,13 @@ impl Span {
     /// How likely it is to be drawn. A short one counts as a whole interleave block, which it may have
     /// to itself.
     pub fn measure(&self, shape: LineShape) -> f64 {
-        (self.end - self.start).max(1 << shape.piece_bits) as f64
+        (self.end - self.start).max(1 << shape.interleave_bits) as f64
     }
 
     /// The interleave blocks that it reaches from this address.
     pub fn blocks(&self, start: u64, shape: LineShape) -> u64 {
-        let offset = start & ((1 << shape.piece_bits) - 1);
-        (offset + (self.end - self.start) as u64).div_ceil(1 << shape.piece_bits)
+        let offset = start & ((1 << shape.interleave_bits) - 1);
+        (offset + (self.end - self.start) as u64).div_ceil(1 << shape.interleave_bits)
     }
 }
 
@@ -141,7 +141,8 @@ impl Lattice {
                 span.origin.kind as u8,
             )
         };
-        self.spans.sort_unstable_by_key(|span| (key(span), span.origin.order));
+        self.spans
+            .sort_unstable_by_key(|span| (key(span), span.origin.order));
         self.spans.dedup_by(|later, earlier| {
             let is_same =
                 key(later) == key(earlier) && is_load(later) && earlier.origin.waves < u16::MAX;
@@ -230,8 +231,10 @@ impl Lattice {
             let place = (seed as f64 * prime.sqrt()).fract() * digit.count as f64;
             digit.bytes * place as i64
         });
-        let start = self.base().wrapping_add_signed(span.start + moves.sum::<i64>());
-        let (blocks, bits) = (span.blocks(start, shape), shape.piece_bits);
+        let start = self
+            .base()
+            .wrapping_add_signed(span.start + moves.sum::<i64>());
+        let (blocks, bits) = (span.blocks(start, shape), shape.interleave_bits);
         let nth = ((self.sums[at] - wanted) / span.measure(shape) * blocks as f64) as u64;
         let address = start.max((start >> bits).wrapping_add(nth.min(blocks - 1)) << bits);
         self.wrap.map_or(address, |Wrap { lowest, length }| {

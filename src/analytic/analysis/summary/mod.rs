@@ -87,7 +87,11 @@ pub(super) fn of(
     let (mut prober, mut builders) = (Prober::new(program, shape, totals.cost), BTreeMap::new());
     for stratum in dispatch.working.iter().filter(|own| own.touches_memory) {
         for (tile, _) in &stratum.tiles {
-            survey(&mut prober, (tile, dispatch.length_of(stratum)), &mut builders)?;
+            survey(
+                &mut prober,
+                (tile, dispatch.length_of(stratum)),
+                &mut builders,
+            )?;
             if prober.is_spent() {
                 return Ok(BTreeMap::new());
             }

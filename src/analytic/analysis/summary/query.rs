@@ -111,7 +111,7 @@ impl<'a> Query<'a> {
 
     /// Finds the touches of the block that holds an address. `None` if they are too many.
     pub fn solve(&mut self, lattices: &[Lattice], address: u64) -> Option<Found> {
-        let size = 1 << self.shape.piece_bits;
+        let size = 1 << self.shape.interleave_bits;
         (self.block, self.found) = (address / size * size, Found::default());
         self.steps += STEPS_TO_START;
         self.limit = self.steps + MOST_STEPS;
@@ -253,7 +253,12 @@ impl<'a> Query<'a> {
         self.hits += 1;
         let (mut start, mut end) = (target.address + start as u64, target.address + end as u64);
         if end > self.block {
-            let blocks = span.blocks(target.address.wrapping_add_signed(span.start - target.offset), self.shape);
+            let blocks = span.blocks(
+                target
+                    .address
+                    .wrapping_add_signed(span.start - target.offset),
+                self.shape,
+            );
             self.found.measure += span.measure(self.shape) / blocks as f64 * f64::from(at.weight);
             self.found.bytes += (end - start.max(self.block)) as f64 * f64::from(at.weight);
         }
@@ -290,8 +295,8 @@ impl<'a> Query<'a> {
         if self.steps > self.limit {
             return;
         }
-        let (pitch, round, dies) = (digit.workgroups, self.dispatch.round(), self.dispatch.dies);
-        let turn = dies / gcd(dies.into(), pitch.into()) as u64;
+        let (pitch, round, xcds) = (digit.workgroups, self.dispatch.round(), self.dispatch.xcds);
+        let turn = xcds / gcd(xcds.into(), pitch.into()) as u64;
         let mut add_series = |series: Range<u64>, measured, weight: f32| {
             for (place, own) in thinned(series, turn, measured) {
                 self.repeat(lattice, inner, touch, at.moved(digit, place, own * weight));

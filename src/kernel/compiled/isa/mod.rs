@@ -13,7 +13,7 @@ mod statement;
 mod step;
 mod vector;
 
-pub(super) use arithmetic::{Dependence, Flag, Guess, Operation};
+pub(super) use arithmetic::{Flag, Guess, Operation, Taint};
 pub(super) use decode::decode;
 pub(super) use operand::integer;
 pub(super) use statement::Context;

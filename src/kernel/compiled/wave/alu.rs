@@ -6,7 +6,7 @@ use super::{Run, Unknown, Wave};
 use crate::Result;
 use crate::kernel::compiled::assume::{Branches, Note};
 use crate::kernel::compiled::isa::{
-    Alu, Dependence, EXEC, Flag, Guess, Reg, Source, Span, VSKIP, is_vector,
+    Alu, EXEC, Flag, Guess, Reg, Source, Span, Taint, VSKIP, is_vector,
 };
 use crate::work::LANES;
 
@@ -22,9 +22,9 @@ impl Wave<'_> {
             low |= halves[0];
             high |= halves[1];
         }
-        match alu.operation.dependence {
-            Dependence::Halves => [low, high],
-            Dependence::Upward => [low, low | high],
+        match alu.operation.taint {
+            Taint::Halves => [low, high],
+            Taint::Upward => [low, low | high],
             _ => [low | high; 2],
         }
     }
@@ -129,13 +129,13 @@ impl Wave<'_> {
             };
             let unknown = halves[0] | halves[1];
             let (outcome, unknown) = self.guess(alu, unknown).unwrap_or((outcome, unknown));
-            if let (Some(trace), Dependence::Order(gap), false) =
-                (&mut run.trace, alu.operation.dependence, unknown.is_some())
+            if let (Some(trace), Taint::Order(slack), false) =
+                (&mut run.trace, alu.operation.taint, unknown.is_some())
             {
-                trace.compare([gap(a, b)]);
+                trace.compare([slack(a, b)]);
             }
-            if let Some(gaps) = run.gaps.as_mut().filter(|_| !unknown.is_some()) {
-                gaps.extend(self.gap(alu, [(a, b)].into_iter()));
+            if let Some(slacks) = run.slacks.as_mut().filter(|_| !unknown.is_some()) {
+                slacks.extend(self.slack(alu, [(a, b)].into_iter()));
             }
             let (outcome, unknown) = match flag {
                 VSKIP => (self.skips(outcome, unknown, run)?, Unknown::NONE),
@@ -154,8 +154,8 @@ impl Wave<'_> {
         if let (Some(flag), Some((outcome, unknown))) = (alu.flag, self.guess(alu, unknown)) {
             return self.set_scalar(flag, if outcome { lanes } else { 0 }, [unknown; 2], run);
         }
-        if let (Dependence::Float, Some(result), true) = (
-            alu.operation.dependence,
+        if let (Taint::Float, Some(result), true) = (
+            alu.operation.taint,
             alu.result,
             unknown.has(Unknown::VARYING),
         ) {
@@ -173,13 +173,13 @@ impl Wave<'_> {
             let bits = self.varying_bits(alu, lanes, known);
             halves[0].bits = bits.map_or(unknown.bits, |bits| bits.min(unknown.bits));
         }
-        if let (Some(trace), Dependence::Order(gap), false) =
-            (&mut run.trace, alu.operation.dependence, unknown.is_some())
+        if let (Some(trace), Taint::Order(slack), false) =
+            (&mut run.trace, alu.operation.taint, unknown.is_some())
         {
-            trace.compare(each_lane(lanes).map(|lane| gap(a[lane], b[lane])));
+            trace.compare(each_lane(lanes).map(|lane| slack(a[lane], b[lane])));
         }
-        if let Some(gaps) = run.gaps.as_mut().filter(|_| !unknown.is_some()) {
-            self.note_gaps(alu, [a, b], run.extreme.as_deref(), gaps);
+        if let Some(slacks) = run.slacks.as_mut().filter(|_| !unknown.is_some()) {
+            self.note_slacks(alu, [a, b], run.extreme.as_deref(), slacks);
             if let Some(extreme) = Extreme::of(alu, [a, b, c], values) {
                 run.extreme = Some(Box::new(extreme));
             }

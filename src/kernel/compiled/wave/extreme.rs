@@ -1,8 +1,8 @@
 //! The latest `max` or `min` of a wave. Compilers turn `x < n && y < n` into `max(x, y) < n`, whose
-//! gap is not linear in the workgroup's id, while those of the operands are.
+//! slack is not linear in the workgroup's id, while those of the operands are.
 
 use super::registers::{Lanes, each_lane};
-use crate::kernel::compiled::isa::{Alu, Dependence, Span};
+use crate::kernel::compiled::isa::{Alu, Span, Taint};
 
 pub(super) struct Extreme {
     result: Span,
@@ -12,7 +12,7 @@ pub(super) struct Extreme {
 
 impl Extreme {
     pub fn of(alu: &Alu, sources: [&Lanes; 3], values: &Lanes) -> Option<Self> {
-        let Dependence::Extreme(count) = alu.operation.dependence else {
+        let Taint::Extreme(count) = alu.operation.taint else {
             return None;
         };
         Some(Self {

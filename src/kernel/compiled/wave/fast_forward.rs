@@ -39,8 +39,8 @@ impl Extrapolation {
     fn new(before: &[(u32, bool)], samples: [Sample; 2]) -> Option<Self> {
         let [first, second] = &samples;
         let alike = first.trace.path == second.trace.path
-            && first.trace.gaps.len() == second.trace.gaps.len()
-            && first.trace.gaps.len() < MAX_GAPS
+            && first.trace.slacks.len() == second.trace.slacks.len()
+            && first.trace.slacks.len() < MAX_GAPS
             && before.len() == second.words.len();
         let mut words = before.iter().zip(&first.words).zip(&second.words);
         let steady = words.all(|((a, b), c)| {
@@ -49,8 +49,8 @@ impl Extrapolation {
         (alike && steady).then_some(Self(samples))
     }
 
-    fn gaps(&self) -> impl Iterator<Item = (i64, i64)> {
-        let [first, second] = self.0.each_ref().map(|sample| &sample.trace.gaps);
+    fn slacks(&self) -> impl Iterator<Item = (i64, i64)> {
+        let [first, second] = self.0.each_ref().map(|sample| &sample.trace.slacks);
         first.iter().copied().zip(second.iter().copied())
     }
 
@@ -63,7 +63,7 @@ impl Extrapolation {
 
     /// The last iteration before a comparison turns or a dword wraps, which may carry into another.
     fn last_linear(&self) -> u64 {
-        let turns = self.gaps().filter_map(|(first, second)| {
+        let turns = self.slacks().filter_map(|(first, second)| {
             let closing = first == 0 || (first < 0) == (first < second);
             (first != second && closing)
                 .then(|| first.unsigned_abs().saturating_sub(1) / first.abs_diff(second))
@@ -76,12 +76,12 @@ impl Extrapolation {
     }
 
     fn holds(&self, iteration: u64, sample: &Sample) -> bool {
-        let gaps = self
-            .gaps()
+        let slacks = self
+            .slacks()
             .map(|(first, second)| extrapolate(first, second, iteration));
         let mut words = self.words().zip(&sample.words);
         sample.trace.path == self.0[0].trace.path
-            && gaps.eq(sample.trace.gaps.iter().map(|&gap| i128::from(gap)))
+            && slacks.eq(sample.trace.slacks.iter().map(|&slack| i128::from(slack)))
             && words.all(|((first, second, unknown), word)| {
                 unknown || !word.1 && extrapolate(first, second, iteration) == word.0.into()
             })
@@ -170,7 +170,7 @@ impl Wave<'_> {
         let trace = std::mem::replace(&mut run.trace, outer).unwrap_or_default();
         if let Some(outer) = &mut run.trace {
             outer.decide(trace.path);
-            outer.compare(trace.gaps.iter().copied());
+            outer.compare(trace.slacks.iter().copied());
         }
         Ok(goes_on?.then(|| Sample {
             trace,

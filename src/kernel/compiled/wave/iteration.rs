@@ -11,7 +11,7 @@ pub struct IterationTrace {
     /// A hash of its branches and masks.
     pub path: u64,
     /// For each comparison: how far one side was above the other.
-    pub gaps: Vec<i64>,
+    pub slacks: Vec<i64>,
 }
 
 impl IterationTrace {
@@ -19,9 +19,9 @@ impl IterationTrace {
         self.path = combine(self.path, decision);
     }
 
-    pub fn compare(&mut self, gaps: impl IntoIterator<Item = i64>) {
-        if self.gaps.len() < MAX_GAPS {
-            self.gaps.extend(gaps);
+    pub fn compare(&mut self, slacks: impl IntoIterator<Item = i64>) {
+        if self.slacks.len() < MAX_GAPS {
+            self.slacks.extend(slacks);
         }
     }
 }

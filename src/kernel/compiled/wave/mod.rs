@@ -18,7 +18,7 @@ use super::assume::{Branches, Note};
 use super::isa::{Branch, EXEC, Issue, Span, Step, VSKIP};
 use super::layout::Region;
 use super::program::Bound;
-use crate::work::{Access, Class, Gap, LANES};
+use crate::work::{Access, Class, LANES, Slack};
 use crate::{Error, Result};
 use extreme::Extreme;
 use iteration::IterationTrace;
@@ -68,7 +68,7 @@ struct Run {
     lane_steps: u64,
     trace: Option<IterationTrace>,
     /// The comparisons that steer the wave, if they are wanted.
-    gaps: Option<Vec<Gap>>,
+    slacks: Option<Vec<Slack>>,
     extreme: Option<Box<Extreme>>,
     /// Room for three sources and a result.
     temp: [Lanes; 4],
@@ -81,7 +81,7 @@ impl Run {
             executed: 0,
             lane_steps: 0,
             trace: None,
-            gaps: None,
+            slacks: None,
             extreme: None,
             temp: [[0; LANES]; 4],
         }

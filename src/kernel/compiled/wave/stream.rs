@@ -6,7 +6,7 @@ use crate::kernel::compiled::assume::Note;
 use crate::kernel::compiled::isa::Issue;
 use crate::kernel::compiled::program::Bound;
 use crate::work::sampler::pieces::PERIODS;
-use crate::work::{Access, Class, Gap, KernelInfo, Op, Program, SiteSource, WaveStream};
+use crate::work::{Access, Class, KernelInfo, Op, Program, SiteSource, Slack, WaveStream};
 use crate::{Error, Result};
 
 /// The most turns that are kept for a loop. Later ones are taken to repeat them.
@@ -179,10 +179,10 @@ impl<'a> Stream<'a> {
 
 /// Runs the innermost loop up to `limit` iterations, as no part of the stream.
 fn run_unseen(wave: &mut Wave<'_>, limit: u64, run: &mut Run, watcher: Watcher<'_>) -> Result<()> {
-    let gaps = run.gaps.take();
+    let slacks = run.slacks.take();
     run.spent = 0;
     let outcome = wave.run_loop(limit, run, watcher);
-    run.gaps = gaps;
+    run.slacks = slacks;
     outcome
 }
 
@@ -248,12 +248,12 @@ impl WaveStream for Stream<'_> {
             .min(self.remaining())
     }
 
-    fn record_gaps(&mut self) {
-        self.run.gaps = Some(Vec::new());
+    fn record_slacks(&mut self) {
+        self.run.slacks = Some(Vec::new());
     }
 
-    fn take_gaps(&mut self, gaps: &mut Vec<Gap>) {
-        (self.run.gaps.iter_mut()).for_each(|noted| gaps.append(noted));
+    fn take_slacks(&mut self, slacks: &mut Vec<Slack>) {
+        (self.run.slacks.iter_mut()).for_each(|noted| slacks.append(noted));
     }
 
     fn effort(&self) -> u64 {

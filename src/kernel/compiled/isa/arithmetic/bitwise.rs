@@ -1,19 +1,17 @@
 //! Shifts, logic and bit fields.
 
-use super::operation::{Bits, Dependence, Flag, Guess, Operation, low, op};
+use super::operation::{Bits, Flag, Guess, Operation, Taint, low, op};
 
 pub fn shift(name: &str) -> Option<Operation> {
     let operation = match name {
         "lshl_b32" => op!(u32, |a, b| a << (b & 31)),
-        "lshl_b64" => op!(u64, |a, b| a << (b & 63)).dependence(Dependence::Upward),
+        "lshl_b64" => op!(u64, |a, b| a << (b & 63)).taint(Taint::Upward),
         "lshr_b32" => op!(u32, |a, b| a >> (b & 31)),
         "lshr_b64" => op!(u64, |a, b| a >> (b & 63)),
         "ashr_i32" => op!(i32, |a, b| a >> (b & 31)),
         "ashr_i64" => op!(i64, |a, b| a >> (b & 63)),
         "lshl_add_u32" => op!(u32, |a, b, c| (a << (b & 31)).wrapping_add(c)),
-        "lshl_add_u64" => {
-            op!(u64, |a, b, c| (a << (b & 7)).wrapping_add(c)).dependence(Dependence::Upward)
-        }
+        "lshl_add_u64" => op!(u64, |a, b, c| (a << (b & 7)).wrapping_add(c)).taint(Taint::Upward),
         "add_lshl_u32" => op!(u32, |a, b, c| a.wrapping_add(b) << (c & 31)),
         "lshl_or_b32" => Operation::SHIFT_OR,
         "lshl1_add_u32" => op!(u64, |a, b| (low(a) << 1) + low(b)),
@@ -48,7 +46,7 @@ pub fn logic(name: &str) -> Option<Operation> {
         "bfi" => op!(u64, |a, b, c| a & b | !a & c),
         _ => return None,
     };
-    Some(operation.flag(Flag::NonZero).dependence(Dependence::Halves))
+    Some(operation.flag(Flag::NonZero).taint(Taint::Halves))
 }
 
 /// `bits` bits from `shift` up. Bits past the top repeat the sign of a signed value.

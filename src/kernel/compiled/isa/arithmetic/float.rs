@@ -3,7 +3,7 @@
 //! They round to nearest. The reciprocal is exact where the hardware's is within one unit, which
 //! those sequences allow for.
 
-use super::operation::{Bits, Dependence, Flag, Operation, op};
+use super::operation::{Bits, Flag, Operation, Taint, op};
 
 pub fn float(name: &str) -> Option<Operation> {
     macro_rules! either {

@@ -1,6 +1,6 @@
 //! Moves, sums, products and extremes of integers.
 
-use super::operation::{Bits, Dependence, Flag, Operation, low, op};
+use super::operation::{Bits, Flag, Operation, Taint, low, op};
 
 fn overflowing((value, overflow): (i32, bool)) -> u64 {
     value.word() | u64::from(overflow) << 32
@@ -12,7 +12,7 @@ pub fn sum(name: &str) -> Option<Operation> {
         "mov_b32" | "mov_b64" | "movk_i32" | "accvgpr_read_b32" | "accvgpr_write_b32"
         | "accvgpr_mov_b32" | "accvgpr_read" | "accvgpr_write" => Operation::COPY,
         "cselect_b32" | "cselect_b64" | "cmov_b32" | "cmov_b64" | "cmovk_i32" => {
-            op!(u64, |a, b, c| if c & 1 == 1 { a } else { b }).dependence(Dependence::Halves)
+            op!(u64, |a, b, c| if c & 1 == 1 { a } else { b }).taint(Taint::Halves)
         }
         "cndmask_b32" => op!(u64, |a, b, c| if c & 1 == 1 { b } else { a }),
         "add_u32" | "add_co_u32" | "addc_u32" | "addc_co_u32" => {
@@ -57,12 +57,10 @@ pub fn product(name: &str) -> Option<Operation> {
             op!(i32, |a, b, c| (i32::from(a as i16) * i32::from(b as i16))
                 .wrapping_add(c))
         }
-        "mad_u64_u32" => {
-            op!(u64, |a, b, c| (low(a) * low(b)).wrapping_add(c)).dependence(Dependence::Upward)
-        }
+        "mad_u64_u32" => op!(u64, |a, b, c| (low(a) * low(b)).wrapping_add(c)).taint(Taint::Upward),
         "mad_i64_i32" => op!(i64, |a, b, c| (i64::from(a as i32) * i64::from(b as i32))
             .wrapping_add(c))
-        .dependence(Dependence::Upward),
+        .taint(Taint::Upward),
         _ => return None,
     })
 }
@@ -85,7 +83,7 @@ pub fn extreme(name: &str) -> Option<Operation> {
         _ => return None,
     };
     let sources = if name.contains("3_") { 3 } else { 2 };
-    Some((operation.flag(Flag::Carry)).dependence(Dependence::Extreme(sources)))
+    Some((operation.flag(Flag::Carry)).taint(Taint::Extreme(sources)))
 }
 
 /// 16-bit integers, which the compiler uses for small work-item ids.

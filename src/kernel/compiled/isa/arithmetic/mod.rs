@@ -8,7 +8,7 @@ mod float;
 mod integer;
 mod operation;
 
-pub use operation::{Dependence, Flag, Guess, Operation};
+pub use operation::{Flag, Guess, Operation, Taint};
 
 use bitwise::{bit_field, logic, shift};
 use float::{conversion, float};
@@ -21,7 +21,7 @@ impl Operation {
         let integers = [sum, product, shift, logic, bit_field, extreme, short];
         let integer = integers.into_iter().find_map(|family| family(name));
         let real = || float(name).or_else(|| conversion(name));
-        integer.or_else(|| Some(real()?.dependence(Dependence::Float)))
+        integer.or_else(|| Some(real()?.taint(Taint::Float)))
     }
 
     /// A comparison such as `lt_u32` or `nge_f64`, and whether it can be computed.
@@ -31,15 +31,15 @@ impl Operation {
             ($view:ty) => {
                 order!(
                     $view,
-                    Dependence::Order(|a, b| (a as $view as i64).wrapping_sub(b as $view as i64))
+                    Taint::Order(|a, b| (a as $view as i64).wrapping_sub(b as $view as i64))
                 )
             };
-            ($view:ty, $dependence:expr) => {
+            ($view:ty, $taint:expr) => {
                 op!(u64, |a, b, accepted| {
                     let (a, b) = (<$view>::from_word(a), <$view>::from_word(b));
                     accepted >> a.partial_cmp(&b).map_or(3, |order| order as i32 + 1) & 1
                 })
-                .dependence($dependence)
+                .taint($taint)
             };
         }
         let operation = match kind {
@@ -49,8 +49,8 @@ impl Operation {
             "i32" => order!(i32),
             "u64" => order!(u64),
             "i64" => order!(i64),
-            "f16" | "f32" => order!(f32, Dependence::Float),
-            "f64" => order!(f64, Dependence::Float),
+            "f16" | "f32" => order!(f32, Taint::Float),
+            "f64" => order!(f64, Taint::Float),
             _ => return None,
         };
         let guess = match Self::outcomes(relation)? & 7 {

@@ -23,7 +23,7 @@ pub enum Guess {
 
 /// How a result depends on its sources.
 #[derive(Debug, Clone, Copy)]
-pub enum Dependence {
+pub enum Taint {
     Mixing,
     /// Each half needs only the same half of the sources.
     Halves,
@@ -41,7 +41,7 @@ pub enum Dependence {
 #[derive(Debug, Clone, Copy)]
 pub struct Operation {
     pub evaluate: Evaluate,
-    pub dependence: Dependence,
+    pub taint: Taint,
     pub flag: Flag,
 }
 
@@ -56,7 +56,7 @@ macro_rules! op {
                     *result = Bits::word($formula);
                 }
             },
-            dependence: Dependence::Mixing,
+            taint: Taint::Mixing,
             flag: Flag::None,
         }
     };
@@ -93,15 +93,15 @@ bits! {
 }
 
 impl Operation {
-    pub const COPY: Self = op!(u64, |a| a).dependence(Dependence::Halves);
+    pub const COPY: Self = op!(u64, |a| a).taint(Taint::Halves);
     pub const SHIFT_OR: Self = op!(u32, |a, b, c| a << (b & 31) | c);
 
     pub(super) fn flag(self, flag: Flag) -> Self {
         Self { flag, ..self }
     }
 
-    pub(super) const fn dependence(self, dependence: Dependence) -> Self {
-        Self { dependence, ..self }
+    pub(super) const fn taint(self, taint: Taint) -> Self {
+        Self { taint, ..self }
     }
 }
 

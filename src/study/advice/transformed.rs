@@ -6,7 +6,7 @@ use crate::analytic::analyse;
 use crate::device::Device;
 use crate::hardware::retries::with_failed_tries;
 use crate::work::{
-    Access, Class, Demand, Gap, KernelInfo, LANES, LaneAddresses, Op, Program, SiteSource, Space,
+    Access, Class, Demand, KernelInfo, LANES, LaneAddresses, Op, Program, SiteSource, Slack, Space,
     Wait, WaveStream,
 };
 use indexmap::IndexSet;
@@ -18,7 +18,7 @@ const PADDING: u64 = 3;
 /// What a rearranged array's start and size are multiples of.
 const ALIGNMENT: u64 = 256;
 
-pub(super) enum Mend {
+pub(super) enum Transform {
     /// Neighbouring lanes and waves take neighbouring elements, within these addresses.
     Contiguous(Range<u64>),
     /// Each row starts on its boundary, which is at most a line of this size.
@@ -29,24 +29,24 @@ pub(super) enum Mend {
         reach: Range<u64>,
         words: u64,
     },
-    /// The workgroups that one of so many dies gets do neighbouring work.
-    Regrouped(u64),
+    /// The workgroups that one of so many XCDs gets do neighbouring work.
+    Swizzled(u64),
 }
 
-pub(super) struct Mended {
+pub(super) struct Transformed {
     pub program: Arc<dyn Program>,
     pub info: KernelInfo,
     pub sites: IndexSet<u32>,
     /// `None` where only the launch is changed.
-    pub mend: Option<Mend>,
+    pub transform: Option<Transform>,
 }
 
-impl Mended {
+impl Transformed {
     /// Its work, which is analysed when it is asked for.
     pub fn demand(mut self, device: &Device) -> Box<dyn Fn() -> Result<Demand> + Sync + '_> {
         let launch = self.info.launch;
         // A swizzle is piecewise affine in the workgroup's number, and not along the grid's axes.
-        if matches!(self.mend, Some(Mend::Regrouped(_))) {
+        if matches!(self.transform, Some(Transform::Swizzled(_))) {
             self.info.launch.workgroups = [launch.workgroup_count(), 1, 1];
         }
         let program: Arc<dyn Program> = Arc::new(self);
@@ -59,12 +59,12 @@ impl Mended {
 
     /// The workgroup whose work one does.
     fn original(&self, workgroup: u64) -> u64 {
-        let Some(Mend::Regrouped(dies)) = self.mend else {
+        let Some(Transform::Swizzled(xcds)) = self.transform else {
             return workgroup;
         };
-        let each = self.launch().workgroup_count() / dies;
-        match workgroup < each * dies {
-            true => workgroup % dies * each + workgroup / dies,
+        let each = self.launch().workgroup_count() / xcds;
+        match workgroup < each * xcds {
+            true => workgroup % xcds * each + workgroup / xcds,
             false => workgroup,
         }
     }
@@ -76,7 +76,7 @@ impl Mended {
         wave: u32,
     ) -> Box<dyn WaveStream + 'a> {
         let state = State {
-            mended: self,
+            transformed: self,
             workgroup,
             wave: wave.into(),
             loops: Vec::new(),
@@ -89,7 +89,7 @@ impl Mended {
     }
 }
 
-impl Program for Mended {
+impl Program for Transformed {
     fn info(&self) -> &KernelInfo {
         &self.info
     }
@@ -125,7 +125,7 @@ struct Stream<'a> {
 }
 
 struct State<'a> {
-    mended: &'a Mended,
+    transformed: &'a Transformed,
     workgroup: u64,
     wave: u64,
     /// For each open loop: its iterations, and those that remain with the present one.
@@ -150,29 +150,29 @@ impl State<'_> {
         self.loops.iter().fold(0, inward)
     }
 
-    fn mend(&mut self, original: &Access, site: usize, mend: &Mend) -> Op<'_> {
-        let (launch, width) = (self.mended.launch(), u64::from(original.width));
+    fn transform(&mut self, original: &Access, site: usize, transform: &Transform) -> Op<'_> {
+        let (launch, width) = (self.transformed.launch(), u64::from(original.width));
         let row = self
             .visit(site)
-            .wrapping_mul(self.mended.sites.len() as u64)
+            .wrapping_mul(self.transformed.sites.len() as u64)
             .wrapping_add(site as u64);
         let access = &mut self.access;
         access.clone_from(original);
-        match mend {
-            Mend::Dropped => {
+        match transform {
+            Transform::Dropped => {
                 return Op::Execute {
                     class: Class::Nop,
                     count: 0,
                     lanes: 0,
                 };
             }
-            Mend::Contiguous(_) if access.space == Space::Lds => {
+            Transform::Contiguous(_) if access.space == Space::Lds => {
                 access.addresses = LaneAddresses::Strided {
                     first: 0,
                     step: width.next_power_of_two(),
                 };
             }
-            Mend::Contiguous(reach) => {
+            Transform::Contiguous(reach) => {
                 let wave = self.workgroup * u64::from(launch.waves_per_workgroup()) + self.wave;
                 let pitch = launch.waves() as u64 + PADDING;
                 let first = row
@@ -183,15 +183,15 @@ impl State<'_> {
                 let first = start + first % size.next_multiple_of(ALIGNMENT * width);
                 access.addresses = LaneAddresses::Strided { first, step: width };
             }
-            Mend::Regrouped(_) => {}
-            Mend::Aligned(line) => {
+            Transform::Swizzled(_) => {}
+            Transform::Aligned(line) => {
                 for (row, past) in rows(original, *line) {
                     access.addresses.all_mut()[row]
                         .iter_mut()
                         .for_each(|address| *address -= past);
                 }
             }
-            Mend::Gathered { words, .. } => {
+            Transform::Gathered { words, .. } => {
                 self.atomic.get_or_insert_with(|| original.clone());
                 (access.space, access.retried, access.scatter) = (Space::Lds, false, None);
                 access.addresses = LaneAddresses::from_fn(|lane| {
@@ -204,14 +204,14 @@ impl State<'_> {
 
     /// What follows the kernel's own steps: a barrier, and this wave's part of the gathered words.
     fn close(&mut self) -> Option<Op<'_>> {
-        let (Some(Mend::Gathered { reach, words }), Some(atomic)) =
-            (&self.mended.mend, &self.atomic)
+        let (Some(Transform::Gathered { reach, words }), Some(atomic)) =
+            (&self.transformed.transform, &self.atomic)
         else {
             return None;
         };
         let (step, width) = (self.closing, u64::from(atomic.width));
         self.closing += 1;
-        let waves = u64::from(self.mended.launch().waves_per_workgroup());
+        let waves = u64::from(self.transformed.launch().waves_per_workgroup());
         let first = (step.saturating_sub(2) * waves + self.wave) * LANES as u64;
         match step {
             0 => Some(Op::Wait(Wait {
@@ -243,7 +243,7 @@ impl WaveStream for Stream<'_> {
         } else {
             None
         };
-        match (op, &state.mended.mend) {
+        match (op, &state.transformed.transform) {
             (None, _) => return Ok(state.close()),
             (Some(Op::LoopStart), _) => state.loops.push([0; 2]),
             (Some(Op::Iteration { remaining }), _) => {
@@ -252,9 +252,9 @@ impl WaveStream for Stream<'_> {
                 }
             }
             (Some(Op::LoopEnd), _) => drop(state.loops.pop()),
-            (Some(Op::Access(access)), Some(mend)) => {
-                if let Some(site) = state.mended.sites.get_index_of(&access.site) {
-                    return Ok(Some(state.mend(access, site, mend)));
+            (Some(Op::Access(access)), Some(transform)) => {
+                if let Some(site) = state.transformed.sites.get_index_of(&access.site) {
+                    return Ok(Some(state.transform(access, site, transform)));
                 }
             }
             _ => {}
@@ -277,12 +277,12 @@ impl WaveStream for Stream<'_> {
         self.inner.steady()
     }
 
-    fn record_gaps(&mut self) {
-        self.inner.record_gaps();
+    fn record_slacks(&mut self) {
+        self.inner.record_slacks();
     }
 
-    fn take_gaps(&mut self, gaps: &mut Vec<Gap>) {
-        self.inner.take_gaps(gaps);
+    fn take_slacks(&mut self, slacks: &mut Vec<Slack>) {
+        self.inner.take_slacks(slacks);
     }
 
     fn effort(&self) -> u64 {

@@ -3,7 +3,7 @@
 /// The first side less the second, doubled. Where equal sides have the same outcome as a greater or
 /// a lesser first side, it is moved by 1 that way, so that the sign changes just when the outcome does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Gap {
+pub(crate) struct Slack {
     /// Which comparison of the kernel this is.
     pub site: u64,
     /// In the first active lane, and the extremes over all of them.
@@ -17,7 +17,7 @@ pub(crate) struct Gap {
     pub only_skips: bool,
 }
 
-impl Gap {
+impl Slack {
     /// The outcomes of `>`, `<` and `==`, for a first side that is less, equal and greater.
     pub const ABOVE: [bool; 3] = [false, false, true];
     pub const BELOW: [bool; 3] = [true, false, false];

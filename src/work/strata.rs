@@ -1,7 +1,7 @@
-//! Sorts a launch's workgroups into classes that do about the same work.
+//! Sorts a launch's workgroups into strata that do about the same work.
 //!
-//! Guards and trip counts decide the classes, so one workgroup among millions is found as surely as
-//! half the grid. Members of a class execute the same instructions about as often. Their addresses
+//! Guards and trip counts decide the strata, so one workgroup among millions is found as surely as
+//! half the grid. Members of a stratum execute the same instructions about as often. Their addresses
 //! and their active lanes may differ.
 
 use super::split::{ALIKE, Piece, split};
@@ -12,83 +12,85 @@ use crate::statistics::median;
 use indexmap::IndexMap;
 use std::collections::BTreeMap;
 
-/// With more classes than this, those of about the same length are put together.
-const MAX_CLASSES: usize = 32;
-/// The width, on a log scale, of a class whose members' lengths are all known. Real data is uneven.
+/// With more strata than this, those of about the same length are put together.
+const MAX_STRATA: usize = 32;
+/// The width, on a log scale, of a stratum whose members' lengths are all known. Real data is uneven.
 const ROUGHLY_ALIKE: f64 = 0.4;
-/// Tiles are joined up in a class that has no more than this.
+/// Tiles are joined up in a stratum that has no more than this.
 const MAX_JOINED: usize = 128;
 
-/// A launch's classes, in the order of their first members. Each workgroup is in one.
+/// A launch's strata, in the order of their first members. Each workgroup is in one.
 #[derive(Debug, Clone)]
-pub(crate) struct Classes {
-    pub all: Vec<WorkgroupClass>,
-    /// Whether the search ran out of effort where a class could still be hidden.
+pub(crate) struct Strata {
+    pub all: Vec<Stratum>,
+    /// Whether the search ran out of effort where a stratum could still be hidden.
     pub may_miss: bool,
 }
 
 /// Workgroups that do about the same work, each known by its place in the order of dispatch.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct WorkgroupClass {
+pub(crate) struct Stratum {
     /// Its tiles. One that the search left unfinished has a member that stands in for the others.
     pub tiles: Vec<(Tile, Option<u64>)>,
     pub count: u64,
-    /// A rough measure of a member's longest wave, in instructions, by which to compare classes.
+    /// A rough measure of a member's longest wave, in instructions, by which to compare strata.
     pub length: f64,
     /// Whether its members access global memory.
     pub touches_memory: bool,
     /// If some members have many idle lanes, as at a ragged edge: the others, and those.
-    pub strata: Vec<WorkgroupClass>,
+    pub parts: Vec<Stratum>,
 }
 
-impl Classes {
+impl Strata {
     /// # Errors
     /// If the stream of a workgroup that is read fails.
     pub fn of(program: &dyn Program) -> Result<Self> {
         let (pieces, may_miss) = split(program)?;
         let mut groups = group(&pieces, true, ALIKE);
         let mut width = ALIKE;
-        while groups.len() > MAX_CLASSES {
+        while groups.len() > MAX_STRATA {
             groups = group(&pieces, false, width);
             width *= 1.5;
         }
-        let mut all: Vec<_> = groups.iter().map(|of| WorkgroupClass::of(of)).collect();
+        let mut all: Vec<_> = groups.iter().map(|of| Stratum::of(of)).collect();
         if let [only] = &mut all[..] {
             only.tiles = vec![(Tile::of(program.launch()), None)];
         }
-        all.sort_by_key(WorkgroupClass::first);
+        all.sort_by_key(Stratum::first);
         Ok(Self { all, may_miss })
     }
 
     /// Those of a launch that has been read in full, from each workgroup's length and whether it
-    /// accesses memory. The median length lies in the middle of a class.
+    /// accesses memory. The median length lies in the middle of a stratum.
     pub fn of_lengths(workgroups: &[(f64, bool)]) -> Self {
         let usual = median(workgroups.iter().map(|&(length, _)| length)).unwrap_or(1.0);
         let key = |&(length, touches_memory): &(f64, bool)| {
             let band = (length.max(1.0) / usual.max(1.0)).ln() / ROUGHLY_ALIKE;
             (band.round() as i64, touches_memory)
         };
-        let (mut classes, mut first) = (IndexMap::<_, WorkgroupClass>::new(), 0);
+        let (mut strata, mut first) = (IndexMap::<_, Stratum>::new(), 0);
         for run in workgroups.chunk_by(|a, b| key(a) == key(b)) {
-            let (class, count) = (classes.entry(key(&run[0])).or_default(), run.len() as u64);
+            let (stratum, count) = (strata.entry(key(&run[0])).or_default(), run.len() as u64);
             let axes = vec![Axis { pitch: 1, count }];
-            class.tiles.push((Tile { first, axes }, None));
-            class.length += run.iter().map(|&(length, _)| length).sum::<f64>();
-            class.touches_memory = run[0].1;
-            class.count += count;
+            stratum.tiles.push((Tile { first, axes }, None));
+            stratum.length += run.iter().map(|&(length, _)| length).sum::<f64>();
+            stratum.touches_memory = run[0].1;
+            stratum.count += count;
             first += count;
         }
-        let mut all = Vec::from_iter(classes.into_values());
-        (all.iter_mut()).for_each(|class| class.length /= class.count as f64);
+        let mut all = Vec::from_iter(strata.into_values());
+        (all.iter_mut()).for_each(|stratum| stratum.length /= stratum.count as f64);
         Self {
             all,
             may_miss: false,
         }
     }
 
-    /// The class that a workgroup is in.
-    pub fn of_member(&self, workgroup: u64) -> &WorkgroupClass {
-        let found = self.all[1..].iter().find(|class| class.contains(workgroup));
+    /// The stratum that a workgroup is in.
+    pub fn of_member(&self, workgroup: u64) -> &Stratum {
+        let found = self.all[1..]
+            .iter()
+            .find(|stratum| stratum.contains(workgroup));
         found.unwrap_or(&self.all[0])
     }
 
@@ -110,30 +112,30 @@ fn group(pieces: &[Piece], by_route: bool, width: f64) -> Vec<Vec<&Piece>> {
     groups.into_values().collect()
 }
 
-impl WorkgroupClass {
+impl Stratum {
     fn of(pieces: &[&Piece]) -> Self {
         let most = pieces.iter().map(|piece| piece.lanes).max().unwrap_or(0);
         let is_full = |piece: &&Piece| piece.lanes as f64 >= (1.0 - ALIKE) * most as f64;
         let (full, ragged): (Vec<_>, Vec<_>) = pieces.iter().copied().partition(is_full);
-        let strata = (!ragged.is_empty()).then(|| vec![Self::whole(&full), Self::whole(&ragged)]);
+        let parts = (!ragged.is_empty()).then(|| vec![Self::whole(&full), Self::whole(&ragged)]);
         Self {
-            strata: strata.unwrap_or_default(),
+            parts: parts.unwrap_or_default(),
             ..Self::whole(pieces)
         }
     }
 
     fn whole(pieces: &[&Piece]) -> Self {
-        let mut class = Self::default();
+        let mut stratum = Self::default();
         for piece in pieces {
-            class.tiles.push((piece.tile.clone(), piece.stand_in));
-            class.count += piece.tile.count();
-            class.length += piece.length * piece.tile.count() as f64;
-            class.touches_memory |= piece.touches_memory;
+            stratum.tiles.push((piece.tile.clone(), piece.stand_in));
+            stratum.count += piece.tile.count();
+            stratum.length += piece.length * piece.tile.count() as f64;
+            stratum.touches_memory |= piece.touches_memory;
         }
-        class.length /= class.count as f64;
-        class.tiles.sort_by_key(|(tile, _)| tile.first);
-        while class.tiles.len() <= MAX_JOINED && class.join_tiles() {}
-        class
+        stratum.length /= stratum.count as f64;
+        stratum.tiles.sort_by_key(|(tile, _)| tile.first);
+        while stratum.tiles.len() <= MAX_JOINED && stratum.join_tiles() {}
+        stratum
     }
 
     /// Joins tiles that adjoin, and returns whether there were any.
@@ -174,9 +176,9 @@ impl WorkgroupClass {
         lasts.max().unwrap_or(0)
     }
 
-    /// The workgroup that is dispatched `rank`th among the members of several classes.
-    pub fn nth_among(classes: &[&Self], rank: u64) -> u64 {
-        let tiles = || classes.iter().flat_map(|class| &class.tiles);
+    /// The workgroup that is dispatched `rank`th among the members of several strata.
+    pub fn nth_among(strata: &[&Self], rank: u64) -> u64 {
+        let tiles = || strata.iter().flat_map(|stratum| &stratum.tiles);
         if let (Some((tile, _)), None) = (tiles().next(), tiles().nth(1)) {
             return tile.member(rank);
         }
@@ -184,9 +186,9 @@ impl WorkgroupClass {
         let (mut low, mut high) = (0, lasts.max().unwrap_or(0));
         while low < high {
             let middle = low + (high - low) / 2;
-            match classes
+            match strata
                 .iter()
-                .map(|class| class.before(middle + 1))
+                .map(|stratum| stratum.before(middle + 1))
                 .sum::<u64>()
                 > rank
             {

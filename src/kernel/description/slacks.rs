@@ -3,7 +3,7 @@
 use super::program::Step;
 use crate::hash::combine;
 use crate::kernel::expr::{Expr, Linear, Operator, Wave};
-use crate::work::{Gap, LANES, Space};
+use crate::work::{LANES, Slack, Space};
 
 /// For each step, whether a guard, a trip count or an LDS index can depend on it.
 pub(super) fn steering(steps: &[Step], variables: usize) -> Vec<bool> {
@@ -33,10 +33,10 @@ fn want(expr: &Expr, wanted: &mut [bool]) {
     }
 }
 
-/// Notes the gaps of one step. A fault is left for the step itself to meet.
+/// Notes the slacks of one step. A fault is left for the step itself to meet.
 pub(super) struct Recorder<'a> {
     pub wave: &'a Wave,
-    pub gaps: &'a mut Vec<Gap>,
+    pub slacks: &'a mut Vec<Slack>,
     /// The step's place.
     pub at: usize,
 }
@@ -49,14 +49,19 @@ impl Recorder<'_> {
             Step::Let { value, .. } => self.within(value, active, site),
             Step::Loop { count, .. } => {
                 self.within(count, active, site);
-                self.compare([count, &Expr::Number(0)], Gap::ABOVE, active, !site);
+                self.compare([count, &Expr::Number(0)], Slack::ABOVE, active, !site);
             }
             Step::Access(access) => {
                 let index = &access.index;
                 let [first, last] = [access.valid.start(), access.valid.end()];
                 self.within(index, active, site);
-                self.compare([index, &Expr::Number(*first)], Gap::BELOW, active, !site);
-                self.compare([index, &Expr::Number(*last)], Gap::ABOVE, active, !site - 1);
+                self.compare([index, &Expr::Number(*first)], Slack::BELOW, active, !site);
+                self.compare(
+                    [index, &Expr::Number(*last)],
+                    Slack::ABOVE,
+                    active,
+                    !site - 1,
+                );
             }
             _ => {}
         }
@@ -69,7 +74,7 @@ impl Recorder<'_> {
             Expr::Choice(parts) => self.choice(parts, active, site, Self::condition),
             _ => {
                 self.within(expr, active, child(site, 0));
-                self.compare([expr, &Expr::Number(0)], Gap::EQUAL, active, site);
+                self.compare([expr, &Expr::Number(0)], Slack::EQUAL, active, site);
             }
         }
     }
@@ -82,7 +87,7 @@ impl Recorder<'_> {
                 self.within(&sides[0], active, child(site, 0));
                 self.within(&sides[1], active, child(site, 1));
                 let outcomes = match operator {
-                    Operator::Min | Operator::Max => Gap::BELOW,
+                    Operator::Min | Operator::Max => Slack::BELOW,
                     _ if operator.compares() => [-1, 0, 1].map(|a| operator.apply(a, 0) == Ok(1)),
                     _ => return,
                 };
@@ -111,14 +116,15 @@ impl Recorder<'_> {
         if let (Some(a), Some(b)) = (self.wave.linear(sides[0]), self.wave.linear(sides[1])) {
             let at = |lane| Linear::at(a, lane).saturating_sub(b.at(lane));
             let ends = Linear::row_ends(a.row_bits.min(b.row_bits), active).flatten();
-            return (self.gaps).extend(Gap::of_lanes(site, ends.map(at), outcomes));
+            return (self.slacks).extend(Slack::of_lanes(site, ends.map(at), outcomes));
         }
         let [mut a, mut b] = [[0; LANES]; 2];
         let left = self.wave.lanes(sides[0], active, &mut a);
         if left.and(self.wave.lanes(sides[1], active, &mut b)).is_ok() {
             let lanes = (0..LANES).filter(|lane| active >> lane & 1 == 1);
             let differences = lanes.map(|lane| a[lane].saturating_sub(b[lane]));
-            self.gaps.extend(Gap::of_lanes(site, differences, outcomes));
+            self.slacks
+                .extend(Slack::of_lanes(site, differences, outcomes));
         }
     }
 }

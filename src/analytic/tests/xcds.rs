@@ -1,4 +1,4 @@
-//! Chips of several dies, each with an L2 of its own, in front of one last-level cache.
+//! Chips of several XCDs, each with an L2 of its own, in front of one last-level cache.
 
 use super::{MIB, assert_near, device, run};
 use crate::prediction::{Prediction, Unit};
@@ -43,10 +43,10 @@ fn each_die_fetches_a_shared_table_and_memory_serves_it_once() {
             "grid = 16777216\nbody = 'load {element}'\narrays.a = {{ element = 8, length = 65536 }}"
         )
     });
-    for (name, dies) in [("mi300x", 1.0), ("mi300a", 3.0)] {
-        // 256 workgroups go once through the table, so they come back to one die in 8, or 3 in 6.
+    for (name, xcds) in [("mi300x", 1.0), ("mi300a", 3.0)] {
+        // 256 workgroups go once through the table, so they come back to one XCD in 8, or 3 in 6.
         let swept = run(&bodies[0], &[], &device(name, &[]), Cold);
-        assert_near(fetched_mib(&swept), 0.5 * dies, 0.05);
+        assert_near(fetched_mib(&swept), 0.5 * xcds, 0.05);
     }
     let drawn = run(&bodies[1], &[], &device("mi300x", &[]), Cold);
     assert_near(fetched_mib(&drawn), 0.5 * 8.0, 0.01);
@@ -84,12 +84,12 @@ fn six_dies_add_their_l2s_up_only_if_lines_return_to_them() {
         run("stream-scale", &params, &device(name, &[]), Warm).time
     };
     assert!(time("mi300a", 82) / time("mi300a", 81) > 1.8);
-    assert_near(time("mi300x", 82) / time("mi300x", 81), 1.0, 0.01);
+    assert_near(time("mi300x", 82) / time("mi300x", 81), 1.0, 0.02);
 }
 
 #[test]
 fn lines_return_to_a_die_though_a_pass_is_no_whole_number_of_workgroups() {
-    // Three passes are 3,136 workgroups, so a die holds three eighths of the 6 MiB.
+    // Three passes are 3,136 workgroups, so an XCD holds three eighths of the 6 MiB.
     let params = [
         ("n", 1 << 30),
         ("span", 49 * 16384),

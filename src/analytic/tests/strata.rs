@@ -1,4 +1,4 @@
-//! Workgroups are counted by class, wherever a guard puts them.
+//! Workgroups are counted by stratum, wherever a guard puts them.
 
 use super::*;
 use crate::hash::draw;

@@ -3,7 +3,7 @@
 //! Such a launch has no guards to solve for, so its strata come from those lengths.
 
 use crate::work::sampler::{BUDGET, stratified};
-use crate::work::{ACCESS_LENGTH, Classes, Op, Program, Space};
+use crate::work::{ACCESS_LENGTH, Op, Program, Space, Strata};
 use crate::{Result, interrupt};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -24,7 +24,7 @@ struct Reading {
 }
 
 /// `None` if the program has no contents, or is too long.
-pub(super) fn strata(program: &dyn Program) -> Result<Option<Classes>> {
+pub(super) fn strata(program: &dyn Program) -> Result<Option<Strata>> {
     let workgroups = program.launch().workgroup_count();
     if !program.info().has_contents || workgroups > MAX_WORKGROUPS {
         return Ok(None);
@@ -57,7 +57,7 @@ pub(super) fn strata(program: &dyn Program) -> Result<Option<Classes>> {
         return Ok(None);
     }
     let lengths: Vec<_> = lengths.into_iter().collect::<Result<_>>()?;
-    Ok(Some(Classes::of_lengths(&lengths)))
+    Ok(Some(Strata::of_lengths(&lengths)))
 }
 
 /// `None` if a wave takes more than `most` steps.

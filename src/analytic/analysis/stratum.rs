@@ -1,15 +1,15 @@
-//! Adds the samples of one class of workgroups up to a [`Cohort`].
+//! Adds the samples of one stratum of workgroups up to a [`StratumDemand`].
 
 use super::compute_unit::Replay;
 use super::placement::place;
 use super::walk::Log;
 use crate::device::Structure;
 use crate::work::{
-    Classes, Cohort, Demand, Instructions, L1Traffic, L2Traffic, Launch, Locality, Origin,
-    Requested, Waits, WorkgroupClass,
+    Demand, Instructions, L1Traffic, L2Traffic, Launch, Locality, Origin, Requested, Strata,
+    Stratum, StratumDemand, Waits,
 };
 
-/// The places in the order of dispatch that a cohort keeps.
+/// The places in the order of dispatch that a stratum keeps.
 const PLACES: u64 = 65;
 /// A workgroup of at least this share of another's length is still resident as that one runs.
 const LINGERING: f64 = 0.5;
@@ -30,7 +30,7 @@ impl Work {
     }
 }
 
-/// The samples of one class.
+/// The samples of one stratum.
 #[derive(Default)]
 pub(super) struct Tally {
     all: Work,
@@ -88,19 +88,19 @@ impl Tally {
                 waits: work.waits,
                 locality: Box::new(locality),
             },
-            cohorts: Vec::new(),
+            strata: Vec::new(),
             caveats: Vec::new(),
         }
     }
 }
 
-/// The classes whose members are resident for as long as those of this one, or nearly.
-pub(super) fn company<'a>(classes: &'a Classes, class: &WorkgroupClass) -> Vec<&'a WorkgroupClass> {
-    let all = classes.all.iter();
-    all.filter(|other| lingers(other, class)).collect()
+/// The strata whose members are resident for as long as those of this one, or nearly.
+pub(super) fn co_resident<'a>(strata: &'a Strata, stratum: &Stratum) -> Vec<&'a Stratum> {
+    let all = strata.all.iter();
+    all.filter(|other| lingers(other, stratum)).collect()
 }
 
-fn lingers(other: &WorkgroupClass, beside: &WorkgroupClass) -> bool {
+fn lingers(other: &Stratum, beside: &Stratum) -> bool {
     other.length >= LINGERING * beside.length
 }
 
@@ -119,40 +119,40 @@ fn simd_imbalance<'a>(tallies: impl Iterator<Item = &'a Tally>) -> f64 {
     shares.fold(1.0, f64::max)
 }
 
-/// A cohort for each class, or none if all waves are alike. A compute unit holds `per_cu` workgroups.
-pub(super) fn cohorts(
-    classes: &Classes,
+/// A stratum for each stratum, or none if all waves are alike. A compute unit holds `per_cu` workgroups.
+pub(super) fn demands(
+    strata: &Strata,
     tallies: &[Tally],
     (launch, whole): (&Launch, &Locality),
     per_cu: u64,
     device: &Structure,
-) -> Vec<Cohort> {
+) -> Vec<StratumDemand> {
     if matches!(tallies, [only] if !only.has_uneven_waves) {
         return Vec::new();
     }
-    let cohort = |(class, tally): (&WorkgroupClass, &Tally)| {
+    let stratum = |(stratum, tally): (&Stratum, &Tally)| {
         let launch = Launch {
-            workgroups: [class.count, 1, 1],
+            workgroups: [stratum.count, 1, 1],
             ..*launch
         };
-        let places = PLACES.min(class.count);
+        let places = PLACES.min(stratum.count);
         let place_of = |at: u64| {
-            let rank = (class.count - 1) * at / (places - 1).max(1);
-            WorkgroupClass::nth_among(&[class], rank) as f64
+            let rank = (stratum.count - 1) * at / (places - 1).max(1);
+            Stratum::nth_among(&[stratum], rank) as f64
         };
-        let all = classes.all.iter().zip(tallies);
-        let beside = all.filter(|(other, _)| lingers(other, class));
-        Cohort {
+        let all = strata.all.iter().zip(tallies);
+        let beside = all.filter(|(other, _)| lingers(other, stratum));
+        StratumDemand {
             demand: tally.demand(&tally.all, launch, whole),
             longest_wave: (tally.has_uneven_waves)
                 .then(|| tally.demand(&tally.longest, launch, whole)),
             simd_imbalance: simd_imbalance(beside.map(|other| other.1))
                 .min(simd_imbalance([tally].into_iter())),
-            length: class.length,
+            length: stratum.length,
             places: (0..places).map(place_of).collect(),
-            lingering: LINGERING * class.length,
-            placement: place(&company(classes, class), per_cu, device),
+            lingering: LINGERING * stratum.length,
+            placement: place(&co_resident(strata, stratum), per_cu, device),
         }
     };
-    classes.all.iter().zip(tallies).map(cohort).collect()
+    strata.all.iter().zip(tallies).map(stratum).collect()
 }
