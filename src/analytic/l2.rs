@@ -102,6 +102,8 @@ pub(super) struct Cache {
     dirty_share: f64,
     kind: LaunchKind,
     set_imbalance: f64,
+    /// How many times it may hold a line: once on each XCD.
+    copies: f64,
     /// The share of the workgroups with lines in common that can fall into step.
     catching_up: f64,
 }
@@ -115,6 +117,7 @@ impl Cache {
             dirty_share: 1.0,
             kind,
             set_imbalance: 1.0,
+            copies: 1.0,
             catching_up: 0.0,
         }
     }
@@ -148,7 +151,7 @@ impl Cache {
     /// The evenly spread data that fills a set as much as `data` fills those that it enters. Even a
     /// dense array of the launch's whole extent would fill them no more.
     fn load(self, data: Bytes, locality: &Locality) -> Bytes {
-        (data * self.set_imbalance).min(locality.extent.max(data))
+        (data * self.set_imbalance).min((locality.extent * self.copies).max(data))
     }
 
     fn forgotten_of(self, locality: &Locality) -> f64 {
@@ -226,6 +229,7 @@ pub(super) fn misses(
             kind
         },
         set_imbalance: locality.set_imbalance.max(1.0),
+        copies: xcds - locality.idle_xcds,
         catching_up: (trips_per_wave - 1.0).clamp(0.0, 1.0),
     };
     let ((missed, again), forgotten) = (l2.missed(locality, device), l2.forgotten_of(locality));

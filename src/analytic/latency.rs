@@ -102,6 +102,9 @@ impl Lifetime {
     /// overlaps fully with the time under load, since one that is held up otherwise falls behind, and
     /// then finds its lines in the L2.
     pub fn paced(&self, loaded: Cycles, lifetimes: f64) -> Cycles {
+        if self.pending_hits == 0.0 {
+            return loaded;
+        }
         let in_convoy = (self.whole + self.behind_leaders) * lifetimes;
         loaded + (in_convoy - loaded).later(Cycles(0.0)) * self.pending_hits
     }
@@ -157,7 +160,7 @@ impl Trips {
     fn behind_leaders(&self, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
         let usual = self.latency() / work.waits.beyond_l1.max(1.0);
         let memory = llc::latency(work.reads.pending_hits_past_cache, device).at(device.chip.clock);
-        (self.l2 + memory * self.spreading - usual).max(Cycles(0.0)) * work.waits.opening
+        (self.l2 + memory * self.spreading - usual).max(Cycles(0.0)) * work.waits.for_new_lines
     }
 
     /// What so many of them wait longer, because an earlier store is acknowledged later than they end.

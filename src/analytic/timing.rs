@@ -202,8 +202,10 @@ impl<'a> Timing<'a> {
                 break;
             }
         }
-        let lifetimes = self.held / self.lifetime.whole * (workgroups / resident).ceil();
-        self.running = self.lifetime.paced(self.running, lifetimes * self.stretch);
+        // A last round that is partly empty has fewer workgroups to lead each other.
+        let (rounds, scale) = (workgroups / resident, self.held / self.lifetime.whole);
+        let each = self.running / rounds.ceil();
+        self.running += (self.lifetime.paced(each, scale * self.stretch) - each) * rounds;
     }
 
     fn run_strata(

@@ -4,18 +4,18 @@
 //! bus  = (read / read_efficiency + written / write_efficiency)
 //!        × (1 + turnaround × 4w(1 − w))       w: the share of writes
 //!        + merges × merge_cost
-//! rows = the greater of rows opened × row_cost, and visits to the busiest bank × bank_cost
+//! rows = the greater of activations × row_cost, and those of the busiest bank × bank_cost
 //! time = √(bus² + rows²) / bandwidth
 //!        × (1 + crowding × how far the bytes in flight and the footprint are past their knees)
 //! ```
 //!
-//! Memory is dealt to the channels in interleave blocks, several of which make a row. A visit to a lone interleave block
-//! opens a row. A stream finds its row open for all of its interleave blocks but the first, unless other
+//! Memory is dealt to the channels in interleave blocks, several of which make a row. A lone block takes
+//! a row activation. A stream finds its row open for all of its blocks but the first, unless other
 //! streams come between them: then each gets its share of a row. Rows open while the bus serves other
 //! banks, so the two times overlap, though not perfectly.
 //!
 //! A sector that is written in part is read first, for its error-correcting code, and the bus turns
-//! around once for all those of a visit. Memory that has stood idle, with its translations dropped,
+//! around once for all those of a block. Memory that has stood idle, with its translations dropped,
 //! loses up to `dram.ramp_ns` in getting up to speed.
 //!
 //! Blind spots: the mapping of addresses to banks is not public, and the one that [`bank_of`] gives
@@ -46,10 +46,10 @@ pub(crate) fn bank_of(address: u64, device: &Structure) -> usize {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pattern {
     pub footprint: Bytes,
-    /// For each byte moved: the rows that are opened, and the visits to the busiest bank.
+    /// For each byte moved: the row activations, and those of the busiest bank.
     pub rows: f64,
     pub same_bank: f64,
-    /// For each byte written: the visits that must read first, and the bytes that they read.
+    /// For each byte written: the blocks that must be read first, and the bytes that they read.
     pub merges: f64,
     pub partial_writes: f64,
     pub imbalance: f64,
@@ -167,7 +167,7 @@ pub(crate) fn crowding(in_flight: Bytes, footprint: Bytes, device: &Device) -> f
     Pattern::orderly(footprint, 1.0, device).crowding(in_flight, device)
 }
 
-/// The share of a stream's visits that open a row, among so many streams.
+/// The share of a stream's blocks that open a row, among so many streams.
 fn opening_share(streams: f64, device: &Device) -> f64 {
     (streams.max(1.0) * f64::from(device.l2.interleave) / device.dram.row.0).min(1.0)
 }

@@ -74,7 +74,7 @@ impl Prediction {
         counters
     }
 
-    /// Activations what [`Self::counters`] gives, in its order.
+    /// Visits what [`Self::counters`] gives, in its order.
     pub(crate) fn for_each_counter(&self, device: &Device, visit: &mut dyn FnMut(&str, f64)) {
         let traits = device.arch().traits();
         let mut writer = CounterWriter {

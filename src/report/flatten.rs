@@ -4,7 +4,7 @@ use serde::ser::{Error as _, Impossible, SerializeMap, SerializeSeq, SerializeSt
 use serde::{Serialize, Serializer};
 use serde_json::{Error, Result, Value, to_value};
 
-/// Activations each value that is no object, with its dotted name.
+/// Visits each value that is no object, with its dotted name.
 pub(super) fn flatten(row: &impl Serialize, visit: impl FnMut(&str, Value)) -> Result<()> {
     row.serialize(&mut Flattener {
         visit,

@@ -15,7 +15,7 @@ pub(crate) struct Demand {
     pub instructions: Option<Arc<Instructions>>,
     pub l1: Option<L1Traffic>,
     pub origin: Origin,
-    /// The strata of workgroup. Empty where all waves are alike, or are not known to differ.
+    /// Its strata. Empty where all waves are alike, or are not known to differ.
     pub strata: Vec<StratumDemand>,
     pub caveats: Vec<Caveat>,
 }
@@ -138,8 +138,10 @@ pub(crate) struct Waits {
     pub loads: f64,
     /// Those of them in which something misses the L1.
     pub beyond_l1: f64,
-    /// Those of these in which the workgroup reads a line for the first time.
+    /// Those of these that ask for a line which is new to the workgroup, and those that wait for one,
+    /// whoever asked.
     pub opening: f64,
+    pub for_new_lines: f64,
     /// The requests of those waits to the L2's channels; lines of one channel's interleave block make one.
     pub interleave_blocks: f64,
     /// Those of all the waits for loads in which an earlier store must be acknowledged too.
@@ -293,8 +295,8 @@ impl Lines {
     }
 }
 
-/// Activations to memory's rows. One visit moves what is wanted, at one time, of one of the interleave blocks in
-/// which memory is dealt to the channels.
+/// Row activations in memory, if no row were found open. One serves what is wanted, at one time, of one
+/// interleave block.
 #[derive(Debug, Clone, Copy, Default, PartialEq, AddAssign, Mul)]
 pub(crate) struct Activations {
     pub reading: f64,

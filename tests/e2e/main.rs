@@ -23,6 +23,7 @@ mod launches;
 mod laws;
 mod library;
 mod limits;
+mod locality;
 mod occupancy;
 mod patterns;
 mod predict;

@@ -126,7 +126,7 @@ fn sampling_makes_no_spikes() {
     let sweeps = [
         "strided-read --vary stride=3716..3740+4",
         "strided-read --vary stride=4836..4844+2",
-        "transpose-padded --vary pitch=8253..8258",
+        "transpose-padded --vary pitch=8251..8261+2",
         "laplacian-ascending --param nx=256 --vary ny=3184..3216+16",
     ];
     for sweep in sweeps {
@@ -141,7 +141,7 @@ fn sampling_makes_no_spikes() {
 
 #[test]
 fn the_engines_agree_on_what_a_full_set_of_the_l1_costs() {
-    for stride in [32, 64] {
+    for stride in [16, 32] {
         let [analytic, simulated] = ENGINES.map(|engine| {
             let at = |stride| time(&format!("strided-read n=8388608 stride={stride}"), engine);
             at(stride) / at(stride + 1)

@@ -47,9 +47,10 @@ pub(super) struct Replay {
     pub past_l1: Vec<f32>,
     /// Scattered requests, with their buffers.
     pub scattered: Vec<(u64, Scatter, Lines)>,
-    /// For each wait, the chances that it goes beyond the L1, and for a line new to the workgroup;
+    /// For each wait, the chances that it goes beyond the L1, that it asks for a line new to the
+    /// workgroup, and that it waits for one;
     /// and the interleave blocks that it asks the L2's channels for.
-    trips: Vec<[f64; 3]>,
+    trips: Vec<[f64; 4]>,
 }
 
 /// What one execution of an instruction sends to the L2.
@@ -103,7 +104,7 @@ pub(super) fn play(stays: &[Stay<'_>], share: f64, device: &Structure) -> Vec<Re
     };
     let mut replays = Vec::from_iter(stays.iter().map(|stay| Replay {
         past_l1: vec![0.0; stay.log.entries.len()],
-        trips: vec![[0.0; 3]; stay.log.trips.len()],
+        trips: vec![[0.0; 4]; stay.log.trips.len()],
         ..Replay::default()
     }));
     let resident_waves = measured().count() * waves;
@@ -256,10 +257,11 @@ impl Replay {
             AccessKind::Load => {
                 (l1.lane_reads, l2.reads) = (lanes, sent.l2_lines);
                 l1.read_requests = requests * f64::from(!request.scalar);
-                let [misses, opens, interleave_blocks] = &mut self.trips[request.trip];
+                let [misses, opens, awaits, interleave_blocks] = &mut self.trips[request.trip];
                 let missed = requests + f64::from(sent.is_pending);
                 *misses = (*misses + missed).min(1.0);
-                *opens = (*opens + missed * f64::from(sent.opens)).min(1.0);
+                *opens = (*opens + requests * f64::from(sent.new_lines > 0.0)).min(1.0);
+                *awaits = (*awaits + missed * f64::from(sent.opens)).min(1.0);
                 *interleave_blocks += sent.interleave_blocks;
                 self.requested.new_loads += weight * missed.min(1.0) * f64::from(sent.opens);
             }
@@ -289,10 +291,11 @@ impl Replay {
     fn with_waits(mut self, log: &Log) -> Self {
         let reaching = |trips: Range<usize>, mut waits: Waits| {
             for trip in trips {
-                let [misses, opens, interleave_blocks] = self.trips[trip];
+                let [misses, opens, awaits, interleave_blocks] = self.trips[trip];
                 waits.interleave_blocks += log.trips[trip] * interleave_blocks;
                 waits.beyond_l1 += log.trips[trip] * misses;
                 waits.opening += log.trips[trip] * opens;
+                waits.for_new_lines += log.trips[trip] * awaits;
             }
             waits
         };

@@ -85,10 +85,14 @@ impl<'a> Dispatch<'a> {
         }
     }
 
+    /// How many working workgroups come before one.
+    pub fn rank_of(&self, workgroup: u64) -> u64 {
+        (self.working.iter().map(|stratum| stratum.before(workgroup))).sum()
+    }
+
     /// The dispatch round that a workgroup is in.
     pub fn round_of(&self, workgroup: u64) -> u64 {
-        let before = self.working.iter().map(|stratum| stratum.before(workgroup));
-        before.sum::<u64>() / self.resident
+        self.rank_of(workgroup) / self.resident
     }
 
     /// The workgroups of a dispatch round, with the idle ones among them.
@@ -133,8 +137,12 @@ impl<'a> Dispatch<'a> {
         }
     }
 
-    pub fn work_before(&self, workgroup: u64) -> f64 {
-        self.place(workgroup)[1]
+    /// That of the working workgroups before the one of this rank.
+    pub fn work_before(&self, rank: u64) -> f64 {
+        match rank < self.count {
+            true => self.place(self.nth(rank))[1],
+            false => self.count as f64,
+        }
     }
 
     /// The working workgroups before one, their work, and the mean length of those around it.

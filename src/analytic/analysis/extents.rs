@@ -14,11 +14,13 @@ impl Extents {
         *extent = [extent[0].min(low), extent[1].max(high)];
     }
 
-    /// The sum of the buffers' ranges, each up to the end of its last `line`.
+    /// A buffer's range, up to the end of its last `line`.
+    pub fn of(&self, buffer: u64, line: Bytes) -> Bytes {
+        let range = self.0.get(&buffer).map_or(0, |[low, high]| high - low);
+        Bytes(range as f64) + line
+    }
+
     pub fn total(&self, line: Bytes) -> Bytes {
-        let ranges = self.0.values();
-        ranges
-            .map(|[low, high]| Bytes((high - low) as f64) + line)
-            .sum()
+        self.0.keys().map(|&buffer| self.of(buffer, line)).sum()
     }
 }

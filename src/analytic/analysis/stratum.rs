@@ -77,7 +77,11 @@ impl Tally {
         };
         let locality = Locality {
             requests: self.requests * more,
-            requested: self.requested * more,
+            // Which strata the hits on pending misses belong to is not known, so all have the same share.
+            requested: Requested {
+                new_loads: whole.requested.new_loads * share,
+                ..self.requested
+            } * more,
             ..whole.times(share * more)
         };
         Demand {
@@ -119,7 +123,7 @@ fn simd_imbalance<'a>(tallies: impl Iterator<Item = &'a Tally>) -> f64 {
     shares.fold(1.0, f64::max)
 }
 
-/// A stratum for each stratum, or none if all waves are alike. A compute unit holds `per_cu` workgroups.
+/// The demand of each stratum, or none if all waves are alike. A compute unit holds `per_cu` workgroups.
 pub(super) fn demands(
     strata: &Strata,
     tallies: &[Tally],

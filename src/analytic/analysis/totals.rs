@@ -25,6 +25,14 @@ pub(super) struct Site {
 
 pub(super) type Sites = FxHashMap<u32, Site>;
 
+/// The accesses to one buffer that state no law of chance.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Addressed {
+    pub bytes: Bytes,
+    /// The first sampled workgroup that makes any.
+    pub first: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Totals {
     pub instructions: Instructions,
@@ -35,8 +43,8 @@ pub(super) struct Totals {
     pub requested: Requested,
     pub sites: Sites,
     pub useful: Bytes,
-    /// For each buffer: the part of that which states no law, and the requests that do.
-    pub addressed: BTreeMap<u64, Bytes>,
+    /// For each buffer: the accesses that state no law, and those that do.
+    pub addressed: BTreeMap<u64, Addressed>,
     pub scattered: BTreeMap<u64, (Scatter, Lines)>,
     pub extents: Extents,
     /// The L1's conflict misses, where workgroups share it.
@@ -50,6 +58,17 @@ pub(super) struct Totals {
 }
 
 impl Totals {
+    pub fn add_extents(&mut self, log: &Log) {
+        for (_, blocks) in log
+            .requests()
+            .filter(|(request, _)| request.scatter.is_none())
+        {
+            if let (Some(low), Some(high)) = (blocks.first(), blocks.last()) {
+                self.extents.add([low.address, high.address]);
+            }
+        }
+    }
+
     /// Adds a workgroup that stands for `weight`.
     pub fn add(&mut self, log: &Log, replay: &Replay, weight: f64, shares_l1: bool) {
         self.instructions.add(&log.instructions, weight);
@@ -65,6 +84,7 @@ impl Totals {
             let total = self.scattered.entry(buffer);
             total.or_insert((law, Lines::default())).1 += lines * weight;
         }
+        self.add_extents(log);
         let mut pages = FxHashSet::default();
         for (entry, &past_l1) in log.entries.iter().zip(&replay.past_l1) {
             let Event::Request(request) = &entry.event else {
@@ -80,8 +100,10 @@ impl Totals {
             if let (None, Some(low), Some(high)) = (request.scatter, blocks.first(), blocks.last())
             {
                 let ends = [low.address, high.address];
-                *self.addressed.entry(ends[0] >> BUFFER_BITS).or_default() += useful;
-                self.extents.add(ends);
+                let (bytes, first) = (Bytes(0.0), log.workgroup);
+                let own = self.addressed.entry(ends[0] >> BUFFER_BITS);
+                let own = own.or_insert(Addressed { bytes, first });
+                (own.bytes, own.first) = (own.bytes + useful, own.first.min(first));
                 pages.extend(ends.map(|address| (entry.wave, address >> PAGE_BITS)));
             }
         }

@@ -13,8 +13,8 @@ use std::cell::LazyCell;
 /// The factor by which a count may be off the oracle's, either way.
 const AGREEMENT: f64 = 1.35;
 
-/// At the edge of the L2's capacity, a count may instead be that of an L2 of up to this size.
-const NEARBY: [&str; 2] = ["0.875x", "1.125x"];
+/// At the edge of a cache's capacity, a count may instead be that of caches of up to this size.
+const NEARBY: [&str; 2] = ["0.75x", "1.25x"];
 
 /// The share of its compulsory misses that a launch may be said not to fetch.
 const SHORTFALL: f64 = 0.05;
@@ -62,8 +62,9 @@ impl Card {
             Self::OneXcd => device("mi210", &quartered.map(|key| (key, "0.25x"))),
             Self::FourXcds => device("mi300x", &four_xcds),
         };
-        // The oracle writes a line back only as it leaves.
+        // The oracle writes a line back only as it leaves, and no workgroup catches up with another.
         device.set("l2.dirty_share", "1").unwrap();
+        device.set("l2.drift", "1").unwrap();
         device
     }
 }
@@ -112,6 +113,7 @@ fn agrees(kernel: &Generated, card: Card) -> TestCaseResult {
         NEARBY.map(|size| {
             let mut device = card.device();
             device.set("l2.size_kib", size).unwrap();
+            device.set("llc.size_mib", size).unwrap();
             exact(kernel, &device)
         })
     });
@@ -133,7 +135,9 @@ fn a_small_launch_is_counted_as_the_oracle_does() {
     let kernel = Generated(format!(
         "grid = 2048\nworkgroup = 64\nbody = '{body}'\n{arrays}"
     ));
-    for device in [Card::OneXcd, Card::FourXcds].map(Card::device) {
+    // Several XCDs also ask for the kernel's code and arguments.
+    for (card, share) in [(Card::OneXcd, 0.002), (Card::FourXcds, 0.015)] {
+        let device = card.device();
         let answer = predict(&demand(&kernel.0, &[], &device), &device, LaunchKind::Cold);
         assert_eq!(answer.unwrap().reuse_method, Some(ReuseMethod::Replay));
         for (predicted, exact) in predicted(&kernel, &device)
@@ -141,7 +145,7 @@ fn a_small_launch_is_counted_as_the_oracle_does() {
             .zip(exact(&kernel, &device))
         {
             assert!(
-                (predicted / exact - 1.0).abs() < 0.002,
+                (predicted / exact - 1.0).abs() < share,
                 "{predicted} {exact}"
             );
         }

@@ -5,6 +5,7 @@ mod kinds;
 mod locality;
 mod oracle;
 mod properties;
+mod sampler;
 mod strata;
 mod timing;
 mod worked_example;

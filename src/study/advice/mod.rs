@@ -1,7 +1,7 @@
 //! What would make a kernel faster. Each cause is taken away in turn, and the kernel predicted again.
 //!
 //! A brief reading of the streams finds the suspects (`survey`). Those that lie in addresses are
-//! transformed in the streams (`accesses`, `mended`), and those of the launch's shape in its demand (`shape`).
+//! mended in the streams (`accesses`, `transformed`), and those of the launch's shape in its demand (`shape`).
 //!
 //! Blind spot: gains are those of single changes, and a second limit may hide one until it is gone.
 

@@ -4,6 +4,7 @@
 //! Nested loops multiply their samples, so a wave that has spent its budget is truncated: one
 //! iteration then stands for all that are left of each loop.
 
+mod choice;
 pub(crate) mod pieces;
 mod stretch;
 mod window;
@@ -11,6 +12,8 @@ mod window;
 use super::{Op, Space, WaveStream};
 use crate::Result;
 use crate::hash::scramble;
+use choice::Choice;
+pub(crate) use choice::Transition;
 use std::ops::Range;
 pub(crate) use stretch::LAP;
 use stretch::Stretch;
@@ -54,26 +57,6 @@ pub(crate) enum Step<'a> {
     Exit,
     /// Nothing that a reader need act on.
     Idle,
-}
-
-/// How an iteration differs from the one that was read before it.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Transition {
-    /// Whether the iterations that stand for others begin here.
-    pub measures: bool,
-    /// If they end here, how many times their number they stood for.
-    pub measured: Option<f64>,
-}
-
-/// What to do at the top of an iteration.
-#[derive(Default)]
-struct Choice {
-    /// Iterations to jump over, unless the loop is left.
-    skip: u64,
-    leaves: bool,
-    /// How many iterations the next one stands for.
-    weight: f64,
-    transition: Transition,
 }
 
 /// A loop that a wave is in.

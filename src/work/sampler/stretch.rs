@@ -6,7 +6,7 @@
 //! stands for the rest.
 
 use super::pieces::{Entry, Pieces};
-use super::{Choice, Transition};
+use super::choice::{Choice, Transition};
 use crate::Result;
 use crate::work::WaveStream;
 

@@ -5,7 +5,7 @@
 //! lines. A loop around others has it in the middle, since their trip counts may follow its counter.
 //! Inner loops are thinned only by what the outer ones could not save.
 
-use super::Choice;
+use super::choice::Choice;
 use super::pieces::{Entry, PERIODS, Pieces};
 use super::stretch::ITERATIONS;
 use crate::Result;

@@ -130,16 +130,21 @@ impl Histogram {
         ] {
             let places = (law.slots as f64 * (law.spacing / size).min(1.0)).max(1.0);
             if count > 0.0 {
-                self.add_visits(law, requests, count / (places * caches), scale.workgroups);
+                self.add_visits(
+                    law.cyclic,
+                    requests,
+                    count / (places * caches),
+                    scale.workgroups,
+                );
             }
         }
     }
 
     /// Adds requests that go to each of their places `visits` times in a launch of `workgroups`.
-    fn add_visits(&mut self, law: Scatter, requests: Lines, visits: f64, workgroups: f64) {
+    fn add_visits(&mut self, is_cyclic: bool, requests: Lines, visits: f64, workgroups: f64) {
         let (period, first) = (workgroups / visits, Gap::compulsory(false));
         let after = |time| Gap { time, ..first };
-        if law.cyclic {
+        if is_cyclic {
             self.add(first, requests, (1.0 / visits).min(1.0));
             self.add(after(period), requests, (1.0 - 1.0 / visits).max(0.0));
             return;
@@ -157,6 +162,21 @@ impl Histogram {
             let middle = (edge(step) * edge(step + 1)).sqrt();
             let share = longer(from) - longer(edge(step + 1));
             self.add(after(period * middle), requests, share);
+        }
+    }
+
+    /// Lets first touches that were extrapolated go round a buffer of so many `lines` again, in a launch
+    /// of so many `workgroups`.
+    pub fn saturate(&mut self, lines: f64, workgroups: f64) {
+        let first = self.compulsory();
+        if first.touched > lines {
+            let bins = self
+                .bins
+                .iter_mut()
+                .filter(|bin| bin.gap.time.is_infinite());
+            bins.for_each(|bin| bin.lines = Lines::default());
+            let laps = first.touched / lines;
+            self.add_visits(true, first, laps, workgroups);
         }
     }
 

@@ -106,10 +106,10 @@ impl Stay {
 #[derive(Clone, Copy)]
 struct Tariff {
     shape: LineShape,
-    /// The visits to memory for each part that is fetched, and for each line that is written back.
+    /// The row activations for each part that is fetched, and for each line that is written back.
     reading: Activations,
     writing: Activations,
-    /// The turns of the bus for each line that is written in part: one for all those of a visit.
+    /// The turns of the bus for each line that is written in part: one for all those of an activation.
     merging: f64,
 }
 

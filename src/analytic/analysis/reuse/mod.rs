@@ -9,6 +9,7 @@ mod histogram;
 mod history;
 mod line;
 mod shards;
+mod window;
 
 pub(super) use history::{Origin, Touch};
 pub(super) use line::LineShape;
@@ -22,7 +23,7 @@ use crate::Result;
 use crate::work::{Lines, Reuse, ReuseMethod, ReuseSource};
 use histogram::{Histogram, Scale};
 use history::{Historian, Reuses};
-use shards::Window;
+use window::Tracer;
 
 /// The compulsory misses and the reuses, as one level of cache meets them.
 pub(super) type Profile = (Lines, Vec<Reuse>);
@@ -34,7 +35,7 @@ pub(super) struct Findings {
     pub method: ReuseMethod,
 }
 
-/// Also completes the sites and extents in `totals`. The requests fall on so many `dies`' worth of L2s.
+/// Also completes the sites and extents in `totals`. The requests fall on the L2s of so many `xcds`.
 pub(super) fn find(
     reader: &Reader<'_>,
     dispatch: &Dispatch<'_>,
@@ -86,16 +87,14 @@ pub(super) fn find(
     }
     let mut method = ReuseMethod::Affine;
     if !irregular.is_empty() {
-        let window = Window {
-            program,
+        let tracer = Tracer {
+            reader,
             dispatch,
             historian: historian(true, ReuseSource::Random),
-            capacity: device.largest_cache,
             others: shape.size() * reuses.own.compulsory().touched / xcds,
             is_whole: is_small || reader.is_whole,
         };
-        let is_short = window.add(&irregular, &mut reuses, &mut totals.extents)?;
-        reader.is_truncated.update(|known| known || is_short);
+        reuses.merge(&tracer.reuses(irregular, totals)?, 1.0);
         method = if is_small {
             ReuseMethod::Replay
         } else {

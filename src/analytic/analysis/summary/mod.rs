@@ -104,7 +104,7 @@ pub(super) fn of(
         let limit = prober.spent + prober.left() * 2 / (2 + builders.len() as u64).min(4);
         builder.fit(&mut prober, buffer, limit)?;
         let coverage = builder.accessed / (builder.accessed + builder.left_out);
-        let sampled = totals.addressed.get(&buffer).map_or(0.0, |bytes| bytes.0);
+        let sampled = totals.addressed.get(&buffer).map_or(0.0, |own| own.bytes.0);
         let adds_up = sampled <= builder.accessed * DISAGREEMENT;
         let lattices = builder.lattices.into_values();
         let lattices: Option<_> = lattices.map(|lattice| lattice.finish(shape)).collect();
