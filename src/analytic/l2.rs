@@ -65,22 +65,30 @@ pub(super) struct Reads {
 }
 
 impl Reads {
-    /// From all that is missed, the part that is missed `again`, and what misses every cache.
-    fn of(locality: &Locality, missed: Lines, again: Lines, in_memory: Lines) -> Self {
+    /// From all that is missed, the part that is missed `again`, and what misses every cache. A wave's
+    /// first trip cannot fall behind, so there a hit on a pending miss waits as a miss does.
+    fn of(
+        locality: &Locality,
+        [missed, again, in_memory]: [Lines; 3],
+        trips_per_wave: f64,
+    ) -> Self {
         let all = locality.requested;
         let group = |lines, bytes: Bytes, waiting: Bytes| ReadGroup {
             lines,
             miss_chance: (waiting / bytes.max(Bytes(1.0))).clamp(0.0, 1.0),
         };
-        let opening = group(all.new_lines, all.new_bytes, missed.fetched - again.fetched);
+        let mut opening = group(all.new_lines, all.new_bytes, missed.fetched - again.fetched);
         let share = |part: f64, whole: f64| (part / whole.max(1.0)).min(1.0);
+        let pending = share(
+            missed.pending_hits,
+            all.new_loads * (1.0 - opening.miss_chance),
+        );
+        let at_once = share(pending, trips_per_wave);
+        opening.miss_chance += (1.0 - opening.miss_chance) * at_once;
         Self {
             opening,
             repeated: group(all.repeated_lines, all.repeated_bytes, again.fetched),
-            pending_hits: share(
-                missed.pending_hits,
-                all.new_loads * (1.0 - opening.miss_chance),
-            ),
+            pending_hits: (pending - at_once) / (1.0 - at_once).max(f64::MIN_POSITIVE),
             pending_hits_past_cache: share(in_memory.pending_hits, missed.pending_hits),
         }
     }
@@ -264,7 +272,7 @@ pub(super) fn misses(
             misses: missed.touched.min(locality.requests.requests()),
             ..locality.requests
         },
-        reads: Reads::of(locality, missed, again, lines),
+        reads: Reads::of(locality, [missed, again, lines], trips_per_wave),
         fabric,
         dram,
         lines,

@@ -77,11 +77,7 @@ impl Tally {
         };
         let locality = Locality {
             requests: self.requests * more,
-            // Which strata the hits on pending misses belong to is not known, so all have the same share.
-            requested: Requested {
-                new_loads: whole.requested.new_loads * share,
-                ..self.requested
-            } * more,
+            requested: self.requested * more,
             ..whole.times(share * more)
         };
         Demand {

@@ -19,4 +19,3 @@ pub(super) struct Choice {
     pub weight: f64,
     pub transition: Transition,
 }
-

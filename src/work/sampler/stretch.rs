@@ -5,8 +5,8 @@
 //! the second stands for all the iterations left out. Where all iterations are alike, the second one
 //! stands for the rest.
 
-use super::pieces::{Entry, Pieces};
 use super::choice::{Choice, Transition};
+use super::pieces::{Entry, Pieces};
 use crate::Result;
 use crate::work::WaveStream;
 
