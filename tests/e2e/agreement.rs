@@ -130,6 +130,8 @@ fn the_engines_agree_on_small_launches_on_a_device_of_each_kind() {
 #[ignore = "simulates whole launches"]
 fn they_agree_on_random_kernels() {
     let (limits, seen) = (Agreement::of("random"), RefCell::new(Vec::new()));
+    // An exception names its launch, so a miss is not shrunk to another.
+    let misses = RefCell::new(Vec::new());
     proptest!(seeded(30), |(case in cases(1 << 17))| {
         let (job, name) = (case.job(&[], &[]), format!("{case:?}"));
         let [quick, exact] = [false, true].map(|exact| Engine::Sim(Options::default().exact(exact)));
@@ -139,9 +141,10 @@ fn they_agree_on_random_kernels() {
             false => quick.time,
         };
         let times = [analytic.time, quick.time, whole].map(|time| time.0);
-        prop_assert_eq!(limits.misses(&name, times), [""; 0]);
+        misses.borrow_mut().extend(limits.misses(&name, times));
         seen.borrow_mut().push(name);
     });
+    assert_eq!(misses.take(), [""; 0]);
     limits.check_names(&seen.take());
 }
 

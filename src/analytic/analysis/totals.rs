@@ -55,6 +55,8 @@ pub(super) struct Totals {
     pub streams: f64,
     /// The steps that reading the whole launch would take.
     pub cost: f64,
+    /// The most that one wave takes to count and skip its loops.
+    pub skipping_cost: u64,
 }
 
 impl Totals {
@@ -80,6 +82,7 @@ impl Totals {
         self.conflict_misses += replay.conflict_misses * weight * f64::from(shares_l1);
         self.turns = self.turns.max(log.turns);
         self.cost += log.whole_cost * weight;
+        self.skipping_cost = self.skipping_cost.max(log.skipping_cost);
         for &(buffer, law, lines) in &replay.scattered {
             let total = self.scattered.entry(buffer);
             total.or_insert((law, Lines::default())).1 += lines * weight;

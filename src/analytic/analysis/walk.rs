@@ -87,6 +87,8 @@ pub(super) struct Log {
     /// The steps that it took to read, and those that all its iterations would.
     pub cost: u64,
     pub whole_cost: f64,
+    /// The most that one wave took to count and skip its loops.
+    pub skipping_cost: u64,
     /// The waves that were read, and the one that stands out as the longest.
     pub waves: Vec<WaveWork>,
     pub longest: Option<u32>,
@@ -234,6 +236,7 @@ impl<'a> Reader<'a> {
         work.trips = first_trip..log.trips.len();
         log.batches = log.batches.max(batch).max(1);
         log.cost += sampler.cost();
+        log.skipping_cost = log.skipping_cost.max(sampler.unavoidable_cost());
         log.whole_cost += work.instructions.total();
         log.instructions.add(&work.instructions, 1.0);
         log.waits += work.waits;

@@ -102,24 +102,3 @@ fn the_waves_of_a_round_take_turns() {
     let body = "repeat 2048 as k { load a[128 * k + threadIdx.x]; add_f32 }";
     assert_eq!(counts(128 * 8, body, &device).fetched, Bytes(MIB));
 }
-// TEMP
-#[test]
-#[ignore]
-fn temp_files() {
-    for file in std::env::var("FILES").unwrap().split_whitespace() {
-        for name in ["mi210", "mi300x"] {
-            let device = device(name, &[]);
-            let d = Description::parse(file, &std::fs::read_to_string(file).unwrap()).unwrap();
-            let t = std::time::Instant::now();
-            let c = replay(&*d.bind(&[], device.arch()).unwrap(), &device).unwrap();
-            println!(
-                "ORACLE {file} {name} {} {} {} {} {}",
-                c.fetched.0 / 1024.,
-                c.written.0 / 1024.,
-                c.l1_read_requests,
-                c.line_accesses,
-                t.elapsed().as_secs_f64()
-            );
-        }
-    }
-}

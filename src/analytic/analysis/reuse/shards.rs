@@ -132,7 +132,7 @@ impl Trace {
                 Step::Exit => counter.trips += std::mem::take(&mut left_out),
                 _ => {}
             }
-            if wave.cost() - wave.unavoidable_cost() > steps {
+            if wave.cost() > steps {
                 self.is_cut = true;
                 break;
             }

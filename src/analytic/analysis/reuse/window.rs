@@ -63,12 +63,11 @@ impl Tracer<'_> {
             count, resident, ..
         } = *self.dispatch;
         let round = totals.cost * resident as f64 / count as f64;
-        let thinning = if self.is_whole {
-            1.0
-        } else {
-            (round / (STEPS / PARTS) as f64).max(1.0)
-        };
-        for workgroup in [0, count - 1].into_iter().filter(|_| thinning > 1.0) {
+        let excess = round / (STEPS / PARTS) as f64 * f64::from(!self.is_whole);
+        // A loop that takes as long to skip as to run is cut short instead.
+        let can_skip = totals.skipping_cost < self.steps_per_wave() / 2;
+        let thinning = if can_skip { excess.max(1.0) } else { 1.0 };
+        for workgroup in [0, count - 1].into_iter().filter(|_| excess > 1.0) {
             totals.add_extents(&self.reader.workgroup(self.dispatch.nth(workgroup))?);
         }
         let (mut all, mut start) = (Reuses::default(), 0);
@@ -97,7 +96,7 @@ impl Tracer<'_> {
                 (sample.touches.iter())
                     .for_each(|own| totals.extents.add([own.line << shape.bits; 2]));
                 let mut reuses = sample.reuses(&self.historian);
-                if thinning > 1.0 {
+                if excess > 1.0 && !(is_all && thinning == 1.0) {
                     let lines = totals.extents.of(buffer, shape.size()) / shape.size();
                     reuses
                         .own
@@ -180,13 +179,18 @@ impl Tracer<'_> {
         }
     }
 
+    fn steps_per_wave(&self) -> u64 {
+        let waves = self.reader.program.launch().waves_per_workgroup();
+        match self.is_whole {
+            true => u64::MAX,
+            false => STEPS / (self.dispatch.resident * u64::from(waves)),
+        }
+    }
+
     fn traces(&self, ranks: Range<u64>, thinning: f64, samples: &Samples) -> Result<Vec<Trace>> {
         let (program, shape) = (self.reader.program, self.historian.shape);
         let waves = program.launch().waves_per_workgroup();
-        let steps = match self.is_whole {
-            true => u64::MAX,
-            false => STEPS / (self.dispatch.resident * u64::from(waves)),
-        };
+        let steps = self.steps_per_wave();
         let trace = |workgroup| {
             interrupt::check();
             let mut trace = Trace::of(workgroup);
