@@ -77,7 +77,9 @@ impl Reads {
             lines,
             miss_chance: (waiting / bytes.max(Bytes(1.0))).clamp(0.0, 1.0),
         };
-        let mut opening = group(all.new_lines, all.new_bytes, missed.fetched - again.fetched);
+        // A line that its workgroup has only written is still new to the L1.
+        let again = again.fetched.min(all.repeated_bytes);
+        let mut opening = group(all.new_lines, all.new_bytes, missed.fetched - again);
         let share = |part: f64, whole: f64| (part / whole.max(1.0)).min(1.0);
         let pending = share(
             missed.pending_hits,
@@ -87,7 +89,7 @@ impl Reads {
         opening.miss_chance += (1.0 - opening.miss_chance) * at_once;
         Self {
             opening,
-            repeated: group(all.repeated_lines, all.repeated_bytes, again.fetched),
+            repeated: group(all.repeated_lines, all.repeated_bytes, again),
             pending_hits: (pending - at_once) / (1.0 - at_once).max(f64::MIN_POSITIVE),
             pending_hits_past_cache: share(in_memory.pending_hits, missed.pending_hits),
         }

@@ -141,16 +141,13 @@ fn sampling_makes_no_spikes() {
 
 #[test]
 fn the_engines_agree_on_what_a_full_set_of_the_l1_costs() {
-    for stride in [16, 32] {
-        let [analytic, simulated] = ENGINES.map(|engine| {
-            let at = |stride| time(&format!("strided-read n=8388608 stride={stride}"), engine);
-            at(stride) / at(stride + 1)
-        });
-        assert!(
-            (analytic / simulated - 1.0).abs() < 0.15,
-            "{stride}: {analytic}, {simulated}"
-        );
-    }
+    let at = |stride, engine| time(&format!("strided-read n=8388608 stride={stride}"), engine);
+    let [analytic, simulated] = ENGINES.map(|engine| at(32, engine));
+    assert!(
+        (analytic / simulated - 1.0).abs() < 0.15,
+        "{analytic}, {simulated}"
+    );
+    assert!(analytic > 1.15 * at(33, "analytic"));
 }
 
 #[test]

@@ -92,3 +92,30 @@ fn no_request_misses_twice() {
         );
     }
 }
+
+#[test]
+fn irregular_accesses_are_seen_wherever_in_the_launch_they_come() {
+    let mi210 = device("mi210", &[]);
+    for (grid, body, moved_mib) in [
+        (
+            1 << 18,
+            "repeat 2000 as k { load a[(i + k * k) % 1009] }; load a[2000 + i]; store a[2000 + i]",
+            2.0,
+        ),
+        (
+            1 << 24,
+            "load a[i * i % 1009]; if blockIdx.x >= 60000 { load b[i * i % 7 + i] }",
+            5.41,
+        ),
+        (
+            1 << 24,
+            "load a[i < 8388608 ? i * i % 1009 : i * 16 + i * i % 13]",
+            512.0,
+        ),
+    ] {
+        let arrays = "arrays = { a.element = 4, b.element = 4 }";
+        let text = format!("grid = {grid}\nworkgroup = 256\nbody = '{body}'\n{arrays}");
+        let answer = run(&text, &[], &mi210, LaunchKind::Cold);
+        assert_near(answer.moved_bytes().unwrap().0, moved_mib * MIB, 0.2);
+    }
+}

@@ -18,7 +18,7 @@ use std::collections::VecDeque;
 /// The rows that a channel keeps open for its reads, and for its writes, and the activations of writes
 /// that can wait for their banks before the others are held up. Neither is public: they were tuned on the
 /// recorded streams, stencils and transposes.
-const OPEN_ROWS: [usize; 2] = [16, 1];
+const OPEN_ROWS: [usize; 2] = [64, 2];
 const QUEUE_DEPTH: u32 = 24;
 /// Activations after which the busiest bank is found anew, since it may move as a launch goes on.
 const PERIOD: u32 = 4096;

@@ -84,7 +84,11 @@ pub(super) fn of(
     totals: &Totals,
     shape: LineShape,
 ) -> Result<BTreeMap<u64, Option<Summary>>> {
-    let (mut prober, mut builders) = (Prober::new(program, shape, totals.cost), BTreeMap::new());
+    let round = totals.cost * dispatch.resident as f64 / dispatch.count as f64;
+    let (mut prober, mut builders) = (
+        Prober::new(program, shape, [totals.cost, round]),
+        BTreeMap::new(),
+    );
     for stratum in dispatch.working.iter().filter(|own| own.touches_memory) {
         for (tile, _) in &stratum.tiles {
             survey(

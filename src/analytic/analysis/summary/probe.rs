@@ -82,14 +82,16 @@ pub(super) struct Prober<'a> {
 }
 
 impl<'a> Prober<'a> {
-    /// Probes are worth only a small part of the steps that a `trace` of the whole launch would take.
-    pub fn new(program: &'a dyn Program, shape: LineShape, trace: f64) -> Self {
+    /// Probes are worth only a small part of the steps that a trace of the whole `launch` would take.
+    /// They get more than usual if not even a dispatch `round` can be traced.
+    pub fn new(program: &'a dyn Program, shape: LineShape, [launch, round]: [f64; 2]) -> Self {
+        let most = (round as u64 / 4).clamp(STEPS, 8 * STEPS);
         Self {
             program,
             shape,
             known: FxHashMap::default(),
             spent: 0,
-            budget: (trace as u64 / 8).clamp(STEPS / 128, STEPS),
+            budget: (launch as u64 / 8).clamp(STEPS / 128, most),
         }
     }
 
