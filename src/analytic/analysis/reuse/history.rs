@@ -120,8 +120,9 @@ impl Tariff {
     /// workgroup's part of the block is as likely as not to share it.
     fn of(touches: &[Touch], before: &[Touch], shape: LineShape) -> Self {
         let rates = |is_write: bool| {
-            let [own, before] = [touches, before].map(|all| occasions(all, is_write, shape));
-            let adjoins = (own.iter()).any(|own| before.iter().any(|other| own.is_with(other)));
+            let own = occasions(touches, is_write, shape);
+            let adjoining = adjoining_share(touches, before, is_write);
+            let adjoins = adjoining > 0.0;
             let count = |with_neighbours: bool| {
                 let is_one = |a: &Touch, b: &Touch| match a.workgroup == b.workgroup {
                     true => {
@@ -129,11 +130,16 @@ impl Tariff {
                     }
                     false => a.is_with(b) && with_neighbours,
                 };
-                let is_new = |at: &usize| !own[..*at].iter().any(|other| is_one(other, own[*at]));
-                (0..own.len()).filter(is_new).count() as f64 / own.len().max(1) as f64
+                // A read shares with the parts that it is with, even if those have been read before.
+                let sharing = |one: &Touch| match is_write {
+                    true => own.iter().filter(|other| is_one(one, other)).count() as u32,
+                    false => parts_read(touches.iter().filter(|other| is_one(one, other)), shape),
+                };
+                let shares = own.iter().map(|one| f64::from(sharing(one).max(1)).recip());
+                shares.sum::<f64>() / own.len().max(1) as f64
             };
             let (fewest, most) = (count(true), count(false));
-            [fewest.midpoint(most), fewest * f64::from(adjoins)]
+            [fewest.midpoint(most), fewest * adjoining]
         };
         let [mut reading, mut writing] = [Activations::default(); 2];
         [reading.reading, reading.adjoining] = rates(false);
@@ -171,6 +177,33 @@ impl Tariff {
         }
         lines
     }
+}
+
+/// The share of a block's reads or writes that come with one of the block `before`.
+fn adjoining_share(touches: &[Touch], before: &[Touch], is_write: bool) -> f64 {
+    let is_of_kind =
+        |touch: &&Touch| touch.writes() == is_write || touch.origin.kind == AccessKind::Atomic;
+    let sampled = touches
+        .iter()
+        .filter(is_of_kind)
+        .step_by(touches.len().div_ceil(MOST_NEAR).max(1));
+    let (adjoining, all) = sampled.fold((0.0, 0.0), |(adjoining, all), own| {
+        let adjoins = before
+            .iter()
+            .filter(is_of_kind)
+            .any(|other| own.is_with(other));
+        (adjoining + f64::from(adjoins), all + 1.0)
+    });
+    adjoining / f64::max(all, 1.0)
+}
+
+/// How many parts of one block some touches read.
+fn parts_read<'a>(touches: impl Iterator<Item = &'a Touch>, shape: LineShape) -> u32 {
+    let bits = touches.map(|touch| {
+        let [low, high] = shape.parts(Stay::of(touch).exposed).map(u128::from);
+        (low | high << 1).rotate_left(2 * (touch.line % 64) as u32)
+    });
+    bits.fold(0, |all, own| all | own).count_ones()
 }
 
 /// The first read of each part, or the last write of each line, among touches that are in order.
