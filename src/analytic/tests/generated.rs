@@ -10,8 +10,12 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult};
 use std::cell::LazyCell;
 
-/// The factor by which a count may be off the oracle's, either way.
-const AGREEMENT: f64 = 1.35;
+/// The factor by which a count of one kind of kernel may be off the oracle's, either way.
+fn agreement(kind: &str) -> f64 {
+    let text = std::fs::read_to_string("validation/limits.toml").unwrap();
+    let limits = &toml::from_str::<toml::Table>(&text).unwrap()["oracle"];
+    (limits.get(kind).unwrap_or(&limits["counts"]).as_float()).unwrap()
+}
 
 /// At the edge of a cache's capacity, a count may instead be that of caches of up to this size.
 const NEARBY: [&str; 2] = ["0.75x", "1.25x"];
@@ -185,13 +189,13 @@ fn config(cases: u32) -> Config {
 }
 
 macro_rules! properties {
-    ($($kind:ident $(within $factor:literal)?),* $(,)?) => {
+    ($($kind:ident),* $(,)?) => {
         proptest! {
             #![proptest_config(config(16))]
             $(
                 #[test]
                 fn $kind(kernel in kinds::$kind(), card in Card::any()) {
-                    agrees(&kernel, card, AGREEMENT$(.max($factor))?)?;
+                    agrees(&kernel, card, agreement(stringify!($kind)))?;
                 }
             )*
         }
@@ -209,10 +213,8 @@ properties! {
     tiled,
     swizzled_in_groups,
     swizzled_diagonally,
-    // Rounds that keep in step, as the oracle's do, leave longer gaps than staggered ones.
-    swizzled_by_xor within 1.6,
-    // The analysis sees the sets that new lines crowd, but not those that an XCD's reused lines do.
-    flattened within 2.0,
+    swizzled_by_xor,
+    flattened,
     periodic,
     ragged,
     struct_loads,
