@@ -2,7 +2,7 @@
 //!
 //! It reads the wave streams and the device, and takes nothing from the analytic engine. The two share
 //! the rules for occupancy, coalescing, bank conflicts, channels and the efficiency of memory's bus.
-//! The [`machine`] runs whatever workgroups and instructions it is given, and [`sampling`] chooses
+//! The `machine` runs whatever workgroups and instructions it is given, and `sampling` chooses
 //! those. It runs on one thread and draws on nothing but its input, so a rerun gives the same bits.
 
 mod answer;
