@@ -20,7 +20,7 @@ pub(crate) fn time(demand: &Demand, device: &Device, kind: LaunchKind) -> Result
     Ok(Timing::of(demand, device, kind)?.time)
 }
 
-/// The traffic from which the simulator takes memory's efficiency.
+/// What a launch asks of memory, for the advice.
 pub(crate) fn expected_traffic(
     demand: &Demand,
     device: &Device,

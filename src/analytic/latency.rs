@@ -126,7 +126,10 @@ impl Trips {
         let (waits, reads) = (work.waits, work.reads);
         let repeats = reads.repeated.lines / waits.beyond_l1.max(1.0);
         // The workgroup that leads others to their common lines misses all of those together.
-        let opened = (reads.opening.lines / waits.opening.max(1.0)).powf(1.0 - reads.led());
+        let opened = match (reads.opening.lines / waits.opening.max(1.0), reads.led()) {
+            (lines, 0.0) => lines,
+            (lines, led) => lines.powf(1.0 - led),
+        };
         let to_l2 = waits.opening
             * all_hit(reads.opening, opened.max(1.0))
             * all_hit(reads.repeated, repeats)
@@ -158,6 +161,9 @@ impl Trips {
 
     /// What they would add by waiting for the lines that other workgroups are fetching.
     fn behind_leaders(&self, work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+        if work.reads.pending_hits == 0.0 {
+            return Cycles(0.0);
+        }
         let usual = self.latency() / work.waits.beyond_l1.max(1.0);
         let memory = llc::latency(work.reads.pending_hits_past_cache, device).at(device.chip.clock);
         (self.l2 + memory * self.spreading - usual).max(Cycles(0.0)) * work.waits.for_new_lines

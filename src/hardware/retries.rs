@@ -15,11 +15,9 @@
 use super::Occupancy;
 use crate::Result;
 use crate::device::Structure;
+use crate::work::sampler::rewrite::{Rewrite, Rewritten, Script, Scripted, WaveId};
 use crate::work::sampler::{self, BUDGET, Plan, Sampler, stratified};
-use crate::work::{
-    ACCESS_LENGTH, Access, Class, KernelInfo, LANES, Op, Program, SiteSource, Slack, Space, Wait,
-    WaveStream,
-};
+use crate::work::{ACCESS_LENGTH, Access, Class, LANES, Op, Program, Space, Wait, WaveStream};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -54,7 +52,11 @@ pub(crate) fn with_failed_tries(
         let of_site = |(&site, updates)| (site, sample.tries(updates, waves).round() as u64 - 1);
         failures.extend(sample.sites.iter().map(of_site));
     }
-    Ok(Arc::new(Retrying { program, failures }))
+    Ok(Arc::new(Rewritten {
+        info: *program.info(),
+        program,
+        rewrite: Failures(failures),
+    }))
 }
 
 /// The first executions of one instruction, in the waves that were read.
@@ -149,156 +151,34 @@ fn still_trying(access: &Access) -> u64 {
     (places.into_iter().rev()).fold(0, |lanes, place| lanes << 1 | u64::from(2 * place > last))
 }
 
-struct Retrying {
-    program: Arc<dyn Program>,
-    /// For each instruction, how often it fails.
-    failures: FxHashMap<u32, u64>,
-}
+/// For each instruction, how often it fails.
+struct Failures(FxHashMap<u32, u64>);
 
-impl Retrying {
-    fn around<'a>(&'a self, inner: Box<dyn WaveStream + 'a>) -> Box<dyn WaveStream + 'a> {
-        Box::new(Stream {
-            inner,
-            failures: &self.failures,
-            next: None,
-            remaining: 0,
-            access: Access::IDLE,
-            effort: 0,
-        })
-    }
-}
+impl Rewrite for Failures {
+    const FOLLOWS_VISITS: bool = false;
 
-impl Program for Retrying {
-    fn info(&self) -> &KernelInfo {
-        self.program.info()
-    }
-
-    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        self.around(self.program.wave(workgroup, wave))
-    }
-
-    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        self.around(self.program.whole_wave(workgroup, wave))
-    }
-
-    fn source_of(&self, site: u32) -> Option<SiteSource> {
-        self.program.source_of(site)
-    }
-
-    fn assumptions(&self) -> Vec<String> {
-        self.program.assumptions()
-    }
-}
-
-/// The steps of the loop that follows the first try.
-#[derive(Clone, Copy)]
-enum Step {
-    Start,
-    Iteration,
-    Wait,
-    /// The comparison, and the new value.
-    Compare,
-    Branch,
-    Swap,
-    End,
-}
-
-struct Stream<'a> {
-    inner: Box<dyn WaveStream + 'a>,
-    failures: &'a FxHashMap<u32, u64>,
-    /// `None` outside such a loop.
-    next: Option<Step>,
-    remaining: u64,
-    access: Access,
-    effort: u64,
-}
-
-impl WaveStream for Stream<'_> {
-    fn next(&mut self) -> Result<Option<Op<'_>>> {
-        let Some(step) = self.next else {
-            let op = self.inner.next()?;
-            if let Some(Op::Access(access)) = op
-                && access.retried
-                && let Some(&failures @ 1..) = self.failures.get(&access.site)
-            {
-                (self.next, self.remaining) = (Some(Step::Start), failures);
-                self.access.clone_from(access);
-                self.access.lanes = still_trying(access);
-            }
-            return Ok(op);
+    fn replace(&self, access: &Access, _: WaveId, _: u64) -> Option<Script> {
+        let &iterations = access.retried.then(|| self.0.get(&access.site))??;
+        let again = Access {
+            lanes: still_trying(access),
+            ..access.clone()
         };
-        let (lanes, space) = (self.access.lanes.count_ones(), self.access.space);
         let execute = |class, count| Op::Execute {
             class,
             count,
-            lanes,
+            lanes: again.lanes.count_ones(),
         };
-        let answer = Wait {
-            vector: (space == Space::Global).then_some(0),
-            scalar_and_lds: (space == Space::Lds).then_some(0),
-        };
-        let remaining = self.remaining;
-        let (op, next) = match step {
-            Step::Start => (Op::LoopStart, Some(Step::Iteration)),
-            Step::Iteration => (Op::Iteration { remaining }, Some(Step::Wait)),
-            Step::Wait => (Op::Wait(answer), Some(Step::Compare)),
-            Step::Compare => (execute(Class::Int32, 3), Some(Step::Branch)),
-            Step::Branch => (execute(Class::Branch, 1), Some(Step::Swap)),
-            Step::Swap => {
-                self.remaining -= 1;
-                let next = if remaining > 1 {
-                    Step::Iteration
-                } else {
-                    Step::End
-                };
-                (Op::Access(&self.access), Some(next))
-            }
-            Step::End => (Op::LoopEnd, None),
-        };
-        (self.next, self.effort) = (next, self.effort + 1);
-        Ok(Some(op))
-    }
-
-    fn skip(&mut self, iterations: u64) -> Result<()> {
-        match self.next {
-            Some(_) => self.remaining -= iterations.min(self.remaining - 1),
-            None => self.inner.skip(iterations)?,
-        }
-        Ok(())
-    }
-
-    fn leave(&mut self) -> Result<()> {
-        match self.next {
-            Some(_) => self.next = Some(Step::End),
-            None => self.inner.leave()?,
-        }
-        Ok(())
-    }
-
-    fn steady(&mut self) -> u64 {
-        match self.next {
-            Some(_) => self.remaining,
-            None => self.inner.steady(),
-        }
-    }
-
-    fn repeats_exactly(&self) -> bool {
-        self.next.is_some() || self.inner.repeats_exactly()
-    }
-
-    fn record_slacks(&mut self) {
-        self.inner.record_slacks();
-    }
-
-    fn take_slacks(&mut self, slacks: &mut Vec<Slack>) {
-        self.inner.take_slacks(slacks);
-    }
-
-    fn effort(&self) -> u64 {
-        self.inner.effort() + self.effort
-    }
-
-    fn check_effort(&self) -> Result<()> {
-        self.inner.check_effort()
+        let answer = Op::Wait(Wait {
+            vector: (access.space == Space::Global).then_some(0),
+            scalar_and_lds: (access.space == Space::Lds).then_some(0),
+        });
+        // The comparison and the new value take three instructions.
+        let between = [answer, execute(Class::Int32, 3), execute(Class::Branch, 1)];
+        let body = between.map(Scripted::Op).into_iter();
+        Some(Script {
+            first: Scripted::Access(access.clone()),
+            body: body.chain([Scripted::Access(again)]).collect(),
+            iterations,
+        })
     }
 }

@@ -5,20 +5,17 @@
 
 mod activity;
 mod addresses;
+pub(crate) mod affine;
 mod arch;
 mod caveat;
 mod demand;
-mod idle;
+mod extents;
 mod instruction;
 mod launch;
-mod path;
-mod period;
 pub(crate) mod sampler;
 mod slack;
-mod split;
 mod strata;
 mod stream;
-mod tile;
 
 pub(crate) use activity::*;
 pub(crate) use addresses::{LANES, LaneAddresses};
@@ -26,11 +23,10 @@ pub use arch::Arch;
 pub(crate) use caveat::Caveat;
 pub use demand::ReuseMethod;
 pub(crate) use demand::*;
+pub(crate) use extents::Extents;
 pub(crate) use instruction::{Class, MatrixInput};
 pub(crate) use launch::{ADDRESSABLE_SGPRS, ADDRESSABLE_VGPRS, Launch, MAX_WORK_ITEMS};
 pub use launch::{LaunchKind, Resources};
-pub(crate) use path::ACCESS_LENGTH;
-pub(crate) use slack::Slack;
-pub(crate) use strata::{Strata, Stratum};
+pub(crate) use slack::{Role, Slack};
+pub(crate) use strata::{ACCESS_LENGTH, Strata, Stratum};
 pub(crate) use stream::*;
-pub(crate) use tile::Tile;

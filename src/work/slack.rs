@@ -1,5 +1,22 @@
 //! How far apart the two sides of a comparison were in one wave.
 
+use super::affine::Relation;
+use crate::statistics::gcd;
+
+/// What a comparison decides.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A branch, a trip count or an LDS index.
+    Guard,
+    /// A branch whose other outcome is known only to leave work out.
+    Skip,
+    /// A value on which one of those depends, as the corrections within a division do. It is followed
+    /// only as long as it is linear.
+    Correction,
+    /// A global address. It is followed where it is linear along one axis, or periodic.
+    Address,
+}
+
 /// The first side less the second, doubled. Where equal sides have the same outcome as a greater or
 /// a lesser first side, it is moved by 1 that way, so that the sign changes just when the outcome does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,11 +27,7 @@ pub(crate) struct Slack {
     pub first: i64,
     pub least: i64,
     pub greatest: i64,
-    /// Whether it only chooses between values, as the corrections within a division do. It is then
-    /// followed only as long as it is linear.
-    pub is_minor: bool,
-    /// Whether the other outcome is known only to leave work out.
-    pub only_skips: bool,
+    pub role: Role,
 }
 
 impl Slack {
@@ -33,8 +46,7 @@ impl Slack {
             first,
             least,
             greatest,
-            is_minor: false,
-            only_skips: false,
+            role: Role::Guard,
         }
     }
 
@@ -53,6 +65,26 @@ impl Slack {
 
     pub fn ends(&self) -> [i64; 2] {
         [self.least, self.greatest]
+    }
+
+    /// Tells apart the two outcomes that most of the lanes can have. That of an equality is even.
+    pub fn usual_outcome(&self) -> bool {
+        match self.first % 2 {
+            0 => self.ends() == [0; 2],
+            _ => self.least.midpoint(self.greatest) > 0,
+        }
+    }
+
+    /// How it relates to the same comparison elsewhere.
+    pub fn relation_to(&self, other: &Self) -> Relation {
+        let moved = |of: fn(&Self) -> i64| of(other).wrapping_sub(of(self));
+        let by = moved(|own| own.first);
+        let [low, high] = [moved(|own| own.least), moved(|own| own.greatest)];
+        let strays = gcd(low.abs_diff(by).into(), high.abs_diff(by).into());
+        match self.site == other.site {
+            true => Relation::Shifted { by, strays },
+            false => Relation::Unlike,
+        }
     }
 
     /// Whether the outcome holds in no lane, in some or in all.

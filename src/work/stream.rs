@@ -42,12 +42,9 @@ impl KernelInfo {
 pub(crate) trait Program: Send + Sync {
     fn info(&self) -> &KernelInfo;
 
-    /// The stream of one wave of the workgroup that is dispatched `workgroup`th. Asking again
-    /// gives the same stream.
-    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_>;
-
-    /// As [`Self::wave`], for a reader that will skip nothing, and so needs no loop marked.
-    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_>;
+    /// The stream of one wave of the workgroup that is dispatched at some place. Asking again gives the
+    /// same stream.
+    fn stream(&self, wave: (u64, u32), marks_loops: bool) -> Box<dyn WaveStream + '_>;
 
     /// Where an [`Access::site`] that has been read is written.
     fn source_of(&self, site: u32) -> Option<SiteSource>;
@@ -57,6 +54,16 @@ pub(crate) trait Program: Send + Sync {
 
     fn launch(&self) -> &Launch {
         &self.info().launch
+    }
+
+    /// A stream whose loops can be sampled.
+    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.stream((workgroup, wave), true)
+    }
+
+    /// One for a reader that will skip nothing.
+    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+        self.stream((workgroup, wave), false)
     }
 }
 
@@ -90,11 +97,8 @@ pub(crate) trait WaveStream {
         false
     }
 
-    /// From now on, notes each comparison that a guard, a trip count or an LDS index depends on.
-    fn record_slacks(&mut self);
-
-    /// Moves the comparisons noted so far to the end of `gaps`.
-    fn take_slacks(&mut self, slacks: &mut Vec<Slack>);
+    /// While this is `Some`, the comparisons that steer the wave are added to it.
+    fn slacks(&mut self) -> &mut Option<Vec<Slack>>;
 
     /// The steps that it has taken to give the stream so far, those behind the scenes included.
     fn effort(&self) -> u64;

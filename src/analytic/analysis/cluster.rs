@@ -106,9 +106,10 @@ impl<'a> Clusters<'a> {
         };
         let replays = play(lag);
         let misses = |all: &[Replay]| all.iter().map(|own| own.l2.reads).sum::<f64>() + 1.0;
-        if first.has_loops && members.len() > 1 && self.dispatch.count > self.dispatch.resident {
+        let may_drift = first.has_loops && self.dispatch.count > self.dispatch.resident;
+        if may_drift && members.len() > 1 && !self.is_sensitive {
             let other = play(if lag < 2.0 { first.batches.into() } else { 0.0 });
-            self.is_sensitive |= (misses(&other) / misses(&replays)).ln().abs() > SENSITIVE.ln();
+            self.is_sensitive = (misses(&other) / misses(&replays)).ln().abs() > SENSITIVE.ln();
         }
         Ok(Cluster { members, replays })
     }

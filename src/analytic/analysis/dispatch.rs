@@ -11,10 +11,16 @@
 
 use crate::device::Structure;
 use crate::hardware::Occupancy;
+use crate::hash::draw;
 use crate::work::{Launch, Strata, Stratum};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
 
 /// The intervals over which the progress of a launch with several strata is taken as even.
 const KNOTS: u64 = 128;
+/// The dispatch rounds after which it no longer shows that a launch began in step.
+const MEMORY: u64 = 8;
 
 pub(super) struct Dispatch<'a> {
     /// The strata that access memory, or all if none does.
@@ -100,6 +106,11 @@ impl<'a> Dispatch<'a> {
         (self.resident as f64 * self.dispatched as f64 / self.count as f64) as u64
     }
 
+    /// The part of some sum over the launch that falls to one dispatch round.
+    pub fn of_round(&self, sum: f64) -> f64 {
+        sum * self.resident as f64 / self.count as f64
+    }
+
     /// A stratum's length over the mean.
     pub fn length_of(&self, stratum: &Stratum) -> f64 {
         stratum.length.max(1.0) / self.mean_length
@@ -135,6 +146,53 @@ impl<'a> Dispatch<'a> {
             start,
             length: (length * resident).min((self.count as f64 - start).max(length)),
         }
+    }
+
+    /// The share of its life that each of some consecutive workgroups has behind it as the last starts.
+    pub fn stages(&self, ranks: Range<u64>) -> impl Fn(u64) -> f64 {
+        let is_round = !self.knots.is_empty() && ranks.end - ranks.start <= self.resident;
+        let scheduled = is_round.then(|| self.schedule(ranks.clone()));
+        let life = move |rank: u64| match &scheduled {
+            Some(lives) => lives[(rank - ranks.start) as usize],
+            None => self.life(self.nth(rank), 1.0),
+        };
+        let [first, last] = [ranks.start, ranks.end - 1].map(|rank| life(rank).start);
+        move |rank| {
+            let Life { start, length } = life(rank);
+            let length = if is_round {
+                length
+            } else {
+                (last - first).max(self.resident as f64)
+            };
+            ((last - start) / length).clamp(0.0, 1.0).fract()
+        }
+    }
+
+    /// The lives of some workgroups by list scheduling (Graham, 1969): each takes the first slot that
+    /// falls vacant. So those that start together and are as long stay together.
+    fn schedule(&self, ranks: Range<u64>) -> Vec<Life> {
+        let (resident, first) = (
+            self.resident as f64,
+            ranks.start.saturating_sub(MEMORY * self.resident),
+        );
+        let stagger = f64::from(first > 0);
+        let due = |slot| Reverse((slot as f64 * stagger).to_bits());
+        let mut vacant = BinaryHeap::from_iter((0..self.resident).map(due));
+        let lives = (first..ranks.end).map(|rank| {
+            let Reverse(start) = vacant.pop().unwrap_or_default();
+            let [_, _, usual] = self.place(self.nth(rank));
+            // An even draw with the variance of its round trips.
+            let luck = (draw(rank + 1, 1 << 16) as f64 / 32768.0 - 1.0)
+                * (3.0 * usual / self.trips).sqrt();
+            let life = Life {
+                start: f64::from_bits(start),
+                length: (usual + luck).max(usual / 2.0) * resident,
+            };
+            vacant.push(Reverse((life.start + life.length).to_bits()));
+            life
+        });
+        let mut lives = Vec::from_iter(lives);
+        lives.split_off((ranks.start - first) as usize)
     }
 
     /// That of the working workgroups before the one of this rank.

@@ -7,13 +7,13 @@
 //! |---|---|---|
 //! | Instructions, waits and the L1 | A compute unit's workgroups are played through its tags | `sample`, `walk`, `compute_unit` |
 //! | Reuse distances beyond it | All touches of some lines, from an affine summary or a trace | `summary`, `reuse` |
-//! | Channels, sets and banks | The accesses that resident waves have in flight | `spread`, `pitch` |
+//! | Channels, sets and banks | The accesses that resident waves have in flight | `glimpse`, `spread`, `pitch` |
 
 mod cluster;
 mod compute_unit;
 mod critical;
 mod dispatch;
-mod extents;
+mod glimpse;
 mod l1;
 mod lengths;
 mod pitch;
@@ -35,9 +35,10 @@ use crate::units::Bytes;
 use crate::work::{Caveat, Demand, Locality, Origin, Program, Strata};
 use crate::{Error, Result};
 use dispatch::Dispatch;
+use glimpse::Glimpses;
 use pitch::Conflicts;
 use reuse::{Findings, LineShape};
-use spread::{Glimpses, Spread};
+use spread::Spread;
 use totals::Totals;
 use walk::Reader;
 
@@ -65,7 +66,10 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
     let locality = Locality {
         idle_xcds: f64::from(device.chip.dies) - xcds,
         follows_data: info.has_contents,
-        ..spread_of(&reader, &dispatch, &totals)?
+        ..spread_of(
+            &Glimpses::new(&reader, &dispatch, &strata, &totals),
+            &totals,
+        )?
     };
     let locality = with_reuse(locality, found, &totals, LineShape::of(device).size());
 
@@ -93,13 +97,15 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
 }
 
 /// The part of a locality that says how the requests in flight fall on channels, sets and pages.
-fn spread_of(reader: &Reader<'_>, dispatch: &Dispatch<'_>, totals: &Totals) -> Result<Locality> {
+fn spread_of(glimpses: &Glimpses<'_>, totals: &Totals) -> Result<Locality> {
+    let Glimpses {
+        reader, dispatch, ..
+    } = glimpses;
     let (device, info) = (reader.device, reader.program.info());
-    let glimpses = Glimpses::new(reader, dispatch, &totals.sites);
-    let in_flight = Spread::in_flight(&glimpses)?;
-    let conflicts = Conflicts::of(&glimpses, &in_flight)?;
+    let in_flight = Spread::in_flight(glimpses)?;
+    let conflicts = Conflicts::of(glimpses, &in_flight)?;
     let shares = match in_flight.l2.imbalance() > 1.0 && dispatch.resident < dispatch.count {
-        true => Spread::of(&glimpses, 0..dispatch.count, 0)?.l2.shares(),
+        true => Spread::of(glimpses, 0..dispatch.count, 0)?.l2.shares(),
         false => in_flight.l2.shares(),
     };
     // Spills spread evenly, and reach all of the resident waves' scratch.

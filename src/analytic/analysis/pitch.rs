@@ -6,7 +6,8 @@
 //! its loops. It covers several dispatch rounds, and counts how often waves that are resident together
 //! meet in a bank.
 
-use super::spread::{ChannelLoad, Glimpses, Spread, l2_sets, passing};
+use super::glimpse::Glimpses;
+use super::spread::{ChannelLoad, Spread, l2_sets};
 use crate::Result;
 use crate::hardware::dram::{bank_of, banks};
 use crate::work::AccessKind;
@@ -32,7 +33,7 @@ type Sent = (u64, BTreeMap<usize, f64>);
 impl Conflicts {
     /// Those of a launch whose waves are spread like this while they are in step.
     pub fn of(glimpses: &Glimpses<'_>, in_step: &Spread) -> Result<Self> {
-        let (device, sites) = (glimpses.reader.device, glimpses.sites);
+        let device = glimpses.reader.device;
         let (workgroups, resident) = (glimpses.dispatch.count, glimpses.dispatch.resident);
         let waves = glimpses.reader.program.launch().waves_per_workgroup();
         let is_crowded = (in_step.banks.each_ref()).map(|loads| {
@@ -54,14 +55,13 @@ impl Conflicts {
         let mut l1_sets = ChannelLoad::new(device.l1.tag_banks as usize, false);
         let mut l2_sets = ChannelLoad::new(l2_sets(device), false);
         for ((index, _), share) in stratified(0..count * waves, SAMPLED_WAVES).zip(evenly()) {
-            let log = glimpses.wave(start, index, share)?;
+            let glimpse = glimpses.wave(start, index, share)?;
             let workgroup = index / waves;
-            l1_sets.add_l1_misses(&log, sites, device);
-            l2_sets.add_l2_misses(&log, sites, device);
+            l1_sets.add_l1_misses(&glimpse, device);
+            l2_sets.add_l2_misses(&glimpse, device);
             let mut loads: [BTreeMap<usize, f64>; 2] = Default::default();
-            for (request, blocks) in log.requests() {
+            for (request, blocks, [_, past_l2]) in glimpse.requests() {
                 let kind = usize::from(request.kind != AccessKind::Load);
-                let [_, past_l2] = passing(request, sites);
                 for block in blocks.iter().filter(|_| is_crowded[kind]) {
                     *loads[kind]
                         .entry(bank_of(block.address, device))

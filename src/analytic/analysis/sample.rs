@@ -104,7 +104,7 @@ pub(super) fn read(
             totals.add(
                 log,
                 replay,
-                weight,
+                (cell.stratum, weight),
                 dispatch.resident > cus && dispatch.per_cu > 1,
             );
             tallies[cell.stratum].add(log, replay, weight, reader.device);

@@ -4,86 +4,29 @@
 //! A sample of their waves would look uneven by chance, so imbalance is judged by how often
 //! requests of two different waves meet in a channel, and chance is subtracted.
 
-use super::dispatch::Dispatch;
+use super::glimpse::{Glimpse, Glimpses};
 use super::reuse::LineShape;
-use super::totals::{PAGE_BITS, Sites};
-use super::walk::{Log, Reader, Request};
+use super::totals::PAGE_BITS;
 use crate::Result;
 use crate::device::Structure;
 use crate::hardware::channel::{ChannelMap, channels_per_xcd, memory_channels, set_run_bits};
 use crate::hardware::dram::{bank_of, banks};
 use crate::statistics::modulo;
 use crate::units::Bytes;
-use crate::work::sampler::{BUDGET, stratified};
-use crate::work::{AccessKind, BLOCK_BYTES};
+use crate::work::AccessKind;
+use crate::work::sampler::stratified;
 use derive_more::{Add, Div};
 use rustc_hash::FxHashSet;
-use std::cell::Cell;
 use std::ops::Range;
 
 const SAMPLED_WAVES: u64 = 64;
 const SECOND_LOOKS: u64 = 3;
-/// The accesses of a wave that count as in flight.
-const ACCESSES_IN_FLIGHT: usize = 16;
+/// Looping waves stay on one channel for long, so many more are read where a few may be hot. Past this
+/// imbalance, the first sample shows enough.
+const MORE_WAVES: u64 = 512;
+const PLAIN: f64 = 4.0;
 /// Standard deviations beyond which unevenness is not chance.
 const SIGNIFICANT: f64 = 4.0;
-
-/// Where in the launch the round is that is looked at: late, and at no round share.
-const PLACE: f64 = 0.680_319_457_3;
-
-/// Reads the accesses that waves have in flight, as far as a budget goes.
-pub(super) struct Glimpses<'a> {
-    pub reader: &'a Reader<'a>,
-    pub dispatch: &'a Dispatch<'a>,
-    pub sites: &'a Sites,
-    left: Cell<u64>,
-    /// Whether a wave that was read has entered a loop.
-    pub has_loops: Cell<bool>,
-}
-
-impl<'a> Glimpses<'a> {
-    pub fn new(reader: &'a Reader<'a>, dispatch: &'a Dispatch<'a>, sites: &'a Sites) -> Self {
-        Self {
-            reader,
-            dispatch,
-            sites,
-            left: Cell::new(BUDGET / 6),
-            has_loops: Cell::new(false),
-        }
-    }
-
-    /// The rank of the first working workgroup of the round that is looked at.
-    pub fn start(&self) -> u64 {
-        ((self.dispatch.count - self.dispatch.resident) as f64 * PLACE) as u64
-    }
-
-    /// How far through its life the `index`th wave of some workgroups is, as the last of them starts.
-    fn stage(&self, ranks: &Range<u64>, index: u64) -> f64 {
-        let waves = u64::from(self.reader.program.launch().waves_per_workgroup());
-        let start = |rank| self.dispatch.life(self.dispatch.nth(rank), 1.0).start;
-        let [own, first, last] =
-            [ranks.start + index / waves, ranks.start, ranks.end - 1].map(start);
-        ((last - own) / (last - first).max(self.dispatch.resident as f64))
-            .clamp(0.0, 1.0)
-            .fract()
-    }
-
-    /// Those of the `index`th wave from the working workgroup of some rank on, at this `share` of its loops.
-    pub fn wave(&self, rank: u64, index: u64, share: f64) -> Result<Log> {
-        if self.left.get() == 0 {
-            return Ok(Log::default());
-        }
-        let waves = u64::from(self.reader.program.launch().waves_per_workgroup());
-        let wave = (
-            self.dispatch.nth(rank + index / waves),
-            (index % waves) as u32,
-        );
-        let log = self.reader.glimpse(wave, share, ACCESSES_IN_FLIGHT)?;
-        self.left.update(|left| left.saturating_sub(log.cost));
-        self.has_loops.update(|known| known || log.has_loops);
-        Ok(log)
-    }
-}
 
 /// The busiest one's load over the mean, for each kind of load.
 #[derive(Clone, Copy, PartialEq, Add, Div)]
@@ -132,15 +75,14 @@ impl ChannelLoad {
 
     /// Takes the sets of the L1 for channels, and adds a wave's misses. A loop has those of one
     /// iteration in flight.
-    pub fn add_l1_misses(&mut self, log: &Log, sites: &Sites, device: &Structure) {
+    pub fn add_l1_misses(&mut self, glimpse: &Glimpse, device: &Structure) {
         let (line_bits, sets) = (device.l1.line.ilog2(), self.wave.len() as u64);
         let mut latest = None;
-        for (request, blocks) in log.requests() {
+        for (request, blocks, [past_l1, _]) in glimpse.requests() {
             if latest.replace(request.site) >= Some(request.site) {
                 break;
             }
             if request.kind == AccessKind::Load {
-                let [past_l1, _] = passing(request, sites);
                 for block in blocks {
                     self.wave[modulo(block.address >> line_bits, sets) as usize] += past_l1;
                 }
@@ -150,12 +92,11 @@ impl ChannelLoad {
     }
 
     /// The same for its XCD's L2, with [`l2_sets`].
-    pub fn add_l2_misses(&mut self, log: &Log, sites: &Sites, device: &Structure) {
+    pub fn add_l2_misses(&mut self, glimpse: &Glimpse, device: &Structure) {
         let (line_bits, xcds) = (LineShape::of(device).bits, device.chip.dies as usize);
         let sets = self.wave.len() / xcds;
-        let own = &mut self.wave[(log.workgroup % xcds as u64) as usize * sets..];
-        for (request, blocks) in log.requests() {
-            let [_, past_l2] = passing(request, sites);
+        let own = &mut self.wave[(glimpse.log.workgroup % xcds as u64) as usize * sets..];
+        for (_, blocks, [_, past_l2]) in glimpse.requests() {
             for block in blocks {
                 own[(block.address >> line_bits) as usize & (sets - 1)] += past_l2;
             }
@@ -177,34 +118,45 @@ impl ChannelLoad {
         self.own_pairs += sum * sum;
     }
 
+    /// How many times more often than on even channels two waves' requests meet, and the standard
+    /// deviation of that by chance. `None` if the sample speaks for itself.
+    fn meetings(&self) -> Option<[f64; 2]> {
+        let channels = self.totals.len() as f64;
+        let pairs = self.totals.iter().sum::<f64>().powi(2) - self.own_pairs;
+        let meetings = self.totals.iter().map(|load| load * load).sum::<f64>() - self.own_meetings;
+        let spreading = channels * (2.0 * self.own_meetings / self.own_pairs).sqrt();
+        let chance = self.variance() * channels * spreading / pairs + f64::EPSILON;
+        (!self.complete && pairs > 0.0).then_some([meetings * channels / pairs, chance])
+    }
+
+    /// A channel's, if every wave's pattern were shifted to a channel at random.
+    fn variance(&self) -> f64 {
+        let channels = self.totals.len() as f64;
+        (self.own_meetings - self.own_pairs / channels).max(0.0) / channels
+    }
+
+    fn is_in_doubt(&self) -> bool {
+        let is_likely = |[meetings, chance]: [f64; 2]| {
+            meetings > 1.0 + chance + f64::EPSILON.sqrt() && meetings < PLAIN
+        };
+        self.meetings().is_some_and(is_likely)
+    }
+
     /// The busiest channel's load over the mean.
     pub fn imbalance(&self) -> f64 {
-        let channels = self.totals.len() as f64;
-        let total: f64 = self.totals.iter().sum();
+        let (channels, total) = (self.totals.len() as f64, self.totals.iter().sum::<f64>());
         let busiest = self.totals.iter().copied().fold(0.0, f64::max);
-        let pairs = total * total - self.own_pairs;
-        if total == 0.0 {
-            return 1.0;
+        match self.meetings() {
+            _ if total == 0.0 => 1.0,
+            None => busiest * channels / total,
+            Some([meetings, chance])
+                if meetings > 1.0 + SIGNIFICANT * chance + f64::EPSILON.sqrt() =>
+            {
+                let surely = busiest - SIGNIFICANT * self.variance().sqrt();
+                meetings.max(surely * channels / total).min(channels)
+            }
+            Some(_) => 1.0,
         }
-        if self.complete || pairs <= 0.0 {
-            return busiest * channels / total;
-        }
-        let meetings = self.totals.iter().map(|load| load * load).sum::<f64>() - self.own_meetings;
-        // A channel's variance if every wave's pattern were shifted to a channel at random.
-        let variance = (self.own_meetings - self.own_pairs / channels).max(0.0) / channels;
-        let chance = variance
-            * channels
-            * (2.0 * self.own_meetings * channels / self.own_pairs * channels).sqrt()
-            / pairs;
-        let by_meetings = meetings * channels / pairs;
-        let by_busiest = (busiest - SIGNIFICANT * variance.sqrt()) * channels / total;
-        let significant = by_meetings > 1.0 + SIGNIFICANT * chance + f64::EPSILON.sqrt();
-        let estimate = if significant {
-            by_meetings.max(by_busiest)
-        } else {
-            1.0
-        };
-        estimate.min(channels)
     }
 
     /// Each channel's share; even unless the sample shows otherwise.
@@ -227,22 +179,6 @@ pub(super) fn l2_sets(device: &Structure) -> usize {
     (device.chip.dies as usize) << set_run_bits(LineShape::of(device).bits, device)
 }
 
-/// The shares of a request's blocks that go past the L1, and on to memory.
-pub(super) fn passing(request: &Request, sites: &Sites) -> [f64; 2] {
-    let Some(site) = sites.get(&request.site).filter(|site| site.past_l1 > 0.0) else {
-        return [0.0; 2];
-    };
-    // Scattered requests go on to memory at least once for each block of their region.
-    let to_memory = request.scatter.map_or(site.past_l2, |law| {
-        let per_place = (law.spacing.0 / BLOCK_BYTES as f64).min(1.0);
-        (law.slots as f64 * per_place).min(site.past_l1)
-    });
-    [
-        site.past_l1 / site.blocks,
-        (to_memory / site.blocks).min(1.0),
-    ]
-}
-
 impl Spread {
     /// The spread among the workgroups of one round. If its channels are uneven, that may be
     /// chance, or hold for those workgroups only, so others from all over the launch decide.
@@ -262,7 +198,7 @@ impl Spread {
         let starts: Vec<_> = stratified(starts, SECOND_LOOKS).collect();
         let mut others = Vec::new();
         for (look, &(start, _)) in (1..=SECOND_LOOKS).zip(starts.iter().cycle()) {
-            if glimpses.left.get() > 0 {
+            if !glimpses.is_spent() {
                 others.push(Self::of(glimpses, start..start + resident, look)?.channels);
             }
         }
@@ -273,7 +209,16 @@ impl Spread {
 
     /// The spread of the first accesses of a range of workgroups. Each `look` takes other waves.
     pub fn of(glimpses: &Glimpses<'_>, workgroups: Range<u64>, look: u64) -> Result<Self> {
-        let (device, sites) = (glimpses.reader.device, glimpses.sites);
+        let first = Self::sampled(glimpses, workgroups.clone(), SAMPLED_WAVES - look)?;
+        match glimpses.has_loops.get() && first.l2.is_in_doubt() && glimpses.can_afford(MORE_WAVES)
+        {
+            true => Self::sampled(glimpses, workgroups, MORE_WAVES - look),
+            false => Ok(first),
+        }
+    }
+
+    fn sampled(glimpses: &Glimpses<'_>, workgroups: Range<u64>, count: u64) -> Result<Self> {
+        let device = glimpses.reader.device;
         let per_workgroup = u64::from(glimpses.reader.program.launch().waves_per_workgroup());
         let waves = (workgroups.end - workgroups.start) * per_workgroup;
         let channels = channels_per_xcd(device) as usize;
@@ -284,18 +229,17 @@ impl Spread {
         let (mut sets, mut l1_sets) = (loads(l2_sets(device)), loads(device.l1.tag_banks as usize));
         let mut banks = [(); 2].map(|()| vec![0.0; banks(device)]);
         let (in_l2, in_memory) = (ChannelMap::of_l2(device), ChannelMap::of_memory(device));
-        let mut pages = FxHashSet::default();
-        for (index, _) in stratified(
-            0..waves,
-            if complete {
-                waves
-            } else {
-                SAMPLED_WAVES - look
-            },
-        ) {
-            let log = glimpses.wave(workgroups.start, index, glimpses.stage(&workgroups, index))?;
-            for (request, blocks) in log.requests() {
-                let [past_l1, past_l2] = passing(request, sites);
+        let (mut pages, stage) = (
+            FxHashSet::default(),
+            glimpses.dispatch.stages(workgroups.clone()),
+        );
+        for (index, _) in stratified(0..waves, if complete { waves } else { count }) {
+            let glimpse = glimpses.wave(
+                workgroups.start,
+                index,
+                stage(workgroups.start + index / per_workgroup),
+            )?;
+            for (request, blocks, [past_l1, past_l2]) in glimpse.requests() {
                 if past_l1 == 0.0 {
                     continue;
                 }
@@ -319,8 +263,8 @@ impl Spread {
                     pages.extend(by_page.map(|page| page[0].address >> PAGE_BITS));
                 }
             }
-            l1_sets.add_l1_misses(&log, sites, device);
-            sets.add_l2_misses(&log, sites, device);
+            l1_sets.add_l1_misses(&glimpse, device);
+            sets.add_l2_misses(&glimpse, device);
             for load in [&mut l2, &mut reads, &mut writes, &mut dram] {
                 load.end_wave();
             }

@@ -1,11 +1,11 @@
 //! Adds sampled workgroups up to a whole launch.
 
 use super::compute_unit::Replay;
-use super::extents::Extents;
-use super::walk::{Event, Log};
+use super::walk::{Event, Log, Request};
 use crate::units::Bytes;
 use crate::work::{
-    AccessKind, BUFFER_BITS, Instructions, L1Traffic, L2Traffic, Lines, Requested, Scatter, Waits,
+    AccessKind, BLOCK_BYTES, BUFFER_BITS, Extents, Instructions, L1Traffic, L2Traffic, Lines,
+    Requested, Scatter, Waits,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -16,8 +16,7 @@ pub(super) const PAGE_BITS: u32 = 21;
 /// What one instruction of the kernel does, summed over its executions.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Site {
-    /// Blocks that it touches, and those of them that reach the L2.
-    pub blocks: f64,
+    /// Its blocks that reach the L2.
     pub past_l1: f64,
     /// Those of them that are not in a line that was touched lately.
     pub past_l2: f64,
@@ -42,6 +41,8 @@ pub(super) struct Totals {
     pub requests: L2Traffic,
     pub requested: Requested,
     pub sites: Sites,
+    /// By stratum and instruction: the blocks that it touches, and those of them that reach the L2.
+    pub blocks: FxHashMap<(usize, u32), [f64; 2]>,
     pub useful: Bytes,
     /// For each buffer: the accesses that state no law, and those that do.
     pub addressed: BTreeMap<u64, Addressed>,
@@ -60,6 +61,24 @@ pub(super) struct Totals {
 }
 
 impl Totals {
+    /// The shares of a request's blocks that go past the L1, and on to memory, in a stratum.
+    pub fn passing(&self, request: &Request, stratum: usize) -> [f64; 2] {
+        let own = self
+            .blocks
+            .get(&(stratum, request.site))
+            .filter(|own| own[1] > 0.0);
+        let Some((&[blocks, past_l1], site)) = own.zip(self.sites.get(&request.site)) else {
+            return [0.0; 2];
+        };
+        // Scattered requests go on to memory at least once for each block of their region.
+        let to_memory = request.scatter.map_or(site.past_l2, |law| {
+            let per_place = (law.spacing.0 / BLOCK_BYTES as f64).min(1.0);
+            (law.slots as f64 * per_place).min(site.past_l1)
+        });
+        let past_l1 = past_l1 / blocks;
+        [past_l1, (past_l1 * to_memory / site.past_l1).min(1.0)]
+    }
+
     pub fn add_extents(&mut self, log: &Log) {
         for (_, blocks) in log
             .requests()
@@ -71,8 +90,14 @@ impl Totals {
         }
     }
 
-    /// Adds a workgroup that stands for `weight`.
-    pub fn add(&mut self, log: &Log, replay: &Replay, weight: f64, shares_l1: bool) {
+    /// Adds a workgroup that stands for `weight` members of a stratum.
+    pub fn add(
+        &mut self,
+        log: &Log,
+        replay: &Replay,
+        (stratum, weight): (usize, f64),
+        shares_l1: bool,
+    ) {
         self.instructions.add(&log.instructions, weight);
         self.lanes += log.lanes * weight;
         self.l1 += replay.l1 * weight;
@@ -94,9 +119,10 @@ impl Totals {
                 continue;
             };
             let (blocks, weight) = (log.blocks_of(request), weight * request.weight);
-            let site = self.sites.entry(request.site).or_default();
-            site.blocks += blocks.len() as f64 * weight;
-            site.past_l1 += f64::from(past_l1) * weight;
+            let [all, past] = self.blocks.entry((stratum, request.site)).or_default();
+            *all += blocks.len() as f64 * weight;
+            *past += f64::from(past_l1) * weight;
+            self.sites.entry(request.site).or_default().past_l1 += f64::from(past_l1) * weight;
             let useful = Bytes(f64::from(request.useful_bytes) * weight);
             self.useful += useful;
             self.non_temporal_loads |= request.non_temporal && request.kind == AccessKind::Load;

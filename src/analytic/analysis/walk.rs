@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
 
     /// The same with every iteration.
     pub fn in_full(&self, workgroup: u64) -> Result<Log> {
-        self.read(workgroup, Plan::All)
+        self.read(workgroup, Plan::ALL)
     }
 
     fn read(&self, workgroup: u64, plan: Plan<'_>) -> Result<Log> {
@@ -185,10 +185,8 @@ impl<'a> Reader<'a> {
         most: usize,
     ) -> Result<()> {
         log.workgroup = workgroup;
-        let stream = match self.is_whole || matches!(plan, Plan::All) {
-            true => self.program.whole_wave(workgroup, wave),
-            false => self.program.wave(workgroup, wave),
-        };
+        let is_whole = self.is_whole || matches!(plan, Plan::Thinned(1.0));
+        let stream = self.program.stream((workgroup, wave), !is_whole);
         let budget = self.per_workgroup / u64::from(self.program.launch().waves_per_workgroup());
         let (mut sampler, first_trip) = (Sampler::new(stream, plan, budget), log.trips.len());
         let mut walk = Walk {

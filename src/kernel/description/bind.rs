@@ -3,7 +3,7 @@
 use super::kernel::{Formula, Kernel};
 use super::names;
 use super::program::{Bound, LoopState, Site, Step};
-use super::slacks::steering;
+use super::slacks::roles;
 use super::statement::{Action, Index, Loop, Reference, Statement};
 use crate::kernel::expr::{Expr, Operator};
 use crate::units::Bytes;
@@ -59,7 +59,7 @@ pub(super) fn bind(kernel: &Arc<Kernel>, given: &[(String, String)], arch: Arch)
             has_contents: false,
             scratch_bytes: 0,
         },
-        steers: steering(&binder.steps, binder.variables),
+        roles: roles(&binder.steps, binder.variables),
         steps: binder.steps,
         variables: binder.variables,
     })

@@ -2,7 +2,7 @@
 
 use super::kernel::Kernel;
 use crate::kernel::expr::{Expr, Value};
-use crate::work::{AccessKind, Class, KernelInfo, Op, Scatter, Space, Wait};
+use crate::work::{AccessKind, Class, KernelInfo, Op, Role, Scatter, Space, Wait};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -10,8 +10,8 @@ pub(super) struct Bound {
     pub kernel: Arc<Kernel>,
     pub info: KernelInfo,
     pub steps: Vec<Step>,
-    /// For each step, whether a guard, a trip count or an LDS index can depend on it.
-    pub steers: Vec<bool>,
+    /// For each step, what its comparisons decide.
+    pub roles: Vec<Option<Role>>,
     /// How many variables a wave needs.
     pub variables: usize,
     pub local_ids: Vec<[Value; 3]>,

@@ -3,33 +3,45 @@
 use super::program::Step;
 use crate::hash::combine;
 use crate::kernel::expr::{Expr, Linear, Operator, Wave};
-use crate::work::{LANES, Slack, Space};
+use crate::work::{LANES, Role, Slack, Space};
 
-/// For each step, whether a guard, a trip count or an LDS index can depend on it.
-pub(super) fn steering(steps: &[Step], variables: usize) -> Vec<bool> {
-    let (mut wanted, mut steers) = (vec![false; variables], vec![false; steps.len()]);
-    for (step, steers) in steps.iter().zip(&mut steers).rev() {
-        let expr = match step {
-            Step::If { condition, .. } => condition,
-            Step::Loop { count, .. } => count,
-            Step::Access(site) if site.space == Space::Lds && site.scatter.is_none() => &site.index,
-            Step::Let {
-                variable, value, ..
-            } if std::mem::take(&mut wanted[*variable]) => value,
-            _ => continue,
+/// For each step, what its comparisons decide, if it may have any that matter.
+pub(super) fn roles(steps: &[Step], variables: usize) -> Vec<Option<Role>> {
+    let (mut wanted, mut roles) = (vec![None; variables], vec![None; steps.len()]);
+    for (step, role) in steps.iter().zip(&mut roles).rev() {
+        let own = match step {
+            Step::If { .. } | Step::Loop { .. } => Some(Role::Guard),
+            Step::Access(site) if site.scatter.is_some() => None,
+            Step::Access(site) if site.space == Space::Lds => Some(Role::Guard),
+            Step::Access(_) => Some(Role::Address),
+            Step::Let { variable, .. } => wanted[*variable].take(),
+            _ => None,
         };
-        *steers = true;
-        want(expr, &mut wanted);
+        if let Some((own, expr)) = own.zip(step.expression()) {
+            let compares = want(expr, own, &mut wanted);
+            *role = (compares || own == Role::Guard).then_some(own);
+        }
     }
-    steers
+    roles
 }
 
-fn want(expr: &Expr, wanted: &mut [bool]) {
+/// Hands a role on to the variables of an expression, and says whether it chooses or compares.
+fn want(expr: &Expr, role: Role, wanted: &mut [Option<Role>]) -> bool {
+    let mut among = |parts: &[Expr]| {
+        parts
+            .iter()
+            .fold(false, |any, part| want(part, role, wanted) | any)
+    };
     match expr {
-        Expr::Number(_) => {}
-        Expr::Variable(index) => wanted[*index] = true,
-        Expr::Binary(_, sides) => sides.iter().for_each(|side| want(side, wanted)),
-        Expr::Choice(parts) => parts.iter().for_each(|part| want(part, wanted)),
+        Expr::Number(_) => false,
+        Expr::Binary(operator, sides) => among(&sides[..]) | operator.compares(),
+        Expr::Choice(parts) => among(&parts[..]) | true,
+        Expr::Variable(index) => {
+            if wanted[*index] != Some(Role::Guard) {
+                wanted[*index] = Some(role);
+            }
+            false
+        }
     }
 }
 
@@ -39,17 +51,21 @@ pub(super) struct Recorder<'a> {
     pub slacks: &'a mut Vec<Slack>,
     /// The step's place.
     pub at: usize,
+    pub role: Role,
 }
 
 impl Recorder<'_> {
     pub fn step(&mut self, step: &Step, active: u64) {
-        let site = (self.at as u64) << 32;
+        let (site, known) = ((self.at as u64) << 32, self.slacks.len());
         match step {
             Step::If { condition, .. } => self.condition(condition, active, site),
             Step::Let { value, .. } => self.within(value, active, site),
             Step::Loop { count, .. } => {
                 self.within(count, active, site);
                 self.compare([count, &Expr::Number(0)], Slack::ABOVE, active, !site);
+            }
+            Step::Access(access) if self.role == Role::Address => {
+                self.within(&access.index, active, site)
             }
             Step::Access(access) => {
                 let index = &access.index;
@@ -65,6 +81,7 @@ impl Recorder<'_> {
             }
             _ => {}
         }
+        (self.slacks[known..].iter_mut()).for_each(|slack| slack.role = self.role);
     }
 
     fn condition(&mut self, expr: &Expr, active: u64, site: u64) {
@@ -87,7 +104,7 @@ impl Recorder<'_> {
                 self.within(&sides[0], active, child(site, 0));
                 self.within(&sides[1], active, child(site, 1));
                 let outcomes = match operator {
-                    Operator::Min | Operator::Max => Slack::BELOW,
+                    Operator::Min | Operator::Max if self.role != Role::Address => Slack::BELOW,
                     _ if operator.compares() => [-1, 0, 1].map(|a| operator.apply(a, 0) == Ok(1)),
                     _ => return,
                 };

@@ -8,7 +8,9 @@
 use super::program::{Bound, Step};
 use super::slacks::Recorder;
 use crate::kernel::expr::{Linear, Value, Wave};
-use crate::work::Slack;
+use crate::work::affine::{bisect, run};
+use crate::work::{Role, Slack};
+use std::convert::Infallible;
 
 /// A shorter loop is read in full anyway.
 const SHORTEST: i64 = 8;
@@ -45,7 +47,7 @@ impl<'a> Trial<'a> {
     }
 
     /// How many iterations from `first` on, and before `end`, have the outcomes of `first`.
-    pub fn steady(&mut self, first: i64, end: i64) -> i64 {
+    pub fn steady(&mut self, first: u64, end: u64) -> u64 {
         let (own, mut from) = (signs(&self.slacks(first)), first);
         for _ in 0..STRETCHES {
             from = self.straight(from, end);
@@ -53,69 +55,47 @@ impl<'a> Trial<'a> {
                 return from - first;
             }
         }
-        let is_same = |trial: &mut Self, iteration| signs(&trial.slacks(iteration)) == own;
-        match is_same(self, end - 1) {
-            true => end - first,
-            false => self.bisect(from, end - 1, is_same) - first,
-        }
+        let mut is_same = |iteration| Ok::<_, Infallible>(signs(&self.slacks(iteration)) == own);
+        let Ok(turn) = match is_same(end - 1) {
+            Ok(true) => Ok(end),
+            Ok(false) => bisect(from..end - 1, is_same),
+        };
+        turn - first
     }
 
     /// The first iteration at which a slack leaves the line that it follows from `first`, or turns.
-    fn straight(&mut self, first: i64, end: i64) -> i64 {
-        let start = self.slacks(first);
-        if end - first < 2 {
-            return end;
-        }
-        let next = self.slacks(first + 1);
-        let is_straight = |trial: &mut Self, iteration: i64| {
-            let found = trial.slacks(iteration);
-            let steps = i128::from(iteration - first);
+    fn straight(&mut self, first: u64, end: u64) -> u64 {
+        let [start, next] = [first, (first + 1).min(end - 1)].map(|own| self.slacks(own));
+        let Ok(turn) = run(first..end, |iteration| {
+            let (found, steps) = (self.slacks(iteration), i128::from(iteration - first));
             let mut ends = ends(&start).zip(ends(&next)).zip(ends(&found));
-            signs(&found) == signs(&start)
-                && ends.all(|((start, next), found)| start + (next - start) * steps == found)
-        };
-        let (mut last, mut stride) = (first, 1i64);
-        while last < end - 1 {
-            let tried = first.saturating_add(stride).min(end - 1);
-            if !is_straight(self, tried) {
-                return self.bisect(last, tried, is_straight);
-            }
-            (last, stride) = (tried, stride.saturating_mul(2));
-        }
-        end
-    }
-
-    /// The first iteration for which something fails, between one for which it holds and one for
-    /// which it does not.
-    fn bisect(
-        &mut self,
-        mut good: i64,
-        mut bad: i64,
-        holds: impl Fn(&mut Self, i64) -> bool,
-    ) -> i64 {
-        while bad - good > 1 {
-            let middle = good + (bad - good) / 2;
-            match holds(self, middle) {
-                true => good = middle,
-                false => bad = middle,
-            }
-        }
-        bad
+            let is_on_line =
+                ends.all(|((start, next), found)| start + (next - start) * steps == found);
+            Ok::<_, Infallible>(is_on_line && signs(&found) == signs(&start))
+        });
+        turn
     }
 
     /// An iteration's slacks, with inner loops in their first iteration. `None` on a fault, which the
     /// stream will meet itself.
-    fn slacks(&mut self, iteration: i64) -> Option<Vec<Slack>> {
+    fn slacks(&mut self, iteration: u64) -> Option<Vec<Slack>> {
         let (mut at, mut active) = (self.body.start, self.active);
         let (mut slacks, mut saved) = (Vec::new(), Vec::new());
         let wave = &mut self.wave;
-        wave.values[self.counter] = Value::Linear(Linear::uniform(iteration));
+        wave.values[self.counter] = Value::Linear(Linear::uniform(iteration as i64));
         while at < self.body.end {
             let step = &self.program.steps[at];
-            let steers = self.program.steers[at] && !matches!(step, Step::Access(_));
+            let steers =
+                self.program.roles[at] == Some(Role::Guard) && !matches!(step, Step::Access(_));
             if steers {
-                let slacks = &mut slacks;
-                Recorder { wave, slacks, at }.step(step, active);
+                let (slacks, role) = (&mut slacks, Role::Guard);
+                Recorder {
+                    wave,
+                    slacks,
+                    at,
+                    role,
+                }
+                .step(step, active);
             }
             at += 1;
             self.effort += 1;

@@ -9,8 +9,8 @@ use super::steady::Trial;
 use super::{names, scatter};
 use crate::kernel::expr::{Expr, Fault, Linear, Value, Wave};
 use crate::work::{
-    Access, AccessKind, Class, KernelInfo, LANES, LaneAddresses, Op, Program, SiteSource, Slack,
-    Space, Wait, WaveStream,
+    Access, AccessKind, Class, KernelInfo, LANES, LaneAddresses, Op, Program, Role, SiteSource,
+    Slack, Space, Wait, WaveStream,
 };
 use crate::{Error, Result};
 
@@ -40,12 +40,8 @@ impl Program for Bound {
         &self.info
     }
 
-    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+    fn stream(&self, (workgroup, wave): (u64, u32), _: bool) -> Box<dyn WaveStream + '_> {
         Box::new(Stream::new(self, workgroup, wave))
-    }
-
-    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        self.wave(workgroup, wave)
     }
 
     fn source_of(&self, number: u32) -> Option<SiteSource> {
@@ -310,13 +306,27 @@ impl WaveStream for Stream<'_> {
             let Some(step) = step else {
                 return Ok(None);
             };
-            if let Some(slacks) = self.slacks.as_mut().filter(|_| program.steers[self.at]) {
-                let (wave, at, known) = (&self.wave, self.at, slacks.len());
-                Recorder { wave, slacks, at }.step(step, self.active);
-                let only_skips = matches!(step, Step::If { condition, skip, .. }
-                    if matches!(program.steps[*skip], Step::EndIf { .. })
-                        && wave.holds(condition, self.active).is_ok_and(|lanes| lanes != 0));
-                (slacks[known..].iter_mut()).for_each(|slack| slack.only_skips = only_skips);
+            if let Some(slacks) = &mut self.slacks
+                && let Some(mut role) = program.roles[self.at]
+            {
+                let (wave, at) = (&self.wave, self.at);
+                if let Step::If {
+                    condition, skip, ..
+                } = step
+                    && matches!(program.steps[*skip], Step::EndIf { .. })
+                    && wave
+                        .holds(condition, self.active)
+                        .is_ok_and(|lanes| lanes != 0)
+                {
+                    role = Role::Skip;
+                }
+                Recorder {
+                    wave,
+                    slacks,
+                    at,
+                    role,
+                }
+                .step(step, self.active);
             }
             self.at += 1;
             self.effort += 1;
@@ -368,11 +378,11 @@ impl WaveStream for Stream<'_> {
         };
         let (first, end) = (self.get(state.counter), self.get(state.total));
         let trial = Trial::new(self.program, &self.wave, self.active, self.at, end - first);
-        trial.map_or(end - first, |mut trial| {
-            let steady = trial.steady(first, end);
+        trial.map_or((end - first) as u64, |mut trial| {
+            let steady = trial.steady(first as u64, end as u64);
             self.effort += trial.effort;
             steady
-        }) as u64
+        })
     }
 
     fn repeats_exactly(&self) -> bool {
@@ -380,14 +390,8 @@ impl WaveStream for Stream<'_> {
         matches!(opening, Some(Step::Loop { is_alike: true, .. }))
     }
 
-    fn record_slacks(&mut self) {
-        self.slacks = Some(Vec::new());
-    }
-
-    fn take_slacks(&mut self, slacks: &mut Vec<Slack>) {
-        self.slacks
-            .iter_mut()
-            .for_each(|noted| slacks.append(noted));
+    fn slacks(&mut self) -> &mut Option<Vec<Slack>> {
+        &mut self.slacks
     }
 
     fn effort(&self) -> u64 {

@@ -8,8 +8,7 @@ use crate::sim::setup::Setup;
 use crate::sim::work::Work;
 use crate::units::{Bytes, Cycles};
 use crate::work::sampler::{self, Plan, Sampler, stratified};
-use crate::work::{BLOCK_BYTES, BUFFER_BITS, Strata, Stratum};
-use std::collections::BTreeMap;
+use crate::work::{BLOCK_BYTES, Extents, Strata, Stratum};
 use std::ops::Range;
 
 /// The workgroups that are read, and the steps that they aim to stay under.
@@ -46,7 +45,7 @@ impl Survey {
             setup,
             decoder: Decoder::new(setup.device, Options::DEFAULT),
             budget: STEPS / strata.all.len() as u64,
-            reached: BTreeMap::new(),
+            reached: Extents::default(),
             skipping_steps: 0,
         };
         let (mut means, mut skipping_steps, mut blocks) = (Vec::new(), 0.0, 0.0);
@@ -58,10 +57,7 @@ impl Survey {
             means.push(work);
         }
         let line = Bytes(L2::line_bytes(setup.device) as f64);
-        let spans = reader.reached.values();
-        let extent: Bytes = spans
-            .map(|[low, high]| Bytes((high - low) as f64) + line)
-            .sum();
+        let extent = reader.reached.total(line);
         let (device, decoder) = (setup.device, reader.decoder);
         let compulsory = (extent / blocks.max(1.0)).min(Bytes(BLOCK_BYTES as f64));
         let block = (compulsory / device.dram.bandwidth)
@@ -108,8 +104,7 @@ struct Reader<'a> {
     decoder: Decoder<'a>,
     /// The steps for one stratum.
     budget: u64,
-    /// The lowest and the highest address in each buffer.
-    reached: BTreeMap<u64, [u64; 2]>,
+    reached: Extents,
     skipping_steps: u64,
 }
 
@@ -160,9 +155,7 @@ impl Reader<'_> {
             return;
         };
         for block in shape.blocks.first().into_iter().chain(shape.blocks.last()) {
-            let address = block.address.wrapping_add(*origin);
-            let [low, high] = (self.reached.entry(address >> BUFFER_BITS)).or_insert([address; 2]);
-            (*low, *high) = (address.min(*low), address.max(*high));
+            self.reached.add([block.address.wrapping_add(*origin); 2]);
         }
     }
 }

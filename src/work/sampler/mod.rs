@@ -6,6 +6,7 @@
 
 mod choice;
 pub(crate) mod pieces;
+pub(crate) mod rewrite;
 mod stretch;
 mod window;
 
@@ -35,8 +36,6 @@ pub(crate) enum Plan<'a> {
     At(&'a [u64]),
     /// Every one from this share of the loop on, each for itself. It is for readers that stop early.
     From(f64),
-    /// Every one, whatever the budget.
-    All,
     /// A window of consecutive ones, such that a nest of loops shrinks by about this factor.
     Thinned(f64),
 }
@@ -45,6 +44,8 @@ impl Plan<'_> {
     /// Long enough to warm an L1, and as short as a stretch can be.
     pub const FULL: Self = Self::Stretch(512);
     pub const BRIEF: Self = Self::Stretch(0);
+    /// Every iteration, whatever the budget.
+    pub const ALL: Self = Self::Thinned(1.0);
 }
 
 /// What comes next in a sampled wave.
@@ -238,7 +239,6 @@ impl<'a, S: WaveStream + ?Sized> Sampler<'a, S> {
                 let is_barren = self.global_accesses == open.accesses_before;
                 only(u64::from(is_barren || is_spent) * (remaining - 1), 1.0)
             }
-            Plan::All => only(0, 1.0),
             Plan::Thinned(factor) => {
                 let factor = (outer.last()).map_or(factor, |outer| outer.window.inner_factor);
                 (open.window).choose(

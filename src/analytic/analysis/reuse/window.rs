@@ -59,10 +59,7 @@ struct Window {
 impl Tracer<'_> {
     /// The reuse in some buffers, whose extents it adds to the `totals`.
     pub fn reuses(&self, mut buffers: Vec<u64>, totals: &mut Totals) -> Result<Reuses> {
-        let Dispatch {
-            count, resident, ..
-        } = *self.dispatch;
-        let round = totals.cost * resident as f64 / count as f64;
+        let (count, round) = (self.dispatch.count, self.dispatch.of_round(totals.cost));
         let excess = round / (STEPS / PARTS) as f64 * f64::from(!self.is_whole);
         // A loop that takes as long to skip as to run is cut short instead.
         let can_skip = totals.skipping_cost < self.steps_per_wave() / 2;
@@ -113,7 +110,7 @@ impl Tracer<'_> {
         Ok(all)
     }
 
-    /// One from the start of some ranks, and one from the middle of each further part of them.
+    /// One from the start of some ranks, and one whose end measures the middle of each further part.
     fn windows(
         &self,
         ranks: Range<u64>,
@@ -122,15 +119,20 @@ impl Tracer<'_> {
     ) -> Result<Vec<Window>> {
         let first = self.window(ranks.clone(), thinning, samples)?;
         let length = ranks.end - ranks.start;
-        let fitting = length / (2 * (first.ranks.end - ranks.start));
+        let usual = first.ranks.end - ranks.start;
+        let fitting = (length / usual).div_ceil(2);
         let count = (STEPS / PARTS / first.cost.max(1))
             .min(fitting)
             .clamp(1, MOST_WINDOWS);
-        let edge =
-            |part: u64| ranks.start + length / count * part + length % count * (part / count);
+        // The first window is at the start of its part, which is therefore half as long as the others.
+        let edge = |part: u64| match part == count {
+            true => ranks.end,
+            false => ranks.start + length / (2 * count - 1) * (2 * part).saturating_sub(1),
+        };
         let mut windows = vec![first];
         for part in 1..count {
-            let from = edge(part).midpoint(edge(part + 1));
+            let lead = (usual as f64 * WARM_UP.midpoint(1.0)) as u64;
+            let from = (edge(part).midpoint(edge(part + 1)).saturating_sub(lead)).max(edge(part));
             windows.push(self.window(from..edge(part + 1), thinning, samples)?);
         }
         let work = |ranks: &Range<u64>| {
@@ -165,7 +167,10 @@ impl Tracer<'_> {
             let passed = shape.size() * (distinct - known) + self.others * share;
             let is_warm = passed * WARM_UP >= self.reader.device.largest_cache * FILLS;
             let rounds = (end - start) / dispatch.resident as f64;
-            let is_enough = rounds >= 2.0 && (is_warm || expected <= SATURATED * distinct);
+            // The first leaves room for another that shows how the launch goes on, or else is all of it.
+            let has_room = ranks.start > 0 || 3 * next <= ranks.end;
+            let is_enough =
+                rounds >= 2.0 && (is_warm && has_room || expected <= SATURATED * distinct);
             let touches: usize = samples.values().map(|own| own.touches.len()).sum();
             let is_spent = (window.cost > STEPS || touches > MOST_TOUCHES) && rounds >= 0.5;
             if next == ranks.end || !self.is_whole && (is_enough || is_spent) {
@@ -195,10 +200,7 @@ impl Tracer<'_> {
             interrupt::check();
             let mut trace = Trace::of(workgroup);
             for wave in 0..waves {
-                let stream = match thinning > 1.0 {
-                    true => program.wave(workgroup, wave),
-                    false => program.whole_wave(workgroup, wave),
-                };
+                let stream = program.stream((workgroup, wave), thinning > 1.0);
                 let wave = Sampler::new(stream, Plan::Thinned(thinning), u64::MAX);
                 trace.add(wave, steps, (samples, shape))?;
             }

@@ -1,19 +1,17 @@
 //! Finds whether one instruction's addresses and active lanes are affine over a region, and otherwise
-//! how to divide the region so that they may be. This is polyhedral folding (Gruber and others, 2019),
-//! from probes in place of a trace.
+//! how to divide the region so that they may be.
 //!
 //! A step along each axis gives the coefficients, and the far corner and some inner points check them.
 //! If the addresses stray only by multiples of a length within which they all lie, they wrap around.
-//! Otherwise an axis is followed to where it breaks off. It is folded there if that repeats, which
-//! finds `/`, `%`, XOR and swizzles, and else cut, which finds guards and clamps.
+//! Otherwise the region is folded or cut where an axis breaks off.
 //!
 //! Blind spot: addresses that lie on a line at every point that is checked, and off it elsewhere.
 
-use super::probe::{Execution, Key, Point, Probe, Prober};
-use super::region::Region;
+use super::probe::{Execution, Key, Point, Probe, Prober, Region};
 use crate::Result;
 use crate::hash::{combine, draw};
 use crate::statistics::gcd;
+use crate::work::affine::{Line, Relation};
 use crate::work::{AccessKind, BUFFER_BITS, LANES, buffer_base};
 use std::rc::Rc;
 
@@ -44,19 +42,6 @@ pub(super) enum Outcome {
     NotAffine,
 }
 
-/// How an execution relates to another.
-#[derive(Clone, Copy, PartialEq)]
-enum Relation {
-    /// Neither happens, or the second is only just past the end of its loop.
-    Vacuous,
-    Unlike,
-    /// The first common lane moves by so many bytes, and the others by multiples of `strays` more.
-    Shifted {
-        by: i64,
-        strays: u128,
-    },
-}
-
 /// A point of the region, and the wave that is read there.
 type Check = (Vec<u64>, u32);
 
@@ -79,13 +64,13 @@ impl Fit<'_, '_> {
             .map(|turn| (self.wave + turn) % waves)
             .collect::<Vec<_>>()
         {
-            is_present = self.prober.at(region.origin, wave)?.get(self.key).is_some();
+            is_present = self.prober.at(region.first, wave)?.get(self.key).is_some();
             if is_present {
                 self.wave = wave;
                 break;
             }
         }
-        let (origin, mut steps) = (self.prober.at(region.origin, self.wave)?, Vec::new());
+        let (origin, mut steps) = (self.prober.at(region.first, self.wave)?, Vec::new());
         let mut checks: Vec<Check> = Vec::new();
         for axis in 0..region.axes.len() {
             let next = self.prober.at(region.along(axis, 1), self.wave)?;
@@ -138,7 +123,7 @@ impl Fit<'_, '_> {
     /// The greatest length by whose multiples a point's addresses lie off the line: 0 if they are on it.
     fn strays(&mut self, (places, wave): &Check, steps: &[(i64, f64)]) -> Result<Option<u128>> {
         let point = self.region.at(places);
-        let [from, to] = self.pair(self.region.origin, point, *wave)?;
+        let [from, to] = self.pair(self.region.first, point, *wave)?;
         let moves = places.iter().zip(steps);
         let expected: i128 = moves
             .map(|(&place, step)| i128::from(place) * i128::from(step.0))
@@ -154,7 +139,7 @@ impl Fit<'_, '_> {
         Ok([self.prober.at(from, wave)?, self.prober.at(to, wave)?])
     }
 
-    /// `to` is read at `point`.
+    /// `to` is read at `point`. It is vacuous if neither happens, or if the loop has only just ended there.
     fn relation(&self, from: &Probe, to: &Probe, point: Point) -> Relation {
         let is_just_past = |&(depth, count): &(usize, u64)| {
             let wanted = point.counters.get(depth);
@@ -175,7 +160,7 @@ impl Fit<'_, '_> {
                 return Ok(None);
             };
             length = gcd(length, strays);
-            let probes = self.pair(self.region.origin, self.region.at(&check.0), check.1)?;
+            let probes = self.pair(self.region.first, self.region.at(&check.0), check.1)?;
             let executions = probes.iter().filter_map(|probe| probe.get(self.key));
             for address in executions.flat_map(|own| own.access.active()) {
                 (lowest, highest) = (lowest.min(address), highest.max(address));
@@ -212,106 +197,56 @@ impl Fit<'_, '_> {
         Outcome::Affine(steps, Some(wrap))
     }
 
+    /// One axis, as a wave sees it.
+    fn line(&mut self, axis: usize, wave: u32) -> Line<impl FnMut(u64, u64) -> Result<Relation>> {
+        let region = self.region;
+        let relation = move |from, to| {
+            let point = region.along(axis, to);
+            let [from, to] = self.pair(region.along(axis, from), point, wave)?;
+            Ok(self.relation(&from, &to, point))
+        };
+        let count = region.axes[axis].count;
+        Line { count, relation }
+    }
+
     fn divide(&mut self, (places, wave): &Check) -> Result<Outcome> {
         let (region, wave) = (self.region, *wave);
         for (axis, &place) in places.iter().enumerate() {
-            if place > 0 && !self.holds(axis, [0, place], wave)? {
+            if place > 0 && !self.line(axis, wave).holds(0, place)? {
                 return self.divide_along(axis, place, wave);
             }
         }
         // No edge shows it, so it depends on several axes at once. A short one is soon used up.
         let moved = (0..places.len()).filter(|&axis| places[axis] > 0);
-        Ok(
-            match moved
-                .max_by_key(|&axis| (region.axes[axis].count <= SHORT, region.axes[axis].count))
-            {
-                Some(axis) => {
-                    Outcome::Divided(region.cut(axis, region.axes[axis].count / 2), false)
-                }
-                None => Outcome::NotAffine,
-            },
-        )
+        let chosen =
+            moved.max_by_key(|&axis| (region.axes[axis].count <= SHORT, region.axes[axis].count));
+        Ok(chosen.map_or(Outcome::NotAffine, |axis| {
+            Outcome::Divided(region.halve(axis).into(), false)
+        }))
     }
 
     /// Divides an axis that has broken off by the place `broken`.
     fn divide_along(&mut self, axis: usize, broken: u64, wave: u32) -> Result<Outcome> {
         let (region, count) = (self.region, self.region.axes[axis].count);
-        let first = self.run(axis, 0, broken, wave)?;
-        let second = self.run(axis, first, count, wave)?;
-        if first > 1 && second == first && self.is_shifted(axis, first, wave)? {
-            return Ok(Outcome::Divided(region.fold(axis, first), false));
+        let runs = self.line(axis, wave).runs(broken)?;
+        if let Some(period) = runs.period {
+            return Ok(Outcome::Divided(region.fold(axis, period), false));
         }
-        let both = first + second;
-        if both <= count / 2 {
-            let third = self.run(axis, both, count, wave)?;
-            if third == first && self.is_shifted(axis, both, wave)? {
-                return Ok(Outcome::Divided(region.fold(axis, both), false));
-            }
-            if both + third == 3 && count > SHORT {
-                // Lanes that drop out one after another may soon all be gone.
-                let last = self.prober.at(region.along(axis, count - 1), wave)?;
-                return Ok(match last.get(self.key) {
-                    Some(_) => Outcome::NotAffine,
-                    None => Outcome::Divided(region.cut(axis, count / 2), false),
-                });
-            }
+        if runs.lengths == [1; 3] && count > SHORT {
+            // Lanes that drop out one after another may soon all be gone.
+            let last = self.prober.at(region.along(axis, count - 1), wave)?;
+            return Ok(match last.get(self.key) {
+                Some(_) => Outcome::NotAffine,
+                None => Outcome::Divided(region.halve(axis).into(), false),
+            });
         }
+        let first = runs.lengths[0];
         let is_sliver = first.min(count - first) * SHORT < count;
-        let place = if is_sliver && self.halves {
-            count / 2
-        } else {
-            first
+        let parts = match is_sliver && self.halves {
+            true => region.halve(axis),
+            false => region.cut(axis, first),
         };
-        Ok(Outcome::Divided(region.cut(axis, place), is_sliver))
-    }
-
-    /// Whether a place has the origin's lanes, all moved alike.
-    fn is_shifted(&mut self, axis: usize, place: u64, wave: u32) -> Result<bool> {
-        let point = self.region.along(axis, place);
-        let [from, to] = self.pair(self.region.origin, point, wave)?;
-        let relation = self.relation(&from, &to, point);
-        Ok(matches!(
-            relation,
-            Relation::Vacuous | Relation::Shifted { strays: 0, .. }
-        ))
-    }
-
-    /// How many places from `start` on, and before `end`, lie on one line.
-    fn run(&mut self, axis: usize, start: u64, end: u64, wave: u32) -> Result<u64> {
-        let (mut good, mut bad) = (start, end);
-        // Steps that grow by half fall in with no period.
-        while good + 1 < bad {
-            let tried = (good + (good - start) / 2 + 1).min(bad - 1);
-            if !self.holds(axis, [start, tried], wave)? {
-                bad = tried;
-                break;
-            }
-            good = tried;
-        }
-        while good + 1 < bad {
-            let middle = good + (bad - good) / 2;
-            match self.holds(axis, [start, middle], wave)? {
-                true => good = middle,
-                false => bad = middle,
-            }
-        }
-        Ok(bad - start)
-    }
-
-    /// Whether a place of an axis lies on the line through an earlier one and its neighbour.
-    fn holds(&mut self, axis: usize, [start, place]: [u64; 2], wave: u32) -> Result<bool> {
-        let mut relation_to = |place: u64| -> Result<Relation> {
-            let point = self.region.along(axis, place);
-            let [from, to] = self.pair(self.region.along(axis, start), point, wave)?;
-            Ok(self.relation(&from, &to, point))
-        };
-        Ok(match (relation_to(start + 1)?, relation_to(place)?) {
-            (_, Relation::Vacuous) => true,
-            (Relation::Shifted { by: step, .. }, Relation::Shifted { by, strays: 0 }) => {
-                i128::from(step) * i128::from(place - start) == by.into()
-            }
-            _ => false,
-        })
+        Ok(Outcome::Divided(parts.into(), is_sliver))
     }
 }
 

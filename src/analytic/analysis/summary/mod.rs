@@ -9,7 +9,6 @@ mod fold;
 mod lattice;
 mod probe;
 mod query;
-mod region;
 
 pub(super) use lattice::Lattice;
 pub(super) use query::Query;
@@ -19,12 +18,12 @@ use super::reuse::{LineShape, Origin};
 use super::totals::Totals;
 use crate::Result;
 use crate::hardware::coalesce::touched_blocks;
-use crate::work::{BUFFER_BITS, Program, Tile};
+use crate::work::affine::{Axis, Tile};
+use crate::work::{BUFFER_BITS, Program};
 use fold::{Fit, Outcome, Wrap};
 use indexmap::IndexMap;
 use lattice::Digit;
-use probe::{DEPTH, Key, Prober};
-use region::Region;
+use probe::{DEPTH, Key, Point, Prober, Region};
 use rustc_hash::FxBuildHasher;
 use std::collections::{BTreeMap, BinaryHeap};
 
@@ -58,8 +57,16 @@ struct Open {
 }
 
 impl Open {
+    fn points(&self) -> f64 {
+        self.region
+            .axes
+            .iter()
+            .map(|axis| axis.count as f64)
+            .product()
+    }
+
     fn size(&self) -> f64 {
-        self.region.volume() * self.bytes
+        self.points() * self.bytes
     }
 }
 
@@ -84,7 +91,7 @@ pub(super) fn of(
     totals: &Totals,
     shape: LineShape,
 ) -> Result<BTreeMap<u64, Option<Summary>>> {
-    let round = totals.cost * dispatch.resident as f64 / dispatch.count as f64;
+    let round = dispatch.of_round(totals.cost);
     let (mut prober, mut builders) = (
         Prober::new(program, shape, [totals.cost, round]),
         BTreeMap::new(),
@@ -147,7 +154,7 @@ fn survey(
             ..=DEPTH => builder.open.push(Open {
                 key,
                 wave,
-                region: Region::of(tile, &trip_counts),
+                region: Region::in_loops(tile, &trip_counts),
                 length,
                 bytes,
                 slivers: 0,
@@ -173,7 +180,8 @@ impl Builder {
                 self.left_out += unfitted;
                 break;
             }
-            let next = open[place].clone();
+            let mut next = open[place].clone();
+            next.region.axes.retain(|axis| axis.count != 1);
             let mut fit = Fit {
                 prober,
                 key: next.key,
@@ -216,12 +224,19 @@ impl Builder {
         steps: &[(i64, f64)],
         wrap: Option<Wrap>,
     ) -> Result<()> {
-        let Region { origin, axes } = &open.region;
-        let digit = |(axis, &(bytes, trips)): (&region::Axis, &(i64, f64))| Digit {
+        let Region {
+            first: origin,
+            axes,
+        } = &open.region;
+        let digit = |(axis, &(bytes, trips)): (&Axis<Point>, &(i64, f64))| Digit {
             count: axis.count,
             bytes,
-            workgroups: axis.depth.map_or(axis.pitch, |_| 0),
-            trips: axis.depth.map_or(0.0, |_| trips as f32),
+            workgroups: axis.pitch.workgroup,
+            trips: if axis.pitch.workgroup == 0 {
+                trips as f32
+            } else {
+                0.0
+            },
         };
         let digits = Vec::from_iter(axes.iter().zip(steps).map(digit));
         let key = |own: &Digit| (own.count, own.bytes, own.workgroups, own.trips.to_bits());
@@ -247,7 +262,7 @@ impl Builder {
                 let (order, parts) = (wave << 24 | order as u32, prober.shape.parts_of(&blocks));
                 lattice.add(access, execution.trips, Origin::of(access, order, parts));
                 self.accessed +=
-                    f64::from(access.width * access.lanes.count_ones()) * open.region.volume();
+                    f64::from(access.width * access.lanes.count_ones()) * open.points();
             }
         }
         if prober.is_spent() {

@@ -3,6 +3,7 @@
 use crate::analytic::analysis::reuse::LineShape;
 use crate::analytic::analysis::trips::{MAX_OUTSTANDING, TripCounter};
 use crate::analytic::analysis::walk::access_steps;
+use crate::work::affine::{self, Axis, Tile};
 use crate::work::sampler::{BUDGET, Plan, Sampler, Step};
 use crate::work::{Access, Op, Program, Space};
 use crate::{Result, interrupt};
@@ -20,6 +21,47 @@ const STEPS_TO_START: u64 = 32;
 pub(super) struct Point {
     pub workgroup: u64,
     pub counters: [u64; DEPTH],
+}
+
+impl affine::Point for Point {
+    fn moved(self, pitch: Self, places: u64) -> Self {
+        Self {
+            workgroup: self.workgroup + pitch.workgroup * places,
+            counters: std::array::from_fn(|at| self.counters[at] + pitch.counters[at] * places),
+        }
+    }
+}
+
+impl From<u64> for Point {
+    fn from(workgroup: u64) -> Self {
+        let counters = [0; DEPTH];
+        Self {
+            workgroup,
+            counters,
+        }
+    }
+}
+
+/// A box of workgroups and loop iterations.
+pub(super) type Region = Tile<Point>;
+
+impl Region {
+    /// A tile of workgroups, in a nest of loops with these trip counts.
+    pub(super) fn in_loops(tile: &Tile, trip_counts: &[u64]) -> Self {
+        let grid = tile.axes.iter().map(|axis| (axis.pitch.into(), axis.count));
+        let loops = trip_counts.iter().enumerate().map(|(depth, &count)| {
+            let mut pitch = Point::default();
+            pitch.counters[depth] = 1;
+            (pitch, count)
+        });
+        let axes = grid
+            .chain(loops)
+            .map(|(pitch, count)| Axis { pitch, count });
+        Self {
+            first: tile.first.into(),
+            axes: axes.collect(),
+        }
+    }
 }
 
 /// A memory instruction, and which of its executions at one point this is.
@@ -117,11 +159,8 @@ impl<'a> Prober<'a> {
     pub fn survey(&mut self, workgroup: u64, wave: u32) -> Result<Rc<Probe>> {
         let probe = Rc::new(self.read(workgroup, wave, Plan::BRIEF)?);
         if !probe.has_loops {
-            let point = Point {
-                workgroup,
-                ..Point::default()
-            };
-            self.known.insert((point, wave), Rc::clone(&probe));
+            self.known
+                .insert((workgroup.into(), wave), Rc::clone(&probe));
         }
         Ok(probe)
     }

@@ -18,7 +18,7 @@ pub struct Instruction {
     pub is_header: bool,
     /// Whether it sets a condition that a branch, a mask or an LDS address can depend on.
     pub steers: bool,
-    /// Whether that condition is first used to choose between values.
+    /// Whether a condition that it sets is first used to choose between values.
     pub selects: bool,
 }
 

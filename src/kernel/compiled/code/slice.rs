@@ -175,7 +175,7 @@ pub fn mark_steering(instructions: &mut [Instruction]) {
     while sweep(instructions, &mut targets, Goal::Steering, mark) {}
     for at in 0..instructions.len() {
         let own = &instructions[at];
-        let Some(flag) = own.steps.iter().find_map(flag).filter(|_| own.steers) else {
+        let Some(flag) = own.steps.iter().find_map(flag) else {
             continue;
         };
         let nearby = instructions[at + 1..].iter().take(NEARBY);

@@ -1,10 +1,10 @@
-//! The comparisons that steer a wave, by which workgroups are sorted into classes.
+//! The comparisons that steer a wave, by which workgroups are sorted into strata.
 
 use super::Wave;
 use super::extreme::Extreme;
 use super::registers::{Lanes, each_lane};
 use crate::kernel::compiled::isa::{Alu, Taint};
-use crate::work::Slack;
+use crate::work::{Role, Slack};
 
 impl Wave<'_> {
     /// The slack between these pairs of sides, if the operation is a comparison that steers.
@@ -14,16 +14,21 @@ impl Wave<'_> {
         sides: impl Iterator<Item = (u64, u64)>,
     ) -> Option<Slack> {
         let instruction = &self.program.code.instructions[self.at];
-        let (Taint::Order(slack), true) = (alu.operation.taint, instruction.steers) else {
+        let Taint::Order(slack) = alu.operation.taint else {
             return None;
         };
         let accepted = self.registers.uniform(&alu.sources[2]);
         let outcomes = [0, 1, 2].map(|bit| accepted >> bit & 1 == 1);
+        // The corrections within a division, which most addresses have, compare by order.
+        let is_order = outcomes[0] != outcomes[2];
+        let role = match (instruction.steers, instruction.selects) {
+            (true, true) if is_order => Role::Correction,
+            (true, _) => Role::Guard,
+            (false, true) if !is_order => Role::Address,
+            (false, _) => return None,
+        };
         let slack = Slack::of_lanes(self.at as u64, sides.map(|(a, b)| slack(a, b)), outcomes)?;
-        Some(Slack {
-            is_minor: instruction.selects && outcomes[0] != outcomes[2],
-            ..slack
-        })
+        Some(Slack { role, ..slack })
     }
 
     /// Notes the slack of a vector comparison, or one for each operand of the extreme that it compares.

@@ -36,13 +36,9 @@ impl Program for Bound {
         &self.info
     }
 
-    fn wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
-        Box::new(Stream::new(self, workgroup, wave))
-    }
-
-    fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
+    fn stream(&self, (workgroup, wave): (u64, u32), marks_loops: bool) -> Box<dyn WaveStream + '_> {
         Box::new(Stream {
-            marks_loops: false,
+            marks_loops,
             ..Stream::new(self, workgroup, wave)
         })
     }
@@ -248,12 +244,8 @@ impl WaveStream for Stream<'_> {
             .min(self.remaining())
     }
 
-    fn record_slacks(&mut self) {
-        self.run.slacks = Some(Vec::new());
-    }
-
-    fn take_slacks(&mut self, slacks: &mut Vec<Slack>) {
-        (self.run.slacks.iter_mut()).for_each(|noted| slacks.append(noted));
+    fn slacks(&mut self) -> &mut Option<Vec<Slack>> {
+        &mut self.run.slacks
     }
 
     fn effort(&self) -> u64 {

@@ -1,16 +1,23 @@
 //! Sorts a launch's workgroups into strata that do about the same work.
 //!
 //! Guards and trip counts decide the strata, so one workgroup among millions is found as surely as
-//! half the grid. Members of a stratum execute the same instructions about as often. Their addresses
-//! and their active lanes may differ.
+//! half the grid. Members of a stratum execute the same instructions about as often, and choose
+//! alike between addresses. Their active lanes may differ.
 
-use super::split::{ALIKE, Piece, split};
-use super::tile::{Axis, Tile};
+mod idle;
+mod path;
+mod split;
+
+pub(crate) use path::ACCESS_LENGTH;
+
+use super::affine::{Axis, Tile, bisect};
 use super::{Caveat, Program};
 use crate::Result;
 use crate::statistics::median;
 use indexmap::IndexMap;
+use split::{ALIKE, Piece, split};
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 
 /// With more strata than this, those of about the same length are put together.
 const MAX_STRATA: usize = 32;
@@ -86,12 +93,14 @@ impl Strata {
         }
     }
 
-    /// The stratum that a workgroup is in.
+    /// The place of the stratum that a workgroup is in.
+    pub fn place_of(&self, workgroup: u64) -> usize {
+        let found = (1..self.all.len()).find(|&at| self.all[at].contains(workgroup));
+        found.unwrap_or(0)
+    }
+
     pub fn of_member(&self, workgroup: u64) -> &Stratum {
-        let found = self.all[1..]
-            .iter()
-            .find(|stratum| stratum.contains(workgroup));
-        found.unwrap_or(&self.all[0])
+        &self.all[self.place_of(workgroup)]
     }
 
     pub fn caveat(&self) -> Option<Caveat> {
@@ -183,20 +192,11 @@ impl Stratum {
             return tile.member(rank);
         }
         let lasts = tiles().map(|(tile, _)| tile.member(tile.count() - 1));
-        let (mut low, mut high) = (0, lasts.max().unwrap_or(0));
-        while low < high {
-            let middle = low + (high - low) / 2;
-            match strata
-                .iter()
-                .map(|stratum| stratum.before(middle + 1))
-                .sum::<u64>()
-                > rank
-            {
-                true => high = middle,
-                false => low = middle + 1,
-            }
-        }
-        low
+        let before = |end| strata.iter().map(|own| own.before(end)).sum::<u64>();
+        let Ok(end) = bisect(0..lasts.max().unwrap_or(0) + 1, |end| {
+            Ok::<_, Infallible>(before(end) <= rank)
+        });
+        end - 1
     }
 
     pub fn contains(&self, workgroup: u64) -> bool {

@@ -1,21 +1,74 @@
-//! A box of workgroups, each known by its place in the order of dispatch.
+//! A box of points: of workgroups, each known by its place in the order of dispatch, and perhaps of
+//! loop iterations too.
 
-use super::Launch;
+use crate::work::Launch;
+
+/// What a tile is made of.
+pub(crate) trait Point: Copy + Default {
+    /// The point so many pitches on.
+    fn moved(self, pitch: Self, places: u64) -> Self;
+}
+
+impl Point for u64 {
+    fn moved(self, pitch: Self, places: u64) -> Self {
+        self + pitch * places
+    }
+}
 
 /// One direction of a tile.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Axis {
-    /// Dispatches from one member to its neighbour.
-    pub pitch: u64,
+pub(crate) struct Axis<P = u64> {
+    /// From one member to its neighbour.
+    pub pitch: P,
     pub count: u64,
 }
 
-/// The workgroups `first + Σ place × pitch`. The axes are those of the grid, the fastest first.
-/// One that is folded at a period becomes two: the place within the period, and which period.
+/// The points `first + Σ place × pitch`. The axes are those of the grid, the fastest first, and then any
+/// loops'. One that is folded at a period becomes two: the place within the period, and which period.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Tile {
-    pub first: u64,
-    pub axes: Vec<Axis>,
+pub(crate) struct Tile<P = u64> {
+    pub first: P,
+    pub axes: Vec<Axis<P>>,
+}
+
+impl<P: Point> Tile<P> {
+    /// The member at a place on each axis.
+    pub fn at(&self, places: &[u64]) -> P {
+        let moves = self.axes.iter().zip(places);
+        moves.fold(self.first, |at, (axis, &place)| at.moved(axis.pitch, place))
+    }
+
+    /// The member so far along one axis.
+    pub fn along(&self, axis: usize, place: u64) -> P {
+        self.first.moved(self.axes[axis].pitch, place)
+    }
+
+    /// The members before a place on an axis, and the rest.
+    pub fn cut(&self, axis: usize, place: u64) -> [Self; 2] {
+        let [mut near, mut far] = [self.clone(), self.clone()];
+        near.axes[axis].count = place;
+        far.axes[axis].count -= place;
+        far.first = self.along(axis, place);
+        [near, far]
+    }
+
+    pub fn halve(&self, axis: usize) -> [Self; 2] {
+        self.cut(axis, self.axes[axis].count / 2)
+    }
+
+    /// The whole periods along an axis, folded, and what is left over.
+    pub fn fold(&self, axis: usize, period: u64) -> Vec<Self> {
+        let Axis { pitch, count } = self.axes[axis];
+        let [mut folded, rest] = self.cut(axis, count - count % period);
+        folded.axes[axis].count = period;
+        let periods = Axis {
+            pitch: P::default().moved(pitch, period),
+            count: count / period,
+        };
+        folded.axes.insert(axis + 1, periods);
+        let has_members = |tile: &Self| tile.axes.iter().all(|axis| axis.count > 0);
+        [folded, rest].into_iter().filter(has_members).collect()
+    }
 }
 
 impl Tile {
@@ -65,31 +118,8 @@ impl Tile {
         before + u64::from(left > 0)
     }
 
-    /// The members before a place on an axis, and the rest.
-    pub(super) fn cut(&self, axis: usize, place: u64) -> [Self; 2] {
-        let [mut near, mut far] = [self.clone(), self.clone()];
-        near.axes[axis].count = place;
-        far.axes[axis].count -= place;
-        far.first += place * self.axes[axis].pitch;
-        [near, far]
-    }
-
-    /// The whole periods along an axis, folded, and what is left over.
-    pub(super) fn fold(&self, axis: usize, period: u64) -> Vec<Self> {
-        let Axis { pitch, count } = self.axes[axis];
-        let [mut folded, rest] = self.cut(axis, count - count % period);
-        folded.axes[axis].count = period;
-        let periods = Axis {
-            pitch: pitch * period,
-            count: count / period,
-        };
-        folded.axes.insert(axis + 1, periods);
-        let parts = [folded, rest].into_iter();
-        parts.filter(|tile| tile.count() > 0).collect()
-    }
-
     /// One tile for both, if `next` carries on where this one ends.
-    pub(super) fn joined(&self, next: &Self) -> Option<Self> {
+    pub fn joined(&self, next: &Self) -> Option<Self> {
         (0..self.axes.len()).find_map(|axis| {
             let mut whole = self.clone();
             whole.axes[axis].count += next.axes.get(axis)?.count;

@@ -7,11 +7,12 @@
 //!
 //! Blind spot: a slack that lies on a line in every workgroup that is checked, and off it elsewhere.
 
+use super::idle;
 use super::path::Path;
-use super::tile::{Axis, Tile};
-use super::{Program, idle, period};
 use crate::Result;
 use crate::hash::{combine, draw};
+use crate::work::affine::{Axis, Line, Relation, Tile};
+use crate::work::{Program, Role, Slack};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -77,7 +78,7 @@ struct Splitter<'a> {
     spent: u64,
     /// The greatest length on each route.
     longest: FxHashMap<u64, f64>,
-    /// Minor sites that turned out not to be linear.
+    /// Sites that are no guards, and turned out too costly to follow.
     ignored: FxHashSet<u64>,
     /// Sites whose slacks repeat. Such a slack may wrap in a corner of a tile, where no check falls.
     periodic: FxHashSet<u64>,
@@ -166,18 +167,21 @@ impl Splitter<'_> {
             if self.spent > self.budget {
                 return Ok(None);
             }
-            let offsets = places.iter().zip(&tile.axes);
-            let offset: u64 = offsets.map(|(place, axis)| place * axis.pitch).sum();
-            let path = self.path(tile.first + offset)?;
+            let path = self.path(tile.at(&places))?;
             points.push(Point { places, path });
         }
         Ok(Some(points))
     }
 
     fn keep(&mut self, tile: Tile, path: &Path, length: f64, stand_in: Option<u64>) {
+        let is_followed =
+            |own: &&Slack| own.role == Role::Address && !self.ignored.contains(&own.site);
+        let outcomes = path.slacks.iter().filter(is_followed);
         self.pieces.push(Piece {
             tile,
-            route: path.route,
+            route: outcomes.fold(path.route, |route, own| {
+                combine(route, own.usual_outcome().into())
+            }),
             length,
             touches_memory: path.touches_memory,
             lanes: path.lanes,
@@ -219,20 +223,25 @@ impl Splitter<'_> {
                     is_at(point) != Some(slack.site) || !is_on_line(&tile, &corners, point, index)
                 };
                 match inner.iter().find(off_line) {
-                    Some(_) if slack.is_minor => {
+                    Some(_) if slack.role == Role::Correction => {
                         self.ignored.insert(slack.site);
                         continue;
                     }
                     Some(point) => {
                         let axis = longest_axis(&tile, point);
                         parts = self.fold(open, axis, index, slack.site)?;
+                        if parts.is_none() && slack.role == Role::Address {
+                            self.ignored.insert(slack.site);
+                            continue;
+                        }
                         // Where every workgroup that was read does the guarded work, any that
                         // does not is light, and is left to the samples.
                         let only_skips = corners.iter().chain(&inner).all(|point| {
-                            is_at(point) == Some(slack.site) && point.path.slacks[index].only_skips
+                            is_at(point) == Some(slack.site)
+                                && point.path.slacks[index].role == Role::Skip
                         });
                         if parts.is_some() || !only_skips {
-                            parts.get_or_insert_with(|| halve(&tile, axis).to_vec());
+                            parts.get_or_insert_with(|| tile.halve(axis).to_vec());
                             open.is_blind = true;
                             break;
                         }
@@ -252,10 +261,16 @@ impl Splitter<'_> {
                 }
             }
             let turns = |point: &Point| point.path.slacks[index].signs() != slack.signs();
-            if corners.iter().any(turns) {
-                parts = Some(cut_at_zero(open, &corners, index).to_vec());
-                break;
+            if !corners.iter().any(turns) {
+                continue;
             }
+            let changes = changes(&tile, &corners, |path| path.slacks[index].first as f64);
+            if slack.role == Role::Address && is_slanted(&changes) {
+                self.ignored.insert(slack.site);
+                continue;
+            }
+            parts = Some(cut_at_zero(open, &corners, index).to_vec());
+            break;
         }
         if let Some(parts) = parts {
             // A later wave may have shown that a site is not linear after all.
@@ -273,7 +288,7 @@ impl Splitter<'_> {
         let first = &corners[0].path;
         let all = || corners.iter().chain(inner);
         if let Some(other) = all().find(|point| point.path.route != first.route) {
-            return halve(&tile, longest_axis(&tile, other)).to_vec();
+            return tile.halve(longest_axis(&tile, other)).to_vec();
         }
         let lengths = || all().map(|point| point.path.length);
         let (least, most) = (
@@ -282,7 +297,7 @@ impl Splitter<'_> {
         );
         if most - least > ALIKE * most && most > SLIGHT * self.longest[&first.route] {
             let axis = steepest(&changes(&tile, corners, |path| path.length));
-            return halve(&tile, axis).to_vec();
+            return tile.halve(axis).to_vec();
         }
         // The longest workgroup of all may end the launch, so it is set apart from shorter ones.
         let is_longest = |corner: &&Point| corner.path.length == self.longest[&first.route];
@@ -315,15 +330,18 @@ impl Splitter<'_> {
             return Ok(None);
         }
         Rc::make_mut(&mut open.aperiodic).insert(key);
-        let (first, along) = (tile.first, tile.axes[axis]);
         let affordable = self.budget / PARTS / self.mean_effort().max(1);
-        let period = period::of(along.count, affordable, |place| {
+        let relation = |from, to| {
             if self.spent > self.budget {
-                return Ok(None);
+                return Ok(Relation::Unlike);
             }
-            let path = self.path(first + place * along.pitch)?;
-            Ok(path.slacks.get(index).copied())
-        })?;
+            let from = self.path(tile.along(axis, from))?;
+            let to = self.path(tile.along(axis, to))?;
+            let both = from.slacks.get(index).zip(to.slacks.get(index));
+            Ok(both.map_or(Relation::Unlike, |(from, to)| from.relation_to(to)))
+        };
+        let count = tile.axes[axis].count;
+        let period = Line { count, relation }.period(affordable)?;
         self.periodic.extend(period.map(|_| site));
         Ok(period.map(|period| tile.fold(axis, period)))
     }
@@ -422,8 +440,9 @@ fn longest_axis(tile: &Tile, point: &Point) -> usize {
     away.max_by_key(|&axis| tile.axes[axis].count).unwrap_or(0)
 }
 
-fn halve(tile: &Tile, axis: usize) -> [Tile; 2] {
-    tile.cut(axis, tile.axes[axis].count / 2)
+/// Whether a value changes along any but a single axis.
+fn is_slanted(changes: &[f64]) -> bool {
+    changes.iter().filter(|&&change| change > 0.0).count() != 1
 }
 
 /// Cuts a tile where the slack at `index` changes its sign, or in half if that is on a slant.
@@ -442,8 +461,8 @@ fn cut_at_zero(open: &mut Open, corners: &[Point], index: usize) -> [Tile; 2] {
         0
     };
     open.cuts = (slack.site, earlier + 1);
-    if earlier >= SOLVED_CUTS || changes.iter().filter(|&&change| change > 0.0).count() != 1 {
-        return halve(tile, axis);
+    if earlier >= SOLVED_CUTS || is_slanted(&changes) {
+        return tile.halve(axis);
     }
     let last = tile.axes[axis].count - 1;
     let place = (slack.ends()[end] as f64).abs() * last as f64 / changes[axis];

@@ -4,9 +4,9 @@
 //! this costs little even where the waves are too long for the search for strata to get far, which
 //! then starts from these tiles.
 
-use super::tile::Tile;
-use super::{Op, Program, Space};
 use crate::Result;
+use crate::work::affine::{Tile, bisect};
+use crate::work::{Op, Program, Space};
 
 /// A wave that takes more steps than this is not idle.
 const BRIEF: u64 = 2000;
@@ -20,18 +20,11 @@ pub(super) fn cut_off(program: &dyn Program) -> Result<Vec<Tile>> {
     }
     for index in 0..tiles[0].axes.len() {
         let axis = tiles[0].axes[index];
-        let (mut working, mut idle) = (0, axis.count - 1);
-        if !is_idle(program, idle * axis.pitch)? {
+        let works = |place| is_idle(program, place * axis.pitch).map(|is_idle| !is_idle);
+        if works(axis.count - 1)? {
             continue;
         }
-        while idle - working > 1 {
-            let middle = working + (idle - working) / 2;
-            match is_idle(program, middle * axis.pitch)? {
-                true => idle = middle,
-                false => working = middle,
-            }
-        }
-        let [start, end] = tiles[0].cut(index, idle);
+        let [start, end] = tiles[0].cut(index, bisect(0..axis.count - 1, works)?);
         tiles[0] = start;
         tiles.push(end);
     }

@@ -1,12 +1,12 @@
 //! The range of addresses that some requests reach in each buffer.
 
+use super::BUFFER_BITS;
 use crate::units::Bytes;
-use crate::work::BUFFER_BITS;
 use std::collections::BTreeMap;
 
 /// The lowest and highest address in each buffer.
 #[derive(Default)]
-pub(super) struct Extents(BTreeMap<u64, [u64; 2]>);
+pub(crate) struct Extents(BTreeMap<u64, [u64; 2]>);
 
 impl Extents {
     pub fn add(&mut self, [low, high]: [u64; 2]) {

@@ -2,10 +2,10 @@
 //!
 //! Only the first and the last iteration of each loop are read.
 
-use super::sampler::{Plan, Sampler, Step};
-use super::{Op, Program, Slack, Space};
 use crate::Result;
 use crate::hash::combine;
+use crate::work::sampler::{Plan, Sampler, Step};
+use crate::work::{Op, Program, Slack, Space};
 
 /// The instructions that an access counts for in a length, because a wave waits for it.
 pub(crate) const ACCESS_LENGTH: f64 = 32.0;
@@ -49,7 +49,7 @@ impl Path {
 
     fn follow(&mut self, program: &dyn Program, workgroup: u64, wave: u32) -> Result<()> {
         let mut wave = Sampler::new(program.wave(workgroup, wave), Plan::Ends, MAX_STEPS);
-        wave.stream().record_slacks();
+        *wave.stream().slacks() = Some(Vec::new());
         let (mut steps, mut length, mut context) = (0, 0.0, 0);
         loop {
             steps += 1;
@@ -78,7 +78,7 @@ impl Path {
             length += weight * instructions;
             self.route = combine(self.route, mark ^ f64::to_bits(instructions));
             let known = self.slacks.len();
-            wave.stream().take_slacks(&mut self.slacks);
+            (wave.stream().slacks().iter_mut()).for_each(|noted| self.slacks.append(noted));
             // A single iteration is read otherwise than several are.
             let count = trip_count.map(|count| Slack::of(TRIP_COUNT, [count - 1; 3], Slack::ABOVE));
             self.slacks.extend(count);
