@@ -45,6 +45,7 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
             Origin::Profile { .. } => None,
         },
         simulation: None,
+        depends_on_data: None,
         activity,
     };
     let mut prediction = prediction.with_uncertainties(demand, device);
@@ -54,7 +55,16 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
     for uncertainty in uncertainties::of(demand, device, kind, timing.time)? {
         prediction.widen(uncertainty, device);
     }
+    try_guesses(&mut prediction, timing.time, demand, device, kind);
     Ok(prediction)
+}
+
+/// Lets an answer span the times on the other data that its launch was tried with, over its `usual` one.
+pub(crate) fn try_guesses(answer: &mut Prediction, usual: Nanoseconds, demand: &Demand, device: &Device, kind: LaunchKind) {
+    if let Some(tried) = &demand.tried {
+        let factor = |other: &Option<Demand>| Some(time(other.as_ref()?, device, kind).ok()? / usual);
+        answer.rest_on_guess(tried.demands.each_ref().map(factor), &tried.remedy, device);
+    }
 }
 
 /// How far a launch's `time` moves with the long workgroups on the busiest compute unit, if short

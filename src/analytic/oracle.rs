@@ -100,7 +100,8 @@ impl Wave<'_> {
 struct Caches {
     l1_bits: u32,
     l2_bits: u32,
-    l1s: Vec<Lru<()>>,
+    /// For each compute unit: its scalar cache, and its L1.
+    l1s: Vec<[Lru<()>; 2]>,
     l2s: Vec<WriteBack>,
     llc: Option<WriteBack>,
     counts: CacheCounts,
@@ -114,13 +115,14 @@ impl Caches {
         let l1_line = l1_line_bytes(&device.structure());
         let l2_bits = l1_line.max(device.l2.line.into()).ilog2();
         let sets = device.l1.tag_banks as usize;
-        let ways = (device.l1.size / Bytes(l1_line as f64)) as usize / sets;
+        let sizes = [device.arch().traits().scalar_cache, device.l1.size];
+        let ways = sizes.map(|size| (size / Bytes(l1_line as f64)) as usize / sets);
         let level = |size, evenness| WriteBack::new(size, l2_bits, evenness, device);
         let l2_size = device.l2.size / f64::from(device.chip.dies);
         Ok(Self {
             l1_bits: l1_line.ilog2(),
             l2_bits,
-            l1s: Vec::from_iter((0..device.chip.cus).map(|_| Lru::new(sets, ways))),
+            l1s: Vec::from_iter((0..device.chip.cus).map(|_| ways.map(|ways| Lru::new(sets, ways)))),
             l2s: Vec::from_iter((0..device.chip.dies).map(|_| level(l2_size, device.l2.evenness))),
             llc: (device.has_llc()).then(|| level(device.llc.size, device.llc.evenness)),
             counts: CacheCounts::default(),
@@ -128,7 +130,7 @@ impl Caches {
     }
 
     fn access(&mut self, wave: &Wave<'_>, shape: &Shape, origin: u64) {
-        let (l1, l2) = (&mut self.l1s[wave.cu], &mut self.l2s[wave.xcd]);
+        let (l1, l2) = (&mut self.l1s[wave.cu][usize::from(!shape.scalar)], &mut self.l2s[wave.xcd]);
         let (counts, is_vector) = (&mut self.counts, u64::from(!shape.scalar));
         let is_load = shape.kind == AccessKind::Load;
         let is_cached = is_load && !shape.non_temporal && !shape.coherent;

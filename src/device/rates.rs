@@ -37,7 +37,7 @@ impl Device {
             _ => issue.packed_f32,
         };
         set(&[PackedAddF32, PackedMulF32, PackedFmaF32], packed);
-        set(&[AddF64, MulF64, FmaF64], issue.f64);
+        set(&[AddF64, MulF64, FmaF64, OtherF64], issue.f64);
         set(&[TransF16, TransF32], issue.transcendental);
         set(&[TransF64], issue.transcendental_f64);
         set(&[MulInt32], issue.mul_int32);

@@ -257,8 +257,8 @@ impl Kernel {
     pub(crate) fn program(&self, arch: Arch) -> Result<Arc<dyn Program>> {
         match &self.form {
             Form::Described(description) => description.bind(&self.params, arch),
-            Form::Compiled(invocation) => Ok(Arc::new(self.bind(invocation, arch)?)),
-            Form::Source(source) => Ok(Arc::new(self.bind_variant(source, arch)?)),
+            Form::Compiled(invocation) => Ok(self.bind(invocation, arch)?.into_program()),
+            Form::Source(source) => Ok(self.bind_variant(source, arch)?.into_program()),
         }
     }
 

@@ -4,5 +4,5 @@ pub(crate) mod compiled;
 mod description;
 pub(crate) mod expr;
 
-pub use compiled::{Argument, Call, Compiled, Dim3};
+pub use compiled::{Argument, Call, Compiled, Dim3, Emulation};
 pub use description::{Description, Parameter};

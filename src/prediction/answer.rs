@@ -28,6 +28,8 @@ pub struct Prediction {
     pub uncertainties: Vec<Uncertainty>,
     /// What the user should know of this answer, a sentence each.
     pub warnings: Vec<String>,
+    /// Where data that was not given can move the time by over 4 times: that, and what to give.
+    pub depends_on_data: Option<String>,
     /// How the analytic engine found the reuse distances. A profile and the simulator need none.
     pub reuse_method: Option<ReuseMethod>,
     /// What the simulator adds; `None` from the analytic engine.

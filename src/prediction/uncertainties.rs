@@ -33,6 +33,20 @@ impl Prediction {
         self
     }
 
+    /// Adds how far the time moves on other data: by these factors, or by the usual ones where the kernel
+    /// could not be timed on it.
+    pub(crate) fn rest_on_guess(&mut self, factors: [Option<f64>; 2], remedy: &str, device: &Device) {
+        let cause = Cause::AssumedData;
+        let [light, heavy] = [0, 1].map(|end| factors[end].unwrap_or(cause.factors()[end]));
+        let (low, high) = (light.min(heavy).min(1.0), light.max(heavy).max(1.0));
+        self.widen(Uncertainty::new(cause, low, high), device);
+        if high / low > cause.threshold() {
+            let sentence = format!("the time depends on data: {remedy}");
+            self.warnings.insert(0, sentence.clone());
+            self.depends_on_data = Some(sentence);
+        }
+    }
+
     /// Each unvalidated cause, with the least and the most that it makes of the time.
     pub(crate) fn unvalidated_ranges(&self) -> impl Iterator<Item = (&'static str, [f64; 2])> {
         self.unvalidated.iter().map(|&cause| {
@@ -72,9 +86,7 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
     uncertainties.push(weigh(Cause::TurnTaking, 1.0, waited));
     let irregular = f64::from(locality.follows_data);
     uncertainties.push(weigh(Cause::RealData, waiting(answer), irregular));
-    if demand.assumes_data() {
-        uncertainties.push(weigh(Cause::AssumedData, 1.0, 1.0));
-    } else if demand.caveats.iter().any(Caveat::is_of_sampling) {
+    if demand.caveats.iter().any(Caveat::is_of_sampling) {
         uncertainties.push(weigh(Cause::ReadInPart, 1.0, 1.0));
     }
     uncertainties

@@ -16,7 +16,10 @@ use std::io::{self, Write};
 
 pub(super) fn write(row: &Row, out: &mut dyn Write) -> io::Result<()> {
     let job = &row.job;
-    let title = format!("{} on {}", groups::label(job), job.device.name());
+    let mut title = format!("{} on {}", groups::label(job), job.device.name());
+    if let Some(sentence) = (row.prediction.as_ref()).and_then(|own| own.depends_on_data.as_ref()) {
+        title = format!("{title}; {sentence}");
+    }
     writeln!(out, "{}\n", plain(&title))?;
     let facts = facts(row).into_iter();
     let facts = facts.filter_map(|(term, fact)| Some((term, fact?)));

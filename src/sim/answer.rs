@@ -176,6 +176,7 @@ pub(super) fn prediction(setup: &Setup<'_>, estimate: Estimate) -> Prediction {
     }
     let high = (STANDARD_ERRORS * estimate.relative_error).exp();
     let mut prediction = Prediction {
+        depends_on_data: None,
         time,
         bound: if time > running * 2.0 {
             Unit::Launch

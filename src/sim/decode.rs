@@ -156,10 +156,12 @@ impl<'a> Decoder<'a> {
             } => steps.extend(self.matrix((input, operations, count), times)?),
             Op::Access(access) if access.scalar => {
                 self.execute((Class::ScalarLoad, 1, 1), times, steps);
-                self.work.useful += Bytes(access.width.into()) * times;
+                self.work.useful += Bytes((access.width * access.lanes.count_ones()).into()) * times;
                 self.count_blocks(LOADS, 1, times);
                 steps.pop();
-                steps.extend(access.active().map(Step::ScalarFetch));
+                let mut blocks = Vec::from_iter(access.active());
+                blocks.dedup_by_key(|address| *address / crate::work::BLOCK_BYTES);
+                steps.extend(blocks.into_iter().map(Step::ScalarFetch));
             }
             Op::Access(access) => steps.push(self.access(access, times)),
             Op::Wait(wait) => {

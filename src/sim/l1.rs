@@ -6,7 +6,7 @@
 //! finishes its instruction and then stops. So it does when all ways of a set wait for their lines. A
 //! non-temporal or coherent load passes the cache by.
 //!
-//! Blind spots: a store does not allocate, and the L1 stands in for the scalar cache.
+//! Blind spots: a store does not allocate, and each compute unit has a scalar cache to itself.
 
 use super::l2::{L2, Request};
 use super::mshr::Mshrs;
@@ -84,6 +84,7 @@ impl Misses {
 pub(super) struct L1 {
     xcd: usize,
     sets: Sets,
+    scalar: Sets,
     line_bits: u32,
     mshrs: Mshrs,
     pending_ways: Vec<Mshrs>,
@@ -102,6 +103,7 @@ impl L1 {
         let sets = Sets::new(Self::lines(device), device.sim.replacement);
         Self {
             xcd,
+            scalar: Sets::new((device.arch().traits().scalar_cache.0 / f64::from(device.l1.line)) as usize, device.sim.replacement),
             line_bits: l1_line_bytes(&device.structure()).ilog2(),
             mshrs: Mshrs::new(device.sim.l1_requests),
             pending_ways: vec![Mshrs::new(sets.ways as u32); sets.count as usize],
@@ -138,7 +140,7 @@ impl L1 {
         }
     }
 
-    /// When the line of a scalar load is in the cache.
+    /// When the line of a scalar load is in the scalar cache.
     pub fn scalar_load(
         &mut self,
         address: u64,
@@ -148,7 +150,7 @@ impl L1 {
     ) -> Cycles {
         let line = address >> self.line_bits;
         tally.caches[LOADS].blocks += 1.0;
-        if self.sets.touch(line) {
+        if self.scalar.touch(line) {
             return now;
         }
         let mut misses = Misses::new(self.xcd, false, now, l2);

@@ -56,6 +56,7 @@ impl Engine {
         let Ok(other) = analytic::time(demand, device, kind) else {
             return Ok(answer);
         };
+        analytic::try_guesses(&mut answer, other, demand, device, kind);
         // A run shows one placement, and the card may choose another.
         if let Some(placement) = analytic::placement(demand, device, kind, other)? {
             answer.widen(placement, device);

@@ -146,9 +146,12 @@ impl<'a> Reader<'a> {
 
     fn count(&mut self, at: usize, op: Op<'_>, weight: f64) -> Result<()> {
         let one = match op {
-            Op::Execute {
-                class: Class::Nop, ..
-            } => Tally::default(),
+            Op::Execute { class: Class::Nop, count: ..=1, .. } => Tally::default(),
+            Op::Execute { class: Class::Nop, count, .. } => Tally {
+                unit: Some("scalar"),
+                cycles: self.device.issue_cycles(Class::Nop) * f64::from(count),
+                ..Tally::default()
+            },
             Op::Execute { class, lanes, .. } => Tally {
                 unit: Some(if class.is_vector() { "valu" } else { "scalar" }),
                 cycles: self.device.issue_cycles(class),
@@ -160,6 +163,11 @@ impl<'a> Reader<'a> {
             } => Tally {
                 unit: Some("matrix"),
                 cycles: Cycles(f64::from(operations) / self.device.matrix_rate(input)?),
+                ..Tally::default()
+            },
+            Op::Access(access) if access.scalar => Tally {
+                unit: Some("scalar"),
+                cycles: self.device.issue_cycles(Class::ScalarLoad),
                 ..Tally::default()
             },
             Op::Access(access) => self.access(access),

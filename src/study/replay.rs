@@ -1,8 +1,9 @@
-//! What the caches do in one launch, counted access by access.
+//! One launch followed in full: what its caches do access by access, or what it computes.
 
 use crate::analytic::{CacheCounts, replay};
 use crate::hardware::retries::with_failed_tries;
 use crate::input::Job;
+use crate::kernel::Emulation;
 use crate::{Error, Result};
 
 impl Job {
@@ -17,5 +18,14 @@ impl Job {
         let program = kernel.program(self.device.arch())?;
         let program = with_failed_tries(program, &self.device.structure())?;
         replay(&*program, &self.device)
+    }
+
+    /// Runs a compiled kernel on the emulator, with the arrays that its call gives.
+    ///
+    /// # Errors
+    /// If the kernel is not compiled, lacks an argument, leaves its arrays, traps or does not end.
+    pub fn emulate(&self) -> Result<Emulation> {
+        let program = (self.kernel.as_ref()).and_then(|kernel| kernel.compiled(self.device.arch()));
+        program.ok_or_else(|| Error::invalid("only a compiled kernel can be emulated"))??.emulate()
     }
 }

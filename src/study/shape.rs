@@ -5,7 +5,8 @@ use crate::hardware::Occupancy;
 use crate::hardware::retries::with_failed_tries;
 use crate::input::{Analyses, Basis, Job};
 use crate::prediction::Prediction;
-use crate::work::Demand;
+use crate::work::{Demand, Program, Tried};
+use std::sync::Arc;
 use crate::{Error, Result};
 
 /// The size of a launch, as far as it is known.
@@ -57,12 +58,21 @@ impl Job {
         match (&self.kernel, &self.recorded) {
             (Some(kernel), _) => {
                 let program = kernel.program(self.device.arch())?;
-                let seen = self.device.structure();
-                analyse(&*with_failed_tries(program, &seen)?, &seen)
+                let demand = self.demand_of(program.clone())?;
+                let tried = program.guesses().map(|guesses| Tried {
+                    demands: (guesses.programs).map(|own| self.demand_of(own.ok()?).ok()),
+                    remedy: guesses.remedy,
+                });
+                Ok(Demand { tried: tried.map(Arc::new), ..demand })
             }
             (None, Some(dispatch)) => dispatch.demand(&self.device),
             (None, None) => Err(Error::invalid("there is no kernel and no recording")),
         }
+    }
+
+    fn demand_of(&self, program: Arc<dyn Program>) -> Result<Demand> {
+        let seen = self.device.structure();
+        analyse(&*with_failed_tries(program, &seen)?, &seen)
     }
 
     /// The same, unless it is among those that are known.

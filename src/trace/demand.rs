@@ -142,6 +142,7 @@ impl Dispatch {
         }
         omissions.warn(&mut warnings);
         Ok(Demand {
+            tried: None,
             launch,
             instructions,
             l1,

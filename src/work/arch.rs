@@ -3,6 +3,7 @@
 //! A new target is an entry here and a device file. Sizes, rates and latencies belong in that file.
 
 use crate::error::suggest;
+use crate::units::Bytes;
 use crate::{Error, Result};
 use std::str::FromStr;
 
@@ -23,10 +24,9 @@ pub(crate) struct Traits {
     pub packs_f32: bool,
     /// Whether a work-item's x, y and z start out in one register.
     pub packs_local_ids: bool,
-    /// Whether a 64-bit shift is a slow integer instruction, and not full-rate bit logic.
-    pub has_slow_64_bit_shift: bool,
-    /// Whether it has gfx908's bf16 matrix instructions, and runs them at half the rate of later forms.
-    pub has_older_bf16: bool,
+    /// The cache that scalar loads go through. A few compute units share one.
+    pub scalar_cache: Bytes,
+    /// Whether it runs gfx908's bf16 matrix instructions at half the rate of later forms.
     pub halves_older_bf16: bool,
     /// How many times slower than the others the forms of several blocks are: 16-bit and 8-bit ones.
     pub blocks_slowdown: [f64; 2],
@@ -60,8 +60,7 @@ const CDNA: Traits = Traits {
     pools_registers: false,
     packs_f32: false,
     packs_local_ids: false,
-    has_slow_64_bit_shift: true,
-    has_older_bf16: true,
+    scalar_cache: Bytes(16384.0),
     halves_older_bf16: false,
     blocks_slowdown: [1.0; 2],
     f32_matrix_blocks_vector: false,
@@ -79,7 +78,6 @@ const CDNA2: Traits = Traits {
     pools_registers: true,
     packs_f32: true,
     packs_local_ids: true,
-    has_slow_64_bit_shift: false,
     halves_older_bf16: true,
     counts_mix: true,
     // It misses the 64-bit shifts that make up most of its class.
@@ -91,7 +89,6 @@ const CDNA3: Traits = Traits {
     name: "gfx942",
     variants: &["gfx940", "gfx941", "gfx9-4-generic"],
     machines: &[0x4c, 0x40, 0x4b, 0x5f],
-    has_older_bf16: false,
     halves_older_bf16: false,
     blocks_slowdown: [2.0, 4.0],
     f32_matrix_blocks_vector: true,
@@ -107,6 +104,7 @@ const TESLA: Traits = Traits {
     name: "sm_13",
     wave_size: 32,
     is_nvidia: true,
+    scalar_cache: Bytes(0.0),
     ..CDNA
 };
 

@@ -18,6 +18,16 @@ pub(crate) struct Demand {
     /// Its strata. Empty where all waves are alike, or are not known to differ.
     pub strata: Vec<StratumDemand>,
     pub caveats: Vec<Caveat>,
+    pub tried: Option<Arc<Tried>>,
+}
+
+/// What a launch that rests on a guess asks for on other data.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Tried {
+    /// On the lightest and the heaviest that is plausible, unless the kernel fails on it.
+    pub demands: [Option<Demand>; 2],
+    /// What the user can do to settle it, as a clause.
+    pub remedy: String,
 }
 
 impl Demand {

@@ -1,6 +1,6 @@
 //! The range of addresses that some requests reach in each buffer.
 
-use super::BUFFER_BITS;
+use super::{BUFFER_BITS, FIRST_LOADED_BUFFER, LOADED_BYTES};
 use crate::units::Bytes;
 use std::collections::BTreeMap;
 
@@ -21,6 +21,8 @@ impl Extents {
     }
 
     pub fn total(&self, line: Bytes) -> Bytes {
-        self.0.keys().map(|&buffer| self.of(buffer, line)).sum()
+        // The room between the allocations that loaded pointers lead to is not theirs.
+        let most = |buffer| if buffer < FIRST_LOADED_BUFFER.into() { f64::INFINITY } else { LOADED_BYTES as f64 };
+        (self.0.keys()).map(|&buffer| self.of(buffer, line).min(Bytes(most(buffer)))).sum()
     }
 }

@@ -26,6 +26,8 @@ pub(crate) enum Class {
     MulF64,
     FmaF64,
     TransF64,
+    /// Any other double-precision instruction but a conversion, which takes as long as an add.
+    OtherF64,
     /// Integer add, shift or compare.
     Int32,
     /// Full 32-bit integer multiply.
@@ -61,7 +63,7 @@ impl Class {
             FmaF16 | FmaF32 | FmaF64 | PackedAddF32 | PackedMulF32 | PackedAddF16
             | PackedMulF16 => 2.0,
             PackedFmaF32 | PackedFmaF16 => 4.0,
-            Int32 | MulInt32 | Int64 | Convert | Move | Scalar | ScalarLoad | Branch | Nop => 0.0,
+            OtherF64 | Int32 | MulInt32 | Int64 | Convert | Move | Scalar | ScalarLoad | Branch | Nop => 0.0,
         }
     }
 }

@@ -3,9 +3,14 @@
 use super::{Class, LANES, LaneAddresses, Launch, MatrixInput, Slack};
 use crate::Result;
 use crate::units::Bytes;
+use std::sync::Arc;
 
 /// Buffers lie this many address bits apart, so that none can run into the next.
 pub(crate) const BUFFER_BITS: u32 = 52;
+
+/// The buffers from this one on hold what loaded pointers lead to, in allocations of this size.
+pub(crate) const FIRST_LOADED_BUFFER: u32 = 2048;
+pub(crate) const LOADED_BYTES: u64 = 513 << 21;
 
 const MUCH_SCRATCH: u32 = 256;
 
@@ -52,6 +57,11 @@ pub(crate) trait Program: Send + Sync {
     /// What had to be assumed to produce the streams read so far, a sentence each.
     fn assumptions(&self) -> Vec<String>;
 
+    /// What else the data could be, if the streams read so far rest on a guess.
+    fn guesses(&self) -> Option<Guesses> {
+        None
+    }
+
     fn launch(&self) -> &Launch {
         &self.info().launch
     }
@@ -65,6 +75,13 @@ pub(crate) trait Program: Send + Sync {
     fn whole_wave(&self, workgroup: u64, wave: u32) -> Box<dyn WaveStream + '_> {
         self.stream((workgroup, wave), false)
     }
+}
+
+/// A launch on the lightest and on the heaviest data that is plausible.
+pub(crate) struct Guesses {
+    pub programs: [Result<Arc<dyn Program>>; 2],
+    /// What the user can do to settle it, as a clause.
+    pub remedy: String,
 }
 
 /// What the source says of one memory instruction.
@@ -191,7 +208,7 @@ pub(crate) struct Access {
     pub scratch: bool,
     /// In the LDS: each lane has a second address, the same distance from its first.
     pub paired: bool,
-    /// Whether it is a scalar load, which has one lane and goes past the address unit.
+    /// Whether it is a scalar load, which goes past the address unit to the scalar cache.
     pub scalar: bool,
     /// Whether it is a compare-and-swap that is repeated until it succeeds.
     pub retried: bool,

@@ -40,5 +40,6 @@ mod sweep;
 mod tuning;
 mod uneven;
 mod validate;
+mod values;
 mod variants;
 mod what_if;

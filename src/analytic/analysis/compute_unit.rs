@@ -1,7 +1,9 @@
 //! Plays the logs of co-resident workgroups through one L1, and notes what they ask of the L2.
 //!
 //! Waves take turns, each issuing a whole batch. Stores, atomics and coherent loads go through to the
-//! L2 and allocate nothing.
+//! L2 and allocate nothing. Scalar loads have a cache of their own.
+//!
+//! Blind spot: the compute units that share a scalar cache each have all of it here.
 
 use super::l1::{L1, Lookup, Visitor};
 use super::reuse::LineShape;
@@ -70,6 +72,7 @@ struct Sent {
 
 struct Player {
     l1: L1,
+    scalar: L1,
     shape: LineShape,
     interleave_bits: u32,
     /// For each wave: its misses, and what they were as each open measurement began.
@@ -92,12 +95,8 @@ pub(super) fn play(stays: &[Stay<'_>], share: f64, device: &Structure) -> Vec<Re
     order.sort_unstable();
     let room = stays.iter().map(|stay| stay.log.blocks.len()).sum();
     let mut player = Player {
-        l1: L1::new(
-            device,
-            share,
-            stays.len() * waves,
-            usize::min(room, 1 << 14),
-        ),
+        l1: L1::new(device, (device.l1.size, share), stays.len() * waves, usize::min(room, 1 << 14)),
+        scalar: L1::new(device, (device.arch().traits().scalar_cache, share), stays.len() * waves, 0),
         shape: LineShape::of(device),
         interleave_bits: device.l2.interleave.ilog2(),
         misses: vec![Default::default(); stays.len() * waves],
@@ -149,6 +148,10 @@ pub(super) fn play(stays: &[Stay<'_>], share: f64, device: &Structure) -> Vec<Re
 }
 
 impl Player {
+    fn cache(&mut self, request: &Request) -> &mut L1 {
+        if request.scalar { &mut self.scalar } else { &mut self.l1 }
+    }
+
     fn regular(
         &mut self,
         request: &Request,
@@ -164,7 +167,7 @@ impl Player {
         for in_line in blocks.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
             let address = in_line[0].address;
             let (found, is_new) = match is_cached {
-                true => self.l1.look_up(address >> l1_bits ^ apart, visitor),
+                true => self.cache(request).look_up(address >> l1_bits ^ apart, visitor),
                 false => (Lookup::Miss, true),
             };
             sent.is_pending |= found == Lookup::Pending;
@@ -208,7 +211,7 @@ impl Player {
         let l1_lines = distinct(self.l1.line_bits);
         let (miss, requests) = match request.kind {
             AccessKind::Load if request.coherent => (1.0, l1_lines),
-            AccessKind::Load => (self.l1.scatter(law, l1_lines), l1_lines),
+            AccessKind::Load => (self.cache(request).scatter(law, l1_lines), l1_lines),
             _ => (1.0, blocks.len() as f64),
         };
         let touched = miss * distinct(self.shape.bits);

@@ -1,10 +1,11 @@
-//! One compute unit's L1: a set for each tag bank, which replaces its least recently used line.
+//! One compute unit's L1 or scalar cache: a set for each tag bank, which replaces its least recently used line.
 //!
 //! A non-temporal load's line lasts only while it is on its way.
 
 use crate::device::Structure;
 use crate::hardware::coalesce::l1_line_bytes;
 use crate::statistics::modulo;
+use crate::units::Bytes;
 use crate::work::Scatter;
 use rustc_hash::FxHashMap;
 
@@ -78,10 +79,10 @@ pub(super) struct L1 {
 }
 
 impl L1 {
-    /// This `share` of the cache, for so many waves, with room to remember so many lines.
-    pub fn new(device: &Structure, share: f64, waves: usize, room: usize) -> Self {
+    /// This `share` of a cache of some size, for so many waves, with room to remember so many lines.
+    pub fn new(device: &Structure, (size, share): (Bytes, f64), waves: usize, room: usize) -> Self {
         let sets = device.l1.tag_banks;
-        let all_ways = device.l1.size.0 / f64::from(device.l1.line * sets);
+        let all_ways = size.0 / f64::from(device.l1.line * sets);
         Self {
             line_bits: l1_line_bytes(device).ilog2(),
             all_ways,

@@ -93,6 +93,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
             locality: Box::new(locality),
         },
         caveats,
+        tried: None,
     })
 }
 

@@ -90,6 +90,7 @@ impl Tally {
             },
             strata: Vec::new(),
             caveats: Vec::new(),
+            tried: None,
         }
     }
 }

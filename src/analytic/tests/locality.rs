@@ -1,4 +1,5 @@
 use super::*;
+use crate::work::Origin;
 
 fn fetched_mib(prediction: &Prediction) -> f64 {
     prediction.activity.dram.unwrap().read.0 / MIB
@@ -117,5 +118,20 @@ fn irregular_accesses_are_seen_wherever_in_the_launch_they_come() {
         let text = format!("grid = {grid}\nworkgroup = 256\nbody = '{body}'\n{arrays}");
         let answer = run(&text, &[], &mi210, LaunchKind::Cold);
         assert_near(answer.moved_bytes().unwrap().0, moved_mib * MIB, 0.2);
+    }
+}
+
+#[test]
+fn a_cold_launch_fetches_what_it_reads_behind_a_rare_choice_or_a_square() {
+    for (index, mib) in [
+        ("blockIdx.x % 64 == 37 ? i * 16 : threadIdx.x", 4.0),
+        ("blockIdx.x == 12345 ? i * 16 : 0", 1.0 / 64.0),
+        ("i * i / 4194304", 16.0),
+    ] {
+        let text = format!("grid = 4194304\nworkgroup = 256\nbody = 'load a[{index}]'");
+        let Origin::Streams { locality, .. } = demand(&text, &[], &device("mi210", &[])).origin else {
+            unreachable!()
+        };
+        assert_near(locality.compulsory.fetched.0 / MIB, mib, 0.05);
     }
 }

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU16, Ordering::Relaxed};
 
 const KEYS: [&str; 5] = ["addresses", "span", "branches", "trips", "budget"];
 const ADDRESSES: [(&str, Addresses); 3] = [
@@ -21,6 +21,9 @@ const ADDRESSES: [(&str, Addresses); 3] = [
 const BRANCHES: [(&str, Branches); 3] = [("likely", Likely), ("enter", Enter), ("skip", Skip)];
 /// The most line numbers in one message.
 const LINES_SHOWN: usize = 6;
+/// In each scenario: how addresses fall, which guarded code runs, the iterations of a loop, and the
+/// factor on the range of an index.
+const SCENARIOS: [(Addresses, Branches, u64, u64); 3] = [(Random, Likely, 8, 1), (Contiguous, Skip, 1, 1), (Random, Enter, 256, 16)];
 
 /// Where a lane's access goes when its address depends on its own data.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,6 +50,25 @@ pub struct Stated {
     pub span: Option<u64>,
 }
 
+/// What is assumed where the user has said nothing. The last two bound what is plausible.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scenario {
+    Usual,
+    Light,
+    Heavy,
+}
+
+/// How an address depends on data.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Spread {
+    /// On so many bits of each lane's own.
+    Lanes(u8),
+    /// On an index that a wave's lanes share.
+    Waves,
+    /// On a choice between known ones.
+    Drawn,
+}
+
 /// The widest index whose own range limits its addresses.
 pub const NARROW_BITS: u8 = 16;
 
@@ -55,9 +77,10 @@ pub struct Assumptions {
     /// For all accesses, and for those on single lines.
     stated: Stated,
     pub by_line: BTreeMap<Place, Stated>,
-    pub branches: Branches,
+    branches: Option<Branches>,
     /// The iterations of a loop whose end depends on data.
-    pub trips: u64,
+    trips: Option<u64>,
+    pub scenario: Scenario,
     /// The instructions that a wave may execute in search of the end of a loop.
     pub budget: u64,
     /// The dwords that the loads on a line return.
@@ -80,8 +103,9 @@ impl Assumptions {
         let mut assumptions = Self {
             stated: Stated::default(),
             by_line: BTreeMap::new(),
-            branches: Likely,
-            trips: 8,
+            branches: None,
+            trips: None,
+            scenario: Scenario::Usual,
             budget: 5_000_000,
             loads: Vec::new(),
             names_lines: true,
@@ -108,9 +132,9 @@ impl Assumptions {
         };
         match key {
             "addresses" => stated.addresses = Some(choose(value, &ADDRESSES)?),
-            "branches" => self.branches = choose(value, &BRANCHES)?,
+            "branches" => self.branches = Some(choose(value, &BRANCHES)?),
             "span" => stated.span = Some(count()?),
-            "trips" => self.trips = count()?,
+            "trips" => self.trips = Some(count()?),
             "budget" => self.budget = count()?,
             _ => {
                 let line = Place::parse(key, file, &Names::default()).map_err(|_| {
@@ -126,21 +150,52 @@ impl Assumptions {
         Ok(())
     }
 
-    /// How the addresses on a line fall, and the bytes that they fall in if those are stated.
-    pub fn on_line(&self, line: &Place) -> (Addresses, Option<u64>) {
-        let own = self.by_line.iter().rfind(|(stated, _)| stated.covers(line));
-        let own = own.map_or_else(Stated::default, |(_, own)| *own);
-        let addresses = own.addresses.or(self.stated.addresses);
-        (addresses.unwrap_or(Random), own.span.or(self.stated.span))
+    pub fn branches(&self) -> Branches {
+        self.branches.unwrap_or(SCENARIOS[self.scenario as usize].1)
     }
 
-    /// The same in words, for an index of so many bits.
-    fn pattern(&self, line: &Place, bits: u8) -> String {
+    pub fn trips(&self) -> u64 {
+        self.trips.unwrap_or(SCENARIOS[self.scenario as usize].2)
+    }
+
+    /// The range of an index, of which the launch has about so many.
+    pub fn range(&self, indexes: u64) -> u64 {
+        indexes.min(1 << 36) * SCENARIOS[self.scenario as usize].3
+    }
+
+    /// Whether the user has said that guarded code runs, or that it does not.
+    pub fn states_branches(&self) -> bool {
+        matches!(self.branches, Some(Enter | Skip))
+    }
+
+    pub fn states_trips(&self) -> bool {
+        self.trips.is_some()
+    }
+
+    fn stated_on(&self, line: &Place) -> Stated {
+        let own = self.by_line.iter().rfind(|(stated, _)| stated.covers(line));
+        let own = own.map_or_else(Stated::default, |(_, own)| *own);
+        Stated {
+            addresses: own.addresses.or(self.stated.addresses),
+            span: own.span.or(self.stated.span),
+        }
+    }
+
+    /// How the addresses on a line fall, and the bytes that they fall in if those are stated.
+    pub fn on_line(&self, line: &Place) -> (Addresses, Option<u64>) {
+        let Stated { addresses, span } = self.stated_on(line);
+        (addresses.unwrap_or(SCENARIOS[self.scenario as usize].0), span)
+    }
+
+    /// The same in words.
+    fn pattern(&self, line: &Place, spread: Spread) -> String {
         let (addresses, span) = self.on_line(line);
-        let span = match span {
-            Some(span) => format!("{span} bytes"),
-            None if bits <= NARROW_BITS => format!("the {} elements of its index", 1 << bits),
-            None => "an element for each work-item".into(),
+        let span = match (span, spread) {
+            (_, Spread::Drawn) => return "that each choice between them goes either way by chance".into(),
+            (Some(span), _) => format!("{span} bytes"),
+            (_, Spread::Lanes(bits @ ..=NARROW_BITS)) => format!("the {} elements of its index", 1 << bits),
+            (_, Spread::Lanes(_)) => "an element for each work-item".into(),
+            (_, Spread::Waves) => "an element or a row for each workgroup".into(),
         };
         match addresses {
             Random => format!("random over {span}"),
@@ -156,7 +211,7 @@ impl Assumptions {
                  (--assume addresses=random|contiguous|same, --assume span=BYTES, --arg N=FILE.npy)"
             ),
             Note::Branch => {
-                let rule = match self.branches {
+                let rule = match self.branches() {
                     Likely => {
                         "that unknown values differ, and that code under any other condition runs"
                     }
@@ -169,7 +224,7 @@ impl Assumptions {
             }
             Note::Trips => format!(
                 "the end of a loop depends on loaded data{place}: assumed at most {} iterations (--assume trips=N)",
-                self.trips
+                self.trips()
             ),
             Note::Retry => format!(
                 "a loop retries an atomic{place}: assumed to fail only where another lane has just \
@@ -180,9 +235,11 @@ impl Assumptions {
                  store is lost: check the index, and the size given with --lds BYTES"
             ),
             Note::Shared => format!(
-                "an address or branch depends on the value loaded{place}, which addresses take as 0 \
+                "an address or branch depends on the value loaded{place}, which is not known \
                  (--assume LINE=VALUE)"
             ),
+            Note::Ordinary => format!("a branch{place} tests for huge, tiny or special floats: assumed that there are none"),
+            Note::Tickets => format!("an atomic{place} draws from a counter: assumed to start at 0, and to go through the waves in order of dispatch"),
         }
     }
 }
@@ -196,55 +253,86 @@ pub enum Note {
     Retry,
     Shared,
     PastLds,
+    Ordinary,
+    Tickets,
 }
 
 /// Waves on any thread add to it.
 #[derive(Debug)]
-pub struct Notes(Vec<OfInstruction>);
+pub struct Notes {
+    instructions: Vec<OfInstruction>,
+    /// A bit for each argument whose array would have settled a guess.
+    arrays: AtomicU16,
+}
 
 #[derive(Debug, Default)]
 struct OfInstruction {
     /// A bit for each kind of note.
     kinds: AtomicU8,
-    /// The width of the data that its address depends on.
-    index_bits: AtomicU8,
+    /// How its address depends on data: 0 by a choice, 1 by a shared index, or else 2 more than the bits.
+    spread: AtomicU8,
 }
 
 impl Notes {
     pub fn new(code: &Code) -> Self {
-        Self(
-            code.instructions
-                .iter()
-                .map(|_| OfInstruction::default())
-                .collect(),
-        )
+        Self {
+            instructions: Vec::from_iter(code.instructions.iter().map(|_| OfInstruction::default())),
+            arrays: AtomicU16::new(0),
+        }
     }
 
     pub fn has(&self, at: usize, note: Note) -> bool {
-        self.0[at].kinds.load(Relaxed) >> note as u8 & 1 == 1
+        self.instructions[at].kinds.load(Relaxed) >> note as u8 & 1 == 1
     }
 
-    pub fn add(&self, at: usize, note: Note) {
-        if !self.has(at, note) {
-            self.0[at].kinds.fetch_or(1 << note as u8, Relaxed);
+    pub fn arrays(&self) -> u16 {
+        self.arrays.load(Relaxed)
+    }
+
+    pub fn add(&self, at: usize, note: Note, arrays: u16) {
+        if !self.has(at, note) || arrays & !self.arrays() != 0 {
+            self.instructions[at].kinds.fetch_or(1 << note as u8, Relaxed);
+            self.arrays.fetch_or(arrays, Relaxed);
         }
     }
 
-    /// Notes an address that depends on so many bits of data.
-    pub fn add_address(&self, at: usize, bits: u8) {
-        self.add(at, Note::Address);
-        if self.0[at].index_bits.load(Relaxed) < bits {
-            self.0[at].index_bits.fetch_max(bits, Relaxed);
+    pub fn add_address(&self, at: usize, spread: Spread, arrays: u16) {
+        self.add(at, Note::Address, arrays);
+        let rank = match spread {
+            Spread::Drawn => 0,
+            Spread::Waves => 1,
+            Spread::Lanes(bits) => 2 + bits,
+        };
+        if self.instructions[at].spread.load(Relaxed) < rank {
+            self.instructions[at].spread.fetch_max(rank, Relaxed);
         }
+    }
+
+    fn spread(&self, at: usize) -> Spread {
+        match self.instructions[at].spread.load(Relaxed) {
+            0 => Spread::Drawn,
+            1 => Spread::Waves,
+            rank => Spread::Lanes(rank - 2),
+        }
+    }
+
+    /// Whether any rests on a guess that the user has not settled.
+    pub fn has_guess(&self, code: &Code, assumptions: &Assumptions) -> bool {
+        (0..self.instructions.len()).any(|at| {
+            let is_stated = || assumptions.stated_on(&code.line(at).named).addresses.is_some();
+            self.has(at, Note::Address) && !is_stated()
+                || self.has(at, Note::Branch) && assumptions.branches.is_none()
+                || self.has(at, Note::Trips) && assumptions.trips.is_none()
+        })
     }
 
     pub fn sentences(&self, code: &Code, assumptions: &Assumptions) -> Vec<String> {
         use Note::*;
         let mut alike = IndexMap::<_, BTreeSet<&Place>>::new();
-        for note in [Address, Branch, Trips, Retry, Shared, PastLds] {
-            for at in (0..self.0.len()).filter(|&at| self.has(at, note)) {
-                let (line, bits) = (&code.line(at).named, self.0[at].index_bits.load(Relaxed));
-                let pattern = (note == Address).then(|| assumptions.pattern(line, bits));
+        for note in [Address, Branch, Trips, Retry, Shared, PastLds, Ordinary, Tickets] {
+            for at in (0..self.instructions.len()).filter(|&at| self.has(at, note)) {
+                let line = &code.line(at).named;
+                let pattern = (note == Address).then(|| assumptions.pattern(line, self.spread(at)));
                 alike.entry((note, pattern)).or_default().insert(line);
             }
         }

@@ -1,7 +1,7 @@
 //! A file of compiled kernels, and finding a kernel in it.
 
 use super::arguments::Slot;
-use super::code::Code;
+use super::code::{Code, Slice};
 use super::read::{self, Descriptor, Fixed, Metadata, Module};
 use super::signature::{self, Signature};
 use crate::{Arch, Error, Result};
@@ -40,7 +40,7 @@ pub(super) struct Kernel {
     pub signature: Signature,
     pub metadata: Metadata,
     pub descriptor: Descriptor,
-    code: OnceLock<Result<Arc<Code>>>,
+    code: [OnceLock<Result<Arc<Code>>>; 3],
     slots: OnceLock<Vec<Slot>>,
 }
 
@@ -51,9 +51,9 @@ impl Kernel {
     }
 
     /// Decoded when it is first asked for. `file` is for messages.
-    pub fn code(&self, file: &Path) -> Result<Arc<Code>> {
-        let decode = || Code::new(file, &self.module, &self.metadata.name, &self.descriptor);
-        self.code.get_or_init(|| decode().map(Arc::new)).clone()
+    pub fn code(&self, file: &Path, slice: Slice) -> Result<Arc<Code>> {
+        let decode = || Code::new(file, &self.module, &self.metadata.name, &self.descriptor, slice);
+        self.code[slice as usize].get_or_init(|| decode().map(Arc::new)).clone()
     }
 }
 
@@ -111,7 +111,7 @@ impl Compiled {
                         signature: Signature::new(&metadata.name),
                         metadata: metadata.clone(),
                         descriptor: *descriptor,
-                        code: OnceLock::new(),
+                        code: Default::default(),
                         slots: OnceLock::new(),
                     }));
                 }

@@ -2,6 +2,7 @@
 
 use super::arguments::{Slot, lay_out};
 use super::assume::Assumptions;
+use super::code::Slice;
 use super::file::Kernel;
 use super::signature::split;
 use super::{Bound, Call, Compiled, Outline};
@@ -147,7 +148,7 @@ impl Invocation {
             let name = Some(kernel.signature.mangled.as_str());
             return self.file.invoke(name, arch, &self.call)?.bind(params, arch);
         }
-        let (code, names) = (kernel.code(self.file.path())?, self.values(params)?);
+        let (code, names) = (kernel.code(self.file.path(), Slice::Addresses)?, self.values(params)?);
         let launch = self.launch(&names)?;
         self.check_bounds(&launch)?;
         let arguments = lay_out(kernel, &launch, &self.call, &names)?;

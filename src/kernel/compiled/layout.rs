@@ -3,12 +3,16 @@
 //! These addresses have 48 bits, as a buffer descriptor holds no more. They become the streams'
 //! addresses only as an access is issued.
 
+use crate::work::FIRST_LOADED_BUFFER;
+use std::ops::Range;
+
 /// Flat addresses from here on are in the LDS; likewise the next for scratch.
 pub const LDS_APERTURE: u64 = 0x7ff1 << 48;
 pub const SCRATCH_APERTURE: u64 = 0x7ff2 << 48;
 
-/// Of the streams' buffers, this many stand for regions, and as many again for loaded pointers.
-pub const FIRST_LOADED_BUFFER: u32 = 2048;
+/// The buffer through which a kernel calls the host. It holds only zeros, so its pointers lead there too.
+pub const HOST_PAGE: Range<u64> = 0..1 << 20;
+pub const HOST_BUFFER: u64 = 1 << 12;
 
 const REGION_BITS: u32 = 42;
 
@@ -28,6 +32,27 @@ impl Region {
     /// The buffer of the pointer at a position among the arguments.
     pub fn of_argument(position: usize) -> Self {
         Self(Self::SCRATCH.0 + 1 + position as u64)
+    }
+
+    /// The position of the argument that points at it, if it may be an argument's.
+    pub fn argument(self) -> Option<usize> {
+        self.0.checked_sub(Self::of_argument(0).0).map(|position| position as usize)
+    }
+
+    /// A bit that tells it from the buffers of the other first arguments.
+    pub fn array_bit(self) -> u16 {
+        let position = self.argument().filter(|&position| position < u16::BITS as usize);
+        position.map_or(0, |position| 1 << position)
+    }
+
+    /// Whether it holds what every launch reads.
+    pub fn is_of_launch(self) -> bool {
+        matches!(self, Self::ARGUMENTS | Self::DISPATCH)
+    }
+
+    /// What has been added to a pointer that reads as 0.
+    pub fn offset_from_null(address: u64) -> i64 {
+        (address << (u64::BITS - REGION_BITS)) as i64 >> (u64::BITS - REGION_BITS)
     }
 
     /// Its number among the streams' buffers.

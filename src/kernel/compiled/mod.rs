@@ -3,13 +3,15 @@
 //! A file is read into lines and metadata (`read`). One kernel's lines are decoded (`isa`) and
 //! prepared (`code`), bound to a launch and arguments (`call`, `invocation`, `program`), and then
 //! run a wave at a time (`wave`). What depends on data is read from the user's files (`contents`), or
-//! else assumed, and said (`assume`).
+//! else assumed, and said (`assume`). The `emulator` runs the same code on real memory.
 
+mod access;
 mod arguments;
 mod assume;
 mod call;
 mod code;
 mod contents;
+mod emulator;
 mod file;
 mod invocation;
 mod isa;
@@ -19,6 +21,7 @@ mod place;
 mod program;
 mod read;
 mod signature;
+mod start;
 #[cfg(test)]
 mod tests;
 mod typed;
@@ -26,6 +29,7 @@ mod wave;
 
 pub(crate) use arguments::Slot;
 pub use call::Call;
+pub use emulator::Emulation;
 pub use file::Compiled;
 pub(crate) use invocation::Invocation;
 pub(crate) use outline::Outline;

@@ -104,5 +104,5 @@ impl Outline {
 
 fn is_in_lds(step: &Step) -> bool {
     matches!(step, Step::Memory(memory)
-        if matches!(memory.addressing, Addressing::Lds { .. } | Addressing::Shuffle))
+        if matches!(memory.addressing, Addressing::Lds | Addressing::Shuffle))
 }

@@ -1,31 +1,36 @@
 //! A compiled kernel with its launch and arguments bound.
 
 use super::arguments::{Arguments, dispatch_packet};
-use super::assume::{Assumptions, Notes};
+use super::assume::{Assumptions, Notes, Scenario};
 use super::code::Code;
 use super::file::Kernel;
-use super::isa::{Addressing, Step};
+use super::isa::{Addressing, Lanes, Step};
 use super::layout::Region;
 use super::place::Place;
 use super::read::{Image, Line};
-use super::wave::Unknown;
-use crate::work::{KernelInfo, LANES, Launch};
+use super::wave::{Findings, Rehearsals, Unknown};
+use crate::work::{Guesses, KernelInfo, Launch, Program};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
+
+/// The dynamic LDS that is tried for a kernel that was given none: half of a compute unit's.
+const MUCH_LDS: u32 = 32 << 10;
 
 pub struct Bound {
     pub(super) kernel: Arc<Kernel>,
     pub(super) code: Arc<Code>,
     pub(super) info: KernelInfo,
     pub(super) arguments: Arguments,
-    dispatch_packet: Vec<u8>,
+    pub(super) dispatch_packet: Vec<u8>,
     /// For each wave of a workgroup: its work-item ids, at 10 bits an axis.
-    pub(super) local_ids: Vec<[u64; LANES]>,
+    pub(super) local_ids: Vec<Lanes>,
     pub(super) assumptions: Assumptions,
     /// The dwords that the user has given to loads.
     pub(super) given: FxHashMap<usize, Vec<u32>>,
     pub(super) notes: Notes,
+    pub(super) findings: Findings,
+    pub(super) rehearsals: Rehearsals,
 }
 
 impl Bound {
@@ -38,7 +43,7 @@ impl Bound {
     ) -> Result<Self> {
         let passed_axes = kernel.descriptor.last_work_item_axis as usize + 1;
         let packed = |wave, lane| {
-            let ids = launch.local_id(wave, lane as u32).map(u64::from);
+            let ids = launch.local_id(wave, lane as u32);
             let passed = ids.into_iter().take(passed_axes);
             passed.rev().fold(0, |packed, id| packed << 10 | id)
         };
@@ -65,6 +70,8 @@ impl Bound {
             given,
             assumptions,
             notes: Notes::new(&code),
+            findings: Findings::default(),
+            rehearsals: Rehearsals::default(),
             code,
             kernel,
         })
@@ -90,8 +97,37 @@ impl Bound {
         let mut steps = self.code.instructions.iter().flat_map(|one| &one.steps);
         self.info.launch.resources.lds_bytes == 0
             && steps.any(|step| {
-                matches!(step, Step::Memory(memory) if matches!(memory.addressing, Addressing::Lds { .. }))
+                matches!(step, Step::Memory(memory) if memory.addressing == Addressing::Lds)
             })
+    }
+
+    /// Whether the runtime gives it a buffer for `printf` and `assert`.
+    pub(super) fn calls_host(&self) -> bool {
+        let mut kinds = self.kernel.metadata.arguments.iter().map(|own| own.kind.as_str());
+        kinds.any(|kind| matches!(kind, "hidden_hostcall_buffer" | "hidden_printf_buffer"))
+    }
+
+    /// The same launch on the lightest and the heaviest data that is plausible, if the streams that have
+    /// been read rest on a guess that the user has not settled.
+    pub(super) fn guessed(&self) -> Option<Guesses> {
+        let is_open = self.notes.has_guess(&self.code, &self.assumptions);
+        let scenario = |scenario| {
+            let (mut launch, mut assumptions) = (self.info.launch, self.assumptions.clone());
+            assumptions.scenario = if is_open { scenario } else { Scenario::Usual };
+            if scenario == Scenario::Heavy && self.lacks_lds() {
+                launch.resources.lds_bytes = MUCH_LDS;
+            }
+            let program = Self::new(self.kernel.clone(), self.code.clone(), launch, self.arguments.clone(), assumptions);
+            program.map(|own| Arc::new(own) as Arc<dyn Program>)
+        };
+        let remedy = || match is_open {
+            true => (self.arguments.ask_for_arrays(self.notes.arrays())).unwrap_or("say what it is like with --assume".to_owned()),
+            false => "give the dynamic LDS with --lds BYTES".to_owned(),
+        };
+        (is_open || self.lacks_lds()).then(|| Guesses {
+            programs: [Scenario::Light, Scenario::Heavy].map(scenario),
+            remedy: remedy(),
+        })
     }
 
     /// Where an instruction comes from. Code that was inlined from a header counts for the nearest
@@ -133,10 +169,10 @@ impl Bound {
 
 fn check_access_on_line(code: &Code, line: &Place) -> Result<()> {
     let mut on_line = (0..code.instructions.len()).filter(|&at| line.covers(&code.line(at).named));
-    match on_line.any(|at| matches!(code.instructions[at].steps[..], [Step::Memory(_)])) {
+    match on_line.any(|at| code.instructions[at].accesses_memory()) {
         true => Ok(()),
         false => Err(Error::invalid(format!(
-            "--assume …@{line}: that line of the kernel has no vector memory or LDS instruction"
+            "--assume …@{line}: that line of the kernel has no memory or LDS instruction"
         ))),
     }
 }

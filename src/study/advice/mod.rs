@@ -14,10 +14,11 @@ mod trial;
 pub use trial::Remedy;
 
 use crate::input::Job;
-use crate::work::Demand;
+use crate::work::{Demand, Program};
 use crate::{Error, Result, analytic};
 use rayon::prelude::*;
 use serde::Serialize;
+use std::sync::Arc;
 use survey::Survey;
 use trial::NOISE;
 
@@ -40,15 +41,28 @@ pub struct Advice {
 
 /// The advice for a kernel whose work is `demand`, the largest gain first.
 pub(super) fn advise(job: &Job, demand: &Demand) -> Result<Vec<Advice>> {
-    let (device, arch) = (&*job.device, job.device.arch());
     let kernel = job
         .kernel
         .as_ref()
         .ok_or_else(|| Error::invalid("advice needs a kernel"))?;
-    let program = kernel.program(arch)?;
-    let survey = Survey::of(&*program, device)?;
-    let mut trials = accesses::trials(&program, &survey, device);
-    trials.extend(shape::trials(&program, &survey, demand, job));
+    let program = kernel.program(job.device.arch())?;
+    let mut advice = for_program(&program, demand, job)?;
+    // Advice that does not hold on other data rests on the guess.
+    let others = demand.tried.as_ref().zip(program.guesses());
+    for (demand, program) in others.into_iter().flat_map(|(tried, guesses)| tried.demands.iter().zip(guesses.programs)) {
+        if let (Some(demand), Ok(program), false) = (demand, program, advice.is_empty()) {
+            let there = for_program(&program, demand, job).unwrap_or_default();
+            advice.retain(|own| there.iter().any(|other| (other.kind, other.line) == (own.kind, own.line)));
+        }
+    }
+    Ok(advice)
+}
+
+fn for_program(program: &Arc<dyn Program>, demand: &Demand, job: &Job) -> Result<Vec<Advice>> {
+    let device = &*job.device;
+    let survey = Survey::of(&**program, device)?;
+    let mut trials = accesses::trials(program, &survey, device);
+    trials.extend(shape::trials(program, &survey, demand, job));
     let now = analytic::time(demand, device, job.launch)?;
     let advice = trials.par_iter().filter_map(|trial| {
         // A change that the kernel cannot take is no advice.

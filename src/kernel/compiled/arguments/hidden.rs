@@ -1,6 +1,6 @@
 //! What the runtime tells a kernel of its launch.
 
-use crate::kernel::compiled::layout::{LDS_APERTURE, Region, SCRATCH_APERTURE};
+use crate::kernel::compiled::layout::{HOST_BUFFER, LDS_APERTURE, Region, SCRATCH_APERTURE};
 use crate::kernel::compiled::read::Metadata;
 use crate::work::Launch;
 
@@ -17,6 +17,7 @@ pub fn hidden_value(kind: &str, launch: &Launch, metadata: &Metadata) -> u64 {
         ("dynamic_lds_size", _) => (launch.resources.lds_bytes - metadata.lds_bytes).into(),
         ("private_base", _) => SCRATCH_APERTURE >> 32,
         ("shared_base", _) => LDS_APERTURE >> 32,
+        ("hostcall_buffer" | "printf_buffer", _) => HOST_BUFFER,
         ("remainder" | "global_offset" | "none", _) => 0,
         _ => Region::ELSEWHERE.base(),
     }

@@ -12,7 +12,7 @@ use crate::kernel::compiled::wave::Unknown;
 use crate::work::Launch;
 
 /// A buffer whose contents are given.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Filled {
     pub(super) region: Region,
     pub array: Array,
@@ -20,7 +20,7 @@ pub struct Filled {
     pub argument: String,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Arguments {
     pub(super) kernel: String,
     slots: Vec<Slot>,
@@ -87,6 +87,41 @@ impl Arguments {
             Some(value) => (value, Unknown::NONE),
             None => (0, Unknown::missing(offset)),
         }
+    }
+
+    /// What is wrong with an access to a buffer whose contents are given, if anything is.
+    pub fn fault(&self, address: u64, width: u32) -> Option<String> {
+        let region = Region::of(address);
+        let buffer = self.filled(region)?;
+        let cause = (buffer.array).fault(address.wrapping_sub(region.base()) as i64, width)?;
+        Some(format!("argument {}: {cause}", buffer.argument))
+    }
+
+    /// The message for an emulated access that no allocation holds.
+    pub fn outside(&self, address: u64) -> String {
+        let slot = Region::of(address).argument().and_then(|at| self.slots.get(at));
+        self.fault(address, 16).unwrap_or_else(|| match slot {
+            Some(slot) => format!("argument {slot} has no contents: give it an array"),
+            None => format!("the address {address:#x} is in no array"),
+        })
+    }
+
+    /// The arguments themselves and the arrays that are known, each with its address. Fails with the
+    /// message for an argument that is missing.
+    pub fn allocations(&self) -> Result<Vec<(u64, Vec<u8>)>, String> {
+        let missing = self.bytes.iter().position(Option::is_none);
+        missing.map_or(Ok(()), |offset| Err(self.ask_for(offset as u32)))?;
+        let own = self.bytes.iter().flatten().copied().chain([0; 64]).collect();
+        let arrays = (self.filled.iter()).filter_map(|own| Some((own.region.base(), own.array.bytes()?)));
+        Ok(arrays.chain([(Region::ARGUMENTS.base(), own)]).collect())
+    }
+
+    /// How to give the arrays that have these bits.
+    pub fn ask_for_arrays(&self, arrays: u16) -> Option<String> {
+        let is_wanted = |slot: &&Slot| arrays & Region::of_argument(slot.position).array_bit() != 0;
+        let slots = self.slots.iter().filter(is_wanted).filter(|slot| slot.is_pointer());
+        let asked = Vec::from_iter(slots.map(|slot| format!("argument {slot} with --arg {}=FILE.npy", slot.position)));
+        (!asked.is_empty()).then(|| format!("give {}", asked.join(", and ")))
     }
 
     /// Whether a region holds anything that the kernel was given.

@@ -29,7 +29,7 @@ pub fn find(instructions: &[Instruction], image: &Image, entry: usize, pointers:
                 .reads()
                 .any(|register| is_supplied[usize::from(register)]);
             let result = match step {
-                Step::ScalarLoad { result, .. } => Some(*result),
+                Step::ScalarLoad { result, .. } => *result,
                 Step::Memory(memory) => memory.result,
                 _ => None,
             };

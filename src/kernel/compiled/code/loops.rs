@@ -4,8 +4,7 @@
 //! header. The body is what lies under the header and leads to such an edge.
 
 use super::instruction::Instruction;
-use crate::kernel::compiled::isa::{Reg, Step};
-use crate::work::AccessKind;
+use crate::kernel::compiled::isa::{Issue, Purpose, Reg, Step};
 
 #[derive(Debug)]
 pub struct Loop {
@@ -13,8 +12,10 @@ pub struct Loop {
     pub outer: Option<usize>,
     /// The registers that matter at the header.
     pub carried: Vec<Reg>,
-    /// Whether it holds an atomic that returns a value, as a compare-and-swap loop does.
+    /// Whether it holds a compare-and-swap that returns a value.
     pub retries: bool,
+    /// Whether it may meet the other waves of its workgroup: at a barrier, in the LDS or in a call.
+    pub meets_others: bool,
 }
 
 /// When the search opened and closed each instruction, and the edges into each.
@@ -77,6 +78,7 @@ pub fn find(instructions: &mut [Instruction]) -> Vec<Loop> {
             outer: None,
             carried: Vec::new(),
             retries: false,
+            meets_others: false,
         });
         instructions[header].is_header = true;
         let mut stack = vec![header];
@@ -85,14 +87,14 @@ pub fn find(instructions: &mut [Instruction]) -> Vec<Loop> {
                 continue;
             }
             stack.extend(search.before(at, header));
+            let meets = |step: &Step| matches!(step, Step::Jump { .. }) || step.memory().is_some_and(|own| own.may_be_lds());
+            loops[id].meets_others |= instructions[at].is(Issue::Barrier) || instructions[at].steps.iter().any(meets);
             match instructions[at].within {
                 Some(inner) => _ = loops[inner].outer.get_or_insert(id),
                 None => {
                     instructions[at].within = Some(id);
-                    if let [Step::Memory(memory)] = instructions[at].steps[..] {
-                        loops[id].retries |=
-                            memory.kind == AccessKind::Atomic && memory.result.is_some();
-                    }
+                    let mut accesses = instructions[at].steps.iter().filter_map(Step::memory);
+                    loops[id].retries |= accesses.any(|own| own.is_for(Purpose::CompareAndSwap) && own.result.is_some());
                 }
             }
         }

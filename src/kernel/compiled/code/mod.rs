@@ -5,17 +5,30 @@ mod loads;
 mod loops;
 mod slice;
 
-use super::isa::Step;
+pub use instruction::Selection;
+pub use loops::Loop;
+
+use super::isa::{Addressing, Issue, Step, index_registers};
+use super::layout::Region;
 use super::place::Place;
 use super::read::{Descriptor, Image, Line, Module};
 use crate::{Arch, Error, Result};
 use instruction::Instruction;
 use loads::Load;
-use loops::Loop;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// Which steps of a kernel's code are kept.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Slice {
+    /// Those that an address or a branch can depend on within one wave.
+    Addresses,
+    /// And those that another wave's can, through the LDS.
+    ThroughLds,
+    Whole,
+}
 
 /// A kernel and the functions that it may call.
 #[derive(Debug)]
@@ -31,7 +44,7 @@ pub struct Code {
 
 impl Code {
     /// The code of the kernel `name`.
-    pub fn new(file: &Path, module: &Module, name: &str, descriptor: &Descriptor) -> Result<Self> {
+    pub fn new(file: &Path, module: &Module, name: &str, descriptor: &Descriptor, kept: Slice) -> Result<Self> {
         let (image, arch) = (module.image(file, descriptor.entry)?, module.arch);
         let start = (image.line_at(descriptor.entry))
             .ok_or_else(|| Error::in_file(file, format!("`{name}` has no code")))?;
@@ -64,8 +77,11 @@ impl Code {
         let after_prologue = (start + 1..lines.end)
             .find(|&line| descriptor.preloaded > 0 && image.lines[line].padded);
         code.entry = code.place_of(after_prologue.unwrap_or(start)).unwrap_or(0);
+        if kept == Slice::Whole {
+            return Ok(code);
+        }
         code.loops = loops::find(&mut code.instructions);
-        slice::prune(&mut code.instructions, &mut code.loops);
+        slice::prune(&mut code.instructions, &mut code.loops, kept == Slice::ThroughLds);
         slice::mark_steering(&mut code.instructions);
         code.loads = loads::find(
             &code.instructions,
@@ -90,26 +106,25 @@ impl Code {
             within: None,
             is_header: false,
             steers: false,
-            selects: false,
+            selects: None,
+            is_before_lds_load: false,
         };
-        let mut indexed = false;
+        let mut indexed = [false; 4];
         for index in lines.clone() {
             let line = &image.lines[index];
             let (issue, mut steps) = match image.decode(line, arch) {
                 Ok((issue, steps)) => (Ok(issue), steps),
                 Err(fault) => (Err(fault.into()), Vec::new()),
             };
-            // In this mode a move names other registers than it seems to.
-            indexed = line.text.starts_with("s_set_gpr_idx_on")
-                || indexed && !line.text.starts_with("s_set_gpr_idx_off");
             for step in &mut steps {
                 match step {
                     Step::Branch(branch) => branch.target = place(branch.target) as u64,
-                    Step::Alu(alu) if indexed && alu.vector => {
-                        *step = alu.result.map_or(*step, Step::Clobber)
-                    }
+                    Step::Indexing(operands) => indexed = *operands,
                     _ => {}
                 }
+            }
+            if indexed.contains(&true) {
+                steps = index_registers(steps, indexed);
             }
             self.instructions.push(Instruction {
                 steps,
@@ -161,6 +176,33 @@ impl Code {
 
     pub fn error(&self, at: usize, cause: impl Display) -> Error {
         Error::at_line(&self.file, self.line(at).number, cause)
+    }
+
+    #[cold]
+    pub fn over_budget(&self, at: usize, budget: u64) -> Error {
+        let cause = format!(
+            "the loop has not ended within the budget of {budget} instructions: if it is not endless, \
+             check the arguments or raise the budget with --assume budget=N"
+        );
+        self.error(at, cause)
+    }
+
+    /// The instruction at an address, to which one at some place jumps.
+    pub fn jump(&self, at: usize, address: u64) -> Result<usize> {
+        let line = self.image.line_at(address.wrapping_sub(Region::IMAGE.base()));
+        let cause = "calls a function that is not in the file, or through a pointer that is loaded from memory";
+        (line.and_then(|line| self.place_of(line))).ok_or_else(|| self.error(at, cause))
+    }
+
+    pub fn has_traps(&self) -> bool {
+        self.instructions.iter().any(|own| own.is(Issue::Trap))
+    }
+
+    /// Whether an address or a branch can depend on what an atomic in global memory returns.
+    pub fn follows_atomics(&self) -> bool {
+        let steps = self.instructions.iter().flat_map(|own| &own.steps);
+        let mut atomics = steps.filter_map(Step::memory).filter(|own| own.update.is_some());
+        atomics.any(|own| own.result.is_some() && own.addressing != Addressing::Lds)
     }
 
     /// Whether a wave at an instruction is still in a loop, as it is in a function that the loop calls.

@@ -3,10 +3,10 @@
 //! That is most floating-point work. It makes waves quicker to run, and leaves loops with few
 //! enough changing registers to be fast-forwarded.
 
-use super::instruction::Instruction;
+use super::instruction::{Instruction, Selection};
 use super::loops::Loop;
 use crate::kernel::compiled::isa::{
-    Addressing, REGISTERS, Reg, SCRATCH, Span, Step, is_mask, is_vector,
+    Addressing, COUNTERS, LDS, Purpose, REGISTERS, Reg, SCRATCH, Span, Step, is_mask, is_vector,
 };
 use rustc_hash::FxHashMap;
 
@@ -21,6 +21,8 @@ enum Goal {
     Steering,
     /// All other addresses too.
     Addresses,
+    /// And whatever is stored in the LDS.
+    Lds,
 }
 
 /// The registers whose values may yet matter.
@@ -68,13 +70,17 @@ impl Liveness {
             }
             Step::Memory(memory) => {
                 memory.result = memory.result.filter(|&result| self.wanted(result));
-                memory.data = memory
-                    .data
-                    .filter(|_| memory.may_be_scratch() && has(&self.live, SCRATCH));
-                goal == Goal::Addresses
-                    || memory.result.is_some()
-                    || memory.data.is_some()
-                    || matches!(memory.addressing, Addressing::Lds { .. })
+                let is_read_again = memory.may_be_scratch() && has(&self.live, SCRATCH) || memory.may_be_lds() && goal == Goal::Lds;
+                // A counter's result follows from what is added, and a swap's from what it expects.
+                let decides = [Purpose::Count, Purpose::CompareAndSwap].map(|own| memory.is_for(own) && memory.result.is_some());
+                for (datum, decides) in memory.data.iter_mut().zip(decides) {
+                    *datum = datum.filter(|_| is_read_again || decides);
+                }
+                goal != Goal::Steering || memory.result.is_some() || memory.data[0].is_some() || memory.addressing == Addressing::Lds
+            }
+            Step::ScalarLoad { result, .. } => {
+                *result = result.filter(|&result| self.wanted(result));
+                goal != Goal::Steering || result.is_some()
             }
             Step::Branch(_) | Step::Jump { .. } => true,
             other => other
@@ -94,8 +100,9 @@ impl Liveness {
         step.reads().for_each(|register| self.set(register, true));
         match step {
             Step::Jump { .. } => *self = Self::ALL,
-            Step::Memory(memory) if memory.may_be_scratch() && memory.result.is_some() => {
-                self.set(SCRATCH, true)
+            Step::Memory(memory) if memory.result.is_some() => {
+                let sources = [(SCRATCH, memory.may_be_scratch()), (LDS, memory.may_be_lds()), (COUNTERS, memory.is_for(Purpose::Count))];
+                (sources.into_iter().filter(|own| own.1)).for_each(|(source, _)| self.set(source, true));
             }
             _ if step.writes_mask() => self.add(&Self {
                 pinned: self.live,
@@ -112,7 +119,7 @@ fn sweep(
     instructions: &mut [Instruction],
     targets: &mut FxHashMap<usize, Liveness>,
     goal: Goal,
-    keep: impl Fn(&mut Instruction, &[Step]),
+    keep: impl Fn(&mut Instruction, &[Step], &Liveness),
 ) -> bool {
     let (mut needs, mut changed, mut steps) = (Liveness::default(), false, Vec::new());
     for (at, instruction) in instructions.iter_mut().enumerate().rev() {
@@ -129,7 +136,7 @@ fn sweep(
                 steps.push(step);
             }
         }
-        keep(instruction, &steps);
+        keep(instruction, &steps, &needs);
         if let Some(known) = targets.get_mut(&at) {
             needs.add(known);
             changed |= std::mem::replace(known, needs) != needs;
@@ -138,7 +145,8 @@ fn sweep(
     changed
 }
 
-pub fn prune(instructions: &mut [Instruction], loops: &mut [Loop]) {
+pub fn prune(instructions: &mut [Instruction], loops: &mut [Loop], through_lds: bool) {
+    let goal = if through_lds { Goal::Lds } else { Goal::Addresses };
     let headers = loops.iter().map(|found| found.header);
     let places = instructions
         .iter()
@@ -146,12 +154,15 @@ pub fn prune(instructions: &mut [Instruction], loops: &mut [Loop]) {
         .chain(headers);
     let mut targets: FxHashMap<usize, Liveness> =
         places.map(|at| (at, Liveness::default())).collect();
-    while sweep(instructions, &mut targets, Goal::Addresses, |_, _| {}) {}
+    while sweep(instructions, &mut targets, goal, |_, _, _| {}) {}
     sweep(
         instructions,
         &mut targets,
-        Goal::Addresses,
-        |instruction, steps| instruction.steps = steps.iter().rev().copied().collect(),
+        goal,
+        |instruction, steps, needs| {
+            instruction.steps = steps.iter().rev().copied().collect();
+            instruction.is_before_lds_load = has(&needs.live, LDS);
+        },
     );
     for found in loops {
         let needs = &targets[&found.header];
@@ -169,7 +180,7 @@ pub fn mark_steering(instructions: &mut [Instruction]) {
     };
     let places = instructions.iter().filter_map(Instruction::target);
     let mut targets = places.map(|at| (at, Liveness::default())).collect();
-    let mark = |instruction: &mut Instruction, steps: &[Step]| {
+    let mark = |instruction: &mut Instruction, steps: &[Step], _: &Liveness| {
         instruction.steers = steps.iter().any(|step| flag(step).is_some());
     };
     while sweep(instructions, &mut targets, Goal::Steering, mark) {}
@@ -182,7 +193,12 @@ pub fn mark_steering(instructions: &mut [Instruction]) {
         let mut steps = nearby.flat_map(|later| &later.steps);
         let user = steps.find(|step| step.reads().any(|register| register == flag.first));
         // A mask is a pair of scalar registers.
-        instructions[at].selects = matches!(user, Some(Step::Alu(alu))
-            if alu.vector || alu.result.is_some_and(|result| result.count == 1));
+        instructions[at].selects = match user {
+            Some(Step::Alu(alu)) if alu.vector || alu.result.is_some_and(|result| result.count == 1) => {
+                let is_constant = alu.sources[..2].iter().all(|arm| arm.span().is_none());
+                Some(if is_constant { Selection::OfConstants } else { Selection::OfValues })
+            }
+            _ => None,
+        };
     }
 }

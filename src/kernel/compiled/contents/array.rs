@@ -116,6 +116,16 @@ impl Array {
         (high == 0 && low >> 31 == 0).then_some(low as u32)
     }
 
+    /// All that it holds, if that is known.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        let width = self.element.bytes as usize;
+        match &self.values {
+            Values::Bytes(bytes) => Some(bytes.to_vec()),
+            Values::Indexes(all) => Some((all.iter()).flat_map(|&own| u64::from(own).to_le_bytes().into_iter().take(width)).collect()),
+            Values::Unknown => None,
+        }
+    }
+
     /// Up to 4 bytes at an offset, if they are known.
     pub fn read(&self, offset: u64, count: u32) -> Option<u64> {
         match &self.values {

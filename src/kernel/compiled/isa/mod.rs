@@ -1,20 +1,26 @@
 //! The gfx908, gfx90a and gfx942 instruction sets.
 //!
-//! A line of assembly becomes an [`Issue`], which is what the engines see of it, and a few
-//! [`Step`]s, which are what it does to the registers. A result that is not worth computing, such
-//! as a half-precision sum or a lane shuffle, is marked unknown rather than left stale.
+//! One `table` has a row for each instruction: its targets, operands and unit, and what it computes.
+//! A line of assembly is decoded by its row into an [`Issue`], which is what the engines see of it, and
+//! a few [`Step`]s, which are what it does. The interpreter and the emulator both `execute` those on the
+//! same [`Registers`]. An instruction that has no row is an error.
 
-mod access;
-mod arithmetic;
-mod class;
 mod decode;
+mod execute;
+mod numbers;
 mod operand;
+mod operation;
+mod register;
 mod statement;
 mod step;
-mod vector;
+mod table;
 
-pub(super) use arithmetic::{Flag, Guess, Operation, Taint};
-pub(super) use decode::decode;
+pub(super) use decode::{decode, index_registers};
+pub(super) use execute::{Registers, Segment, Target, Workspace, blend, each_lane};
 pub(super) use operand::integer;
+pub(super) use operation::{Flag, Guess, Lanes, Operation, Taint, Type};
+pub(super) use register::*;
 pub(super) use statement::Context;
 pub(super) use step::*;
+#[cfg(test)]
+pub(super) use table::mnemonics;

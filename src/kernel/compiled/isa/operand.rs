@@ -1,6 +1,7 @@
 //! Reads one operand: registers, a constant or a selector.
 
-use super::step::*;
+use super::Type;
+use super::register::*;
 use crate::kernel::compiled::layout::{LDS_APERTURE, SCRATCH_APERTURE};
 
 /// Why a line cannot be decoded.
@@ -60,16 +61,8 @@ pub fn registers(word: &str) -> Option<Span> {
     (first <= last && last < size).then(|| Span::new(base + first, last - first + 1))
 }
 
-/// What constants and sign modifiers mean in an operand.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Narrow,
-    Wide,
-    Double,
-}
-
 /// Reads a source that is a register or a number.
-pub fn source(word: &str, kind: Kind) -> Option<Source> {
+pub fn source(word: &str, kind: Type) -> Option<Source> {
     if let Some(value) = constant(word, kind) {
         return Some(Source::constant(value));
     }
@@ -83,17 +76,15 @@ pub fn source(word: &str, kind: Kind) -> Option<Source> {
     let (word, absolute) = bars.map_or(wrapped(word, "abs"), |inner| (inner, true));
     let origin = match (registers(word), word) {
         (Some(span), _) if span.count <= 2 => Origin::Registers(span),
-        (_, "src_vccz" | "src_execz" | "src_shared_limit" | "src_private_limit") => Origin::Unknown,
+        (_, "src_vccz") => Origin::IsZero(VCC),
+        (_, "src_execz") => Origin::IsZero(EXEC),
         _ => Origin::Constant(constant(word, kind)?),
     };
-    let sign = if kind == Kind::Double {
-        1 << 63
-    } else {
-        1 << 31
-    };
-    let part = (negated || absolute).then(|| Part::Sign {
-        clear: sign * u64::from(absolute),
-        flip: sign * u64::from(negated),
+    let part = (negated || absolute).then(|| Part {
+        sign: kind.bits() - 1,
+        absolute,
+        negated,
+        ..Part::WHOLE
     });
     Some(Source { origin, part })
 }
@@ -105,41 +96,30 @@ pub fn call<'a>(word: &'a str, name: &str) -> Option<&'a str> {
         .strip_suffix(')')
 }
 
-fn constant(word: &str, kind: Kind) -> Option<u64> {
-    let aperture = |base: u64| {
-        Some(if kind == Kind::Narrow {
-            base >> 32
-        } else {
-            base
-        })
-    };
-    match (integer(word), word) {
+pub fn constant(word: &str, kind: Type) -> Option<u64> {
+    let unused = if kind.registers() == 1 { 32 } else { 0 };
+    Some(match (integer(word), word) {
         // A 32-bit literal is the upper half of a double.
-        (Some(value @ 65..=0xffff_ffff), _) if kind == Kind::Double => Some((value as u64) << 32),
-        (Some(value), _) => Some(value as u64),
-        (_, "src_shared_base") => aperture(LDS_APERTURE),
-        (_, "src_private_base") => aperture(SCRATCH_APERTURE),
-        _ => {
-            let real: f64 = word.parse().ok()?;
-            Some(if kind == Kind::Narrow {
-                (real as f32).to_bits().into()
-            } else {
-                real.to_bits()
-            })
-        }
-    }
+        (Some(value @ 65..=0xffff_ffff), _) if kind == Type::F64 => (value as u64) << 32,
+        (Some(value), _) => value as u64 & u64::MAX >> unused,
+        (_, "src_shared_base") => LDS_APERTURE >> unused,
+        (_, "src_private_base") => SCRATCH_APERTURE >> unused,
+        (_, "src_shared_limit") => (LDS_APERTURE | 0xffff_ffff) >> unused,
+        (_, "src_private_limit") => (SCRATCH_APERTURE | 0xffff_ffff) >> unused,
+        _ => kind.word(word.parse().ok()?),
+    })
 }
 
-/// The bits that a selector such as `WORD_1` names; `None` for the whole register.
-pub fn selection(selector: Option<&str>) -> Result<Option<(u32, u32)>, Fault> {
-    Ok(match selector.unwrap_or("DWORD") {
-        "DWORD" => None,
-        "WORD_0" => Some((0, 16)),
-        "WORD_1" => Some((16, 16)),
-        "BYTE_0" => Some((0, 8)),
-        "BYTE_1" => Some((8, 8)),
-        "BYTE_2" => Some((16, 8)),
-        "BYTE_3" => Some((24, 8)),
+/// The place and the width of the bits that a selector such as `WORD_1` names; `None` for the whole register.
+pub fn selection(selector: Option<&str>) -> Result<Option<[u8; 2]>, Fault> {
+    Ok(Some(match selector.unwrap_or("DWORD") {
+        "DWORD" => return Ok(None),
+        "WORD_0" => [0, 16],
+        "WORD_1" => [16, 16],
+        "BYTE_0" => [0, 8],
+        "BYTE_1" => [8, 8],
+        "BYTE_2" => [16, 8],
+        "BYTE_3" => [24, 8],
         other => return Err(format!("unknown selector `{other}`")),
-    })
+    }))
 }

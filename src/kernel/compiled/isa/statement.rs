@@ -1,14 +1,11 @@
 //! Splits an instruction into its mnemonic, operands and modifiers, and reads each.
 
-use super::Operation;
-use super::class::among;
-use super::operand::{self, Fault, Kind, call, integer, registers, selection};
-use super::step::*;
+use super::operand::{self, Fault, integer, registers};
+use super::{Source, Span, Type, is_vector};
 use crate::Arch;
 
 /// The modifiers that take no value.
-const SWITCHES: &str = "glc slc nt sc0 sc1 scc offen idxen lds gds tfe clamp high row_mirror \
-row_half_mirror noglc noslc";
+const SWITCHES: [&str; 17] = ["glc", "slc", "nt", "sc0", "sc1", "scc", "offen", "idxen", "lds", "gds", "tfe", "clamp", "high", "row_mirror", "row_half_mirror", "noglc", "noslc"];
 
 /// What a line's meaning depends on besides its text.
 pub struct Context<'a> {
@@ -29,8 +26,6 @@ pub struct Statement<'a> {
     pub mnemonic: &'a str,
     pub operands: Vec<&'a str>,
     modifiers: Vec<(&'a str, &'a str)>,
-    /// Whether its first source comes from other lanes.
-    pub shuffles: bool,
     pub context: &'a Context<'a>,
 }
 
@@ -51,17 +46,15 @@ impl<'a> Statement<'a> {
             mnemonic: plain.unwrap_or(written),
             operands: Vec::new(),
             modifiers: Vec::new(),
-            shuffles: written.ends_with("_dpp"),
             context,
         };
         for word in words {
             match word.split_once(':') {
                 Some((key, value)) if !key.contains('[') => statement.modifiers.push((key, value)),
-                _ if among(SWITCHES, word) => statement.modifiers.push((word, "")),
+                _ if SWITCHES.contains(&word) => statement.modifiers.push((word, "")),
                 _ => statement.operands.push(word),
             }
         }
-        statement.shuffles |= statement.has("row_mask");
         statement
     }
 
@@ -101,15 +94,22 @@ impl<'a> Statement<'a> {
     pub fn registers_of(&self, index: usize, vector: bool, most: u16) -> Result<Span, Fault> {
         let span = self.registers(index)?;
         if is_vector(span.first) != vector || span.count > most {
-            return Err(format!(
-                "`{}` cannot take `{}`",
-                self.mnemonic, self.operands[index]
-            ));
+            return Err(self.refusal(index));
         }
         Ok(span)
     }
 
-    pub fn source(&self, word: &str, kind: Kind) -> Result<Source, Fault> {
+    /// One that must be just so many.
+    pub fn exactly(&self, index: usize, vector: bool, count: u16) -> Result<Span, Fault> {
+        let span = self.registers_of(index, vector, count)?;
+        (span.count == count).then_some(span).ok_or_else(|| self.refusal(index))
+    }
+
+    fn refusal(&self, index: usize) -> Fault {
+        format!("`{}` cannot take `{}`", self.mnemonic, self.operands[index])
+    }
+
+    pub fn source(&self, word: &str, kind: Type) -> Result<Source, Fault> {
         // A bare label stands for its distance in bytes, which only the assembler knows.
         let relocated = || (self.context.symbol)(word).filter(|_| word.contains(['@', '(']));
         operand::source(word, kind)
@@ -130,43 +130,4 @@ impl<'a> Statement<'a> {
         .or_else(|| (self.context.symbol)(word))
         .ok_or_else(|| format!("the label `{word}` is not in the file"))
     }
-
-    /// The sources from operand `first` on, padded with zeros.
-    pub fn sources(&self, first: usize) -> Result<[Source; 3], Fault> {
-        self.operand(first)?;
-        if self.operands.len() > first + 3 {
-            return Err(format!("`{}` has too many operands", self.mnemonic));
-        }
-        let mut sources = [Source::ZERO; 3];
-        for (index, &word) in self.operands[first..].iter().enumerate() {
-            let extended = call(word, "sext");
-            let mut source = self.source(extended.unwrap_or(word), kind(self.mnemonic))?;
-            let selector = ["src0_sel", "src1_sel"]
-                .get(index)
-                .and_then(|key| self.modifier(key));
-            if let Some((shift, bits)) = selection(selector)? {
-                source.part = Some(Part::field(shift, bits, extended.is_some()));
-            }
-            sources[index] = source;
-        }
-        Ok(sources)
-    }
-}
-
-fn kind(name: &str) -> Kind {
-    match name {
-        _ if name.ends_with("f64") => Kind::Double,
-        _ if name.contains("64") && !name.ends_with("f32") => Kind::Wide,
-        _ => Kind::Narrow,
-    }
-}
-
-/// The operation and third source of `lt_u32` or the like.
-pub fn comparison(name: &str, sources: &mut [Source; 3]) -> Option<Operation> {
-    let (operation, computed) = Operation::comparison(name)?;
-    sources[2] = Source::constant(Operation::outcomes(name.split_once('_')?.0)?);
-    if !computed {
-        sources[1] = Source::new(Origin::Unknown);
-    }
-    Some(operation)
 }

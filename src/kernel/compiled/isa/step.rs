@@ -1,140 +1,11 @@
-//! Decoded instructions: registers, operands and the steps that act on them.
+//! Decoded instructions: what the engines see of one, and the steps that it takes.
 
 use super::Operation;
-use crate::work::{AccessKind, Class, MatrixInput, Wait};
-use std::ops::Range;
+use super::register::*;
+use crate::work::{AccessKind, Class, LANES, MatrixInput, Op, Wait};
 
-/// A 32-bit register. Scalar ones have the hardware's numbers.
-pub type Reg = u16;
-
-pub const VCC: Span = Span::new(106, 2);
-pub const M0: Span = Span::new(124, 1);
-/// While this is set, vector, memory and LDS instructions are skipped. The hardware has a mode bit.
-pub const VSKIP: Span = Span::new(125, 1);
-pub const EXEC: Span = Span::new(126, 2);
-pub const SCC: Span = Span::new(128, 1);
-/// Stands for all of the wave's scratch memory, through which spilled values flow.
-pub const SCRATCH: Reg = 129;
-/// Holds a value between the steps of one instruction; likewise the next.
-pub const SCALAR_TEMPORARY: Span = Span::new(130, 2);
-pub const VECTOR_TEMPORARY: Span = Span::new(255, 1);
-pub const FIRST_VGPR: Reg = 256;
-pub const FIRST_AGPR: Reg = 512;
-pub const REGISTERS: usize = 768;
-
-pub fn is_vector(register: Reg) -> bool {
-    register >= VECTOR_TEMPORARY.first
-}
-
-/// Whether a register decides which lanes run, so that every vector instruction depends on it.
-pub fn is_mask(register: Reg) -> bool {
-    register == VSKIP.first || EXEC.registers().contains(&register)
-}
-
-/// Consecutive registers, the least significant first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Span {
-    pub first: Reg,
-    pub count: u16,
-}
-
-impl Span {
-    pub const fn new(first: Reg, count: u16) -> Self {
-        Self { first, count }
-    }
-
-    pub fn registers(self) -> Range<Reg> {
-        self.first..self.first + self.count
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Origin {
-    Constant(u64),
-    /// One or two registers.
-    Registers(Span),
-    /// A scalar pair, of which each lane reads its own bit.
-    Mask(Span),
-    LaneNumber,
-    /// A value that is not computed.
-    Unknown,
-}
-
-/// Some of the bits of a value.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Part {
-    Field {
-        shift: u32,
-        bits: u32,
-        signed: bool,
-    },
-    /// Two halves, each taken from the given shift.
-    Halves([u32; 2]),
-    /// A floating-point absolute value or negation: bits to clear, then bits to flip.
-    Sign {
-        clear: u64,
-        flip: u64,
-    },
-}
-
-impl Part {
-    pub fn field(shift: u32, bits: u32, signed: bool) -> Self {
-        Self::Field {
-            shift,
-            bits,
-            signed,
-        }
-    }
-
-    pub fn of(self, value: u64) -> u64 {
-        match self {
-            Self::Field {
-                shift,
-                bits,
-                signed,
-            } => {
-                let top = value << (64 - shift - bits);
-                match signed {
-                    true => (top as i64 >> (64 - bits)) as u64,
-                    false => top >> (64 - bits),
-                }
-            }
-            Self::Halves([low, high]) => (value >> low & 0xffff) | (value >> high & 0xffff) << 16,
-            Self::Sign { clear, flip } => value & !clear ^ flip,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Source {
-    pub origin: Origin,
-    pub part: Option<Part>,
-}
-
-impl Source {
-    pub const ZERO: Self = Self::constant(0);
-
-    pub const fn new(origin: Origin) -> Self {
-        Self { origin, part: None }
-    }
-
-    pub const fn constant(value: u64) -> Self {
-        Self::new(Origin::Constant(value))
-    }
-
-    pub fn span(&self) -> Option<Span> {
-        match self.origin {
-            Origin::Registers(span) | Origin::Mask(span) => Some(span),
-            _ => None,
-        }
-    }
-}
-
-impl From<Span> for Source {
-    fn from(span: Span) -> Self {
-        Self::new(Origin::Registers(span))
-    }
-}
+/// The most registers that an index can reach, which is the longest vector that compilers keep in them.
+const INDEXED: u16 = 32;
 
 pub type Decoded = (Issue, Vec<Step>);
 
@@ -142,15 +13,15 @@ pub type Decoded = (Issue, Vec<Step>);
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Issue {
     Class(Class),
-    Matrix {
-        input: MatrixInput,
-        operations: u32,
-    },
+    /// It holds its wave for so many turns to issue.
+    Pause(u32),
+    Matrix { input: MatrixInput, operations: u32 },
     /// Its [`Step::Memory`] says the rest.
     Memory,
     Wait(Wait),
     Barrier,
     End,
+    Trap,
 }
 
 impl Issue {
@@ -160,6 +31,32 @@ impl Issue {
             Self::Class(class) => class.is_vector(),
             other => matches!(other, Self::Matrix { .. } | Self::Memory),
         }
+    }
+
+    pub fn ends_wave(self) -> bool {
+        matches!(self, Self::End | Self::Trap)
+    }
+
+    /// What a stream gives for it with these lanes active, unless it has made an access.
+    pub fn op(self, lanes: u64) -> Option<Op<'static>> {
+        let execute = |class, count| Op::Execute {
+            class,
+            count,
+            lanes: lanes.count_ones(),
+        };
+        Some(match self {
+            Self::Class(class) => execute(class, 1),
+            Self::Pause(turns) => execute(Class::Nop, turns),
+            Self::Memory => execute(Class::Nop, 1),
+            Self::Matrix { input, operations } => Op::Matrix {
+                input,
+                operations,
+                count: 1,
+            },
+            Self::Wait(wait) => Op::Wait(wait),
+            Self::Barrier => Op::Barrier,
+            Self::End | Self::Trap => return None,
+        })
     }
 }
 
@@ -172,6 +69,27 @@ pub struct Alu {
     pub result: Option<Span>,
     /// Takes the condition: SCC, or a mask with a bit for each lane.
     pub flag: Option<Span>,
+    /// A mask that narrows the active lanes.
+    pub only: Option<Span>,
+}
+
+impl Alu {
+    /// One that leaves its condition unused. Missing sources are 0.
+    pub fn new(operation: Operation, result: Span, sources: &[Source]) -> Self {
+        Self {
+            operation,
+            vector: is_vector(result.first),
+            sources: std::array::from_fn(|at| sources.get(at).copied().unwrap_or(Source::ZERO)),
+            result: Some(result),
+            flag: None,
+            only: None,
+        }
+    }
+
+    pub fn copy(result: Span, from: impl Into<Source>) -> Self {
+        let operation = [Operation::COPY, Operation::COPY_PAIR][usize::from(result.count > 1)];
+        Self::new(operation, result, &[from.into()])
+    }
 }
 
 /// How a memory instruction forms its addresses.
@@ -181,16 +99,27 @@ pub enum Addressing {
     /// The addresses themselves say whether they are global, LDS or scratch.
     Flat,
     Scratch,
-    /// An instruction with two addresses per lane is `paired`.
-    Lds {
-        paired: bool,
-    },
+    Lds,
     /// A lane shuffle, which passes through the LDS unit and no bank twice.
     Shuffle,
-    Buffer {
-        descriptor: Span,
-        index: Source,
-    },
+    Buffer { descriptor: Span, index: Option<Span> },
+}
+
+/// What an atomic does to a word.
+#[derive(Debug, Clone, Copy)]
+pub struct Update {
+    /// The new value, from the old one and the data.
+    pub operation: Operation,
+    pub purpose: Purpose,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// It adds to an integer, and so may draw from a counter.
+    Count,
+    /// It swaps in its first datum if the word is its second.
+    CompareAndSwap,
+    Other,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -203,23 +132,156 @@ pub struct Memory {
     pub vector: Source,
     pub scalar: Source,
     pub offset: i64,
+    /// The distance to a second address, which has the upper half of the result and the second datum.
+    pub second: Option<i64>,
     pub result: Option<Span>,
-    /// What a store writes, if it may be to scratch.
-    pub data: Option<Span>,
-    /// How a narrow load fills its register: with the sign, or with zeros. `None` keeps half.
-    pub signed: Option<bool>,
+    pub data: [Option<Span>; 2],
+    /// Whether a narrow load fills its register with the sign.
+    pub signed: bool,
+    pub update: Option<Update>,
     pub non_temporal: bool,
     pub coherent: bool,
-    /// Whether it is a compare-and-swap.
-    pub compares: bool,
+}
+
+/// What a memory instruction moves at one of a lane's addresses.
+#[derive(Clone, Copy)]
+pub struct Transfer {
+    /// From the first address.
+    pub distance: u64,
+    pub result: Option<Span>,
+    pub data: [Option<Span>; 2],
 }
 
 impl Memory {
+    pub fn new(addressing: Addressing, kind: AccessKind, width: u32) -> Self {
+        Self {
+            addressing,
+            kind,
+            width,
+            vector: Source::ZERO,
+            scalar: Source::ZERO,
+            offset: 0,
+            second: None,
+            result: None,
+            data: [None; 2],
+            signed: false,
+            update: None,
+            non_temporal: false,
+            coherent: false,
+        }
+    }
+
     pub fn may_be_scratch(&self) -> bool {
-        matches!(
-            self.addressing,
-            Addressing::Flat | Addressing::Scratch | Addressing::Buffer { .. }
-        )
+        use Addressing::*;
+        matches!(self.addressing, Flat | Scratch | Buffer { .. })
+    }
+
+    pub fn may_be_lds(&self) -> bool {
+        matches!(self.addressing, Addressing::Flat | Addressing::Lds)
+    }
+
+    pub fn is_for(&self, purpose: Purpose) -> bool {
+        self.update.is_some_and(|update| update.purpose == purpose)
+    }
+
+    pub fn transfers(&self) -> impl Iterator<Item = Transfer> + use<> {
+        let (result, data) = (self.result, self.data);
+        let half = |half: usize, distance| Transfer {
+            distance,
+            result: result.map(|both| both.halves()[half]),
+            data: [data[half], None],
+        };
+        let whole = Transfer {
+            distance: 0,
+            result,
+            data,
+        };
+        let both = |distance| [Some(half(0, 0)), Some(half(1, distance as u64))];
+        self.second.map_or([Some(whole), None], both).into_iter().flatten()
+    }
+
+    /// A loaded dword, of which only the width's bytes count.
+    pub fn extended(&self, dword: u32) -> u32 {
+        Part::field(0, 8 * self.width.min(4) as u8, self.signed).of(dword.into()) as u32
+    }
+}
+
+/// Which lane each lane takes its value from.
+#[derive(Debug, Clone, Copy)]
+pub enum Pattern {
+    /// [`Pattern::NO_LANE`] where there is none.
+    Fixed([u8; LANES]),
+    /// Each lane names the one that it reads, or the one that it writes, by an address and an offset.
+    Pull(Reg, u32),
+    Push(Reg, u32),
+}
+
+impl Pattern {
+    pub const NO_LANE: u8 = u8::MAX;
+}
+
+/// Moves values between lanes. A lane that has no active one to read gets 0.
+#[derive(Debug, Clone, Copy)]
+pub struct Permute {
+    pub result: Reg,
+    pub from: Reg,
+    pub pattern: Pattern,
+    /// Takes the mask of the lanes that had one.
+    pub found: Option<Span>,
+}
+
+/// The type of a matrix's elements.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Element {
+    F64,
+    F32,
+    Xf32,
+    F16,
+    Bf16,
+    I8,
+    Fp8,
+    Bf8,
+}
+
+/// `blocks` products of a `size` × `depth` matrix and its transpose's like.
+#[derive(Debug, Clone, Copy)]
+pub struct Shape {
+    pub size: u8,
+    pub depth: u8,
+    pub blocks: u8,
+    pub elements: [Element; 2],
+    /// Whether the first factor holds two of every four elements, and a register says which.
+    pub is_sparse: bool,
+}
+
+/// A matrix multiply-add.
+#[derive(Debug, Clone, Copy)]
+pub struct Product {
+    pub shape: Shape,
+    pub result: Span,
+    pub factors: [Span; 2],
+    /// Registers like the result's, or a constant.
+    pub addend: Result<Span, u64>,
+    pub indexes: Option<Span>,
+    /// The modifiers `cbsz`, `abid` and `blgp`.
+    pub broadcast: [u8; 3],
+    pub negated: [bool; 3],
+}
+
+/// A move of which one side lies as many registers on as M0 says.
+#[derive(Debug, Clone, Copy)]
+pub struct Indexed {
+    pub result: Span,
+    pub from: Span,
+    pub moves_result: bool,
+}
+
+impl Indexed {
+    /// The registers that the indexed side can be.
+    pub fn reach(&self) -> Span {
+        let first = [self.from, self.result][usize::from(self.moves_result)].first;
+        let end = if is_vector(first) { first / 256 * 256 + 256 } else { VCC.first };
+        Span::new(first, INDEXED.min(end.saturating_sub(first)).max(1))
     }
 }
 
@@ -234,80 +296,95 @@ pub struct Branch {
 #[derive(Debug, Clone, Copy)]
 pub enum Step {
     Alu(Alu),
-    /// Makes registers unknown.
-    Clobber(Span),
     /// Without a `lane`, reads the first active one.
-    ReadLane {
-        result: Reg,
-        from: Reg,
-        lane: Option<Source>,
-    },
-    WriteLane {
-        result: Reg,
-        value: Source,
-        lane: Source,
-    },
-    ScalarLoad {
-        result: Span,
-        address: [Source; 3],
-    },
+    ReadLane { result: Reg, from: Reg, lane: Option<Source> },
+    WriteLane { result: Reg, value: Source, lane: Source },
+    Permute(Permute),
+    Product(Product),
+    Indexed(Indexed),
+    /// From here on, these of the three sources and the result of vector operations are indexed. It is
+    /// resolved as the code is prepared.
+    Indexing([bool; 4]),
+    /// Loads so many `dwords`, whether or not their `result` is wanted.
+    ScalarLoad { result: Option<Span>, dwords: u16, address: [Source; 3] },
     Memory(Memory),
     Branch(Branch),
     /// Goes to the address in a scalar pair, and comes back if it is a `call`.
-    Jump {
-        address: Span,
-        call: bool,
-    },
+    Jump { address: Span, call: bool },
+    /// Reads a clock, or where in the chip the wave runs.
+    Sense(Span),
+    /// Something that no compiler emits for a compute kernel. It is timed, but not computed.
+    Uncomputed(Option<Span>),
+}
+
+impl From<Alu> for Step {
+    fn from(alu: Alu) -> Self {
+        Self::Alu(alu)
+    }
 }
 
 impl Step {
     pub fn copy(result: Span, from: impl Into<Source>) -> Self {
-        Self::Alu(Alu {
-            operation: Operation::COPY,
-            vector: is_vector(result.first),
-            sources: [from.into(), Source::ZERO, Source::ZERO],
-            result: Some(result),
-            flag: None,
-        })
+        Alu::copy(result, from).into()
     }
 
-    /// The registers that it reads, besides EXEC as the mask of active lanes.
+    pub fn memory(&self) -> Option<&Memory> {
+        match self {
+            Self::Memory(memory) => Some(memory),
+            _ => None,
+        }
+    }
+
+    /// The registers that it reads, besides EXEC as the mask of active lanes. Those that it may leave
+    /// as they are count too.
     pub fn reads(&self) -> impl Iterator<Item = Reg> + use<> {
         let one = |register| Some(Span::new(register, 1));
         match *self {
-            Self::Alu(Alu { sources, .. }) => registers_in(&sources.map(|source| source.span())),
+            Self::Alu(alu) => {
+                let [a, b, c] = alu.sources.map(|source| source.span());
+                registers_in(&[a, b, c, alu.only, alu.only.and(alu.result)])
+            }
             Self::ScalarLoad { address, .. } => registers_in(&address.map(|part| part.span())),
-            Self::Clobber(_) => registers_in(&[]),
             Self::ReadLane { from, lane, .. } => {
                 registers_in(&[one(from), lane.and_then(|lane| lane.span())])
             }
-            Self::WriteLane {
-                result,
-                value,
-                lane,
-            } => registers_in(&[one(result), value.span(), lane.span()]),
+            Self::WriteLane { result, value, lane } => {
+                registers_in(&[one(result), value.span(), lane.span()])
+            }
+            Self::Permute(Permute { from, pattern, .. }) => match pattern {
+                Pattern::Fixed(_) => registers_in(&[one(from)]),
+                Pattern::Pull(by, _) | Pattern::Push(by, _) => registers_in(&[one(from), one(by)]),
+            },
+            Self::Product(Product { factors: [a, b], addend, indexes, .. }) => {
+                registers_in(&[Some(a), Some(b), addend.ok(), indexes])
+            }
+            Self::Indexed(moved) => registers_in(&[Some(M0), Some(moved.from), Some(moved.reach())]),
             Self::Memory(memory) => {
                 let (descriptor, index) = match memory.addressing {
-                    Addressing::Buffer { descriptor, index } => (Some(descriptor), index.span()),
+                    Addressing::Buffer { descriptor, index } => (Some(descriptor), index),
                     _ => (None, None),
                 };
-                let (vector, scalar) = (memory.vector.span(), memory.scalar.span());
-                registers_in(&[vector, scalar, descriptor, index, memory.data])
+                let (vector, scalar, [a, b]) = (memory.vector.span(), memory.scalar.span(), memory.data);
+                registers_in(&[vector, scalar, descriptor, index, a, b])
             }
             Self::Branch(branch) => registers_in(&[branch.test.map(|(span, _)| span)]),
             Self::Jump { address, .. } => registers_in(&[Some(address)]),
+            Self::Indexing(_) | Self::Sense(_) | Self::Uncomputed(_) => registers_in(&[]),
         }
     }
 
     pub fn writes(&self) -> impl Iterator<Item = Reg> + use<> {
+        let one = |register| Some(Span::new(register, 1));
         let spans = match *self {
             Self::Alu(alu) => [alu.result, alu.flag],
-            Self::Clobber(result) | Self::ScalarLoad { result, .. } => [Some(result), None],
-            Self::ReadLane { result, .. } | Self::WriteLane { result, .. } => {
-                [Some(Span::new(result, 1)), None]
-            }
-            Self::Memory(memory) => [memory.result, None],
-            Self::Branch(_) | Self::Jump { .. } => [None; 2],
+            Self::ReadLane { result, .. } | Self::WriteLane { result, .. } => [one(result), None],
+            Self::Permute(permute) => [one(permute.result), permute.found],
+            Self::Product(Product { result, .. }) | Self::Sense(result) => [Some(result), None],
+            Self::Indexed(moved) => [Some(moved.result), moved.moves_result.then(|| moved.reach())],
+            Self::ScalarLoad { result, .. }
+            | Self::Memory(Memory { result, .. })
+            | Self::Uncomputed(result) => [result, None],
+            Self::Indexing(_) | Self::Branch(_) | Self::Jump { .. } => [None; 2],
         };
         spans.into_iter().flatten().flat_map(Span::registers)
     }
@@ -317,8 +394,8 @@ impl Step {
     }
 }
 
-/// The registers of up to five spans.
+/// The registers of up to six spans.
 fn registers_in(spans: &[Option<Span>]) -> impl Iterator<Item = Reg> + use<> {
-    let spans: [_; 5] = std::array::from_fn(|index| *spans.get(index)?);
+    let spans: [_; 6] = std::array::from_fn(|index| *spans.get(index)?);
     spans.into_iter().flatten().flat_map(Span::registers)
 }

@@ -97,6 +97,15 @@ impl Image {
         bytes.get(usize::try_from(address - start).ok()?..)
     }
 
+    /// The bytes of the variables and constants, with their addresses. Those that the host must fill
+    /// are zeros if they are wanted.
+    pub fn variables(&self, with_unset: bool) -> impl Iterator<Item = (u64, Vec<u8>)> {
+        let set = (self.data.iter()).filter(move |own| with_unset || self.data(own.0).is_some());
+        let unset = self.unset.iter().filter(move |_| with_unset);
+        let zeros = unset.map(|range| (range.start, vec![0; (range.end - range.start).min(1 << 30) as usize]));
+        set.cloned().chain(zeros)
+    }
+
     /// The address that an entry of the table of addresses holds.
     pub fn table_entry(address: u64) -> Option<u64> {
         (address >> 39 == ADDRESS_TABLE >> 39).then(|| (address - ADDRESS_TABLE) / 2)

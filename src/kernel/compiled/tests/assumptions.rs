@@ -104,11 +104,12 @@ fn a_search_of_data_stops_at_its_known_bound() {
 fn a_shared_load_can_be_given_its_value() {
     let code = "s_load_dword s8, s[4:5], 0x0\n v_add_u32 v2, s8, v2\n global_store_dword v2, v1, s[6:7]\n s_endpgm";
     let (unknown, said) = run(code, &[]);
-    assert_eq!(located(unknown.accesses[1].1.addresses.at(1)), (1, 4 * 65));
+    assert!(unknown.accesses[1].1.scalar);
+    assert_eq!(located(unknown.accesses[2].1.addresses.at(1)), (1, 4 * 65));
     assert!(said.contains("the value loaded at line 8"), "{said}");
     let (given, said) = run(code, &[("8", "1000")]);
     assert_eq!(
-        (located(given.accesses[1].1.addresses.at(1)), &*said),
+        (located(given.accesses[2].1.addresses.at(1)), &*said),
         ((1, 1000 + 4 * 65), "")
     );
 }
@@ -147,7 +148,7 @@ fn both_arms_of_a_condition_reach_an_address() {
 #[test]
 fn a_buffer_drops_the_lanes_out_of_range() {
     let (run, _) = run(
-        "s_movk_i32 s6, 0x110\n s_mov_b32 s7, 0x20000\n buffer_load_dword v1, v2, s[4:7], 8 offen offset:4\n s_endpgm",
+        "s_movk_i32 s6, 0x118\n s_mov_b32 s7, 0x20000\n buffer_load_dword v1, v2, s[4:7], 8 offen offset:4\n s_endpgm",
         &[],
     );
     let access = &run.accesses[1].1;

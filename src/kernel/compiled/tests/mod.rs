@@ -1,4 +1,5 @@
 mod assumptions;
+mod emulation;
 mod examples;
 mod refusals;
 mod toolchains;
@@ -33,6 +34,11 @@ fn launch(grid: impl Display, workgroup: impl Display) -> Call {
 /// A kernel `k(double*, double*, int)` of 256 work-items, whose code starts on line 4. The
 /// arguments are at `s[0:1]` and the workgroup's id in `s2`.
 fn handwritten(code: &str, assumed: &[(&str, &str)]) -> Result<Bound> {
+    let assume = |call: Call, (key, value): &(&str, &str)| call.assume(key, value);
+    handwritten_call(code, assumed.iter().fold(launch(256, 256), assume))
+}
+
+fn handwritten_call(code: &str, call: Call) -> Result<Bound> {
     let text = format!(
         ".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a\"\n.text\n_Z1kPdS_i:\n{}\n\
          .amdhsa_kernel _Z1kPdS_i\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n.end_amdhsa_kernel\n\
@@ -42,10 +48,14 @@ fn handwritten(code: &str, assumed: &[(&str, &str)]) -> Result<Bound> {
          .end_amdgpu_metadata\n",
         code.trim()
     );
-    let call = assumed.iter().fold(launch(256, 256), |call, (key, value)| {
-        call.assume(key, value)
-    });
     bind(&Compiled::parse("k.s", &text)?, "k", call)
+}
+
+/// A file of one array, whose type names its elements' size last.
+fn npy(dtype: &str, bytes: &[u8]) -> Vec<u8> {
+    let count = bytes.len() / dtype[2..].parse::<usize>().unwrap();
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({count},), }}");
+    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), bytes].concat()
 }
 
 /// What one wave executes.

@@ -1,23 +1,25 @@
 //! Real compilers' output, in many configurations.
 
 use super::*;
+use crate::kernel::compiled::code::Slice;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 const CORPUS: &str = "src/kernel/compiled/tests/corpus.hip";
-const CLANG: &str = "clang-19 -x hip --offload-device-only -nogpulib -nogpuinc";
-const HIPCC: &str = "hipcc --cuda-device-only -std=c++17 -DWITH_RUNTIME";
+pub const CLANG: &str = "clang-19 -x hip --offload-device-only -nogpulib -nogpuinc";
+pub const HIPCC: &str = "hipcc --cuda-device-only -std=c++17 -DWITH_RUNTIME";
 const ROCRAND: &str = "/usr/lib/x86_64-linux-gnu/librocrand.so.1";
 
 /// For each kernel: the wave, kind and element of everything touched.
 type Touched = BTreeMap<String, BTreeSet<(u64, String, i64)>>;
 
-fn compile(command: &str, output: &Path) {
+pub fn compile(command: &str, source: &str, output: &Path) {
     let mut words = command.split(' ');
     let done = Command::new(words.next().unwrap())
         .args(words)
-        .args([CORPUS, "-o"])
+        .args([source, "-o"])
         .arg(output)
         .output()
         .unwrap();
@@ -30,7 +32,7 @@ fn compile(command: &str, output: &Path) {
 
 fn touched_on_host(folder: &Path) -> Touched {
     let program = folder.join("host");
-    compile("clang++-19 -x c++ -O1 -fwrapv", &program);
+    compile("clang++-19 -x c++ -O1 -fwrapv", CORPUS, &program);
     let mut touched = Touched::new();
     for line in String::from_utf8(Command::new(program).output().unwrap().stdout)
         .unwrap()
@@ -69,7 +71,7 @@ fn touched_by(program: &Bound) -> BTreeSet<(u64, String, i64)> {
                 .iter()
                 .all(|access| all.contains(&key(access)))
         );
-        for access in run.in_space(Space::Global) {
+        for access in run.in_space(Space::Global).into_iter().filter(|own| !own.scalar) {
             for (_, offset) in access
                 .active()
                 .map(located)
@@ -83,6 +85,16 @@ fn touched_by(program: &Bound) -> BTreeSet<(u64, String, i64)> {
         }
     }
     touched
+}
+
+/// Whether a wave executes as many instructions of each class in two programs, and makes the same accesses.
+fn is_alike(interpreted: &dyn Program, emulated: &dyn Program, wave: u64) -> bool {
+    let [a, b] = [interpreted, emulated].map(|program| {
+        let run = Run::of(program, wave / 3, wave as u32 % 3).unwrap();
+        let accesses = run.accesses.iter().map(|(_, own)| (own.site, own.lanes, Vec::from_iter(own.active())));
+        (Vec::from_iter(accesses), run.classes, run.waits, run.barriers)
+    });
+    a == b
 }
 
 #[test]
@@ -119,7 +131,7 @@ fn every_toolchain_touches_what_the_source_says() {
             format!("{compiler} --offload-arch={arch} {flags}"),
             folder.path().join("device"),
         );
-        compile(&command, &output);
+        compile(&command, CORPUS, &output);
         let (file, mut call) = (Compiled::load(&output).unwrap(), launch("72,6,4", "24,3,2"));
         for (position, value) in (2..).zip([
             "67",
@@ -131,6 +143,8 @@ fn every_toolchain_touches_what_the_source_says() {
         ]) {
             call = call.arg(position, value);
         }
+        let zeros = npy("<f4", &vec![0; 1 << 22]);
+        let on_zeros = (call.clone().arg(0, "zeros.npy").arg(1, "zeros.npy")).npy("zeros.npy", zeros);
         for (kernel, expected) in &expected {
             let program = bind(&file, kernel, call.clone()).unwrap();
             let touched = touched_by(&program);
@@ -140,6 +154,11 @@ fn every_toolchain_touches_what_the_source_says() {
                     "{kernel} from {command}: {differences:?} {:?}",
                     program.assumptions()
                 ));
+            }
+            let emulated = Arc::new(bind(&file, kernel, on_zeros.clone()).unwrap()).record();
+            let emulated = emulated.unwrap_or_else(|fault| panic!("{kernel} from {command}: {fault}"));
+            if let Some(wave) = (0..36).find(|&wave| !is_alike(&program, &emulated, wave)) {
+                wrong.push(format!("{kernel} from {command}: the emulator differs in wave {wave}"));
             }
         }
     }
@@ -158,7 +177,7 @@ fn every_instruction_of_rocrand_is_recognised() {
             .collect();
         let mut count = 0;
         for kernel in &kernels {
-            let code = kernel.code(file.path()).unwrap();
+            let code = kernel.code(file.path(), Slice::Whole).unwrap();
             let mut faults = code
                 .instructions
                 .iter()

@@ -1,8 +1,7 @@
 //! The latest `max` or `min` of a wave. Compilers turn `x < n && y < n` into `max(x, y) < n`, whose
 //! slack is not linear in the workgroup's id, while those of the operands are.
 
-use super::registers::{Lanes, each_lane};
-use crate::kernel::compiled::isa::{Alu, Span, Taint};
+use crate::kernel::compiled::isa::{Alu, Lanes, Registers, Span, Taint};
 
 pub(super) struct Extreme {
     result: Span,
@@ -11,22 +10,27 @@ pub(super) struct Extreme {
 }
 
 impl Extreme {
-    pub fn of(alu: &Alu, sources: [&Lanes; 3], values: &Lanes) -> Option<Self> {
-        let Taint::Extreme(count) = alu.operation.taint else {
-            return None;
-        };
+    /// From the registers as they are before the operation.
+    pub fn of(alu: &Alu, registers: &Registers) -> Option<Self> {
+        let result = alu.result.filter(|_| matches!(alu.operation.taint, Taint::Extreme))?;
+        let sources = alu.sources[..alu.operation.sources.len()].iter();
+        let operands = sources.map(|source| std::array::from_fn(|lane| registers.at(source, lane) as u32));
         Some(Self {
-            result: alu.result?,
-            values: *values,
-            operands: sources[..count].iter().map(|&&lanes| lanes).collect(),
+            result,
+            values: *registers.vector(result.first),
+            operands: operands.collect(),
         })
     }
 
+    /// From those after it.
+    pub fn with_result(self, registers: &Registers) -> Self {
+        let values = *registers.vector(self.result.first);
+        Self { values, ..self }
+    }
+
     /// Which side of a comparison it is, if it is one.
-    pub fn side(&self, alu: &Alu, sides: [&Lanes; 2], lanes: u64) -> Option<usize> {
-        (0..2).find(|&side| {
-            alu.sources[side].span() == Some(self.result)
-                && each_lane(lanes).all(|lane| sides[side][lane] as u32 == self.values[lane] as u32)
-        })
+    pub fn side(&self, alu: &Alu, registers: &Registers) -> Option<usize> {
+        let side = (0..2).find(|&side| alu.sources[side].span() == Some(self.result));
+        side.filter(|_| *registers.vector(self.result.first) == self.values)
     }
 }

@@ -99,7 +99,7 @@ impl Wave<'_> {
     ) -> Result<()> {
         // After each attempt that fails, twice as many iterations pass before the next.
         let (mut pause, mut next_attempt) = (1, self.begun() + 1);
-        while self.begun() < limit && matches!(self.place(), Place::Top) {
+        while self.begun() < limit && run.survey.met.is_none() && matches!(self.place(), Place::Top) {
             if self.begun() > MAX_ITERATIONS {
                 return Err(self.error(
                     "the loop is endless, or past the budget of 2^40 iterations: check the arguments and assumptions",
@@ -151,7 +151,7 @@ impl Wave<'_> {
     fn visit_carried(&mut self, visit: impl FnMut(u32, bool) -> u32) {
         if let Some(open) = self.loops.last() {
             self.registers
-                .visit(&self.program.code.loops[open.id].carried, visit);
+                .visit(&self.code.loops[open.id].carried, visit);
         }
     }
 
@@ -198,7 +198,10 @@ impl Wave<'_> {
             let mut trial = self.clone();
             let mut words = extrapolation
                 .words()
-                .map(|(first, second, _)| extrapolate(first, second, iteration - 1));
+                .map(|(first, second, unknown)| match unknown {
+                    true => second.into(),
+                    false => extrapolate(first, second, iteration - 1),
+                });
             trial.visit_carried(|word, _| words.next().map_or(word, |word| word as u32));
             if let Some(open) = trial.loops.last_mut() {
                 open.begun = start + iteration;

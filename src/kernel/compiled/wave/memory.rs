@@ -1,283 +1,157 @@
-//! The addresses of vector memory and LDS instructions.
+//! Vector memory and LDS instructions, and where an access goes whose address depends on data.
 //!
-//! Blind spots: the lanes of a flat access all go where its first lane does, and a load straight
-//! into the LDS is not charged for its write.
+//! Blind spot: only the lanes of a flat access that go where its first lane does are timed.
 
-use super::registers::{Lanes, each_lane};
-use super::{OpenLoop, Run, Unknown, Wave};
-use crate::kernel::compiled::assume::{Addresses, NARROW_BITS, Note};
-use crate::kernel::compiled::isa::{Addressing, Memory, Source, Span};
-use crate::kernel::compiled::layout::{
-    FIRST_LOADED_BUFFER, LDS_APERTURE, Region, SCRATCH_APERTURE,
-};
+use super::shadow::Word;
+use super::{OpenLoop, Run, Stage, Unknown, Wave};
+use crate::hash::draw;
+use crate::kernel::compiled::assume::{Addresses, NARROW_BITS, Note, Spread};
+use crate::kernel::compiled::isa::{Addressing, Memory, Purpose, Segment, Span, each_lane};
+use crate::kernel::compiled::layout::{HOST_PAGE, Region};
 use crate::kernel::description::scatter;
 use crate::units::Bytes;
-use crate::work::{Access, LANES, LaneAddresses, Scatter, Space, buffer_base};
+use crate::work::{Access, FIRST_LOADED_BUFFER, LANES, LOADED_BYTES, Scatter, Space, buffer_base};
 use crate::{Error, Result};
 
-/// Waves take turns in this many areas of scratch: about the wave slots of one die.
-const SCRATCH_AREAS: u64 = 4096;
-
-/// What a lane's address counts from.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Segment {
-    Global,
-    Lds,
-    /// The lane's own scratch.
-    Scratch,
-}
-
-/// An access as the kernel computes it.
-pub struct Target<'a> {
-    pub segment: Segment,
-    pub lanes: u64,
-    pub addresses: &'a Lanes,
-    pub unknown: Unknown,
-}
-
-impl Target<'_> {
-    pub fn first(&self) -> u64 {
-        self.addresses[self.lanes.trailing_zeros() as usize % LANES]
-    }
-}
-
-/// The dword of scratch at which all lanes start an access of whole dwords, as in a spill.
-pub(super) fn spill_slot(memory: &Memory, target: &Target<'_>) -> Option<u32> {
-    let offset = target.first();
-    let is_whole =
-        target.segment == Segment::Scratch && memory.width >= 4 && offset.is_multiple_of(4);
-    let is_spill = is_whole && each_lane(target.lanes).all(|lane| target.addresses[lane] == offset);
-    (is_spill && target.lanes != 0).then_some((offset / 4) as u32)
-}
+/// The pointers that one instruction loads lead to so many allocations.
+const LOADED_POINTERS: u64 = 1 << 20;
 
 impl Wave<'_> {
-    pub(super) fn memory(
-        &mut self,
-        memory: &Memory,
-        run: &mut Run,
-        access: Option<&mut Access>,
-    ) -> Result<()> {
-        if access.is_none() && memory.result.is_none() && memory.data.is_none() {
+    pub(super) fn memory(&mut self, memory: &Memory, run: &mut Run, access: Option<&mut Access>) -> Result<()> {
+        let (registers, lanes) = (&self.registers, self.registers.exec());
+        let is_needed = memory.result.is_some() || memory.data[0].is_some() || self.stage == Stage::Diagnostics;
+        if lanes == 0 || access.is_none() && !is_needed {
             return Ok(());
         }
-        let target = self.target(memory, &mut run.temp);
-        if target.segment == Segment::Global && !target.unknown.is_some() {
-            let addresses = each_lane(target.lanes).map(|lane| target.addresses[lane]);
-            self.check_contents(addresses, memory.width)?;
+        let mut address = registers.unknown(&memory.vector, lanes) | registers.unknown(&memory.scalar, lanes);
+        let mut is_bounded = true;
+        if let Addressing::Buffer { descriptor, index } = memory.addressing {
+            let index = index.map_or(Unknown::NONE, |index| registers.unknown(&index.into(), lanes));
+            address |= registers.unknown(&descriptor.halves()[0].into(), 0) | index;
+            is_bounded = !registers.unknown_scalar(descriptor.at(2)).is_some();
         }
-        if let Some(access) = access {
-            self.describe(memory, &target, access)?;
+        let target = registers.values.target(memory, lanes, is_bounded, &mut run.room);
+        if target.segment == Segment::Global && !address.is_some() {
+            if target.lanes != 0 && self.is_with_host(target.first(), run) {
+                self.answer_for_host(memory);
+                return Ok(());
+            }
+            self.check_contents(each_lane(target.lanes).map(|lane| target.addresses[lane]), memory.width)?;
         }
-        if let Some(data) = memory.data.filter(|_| target.segment == Segment::Scratch) {
-            self.store_scratch(memory, data, &target);
+        if let Some(access) = access.filter(|access| access.lanes == 0 && target.lanes != 0) {
+            self.program.describe((self.at, self.number), memory, &target, access);
+            let is_retrying = |open: &OpenLoop| self.code.loops[open.id].retries;
+            access.retried = memory.is_for(Purpose::CompareAndSwap) && self.loops.last().is_some_and(is_retrying);
+            if memory.addressing == Addressing::Lds && !address.is_some() {
+                self.check_lds(&target.addresses, access);
+            }
+            self.place_access(target.first(), address, run, access)?;
         }
-        if let Some(result) = memory.result {
-            self.vector_load(memory, result, &target);
+        match (target.segment, memory.result, memory.data[0]) {
+            _ if !is_needed || memory.addressing == Addressing::Shuffle => {}
+            (Segment::Lds, ..) => self.in_lds(memory, &target, address, run),
+            (_, Some(result), _) => self.vector_load(memory, result, &target, address, run),
+            (Segment::Scratch, _, Some(data)) => self.store_scratch(memory, data, &target, address),
+            _ => {}
+        }
+        // A lane out of a buffer's range reads 0.
+        if let Some(result) = memory.result.filter(|_| target.lanes != lanes) {
+            self.registers.forget(result, lanes & !target.lanes, address);
+            self.registers.forget(result, target.elsewhere, Unknown::VARYING);
         }
         Ok(())
     }
 
+    /// Whether a known address is one at which `printf` and `assert` talk to the host.
+    pub(super) fn is_with_host(&self, address: u64, run: &mut Run) -> bool {
+        let is_with_host = HOST_PAGE.contains(&address) && self.program.calls_host();
+        if is_with_host {
+            self.meet_diagnostic(run);
+        }
+        is_with_host
+    }
+
+    /// The host answers at once: every load gives 0, and every compare-and-swap succeeds.
+    fn answer_for_host(&mut self, memory: &Memory) {
+        let lanes = self.registers.exec();
+        for (dword, register) in (0..).zip(memory.result.into_iter().flat_map(Span::registers)) {
+            let word = memory.data[1].map_or(Word::ZERO, |expected| self.registers.word(expected.at(dword).first));
+            self.registers.set_word(register, lanes, &word);
+        }
+    }
+
     /// Refuses an access that does not fit a buffer whose contents are given.
-    pub(super) fn check_contents(
-        &self,
-        mut addresses: impl Iterator<Item = u64>,
-        width: u32,
-    ) -> Result<()> {
+    pub(super) fn check_contents(&self, mut addresses: impl Iterator<Item = u64>, width: u32) -> Result<()> {
         let arguments = &self.program.arguments;
         if !arguments.has_contents() {
             return Ok(());
         }
-        let fault = addresses.find_map(|address| {
-            let region = Region::of(address);
-            let buffer = arguments.filled(region)?;
-            let cause = (buffer.array).fault(address.wrapping_sub(region.base()) as i64, width)?;
-            Some(format!("argument {}: {cause}", buffer.argument))
-        });
-        fault.map_or(Ok(()), |cause| {
+        addresses.find_map(|address| arguments.fault(address, width)).map_or(Ok(()), |cause| {
             let (file, line) = self.program.provenance(self.at);
             Err(Error::at_line(file, line, cause))
         })
     }
 
-    fn target<'a>(&self, memory: &Memory, [temp, .., addresses]: &'a mut [Lanes; 4]) -> Target<'a> {
-        let registers = &self.registers;
-        let mut lanes = registers.exec();
-        let mut unknown =
-            registers.unknown(&memory.vector, lanes) | registers.unknown(&memory.scalar, lanes);
-        let scalar = registers.uniform(&memory.scalar);
-        let shift = scalar.wrapping_add_signed(memory.offset);
-        for (address, part) in addresses
-            .iter_mut()
-            .zip(registers.lanes(&memory.vector, temp))
-        {
-            *address = part.wrapping_add(shift);
-        }
-        let aperture = addresses[lanes.trailing_zeros() as usize % LANES] >> 48 << 48;
-        let segment = match memory.addressing {
-            Addressing::Flat if aperture == LDS_APERTURE => Segment::Lds,
-            Addressing::Flat if aperture == SCRATCH_APERTURE => Segment::Scratch,
-            Addressing::Flat | Addressing::Global => Segment::Global,
-            Addressing::Scratch => Segment::Scratch,
-            Addressing::Lds { .. } => Segment::Lds,
-            Addressing::Shuffle => {
-                *addresses = std::array::from_fn(|lane| 4 * lane as u64);
-                Segment::Lds
-            }
-            Addressing::Buffer { descriptor, index } => {
-                let head = Span::new(descriptor.first, 2);
-                unknown |= registers.unknown_scalar(head) | registers.unknown(&index, lanes);
-                self.in_buffer(descriptor, &index, scalar, addresses, &mut lanes)
-            }
-        };
-        if segment != Segment::Global {
-            *addresses = addresses.map(|address| address & 0xffff_ffff);
-        }
-        Target {
-            segment,
-            lanes,
-            addresses,
-            unknown,
+    /// Having no LDS at all is reported once, for the whole kernel.
+    fn check_lds(&self, addresses: &[u64; LANES], access: &Access) {
+        let size = u64::from(self.program.info.launch.resources.lds_bytes);
+        let may_be_past = size > 0 && addresses.iter().any(|&address| address >= size);
+        if may_be_past && access.active().any(|address| address >= size) {
+            self.note(self.at, Note::PastLds, 0);
         }
     }
 
-    /// Turns offsets, which include `scalar`, into addresses, and drops the lanes out of range.
-    fn in_buffer(
-        &self,
-        descriptor: Span,
-        index: &Source,
-        scalar: u64,
-        addresses: &mut Lanes,
-        lanes: &mut u64,
-    ) -> Segment {
-        let head = self.registers.scalar(Span::new(descriptor.first, 2));
-        let (base, stride) = (head & ((1 << 48) - 1), head >> 48 & 0x3fff);
-        if Region::of(base) == Region::SCRATCH {
-            // The scalar parts count the bytes of a whole wave.
-            let frame = base
-                .wrapping_sub(Region::SCRATCH.base())
-                .wrapping_add(scalar)
-                / LANES as u64;
-            *addresses = addresses.map(|address| address.wrapping_sub(scalar).wrapping_add(frame));
-            return Segment::Scratch;
+    /// Moves an access whose first lane has this address, as far as that is unknown.
+    pub(super) fn place_access(&self, first: u64, unknown: Unknown, run: &mut Run, access: &mut Access) -> Result<()> {
+        let (region, is_global) = (Region::of(first), access.space == Space::Global && !access.scratch);
+        let is_loaded = is_global && !self.program.arguments.points_at(region);
+        if access.lanes == 0 || !is_loaded && !unknown.is_some() {
+            return Ok(());
         }
-        let records = Span::new(descriptor.first + 2, 1);
-        let limit = match self.registers.unknown_scalar(records).is_some() {
-            true => u64::MAX,
-            false => self.registers.scalar(records),
-        };
-        let mut temp = [0; LANES];
-        for (lane, &index) in self.registers.lanes(index, &mut temp).iter().enumerate() {
-            let offset = addresses[lane].wrapping_sub(scalar) & 0xffff_ffff;
-            *lanes &= !(u64::from(if stride == 0 { offset } else { index } >= limit) << lane);
-            addresses[lane] = base + (scalar & 0xffff_ffff) + index * stride + offset;
-        }
-        Segment::Global
-    }
-
-    /// Writes an access as the engines see it.
-    fn describe(&self, memory: &Memory, target: &Target<'_>, access: &mut Access) -> Result<()> {
-        access.site = self.at as u32;
-        access.space = if target.segment == Segment::Lds {
-            Space::Lds
-        } else {
-            Space::Global
-        };
-        access.kind = memory.kind;
-        access.width = memory.width;
-        access.lanes = target.lanes;
-        access.non_temporal = memory.non_temporal;
-        access.coherent = memory.coherent;
-        access.scratch = target.segment == Segment::Scratch;
-        access.paired = memory.addressing == Addressing::Lds { paired: true };
-        access.scatter = None;
-        let is_retrying = |open: &OpenLoop| self.program.code.loops[open.id].retries;
-        access.retried = memory.compares && self.loops.last().is_some_and(is_retrying);
-        let base = self.base(target);
-        match target.segment {
-            _ if target.lanes == 0 => return Ok(()),
-            Segment::Lds => access.addresses = LaneAddresses::Listed(*target.addresses),
-            Segment::Global => {
-                let shift = base.wrapping_sub(Region::of(target.first()).base());
-                access.addresses =
-                    LaneAddresses::from_fn(|lane| target.addresses[lane].wrapping_add(shift));
-            }
-            // The lanes' dwords are interleaved.
-            Segment::Scratch => {
-                let width = u64::from(memory.width.max(4));
-                let place = |offset: u64, lane| {
-                    base + offset / 4 * 4 * LANES as u64 + lane * width + offset % 4
-                };
-                // A spill takes as long with half of its lanes as with all: its halves lie in two
-                // pseudo-channels, and the busier one sets the pace.
-                let is_spill = spill_slot(memory, target).is_some();
-                let offset = |lane| {
-                    if is_spill {
-                        target.first()
-                    } else {
-                        target.addresses[lane]
-                    }
-                };
-                access.addresses = LaneAddresses::from_fn(|lane| place(offset(lane), lane as u64));
-                if is_spill {
-                    access.lanes |= access.lanes.rotate_left(32);
-                }
+        let mut base = buffer_base(region.buffer()) * u64::from(is_global);
+        if is_loaded {
+            // Each pointer that is loaded from memory is taken to lead to an allocation of its own.
+            let (load, dword) = unknown.origin().unwrap_or_default();
+            let buffer = FIRST_LOADED_BUFFER + (8 * load as u32 + dword / 2) % FIRST_LOADED_BUFFER;
+            let known = base.wrapping_sub(region.base());
+            base = buffer_base(buffer) + u64::from(unknown.identity) / 8 % LOADED_POINTERS * LOADED_BYTES;
+            for address in access.addresses.all_mut() {
+                *address = base.wrapping_add_signed(Region::offset_from_null(address.wrapping_sub(known)));
             }
         }
-        if matches!(memory.addressing, Addressing::Lds { .. }) && !target.unknown.is_some() {
-            // Having no LDS at all is reported once, for the whole kernel.
-            let size = u64::from(self.program.info.launch.resources.lds_bytes);
-            let may_be_past = size > 0 && target.addresses.iter().any(|&address| address >= size);
-            if may_be_past && access.active().any(|address| address >= size) {
-                self.program.notes.add(self.at, Note::PastLds);
-            }
+        if unknown.has(Unknown::VARYING) && !access.scratch {
+            self.spread_lanes(base, unknown, access);
+            return Ok(());
         }
-        if target.unknown.has(Unknown::VARYING) && target.segment != Segment::Scratch {
-            self.assume_addresses(base, target.unknown.bits, access);
-        } else if target.unknown.is_some() {
-            self.rely_on(target.unknown)?;
-            if target.unknown.has(Unknown::GUESS | Unknown::VARYING) {
-                self.program.notes.add(self.at, Note::Branch);
-            }
+        self.rely_on(unknown, run)?;
+        if unknown.has(Unknown::SHARED) && is_global && !is_loaded {
+            self.spread_waves(unknown, access);
+        } else if unknown.has(Unknown::DRAWN) {
+            self.note_address(Spread::Drawn, unknown);
+        } else if unknown.has(Unknown::GUESS | Unknown::VARYING) {
+            self.note_branch(unknown);
         }
         Ok(())
     }
 
-    /// The start of what an access is in, among the streams' addresses.
-    fn base(&self, target: &Target<'_>) -> u64 {
-        match (target.segment, Region::of(target.first())) {
-            (Segment::Lds, _) => 0,
-            (Segment::Scratch, _) => {
-                let area = u64::from(self.program.kernel.metadata.scratch_bytes) * LANES as u64;
-                buffer_base(Region::SCRATCH.buffer()) + self.number % SCRATCH_AREAS * area
-            }
-            (Segment::Global, region) if self.program.arguments.points_at(region) => {
-                buffer_base(region.buffer())
-            }
-            // Each pointer that is loaded from memory is taken to lead to a buffer of its own.
-            (Segment::Global, _) => {
-                let (load, dword) = target.unknown.origin().unwrap_or_default();
-                buffer_base(
-                    FIRST_LOADED_BUFFER + (8 * load as u32 + dword / 2) % FIRST_LOADED_BUFFER,
-                )
-            }
+    fn note_address(&self, spread: Spread, unknown: Unknown) {
+        if self.stage == Stage::Stream {
+            self.program.notes.add_address(self.at, spread, unknown.arrays);
         }
     }
 
-    /// Places an access whose addresses depend on so many bits of each lane's own data. A narrow
-    /// index counts from the part of the address that is known.
-    fn assume_addresses(&self, base: u64, bits: u8, access: &mut Access) {
-        let (program, launch) = (self.program, &self.program.info.launch);
-        let (pattern, span) = (program.assumptions).on_line(&program.code.line(self.at).named);
-        program.notes.add_address(self.at, bits);
-        let (width, is_narrow) = (
-            u64::from(access.width),
-            bits <= NARROW_BITS && span.is_none(),
-        );
+    /// Places an access whose addresses depend on each lane's own data. A narrow index counts from the
+    /// part of the address that is known, and any other from the `base` of its buffer.
+    fn spread_lanes(&self, base: u64, unknown: Unknown, access: &mut Access) {
+        let (assumptions, launch, bits) = (&self.program.assumptions, &self.program.info.launch, unknown.bits);
+        let (pattern, span) = assumptions.on_line(&self.code.line(self.at).named);
+        self.note_address(Spread::Lanes(bits), unknown);
+        let (width, is_narrow) = (u64::from(access.width), bits <= NARROW_BITS && span.is_none());
         let slots = match (access.space, span) {
             (Space::Lds, _) => (u64::from(launch.resources.lds_bytes) / width).min(1 << bits),
             (Space::Global, Some(span)) => span / width,
             (Space::Global, None) if is_narrow => 1 << bits,
-            (Space::Global, None) => launch.work_items().min(1 << 40),
+            (Space::Global, None) => assumptions.range(launch.work_items()),
         };
         let first = access.active().next();
         let is_from_one_place = !is_narrow || access.active().all(|known| Some(known) == first);
@@ -286,18 +160,12 @@ impl Wave<'_> {
             spacing: Bytes(width as f64),
             cyclic: false,
         };
-        let visit = self
-            .loops
-            .iter()
-            .fold(0_u64, |visit, open| visit.rotate_left(21) ^ open.begun);
-        let addresses = access.addresses.all_mut();
+        let (visit, addresses) = (self.visit(), access.addresses.all_mut());
         for lane in each_lane(access.lanes) {
             let work_item = self.number * LANES as u64 + lane as u64;
             let slot = match pattern {
                 Addresses::Random => scatter::place(&law, access.site.into(), work_item, visit),
-                Addresses::Contiguous => {
-                    work_item.wrapping_add(visit.wrapping_mul(launch.work_items())) % law.slots
-                }
+                Addresses::Contiguous => work_item.wrapping_add(visit.wrapping_mul(launch.work_items())) % law.slots,
                 Addresses::Same => 0,
             };
             let start = if is_narrow { addresses[lane] } else { base };
@@ -305,5 +173,26 @@ impl Wave<'_> {
         }
         let scattered = pattern == Addresses::Random && access.space == Space::Global;
         access.scatter = (scattered && is_from_one_place).then_some(law);
+    }
+
+    /// Moves all lanes alike, by an index that they share. It is the same wherever it is loaded from the
+    /// same place.
+    fn spread_waves(&self, unknown: Unknown, access: &mut Access) {
+        let (assumptions, step) = (&self.program.assumptions, u64::from(unknown.step));
+        let (pattern, span) = assumptions.on_line(&self.code.line(self.at).named);
+        self.note_address(Spread::Waves, unknown);
+        let usual = assumptions.range(self.program.info.launch.workgroup_count()).min(1 << unknown.bits);
+        let slots = span.map_or(usual, |span| span / step.max(1)).clamp(1, (1 << 48) / step.max(1));
+        let slot = match pattern {
+            Addresses::Random => draw(u64::from(unknown.identity) + 1, slots),
+            Addresses::Contiguous => u64::from(unknown.identity) / 4 % slots,
+            Addresses::Same => 0,
+        };
+        let first = access.active().next();
+        if pattern == Addresses::Random && access.active().all(|own| Some(own) == first) {
+            let (spacing, cyclic) = (Bytes(step.max(1) as f64), false);
+            access.scatter = Some(Scatter { slots, spacing, cyclic });
+        }
+        (access.addresses.all_mut().iter_mut()).for_each(|address| *address = address.wrapping_add(slot * step));
     }
 }

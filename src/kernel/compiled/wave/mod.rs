@@ -3,26 +3,34 @@
 mod alu;
 mod extreme;
 mod fast_forward;
+mod guess;
 mod iteration;
 mod load;
 mod memory;
-mod registers;
-mod start;
+mod neighbours;
+mod shadow;
 mod steering;
 mod stream;
+mod survey;
 mod unknown;
 
+pub use neighbours::Rehearsals;
+pub use survey::Findings;
 pub use unknown::Unknown;
 
 use super::assume::{Branches, Note};
-use super::isa::{Branch, EXEC, Issue, Span, Step, VSKIP};
-use super::layout::Region;
+use super::code::{Code, Loop};
+use super::isa::{Branch, EXEC, Issue, M0, Span, Step, Workspace};
 use super::program::Bound;
-use crate::work::{Access, Class, LANES, Slack};
+use crate::hash::combine;
+use crate::work::{Access, Class, Slack};
 use crate::{Error, Result};
 use extreme::Extreme;
 use iteration::IterationTrace;
-use registers::{Lanes, Registers};
+use neighbours::Rehearsal;
+use shadow::Shadowed;
+use std::sync::Arc;
+use survey::Survey;
 
 /// The most loops that can be open at once.
 const MAX_DEPTH: usize = 32;
@@ -31,14 +39,27 @@ const MAX_DEPTH: usize = 32;
 #[derive(Clone)]
 struct Wave<'a> {
     program: &'a Bound,
+    code: &'a Code,
+    stage: Stage,
     /// Its place among all waves, in order of dispatch.
     number: u64,
-    registers: Registers,
+    registers: Shadowed,
     /// The next instruction.
     at: usize,
     ended: bool,
     /// The open loops, the innermost last.
     loops: Vec<OpenLoop>,
+    /// The places of the calls that have not returned.
+    calls: Vec<usize>,
+}
+
+/// What a wave is run for. Each stage uses what those before it have found.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Diagnostics,
+    Counters,
+    Rehearsal,
+    Stream,
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +81,7 @@ enum Place {
 }
 
 /// What a wave and its clones share while they run.
+#[derive(Default)]
 struct Run {
     /// Instructions executed, which the budget limits.
     spent: u64,
@@ -70,27 +92,55 @@ struct Run {
     /// The comparisons that steer the wave, if they are wanted.
     slacks: Option<Vec<Slack>>,
     extreme: Option<Box<Extreme>>,
-    /// Room for three sources and a result.
-    temp: [Lanes; 4],
+    room: Workspace,
+    survey: Survey,
+    /// The rehearsal that the waves are in, and the one that a stream reads.
+    lds: Rehearsal,
+    rehearsal: Option<Arc<Rehearsal>>,
 }
 
-impl Run {
-    fn new() -> Self {
+impl<'a> Wave<'a> {
+    fn new(program: &'a Bound, code: &'a Code, (workgroup, wave): (u64, u32), stage: Stage) -> Self {
+        let mut registers = Shadowed::new();
+        for (register, offset) in program.start(&mut registers.values, workgroup, wave) {
+            registers.doubt_scalar(register, program.arguments.read(offset, 4).1);
+        }
         Self {
-            spent: 0,
-            executed: 0,
-            lane_steps: 0,
-            trace: None,
-            slacks: None,
-            extreme: None,
-            temp: [[0; LANES]; 4],
+            program,
+            code,
+            stage,
+            number: workgroup * u64::from(program.info.launch.waves_per_workgroup()) + u64::from(wave),
+            registers,
+            at: code.entry,
+            ended: false,
+            loops: Vec::new(),
+            calls: Vec::new(),
         }
     }
-}
 
-impl Wave<'_> {
+    /// Tells this execution of an instruction from the wave's others. In one loop it counts the iterations.
+    fn visit(&self) -> u64 {
+        let calls = self.calls.iter().fold(0, |all, &at| combine(all, at as u64 + 1));
+        (self.loops.iter()).fold(calls, |visit, open| visit.rotate_left(21) ^ open.begun)
+    }
+
+    /// Executes the next instruction as no part of a stream, or a whole loop if that `may_hurry`.
+    fn advance(&mut self, run: &mut Run, may_hurry: impl Fn(&Loop) -> bool) -> Result<Option<Issue>> {
+        match self.place() {
+            Place::Within | Place::Top => return self.execute(run, None).map(Some),
+            Place::Outside => drop(self.loops.pop()),
+            Place::Entering(id) => {
+                self.enter(id)?;
+                if may_hurry(&self.code.loops[id]) {
+                    self.run_loop(u64::MAX, run, &mut |_, _| {})?;
+                }
+            }
+        }
+        Ok(None)
+    }
+
     fn place(&self) -> Place {
-        let code = &self.program.code;
+        let code = self.code;
         let instruction = &code.instructions[self.at];
         let open = self.loops.last().map(|open| open.id);
         let same = open == instruction.within;
@@ -120,12 +170,12 @@ impl Wave<'_> {
 
     #[cold]
     fn error(&self, cause: impl std::fmt::Display) -> Error {
-        self.program.code.error(self.at, cause)
+        self.code.error(self.at, cause)
     }
 
     /// Executes one instruction. If it accesses memory, fills in `access`.
     fn execute(&mut self, run: &mut Run, mut access: Option<&mut Access>) -> Result<Issue> {
-        let instruction = &self.program.code.instructions[self.at];
+        let instruction = &self.code.instructions[self.at];
         let issue = *instruction
             .issue
             .as_ref()
@@ -141,35 +191,45 @@ impl Wave<'_> {
             self.registers.commit_exec(open.lanes_at_top);
         }
         let mut next = self.at + 1;
-        if self.registers.scalar(VSKIP) != 0 && issue.is_vector() {
+        if self.registers.values.skips_vectors() && issue.is_vector() {
             self.at = next;
             return Ok(Issue::Class(Class::Nop));
         }
         for step in &instruction.steps {
             run.lane_steps += match step {
                 Step::Alu(alu) => alu.vector.into(),
-                Step::Memory(_) => 2,
+                Step::Memory(_) | Step::Permute(_) => 2,
                 _ => 0,
             };
             match step {
-                Step::Alu(alu) if alu.vector => self.vector_alu(alu, run)?,
-                Step::Alu(alu) => self.scalar_alu(alu, run)?,
-                Step::Clobber(span) => self.clobber(*span, Unknown::VARYING),
-                Step::ReadLane { result, from, lane } => {
-                    self.read_lane(*result, *from, lane.as_ref())
+                Step::Alu(alu) => self.alu(alu, run)?,
+                Step::ReadLane { result, from, lane } => self.read_lane(*result, *from, lane.as_ref()),
+                Step::WriteLane { result, value, lane } => self.write_lane(*result, value, lane),
+                Step::Permute(permute) => self.permute(permute),
+                Step::Product(product) => self.product(product),
+                Step::Indexed(indexed) => match self.registers.unknown_scalar(M0) {
+                    Unknown::NONE => self.alu(&self.registers.values.resolve(indexed), run)?,
+                    index => {
+                        let all = if indexed.moves_result { indexed.reach() } else { indexed.result };
+                        self.registers.forget(all, self.registers.exec(), index);
+                    }
+                },
+                Step::Sense(result) | Step::Uncomputed(Some(result)) => {
+                    self.registers.forget(*result, self.registers.exec(), Unknown::VARYING);
                 }
-                Step::WriteLane {
-                    result,
-                    value,
-                    lane,
-                } => self.write_lane(*result, value, lane),
-                Step::ScalarLoad { result, address } => self.scalar_load(*result, address)?,
+                Step::Indexing(_) | Step::Uncomputed(None) => {}
+                &Step::ScalarLoad { result, dwords, ref address } => {
+                    self.scalar_load((result, dwords), address, run, access.as_deref_mut())?;
+                }
                 Step::Memory(memory) => self.memory(memory, run, access.as_deref_mut())?,
                 Step::Branch(branch) => next = self.branch(branch, run)?,
-                Step::Jump { address, .. } => next = self.jump(*address)?,
+                &Step::Jump { address, call } => next = self.jump(address, call, run)?,
             }
         }
-        self.ended = issue == Issue::End;
+        if issue == Issue::Trap {
+            self.meet_diagnostic(run);
+        }
+        self.ended = issue.ends_wave();
         if !self.ended {
             self.at = next;
         }
@@ -178,26 +238,47 @@ impl Wave<'_> {
 
     #[cold]
     fn over_budget(&self) -> Error {
-        let budget = self.program.assumptions.budget;
-        let header = self
-            .loops
-            .last()
-            .map(|open| self.program.code.loops[open.id].header);
-        let cause = format!(
-            "the loop has not ended within the budget of {budget} instructions: if it is not endless, \
-             check the arguments or raise the budget with --assume budget=N"
-        );
-        self.program.code.error(header.unwrap_or(self.at), cause)
+        let header = self.loops.last().map(|open| self.code.loops[open.id].header);
+        (self.code).over_budget(header.unwrap_or(self.at), self.program.assumptions.budget)
     }
 
-    /// Takes a value as the ground for an address or a decision: asks for a missing argument, and
-    /// notes a shared load that the user could give the value of.
-    fn rely_on(&self, unknown: Unknown) -> Result<()> {
+    /// Says that an instruction has rested on an assumption about these arrays.
+    fn note(&self, at: usize, note: Note, arrays: u16) {
+        if self.stage == Stage::Stream {
+            self.program.notes.add(at, note, arrays);
+        }
+    }
+
+    fn note_branch(&self, unknown: Unknown) {
+        match unknown.has(Unknown::GUESS | Unknown::DATA) {
+            true => self.note(self.at, Note::Branch, unknown.arrays),
+            false => self.note(self.at, Note::Ordinary, 0),
+        }
+    }
+
+    /// Notes a shared load that the user could give the value of.
+    fn note_shared(&self, unknown: Unknown) {
+        let is_load = |&(at, _): &(usize, u32)| self.code.instructions[at].accesses_memory();
+        if let Some((load, _)) = unknown.origin().filter(is_load) {
+            self.note(load, Note::Shared, unknown.arrays);
+        }
+    }
+
+    fn meet_diagnostic(&self, run: &mut Run) {
+        if self.stage == Stage::Diagnostics {
+            run.survey.meet(self.calls.first().copied().unwrap_or(self.at));
+        }
+    }
+
+    /// Takes a value as the ground for an address or a decision, and asks for a missing argument.
+    fn rely_on(&self, unknown: Unknown, run: &mut Run) -> Result<()> {
         if let Some(offset) = unknown.missing_offset() {
             return Err(self.error(self.program.arguments.ask_for(offset)));
         }
-        if let Some((load, _)) = unknown.origin() {
-            self.program.notes.add(load, Note::Shared);
+        self.note_shared(unknown);
+        // What is drawn anew in each iteration cannot be extrapolated.
+        if let Some(trace) = run.trace.as_mut().filter(|_| unknown.has(Unknown::DRAWN)) {
+            trace.decide(self.visit());
         }
         Ok(())
     }
@@ -205,25 +286,23 @@ impl Wave<'_> {
     /// The instruction that follows a branch.
     fn branch(&mut self, branch: &Branch, run: &mut Run) -> Result<usize> {
         let (target, after) = (branch.target as usize, self.at + 1);
-        let Some((tested, when_set)) = branch.test else {
+        let Some((tested, _)) = branch.test else {
             return Ok(target);
         };
         let unknown = self.registers.unknown_scalar(tested);
-        let mut next = if (self.registers.scalar(tested) != 0) == when_set {
-            target
-        } else {
-            after
-        };
+        let mut next = if self.registers.values.takes(branch) { target } else { after };
         if unknown.is_some() {
-            self.rely_on(unknown)?;
+            self.rely_on(unknown, run)?;
             let is_open = unknown.has(Unknown::OPEN | Unknown::DATA);
-            if let Some(way) =
-                self.assumed_trip([target, after], (!is_open).then_some(next), tested, run)
-            {
+            if !is_open && !unknown.has(Unknown::LIKELY | Unknown::ORDINARY) {
+                // Chance has decided it, and is followed as data would be.
+                self.note_branch(unknown);
+            } else if let Some(way) = self.assumed_trip([target, after], (!is_open).then_some(next), (tested, unknown), run) {
                 next = way;
             } else if tested != EXEC {
-                self.program.notes.add(self.at, Note::Branch);
-                next = match self.program.assumptions.branches {
+                self.note_branch(unknown);
+                next = match self.program.assumptions.branches() {
+                    _ if !unknown.has(Unknown::GUESS | Unknown::DATA) => next,
                     Branches::Likely if !is_open => next,
                     Branches::Likely | Branches::Enter => after,
                     Branches::Skip => target,
@@ -243,10 +322,10 @@ impl Wave<'_> {
         &mut self,
         ways: [usize; 2],
         likely: Option<usize>,
-        tested: Span,
+        (tested, unknown): (Span, Unknown),
         run: &mut Run,
     ) -> Option<usize> {
-        let (open, code) = (*self.loops.last()?, &self.program.code);
+        let (open, code) = (*self.loops.last()?, self.code);
         let [stay, leave] = match ways.map(|way| code.contains(open.id, way)) {
             [true, false] => ways,
             [false, true] => [ways[1], ways[0]],
@@ -254,9 +333,9 @@ impl Wave<'_> {
         };
         let (note, trips) = match code.loops[open.id].retries {
             true => (Note::Retry, 1),
-            false => (Note::Trips, self.program.assumptions.trips),
+            false => (Note::Trips, self.program.assumptions.trips()),
         };
-        self.program.notes.add(self.at, note);
+        self.note(self.at, note, unknown.arrays);
         if let Some(trace) = &mut run.trace {
             trace.compare([open.begun as i64 - trips as i64]);
         }
@@ -271,16 +350,13 @@ impl Wave<'_> {
         Some(if stays { stay } else { leave })
     }
 
-    fn jump(&self, address: Span) -> Result<usize> {
-        let (unknown, code) = (self.registers.unknown_scalar(address), &self.program.code);
-        self.rely_on(unknown)?;
-        let line = code.image.line_at(
-            self.registers
-                .scalar(address)
-                .wrapping_sub(Region::IMAGE.base()),
-        );
-        line.and_then(|line| code.place_of(line)).filter(|_| !unknown.has(Unknown::DATA)).ok_or_else(|| {
-            self.error("calls a function that is not in the file, or through a pointer that is loaded from memory")
-        })
+    fn jump(&mut self, address: Span, is_call: bool, run: &mut Run) -> Result<usize> {
+        let unknown = self.registers.unknown_scalar(address);
+        self.rely_on(unknown, run)?;
+        let address = self.registers.values.scalar(address) * u64::from(!unknown.has(Unknown::DATA));
+        let next = self.code.jump(self.at, address)?;
+        self.calls.pop_if(|call| *call + 1 == next);
+        self.calls.extend(is_call.then_some(self.at));
+        Ok(next)
     }
 }

@@ -1,59 +1,53 @@
-//! The comparisons that steer a wave, by which workgroups are sorted into strata.
+//! The comparisons that steer a wave: those of a loop show how far it can be fast-forwarded, and all
+//! sort the workgroups into strata.
 
-use super::Wave;
-use super::extreme::Extreme;
-use super::registers::{Lanes, each_lane};
-use crate::kernel::compiled::isa::{Alu, Taint};
+use super::{Run, Wave};
+use crate::kernel::compiled::isa::{Alu, Taint, each_lane};
 use crate::work::{Role, Slack};
 
 impl Wave<'_> {
-    /// The slack between these pairs of sides, if the operation is a comparison that steers.
-    pub(super) fn slack(
-        &self,
-        alu: &Alu,
-        sides: impl Iterator<Item = (u64, u64)>,
-    ) -> Option<Slack> {
-        let instruction = &self.program.code.instructions[self.at];
-        let Taint::Order(slack) = alu.operation.taint else {
-            return None;
+    /// Notes how near an operation on known values came to turning, if it compares integers.
+    #[inline]
+    pub(super) fn watch_comparison(&self, alu: &Alu, lanes: u64, run: &mut Run) {
+        let Taint::Order(above) = alu.operation.taint else {
+            return;
         };
-        let accepted = self.registers.uniform(&alu.sources[2]);
+        let values = &self.registers.values;
+        let sides = |lane| [0, 1].map(|side| values.at(&alu.sources[side], lane));
+        if let Some(trace) = &mut run.trace {
+            trace.compare(each_lane(lanes).map(sides).map(|[a, b]| above(a, b)));
+        }
+        let accepted = values.at(&alu.sources[2], 0);
         let outcomes = [0, 1, 2].map(|bit| accepted >> bit & 1 == 1);
-        // The corrections within a division, which most addresses have, compare by order.
-        let is_order = outcomes[0] != outcomes[2];
-        let role = match (instruction.steers, instruction.selects) {
-            (true, true) if is_order => Role::Correction,
-            (true, _) => Role::Guard,
-            (false, true) if !is_order => Role::Address,
-            (false, _) => return None,
+        let Some((slacks, role)) = run.slacks.as_mut().zip(self.role(outcomes)) else {
+            return;
         };
-        let slack = Slack::of_lanes(self.at as u64, sides.map(|(a, b)| slack(a, b)), outcomes)?;
-        Some(Slack { role, ..slack })
-    }
-
-    /// Notes the slack of a vector comparison, or one for each operand of the extreme that it compares.
-    pub(super) fn note_slacks(
-        &self,
-        alu: &Alu,
-        sides: [&Lanes; 2],
-        extreme: Option<&Extreme>,
-        slacks: &mut Vec<Slack>,
-    ) {
-        let lanes = self.registers.exec();
-        let slack =
-            |[a, b]: [&Lanes; 2]| self.slack(alu, each_lane(lanes).map(|at| (a[at], b[at])));
-        let compared =
-            extreme.and_then(|extreme| Some((extreme, extreme.side(alu, sides, lanes)?)));
-        let Some((extreme, side)) = compared else {
-            return slacks.extend(slack(sides));
+        let mut note = |number: u64, sides: &dyn Fn(usize) -> [u64; 2]| {
+            let differences = each_lane(lanes).map(sides).map(|[a, b]| above(a, b));
+            let slack = Slack::of_lanes(self.at as u64 | number << u32::BITS, differences, outcomes);
+            slacks.extend(slack.map(|slack| Slack { role, ..slack }));
+        };
+        let extreme = run.extreme.as_deref();
+        let Some((extreme, side)) = extreme.and_then(|own| Some((own, own.side(alu, values)?))) else {
+            return note(0, &sides);
         };
         for (number, operand) in (1..).zip(&extreme.operands) {
-            let mut sides = sides;
-            sides[side] = operand;
-            slacks.extend(slack(sides).map(|slack| Slack {
-                site: slack.site | number << u32::BITS,
-                ..slack
-            }));
+            note(number, &|lane| {
+                let mut sides = sides(lane);
+                sides[side] = operand[lane].into();
+                sides
+            });
+        }
+    }
+
+    fn role(&self, [less, _, greater]: [bool; 3]) -> Option<Role> {
+        let instruction = &self.code.instructions[self.at];
+        // The corrections within a division, which most addresses have, compare by order.
+        match (instruction.steers, instruction.selects.is_some(), less != greater) {
+            (true, true, true) => Some(Role::Correction),
+            (true, ..) => Some(Role::Guard),
+            (false, true, false) => Some(Role::Address),
+            (false, ..) => None,
         }
     }
 }

@@ -1,18 +1,16 @@
 //! A wave as a stream. On entering a loop, a clone runs ahead to count its iterations.
 
 use super::fast_forward::Watcher;
-use super::{Place, Run, Wave};
+use super::{Place, Run, Stage, Wave};
 use crate::kernel::compiled::assume::Note;
 use crate::kernel::compiled::isa::Issue;
 use crate::kernel::compiled::program::Bound;
 use crate::work::sampler::pieces::PERIODS;
-use crate::work::{Access, Class, KernelInfo, Op, Program, SiteSource, Slack, WaveStream};
+use crate::work::{Access, Class, Guesses, KernelInfo, Op, Program, SiteSource, Slack, WaveStream};
 use crate::{Error, Result};
 
 /// The most turns that are kept for a loop. Later ones are taken to repeat them.
 const MAX_TURNS: usize = 10 * PERIODS + 1;
-/// Plain steps that take as long as one through all lanes.
-const LANE_STEP_EFFORT: u64 = 3;
 
 pub struct Stream<'a> {
     wave: Wave<'a>,
@@ -64,6 +62,10 @@ impl Program for Bound {
         }
         sentences
     }
+
+    fn guesses(&self) -> Option<Guesses> {
+        self.guessed()
+    }
 }
 
 impl Bound {
@@ -78,8 +80,8 @@ impl Bound {
 impl<'a> Stream<'a> {
     fn new(program: &'a Bound, workgroup: u64, wave: u32) -> Self {
         Self {
-            wave: Wave::new(program, workgroup, wave),
-            run: Run::new(),
+            wave: Wave::new(program, &program.code, (workgroup, wave), Stage::Stream),
+            run: Run::default(),
             totals: Vec::new(),
             turns: Vec::new(),
             announced: false,
@@ -152,7 +154,7 @@ impl<'a> Stream<'a> {
     }
 
     fn execute(&mut self) -> Result<Issue> {
-        self.announced = false;
+        (self.announced, self.access.lanes) = (false, 0);
         self.uncounted += u64::from(
             self.totals
                 .last()
@@ -165,7 +167,7 @@ impl<'a> Stream<'a> {
     /// Whether the next instruction belongs to a run of this class.
     fn continues(&self, class: Class, lanes: u64) -> bool {
         let wave = &self.wave;
-        matches!(wave.program.code.instructions[wave.at].issue, Ok(Issue::Class(next)) if next == class)
+        matches!(wave.code.instructions[wave.at].issue, Ok(Issue::Class(next)) if next == class)
             && self.merges
             && !matches!(class, Class::Branch | Class::ScalarLoad)
             && wave.registers.exec() == lanes
@@ -188,32 +190,21 @@ impl WaveStream for Stream<'_> {
             return Ok(Some(marker));
         }
         let lanes = self.wave.registers.exec();
-        let execute = |class, count| Op::Execute {
-            class,
-            count,
-            lanes: lanes.count_ones(),
-        };
-        Ok(Some(match self.execute()? {
-            Issue::Class(class) => {
+        match (self.execute()?, self.access.lanes) {
+            (_, 1..) => Ok(Some(Op::Access(&self.access))),
+            (Issue::Class(class), _) => {
                 let mut count = 1;
                 while self.continues(class, lanes) {
                     self.execute()?;
                     count += 1;
                 }
-                execute(class, count)
+                let lanes = lanes.count_ones();
+                Ok(Some(Op::Execute { class, count, lanes }))
             }
-            Issue::Matrix { input, operations } => Op::Matrix {
-                input,
-                operations,
-                count: 1,
-            },
-            Issue::Memory if self.access.lanes == 0 => execute(Class::Nop, 1),
-            Issue::Memory => Op::Access(&self.access),
-            Issue::Wait(wait) => Op::Wait(wait),
-            Issue::Barrier => Op::Barrier,
             // A trap in a function that a loop calls leaves that loop to be closed.
-            Issue::End => return self.marker(),
-        }))
+            (Issue::End | Issue::Trap, _) => self.marker(),
+            (issue, _) => Ok(issue.op(lanes)),
+        }
     }
 
     fn skip(&mut self, iterations: u64) -> Result<()> {
@@ -249,7 +240,7 @@ impl WaveStream for Stream<'_> {
     }
 
     fn effort(&self) -> u64 {
-        self.run.executed + LANE_STEP_EFFORT * self.run.lane_steps
+        self.run.effort()
     }
 
     fn check_effort(&self) -> Result<()> {

@@ -1,0 +1,70 @@
+//! Turns an access as a kernel computes it into one as the engines see it.
+//!
+//! Blind spot: a load straight into the LDS is not charged for its write.
+
+use super::isa::{Memory, Segment, Target};
+use super::layout::Region;
+use super::program::Bound;
+use crate::work::{Access, LANES, LaneAddresses, Space, buffer_base};
+
+/// Waves take turns in this many areas of scratch: about the wave slots of one XCD.
+const SCRATCH_AREAS: u64 = 4096;
+/// The most bytes that a lane accesses.
+const WIDEST: u32 = 16;
+
+/// What is added to a global address to give it among the streams' addresses.
+fn shift_of(address: u64) -> u64 {
+    let region = Region::of(address);
+    buffer_base(region.buffer()).wrapping_sub(region.base())
+}
+
+impl Bound {
+    /// For the instruction at a place, in the wave that has some number in order of dispatch.
+    pub(super) fn describe(&self, (at, wave): (usize, u64), memory: &Memory, target: &Target, access: &mut Access) {
+        access.site = at as u32;
+        access.space = if target.segment == Segment::Lds { Space::Lds } else { Space::Global };
+        (access.kind, access.width, access.lanes) = (memory.kind, memory.width, target.lanes);
+        (access.non_temporal, access.coherent) = (memory.non_temporal, memory.coherent);
+        (access.scratch, access.paired) = (target.segment == Segment::Scratch, memory.second.is_some());
+        (access.scalar, access.retried, access.scatter) = (false, false, None);
+        access.addresses = match target.segment {
+            Segment::Lds => LaneAddresses::Listed(target.addresses),
+            Segment::Global => {
+                let shift = shift_of(target.first());
+                LaneAddresses::from_fn(|lane| target.addresses[lane].wrapping_add(shift))
+            }
+            // The lanes' dwords are interleaved.
+            Segment::Scratch => {
+                let area = u64::from(self.kernel.metadata.scratch_bytes) * LANES as u64;
+                let base = buffer_base(Region::SCRATCH.buffer()) + wave % SCRATCH_AREAS * area;
+                // A spill takes as long with half of its lanes as with all: its halves lie in two
+                // pseudo-channels, and the busier one sets the pace.
+                let is_spill = target.spill_slot(memory.width).is_some();
+                if is_spill {
+                    access.lanes |= access.lanes.rotate_left(32);
+                }
+                LaneAddresses::from_fn(|lane| {
+                    let offset = if is_spill { target.first() } else { target.addresses[lane] };
+                    base + offset / 4 * 4 * LANES as u64 + lane as u64 * u64::from(memory.width.max(4)) + offset % 4
+                })
+            }
+        };
+    }
+}
+
+/// A scalar load. Every launch reads its arguments and its dispatch packet, so the cost of that is in
+/// the latency of any scalar load, and they make no access.
+pub(super) fn describe_scalar(at: usize, address: u64, dwords: u16, access: &mut Access) {
+    if Region::of(address).is_of_launch() {
+        return;
+    }
+    let (bytes, first) = (4 * u32::from(dwords), (address & !3).wrapping_add(shift_of(address)));
+    *access = Access {
+        site: at as u32,
+        width: bytes.min(WIDEST),
+        lanes: (1 << bytes.div_ceil(WIDEST)) - 1,
+        addresses: LaneAddresses::Strided { first, step: WIDEST.into() },
+        scalar: true,
+        ..Access::IDLE
+    };
+}

@@ -1,0 +1,129 @@
+//! What is found out once for a launch, by running a few of its waves.
+//!
+//! *Diagnostics.* If a wave traps or calls the host after guesses, the latest of them are tried the other
+//! way, as few as will do, and that way then holds for all waves.
+//!
+//! *Counters.* An atomic sum on one word that all workgroups share deals out tickets. Each wave's first
+//! draw shows its share of a round, and rounds go through the waves in order of dispatch.
+
+use super::{Run, Stage, Wave};
+use crate::kernel::compiled::program::Bound;
+use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+/// The most guesses that are turned to avoid one diagnostic, and the most diagnostics that are tried.
+const MOST_TURNED: usize = 4;
+const MOST_DIAGNOSTICS: usize = 64;
+/// The instructions after which a surveyed wave is left.
+const STEPS: u64 = 200_000;
+
+/// The outcomes of the comparisons that must not be guessed, by their places.
+type Outcomes = FxHashMap<usize, bool>;
+/// For each counter's address, what each wave of a workgroup draws in a round.
+pub type Shares = FxHashMap<u64, Vec<u64>>;
+
+#[derive(Default)]
+pub struct Findings {
+    avoided: OnceLock<Outcomes>,
+    shares: OnceLock<Shares>,
+}
+
+/// What a surveyed wave is told, and what it finds.
+#[derive(Default)]
+pub(super) struct Survey {
+    outcomes: Outcomes,
+    /// The places of the diagnostics that no guess avoids.
+    passed: Vec<usize>,
+    /// Those of the guesses that steer, the latest last.
+    guesses: Vec<usize>,
+    /// The first other diagnostic that the wave has met.
+    pub met: Option<usize>,
+    /// Its first draw from each counter.
+    pub draws: FxHashMap<u64, u64>,
+}
+
+impl Survey {
+    /// Notes a guess, and gives the outcome that it is to have.
+    pub fn guess(&mut self, at: usize, steers: bool) -> Option<bool> {
+        if steers && self.met.is_none() {
+            self.guesses.retain(|&own| own != at);
+            self.guesses.push(at);
+        }
+        self.outcomes.get(&at).copied()
+    }
+
+    /// Notes a trap or a call to the host, by its place in the kernel's own code.
+    pub fn meet(&mut self, at: usize) {
+        if self.guesses.is_empty() || self.passed.contains(&at) {
+            return;
+        }
+        self.met.get_or_insert(at);
+    }
+}
+
+impl Bound {
+    /// Runs a wave to its end, or as far as it goes.
+    fn survey(&self, (workgroup, wave): (u64, u32), stage: Stage, survey: Survey) -> Survey {
+        let mut run = Run { survey, ..Run::default() };
+        let mut wave = Wave::new(self, &self.code, (workgroup, wave), stage);
+        while !wave.ended && run.survey.met.is_none() && run.executed < STEPS && wave.advance(&mut run, |_| true).is_ok() {}
+        run.survey
+    }
+
+    pub(super) fn avoided(&self) -> &Outcomes {
+        self.findings.avoided.get_or_init(|| {
+            let (launch, mut outcomes) = (&self.info.launch, Outcomes::default());
+            let (count, waves) = (launch.workgroup_count(), launch.waves_per_workgroup());
+            if self.calls_host() || self.code.has_traps() {
+                for wave in [(0, 0), (count / 2, waves / 2), (count - 1, waves - 1)] {
+                    self.avoid(wave, &mut outcomes);
+                }
+            }
+            outcomes
+        })
+    }
+
+    fn avoid(&self, wave: (u64, u32), outcomes: &mut Outcomes) {
+        let mut passed = Vec::new();
+        for _ in 0..MOST_DIAGNOSTICS {
+            let with = |outcomes: &Outcomes| {
+                let (outcomes, passed) = (outcomes.clone(), passed.clone());
+                self.survey(wave, Stage::Diagnostics, Survey { outcomes, passed, ..Survey::default() })
+            };
+            let Survey { met: Some(met), mut guesses, .. } = with(outcomes) else {
+                return;
+            };
+            guesses.retain(|at| !outcomes.contains_key(at));
+            let choices = (1..=MOST_TURNED.min(guesses.len())).flat_map(|count| (0..1 << count).map(move |bits| (count, bits)));
+            let mut trials = choices.map(|(count, bits): (usize, u32)| {
+                let latest = (0..count).zip(guesses.iter().rev());
+                let turned = latest.map(|(bit, &at)| (at, bits >> bit & 1 == 1));
+                Outcomes::from_iter(turned.chain(outcomes.clone()))
+            });
+            // A later diagnostic comes after a further guess, even where it shares its code.
+            let is_avoided = |found: Survey| found.met.is_none() || found.guesses.last().is_some_and(|at| !guesses.contains(at) && !outcomes.contains_key(at));
+            match trials.find(|trial| is_avoided(with(trial))) {
+                Some(trial) => *outcomes = trial,
+                None => passed.push(met),
+            }
+        }
+    }
+
+    pub(super) fn shares(&self) -> &Shares {
+        self.findings.shares.get_or_init(|| {
+            let launch = &self.info.launch;
+            let of = |workgroup: u64| {
+                let (mut shares, waves) = (Shares::default(), launch.waves_per_workgroup());
+                for wave in 0..waves {
+                    for (address, drawn) in self.survey((workgroup, wave), Stage::Counters, Survey::default()).draws {
+                        shares.entry(address).or_insert_with(|| vec![0; waves as usize])[wave as usize] = drawn;
+                    }
+                }
+                shares
+            };
+            let (mut first, second) = (of(0), of(1.min(launch.workgroup_count() - 1)));
+            first.retain(|address, _| second.contains_key(address));
+            first
+        })
+    }
+}
