@@ -60,9 +60,16 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
 }
 
 /// Lets an answer span the times on the other data that its launch was tried with, over its `usual` one.
-pub(crate) fn try_guesses(answer: &mut Prediction, usual: Nanoseconds, demand: &Demand, device: &Device, kind: LaunchKind) {
+pub(crate) fn try_guesses(
+    answer: &mut Prediction,
+    usual: Nanoseconds,
+    demand: &Demand,
+    device: &Device,
+    kind: LaunchKind,
+) {
     if let Some(tried) = &demand.tried {
-        let factor = |other: &Option<Demand>| Some(time(other.as_ref()?, device, kind).ok()? / usual);
+        let factor =
+            |other: &Option<Demand>| Some(time(other.as_ref()?, device, kind).ok()? / usual);
         answer.rest_on_guess(tried.demands.each_ref().map(factor), &tried.remedy, device);
     }
 }

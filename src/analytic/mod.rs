@@ -23,6 +23,6 @@ mod uneven;
 
 pub(crate) use analysis::analyse;
 pub use cache_counts::CacheCounts;
-pub(crate) use engine::{expected_traffic, placement, predict, try_guesses, time};
+pub(crate) use engine::{expected_traffic, placement, predict, time, try_guesses};
 pub(crate) use oracle::replay;
 pub(crate) use roofline::roofline;

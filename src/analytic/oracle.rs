@@ -122,7 +122,9 @@ impl Caches {
         Ok(Self {
             l1_bits: l1_line.ilog2(),
             l2_bits,
-            l1s: Vec::from_iter((0..device.chip.cus).map(|_| ways.map(|ways| Lru::new(sets, ways)))),
+            l1s: Vec::from_iter(
+                (0..device.chip.cus).map(|_| ways.map(|ways| Lru::new(sets, ways))),
+            ),
             l2s: Vec::from_iter((0..device.chip.dies).map(|_| level(l2_size, device.l2.evenness))),
             llc: (device.has_llc()).then(|| level(device.llc.size, device.llc.evenness)),
             counts: CacheCounts::default(),
@@ -130,7 +132,10 @@ impl Caches {
     }
 
     fn access(&mut self, wave: &Wave<'_>, shape: &Shape, origin: u64) {
-        let (l1, l2) = (&mut self.l1s[wave.cu][usize::from(!shape.scalar)], &mut self.l2s[wave.xcd]);
+        let (l1, l2) = (
+            &mut self.l1s[wave.cu][usize::from(!shape.scalar)],
+            &mut self.l2s[wave.xcd],
+        );
         let (counts, is_vector) = (&mut self.counts, u64::from(!shape.scalar));
         let is_load = shape.kind == AccessKind::Load;
         let is_cached = is_load && !shape.non_temporal && !shape.coherent;

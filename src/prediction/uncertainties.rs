@@ -35,7 +35,12 @@ impl Prediction {
 
     /// Adds how far the time moves on other data: by these factors, or by the usual ones where the kernel
     /// could not be timed on it.
-    pub(crate) fn rest_on_guess(&mut self, factors: [Option<f64>; 2], remedy: &str, device: &Device) {
+    pub(crate) fn rest_on_guess(
+        &mut self,
+        factors: [Option<f64>; 2],
+        remedy: &str,
+        device: &Device,
+    ) {
         let cause = Cause::AssumedData;
         let [light, heavy] = [0, 1].map(|end| factors[end].unwrap_or(cause.factors()[end]));
         let (low, high) = (light.min(heavy).min(1.0), light.max(heavy).max(1.0));

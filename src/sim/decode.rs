@@ -156,7 +156,8 @@ impl<'a> Decoder<'a> {
             } => steps.extend(self.matrix((input, operations, count), times)?),
             Op::Access(access) if access.scalar => {
                 self.execute((Class::ScalarLoad, 1, 1), times, steps);
-                self.work.useful += Bytes((access.width * access.lanes.count_ones()).into()) * times;
+                self.work.useful +=
+                    Bytes((access.width * access.lanes.count_ones()).into()) * times;
                 self.count_blocks(LOADS, 1, times);
                 steps.pop();
                 let mut blocks = Vec::from_iter(access.active());

@@ -103,7 +103,10 @@ impl L1 {
         let sets = Sets::new(Self::lines(device), device.sim.replacement);
         Self {
             xcd,
-            scalar: Sets::new((device.arch().traits().scalar_cache.0 / f64::from(device.l1.line)) as usize, device.sim.replacement),
+            scalar: Sets::new(
+                (device.arch().traits().scalar_cache.0 / f64::from(device.l1.line)) as usize,
+                device.sim.replacement,
+            ),
             line_bits: l1_line_bytes(&device.structure()).ilog2(),
             mshrs: Mshrs::new(device.sim.l1_requests),
             pending_ways: vec![Mshrs::new(sets.ways as u32); sets.count as usize],

@@ -146,8 +146,16 @@ impl<'a> Reader<'a> {
 
     fn count(&mut self, at: usize, op: Op<'_>, weight: f64) -> Result<()> {
         let one = match op {
-            Op::Execute { class: Class::Nop, count: ..=1, .. } => Tally::default(),
-            Op::Execute { class: Class::Nop, count, .. } => Tally {
+            Op::Execute {
+                class: Class::Nop,
+                count: ..=1,
+                ..
+            } => Tally::default(),
+            Op::Execute {
+                class: Class::Nop,
+                count,
+                ..
+            } => Tally {
                 unit: Some("scalar"),
                 cycles: self.device.issue_cycles(Class::Nop) * f64::from(count),
                 ..Tally::default()

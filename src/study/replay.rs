@@ -26,6 +26,8 @@ impl Job {
     /// If the kernel is not compiled, lacks an argument, leaves its arrays, traps or does not end.
     pub fn emulate(&self) -> Result<Emulation> {
         let program = (self.kernel.as_ref()).and_then(|kernel| kernel.compiled(self.device.arch()));
-        program.ok_or_else(|| Error::invalid("only a compiled kernel can be emulated"))??.emulate()
+        program
+            .ok_or_else(|| Error::invalid("only a compiled kernel can be emulated"))??
+            .emulate()
     }
 }

@@ -6,8 +6,8 @@ use crate::hardware::retries::with_failed_tries;
 use crate::input::{Analyses, Basis, Job};
 use crate::prediction::Prediction;
 use crate::work::{Demand, Program, Tried};
-use std::sync::Arc;
 use crate::{Error, Result};
+use std::sync::Arc;
 
 /// The size of a launch, as far as it is known.
 #[derive(Debug, Clone, Copy, Default)]
@@ -63,7 +63,10 @@ impl Job {
                     demands: (guesses.programs).map(|own| self.demand_of(own.ok()?).ok()),
                     remedy: guesses.remedy,
                 });
-                Ok(Demand { tried: tried.map(Arc::new), ..demand })
+                Ok(Demand {
+                    tried: tried.map(Arc::new),
+                    ..demand
+                })
             }
             (None, Some(dispatch)) => dispatch.demand(&self.device),
             (None, None) => Err(Error::invalid("there is no kernel and no recording")),

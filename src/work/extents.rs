@@ -22,7 +22,15 @@ impl Extents {
 
     pub fn total(&self, line: Bytes) -> Bytes {
         // The room between the allocations that loaded pointers lead to is not theirs.
-        let most = |buffer| if buffer < FIRST_LOADED_BUFFER.into() { f64::INFINITY } else { LOADED_BYTES as f64 };
-        (self.0.keys()).map(|&buffer| self.of(buffer, line).min(Bytes(most(buffer)))).sum()
+        let most = |buffer| {
+            if buffer < FIRST_LOADED_BUFFER.into() {
+                f64::INFINITY
+            } else {
+                LOADED_BYTES as f64
+            }
+        };
+        (self.0.keys())
+            .map(|&buffer| self.of(buffer, line).min(Bytes(most(buffer))))
+            .sum()
     }
 }

@@ -63,7 +63,8 @@ impl Class {
             FmaF16 | FmaF32 | FmaF64 | PackedAddF32 | PackedMulF32 | PackedAddF16
             | PackedMulF16 => 2.0,
             PackedFmaF32 | PackedFmaF16 => 4.0,
-            OtherF64 | Int32 | MulInt32 | Int64 | Convert | Move | Scalar | ScalarLoad | Branch | Nop => 0.0,
+            OtherF64 | Int32 | MulInt32 | Int64 | Convert | Move | Scalar | ScalarLoad | Branch
+            | Nop => 0.0,
         }
     }
 }

@@ -6,7 +6,9 @@ use serde_json::Value;
 const MANY: &str = "--grid 4194304 --workgroup 256";
 
 fn predict(launch: &str) -> Value {
-    run(&format!("predict tests/fixtures/values/{launch} --device mi210"))
+    run(&format!(
+        "predict tests/fixtures/values/{launch} --device mi210"
+    ))
 }
 
 fn time(answer: &Value) -> f64 {
@@ -19,7 +21,10 @@ fn fetched_mib(answer: &Value) -> f64 {
 
 #[track_caller]
 fn assert_within(found: f64, expected: f64, factor: f64) {
-    assert!((found / expected).ln().abs() < factor.ln(), "{found} is not near {expected}");
+    assert!(
+        (found / expected).ln().abs() < factor.ln(),
+        "{found} is not near {expected}"
+    );
 }
 
 /// Each launch takes about as long as the first, and rests on no guess.
@@ -28,13 +33,25 @@ fn assert_twins(launches: &[String], factor: f64) {
     let plain = time(&predict(&launches[0]));
     for launch in &launches[1..] {
         let answer = predict(launch);
-        assert!(!answer["warnings"].to_string().contains("data"), "{launch}: {}", answer["warnings"]);
-        assert!((time(&answer) / plain).ln().abs() < factor.ln(), "{launch}: {} against {plain}", time(&answer));
+        assert!(
+            !answer["warnings"].to_string().contains("data"),
+            "{launch}: {}",
+            answer["warnings"]
+        );
+        assert!(
+            (time(&answer) / plain).ln().abs() < factor.ln(),
+            "{launch}: {} against {plain}",
+            time(&answer)
+        );
     }
 }
 
 fn kernels(launch: &str, names: &str) -> Vec<String> {
-    Vec::from_iter(names.split(' ').map(|name| format!("{launch} --kernel {name}")))
+    Vec::from_iter(
+        names
+            .split(' ')
+            .map(|name| format!("{launch} --kernel {name}")),
+    )
 }
 
 #[test]
@@ -42,12 +59,31 @@ fn kernels(launch: &str, names: &str) -> Vec<String> {
 fn known_values_survive_halves_transcendentals_lanes_the_lds_and_checks() {
     let names = "plain through_a_half through_a_logarithm through_dpp beside_data checked ordinary";
     assert_twins(&kernels(&format!("others.hip {MANY}"), names), 1.25);
-    for flags in ["march --arg end=1000.0 --arg dt=1.0 --grid 1048576", "rotate --arg width=2048 --arg c=1.0 --arg s=0.0 --grid 2048,2048"] {
+    let drawn = predict(
+        "others.hip --kernel persistent --grid 26624 --workgroup 256 --arg tiles=16384 --launch cold",
+    );
+    assert_within(fetched_mib(&drawn), 16.0, 1.05);
+    for flags in [
+        "march --arg end=1000.0 --arg dt=1.0 --grid 1048576",
+        "rotate --arg width=2048 --arg c=1.0 --arg s=0.0 --grid 2048,2048",
+    ] {
         let packed = format!("packed.hip --workgroup 256 --kernel {flags}");
-        assert_twins(&[format!("{packed} --compiler-flag=-fno-slp-vectorize"), packed], 1.3);
+        assert_twins(
+            &[
+                format!("{packed} --compiler-flag=-fno-slp-vectorize"),
+                packed,
+            ],
+            1.3,
+        );
     }
-    for flags in ["clamped --arg scale=0.00000005", "table --arg choice=0 --arg step=1", "triangle"] {
-        let answer = predict(&format!("known-indexes.hip --grid 1048576 --workgroup 256 --kernel {flags}"));
+    for flags in [
+        "clamped --arg scale=0.00000005",
+        "table --arg choice=0 --arg step=1",
+        "triangle",
+    ] {
+        let answer = predict(&format!(
+            "known-indexes.hip --grid 1048576 --workgroup 256 --kernel {flags}"
+        ));
         assert_eq!(answer["warnings"].to_string(), "[]");
     }
 }
@@ -55,14 +91,29 @@ fn known_values_survive_halves_transcendentals_lanes_the_lds_and_checks() {
 #[test]
 #[ignore = "needs hipcc"]
 fn assertions_and_prints_are_not_taken() {
-    assert_twins(&kernels(&format!("guard.hip {MANY}"), "plain with_assert with_printf one_line"), 1.2);
+    assert_twins(
+        &kernels(
+            &format!("guard.hip {MANY}"),
+            "plain with_assert with_printf one_line",
+        ),
+        1.2,
+    );
 }
 
 #[test]
 #[ignore = "needs hipcc"]
 fn counts_and_tiles_are_known_through_the_lds_a_shuffle_a_stack_and_a_counter() {
-    assert_twins(&kernels(&format!("lds_value.hip {MANY} --arg n=1000"), "direct through_lds through_shuffle"), 1.1);
-    assert_twins(&["direct_tile", "lds_tile", "ticket"].map(|file| format!("{file}.hip {MANY}")), 1.15);
+    assert_twins(
+        &kernels(
+            &format!("lds_value.hip {MANY} --arg n=1000"),
+            "direct through_lds through_shuffle",
+        ),
+        1.1,
+    );
+    assert_twins(
+        &["direct_tile", "lds_tile", "ticket"].map(|file| format!("{file}.hip {MANY}")),
+        1.15,
+    );
     let stack = predict("private_stack.hip --grid 65536 --workgroup 128 --arg depth=6");
     assert_eq!(stack["warnings"].to_string(), "[]");
     let queue = predict("queue.hip --grid 26624 --workgroup 256 --arg n=10000000 --launch cold");
@@ -73,17 +124,31 @@ fn counts_and_tiles_are_known_through_the_lds_a_shuffle_a_stack_and_a_counter() 
 #[ignore = "needs hipcc"]
 fn a_guess_that_matters_comes_first_and_the_interval_spans_it() {
     let rows = "rows.hip --grid 65536 --workgroup 256";
-    let (guessed, long) = (predict(rows), predict(&format!("{rows} --assume trips=200")));
+    let (guessed, long) = (
+        predict(rows),
+        predict(&format!("{rows} --assume trips=200")),
+    );
     assert!(number(&guessed["rows"][0]["high_ns"]) > time(&long));
     assert_eq!(guessed["rows"][0]["advice"].to_string(), "[]");
-    let shown = text(&words(&format!("predict tests/fixtures/values/{rows} --device mi210")));
+    let shown = text(&words(&format!(
+        "predict tests/fixtures/values/{rows} --device mi210"
+    )));
     let first = shown.lines().next().unwrap();
-    assert!(first.contains("depends on data") && first.contains("--arg 0=FILE.npy"), "{first}");
-    let settled = predict(&format!("{rows} --assume trips=8 --assume addresses=random --assume branches=likely"));
+    assert!(
+        first.contains("depends on data") && first.contains("--arg 0=FILE.npy"),
+        "{first}"
+    );
+    let settled = predict(&format!(
+        "{rows} --assume trips=8 --assume addresses=random --assume branches=likely"
+    ));
     assert!(settled["rows"][0]["depends_on_data"].is_null());
 
     let descent = predict("descend.hip --grid 65536 --workgroup 256 --arg depth=20 --launch cold");
-    assert!(descent["warnings"].to_string().contains("addresses depend on loaded data"));
+    assert!(
+        descent["warnings"]
+            .to_string()
+            .contains("addresses depend on loaded data")
+    );
     assert!(fetched_mib(&descent) > 2.0, "{}", fetched_mib(&descent));
 }
 
@@ -92,13 +157,21 @@ fn a_guess_that_matters_comes_first_and_the_interval_spans_it() {
 fn scalar_loads_move_bytes_and_shared_indexes_and_pointers_spread() {
     let pick = "uniform.hip --kernel pick --grid 1048576 --workgroup 64 --arg n=1024 --launch cold";
     for engine in ["analytic", "sim"] {
-        assert_within(fetched_mib(&predict(&format!("{pick} --engine {engine}"))), 1024.0, 1.05);
+        assert_within(
+            fetched_mib(&predict(&format!("{pick} --engine {engine}"))),
+            1024.0,
+            1.05,
+        );
     }
-    let chases = kernels("uniform.hip --grid 1 --workgroup 1 --arg n=10000 --assume span=1073741824", "chase_group chase_lane");
+    let chases = kernels(
+        "uniform.hip --grid 1 --workgroup 1 --arg n=10000 --assume span=1073741824",
+        "chase_group chase_lane",
+    );
     assert_within(time(&predict(&chases[0])), time(&predict(&chases[1])), 1.3);
     let rows = predict("uniform.hip --kernel embed --grid 4194304 --workgroup 256");
     assert_within(fetched_mib(&rows), 64.0, 1.2);
-    let batch = predict("uniform.hip --kernel batched --grid 262144,1024 --workgroup 256 --launch cold");
+    let batch =
+        predict("uniform.hip --kernel batched --grid 262144,1024 --workgroup 256 --launch cold");
     assert_within(fetched_mib(&batch), 1024.0, 1.05);
 }
 
@@ -108,14 +181,32 @@ fn what_atomics_return_is_known_once_every_array_is_given() {
     let (folder, count) = (tempfile::tempdir().unwrap(), 16_384);
     let array = |name: &str, value: &dyn Fn(i32) -> i32| {
         let path = folder.path().join(format!("{name}.npy"));
-        std::fs::write(&path, npy("<i4", &format!("{count},"), (0..count).flat_map(|at| value(at).to_le_bytes()))).unwrap();
+        std::fs::write(
+            &path,
+            npy(
+                "<i4",
+                &format!("{count},"),
+                (0..count).flat_map(|at| value(at).to_le_bytes()),
+            ),
+        )
+        .unwrap();
         format!("--arg {name}={}", path.display())
     };
-    let arrays = [array("bins", &|at| at / 256), array("next", &|bin| bin % 64 * 256), array("out", &|_| 0)];
-    let answer = predict(&format!("others.hip --kernel sorted --grid {count} --workgroup 256 {}", arrays.join(" ")));
+    let arrays = [
+        array("bins", &|at| at / 256),
+        array("next", &|bin| bin % 64 * 256),
+        array("out", &|_| 0),
+    ];
+    let answer = predict(&format!(
+        "others.hip --kernel sorted --grid {count} --workgroup 256 {}",
+        arrays.join(" ")
+    ));
     assert_eq!(answer["warnings"].to_string(), "[]");
     // Each wave fills four whole blocks.
-    assert_eq!(number(&answer["rows"][0]["counters"]["TCP_TCC_WRITE_REQ_sum"]), f64::from(count / 16));
+    assert_eq!(
+        number(&answer["rows"][0]["counters"]["TCP_TCC_WRITE_REQ_sum"]),
+        f64::from(count / 16)
+    );
 }
 
 #[test]
@@ -123,15 +214,33 @@ fn buffers_pauses_and_doubles_follow_the_hardware() {
     let listing = |file: &str, card: &str| {
         run(&format!("predict tests/fixtures/values/{file} --grid 64 --workgroup 64 --device {card} --listing"))["rows"].take()
     };
-    for (file, field, expected) in [("stride", "lanes", 16.0), ("soffset", "lanes", 16.0), ("lanes", "lines_touched", 64.0)] {
+    for (file, field, expected) in [
+        ("stride", "lanes", 16.0),
+        ("soffset", "lanes", 16.0),
+        ("lanes", "lines_touched", 64.0),
+    ] {
         let rows = listing(&format!("buffer-{file}.s"), "mi300x");
-        let load = rows.as_array().unwrap().iter().find(|row| row.to_string().contains("buffer_load"));
+        let load = rows
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|row| row.to_string().contains("buffer_load"));
         assert_eq!(number(&load.unwrap()[field]), expected, "{file}");
     }
     let doubles = listing("doubles-gfx908.s", "mi100");
-    assert!(doubles.as_array().unwrap()[..7].iter().all(|row| number(&row["cycles"]) == 8.0));
+    assert!(
+        doubles.as_array().unwrap()[..7]
+            .iter()
+            .all(|row| number(&row["cycles"]) == 8.0)
+    );
     // A hundred times 127 × 64 clocks, at 1.7 GHz.
     for engine in ["analytic", "sim"] {
-        assert_within(time(&predict(&format!("sleep.s --grid 64 --workgroup 64 --engine {engine}"))), 478e3, 1.05);
+        assert_within(
+            time(&predict(&format!(
+                "sleep.s --grid 64 --workgroup 64 --engine {engine}"
+            ))),
+            478e3,
+            1.05,
+        );
     }
 }

@@ -95,8 +95,18 @@ pub(super) fn play(stays: &[Stay<'_>], share: f64, device: &Structure) -> Vec<Re
     order.sort_unstable();
     let room = stays.iter().map(|stay| stay.log.blocks.len()).sum();
     let mut player = Player {
-        l1: L1::new(device, (device.l1.size, share), stays.len() * waves, usize::min(room, 1 << 14)),
-        scalar: L1::new(device, (device.arch().traits().scalar_cache, share), stays.len() * waves, 0),
+        l1: L1::new(
+            device,
+            (device.l1.size, share),
+            stays.len() * waves,
+            usize::min(room, 1 << 14),
+        ),
+        scalar: L1::new(
+            device,
+            (device.arch().traits().scalar_cache, share),
+            stays.len() * waves,
+            0,
+        ),
         shape: LineShape::of(device),
         interleave_bits: device.l2.interleave.ilog2(),
         misses: vec![Default::default(); stays.len() * waves],
@@ -149,7 +159,11 @@ pub(super) fn play(stays: &[Stay<'_>], share: f64, device: &Structure) -> Vec<Re
 
 impl Player {
     fn cache(&mut self, request: &Request) -> &mut L1 {
-        if request.scalar { &mut self.scalar } else { &mut self.l1 }
+        if request.scalar {
+            &mut self.scalar
+        } else {
+            &mut self.l1
+        }
     }
 
     fn regular(
@@ -167,7 +181,9 @@ impl Player {
         for in_line in blocks.chunk_by(|a, b| a.address >> l1_bits == b.address >> l1_bits) {
             let address = in_line[0].address;
             let (found, is_new) = match is_cached {
-                true => self.cache(request).look_up(address >> l1_bits ^ apart, visitor),
+                true => self
+                    .cache(request)
+                    .look_up(address >> l1_bits ^ apart, visitor),
                 false => (Lookup::Miss, true),
             };
             sent.is_pending |= found == Lookup::Pending;

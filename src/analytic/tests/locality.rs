@@ -128,8 +128,11 @@ fn a_cold_launch_fetches_what_it_reads_behind_a_rare_choice_or_a_square() {
         ("blockIdx.x == 12345 ? i * 16 : 0", 1.0 / 64.0),
         ("i * i / 4194304", 16.0),
     ] {
-        let text = format!("grid = 4194304\nworkgroup = 256\nbody = 'load a[{index}]'");
-        let Origin::Streams { locality, .. } = demand(&text, &[], &device("mi210", &[])).origin else {
+        let text = format!(
+            "grid = 4194304\nworkgroup = 256\nbody = 'load a[{index}]'\narrays.a = {{ element = 4 }}"
+        );
+        let Origin::Streams { locality, .. } = demand(&text, &[], &device("mi210", &[])).origin
+        else {
             unreachable!()
         };
         assert_near(locality.compulsory.fetched.0 / MIB, mib, 0.05);

@@ -20,12 +20,23 @@ fn shift_of(address: u64) -> u64 {
 
 impl Bound {
     /// For the instruction at a place, in the wave that has some number in order of dispatch.
-    pub(super) fn describe(&self, (at, wave): (usize, u64), memory: &Memory, target: &Target, access: &mut Access) {
+    pub(super) fn describe(
+        &self,
+        (at, wave): (usize, u64),
+        memory: &Memory,
+        target: &Target,
+        access: &mut Access,
+    ) {
         access.site = at as u32;
-        access.space = if target.segment == Segment::Lds { Space::Lds } else { Space::Global };
+        access.space = if target.segment == Segment::Lds {
+            Space::Lds
+        } else {
+            Space::Global
+        };
         (access.kind, access.width, access.lanes) = (memory.kind, memory.width, target.lanes);
         (access.non_temporal, access.coherent) = (memory.non_temporal, memory.coherent);
-        (access.scratch, access.paired) = (target.segment == Segment::Scratch, memory.second.is_some());
+        (access.scratch, access.paired) =
+            (target.segment == Segment::Scratch, memory.second.is_some());
         (access.scalar, access.retried, access.scatter) = (false, false, None);
         access.addresses = match target.segment {
             Segment::Lds => LaneAddresses::Listed(target.addresses),
@@ -44,8 +55,14 @@ impl Bound {
                     access.lanes |= access.lanes.rotate_left(32);
                 }
                 LaneAddresses::from_fn(|lane| {
-                    let offset = if is_spill { target.first() } else { target.addresses[lane] };
-                    base + offset / 4 * 4 * LANES as u64 + lane as u64 * u64::from(memory.width.max(4)) + offset % 4
+                    let offset = if is_spill {
+                        target.first()
+                    } else {
+                        target.addresses[lane]
+                    };
+                    base + offset / 4 * 4 * LANES as u64
+                        + lane as u64 * u64::from(memory.width.max(4))
+                        + offset % 4
                 })
             }
         };
@@ -58,12 +75,18 @@ pub(super) fn describe_scalar(at: usize, address: u64, dwords: u16, access: &mut
     if Region::of(address).is_of_launch() {
         return;
     }
-    let (bytes, first) = (4 * u32::from(dwords), (address & !3).wrapping_add(shift_of(address)));
+    let (bytes, first) = (
+        4 * u32::from(dwords),
+        (address & !3).wrapping_add(shift_of(address)),
+    );
     *access = Access {
         site: at as u32,
         width: bytes.min(WIDEST),
         lanes: (1 << bytes.div_ceil(WIDEST)) - 1,
-        addresses: LaneAddresses::Strided { first, step: WIDEST.into() },
+        addresses: LaneAddresses::Strided {
+            first,
+            step: WIDEST.into(),
+        },
         scalar: true,
         ..Access::IDLE
     };

@@ -23,7 +23,11 @@ const BRANCHES: [(&str, Branches); 3] = [("likely", Likely), ("enter", Enter), (
 const LINES_SHOWN: usize = 6;
 /// In each scenario: how addresses fall, which guarded code runs, the iterations of a loop, and the
 /// factor on the range of an index.
-const SCENARIOS: [(Addresses, Branches, u64, u64); 3] = [(Random, Likely, 8, 1), (Contiguous, Skip, 1, 1), (Random, Enter, 256, 16)];
+const SCENARIOS: [(Addresses, Branches, u64, u64); 3] = [
+    (Random, Likely, 8, 1),
+    (Contiguous, Skip, 1, 1),
+    (Random, Enter, 256, 16),
+];
 
 /// Where a lane's access goes when its address depends on its own data.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -184,16 +188,23 @@ impl Assumptions {
     /// How the addresses on a line fall, and the bytes that they fall in if those are stated.
     pub fn on_line(&self, line: &Place) -> (Addresses, Option<u64>) {
         let Stated { addresses, span } = self.stated_on(line);
-        (addresses.unwrap_or(SCENARIOS[self.scenario as usize].0), span)
+        (
+            addresses.unwrap_or(SCENARIOS[self.scenario as usize].0),
+            span,
+        )
     }
 
     /// The same in words.
     fn pattern(&self, line: &Place, spread: Spread) -> String {
         let (addresses, span) = self.on_line(line);
         let span = match (span, spread) {
-            (_, Spread::Drawn) => return "that each choice between them goes either way by chance".into(),
+            (_, Spread::Drawn) => {
+                return "that each choice between them goes either way by chance".into();
+            }
             (Some(span), _) => format!("{span} bytes"),
-            (_, Spread::Lanes(bits @ ..=NARROW_BITS)) => format!("the {} elements of its index", 1 << bits),
+            (_, Spread::Lanes(bits @ ..=NARROW_BITS)) => {
+                format!("the {} elements of its index", 1 << bits)
+            }
             (_, Spread::Lanes(_)) => "an element for each work-item".into(),
             (_, Spread::Waves) => "an element or a row for each workgroup".into(),
         };
@@ -238,8 +249,12 @@ impl Assumptions {
                 "an address or branch depends on the value loaded{place}, which is not known \
                  (--assume LINE=VALUE)"
             ),
-            Note::Ordinary => format!("a branch{place} tests for huge, tiny or special floats: assumed that there are none"),
-            Note::Tickets => format!("an atomic{place} draws from a counter: assumed to start at 0, and to go through the waves in order of dispatch"),
+            Note::Ordinary => format!(
+                "a branch{place} tests for huge, tiny or special floats: assumed that there are none"
+            ),
+            Note::Tickets => format!(
+                "an atomic{place} draws from a counter: assumed to start at 0, and to go through the waves in order of dispatch"
+            ),
         }
     }
 }
@@ -276,7 +291,9 @@ struct OfInstruction {
 impl Notes {
     pub fn new(code: &Code) -> Self {
         Self {
-            instructions: Vec::from_iter(code.instructions.iter().map(|_| OfInstruction::default())),
+            instructions: Vec::from_iter(
+                code.instructions.iter().map(|_| OfInstruction::default()),
+            ),
             arrays: AtomicU16::new(0),
         }
     }
@@ -291,7 +308,9 @@ impl Notes {
 
     pub fn add(&self, at: usize, note: Note, arrays: u16) {
         if !self.has(at, note) || arrays & !self.arrays() != 0 {
-            self.instructions[at].kinds.fetch_or(1 << note as u8, Relaxed);
+            self.instructions[at]
+                .kinds
+                .fetch_or(1 << note as u8, Relaxed);
             self.arrays.fetch_or(arrays, Relaxed);
         }
     }
@@ -319,7 +338,12 @@ impl Notes {
     /// Whether any rests on a guess that the user has not settled.
     pub fn has_guess(&self, code: &Code, assumptions: &Assumptions) -> bool {
         (0..self.instructions.len()).any(|at| {
-            let is_stated = || assumptions.stated_on(&code.line(at).named).addresses.is_some();
+            let is_stated = || {
+                assumptions
+                    .stated_on(&code.line(at).named)
+                    .addresses
+                    .is_some()
+            };
             self.has(at, Note::Address) && !is_stated()
                 || self.has(at, Note::Branch) && assumptions.branches.is_none()
                 || self.has(at, Note::Trips) && assumptions.trips.is_none()
@@ -329,7 +353,9 @@ impl Notes {
     pub fn sentences(&self, code: &Code, assumptions: &Assumptions) -> Vec<String> {
         use Note::*;
         let mut alike = IndexMap::<_, BTreeSet<&Place>>::new();
-        for note in [Address, Branch, Trips, Retry, Shared, PastLds, Ordinary, Tickets] {
+        for note in [
+            Address, Branch, Trips, Retry, Shared, PastLds, Ordinary, Tickets,
+        ] {
             for at in (0..self.instructions.len()).filter(|&at| self.has(at, note)) {
                 let line = &code.line(at).named;
                 let pattern = (note == Address).then(|| assumptions.pattern(line, self.spread(at)));

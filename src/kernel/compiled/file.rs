@@ -52,8 +52,18 @@ impl Kernel {
 
     /// Decoded when it is first asked for. `file` is for messages.
     pub fn code(&self, file: &Path, slice: Slice) -> Result<Arc<Code>> {
-        let decode = || Code::new(file, &self.module, &self.metadata.name, &self.descriptor, slice);
-        self.code[slice as usize].get_or_init(|| decode().map(Arc::new)).clone()
+        let decode = || {
+            Code::new(
+                file,
+                &self.module,
+                &self.metadata.name,
+                &self.descriptor,
+                slice,
+            )
+        };
+        self.code[slice as usize]
+            .get_or_init(|| decode().map(Arc::new))
+            .clone()
     }
 }
 

@@ -148,7 +148,10 @@ impl Invocation {
             let name = Some(kernel.signature.mangled.as_str());
             return self.file.invoke(name, arch, &self.call)?.bind(params, arch);
         }
-        let (code, names) = (kernel.code(self.file.path(), Slice::Addresses)?, self.values(params)?);
+        let (code, names) = (
+            kernel.code(self.file.path(), Slice::Addresses)?,
+            self.values(params)?,
+        );
         let launch = self.launch(&names)?;
         self.check_bounds(&launch)?;
         let arguments = lay_out(kernel, &launch, &self.call, &names)?;

@@ -36,12 +36,16 @@ impl Region {
 
     /// The position of the argument that points at it, if it may be an argument's.
     pub fn argument(self) -> Option<usize> {
-        self.0.checked_sub(Self::of_argument(0).0).map(|position| position as usize)
+        self.0
+            .checked_sub(Self::of_argument(0).0)
+            .map(|position| position as usize)
     }
 
     /// A bit that tells it from the buffers of the other first arguments.
     pub fn array_bit(self) -> u16 {
-        let position = self.argument().filter(|&position| position < u16::BITS as usize);
+        let position = self
+            .argument()
+            .filter(|&position| position < u16::BITS as usize);
         position.map_or(0, |position| 1 << position)
     }
 

@@ -96,14 +96,19 @@ impl Bound {
     pub(super) fn lacks_lds(&self) -> bool {
         let mut steps = self.code.instructions.iter().flat_map(|one| &one.steps);
         self.info.launch.resources.lds_bytes == 0
-            && steps.any(|step| {
-                matches!(step, Step::Memory(memory) if memory.addressing == Addressing::Lds)
-            })
+            && steps.any(
+                |step| matches!(step, Step::Memory(memory) if memory.addressing == Addressing::Lds),
+            )
     }
 
     /// Whether the runtime gives it a buffer for `printf` and `assert`.
     pub(super) fn calls_host(&self) -> bool {
-        let mut kinds = self.kernel.metadata.arguments.iter().map(|own| own.kind.as_str());
+        let mut kinds = self
+            .kernel
+            .metadata
+            .arguments
+            .iter()
+            .map(|own| own.kind.as_str());
         kinds.any(|kind| matches!(kind, "hidden_hostcall_buffer" | "hidden_printf_buffer"))
     }
 
@@ -117,11 +122,18 @@ impl Bound {
             if scenario == Scenario::Heavy && self.lacks_lds() {
                 launch.resources.lds_bytes = MUCH_LDS;
             }
-            let program = Self::new(self.kernel.clone(), self.code.clone(), launch, self.arguments.clone(), assumptions);
+            let program = Self::new(
+                self.kernel.clone(),
+                self.code.clone(),
+                launch,
+                self.arguments.clone(),
+                assumptions,
+            );
             program.map(|own| Arc::new(own) as Arc<dyn Program>)
         };
         let remedy = || match is_open {
-            true => (self.arguments.ask_for_arrays(self.notes.arrays())).unwrap_or("say what it is like with --assume".to_owned()),
+            true => (self.arguments.ask_for_arrays(self.notes.arrays()))
+                .unwrap_or("say what it is like with --assume".to_owned()),
             false => "give the dynamic LDS with --lds BYTES".to_owned(),
         };
         (is_open || self.lacks_lds()).then(|| Guesses {

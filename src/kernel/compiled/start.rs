@@ -7,7 +7,12 @@ use super::read::Descriptor;
 
 impl Bound {
     /// Fills registers that are all 0. Returns those that hold arguments, each with its offset among them.
-    pub(super) fn start(&self, registers: &mut Registers, workgroup: u64, wave: u32) -> impl Iterator<Item = (Reg, u64)> + use<> {
+    pub(super) fn start(
+        &self,
+        registers: &mut Registers,
+        workgroup: u64,
+        wave: u32,
+    ) -> impl Iterator<Item = (Reg, u64)> + use<> {
         let (launch, descriptor) = (&self.info.launch, &self.kernel.descriptor);
         registers.set_scalar(EXEC, launch.lanes(wave));
         let packed = &self.local_ids[wave as usize];
@@ -15,7 +20,8 @@ impl Bound {
             *registers.vector_mut(FIRST_VGPR) = *packed;
         } else {
             for axis in 0..3 {
-                *registers.vector_mut(FIRST_VGPR + axis) = packed.map(|ids| ids >> (10 * axis) & 1023);
+                *registers.vector_mut(FIRST_VGPR + axis) =
+                    packed.map(|ids| ids >> (10 * axis) & 1023);
             }
         }
         // In the order of `Descriptor::user_sgprs`: what the first two registers of each hold.

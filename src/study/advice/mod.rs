@@ -49,10 +49,17 @@ pub(super) fn advise(job: &Job, demand: &Demand) -> Result<Vec<Advice>> {
     let mut advice = for_program(&program, demand, job)?;
     // Advice that does not hold on other data rests on the guess.
     let others = demand.tried.as_ref().zip(program.guesses());
-    for (demand, program) in others.into_iter().flat_map(|(tried, guesses)| tried.demands.iter().zip(guesses.programs)) {
+    for (demand, program) in others
+        .into_iter()
+        .flat_map(|(tried, guesses)| tried.demands.iter().zip(guesses.programs))
+    {
         if let (Some(demand), Ok(program), false) = (demand, program, advice.is_empty()) {
             let there = for_program(&program, demand, job).unwrap_or_default();
-            advice.retain(|own| there.iter().any(|other| (other.kind, other.line) == (own.kind, own.line)));
+            advice.retain(|own| {
+                there
+                    .iter()
+                    .any(|other| (other.kind, other.line) == (own.kind, own.line))
+            });
         }
     }
     Ok(advice)

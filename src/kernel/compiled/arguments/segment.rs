@@ -99,7 +99,9 @@ impl Arguments {
 
     /// The message for an emulated access that no allocation holds.
     pub fn outside(&self, address: u64) -> String {
-        let slot = Region::of(address).argument().and_then(|at| self.slots.get(at));
+        let slot = Region::of(address)
+            .argument()
+            .and_then(|at| self.slots.get(at));
         self.fault(address, 16).unwrap_or_else(|| match slot {
             Some(slot) => format!("argument {slot} has no contents: give it an array"),
             None => format!("the address {address:#x} is in no array"),
@@ -109,18 +111,42 @@ impl Arguments {
     /// The arguments themselves and the arrays that are known, each with its address. Fails with the
     /// message for an argument that is missing.
     pub fn allocations(&self) -> Result<Vec<(u64, Vec<u8>)>, String> {
-        let missing = self.bytes.iter().position(Option::is_none);
-        missing.map_or(Ok(()), |offset| Err(self.ask_for(offset as u32)))?;
-        let own = self.bytes.iter().flatten().copied().chain([0; 64]).collect();
-        let arrays = (self.filled.iter()).filter_map(|own| Some((own.region.base(), own.array.bytes()?)));
+        for slot in &self.slots {
+            let bytes = &self.bytes[slot.layout.bytes()];
+            // A struct whose fields the file does not list may have gaps for alignment.
+            let may_pad = !slot.lists_all_fields() && bytes.first().is_some_and(Option::is_some);
+            let is_missing = |gap: &[Option<u8>]| gap[0].is_none() && (gap.len() >= 8 || !may_pad);
+            if bytes
+                .chunk_by(|a, b| a.is_some() == b.is_some())
+                .any(is_missing)
+            {
+                return Err(format!(
+                    "argument {slot} is missing, or a part of it: give it with --arg"
+                ));
+            }
+        }
+        let own = self
+            .bytes
+            .iter()
+            .map(|byte| byte.unwrap_or(0))
+            .chain([0; 64])
+            .collect();
+        let arrays =
+            (self.filled.iter()).filter_map(|own| Some((own.region.base(), own.array.bytes()?)));
         Ok(arrays.chain([(Region::ARGUMENTS.base(), own)]).collect())
     }
 
     /// How to give the arrays that have these bits.
     pub fn ask_for_arrays(&self, arrays: u16) -> Option<String> {
         let is_wanted = |slot: &&Slot| arrays & Region::of_argument(slot.position).array_bit() != 0;
-        let slots = self.slots.iter().filter(is_wanted).filter(|slot| slot.is_pointer());
-        let asked = Vec::from_iter(slots.map(|slot| format!("argument {slot} with --arg {}=FILE.npy", slot.position)));
+        let slots = self
+            .slots
+            .iter()
+            .filter(is_wanted)
+            .filter(|slot| slot.is_pointer());
+        let asked = Vec::from_iter(
+            slots.map(|slot| format!("argument {slot} with --arg {}=FILE.npy", slot.position)),
+        );
         (!asked.is_empty()).then(|| format!("give {}", asked.join(", and ")))
     }
 

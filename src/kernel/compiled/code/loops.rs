@@ -87,14 +87,19 @@ pub fn find(instructions: &mut [Instruction]) -> Vec<Loop> {
                 continue;
             }
             stack.extend(search.before(at, header));
-            let meets = |step: &Step| matches!(step, Step::Jump { .. }) || step.memory().is_some_and(|own| own.may_be_lds());
-            loops[id].meets_others |= instructions[at].is(Issue::Barrier) || instructions[at].steps.iter().any(meets);
+            let meets = |step: &Step| {
+                matches!(step, Step::Jump { .. })
+                    || step.memory().is_some_and(|own| own.may_be_lds())
+            };
+            loops[id].meets_others |=
+                instructions[at].is(Issue::Barrier) || instructions[at].steps.iter().any(meets);
             match instructions[at].within {
                 Some(inner) => _ = loops[inner].outer.get_or_insert(id),
                 None => {
                     instructions[at].within = Some(id);
                     let mut accesses = instructions[at].steps.iter().filter_map(Step::memory);
-                    loops[id].retries |= accesses.any(|own| own.is_for(Purpose::CompareAndSwap) && own.result.is_some());
+                    loops[id].retries |= accesses
+                        .any(|own| own.is_for(Purpose::CompareAndSwap) && own.result.is_some());
                 }
             }
         }

@@ -44,7 +44,13 @@ pub struct Code {
 
 impl Code {
     /// The code of the kernel `name`.
-    pub fn new(file: &Path, module: &Module, name: &str, descriptor: &Descriptor, kept: Slice) -> Result<Self> {
+    pub fn new(
+        file: &Path,
+        module: &Module,
+        name: &str,
+        descriptor: &Descriptor,
+        kept: Slice,
+    ) -> Result<Self> {
         let (image, arch) = (module.image(file, descriptor.entry)?, module.arch);
         let start = (image.line_at(descriptor.entry))
             .ok_or_else(|| Error::in_file(file, format!("`{name}` has no code")))?;
@@ -81,7 +87,11 @@ impl Code {
             return Ok(code);
         }
         code.loops = loops::find(&mut code.instructions);
-        slice::prune(&mut code.instructions, &mut code.loops, kept == Slice::ThroughLds);
+        slice::prune(
+            &mut code.instructions,
+            &mut code.loops,
+            kept == Slice::ThroughLds,
+        );
         slice::mark_steering(&mut code.instructions);
         code.loads = loads::find(
             &code.instructions,
@@ -189,7 +199,9 @@ impl Code {
 
     /// The instruction at an address, to which one at some place jumps.
     pub fn jump(&self, at: usize, address: u64) -> Result<usize> {
-        let line = self.image.line_at(address.wrapping_sub(Region::IMAGE.base()));
+        let line = self
+            .image
+            .line_at(address.wrapping_sub(Region::IMAGE.base()));
         let cause = "calls a function that is not in the file, or through a pointer that is loaded from memory";
         (line.and_then(|line| self.place_of(line))).ok_or_else(|| self.error(at, cause))
     }
@@ -201,7 +213,9 @@ impl Code {
     /// Whether an address or a branch can depend on what an atomic in global memory returns.
     pub fn follows_atomics(&self) -> bool {
         let steps = self.instructions.iter().flat_map(|own| &own.steps);
-        let mut atomics = steps.filter_map(Step::memory).filter(|own| own.update.is_some());
+        let mut atomics = steps
+            .filter_map(Step::memory)
+            .filter(|own| own.update.is_some());
         atomics.any(|own| own.result.is_some() && own.addressing != Addressing::Lds)
     }
 

@@ -70,13 +70,18 @@ impl Liveness {
             }
             Step::Memory(memory) => {
                 memory.result = memory.result.filter(|&result| self.wanted(result));
-                let is_read_again = memory.may_be_scratch() && has(&self.live, SCRATCH) || memory.may_be_lds() && goal == Goal::Lds;
+                let is_read_again = memory.may_be_scratch() && has(&self.live, SCRATCH)
+                    || memory.may_be_lds() && goal == Goal::Lds;
                 // A counter's result follows from what is added, and a swap's from what it expects.
-                let decides = [Purpose::Count, Purpose::CompareAndSwap].map(|own| memory.is_for(own) && memory.result.is_some());
+                let decides = [Purpose::Count, Purpose::CompareAndSwap]
+                    .map(|own| memory.is_for(own) && memory.result.is_some());
                 for (datum, decides) in memory.data.iter_mut().zip(decides) {
                     *datum = datum.filter(|_| is_read_again || decides);
                 }
-                goal != Goal::Steering || memory.result.is_some() || memory.data[0].is_some() || memory.addressing == Addressing::Lds
+                goal != Goal::Steering
+                    || memory.result.is_some()
+                    || memory.data[0].is_some()
+                    || memory.addressing == Addressing::Lds
             }
             Step::ScalarLoad { result, .. } => {
                 *result = result.filter(|&result| self.wanted(result));
@@ -101,8 +106,13 @@ impl Liveness {
         match step {
             Step::Jump { .. } => *self = Self::ALL,
             Step::Memory(memory) if memory.result.is_some() => {
-                let sources = [(SCRATCH, memory.may_be_scratch()), (LDS, memory.may_be_lds()), (COUNTERS, memory.is_for(Purpose::Count))];
-                (sources.into_iter().filter(|own| own.1)).for_each(|(source, _)| self.set(source, true));
+                let sources = [
+                    (SCRATCH, memory.may_be_scratch()),
+                    (LDS, memory.may_be_lds()),
+                    (COUNTERS, memory.is_for(Purpose::Count)),
+                ];
+                (sources.into_iter().filter(|own| own.1))
+                    .for_each(|(source, _)| self.set(source, true));
             }
             _ if step.writes_mask() => self.add(&Self {
                 pinned: self.live,
@@ -146,7 +156,11 @@ fn sweep(
 }
 
 pub fn prune(instructions: &mut [Instruction], loops: &mut [Loop], through_lds: bool) {
-    let goal = if through_lds { Goal::Lds } else { Goal::Addresses };
+    let goal = if through_lds {
+        Goal::Lds
+    } else {
+        Goal::Addresses
+    };
     let headers = loops.iter().map(|found| found.header);
     let places = instructions
         .iter()
@@ -194,9 +208,15 @@ pub fn mark_steering(instructions: &mut [Instruction]) {
         let user = steps.find(|step| step.reads().any(|register| register == flag.first));
         // A mask is a pair of scalar registers.
         instructions[at].selects = match user {
-            Some(Step::Alu(alu)) if alu.vector || alu.result.is_some_and(|result| result.count == 1) => {
+            Some(Step::Alu(alu))
+                if alu.vector || alu.result.is_some_and(|result| result.count == 1) =>
+            {
                 let is_constant = alu.sources[..2].iter().all(|arm| arm.span().is_none());
-                Some(if is_constant { Selection::OfConstants } else { Selection::OfValues })
+                Some(if is_constant {
+                    Selection::OfConstants
+                } else {
+                    Selection::OfValues
+                })
             }
             _ => None,
         };

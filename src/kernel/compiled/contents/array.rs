@@ -121,7 +121,11 @@ impl Array {
         let width = self.element.bytes as usize;
         match &self.values {
             Values::Bytes(bytes) => Some(bytes.to_vec()),
-            Values::Indexes(all) => Some((all.iter()).flat_map(|&own| u64::from(own).to_le_bytes().into_iter().take(width)).collect()),
+            Values::Indexes(all) => Some(
+                (all.iter())
+                    .flat_map(|&own| u64::from(own).to_le_bytes().into_iter().take(width))
+                    .collect(),
+            ),
             Values::Unknown => None,
         }
     }

@@ -31,13 +31,17 @@ impl Global {
         let of_file = program.code.image.variables(variables == Variables::Zeroed);
         allocations.extend(of_file.map(|(start, bytes)| (Region::IMAGE.base() + start, bytes)));
         allocations.sort_by_key(|own| own.0);
-        Ok(Self { allocations, latest: 0 })
+        Ok(Self {
+            allocations,
+            latest: 0,
+        })
     }
 
     /// `None` unless one allocation holds them all.
     #[inline]
     pub fn bytes(&mut self, address: u64, count: usize) -> Option<&mut [u8]> {
-        let holds = |(start, bytes): &(u64, Vec<u8>)| address.wrapping_sub(*start) < bytes.len() as u64;
+        let holds =
+            |(start, bytes): &(u64, Vec<u8>)| address.wrapping_sub(*start) < bytes.len() as u64;
         if !holds(&self.allocations[self.latest]) {
             self.latest = (self.allocations.iter()).rposition(holds)?;
         }

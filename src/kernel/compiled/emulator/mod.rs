@@ -70,7 +70,11 @@ impl Bound {
         self.emulate_with(Variables::Zeroed, None)
     }
 
-    fn emulate_with<'a>(&'a self, variables: Variables, watcher: Option<Watcher<'a>>) -> Result<Emulation> {
+    fn emulate_with<'a>(
+        &'a self,
+        variables: Variables,
+        watcher: Option<Watcher<'a>>,
+    ) -> Result<Emulation> {
         let launch = &self.info.launch;
         let mut emulator = Emulator {
             program: self,
@@ -128,7 +132,8 @@ impl Emulator<'_> {
                 break;
             }
             let (instruction, lanes) = (&code.instructions[wave.at], wave.registers.exec());
-            let mut issue = *(instruction.issue.as_ref()).map_err(|fault| code.error(wave.at, fault))?;
+            let mut issue =
+                *(instruction.issue.as_ref()).map_err(|fault| code.error(wave.at, fault))?;
             let mut next = wave.at + 1;
             self.access.lanes = 0;
             if wave.registers.skips_vectors() && issue.is_vector() {
@@ -141,12 +146,16 @@ impl Emulator<'_> {
             match issue {
                 Issue::Barrier => wave.state = State::AtBarrier,
                 Issue::End => wave.state = State::Ended,
-                Issue::Trap => return Err(self.fault(wave, "the kernel traps, as a failed assertion does")),
+                Issue::Trap => {
+                    return Err(self.fault(wave, "the kernel traps, as a failed assertion does"));
+                }
                 _ => {}
             }
             if let Some(watcher) = &mut self.watcher {
                 let access = (self.access.lanes != 0).then_some(Op::Access(&self.access));
-                access.or(issue.op(lanes)).map_or(Ok(()), |op| watcher(wave.number, op))?;
+                access
+                    .or(issue.op(lanes))
+                    .map_or(Ok(()), |op| watcher(wave.number, op))?;
             }
             (wave.at, self.executed) = (next, self.executed + 1);
         }
@@ -163,11 +172,19 @@ impl Emulator<'_> {
             }
             Step::Alu(alu) => {
                 let (value, condition) = registers.scalar_alu(alu);
-                alu.flag.inspect(|&flag| registers.set_scalar(flag, condition.into()));
-                alu.result.inspect(|&result| registers.set_scalar(result, value));
+                alu.flag
+                    .inspect(|&flag| registers.set_scalar(flag, condition.into()));
+                alu.result
+                    .inspect(|&result| registers.set_scalar(result, value));
             }
-            Step::ReadLane { result, from, lane } => _ = registers.read_lane(*result, *from, lane.as_ref()),
-            Step::WriteLane { result, value, lane } => _ = registers.write_lane(*result, value, lane),
+            Step::ReadLane { result, from, lane } => {
+                _ = registers.read_lane(*result, *from, lane.as_ref())
+            }
+            Step::WriteLane {
+                result,
+                value,
+                lane,
+            } => _ = registers.write_lane(*result, value, lane),
             Step::Permute(permute) => _ = registers.permute(permute),
             Step::Product(product) => registers.product(product),
             Step::Indexed(indexed) => {
@@ -175,22 +192,34 @@ impl Emulator<'_> {
                 return self.step(&plain, wave, next);
             }
             Step::Indexing(_) => {}
-            &Step::ScalarLoad { result, dwords, ref address } => {
+            &Step::ScalarLoad {
+                result,
+                dwords,
+                ref address,
+            } => {
                 let address = registers.scalar_address(address);
                 describe_scalar(wave.at, address, dwords, &mut self.access);
                 for (dword, register) in (0..).zip(result.into_iter().flat_map(Span::registers)) {
                     // The compiler may widen a scalar load past what the source reads.
-                    let value = self.global.dword(address.wrapping_add(4 * dword)).or((dword > 0).then_some(0));
+                    let value = self
+                        .global
+                        .dword(address.wrapping_add(4 * dword))
+                        .or((dword > 0).then_some(0));
                     let value = value.ok_or_else(|| self.stray(wave, address))?;
-                    wave.registers.set_scalar(Span::new(register, 1), value.into());
+                    wave.registers
+                        .set_scalar(Span::new(register, 1), value.into());
                 }
             }
             Step::Memory(memory) => self.memory(memory, wave)?,
             Step::Branch(branch) if registers.takes(branch) => *next = branch.target as usize,
             Step::Branch(_) => {}
-            Step::Jump { address, .. } => *next = self.code.jump(wave.at, registers.scalar(*address))?,
+            Step::Jump { address, .. } => {
+                *next = self.code.jump(wave.at, registers.scalar(*address))?
+            }
             // A clock has 64 bits.
-            Step::Sense(result) => registers.set_scalar(*result, self.executed * u64::from(result.count > 1)),
+            Step::Sense(result) => {
+                registers.set_scalar(*result, self.executed * u64::from(result.count > 1))
+            }
             Step::Uncomputed(_) => {
                 let text = &self.code.line(wave.at).text;
                 return Err(self.fault(wave, format!("`{text}` cannot be emulated")));

@@ -25,7 +25,8 @@ impl Bound {
     /// workgroups, so the emulator gives them if it can: if every array is given, and the launch is short.
     pub(crate) fn into_program(self) -> Arc<dyn Program> {
         let program = Arc::new(self);
-        let is_wanted = program.code.follows_atomics() && program.info.has_contents && !program.info.retries;
+        let is_wanted =
+            program.code.follows_atomics() && program.info.has_contents && !program.info.retries;
         match is_wanted.then(|| program.clone().record()) {
             Some(Ok(recording)) => Arc::new(recording),
             _ => program,
@@ -38,8 +39,24 @@ impl Bound {
             waves.resize_with(waves.len().max(wave as usize + 1), Vec::new);
             let own = &mut waves[wave as usize];
             let recorded = match op {
-                Op::Execute { class, count, lanes } => Op::Execute { class, count, lanes },
-                Op::Matrix { input, operations, count } => Op::Matrix { input, operations, count },
+                Op::Execute {
+                    class,
+                    count,
+                    lanes,
+                } => Op::Execute {
+                    class,
+                    count,
+                    lanes,
+                },
+                Op::Matrix {
+                    input,
+                    operations,
+                    count,
+                } => Op::Matrix {
+                    input,
+                    operations,
+                    count,
+                },
                 Op::Wait(wait) => Op::Wait(wait),
                 Op::Access(access) => {
                     bytes += size_of::<Access>();
@@ -50,10 +67,15 @@ impl Bound {
             };
             own.push(Recorded::Op(recorded));
             bytes += size_of::<Recorded>();
-            (bytes <= MAX_BYTES).then_some(()).ok_or_else(|| Error::invalid("the launch is too long to record"))
+            (bytes <= MAX_BYTES)
+                .then_some(())
+                .ok_or_else(|| Error::invalid("the launch is too long to record"))
         };
         self.emulate_with(Variables::Absent, Some(&mut watcher))?;
-        Ok(Recording { program: self, waves })
+        Ok(Recording {
+            program: self,
+            waves,
+        })
     }
 }
 

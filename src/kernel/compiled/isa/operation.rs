@@ -161,7 +161,8 @@ pub fn on_all_lanes<R: Bits>(
             // Results of its own tell the compiler that no source is written.
             let mut own = [[0; LANES]; 2];
             for lane in 0..LANES {
-                let word = |[low, high]: [&Lanes; 2]| u64::from(low[lane]) | u64::from(high[lane]) << 32;
+                let word =
+                    |[low, high]: [&Lanes; 2]| u64::from(low[lane]) | u64::from(high[lane]) << 32;
                 let value = formula([word(a), word(b), word(c)]).word();
                 (own[0][lane], own[1][lane]) = (value as u32, (value >> 32) as u32);
             }

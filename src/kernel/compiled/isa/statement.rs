@@ -5,7 +5,25 @@ use super::{Source, Span, Type, is_vector};
 use crate::Arch;
 
 /// The modifiers that take no value.
-const SWITCHES: [&str; 17] = ["glc", "slc", "nt", "sc0", "sc1", "scc", "offen", "idxen", "lds", "gds", "tfe", "clamp", "high", "row_mirror", "row_half_mirror", "noglc", "noslc"];
+const SWITCHES: [&str; 17] = [
+    "glc",
+    "slc",
+    "nt",
+    "sc0",
+    "sc1",
+    "scc",
+    "offen",
+    "idxen",
+    "lds",
+    "gds",
+    "tfe",
+    "clamp",
+    "high",
+    "row_mirror",
+    "row_half_mirror",
+    "noglc",
+    "noslc",
+];
 
 /// What a line's meaning depends on besides its text.
 pub struct Context<'a> {
@@ -102,7 +120,9 @@ impl<'a> Statement<'a> {
     /// One that must be just so many.
     pub fn exactly(&self, index: usize, vector: bool, count: u16) -> Result<Span, Fault> {
         let span = self.registers_of(index, vector, count)?;
-        (span.count == count).then_some(span).ok_or_else(|| self.refusal(index))
+        (span.count == count)
+            .then_some(span)
+            .ok_or_else(|| self.refusal(index))
     }
 
     fn refusal(&self, index: usize) -> Fault {

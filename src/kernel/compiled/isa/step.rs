@@ -15,7 +15,10 @@ pub enum Issue {
     Class(Class),
     /// It holds its wave for so many turns to issue.
     Pause(u32),
-    Matrix { input: MatrixInput, operations: u32 },
+    Matrix {
+        input: MatrixInput,
+        operations: u32,
+    },
     /// Its [`Step::Memory`] says the rest.
     Memory,
     Wait(Wait),
@@ -102,7 +105,10 @@ pub enum Addressing {
     Lds,
     /// A lane shuffle, which passes through the LDS unit and no bank twice.
     Shuffle,
-    Buffer { descriptor: Span, index: Option<Span> },
+    Buffer {
+        descriptor: Span,
+        index: Option<Span>,
+    },
 }
 
 /// What an atomic does to a word.
@@ -197,7 +203,10 @@ impl Memory {
             data,
         };
         let both = |distance| [Some(half(0, 0)), Some(half(1, distance as u64))];
-        self.second.map_or([Some(whole), None], both).into_iter().flatten()
+        self.second
+            .map_or([Some(whole), None], both)
+            .into_iter()
+            .flatten()
     }
 
     /// A loaded dword, of which only the width's bytes count.
@@ -280,7 +289,11 @@ impl Indexed {
     /// The registers that the indexed side can be.
     pub fn reach(&self) -> Span {
         let first = [self.from, self.result][usize::from(self.moves_result)].first;
-        let end = if is_vector(first) { first / 256 * 256 + 256 } else { VCC.first };
+        let end = if is_vector(first) {
+            first / 256 * 256 + 256
+        } else {
+            VCC.first
+        };
         Span::new(first, INDEXED.min(end.saturating_sub(first)).max(1))
     }
 }
@@ -297,8 +310,16 @@ pub struct Branch {
 pub enum Step {
     Alu(Alu),
     /// Without a `lane`, reads the first active one.
-    ReadLane { result: Reg, from: Reg, lane: Option<Source> },
-    WriteLane { result: Reg, value: Source, lane: Source },
+    ReadLane {
+        result: Reg,
+        from: Reg,
+        lane: Option<Source>,
+    },
+    WriteLane {
+        result: Reg,
+        value: Source,
+        lane: Source,
+    },
     Permute(Permute),
     Product(Product),
     Indexed(Indexed),
@@ -306,11 +327,18 @@ pub enum Step {
     /// resolved as the code is prepared.
     Indexing([bool; 4]),
     /// Loads so many `dwords`, whether or not their `result` is wanted.
-    ScalarLoad { result: Option<Span>, dwords: u16, address: [Source; 3] },
+    ScalarLoad {
+        result: Option<Span>,
+        dwords: u16,
+        address: [Source; 3],
+    },
     Memory(Memory),
     Branch(Branch),
     /// Goes to the address in a scalar pair, and comes back if it is a `call`.
-    Jump { address: Span, call: bool },
+    Jump {
+        address: Span,
+        call: bool,
+    },
     /// Reads a clock, or where in the chip the wave runs.
     Sense(Span),
     /// Something that no compiler emits for a compute kernel. It is timed, but not computed.
@@ -348,23 +376,31 @@ impl Step {
             Self::ReadLane { from, lane, .. } => {
                 registers_in(&[one(from), lane.and_then(|lane| lane.span())])
             }
-            Self::WriteLane { result, value, lane } => {
-                registers_in(&[one(result), value.span(), lane.span()])
-            }
+            Self::WriteLane {
+                result,
+                value,
+                lane,
+            } => registers_in(&[one(result), value.span(), lane.span()]),
             Self::Permute(Permute { from, pattern, .. }) => match pattern {
                 Pattern::Fixed(_) => registers_in(&[one(from)]),
                 Pattern::Pull(by, _) | Pattern::Push(by, _) => registers_in(&[one(from), one(by)]),
             },
-            Self::Product(Product { factors: [a, b], addend, indexes, .. }) => {
-                registers_in(&[Some(a), Some(b), addend.ok(), indexes])
+            Self::Product(Product {
+                factors: [a, b],
+                addend,
+                indexes,
+                ..
+            }) => registers_in(&[Some(a), Some(b), addend.ok(), indexes]),
+            Self::Indexed(moved) => {
+                registers_in(&[Some(M0), Some(moved.from), Some(moved.reach())])
             }
-            Self::Indexed(moved) => registers_in(&[Some(M0), Some(moved.from), Some(moved.reach())]),
             Self::Memory(memory) => {
                 let (descriptor, index) = match memory.addressing {
                     Addressing::Buffer { descriptor, index } => (Some(descriptor), index),
                     _ => (None, None),
                 };
-                let (vector, scalar, [a, b]) = (memory.vector.span(), memory.scalar.span(), memory.data);
+                let (vector, scalar, [a, b]) =
+                    (memory.vector.span(), memory.scalar.span(), memory.data);
                 registers_in(&[vector, scalar, descriptor, index, a, b])
             }
             Self::Branch(branch) => registers_in(&[branch.test.map(|(span, _)| span)]),
@@ -380,7 +416,10 @@ impl Step {
             Self::ReadLane { result, .. } | Self::WriteLane { result, .. } => [one(result), None],
             Self::Permute(permute) => [one(permute.result), permute.found],
             Self::Product(Product { result, .. }) | Self::Sense(result) => [Some(result), None],
-            Self::Indexed(moved) => [Some(moved.result), moved.moves_result.then(|| moved.reach())],
+            Self::Indexed(moved) => [
+                Some(moved.result),
+                moved.moves_result.then(|| moved.reach()),
+            ],
             Self::ScalarLoad { result, .. }
             | Self::Memory(Memory { result, .. })
             | Self::Uncomputed(result) => [result, None],

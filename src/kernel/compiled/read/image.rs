@@ -102,7 +102,12 @@ impl Image {
     pub fn variables(&self, with_unset: bool) -> impl Iterator<Item = (u64, Vec<u8>)> {
         let set = (self.data.iter()).filter(move |own| with_unset || self.data(own.0).is_some());
         let unset = self.unset.iter().filter(move |_| with_unset);
-        let zeros = unset.map(|range| (range.start, vec![0; (range.end - range.start).min(1 << 30) as usize]));
+        let zeros = unset.map(|range| {
+            (
+                range.start,
+                vec![0; (range.end - range.start).min(1 << 30) as usize],
+            )
+        });
         set.cloned().chain(zeros)
     }
 

@@ -55,7 +55,12 @@ fn handwritten_call(code: &str, call: Call) -> Result<Bound> {
 fn npy(dtype: &str, bytes: &[u8]) -> Vec<u8> {
     let count = bytes.len() / dtype[2..].parse::<usize>().unwrap();
     let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({count},), }}");
-    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), bytes].concat()
+    [
+        b"\x93NUMPY\x01\x00\x76\x00",
+        format!("{header:117}\n").as_bytes(),
+        bytes,
+    ]
+    .concat()
 }
 
 /// What one wave executes.

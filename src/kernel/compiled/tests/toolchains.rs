@@ -71,7 +71,11 @@ fn touched_by(program: &Bound) -> BTreeSet<(u64, String, i64)> {
                 .iter()
                 .all(|access| all.contains(&key(access)))
         );
-        for access in run.in_space(Space::Global).into_iter().filter(|own| !own.scalar) {
+        for access in run
+            .in_space(Space::Global)
+            .into_iter()
+            .filter(|own| !own.scalar)
+        {
             for (_, offset) in access
                 .active()
                 .map(located)
@@ -91,8 +95,16 @@ fn touched_by(program: &Bound) -> BTreeSet<(u64, String, i64)> {
 fn is_alike(interpreted: &dyn Program, emulated: &dyn Program, wave: u64) -> bool {
     let [a, b] = [interpreted, emulated].map(|program| {
         let run = Run::of(program, wave / 3, wave as u32 % 3).unwrap();
-        let accesses = run.accesses.iter().map(|(_, own)| (own.site, own.lanes, Vec::from_iter(own.active())));
-        (Vec::from_iter(accesses), run.classes, run.waits, run.barriers)
+        let accesses = run
+            .accesses
+            .iter()
+            .map(|(_, own)| (own.site, own.lanes, Vec::from_iter(own.active())));
+        (
+            Vec::from_iter(accesses),
+            run.classes,
+            run.waits,
+            run.barriers,
+        )
     });
     a == b
 }
@@ -144,7 +156,8 @@ fn every_toolchain_touches_what_the_source_says() {
             call = call.arg(position, value);
         }
         let zeros = npy("<f4", &vec![0; 1 << 22]);
-        let on_zeros = (call.clone().arg(0, "zeros.npy").arg(1, "zeros.npy")).npy("zeros.npy", zeros);
+        let on_zeros =
+            (call.clone().arg(0, "zeros.npy").arg(1, "zeros.npy")).npy("zeros.npy", zeros);
         for (kernel, expected) in &expected {
             let program = bind(&file, kernel, call.clone()).unwrap();
             let touched = touched_by(&program);
@@ -155,10 +168,20 @@ fn every_toolchain_touches_what_the_source_says() {
                     program.assumptions()
                 ));
             }
+            // The emulator runs on real arrays, which begin at their pointers.
+            if expected
+                .iter()
+                .any(|(_, _, element)| !(0..1 << 20).contains(element))
+            {
+                continue;
+            }
             let emulated = Arc::new(bind(&file, kernel, on_zeros.clone()).unwrap()).record();
-            let emulated = emulated.unwrap_or_else(|fault| panic!("{kernel} from {command}: {fault}"));
+            let emulated =
+                emulated.unwrap_or_else(|fault| panic!("{kernel} from {command}: {fault}"));
             if let Some(wave) = (0..36).find(|&wave| !is_alike(&program, &emulated, wave)) {
-                wrong.push(format!("{kernel} from {command}: the emulator differs in wave {wave}"));
+                wrong.push(format!(
+                    "{kernel} from {command}: the emulator differs in wave {wave}"
+                ));
             }
         }
     }

@@ -5,7 +5,8 @@ use super::{Run, Unknown, Wave};
 use crate::Result;
 use crate::kernel::compiled::assume::Branches;
 use crate::kernel::compiled::isa::{
-    Alu, EXEC, Pattern, Permute, Product, Reg, Source, Span, Step, Taint, VSKIP, each_lane, is_vector,
+    Alu, EXEC, Pattern, Permute, Product, Reg, Source, Span, Step, Taint, VSKIP, each_lane,
+    is_vector,
 };
 use crate::work::LANES;
 
@@ -15,14 +16,19 @@ const PROBES: [u64; 4] = [0xffff_ffff, 0x5555_5555, 0xaaaa_aaaa, 0x9e37_79b9];
 impl Wave<'_> {
     /// Why the low and high halves of a result are unknown in some lanes.
     fn unknown_halves(&self, alu: &Alu, lanes: u64) -> [Unknown; 2] {
-        let [a, b, c] = alu.sources.each_ref().map(|source| self.registers.unknown_halves(source, lanes));
+        let [a, b, c] = alu
+            .sources
+            .each_ref()
+            .map(|source| self.registers.unknown_halves(source, lanes));
         let (low, high) = (a[0] | b[0] | c[0], a[1] | b[1] | c[1]);
         if !low.is_some() && !high.is_some() {
             return [Unknown::NONE; 2];
         }
         let values = &self.registers.values;
         let halves = match alu.operation.taint {
-            Taint::Select if !alu.vector && !c[0].is_some() => return [a, b][values.at(&alu.sources[2], 0) as usize & 1],
+            Taint::Select if !alu.vector && !c[0].is_some() => {
+                return [a, b][values.at(&alu.sources[2], 0) as usize & 1];
+            }
             Taint::Halves if alu.operation.sources.len() == 1 => return [low, high],
             Taint::Insert => return [inserted(a[0], b[0], values.at(&alu.sources[2], 0)); 2],
             Taint::Halves | Taint::Select => [low, high],
@@ -30,7 +36,10 @@ impl Wave<'_> {
             _ => [low | high; 2],
         };
         let mut halves = halves.map(Unknown::mixed);
-        if low.has(Unknown::DATA) && alu.result.is_some() && !matches!(alu.operation.taint, Taint::Float) {
+        if low.has(Unknown::DATA)
+            && alu.result.is_some()
+            && !matches!(alu.operation.taint, Taint::Float)
+        {
             self.follow_data(alu, lanes, [a[0], b[0], c[0]], &mut halves[0]);
         }
         halves
@@ -40,7 +49,10 @@ impl Wave<'_> {
     /// and how far the result moves with shared data.
     fn follow_data(&self, alu: &Alu, lanes: u64, sources: [Unknown; 3], result: &mut Unknown) {
         let lane = lanes.trailing_zeros() as usize % LANES;
-        let known = alu.sources.each_ref().map(|source| self.registers.values.at(source, lane));
+        let known = alu
+            .sources
+            .each_ref()
+            .map(|source| self.registers.values.at(source, lane));
         let apply = |sources| (alu.operation.apply)(sources) as u32;
         if !result.has(Unknown::VARYING) {
             let moved = [0, 1, 2].map(|at| known[at].wrapping_add(sources[at].step.into()));
@@ -48,13 +60,16 @@ impl Wave<'_> {
             result.step = if step > 0 { step } else { result.step };
         }
         let mut data = (0..3).filter(|&at| sources[at].is_some());
-        if let (Some(at), None, Some(1)) = (data.next(), data.next(), alu.result.map(|span| span.count)) {
+        if let (Some(at), None, Some(1)) =
+            (data.next(), data.next(), alu.result.map(|span| span.count))
+        {
             let with = |probe: u64| {
                 let mut sources = known;
                 sources[at] = alu.sources[at].part.map_or(probe, |part| part.of(probe));
                 apply(sources)
             };
-            let changed = (PROBES.iter()).fold(0, |changed, &probe| changed | with(probe) ^ with(0));
+            let changed =
+                (PROBES.iter()).fold(0, |changed, &probe| changed | with(probe) ^ with(0));
             if changed != 0 {
                 result.bits = result.bits.min(changed.count_ones() as u8);
             }
@@ -62,7 +77,13 @@ impl Wave<'_> {
     }
 
     /// Writes scalar registers. A write to EXEC decides which lanes run.
-    fn set_scalar(&mut self, span: Span, value: u64, halves: [Unknown; 2], run: &mut Run) -> Result<()> {
+    fn set_scalar(
+        &mut self,
+        span: Span,
+        value: u64,
+        halves: [Unknown; 2],
+        run: &mut Run,
+    ) -> Result<()> {
         if span == EXEC {
             let unknown = halves[0] | halves[1];
             self.rely_on(unknown, run)?;
@@ -79,7 +100,9 @@ impl Wave<'_> {
 
     /// Whether the next instruction can leave the loop, and so has a note of its own.
     fn ends_iteration(&self) -> bool {
-        let ways = self.code.instructions[self.at + 1].target().map(|target| [target, self.at + 2]);
+        let ways = self.code.instructions[self.at + 1]
+            .target()
+            .map(|target| [target, self.at + 2]);
         let open = self.loops.last().zip(ways);
         open.is_some_and(|(open, ways)| ways.iter().any(|&way| !self.code.contains(open.id, way)))
     }
@@ -105,15 +128,23 @@ impl Wave<'_> {
     }
 
     fn scalar_alu(&mut self, alu: &Alu, run: &mut Run) -> Result<()> {
-        let (halves, (value, condition)) = (self.unknown_halves(alu, 0), self.registers.values.scalar_alu(alu));
+        let (halves, (value, condition)) = (
+            self.unknown_halves(alu, 0),
+            self.registers.values.scalar_alu(alu),
+        );
         if let Some(flag) = alu.flag {
             let unknown = halves[0] | halves[1];
             if !unknown.is_some() {
                 self.watch_comparison(alu, 1, run);
             }
-            let (outcome, unknown) = self.guess(alu, unknown, 1, run).unwrap_or((condition.into(), unknown));
+            let (outcome, unknown) = self
+                .guess(alu, unknown, 1, run)
+                .unwrap_or((condition.into(), unknown));
             let (outcome, unknown) = match flag {
-                VSKIP => (self.skips(outcome != 0, unknown, run)?.into(), Unknown::NONE),
+                VSKIP => (
+                    self.skips(outcome != 0, unknown, run)?.into(),
+                    Unknown::NONE,
+                ),
                 _ => (outcome, unknown),
             };
             self.registers.set_scalar(flag, outcome, [unknown; 2]);
@@ -125,10 +156,14 @@ impl Wave<'_> {
         let (all, lanes) = (self.registers.exec(), self.registers.values.active(alu));
         let halves = self.unknown_halves(alu, lanes);
         let unknown = halves[0] | halves[1];
-        if let (Some(flag), Some((mask, unknown))) = (alu.flag, self.guess(alu, unknown, lanes, run)) {
+        if let (Some(flag), Some((mask, unknown))) =
+            (alu.flag, self.guess(alu, unknown, lanes, run))
+        {
             return self.set_scalar(flag, mask, [unknown; 2], run);
         }
-        if let (Taint::Float, Some(result), true) = (alu.operation.taint, alu.result, unknown.has(Unknown::DATA)) {
+        if let (Taint::Float, Some(result), true) =
+            (alu.operation.taint, alu.result, unknown.has(Unknown::DATA))
+        {
             self.registers.forget(result, lanes, unknown);
             return Ok(());
         }
@@ -141,14 +176,18 @@ impl Wave<'_> {
         if let Some(extreme) = extreme.filter(|_| !unknown.is_some()) {
             run.extreme = Some(Box::new(extreme.with_result(&self.registers.values)));
         }
-        let narrowing = alu.only.map_or(Unknown::NONE, |mask| self.registers.unknown_scalar(mask));
+        let narrowing = alu
+            .only
+            .map_or(Unknown::NONE, |mask| self.registers.unknown_scalar(mask));
         for (register, unknown) in alu.result.into_iter().flat_map(Span::registers).zip(halves) {
             let doubt = self.registers.doubt_mut(register);
             doubt.set(lanes & !doubted, Unknown::NONE);
             doubt.set(doubted, unknown);
             doubt.add(all, narrowing);
         }
-        (alu.flag).map_or(Ok(()), |flag| self.set_scalar(flag, mask, [unknown; 2], run))
+        (alu.flag).map_or(Ok(()), |flag| {
+            self.set_scalar(flag, mask, [unknown; 2], run)
+        })
     }
 
     /// Those of some lanes in which a result is unknown, if it is in any.
@@ -158,16 +197,19 @@ impl Wave<'_> {
         }
         let [a, b, c] = alu.sources.each_ref().map(|source| match source.span() {
             _ if !self.registers.unknown(source, lanes).is_some() => 0,
-            Some(span) if is_vector(span.first) => (span.registers()).fold(0, |all, own| all | self.registers.doubt(own).lanes),
+            Some(span) if is_vector(span.first) => {
+                (span.registers()).fold(0, |all, own| all | self.registers.doubt(own).lanes)
+            }
             _ => u64::MAX,
         });
-        lanes & match (alu.operation.taint, alu.sources[2].span()) {
-            (Taint::Select, Some(mask)) => {
-                let chosen = self.registers.values.scalar(mask);
-                a & !chosen | b & chosen | c
+        lanes
+            & match (alu.operation.taint, alu.sources[2].span()) {
+                (Taint::Select, Some(mask)) => {
+                    let chosen = self.registers.values.scalar(mask);
+                    a & !chosen | b & chosen | c
+                }
+                _ => a | b | c,
             }
-            _ => a | b | c,
-        }
     }
 
     pub(super) fn read_lane(&mut self, result: Reg, from: Reg, lane: Option<&Source>) {
@@ -195,31 +237,45 @@ impl Wave<'_> {
             Pattern::Fixed(_) => Unknown::NONE,
             Pattern::Pull(by, _) | Pattern::Push(by, _) => registers.doubt(by).of(lanes),
         };
-        let (from, sources) = (registers.doubt(permute.from), registers.values.permute(permute));
-        let is_doubted = |&lane: &usize| sources[lane].is_some_and(|own| from.lanes >> own & 1 == 1);
-        let doubted = each_lane(lanes).filter(is_doubted).fold(0, |all, lane| all | 1 << lane);
+        let (from, sources) = (
+            registers.doubt(permute.from),
+            registers.values.permute(permute),
+        );
+        let is_doubted =
+            |&lane: &usize| sources[lane].is_some_and(|own| from.lanes >> own & 1 == 1);
+        let doubted = each_lane(lanes)
+            .filter(is_doubted)
+            .fold(0, |all, lane| all | 1 << lane);
         let doubt = registers.doubt_mut(permute.result);
         doubt.set(lanes, Unknown::NONE);
         doubt.set(doubted, from.of(lanes));
         doubt.add(lanes, which);
-        (permute.found.into_iter().flat_map(Span::registers)).for_each(|own| registers.doubt_scalar(own, Unknown::NONE));
+        (permute.found.into_iter().flat_map(Span::registers))
+            .for_each(|own| registers.doubt_scalar(own, Unknown::NONE));
     }
 
     pub(super) fn product(&mut self, product: &Product) {
-        let doubts = Step::Product(*product).reads().map(|own| self.registers.doubt(own).of(u64::MAX));
+        let doubts = Step::Product(*product)
+            .reads()
+            .map(|own| self.registers.doubt(own).of(u64::MAX));
         match doubts.fold(Unknown::NONE, |all, own| all | own) {
             Unknown::NONE => {
                 self.registers.values.product(product);
-                (product.result.registers()).for_each(|own| self.registers.doubt_mut(own).set(u64::MAX, Unknown::NONE));
+                (product.result.registers())
+                    .for_each(|own| self.registers.doubt_mut(own).set(u64::MAX, Unknown::NONE));
             }
-            unknown => self.registers.forget(product.result, u64::MAX, unknown.mixed()),
+            unknown => self
+                .registers
+                .forget(product.result, u64::MAX, unknown.mixed()),
         }
     }
 }
 
 /// That of a register into whose `mask` a value has been put.
 fn inserted(value: Unknown, rest: Unknown, mask: u64) -> Unknown {
-    let field = (0..4).fold(0, |bytes, byte| bytes | u8::from(mask >> (8 * byte) & 1 == 1) << byte);
+    let field = (0..4).fold(0, |bytes, byte| {
+        bytes | u8::from(mask >> (8 * byte) & 1 == 1) << byte
+    });
     let of_rest = if rest.is_some() { rest.known_bytes } else { 15 };
     let mut both = value | rest;
     both.known_bytes = field * u8::from(!value.is_some()) | of_rest & !field;

@@ -12,9 +12,12 @@ pub(super) struct Extreme {
 impl Extreme {
     /// From the registers as they are before the operation.
     pub fn of(alu: &Alu, registers: &Registers) -> Option<Self> {
-        let result = alu.result.filter(|_| matches!(alu.operation.taint, Taint::Extreme))?;
+        let result = alu
+            .result
+            .filter(|_| matches!(alu.operation.taint, Taint::Extreme))?;
         let sources = alu.sources[..alu.operation.sources.len()].iter();
-        let operands = sources.map(|source| std::array::from_fn(|lane| registers.at(source, lane) as u32));
+        let operands =
+            sources.map(|source| std::array::from_fn(|lane| registers.at(source, lane) as u32));
         Some(Self {
             result,
             values: *registers.vector(result.first),

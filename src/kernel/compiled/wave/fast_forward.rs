@@ -16,6 +16,8 @@ use crate::Result;
 const MAX_ITERATIONS: u64 = 1 << 40;
 /// Fewer iterations than this are quicker to execute.
 const MIN_FAST_FORWARD: u64 = 8;
+/// A search makes a choice in each of so many at most, and none of those may be left out.
+const SEARCH_DEPTH: u64 = 64;
 
 /// Is told the number of an iteration that has been executed, and its instructions outside inner loops.
 pub(super) type Watcher<'a> = &'a mut dyn FnMut(u64, u64);
@@ -99,13 +101,18 @@ impl Wave<'_> {
     ) -> Result<()> {
         // After each attempt that fails, twice as many iterations pass before the next.
         let (mut pause, mut next_attempt) = (1, self.begun() + 1);
-        while self.begun() < limit && run.survey.met.is_none() && matches!(self.place(), Place::Top) {
+        while self.begun() < limit && run.survey.met.is_none() && matches!(self.place(), Place::Top)
+        {
             if self.begun() > MAX_ITERATIONS {
                 return Err(self.error(
                     "the loop is endless, or past the budget of 2^40 iterations: check the arguments and assumptions",
                 ));
             }
-            if self.begun() < next_attempt || limit - self.begun() < MIN_FAST_FORWARD {
+            let is_searching = run.has_drawn && self.begun() < SEARCH_DEPTH;
+            if is_searching
+                || self.begun() < next_attempt
+                || limit - self.begun() < MIN_FAST_FORWARD
+            {
                 self.iterate(run, watcher)?;
             } else {
                 pause = if self.fast_forward(limit, run, watcher)? {

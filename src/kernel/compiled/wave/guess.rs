@@ -7,7 +7,7 @@
 
 use super::{Run, Stage, Unknown, Wave};
 use crate::hash::{combine, scramble};
-use crate::kernel::compiled::assume::Branches;
+use crate::kernel::compiled::assume::{Addresses, Branches};
 use crate::kernel::compiled::code::Selection;
 use crate::kernel::compiled::isa::{Alu, Flag, Guess, Type};
 use crate::work::LANES;
@@ -19,21 +19,41 @@ const ORDINARY: Range<f64> = 1.0 / 16384.0..16384.0;
 impl Wave<'_> {
     /// A number that is the same whenever this wave is at this point of its run, and otherwise random.
     pub(super) fn chance(&self) -> u64 {
-        scramble(combine(combine(self.number, self.at as u64), self.visit()), 32)
+        scramble(
+            combine(combine(self.number, self.at as u64), self.visit()),
+            32,
+        )
     }
 
     /// The assumed outcome in some lanes, and why it is only assumed.
     #[inline]
-    pub(super) fn guess(&self, alu: &Alu, unknown: Unknown, lanes: u64, run: &mut Run) -> Option<(u64, Unknown)> {
+    pub(super) fn guess(
+        &self,
+        alu: &Alu,
+        unknown: Unknown,
+        lanes: u64,
+        run: &mut Run,
+    ) -> Option<(u64, Unknown)> {
         match alu.operation.flag {
-            Flag::Test(guess) if unknown.has(Unknown::DATA) => Some(self.assume(alu, guess, unknown, lanes, run)),
+            Flag::Test(guess) if unknown.has(Unknown::DATA) => {
+                Some(self.assume(alu, guess, unknown, lanes, run))
+            }
             _ => None,
         }
     }
 
-    fn assume(&self, alu: &Alu, guess: Guess, unknown: Unknown, lanes: u64, run: &mut Run) -> (u64, Unknown) {
-        let (assumptions, instruction) = (&self.program.assumptions, &self.code.instructions[self.at]);
-        let all = |outcome: bool, why: Unknown| (lanes * u64::from(outcome), why.of(unknown.arrays));
+    fn assume(
+        &self,
+        alu: &Alu,
+        guess: Guess,
+        unknown: Unknown,
+        lanes: u64,
+        run: &mut Run,
+    ) -> (u64, Unknown) {
+        let (assumptions, instruction) =
+            (&self.program.assumptions, &self.code.instructions[self.at]);
+        let all =
+            |outcome: bool, why: Unknown| (lanes * u64::from(outcome), why.of(unknown.arrays));
         let avoiding = match self.stage {
             Stage::Diagnostics => run.survey.guess(self.at, instruction.steers),
             _ => self.program.avoided().get(&self.at).copied(),
@@ -41,18 +61,27 @@ impl Wave<'_> {
         if let Some(outcome) = avoiding {
             return (lanes * u64::from(outcome), Unknown::NONE);
         }
-        if let Some(outcome) = self.for_ordinary_floats(alu, guess, lanes).filter(|_| !assumptions.states_branches()) {
+        if let Some(outcome) = self
+            .for_ordinary_floats(alu, guess, lanes)
+            .filter(|_| !assumptions.states_branches())
+        {
             return all(outcome, Unknown::ORDINARY);
         }
         // No argument can change a guess, so one that is missing is not asked for.
         if !unknown.has(Unknown::VARYING) {
             self.note_shared(unknown);
         }
-        let only_chooses = !instruction.steers || instruction.selects == Some(Selection::OfValues) && !assumptions.states_trips();
+        let only_chooses = !instruction.steers
+            || instruction.selects == Some(Selection::OfValues) && !assumptions.states_trips();
         match (assumptions.branches(), guess) {
             (Branches::Likely, Guess::False) => all(false, Unknown::LIKELY),
             (Branches::Likely, Guess::True) => all(true, Unknown::LIKELY),
-            (Branches::Likely, _) if only_chooses => {
+            (Branches::Likely, _)
+                if only_chooses
+                    && assumptions.on_line(&self.code.line(self.at).named).0
+                        == Addresses::Random =>
+            {
+                run.has_drawn = true;
                 let (chance, why) = (self.chance(), Unknown::DRAWN.of(unknown.arrays));
                 match alu.vector && unknown.has(Unknown::VARYING) {
                     true => (lanes & chance, why),
@@ -65,16 +94,30 @@ impl Wave<'_> {
 
     /// The outcome for an unknown float of 1, if the comparison is one that only others could turn.
     fn for_ordinary_floats(&self, alu: &Alu, guess: Guess, lanes: u64) -> Option<bool> {
-        let (kind, lane) = (alu.operation.sources[0], lanes.trailing_zeros() as usize % LANES);
-        let is_data = |side: usize| self.registers.unknown(&alu.sources[side], lanes).has(Unknown::DATA);
-        let mut sources = alu.sources.each_ref().map(|source| self.registers.values.at(source, lane));
+        let (kind, lane) = (
+            alu.operation.sources[0],
+            lanes.trailing_zeros() as usize % LANES,
+        );
+        let is_data = |side: usize| {
+            self.registers
+                .unknown(&alu.sources[side], lanes)
+                .has(Unknown::DATA)
+        };
+        let mut sources = alu
+            .sources
+            .each_ref()
+            .map(|source| self.registers.values.at(source, lane));
         let is_extraordinary = |word: u64| match (kind.real(word), kind) {
             (Some(real), _) => real != 0.0 && !ORDINARY.contains(&real.abs()),
             // Libraries also compare a float's bits.
-            (None, Type::B32) => (ORDINARY.end..=f64::INFINITY).contains(&f32::from_bits(word as u32).into()) && word.trailing_zeros() >= 16,
+            (None, Type::B32) => {
+                (ORDINARY.end..=f64::INFINITY).contains(&f32::from_bits(word as u32).into())
+                    && word.trailing_zeros() >= 16
+            }
             _ => false,
         };
-        let is_decided = guess == Guess::Ordinary || (0..2).any(|side| !is_data(side) && is_extraordinary(sources[side]));
+        let is_decided = guess == Guess::Ordinary
+            || (0..2).any(|side| !is_data(side) && is_extraordinary(sources[side]));
         for side in (0..2).filter(|&side| is_data(side)) {
             let is_negated = alu.sources[side].part.is_some_and(|part| part.negated);
             sources[side] = kind.word(if is_negated { -1.0 } else { 1.0 });

@@ -29,19 +29,37 @@ impl Wave<'_> {
     }
 
     /// A dword of data that a vector instruction returns.
-    pub(super) fn unread(&self, memory: &Memory, target: &Target, address: Unknown, dword: u16) -> Unknown {
+    pub(super) fn unread(
+        &self,
+        memory: &Memory,
+        target: &Target,
+        address: Unknown,
+        dword: u16,
+    ) -> Unknown {
         let bits = 8 * memory.width.min(4) as u8;
-        let is_shared = memory.kind == AccessKind::Load && target.segment != Segment::Scratch && !address.has(Unknown::VARYING | Unknown::GUESS);
+        let is_shared = memory.kind == AccessKind::Load
+            && target.segment != Segment::Scratch
+            && !address.has(Unknown::VARYING | Unknown::GUESS);
         match is_shared && target.is_uniform() {
-            true if target.segment == Segment::Lds => Unknown::shared(self.at, dword, self.chance(), bits),
+            true if target.segment == Segment::Lds => {
+                Unknown::shared(self.at, dword, self.chance(), bits)
+            }
             true => self.shared_data(target.first(), address, dword, bits),
             false => Unknown::varying(bits).of(Region::of(target.first()).array_bit()),
         }
     }
 
-    pub(super) fn scalar_load(&mut self, (result, dwords): (Option<Span>, u16), parts: &[Source; 3], run: &mut Run, access: Option<&mut Access>) -> Result<()> {
+    pub(super) fn scalar_load(
+        &mut self,
+        (result, dwords): (Option<Span>, u16),
+        parts: &[Source; 3],
+        run: &mut Run,
+        access: Option<&mut Access>,
+    ) -> Result<()> {
         let address = self.registers.values.scalar_address(parts);
-        let unknown = (parts.iter()).fold(Unknown::NONE, |all, part| all | self.registers.unknown(part, 0));
+        let unknown = (parts.iter()).fold(Unknown::NONE, |all, part| {
+            all | self.registers.unknown(part, 0)
+        });
         if !unknown.is_some() {
             if self.is_with_host(address, run) {
                 result.inspect(|&result| self.registers.forget(result, 0, Unknown::NONE));
@@ -57,64 +75,104 @@ impl Wave<'_> {
         }
         for (dword, register) in (0..).zip(result.into_iter().flat_map(Span::registers)) {
             let known = || {
-                let (value, own) = self.program.read(address.wrapping_add(4 * u64::from(dword)), 4)?;
+                let (value, own) = self
+                    .program
+                    .read(address.wrapping_add(4 * u64::from(dword)), 4)?;
                 (!unknown.has(Unknown::DATA)).then_some((value, own | unknown))
             };
             let data = || (0, self.shared_data(address, unknown, dword, 32));
             let (value, unknown) = self.given(dword).or_else(known).unwrap_or_else(data);
-            self.registers.set_scalar(Span::new(register, 1), value, [unknown; 2]);
+            self.registers
+                .set_scalar(Span::new(register, 1), value, [unknown; 2]);
         }
         Ok(())
     }
 
-    pub(super) fn vector_load(&mut self, memory: &Memory, result: Span, target: &Target, address: Unknown, run: &mut Run) {
+    pub(super) fn vector_load(
+        &mut self,
+        memory: &Memory,
+        result: Span,
+        target: &Target,
+        address: Unknown,
+        run: &mut Run,
+    ) {
         if !address.is_some() && self.draw_tickets(memory, result, target, run).is_some() {
             return;
         }
         let region = Region::of(target.first());
-        let is_known = target.segment == Segment::Scratch || region.is_constant() || self.program.arguments.filled(region).is_some();
-        let is_readable = memory.kind == AccessKind::Load && is_known && !address.has(Unknown::DATA);
+        let is_known = target.segment == Segment::Scratch
+            || region.is_constant()
+            || self.program.arguments.filled(region).is_some();
+        let is_readable =
+            memory.kind == AccessKind::Load && is_known && !address.has(Unknown::DATA);
         let slot = target.spill_slot(memory.width).filter(|_| is_readable);
         for (dword, register) in (0..).zip(result.registers()) {
             let mut word = Word::ZERO;
             if let Some((value, _)) = self.given(dword) {
                 word.values.fill(value as u32);
-            } else if let Some(spilled) = slot.and_then(|slot| self.registers.scratch(slot + u32::from(dword))) {
+            } else if let Some(spilled) =
+                slot.and_then(|slot| self.registers.scratch(slot + u32::from(dword)))
+            {
                 word = spilled.clone();
                 word.doubt.add(target.lanes, address);
             } else if is_readable {
                 for lane in each_lane(target.lanes) {
-                    let read = self.read(memory, target, lane, dword).map(|(value, own)| (value, own | address));
-                    word.set(lane, read.unwrap_or_else(|| (0, self.unread(memory, target, address, dword))));
+                    let read = self
+                        .read(memory, target, lane, dword)
+                        .map(|(value, own)| (value, own | address));
+                    word.set(
+                        lane,
+                        read.unwrap_or_else(|| (0, self.unread(memory, target, address, dword))),
+                    );
                 }
             } else {
-                word.doubt.set(target.lanes, self.unread(memory, target, address, dword));
+                word.doubt
+                    .set(target.lanes, self.unread(memory, target, address, dword));
             }
             self.registers.set_word(register, target.lanes, &word);
         }
     }
 
     /// What one lane loads into one register, if it is known.
-    fn read(&self, memory: &Memory, target: &Target, lane: usize, dword: u16) -> Option<(u32, Unknown)> {
+    fn read(
+        &self,
+        memory: &Memory,
+        target: &Target,
+        lane: usize,
+        dword: u16,
+    ) -> Option<(u32, Unknown)> {
         let address = target.addresses[lane].wrapping_add(4 * u64::from(dword));
         let (value, unknown) = match target.segment {
             // Programs read private memory that they have not written only where the value does not matter.
             Segment::Scratch => match self.registers.scratch((address / 4) as u32) {
-                Some(word) => (word.values[lane] >> (address % 4 * 8), word.doubt.of(1 << lane).mixed()),
+                Some(word) => (
+                    word.values[lane] >> (address % 4 * 8),
+                    word.doubt.of(1 << lane).mixed(),
+                ),
                 None => (!self.registers.is_scratch_full()).then_some((0, Unknown::NONE))?,
             },
-            _ => self.program.read(address, memory.width.min(4)).map(|(value, unknown)| (value as u32, unknown))?,
+            _ => self
+                .program
+                .read(address, memory.width.min(4))
+                .map(|(value, unknown)| (value as u32, unknown))?,
         };
         Some((memory.extended(value), unknown))
     }
 
-    pub(super) fn store_scratch(&mut self, memory: &Memory, data: Span, target: &Target, address: Unknown) {
+    pub(super) fn store_scratch(
+        &mut self,
+        memory: &Memory,
+        data: Span,
+        target: &Target,
+        address: Unknown,
+    ) {
         let slot = target.spill_slot(memory.width);
         for (dword, register) in (0..).zip(data.registers()) {
             let mut source = self.registers.word(register);
             source.doubt.add(target.lanes, address);
             if let Some(slot) = slot {
-                (self.registers.scratch_mut(slot + dword).into_iter()).for_each(|word| word.copy(target.lanes, &source));
+                (self.registers.scratch_mut(slot + dword).into_iter())
+                    .for_each(|word| word.copy(target.lanes, &source));
                 continue;
             }
             for lane in each_lane(target.lanes) {
@@ -132,30 +190,59 @@ impl Wave<'_> {
     }
 
     /// Gives an atomic sum its result, if it draws from a counter that the workgroups share.
-    fn draw_tickets(&mut self, memory: &Memory, result: Span, target: &Target, run: &mut Run) -> Option<()> {
-        let update = memory.update.filter(|own| own.purpose == Purpose::Count && self.given(0).is_none())?;
+    fn draw_tickets(
+        &mut self,
+        memory: &Memory,
+        result: Span,
+        target: &Target,
+        run: &mut Run,
+    ) -> Option<()> {
+        let update = memory
+            .update
+            .filter(|own| own.purpose == Purpose::Count && self.given(0).is_none())?;
         let (transfer, counter) = (memory.transfers().next()?, target.first());
-        let is_known = !self.registers.unknown(&transfer.data[0]?.into(), target.lanes).is_some();
+        let is_known = !self
+            .registers
+            .unknown(&transfer.data[0]?.into(), target.lanes)
+            .is_some();
         (is_known && target.is_uniform() && self.stage != Stage::Diagnostics).then_some(())?;
-        let amounts = Vec::from_iter(each_lane(target.lanes).map(|lane| self.registers.values.updated(update, &transfer, lane, 0)));
+        let amounts = Vec::from_iter(
+            each_lane(target.lanes)
+                .map(|lane| self.registers.values.updated(update, &transfer, lane, 0)),
+        );
         if self.stage == Stage::Counters {
-            run.survey.draws.entry(counter).or_insert(amounts.iter().fold(0, |all, own| own.wrapping_add(all)));
+            run.survey
+                .draws
+                .entry(counter)
+                .or_insert(amounts.iter().fold(0, |all, own| own.wrapping_add(all)));
             return None;
         }
-        let (shares, launch) = (self.program.shares().get(&counter)?, &self.program.info.launch);
+        let (shares, launch) = (
+            self.program.shares().get(&counter)?,
+            &self.program.info.launch,
+        );
         let sum = |shares: &[u64]| shares.iter().fold(0, |all, own| own.wrapping_add(all));
-        let (workgroup, wave) = (self.number / shares.len() as u64, self.number as usize % shares.len());
+        let (workgroup, wave) = (
+            self.number / shares.len() as u64,
+            self.number as usize % shares.len(),
+        );
         let draws = self.registers.draws.entry(counter).or_default();
         let round = u64::from(std::mem::replace(draws, draws.wrapping_add(1)));
         let before = (round * launch.workgroup_count() + workgroup).wrapping_mul(sum(shares));
         let start = self.program.read(counter, 4).map_or(0, |(value, _)| value);
-        let (mut next, mut words) = (before.wrapping_add(start).wrapping_add(sum(&shares[..wave])), [Word::ZERO; 2]);
+        let (mut next, mut words) = (
+            before
+                .wrapping_add(start)
+                .wrapping_add(sum(&shares[..wave])),
+            [Word::ZERO; 2],
+        );
         for (lane, amount) in each_lane(target.lanes).zip(amounts) {
             (words[0].values[lane], words[1].values[lane]) = (next as u32, (next >> 32) as u32);
             next = next.wrapping_add(amount);
         }
-        (result.registers().zip(&words)).for_each(|(register, word)| self.registers.set_word(register, target.lanes, word));
-        self.note(self.at, Note::Tickets, 0);
+        (result.registers().zip(&words))
+            .for_each(|(register, word)| self.registers.set_word(register, target.lanes, word));
+        self.program.notes.add(self.at, Note::Tickets, 0);
         Some(())
     }
 }

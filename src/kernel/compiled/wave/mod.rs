@@ -20,7 +20,7 @@ pub use unknown::Unknown;
 
 use super::assume::{Branches, Note};
 use super::code::{Code, Loop};
-use super::isa::{Branch, EXEC, Issue, M0, Span, Step, Workspace};
+use super::isa::{Branch, EXEC, Issue, M0, Span, Step, VCC, Workspace};
 use super::program::Bound;
 use crate::hash::combine;
 use crate::work::{Access, Class, Slack};
@@ -92,6 +92,8 @@ struct Run {
     /// The comparisons that steer the wave, if they are wanted.
     slacks: Option<Vec<Slack>>,
     extreme: Option<Box<Extreme>>,
+    /// Whether a choice has been drawn by chance.
+    has_drawn: bool,
     room: Workspace,
     survey: Survey,
     /// The rehearsal that the waves are in, and the one that a stream reads.
@@ -100,7 +102,12 @@ struct Run {
 }
 
 impl<'a> Wave<'a> {
-    fn new(program: &'a Bound, code: &'a Code, (workgroup, wave): (u64, u32), stage: Stage) -> Self {
+    fn new(
+        program: &'a Bound,
+        code: &'a Code,
+        (workgroup, wave): (u64, u32),
+        stage: Stage,
+    ) -> Self {
         let mut registers = Shadowed::new();
         for (register, offset) in program.start(&mut registers.values, workgroup, wave) {
             registers.doubt_scalar(register, program.arguments.read(offset, 4).1);
@@ -109,7 +116,8 @@ impl<'a> Wave<'a> {
             program,
             code,
             stage,
-            number: workgroup * u64::from(program.info.launch.waves_per_workgroup()) + u64::from(wave),
+            number: workgroup * u64::from(program.info.launch.waves_per_workgroup())
+                + u64::from(wave),
             registers,
             at: code.entry,
             ended: false,
@@ -120,12 +128,19 @@ impl<'a> Wave<'a> {
 
     /// Tells this execution of an instruction from the wave's others. In one loop it counts the iterations.
     fn visit(&self) -> u64 {
-        let calls = self.calls.iter().fold(0, |all, &at| combine(all, at as u64 + 1));
+        let calls = self
+            .calls
+            .iter()
+            .fold(0, |all, &at| combine(all, at as u64 + 1));
         (self.loops.iter()).fold(calls, |visit, open| visit.rotate_left(21) ^ open.begun)
     }
 
     /// Executes the next instruction as no part of a stream, or a whole loop if that `may_hurry`.
-    fn advance(&mut self, run: &mut Run, may_hurry: impl Fn(&Loop) -> bool) -> Result<Option<Issue>> {
+    fn advance(
+        &mut self,
+        run: &mut Run,
+        may_hurry: impl Fn(&Loop) -> bool,
+    ) -> Result<Option<Issue>> {
         match self.place() {
             Place::Within | Place::Top => return self.execute(run, None).map(Some),
             Place::Outside => drop(self.loops.pop()),
@@ -203,22 +218,37 @@ impl<'a> Wave<'a> {
             };
             match step {
                 Step::Alu(alu) => self.alu(alu, run)?,
-                Step::ReadLane { result, from, lane } => self.read_lane(*result, *from, lane.as_ref()),
-                Step::WriteLane { result, value, lane } => self.write_lane(*result, value, lane),
+                Step::ReadLane { result, from, lane } => {
+                    self.read_lane(*result, *from, lane.as_ref())
+                }
+                Step::WriteLane {
+                    result,
+                    value,
+                    lane,
+                } => self.write_lane(*result, value, lane),
                 Step::Permute(permute) => self.permute(permute),
                 Step::Product(product) => self.product(product),
                 Step::Indexed(indexed) => match self.registers.unknown_scalar(M0) {
                     Unknown::NONE => self.alu(&self.registers.values.resolve(indexed), run)?,
                     index => {
-                        let all = if indexed.moves_result { indexed.reach() } else { indexed.result };
+                        let all = if indexed.moves_result {
+                            indexed.reach()
+                        } else {
+                            indexed.result
+                        };
                         self.registers.forget(all, self.registers.exec(), index);
                     }
                 },
                 Step::Sense(result) | Step::Uncomputed(Some(result)) => {
-                    self.registers.forget(*result, self.registers.exec(), Unknown::VARYING);
+                    self.registers
+                        .forget(*result, self.registers.exec(), Unknown::VARYING);
                 }
                 Step::Indexing(_) | Step::Uncomputed(None) => {}
-                &Step::ScalarLoad { result, dwords, ref address } => {
+                &Step::ScalarLoad {
+                    result,
+                    dwords,
+                    ref address,
+                } => {
                     self.scalar_load((result, dwords), address, run, access.as_deref_mut())?;
                 }
                 Step::Memory(memory) => self.memory(memory, run, access.as_deref_mut())?,
@@ -238,7 +268,10 @@ impl<'a> Wave<'a> {
 
     #[cold]
     fn over_budget(&self) -> Error {
-        let header = self.loops.last().map(|open| self.code.loops[open.id].header);
+        let header = self
+            .loops
+            .last()
+            .map(|open| self.code.loops[open.id].header);
         (self.code).over_budget(header.unwrap_or(self.at), self.program.assumptions.budget)
     }
 
@@ -266,7 +299,8 @@ impl<'a> Wave<'a> {
 
     fn meet_diagnostic(&self, run: &mut Run) {
         if self.stage == Stage::Diagnostics {
-            run.survey.meet(self.calls.first().copied().unwrap_or(self.at));
+            run.survey
+                .meet(self.calls.first().copied().unwrap_or(self.at));
         }
     }
 
@@ -290,14 +324,23 @@ impl<'a> Wave<'a> {
             return Ok(target);
         };
         let unknown = self.registers.unknown_scalar(tested);
-        let mut next = if self.registers.values.takes(branch) { target } else { after };
+        let mut next = if self.registers.values.takes(branch) {
+            target
+        } else {
+            after
+        };
         if unknown.is_some() {
             self.rely_on(unknown, run)?;
             let is_open = unknown.has(Unknown::OPEN | Unknown::DATA);
             if !is_open && !unknown.has(Unknown::LIKELY | Unknown::ORDINARY) {
                 // Chance has decided it, and is followed as data would be.
                 self.note_branch(unknown);
-            } else if let Some(way) = self.assumed_trip([target, after], (!is_open).then_some(next), (tested, unknown), run) {
+            } else if let Some(way) = self.assumed_trip(
+                [target, after],
+                (!is_open).then_some(next),
+                (tested, unknown),
+                run,
+            ) {
                 next = way;
             } else if tested != EXEC {
                 self.note_branch(unknown);
@@ -326,7 +369,9 @@ impl<'a> Wave<'a> {
         run: &mut Run,
     ) -> Option<usize> {
         let (open, code) = (*self.loops.last()?, self.code);
-        let [stay, leave] = match ways.map(|way| code.contains(open.id, way)) {
+        let [stay, leave] = match ways
+            .map(|way| code.contains(open.id, way) && !self.leaves_by_flag(open.id, way))
+        {
             [true, false] => ways,
             [false, true] => [ways[1], ways[0]],
             _ => return None,
@@ -350,10 +395,40 @@ impl<'a> Wave<'a> {
         Some(if stays { stay } else { leave })
     }
 
+    /// Whether a way within a loop leads straight out of it. For a `break`, compilers set a mask to a
+    /// constant on each way, and test that where the two meet.
+    fn leaves_by_flag(&self, id: usize, way: usize) -> bool {
+        let instructions = &self.code.instructions;
+        let next = instructions.get(way + 1).map_or(&[][..], |own| &own.steps);
+        let ([Step::Alu(test)], [Step::Branch(branch)]) = (&instructions[way].steps[..], next)
+        else {
+            return false;
+        };
+        let (true, Some(flag), Some((VCC, when_set))) = (
+            test.sources[0] == EXEC.into(),
+            test.sources[1].span(),
+            branch.test,
+        ) else {
+            return false;
+        };
+        let is_taken = (self.registers.values.scalar_alu(test).0 != 0) == when_set;
+        let is_reset = |step: &Step| matches!(step, Step::Alu(alu) if alu.result == Some(flag) && step.reads().next().is_none());
+        let within = instructions.iter().filter(|own| own.within == Some(id));
+        !self.code.contains(
+            id,
+            if is_taken {
+                branch.target as usize
+            } else {
+                way + 2
+            },
+        ) && within.flat_map(|own| &own.steps).any(is_reset)
+    }
+
     fn jump(&mut self, address: Span, is_call: bool, run: &mut Run) -> Result<usize> {
         let unknown = self.registers.unknown_scalar(address);
         self.rely_on(unknown, run)?;
-        let address = self.registers.values.scalar(address) * u64::from(!unknown.has(Unknown::DATA));
+        let address =
+            self.registers.values.scalar(address) * u64::from(!unknown.has(Unknown::DATA));
         let next = self.code.jump(self.at, address)?;
         self.calls.pop_if(|call| *call + 1 == next);
         self.calls.extend(is_call.then_some(self.at));

@@ -2,7 +2,8 @@
 
 use super::Unknown;
 use crate::kernel::compiled::isa::{
-    COUNTERS, EXEC, Lanes, Origin, Part, Reg, Registers, SCALARS, SCRATCH, Source, Span, blend, is_vector,
+    COUNTERS, EXEC, Lanes, Origin, Part, Reg, Registers, SCALARS, SCRATCH, Source, Span, blend,
+    is_vector,
 };
 use crate::work::LANES;
 use std::collections::BTreeMap;
@@ -53,7 +54,10 @@ pub struct Word {
 impl Word {
     pub const ZERO: Self = Self {
         values: [0; LANES],
-        doubt: Doubt { lanes: 0, unknown: Unknown::NONE },
+        doubt: Doubt {
+            lanes: 0,
+            unknown: Unknown::NONE,
+        },
     };
 
     pub fn set(&mut self, lane: usize, (value, unknown): (u32, Unknown)) {
@@ -109,7 +113,9 @@ impl Shadowed {
 
     /// Why a branch on a register would rest on an assumption.
     pub fn unknown_scalar(&self, span: Span) -> Unknown {
-        (span.registers()).fold(Unknown::NONE, |all, register| all | self.scalars[usize::from(register)])
+        (span.registers()).fold(Unknown::NONE, |all, register| {
+            all | self.scalars[usize::from(register)]
+        })
     }
 
     /// Makes the active lanes a fact, once any assumption behind them has been noted.
@@ -119,7 +125,10 @@ impl Shadowed {
 
     #[inline]
     pub fn doubt(&self, register: Reg) -> Doubt {
-        self.vectors.get(self.values.slot(register)).copied().unwrap_or_default()
+        self.vectors
+            .get(self.values.slot(register))
+            .copied()
+            .unwrap_or_default()
     }
 
     #[inline]
@@ -182,10 +191,14 @@ impl Shadowed {
             Origin::Registers(Span { first, count: 1 }) => {
                 let whole = of(first);
                 let is_read = |part: Part| part.bytes() & !whole.known_bytes != 0;
-                [source.part.map_or(whole, |part| whole.mixed().only_if(is_read(part))); 2]
+                [source
+                    .part
+                    .map_or(whole, |part| whole.mixed().only_if(is_read(part))); 2]
             }
             Origin::Registers(span) => [of(span.first), of(span.first + 1)],
-            Origin::Mask(span) | Origin::IsZero(span) => [of(span.first) | of(span.first + span.count - 1); 2],
+            Origin::Mask(span) | Origin::IsZero(span) => {
+                [of(span.first) | of(span.first + span.count - 1); 2]
+            }
             Origin::Constant(_) | Origin::LaneNumber => [Unknown::NONE; 2],
         }
     }
@@ -205,7 +218,8 @@ impl Shadowed {
         }
         for &register in registers {
             if register == SCRATCH {
-                (self.scratch.values_mut()).for_each(|word| in_lanes(&mut word.values, word.doubt.lanes, &mut visit));
+                (self.scratch.values_mut())
+                    .for_each(|word| in_lanes(&mut word.values, word.doubt.lanes, &mut visit));
             } else if register == COUNTERS {
                 (self.draws.values_mut()).for_each(|draws| *draws = visit(*draws, false));
             } else if let Some(unknown) = self.scalars.get(usize::from(register)) {

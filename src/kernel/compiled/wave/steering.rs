@@ -24,11 +24,13 @@ impl Wave<'_> {
         };
         let mut note = |number: u64, sides: &dyn Fn(usize) -> [u64; 2]| {
             let differences = each_lane(lanes).map(sides).map(|[a, b]| above(a, b));
-            let slack = Slack::of_lanes(self.at as u64 | number << u32::BITS, differences, outcomes);
+            let slack =
+                Slack::of_lanes(self.at as u64 | number << u32::BITS, differences, outcomes);
             slacks.extend(slack.map(|slack| Slack { role, ..slack }));
         };
         let extreme = run.extreme.as_deref();
-        let Some((extreme, side)) = extreme.and_then(|own| Some((own, own.side(alu, values)?))) else {
+        let Some((extreme, side)) = extreme.and_then(|own| Some((own, own.side(alu, values)?)))
+        else {
             return note(0, &sides);
         };
         for (number, operand) in (1..).zip(&extreme.operands) {
@@ -43,7 +45,11 @@ impl Wave<'_> {
     fn role(&self, [less, _, greater]: [bool; 3]) -> Option<Role> {
         let instruction = &self.code.instructions[self.at];
         // The corrections within a division, which most addresses have, compare by order.
-        match (instruction.steers, instruction.selects.is_some(), less != greater) {
+        match (
+            instruction.steers,
+            instruction.selects.is_some(),
+            less != greater,
+        ) {
             (true, true, true) => Some(Role::Correction),
             (true, ..) => Some(Role::Guard),
             (false, true, false) => Some(Role::Address),

@@ -199,7 +199,11 @@ impl WaveStream for Stream<'_> {
                     count += 1;
                 }
                 let lanes = lanes.count_ones();
-                Ok(Some(Op::Execute { class, count, lanes }))
+                Ok(Some(Op::Execute {
+                    class,
+                    count,
+                    lanes,
+                }))
             }
             // A trap in a function that a loop calls leaves that loop to be closed.
             (Issue::End | Issue::Trap, _) => self.marker(),

@@ -7,6 +7,7 @@
 //! draw shows its share of a round, and rounds go through the waves in order of dispatch.
 
 use super::{Run, Stage, Wave};
+use crate::kernel::compiled::code::Slice;
 use crate::kernel::compiled::program::Bound;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
@@ -64,9 +65,25 @@ impl Survey {
 impl Bound {
     /// Runs a wave to its end, or as far as it goes.
     fn survey(&self, (workgroup, wave): (u64, u32), stage: Stage, survey: Survey) -> Survey {
-        let mut run = Run { survey, ..Run::default() };
-        let mut wave = Wave::new(self, &self.code, (workgroup, wave), stage);
-        while !wave.ended && run.survey.met.is_none() && run.executed < STEPS && wave.advance(&mut run, |_| true).is_ok() {}
+        let mut run = Run {
+            survey,
+            ..Run::default()
+        };
+        // A ticket may reach its wave only through the LDS.
+        let slice = if stage == Stage::Counters {
+            Slice::ThroughLds
+        } else {
+            Slice::Addresses
+        };
+        let Ok(code) = self.kernel.code(&self.code.file, slice) else {
+            return run.survey;
+        };
+        let mut wave = Wave::new(self, &code, (workgroup, wave), stage);
+        while !wave.ended
+            && run.survey.met.is_none()
+            && run.executed < STEPS
+            && wave.advance(&mut run, |_| true).is_ok()
+        {}
         run.survey
     }
 
@@ -88,20 +105,40 @@ impl Bound {
         for _ in 0..MOST_DIAGNOSTICS {
             let with = |outcomes: &Outcomes| {
                 let (outcomes, passed) = (outcomes.clone(), passed.clone());
-                self.survey(wave, Stage::Diagnostics, Survey { outcomes, passed, ..Survey::default() })
+                self.survey(
+                    wave,
+                    Stage::Diagnostics,
+                    Survey {
+                        outcomes,
+                        passed,
+                        ..Survey::default()
+                    },
+                )
             };
-            let Survey { met: Some(met), mut guesses, .. } = with(outcomes) else {
+            let Survey {
+                met: Some(met),
+                mut guesses,
+                ..
+            } = with(outcomes)
+            else {
                 return;
             };
             guesses.retain(|at| !outcomes.contains_key(at));
-            let choices = (1..=MOST_TURNED.min(guesses.len())).flat_map(|count| (0..1 << count).map(move |bits| (count, bits)));
+            let choices = (1..=MOST_TURNED.min(guesses.len()))
+                .flat_map(|count| (0..1 << count).map(move |bits| (count, bits)));
             let mut trials = choices.map(|(count, bits): (usize, u32)| {
                 let latest = (0..count).zip(guesses.iter().rev());
                 let turned = latest.map(|(bit, &at)| (at, bits >> bit & 1 == 1));
                 Outcomes::from_iter(turned.chain(outcomes.clone()))
             });
             // A later diagnostic comes after a further guess, even where it shares its code.
-            let is_avoided = |found: Survey| found.met.is_none() || found.guesses.last().is_some_and(|at| !guesses.contains(at) && !outcomes.contains_key(at));
+            let is_avoided = |found: Survey| {
+                found.met.is_none()
+                    || found
+                        .guesses
+                        .last()
+                        .is_some_and(|at| !guesses.contains(at) && !outcomes.contains_key(at))
+            };
             match trials.find(|trial| is_avoided(with(trial))) {
                 Some(trial) => *outcomes = trial,
                 None => passed.push(met),
@@ -115,8 +152,13 @@ impl Bound {
             let of = |workgroup: u64| {
                 let (mut shares, waves) = (Shares::default(), launch.waves_per_workgroup());
                 for wave in 0..waves {
-                    for (address, drawn) in self.survey((workgroup, wave), Stage::Counters, Survey::default()).draws {
-                        shares.entry(address).or_insert_with(|| vec![0; waves as usize])[wave as usize] = drawn;
+                    for (address, drawn) in self
+                        .survey((workgroup, wave), Stage::Counters, Survey::default())
+                        .draws
+                    {
+                        shares
+                            .entry(address)
+                            .or_insert_with(|| vec![0; waves as usize])[wave as usize] = drawn;
                     }
                 }
                 shares

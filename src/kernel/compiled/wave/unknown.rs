@@ -39,15 +39,30 @@ impl Unknown {
     pub const GUESS: Self = Self::because(8 | 16 | 64);
 
     const fn because(causes: u8) -> Self {
-        Self { causes, bits: 0, known_bytes: 0, arrays: 0, argument: 0, origin: 0, identity: 0, step: 0 }
+        Self {
+            causes,
+            bits: 0,
+            known_bytes: 0,
+            arrays: 0,
+            argument: 0,
+            origin: 0,
+            identity: 0,
+            step: 0,
+        }
     }
 
     pub const fn varying(bits: u8) -> Self {
-        Self { bits, ..Self::because(4) }
+        Self {
+            bits,
+            ..Self::because(4)
+        }
     }
 
     pub fn missing(offset: u64) -> Self {
-        Self { argument: (offset / 4) as u16, ..Self::MISSING }
+        Self {
+            argument: (offset / 4) as u16,
+            ..Self::MISSING
+        }
     }
 
     pub fn shared(at: usize, dword: u16, identity: u64, bits: u8) -> Self {
@@ -71,7 +86,10 @@ impl Unknown {
 
     /// For a value that is made from all of its bytes.
     pub fn mixed(self) -> Self {
-        Self { known_bytes: 0, ..self }
+        Self {
+            known_bytes: 0,
+            ..self
+        }
     }
 
     #[inline]
@@ -92,12 +110,14 @@ impl Unknown {
 
     /// The offset among the arguments of what was not given.
     pub fn missing_offset(self) -> Option<u32> {
-        self.has(Self::MISSING).then(|| 4 * u32::from(self.argument))
+        self.has(Self::MISSING)
+            .then(|| 4 * u32::from(self.argument))
     }
 
     /// The instruction that loaded shared data, and which of its dwords it is.
     pub fn origin(self) -> Option<(usize, u32)> {
-        self.has(Self::SHARED).then_some((self.origin as usize / 16, self.origin % 16))
+        self.has(Self::SHARED)
+            .then_some((self.origin as usize / 16, self.origin % 16))
     }
 }
 

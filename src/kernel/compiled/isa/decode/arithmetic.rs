@@ -24,21 +24,36 @@ struct Decoder<'a> {
     steps: Vec<Step>,
 }
 
-pub(super) fn steps(row: &Arithmetic, is_vector: bool, statement: &Statement<'_>) -> Result<Vec<Step>, Fault> {
+pub(super) fn steps(
+    row: &Arithmetic,
+    is_vector: bool,
+    statement: &Statement<'_>,
+) -> Result<Vec<Step>, Fault> {
     let registers = row.operation.result.registers();
     let (first, result) = match row.layout {
         Layout::Test { .. } if !is_vector => (0, SCC),
         Layout::Test { .. } => (1, statement.exactly(0, false, 2)?),
         Layout::Flagged => (2, statement.exactly(0, true, registers)?),
-        Layout::Packed => (1, statement.exactly(0, true, (row.operation.result.bits() / 16).into())?),
+        Layout::Packed => (
+            1,
+            statement.exactly(0, true, (row.operation.result.bits() / 16).into())?,
+        ),
         _ => (1, statement.exactly(0, is_vector, registers)?),
     };
     let feeds = &row.feeds[..row.operation.sources.len()];
-    let written = feeds.iter().filter(|feed| matches!(feed, Feed::Written(_) | Feed::Short(..)));
+    let written = feeds
+        .iter()
+        .filter(|feed| matches!(feed, Feed::Written(_) | Feed::Short(..)));
     if statement.operands.len() > first + written.count() {
         return Err(format!("`{}` has too many operands", statement.mnemonic));
     }
-    let mut decoder = Decoder { row, statement, first, result, steps: Vec::new() };
+    let mut decoder = Decoder {
+        row,
+        statement,
+        first,
+        result,
+        steps: Vec::new(),
+    };
     let mut sources = [Source::ZERO; 3];
     for ((source, &feed), &kind) in sources.iter_mut().zip(feeds).zip(row.operation.sources) {
         *source = decoder.source(feed, kind, is_vector)?;
@@ -64,13 +79,22 @@ impl Decoder<'_> {
         let word = statement.operand(self.first + index)?;
         let extended = call(word, "sext");
         let source = statement.source(extended.unwrap_or(word), kind)?;
-        let selector = ["src0_sel", "src1_sel"].get(index).and_then(|key| statement.modifier(key));
-        let is_plain = !matches!(self.row.layout, Layout::Packed | Layout::Pairs | Layout::Mixed(_));
+        let selector = ["src0_sel", "src1_sel"]
+            .get(index)
+            .and_then(|key| statement.modifier(key));
+        let is_plain = !matches!(
+            self.row.layout,
+            Layout::Packed | Layout::Pairs | Layout::Mixed(_)
+        );
         Ok(match (feed, source.origin, selection(selector)?) {
             (Feed::Short(_, signed), ..) => source.field(0, 16, signed),
-            (_, Origin::Registers(mask), _) if kind == Type::Bit && is_vector => Source::new(Origin::Mask(mask)),
+            (_, Origin::Registers(mask), _) if kind == Type::Bit && is_vector => {
+                Source::new(Origin::Mask(mask))
+            }
             (_, _, Some([shift, bits])) => source.field(shift, bits, extended.is_some()),
-            _ if kind.bits() == 16 && is_plain => source.field(16 * u8::from(self.bit("op_sel", index)), 16, false),
+            _ if kind.bits() == 16 && is_plain => {
+                source.field(16 * u8::from(self.bit("op_sel", index)), 16, false)
+            }
             _ => source,
         })
     }
@@ -98,7 +122,12 @@ impl Decoder<'_> {
     }
 
     fn vector(&mut self, mut sources: [Source; 3]) -> Result<(), Fault> {
-        let Arithmetic { operation, layout, other, .. } = *self.row;
+        let Arithmetic {
+            operation,
+            layout,
+            other,
+            ..
+        } = *self.row;
         let (only, result) = (self.permute(&mut sources)?, self.result);
         let test = |operation: Operation, mask| Alu {
             vector: true,
@@ -113,48 +142,105 @@ impl Decoder<'_> {
                 return Ok(());
             }
             (Layout::Packed, _) => return self.packed(sources),
-            (Layout::Flagged, Some(condition)) => self.steps.push(test(condition, SCALAR_TEMPORARY).into()),
+            (Layout::Flagged, Some(condition)) => {
+                self.steps.push(test(condition, SCALAR_TEMPORARY).into())
+            }
             (Layout::Unscaling, Some(unscale)) => {
                 let alu = Alu::new(unscale, temporary(OTHER_RESULT, result.count), &sources);
-                self.steps.push(Step::copy(temporary(OTHER_RESULT, result.count), Source::ZERO));
-                self.steps.push(Alu { only: Some(VCC), ..alu }.into());
+                self.steps.push(Step::copy(
+                    temporary(OTHER_RESULT, result.count),
+                    Source::ZERO,
+                ));
+                self.steps.push(
+                    Alu {
+                        only: Some(VCC),
+                        ..alu
+                    }
+                    .into(),
+                );
             }
-            (Layout::Pairs, _) => (0..2).for_each(|index| sources[index] = self.pair(sources[index], index)),
-            (Layout::Mixed(_), _) => (0..3).try_for_each(|index| self.mixed(index).map(|own| sources[index] = own))?,
+            (Layout::Pairs, _) => {
+                (0..2).for_each(|index| sources[index] = self.pair(sources[index], index))
+            }
+            (Layout::Mixed(_), _) => {
+                (0..3).try_for_each(|index| self.mixed(index).map(|own| sources[index] = own))?
+            }
             _ => {}
         }
         let field = self.written_field()?;
-        let flag = (layout == Layout::Flagged).then(|| self.statement.exactly(1, false, 2)).transpose()?;
-        let computed = if field.is_some() || only.is_some() { temporary(RESULT, result.count) } else { result };
+        let flag = (layout == Layout::Flagged)
+            .then(|| self.statement.exactly(1, false, 2))
+            .transpose()?;
+        let computed = if field.is_some() || only.is_some() {
+            temporary(RESULT, result.count)
+        } else {
+            result
+        };
         self.compute(computed, sources, flag.filter(|_| other.is_none()))?;
         match (field, only) {
-            (Some((value, rest, place)), _) => self.steps.push(insert(result, value.moved(computed), rest, place)),
-            (None, Some(_)) => self.steps.push(Alu { only, ..Alu::copy(result, computed) }.into()),
+            (Some((value, rest, place)), _) => {
+                self.steps
+                    .push(insert(result, value.moved(computed), rest, place))
+            }
+            (None, Some(_)) => self.steps.push(
+                Alu {
+                    only,
+                    ..Alu::copy(result, computed)
+                }
+                .into(),
+            ),
             (None, None) => {}
         }
         if layout == Layout::Unscaling {
             let unscaled = Alu::copy(result, temporary(OTHER_RESULT, result.count));
-            self.steps.push(Alu { only: Some(VCC), ..unscaled }.into());
+            self.steps.push(
+                Alu {
+                    only: Some(VCC),
+                    ..unscaled
+                }
+                .into(),
+            );
         }
-        self.steps.extend(flag.zip(other).map(|(flag, _)| Step::copy(flag, SCALAR_TEMPORARY)));
+        self.steps.extend(
+            flag.zip(other)
+                .map(|(flag, _)| Step::copy(flag, SCALAR_TEMPORARY)),
+        );
         Ok(())
     }
 
     /// The operation with its output modifiers.
-    fn compute(&mut self, result: Span, sources: [Source; 3], flag: Option<Span>) -> Result<(), Fault> {
+    fn compute(
+        &mut self,
+        result: Span,
+        sources: [Source; 3],
+        flag: Option<Span>,
+    ) -> Result<(), Fault> {
         let (statement, operation) = (self.statement, self.row.operation);
         let (kind, clamps) = (operation.result, statement.has("clamp"));
         let saturating = self.row.saturating.filter(|_| clamps);
         let saturated = temporary(OTHER_RESULT, 1);
-        self.steps.extend(saturating.map(|own| Step::from(Alu::new(own, saturated, &sources))));
-        self.steps.push(Alu { flag, ..Alu::new(operation, result, &sources) }.into());
-        self.steps.extend(saturating.map(|_| Step::copy(result, saturated)));
-        let factor = statement.number("mul")?.max(1) as f64 / statement.number("div")?.max(1) as f64;
-        let factor = (factor != 1.0).then(|| (table::multiply(kind), Source::constant(kind.word(factor))));
+        self.steps
+            .extend(saturating.map(|own| Step::from(Alu::new(own, saturated, &sources))));
+        self.steps.push(
+            Alu {
+                flag,
+                ..Alu::new(operation, result, &sources)
+            }
+            .into(),
+        );
+        self.steps
+            .extend(saturating.map(|_| Step::copy(result, saturated)));
+        let factor =
+            statement.number("mul")?.max(1) as f64 / statement.number("div")?.max(1) as f64;
+        let factor =
+            (factor != 1.0).then(|| (table::multiply(kind), Source::constant(kind.word(factor))));
         let clamp = (clamps && saturating.is_none()).then(|| (table::clamp(kind), Source::ZERO));
         for (operation, second) in factor.into_iter().chain(clamp) {
-            let operation = operation.ok_or_else(|| format!("`{}` cannot take an output modifier", statement.mnemonic))?;
-            self.steps.push(Alu::new(operation, result, &[result.into(), second]).into());
+            let operation = operation.ok_or_else(|| {
+                format!("`{}` cannot take an output modifier", statement.mnemonic)
+            })?;
+            self.steps
+                .push(Alu::new(operation, result, &[result.into(), second]).into());
         }
         Ok(())
     }
@@ -162,22 +248,37 @@ impl Decoder<'_> {
     /// If only a field of the result is written: what is read of the value, what fills the other bits,
     /// and the field's place and width.
     fn written_field(&self) -> Result<Option<(Source, Source, [u8; 2])>, Fault> {
-        let (kept, written) = (Source::from(self.result), self.statement.operands.len() - self.first);
+        let (kept, written) = (
+            Source::from(self.result),
+            self.statement.operands.len() - self.first,
+        );
         let is_high = self.row.operation.result.bits() == 16 && self.bit("op_sel", written);
-        Ok(match (self.row.layout, selection(self.statement.modifier("dst_sel"))?) {
-            (_, Some([shift, bits])) => Some(match self.statement.modifier("dst_unused") {
-                Some("UNUSED_PAD") => (kept, Source::ZERO, [shift, bits]),
-                Some("UNUSED_SEXT") => (kept.field(0, bits, true), Source::ZERO, [shift, 32 - shift]),
-                _ => (kept, kept, [shift, bits]),
-            }),
-            (Layout::Mixed(half), _) => half.map(|is_high| (kept, kept, [16 * u8::from(is_high), 16])),
-            (Layout::Inserting(8), _) => {
-                let byte = u8::from(self.bit("op_sel", 2)) + 2 * u8::from(self.bit("op_sel", 3));
-                Some((kept, kept, [8 * byte, 8]))
-            }
-            (Layout::Inserting(bits), _) => Some((kept, kept, [bits * u8::from(is_high), bits])),
-            _ => is_high.then_some((kept, kept, [16, 16])),
-        })
+        Ok(
+            match (
+                self.row.layout,
+                selection(self.statement.modifier("dst_sel"))?,
+            ) {
+                (_, Some([shift, bits])) => Some(match self.statement.modifier("dst_unused") {
+                    Some("UNUSED_PAD") => (kept, Source::ZERO, [shift, bits]),
+                    Some("UNUSED_SEXT") => {
+                        (kept.field(0, bits, true), Source::ZERO, [shift, 32 - shift])
+                    }
+                    _ => (kept, kept, [shift, bits]),
+                }),
+                (Layout::Mixed(half), _) => {
+                    half.map(|is_high| (kept, kept, [16 * u8::from(is_high), 16]))
+                }
+                (Layout::Inserting(8), _) => {
+                    let byte =
+                        u8::from(self.bit("op_sel", 2)) + 2 * u8::from(self.bit("op_sel", 3));
+                    Some((kept, kept, [8 * byte, 8]))
+                }
+                (Layout::Inserting(bits), _) => {
+                    Some((kept, kept, [bits * u8::from(is_high), bits]))
+                }
+                _ => is_high.then_some((kept, kept, [16, 16])),
+            },
+        )
     }
 
     /// Brings the first written source of a DPP instruction from other lanes, and gives the mask of the
@@ -186,16 +287,43 @@ impl Decoder<'_> {
         let Some((pattern, written)) = lanes::data_parallel(self.statement)? else {
             return Ok(None);
         };
-        let first = self.row.feeds.iter().position(|&feed| feed == Feed::Written(0));
+        let first = self
+            .row
+            .feeds
+            .iter()
+            .position(|&feed| feed == Feed::Written(0));
         let source = &mut sources[first.unwrap_or(0)];
-        let from = source.span().filter(|span| is_vector(span.first) && self.row.other.is_none());
-        let from = from.ok_or_else(|| format!("`{}` cannot take its operands from other lanes", self.statement.mnemonic))?;
+        let from = source
+            .span()
+            .filter(|span| is_vector(span.first) && self.row.other.is_none());
+        let from = from.ok_or_else(|| {
+            format!(
+                "`{}` cannot take its operands from other lanes",
+                self.statement.mnemonic
+            )
+        })?;
         let (moved, found) = (temporary(0, from.count), Some(SCALAR_TEMPORARY));
-        let permute = |(result, from)| Step::Permute(Permute { result, from, pattern, found });
-        self.steps.extend(moved.registers().zip(from.registers()).map(permute));
+        let permute = |(result, from)| {
+            Step::Permute(Permute {
+                result,
+                from,
+                pattern,
+                found,
+            })
+        };
+        self.steps
+            .extend(moved.registers().zip(from.registers()).map(permute));
         *source = source.moved(moved);
-        let valid = if self.statement.has("bound_ctrl") { Source::constant(u64::MAX) } else { SCALAR_TEMPORARY.into() };
-        let both = Alu::new(op!(|a: u64, b: u64| a & b), SCALAR_TEMPORARY, &[valid, Source::constant(written)]);
+        let valid = if self.statement.has("bound_ctrl") {
+            Source::constant(u64::MAX)
+        } else {
+            SCALAR_TEMPORARY.into()
+        };
+        let both = Alu::new(
+            op!(|a: u64, b: u64| a & b),
+            SCALAR_TEMPORARY,
+            &[valid, Source::constant(written)],
+        );
         self.steps.push(both.into());
         Ok(found)
     }
@@ -204,11 +332,21 @@ impl Decoder<'_> {
     fn half(&self, source: Source, (feed, bits): (Feed, u8), is_high: bool) -> Source {
         let (from_high, negated) = match (feed, is_high) {
             (Feed::Written(index), false) => (self.bit("op_sel", index), self.bit("neg_lo", index)),
-            (Feed::Written(index), true) => (self.statement.bit("op_sel_hi", index).unwrap_or(true), self.bit("neg_hi", index)),
+            (Feed::Written(index), true) => (
+                self.statement.bit("op_sel_hi", index).unwrap_or(true),
+                self.bit("neg_hi", index),
+            ),
             _ => (is_high, false),
         };
-        let part = Part { sign: bits - 1, negated, ..Part::WHOLE };
-        let source = Source { part: negated.then_some(part), ..source };
+        let part = Part {
+            sign: bits - 1,
+            negated,
+            ..Part::WHOLE
+        };
+        let source = Source {
+            part: negated.then_some(part),
+            ..source
+        };
         match source.span() {
             _ if bits == 16 => source.field(16 * u8::from(from_high), 16, false),
             Some(span) => source.moved(span.at(from_high.into())),
@@ -225,8 +363,12 @@ impl Decoder<'_> {
         if bits == 16 {
             self.compute(first, low, None)?;
             self.compute(second, high, None)?;
-            self.steps.push(insert(result, second.into(), first.into(), [16, 16]));
-        } else if high.iter().all(|source| source.span() != Some(result.at(0))) {
+            self.steps
+                .push(insert(result, second.into(), first.into(), [16, 16]));
+        } else if high
+            .iter()
+            .all(|source| source.span() != Some(result.at(0)))
+        {
             self.compute(result.at(0), low, None)?;
             self.compute(result.at(1), high, None)?;
         } else {
@@ -239,10 +381,14 @@ impl Decoder<'_> {
 
     /// A source of a dot product, with its halves chosen and negated.
     fn pair(&mut self, source: Source, index: usize) -> Source {
-        if !["op_sel", "op_sel_hi", "neg_lo", "neg_hi"].iter().any(|key| self.statement.has(key)) {
+        if !["op_sel", "op_sel_hi", "neg_lo", "neg_hi"]
+            .iter()
+            .any(|key| self.statement.has(key))
+        {
             return source;
         }
-        let [low, high] = [false, true].map(|is_high| self.half(source, (Feed::Written(index), 16), is_high));
+        let [low, high] =
+            [false, true].map(|is_high| self.half(source, (Feed::Written(index), 16), is_high));
         let both = temporary(index as u16, 1);
         self.steps.push(insert(both, high, low, [16, 16]));
         both.into()
@@ -255,8 +401,12 @@ impl Decoder<'_> {
             return self.statement.source(word, Type::F32);
         }
         let half = self.statement.source(word, Type::F16)?;
-        let (half, widened) = (half.field(16 * u8::from(self.bit("op_sel", index)), 16, false), temporary(index as u16, 1));
-        self.steps.push(Alu::new(table::widen(), widened, &[half]).into());
+        let (half, widened) = (
+            half.field(16 * u8::from(self.bit("op_sel", index)), 16, false),
+            temporary(index as u16, 1),
+        );
+        self.steps
+            .push(Alu::new(table::widen(), widened, &[half]).into());
         Ok(widened.into())
     }
 }

@@ -4,12 +4,17 @@ use crate::kernel::compiled::isa::operand::{Fault, call, integer};
 use crate::kernel::compiled::isa::statement::Statement;
 use crate::kernel::compiled::isa::table::Control;
 use crate::kernel::compiled::isa::{
-    Alu, Branch, Decoded, Indexed, Issue, M0, Operation, SCALAR_TEMPORARY, Source, Span, Step, Type, VSKIP,
+    Alu, Branch, Decoded, Indexed, Issue, M0, Operation, SCALAR_TEMPORARY, Source, Span, Step,
+    Type, VSKIP,
 };
 use crate::kernel::compiled::layout::{LDS_APERTURE, Region, SCRATCH_APERTURE};
 use crate::work::{Class, Wait};
 
-pub(super) fn decode(row: Control, class: Class, statement: &Statement<'_>) -> Result<Decoded, Fault> {
+pub(super) fn decode(
+    row: Control,
+    class: Class,
+    statement: &Statement<'_>,
+) -> Result<Decoded, Fault> {
     let pair = |index| statement.registers_of(index, false, 2);
     let dword = |index| statement.source(statement.operand(index)?, Type::B32);
     let address = |offset: u64| Source::constant(Region::IMAGE.base().wrapping_add(offset));
@@ -23,13 +28,29 @@ pub(super) fn decode(row: Control, class: Class, statement: &Statement<'_>) -> R
             let count = integer(word).ok_or_else(|| format!("cannot read the count `{word}`"))?;
             return alone(Issue::Pause(first + each * (count as u32 & most)));
         }
-        Control::Branch(test) => vec![Step::Branch(Branch { test, target: statement.target(0)? })],
-        Control::ProgramCounter => vec![Step::copy(pair(0)?, address(statement.context.program_counter))],
-        Control::Jump => vec![Step::Jump { address: pair(0)?, call: false }],
+        Control::Branch(test) => vec![Step::Branch(Branch {
+            test,
+            target: statement.target(0)?,
+        })],
+        Control::ProgramCounter => vec![Step::copy(
+            pair(0)?,
+            address(statement.context.program_counter),
+        )],
+        Control::Jump => vec![Step::Jump {
+            address: pair(0)?,
+            call: false,
+        }],
         Control::Call { is_relative } => {
-            let target = if is_relative { address(statement.target(1)?) } else { pair(1)?.into() };
+            let target = if is_relative {
+                address(statement.target(1)?)
+            } else {
+                pair(1)?.into()
+            };
             let link = Step::copy(pair(0)?, address(statement.context.address + 4));
-            let jump = Step::Jump { address: SCALAR_TEMPORARY, call: true };
+            let jump = Step::Jump {
+                address: SCALAR_TEMPORARY,
+                call: true,
+            };
             vec![Step::copy(SCALAR_TEMPORARY, target), link, jump]
         }
         Control::SkipVectors(operation) => vec![Step::Alu(Alu {
@@ -37,27 +58,49 @@ pub(super) fn decode(row: Control, class: Class, statement: &Statement<'_>) -> R
             flag: Some(VSKIP),
             ..Alu::new(operation, VSKIP, &[dword(0)?, dword(1)?])
         })],
-        Control::Index { sets_index, sets_operands } => {
+        Control::Index {
+            sets_index,
+            sets_operands,
+        } => {
             let mut steps = Vec::new();
             if sets_index {
                 steps.push(Alu::new(Operation::COPY, M0, &[dword(0)?.field(0, 8, false)]).into());
             }
             if sets_operands {
-                steps.push(Step::Indexing(indexed_operands(statement.operand(sets_index.into())?)?));
+                steps.push(Step::Indexing(indexed_operands(
+                    statement.operand(sets_index.into())?,
+                )?));
             } else if !sets_index {
                 steps.push(Step::Indexing([false; 4]));
             }
             steps
         }
-        Control::MoveIndexed { count, moves_result } => vec![
-            Step::copy(SCALAR_TEMPORARY, statement.source(statement.operand(1)?, Type::B64)?),
+        Control::MoveIndexed {
+            count,
+            moves_result,
+        } => vec![
+            Step::copy(
+                SCALAR_TEMPORARY,
+                statement.source(statement.operand(1)?, Type::B64)?,
+            ),
             Step::Indexed(Indexed {
                 result: statement.exactly(0, false, count)?,
-                from: if moves_result { Span { count, ..SCALAR_TEMPORARY } } else { statement.exactly(1, false, count)? },
+                from: if moves_result {
+                    Span {
+                        count,
+                        ..SCALAR_TEMPORARY
+                    }
+                } else {
+                    statement.exactly(1, false, count)?
+                },
                 moves_result,
             }),
         ],
-        Control::Sense => vec![match statement.operands.get(1).and_then(|word| aperture_register(word)) {
+        Control::Sense => vec![match statement
+            .operands
+            .get(1)
+            .and_then(|word| aperture_register(word))
+        {
             Some(bits) => Step::copy(pair(0)?, Source::constant(bits)),
             None => Step::Sense(pair(0)?),
         }],

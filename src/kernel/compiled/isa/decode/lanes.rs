@@ -8,7 +8,11 @@ use crate::kernel::compiled::isa::{
 };
 use crate::work::{AccessKind, Class, LANES};
 
-pub(super) fn decode(row: LaneMove, class: Class, statement: &Statement<'_>) -> Result<Decoded, Fault> {
+pub(super) fn decode(
+    row: LaneMove,
+    class: Class,
+    statement: &Statement<'_>,
+) -> Result<Decoded, Fault> {
     let one = |index, vector| statement.exactly(index, vector, 1);
     let source = |index| statement.source(statement.operand(index)?, Type::B32);
     let through_lds = |from, pattern| {
@@ -19,17 +23,24 @@ pub(super) fn decode(row: LaneMove, class: Class, statement: &Statement<'_>) -> 
             found: None,
         };
         let passage = Memory::new(Addressing::Shuffle, AccessKind::Load, 4);
-        Ok((Issue::Memory, vec![Step::Memory(passage), Step::Permute(permute)]))
+        Ok((
+            Issue::Memory,
+            vec![Step::Memory(passage), Step::Permute(permute)],
+        ))
     };
     let offset = || statement.number("offset").map(|offset| offset as u32);
     let steps = match row {
-        LaneMove::Swizzle => return through_lds(1, swizzle(statement.modifier("offset").unwrap_or("0"))?),
+        LaneMove::Swizzle => {
+            return through_lds(1, swizzle(statement.modifier("offset").unwrap_or("0"))?);
+        }
         LaneMove::Pull => return through_lds(2, Pattern::Pull(one(1, true)?.first, offset()?)),
         LaneMove::Push => return through_lds(2, Pattern::Push(one(1, true)?.first, offset()?)),
         LaneMove::Read | LaneMove::ReadFirst => vec![Step::ReadLane {
             result: one(0, false)?.first,
             from: one(1, true)?.first,
-            lane: matches!(row, LaneMove::Read).then(|| source(2)).transpose()?,
+            lane: matches!(row, LaneMove::Read)
+                .then(|| source(2))
+                .transpose()?,
         }],
         LaneMove::Write => vec![Step::WriteLane {
             result: one(0, true)?.first,
@@ -43,11 +54,20 @@ pub(super) fn decode(row: LaneMove, class: Class, statement: &Statement<'_>) -> 
         LaneMove::MovePair => {
             let (result, kept) = (statement.exactly(0, true, 2)?, temporary(0, 1));
             let picked = |index: usize| -> Result<Source, Fault> {
-                let (whole, is_high) = (source(1 + index)?, statement.bit("op_sel", index) == Some(true));
-                Ok(whole.span().map_or(whole, |span| span.at(is_high.into()).into()))
+                let (whole, is_high) = (
+                    source(1 + index)?,
+                    statement.bit("op_sel", index) == Some(true),
+                );
+                Ok(whole
+                    .span()
+                    .map_or(whole, |span| span.at(is_high.into()).into()))
             };
             let (low, high) = (picked(0)?, picked(1)?);
-            vec![Step::copy(kept, high), Step::copy(result.at(0), low), Step::copy(result.at(1), kept)]
+            vec![
+                Step::copy(kept, high),
+                Step::copy(result.at(0), low),
+                Step::copy(result.at(1), kept),
+            ]
         }
     };
     Ok((Issue::Class(class), steps))
@@ -66,8 +86,15 @@ fn within_quads(order: [i64; 4]) -> Pattern {
 
 /// From the offset of `ds_swizzle_b32`, as a number or as `swizzle(MODE,…)`.
 fn swizzle(text: &str) -> Result<Pattern, Fault> {
-    let masked = |and: i64, or: i64, xor: i64| fixed(|lane| Some(lane & 32 | ((lane & and | or) ^ xor) & 31));
-    let words = Vec::from_iter(call(text, "swizzle").unwrap_or_default().split(',').map(str::trim));
+    let masked = |and: i64, or: i64, xor: i64| {
+        fixed(|lane| Some(lane & 32 | ((lane & and | or) ^ xor) & 31))
+    };
+    let words = Vec::from_iter(
+        call(text, "swizzle")
+            .unwrap_or_default()
+            .split(',')
+            .map(str::trim),
+    );
     let numbers = Vec::from_iter(words[1..].iter().filter_map(|word| integer(word)));
     Ok(match (integer(text), words[0], &numbers[..]) {
         (Some(bits @ 0..0x8000), ..) => masked(bits, bits >> 5, bits >> 10),
@@ -78,7 +105,9 @@ fn swizzle(text: &str) -> Result<Pattern, Fault> {
         (_, "BROADCAST", &[size, lane]) => masked(size.wrapping_neg(), lane, 0),
         (_, "BITMASK_PERM", _) if words.len() == 2 => {
             let letters = || words[1].trim_matches('"').chars();
-            let bits = |among: &str| letters().fold(0, |bits, own| bits << 1 | i64::from(among.contains(own)));
+            let bits = |among: &str| {
+                letters().fold(0, |bits, own| bits << 1 | i64::from(among.contains(own)))
+            };
             masked(bits("pi"), bits("1"), bits("i"))
         }
         _ => return Err(format!("cannot read the swizzle `{text}`")),
@@ -89,7 +118,9 @@ fn swizzle(text: &str) -> Result<Pattern, Fault> {
 pub(super) fn data_parallel(statement: &Statement<'_>) -> Result<Option<(Pattern, u64)>, Fault> {
     type Rule = fn(i64, i64) -> Option<i64>;
     const RULES: [(&str, Rule); 11] = [
-        ("row_shl", |lane, by| (lane % 16 + by < 16).then_some(lane + by)),
+        ("row_shl", |lane, by| {
+            (lane % 16 + by < 16).then_some(lane + by)
+        }),
         ("row_shr", |lane, by| (lane % 16 >= by).then_some(lane - by)),
         ("row_ror", |lane, by| Some(lane & !15 | (lane - by) & 15)),
         ("wave_shl", |lane, _| Some(lane + 1)),
@@ -102,16 +133,35 @@ pub(super) fn data_parallel(statement: &Statement<'_>) -> Result<Option<(Pattern
         ("row_newbcast", |lane, from| Some(lane & !15 | from & 15)),
     ];
     let pattern = if let Some(list) = statement.modifier("quad_perm") {
-        let order = Vec::from_iter(list.trim_matches(['[', ']']).split(',').filter_map(|own| integer(own.trim())));
-        within_quads(order.try_into().map_err(|_| format!("`quad_perm:{list}` needs four lanes"))?)
+        let order = Vec::from_iter(
+            list.trim_matches(['[', ']'])
+                .split(',')
+                .filter_map(|own| integer(own.trim())),
+        );
+        within_quads(
+            order
+                .try_into()
+                .map_err(|_| format!("`quad_perm:{list}` needs four lanes"))?,
+        )
     } else if let Some((key, rule)) = RULES.into_iter().find(|rule| statement.has(rule.0)) {
         let by = statement.modifier(key).and_then(integer).unwrap_or(0) & 63;
         fixed(|lane| rule(lane, by))
     } else {
         return Ok(None);
     };
-    let mask = |key| if statement.has(key) { statement.number(key) } else { Ok(15) };
+    let mask = |key| {
+        if statement.has(key) {
+            statement.number(key)
+        } else {
+            Ok(15)
+        }
+    };
     let (rows, banks) = (mask("row_mask")?, mask("bank_mask")?);
     let is_written = |lane: &usize| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 1;
-    Ok(Some((pattern, (0..LANES).filter(is_written).fold(0, |all, lane| all | 1 << lane))))
+    Ok(Some((
+        pattern,
+        (0..LANES)
+            .filter(is_written)
+            .fold(0, |all, lane| all | 1 << lane),
+    )))
 }

@@ -10,7 +10,11 @@ use crate::kernel::compiled::isa::{
 };
 use crate::work::AccessKind::{Atomic, Load, Store};
 
-pub(super) fn scalar_load(dwords: u16, is_buffer: bool, statement: &Statement<'_>) -> Result<Step, Fault> {
+pub(super) fn scalar_load(
+    dwords: u16,
+    is_buffer: bool,
+    statement: &Statement<'_>,
+) -> Result<Step, Fault> {
     let source = |index| statement.source(statement.operand(index)?, Type::B64);
     let base = match is_buffer {
         true => Source::from(statement.exactly(1, false, 4)?.halves()[0]).field(0, 48, false),
@@ -19,7 +23,11 @@ pub(super) fn scalar_load(dwords: u16, is_buffer: bool, statement: &Statement<'_
     Ok(Step::ScalarLoad {
         result: Some(statement.exactly(0, false, dwords)?),
         dwords,
-        address: [base, source(2)?, Source::constant(statement.number("offset")? as u64)],
+        address: [
+            base,
+            source(2)?,
+            Source::constant(statement.number("offset")? as u64),
+        ],
     })
 }
 
@@ -27,7 +35,11 @@ pub(super) fn steps(row: &Moving, statement: &Statement<'_>) -> Result<Vec<Step>
     let mut memory = Memory {
         signed: row.signed,
         update: row.update,
-        ..Memory::new(row.addressing.unwrap_or(Addressing::Global), row.kind, row.width)
+        ..Memory::new(
+            row.addressing.unwrap_or(Addressing::Global),
+            row.kind,
+            row.width,
+        )
     };
     let into_lds = row.variant == Variant::IntoLds || statement.has("lds");
     let (mut before, mut after) = (Vec::new(), Vec::new());
@@ -59,7 +71,12 @@ pub(super) fn steps(row: &Moving, statement: &Statement<'_>) -> Result<Vec<Step>
         }
         (_, Some(is_high), Some(result), _) => {
             memory.result = Some(value);
-            after.push(insert(result, value.into(), result.into(), [16 * u8::from(is_high), 16]));
+            after.push(insert(
+                result,
+                value.into(),
+                result.into(),
+                [16 * u8::from(is_high), 16],
+            ));
         }
         (_, Some(_), _, Some(data)) => {
             memory.data[0] = Some(value);
@@ -75,7 +92,12 @@ fn registers(row: &Moving) -> u16 {
     row.width.div_ceil(4) as u16
 }
 
-fn in_memory(row: &Moving, into_lds: bool, memory: &mut Memory, statement: &Statement<'_>) -> Result<(), Fault> {
+fn in_memory(
+    row: &Moving,
+    into_lds: bool,
+    memory: &mut Memory,
+    statement: &Statement<'_>,
+) -> Result<(), Fault> {
     let is_buffer = row.addressing.is_none();
     let returns = match row.kind {
         Load => !into_lds,
@@ -88,17 +110,29 @@ fn in_memory(row: &Moving, into_lds: bool, memory: &mut Memory, statement: &Stat
     };
     memory.offset = statement.number("offset")?;
     memory.non_temporal = statement.has("slc") || statement.has("nt");
-    memory.coherent = row.kind == Load && ["glc", "scc", "sc1"].iter().any(|bit| statement.has(bit));
+    memory.coherent =
+        row.kind == Load && ["glc", "scc", "sc1"].iter().any(|bit| statement.has(bit));
     let (count, swaps) = (registers(row), memory.is_for(Purpose::CompareAndSwap));
     let values = |index, count| match row.variant {
         Variant::Uncomputed => statement.registers_of(index, true, 4),
         _ => statement.exactly(index, true, count),
     };
     // Buffer forms start with the data, which is also the result. The others have it after the address.
-    let address = usize::from(if is_buffer { !into_lds || statement.operands.len() > 3 } else { returns });
+    let address = usize::from(if is_buffer {
+        !into_lds || statement.operands.len() > 3
+    } else {
+        returns
+    });
     if row.kind != Load {
-        let data = values(if is_buffer { 0 } else { address + 1 }, count << u16::from(swaps))?;
-        memory.data = if swaps { data.halves().map(Some) } else { [Some(data), None] };
+        let data = values(
+            if is_buffer { 0 } else { address + 1 },
+            count << u16::from(swaps),
+        )?;
+        memory.data = if swaps {
+            data.halves().map(Some)
+        } else {
+            [Some(data), None]
+        };
     }
     memory.result = match (returns, is_buffer, memory.data[0]) {
         (false, ..) => None,
@@ -112,12 +146,22 @@ fn in_memory(row: &Moving, into_lds: bool, memory: &mut Memory, statement: &Stat
         }
         return Ok(());
     }
-    let (vector, descriptor) = (source(address)?.span(), statement.registers_of(address + 1, false, 4)?);
+    let (vector, descriptor) = (
+        source(address)?.span(),
+        statement.registers_of(address + 1, false, 4)?,
+    );
     if descriptor.count != 4 {
         return Err("a buffer descriptor is four scalar registers".to_owned());
     }
-    let part = |key, index| vector.filter(|_| statement.has(key)).map(|span: Span| span.at(index));
-    memory.addressing = Addressing::Buffer { descriptor, index: part("idxen", 0) };
+    let part = |key, index| {
+        vector
+            .filter(|_| statement.has(key))
+            .map(|span: Span| span.at(index))
+    };
+    memory.addressing = Addressing::Buffer {
+        descriptor,
+        index: part("idxen", 0),
+    };
     memory.vector = part("offen", 1).map_or(Source::ZERO, Source::from);
     memory.scalar = source(address + 2)?;
     Ok(())
@@ -136,11 +180,15 @@ fn in_lds(row: &Moving, memory: &mut Memory, statement: &Statement<'_>) -> Resul
         _ => (memory.vector, next) = (statement.exactly(next, true, 1)?.into(), next + 1),
     }
     if let Variant::Paired(elements) = row.variant {
-        let offset = |key| Ok::<_, Fault>((statement.number(key)? & 0xff) * elements * i64::from(row.width));
+        let offset =
+            |key| Ok::<_, Fault>((statement.number(key)? & 0xff) * elements * i64::from(row.width));
         memory.offset = offset("offset0")?;
         memory.second = Some(offset("offset1")? - memory.offset);
     }
-    let has_two = is_paired || row.update.is_some_and(|update| update.operation.sources.len() == 3);
+    let has_two = is_paired
+        || row
+            .update
+            .is_some_and(|update| update.operation.sources.len() == 3);
     for datum in (0..=usize::from(has_two)).filter(|_| row.kind != Load) {
         memory.data[datum] = Some(statement.exactly(next + datum, true, count)?);
     }

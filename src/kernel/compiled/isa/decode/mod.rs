@@ -15,20 +15,29 @@ pub fn decode(text: &str, context: &Context<'_>) -> Result<Decoded, Fault> {
     let statement = Statement::new(text, context);
     let (name, arch) = (statement.mnemonic, context.arch);
     let opcode = table::find(name).ok_or_else(|| format!("unknown instruction `{name}`"))?;
-    let class = (opcode.class(arch)).ok_or_else(|| format!("{arch} has no instruction `{name}`"))?;
+    let class =
+        (opcode.class(arch)).ok_or_else(|| format!("{arch} has no instruction `{name}`"))?;
     let (issue, steps) = match &opcode.form {
-        Form::Arithmetic(row) => (Issue::Class(class), arithmetic::steps(row, class.is_vector(), &statement)?),
+        Form::Arithmetic(row) => (
+            Issue::Class(class),
+            arithmetic::steps(row, class.is_vector(), &statement)?,
+        ),
         &Form::Control(row) => control::decode(row, class, &statement)?,
         &Form::Lanes(row) => lanes::decode(row, class, &statement)?,
         Form::Memory(row) => (Issue::Memory, memory::steps(row, &statement)?),
-        &Form::ScalarLoad { dwords, is_buffer } => {
-            (Issue::Class(class), vec![memory::scalar_load(dwords, is_buffer, &statement)?])
-        }
+        &Form::ScalarLoad { dwords, is_buffer } => (
+            Issue::Class(class),
+            vec![memory::scalar_load(dwords, is_buffer, &statement)?],
+        ),
         &Form::Matrix(shape, input) => {
             // A sparse instruction multiplies only the half of its operand that is not zero.
-            let products = u32::from(shape.size).pow(2) * u32::from(shape.depth) * u32::from(shape.blocks);
+            let products =
+                u32::from(shape.size).pow(2) * u32::from(shape.depth) * u32::from(shape.blocks);
             let operations = (2 * products) >> u32::from(shape.is_sparse);
-            (Issue::Matrix { input, operations }, vec![product(shape, &statement)?])
+            (
+                Issue::Matrix { input, operations },
+                vec![product(shape, &statement)?],
+            )
         }
     };
     if name.starts_with("s_") && steps.iter().flat_map(Step::reads).any(is_vector) {
@@ -40,7 +49,10 @@ pub fn decode(text: &str, context: &Context<'_>) -> Result<Decoded, Fault> {
 fn product(shape: Shape, statement: &Statement<'_>) -> Result<Step, Fault> {
     let [a, b, sums] = shape.registers();
     let exactly = |index, count| statement.exactly(index, true, count);
-    let (result, indexes) = (exactly(0, sums)?, shape.is_sparse.then(|| exactly(3, 1)).transpose()?);
+    let (result, indexes) = (
+        exactly(0, sums)?,
+        shape.is_sparse.then(|| exactly(3, 1)).transpose()?,
+    );
     let constant = super::operand::constant(statement.operand(3)?, shape.output());
     let addend = match constant {
         _ if shape.is_sparse => Ok(result),
@@ -71,15 +83,28 @@ pub fn index_registers(steps: Vec<Step>, operands: [bool; 4]) -> Vec<Step> {
             all.push(step);
             continue;
         };
-        for (pair, source) in (5..).zip(&mut alu.sources).filter(|own| operands[usize::from(own.0) - 5]) {
+        for (pair, source) in (5..)
+            .zip(&mut alu.sources)
+            .filter(|own| operands[usize::from(own.0) - 5])
+        {
             if let Some(from) = source.span().filter(|span| span.first >= super::FIRST_VGPR) {
                 let result = temporary(pair, from.count);
-                all.push(Step::Indexed(Indexed { result, from, moves_result: false }));
+                all.push(Step::Indexed(Indexed {
+                    result,
+                    from,
+                    moves_result: false,
+                }));
                 *source = source.moved(result);
             }
         }
-        let indexed = alu.result.filter(|span| operands[3] && span.first >= super::FIRST_VGPR);
-        let moved = indexed.map(|result| Indexed { result, from: temporary(5, result.count), moves_result: true });
+        let indexed = alu
+            .result
+            .filter(|span| operands[3] && span.first >= super::FIRST_VGPR);
+        let moved = indexed.map(|result| Indexed {
+            result,
+            from: temporary(5, result.count),
+            moves_result: true,
+        });
         alu.result = moved.map(|moved| moved.from).or(alu.result);
         all.push(Step::Alu(alu));
         all.extend(moved.map(Step::Indexed));

@@ -37,7 +37,8 @@ impl Target {
 
     /// The dword of scratch at which all lanes start an access of whole dwords, as in a spill.
     pub fn spill_slot(&self, width: u32) -> Option<u32> {
-        let is_whole = self.segment == Segment::Scratch && width >= 4 && self.first().is_multiple_of(4);
+        let is_whole =
+            self.segment == Segment::Scratch && width >= 4 && self.first().is_multiple_of(4);
         (is_whole && self.lanes != 0 && self.is_uniform()).then_some((self.first() / 4) as u32)
     }
 }
@@ -52,7 +53,13 @@ fn segment_of(flat: u64) -> Segment {
 
 impl Registers {
     /// That of some lanes. A buffer's range counts only if it `is_bounded`.
-    pub fn target(&self, memory: &Memory, lanes: u64, is_bounded: bool, room: &mut Workspace) -> Target {
+    pub fn target(
+        &self,
+        memory: &Memory,
+        lanes: u64,
+        is_bounded: bool,
+        room: &mut Workspace,
+    ) -> Target {
         let scalar = self.at(&memory.scalar, 0);
         let shift = scalar.wrapping_add_signed(memory.offset);
         let [low, high] = self.lanes(&memory.vector, room.first());
@@ -66,7 +73,8 @@ impl Registers {
             #[inline(always)]
             || {
                 for (lane, address) in target.addresses.iter_mut().enumerate() {
-                    *address = (u64::from(low[lane]) | u64::from(high[lane]) << 32).wrapping_add(shift);
+                    *address =
+                        (u64::from(low[lane]) | u64::from(high[lane]) << 32).wrapping_add(shift);
                 }
             },
         );
@@ -76,7 +84,8 @@ impl Registers {
             Addressing::Lds => target.segment = Segment::Lds,
             Addressing::Flat => {
                 target.segment = segment_of(target.first());
-                let others = each_lane(lanes).filter(|&lane| segment_of(target.addresses[lane]) != target.segment);
+                let others = each_lane(lanes)
+                    .filter(|&lane| segment_of(target.addresses[lane]) != target.segment);
                 target.elsewhere = others.fold(0, |all, lane| all | 1 << lane);
                 target.lanes &= !target.elsewhere;
             }
@@ -84,7 +93,9 @@ impl Registers {
                 target.addresses = std::array::from_fn(|lane| 4 * lane as u64);
                 target.segment = Segment::Lds;
             }
-            Addressing::Buffer { descriptor, index } => self.in_buffer(descriptor, index, (scalar, is_bounded), &mut target),
+            Addressing::Buffer { descriptor, index } => {
+                self.in_buffer(descriptor, index, (scalar, is_bounded), &mut target)
+            }
         }
         if target.segment != Segment::Global {
             (target.addresses.iter_mut()).for_each(|address| *address &= 0xffff_ffff);
@@ -93,13 +104,23 @@ impl Registers {
     }
 
     /// Turns offsets, which include the `scalar` one, into addresses, and drops the lanes out of range.
-    fn in_buffer(&self, descriptor: Span, index: Option<Span>, (scalar, is_bounded): (u64, bool), target: &mut Target) {
+    fn in_buffer(
+        &self,
+        descriptor: Span,
+        index: Option<Span>,
+        (scalar, is_bounded): (u64, bool),
+        target: &mut Target,
+    ) {
         let [head, tail] = descriptor.halves().map(|half| self.scalar(half));
         let (base, stride) = (head & ((1 << 48) - 1), head >> 48 & 0x3fff);
         if Region::of(base) == Region::SCRATCH {
             // The scalar parts count the bytes of a whole wave.
-            let frame = base.wrapping_sub(Region::SCRATCH.base()).wrapping_add(scalar) / LANES as u64;
-            target.addresses = (target.addresses).map(|address| address.wrapping_sub(scalar).wrapping_add(frame));
+            let frame = base
+                .wrapping_sub(Region::SCRATCH.base())
+                .wrapping_add(scalar)
+                / LANES as u64;
+            target.addresses =
+                (target.addresses).map(|address| address.wrapping_sub(scalar).wrapping_add(frame));
             target.segment = Segment::Scratch;
             return;
         }
@@ -107,7 +128,11 @@ impl Registers {
         for (lane, address) in target.addresses.iter_mut().enumerate() {
             let offset = (address.wrapping_sub(scalar) & 0xffff_ffff) + (scalar & 0xffff_ffff);
             let record = index.map_or(0, |index| self.pair(index, lane)) + adds_lane * lane as u64;
-            let checked = if index.is_some() && stride > 0 { record } else { offset };
+            let checked = if index.is_some() && stride > 0 {
+                record
+            } else {
+                offset
+            };
             target.lanes &= !(u64::from(is_bounded && checked >= records) << lane);
             *address = base + record * stride + offset;
         }

@@ -50,11 +50,16 @@ impl Registers {
         if lanes == 0 {
             return 0;
         }
-        let operands = [self.lanes(&sources[0], a), self.lanes(&sources[1], b), self.lanes(&sources[2], c)];
+        let operands = [
+            self.lanes(&sources[0], a),
+            self.lanes(&sources[1], b),
+            self.lanes(&sources[2], c),
+        ];
         match alu.operation.on_all_lanes {
             Some(evaluate) => evaluate(values, &operands),
             None => each_lane(lanes).for_each(|lane| {
-                let words = operands.map(|[low, high]| u64::from(low[lane]) | u64::from(high[lane]) << 32);
+                let words =
+                    operands.map(|[low, high]| u64::from(low[lane]) | u64::from(high[lane]) << 32);
                 let value = (alu.operation.apply)(words);
                 (values[0][lane], values[1][lane]) = (value as u32, (value >> 32) as u32);
             }),
@@ -77,7 +82,11 @@ impl Registers {
         let [low, high] = room;
         match source.origin {
             Origin::Registers(span) if is_vector(span.first) => {
-                let upper = if span.count > 1 { self.vector(span.first + 1) } else { &ZERO };
+                let upper = if span.count > 1 {
+                    self.vector(span.first + 1)
+                } else {
+                    &ZERO
+                };
                 let own = [self.vector(span.first), upper];
                 return source.part.map_or(own, |part| modified(own, part, low));
             }
@@ -88,7 +97,10 @@ impl Registers {
             Origin::LaneNumber => *low = std::array::from_fn(|lane| lane as u32),
             _ => {
                 let value = self.at(source, 0);
-                return [filled(low, value as u32), filled(high, (value >> 32) as u32)];
+                return [
+                    filled(low, value as u32),
+                    filled(high, (value >> 32) as u32),
+                ];
             }
         }
         [low, &ZERO]
@@ -118,7 +130,8 @@ fn modified<'a>(mut own: [&'a Lanes; 2], part: Part, room: &'a mut Lanes) -> [&'
         #[inline(always)]
         || {
             for (own, dword) in room.iter_mut().zip(dwords) {
-                *own = ((dword << up) as i32 >> down) as u32 & kept ^ u32::from(part.negated) << sign;
+                *own =
+                    ((dword << up) as i32 >> down) as u32 & kept ^ u32::from(part.negated) << sign;
             }
         },
     );
@@ -130,8 +143,13 @@ fn bits_of(mask: u64, room: &mut Lanes) {
     vectorised(
         #[inline(always)]
         || {
-            for (half, mask) in room.chunks_exact_mut(32).zip([mask as u32, (mask >> 32) as u32]) {
-                half.iter_mut().enumerate().for_each(|(bit, own)| *own = mask >> bit & 1);
+            for (half, mask) in room
+                .chunks_exact_mut(32)
+                .zip([mask as u32, (mask >> 32) as u32])
+            {
+                half.iter_mut()
+                    .enumerate()
+                    .for_each(|(bit, own)| *own = mask >> bit & 1);
             }
         },
     );

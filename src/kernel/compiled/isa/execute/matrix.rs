@@ -55,7 +55,10 @@ impl Shape {
 
     /// Those of the two factors, and of the sums.
     pub fn registers(self) -> [u16; 3] {
-        let ([size, _, blocks], dense) = (self.sizes(), (self.run() * self.elements[0].bits() / 32) as u16);
+        let ([size, _, blocks], dense) = (
+            self.sizes(),
+            (self.run() * self.elements[0].bits() / 32) as u16,
+        );
         let sums = (size * size * blocks / LANES) as u16 * self.output().registers();
         [dense >> u16::from(self.is_sparse), dense, sums]
     }
@@ -69,7 +72,10 @@ impl Shape {
         }
         let group = (block * size + row) / height;
         let across = LANES / size;
-        [group % across * size + column, group / across * height + row % height]
+        [
+            group % across * size + column,
+            group / across * height + row % height,
+        ]
     }
 }
 
@@ -89,12 +95,17 @@ impl Registers {
         for (lane, own) in values.chunks_exact_mut(run).enumerate() {
             let value = |item| sign * element.value(self.item(span, lane, item, element.bits()));
             match product.indexes.filter(|_| side == 0) {
-                None => own.iter_mut().enumerate().for_each(|(item, own)| *own = value(item)),
+                None => own
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(item, own)| *own = value(item)),
                 Some(indexes) => {
                     let [size, chosen, _] = product.broadcast.map(usize::from);
                     let set = if size == 0 { chosen % (32 / run) } else { 0 };
                     let places = self.item(indexes, lane, set, run) as usize;
-                    (0..run / 2).for_each(|item| own[item / 2 * 4 + (places >> (2 * item) & 3)] += value(item));
+                    (0..run / 2).for_each(|item| {
+                        own[item / 2 * 4 + (places >> (2 * item) & 3)] += value(item)
+                    });
                 }
             }
         }
@@ -106,7 +117,11 @@ impl Registers {
         let ([size, depth, blocks], run) = (shape.sizes(), shape.run());
         let [a, b] = [0, 1].map(|side| self.factor(product, side));
         let [spread, chosen, swizzle] = product.broadcast.map(usize::from);
-        let sharing = if shape.is_sparse { 1 } else { (1 << spread).min(blocks) };
+        let sharing = if shape.is_sparse {
+            1
+        } else {
+            (1 << spread).min(blocks)
+        };
         let swizzled = |lane: usize| match swizzle {
             1 | 2 => lane % 32 + 32 * (swizzle - 1),
             3 => (lane + 16) % LANES,
@@ -114,15 +129,22 @@ impl Registers {
             _ => lane,
         };
         let mut sums: Vec<Lanes> = vec![[0; LANES]; product.result.count.into()];
-        for (block, row, column) in (0..blocks * size * size).map(|at| (at / size / size, at / size % size, at % size)) {
+        for (block, row, column) in
+            (0..blocks * size * size).map(|at| (at / size / size, at / size % size, at % size))
+        {
             let [lane, item] = shape.place_of_sum(block, row, column);
-            let addend = product.addend.map(|span| self.item(span, lane, item, output.bits().into()));
+            let addend = product
+                .addend
+                .map(|span| self.item(span, lane, item, output.bits().into()));
             let (Ok(addend) | Err(addend)) = addend;
             let sign = if product.negated[2] { -1.0 } else { 1.0 };
             let mut sum = output.real(addend).map_or(0.0, |real| sign * real);
             let from = block - block % sharing + chosen % sharing;
             for group in 0..depth / run {
-                let lanes = [row + size * (from + blocks * group), swizzled(column + size * (block + blocks * group))];
+                let lanes = [
+                    row + size * (from + blocks * group),
+                    swizzled(column + size * (block + blocks * group)),
+                ];
                 for (a, b) in a[lanes[0] * run..][..run].iter().zip(&b[lanes[1] * run..]) {
                     sum = match shape.elements[0] {
                         Element::F64 => a.mul_add(*b, sum),
@@ -136,7 +158,9 @@ impl Registers {
                 real => real.word(sum),
             };
             let dwords = usize::from(output.registers());
-            (0..dwords).for_each(|dword| sums[item * dwords + dword][lane] = (word >> (32 * dword)) as u32);
+            (0..dwords).for_each(|dword| {
+                sums[item * dwords + dword][lane] = (word >> (32 * dword)) as u32
+            });
         }
         for (register, values) in product.result.registers().zip(sums) {
             *self.vector_mut(register) = values;

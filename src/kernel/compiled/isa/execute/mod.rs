@@ -9,7 +9,10 @@ pub use address::{Segment, Target};
 pub use alu::Workspace;
 
 use super::operation::vectorised;
-use super::{Alu, Branch, EXEC, Indexed, Lanes, M0, Origin, REGISTERS, Reg, SCALARS, Source, Span, Transfer, Update, VSKIP, is_vector};
+use super::{
+    Alu, Branch, EXEC, Indexed, Lanes, M0, Origin, REGISTERS, Reg, SCALARS, Source, Span, Transfer,
+    Update, VSKIP, is_vector,
+};
 use crate::work::LANES;
 
 pub fn each_lane(mut mask: u64) -> impl Iterator<Item = usize> {
@@ -61,7 +64,11 @@ impl Registers {
     /// The value of one or two scalar registers.
     #[inline]
     pub fn scalar(&self, span: Span) -> u64 {
-        let word = |register: Reg| self.scalars.get(usize::from(register)).map_or(0, |&word| u64::from(word));
+        let word = |register: Reg| {
+            self.scalars
+                .get(usize::from(register))
+                .map_or(0, |&word| u64::from(word))
+        };
         match span.count {
             ..=1 => word(span.first),
             _ => word(span.first) | word(span.first + 1) << 32,
@@ -119,7 +126,11 @@ impl Registers {
     /// One lane of one or two vector registers.
     #[inline]
     pub fn pair(&self, span: Span, lane: usize) -> u64 {
-        let high = if span.count > 1 { self.vector(span.first + 1)[lane] } else { 0 };
+        let high = if span.count > 1 {
+            self.vector(span.first + 1)[lane]
+        } else {
+            0
+        };
         u64::from(self.vector(span.first)[lane]) | u64::from(high) << 32
     }
 
@@ -153,7 +164,9 @@ impl Registers {
 
     /// What one lane's atomic makes of a word.
     pub fn updated(&self, update: Update, transfer: &Transfer, lane: usize, old: u64) -> u64 {
-        let [a, b] = transfer.data.map(|datum| datum.map_or(0, |span| self.pair(span, lane)));
+        let [a, b] = transfer
+            .data
+            .map(|datum| datum.map_or(0, |span| self.pair(span, lane)));
         (update.operation.apply)([old, a, b])
     }
 
@@ -161,7 +174,9 @@ impl Registers {
     pub fn resolve(&self, indexed: &Indexed) -> Alu {
         let (mut sides, reach) = ([indexed.from, indexed.result], indexed.reach());
         let moved = &mut sides[usize::from(indexed.moves_result)];
-        moved.first += self.scalar(M0).min(reach.count.saturating_sub(moved.count).into()) as Reg;
+        moved.first += self
+            .scalar(M0)
+            .min(reach.count.saturating_sub(moved.count).into()) as Reg;
         Alu::copy(sides[1], sides[0])
     }
 }

@@ -47,8 +47,14 @@ pub struct Minifloat {
     bias: i32,
 }
 
-pub const FP8: Minifloat = Minifloat { mantissa_bits: 3, bias: 8 };
-pub const BF8: Minifloat = Minifloat { mantissa_bits: 2, bias: 16 };
+pub const FP8: Minifloat = Minifloat {
+    mantissa_bits: 3,
+    bias: 8,
+};
+pub const BF8: Minifloat = Minifloat {
+    mantissa_bits: 2,
+    bias: 16,
+};
 
 impl Minifloat {
     const NAN: u8 = 0x80;
@@ -68,7 +74,8 @@ impl Minifloat {
     /// To the nearest, or with `noise` up with a chance that is its distance from below.
     pub fn encode(self, value: f32, noise: Option<u32>) -> u8 {
         let exponent = ((value.to_bits() >> 23 & 0xff) as i32 - 127 + self.bias).max(1);
-        let units = f64::from(value.abs()) * 2_f64.powi(self.bias + self.mantissa_bits as i32 - exponent);
+        let units =
+            f64::from(value.abs()) * 2_f64.powi(self.bias + self.mantissa_bits as i32 - exponent);
         let dropped = 1 << (23 - self.mantissa_bits);
         let units = match noise {
             Some(noise) => (units + f64::from(noise % dropped) / f64::from(dropped)).floor(),

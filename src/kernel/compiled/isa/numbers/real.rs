@@ -2,11 +2,25 @@
 
 /// The bits of 2/π after the binary point.
 const TWO_OVER_PI: [u64; 19] = [
-    0xa2f9_836e_4e44_1529, 0xfc27_57d1_f534_ddc0, 0xdb62_9599_3c43_9041, 0xfe51_63ab_debb_c561,
-    0xb724_6e3a_424d_d2e0, 0x0649_2eea_09d1_921c, 0xfe1d_eb1c_b129_a73e, 0xe882_35f5_2ebb_4484,
-    0xe99c_7026_b45f_7e41, 0x3991_d639_8353_39f4, 0x9c84_5f8b_bdf9_283b, 0x1ff8_97ff_de05_980f,
-    0xef2f_118b_5a0a_6d1f, 0x6d36_7ecf_27cb_09b7, 0x4f46_3f66_9e5f_ea2d, 0x7527_bac7_ebe5_f17b,
-    0x3d07_39f7_8a52_92ea, 0x6bfb_5fb1_1f8d_5d08, 0x5603_3046_fc7b_6bab,
+    0xa2f9_836e_4e44_1529,
+    0xfc27_57d1_f534_ddc0,
+    0xdb62_9599_3c43_9041,
+    0xfe51_63ab_debb_c561,
+    0xb724_6e3a_424d_d2e0,
+    0x0649_2eea_09d1_921c,
+    0xfe1d_eb1c_b129_a73e,
+    0xe882_35f5_2ebb_4484,
+    0xe99c_7026_b45f_7e41,
+    0x3991_d639_8353_39f4,
+    0x9c84_5f8b_bdf9_283b,
+    0x1ff8_97ff_de05_980f,
+    0xef2f_118b_5a0a_6d1f,
+    0x6d36_7ecf_27cb_09b7,
+    0x4f46_3f66_9e5f_ea2d,
+    0x7527_bac7_ebe5_f17b,
+    0x3d07_39f7_8a52_92ea,
+    0x6bfb_5fb1_1f8d_5d08,
+    0x5603_3046_fc7b_6bab,
 ];
 
 pub trait Real: Sized {
@@ -67,7 +81,11 @@ macro_rules! real {
 
             #[inline(always)]
             fn flushed(self) -> Self {
-                if self.abs() < Self::MIN_POSITIVE { 0.0 * self } else { self }
+                if self.abs() < Self::MIN_POSITIVE {
+                    0.0 * self
+                } else {
+                    self
+                }
             }
 
             fn scaled(self, exponent: i32) -> Self {
@@ -82,16 +100,29 @@ macro_rules! real {
                 if self == 0.0 || !self.is_finite() {
                     return (self, 0);
                 }
-                let lift = if self.is_subnormal() { Self::MANTISSA_DIGITS as i32 } else { 0 };
-                let (bits, field) = ((self * (2.0 as Self).powi(lift)).to_bits(), Self::INFINITY.to_bits());
-                let exponent = ((bits & field) >> (Self::MANTISSA_DIGITS - 1)) as i32 + Self::MIN_EXP - 1;
-                (Self::from_bits(bits & !field | (0.5 as Self).to_bits()), exponent - lift)
+                let lift = if self.is_subnormal() {
+                    Self::MANTISSA_DIGITS as i32
+                } else {
+                    0
+                };
+                let (bits, field) = (
+                    (self * (2.0 as Self).powi(lift)).to_bits(),
+                    Self::INFINITY.to_bits(),
+                );
+                let exponent =
+                    ((bits & field) >> (Self::MANTISSA_DIGITS - 1)) as i32 + Self::MIN_EXP - 1;
+                (
+                    Self::from_bits(bits & !field | (0.5 as Self).to_bits()),
+                    exponent - lift,
+                )
             }
 
             #[inline(always)]
             fn class(self, least_normal: Self) -> u32 {
                 let size = self.abs();
-                let rank = u32::from(size > 0.0) + u32::from(size >= least_normal) + u32::from(size == Self::INFINITY);
+                let rank = u32::from(size > 0.0)
+                    + u32::from(size >= least_normal)
+                    + u32::from(size == Self::INFINITY);
                 match (self.is_nan(), self.is_sign_negative()) {
                     (true, _) => (self.to_bits() >> (Self::MANTISSA_DIGITS - 2) & 1) as u32,
                     (false, true) => 5 - rank,
@@ -106,9 +137,12 @@ macro_rules! real {
                 let is_tiny = |value: Self| value.abs() < Self::MIN_POSITIVE;
                 let (up, down) = ((2.0 as Self).powi($scale), (2.0 as Self).powi(-$scale));
                 let only = |own: Self, factor| if self == own { factor } else { 1.0 };
-                let (factor, moves) = match (is_tiny(divisor.recip()), is_tiny(dividend / divisor)) {
+                let (factor, moves) = match (is_tiny(divisor.recip()), is_tiny(dividend / divisor))
+                {
                     _ if dividend == 0.0 || divisor == 0.0 => (Self::NAN, false),
-                    _ if exponent(dividend) - exponent(divisor) >= $far => (only(divisor, up), true),
+                    _ if exponent(dividend) - exponent(divisor) >= $far => {
+                        (only(divisor, up), true)
+                    }
                     _ if is_tiny(divisor) => (up, false),
                     (true, true) => (only(divisor, down), true),
                     (true, false) => (down, false),
@@ -137,7 +171,11 @@ macro_rules! real {
             fn division_fixed(self, divisor: Self, dividend: Self) -> Self {
                 let exact = dividend / divisor;
                 let is_special = exact == 0.0 || !exact.is_finite() || !self.is_finite();
-                if is_special { exact } else { self.copysign(exact) }
+                if is_special {
+                    exact
+                } else {
+                    self.copysign(exact)
+                }
             }
         }
     };

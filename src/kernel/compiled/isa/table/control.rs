@@ -16,8 +16,24 @@ pub(super) fn rows(table: &mut Table) {
     control("s_trap", Nop, Control::Issues(Issue::Trap));
     control("s_barrier", Nop, Control::Issues(Issue::Barrier));
     control("s_waitcnt", Nop, Control::Wait);
-    control("s_nop", Nop, Control::Pause { first: 1, each: 1, most: 15 });
-    control("s_sleep", Nop, Control::Pause { first: 1, each: TURNS_PER_SLEEP, most: 127 });
+    control(
+        "s_nop",
+        Nop,
+        Control::Pause {
+            first: 1,
+            each: 1,
+            most: 15,
+        },
+    );
+    control(
+        "s_sleep",
+        Nop,
+        Control::Pause {
+            first: 1,
+            each: TURNS_PER_SLEEP,
+            most: 127,
+        },
+    );
 
     control("s_branch", Branch, Control::Branch(None));
     for (name, tested, when_set) in [
@@ -43,7 +59,14 @@ pub(super) fn rows(table: &mut Table) {
         ("s_set_gpr_idx_mode", false, true),
         ("s_set_gpr_idx_off", false, false),
     ] {
-        control(name, Scalar, Control::Index { sets_index, sets_operands });
+        control(
+            name,
+            Scalar,
+            Control::Index {
+                sets_index,
+                sets_operands,
+            },
+        );
     }
     for (name, count, moves_result) in [
         ("s_movrels_b32", 1, false),
@@ -51,12 +74,20 @@ pub(super) fn rows(table: &mut Table) {
         ("s_movreld_b32", 1, true),
         ("s_movreld_b64", 2, true),
     ] {
-        control(name, Scalar, Control::MoveIndexed { count, moves_result });
+        control(
+            name,
+            Scalar,
+            Control::MoveIndexed {
+                count,
+                moves_result,
+            },
+        );
     }
     control("s_getreg_b32", Scalar, Control::Sense);
 
     // No debugger is attached, so its branches are not taken.
-    let debugging = "s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user";
+    let debugging =
+        "s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user";
     let housekeeping = "s_wakeup s_setprio s_sethalt s_setkill s_sendmsg s_sendmsghalt s_icache_inv \
         s_incperflevel s_decperflevel s_ttracedata s_atc_probe s_atc_probe_buffer ds_nop \
         buffer_wbinvl1 buffer_wbinvl1_vol";

@@ -55,12 +55,28 @@ pub(super) fn rows(table: &mut Table) {
     transcendentals(table);
     exponents(table);
     divisions(table);
-    table.vector("v_trig_preop_f64", OtherF64, op!(|a: f64, segment: u32| two_over_pi(a, segment)));
+    table.vector(
+        "v_trig_preop_f64",
+        OtherF64,
+        op!(|a: f64, segment: u32| two_over_pi(a, segment)),
+    );
     let face = op!(|x: f32, y: f32, z: f32| cube(x, y, z)[0]);
     table.vector("v_cubeid_f32", Move, face);
-    table.vector("v_cubesc_f32", Move, op!(|x: f32, y: f32, z: f32| cube(x, y, z)[1]));
-    table.vector("v_cubetc_f32", Move, op!(|x: f32, y: f32, z: f32| cube(x, y, z)[2]));
-    table.vector("v_cubema_f32", Move, op!(|x: f32, y: f32, z: f32| cube(x, y, z)[3]));
+    table.vector(
+        "v_cubesc_f32",
+        Move,
+        op!(|x: f32, y: f32, z: f32| cube(x, y, z)[1]),
+    );
+    table.vector(
+        "v_cubetc_f32",
+        Move,
+        op!(|x: f32, y: f32, z: f32| cube(x, y, z)[2]),
+    );
+    table.vector(
+        "v_cubema_f32",
+        Move,
+        op!(|x: f32, y: f32, z: f32| cube(x, y, z)[3]),
+    );
 }
 
 /// A row for each of the first precisions, as far as there are classes.
@@ -73,40 +89,99 @@ fn each(table: &mut Table, verb: &str, classes: &[Class], operations: &[Operatio
 fn everyday(table: &mut Table) {
     let (add, fma) = (real!(common, |a, b| a + b), MULTIPLY_ADD);
     for (verb, classes, [halves, pair], operations) in [
-        ("add", [AddF16, AddF32, AddF64], [PackedAddF16, PackedAddF32], add),
-        ("mul", [MulF16, MulF32, MulF64], [PackedMulF16, PackedMulF32], MULTIPLY),
-        ("fma", [FmaF16, FmaF32, FmaF64], [PackedFmaF16, PackedFmaF32], fma),
+        (
+            "add",
+            [AddF16, AddF32, AddF64],
+            [PackedAddF16, PackedAddF32],
+            add,
+        ),
+        (
+            "mul",
+            [MulF16, MulF32, MulF64],
+            [PackedMulF16, PackedMulF32],
+            MULTIPLY,
+        ),
+        (
+            "fma",
+            [FmaF16, FmaF32, FmaF64],
+            [PackedFmaF16, PackedFmaF32],
+            fma,
+        ),
     ] {
         each(table, verb, &classes, &operations);
-        table.vector(format!("v_pk_{verb}_f16"), halves, operations[0]).laid(Layout::Packed);
-        table.vector(format!("v_pk_{verb}_f32"), pair, operations[1]).laid(Layout::Packed).on(SINCE_CDNA2);
+        table
+            .vector(format!("v_pk_{verb}_f16"), halves, operations[0])
+            .laid(Layout::Packed);
+        table
+            .vector(format!("v_pk_{verb}_f32"), pair, operations[1])
+            .laid(Layout::Packed)
+            .on(SINCE_CDNA2);
     }
     table.vector("v_fma_legacy_f16", FmaF16, fma[0]);
-    table.vector("v_pk_fmac_f16", PackedFmaF16, fma[0]).third(Feed::Result).laid(Layout::Packed);
-    table.vector("v_fmac_f32", FmaF32, fma[1]).third(Feed::Result);
-    table.vector("v_fmac_f64", FmaF64, fma[2]).third(Feed::Result).on(SINCE_CDNA2);
+    table
+        .vector("v_pk_fmac_f16", PackedFmaF16, fma[0])
+        .third(Feed::Result)
+        .laid(Layout::Packed);
+    table
+        .vector("v_fmac_f32", FmaF32, fma[1])
+        .third(Feed::Result);
+    table
+        .vector("v_fmac_f64", FmaF64, fma[2])
+        .third(Feed::Result)
+        .on(SINCE_CDNA2);
     table.vector("v_fmaak_f32", FmaF32, fma[1]).on(SINCE_CDNA3);
     table.vector("v_fmamk_f32", FmaF32, fma[1]).on(SINCE_CDNA3);
-    table.vector("v_fma_mix_f32", FmaF32, fma[1]).laid(Layout::Mixed(None));
+    table
+        .vector("v_fma_mix_f32", FmaF32, fma[1])
+        .laid(Layout::Mixed(None));
     let narrowed = op!(|a: f32, b: f32, c: f32| Half(a.mul_add(b, c).into()));
-    table.vector("v_fma_mixlo_f16", FmaF16, narrowed).laid(Layout::Mixed(Some(false)));
-    table.vector("v_fma_mixhi_f16", FmaF16, narrowed).laid(Layout::Mixed(Some(true)));
+    table
+        .vector("v_fma_mixlo_f16", FmaF16, narrowed)
+        .laid(Layout::Mixed(Some(false)));
+    table
+        .vector("v_fma_mixhi_f16", FmaF16, narrowed)
+        .laid(Layout::Mixed(Some(true)));
 
     let sub = [half!(|a, b| a - b), common!(|a: f32, b: f32| a - b)];
     each(table, "sub", &[AddF16, AddF32], &sub);
     table.vector("v_subrev_f16", AddF16, sub[0]).reversed();
     table.vector("v_subrev_f32", AddF32, sub[1]).reversed();
-    for (verb, operations) in [("min", real!(common, |a, b| a.least(b))), ("max", real!(common, |a, b| a.greatest(b)))] {
+    for (verb, operations) in [
+        ("min", real!(common, |a, b| a.least(b))),
+        ("max", real!(common, |a, b| a.greatest(b))),
+    ] {
         each(table, verb, &OTHERS, &operations);
-        table.vector(format!("v_pk_{verb}_f16"), Move, operations[0]).laid(Layout::Packed);
+        table
+            .vector(format!("v_pk_{verb}_f16"), Move, operations[0])
+            .laid(Layout::Packed);
     }
-    each(table, "min3", &OTHERS[..2], &real!(op, |a, b, c| a.least(b).least(c)));
-    each(table, "max3", &OTHERS[..2], &real!(op, |a, b, c| a.greatest(b).greatest(c)));
-    each(table, "med3", &OTHERS[..2], &real!(op, |a, b, c| a.median(b, c)));
+    each(
+        table,
+        "min3",
+        &OTHERS[..2],
+        &real!(op, |a, b, c| a.least(b).least(c)),
+    );
+    each(
+        table,
+        "max3",
+        &OTHERS[..2],
+        &real!(op, |a, b, c| a.greatest(b).greatest(c)),
+    );
+    each(
+        table,
+        "med3",
+        &OTHERS[..2],
+        &real!(op, |a, b, c| a.median(b, c)),
+    );
     each(table, "trunc", &OTHERS, &real!(common, |a| a.trunc()));
     each(table, "floor", &OTHERS, &real!(common, |a| a.floor()));
     each(table, "ceil", &OTHERS, &real!(op, |a| a.ceil()));
-    each(table, "rndne", &OTHERS, &real!(common, |a| a.round_ties_even()));
+    each(
+        table,
+        "rndne",
+        &OTHERS,
+        &real!(common, |a| a.round_ties_even()),
+    );
     // A fraction stays below 1 even where it would round up to it.
     let fractions = [
         half!(|a| (a - a.floor()).clamp(0.0, Half::from_bits(0x3bff).0)),
@@ -124,21 +199,48 @@ fn legacy_product(a: f32, b: f32) -> f32 {
 /// Those that round twice. In single precision they flush subnormals.
 fn multiply_adds(table: &mut Table) {
     let halves = half!(|a, b, c| Half::from_bits(Half(a * b).to_bits()).0 + c);
-    let floats = common!(|a: f32, b: f32, c: f32| ((a.flushed() * b.flushed()).flushed() + c.flushed()).flushed());
+    let floats = common!(
+        |a: f32, b: f32, c: f32| ((a.flushed() * b.flushed()).flushed() + c.flushed()).flushed()
+    );
     for verb in ["mad", "madak", "madmk", "mac"] {
-        let third = if verb == "mac" { Feed::Result } else { Feed::Written(2) };
-        table.vector(format!("v_{verb}_f16"), FmaF16, halves).third(third);
-        table.vector(format!("v_{verb}_f32"), FmaF32, floats).third(third).on(BEFORE_CDNA3);
+        let third = if verb == "mac" {
+            Feed::Result
+        } else {
+            Feed::Written(2)
+        };
+        table
+            .vector(format!("v_{verb}_f16"), FmaF16, halves)
+            .third(third);
+        table
+            .vector(format!("v_{verb}_f32"), FmaF32, floats)
+            .third(third)
+            .on(BEFORE_CDNA3);
     }
     table.vector("v_mad_legacy_f16", FmaF16, halves);
-    table.vector("v_mul_legacy_f32", MulF32, op!(|a: f32, b: f32| legacy_product(a, b)));
-    table.vector("v_mad_legacy_f32", FmaF32, op!(|a: f32, b: f32, c: f32| legacy_product(a, b) + c)).on(BEFORE_CDNA3);
+    table.vector(
+        "v_mul_legacy_f32",
+        MulF32,
+        op!(|a: f32, b: f32| legacy_product(a, b)),
+    );
+    table
+        .vector(
+            "v_mad_legacy_f32",
+            FmaF32,
+            op!(|a: f32, b: f32, c: f32| legacy_product(a, b) + c),
+        )
+        .on(BEFORE_CDNA3);
     let dot = op!(|a: u32, b: u32, c: f32| {
-        let product = |shift: u32| Half::from_bits((a >> shift) as u16).0 * Half::from_bits((b >> shift) as u16).0;
+        let product = |shift: u32| {
+            Half::from_bits((a >> shift) as u16).0 * Half::from_bits((b >> shift) as u16).0
+        };
         (product(0) + product(16) + f64::from(c)) as f32
     });
-    table.vector("v_dot2_f32_f16", PackedFmaF16, dot).laid(Layout::Pairs);
-    table.vector("v_dot2c_f32_f16", PackedFmaF16, dot).third(Feed::Result);
+    table
+        .vector("v_dot2_f32_f16", PackedFmaF16, dot)
+        .laid(Layout::Pairs);
+    table
+        .vector("v_dot2c_f32_f16", PackedFmaF16, dot)
+        .third(Feed::Result);
 }
 
 fn transcendentals(table: &mut Table) {
@@ -156,15 +258,34 @@ fn transcendentals(table: &mut Table) {
         };
     }
     let classes = [TransF16, TransF32, TransF64];
-    let (reciprocal, exp, log) = (approximate!(common, |a| a.recip()), approximate!(op, |a| a.exp2()), approximate!(op, |a| a.log2()));
+    let (reciprocal, exp, log) = (
+        approximate!(common, |a| a.recip()),
+        approximate!(op, |a| a.exp2()),
+        approximate!(op, |a| a.log2()),
+    );
     each(table, "rcp", &classes, &reciprocal);
     each(table, "sqrt", &classes, &approximate!(common, |a| a.sqrt()));
-    each(table, "rsq", &classes, &approximate!(common, |a| a.sqrt().recip()));
+    each(
+        table,
+        "rsq",
+        &classes,
+        &approximate!(common, |a| a.sqrt().recip()),
+    );
     each(table, "exp", &classes[..2], &exp);
     each(table, "log", &classes[..2], &log);
     // Angles are in turns.
-    each(table, "sin", &classes[..2], &approximate!(op, |a| (a.fract() * TAU).sin()));
-    each(table, "cos", &classes[..2], &approximate!(op, |a| (a.fract() * TAU).cos()));
+    each(
+        table,
+        "sin",
+        &classes[..2],
+        &approximate!(op, |a| (a.fract() * TAU).sin()),
+    );
+    each(
+        table,
+        "cos",
+        &classes[..2],
+        &approximate!(op, |a| (a.fract() * TAU).cos()),
+    );
     table.vector("v_rcp_iflag_f32", TransF32, reciprocal[1]);
     table.vector("v_exp_legacy_f32", TransF32, exp[1]);
     table.vector("v_log_legacy_f32", TransF32, log[1]);
@@ -178,7 +299,11 @@ fn exponents(table: &mut Table) {
     ];
     each(table, "ldexp", &OTHERS, &scale);
     each(table, "frexp_mant", &OTHERS, &real!(op, |a| a.split().0));
-    table.vector("v_frexp_exp_i16_f16", Move, op!(|a: Half| a.0.split().1 as i16));
+    table.vector(
+        "v_frexp_exp_i16_f16",
+        Move,
+        op!(|a: Half| a.0.split().1 as i16),
+    );
     table.vector("v_frexp_exp_i32_f32", Move, op!(|a: f32| a.split().1));
     table.vector("v_frexp_exp_i32_f64", OtherF64, op!(|a: f64| a.split().1));
 }
@@ -186,17 +311,26 @@ fn exponents(table: &mut Table) {
 fn divisions(table: &mut Table) {
     macro_rules! steps {
         ($name:literal, $type:ty, $other:ident, $fma:ident) => {
-            let scale = common!(|a: $type, divisor: $type, dividend: $type| a.division_scaled(divisor, dividend).0);
-            let moves = common!(|a: $type, divisor: $type, dividend: $type| a.division_scaled(divisor, dividend).1);
-            table.vector(concat!("v_div_scale_", $name), $other, scale).beside(Layout::Flagged, moves);
+            let scale = common!(|a: $type, divisor: $type, dividend: $type| a
+                .division_scaled(divisor, dividend)
+                .0);
+            let moves = common!(|a: $type, divisor: $type, dividend: $type| a
+                .division_scaled(divisor, dividend)
+                .1);
+            table
+                .vector(concat!("v_div_scale_", $name), $other, scale)
+                .beside(Layout::Flagged, moves);
             let unscale = op!(|a: $type, b: $type, c: $type| a.division_unscaled(b, c));
             let fma = MULTIPLY_ADD[size_of::<$type>() / 4];
-            table.vector(concat!("v_div_fmas_", $name), $fma, fma).beside(Layout::Unscaling, unscale);
+            table
+                .vector(concat!("v_div_fmas_", $name), $fma, fma)
+                .beside(Layout::Unscaling, unscale);
         };
     }
     steps!("f32", f32, Move, FmaF32);
     steps!("f64", f64, OtherF64, FmaF64);
-    let fix = real!(common, |quotient, divisor, dividend| quotient.division_fixed(divisor, dividend));
+    let fix = real!(common, |quotient, divisor, dividend| quotient
+        .division_fixed(divisor, dividend));
     each(table, "div_fixup", &OTHERS, &fix);
     table.vector("v_div_fixup_legacy_f16", Move, fix[0]);
 }

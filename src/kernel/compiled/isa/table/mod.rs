@@ -50,7 +50,10 @@ pub fn find(mnemonic: &str) -> Option<&'static Opcode> {
 
 #[cfg(test)]
 pub fn mnemonics(arch: Arch) -> impl Iterator<Item = &'static str> {
-    let rows = TABLE.0.iter().filter(move |row| row.1.class(arch).is_some());
+    let rows = TABLE
+        .0
+        .iter()
+        .filter(move |row| row.1.class(arch).is_some());
     rows.map(|row| &**row.0)
 }
 
@@ -69,7 +72,10 @@ pub enum Form {
     Matrix(Shape, MatrixInput),
     Memory(Moving),
     /// A scalar load of so many dwords, from an address or from a buffer.
-    ScalarLoad { dwords: u16, is_buffer: bool },
+    ScalarLoad {
+        dwords: u16,
+        is_buffer: bool,
+    },
 }
 
 /// Where an operation's source comes from.
@@ -94,9 +100,13 @@ pub enum Layout {
     /// A mask is written after the result, and takes the carry or the `other` operation's result.
     Flagged,
     /// The result is SCC or a mask. A vector one may go to EXEC too.
-    Test { narrows: bool },
+    Test {
+        narrows: bool,
+    },
     /// It goes to EXEC, and the written result takes EXEC as it was before, or else after.
-    Masking { saves: bool },
+    Masking {
+        saves: bool,
+    },
     /// It is applied to each half of its operands, which `op_sel` and `op_sel_hi` choose.
     Packed,
     /// Its first two sources are pairs of halves, which are chosen likewise.
@@ -125,21 +135,35 @@ pub enum Control {
     Inert,
     Issues(Issue),
     /// It holds its wave for so many turns, plus as many for each count of its operand.
-    Pause { first: u32, each: u32, most: u32 },
+    Pause {
+        first: u32,
+        each: u32,
+        most: u32,
+    },
     Wait,
     /// The register tested, and whether the branch is taken when it is not zero.
     Branch(Option<(Span, bool)>),
     ProgramCounter,
     Jump,
-    Call { is_relative: bool },
+    Call {
+        is_relative: bool,
+    },
     SkipVectors(Operation),
     /// It sets the index of vector registers, or which operands take it, or both.
-    Index { sets_index: bool, sets_operands: bool },
+    Index {
+        sets_index: bool,
+        sets_operands: bool,
+    },
     /// A scalar move of so many registers.
-    MoveIndexed { count: u16, moves_result: bool },
+    MoveIndexed {
+        count: u16,
+        moves_result: bool,
+    },
     Sense,
     /// Whether its first operand is a result, always or with `glc`.
-    Uncomputed { returns: Option<bool> },
+    Uncomputed {
+        returns: Option<bool>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -189,11 +213,19 @@ struct Table(FxHashMap<Cow<'static, str>, Opcode>);
 impl Table {
     fn add(&mut self, name: impl Into<Cow<'static, str>>, class: Class, form: Form) -> &mut Opcode {
         let classes = Arch::ALL.map(|arch| ALL.contains(&arch).then_some(class));
-        let row = self.0.entry(name.into()).insert_entry(Opcode { classes, form });
+        let row = self
+            .0
+            .entry(name.into())
+            .insert_entry(Opcode { classes, form });
         row.into_mut()
     }
 
-    fn vector(&mut self, name: impl Into<Cow<'static, str>>, class: Class, operation: Operation) -> &mut Opcode {
+    fn vector(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        class: Class,
+        operation: Operation,
+    ) -> &mut Opcode {
         let arithmetic = Arithmetic {
             operation,
             feeds: [0, 1, 2].map(Feed::Written),
