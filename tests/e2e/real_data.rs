@@ -373,7 +373,7 @@ fn assumptions_follow_the_width_of_an_index_and_can_be_set_for_one_load() {
             .to_string()
             .contains("the 256 elements of its index")
     );
-    let warning = wide["warnings"][0].as_str().unwrap();
+    let warning = wide["warnings"].to_string();
     let line = warning
         .split_once("at line ")
         .unwrap()
@@ -386,5 +386,5 @@ fn assumptions_follow_the_width_of_an_index_and_can_be_set_for_one_load() {
     ));
     assert!((fetched(&own) / (8.0 * items) - 1.0).abs() < 0.01);
     let stray = format!("{KERNELS} --grid 256 --kernel char --assume span@{line}=64");
-    assert!(refusal(&words(&stray)).contains("no vector memory or LDS instruction"));
+    assert!(refusal(&words(&stray)).contains("no memory or LDS instruction"));
 }

@@ -57,7 +57,7 @@ fn kernels(launch: &str, names: &str) -> Vec<String> {
 #[test]
 #[ignore = "needs clang-19"]
 fn known_values_survive_halves_transcendentals_lanes_the_lds_and_checks() {
-    let names = "plain through_a_half through_a_logarithm through_dpp beside_data checked ordinary";
+    let names = "plain through_a_half through_a_root through_dpp beside_data checked ordinary";
     assert_twins(&kernels(&format!("others.hip {MANY}"), names), 1.25);
     let drawn = predict(
         "others.hip --kernel persistent --grid 26624 --workgroup 256 --arg tiles=16384 --launch cold",
@@ -103,12 +103,13 @@ fn assertions_and_prints_are_not_taken() {
 #[test]
 #[ignore = "needs hipcc"]
 fn counts_and_tiles_are_known_through_the_lds_a_shuffle_a_stack_and_a_counter() {
+    // A count that each lane holds takes two more vector instructions in each iteration.
     assert_twins(
         &kernels(
             &format!("lds_value.hip {MANY} --arg n=1000"),
             "direct through_lds through_shuffle",
         ),
-        1.1,
+        1.7,
     );
     assert_twins(
         &["direct_tile", "lds_tile", "ticket"].map(|file| format!("{file}.hip {MANY}")),
@@ -150,6 +151,21 @@ fn a_guess_that_matters_comes_first_and_the_interval_spans_it() {
             .contains("addresses depend on loaded data")
     );
     assert!(fetched_mib(&descent) > 2.0, "{}", fetched_mib(&descent));
+}
+
+#[test]
+#[ignore = "needs clang-19"]
+fn a_tolerance_and_whatever_an_unknown_index_may_have_written_are_guesses() {
+    for launch in kernels(
+        &format!("others.hip {MANY}"),
+        "tolerance high_bin private_bin",
+    ) {
+        let row = &predict(&launch)["rows"][0];
+        assert!(
+            row["depends_on_data"].is_string() && number(&row["high_ns"]) > 1e6,
+            "{launch}"
+        );
+    }
 }
 
 #[test]

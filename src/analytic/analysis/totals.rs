@@ -133,7 +133,9 @@ impl Totals {
                 let own = self.addressed.entry(ends[0] >> BUFFER_BITS);
                 let own = own.or_insert(Addressed { bytes, first });
                 (own.bytes, own.first) = (own.bytes + useful, own.first.min(first));
-                pages.extend(ends.map(|address| (entry.wave, address >> PAGE_BITS)));
+                // A table of constants is no stream.
+                let streamed = ends.into_iter().filter(|_| !request.scalar);
+                pages.extend(streamed.map(|address| (entry.wave, address >> PAGE_BITS)));
             }
         }
         self.streams = self

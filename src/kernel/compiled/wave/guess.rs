@@ -13,8 +13,16 @@ use crate::kernel::compiled::isa::{Alu, Flag, Guess, Type};
 use crate::work::LANES;
 use std::ops::Range;
 
-/// The sizes of an ordinary float. Maths libraries take their long ways beyond them.
+/// The sizes of an ordinary float, and those that a tolerance or a threshold may have.
 const ORDINARY: Range<f64> = 1.0 / 16384.0..16384.0;
+const MEANINGFUL: Range<f64> = 1e-30..1e30;
+
+/// Whether a maths library may take its long way from this size on. Those are powers of two, where a
+/// program's own bounds, which data may well pass, are mostly powers of ten.
+fn is_a_librarys_bound(real: f64) -> bool {
+    let (size, is_power_of_two) = (real.abs(), real.to_bits() << 12 == 0);
+    size > 0.0 && (!MEANINGFUL.contains(&size) || is_power_of_two && !ORDINARY.contains(&size))
+}
 
 impl Wave<'_> {
     /// A number that is the same whenever this wave is at this point of its run, and otherwise random.
@@ -73,7 +81,7 @@ impl Wave<'_> {
         }
         let only_chooses = !instruction.steers
             || instruction.selects == Some(Selection::OfValues) && !assumptions.states_trips();
-        match (assumptions.branches(), guess) {
+        match (run.survey.branches.unwrap_or(assumptions.branches()), guess) {
             (Branches::Likely, Guess::False) => all(false, Unknown::LIKELY),
             (Branches::Likely, Guess::True) => all(true, Unknown::LIKELY),
             (Branches::Likely, _)
@@ -107,15 +115,13 @@ impl Wave<'_> {
             .sources
             .each_ref()
             .map(|source| self.registers.values.at(source, lane));
-        let is_extraordinary = |word: u64| match (kind.real(word), kind) {
-            (Some(real), _) => real != 0.0 && !ORDINARY.contains(&real.abs()),
-            // Libraries also compare a float's bits.
-            (None, Type::B32) => {
-                (ORDINARY.end..=f64::INFINITY).contains(&f32::from_bits(word as u32).into())
-                    && word.trailing_zeros() >= 16
-            }
-            _ => false,
+        // Libraries also compare a float's bits.
+        let real = |word| {
+            kind.real(word).or(Type::F32
+                .real(word)
+                .filter(|own| kind == Type::B32 && *own > 1.0))
         };
+        let is_extraordinary = |word: u64| real(word).is_some_and(is_a_librarys_bound);
         let is_decided = guess == Guess::Ordinary
             || (0..2).any(|side| !is_data(side) && is_extraordinary(sources[side]));
         for side in (0..2).filter(|&side| is_data(side)) {

@@ -166,6 +166,9 @@ impl Wave<'_> {
         target: &Target,
         address: Unknown,
     ) {
+        if address.has(Unknown::DATA) {
+            return self.forget_private_array(memory, target, address);
+        }
         let slot = target.spill_slot(memory.width);
         for (dword, register) in (0..).zip(data.registers()) {
             let mut source = self.registers.word(register);
@@ -185,6 +188,31 @@ impl Wave<'_> {
                 let kept = word.doubt.of(1 << lane).only_if(memory.width < 4);
                 let value = word.values[lane] & !field | source.values[lane] << shift & field;
                 word.set(lane, (value, source.doubt.of(1 << lane).mixed() | kept));
+            }
+        }
+    }
+
+    /// After a store at an unknown index. An array is taken to end before the next pointer.
+    fn forget_private_array(&mut self, memory: &Memory, target: &Target, address: Unknown) {
+        let (first, lane) = (
+            (target.first() / 4) as u32,
+            target.lanes.trailing_zeros() as usize,
+        );
+        let end = self.program.info.scratch_bytes.div_ceil(4).max(first + 1);
+        for dword in (first..end).take(address.reach(memory.width)) {
+            let high = self
+                .registers
+                .scratch(dword + 1)
+                .map_or(0, |word| word.values[lane]);
+            let is_pointer = self
+                .program
+                .arguments
+                .points_at(Region::of(u64::from(high) << 32));
+            match self.registers.scratch_mut(dword).filter(|_| !is_pointer) {
+                Some(word) => word
+                    .doubt
+                    .add(target.lanes, Unknown::VARYING.of(address.arrays)),
+                None => return,
             }
         }
     }

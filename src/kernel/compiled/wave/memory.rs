@@ -67,7 +67,9 @@ impl Wave<'_> {
             _ if !is_needed || memory.addressing == Addressing::Shuffle => {}
             (Segment::Lds, ..) => self.in_lds(memory, &target, address, run),
             (_, Some(result), _) => self.vector_load(memory, result, &target, address, run),
-            (Segment::Scratch, _, Some(data)) => self.store_scratch(memory, data, &target, address),
+            (Segment::Scratch, _, Some(data)) if target.lanes != 0 => {
+                self.store_scratch(memory, data, &target, address)
+            }
             _ => {}
         }
         // A lane out of a buffer's range reads 0.

@@ -3,7 +3,7 @@
 //! A stream runs alone and skips iterations, so it hands such loads over to a rehearsal: all waves of its
 //! workgroup run from barrier to barrier, until none can come to one any more, and what those loads
 //! returned is kept. The rehearsal follows what is unknown through the LDS, word by word. Loads that
-//! bring the first workgroup nothing but data are data everywhere, and need none.
+//! bring two workgroups nothing but data are data everywhere, and need none.
 
 use super::shadow::Word;
 use super::{Run, Stage, Unknown, Wave};
@@ -15,8 +15,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The instructions that a rehearsal may take, and those after which it gives up if all was data.
-const STEPS: u64 = 1_000_000;
-const STEPS_OF_DATA: u64 = STEPS / 16;
+const STEPS: u64 = 250_000;
+const STEPS_OF_DATA: u64 = STEPS / 4;
+/// The steps through all lanes that take as long as one rehearsed access.
+const ACCESS_STEPS: u64 = 16;
 /// The loads whose values are kept for all workgroups together.
 const KEPT_LOADS: usize = 100_000;
 
@@ -26,7 +28,7 @@ type Load = (u64, usize, u64);
 #[derive(Default)]
 pub(super) struct Rehearsal {
     /// By dword. One that nothing has written is unknown.
-    lds: FxHashMap<u32, (u32, Unknown)>,
+    lds: Vec<Option<(u32, Unknown)>>,
     loads: FxHashMap<Load, Vec<Word>>,
     /// The places of the loads that have returned something known or shared, and of all that were made.
     telling: FxHashSet<usize>,
@@ -38,7 +40,8 @@ pub(super) struct Rehearsal {
 
 #[derive(Default)]
 pub struct Rehearsals {
-    first: OnceLock<Arc<Rehearsal>>,
+    /// Those of the first workgroup and of one in the middle.
+    probes: OnceLock<[Arc<Rehearsal>; 2]>,
     /// By workgroup, with the number of their loads.
     others: Mutex<(FxHashMap<u64, Arc<Rehearsal>>, usize)>,
 }
@@ -51,6 +54,7 @@ impl Bound {
         let start = |wave| Wave::new(self, &code, (workgroup, wave), Stage::Rehearsal);
         let mut waves = Vec::from_iter((0..self.info.launch.waves_per_workgroup()).map(start));
         let mut run = Run::default();
+        run.lds.lds = vec![None; self.info.launch.resources.lds_bytes.div_ceil(4) as usize];
         'all: while waves
             .iter()
             .any(|wave| !wave.ended && self.code.instructions[wave.at].is_before_lds_load)
@@ -73,7 +77,7 @@ impl Bound {
         }
         let effort = run.effort() / waves.len() as u64;
         Arc::new(Rehearsal {
-            lds: FxHashMap::default(),
+            lds: Vec::new(),
             effort,
             ..run.lds
         })
@@ -102,10 +106,11 @@ impl Bound {
 impl Rehearsal {
     /// Up to a dword at any address.
     fn read(&self, address: u32, bytes: u32) -> (u32, Unknown) {
-        let word = |dword| {
+        let word = |dword: u32| {
             self.lds
-                .get(&dword)
+                .get(dword as usize)
                 .copied()
+                .flatten()
                 .unwrap_or((0, Unknown::VARYING))
         };
         let (low, high) = (word(address / 4), word(address.wrapping_add(bytes - 1) / 4));
@@ -114,19 +119,25 @@ impl Rehearsal {
     }
 
     fn write(&mut self, address: u32, bytes: u32, (value, unknown): (u32, Unknown)) {
-        if bytes == 4 && address.is_multiple_of(4) {
-            self.lds.insert(address / 4, (value, unknown));
-            return;
-        }
-        for (address, byte) in (0..bytes)
-            .map(|at| address.wrapping_add(at))
-            .zip(value.to_le_bytes())
-        {
-            let (own, shift) = (self.lds.entry(address / 4).or_default(), address % 4 * 8);
-            *own = (
-                own.0 & !(0xff << shift) | u32::from(byte) << shift,
-                own.1.mixed() | unknown.mixed(),
-            );
+        let mut done = 0;
+        while done < bytes {
+            let at = address.wrapping_add(done);
+            let (shift, count) = (at % 4 * 8, (4 - at % 4).min(bytes - done));
+            if let Some(own) = self.lds.get_mut(at as usize / 4) {
+                let field = u32::MAX >> (32 - 8 * count) << shift;
+                // A narrow store is taken to be one of those that fill a new word.
+                let own = own.get_or_insert_default();
+                let value = own.0 & !field | value >> (8 * done) << shift & field;
+                *own = (
+                    value,
+                    if count < 4 {
+                        own.1.mixed() | unknown.mixed()
+                    } else {
+                        unknown
+                    },
+                );
+            }
+            done += count;
         }
     }
 }
@@ -145,6 +156,7 @@ impl Wave<'_> {
         let words = match (self.stage, memory.result) {
             (Stage::Rehearsal, _) => {
                 let words = self.rehearse(memory, target, address, &mut run.lds);
+                run.lane_steps += ACCESS_STEPS;
                 if program.code.instructions[self.at].loads_from_lds() {
                     let tells = |word: &Word| {
                         word.doubt.lanes & lanes != lanes
@@ -162,9 +174,13 @@ impl Wave<'_> {
                 Some(words)
             }
             (Stage::Stream, Some(_)) => {
-                let first = program.rehearsals.first.get_or_init(|| program.rehearse(0));
-                arrays = first.arrays;
-                let is_data = first.made.contains(&self.at) && !first.telling.contains(&self.at);
+                let middle = (program.info.launch.workgroup_count() / 2 | 1)
+                    .min(program.info.launch.workgroup_count() - 1);
+                let probes = (program.rehearsals.probes)
+                    .get_or_init(|| [0, middle].map(|own| program.rehearsal(own)));
+                arrays = probes[0].arrays | probes[1].arrays;
+                let is_data = probes.iter().any(|own| own.made.contains(&self.at))
+                    && probes.iter().all(|own| !own.telling.contains(&self.at));
                 let workgroup = self.number / u64::from(program.info.launch.waves_per_workgroup());
                 let own = (!is_data).then(|| {
                     &**run
@@ -203,11 +219,9 @@ impl Wave<'_> {
         );
         let (mut words, is_lost) = (Vec::new(), address.has(Unknown::DATA));
         if is_lost && memory.kind != AccessKind::Load {
-            // It may have written any word of its array, but is taken to stay out of those before.
-            let first = (target.first() / 4) as u32;
-            lds.lds.retain(|&dword, _| {
-                dword < first || u64::from(dword - first) >> address.bits.min(8) > 0
-            });
+            let words = lds.lds.iter_mut().skip(target.first() as usize / 4);
+            let lost = Some((0, Unknown::VARYING.of(address.arrays)));
+            (words.take(address.reach(memory.width))).for_each(|word| *word = lost);
         }
         for transfer in memory.transfers() {
             let known = words.len();

@@ -4,19 +4,22 @@
 //! way, as few as will do, and that way then holds for all waves.
 //!
 //! *Counters.* An atomic sum on one word that all workgroups share deals out tickets. Each wave's first
-//! draw shows its share of a round, and rounds go through the waves in order of dispatch.
+//! draws in a few workgroups show its mean share of a round, and rounds go through the waves in order of dispatch.
 
 use super::{Run, Stage, Wave};
+use crate::kernel::compiled::assume::Branches;
 use crate::kernel::compiled::code::Slice;
 use crate::kernel::compiled::program::Bound;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
 /// The most guesses that are turned to avoid one diagnostic, and the most diagnostics that are tried.
-const MOST_TURNED: usize = 4;
+const MOST_TURNED: usize = 6;
 const MOST_DIAGNOSTICS: usize = 64;
 /// The instructions after which a surveyed wave is left.
 const STEPS: u64 = 200_000;
+/// The first workgroups, which are all surveyed.
+const WORKGROUPS: u64 = 4;
 
 /// The outcomes of the comparisons that must not be guessed, by their places.
 type Outcomes = FxHashMap<usize, bool>;
@@ -33,6 +36,8 @@ pub struct Findings {
 #[derive(Default)]
 pub(super) struct Survey {
     outcomes: Outcomes,
+    /// How it guesses otherwise.
+    pub branches: Option<Branches>,
     /// The places of the diagnostics that no guess avoids.
     passed: Vec<usize>,
     /// Those of the guesses that steer, the latest last.
@@ -92,15 +97,18 @@ impl Bound {
             let (launch, mut outcomes) = (&self.info.launch, Outcomes::default());
             let (count, waves) = (launch.workgroup_count(), launch.waves_per_workgroup());
             if self.calls_host() || self.code.has_traps() {
-                for wave in [(0, 0), (count / 2, waves / 2), (count - 1, waves - 1)] {
-                    self.avoid(wave, &mut outcomes);
+                let firsts = (0..count.min(WORKGROUPS)).map(|workgroup| (workgroup, 0));
+                for wave in firsts.chain([(count / 2, waves / 2), (count - 1, waves - 1)]) {
+                    for branches in [Branches::Likely, Branches::Enter, Branches::Skip] {
+                        self.avoid(wave, branches, &mut outcomes);
+                    }
                 }
             }
             outcomes
         })
     }
 
-    fn avoid(&self, wave: (u64, u32), outcomes: &mut Outcomes) {
+    fn avoid(&self, wave: (u64, u32), branches: Branches, outcomes: &mut Outcomes) {
         let mut passed = Vec::new();
         for _ in 0..MOST_DIAGNOSTICS {
             let with = |outcomes: &Outcomes| {
@@ -111,6 +119,7 @@ impl Bound {
                     Survey {
                         outcomes,
                         passed,
+                        branches: Some(branches),
                         ..Survey::default()
                     },
                 )
@@ -163,9 +172,17 @@ impl Bound {
                 }
                 shares
             };
-            let (mut first, second) = (of(0), of(1.min(launch.workgroup_count() - 1)));
-            first.retain(|address, _| second.contains_key(address));
-            first
+            let all = Vec::from_iter((0..launch.workgroup_count().min(WORKGROUPS)).map(of));
+            let mean = |(&address, first): (&u64, &Vec<u64>)| {
+                let each: Vec<_> = all
+                    .iter()
+                    .map(|own| own.get(&address))
+                    .collect::<Option<_>>()?;
+                let sum = |wave: usize| each.iter().fold(0, |sum, own| own[wave].wrapping_add(sum));
+                let shares = (0..first.len()).map(|wave| sum(wave).div_ceil(each.len() as u64));
+                Some((address, shares.collect()))
+            };
+            all[0].iter().filter_map(mean).collect()
         })
     }
 }

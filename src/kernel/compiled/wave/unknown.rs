@@ -108,6 +108,11 @@ impl Unknown {
         self.causes & other.causes != 0
     }
 
+    /// The dwords, from where it reads as 0, that an access of some width can reach with it as its address.
+    pub fn reach(self, width: u32) -> usize {
+        (u64::from(width) << self.bits).div_ceil(4) as usize
+    }
+
     /// The offset among the arguments of what was not given.
     pub fn missing_offset(self) -> Option<u32> {
         self.has(Self::MISSING)
