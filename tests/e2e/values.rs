@@ -1,6 +1,6 @@
 //! A value is unknown only if it comes from memory that was not given, and then the guess shows.
 
-use crate::support::{npy, number, run, text, words};
+use crate::support::{data, json, npy, number, run, text, words};
 use serde_json::Value;
 
 const MANY: &str = "--grid 4194304 --workgroup 256";
@@ -259,4 +259,19 @@ fn buffers_pauses_and_doubles_follow_the_hardware() {
             1.05,
         );
     }
+}
+
+#[test]
+#[ignore = "needs WAVECAST_DATA"]
+fn a_recorded_program_takes_the_short_path_of_its_sines() {
+    let table = std::fs::read_to_string(data("programs/mri-q.csv")).unwrap();
+    let errors = Vec::from_iter(table.lines().skip(1).map(|row| {
+        let cells = Vec::from_iter(row.split(','));
+        let (file, size) = (data("programs/mri-q.toml"), format!("n={}", cells[2]));
+        let answer = json(&["predict", &file, "--param", &size]);
+        let predicted = number(&answer["summary"]["ranks"][0]["predicted_ns"]);
+        (predicted / cells[3].parse::<f64>().unwrap() - 1.0).abs()
+    }));
+    let mean = errors.iter().sum::<f64>() / errors.len() as f64;
+    crate::limits::check("programs", [("mri-q", 100.0 * mean)]);
 }

@@ -115,7 +115,7 @@ impl Part {
 
     /// A bit for each byte that it reads of a register.
     pub fn bytes(self) -> u8 {
-        ((1_u16 << self.bits.div_ceil(8)) - 1 << (self.shift / 8)) as u8 & 15
+        (((1_u16 << self.bits.div_ceil(8)) - 1) << (self.shift / 8)) as u8 & 15
     }
 }
 

@@ -278,6 +278,6 @@ fn inserted(value: Unknown, rest: Unknown, mask: u64) -> Unknown {
     });
     let of_rest = if rest.is_some() { rest.known_bytes } else { 15 };
     let mut both = value | rest;
-    both.known_bytes = field * u8::from(!value.is_some()) | of_rest & !field;
+    both.known_bytes = if value.is_some() { 0 } else { field } | of_rest & !field;
     both.only_if(both.known_bytes != 15)
 }

@@ -174,8 +174,8 @@ impl Wave<'_> {
                 Some(words)
             }
             (Stage::Stream, Some(_)) => {
-                let middle = (program.info.launch.workgroup_count() / 2 | 1)
-                    .min(program.info.launch.workgroup_count() - 1);
+                let count = program.info.launch.workgroup_count();
+                let middle = ((count / 2) | 1).min(count - 1);
                 let probes = (program.rehearsals.probes)
                     .get_or_init(|| [0, middle].map(|own| program.rehearsal(own)));
                 arrays = probes[0].arrays | probes[1].arrays;
