@@ -48,22 +48,19 @@ impl Bound {
             Segment::Scratch => {
                 let area = u64::from(self.kernel.metadata.scratch_bytes) * LANES as u64;
                 let base = buffer_base(Region::SCRATCH.buffer()) + wave % SCRATCH_AREAS * area;
+                let place = |offset: u64| base + offset / 4 * 4 * LANES as u64 + offset % 4;
+                let step = u64::from(memory.width.max(4));
                 // A spill takes as long with half of its lanes as with all: its halves lie in two
                 // pseudo-channels, and the busier one sets the pace.
-                let is_spill = target.spill_slot(memory.width).is_some();
-                if is_spill {
+                if target.spill_slot(memory.width).is_some() {
                     access.lanes |= access.lanes.rotate_left(32);
+                    let first = place(target.first());
+                    LaneAddresses::Strided { first, step }
+                } else {
+                    LaneAddresses::from_fn(|lane| {
+                        place(target.addresses[lane]) + lane as u64 * step
+                    })
                 }
-                LaneAddresses::from_fn(|lane| {
-                    let offset = if is_spill {
-                        target.first()
-                    } else {
-                        target.addresses[lane]
-                    };
-                    base + offset / 4 * 4 * LANES as u64
-                        + lane as u64 * u64::from(memory.width.max(4))
-                        + offset % 4
-                })
             }
         };
     }

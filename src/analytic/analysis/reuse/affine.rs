@@ -71,7 +71,7 @@ fn draw(lattices: &[Lattice], mut place: f64, count: u64, historian: &Historian)
 }
 
 /// Solves each block that is drawn once, until they hold the `total` measure. `None` as soon as that
-/// looks like taking more than a few steps.
+/// looks like taking more than a few steps, and more blocks than drawing would.
 fn of_all_blocks(
     lattices: &[Lattice],
     draws: impl Iterator<Item = u64>,
@@ -83,7 +83,8 @@ fn of_all_blocks(
     for address in draws.take(FEW_STEPS as usize) {
         if met.insert(address >> historian.shape.interleave_bits) {
             covered += query.solve(lattices, address)?.measure / total;
-            (query.steps as f64 <= FEW_STEPS as f64 * covered).then_some(())?;
+            let is_cheap = query.steps as f64 <= FEW_STEPS as f64 * covered;
+            (is_cheap || met.len() as f64 <= DRAWS[0] as f64 * covered).then_some(())?;
             historian.add(query.touches(), 1.0, &mut reuses);
         }
         if covered > 1.0 - 1e-6 {

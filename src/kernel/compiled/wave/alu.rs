@@ -77,6 +77,7 @@ impl Wave<'_> {
     }
 
     /// Writes scalar registers. A write to EXEC decides which lanes run.
+    #[inline(always)]
     fn set_scalar(
         &mut self,
         span: Span,
@@ -121,17 +122,23 @@ impl Wave<'_> {
     }
 
     pub(super) fn alu(&mut self, alu: &Alu, run: &mut Run) -> Result<()> {
-        match alu.vector {
-            true => self.vector_alu(alu, run),
-            false => self.scalar_alu(alu, run),
+        let lanes = match alu.vector {
+            true => self.registers.values.active(alu),
+            false => 0,
+        };
+        // Most instructions read nothing unknown, and get code of their own by inlining.
+        let is_known = (alu.sources.iter()).all(|source| self.registers.knows(source, lanes));
+        match (alu.vector, is_known) {
+            (true, true) => self.vector_alu(alu, lanes, [Unknown::NONE; 2], run),
+            (true, false) => self.vector_alu(alu, lanes, self.unknown_halves(alu, lanes), run),
+            (false, true) => self.scalar_alu(alu, [Unknown::NONE; 2], run),
+            (false, false) => self.scalar_alu(alu, self.unknown_halves(alu, lanes), run),
         }
     }
 
-    fn scalar_alu(&mut self, alu: &Alu, run: &mut Run) -> Result<()> {
-        let (halves, (value, condition)) = (
-            self.unknown_halves(alu, 0),
-            self.registers.values.scalar_alu(alu),
-        );
+    #[inline(always)]
+    fn scalar_alu(&mut self, alu: &Alu, halves: [Unknown; 2], run: &mut Run) -> Result<()> {
+        let (value, condition) = self.registers.values.scalar_alu(alu);
         if let Some(flag) = alu.flag {
             let unknown = halves[0] | halves[1];
             if !unknown.is_some() {
@@ -152,10 +159,15 @@ impl Wave<'_> {
         (alu.result).map_or(Ok(()), |result| self.set_scalar(result, value, halves, run))
     }
 
-    fn vector_alu(&mut self, alu: &Alu, run: &mut Run) -> Result<()> {
-        let (all, lanes) = (self.registers.exec(), self.registers.values.active(alu));
-        let halves = self.unknown_halves(alu, lanes);
-        let unknown = halves[0] | halves[1];
+    #[inline(always)]
+    fn vector_alu(
+        &mut self,
+        alu: &Alu,
+        lanes: u64,
+        halves: [Unknown; 2],
+        run: &mut Run,
+    ) -> Result<()> {
+        let (all, unknown) = (self.registers.exec(), halves[0] | halves[1]);
         if let (Some(flag), Some((mask, unknown))) =
             (alu.flag, self.guess(alu, unknown, lanes, run))
         {
@@ -191,6 +203,7 @@ impl Wave<'_> {
     }
 
     /// Those of some lanes in which a result is unknown, if it is in any.
+    #[inline]
     fn doubted_lanes(&self, alu: &Alu, lanes: u64, unknown: Unknown) -> u64 {
         if !unknown.is_some() {
             return 0;

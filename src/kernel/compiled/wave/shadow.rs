@@ -178,6 +178,22 @@ impl Shadowed {
         has_room.then(|| self.scratch.entry(dword).or_insert(Word::ZERO))
     }
 
+    /// Whether some lanes of all the registers that a source names are known.
+    #[inline]
+    pub fn knows(&self, source: &Source, lanes: u64) -> bool {
+        let is_known = |register: Reg| match is_vector(register) {
+            true => (self.vectors.get(self.values.slot(register)))
+                .is_none_or(|own| own.lanes & lanes == 0),
+            false => !self.scalars[usize::from(register)].is_some(),
+        };
+        match source.origin {
+            Origin::Registers(span) | Origin::Mask(span) | Origin::IsZero(span) => {
+                is_known(span.first) && (span.count == 1 || is_known(span.first + 1))
+            }
+            Origin::Constant(_) | Origin::LaneNumber => true,
+        }
+    }
+
     /// Why a source's low and high halves are unknown. A single register counts as both.
     #[inline]
     pub fn unknown_halves(&self, source: &Source, lanes: u64) -> [Unknown; 2] {
