@@ -44,7 +44,13 @@ impl Prediction {
         let cause = Cause::AssumedData;
         let [light, heavy] = [0, 1].map(|end| factors[end].unwrap_or(cause.factors()[end]));
         let (low, high) = (light.min(heavy).min(1.0), light.max(heavy).max(1.0));
-        self.widen(Uncertainty::new(cause, low, high), device);
+        let guess = Uncertainty::new(cause, low, high);
+        let label = guess.cause;
+        self.widen(guess, device);
+        // Two trials do not show that no data could move the time.
+        if !self.unvalidated.contains(&label) {
+            self.unvalidated.push(label);
+        }
         if high / low > cause.threshold() {
             let sentence = format!("the time depends on data: {remedy}");
             self.warnings.insert(0, sentence.clone());

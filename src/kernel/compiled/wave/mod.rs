@@ -3,6 +3,7 @@
 mod alu;
 mod extreme;
 mod fast_forward;
+mod findings;
 mod guess;
 mod iteration;
 mod load;
@@ -14,8 +15,7 @@ mod stream;
 mod survey;
 mod unknown;
 
-pub use neighbours::Rehearsals;
-pub use survey::Findings;
+pub use findings::{Findings, Rehearsals};
 pub use unknown::Unknown;
 
 use super::assume::{Branches, Note};
@@ -26,11 +26,10 @@ use crate::hash::combine;
 use crate::work::{Access, Class, Slack};
 use crate::{Error, Result};
 use extreme::Extreme;
+use findings::{Rehearsal, Survey};
 use iteration::IterationTrace;
-use neighbours::Rehearsal;
 use shadow::Shadowed;
 use std::sync::Arc;
-use survey::Survey;
 
 /// The most loops that can be open at once.
 const MAX_DEPTH: usize = 32;

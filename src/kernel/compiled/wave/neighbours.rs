@@ -5,14 +5,14 @@
 //! returned is kept. The rehearsal follows what is unknown through the LDS, word by word. Loads that
 //! bring two workgroups nothing but data are data everywhere, and need none.
 
+use super::findings::Rehearsal;
 use super::shadow::Word;
 use super::{Run, Stage, Unknown, Wave};
 use crate::kernel::compiled::code::Slice;
 use crate::kernel::compiled::isa::{Issue, Memory, Span, Target, each_lane};
 use crate::kernel::compiled::program::Bound;
 use crate::work::AccessKind;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 /// The instructions that a rehearsal may take, and those after which it gives up if all was data.
 const STEPS: u64 = 250_000;
@@ -21,30 +21,6 @@ const STEPS_OF_DATA: u64 = STEPS / 4;
 const ACCESS_STEPS: u64 = 16;
 /// The loads whose values are kept for all workgroups together.
 const KEPT_LOADS: usize = 100_000;
-
-/// A load by its wave, its place and the iterations of the loops around it.
-type Load = (u64, usize, u64);
-
-#[derive(Default)]
-pub(super) struct Rehearsal {
-    /// By dword. One that nothing has written is unknown.
-    lds: Vec<Option<(u32, Unknown)>>,
-    loads: FxHashMap<Load, Vec<Word>>,
-    /// The places of the loads that have returned something known or shared, and of all that were made.
-    telling: FxHashSet<usize>,
-    made: FxHashSet<usize>,
-    /// The arrays that the others' data has come from.
-    arrays: u16,
-    effort: u64,
-}
-
-#[derive(Default)]
-pub struct Rehearsals {
-    /// Those of the first workgroup and of one in the middle.
-    probes: OnceLock<[Arc<Rehearsal>; 2]>,
-    /// By workgroup, with the number of their loads.
-    others: Mutex<(FxHashMap<u64, Arc<Rehearsal>>, usize)>,
-}
 
 impl Bound {
     fn rehearse(&self, workgroup: u64) -> Arc<Rehearsal> {

@@ -6,12 +6,11 @@
 //! *Counters.* An atomic sum on one word that all workgroups share deals out tickets. Each wave's first
 //! draws in a few workgroups show its mean share of a round, and rounds go through the waves in order of dispatch.
 
+use super::findings::{Outcomes, Shares, Survey};
 use super::{Run, Stage, Wave};
 use crate::kernel::compiled::assume::Branches;
 use crate::kernel::compiled::code::Slice;
 use crate::kernel::compiled::program::Bound;
-use rustc_hash::FxHashMap;
-use std::sync::OnceLock;
 
 /// The most guesses that are turned to avoid one diagnostic, and the most diagnostics that are tried.
 const MOST_TURNED: usize = 6;
@@ -20,33 +19,6 @@ const MOST_DIAGNOSTICS: usize = 64;
 const STEPS: u64 = 200_000;
 /// The first workgroups, which are all surveyed.
 const WORKGROUPS: u64 = 4;
-
-/// The outcomes of the comparisons that must not be guessed, by their places.
-type Outcomes = FxHashMap<usize, bool>;
-/// For each counter's address, what each wave of a workgroup draws in a round.
-pub type Shares = FxHashMap<u64, Vec<u64>>;
-
-#[derive(Default)]
-pub struct Findings {
-    avoided: OnceLock<Outcomes>,
-    shares: OnceLock<Shares>,
-}
-
-/// What a surveyed wave is told, and what it finds.
-#[derive(Default)]
-pub(super) struct Survey {
-    outcomes: Outcomes,
-    /// How it guesses otherwise.
-    pub branches: Option<Branches>,
-    /// The places of the diagnostics that no guess avoids.
-    passed: Vec<usize>,
-    /// Those of the guesses that steer, the latest last.
-    guesses: Vec<usize>,
-    /// The first other diagnostic that the wave has met.
-    pub met: Option<usize>,
-    /// Its first draw from each counter.
-    pub draws: FxHashMap<u64, u64>,
-}
 
 impl Survey {
     /// Notes a guess, and gives the outcome that it is to have.

@@ -1,7 +1,8 @@
 //! Decodes scalar and vector operations. Each modifier becomes a step of its own around the plain one:
 //! DPP before it, and then the output modifiers and the choice of the bits that are written.
 
-use super::{insert, lanes};
+use super::insert::insert;
+use super::lanes;
 use crate::kernel::compiled::isa::operand::{Fault, call, selection};
 use crate::kernel::compiled::isa::operation::op;
 use crate::kernel::compiled::isa::statement::Statement;

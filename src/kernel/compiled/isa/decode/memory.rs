@@ -1,6 +1,6 @@
 //! Decodes scalar loads, vector memory instructions and those of the LDS.
 
-use super::insert;
+use super::insert::insert;
 use crate::kernel::compiled::isa::operand::Fault;
 use crate::kernel::compiled::isa::operation::op;
 use crate::kernel::compiled::isa::statement::Statement;

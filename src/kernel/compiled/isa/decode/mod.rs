@@ -2,13 +2,14 @@
 
 mod arithmetic;
 mod control;
+mod insert;
 mod lanes;
 mod memory;
 
 use super::operand::Fault;
 use super::statement::{Context, Statement};
 use super::table::{self, Form};
-use super::{Decoded, Indexed, Issue, Product, Shape, Source, Step, Type, is_vector, temporary};
+use super::{Decoded, Indexed, Issue, Product, Shape, Step, is_vector, temporary};
 
 /// Decodes one line, or says what is wrong with it.
 pub fn decode(text: &str, context: &Context<'_>) -> Result<Decoded, Fault> {
@@ -110,10 +111,4 @@ pub fn index_registers(steps: Vec<Step>, operands: [bool; 4]) -> Vec<Step> {
         all.extend(moved.map(Step::Indexed));
     }
     all
-}
-
-/// Puts a value into so many bits of a register, from `shift` up, and `rest` into the others.
-fn insert(result: super::Span, value: Source, rest: Source, [shift, bits]: [u8; 2]) -> Step {
-    let mask = Source::constant(u64::from(u32::MAX >> (Type::B32.bits() - bits) << shift));
-    super::Alu::new(super::Operation::INSERT, result, &[value, rest, mask]).into()
 }

@@ -1,7 +1,7 @@
 //! Shifts, logic and bit fields.
 
-use super::Feed::{self, Constant, Exec, LaneNumber, Written};
-use super::{Layout, SINCE_CDNA3, Table};
+use super::row::Feed::{self, Constant, Exec, LaneNumber, Written};
+use super::row::{Layout, SINCE_CDNA3, Table};
 use crate::Arch::Gfx908;
 use crate::kernel::compiled::isa::operation::{common, op};
 use crate::kernel::compiled::isa::{Flag, Guess, Operation, Taint};

@@ -1,7 +1,7 @@
 //! Comparisons. The third source has a bit each for accepting less, equal, greater and unordered.
 
-use super::Feed::{Constant, Short, Written};
-use super::{Layout, Table};
+use super::row::Feed::{Constant, Short, Written};
+use super::row::{Layout, Table};
 use crate::kernel::compiled::isa::numbers::{Half, Real};
 use crate::kernel::compiled::isa::operation::{common, op};
 use crate::kernel::compiled::isa::{Flag, Guess, Operation, Taint};

@@ -1,6 +1,6 @@
 //! Branches, waits, pauses, hardware state and moves between lanes.
 
-use super::{Control, Form, LaneMove, SINCE_CDNA2, SINCE_CDNA3, Table};
+use super::row::{Control, Form, LaneMove, SINCE_CDNA2, SINCE_CDNA3, Table};
 use crate::Arch::Gfx90a;
 use crate::kernel::compiled::isa::operation::op;
 use crate::kernel::compiled::isa::{EXEC, Flag, Guess, Issue, SCC, VCC};

@@ -1,6 +1,7 @@
 //! Conversions. Those to integers saturate, and give 0 for a NaN.
 
-use super::{Feed, Layout, SINCE_CDNA3, Table, widen};
+use super::float::widen;
+use super::row::{Feed, Layout, SINCE_CDNA3, Table};
 use crate::kernel::compiled::isa::Taint;
 use crate::kernel::compiled::isa::numbers::{BF8, FP8, Half, Real, half_towards_zero};
 use crate::kernel::compiled::isa::operation::{common, op};

@@ -1,6 +1,6 @@
 //! Floating-point arithmetic.
 
-use super::{BEFORE_CDNA3, Feed, Layout, SINCE_CDNA2, SINCE_CDNA3, Table};
+use super::row::{BEFORE_CDNA3, Feed, Layout, SINCE_CDNA2, SINCE_CDNA3, Table};
 use crate::kernel::compiled::isa::numbers::{Half, Real, cube, two_over_pi};
 use crate::kernel::compiled::isa::operation::{common, op};
 use crate::kernel::compiled::isa::{Operation, Type};

@@ -1,7 +1,7 @@
 //! Moves, sums, products and extremes of integers.
 
-use super::Feed::{self, Constant, Scc, Short, Written};
-use super::{Layout, SINCE_CDNA2, SINCE_CDNA3, Table};
+use super::row::Feed::{self, Constant, Scc, Short, Written};
+use super::row::{Layout, SINCE_CDNA2, SINCE_CDNA3, Table};
 use crate::kernel::compiled::isa::operation::{common, op};
 use crate::kernel::compiled::isa::{Flag, Operation, Taint};
 use crate::work::Class::{Int32, Int64, Move, MulInt32};

@@ -1,6 +1,6 @@
 //! Matrix multiply-adds. Their clocks follow from their operations and the device's rate for the input.
 
-use super::{ALL, BEFORE_CDNA3, Form, SINCE_CDNA2, SINCE_CDNA3, Table};
+use super::row::{ALL, BEFORE_CDNA3, Form, SINCE_CDNA2, SINCE_CDNA3, Table};
 use crate::Arch;
 use crate::kernel::compiled::isa::{Element, Shape};
 use crate::work::{Class, MatrixInput};

@@ -1,6 +1,6 @@
 //! Loads, stores and atomics: scalar, vector and in the LDS.
 
-use super::{ALL, Control, Form, Moving, Opcode, SINCE_CDNA2, SINCE_CDNA3, Table, Variant};
+use super::row::{ALL, Control, Form, Moving, Opcode, SINCE_CDNA2, SINCE_CDNA3, Table, Variant};
 use crate::Arch;
 use crate::kernel::compiled::isa::numbers::{Half, Real, from_bf16, to_bf16};
 use crate::kernel::compiled::isa::operation::op;
