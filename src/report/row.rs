@@ -83,6 +83,8 @@ pub(super) struct PredictedRow<'a> {
     pub uncertainties: &'a [Uncertainty],
     pub occupancy: Option<Occupancy>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub depends_on_data: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reuse_method: Option<ReuseMethod>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub simulation: Option<&'a Simulation>,
@@ -119,6 +121,7 @@ impl<'a> PredictedRow<'a> {
             unvalidated: prediction.map_or(&[], |answer| &answer.unvalidated),
             uncertainties: prediction.map_or(&[], |answer| &answer.uncertainties),
             occupancy: shape.occupancy_beside(prediction, job),
+            depends_on_data: prediction.and_then(|answer| answer.depends_on_data.as_deref()),
             reuse_method: prediction.and_then(|answer| answer.reuse_method),
             simulation: prediction.and_then(|answer| answer.simulation.as_deref()),
             advice: None,

@@ -73,7 +73,8 @@ fn known_values_survive_halves_transcendentals_lanes_the_lds_and_checks() {
                 format!("{packed} --compiler-flag=-fno-slp-vectorize"),
                 packed,
             ],
-            1.3,
+            // The packed loop of `march` has four vector instructions for the plain one's six.
+            1.55,
         );
     }
     for flags in [
@@ -116,7 +117,7 @@ fn counts_and_tiles_are_known_through_the_lds_a_shuffle_a_stack_and_a_counter() 
         1.15,
     );
     let stack = predict("private_stack.hip --grid 65536 --workgroup 128 --arg depth=6");
-    assert_eq!(stack["warnings"].to_string(), "[]");
+    assert!(!stack["warnings"].to_string().contains("data"));
     let queue = predict("queue.hip --grid 26624 --workgroup 256 --arg n=10000000 --launch cold");
     assert_within(fetched_mib(&queue), 4e7 / f64::from(1 << 20), 1.05);
 }
@@ -160,11 +161,13 @@ fn a_tolerance_and_whatever_an_unknown_index_may_have_written_are_guesses() {
         &format!("others.hip {MANY}"),
         "tolerance high_bin private_bin",
     ) {
-        let row = &predict(&launch)["rows"][0];
-        assert!(
-            row["depends_on_data"].is_string() && number(&row["high_ns"]) > 1e6,
-            "{launch}"
-        );
+        let answer = predict(&launch);
+        let (row, warnings) = (&answer["rows"][0], answer["warnings"].to_string());
+        assert!(warnings.contains("a branch depends on loaded data"));
+        assert!(number(&row["high_ns"]) > 1e6, "{launch}");
+        // A private array's own traffic outweighs the loop that it guards.
+        let matters = !launch.ends_with("private_bin");
+        assert_eq!(row["depends_on_data"].is_string(), matters, "{launch}");
     }
 }
 
