@@ -15,17 +15,27 @@ calibrate() {
     exec "${WAVECAST:-wavecast}" calibrate --device "$root/models/devices/$device.toml" "$@"
 }
 
+# The ordinary programs that were timed on some cards. Their rewrites are meant for clang-19.
+programs() {
+    grep -lE "^($1)," "$data"/programs/*.csv
+}
+
+IFS='
+'
 case $device in
 gtx260) calibrate "$@" radixsort-gtx260 ;;
-mi300x | mi300a) calibrate "$@" "$data/mi300/$device"-*.csv ;;
-mi100) ;;
+mi300x | mi300a)
+    [ "$device" = mi300x ] || set -- "$@" "$data/scaling/atomics.csv"
+    calibrate "$@" --compiler clang-19 "$data/mi300/$device"-*.csv $(programs "$device")
+    ;;
+mi100) set -- "$@" $(programs mi100) ;;
 # A die of an MI250 has the same compute units, and gives the only partial profiles.
-mi210) set -- "$@" "$data"/apps/mi250-* ;;
+mi210) set -- "$@" "$data"/apps/mi250-* "$data/scaling/layout.csv" $(programs 'mi210|mi250|mi250x') ;;
 *)
     echo "$usage" >&2
     exit 2
     ;;
 esac
-calibrate "$@" "$root/validation/recordings/mixbench-$device-counters.toml" \
+calibrate "$@" --compiler clang-19 "$root/validation/recordings/mixbench-$device-counters.toml" \
     "$data/workloads/vcopy-$device" "$data"/microbench/*.csv "$data"/patterns/*.csv \
-    "$data/apps/$device"-*
+    "$data"/capacity/*.csv "$data/apps/$device"-*

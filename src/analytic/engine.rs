@@ -143,6 +143,7 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         instructions: demand.instructions.clone(),
         l1: demand.l1,
         l1_set_full: timing.in_l1 * timing.rounds.workgroups / timing.running.max(Cycles(1.0)),
+        hot_line: timing.work.hot_line_cycles(device) / timing.running.max(Cycles(1.0)),
         cached: timing.work.memory.cached(device),
         replicated: timing.work.memory.replicated,
         dram_costs: timing.work.memory.costs(device),

@@ -2,7 +2,6 @@
 //!
 //! Of the vector work beside matrix instructions, `matrix.overlap` hides behind them.
 
-use super::queueing::overlap;
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::issue::{matrix_blocks_vector, matrix_cycles, vector_cycles};
@@ -27,13 +26,11 @@ pub(super) fn simd_cycles(issued: &Instructions, device: &Device) -> Result<(Cyc
     Ok((vector + held, matrix + in_the_way))
 }
 
-/// Clocks that waves take to issue if nothing is in their way, summed over waves.
-pub(super) fn own_cycles(issued: &Instructions, device: &Device) -> Result<Cycles> {
+/// Clocks that waves take to issue if nothing is in their way, summed over waves. They stall for the
+/// length of so many matrix instructions.
+pub(super) fn own_cycles(issued: &Instructions, stalls: f64, device: &Device) -> Result<Cycles> {
     let others = issued.matrix + issued.memory() + issued.lds + issued.waits;
     let issuing = device.cycles_of(issued, Class::ALL.len()) + device.issue.simple * others;
     let matrix = matrix_cycles(issued, device, |_| true)?;
-    Ok(overlap(
-        device.empirical.own_matrix_exponent,
-        [issuing, matrix],
-    ))
+    Ok((issuing + matrix * (stalls / issued.matrix.max(1.0))).later(matrix))
 }

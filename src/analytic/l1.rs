@@ -9,8 +9,7 @@ use crate::work::L1Traffic;
 
 /// Clocks summed over all compute units.
 pub(super) fn busy(l1: &L1Traffic, device: &Device) -> Cycles {
-    let writes = l1.write_requests + l1.atomic_requests;
-    (l1.cycles).max(device.l1.fill * l1.read_requests + device.l1.write_busy * writes)
+    (l1.cycles).max(device.l1.fill * l1.read_requests + device.l1.write_busy * l1.full_writes())
 }
 
 /// The share of the ways within its reach that a miss holds, if the sets are so unevenly loaded.

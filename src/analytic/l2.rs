@@ -12,12 +12,12 @@
 //! Large pages fill the sets more evenly than that, which `l2.evenness` gives as a steeper law.
 //!
 //! The L2 is write-back, and a store fetches nothing. It keeps its contents from one launch to the
-//! next, and writes a line back once it has aged out of the newest `l2.dirty_share`. One that is split
-//! over XCDs is left empty by the flush that ends a launch with stores. A last-level cache
+//! next, and writes a line back once it has aged out of the newest `l2.dirty_share`. Where it is split
+//! over XCDs, the flush that ends a launch with stores drops the written lines, and the next launch's workgroups
+//! go to other XCDs. So they find only what each L2 has room to hold of all the data. A last-level cache
 //! follows the same law with its own size, for all XCDs together.
 //!
-//! Blind spots: the replacement policy is not public, and atomics of different instructions on one
-//! word cost no more than those on one channel.
+//! Blind spot: the replacement policy is not public.
 
 use crate::device::Device;
 use crate::units::{Bytes, Cycles};
@@ -28,8 +28,8 @@ use crate::work::{
 /// Data of so many times a cache's size leaves nothing in it, however it lies.
 const OVERFLOWING: f64 = 16.0;
 
-/// Whether each dispatch of a launch leaves the L2 empty.
-pub(super) fn empties_l2(locality: &Locality, device: &Device) -> bool {
+/// Whether each dispatch of a launch ends with a flush of the XCDs' L2s.
+pub(super) fn flushes_l2s(locality: &Locality, device: &Device) -> bool {
     device.chip.dies > 1 && locality.has_stores
 }
 
@@ -114,6 +114,7 @@ pub(super) struct Cache {
     set_imbalance: f64,
     /// How many times it may hold a line: once on each XCD.
     copies: f64,
+    is_flushed: bool,
     /// The share of the workgroups with lines in common that can fall into step.
     catching_up: f64,
 }
@@ -128,6 +129,7 @@ impl Cache {
             kind,
             set_imbalance: 1.0,
             copies: 1.0,
+            is_flushed: false,
             catching_up: 0.0,
         }
     }
@@ -165,7 +167,20 @@ impl Cache {
     }
 
     fn forgotten_of(self, locality: &Locality) -> f64 {
-        self.forgotten(self.load(locality.footprint, locality))
+        let distinct = locality.pooled.as_deref().unwrap_or(locality);
+        let (own, written) = match self.is_flushed {
+            true => (
+                distinct.footprint * self.copies,
+                (distinct.compulsory.dirtied / distinct.footprint.max(Bytes(1.0))).min(1.0),
+            ),
+            false => (self.load(locality.footprint, locality), 0.0),
+        };
+        let alone = self.forgotten(own);
+        let after = |&(share, others): &(f64, Bytes)| share * (self.forgotten(own + others) - alone);
+        let lost = alone + locality.displaced.iter().map(after).sum::<f64>();
+        // Lines that are only written are fetched in no case.
+        let read = (distinct.compulsory.fetched / distinct.footprint.max(Bytes(1.0))).min(1.0);
+        lost + (1.0 - lost) * (read + written - 1.0).max(0.0) / read.max(f64::MIN_POSITIVE)
     }
 
     /// The share of some reuses that find their lines gone.
@@ -233,11 +248,8 @@ pub(super) fn misses(
         dirty_share: Some(device.l2.dirty_share)
             .filter(|&share| share > 0.0)
             .unwrap_or(1.0),
-        kind: if empties_l2(locality, device) {
-            LaunchKind::Cold
-        } else {
-            kind
-        },
+        kind,
+        is_flushed: flushes_l2s(locality, device),
         set_imbalance: locality.set_imbalance.max(1.0),
         copies: xcds - locality.idle_xcds,
         catching_up: (trips_per_wave - 1.0).clamp(0.0, 1.0),
@@ -310,7 +322,7 @@ pub(super) fn busy(
 ) -> Cycles {
     let l2 = &device.l2;
     let read_bytes = l1.read_requests * f64::from(device.l1.line);
-    let reads = Cycles(requests.reads.max(read_bytes / l2.bandwidth) / l2.efficiency);
+    let reads = Cycles(requests.reads.max(read_bytes / l2.bandwidth / l2.efficiency));
     let atomic_turns = requests.atomics + l1.atomic_repeats;
     let writes = l2.write_busy * requests.writes + l2.merge_busy * l1.partial_writes;
     let others = writes + l2.atomic_busy * atomic_turns;

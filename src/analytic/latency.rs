@@ -1,7 +1,7 @@
 //! The lifetime of a workgroup on an idle device.
 //!
 //! ```text
-//! lifetime = issuing + Σ round trips × their latency + straggling + turnover
+//! lifetime = issuing + Σ round trips × their latency + straggling + taking turns + turnover
 //! ```
 //!
 //! A trip ends with the slowest of its lines, and goes to memory unless all of them are in the L2.
@@ -12,7 +12,8 @@
 //! The L1 answers in order, so a short trip also waits for the longer ones that other workgroups
 //! have set out on before it. Those are taken to come at random.
 //!
-//! A workgroup holds its slots until its slowest wave ends, by the same law.
+//! A workgroup holds its slots until its slowest wave ends, by the same law. Waves that meet at barriers
+//! reach each unit together, so the last of them waits for all the others' turns there.
 //!
 //! What a wave issues between a load and its wait hides behind the trip. A line holds a way of its
 //! L1 set for the whole trip, so workgroups that miss more than those sets hold go in turn.
@@ -24,7 +25,8 @@ use super::queueing::overlap;
 use super::resolved::ResolvedDemand;
 use crate::Result;
 use crate::device::Device;
-use crate::hardware::llc;
+use crate::hardware::issue::release_cycles;
+use crate::hardware::{lds, llc};
 use crate::units::{Bytes, Cycles};
 use crate::work::{BLOCK_BYTES, Launch};
 
@@ -58,7 +60,7 @@ impl Lifetime {
         device: &Device,
     ) -> Result<Self> {
         let (waits, waves) = (work.waits, launch.waves());
-        let issuing = issue::own_cycles(&work.issued, device)?;
+        let issuing = issue::own_cycles(&work.issued, waits.matrix, device)?;
         let serial = device.lds.bank_busy * work.issued.lds_unaligned;
         let working = issuing + device.lds.latency * waits.lds + serial;
         let trips = Trips::of(work, device);
@@ -73,11 +75,14 @@ impl Lifetime {
         };
         let ends = device.issue.scalar_load * waits.scalar
             + device.l2.write_latency * waits.stores
-            + trips.behind_stores(waits.behind_stores, device);
+            + trips.behind_stores(waits.behind_stores, device)
+            + passed_on(work, device)
+            + release_cycles(&work.issued, 1.0, device);
         let later_waves = f64::from(launch.waves_per_workgroup() - 1);
         let vacant = device.launch.turnover + device.launch.wave_spacing * later_waves;
         let straggling = trips.straggling(work, launch, device);
-        let alone = (body + ends + straggling) / waves + vacant;
+        let turns = taking_turns(work, launch, issuing, device)?;
+        let alone = (body + ends + straggling + turns) / waves + vacant;
         let mut whole = alone;
         if neighbours > 0.0 && trips.to_l2 + trips.to_memory > 0.0 {
             for _ in 0..NEIGHBOUR_STEPS {
@@ -108,6 +113,33 @@ impl Lifetime {
         let in_convoy = (self.whole + self.behind_leaders) * lifetimes;
         loaded + (in_convoy - loaded).later(Cycles(0.0)) * self.pending_hits
     }
+}
+
+/// What waves in step wait for the others of their workgroup. Each can issue while the LDS serves those.
+fn taking_turns(
+    work: &ResolvedDemand<'_>,
+    launch: &Launch,
+    issuing: Cycles,
+    device: &Device,
+) -> Result<Cycles> {
+    if work.in_step == 0.0 {
+        return Ok(Cycles(0.0));
+    }
+    let waves = f64::from(launch.waves_per_workgroup());
+    let (vector, matrix) = issue::simd_cycles(&work.issued, device)?;
+    let on_simd = vector.max(matrix) * (waves / f64::from(device.cu.simds) - 1.0).max(0.0);
+    let in_lds = lds::busy(&work.issued, device) * (waves - 1.0) - issuing;
+    Ok((l1::busy(&work.l1, device) * (waves - 1.0) + on_simd.max(in_lds)) * work.in_step)
+}
+
+/// What the waits for atomics add to those for stores, where the L2s pass them on.
+fn passed_on(work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+    if work.waits.atomics == 0.0 || !device.arch().traits().atomics_pass_l2 {
+        return Cycles(0.0);
+    }
+    let requests = (work.l1.atomic_requests / work.waits.atomics).max(1.0);
+    let spreading = 1.0 + device.l2.latency_spread * requests.ln();
+    (miss_latency([requests, spreading], 1.0, work, device) - device.l2.latency * spreading) * work.waits.atomics
 }
 
 /// A launch's round trips for loads, by how far they go, and what that adds to an L1 hit.
@@ -244,8 +276,7 @@ pub(super) fn awaiting_fills(work: &ResolvedDemand<'_>, device: &Device) -> Cycl
     };
     let to_memory = Trips::of(work, device).to_memory / work.waits.beyond_l1.max(1.0);
     let trip = device.l1.latency + miss_latency([1.0; 2], to_memory, work, device);
-    let writes = work.l1.write_requests + work.l1.atomic_requests;
-    trip * (work.l1.read_requests / in_flight) + device.l1.write_busy * writes
+    trip * (work.l1.read_requests / in_flight) + device.l1.write_busy * work.l1.full_writes()
 }
 
 fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {

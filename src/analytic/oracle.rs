@@ -16,7 +16,7 @@ use crate::hardware::coalesce::l1_line_bytes;
 use crate::hardware::shape::{Shape, Shapes};
 use crate::hash::draw;
 use crate::units::Bytes;
-use crate::work::{AccessKind, Op, Program, Space, WaveStream};
+use crate::work::{AccessKind, Class, Op, Program, Space, WaveStream};
 use crate::{Error, Result, interrupt};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -53,10 +53,11 @@ pub(crate) fn replay(program: &dyn Program, device: &Device) -> Result<CacheCoun
             interrupt::check();
             for wave in &mut waves {
                 for _ in 0..IN_FLIGHT {
-                    let Some((shape, origin)) = wave.next(&mut shapes)? else {
-                        break;
-                    };
-                    caches.access(wave, &shape, origin);
+                    match wave.next(&mut shapes)? {
+                        Step::Access(shape, origin) => caches.access(wave, &shape, origin),
+                        Step::Acquire => caches.empty_l1(wave.cu),
+                        Step::Wait => break,
+                    }
                 }
             }
             waves.retain(|wave| wave.stream.is_some() || !wave.ahead.is_empty());
@@ -65,8 +66,12 @@ pub(crate) fn replay(program: &dyn Program, device: &Device) -> Result<CacheCoun
     Ok(caches.flush())
 }
 
-/// A global access and the address from which it counts, or `None` for a vector wait.
-type Step = Option<(Rc<Shape>, u64)>;
+enum Step {
+    /// A global one, and the address from which it counts.
+    Access(Rc<Shape>, u64),
+    Acquire,
+    Wait,
+}
 
 struct Wave<'a> {
     cu: usize,
@@ -85,15 +90,16 @@ impl Wave<'_> {
         {
             match stream.next()? {
                 None => self.stream = None,
-                Some(Op::Wait(wait)) if wait.vector.is_some() => self.ahead.push_back(None),
+                Some(Op::Wait(wait)) if wait.vector.is_some() => self.ahead.push_back(Step::Wait),
+                Some(Op::Execute { class: Class::Acquire, .. }) => self.ahead.push_back(Step::Acquire),
                 Some(Op::Access(access)) if access.space == Space::Global => {
                     let (shape, origin) = shapes.of(access);
-                    self.ahead.push_back(Some((shape.clone(), origin)));
+                    self.ahead.push_back(Step::Access(shape.clone(), origin));
                 }
                 Some(_) => {}
             }
         }
-        Ok(self.ahead.pop_front().flatten())
+        Ok(self.ahead.pop_front().unwrap_or(Step::Wait))
     }
 }
 
@@ -102,6 +108,8 @@ struct Caches {
     l2_bits: u32,
     /// For each compute unit: its scalar cache, and its L1.
     l1s: Vec<[Lru<()>; 2]>,
+    /// The sets and ways of an L1.
+    l1_size: (usize, usize),
     l2s: Vec<WriteBack>,
     llc: Option<WriteBack>,
     counts: CacheCounts,
@@ -122,6 +130,7 @@ impl Caches {
         Ok(Self {
             l1_bits: l1_line.ilog2(),
             l2_bits,
+            l1_size: (sets, ways[1]),
             l1s: Vec::from_iter(
                 (0..device.chip.cus).map(|_| ways.map(|ways| Lru::new(sets, ways))),
             ),
@@ -129,6 +138,10 @@ impl Caches {
             llc: (device.has_llc()).then(|| level(device.llc.size, device.llc.evenness)),
             counts: CacheCounts::default(),
         })
+    }
+
+    fn empty_l1(&mut self, cu: usize) {
+        self.l1s[cu][1] = Lru::new(self.l1_size.0, self.l1_size.1);
     }
 
     fn access(&mut self, wave: &Wave<'_>, shape: &Shape, origin: u64) {

@@ -12,7 +12,7 @@
 //! `T` is never below any one limit, and exceeds the largest only near a knee. The exponents say
 //! how orderly the queues are: 1 is no overlap at all, and infinity the roofline's sharp corner.
 //!
-//! Blind spots: waves that keep in step, and so use the units in turn, overlap worse than this.
+//! Waves that keep in step are one customer, and few customers overlap the units less well.
 
 use crate::device::Device;
 use crate::units::Cycles;
@@ -99,12 +99,27 @@ pub(super) fn contention(waves: f64, device: &Device) -> f64 {
     (waves / f64::from(device.cu.simds) - 1.0).clamp(0.0, 1.0)
 }
 
+/// The exponent with which the units overlap, if this share of the work is done `in_step` by so many
+/// customers. It gives two equal units the `(N + 1) / N` of the balanced job bound (Zahorjan et al., 1982).
+pub(super) fn unit_exponent(in_step: f64, customers: f64, device: &Device) -> f64 {
+    let usual = device.queueing.units;
+    match in_step {
+        0.0 => usual,
+        _ => {
+            let few = (1.0 + customers.recip()).log2().max(usual.recip());
+            (in_step * few + (1.0 - in_step) / usual).recip()
+        }
+    }
+}
+
 /// How the busiest compute unit gets through its workgroups.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Rounds {
     /// Workgroups that it runs in all, and at once.
     pub workgroups: f64,
     pub resident: f64,
+    /// The share of the whole launch's workgroups that run in its last round.
+    pub last_share: f64,
 }
 
 impl Rounds {
@@ -113,15 +128,22 @@ impl Rounds {
         (self.resident - 1.0) * (1.0 - self.resident / self.workgroups)
     }
 
-    /// The time for all rounds. The last may be partly empty, and still takes a whole lifetime.
-    /// `busy` is the cause.
+    /// The full rounds, and then the last. That may be partly empty, and still takes a whole lifetime.
     #[inline]
-    pub fn time(self, busy: Cycles, lifetime: Cycles, exponent: f64) -> Owed {
+    pub fn parts(self) -> [Part; 2] {
         let full = (self.workgroups / self.resident).ceil() - 1.0;
-        let in_full = busy * (full * self.resident / self.workgroups);
-        overlap_with(exponent, in_full, lifetime * full)
-            + overlap_with(exponent, busy - in_full, lifetime)
+        let own = full * self.resident / self.workgroups;
+        let part = |lifetimes, own, shared| Part { lifetimes, own, shared };
+        [part(full, own, 1.0 - self.last_share), part(1.0, 1.0 - own, self.last_share)]
     }
+}
+
+/// Some rounds, with their shares of the busiest compute unit's work and of the whole device's.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Part {
+    pub lifetimes: f64,
+    pub own: f64,
+    pub shared: f64,
 }
 
 #[cfg(test)]
@@ -148,15 +170,19 @@ mod tests {
 
     #[test]
     fn one_workgroup_too_many_costs_a_whole_lifetime() {
-        let time = |workgroups| {
-            let resident = 8.0;
-            (Rounds {
-                workgroups,
-                resident,
-            })
-            .time(Cycles(0.0), Cycles(100.0), 3.0)
-            .time
+        let lifetimes = |workgroups| {
+            let rounds = Rounds { workgroups, resident: 8.0, last_share: 0.5 };
+            rounds.parts().map(|part| part.lifetimes)
         };
-        assert_eq!((time(8.0), time(9.0)), (Cycles(100.0), Cycles(200.0)));
+        assert_eq!([8.0, 9.0].map(lifetimes), [[0.0, 1.0], [1.0, 1.0]]);
+    }
+
+    #[test]
+    fn few_customers_meet_the_balanced_job_bound() {
+        let device = Device::shipped("mi210").unwrap();
+        for customers in [1.0, 2.0, 4.0] {
+            let both = overlap(unit_exponent(1.0, customers, &device), [Cycles(customers); 2]);
+            assert!((both.0 - (customers + 1.0)).abs() < 1e-9);
+        }
     }
 }

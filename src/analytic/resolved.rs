@@ -32,6 +32,10 @@ pub(super) struct ResolvedDemand<'a> {
     pub pages: Bytes,
     /// The share of an L1's room for misses that each takes by crowding into one set.
     pub l1_crowding: f64,
+    /// The share of the round trips after which a workgroup's waves meet at a barrier.
+    pub in_step: f64,
+    /// The turns that atomics take on their busiest line.
+    pub hot_line: f64,
 }
 
 impl<'a> ResolvedDemand<'a> {
@@ -52,6 +56,10 @@ impl<'a> ResolvedDemand<'a> {
         }
     }
 
+    pub fn hot_line_cycles(&self, device: &Device) -> Cycles {
+        (device.l2.atomic_line * self.hot_line).at(device.chip.clock)
+    }
+
     fn of_streams(
         demand: &'a Demand,
         waits: Waits,
@@ -64,8 +72,11 @@ impl<'a> ResolvedDemand<'a> {
         if device.chip.dies > 1 {
             misses.l2.reads += launch::refill_requests(demand, device);
         }
+        let issued = (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed);
         Self {
-            issued: (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed),
+            in_step: (issued.barriers / waits.loads.max(demand.launch.waves())).min(1.0),
+            hot_line: locality.hot_line * locality.requests.atomics,
+            issued,
             l1: demand.l1.unwrap_or_default(),
             l2: misses.l2,
             reads: misses.reads,
@@ -160,6 +171,8 @@ impl<'a> ResolvedDemand<'a> {
             },
             pages: Bytes(0.0),
             l1_crowding: 0.0,
+            in_step: 0.0,
+            hot_line: 0.0,
         }
     }
 }

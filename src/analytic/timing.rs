@@ -7,15 +7,15 @@
 //! launch takes no less than that, and no less than the schedule of all its strata.
 
 use super::latency::{Lifetime, awaiting_fills};
-use super::queueing::{Owed, Rounds, contention, is_negligible, overlap, overlap_with};
+use super::queueing::{Owed, Part, Rounds, contention, is_negligible, overlap, overlap_with, unit_exponent};
 use super::resolved::ResolvedDemand;
 use super::schedule::Schedule;
 use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
 use super::{issue, l1, l2, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::{dispatch_busy, with_overhead};
-use crate::hardware::dram::ramp;
-use crate::hardware::issue::scalar_cycles;
+use crate::hardware::dram::{in_one_trip, ramp};
+use crate::hardware::issue::{release_cycles, scalar_cycles};
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
 use crate::units::{Cycles, Nanoseconds};
@@ -43,6 +43,12 @@ pub(super) struct Timing<'a> {
     pub unloaded: Cycles,
     /// How far waves queue to issue.
     contention: f64,
+    /// How far a workgroup queues for the units on the chip: not at all if its lifetime has its turns there.
+    queueing: f64,
+    /// How well the units overlap.
+    exponent: f64,
+    /// How long fences hold up each L2, and so all that lies beyond it.
+    fenced: Cycles,
     /// The share of memory instructions that are spills.
     spilled: f64,
     /// For a unit of a compute unit, that of the busiest one.
@@ -90,6 +96,9 @@ impl<'a> Timing<'a> {
             in_l1: lifetime.in_l1,
             unloaded: Cycles(0.0),
             contention: 1.0,
+            queueing: 1.0,
+            exponent: device.queueing.units,
+            fenced: release_cycles(&work.issued, work.memory.xcds, device),
             spilled: demand
                 .instructions
                 .as_deref()
@@ -130,24 +139,24 @@ impl<'a> Timing<'a> {
 
     /// The last-level cache and memory are one pipe, which is as slow as its narrowest part.
     pub fn beyond_l2(&self) -> Cycles {
-        self.busy[Unit::Llc].max(self.busy[Unit::Dram])
+        self.busy[Unit::Llc].max(self.busy[Unit::Dram]) + self.fenced
     }
 
     /// The time that the waves would take if the dispatcher never held one up.
     pub fn undispatched(&self, device: &Device) -> Cycles {
         (self.undispatched).unwrap_or_else(|| {
-            let joined = self.joined(self.on_chip(Cycles(0.0), device), device);
+            let joined = self.joined(self.on_chip(Cycles(0.0)), device);
             joined.time.later(self.floor() * self.stretch)
         })
     }
 
     /// The busy times of the units that run on the compute units' clock, joined.
-    fn on_chip(&self, dispatch: Cycles, device: &Device) -> Cycles {
+    fn on_chip(&self, dispatch: Cycles) -> Cycles {
         let [scalar, lds, l1, l2] =
             [Unit::Scalar, Unit::Lds, Unit::L1, Unit::L2].map(|unit| self.busy[unit]);
         let [arithmetic, scalar] = [self.arithmetic(), scalar].map(|busy| busy * self.contention);
-        let units = [arithmetic, scalar, lds, l1, l2, dispatch];
-        overlap(device.queueing.units, units)
+        let [arithmetic, scalar, lds, l1] = [arithmetic, scalar, lds, l1].map(|busy| busy * self.queueing);
+        overlap(self.exponent, [arithmetic, scalar, lds, l1, l2, dispatch])
     }
 
     /// The time that the waves take at the present clock. Memory, which has its own, is the cause.
@@ -157,17 +166,22 @@ impl<'a> Timing<'a> {
             0.0 => usual,
             spilled => 1.0 / ((1.0 - spilled) / usual + spilled / spilling.min(usual)),
         };
-        let busy = overlap_with(exponent, self.beyond_l2(), on_chip * self.stretch);
-        let all = (self.rounds).time(busy.time, self.held * self.stretch, device.queueing.latency);
-        let to_cause = all.to_cause * (busy.to_cause / busy.time.later(Cycles(f64::MIN_POSITIVE)));
-        Owed { to_cause, ..all }
+        let [full, last] = self.rounds.parts().map(|Part { lifetimes, own, shared }| {
+            let busy = overlap_with(exponent, self.beyond_l2() * shared, on_chip * (own * self.stretch));
+            let held = self.held * (lifetimes * self.stretch);
+            let all = overlap_with(device.queueing.latency, busy.time, held);
+            let to_cause = all.to_cause * (busy.to_cause / busy.time.later(Cycles(f64::MIN_POSITIVE)));
+            Owed { to_cause, ..all }
+        });
+        full + last
     }
 
     /// The least time at the peak clock. The trips that hold the L1's ways include their waits, so
     /// they overlap with nothing else.
     fn floor(&self) -> Cycles {
         let issuing = self.arithmetic().later(self.busy[Unit::Scalar]);
-        issuing.later(self.in_l1 * self.rounds.workgroups)
+        let serving = self.busy[Unit::Lds].later(self.busy[Unit::L1]);
+        issuing.later(serving).later(self.in_l1 * self.rounds.workgroups)
     }
 
     /// Times a launch of like workgroups, and settles the clock.
@@ -175,11 +189,16 @@ impl<'a> Timing<'a> {
         let Rounds {
             workgroups,
             resident,
+            ..
         } = self.rounds;
         self.unloaded = (self.held * (workgroups / resident).ceil()).max(self.in_l1 * workgroups);
-        self.contention = contention(resident * f64::from(launch.waves_per_workgroup()), device);
+        let (waves, in_step) = (resident * f64::from(launch.waves_per_workgroup()), self.work.in_step);
+        self.contention = contention(waves, device);
+        self.queueing = 1.0 - in_step * (2.0 - resident).max(0.0);
+        // Waves of one workgroup that share a SIMD still take it in turn.
+        self.exponent = unit_exponent(in_step, resident.max(waves / f64::from(device.cu.simds)), device);
         let used_cus = (launch.workgroup_count() as f64 / f64::from(device.chip.cus)).min(1.0);
-        let on_chip = self.on_chip(self.busy[Unit::Dispatch], device);
+        let on_chip = self.on_chip(self.busy[Unit::Dispatch]);
         let (droop, arithmetic) = (device.chip.clock_droop, self.arithmetic() * used_cus);
         let (floor, memory) = (self.floor().later(on_chip), self.beyond_l2());
         let roughly = floor.later(memory).later(self.unloaded);
@@ -219,6 +238,7 @@ impl<'a> Timing<'a> {
         let one = Rounds {
             workgroups: 1.0,
             resident: 1.0,
+            last_share: 1.0,
         };
         let of_one = |work: &ResolvedDemand<'_>, demand: &Demand| {
             busy_times(work, demand, one, device, kind)
@@ -322,13 +342,17 @@ fn busy_times(
     let unaligned = work.issued.lds_unaligned / work.issued.lds_turns.max(1.0);
     busy[Unit::Lds] += serving * (share * unaligned);
     let in_use = work.memory.xcds / f64::from(device.chip.dies);
-    busy[Unit::L2] = l2::busy(&work.l1, work.l2, work.imbalance, device) / in_use;
+    busy[Unit::L2] = l2::busy(&work.l1, work.l2, work.imbalance, device) / in_use
+        + release_cycles(&work.issued, work.memory.xcds, device);
 
     let resident = (rounds.resident * f64::from(device.chip.cus) / workgroups).min(1.0);
     let trips_per_wave = ((work.waits.loads + work.waits.stores) / launch.waves()).max(1.0);
-    let in_flight = work.memory.dram.total() * resident / trips_per_wave;
+    let in_one_trip = in_one_trip(work.waits.loads / launch.waves());
+    let in_flight = work.memory.dram.total() * (resident * in_one_trip / trips_per_wave);
     let ramped = |held: Nanoseconds| (held + ramp(held, kind, device)).at(device.chip.clock);
     [busy[Unit::Llc], busy[Unit::Dram]] = work.memory.busy(in_flight, device).map(ramped);
+    let unit = Unit::of_atomics(device);
+    busy[unit] = busy[unit].later(work.hot_line_cycles(device));
     Ok(busy)
 }
 
@@ -354,7 +378,7 @@ mod tests {
                 device.set("clock_droop", droop).unwrap();
                 device.set("queueing.unit_exponent", exponent).unwrap();
                 let timing = Timing::of(&demand, &device, LaunchKind::Warm).unwrap();
-                let on_chip = timing.on_chip(timing.busy[Unit::Dispatch], &device);
+                let on_chip = timing.on_chip(timing.busy[Unit::Dispatch]);
                 let error = timing.running / timing.joined(on_chip, &device).time - 1.0;
                 assert!(
                     error.abs() < 1e-3,

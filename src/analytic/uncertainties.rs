@@ -1,6 +1,6 @@
 //! The uncertainties that are found by timing a launch again, as it may really be.
 
-use super::l2::empties_l2;
+use super::l2::flushes_l2s;
 use super::timing::Timing;
 use crate::Result;
 use crate::device::Device;
@@ -59,7 +59,7 @@ pub(super) fn of(
             }
         }
         Origin::Streams { ref locality, .. } => {
-            if empties_l2(locality, device) && locality.footprint < device.l2.size {
+            if flushes_l2s(locality, device) && locality.footprint < device.l2.size {
                 let keeping = with(&|own| {
                     if let Origin::Streams { locality, .. } = &mut own.origin {
                         locality.has_stores = false;

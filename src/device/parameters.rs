@@ -206,6 +206,8 @@ parameters! {
     issue: Issue {
         /// SIMD clocks for a simple vector instruction, and the least between two of one wave.
         simple: Cycles = "issue.simple_cycles", "cycles", 0.25..=256.0, Amounts;
+        /// SIMD clocks for one of the simplest, where two waves can issue those together; 0 where they cannot.
+        paired: Cycles = "issue.paired_cycles", "cycles", 0.0..=256.0, Amounts;
         /// SIMD clocks for packed single precision; 0 where it takes two plain instructions.
         packed_f32: Cycles = "issue.packed_f32_cycles", "cycles", 0.0..=256.0, Amounts;
         /// SIMD clocks for a double-precision add, multiply or multiply-add.
@@ -268,7 +270,7 @@ parameters! {
         fill: Cycles = "l1.fill_cycles", "cycles", 0.0..=64.0, Amounts;
         /// Lines that it can have on their way at once; 0 for any number.
         misses_in_flight: f64 = "l1.misses_in_flight", "count", 0.0..=1e5, Amounts;
-        /// Clocks that it takes to send a write request to the L2.
+        /// Clocks that it takes to send a write request of 64 bytes to the L2.
         write_busy: Cycles = "l1.write_cycles", "cycles", 0.0..=64.0, Amounts;
         /// Clocks for a load that hits.
         latency: Cycles = "l1.latency_cycles", "cycles", 0.0..=1e4, Amounts;
@@ -296,10 +298,14 @@ parameters! {
         efficiency: f64 = "l2.efficiency", "ratio", 0.1..=1.0, Amounts;
         /// Clocks for which a write request holds its channel.
         write_busy: Cycles = "l2.write_cycles", "cycles", 0.0..=64.0, Amounts;
-        /// Further clocks for one that fills a 32-byte sector in part, and so must be merged.
+        /// Further clocks for one that fills 16 aligned bytes in part, and so must be merged.
         merge_busy: Cycles = "l2.merge_cycles", "cycles", 0.0..=64.0, Amounts;
         /// Clocks for which an atomic request holds its channel.
         atomic_busy: Cycles = "l2.atomic_cycles", "cycles", 0.0..=1024.0, Amounts;
+        /// Time between two turns of atomics on one line, from all dies together.
+        atomic_line: Nanoseconds = "l2.atomic_line_ns", "ns", 0.0..=1e3, Amounts;
+        /// Time for which a fence that writes a die's L2 back holds up all of that L2.
+        release: Nanoseconds = "l2.release_ns", "ns", 0.0..=1e5, Amounts;
         /// How far apart resident workgroups that share lines run: 0 in step, 1 evenly staggered.
         drift: f64 = "l2.drift", "ratio", 0.0..=1.0, Amounts;
         /// Share of the L2, its newest lines, that may be dirty. Older lines are written back.
@@ -346,6 +352,8 @@ parameters! {
         read_efficiency: f64 = "dram.read_efficiency", "ratio", 0.1..=1.0, Amounts;
         /// Share of the peak that one stream of writes sustains.
         write_efficiency: f64 = "dram.write_efficiency", "ratio", 0.1..=1.0, Amounts;
+        /// How much faster than that other cards of this model stream. It only widens the interval.
+        card_spread: f64 = "dram.card_spread", "ratio", 0.0..=1.0, Amounts;
         /// Further time for an even mix of reads and writes, lost in turning the bus around.
         turnaround: f64 = "dram.turnaround", "ratio", 0.0..=2.0, Amounts;
         /// Size of a row, which holds several interleave blocks.
@@ -358,7 +366,7 @@ parameters! {
         bank_span: Bytes = "dram.bank_span_kib", "KiB", 0.0..=1024.0, Addresses;
         /// What a channel could move while it turns around to read sectors that are written in part.
         merge_cost: Bytes = "dram.merge_cost_bytes", "bytes", 0.0..=1e5, Amounts;
-        /// Further time when much is in flight over a large footprint.
+        /// Further time when waves that make one trip have much in flight over a large footprint.
         crowding: f64 = "dram.crowding", "ratio", 0.0..=2.0, Amounts;
         /// Bytes in flight at which half of that sets in.
         crowding_in_flight: Bytes = "dram.crowding_flight_kib", "KiB", 0.0..=1e7, Amounts;
@@ -410,8 +418,6 @@ parameters! {
     empirical: Empirical {
         /// How well a wave that prefetches overlaps its arithmetic with its loads, from 1 to 64.
         prefetch_exponent: f64 = "queueing.prefetch_exponent", "ratio", 1.0..=64.0, Amounts;
-        /// How well a wave issues other instructions while its own matrix ones run, likewise.
-        own_matrix_exponent: f64 = "queueing.own_matrix_exponent", "ratio", 1.0..=64.0, Amounts;
         /// How well the compute units work on while memory serves their spills, likewise.
         spill_exponent: f64 = "queueing.spill_exponent", "ratio", 1.0..=64.0, Amounts;
         /// How suddenly crowding sets in, as a power of the bytes in flight.

@@ -53,11 +53,23 @@ impl Device {
         Cycles(issued.sum(classes, |class| cycles[class].0))
     }
 
-    /// Matrix operations that one SIMD does in a clock, if it has an instruction for this input.
-    pub(crate) fn matrix_rate(&self, input: MatrixInput) -> Result<f64> {
+    /// For how long an instruction of each class holds its SIMD, if other waves are there to use it.
+    #[inline(always)]
+    pub(crate) fn held_by_class(&self) -> [Cycles; Class::ALL.len()] {
+        let mut all = self.cycles_by_class();
+        if self.issue.paired.0 > 0.0 {
+            for class in Class::ALL.into_iter().filter(|class| class.is_pairable()) {
+                all[class as usize] = all[class as usize] * (self.issue.paired / self.issue.simple).min(1.0);
+            }
+        }
+        all
+    }
+
+    #[inline(always)]
+    pub(super) fn matrix_rate_or_zero(&self, input: MatrixInput) -> f64 {
         use MatrixInput::*;
         let (matrix, traits) = (&self.matrix, self.arch.traits());
-        let rate = match input {
+        match input {
             F64 => matrix.f64,
             F32 => matrix.f32,
             Xf32 => matrix.xf32,
@@ -70,7 +82,12 @@ impl Device {
             BlocksF16 => matrix.f16 / traits.blocks_slowdown[0],
             BlocksBf16 => matrix.bf16 / traits.blocks_slowdown[0],
             BlocksI8 => matrix.i8 / traits.blocks_slowdown[1],
-        };
+        }
+    }
+
+    /// Matrix operations that one SIMD does in a clock, if it has an instruction for this input.
+    pub(crate) fn matrix_rate(&self, input: MatrixInput) -> Result<f64> {
+        let rate = self.matrix_rate_or_zero(input);
         if rate == 0.0 {
             let input = format!("{:?}", input.element()).to_lowercase();
             let cause = format!("{} has no {input} matrix instructions", self.name);

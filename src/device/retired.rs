@@ -1,10 +1,11 @@
 //! The corrections that a mechanism has replaced. Only stored files may still give them.
 
 /// Each retired key, and the one that does its work.
-const RETIRED: [(&str, &str); 3] = [
+const RETIRED: [(&str, &str); 4] = [
     ("dram.stream_cost", "dram.row_cost_bytes"),
     ("dram.free_streams", "dram.row_bytes"),
     ("dram.isolated_cost", "dram.row_cost_bytes"),
+    ("queueing.own_matrix_exponent", "matrix.overlap"),
 ];
 
 pub(super) fn keys() -> impl Iterator<Item = &'static str> {

@@ -5,7 +5,7 @@
 
 use super::{ChannelHash, Device, Key};
 use crate::units::Bytes;
-use crate::work::Arch;
+use crate::work::{Arch, MatrixInput};
 
 macro_rules! structure {
     ($($group:ident: $Group:ident { $($field:ident: $type:ty),* $(,)? })*) => {
@@ -15,6 +15,8 @@ macro_rules! structure {
             arch: Arch,
             /// The size of the largest cache, rounded up to a power of two. A trace must turn it over.
             pub largest_cache: Bytes,
+            /// By [`MatrixInput`]. They only say how much hides behind a matrix instruction, so a fit may move them.
+            pub matrix_rates: [f64; MatrixInput::ALL.len()],
             $(pub $group: $Group,)*
         }
 
@@ -30,6 +32,7 @@ macro_rules! structure {
             pub(crate) fn structure(&self) -> Structure {
                 Structure {
                     arch: self.arch,
+                    matrix_rates: MatrixInput::ALL.map(|input| self.matrix_rate_or_zero(input)),
                     largest_cache: Bytes((self.l2.size.max(self.llc.size).0 as u64).next_power_of_two() as f64),
                     $($group: $Group { $($field: Clone::clone(&self.$group.$field),)* },)*
                 }

@@ -1,7 +1,7 @@
 //! Coalescing: what one vector memory instruction costs in the address unit and the L1.
 //!
 //! The unit takes four lanes a clock, or sixteen if they are narrow accesses in which every aligned
-//! four keep within four elements. Other narrow accesses are taken one lane from each
+//! four keep within four elements, or if none of the sixteen is active. Other narrow accesses are taken one lane from each
 //! of four such fours: lanes 0, 4, 8 and 12, then 1, 5, 9 and 13. Within a step, lines that share
 //! a tag bank, and different lines' words at one offset, go in turn. This reproduces every
 //! recorded stride that hits in the L1.
@@ -20,6 +20,9 @@ use crate::work::{Access, AccessKind, BLOCK_BYTES, LANES};
 /// The unit in which a line is valid or dirty, and the least that is written to memory.
 pub(crate) const SECTOR_BYTES: u32 = 32;
 
+/// The L2 can write this many aligned bytes without reading them first.
+const WORD_BYTES: u32 = 16;
+
 /// The widest access that can go sixteen lanes a clock.
 const NARROW: u32 = 4;
 
@@ -34,8 +37,9 @@ pub(crate) struct L1Cost {
     pub lane_requests: u32,
     /// Tag lookups, as `TCP_TOTAL_CACHE_ACCESSES` counts them.
     pub lookups: u32,
-    /// The requests of a store that fill a sector in part.
+    /// The requests of a store that the L2 must merge with what it holds, and those that carry one sector.
     pub partial_writes: u32,
+    pub short_writes: u32,
     /// The turns that an atomic takes in the L2, beyond one for each request.
     pub atomic_repeats: u32,
 }
@@ -75,6 +79,12 @@ impl Block {
             .map(|bytes| u32::from(bytes != 0))
             .into_iter())
         .sum()
+    }
+
+    /// Whether it touches one of the L2's words without filling it.
+    pub fn needs_merging(self) -> bool {
+        let mut words = (0..u64::BITS).step_by(WORD_BYTES as usize);
+        words.any(|first| !matches!((self.bytes >> first) as u16, 0 | u16::MAX))
     }
 
     /// How many of its sectors it touches without filling them.
@@ -137,7 +147,7 @@ pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Structure) -> 
         lookups += step.lines;
     };
     for first in (0..LANES).step_by(16) {
-        if fast {
+        if fast || narrow && (access.lanes >> first) as u16 == 0 {
             step(&std::array::from_fn::<_, 16, _>(|lane| first + lane));
             continue;
         }
@@ -151,20 +161,19 @@ pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Structure) -> 
     }
     let active = access.lanes.count_ones();
     let delivery = f64::from(active * access.width) / device.l1.bandwidth;
+    let written = |is: fn(Block) -> bool| match access.kind {
+        AccessKind::Store => blocks.iter().filter(|&&block| is(block)).count() as u32,
+        _ => 0,
+    };
     L1Cost {
         cycles: Cycles(f64::from(cycles).max(delivery)),
         conflict_cycles: Cycles(f64::from(cycles - least)),
         lane_requests: 4 * least,
         lookups,
-        partial_writes: match access.kind {
-            AccessKind::Store => blocks
-                .iter()
-                .filter(|block| block.partial_sectors() > 0)
-                .count() as u32,
-            _ => 0,
-        },
+        partial_writes: written(Block::needs_merging),
+        short_writes: written(|block| block.touched_sectors() == 1),
         atomic_repeats: match access.kind {
-            AccessKind::Atomic => atomics::turns(access).saturating_sub(blocks.len() as u32),
+            AccessKind::Atomic => atomics::channel_turns(access, device).saturating_sub(blocks.len() as u32),
             _ => 0,
         },
     }
@@ -297,6 +306,15 @@ pub(crate) mod tests {
                 "{width} {stride}"
             );
         }
+    }
+
+    #[test]
+    fn sixteen_idle_lanes_of_a_narrow_access_take_one_clock() {
+        let few = |width| Access {
+            lanes: 0xf,
+            ..strided(width, 16)
+        };
+        assert_eq!([4, 8].map(|width| cost(&few(width)).lane_requests / 4), [7, 16]);
     }
 
     #[test]

@@ -167,6 +167,11 @@ pub(crate) fn crowding(in_flight: Bytes, footprint: Bytes, device: &Device) -> f
     Pattern::orderly(footprint, 1.0, device).crowding(in_flight, device)
 }
 
+/// The share of the waves that make only one trip for loads, from their mean. Only such have shown crowding.
+pub(crate) fn in_one_trip(trips_per_wave: f64) -> f64 {
+    (2.0 - trips_per_wave).clamp(0.0, 1.0)
+}
+
 /// The share of a stream's blocks that open a row, among so many streams.
 fn opening_share(streams: f64, device: &Device) -> f64 {
     (streams.max(1.0) * f64::from(device.l2.interleave) / device.dram.row.0).min(1.0)

@@ -3,7 +3,7 @@
 //! A compute unit serves its SIMDs in rotation, so a wave issues at most once in
 //! `issue.simple_cycles`. Inactive lanes do not shorten an instruction. A matrix instruction runs
 //! on a unit of its own and keeps the vector ALU only for `matrix.hold_cycles`, unless it shares
-//! the ALU's multipliers.
+//! the ALU's multipliers. On the MI300 a SIMD runs the simplest instructions of two waves side by side.
 //!
 //! Blind spots: register bank conflicts, instruction fetch and wait states between instructions.
 
@@ -20,7 +20,8 @@ pub(crate) fn matrix_blocks_vector(input: MatrixInput, device: &Device) -> bool 
 
 /// Clocks of the vector instructions other than matrix ones, summed over SIMDs.
 pub(crate) fn vector_cycles(issued: &Instructions, device: &Device) -> Cycles {
-    device.cycles_of(issued, Class::VECTOR)
+    let held = device.held_by_class();
+    Cycles(issued.sum(Class::VECTOR, |class| held[class].0))
 }
 
 /// Clocks of the matrix instructions on the inputs that `wanted` accepts, summed over SIMDs.
@@ -42,6 +43,11 @@ pub(crate) fn matrix_cycles(
         }
     }
     Ok(cycles)
+}
+
+/// Clocks for which fences hold up the L2 of each of so many XCDs.
+pub(crate) fn release_cycles(issued: &Instructions, xcds: f64, device: &Device) -> Cycles {
+    (device.l2.release * (issued.of(Class::Release) / xcds)).at(device.chip.clock)
 }
 
 /// Clocks for which the scalar units are held, summed over compute units.

@@ -3,7 +3,8 @@
 //! Banks are 4 bytes wide. An instruction goes in phases of as many lanes as fill the banks once,
 //! and a phase takes as many turns as its busiest bank has distinct words. Lanes that read one
 //! word share it; atomics on one word go in turn. An access of over 4 bytes that is not aligned to its
-//! width goes a lane at a time.
+//! width goes a lane at a time. Single-precision sums go four lanes at a time, which makes them three
+//! times as slow as a compare-and-swap loop, as users report.
 //!
 //! Blind spots: the lane grouping of 8-byte accesses is assumed consecutive, and the port that a
 //! pair of SIMDs shares is left out.
@@ -13,6 +14,8 @@ use crate::units::Cycles;
 use crate::work::{Access, AccessKind, Instructions};
 
 const BANK_BYTES: u64 = 4;
+
+const FLOAT_ADDERS: u32 = 4;
 
 /// The fours of lanes that a 16-byte read pairs in one phase, in each half of a wave.
 const PAIRED_FOURS: [[usize; 2]; 4] = [[0, 5], [1, 4], [2, 7], [3, 6]];
@@ -52,6 +55,9 @@ pub(crate) fn lds_cost(access: &Access, device: &Structure) -> LdsCost {
         let turns = busiest_bank(access, lanes, device.lds.banks.into());
         cost.turns += turns << u32::from(access.paired);
         cost.conflicts += (turns - 1) << u32::from(access.paired);
+    }
+    if access.float_sum {
+        cost.turns = (cost.turns).max(access.lanes.count_ones().div_ceil(FLOAT_ADDERS));
     }
     if access.width > BANK_BYTES as u32 && access.is_unaligned() {
         let (turns, aligned) = (
@@ -113,6 +119,16 @@ mod tests {
         assert_eq!(cost(&wide), (4, 0));
         wide.addresses = LaneAddresses::Strided { first: 4, step: 8 };
         assert_eq!(cost(&wide), (64, 0));
+    }
+
+    #[test]
+    fn single_precision_sums_are_slow_where_lanes_do_not_meet() {
+        let sum = |width, float_sum| Access {
+            kind: AccessKind::Atomic,
+            float_sum,
+            ..strided(width, 1)
+        };
+        assert_eq!([sum(4, true), sum(8, false)].map(|own| cost(&own)), [(16, 0), (4, 0)]);
     }
 
     #[test]

@@ -10,6 +10,7 @@ pub(crate) mod lds;
 pub(crate) mod llc;
 mod occupancy;
 pub(crate) mod retries;
+pub(crate) mod scoreboard;
 pub(crate) mod shape;
 
 pub use occupancy::{Limiter, Occupancy};

@@ -1,5 +1,6 @@
 //! What an access costs, worked out once for all accesses that differ only by whole lines.
 
+use super::atomics;
 use super::coalesce::{Block, L1Cost, l1_cost, l1_line_bytes, touched_blocks};
 use super::lds::{LdsCost, lds_cost};
 use crate::device::Structure;
@@ -17,6 +18,7 @@ pub(crate) struct Shape {
     pub space: Space,
     width: u32,
     paired: bool,
+    float_sum: bool,
     pub scalar: bool,
     pub non_temporal: bool,
     pub coherent: bool,
@@ -26,6 +28,10 @@ pub(crate) struct Shape {
     /// The first offset and the steps, if the access stated its addresses so.
     stride: Option<(u64, [u64; 3])>,
     pub blocks: Vec<Block>,
+    /// For an atomic, the turns that each of those takes on its line.
+    pub line_turns: Vec<u8>,
+    /// Whether it is a store that fills some sector in part.
+    pub has_partial_sectors: bool,
     /// The offsets that those cover, if they leave no gap.
     pub unbroken: Option<Range<u64>>,
     /// Bytes that the work-items load or store.
@@ -45,6 +51,14 @@ impl Shape {
             }
             Space::Lds => (L1Cost::default(), lds_cost(access, device)),
         };
+        let mut line_turns = Vec::new();
+        if (access.space, access.kind) == (Space::Global, AccessKind::Atomic) {
+            let requests = atomics::requests(access);
+            line_turns.extend(blocks.iter().map(|block| {
+                let own = requests.binary_search_by_key(&block.address, |own| own.address);
+                own.map_or(1, |own| requests[own].line_turns as u8)
+            }));
+        }
         for block in &mut blocks {
             block.address = block.address.wrapping_sub(origin);
         }
@@ -57,12 +71,16 @@ impl Shape {
             space: access.space,
             width: access.width,
             paired: access.paired,
+            float_sum: access.float_sum,
             scalar: access.scalar,
             non_temporal: access.non_temporal,
             coherent: access.coherent,
             lanes: access.lanes,
             offsets: offsets(access, origin).collect(),
             stride: stride(access, origin),
+            line_turns,
+            has_partial_sectors: access.kind == AccessKind::Store
+                && blocks.iter().any(|block| block.partial_sectors() > 0),
             blocks,
             unbroken,
             useful_bytes: access.width * access.lanes.count_ones(),
@@ -74,11 +92,12 @@ impl Shape {
     fn fits(&self, access: &Access, origin: u64) -> bool {
         let same = (self.kind, self.space, self.width, self.lanes)
             == (access.kind, access.space, access.width, access.lanes);
-        let flags = [self.paired, self.scalar, self.non_temporal, self.coherent];
+        let flags = [self.paired, self.float_sum, self.scalar, self.non_temporal, self.coherent];
         if !same
             || flags
                 != [
                     access.paired,
+                    access.float_sum,
                     access.scalar,
                     access.non_temporal,
                     access.coherent,

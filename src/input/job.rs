@@ -10,7 +10,8 @@ use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use std::sync::Arc;
 
-/// One launch on one device: a kernel, a row of a table or a recorded dispatch.
+/// One launch on one device: a kernel, a row of a table or a recorded dispatch. A table's row that names a
+/// launch file is all of that file's launches together.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Job {
@@ -28,6 +29,25 @@ pub struct Job {
     pub(crate) place: Option<(Arc<str>, u64)>,
     /// Whether a launch file lists it.
     pub(crate) is_listed: bool,
+    /// Its place there, if another launch than its like comes before it.
+    pub(crate) turn: Option<Turn>,
+    /// The launch file of a table's row. `kernel` is then the file's last, and holds the row's parameters.
+    pub(crate) program: Option<Arc<Launches>>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Turn {
+    /// Those of all the file's entries.
+    pub kernels: Arc<[Kernel]>,
+    pub at: usize,
+    pub has_run_before: bool,
+}
+
+/// A launch file's launches, each with how often it comes in a row.
+#[derive(Debug)]
+pub(crate) struct Launches {
+    pub name: String,
+    pub parts: Vec<(Job, usize)>,
 }
 
 /// What a prediction rests on.
@@ -53,13 +73,29 @@ impl Job {
             recorded: None,
             place: None,
             is_listed: false,
+            turn: None,
+            program: None,
         }
     }
 
     /// The kernel's name: as recorded, where there is a recording.
     pub fn name(&self) -> Option<&str> {
         let recorded = self.recorded.as_ref().and_then(|row| row.kernel.as_deref());
-        recorded.or(self.kernel.as_ref().map(Kernel::name))
+        let program = self.program.as_ref().map(|file| &*file.name);
+        (recorded.or(program)).or(self.kernel.as_ref().map(Kernel::name))
+    }
+
+    /// The launches that it consists of, each with how often it comes.
+    pub(crate) fn parts(&self) -> Vec<(Self, usize)> {
+        let Some((program, row)) = self.program.as_ref().zip(self.kernel.as_ref()) else {
+            return vec![(self.clone(), 1)];
+        };
+        let part = |(part, count): &(Self, usize)| {
+            let kernel = part.kernel.clone().map(|own| own.with_all(row.params()));
+            let device = self.device.clone();
+            (Self { device, kernel, ..part.clone() }, *count)
+        };
+        program.parts.iter().map(part).collect()
     }
 
     /// Whether it is a part of a run, whose times add up.

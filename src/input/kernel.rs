@@ -149,6 +149,11 @@ impl Kernel {
         self.defaults.as_deref().map_or(&[], Vec::as_slice)
     }
 
+    /// The macros and parameters of its launch file.
+    pub(super) fn default_names(&self) -> Vec<&str> {
+        self.defaults().iter().map(|(name, _)| &**name).collect()
+    }
+
     /// What a kernel shares with its clones, and with no kernel that runs differently.
     pub(crate) fn identity(&self) -> (usize, &[(String, String)]) {
         let address = match &self.form {
@@ -290,6 +295,14 @@ impl Kernel {
     /// Whether it is compiled, or will be.
     pub(crate) fn is_compiled(&self) -> bool {
         !matches!(self.form, Form::Described(_))
+    }
+
+    /// The compiler that was chosen for its source.
+    pub(crate) fn compiler(&self) -> Option<std::path::PathBuf> {
+        match &self.form {
+            Form::Source(source) => source.0.file.chosen_compiler(),
+            _ => None,
+        }
     }
 
     pub(crate) fn is_source(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Launch files: the kernels of an application, how each is called, and how often.
 
 use super::compiled::IDLE_MATRIX;
-use super::measurements::device_beside;
+use super::job::{Launches, Turn};
 use super::source::{Build, Settings, SourceFile, Variants};
 use super::{Job, Kernel, Options, Workload};
 use crate::device::{Card, Device};
@@ -9,7 +9,7 @@ use crate::error::suggest;
 use crate::files::{line_at, parse_versioned};
 use crate::kernel::compiled::is_source;
 use crate::kernel::{Call, Compiled};
-use crate::{Arch, Error, Result};
+use crate::{Arch, Error, LaunchKind, Result};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use std::fmt::{self, Display};
@@ -109,6 +109,14 @@ impl<'a> LaunchFile<'a> {
     }
 
     pub fn workload(&self, options: &Options) -> Result<Workload> {
+        let (Launches { parts, .. }, warnings) = self.launches(options)?;
+        let repeated = |(job, count)| std::iter::repeat_n(job, count);
+        let jobs = parts.into_iter().flat_map(repeated).collect();
+        Ok(Workload::new(&self.file.display().to_string(), jobs, warnings))
+    }
+
+    /// With the warnings about them.
+    pub fn launches(&self, options: &Options) -> Result<(Launches, Vec<String>)> {
         let fields = self.fields()?;
         if let Some(flag) = options.call.first_flag() {
             let cause = format!("states its own launches, so {flag} does not apply");
@@ -121,7 +129,7 @@ impl<'a> LaunchFile<'a> {
         })?;
         let defaults = self.defaults(&fields, options)?;
         let (mut jobs, mut opened) = (Vec::new(), IndexMap::new());
-        let mut warnings = Vec::new();
+        let (mut warnings, mut count) = (Vec::new(), 0);
         for entry in &fields.launch {
             let mut add = || {
                 let own = entry.get_ref();
@@ -151,28 +159,28 @@ impl<'a> LaunchFile<'a> {
                     device.clone(),
                 );
                 job.launch = own.kind.as_deref().map_or(Ok(job.launch), str::parse)?;
+                job.launch = options.launch.unwrap_or(job.launch);
                 job.place = Some((self.file.display().to_string().into(), self.line(entry)));
                 job.is_listed = true;
                 let repeat = own.repeat.unwrap_or(1);
-                if !(1..=MAX_LAUNCHES - jobs.len() as u64).contains(&repeat) {
+                if !(1..=MAX_LAUNCHES - count).contains(&repeat) {
                     let cause = format!(
                         "`repeat` is at least 1, and all launches together at most {MAX_LAUNCHES}"
                     );
                     return Err(Error::invalid(cause));
                 }
-                jobs.extend(std::iter::repeat_n(job, repeat as usize));
+                count += repeat;
+                jobs.push((job, repeat as usize));
                 Ok(())
             };
             add().map_err(|cause| self.fault(entry, cause))?;
         }
-        match jobs.is_empty() {
-            true => Err(Error::in_file(self.file, "has no [[launch]]")),
-            false => Ok(Workload::new(
-                &self.file.display().to_string(),
-                jobs,
-                warnings,
-            )),
+        if jobs.is_empty() {
+            return Err(Error::in_file(self.file, "has no [[launch]]"));
         }
+        let name = self.file.file_stem().unwrap_or_default().display().to_string();
+        let parts = in_turn(jobs);
+        Ok((Launches { name, parts }, warnings))
     }
 
     /// The macros and then the parameters, among which must be all that the user sets.
@@ -259,5 +267,28 @@ impl<'a> LaunchFile<'a> {
 
     fn fault<T>(&self, at: &Spanned<T>, cause: impl Display) -> Error {
         Error::at_line(self.file, self.line(at), cause)
+    }
+}
+
+/// Tells the first launch of each entry what comes before it. Its repeats follow their like.
+fn in_turn(entries: Vec<(Job, usize)>) -> Vec<(Job, usize)> {
+    if entries.len() == 1 {
+        return entries;
+    }
+    let kernels: Arc<[_]> = (entries.iter().filter_map(|(job, _)| job.kernel.clone())).collect();
+    let has_run_before = entries[0].0.launch != LaunchKind::Cold;
+    let parts = entries.into_iter().enumerate().flat_map(|(at, (job, count))| {
+        let kernels = kernels.clone();
+        let turn = Some(Turn { kernels, at, has_run_before });
+        [(Job { turn, ..job.clone() }, 1), (job, count - 1)]
+    });
+    parts.filter(|&(_, count)| count > 0).collect()
+}
+
+/// A shipped device, or a device file in a folder.
+pub(super) fn device_beside(folder: &Path, name: &str) -> Result<Device> {
+    match Path::new(name).extension() {
+        Some(_) => Device::load(folder.join(name)),
+        None => Device::shipped(name),
     }
 }

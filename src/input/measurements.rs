@@ -1,11 +1,15 @@
-//! Measurement tables: a row for each launch, with its device, kernel, parameters and time.
+//! Measurement tables: a row for each launch or launch file, with its device, kernel, parameters and time.
 
+use super::job::Launches;
+use super::launches::{LaunchFile, device_beside};
 use super::{Job, Kernel, Options, Workload};
 use crate::device::{Card, Device, Source};
+use crate::error::suggest;
+use crate::files::{MAX_TOML_BYTES, has_extension, read_text};
 use crate::kernel::Description;
 use crate::trace::table::{Row, Table, key};
 use crate::units::Nanoseconds;
-use crate::{Error, Result};
+use crate::{Arch, Error, Result};
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -28,6 +32,8 @@ pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
         folder,
         devices: FxHashMap::default(),
         kernels: Kernels::new(folder),
+        programs: FxHashMap::default(),
+        warnings: Vec::new(),
     };
     let (mut jobs, mut for_others) = (Vec::new(), 0);
     while let Some(row) = table.next_row()? {
@@ -37,7 +43,8 @@ pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
             jobs.push(reader.job(row)?);
         }
     }
-    let mut warnings = Vec::from_iter(table.warning());
+    let mut warnings = reader.warnings;
+    warnings.extend(table.warning());
     if let (Some(device), 1..) = (&options.device, for_others) {
         let name = device.name();
         warnings.push(format!(
@@ -62,6 +69,9 @@ struct Reader<'a> {
     /// By the cells that name the device and its clock.
     devices: FxHashMap<(String, String), Arc<Device>>,
     kernels: Kernels<'a>,
+    /// By the `kernel` cell: its launches, if it names a launch file.
+    programs: FxHashMap<(String, Arch), Option<Arc<Launches>>>,
+    warnings: Vec<String>,
 }
 
 impl Reader<'_> {
@@ -74,14 +84,42 @@ impl Reader<'_> {
 
     fn job(&mut self, row: &Row) -> Result<Job> {
         let header = row.header();
-        let kernel = self.kernels.launch(row)?;
+        let name = row.text(header.find("kernel"));
+        let device = self.device(row)?;
+        let program = self.program(&name, &device).map_err(|fault| row.error(fault))?;
+        let kernel = match &program {
+            Some(program) => of_program(row, program)?,
+            None => self.kernels.launch(row)?,
+        };
         let kernel = kernel.ok_or_else(|| row.error("the row names no kernel"))?;
         let measured = header.find("time_ns").map(|column| time(row, column));
+        let job = Job::new(kernel.with_all(&self.options.params), device);
         Ok(Job {
             measured: measured.transpose()?.flatten(),
             place: Some((header.file.clone(), row.line())),
-            ..Job::new(kernel.with_all(&self.options.params), self.device(row)?)
+            launch: program.as_ref().map_or(job.launch, |own| own.parts[0].0.launch),
+            program,
+            ..job
         })
+    }
+
+    fn program(&mut self, name: &str, device: &Device) -> Result<Option<Arc<Launches>>> {
+        let (key, path) = ((name.to_owned(), device.arch()), self.folder.join(name));
+        if has_extension(&path, &["toml"]) && !self.programs.contains_key(&key) {
+            let options = Options {
+                device: Some(device.clone()),
+                overrides: Vec::new(),
+                ..self.options.clone()
+            };
+            let text = read_text(&path, MAX_TOML_BYTES)?;
+            let opened = LaunchFile::of_text(&path, &text).map(|file| file.launches(&options));
+            let program = opened.transpose()?.map(|(launches, warnings)| {
+                self.warnings.extend(warnings);
+                Arc::new(launches)
+            });
+            self.programs.insert(key.clone(), program);
+        }
+        Ok(self.programs.get(&key).cloned().flatten())
     }
 
     fn device(&mut self, row: &Row) -> Result<Arc<Device>> {
@@ -108,6 +146,13 @@ impl Reader<'_> {
             None if name.is_empty() => Device::for_card(&Card::default())?,
             None => device_beside(self.folder, name)?,
         };
+        // A sibling that has more compute units, and is otherwise alike, is evidence for the same values.
+        if let (true, Ok(named), Ok(fitted)) = (self.options.calibrating, Device::shipped(name), Device::shipped(device.name()))
+            && named.chip.dies == device.chip.dies
+            && fitted.chip.cus == device.chip.cus
+        {
+            device.chip.cus = named.chip.cus;
+        }
         if !clock.is_empty() {
             device.set_from(
                 "clock_mhz",
@@ -116,14 +161,6 @@ impl Reader<'_> {
             )?;
         }
         Ok(device)
-    }
-}
-
-/// A shipped device, or a device file in a folder.
-pub(super) fn device_beside(folder: &Path, name: &str) -> Result<Device> {
-    match Path::new(name).extension() {
-        Some(_) => Device::load(folder.join(name)),
-        None => Device::shipped(name),
     }
 }
 
@@ -172,30 +209,45 @@ impl<'a> Kernels<'a> {
             return Ok(None);
         }
         let description = self.named(&name).map_err(|fault| row.error(fault))?;
-        let declared = description.parameters();
-        let mut given = Vec::new();
-        for (column, name) in header.columns() {
-            let is_note = NOTE_COLUMNS.contains(&key(name).trim_end_matches('s'));
-            let is_own = is_note || OWN_COLUMNS.iter().any(|own| key(own) == key(name));
-            if !is_own && !row.text(column).is_empty() {
-                let place = (declared.iter().position(|known| known.name == name)).or_else(|| {
-                    declared
-                        .iter()
-                        .position(|known| key(&known.name) == key(name))
-                });
-                let name = place.map_or(name, |place| &declared[place].name);
-                if given.iter().any(|&(_, earlier, _)| earlier == name) {
-                    return Err(header.error(format!("has two columns for `{name}`")));
-                }
-                row.refuse_thousands(column)?;
-                given.push((place, name, row.numeral(column)?));
-            }
-        }
-        // In the kernel's own order, so that the order of the columns changes nothing.
-        given.sort_by_key(|&(place, _, _)| place);
-        let set = |kernel: Kernel, (_, name, value)| kernel.with(name, value);
-        Ok(Some(
-            given.into_iter().fold(description.clone().into(), set),
-        ))
+        let declared = description.parameters().iter().map(|known| &*known.name);
+        with_parameters(description.clone().into(), &Vec::from_iter(declared), row).map(Some)
     }
+}
+
+/// The last kernel of a launch file, with a row's parameters.
+fn of_program(row: &Row, program: &Launches) -> Result<Option<Kernel>> {
+    let Some(last) = program.parts.last().and_then(|(job, _)| job.kernel.as_ref()) else {
+        return Ok(None);
+    };
+    let declared = last.default_names();
+    let kernel = with_parameters(last.clone(), &declared, row)?;
+    match kernel.params().iter().find(|(name, _)| !declared.contains(&&**name)) {
+        Some((name, _)) => Err(row.error(format!(
+            "the launch file has no macro or parameter `{name}`; {}",
+            suggest(name, declared.iter().copied())
+        ))),
+        None => Ok(Some(kernel)),
+    }
+}
+
+fn with_parameters(kernel: Kernel, declared: &[&str], row: &Row) -> Result<Kernel> {
+    let (header, mut given) = (row.header(), Vec::new());
+    for (column, name) in header.columns() {
+        let is_note = NOTE_COLUMNS.contains(&key(name).trim_end_matches('s'));
+        let is_own = is_note || OWN_COLUMNS.iter().any(|own| key(own) == key(name));
+        if !is_own && !row.text(column).is_empty() {
+            let place = (declared.iter().position(|&known| known == name))
+                .or_else(|| declared.iter().position(|known| key(known) == key(name)));
+            let name = place.map_or(name, |place| declared[place]);
+            if given.iter().any(|&(_, earlier, _)| earlier == name) {
+                return Err(header.error(format!("has two columns for `{name}`")));
+            }
+            row.refuse_thousands(column)?;
+            given.push((place, name, row.numeral(column)?));
+        }
+    }
+    // In the kernel's own order, so that the order of the columns changes nothing.
+    given.sort_by_key(|&(place, _, _)| place);
+    let set = |kernel: Kernel, (_, name, value)| kernel.with(name, value);
+    Ok(given.into_iter().fold(kernel, set))
 }

@@ -28,6 +28,19 @@ impl Workload {
         Ok(workload)
     }
 
+    /// Opens inputs of which only some need be able to use the options of source.
+    pub(crate) fn open_all<P: AsRef<Path>>(
+        inputs: &[P],
+        options: &Options,
+        mut open: impl FnMut(&Path) -> Result<Self>,
+    ) -> Result<Vec<Self>> {
+        let all: Vec<_> = (inputs.iter().map(|input| open(input.as_ref()))).collect::<Result<_>>()?;
+        match all.first() {
+            Some(first) if !all.iter().any(|own| own.has_source() || own.jobs.is_empty()) => options.refuse_build(&first.name).map(|()| all),
+            _ => Ok(all),
+        }
+    }
+
     /// Opens HIP source, assembly or a kernel description that is not in a file. The ending of `name`
     /// says which. Source is put in the compiler's cache, so its own headers need [`Options::include`].
     ///
@@ -69,7 +82,7 @@ impl Workload {
         Ok([before?, after?])
     }
 
-    fn recognise(path: &Path, options: &Options) -> Result<Self> {
+    pub(crate) fn recognise(path: &Path, options: &Options) -> Result<Self> {
         let name = path.display().to_string();
         if let Some(case) = Case::bundled(&name) {
             return case.workload(options)?.narrow(options);

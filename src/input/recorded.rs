@@ -63,6 +63,8 @@ pub(super) fn workload(
         recorded: Some(dispatch),
         place: None,
         is_listed: false,
+        turn: None,
+        program: None,
     };
     let mut jobs = Vec::with_capacity(paired.len());
     let launches = releasing(trace.dispatches).zip(releasing(paired));

@@ -56,7 +56,11 @@ impl Workload {
     }
 
     pub(super) fn has_source(&self) -> bool {
-        (self.jobs.iter()).any(|job| job.kernel.as_ref().is_some_and(Kernel::is_source))
+        let is_source = |job: &Job| job.kernel.as_ref().is_some_and(Kernel::is_source);
+        self.jobs.iter().any(|job| match &job.program {
+            Some(program) => program.parts.iter().any(|(part, _)| is_source(part)),
+            None => is_source(job),
+        })
     }
 
     /// Compiles the kernels that are in source, and so learns their full names.

@@ -51,12 +51,13 @@ pub(crate) enum Cause {
     PartialWrites,
     NonTemporal,
     Atomics,
+    HotLines,
     L1Sets,
     // Instructions
     Spills,
     CompareAndSwap,
-    LdsThroughput,
-    MatrixSchedule,
+    LdsFloatSums,
+    Fences,
     TurnTaking,
     // What the analysis could see
     RealData,
@@ -68,6 +69,7 @@ pub(crate) enum Cause {
     ClockDroop,
     L2Rate,
     XcdLinks,
+    CardSpread,
     // Found by timing the launch again, and so without factors
     Placement,
     EngineGap,

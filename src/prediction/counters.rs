@@ -2,7 +2,7 @@
 
 use super::Prediction;
 use crate::device::Device;
-use crate::hardware::issue::{matrix_cycles, vector_cycles};
+use crate::hardware::issue::matrix_cycles;
 use crate::work::{
     Activity, BLOCK_BYTES, Class, DramTraffic, Instructions, L1Traffic, L2Traffic,
     MATRIX_OPERATIONS_PER_COUNT, MatrixInput, QUAD,
@@ -152,7 +152,7 @@ impl CounterWriter<'_> {
 
     fn instruction_clocks(&mut self, issued: &Instructions) {
         let device = self.device;
-        let vector = (vector_cycles(issued, device) + device.matrix.hold * issued.matrix) / QUAD;
+        let vector = (device.cycles_of(issued, Class::VECTOR) + device.matrix.hold * issued.matrix) / QUAD;
         let (scalar, loads) = (issued.of(Class::Scalar), issued.of(Class::ScalarLoad));
         let other = issued.of(Class::Branch) + issued.barriers + self.activity.waves;
         let lanes = f64::from(device.arch().wave_size()) * issued.active_share;

@@ -1,8 +1,9 @@
 //! How far a prediction can be trusted: the range that should hold four measurements in five.
 
-use super::{Prediction, Uncertainty};
+use super::{Cause, Prediction, Uncertainty};
 use crate::device::{Device, Evidence, factor_at};
-use crate::units::Nanoseconds;
+use crate::hardware::issue::{matrix_cycles, vector_cycles};
+use crate::units::{Cycles, Nanoseconds};
 use serde::Serialize;
 
 /// The share of measurements that an interval should hold.
@@ -105,10 +106,25 @@ impl Prediction {
             _ => reach.hypot(factor.ln()).exp(),
         });
         Interval {
-            low: time / down,
+            low: time * down.recip().max(self.share_at_peak(device)),
             high: time * up,
             basis,
         }
+    }
+}
+
+impl Prediction {
+    /// The share of its time that its work takes at the card's peak rates, even on the lightest data.
+    fn share_at_peak(&self, device: &Device) -> f64 {
+        let known = &self.activity;
+        let moved = known.dram.unwrap_or_default().total() * (1.0 - known.cached.unwrap_or(0.0));
+        let arithmetic = known.instructions.as_ref().map_or(Cycles(0.0), |issued| {
+            let matrix = matrix_cycles(issued, device, |_| true).unwrap_or_default();
+            vector_cycles(issued, device).max(matrix) / f64::from(device.chip.cus * device.cu.simds)
+        });
+        let least = (moved / device.dram.bandwidth).max(arithmetic.at(device.chip.clock));
+        let guess = self.uncertainties.iter().find(|own| own.kind == Cause::AssumedData);
+        (least / self.time).min(1.0) * guess.map_or(1.0, |own| own.low)
     }
 }
 

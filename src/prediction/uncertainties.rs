@@ -16,6 +16,7 @@
 use super::cause::{Cause, noticeable};
 use super::{Prediction, Uncertainty, Unit};
 use crate::device::Device;
+use crate::hardware::issue::release_cycles;
 use crate::work::{Caveat, Demand, Instructions, Locality, Origin};
 
 impl Prediction {
@@ -87,7 +88,9 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
     // Spills are uncertain as a whole, so their addresses do not count a second time.
     let unspilled = 1.0 - issued.spilled();
     let mut uncertainties = Vec::from(of_addresses(answer, locality, unspilled, device));
-    uncertainties.extend(of_instructions(answer, issued));
+    uncertainties.extend(of_instructions(answer, issued, device));
+    let faster = (1.0 + device.dram.card_spread).recip();
+    uncertainties.push(weigh_by(Cause::CardSpread, busy(answer, &[Unit::Dram]), 1.0, [faster, 1.0]));
     if device.is_calibrated() {
         uncertainties.extend(of_borrowed(answer, device));
     }
@@ -109,7 +112,7 @@ fn of_addresses(
     locality: &Locality,
     accesses: f64,
     device: &Device,
-) -> [Uncertainty; 8] {
+) -> [Uncertainty; 9] {
     let known = &answer.activity;
     // Only a recording of scattered accesses can have given this key a value.
     let unscattered = f64::from(!device.is_fitted("dram.merge_cost_bytes"));
@@ -145,8 +148,7 @@ fn of_addresses(
     let merging = excess(merges, 1.0) * unscattered;
     let strided = excess(rows.powi(2), Cause::DramStrides.threshold().powi(2));
     let beyond_l2 = dram.max(busy(answer, &[Unit::Llc]));
-    let [low, high] = Cause::Atomics.factors();
-    let in_turn = [low, high * f64::from(device.chip.dies)];
+    let uncontended = f64::from(!device.is_fitted("l2.atomic_line_ns"));
     let weigh = |cause, busy, share: f64| weigh(cause, busy, share * accesses);
     [
         weigh(Cause::DramStrides, under_load, strided),
@@ -156,7 +158,8 @@ fn of_addresses(
         weigh(Cause::NearCapacity, beyond_l2, undecided / moved),
         weigh(Cause::PartialWrites, dram, merging),
         weigh(Cause::NonTemporal, dram, hinted),
-        weigh_by(Cause::Atomics, waiting(answer), atomics * accesses, in_turn),
+        weigh(Cause::Atomics, waiting(answer), atomics * uncontended),
+        weigh(Cause::HotLines, known.hot_line.min(1.0), uncontended),
     ]
 }
 
@@ -173,7 +176,8 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
         .values()
         .all(|fit| fit.device != device.name());
     // Streams and pointer chases alone are too few families to show the error on others.
-    let unlike = borrows("dram.merge_cost_bytes") * device.record.novelty(&answer.activity);
+    let is_narrow = device.record.held_out.iter().all(|fold| fold.mix.is_some());
+    let unlike = f64::from(is_narrow) * borrows("dram.merge_cost_bytes") * device.record.novelty(&answer.activity);
     let (l2, llc) = (busy(answer, &[Unit::L2]), busy(answer, &[Unit::Llc]));
     [
         weigh(Cause::BorrowedMechanisms, 1.0, unlike),
@@ -184,8 +188,8 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
     ]
 }
 
-fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 4] {
-    let (lds, matrix) = (busy(answer, &[Unit::Lds]), busy(answer, &[Unit::Matrix]));
+fn of_instructions(answer: &Prediction, issued: &Instructions, device: &Device) -> [Uncertainty; 4] {
+    let fenced = release_cycles(issued, device.chip.dies.into(), device).at(device.chip.clock);
     [
         weigh(Cause::Spills, waiting(answer), issued.spilled()),
         weigh(
@@ -193,8 +197,8 @@ fn of_instructions(answer: &Prediction, issued: &Instructions) -> [Uncertainty; 
             1.0,
             issued.retried / (issued.memory() + issued.lds).max(1.0),
         ),
-        weigh(Cause::LdsThroughput, lds, 1.0),
-        weigh(Cause::MatrixSchedule, matrix, 1.0),
+        weigh(Cause::LdsFloatSums, busy(answer, &[Unit::Lds]), issued.lds_float_sums / issued.lds_turns.max(1.0)),
+        weigh(Cause::Fences, 1.0, fenced / answer.time),
     ]
 }
 

@@ -35,6 +35,14 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// The one whose lines atomics update.
+    pub(crate) fn of_atomics(device: &crate::device::Device) -> Self {
+        match device.arch().traits().atomics_pass_l2 && device.has_llc() {
+            true => Self::Llc,
+            false => Self::L2,
+        }
+    }
+
     /// The units that have a peak rate, and so a utilisation.
     pub const RATED: &[Self] = &[
         Self::Dispatch,

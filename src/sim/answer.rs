@@ -52,6 +52,8 @@ fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
         Unit::Dram
     };
     busy[linked] = busy[linked].max(memory.link_busy / xcds_in_use(launch, device) as f64);
+    let updating = Unit::of_atomics(device);
+    busy[updating] = busy[updating].max(outcome.busy * spread.hot_line);
     busy
 }
 
@@ -116,6 +118,7 @@ fn activity(setup: &Setup<'_>, estimate: &Estimate, time: Nanoseconds) -> Activi
             },
         }),
         l1_set_full: 0.0,
+        hot_line: spread.hot_line,
         round_trips: None,
         cached: device.has_llc().then_some((1.0 - uncached).max(0.0)),
         replicated: Bytes(0.0),

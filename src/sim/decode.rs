@@ -20,8 +20,9 @@ pub(super) const BUFFERED: usize = 32;
 
 #[derive(Clone)]
 pub(super) enum Step {
-    /// Instructions that hold the vector or the scalar pipe for this long.
-    Run(Pipe, Cycles),
+    /// Instructions that take their wave this long on the vector or the scalar pipe, and the clocks of
+    /// that in which another wave can use the pipe too.
+    Run(Pipe, Cycles, f32),
     Matrix {
         count: u32,
         each: Cycles,
@@ -38,6 +39,9 @@ pub(super) enum Step {
     ScalarFetch(u64),
     /// Instructions that need no pipe.
     Pause(Cycles),
+    /// The two parts of a device-wide fence.
+    Release,
+    Acquire,
     Wait(Wait),
     Barrier,
 }
@@ -108,6 +112,7 @@ pub(super) struct Decoder<'a> {
     shapes: Shapes,
     /// Indexed by [`Class`].
     clocks: [Cycles; Class::ALL.len()],
+    held: [Cycles; Class::ALL.len()],
     /// The events that have been decoded, and the steps that the streams took to give them.
     pub events: u64,
     pub stream_steps: u64,
@@ -122,6 +127,7 @@ impl<'a> Decoder<'a> {
             options,
             shapes: Shapes::new(device.structure()),
             clocks: device.cycles_by_class(),
+            held: device.held_by_class(),
             events: 0,
             stream_steps: 0,
             work: Work::default(),
@@ -191,18 +197,22 @@ impl<'a> Decoder<'a> {
         let (work, issued) = (&mut self.work, f64::from(count) * times);
         work.instructions.by_class[class as usize] += issued;
         let clocks = self.clocks[class as usize] * f64::from(count);
+        let held = self.held[class as usize] * f64::from(count);
         let pipe = match class {
+            Class::Release => return steps.extend((0..count).map(|_| Step::Release)),
+            Class::Acquire => return steps.extend([Step::Acquire, Step::Pause(clocks)]),
             Class::Branch | Class::Nop => return steps.push(Step::Pause(clocks)),
             Class::Scalar | Class::ScalarLoad => Pipe::Scalar,
             _ => {
                 work.lanes += issued * f64::from(lanes);
-                work.vector_busy += clocks * times;
+                work.vector_busy += held * times;
                 Pipe::Vector
             }
         };
+        let shared = (clocks - held).0 as f32;
         match steps.last_mut() {
-            Some(Step::Run(last, run)) if *last == pipe => *run += clocks,
-            _ => steps.push(Step::Run(pipe, clocks)),
+            Some(Step::Run(last, run, all)) if *last == pipe => (*run, *all) = (*run + clocks, *all + shared),
+            _ => steps.push(Step::Run(pipe, clocks, shared)),
         }
         if class == Class::ScalarLoad {
             steps.push(Step::ScalarLoads(count));
@@ -266,6 +276,7 @@ impl<'a> Decoder<'a> {
         l1.conflict_cycles += shape.l1.conflict_cycles * times;
         l1.lookups += counted(shape.l1.lookups);
         l1.partial_writes += counted(shape.l1.partial_writes);
+        l1.short_writes += counted(shape.l1.short_writes);
         l1.atomic_repeats += counted(shape.l1.atomic_repeats);
         *useful += Bytes(counted(shape.useful_bytes));
         let step = Step::Global(Rc::clone(shape), origin);

@@ -17,7 +17,7 @@ use super::wave::{Counter, Wave};
 use crate::device::Arbitration;
 use crate::prediction::Stall;
 use crate::units::Cycles;
-use crate::work::Wait;
+use crate::work::{AccessKind, Wait};
 use crate::{Error, Result};
 
 /// The shortest turn. A very long run goes a quarter at a time, which bounds its events.
@@ -171,9 +171,9 @@ impl Machine<'_> {
         let mut own = Account::of(id, &mut self.waves, &mut self.tally, &mut self.recorder);
         loop {
             match own.wave.buffer.steps.last() {
-                Some(&Step::Run(pipe, _)) => return Ok(Some(pipe)),
+                Some(&Step::Run(pipe, ..)) => return Ok(Some(pipe)),
                 Some(Step::Matrix { .. }) => return Ok(Some(Pipe::Matrix)),
-                Some(Step::Global(..)) => return Ok(Some(Pipe::Memory)),
+                Some(Step::Global(..) | Step::Release) => return Ok(Some(Pipe::Memory)),
                 Some(Step::Lds(..)) => return Ok(Some(Pipe::Lds)),
                 Some(&Step::ScalarLoads(count)) => {
                     let answered = own.wave.time + issue.scalar_load;
@@ -187,6 +187,7 @@ impl Machine<'_> {
                     own.wave.scalar_and_lds.push(there + issue.scalar_load);
                     own.await_scalar_and_lds(Counter::MOST);
                 }
+                Some(Step::Acquire) => self.l1s[own.wave.cu].empty(),
                 Some(&Step::Pause(clocks)) => own.execute(clocks),
                 Some(&Step::Wait(wait)) => {
                     own.wait(wait);
@@ -213,21 +214,29 @@ impl Machine<'_> {
         let device = self.device;
         let mut own = Account::of(id, &mut self.waves, &mut self.tally, &mut self.recorder);
         self.ports[port].free_at = match own.wave.buffer.steps.pop() {
-            Some(Step::Run(pipe, run)) => {
+            Some(Step::Run(pipe, run, shared)) => {
                 let turn = turn_of(run);
+                let held = turn * (1.0 - f64::from(shared) / run.0);
                 if turn < run {
-                    own.wave.buffer.steps.push(Step::Run(pipe, run - turn));
+                    let shared = shared - (turn - held).0 as f32;
+                    own.wave.buffer.steps.push(Step::Run(pipe, run - turn, shared));
                 }
                 if pipe == Pipe::Vector {
-                    self.power.vector += turn;
+                    self.power.vector += held;
                     let matrix = &mut self.ports[own.wave.simd_ports + Pipe::Matrix as usize];
                     if matrix.free_at > now {
                         matrix.free_at +=
-                            turn.min(matrix.free_at - now) * (1.0 - device.matrix.overlap);
+                            held.min(matrix.free_at - now) * (1.0 - device.matrix.overlap);
                     }
                 }
                 own.execute_on(pipe, now, turn);
-                now + turn
+                now + held
+            }
+            Some(Step::Release) => {
+                let written = self.l2.release(own.wave.cu % self.layout.xcds, now, own.tally);
+                own.wave.vector.push(written);
+                own.execute_on(Pipe::Memory, now, device.issue.simple);
+                own.wave.time
             }
             Some(Step::Matrix { count, each, hold }) => {
                 return self.issue_matrix(id, port, (count, each, hold), now);
@@ -236,7 +245,9 @@ impl Machine<'_> {
                 let served =
                     self.l1s[own.wave.cu].serve((&shape, origin), now, &mut self.l2, own.tally);
                 if !std::mem::replace(&mut own.wave.on_round_trip, true) {
-                    self.l2.memory.dram.count_round_trip();
+                    let is_load = shape.kind == AccessKind::Load;
+                    let has_loaded = is_load.then(|| std::mem::replace(&mut own.wave.has_loaded, true));
+                    self.l2.memory.dram.count_round_trip(has_loaded);
                 }
                 own.wave.vector.push(served.answered + device.issue.simple);
                 own.execute_on(Pipe::Memory, now, device.issue.simple);
@@ -325,6 +336,7 @@ impl Machine<'_> {
         );
         let wave = &mut self.waves[id];
         (wave.running, wave.on_round_trip, wave.clause) = (false, false, None);
+        wave.has_loaded = false;
         let (index, slot) = (wave.slot, &mut self.slots[wave.slot]);
         slot.running -= 1;
         slot.latest = slot.latest.max(wave.time);

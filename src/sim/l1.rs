@@ -143,6 +143,10 @@ impl L1 {
         }
     }
 
+    pub fn empty(&mut self) {
+        self.sets.empty();
+    }
+
     /// When the line of a scalar load is in the scalar cache.
     pub fn scalar_load(
         &mut self,
@@ -238,7 +242,7 @@ impl L1 {
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
         let acknowledged = l2.write(self.xcd, (shape, origin), now, tally);
-        let sending = l2.device.l1.write_busy * shape.blocks.len() as f64;
+        let sending = l2.device.l1.write_busy * (shape.blocks.len() as f64 - f64::from(shape.l1.short_writes) / 2.0);
         tally.caches[STORES].l1_busy += shape.l1.cycles.later(sending);
         let room = self.mshrs.add(shape.blocks.len() as u32, acknowledged);
         (acknowledged + shape.l1.cycles, room.later(now + sending))

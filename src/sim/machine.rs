@@ -281,6 +281,7 @@ impl<'a> Machine<'a> {
         };
         let (idle, flushed) = self.l2.flush(busy, &mut self.tally);
         self.spread.finish(&self.l2);
+        self.spread.hot_line = self.l2.atomic_lines.busiest_share(busy);
         let timeline = (self.recorder).map(|recorder| recorder.finish(idle, &self.waves, &self.l2));
         Outcome {
             busy,

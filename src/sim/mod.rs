@@ -37,10 +37,11 @@ pub use options::Options;
 use crate::Result;
 use crate::device::Device;
 use crate::prediction::Prediction;
+use crate::units::Bytes;
 use crate::work::{LaunchKind, Program};
 use setup::Setup;
 
-/// Simulates one launch.
+/// Simulates one launch, after others have `displaced` its data by so much.
 ///
 /// # Errors
 /// If the kernel cannot launch, a stream fails, a barrier can never complete, or the device or the
@@ -48,9 +49,9 @@ use setup::Setup;
 pub(crate) fn simulate(
     program: &dyn Program,
     device: &Device,
-    kind: LaunchKind,
+    (kind, displaced): (LaunchKind, Bytes),
     options: Options,
 ) -> Result<Prediction> {
-    let setup = Setup::new(program, device, kind, options)?;
+    let setup = Setup { displaced, ..Setup::new(program, device, kind, options)? };
     Ok(answer::prediction(&setup, sampling::estimate(&setup)?))
 }

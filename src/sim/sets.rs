@@ -14,6 +14,7 @@ pub(super) struct Sets {
     /// Only the first while they are alike, and none where there is no cache.
     sets: Vec<Ways>,
     are_alike: bool,
+    replacement: Replacement,
     pub count: u64,
     pub ways: usize,
 }
@@ -25,9 +26,14 @@ impl Sets {
         Self {
             sets: Vec::from_iter((ways > 0).then(|| Ways::new(ways, replacement))),
             are_alike: ways > 0,
+            replacement,
             count: count as u64,
             ways,
         }
+    }
+
+    pub fn empty(&mut self) {
+        *self = Self::new(self.count as usize * self.ways, self.replacement);
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use super::l2::L2;
 use super::options::Options;
 use crate::device::Device;
 use crate::hardware::dispatch::dispatch_busy;
-use crate::units::Cycles;
+use crate::units::{Bytes, Cycles};
 use crate::work::{LaunchKind, Program};
 use crate::{Error, Result};
 
@@ -20,6 +20,8 @@ pub(super) struct Setup<'a> {
     pub program: &'a dyn Program,
     pub device: &'a Device,
     pub kind: LaunchKind,
+    /// What other launches have moved since its data was last touched.
+    pub displaced: Bytes,
     pub options: Options,
     pub layout: Layout,
     /// The least time for which a workgroup holds the dispatcher.
@@ -38,6 +40,7 @@ impl<'a> Setup<'a> {
             program,
             device,
             kind,
+            displaced: Bytes(0.0),
             options,
             layout: Layout::new(device, launch),
             dispatch_interval: dispatch_busy(launch, 0.0, device) / launch.workgroup_count() as f64,

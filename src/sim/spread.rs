@@ -38,6 +38,8 @@ impl ChannelLoad {
 pub(super) struct Spread {
     pub l2: ChannelLoad,
     pub dram: ChannelLoad,
+    /// The share of the run for which atomics held their busiest line.
+    pub hot_line: f64,
     /// Requests up to the end of the last period.
     requests: u64,
 }
@@ -51,6 +53,7 @@ impl Spread {
         Self {
             l2: idle(l2.channels.len()),
             dram: idle(l2.memory.dram.channels.len()),
+            hot_line: 0.0,
             requests: 0,
         }
     }

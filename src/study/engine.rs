@@ -1,5 +1,6 @@
 //! The choice of engine.
 
+use super::total::Total;
 use crate::device::Evidence;
 use crate::hardware::retries::with_failed_tries;
 use crate::input::{Job, Workload};
@@ -36,7 +37,11 @@ impl Engine {
         if !self.can_run(job) {
             return Err(no_addresses(job));
         }
-        self.answer(job, &job.demand()?)
+        if job.program.is_none() {
+            return self.answer(job, &job.demand()?);
+        }
+        let predict = |(part, count): &(Job, usize)| Ok((self.predict(part)?, *count));
+        Total::of(job.parts().iter().map(predict))
     }
 
     /// Predicts a job whose work has been summed up.
@@ -47,7 +52,7 @@ impl Engine {
         };
         let kernel = job.kernel.as_ref().ok_or_else(|| no_addresses(job))?;
         let program = with_failed_tries(kernel.program(device.arch())?, &device.structure())?;
-        let answer = sim::simulate(&*program, device, kind, options)?;
+        let answer = sim::simulate(&*program, device, (kind, demand.displaced()), options)?;
         // Which mechanisms no calibration covers is a matter of the kernel, whichever engine times it.
         // How much of it the analysis read is not.
         let mut kernel = demand.clone();

@@ -98,6 +98,9 @@ struct Answer {
 
 impl Answer {
     fn of(job: &Job, engine: Engine, wants_advice: bool, known: Option<&Analyses>) -> Result<Self> {
+        if job.program.is_some() {
+            return Self::of_program(job, engine);
+        }
         let demand = job.demand_among(known)?;
         let is_advised = wants_advice && job.recorded.is_none() && !job.is_table_row();
         Ok(Self {
@@ -107,6 +110,20 @@ impl Answer {
                 true => Some(advise(job, &demand)?.into()),
                 false => None,
             },
+        })
+    }
+
+    fn of_program(job: &Job, engine: Engine) -> Result<Self> {
+        let (mut launches, mut roofline) = (Vec::new(), Nanoseconds(0.0));
+        for (part, count) in job.parts() {
+            let answer = Self::of(&part, engine, false, None)?;
+            roofline += answer.roofline * count as f64;
+            launches.push(Ok((answer.prediction, count)));
+        }
+        Ok(Self {
+            prediction: Total::of(launches)?,
+            roofline,
+            advice: None,
         })
     }
 }
@@ -206,7 +223,8 @@ pub(super) fn originals(jobs: &[Job]) -> Vec<usize> {
     let mut firsts = FxHashMap::default();
     let positions = jobs.iter().enumerate().map(|(at, job)| match &job.kernel {
         Some(kernel) => {
-            let launch = (kernel.identity(), Arc::as_ptr(&job.device), job.launch);
+            let turn = job.turn.as_ref().map(|turn| turn.at);
+            let launch = (kernel.identity(), Arc::as_ptr(&job.device), job.launch, turn);
             *firsts.entry(launch).or_insert(at)
         }
         None => at,

@@ -23,6 +23,7 @@ mod difference;
 mod engine;
 mod forecast;
 pub(crate) mod group;
+mod history;
 pub(crate) mod inspection;
 mod interval;
 pub(crate) mod inventory;

@@ -55,7 +55,13 @@ impl Job {
 
     /// The work of the launch, for the timing equations.
     pub(crate) fn demand(&self) -> Result<Demand> {
+        self.demand_among(None)
+    }
+
+    /// The same if it follows its like.
+    fn repeated_demand(&self) -> Result<Demand> {
         match (&self.kernel, &self.recorded) {
+            _ if self.program.is_some() => Err(Error::invalid("a launch file is not one launch")),
             (Some(kernel), _) => {
                 let program = kernel.program(self.device.arch())?;
                 let demand = self.demand_of(program.clone())?;
@@ -78,12 +84,16 @@ impl Job {
         analyse(&*with_failed_tries(program, &seen)?, &seen)
     }
 
-    /// The same, unless it is among those that are known.
+    /// Its work, which is not analysed again if it is among those that are known.
     pub(crate) fn demand_among(&self, known: Option<&Analyses>) -> Result<Demand> {
-        match known.zip(self.kernel.as_ref()) {
-            Some((known, kernel)) => known.get_or(kernel, &self.device, || self.demand()),
-            None => self.demand(),
-        }
+        let demand = match known.zip(self.kernel.as_ref()) {
+            Some((known, kernel)) => known.get_or(kernel, &self.device, || self.repeated_demand()),
+            None => self.repeated_demand(),
+        }?;
+        Ok(match self.displaced() {
+            displaced if displaced.is_empty() => demand,
+            displaced => demand.after(&displaced),
+        })
     }
 }
 

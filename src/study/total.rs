@@ -3,6 +3,7 @@
 use crate::prediction::{Cause, PerUnit, Prediction, Uncertainty, Unit};
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::Activity;
+use crate::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
 use std::ops::Add;
 use std::sync::Arc;
@@ -23,6 +24,16 @@ pub(super) struct Total {
 }
 
 impl Total {
+    /// The sum of some launches, each of which comes so often.
+    pub fn of(launches: impl IntoIterator<Item = Result<(Prediction, usize)>>) -> Result<Prediction> {
+        let mut total = Self::default();
+        for launch in launches {
+            let (launch, count) = launch?;
+            std::iter::repeat_n(launch, count).for_each(|own| total.add(own));
+        }
+        total.finish().ok_or_else(|| Error::invalid("there is no launch"))
+    }
+
     pub fn add(&mut self, launch: Prediction) {
         self.time += launch.time;
         self.limited[launch.bound] += launch.time;
@@ -81,6 +92,8 @@ fn add_activity(sum: &mut Activity, launch: &Activity) {
     let moved = both(sum.dram, launch.dram).map(|all| all.total().max(Bytes(1.0)));
     *sum = Activity {
         cached: (both(cached(sum), cached(launch)).zip(moved)).map(|(part, all)| part / all),
+        workgroups: sum.workgroups + launch.workgroups,
+        waves: sum.waves + launch.waves,
         l1: both(sum.l1, launch.l1),
         l2: both(sum.l2, launch.l2),
         dram: both(sum.dram, launch.dram),

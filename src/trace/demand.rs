@@ -314,6 +314,7 @@ impl Profile<'_> {
             write_requests,
             atomic_requests: self.or_zero(L2Atomics),
             partial_writes: 0.0,
+            short_writes: 0.0,
             atomic_repeats: 0.0,
         })
     }

@@ -37,6 +37,8 @@ pub(crate) struct Instructions {
     pub scratch: f64,
     /// Tries of compare-and-swap loops.
     pub retried: f64,
+    /// The bank turns of single-precision atomic sums.
+    pub lds_float_sums: f64,
     pub waits: f64,
     pub barriers: f64,
 }
@@ -59,6 +61,7 @@ impl Instructions {
             (&mut self.lds_unaligned, other.lds_unaligned),
             (&mut self.scratch, other.scratch),
             (&mut self.retried, other.retried),
+            (&mut self.lds_float_sums, other.lds_float_sums),
             (&mut self.waits, other.waits),
             (&mut self.barriers, other.barriers),
         ];
@@ -132,10 +135,18 @@ pub(crate) struct L1Traffic {
     pub read_requests: f64,
     pub write_requests: f64,
     pub atomic_requests: f64,
-    /// The writes that fill a sector in part.
+    /// The writes that the L2 must merge with what it holds, and those that carry one sector.
     pub partial_writes: f64,
+    pub short_writes: f64,
     /// The turns that atomic requests take in the L2, beyond one each.
     pub atomic_repeats: f64,
+}
+
+impl L1Traffic {
+    /// The writes and atomics, in requests of two sectors.
+    pub fn full_writes(&self) -> f64 {
+        self.write_requests + self.atomic_requests - self.short_writes / 2.0
+    }
 }
 
 /// Requests as the L2 sees them.
@@ -233,6 +244,8 @@ pub(crate) struct Activity {
     pub dram_costs: DramCosts,
     /// The share of the time for which misses fill one set of the L1; the equations alone tell.
     pub l1_set_full: f64,
+    /// The share of the time for which atomics hold their busiest line.
+    pub hot_line: f64,
     /// Each channel's share of the L2's traffic; empty where addresses are not known.
     pub channel_shares: Vec<f64>,
     /// The busiest channel's share of the requests in flight, over an even share.

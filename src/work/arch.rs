@@ -32,6 +32,8 @@ pub(crate) struct Traits {
     pub blocks_slowdown: [f64; 2],
     /// Whether single-precision matrix instructions keep the vector ALU for their whole length.
     pub f32_matrix_blocks_vector: bool,
+    /// Whether the L2s pass atomics on to the last-level cache, where all XCDs meet.
+    pub atomics_pass_l2: bool,
     /// Whether counters tell vector and matrix instructions apart by type.
     pub counts_mix: bool,
     /// Counters that exist on other targets, and here are missing or count something else.
@@ -64,6 +66,7 @@ const CDNA: Traits = Traits {
     halves_older_bf16: false,
     blocks_slowdown: [1.0; 2],
     f32_matrix_blocks_vector: false,
+    atomics_pass_l2: false,
     counts_mix: false,
     unpredicted_counters: &[],
     fabric_counters: "TCC_EA",
@@ -92,6 +95,7 @@ const CDNA3: Traits = Traits {
     halves_older_bf16: false,
     blocks_slowdown: [2.0, 4.0],
     f32_matrix_blocks_vector: true,
+    atomics_pass_l2: true,
     unpredicted_counters: &["TCP_TCC_READ_REQ_LATENCY_sum"],
     fabric_counters: "TCC_EA0",
     fabric_read_bytes: 128,

@@ -41,6 +41,35 @@ impl Demand {
         (self.caveats.iter()).any(|caveat| matches!(caveat, Caveat::Assumed(_)))
     }
 
+    /// The demand after other launches, as [`Locality::displaced`] tells of them.
+    pub fn after(&self, displaced: &[(f64, Bytes)]) -> Self {
+        let mut demand = self.changed(&|own| {
+            if let Origin::Streams { locality, .. } = &mut own.origin {
+                locality.displaced = displaced.to_vec();
+                (locality.pooled.iter_mut()).for_each(|pooled| pooled.displaced = displaced.to_vec());
+            }
+        });
+        demand.tried = self.tried.as_ref().map(|tried| {
+            let after = |other: &Option<Self>| Some(other.as_ref()?.after(displaced));
+            let (demands, remedy) = (tried.demands.each_ref().map(after), tried.remedy.clone());
+            Arc::new(Tried { demands, remedy })
+        });
+        demand
+    }
+
+    /// By how much other launches have pushed back at least half of its data.
+    pub fn displaced(&self) -> Bytes {
+        let Origin::Streams { locality, .. } = &self.origin else {
+            return Bytes(0.0);
+        };
+        let mut share = 0.0;
+        let median = locality.displaced.iter().rev().find(|own| {
+            share += own.0;
+            share >= 0.5
+        });
+        median.map_or(Bytes(0.0), |own| own.1)
+    }
+
     /// The demand, and that of each of its strata, after one change.
     pub fn changed(&self, change: &dyn Fn(&mut Self)) -> Self {
         let mut demand = self.clone();
@@ -158,9 +187,13 @@ pub(crate) struct Waits {
     pub behind_stores: f64,
     /// Waits for stores alone, as at the end of a wave.
     pub stores: f64,
+    /// Those of all these that take in an atomic.
+    pub atomics: f64,
     pub scalar: f64,
+    /// Stalls in units of the LDS's latency, and of the length of a matrix instruction.
     pub lds: f64,
-    /// Instructions that are issued between a load and its wait, and so cost no time of their own.
+    pub matrix: f64,
+    /// Turns to issue that pass between a load and its wait, and so cost no time of their own.
     pub shadowed: f64,
 }
 
@@ -177,6 +210,8 @@ pub(crate) struct Locality {
     pub method: ReuseMethod,
     /// The distinct lines of the whole launch.
     pub footprint: Bytes,
+    /// The shares of it that other launches have pushed back, and by how much data. The nearest come first.
+    pub displaced: Vec<(f64, Bytes)>,
     /// Bytes that the work-items load and store.
     pub useful: Bytes,
     /// The sum of the address ranges that the launch reaches in each buffer.
@@ -192,6 +227,8 @@ pub(crate) struct Locality {
     pub write_imbalance: f64,
     /// The same among those that go on to memory.
     pub dram_imbalance: f64,
+    /// The turns on the line that takes most atomics, for each atomic request.
+    pub hot_line: f64,
     /// How many times fuller than an even share the sets are that new lines enter.
     pub set_imbalance: f64,
     /// The share of memory's reads, and of its writes, that meet in one bank of each channel.

@@ -42,6 +42,9 @@ pub(crate) enum Class {
     Branch,
     /// Takes the wave's turn to issue and no execution unit.
     Nop,
+    /// The parts of a device-wide fence: one writes the XCD's L2 back, and the other empties the L1.
+    Release,
+    Acquire,
 }
 
 impl Class {
@@ -54,6 +57,12 @@ impl Class {
         (self as usize) < Self::VECTOR
     }
 
+    /// Whether it is so simple that a SIMD may run it beside another wave's.
+    pub fn is_pairable(self) -> bool {
+        use Class::*;
+        matches!(self, AddF16 | MulF16 | AddF32 | MulF32 | FmaF32 | Int32 | MulInt32 | Move)
+    }
+
     /// Floating-point operations per active lane.
     pub fn flops(self) -> f64 {
         use Class::*;
@@ -64,7 +73,7 @@ impl Class {
             | PackedMulF16 => 2.0,
             PackedFmaF32 | PackedFmaF16 => 4.0,
             OtherF64 | Int32 | MulInt32 | Int64 | Convert | Move | Scalar | ScalarLoad | Branch
-            | Nop => 0.0,
+            | Nop | Release | Acquire => 0.0,
         }
     }
 }

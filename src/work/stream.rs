@@ -54,6 +54,11 @@ pub(crate) trait Program: Send + Sync {
     /// Where an [`Access::site`] that has been read is written.
     fn source_of(&self, site: u32) -> Option<SiteSource>;
 
+    /// What the kernel calls the array that is this buffer.
+    fn array_name(&self, _buffer: u64) -> Option<String> {
+        None
+    }
+
     /// What had to be assumed to produce the streams read so far, a sentence each.
     fn assumptions(&self) -> Vec<String>;
 
@@ -212,6 +217,8 @@ pub(crate) struct Access {
     pub scalar: bool,
     /// Whether it is a compare-and-swap that is repeated until it succeeds.
     pub retried: bool,
+    /// Whether it is an atomic that adds floating-point numbers of up to 32 bits.
+    pub float_sum: bool,
     pub scatter: Option<Scatter>,
 }
 
@@ -230,6 +237,7 @@ impl Access {
         paired: false,
         scalar: false,
         retried: false,
+        float_sum: false,
         scatter: None,
     };
 

@@ -123,6 +123,7 @@ pub(super) fn play(stays: &[Stay<'_>], share: f64, device: &Structure) -> Vec<Re
         let played = workgroup * waves as u32 + wave;
         let (misses, marks) = &mut player.misses[played as usize];
         match event {
+            Event::Acquire => player.l1.empty(),
             Event::Measure => marks.push(*misses),
             Event::Skip { weight } => {
                 let skipped = marks.pop().map_or(0.0, |mark| *misses - mark) * (weight - 1.0);
@@ -270,7 +271,7 @@ impl Replay {
         let (mut l1, mut l2) = (L1Traffic::default(), L2Traffic::default());
         (l1.cycles, l1.conflict_cycles) = (cost.cycles, cost.conflict_cycles);
         (l1.lookups, l1.partial_writes) = (cost.lookups.into(), cost.partial_writes.into());
-        l1.atomic_repeats = cost.atomic_repeats.into();
+        (l1.short_writes, l1.atomic_repeats) = (cost.short_writes.into(), cost.atomic_repeats.into());
         let (lanes, requests) = (cost.lane_requests.into(), sent.requests);
         match request.kind {
             AccessKind::Load => {

@@ -11,6 +11,8 @@ use std::cell::Cell;
 
 /// The accesses of a wave that count as in flight.
 const ACCESSES_IN_FLIGHT: usize = 16;
+/// A loop is passed over if each of its instructions sends on less than this share of what the busiest does.
+const MINOR: f64 = 0.02;
 /// The steps that all glimpses of a launch may take.
 const STEPS: u64 = BUDGET / 6;
 /// Where in the launch the round is that is looked at: late, and at no round share.
@@ -35,6 +37,7 @@ pub(super) struct Glimpses<'a> {
     pub dispatch: &'a Dispatch<'a>,
     strata: &'a Strata,
     totals: &'a Totals,
+    minor: f64,
     /// The waves that have been read, and their steps.
     spent: Cell<[u64; 2]>,
     /// Whether one of them has entered a loop.
@@ -53,6 +56,7 @@ impl<'a> Glimpses<'a> {
             dispatch,
             strata,
             totals,
+            minor: MINOR * (totals.sites.values()).fold(0.0, |most, site| site.past_l1.max(most)),
             spent: Cell::default(),
             has_loops: Cell::default(),
         }
@@ -83,9 +87,8 @@ impl<'a> Glimpses<'a> {
             self.dispatch.nth(rank + index / waves),
             (index % waves) as u32,
         );
-        let log = self
-            .reader
-            .glimpse((workgroup, wave), share, ACCESSES_IN_FLIGHT)?;
+        let is_minor = |site| (self.totals.sites.get(&site)).is_none_or(|own| own.past_l1 < self.minor);
+        let log = (self.reader).glimpse((workgroup, wave), share, (ACCESSES_IN_FLIGHT, &is_minor))?;
         self.spent
             .update(|[waves, steps]| [waves + 1, steps + log.cost]);
         self.has_loops.update(|known| known || log.has_loops);

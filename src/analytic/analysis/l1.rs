@@ -136,6 +136,13 @@ impl L1 {
         found
     }
 
+    pub fn empty(&mut self) {
+        for set in &mut self.sets {
+            (set.oldest, set.lines) = (set.is_latest.len(), 0);
+        }
+        self.fills += (self.ways * self.sets.len()) as f32;
+    }
+
     /// Ages the lines of a wave that has skipped iterations, in which it would have missed so often.
     /// Every other wave is taken to miss as much meanwhile.
     pub fn skip(&mut self, wave: u32, misses: f64, resident_waves: usize) {

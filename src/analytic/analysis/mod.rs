@@ -7,13 +7,14 @@
 //! |---|---|---|
 //! | Instructions, waits and the L1 | A compute unit's workgroups are played through its tags | `sample`, `walk`, `compute_unit` |
 //! | Reuse distances beyond it | All touches of some lines, from an affine summary or a trace | `summary`, `reuse` |
-//! | Channels, sets and banks | The accesses that resident waves have in flight | `glimpse`, `spread`, `pitch` |
+//! | Channels, sets and banks | The accesses that resident waves have in flight | `glimpse`, `spread`, `pitch`, `hot_line` |
 
 mod cluster;
 mod compute_unit;
 mod critical;
 mod dispatch;
 mod glimpse;
+mod hot_line;
 mod l1;
 mod lengths;
 mod pitch;
@@ -117,6 +118,10 @@ fn spread_of(glimpses: &Glimpses<'_>, totals: &Totals) -> Result<Locality> {
     let channels = in_flight.channels;
     Ok(Locality {
         spilled,
+        hot_line: match totals.requests.atomics {
+            0.0 => 0.0,
+            _ => hot_line::turns_per_request(glimpses)?,
+        },
         pages: in_flight.pages.max(Bytes(scratch)),
         bank_shares: conflicts.bank_shares,
         l1_set_imbalance: uneven(conflicts.l1_set_imbalance),

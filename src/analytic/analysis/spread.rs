@@ -104,7 +104,11 @@ impl ChannelLoad {
         self.end_wave();
     }
 
-    fn end_wave(&mut self) {
+    pub fn add(&mut self, channel: usize, load: f64) {
+        self.wave[channel] += load;
+    }
+
+    pub fn end_wave(&mut self) {
         let wave = &mut self.wave;
         if wave.iter().all(|&load| load == 0.0) {
             return;

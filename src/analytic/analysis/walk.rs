@@ -4,7 +4,9 @@ use super::critical::{self, Arrival, Progress};
 use super::trips::{MAX_OUTSTANDING, Outstanding};
 use crate::device::Structure;
 use crate::hardware::coalesce::{Block, L1Cost};
+use crate::hardware::scoreboard::Scoreboard;
 use crate::hardware::shape::Shapes;
+use crate::units::Cycles;
 use crate::work::sampler::{BUDGET, Plan, Sampler, Step, Transition};
 use crate::work::{
     ACCESS_LENGTH, Access, AccessKind, Class, Instructions, Op, Program, Scatter, Space, Wait,
@@ -50,6 +52,8 @@ pub(super) enum Event {
     Skip {
         weight: f64,
     },
+    /// A fence empties the L1.
+    Acquire,
 }
 
 #[derive(Debug, Clone)]
@@ -96,6 +100,9 @@ pub(super) struct Log {
     pub turns: f64,
     pub has_loops: bool,
 }
+
+/// The most accesses to read, and which instructions are no reason to stay in a loop.
+pub(super) type Wanted<'a> = (usize, &'a dyn Fn(u32) -> bool);
 
 /// A program's waves, and the shapes of the accesses that have been read from them.
 pub(super) struct Reader<'a> {
@@ -154,7 +161,7 @@ impl<'a> Reader<'a> {
                 self.is_truncated.set(true);
                 break;
             }
-            self.wave(&mut log, (workgroup, wave), plan, usize::MAX)?;
+            self.wave(&mut log, (workgroup, wave), plan, (usize::MAX, &|_| false))?;
         }
         let sizes = [log.entries.len(), log.blocks.len()];
         (self.latest_size).set(sizes.map(|all| all.div_ceil(log.waves.len())));
@@ -168,21 +175,21 @@ impl<'a> Reader<'a> {
         Ok(log)
     }
 
-    /// So many `accesses` of one wave, with each nest of loops entered at this `share` of its length.
-    pub fn glimpse(&self, wave: (u64, u32), share: f64, accesses: usize) -> Result<Log> {
+    /// Some accesses of one wave, with each nest of loops entered at this `share` of its length.
+    pub fn glimpse(&self, wave: (u64, u32), share: f64, wanted: Wanted<'_>) -> Result<Log> {
         interrupt::check();
         let mut log = Log::default();
-        self.wave(&mut log, wave, Plan::From(share), accesses)?;
+        self.wave(&mut log, wave, Plan::From(share), wanted)?;
         Ok(log)
     }
 
-    /// Adds a wave to a log, up to its `most`th access.
+    /// Adds a wave to a log.
     fn wave(
         &self,
         log: &mut Log,
         (workgroup, wave): (u64, u32),
         plan: Plan<'_>,
-        most: usize,
+        (most, is_minor): Wanted<'_>,
     ) -> Result<()> {
         log.workgroup = workgroup;
         let is_whole = self.is_whole || matches!(plan, Plan::Thinned(1.0));
@@ -203,7 +210,8 @@ impl<'a> Reader<'a> {
             scalar_trip: None,
             logged: 0,
             unlogged: 0.0,
-            since_load: 0.0,
+            scoreboard: Scoreboard::default(),
+            awaits_atomic: false,
             previous: L1Cost::default(),
             vector: Outstanding::default(),
             scalar: Outstanding::default(),
@@ -214,6 +222,9 @@ impl<'a> Reader<'a> {
                 Some(Step::Op(op, weight)) => {
                     walk.weight = *weight;
                     walk.execute(op);
+                    if matches!(op, Op::Access(own) if most < usize::MAX && own.space == Space::Global && is_minor(own.site)) {
+                        sampler.disregard_access();
+                    }
                 }
                 Some(Step::Iteration(transition)) => walk.mark(*transition),
                 Some(_) => {}
@@ -287,8 +298,8 @@ struct Walk<'a> {
     scalar_trip: Option<usize>,
     logged: usize,
     unlogged: f64,
-    /// Instructions issued since the latest global load.
-    since_load: f64,
+    scoreboard: Scoreboard,
+    awaits_atomic: bool,
     /// The cost of the latest global access, as long as it is in flight.
     previous: L1Cost,
     vector: Outstanding,
@@ -316,13 +327,16 @@ impl Walk<'_> {
                 count,
                 lanes,
             } => {
-                self.since_load += f64::from(count);
+                self.scoreboard.issue(count);
                 let count = weight * f64::from(count);
                 issued.by_class[class as usize] += count;
                 if class.is_vector() {
                     self.log.lanes += count * f64::from(lanes);
                 } else if class == Class::ScalarLoad {
                     self.issue_scalar(true);
+                } else if class == Class::Acquire && self.logged < MAX_LOGGED {
+                    let (batch, wave, event) = (self.batch, self.wave, Event::Acquire);
+                    self.log.entries.push(Entry { batch, wave, event });
                 }
             }
             Op::Matrix {
@@ -330,6 +344,9 @@ impl Walk<'_> {
                 operations,
                 count,
             } => {
+                let rate = self.device.matrix_rates[input as usize].max(1.0);
+                let length = Cycles(f64::from(operations) / rate);
+                self.work.waits.matrix += weight * self.scoreboard.issue_matrix(count, length);
                 let count = weight * f64::from(count);
                 issued.matrix += count;
                 issued.matrix_operations[input as usize] += count * f64::from(operations);
@@ -342,11 +359,14 @@ impl Walk<'_> {
                 issued.lds_turns += weight * f64::from(cost.turns);
                 issued.lds_conflicts += weight * f64::from(cost.conflicts);
                 issued.lds_unaligned += weight * f64::from(cost.unaligned);
+                issued.lds_float_sums += weight * f64::from(cost.turns * u32::from(access.float_sum));
                 self.cost += access_steps(0);
                 self.issue_scalar(false);
+                (self.scoreboard).issue_lds(cost.turns - cost.unaligned, cost.conflicts);
             }
             Op::Access(access) if access.scalar => {
                 issued.by_class[Class::ScalarLoad as usize] += weight;
+                self.scoreboard.issue(1);
                 self.issue_scalar(true);
                 self.record(access);
             }
@@ -366,11 +386,13 @@ impl Walk<'_> {
                     // These answers come while the wave waits for the slower one.
                     Some(allowed) if stalls => {
                         self.scalar.wait(allowed.into());
+                        self.scoreboard.await_lds(allowed.into());
                         self.scalar_trip = None;
                     }
                     Some(allowed) => self.wait_for_scalar(allowed.into()),
                     None => {}
                 }
+                self.scoreboard.issue(1);
             }
             Op::Barrier => {
                 issued.barriers += weight;
@@ -384,9 +406,13 @@ impl Walk<'_> {
     fn issue_scalar(&mut self, scalar_load: bool) {
         self.wait_for_scalar(MAX_OUTSTANDING - 1);
         self.scalar.issue(scalar_load);
+        if scalar_load {
+            self.scoreboard.count_scalar_load();
+        }
     }
 
     fn wait_for_scalar(&mut self, allowed: usize) {
+        let for_lds = self.scoreboard.await_lds(allowed);
         match self.scalar.wait(allowed) {
             Some(true) => {
                 self.work.waits.scalar += self.weight;
@@ -395,8 +421,7 @@ impl Walk<'_> {
                     self.batch += i32::from(self.trip.is_none());
                 }
             }
-            Some(false) => self.work.waits.lds += self.weight,
-            None => {}
+            _ => self.work.waits.lds += self.weight * for_lds,
         }
     }
 
@@ -406,10 +431,12 @@ impl Walk<'_> {
         let Some(for_loads) = self.vector.wait(allowed) else {
             return false;
         };
+        let hidden = self.scoreboard.await_trip();
+        self.work.waits.atomics += self.weight * f64::from(std::mem::take(&mut self.awaits_atomic));
         if for_loads {
             self.work.waits.behind_stores += self.weight * f64::from(has_stores);
             self.work.waits.loads += self.weight;
-            self.work.waits.shadowed += self.weight * self.since_load;
+            self.work.waits.shadowed += self.weight * hidden;
         } else {
             self.work.waits.stores += self.weight;
         }
@@ -426,13 +453,15 @@ impl Walk<'_> {
         self.vector.issue(kind == AccessKind::Load);
         let weight = self.weight;
         match kind {
-            AccessKind::Load => {
-                self.work.instructions.loads += weight;
-                self.since_load = 0.0;
-            }
+            AccessKind::Load => self.work.instructions.loads += weight,
             AccessKind::Store => self.work.instructions.stores += weight,
             AccessKind::Atomic => self.work.instructions.atomics += weight,
         }
+        match kind {
+            AccessKind::Load => self.scoreboard.issue_load(),
+            _ => self.scoreboard.issue(1),
+        }
+        self.awaits_atomic |= kind == AccessKind::Atomic;
     }
 
     fn record(&mut self, access: &Access) {

@@ -140,7 +140,7 @@ impl<'a> Case<'a> {
     }
 
     fn device(&self, name: &Spanned<String>) -> Result<Device> {
-        let device = measurements::device_beside(self.folder(), name.get_ref());
+        let device = super::launches::device_beside(self.folder(), name.get_ref());
         device.map_err(|cause| self.fault(name, cause))
     }
 

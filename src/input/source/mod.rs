@@ -74,6 +74,10 @@ fn defines(macros: &IndexMap<String, String>) -> impl Iterator<Item = String> {
 }
 
 impl SourceFile {
+    pub fn chosen_compiler(&self) -> Option<PathBuf> {
+        self.build.compiler.clone()
+    }
+
     pub fn open(path: &Path, build: Build, arch: Arch) -> Result<Self> {
         let is_name =
             |name: &str| name.starts_with(|first: char| is_word_part(first) && !first.is_numeric());

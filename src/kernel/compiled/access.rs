@@ -2,7 +2,7 @@
 //!
 //! Blind spot: a load straight into the LDS is not charged for its write.
 
-use super::isa::{Memory, Segment, Target};
+use super::isa::{Memory, Purpose, Segment, Target};
 use super::layout::Region;
 use super::program::Bound;
 use crate::work::{Access, LANES, LaneAddresses, Space, buffer_base};
@@ -38,6 +38,7 @@ impl Bound {
         (access.scratch, access.paired) =
             (target.segment == Segment::Scratch, memory.second.is_some());
         (access.scalar, access.retried, access.scatter) = (false, false, None);
+        access.float_sum = memory.is_for(Purpose::FloatSum);
         access.addresses = match target.segment {
             Segment::Lds => LaneAddresses::Listed(target.addresses),
             Segment::Global => {

@@ -21,7 +21,8 @@ pub(super) fn charts(rows: &[Row]) -> Vec<Chart> {
     for group in Group::all(rows) {
         let job = &group.typical.job;
         if let Some(kernel) = &job.kernel {
-            let family = families.entry((kernel.name(), job.device.name()));
+            let name = job.program.as_ref().map_or(kernel.name(), |file| &file.name);
+            let family = families.entry((name, job.device.name()));
             family.or_default().push(group);
         }
     }

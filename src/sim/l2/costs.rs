@@ -52,7 +52,7 @@ impl ReadCosts {
                 sectors: each.fold(0, |all, nth| all | ((1 << sectors) - 1) << (nth * sectors))
                     as u16,
                 fills,
-                busy: Cycles(clocks.max(1.0) / device.l2.efficiency),
+                busy: Cycles((clocks / device.l2.efficiency).max(1.0)),
             }
         };
         let part = line / u64::from(device.l2.parts);

@@ -10,6 +10,7 @@
 //! Blind spots: code and scalar loads without an address do not pass through it, and the XCDs' L2s
 //! are not coherent.
 
+mod atomic;
 mod costs;
 mod placement;
 mod read;
@@ -28,6 +29,7 @@ use crate::device::Device;
 use crate::hardware::channel::channels_per_xcd;
 use crate::units::Cycles;
 use crate::work::BLOCK_BYTES;
+use atomic::AtomicLines;
 use costs::{ReadCosts, SECTOR_BYTES};
 use placement::Placement;
 use std::collections::VecDeque;
@@ -86,6 +88,7 @@ pub(super) struct L2<'a> {
     pub device: &'a Device,
     pub channels: Vec<Channel>,
     pub memory: Memory<'a>,
+    pub atomic_lines: AtomicLines,
     tlb: Tlb,
     tags: Tags<Line>,
     /// For each partial sector of each place, a bit for each byte that has been written.
@@ -137,6 +140,7 @@ impl<'a> L2<'a> {
             channels: vec![idle; channels],
             memory: Memory::new(device, line_bits, conditions),
             written: vec![0; (sets * channels * ways) << (line_bits - SECTOR_BYTES.ilog2())],
+            atomic_lines: AtomicLines::default(),
             tlb: Tlb::new(device),
             tags: Tags::new(sets * channels, ways, device.sim.replacement),
             caches: per_channel > 0,

@@ -6,6 +6,7 @@ use super::{Dirtied, L2};
 use crate::hardware::coalesce::Block;
 use crate::hardware::shape::Shape;
 use crate::sim::tags::Lookup;
+use crate::units::Bytes;
 use crate::work::AccessKind;
 
 impl L2<'_> {
@@ -50,7 +51,7 @@ impl L2<'_> {
             let offset = block.address.wrapping_add(origin) - (line << self.line_bits);
             let (first, [low, high]) = ((offset / SECTOR_BYTES) as usize, block.sectors());
             sectors |= (u16::from(low != 0) | u16::from(high != 0) << 1) << first;
-            if shape.kind == AccessKind::Store && shape.l1.partial_writes > 0 {
+            if shape.has_partial_sectors {
                 self.write_bytes(place, first, low);
                 self.write_bytes(place, first + 1, high);
             }
@@ -87,17 +88,25 @@ impl L2<'_> {
         });
     }
 
-    /// Ends the launch before. Its dirty lines are written back, and if it has any, that leaves the
-    /// L2s of several XCDs empty.
-    pub fn end_launch(&mut self) {
+    /// Ends the launch before. Its dirty lines are written back. If it has any, the L2s of several XCDs drop
+    /// those, and the others are of use only if each L2 could hold the whole `footprint`.
+    pub fn end_launch(&mut self, footprint: Bytes) {
+        let xcds = f64::from(self.device.chip.dies);
         let has_stored = self.channels.iter().any(|own| !own.dirtied.is_empty());
         for channel in 0..self.channels.len() {
             for Dirtied { place, .. } in std::mem::take(&mut self.channels[channel].dirtied) {
                 self.clean_at_once(channel, place as usize, self.tags.line(place as usize));
+                if xcds > 1.0 {
+                    self.forget(place as usize);
+                }
             }
         }
-        if self.device.chip.dies > 1 && has_stored {
-            self.tags.clear();
+        if xcds > 1.0 && has_stored && footprint * xcds > self.device.l2.size {
+            self.empty();
         }
+    }
+
+    pub fn empty(&mut self) {
+        self.tags.clear();
     }
 }

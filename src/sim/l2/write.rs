@@ -4,6 +4,7 @@ use super::L2;
 use super::costs::SECTOR_BYTES;
 use super::read::Fetch;
 use crate::hardware::coalesce::Block;
+use crate::hardware::llc;
 use crate::hardware::shape::Shape;
 use crate::sim::tally::{STORES, Tally};
 use crate::units::{Bytes, Cycles};
@@ -26,9 +27,37 @@ impl L2<'_> {
         tally: &mut Tally,
     ) -> Cycles {
         let segments = groups(&shape.blocks, origin, self.line_bits + self.segment_bits);
-        segments.fold(now, |latest, blocks| {
+        let written = segments.fold(now, |latest, blocks| {
             latest.later(self.write_segment(xcd, (shape, origin), blocks, now, tally))
-        })
+        });
+        match shape.kind {
+            AccessKind::Atomic => self.update(shape, origin, now, written),
+            _ => written,
+        }
+    }
+
+    /// When an atomic is acknowledged, if a store in its place would be at `written`.
+    fn update(&mut self, shape: &Shape, origin: u64, now: Cycles, written: Cycles) -> Cycles {
+        let (device, clock) = (self.device, self.device.chip.clock);
+        let each = device.l2.atomic_line.at(clock);
+        let blocks = shape.blocks_at(origin).zip(&shape.line_turns);
+        let updated = blocks.fold(now, |latest, (block, &turns)| {
+            latest.later(self.atomic_lines.hold(block.address >> self.line_bits, now, turns, each))
+        });
+        let passed_on = llc::latency(0.0, device).at(clock) * f64::from(device.arch().traits().atomics_pass_l2);
+        written.later(updated + device.l2.write_latency + passed_on)
+    }
+
+    /// Holds up all channels of an XCD for a fence, and says when that is over.
+    pub fn release(&mut self, xcd: usize, now: Cycles, tally: &mut Tally) -> Cycles {
+        let (device, count) = (self.device, self.channels.len() / self.device.chip.dies as usize);
+        let (own, busy) = (&mut self.channels[xcd * count..][..count], device.l2.release.at(device.chip.clock));
+        let done = own.iter().fold(now, |latest, channel| latest.later(channel.free_at)) + busy;
+        for channel in own {
+            (channel.free_at, channel.busy) = (done, channel.busy + busy);
+        }
+        tally.caches[STORES].l2_busy += busy * count as f64;
+        done + device.l2.latency
     }
 
     #[inline(always)]
@@ -60,7 +89,7 @@ impl L2<'_> {
                         l2.atomic_busy
                             * (1.0 + f64::from(shape.l1.atomic_repeats) / shape.blocks.len() as f64)
                     }
-                    false => l2.write_busy + l2.merge_busy * f64::from(block.partial_sectors() > 0),
+                    false => l2.write_busy + l2.merge_busy * f64::from(block.needs_merging()),
                 };
             }
             let (place, (valid, arrives), cleared) =
@@ -69,7 +98,7 @@ impl L2<'_> {
             if is_atomic {
                 self.claim(&mut fetch, (place, line), valid, sectors);
                 done = done.later(arrives);
-            } else if shape.l1.partial_writes > 0 {
+            } else if shape.has_partial_sectors {
                 for block in in_line {
                     let [first, bytes] = [sector_of(block), block.bytes];
                     self.write_bytes(place, first as usize, bytes as u32);

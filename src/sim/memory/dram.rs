@@ -9,7 +9,7 @@
 
 use super::banks::{Banks, Overheads};
 use crate::device::Device;
-use crate::hardware::dram::{busy, crowding};
+use crate::hardware::dram::{busy, crowding, in_one_trip};
 use crate::sim::tally::MemoryTally;
 use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
 use crate::work::{DramCosts, DramTraffic, LaunchKind};
@@ -56,6 +56,8 @@ pub(in crate::sim) struct Dram<'a> {
     recent: MemoryTally,
     /// The memory round trips that waves have lately set out on.
     recent_round_trips: f64,
+    /// Those for loads: the first ones of their waves, and the later ones.
+    recent_load_trips: [f64; 2],
 }
 
 /// What each mechanism alone would take, on channels that are evenly loaded.
@@ -87,6 +89,7 @@ impl<'a> Dram<'a> {
             ramp: Cycles(0.0),
             recent: MemoryTally::default(),
             recent_round_trips: 0.0,
+            recent_load_trips: [0.0; 2],
         }
     }
 
@@ -96,7 +99,9 @@ impl<'a> Dram<'a> {
         // One byte more keeps an idle memory's efficiency defined.
         self.recent.dram.read += Bytes(1.0);
         let (costs, moved) = (costs(&self.recent, device), self.recent.dram.total());
-        let in_flight = fabric / self.recent_round_trips.max(1.0) * conditions.resident_waves;
+        let [first, later] = self.recent_load_trips;
+        let waves = conditions.resident_waves * in_one_trip(1.0 + later / first.max(1.0));
+        let in_flight = fabric / self.recent_round_trips.max(1.0) * waves;
         let stretch = costs.joined() / (costs.transfers + costs.merges)
             * crowding(in_flight, conditions.footprint, device)
             / (1.0 - device.sim.dram_loss);
@@ -109,10 +114,15 @@ impl<'a> Dram<'a> {
         self.ramp = device.dram.ramp.at(clock);
         self.recent = self.recent * device.empirical.traffic_retention;
         self.recent_round_trips *= device.empirical.traffic_retention;
+        self.recent_load_trips = [first, later].map(|trips| trips * device.empirical.traffic_retention);
     }
 
+    /// For one that starts with a load, `has_loaded` says whether its wave has made another.
     #[inline(always)]
-    pub fn count_round_trip(&mut self) {
+    pub fn count_round_trip(&mut self, has_loaded: Option<bool>) {
+        if let Some(has_loaded) = has_loaded {
+            self.recent_load_trips[usize::from(has_loaded)] += 1.0;
+        }
         self.recent_round_trips += 1.0;
     }
 

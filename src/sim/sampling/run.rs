@@ -44,7 +44,8 @@ pub(super) fn run(setup: &Setup<'_>, survey: &Survey, plan: &Plan) -> Result<Run
     );
     // Waves whose branches flip at different iterations may keep different numbers of barriers.
     machine.info.barriers_need_every_wave &= plan.thinning == 1.0;
-    if setup.kind != LaunchKind::Cold {
+    let largest = setup.device.l2.size.max(setup.device.llc.size);
+    if setup.kind != LaunchKind::Cold && setup.displaced < largest {
         warmer.repeat_launch(&mut machine.l2, plan)?;
     }
     let feed = |workgroup, wave| -> Box<dyn Feed + '_> {

@@ -1,7 +1,7 @@
 //! Functional warming: replays accesses through the tags of the L2 and the last-level cache, in no time.
 //!
 //! What comes just before a window is replayed, from far enough back to turn the caches over. The launch
-//! before a warm one is taken to be the same. A replay's cost is bounded: if that many events do not
+//! before a warm one is taken to be the same, and other launches leave a cache all of its data or none. A replay's cost is bounded: if that many events do not
 //! turn a cache over, few of them miss it, and what it holds matters little to the time.
 //!
 //! Blind spots: a thinned loop is warmed only by its own first iterations, and the last-level cache is
@@ -131,7 +131,10 @@ impl<'a> Warmer<'a> {
             let allowance = if plan.is_affordable { GROWTH } else { 1.0 };
             self.catch_up(l2, 0..setup.workgroups(), depth(setup, survey), allowance)?;
         }
-        l2.end_launch();
+        l2.end_launch(survey.footprint);
+        if survey.footprint + setup.displaced > setup.device.l2.size && setup.displaced.0 > 0.0 {
+            l2.empty();
+        }
         Ok(())
     }
 

@@ -52,7 +52,7 @@ fn run(
         .map(|&(name, value)| (name.into(), value.into()))
         .collect();
     let program = kernel.bind(&params, device.arch())?;
-    let mut prediction = simulate(&*program, device, kind, options)?;
+    let mut prediction = simulate(&*program, device, (kind, crate::units::Bytes(0.0)), options)?;
     let simulation = *prediction.simulation.take().unwrap();
     Ok((prediction, simulation))
 }

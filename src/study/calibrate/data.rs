@@ -5,8 +5,9 @@ use crate::device::{Device, Evidence, KEYS, Mix, MixRange, Role};
 use crate::input::{Basis, Job, Warnings, Workload, by_launch};
 use crate::prediction::Prediction;
 use crate::study::Engine;
+use crate::study::total::Total;
 use crate::units::{Megahertz, Nanoseconds};
-use crate::work::Demand;
+use crate::work::{Demand, LaunchKind};
 use crate::{Error, Result, analytic};
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
@@ -22,11 +23,11 @@ pub(super) struct Observation {
     pub evidence: Evidence,
     /// What kind of kernel it is, if it is described.
     pub mix: Option<Mix>,
-    /// Worked out once, for the analytic engine.
-    demand: Option<Demand>,
+    /// Its launches and how often each comes, worked out once for the analytic engine.
+    launches: Option<Vec<(Demand, LaunchKind, usize)>>,
     engine: Engine,
-    /// The clock that it ran at, where its table gives one.
-    clock: Option<Megahertz>,
+    /// Its clock and its compute units, where its table gives others than the device's.
+    chip: Option<(Megahertz, u32)>,
 }
 
 /// The repeats of one launch: one input, kernel and grid.
@@ -164,7 +165,8 @@ impl Data {
 
     /// A described group's fold and kernel.
     pub fn kernel(&self, group: &Group) -> Option<(usize, &str)> {
-        Some((group.fold, self.first(group).job.kernel.as_ref()?.name()))
+        let job = &self.first(group).job;
+        Some((group.fold, job.kernel.as_ref().filter(|_| job.program.is_none())?.name()))
     }
 
     pub fn evidence(&self, group: &Group) -> Evidence {
@@ -191,12 +193,10 @@ impl Observation {
             return Ok(Err("no measured time".to_owned()));
         };
         let attempt = || {
-            let demand = (engine == Engine::Analytic)
-                .then(|| job.demand())
-                .transpose()?;
-            Ok((predict(&job, demand.as_ref(), engine)?, demand))
+            let launches = (engine == Engine::Analytic).then(|| launches(&job)).transpose()?;
+            Ok((predict(&job, launches.as_deref(), engine)?, launches))
         };
-        let (prediction, demand) = match attempt() {
+        let (prediction, launches) = match attempt() {
             Ok(both) => both,
             Err(fault) if job.basis() == Basis::Counters => return Ok(Err(format!("{fault}"))),
             Err(fault) => return Err(job.locate(fault)),
@@ -206,31 +206,33 @@ impl Observation {
             measured,
             before: prediction.time,
             evidence: prediction.evidence(&job.device),
-            mix: Mix::of(&prediction.activity).filter(|_| job.basis() == Basis::Kernel),
-            demand,
+            // A kernel that resembles a whole program is not thereby of its family.
+            mix: Mix::of(&prediction.activity).filter(|_| job.basis() == Basis::Kernel && job.program.is_none()),
+            launches,
             engine,
-            clock: Some(job.device.chip.clock).filter(|&clock| clock != device.chip.clock),
+            chip: Some((job.device.chip.clock, job.device.chip.cus)).filter(|&own| own != (device.chip.clock, device.chip.cus)),
             job,
         }))
     }
 
     /// Its time on a device that differs from its own in fitted keys only.
     pub fn time(&self, device: &Device) -> Result<Nanoseconds> {
-        match (&self.demand, self.clocked(device)) {
-            (Some(demand), own) => {
-                analytic::time(demand, own.as_ref().unwrap_or(device), self.job.launch)
-            }
+        match (&self.launches, self.as_recorded(device)) {
+            (Some(launches), own) => (launches.iter().map(|(demand, kind, count)| {
+                Ok(analytic::time(demand, own.as_ref().unwrap_or(device), *kind)? * *count as f64)
+            })).sum(),
             (None, _) => Ok(self.predict(&Arc::new(device.clone()))?.1.time),
         }
     }
 
     /// The least time that the peak rates of such a device allow.
     pub fn roofline(&self, device: &Device) -> Result<Nanoseconds> {
-        let own = self.clocked(device);
+        let own = self.as_recorded(device);
         let device = own.as_ref().unwrap_or(device);
-        Ok(match &self.demand {
-            Some(demand) => analytic::roofline(demand, device),
-            None => analytic::roofline(&self.job.demand()?, device),
+        let of_one = |(demand, _, count): &(Demand, _, usize)| analytic::roofline(demand, device) * *count as f64;
+        Ok(match &self.launches {
+            Some(launches) => launches.iter().map(of_one).sum(),
+            None => launches(&self.job)?.iter().map(of_one).sum(),
         })
     }
 
@@ -238,26 +240,33 @@ impl Observation {
     pub fn predict(&self, device: &Arc<Device>) -> Result<(Job, Prediction)> {
         let job = Job {
             device: self
-                .clocked(device)
+                .as_recorded(device)
                 .map_or_else(|| device.clone(), Arc::new),
             ..self.job.clone()
         };
-        let prediction = predict(&job, self.demand.as_ref(), self.engine)?;
+        let prediction = predict(&job, self.launches.as_deref(), self.engine)?;
         Ok((job, prediction))
     }
 
-    fn clocked(&self, device: &Device) -> Option<Device> {
-        self.clock.map(|clock| {
+    fn as_recorded(&self, device: &Device) -> Option<Device> {
+        self.chip.map(|chip| {
             let mut device = device.clone();
-            device.chip.clock = clock;
+            (device.chip.clock, device.chip.cus) = chip;
             device
         })
     }
 }
 
-fn predict(job: &Job, demand: Option<&Demand>, engine: Engine) -> Result<Prediction> {
-    match demand {
-        Some(demand) => analytic::predict(demand, &job.device, job.launch),
+fn launches(job: &Job) -> Result<Vec<(Demand, LaunchKind, usize)>> {
+    let analyse = |(part, count): (Job, usize)| Ok((part.demand()?, part.launch, count));
+    job.parts().into_iter().map(analyse).collect()
+}
+
+fn predict(job: &Job, launches: Option<&[(Demand, LaunchKind, usize)]>, engine: Engine) -> Result<Prediction> {
+    match launches {
+        Some(launches) => Total::of(launches.iter().map(|(demand, kind, count)| {
+            Ok((analytic::predict(demand, &job.device, *kind)?, *count))
+        })),
         None => engine.predict(job),
     }
 }
@@ -266,7 +275,11 @@ fn predict(job: &Job, demand: Option<&Demand>, engine: Engine) -> Result<Predict
 fn is_from(job: &Job, device: &Device) -> bool {
     let card = job.recorded.as_ref().map(|dispatch| &dispatch.card);
     let mut layout = KEYS.iter().filter(|key| key.role == Role::Addresses);
-    job.device.analyses_like(device)
+    let mut structure = device.structure();
+    if job.is_table_row() {
+        structure.chip.cus = job.device.chip.cus;
+    }
+    job.device.structure() == structure
         && layout.all(|key| key.value(&job.device) == key.value(device))
         && card.is_none_or(|card| device.could_be(card))
 }

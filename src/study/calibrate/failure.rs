@@ -195,10 +195,10 @@ fn likeliest_card(odd: &[&Observation], device: &Device) -> Option<String> {
     let miss = |card: &Device| {
         let card = Arc::new(card.clone());
         let misses = sample.clone().map(|seen| {
-            let job = Job::new(seen.job.kernel.clone()?, card.clone());
             let job = Job {
-                launch: seen.job.launch,
-                ..job
+                device: card.clone(),
+                kernel: Some(seen.job.kernel.clone()?),
+                ..seen.job.clone()
             };
             Some(spread(
                 Engine::Analytic.predict(&job).ok()?.time / seen.measured,

@@ -1,7 +1,7 @@
 //! What a cross-validation leaves out together: a whole program, or a whole family of kernels.
 //!
 //! The dispatches of one trace are of one program, and so are two traces that share a kernel or a
-//! variant of it. Described kernels go by their family. A wrong join only makes the test harder.
+//! variant of it. Described kernels go by their family, and launch files by their names. A wrong join only makes the test harder.
 
 use crate::input::{Job, Kernel};
 use crate::names::stem;

@@ -19,19 +19,16 @@ impl Calibrator {
             ..options.clone()
         };
         let mut opened = IndexSet::new();
-        let mut open = |input: &Path| {
+        let open = |input: &Path| {
             if !opened.insert(input.canonicalize().unwrap_or_else(|_| input.to_owned())) {
                 return Err(Error::in_file(
                     input,
                     "is given twice, so it could not be held out",
                 ));
             }
-            Workload::open(input, &options)
+            Workload::recognise(input, &options)
         };
-        let workloads: Vec<_> = inputs
-            .iter()
-            .map(|input| open(input.as_ref()))
-            .collect::<Result<_>>()?;
+        let workloads = Workload::open_all(inputs, &options, open)?;
         let start = options.resolve(|| named_device(&workloads))?;
         Ok(Self::new((*start).clone(), workloads))
     }

@@ -154,7 +154,7 @@ impl<'a> Grid<'a> {
 /// The kernel of a workload that is one launch of a kernel, and no recording.
 pub(super) fn only_kernel(workload: &Workload) -> Option<&Kernel> {
     match workload.jobs.as_slice() {
-        [job] if job.recorded.is_none() => job.kernel.as_ref(),
+        [job] if job.recorded.is_none() && job.program.is_none() => job.kernel.as_ref(),
         _ => None,
     }
 }

@@ -39,15 +39,22 @@ pub(super) fn overlay(
     grid: &Grid<'_>,
     workload: &mut Workload,
 ) -> Result<Vec<Measurement>> {
-    let Some(kernel) = only_kernel(workload).cloned() else {
-        let cause = "measurements go with the sweep of one kernel, not of a run";
+    // The launches of a launch file all take its parameters, and its rows go by its name.
+    let listed = workload.jobs.last().filter(|job| job.is_listed);
+    let Some(kernel) = listed.map_or(only_kernel(workload), |job| job.kernel.as_ref()).cloned() else {
+        let cause = "measurements go with the sweep of one kernel or a launch file, not of a trace";
         return Err(Error::in_file(table, cause));
     };
-    let base = &mut workload.jobs[0];
-    let options = Options::default().device(Device::clone(&base.device));
-    let rows = Workload::open(table, &options)?.jobs;
+    let name = match Path::new(&workload.name).file_stem().filter(|_| listed.is_some()) {
+        Some(file) => file.display().to_string(),
+        None => kernel.name().to_owned(),
+    };
+    let base = &workload.jobs[0];
+    let mut options = Options::default().device(Device::clone(&base.device));
+    options.build.compiler = kernel.compiler();
+    let rows = Workload::recognise(table, &options)?.jobs;
     let mut groups = IndexMap::<Differences, Vec<(&Job, Vec<Value>)>>::new();
-    for row in &rows {
+    for row in rows.iter().filter(|row| row.name() == Some(&name)) {
         if let Some((differences, values)) = compare(row, &kernel, &base.device, grid)? {
             groups.entry(differences).or_default().push((row, values));
         }
@@ -55,11 +62,13 @@ pub(super) fn overlay(
     let nearest =
         (groups.into_iter()).min_by_key(|(other, rows)| (other.len(), Reverse(rows.len())));
     let Some((differences, rows)) = nearest else {
-        let (kernel, device) = (kernel.name(), base.device.name());
-        let cause = format!("no row has a time for `{kernel}` on {device} with the values set");
+        let device = base.device.name();
+        let cause = format!("no row has a time for `{name}` on {device} with the values set");
         return Err(Error::in_file(table, cause));
     };
-    adopt(base, &differences)?;
+    for job in &mut workload.jobs {
+        adopt(job, &differences)?;
+    }
     if !differences.is_empty() {
         let settings = differences.iter().map(|(name, to)| format!("{name}={to}"));
         workload.warnings.push(format!(
@@ -72,18 +81,14 @@ pub(super) fn overlay(
 }
 
 /// How a row differs from the swept launch, and where it lies in the sweep. `None` if it has no
-/// time, or is of another kernel, or goes against what the user set.
+/// time, or goes against what the user set.
 fn compare(
     row: &Job,
     kernel: &Kernel,
     device: &Device,
     grid: &Grid<'_>,
 ) -> Result<Option<(Differences, Vec<Value>)>> {
-    let recorded = row
-        .kernel
-        .as_ref()
-        .filter(|its| its.name() == kernel.name());
-    let Some(recorded) = recorded.filter(|_| row.measured.is_some()) else {
+    let Some(recorded) = row.kernel.as_ref().filter(|_| row.measured.is_some()) else {
         return Ok(None);
     };
     let theirs = (recorded.values(device.arch())).map_err(|fault| row.locate(fault))?;

@@ -51,7 +51,7 @@ impl<'a> Runner<'a> {
 
     /// Whether the workload is one launch whose addresses are known.
     pub fn is_one_kernel(&self) -> bool {
-        matches!(self.profiled.as_slice(), [None])
+        matches!(self.profiled.as_slice(), [None]) && self.jobs[0].program.is_none()
     }
 
     /// The points at these places, and the warnings about them.
@@ -108,11 +108,12 @@ impl<'a> Runner<'a> {
         let Some(first) = points.first().filter(|_| points.iter().all(is_refused)) else {
             return Ok(());
         };
-        let faults = self
-            .jobs
-            .iter()
-            .map(|job| self.grid.job(job, first.place)?.demand());
-        faults.filter_map(Result::err).next().map_or(Ok(()), Err)
+        for job in self.jobs {
+            for (part, _) in self.grid.job(job, first.place)?.parts() {
+                part.demand()?;
+            }
+        }
+        Ok(())
     }
 
     /// Finds a parameter that is not valid, before any time is spent on predictions.
@@ -133,7 +134,8 @@ impl<'a> Runner<'a> {
 
     /// The work of each kernel at a point, where the equations are to time it.
     fn analyse(&self, place: usize) -> Vec<Option<Result<Demand>>> {
-        let wanted = |job: &Job| job.basis() == Basis::Kernel && self.engine == Engine::Analytic;
+        let is_launch = |job: &Job| job.basis() == Basis::Kernel && job.program.is_none();
+        let wanted = |job: &Job| is_launch(job) && self.engine == Engine::Analytic;
         let has_source = |job: &Job| job.kernel.as_ref().is_some_and(Kernel::is_source);
         let may_repeat = self.jobs.len() > 1 || self.jobs.iter().any(has_source);
         let known = may_repeat.then_some(&self.analyses);

@@ -156,10 +156,7 @@ fn open_all(inputs: &[impl AsRef<Path>], options: &Options) -> Result<Vec<Worklo
         [] => bundled(options)?,
         _ => inputs.iter().map(AsRef::as_ref).collect(),
     };
-    inputs
-        .into_iter()
-        .map(|input| open(input, options))
-        .collect()
+    Workload::open_all(&inputs, options, |input| open(input, options))
 }
 
 /// Opens an input with the counters that will be compared. Most of them matter only for described
@@ -167,7 +164,7 @@ fn open_all(inputs: &[impl AsRef<Path>], options: &Options) -> Result<Vec<Worklo
 fn open(input: &Path, options: &Options) -> Result<Workload> {
     let keeping = |wanted| {
         let reading = options.read().counters(wanted);
-        Workload::open(input, &options.clone().reading(reading))
+        Workload::recognise(input, &options.clone().reading(reading))
     };
     if input.is_file() || input.is_dir() {
         let workload = keeping(counters::is_outcome)?;

@@ -34,6 +34,8 @@ pub(crate) enum Plan<'a> {
     /// One, for all: the iteration that is given for the loop's depth, or else the first. A loop that
     /// ends sooner is passed over.
     At(&'a [u64]),
+    /// One, for all: the iteration at this share of the loop.
+    Around(f64),
     /// Every one from this share of the loop on, each for itself. It is for readers that stop early.
     From(f64),
     /// A window of consecutive ones, such that a nest of loops shrinks by about this factor.
@@ -133,6 +135,11 @@ impl<'a, S: WaveStream + ?Sized> Sampler<'a, S> {
         self.charged += steps;
     }
 
+    /// Takes the latest global access for none, so that a loop of such may be passed over.
+    pub fn disregard_access(&mut self) {
+        self.global_accesses -= 1;
+    }
+
     /// The steps taken so far.
     pub fn cost(&self) -> u64 {
         self.stream.effort() + self.charged
@@ -227,6 +234,16 @@ impl<'a, S: WaveStream + ?Sized> Sampler<'a, S> {
                 Choice {
                     leaves: !is_first || wanted >= remaining,
                     ..only(wanted, open.owed)
+                }
+            }
+            Plan::Around(share) => {
+                let place = remaining as f64 * share;
+                if is_first {
+                    self.plan = Plan::Around(place.fract());
+                }
+                Choice {
+                    leaves: !is_first,
+                    ..only(place as u64, open.owed)
                 }
             }
             Plan::From(share) if is_first => {

@@ -75,6 +75,10 @@ impl Arguments {
         self.filled.iter().find(|buffer| buffer.region == region)
     }
 
+    pub fn name_of(&self, region: Region) -> Option<String> {
+        self.slots.get(region.argument()?)?.name.clone()
+    }
+
     pub fn has_contents(&self) -> bool {
         !self.filled.is_empty()
     }

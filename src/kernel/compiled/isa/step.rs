@@ -125,6 +125,8 @@ pub enum Purpose {
     Count,
     /// It swaps in its first datum if the word is its second.
     CompareAndSwap,
+    /// It adds floating-point numbers of up to 32 bits.
+    FloatSum,
     Other,
 }
 

@@ -4,6 +4,7 @@ use super::fast_forward::Watcher;
 use super::{Place, Run, Stage, Wave};
 use crate::kernel::compiled::assume::Note;
 use crate::kernel::compiled::isa::Issue;
+use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::program::Bound;
 use crate::work::sampler::pieces::PERIODS;
 use crate::work::{Access, Class, Guesses, KernelInfo, Op, Program, SiteSource, Slack, WaveStream};
@@ -49,6 +50,10 @@ impl Program for Bound {
             may_be_dependent: self.info.has_contents
                 || self.notes.has(site as usize, Note::Address),
         })
+    }
+
+    fn array_name(&self, buffer: u64) -> Option<String> {
+        self.arguments.name_of(Region(buffer))
     }
 
     fn assumptions(&self) -> Vec<String> {

@@ -4,7 +4,7 @@ use super::row::{Control, Form, LaneMove, SINCE_CDNA2, SINCE_CDNA3, Table};
 use crate::Arch::Gfx90a;
 use crate::kernel::compiled::isa::operation::op;
 use crate::kernel::compiled::isa::{EXEC, Flag, Guess, Issue, SCC, VCC};
-use crate::work::Class::{Branch, Move, Nop, Scalar};
+use crate::work::Class::{Acquire, Branch, Move, Nop, Release, Scalar};
 
 /// A wave's turn to issue comes every four clocks, and `s_sleep` counts in 64.
 const TURNS_PER_SLEEP: u32 = 16;
@@ -89,13 +89,13 @@ pub(super) fn rows(table: &mut Table) {
     let debugging =
         "s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user";
     let housekeeping = "s_wakeup s_setprio s_sethalt s_setkill s_sendmsg s_sendmsghalt s_icache_inv \
-        s_incperflevel s_decperflevel s_ttracedata s_atc_probe s_atc_probe_buffer ds_nop \
-        buffer_wbinvl1 buffer_wbinvl1_vol";
+        s_incperflevel s_decperflevel s_ttracedata s_atc_probe s_atc_probe_buffer ds_nop";
     for (class, names) in [
         (Branch, debugging),
         (Scalar, "s_setreg_b32 s_setreg_imm32_b32"),
         (Move, "v_nop v_clrexcp"),
         (Nop, housekeeping),
+        (Acquire, "buffer_wbinvl1 buffer_wbinvl1_vol"),
     ] {
         (names.split(' ')).for_each(|name| control(name, class, Control::Inert));
     }
@@ -104,9 +104,9 @@ pub(super) fn rows(table: &mut Table) {
         control(name, Nop, Control::Uncomputed { returns: None });
     }
     let inert = Form::Control(Control::Inert);
-    table.add("buffer_wbl2", Nop, inert).on(SINCE_CDNA2);
+    table.add("buffer_wbl2", Release, inert).on(SINCE_CDNA2);
     table.add("buffer_invl2", Nop, inert).on(&[Gfx90a]);
-    table.add("buffer_inv", Nop, inert).on(SINCE_CDNA3);
+    table.add("buffer_inv", Acquire, inert).on(SINCE_CDNA3);
 
     for (name, lanes) in [
         ("v_readlane_b32", LaneMove::Read),

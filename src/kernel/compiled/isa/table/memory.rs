@@ -299,7 +299,7 @@ fn atomics(table: &mut Table) {
     add(
         "add_f32",
         "add_f32",
-        Other,
+        Purpose::FloatSum,
         op!(|old: f32, a: f32| old + a),
         [ALL, SINCE_CDNA3, ALL, ALL],
     );
@@ -360,7 +360,7 @@ fn atomics(table: &mut Table) {
     add(
         "pk_add_f16",
         "pk_add_f16",
-        Other,
+        Purpose::FloatSum,
         halves,
         [ALL, SINCE_CDNA3, ALL, SINCE_CDNA3],
     );
@@ -369,7 +369,7 @@ fn atomics(table: &mut Table) {
     add(
         "pk_add_bf16",
         "pk_add_bf16",
-        Other,
+        Purpose::FloatSum,
         halves,
         [SINCE_CDNA3, SINCE_CDNA3, &[], SINCE_CDNA3],
     );
