@@ -25,7 +25,6 @@ IFS='
 case $device in
 gtx260) calibrate "$@" radixsort-gtx260 ;;
 mi300x | mi300a)
-    [ "$device" = mi300x ] || set -- "$@" "$data/scaling/atomics.csv"
     calibrate "$@" --compiler clang-19 "$data/mi300/$device"-*.csv $(programs "$device")
     ;;
 mi100) set -- "$@" $(programs mi100) ;;
@@ -38,4 +37,4 @@ mi210) set -- "$@" "$data"/apps/mi250-* "$data/scaling/layout.csv" $(programs 'm
 esac
 calibrate "$@" --compiler clang-19 "$root/validation/recordings/mixbench-$device-counters.toml" \
     "$data/workloads/vcopy-$device" "$data"/microbench/*.csv "$data"/patterns/*.csv \
-    "$data"/capacity/*.csv "$data/apps/$device"-*
+    "$data/apps/$device"-*

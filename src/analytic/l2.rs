@@ -176,7 +176,8 @@ impl Cache {
             false => (self.load(locality.footprint, locality), 0.0),
         };
         let alone = self.forgotten(own);
-        let after = |&(share, others): &(f64, Bytes)| share * (self.forgotten(own + others) - alone);
+        let after =
+            |&(share, others): &(f64, Bytes)| share * (self.forgotten(own + others) - alone);
         let lost = alone + locality.displaced.iter().map(after).sum::<f64>();
         // Lines that are only written are fetched in no case.
         let read = (distinct.compulsory.fetched / distinct.footprint.max(Bytes(1.0))).min(1.0);
@@ -311,6 +312,8 @@ fn whole(traffic: DramTraffic) -> DramTraffic {
 pub(super) struct Imbalance {
     pub reads: f64,
     pub others: f64,
+    /// Whether the addresses are known to follow strides.
+    pub is_regular: bool,
 }
 
 /// Clocks for which the busiest channel is held.
@@ -322,7 +325,13 @@ pub(super) fn busy(
 ) -> Cycles {
     let l2 = &device.l2;
     let read_bytes = l1.read_requests * f64::from(device.l1.line);
-    let reads = Cycles(requests.reads.max(read_bytes / l2.bandwidth / l2.efficiency));
+    // Irregular requests meet in a channel by chance, and hold up those behind them.
+    let lookups = if imbalance.is_regular {
+        requests.reads
+    } else {
+        requests.reads / l2.efficiency
+    };
+    let reads = Cycles(lookups.max(read_bytes / l2.bandwidth / l2.efficiency));
     let atomic_turns = requests.atomics + l1.atomic_repeats;
     let writes = l2.write_busy * requests.writes + l2.merge_busy * l1.partial_writes;
     let others = writes + l2.atomic_busy * atomic_turns;

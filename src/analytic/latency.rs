@@ -6,7 +6,7 @@
 //!
 //! A trip ends with the slowest of its lines, and goes to memory unless all of them are in the L2.
 //! Those in one channel's interleave block of memory come together, and the slowest of `k` interleave blocks takes
-//! `1 + l2.latency_spread × ln k` times as long as one. Address translation misses for the share of
+//! `1 + l2.latency_spread × ln k` times as long as one, up to the number of channels. Address translation misses for the share of
 //! the pages in use that the TLBs do not reach.
 //!
 //! The L1 answers in order, so a short trip also waits for the longer ones that other workgroups
@@ -139,7 +139,8 @@ fn passed_on(work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
     }
     let requests = (work.l1.atomic_requests / work.waits.atomics).max(1.0);
     let spreading = 1.0 + device.l2.latency_spread * requests.ln();
-    (miss_latency([requests, spreading], 1.0, work, device) - device.l2.latency * spreading) * work.waits.atomics
+    (miss_latency([requests, spreading], 1.0, work, device) - device.l2.latency * spreading)
+        * work.waits.atomics
 }
 
 /// A launch's round trips for loads, by how far they go, and what that adds to an L1 hit.
@@ -167,7 +168,8 @@ impl Trips {
             * all_hit(reads.repeated, repeats)
             + (waits.beyond_l1 - waits.opening) * all_hit(reads.repeated, repeats.max(1.0));
         let interleave_blocks = (waits.interleave_blocks / waits.beyond_l1.max(1.0)).max(1.0);
-        let spreading = 1.0 + device.l2.latency_spread * interleave_blocks.ln();
+        let channels = f64::from((device.l2.channels / device.chip.dies).max(1));
+        let spreading = 1.0 + device.l2.latency_spread * interleave_blocks.min(channels).ln();
         Self {
             spreading,
             to_l1: (waits.loads - waits.beyond_l1).max(0.0),

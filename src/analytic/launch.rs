@@ -16,7 +16,9 @@ const INSTRUCTIONS_PER_LINE: f64 = 8.0;
 pub(super) fn rounds(launch: &Launch, occupancy: Occupancy, device: &Device) -> Rounds {
     let workgroups = busiest_cu_workgroups(launch, device);
     let usable = (usable_slots(device) / f64::from(launch.waves_per_workgroup())).max(1.0);
-    let resident = workgroups.min(occupancy.workgroups_per_cu.into()).min(usable);
+    let resident = workgroups
+        .min(occupancy.workgroups_per_cu.into())
+        .min(usable);
     let earlier = ((workgroups / resident).ceil() - 1.0) * resident * f64::from(device.chip.cus);
     Rounds {
         workgroups,

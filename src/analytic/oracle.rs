@@ -91,7 +91,10 @@ impl Wave<'_> {
             match stream.next()? {
                 None => self.stream = None,
                 Some(Op::Wait(wait)) if wait.vector.is_some() => self.ahead.push_back(Step::Wait),
-                Some(Op::Execute { class: Class::Acquire, .. }) => self.ahead.push_back(Step::Acquire),
+                Some(Op::Execute {
+                    class: Class::Acquire,
+                    ..
+                }) => self.ahead.push_back(Step::Acquire),
                 Some(Op::Access(access)) if access.space == Space::Global => {
                     let (shape, origin) = shapes.of(access);
                     self.ahead.push_back(Step::Access(shape.clone(), origin));

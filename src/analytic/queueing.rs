@@ -73,6 +73,18 @@ pub(super) struct Owed {
     pub to_cause: Cycles,
 }
 
+impl Owed {
+    /// With the part that is owed to the cause of its own `cause`.
+    #[inline(always)]
+    pub fn through(self, cause: Self) -> Self {
+        let share = cause.to_cause / cause.time.later(Cycles(f64::MIN_POSITIVE));
+        Self {
+            to_cause: self.to_cause * share,
+            ..self
+        }
+    }
+}
+
 /// As [`overlap`], for one activity that is the cause and another.
 #[inline(always)]
 pub(super) fn overlap_with(exponent: f64, cause: Cycles, other: Cycles) -> Owed {
@@ -133,8 +145,15 @@ impl Rounds {
     pub fn parts(self) -> [Part; 2] {
         let full = (self.workgroups / self.resident).ceil() - 1.0;
         let own = full * self.resident / self.workgroups;
-        let part = |lifetimes, own, shared| Part { lifetimes, own, shared };
-        [part(full, own, 1.0 - self.last_share), part(1.0, 1.0 - own, self.last_share)]
+        let part = |lifetimes, own, shared| Part {
+            lifetimes,
+            own,
+            shared,
+        };
+        [
+            part(full, own, 1.0 - self.last_share),
+            part(1.0, 1.0 - own, self.last_share),
+        ]
     }
 }
 
@@ -171,7 +190,11 @@ mod tests {
     #[test]
     fn one_workgroup_too_many_costs_a_whole_lifetime() {
         let lifetimes = |workgroups| {
-            let rounds = Rounds { workgroups, resident: 8.0, last_share: 0.5 };
+            let rounds = Rounds {
+                workgroups,
+                resident: 8.0,
+                last_share: 0.5,
+            };
             rounds.parts().map(|part| part.lifetimes)
         };
         assert_eq!([8.0, 9.0].map(lifetimes), [[0.0, 1.0], [1.0, 1.0]]);
@@ -181,7 +204,10 @@ mod tests {
     fn few_customers_meet_the_balanced_job_bound() {
         let device = Device::shipped("mi210").unwrap();
         for customers in [1.0, 2.0, 4.0] {
-            let both = overlap(unit_exponent(1.0, customers, &device), [Cycles(customers); 2]);
+            let both = overlap(
+                unit_exponent(1.0, customers, &device),
+                [Cycles(customers); 2],
+            );
             assert!((both.0 - (customers + 1.0)).abs() < 1e-9);
         }
     }

@@ -9,7 +9,7 @@ use super::l2::{self, Cache, Imbalance, ReadGroup, Reads};
 use super::{l1, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::xcds_in_use;
-use crate::hardware::dram::{ExpectedTraffic, Pattern};
+use crate::hardware::dram::{ExpectedTraffic, Pattern, in_one_trip};
 use crate::units::{Bytes, Cycles};
 use crate::work::{
     BLOCK_BYTES, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, LaunchKind,
@@ -32,7 +32,7 @@ pub(super) struct ResolvedDemand<'a> {
     pub pages: Bytes,
     /// The share of an L1's room for misses that each takes by crowding into one set.
     pub l1_crowding: f64,
-    /// The share of the round trips after which a workgroup's waves meet at a barrier.
+    /// The share of the round trips after which a workgroup's waves meet at a barrier, if they make several.
     pub in_step: f64,
     /// The turns that atomics take on their busiest line.
     pub hot_line: f64,
@@ -74,7 +74,8 @@ impl<'a> ResolvedDemand<'a> {
         }
         let issued = (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed);
         Self {
-            in_step: (issued.barriers / waits.loads.max(demand.launch.waves())).min(1.0),
+            in_step: (issued.barriers / waits.loads.max(demand.launch.waves())).min(1.0)
+                * (1.0 - in_one_trip(trips_per_wave)),
             hot_line: locality.hot_line * locality.requests.atomics,
             issued,
             l1: demand.l1.unwrap_or_default(),
@@ -92,6 +93,7 @@ impl<'a> ResolvedDemand<'a> {
             imbalance: Imbalance {
                 reads: locality.read_imbalance,
                 others: locality.write_imbalance,
+                is_regular: locality.is_regular(),
             },
             pages: locality.pages,
             l1_crowding: l1::crowding(locality.l1_set_imbalance, device),
@@ -168,6 +170,7 @@ impl<'a> ResolvedDemand<'a> {
             imbalance: Imbalance {
                 reads: 1.0 + device.profile.l2_imbalance,
                 others: 1.0,
+                is_regular: false,
             },
             pages: Bytes(0.0),
             l1_crowding: 0.0,

@@ -7,7 +7,9 @@
 //! launch takes no less than that, and no less than the schedule of all its strata.
 
 use super::latency::{Lifetime, awaiting_fills};
-use super::queueing::{Owed, Part, Rounds, contention, is_negligible, overlap, overlap_with, unit_exponent};
+use super::queueing::{
+    Owed, Part, Rounds, contention, is_negligible, overlap, overlap_with, unit_exponent,
+};
 use super::resolved::ResolvedDemand;
 use super::schedule::Schedule;
 use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
@@ -145,18 +147,19 @@ impl<'a> Timing<'a> {
     /// The time that the waves would take if the dispatcher never held one up.
     pub fn undispatched(&self, device: &Device) -> Cycles {
         (self.undispatched).unwrap_or_else(|| {
-            let joined = self.joined(self.on_chip(Cycles(0.0)), device);
+            let joined = self.joined(self.on_chip(), device);
             joined.time.later(self.floor() * self.stretch)
         })
     }
 
     /// The busy times of the units that run on the compute units' clock, joined.
-    fn on_chip(&self, dispatch: Cycles) -> Cycles {
+    fn on_chip(&self) -> Cycles {
         let [scalar, lds, l1, l2] =
             [Unit::Scalar, Unit::Lds, Unit::L1, Unit::L2].map(|unit| self.busy[unit]);
         let [arithmetic, scalar] = [self.arithmetic(), scalar].map(|busy| busy * self.contention);
-        let [arithmetic, scalar, lds, l1] = [arithmetic, scalar, lds, l1].map(|busy| busy * self.queueing);
-        overlap(self.exponent, [arithmetic, scalar, lds, l1, l2, dispatch])
+        let [arithmetic, scalar, lds, l1] =
+            [arithmetic, scalar, lds, l1].map(|busy| busy * self.queueing);
+        overlap(self.exponent, [arithmetic, scalar, lds, l1, l2])
     }
 
     /// The time that the waves take at the present clock. Memory, which has its own, is the cause.
@@ -166,14 +169,31 @@ impl<'a> Timing<'a> {
             0.0 => usual,
             spilled => 1.0 / ((1.0 - spilled) / usual + spilled / spilling.min(usual)),
         };
-        let [full, last] = self.rounds.parts().map(|Part { lifetimes, own, shared }| {
-            let busy = overlap_with(exponent, self.beyond_l2() * shared, on_chip * (own * self.stretch));
-            let held = self.held * (lifetimes * self.stretch);
-            let all = overlap_with(device.queueing.latency, busy.time, held);
-            let to_cause = all.to_cause * (busy.to_cause / busy.time.later(Cycles(f64::MIN_POSITIVE)));
-            Owed { to_cause, ..all }
-        });
+        let [full, last] = self.rounds.parts().map(
+            |Part {
+                 lifetimes,
+                 own,
+                 shared,
+             }| {
+                let busy = overlap_with(
+                    exponent,
+                    self.beyond_l2() * shared,
+                    on_chip * (own * self.stretch),
+                );
+                let held = self.held * (lifetimes * self.stretch);
+                overlap_with(device.queueing.latency, busy.time, held).through(busy)
+            },
+        );
         full + last
+    }
+
+    /// The same once the dispatcher has fed them. It keeps a steady pace, so it holds none up until it must.
+    fn fed(&self, on_chip: Cycles, device: &Device) -> Owed {
+        let (waves, dispatch) = (
+            self.joined(on_chip, device),
+            self.busy[Unit::Dispatch] * self.stretch,
+        );
+        overlap_with(device.queueing.units, waves.time, dispatch).through(waves)
     }
 
     /// The least time at the peak clock. The trips that hold the L1's ways include their waits, so
@@ -181,7 +201,9 @@ impl<'a> Timing<'a> {
     fn floor(&self) -> Cycles {
         let issuing = self.arithmetic().later(self.busy[Unit::Scalar]);
         let serving = self.busy[Unit::Lds].later(self.busy[Unit::L1]);
-        issuing.later(serving).later(self.in_l1 * self.rounds.workgroups)
+        issuing
+            .later(serving)
+            .later(self.in_l1 * self.rounds.workgroups)
     }
 
     /// Times a launch of like workgroups, and settles the clock.
@@ -192,19 +214,29 @@ impl<'a> Timing<'a> {
             ..
         } = self.rounds;
         self.unloaded = (self.held * (workgroups / resident).ceil()).max(self.in_l1 * workgroups);
-        let (waves, in_step) = (resident * f64::from(launch.waves_per_workgroup()), self.work.in_step);
+        let (waves, in_step) = (
+            resident * f64::from(launch.waves_per_workgroup()),
+            self.work.in_step,
+        );
         self.contention = contention(waves, device);
         self.queueing = 1.0 - in_step * (2.0 - resident).max(0.0);
         // Waves of one workgroup that share a SIMD still take it in turn.
-        self.exponent = unit_exponent(in_step, resident.max(waves / f64::from(device.cu.simds)), device);
+        self.exponent = unit_exponent(
+            in_step,
+            resident.max(waves / f64::from(device.cu.simds)),
+            device,
+        );
         let used_cus = (launch.workgroup_count() as f64 / f64::from(device.chip.cus)).min(1.0);
-        let on_chip = self.on_chip(self.busy[Unit::Dispatch]);
+        let on_chip = self.on_chip();
         let (droop, arithmetic) = (device.chip.clock_droop, self.arithmetic() * used_cus);
-        let (floor, memory) = (self.floor().later(on_chip), self.beyond_l2());
+        let (floor, memory) = (
+            self.floor().later(on_chip).later(self.busy[Unit::Dispatch]),
+            self.beyond_l2(),
+        );
         let roughly = floor.later(memory).later(self.unloaded);
         self.stretch = 1.0 + droop * (arithmetic / roughly.later(Cycles(f64::MIN_POSITIVE)));
         for _ in 0..MOST_TANGENTS {
-            let (guess, Owed { time, to_cause }) = (self.stretch, self.joined(on_chip, device));
+            let (guess, Owed { time, to_cause }) = (self.stretch, self.fed(on_chip, device));
             let clocked = (time - to_cause) / guess;
             let at = |stretch: f64| {
                 (to_cause + clocked * stretch)
@@ -378,8 +410,7 @@ mod tests {
                 device.set("clock_droop", droop).unwrap();
                 device.set("queueing.unit_exponent", exponent).unwrap();
                 let timing = Timing::of(&demand, &device, LaunchKind::Warm).unwrap();
-                let on_chip = timing.on_chip(timing.busy[Unit::Dispatch]);
-                let error = timing.running / timing.joined(on_chip, &device).time - 1.0;
+                let error = timing.running / timing.fed(timing.on_chip(), &device).time - 1.0;
                 assert!(
                     error.abs() < 1e-3,
                     "{iterations} {droop} {exponent}: {error}"

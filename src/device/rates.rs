@@ -59,7 +59,8 @@ impl Device {
         let mut all = self.cycles_by_class();
         if self.issue.paired.0 > 0.0 {
             for class in Class::ALL.into_iter().filter(|class| class.is_pairable()) {
-                all[class as usize] = all[class as usize] * (self.issue.paired / self.issue.simple).min(1.0);
+                all[class as usize] =
+                    all[class as usize] * (self.issue.paired / self.issue.simple).min(1.0);
             }
         }
         all

@@ -30,7 +30,8 @@ pub(crate) fn requests(access: &Access) -> Vec<AtomicRequest> {
     let request = |lanes: &[u64]| AtomicRequest {
         address: lanes[0] - lanes[0] % BLOCK_BYTES,
         lanes: lanes.len() as u32,
-        line_turns: (lanes.chunk_by(|a, b| a == b)).fold(0, |most, word| most.max(word.len() as u32)),
+        line_turns: (lanes.chunk_by(|a, b| a == b))
+            .fold(0, |most, word| most.max(word.len() as u32)),
     };
     let blocks = addresses.chunk_by(|a, b| a / BLOCK_BYTES == b / BLOCK_BYTES);
     blocks.map(request).collect()

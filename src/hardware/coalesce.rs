@@ -173,7 +173,9 @@ pub(crate) fn l1_cost(access: &Access, blocks: &[Block], device: &Structure) -> 
         partial_writes: written(Block::needs_merging),
         short_writes: written(|block| block.touched_sectors() == 1),
         atomic_repeats: match access.kind {
-            AccessKind::Atomic => atomics::channel_turns(access, device).saturating_sub(blocks.len() as u32),
+            AccessKind::Atomic => {
+                atomics::channel_turns(access, device).saturating_sub(blocks.len() as u32)
+            }
             _ => 0,
         },
     }
@@ -314,7 +316,10 @@ pub(crate) mod tests {
             lanes: 0xf,
             ..strided(width, 16)
         };
-        assert_eq!([4, 8].map(|width| cost(&few(width)).lane_requests / 4), [7, 16]);
+        assert_eq!(
+            [4, 8].map(|width| cost(&few(width)).lane_requests / 4),
+            [7, 16]
+        );
     }
 
     #[test]

@@ -19,7 +19,7 @@
 //! loses up to `dram.ramp_ns` in getting up to speed.
 //!
 //! Blind spots: the mapping of addresses to banks is not public, and the one that [`bank_of`] gives
-//! rests on one pitch of one card. The cause of crowding is not known.
+//! rests on one pitch of one card. The cause of crowding is not known, and only waves that make one trip have shown it.
 
 use super::llc;
 use crate::device::{Device, Structure};
@@ -167,7 +167,7 @@ pub(crate) fn crowding(in_flight: Bytes, footprint: Bytes, device: &Device) -> f
     Pattern::orderly(footprint, 1.0, device).crowding(in_flight, device)
 }
 
-/// The share of the waves that make only one trip for loads, from their mean. Only such have shown crowding.
+/// The share of the waves that make only one trip for loads, from their mean.
 pub(crate) fn in_one_trip(trips_per_wave: f64) -> f64 {
     (2.0 - trips_per_wave).clamp(0.0, 1.0)
 }

@@ -128,7 +128,10 @@ mod tests {
             float_sum,
             ..strided(width, 1)
         };
-        assert_eq!([sum(4, true), sum(8, false)].map(|own| cost(&own)), [(16, 0), (4, 0)]);
+        assert_eq!(
+            [sum(4, true), sum(8, false)].map(|own| cost(&own)),
+            [(16, 0), (4, 0)]
+        );
     }
 
     #[test]

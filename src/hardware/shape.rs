@@ -92,7 +92,13 @@ impl Shape {
     fn fits(&self, access: &Access, origin: u64) -> bool {
         let same = (self.kind, self.space, self.width, self.lanes)
             == (access.kind, access.space, access.width, access.lanes);
-        let flags = [self.paired, self.float_sum, self.scalar, self.non_temporal, self.coherent];
+        let flags = [
+            self.paired,
+            self.float_sum,
+            self.scalar,
+            self.non_temporal,
+            self.coherent,
+        ];
         if !same
             || flags
                 != [

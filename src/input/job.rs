@@ -93,7 +93,14 @@ impl Job {
         let part = |(part, count): &(Self, usize)| {
             let kernel = part.kernel.clone().map(|own| own.with_all(row.params()));
             let device = self.device.clone();
-            (Self { device, kernel, ..part.clone() }, *count)
+            (
+                Self {
+                    device,
+                    kernel,
+                    ..part.clone()
+                },
+                *count,
+            )
         };
         program.parts.iter().map(part).collect()
     }

@@ -112,7 +112,11 @@ impl<'a> LaunchFile<'a> {
         let (Launches { parts, .. }, warnings) = self.launches(options)?;
         let repeated = |(job, count)| std::iter::repeat_n(job, count);
         let jobs = parts.into_iter().flat_map(repeated).collect();
-        Ok(Workload::new(&self.file.display().to_string(), jobs, warnings))
+        Ok(Workload::new(
+            &self.file.display().to_string(),
+            jobs,
+            warnings,
+        ))
     }
 
     /// With the warnings about them.
@@ -178,7 +182,12 @@ impl<'a> LaunchFile<'a> {
         if jobs.is_empty() {
             return Err(Error::in_file(self.file, "has no [[launch]]"));
         }
-        let name = self.file.file_stem().unwrap_or_default().display().to_string();
+        let name = self
+            .file
+            .file_stem()
+            .unwrap_or_default()
+            .display()
+            .to_string();
         let parts = in_turn(jobs);
         Ok((Launches { name, parts }, warnings))
     }
@@ -277,11 +286,27 @@ fn in_turn(entries: Vec<(Job, usize)>) -> Vec<(Job, usize)> {
     }
     let kernels: Arc<[_]> = (entries.iter().filter_map(|(job, _)| job.kernel.clone())).collect();
     let has_run_before = entries[0].0.launch != LaunchKind::Cold;
-    let parts = entries.into_iter().enumerate().flat_map(|(at, (job, count))| {
-        let kernels = kernels.clone();
-        let turn = Some(Turn { kernels, at, has_run_before });
-        [(Job { turn, ..job.clone() }, 1), (job, count - 1)]
-    });
+    let parts = entries
+        .into_iter()
+        .enumerate()
+        .flat_map(|(at, (job, count))| {
+            let kernels = kernels.clone();
+            let turn = Some(Turn {
+                kernels,
+                at,
+                has_run_before,
+            });
+            [
+                (
+                    Job {
+                        turn,
+                        ..job.clone()
+                    },
+                    1,
+                ),
+                (job, count - 1),
+            ]
+        });
     parts.filter(|&(_, count)| count > 0).collect()
 }
 

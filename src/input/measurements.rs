@@ -86,7 +86,9 @@ impl Reader<'_> {
         let header = row.header();
         let name = row.text(header.find("kernel"));
         let device = self.device(row)?;
-        let program = self.program(&name, &device).map_err(|fault| row.error(fault))?;
+        let program = self
+            .program(&name, &device)
+            .map_err(|fault| row.error(fault))?;
         let kernel = match &program {
             Some(program) => of_program(row, program)?,
             None => self.kernels.launch(row)?,
@@ -97,7 +99,9 @@ impl Reader<'_> {
         Ok(Job {
             measured: measured.transpose()?.flatten(),
             place: Some((header.file.clone(), row.line())),
-            launch: program.as_ref().map_or(job.launch, |own| own.parts[0].0.launch),
+            launch: program
+                .as_ref()
+                .map_or(job.launch, |own| own.parts[0].0.launch),
             program,
             ..job
         })
@@ -147,8 +151,11 @@ impl Reader<'_> {
             None => device_beside(self.folder, name)?,
         };
         // A sibling that has more compute units, and is otherwise alike, is evidence for the same values.
-        if let (true, Ok(named), Ok(fitted)) = (self.options.calibrating, Device::shipped(name), Device::shipped(device.name()))
-            && named.chip.dies == device.chip.dies
+        if let (true, Ok(named), Ok(fitted)) = (
+            self.options.calibrating,
+            Device::shipped(name),
+            Device::shipped(device.name()),
+        ) && named.chip.dies == device.chip.dies
             && fitted.chip.cus == device.chip.cus
         {
             device.chip.cus = named.chip.cus;
@@ -216,12 +223,20 @@ impl<'a> Kernels<'a> {
 
 /// The last kernel of a launch file, with a row's parameters.
 fn of_program(row: &Row, program: &Launches) -> Result<Option<Kernel>> {
-    let Some(last) = program.parts.last().and_then(|(job, _)| job.kernel.as_ref()) else {
+    let Some(last) = program
+        .parts
+        .last()
+        .and_then(|(job, _)| job.kernel.as_ref())
+    else {
         return Ok(None);
     };
     let declared = last.default_names();
     let kernel = with_parameters(last.clone(), &declared, row)?;
-    match kernel.params().iter().find(|(name, _)| !declared.contains(&&**name)) {
+    match kernel
+        .params()
+        .iter()
+        .find(|(name, _)| !declared.contains(&&**name))
+    {
         Some((name, _)) => Err(row.error(format!(
             "the launch file has no macro or parameter `{name}`; {}",
             suggest(name, declared.iter().copied())

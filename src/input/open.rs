@@ -34,9 +34,16 @@ impl Workload {
         options: &Options,
         mut open: impl FnMut(&Path) -> Result<Self>,
     ) -> Result<Vec<Self>> {
-        let all: Vec<_> = (inputs.iter().map(|input| open(input.as_ref()))).collect::<Result<_>>()?;
+        let all: Vec<_> =
+            (inputs.iter().map(|input| open(input.as_ref()))).collect::<Result<_>>()?;
         match all.first() {
-            Some(first) if !all.iter().any(|own| own.has_source() || own.jobs.is_empty()) => options.refuse_build(&first.name).map(|()| all),
+            Some(first)
+                if !all
+                    .iter()
+                    .any(|own| own.has_source() || own.jobs.is_empty()) =>
+            {
+                options.refuse_build(&first.name).map(|()| all)
+            }
             _ => Ok(all),
         }
     }

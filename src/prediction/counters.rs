@@ -152,7 +152,8 @@ impl CounterWriter<'_> {
 
     fn instruction_clocks(&mut self, issued: &Instructions) {
         let device = self.device;
-        let vector = (device.cycles_of(issued, Class::VECTOR) + device.matrix.hold * issued.matrix) / QUAD;
+        let vector =
+            (device.cycles_of(issued, Class::VECTOR) + device.matrix.hold * issued.matrix) / QUAD;
         let (scalar, loads) = (issued.of(Class::Scalar), issued.of(Class::ScalarLoad));
         let other = issued.of(Class::Branch) + issued.barriers + self.activity.waves;
         let lanes = f64::from(device.arch().wave_size()) * issued.active_share;

@@ -123,7 +123,10 @@ impl Prediction {
             vector_cycles(issued, device).max(matrix) / f64::from(device.chip.cus * device.cu.simds)
         });
         let least = (moved / device.dram.bandwidth).max(arithmetic.at(device.chip.clock));
-        let guess = self.uncertainties.iter().find(|own| own.kind == Cause::AssumedData);
+        let guess = self
+            .uncertainties
+            .iter()
+            .find(|own| own.kind == Cause::AssumedData);
         (least / self.time).min(1.0) * guess.map_or(1.0, |own| own.low)
     }
 }

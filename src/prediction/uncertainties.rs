@@ -90,7 +90,12 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
     let mut uncertainties = Vec::from(of_addresses(answer, locality, unspilled, device));
     uncertainties.extend(of_instructions(answer, issued, device));
     let faster = (1.0 + device.dram.card_spread).recip();
-    uncertainties.push(weigh_by(Cause::CardSpread, busy(answer, &[Unit::Dram]), 1.0, [faster, 1.0]));
+    uncertainties.push(weigh_by(
+        Cause::CardSpread,
+        busy(answer, &[Unit::Dram]),
+        1.0,
+        [faster, 1.0],
+    ));
     if device.is_calibrated() {
         uncertainties.extend(of_borrowed(answer, device));
     }
@@ -153,7 +158,11 @@ fn of_addresses(
     [
         weigh(Cause::DramStrides, under_load, strided),
         weigh(Cause::Translation, under_load, untranslated),
-        weigh(Cause::ChannelHash, beyond_l1, crowded),
+        weigh(
+            Cause::ChannelHash,
+            beyond_l1,
+            crowded * (1.0 - known.hot_line).max(0.0),
+        ),
         weigh(Cause::BankMapping, dram, excess(bank, 1.0)),
         weigh(Cause::NearCapacity, beyond_l2, undecided / moved),
         weigh(Cause::PartialWrites, dram, merging),
@@ -177,7 +186,9 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
         .all(|fit| fit.device != device.name());
     // Streams and pointer chases alone are too few families to show the error on others.
     let is_narrow = device.record.held_out.iter().all(|fold| fold.mix.is_some());
-    let unlike = f64::from(is_narrow) * borrows("dram.merge_cost_bytes") * device.record.novelty(&answer.activity);
+    let unlike = f64::from(is_narrow)
+        * borrows("dram.merge_cost_bytes")
+        * device.record.novelty(&answer.activity);
     let (l2, llc) = (busy(answer, &[Unit::L2]), busy(answer, &[Unit::Llc]));
     [
         weigh(Cause::BorrowedMechanisms, 1.0, unlike),
@@ -188,7 +199,11 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
     ]
 }
 
-fn of_instructions(answer: &Prediction, issued: &Instructions, device: &Device) -> [Uncertainty; 4] {
+fn of_instructions(
+    answer: &Prediction,
+    issued: &Instructions,
+    device: &Device,
+) -> [Uncertainty; 4] {
     let fenced = release_cycles(issued, device.chip.dies.into(), device).at(device.chip.clock);
     [
         weigh(Cause::Spills, waiting(answer), issued.spilled()),
@@ -197,7 +212,11 @@ fn of_instructions(answer: &Prediction, issued: &Instructions, device: &Device) 
             1.0,
             issued.retried / (issued.memory() + issued.lds).max(1.0),
         ),
-        weigh(Cause::LdsFloatSums, busy(answer, &[Unit::Lds]), issued.lds_float_sums / issued.lds_turns.max(1.0)),
+        weigh(
+            Cause::LdsFloatSums,
+            busy(answer, &[Unit::Lds]),
+            issued.lds_float_sums / issued.lds_turns.max(1.0),
+        ),
         weigh(Cause::Fences, 1.0, fenced / answer.time),
     ]
 }

@@ -110,7 +110,8 @@ impl<'a> PredictedRow<'a> {
             params: settings(job.kernel.as_ref().map_or(&[], |kernel| kernel.params())),
             launch: job.launch.name(),
             basis: job.basis(),
-            description: (job.kernel.as_ref().filter(|_| job.program.is_none())).map(|kernel| kernel.name()),
+            description: (job.kernel.as_ref().filter(|_| job.program.is_none()))
+                .map(|kernel| kernel.name()),
             measured_ns: job.measured,
             predicted_ns: prediction.map(|answer| answer.time),
             low_ns: interval.map(|interval| interval.low),

@@ -211,7 +211,9 @@ impl<'a> Decoder<'a> {
         };
         let shared = (clocks - held).0 as f32;
         match steps.last_mut() {
-            Some(Step::Run(last, run, all)) if *last == pipe => (*run, *all) = (*run + clocks, *all + shared),
+            Some(Step::Run(last, run, all)) if *last == pipe => {
+                (*run, *all) = (*run + clocks, *all + shared)
+            }
             _ => steps.push(Step::Run(pipe, clocks, shared)),
         }
         if class == Class::ScalarLoad {

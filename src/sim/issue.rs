@@ -219,7 +219,10 @@ impl Machine<'_> {
                 let held = turn * (1.0 - f64::from(shared) / run.0);
                 if turn < run {
                     let shared = shared - (turn - held).0 as f32;
-                    own.wave.buffer.steps.push(Step::Run(pipe, run - turn, shared));
+                    own.wave
+                        .buffer
+                        .steps
+                        .push(Step::Run(pipe, run - turn, shared));
                 }
                 if pipe == Pipe::Vector {
                     self.power.vector += held;
@@ -233,7 +236,9 @@ impl Machine<'_> {
                 now + held
             }
             Some(Step::Release) => {
-                let written = self.l2.release(own.wave.cu % self.layout.xcds, now, own.tally);
+                let written = self
+                    .l2
+                    .release(own.wave.cu % self.layout.xcds, now, own.tally);
                 own.wave.vector.push(written);
                 own.execute_on(Pipe::Memory, now, device.issue.simple);
                 own.wave.time
@@ -246,7 +251,8 @@ impl Machine<'_> {
                     self.l1s[own.wave.cu].serve((&shape, origin), now, &mut self.l2, own.tally);
                 if !std::mem::replace(&mut own.wave.on_round_trip, true) {
                     let is_load = shape.kind == AccessKind::Load;
-                    let has_loaded = is_load.then(|| std::mem::replace(&mut own.wave.has_loaded, true));
+                    let has_loaded =
+                        is_load.then(|| std::mem::replace(&mut own.wave.has_loaded, true));
                     self.l2.memory.dram.count_round_trip(has_loaded);
                 }
                 own.wave.vector.push(served.answered + device.issue.simple);

@@ -242,7 +242,8 @@ impl L1 {
         tally: &mut Tally,
     ) -> (Cycles, Cycles) {
         let acknowledged = l2.write(self.xcd, (shape, origin), now, tally);
-        let sending = l2.device.l1.write_busy * (shape.blocks.len() as f64 - f64::from(shape.l1.short_writes) / 2.0);
+        let sending = l2.device.l1.write_busy
+            * (shape.blocks.len() as f64 - f64::from(shape.l1.short_writes) / 2.0);
         tally.caches[STORES].l1_busy += shape.l1.cycles.later(sending);
         let room = self.mshrs.add(shape.blocks.len() as u32, acknowledged);
         (acknowledged + shape.l1.cycles, room.later(now + sending))

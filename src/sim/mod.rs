@@ -52,6 +52,9 @@ pub(crate) fn simulate(
     (kind, displaced): (LaunchKind, Bytes),
     options: Options,
 ) -> Result<Prediction> {
-    let setup = Setup { displaced, ..Setup::new(program, device, kind, options)? };
+    let setup = Setup {
+        displaced,
+        ..Setup::new(program, device, kind, options)?
+    };
     Ok(answer::prediction(&setup, sampling::estimate(&setup)?))
 }

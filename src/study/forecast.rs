@@ -224,7 +224,12 @@ pub(super) fn originals(jobs: &[Job]) -> Vec<usize> {
     let positions = jobs.iter().enumerate().map(|(at, job)| match &job.kernel {
         Some(kernel) => {
             let turn = job.turn.as_ref().map(|turn| turn.at);
-            let launch = (kernel.identity(), Arc::as_ptr(&job.device), job.launch, turn);
+            let launch = (
+                kernel.identity(),
+                Arc::as_ptr(&job.device),
+                job.launch,
+                turn,
+            );
             *firsts.entry(launch).or_insert(at)
         }
         None => at,

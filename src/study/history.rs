@@ -32,7 +32,11 @@ impl Job {
         let (own, count) = (arrays(kernel), turn.kernels.len());
         let (all, mut waiting): (Bytes, _) = (own.values().copied().sum(), own.clone());
         let (mut others, mut displaced) = (IndexMap::<String, Bytes>::new(), Vec::new());
-        let earlier = if turn.has_run_before { count - 1 } else { turn.at };
+        let earlier = if turn.has_run_before {
+            count - 1
+        } else {
+            turn.at
+        };
         for back in 1..=earlier.min(MEMORY) {
             if waiting.is_empty() {
                 break;
@@ -81,7 +85,9 @@ fn arrays(kernel: &Kernel, arch: Arch) -> Result<IndexMap<String, Bytes>> {
         }
     }
     let array = |(buffer, bytes): (u64, Bytes)| {
-        let name = program.array_name(buffer).unwrap_or_else(|| buffer.to_string());
+        let name = program
+            .array_name(buffer)
+            .unwrap_or_else(|| buffer.to_string());
         let most = bytes * (launch.waves() / waves.len() as f64);
         (name, reached.of(buffer, block).min(most))
     };

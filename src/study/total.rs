@@ -25,13 +25,17 @@ pub(super) struct Total {
 
 impl Total {
     /// The sum of some launches, each of which comes so often.
-    pub fn of(launches: impl IntoIterator<Item = Result<(Prediction, usize)>>) -> Result<Prediction> {
+    pub fn of(
+        launches: impl IntoIterator<Item = Result<(Prediction, usize)>>,
+    ) -> Result<Prediction> {
         let mut total = Self::default();
         for launch in launches {
             let (launch, count) = launch?;
             std::iter::repeat_n(launch, count).for_each(|own| total.add(own));
         }
-        total.finish().ok_or_else(|| Error::invalid("there is no launch"))
+        total
+            .finish()
+            .ok_or_else(|| Error::invalid("there is no launch"))
     }
 
     pub fn add(&mut self, launch: Prediction) {

@@ -46,7 +46,8 @@ impl Demand {
         let mut demand = self.changed(&|own| {
             if let Origin::Streams { locality, .. } = &mut own.origin {
                 locality.displaced = displaced.to_vec();
-                (locality.pooled.iter_mut()).for_each(|pooled| pooled.displaced = displaced.to_vec());
+                (locality.pooled.iter_mut())
+                    .for_each(|pooled| pooled.displaced = displaced.to_vec());
             }
         });
         demand.tried = self.tried.as_ref().map(|tried| {
@@ -254,6 +255,12 @@ pub(crate) struct Locality {
 }
 
 impl Locality {
+    /// Whether its addresses follow strides, and neither chance nor data.
+    pub fn is_regular(&self) -> bool {
+        self.method != ReuseMethod::Shards
+            && (self.reuses.iter()).all(|own| own.source != ReuseSource::Random)
+    }
+
     /// The same with so many times the requests for each line.
     pub fn times(&self, factor: f64) -> Self {
         let scaled = |reuse: &Reuse| Reuse {

@@ -60,7 +60,10 @@ impl Class {
     /// Whether it is so simple that a SIMD may run it beside another wave's.
     pub fn is_pairable(self) -> bool {
         use Class::*;
-        matches!(self, AddF16 | MulF16 | AddF32 | MulF32 | FmaF32 | Int32 | MulInt32 | Move)
+        matches!(
+            self,
+            AddF16 | MulF16 | AddF32 | MulF32 | FmaF32 | Int32 | MulInt32 | Move
+        )
     }
 
     /// Floating-point operations per active lane.

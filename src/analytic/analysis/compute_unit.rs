@@ -271,7 +271,8 @@ impl Replay {
         let (mut l1, mut l2) = (L1Traffic::default(), L2Traffic::default());
         (l1.cycles, l1.conflict_cycles) = (cost.cycles, cost.conflict_cycles);
         (l1.lookups, l1.partial_writes) = (cost.lookups.into(), cost.partial_writes.into());
-        (l1.short_writes, l1.atomic_repeats) = (cost.short_writes.into(), cost.atomic_repeats.into());
+        (l1.short_writes, l1.atomic_repeats) =
+            (cost.short_writes.into(), cost.atomic_repeats.into());
         let (lanes, requests) = (cost.lane_requests.into(), sent.requests);
         match request.kind {
             AccessKind::Load => {

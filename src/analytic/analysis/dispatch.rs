@@ -195,6 +195,20 @@ impl<'a> Dispatch<'a> {
         lives.split_off((ranks.start - first) as usize)
     }
 
+    /// The rank that starts a round's worth of workgroups which has this share of the other work before it.
+    pub fn round_at(&self, share: f64) -> u64 {
+        let (mut low, mut high) = (0, self.count - self.resident);
+        while low < high {
+            let middle = low.midpoint(high) + 1;
+            let after = self.count as f64 - self.work_before(middle + self.resident);
+            match self.work_before(middle) * (1.0 - share) <= after * share {
+                true => low = middle,
+                false => high = middle - 1,
+            }
+        }
+        low
+    }
+
     /// That of the working workgroups before the one of this rank.
     pub fn work_before(&self, rank: u64) -> f64 {
         match rank < self.count {

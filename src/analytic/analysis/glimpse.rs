@@ -11,11 +11,11 @@ use std::cell::Cell;
 
 /// The accesses of a wave that count as in flight.
 const ACCESSES_IN_FLIGHT: usize = 16;
-/// A loop is passed over if each of its instructions sends on less than this share of what the busiest does.
+/// An instruction is passed over if it sends on less than this share of what the busiest does.
 const MINOR: f64 = 0.02;
 /// The steps that all glimpses of a launch may take.
 const STEPS: u64 = BUDGET / 6;
-/// Where in the launch the round is that is looked at: late, and at no round share.
+/// Where in the launch's work the round is that is looked at: late, and at no round share.
 const PLACE: f64 = 0.680_319_457_3;
 
 #[derive(Default)]
@@ -38,6 +38,7 @@ pub(super) struct Glimpses<'a> {
     strata: &'a Strata,
     totals: &'a Totals,
     minor: f64,
+    start: u64,
     /// The waves that have been read, and their steps.
     spent: Cell<[u64; 2]>,
     /// Whether one of them has entered a loop.
@@ -56,6 +57,7 @@ impl<'a> Glimpses<'a> {
             dispatch,
             strata,
             totals,
+            start: dispatch.round_at(PLACE),
             minor: MINOR * (totals.sites.values()).fold(0.0, |most, site| site.past_l1.max(most)),
             spent: Cell::default(),
             has_loops: Cell::default(),
@@ -64,7 +66,7 @@ impl<'a> Glimpses<'a> {
 
     /// The rank of the first working workgroup of the round that is looked at.
     pub fn start(&self) -> u64 {
-        ((self.dispatch.count - self.dispatch.resident) as f64 * PLACE) as u64
+        self.start
     }
 
     pub fn is_spent(&self) -> bool {
@@ -87,15 +89,18 @@ impl<'a> Glimpses<'a> {
             self.dispatch.nth(rank + index / waves),
             (index % waves) as u32,
         );
-        let is_minor = |site| (self.totals.sites.get(&site)).is_none_or(|own| own.past_l1 < self.minor);
-        let log = (self.reader).glimpse((workgroup, wave), share, (ACCESSES_IN_FLIGHT, &is_minor))?;
+        let is_minor =
+            |site| (self.totals.sites.get(&site)).is_none_or(|own| own.past_l1 < self.minor);
+        let log =
+            (self.reader).glimpse((workgroup, wave), share, (ACCESSES_IN_FLIGHT, &is_minor))?;
         self.spent
             .update(|[waves, steps]| [waves + 1, steps + log.cost]);
         self.has_loops.update(|known| known || log.has_loops);
         let stratum = self.strata.place_of(workgroup);
-        let passing = log
-            .requests()
-            .map(|own| self.totals.passing(own.0, stratum));
+        let passing = log.requests().map(|(own, _)| match is_minor(own.site) {
+            true => [0.0; 2],
+            false => self.totals.passing(own, stratum),
+        });
         let passing = passing.collect();
         Ok(Glimpse { log, passing })
     }

@@ -78,7 +78,7 @@ impl ChannelLoad {
     pub fn add_l1_misses(&mut self, glimpse: &Glimpse, device: &Structure) {
         let (line_bits, sets) = (device.l1.line.ilog2(), self.wave.len() as u64);
         let mut latest = None;
-        for (request, blocks, [past_l1, _]) in glimpse.requests() {
+        for (request, blocks, [past_l1, _]) in glimpse.requests().filter(|own| own.2[0] > 0.0) {
             if latest.replace(request.site) >= Some(request.site) {
                 break;
             }

@@ -222,7 +222,8 @@ impl<'a> Reader<'a> {
                 Some(Step::Op(op, weight)) => {
                     walk.weight = *weight;
                     walk.execute(op);
-                    if matches!(op, Op::Access(own) if most < usize::MAX && own.space == Space::Global && is_minor(own.site)) {
+                    if matches!(op, Op::Access(own) if most < usize::MAX && own.space == Space::Global && is_minor(own.site))
+                    {
                         sampler.disregard_access();
                     }
                 }
@@ -359,7 +360,8 @@ impl Walk<'_> {
                 issued.lds_turns += weight * f64::from(cost.turns);
                 issued.lds_conflicts += weight * f64::from(cost.conflicts);
                 issued.lds_unaligned += weight * f64::from(cost.unaligned);
-                issued.lds_float_sums += weight * f64::from(cost.turns * u32::from(access.float_sum));
+                issued.lds_float_sums +=
+                    weight * f64::from(cost.turns * u32::from(access.float_sum));
                 self.cost += access_steps(0);
                 self.issue_scalar(false);
                 (self.scoreboard).issue_lds(cost.turns - cost.unaligned, cost.conflicts);

@@ -21,7 +21,10 @@ pub(super) fn charts(rows: &[Row]) -> Vec<Chart> {
     for group in Group::all(rows) {
         let job = &group.typical.job;
         if let Some(kernel) = &job.kernel {
-            let name = job.program.as_ref().map_or(kernel.name(), |file| &file.name);
+            let name = job
+                .program
+                .as_ref()
+                .map_or(kernel.name(), |file| &file.name);
             let family = families.entry((name, job.device.name()));
             family.or_default().push(group);
         }

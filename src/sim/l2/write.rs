@@ -42,17 +42,30 @@ impl L2<'_> {
         let each = device.l2.atomic_line.at(clock);
         let blocks = shape.blocks_at(origin).zip(&shape.line_turns);
         let updated = blocks.fold(now, |latest, (block, &turns)| {
-            latest.later(self.atomic_lines.hold(block.address >> self.line_bits, now, turns, each))
+            latest.later(
+                self.atomic_lines
+                    .hold(block.address >> self.line_bits, now, turns, each),
+            )
         });
-        let passed_on = llc::latency(0.0, device).at(clock) * f64::from(device.arch().traits().atomics_pass_l2);
+        let passed_on =
+            llc::latency(0.0, device).at(clock) * f64::from(device.arch().traits().atomics_pass_l2);
         written.later(updated + device.l2.write_latency + passed_on)
     }
 
     /// Holds up all channels of an XCD for a fence, and says when that is over.
     pub fn release(&mut self, xcd: usize, now: Cycles, tally: &mut Tally) -> Cycles {
-        let (device, count) = (self.device, self.channels.len() / self.device.chip.dies as usize);
-        let (own, busy) = (&mut self.channels[xcd * count..][..count], device.l2.release.at(device.chip.clock));
-        let done = own.iter().fold(now, |latest, channel| latest.later(channel.free_at)) + busy;
+        let (device, count) = (
+            self.device,
+            self.channels.len() / self.device.chip.dies as usize,
+        );
+        let (own, busy) = (
+            &mut self.channels[xcd * count..][..count],
+            device.l2.release.at(device.chip.clock),
+        );
+        let done = own
+            .iter()
+            .fold(now, |latest, channel| latest.later(channel.free_at))
+            + busy;
         for channel in own {
             (channel.free_at, channel.busy) = (done, channel.busy + busy);
         }

@@ -114,7 +114,8 @@ impl<'a> Dram<'a> {
         self.ramp = device.dram.ramp.at(clock);
         self.recent = self.recent * device.empirical.traffic_retention;
         self.recent_round_trips *= device.empirical.traffic_retention;
-        self.recent_load_trips = [first, later].map(|trips| trips * device.empirical.traffic_retention);
+        self.recent_load_trips =
+            [first, later].map(|trips| trips * device.empirical.traffic_retention);
     }
 
     /// For one that starts with a load, `has_loaded` says whether its wave has made another.

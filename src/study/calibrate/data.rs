@@ -13,6 +13,10 @@ use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use std::sync::Arc;
 
+/// How closely the model can follow a whole program, beside one launch: it was timed with the gaps
+/// between its launches, and seldom with the very code that is predicted.
+const PROGRAM_PRECISION: f64 = 1.0 / 3.0;
+
 /// A measured launch, ready to be timed on many devices.
 pub(super) struct Observation {
     pub job: Job,
@@ -135,7 +139,7 @@ impl Data {
         }
         for input in points.chunk_by_mut(|a, b| a.observation.input == b.observation.input) {
             let weight = (input.len() as f64).sqrt().recip();
-            input.iter_mut().for_each(|point| point.weight = weight);
+            (input.iter_mut()).for_each(|point| point.weight = weight * point.observation.precision());
         }
         points
     }
@@ -166,7 +170,13 @@ impl Data {
     /// A described group's fold and kernel.
     pub fn kernel(&self, group: &Group) -> Option<(usize, &str)> {
         let job = &self.first(group).job;
-        Some((group.fold, job.kernel.as_ref().filter(|_| job.program.is_none())?.name()))
+        Some((
+            group.fold,
+            job.kernel
+                .as_ref()
+                .filter(|_| job.program.is_none())?
+                .name(),
+        ))
     }
 
     pub fn evidence(&self, group: &Group) -> Evidence {
@@ -193,7 +203,9 @@ impl Observation {
             return Ok(Err("no measured time".to_owned()));
         };
         let attempt = || {
-            let launches = (engine == Engine::Analytic).then(|| launches(&job)).transpose()?;
+            let launches = (engine == Engine::Analytic)
+                .then(|| launches(&job))
+                .transpose()?;
             Ok((predict(&job, launches.as_deref(), engine)?, launches))
         };
         let (prediction, launches) = match attempt() {
@@ -207,12 +219,18 @@ impl Observation {
             before: prediction.time,
             evidence: prediction.evidence(&job.device),
             // A kernel that resembles a whole program is not thereby of its family.
-            mix: Mix::of(&prediction.activity).filter(|_| job.basis() == Basis::Kernel && job.program.is_none()),
+            mix: Mix::of(&prediction.activity)
+                .filter(|_| job.basis() == Basis::Kernel && job.program.is_none()),
             launches,
             engine,
-            chip: Some((job.device.chip.clock, job.device.chip.cus)).filter(|&own| own != (device.chip.clock, device.chip.cus)),
+            chip: Some((job.device.chip.clock, job.device.chip.cus))
+                .filter(|&own| own != (device.chip.clock, device.chip.cus)),
             job,
         }))
+    }
+
+    pub fn precision(&self) -> f64 {
+        self.job.program.as_ref().map_or(1.0, |_| PROGRAM_PRECISION)
     }
 
     /// Its time on a device that differs from its own in fitted keys only.
@@ -220,7 +238,8 @@ impl Observation {
         match (&self.launches, self.as_recorded(device)) {
             (Some(launches), own) => (launches.iter().map(|(demand, kind, count)| {
                 Ok(analytic::time(demand, own.as_ref().unwrap_or(device), *kind)? * *count as f64)
-            })).sum(),
+            }))
+            .sum(),
             (None, _) => Ok(self.predict(&Arc::new(device.clone()))?.1.time),
         }
     }
@@ -229,7 +248,9 @@ impl Observation {
     pub fn roofline(&self, device: &Device) -> Result<Nanoseconds> {
         let own = self.as_recorded(device);
         let device = own.as_ref().unwrap_or(device);
-        let of_one = |(demand, _, count): &(Demand, _, usize)| analytic::roofline(demand, device) * *count as f64;
+        let of_one = |(demand, _, count): &(Demand, _, usize)| {
+            analytic::roofline(demand, device) * *count as f64
+        };
         Ok(match &self.launches {
             Some(launches) => launches.iter().map(of_one).sum(),
             None => launches(&self.job)?.iter().map(of_one).sum(),
@@ -262,7 +283,11 @@ fn launches(job: &Job) -> Result<Vec<(Demand, LaunchKind, usize)>> {
     job.parts().into_iter().map(analyse).collect()
 }
 
-fn predict(job: &Job, launches: Option<&[(Demand, LaunchKind, usize)]>, engine: Engine) -> Result<Prediction> {
+fn predict(
+    job: &Job,
+    launches: Option<&[(Demand, LaunchKind, usize)]>,
+    engine: Engine,
+) -> Result<Prediction> {
     match launches {
         Some(launches) => Total::of(launches.iter().map(|(demand, kind, count)| {
             Ok((analytic::predict(demand, &job.device, *kind)?, *count))

@@ -68,7 +68,11 @@ impl<'a> Fit<'a> {
     /// Fits the variables that the points identify at `start`, and holds the others.
     pub fn improve(self, start: &Device) -> Solution {
         let here = self.linearise(start);
-        let verdicts = identify(&here.slopes);
+        let mut slopes = here.slopes.clone();
+        for (mut row, point) in slopes.row_iter_mut().zip(self.points) {
+            row *= point.observation.precision();
+        }
+        let verdicts = identify(&slopes);
         let (columns, variables) = self.identified(&verdicts);
         let fit = Fit {
             variables: &variables,

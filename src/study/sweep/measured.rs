@@ -41,11 +41,17 @@ pub(super) fn overlay(
 ) -> Result<Vec<Measurement>> {
     // The launches of a launch file all take its parameters, and its rows go by its name.
     let listed = workload.jobs.last().filter(|job| job.is_listed);
-    let Some(kernel) = listed.map_or(only_kernel(workload), |job| job.kernel.as_ref()).cloned() else {
+    let Some(kernel) = listed
+        .map_or(only_kernel(workload), |job| job.kernel.as_ref())
+        .cloned()
+    else {
         let cause = "measurements go with the sweep of one kernel or a launch file, not of a trace";
         return Err(Error::in_file(table, cause));
     };
-    let name = match Path::new(&workload.name).file_stem().filter(|_| listed.is_some()) {
+    let name = match Path::new(&workload.name)
+        .file_stem()
+        .filter(|_| listed.is_some())
+    {
         Some(file) => file.display().to_string(),
         None => kernel.name().to_owned(),
     };
