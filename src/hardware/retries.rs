@@ -4,20 +4,21 @@
 //! takes one update in each trip, and a lane waits for a turn among the waves that are trying too:
 //!
 //! ```text
-//! tries = lanes on the busiest word × (1 + rivals × tries / (tries + other work))
+//! tries = lanes on the busiest word × (1 + rivals)
 //! ```
 //!
-//! Rivals are the resident waves that update the same word, and other work is what a wave does
-//! between two updates, in round trips.
+//! Rivals are the resident waves that update the same word. Other work does not thin them out: waves that
+//! start together reach the loop together, however long the way there.
 //!
-//! Blind spots: no recording checks this, and an instruction's first addresses stand for all.
+//! Blind spots: no recording checks this, an instruction's first addresses stand for all, and waves that
+//! drift apart between rare updates fail less often.
 
 use super::Occupancy;
 use crate::Result;
 use crate::device::Structure;
 use crate::work::sampler::rewrite::{Rewrite, Rewritten, Script, Scripted, WaveId};
 use crate::work::sampler::{self, BUDGET, Plan, Sampler, stratified};
-use crate::work::{ACCESS_LENGTH, Access, Class, LANES, Op, Program, Space, Wait, WaveStream};
+use crate::work::{Access, Class, LANES, Op, Program, Space, Wait, WaveStream};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -49,7 +50,12 @@ pub(crate) fn with_failed_tries(
                 sample.read(program.wave(workgroup, wave as u32), space)?;
             }
         }
-        let of_site = |(&site, updates)| (site, sample.tries(updates, waves).round() as u64 - 1);
+        let of_site = |(&site, updates)| {
+            (
+                (space, site),
+                sample.tries(updates, waves).round() as u64 - 1,
+            )
+        };
         failures.extend(sample.sites.iter().map(of_site));
     }
     Ok(Arc::new(Rewritten {
@@ -73,9 +79,6 @@ struct Updates {
 struct Sample {
     waves: f64,
     sites: FxHashMap<u32, Updates>,
-    /// Summed over the waves: their updates, and their lengths in instructions.
-    updates: f64,
-    length: f64,
     effort: u64,
 }
 
@@ -84,21 +87,12 @@ impl Sample {
         let mut wave = Sampler::new(stream, Plan::Ends, BUDGET / SAMPLED_WAVES);
         let mut seen = BTreeSet::new();
         while let Some(step) = wave.next()? {
-            let sampler::Step::Op(op, weight) = step else {
-                continue;
-            };
-            match op {
-                Op::Execute { count, .. } | Op::Matrix { count, .. } => {
-                    self.length += weight * f64::from(count);
-                }
-                Op::Access(access) if access.retried && access.space == space => {
-                    self.updates += weight;
-                    if seen.insert(access.site) {
-                        self.sites.entry(access.site).or_default().add(access);
-                    }
-                }
-                Op::Access(_) => self.length += weight * ACCESS_LENGTH,
-                _ => {}
+            if let sampler::Step::Op(Op::Access(access), _) = step
+                && access.retried
+                && access.space == space
+                && seen.insert(access.site)
+            {
+                self.sites.entry(access.site).or_default().add(access);
             }
         }
         self.waves += 1.0;
@@ -111,12 +105,7 @@ impl Sample {
         let counts = || updates.words.values();
         let met = counts().map(|count| count * (count - 1.0)).sum::<f64>() / counts().sum::<f64>();
         let rivals = met * (resident - 1) as f64 / (self.waves - 1.0).max(1.0);
-        let (own, other) = (
-            updates.busiest / updates.waves,
-            self.length / ACCESS_LENGTH / self.updates,
-        );
-        let half = (own * (1.0 + rivals) - other) / 2.0;
-        (half + (half * half + own * other).sqrt()).max(1.0)
+        (updates.busiest / updates.waves * (1.0 + rivals)).max(1.0)
     }
 }
 
@@ -151,14 +140,16 @@ fn still_trying(access: &Access) -> u64 {
     (places.into_iter().rev()).fold(0, |lanes, place| lanes << 1 | u64::from(2 * place > last))
 }
 
-/// For each instruction, how often it fails.
-struct Failures(FxHashMap<u32, u64>);
+/// For each instruction, how often it fails in each space.
+struct Failures(FxHashMap<(Space, u32), u64>);
 
 impl Rewrite for Failures {
     const FOLLOWS_VISITS: bool = false;
 
     fn replace(&self, access: &Access, _: WaveId, _: u64) -> Option<Script> {
-        let &iterations = access.retried.then(|| self.0.get(&access.site))??;
+        let &iterations = access
+            .retried
+            .then(|| self.0.get(&(access.space, access.site)))??;
         let again = Access {
             lanes: still_trying(access),
             ..access.clone()
