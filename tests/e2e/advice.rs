@@ -130,3 +130,154 @@ fn regrouping_workgroups_by_die_gains_what_it_says_in_both_engines() {
     assert_eq!(kinds(&predict(regrouped, "--device mi300x")), [""; 0]);
     assert_eq!(kinds(&predict(plain, "--device mi210")), [""; 0]);
 }
+
+const FLAG: &str = "--compiler-flag -munsafe-fp-atomics";
+
+fn predict_on(device: &str, launch: &str) -> Value {
+    run(&format!(
+        "predict tests/fixtures/advice/{launch} --device {device}"
+    ))["rows"][0]
+        .take()
+}
+
+fn predict(launch: &str) -> Value {
+    predict_on("mi210", launch)
+}
+
+/// The text of the advice of a kind, whose gain must be that of the `cured` kernel.
+#[track_caller]
+fn held_to_its_cure(row: &Value, kind: &str, cured: &Value) -> String {
+    let mut all = row["advice"].as_array().unwrap().iter();
+    let advice = (all.find(|one| one["kind"] == kind))
+        .unwrap_or_else(|| panic!("no {kind} in {}", row["advice"]));
+    let gain = number(&row["predicted_ns"]) / number(&cured["predicted_ns"]);
+    assert!(
+        (number(&advice["speedup"]) / gain - 1.0).abs() < 0.2,
+        "{advice} for {gain}"
+    );
+    assert!(!kinds(cured).contains(&kind), "{}", cured["advice"]);
+    advice["text"].as_str().unwrap().to_owned()
+}
+
+#[test]
+#[ignore = "needs hipcc"]
+fn the_flag_for_float_atomics_is_advised_where_it_gives_an_instruction() {
+    let launch =
+        |kernel| format!("one_atomic.hip --grid 4194304 --workgroup 256 --kernel {kernel}");
+    for (device, kernel) in [
+        ("mi210", "per_group"),
+        ("mi210", "only_atomic"),
+        ("mi100", "per_group"),
+    ] {
+        let [row, cured] =
+            ["", FLAG].map(|flag| predict_on(device, &format!("{} {flag}", launch(kernel))));
+        assert!(held_to_its_cure(&row, "float_atomics", &cured).contains("-munsafe-fp-atomics"));
+    }
+    assert_eq!(
+        kinds(&predict_on("mi100", &launch("only_atomic"))),
+        ["atomics"]
+    );
+    for kernel in ["largest(", "largest_double", "product"] {
+        let row = predict(&format!(
+            "swaps.hip --grid 262144 --workgroup 256 --kernel {kernel}"
+        ));
+        assert_eq!(kinds(&row), ["atomics"], "{kernel}");
+    }
+}
+
+#[test]
+#[ignore = "needs hipcc"]
+fn gathering_floats_in_the_lds_is_priced_with_the_loops_that_remain() {
+    for (device, flags) in [("mi210", ""), ("mi210", FLAG), ("mi100", "-D TYPE=double")] {
+        let [row, cured] = [0, 1].map(|gathered| {
+            let launch = "swaps.hip --kernel binned --grid 262144 --workgroup 256";
+            predict_on(device, &format!("{launch} -D GATHERED={gathered} {flags}"))
+        });
+        let text = held_to_its_cure(&row, "atomics", &cured);
+        assert_eq!(text.contains("compare-and-swap"), flags != FLAG, "{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs hipcc"]
+fn more_work_before_a_contended_atomic_takes_no_less_time() {
+    let times = [1, 100, 4000].map(|reads| {
+        let launch = "hot_word.hip --grid 262144 --workgroup 256";
+        number(&predict(&format!("{launch} --arg n=262144*{reads}"))["predicted_ns"])
+    });
+    assert!(times.is_sorted(), "{times:?}");
+}
+
+#[test]
+#[ignore = "needs hipcc"]
+fn too_few_workgroups_are_named_whether_or_not_the_last_is_full() {
+    for items in [784, 1024] {
+        let launch = format!("few_groups.hip --workgroup 256 --arg items={items} --grid {items}");
+        let row = predict(&format!("{launch} --kernel few --arg n=14976"));
+        let cured = predict(&format!("{launch},208 --kernel split --arg part=72"));
+        assert!(held_to_its_cure(&row, "tail", &cured).contains("over 832 workgroups"));
+    }
+    let summing = predict(&format!(
+        "hot_word.hip --grid 1024 --workgroup 256 --arg n=1000000000 {FLAG}"
+    ));
+    assert!(
+        summing["advice"].to_string().contains("no more atomics"),
+        "{}",
+        summing["advice"]
+    );
+}
+
+#[test]
+#[ignore = "needs hipcc"]
+fn a_better_shape_is_named_unless_the_work_is_tied_to_the_present_one() {
+    let launch = |kernel: &str, width: u32, shape: &str| {
+        predict(&format!(
+            "square_groups.hip --kernel {kernel} --grid {width},{width} --arg width={width} --workgroup {shape}"
+        ))
+    };
+    for (kernel, width) in [("add", 1024), ("guarded", 2000)] {
+        let row = launch(kernel, width, "16,16");
+        let text = row["advice"][0]["text"].as_str().unwrap();
+        let named = text
+            .split("the shape ")
+            .nth(1)
+            .unwrap()
+            .split(' ')
+            .next()
+            .unwrap();
+        let cured = launch(kernel, width, named.trim_end_matches(['.', ',']));
+        let text = held_to_its_cure(&row, "workgroup_shape", &cured);
+        assert_eq!(text.contains("guard"), width == 2000, "{text}");
+    }
+    assert_eq!(kinds(&launch("turn", 1024, "16,16")), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs hipcc"]
+fn loads_that_need_each_other_are_not_overlapped_and_a_store_in_the_way_is_named() {
+    let launch = |flags: &str| {
+        predict(&format!(
+            "chains.hip --grid 26624 --workgroup 64 --arg width=26624 --arg rows=1024 --kernel {flags}"
+        ))
+    };
+    let text = held_to_its_cure(
+        &launch("aliased"),
+        "loads_in_flight",
+        &launch("aliased -D STEPS=4"),
+    );
+    assert!(
+        text.contains("store on line 13") && text.contains("__restrict__"),
+        "{text}"
+    );
+    assert!(kinds(&launch("recurrence --arg back=0")).contains(&"loads_in_flight"));
+    for chain in [
+        "recurrence --arg back=26624",
+        "list",
+        "indexes --assume addresses=contiguous",
+    ] {
+        assert_eq!(kinds(&launch(chain)), [""; 0], "{chain}");
+    }
+    let scan =
+        "chains.hip --kernel scan --grid 1024 --workgroup 1024 --arg width=1024 --arg rows=1";
+    assert_eq!(kinds(&predict(scan)), [""; 0]);
+}

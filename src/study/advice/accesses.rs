@@ -1,5 +1,6 @@
 //! The causes that lie in what memory instructions do.
 
+use super::atomics::gathered;
 use super::survey::{Site, Survey, Tally};
 use super::transformed::{Transform, Transformed};
 use super::trial::{Remedy, Trial};
@@ -13,8 +14,6 @@ use std::sync::Arc;
 const MAX_TRIALS: usize = 6;
 /// An instruction is a suspect if it costs this many times what it could.
 const WASTEFUL: f64 = 1.5;
-/// The most bytes of counters that a workgroup is advised to keep in the LDS.
-const MAX_COUNTER_BYTES: u64 = 32 << 10;
 
 /// The instructions that have one fault in one array.
 #[derive(Default)]
@@ -83,10 +82,12 @@ pub(super) fn trials<'a>(
                 std::mem::take(&mut info.scratch_bytes),
                 device,
             ),
-            Remedy::Atomics => gathered(&mut info.launch, survey, site)?,
+            Remedy::Atomics => gathered(&mut info.launch, survey, (worst, site), device.arch())?,
             _ => rearranged(kind, survey, site, &group.tally, device)?,
         };
-        let sites = group.sites.iter().map(|&(number, _)| number).collect();
+        let sites = (group.sites.iter())
+            .flat_map(|(number, site)| site.with_first_read(*number))
+            .collect();
         let transformed = Transformed {
             program: program.clone(),
             info,
@@ -175,29 +176,4 @@ fn unspilled(launch: &mut Launch, scratch_bytes: u32, device: &Device) -> (Trans
         Transform::Dropped,
         format!("Each work-item keeps {scratch_bytes} bytes in scratch memory. {cure}."),
     )
-}
-
-/// Each workgroup adds up in the LDS, and then makes one atomic for each of its words.
-fn gathered(launch: &mut Launch, survey: &Survey, site: Site) -> Option<(Transform, String)> {
-    let (buffer, width) = (survey.buffers.get(&site.buffer)?, u64::from(site.width));
-    let [read, lanes] = buffer.atomic_lanes;
-    let in_reach = (buffer.reach.end - buffer.reach.start) / width;
-    let updated = (buffer.words.len() as f64 * lanes / read) as u64;
-    // A table that is no larger than the updates is cheaper to add whole, in order.
-    let is_small = in_reach as f64 <= lanes && in_reach > updated;
-    let words = if is_small {
-        in_reach
-    } else {
-        in_reach.min(updated).max(1)
-    };
-    if !is_small && lanes < 2.0 * words as f64 || words * width > MAX_COUNTER_BYTES {
-        return None;
-    }
-    launch.resources.lds_bytes += (words * width) as u32;
-    let text = format!(
-        "A workgroup makes {lanes:.0} atomic updates of {words} word{}. Add them up in the LDS, and update memory once.",
-        if words == 1 { "" } else { "s" }
-    );
-    let reach = buffer.reach.clone();
-    Some((Transform::Gathered { reach, words }, text))
 }

@@ -1,15 +1,19 @@
 //! What would make a kernel faster. Each cause is taken away in turn, and the kernel predicted again.
 //!
-//! A brief reading of the streams finds the suspects (`survey`). Those that lie in addresses are
-//! mended in the streams (`accesses`, `transformed`), and those of the launch's shape in its demand (`shape`).
+//! A brief reading of the streams finds the suspects (`survey`, `loops`). Those that lie in memory
+//! instructions are mended in the streams (`accesses`, `atomics`, `transformed`), as is the shape of a
+//! workgroup (`workgroup`). Those of the launch's shape are mended in its demand (`shape`).
 //!
 //! Blind spot: gains are those of single changes, and a second limit may hide one until it is gone.
 
 mod accesses;
+mod atomics;
+mod loops;
 mod shape;
 mod survey;
 mod transformed;
 mod trial;
+mod workgroup;
 
 pub use trial::Remedy;
 
@@ -70,6 +74,8 @@ fn for_program(program: &Arc<dyn Program>, demand: &Demand, job: &Job) -> Result
     let survey = Survey::of(&**program, device)?;
     let mut trials = accesses::trials(program, &survey, device);
     trials.extend(shape::trials(program, &survey, demand, job));
+    trials.extend(atomics::native(program, &survey, device));
+    trials.extend(workgroup::trial(program, &survey, demand, job));
     let now = analytic::time(demand, device, job.launch)?;
     let advice = trials.par_iter().filter_map(|trial| {
         // A change that the kernel cannot take is no advice.

@@ -1,7 +1,7 @@
 //! The causes that lie in the shape of a launch: too few waves, loads or workgroups at once, or
 //! workgroups that lie apart.
 
-use super::survey::Survey;
+use super::survey::{Site, Survey};
 use super::transformed::{Transform, Transformed};
 use super::trial::{NOISE, Remedy, Trial};
 use crate::analytic;
@@ -27,7 +27,7 @@ pub(super) fn trials<'a>(
     let trials = [
         occupancy(program, demand, job),
         loads_in_flight(&**program, survey, demand),
-        tail(survey, demand, job),
+        tail(&**program, survey, demand, job),
         xcds(program, demand, job),
     ];
     trials.into_iter().flatten()
@@ -89,6 +89,19 @@ fn occupancy<'a>(
     })
 }
 
+fn loads(survey: &Survey) -> impl DoubleEndedIterator<Item = (&u32, &Site)> {
+    (survey.sites.iter())
+        .filter(|(_, site)| (site.space, site.kind) == (Space::Global, AccessKind::Load))
+}
+
+/// Whether a load may need an earlier iteration: for its address, or for what that has stored.
+fn is_chained(program: &dyn Program, survey: &Survey) -> bool {
+    loads(survey).any(|(&number, site)| {
+        site.context.is_chained
+            || (program.source_of(number)).is_none_or(|own| own.may_be_dependent)
+    })
+}
+
 fn loads_in_flight<'a>(
     program: &dyn Program,
     survey: &Survey,
@@ -98,33 +111,34 @@ fn loads_in_flight<'a>(
     else {
         return None;
     };
-    let loads = (survey.sites.iter())
-        .filter(|(_, site)| (site.space, site.kind) == (Space::Global, AccessKind::Load));
-    let is_chained = loads.clone().any(|(&number, site)| {
-        site.is_spill
-            || program
-                .source_of(number)
-                .is_none_or(|own| own.may_be_dependent)
-    });
     let (trips, together) = (
         waits.loads / demand.launch.waves(),
         issued.loads / waits.loads,
     );
-    // Loads cannot pass the barriers of a loop.
-    if is_chained
+    // Loads cannot pass the barriers of a loop, and each try of a compare-and-swap needs the one before.
+    if is_chained(program, survey)
+        || issued.retried * UNROLLING > waits.loads
+        || loads(survey).any(|(_, site)| site.is_spill)
         || trips < UNROLLING
         || together >= UNROLLING
         || issued.barriers * UNROLLING > waits.loads
     {
         return None;
     }
-    let (&busiest, _) = loads
-        .rev()
-        .max_by(|a, b| a.1.tally.runs.total_cmp(&b.1.tally.runs))?;
+    let most_runs = |a: &(_, &Site), b: &(_, &Site)| a.1.tally.runs.total_cmp(&b.1.tally.runs);
+    let (&busiest, site) = loads(survey).rev().max_by(most_runs)?;
+    let obstacle = match site.context.behind_store {
+        Some(store) => format!(
+            " They must then pass the store on line {}, which may alias them: if it never changes what they read, declare the pointers __restrict__ or load into variables first.",
+            program.source_of(store)?.line
+        ),
+        None => String::new(),
+    };
     let unroll = |demand: &mut Demand| {
         if let Origin::Streams { waits, .. } = &mut demand.origin {
             waits.loads /= UNROLLING;
             waits.beyond_l1 = waits.beyond_l1.min(waits.loads);
+            waits.behind_stores = waits.behind_stores.min(waits.loads);
             waits.opening = waits.opening.min(waits.loads);
         }
     };
@@ -132,7 +146,7 @@ fn loads_in_flight<'a>(
         kind: Remedy::LoadsInFlight,
         source: program.source_of(busiest),
         text: format!(
-            "A wave waits {trips:.0} times, with only {together:.0} of its loads in flight. Issue those of {UNROLLING} iterations before the first is used."
+            "A wave waits {trips:.0} times, with only {together:.0} of its loads in flight. Issue those of {UNROLLING} iterations before the first is used.{obstacle}"
         ),
         demand: Box::new(move || Ok(demand.changed(&unroll))),
     })
@@ -169,28 +183,38 @@ fn xcds<'a>(program: &Arc<dyn Program>, demand: &Demand, job: &'a Job) -> Option
 }
 
 /// The same work in as many workgroups as make whole rounds.
-fn tail<'a>(survey: &Survey, demand: &'a Demand, job: &Job) -> Option<Trial<'a>> {
+fn tail<'a>(
+    program: &dyn Program,
+    survey: &Survey,
+    demand: &'a Demand,
+    job: &Job,
+) -> Option<Trial<'a>> {
     let (device, count) = (&*job.device, demand.launch.workgroup_count());
     let per_cu = Occupancy::of_launch(&device.structure(), &demand.launch).workgroups_per_cu;
     let slots = u64::from(per_cu) * u64::from(device.chip.cus);
-    let even = Demand {
-        strata: Vec::new(),
-        ..demand.clone()
-    };
-    // What uneven workgroups lose is not for want of their number.
-    let [uneven, alike] = [demand, &even].map(|own| analytic::time(own, device, job.launch).ok());
     // A loop that follows what it loads, or ends on it, may be one chain, which cannot be split.
     if survey.iterations < DIVISIBLE
         || demand.assumes_data()
         || survey.sites.values().any(|site| site.is_drawn)
         || count.is_multiple_of(slots)
-        || uneven? / alike? > NOISE.sqrt()
+        || is_chained(program, survey)
     {
         return None;
     }
     let wanted = count
         .next_multiple_of(slots)
         .min(count * survey.iterations / 2);
+    let even = Demand {
+        strata: Vec::new(),
+        ..demand.clone()
+    };
+    let mut spread = even.clone();
+    spread.launch.workgroups = [wanted, 1, 1];
+    // What uneven workgroups lose is not for want of their number, so even ones must gain too.
+    let [few, many] = [&even, &spread].map(|own| analytic::time(own, device, job.launch).ok());
+    if few? / many? < NOISE {
+        return None;
+    }
     let cause = match count / slots {
         0 => format!("The launch fills {count} of the device's {slots} places for workgroups"),
         _ => format!(
@@ -198,14 +222,19 @@ fn tail<'a>(survey: &Survey, demand: &'a Demand, job: &Job) -> Option<Trial<'a>>
             count % slots
         ),
     };
+    // The spread demand has the present atomics, and those that each wave ends with would multiply.
+    let mut sites = survey.sites.values();
+    let condition =
+        match sites.any(|site| (site.space, site.kind) == (Space::Global, AccessKind::Atomic)) {
+            true => " They must make no more atomics than now, so combine their results first.",
+            false => "",
+        };
     Some(Trial {
         kind: Remedy::Tail,
         source: None,
-        text: format!("{cause}. Spread the same work over {wanted} workgroups."),
-        demand: Box::new(move || {
-            let mut spread = even.clone();
-            spread.launch.workgroups = [wanted, 1, 1];
-            Ok(spread)
-        }),
+        text: format!(
+            "{cause}. If its loop can be split, spread the same work evenly over {wanted} workgroups.{condition}"
+        ),
+        demand: Box::new(move || Ok(spread.clone())),
     })
 }

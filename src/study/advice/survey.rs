@@ -1,5 +1,6 @@
 //! A brief reading of a few workgroups, for what each memory instruction wastes.
 
+use super::loops::{Context, Loops};
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::shape::Shapes;
@@ -44,7 +45,16 @@ pub(super) struct Site {
     pub is_spill: bool,
     /// Whether its addresses are drawn at random, and so say nothing of the kernel.
     pub is_drawn: bool,
+    pub is_retried: bool,
+    pub context: Context,
     pub tally: Tally,
+}
+
+impl Site {
+    /// Its `number`, and that of the load which goes with it if it is a compare-and-swap loop.
+    pub fn with_first_read(&self, number: u32) -> impl Iterator<Item = u32> + use<> {
+        std::iter::once(number).chain(self.context.first_read)
+    }
 }
 
 /// What is known of one global buffer.
@@ -61,7 +71,7 @@ pub(super) struct Buffer {
 pub(super) struct Survey {
     pub sites: IndexMap<u32, Site>,
     pub buffers: BTreeMap<u64, Buffer>,
-    /// The most iterations of any loop.
+    /// The most iterations of any loop that workgroups could share out.
     pub iterations: u64,
 }
 
@@ -122,14 +132,21 @@ impl Survey {
         device: &Device,
     ) -> Result<u64> {
         let mut wave = Sampler::new(stream, Plan::BRIEF, EFFORT);
+        let mut loops = Loops::default();
         while let Some(step) = wave.next()? {
             match step {
                 Step::Op(Op::Access(access), weight) if !access.scalar => {
                     self.add(access, weight, is_first, shapes, device);
+                    if let Some(site) = self.sites.get_mut(&access.site) {
+                        loops.access(access, &mut site.context);
+                    }
                 }
-                Step::Iteration(_) => {
-                    let counts = wave.loops().iter().map(|open| open.trip_count);
-                    self.iterations = counts.fold(self.iterations, u64::max);
+                Step::Op(Op::Execute { class, count, .. }, _) => loops.execute(class, count),
+                Step::Op(Op::Barrier, _) => loops.barrier(),
+                Step::Iteration(_) => loops.iterate(wave.loops()),
+                Step::Exit => {
+                    let divisible = loops.exit(wave.loops().len());
+                    self.iterations = self.iterations.max(divisible.unwrap_or(0));
                 }
                 _ => {}
             }
@@ -182,6 +199,8 @@ impl Survey {
             buffer: lowest >> BUFFER_BITS,
             is_spill: access.scratch,
             is_drawn: access.scatter.is_some(),
+            is_retried: access.retried,
+            context: Context::default(),
             tally: Tally::default(),
         });
         site.tally += tally * weight;

@@ -7,7 +7,7 @@ use crate::device::Device;
 use crate::hardware::retries::with_failed_tries;
 use crate::work::sampler::rewrite::{Rewrite, Rewritten, Script, Scripted, WaveId};
 use crate::work::{
-    Access, Class, Demand, KernelInfo, LANES, LaneAddresses, Op, Program, Space, Wait,
+    Access, AccessKind, Class, Demand, KernelInfo, LANES, LaneAddresses, Op, Program, Space, Wait,
 };
 use indexmap::IndexSet;
 use std::ops::Range;
@@ -18,19 +18,35 @@ const PADDING: u64 = 3;
 /// What a rearranged array's start and size are multiples of.
 const ALIGNMENT: u64 = 256;
 
+const NOTHING: Op<'static> = Op::Execute {
+    class: Class::Nop,
+    count: 0,
+    lanes: 0,
+};
+
 pub(super) enum Transform {
     /// Neighbouring lanes and waves take neighbouring elements, within these addresses.
     Contiguous(Range<u64>),
     /// Each row starts on its boundary, which is at most a line of this size.
     Aligned(u64),
     Dropped,
-    /// Atomics go to so many words of the LDS, which the workgroup adds to memory as it ends.
-    Gathered {
-        reach: Range<u64>,
-        words: u64,
-    },
+    /// A compare-and-swap loop becomes one instruction.
+    Native,
+    Gathered(Gathering),
     /// The workgroups that one of so many XCDs gets do neighbouring work.
     Swizzled(u64),
+}
+
+/// Atomics go to so many words of the LDS, which the workgroup adds to memory as it ends.
+pub(super) struct Gathering {
+    pub reach: Range<u64>,
+    pub words: u64,
+    /// The instruction that stands for those last atomics, and its width.
+    pub site: u32,
+    pub width: u32,
+    /// Whether an atomic is a compare-and-swap loop in each place.
+    pub retries_in_lds: bool,
+    pub retries_in_memory: bool,
 }
 
 pub(super) struct Transformed {
@@ -54,12 +70,17 @@ impl Transformed {
             info,
             rewrite: self,
         });
-        let seen = device.structure();
         Box::new(move || {
-            let demand = analyse(&*with_failed_tries(program.clone(), &seen)?, &seen)?;
+            let demand = analysed(program.clone(), device)?;
             Ok(Demand { launch, ..demand })
         })
     }
+}
+
+/// The work of a changed program, whose compare-and-swap loops fail as often as they then would.
+pub(super) fn analysed(program: Arc<dyn Program>, device: &Device) -> Result<Demand> {
+    let seen = device.structure();
+    analyse(&*with_failed_tries(program, &seen)?, &seen)
 }
 
 impl Rewrite for Transformed {
@@ -82,14 +103,12 @@ impl Rewrite for Transformed {
         let mut access = original.clone();
         match self.transform.as_ref()? {
             Transform::Swizzled(_) => return None,
-            Transform::Dropped => {
-                let nothing = Op::Execute {
-                    class: Class::Nop,
-                    count: 0,
-                    lanes: 0,
-                };
-                return Some(Scripted::Op(nothing).into());
+            Transform::Dropped => return Some(Scripted::Op(NOTHING).into()),
+            // It is the first read of a compare-and-swap loop that is gone from memory.
+            Transform::Native | Transform::Gathered(_) if access.kind == AccessKind::Load => {
+                return Some(Scripted::Op(NOTHING).into());
             }
+            Transform::Native => access.retried = false,
             Transform::Contiguous(_) if access.space == Space::Lds => {
                 let step = width.next_power_of_two();
                 access.addresses = LaneAddresses::Strided { first: 0, step };
@@ -112,10 +131,11 @@ impl Rewrite for Transformed {
                     addresses.for_each(|address| *address -= past);
                 }
             }
-            Transform::Gathered { words, .. } => {
-                (access.space, access.retried, access.scatter) = (Space::Lds, false, None);
+            Transform::Gathered(gathering) => {
+                (access.space, access.scatter) = (Space::Lds, None);
+                access.retried = gathering.retries_in_lds;
                 access.addresses = LaneAddresses::from_fn(|lane| {
-                    original.addresses.at(lane) / width % words * width
+                    original.addresses.at(lane) / width % gathering.words * width
                 });
             }
         }
@@ -123,11 +143,12 @@ impl Rewrite for Transformed {
     }
 
     /// A barrier, and the wave's part of the gathered words.
-    fn epilogue(&self, atomic: &Access, (workgroup, wave): WaveId) -> Vec<Scripted> {
-        let Some(Transform::Gathered { reach, words }) = &self.transform else {
+    fn epilogue(&self, _: &Access, (workgroup, wave): WaveId) -> Vec<Scripted> {
+        let Some(Transform::Gathered(gathering)) = &self.transform else {
             return Vec::new();
         };
-        let (size, width) = (reach.end - reach.start, u64::from(atomic.width));
+        let Gathering { reach, words, .. } = gathering;
+        let (size, width) = (reach.end - reach.start, u64::from(gathering.width));
         let flush = |first: u64| {
             let own = workgroup * words + first;
             Scripted::Access(Access {
@@ -135,8 +156,11 @@ impl Rewrite for Transformed {
                 addresses: LaneAddresses::from_fn(|lane| {
                     reach.start + (own + lane as u64) * width % size
                 }),
-                scatter: None,
-                ..atomic.clone()
+                site: gathering.site,
+                kind: AccessKind::Atomic,
+                width: gathering.width,
+                retried: gathering.retries_in_memory,
+                ..Access::IDLE
             })
         };
         let gathered = Op::Wait(Wait {

@@ -30,6 +30,10 @@ pub enum Remedy {
     Atomics,
     /// Workgroups that share lines run on different XCDs, and so do not share an L2.
     Dies,
+    /// A floating-point addition is a compare-and-swap loop, where the target has an instruction for it.
+    FloatAtomics,
+    /// Workgroups are so narrow that a wave spans several rows.
+    WorkgroupShape,
 }
 
 /// A change, and the work of the kernel after it.
