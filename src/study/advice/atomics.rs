@@ -90,6 +90,7 @@ pub(super) fn gathered(
         width: site.width,
         retries_in_lds: site.is_retried && !has_instruction(&site, arch),
         retries_in_memory: site.is_retried,
+        becomes_float_sum: has_instruction(&site, arch) && site.width <= 4,
     };
     Some((Transform::Gathered(gathering), text))
 }

@@ -47,6 +47,8 @@ pub(super) struct Gathering {
     /// Whether an atomic is a compare-and-swap loop in each place.
     pub retries_in_lds: bool,
     pub retries_in_memory: bool,
+    /// Whether such a loop becomes a single-precision sum in the LDS.
+    pub becomes_float_sum: bool,
 }
 
 pub(super) struct Transformed {
@@ -134,6 +136,7 @@ impl Rewrite for Transformed {
             Transform::Gathered(gathering) => {
                 (access.space, access.scatter) = (Space::Lds, None);
                 access.retried = gathering.retries_in_lds;
+                access.float_sum |= gathering.becomes_float_sum;
                 access.addresses = LaneAddresses::from_fn(|lane| {
                     original.addresses.at(lane) / width % gathering.words * width
                 });
