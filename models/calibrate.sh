@@ -29,7 +29,7 @@ mi300x | mi300a)
     ;;
 mi100) set -- "$@" $(programs mi100) ;;
 # A die of an MI250 has the same compute units, and gives the only partial profiles.
-mi210) set -- "$@" "$data"/apps/mi250-* "$data/scaling/layout.csv" $(programs 'mi210|mi250|mi250x') ;;
+mi210) set -- "$@" "$data"/apps/mi250-* $(programs 'mi210|mi250|mi250x') ;;
 *)
     echo "$usage" >&2
     exit 2

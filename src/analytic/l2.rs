@@ -24,7 +24,9 @@ use crate::units::{Bytes, Cycles};
 use crate::work::{
     BLOCK_BYTES, DramTraffic, L1Traffic, L2Traffic, LaunchKind, Lines, Locality, Reuse, ReuseSource,
 };
+use std::f64::consts::E;
 
+const NEGLIGIBLE: f64 = 1e-9;
 /// Data of so many times a cache's size leaves nothing in it, however it lies.
 const OVERFLOWING: f64 = 16.0;
 
@@ -143,7 +145,14 @@ impl Cache {
             (filled, 0.0) => filled,
             (filled, evenness) => filled.min(OVERFLOWING).powf((1.0 - evenness).recip()),
         };
+        // Chernoff's bound spares most sums, which take much of a calibration's time.
+        if (E * filled).powi(self.ways as i32) < NEGLIGIBLE {
+            return 0.0;
+        }
         let mean = f64::from(self.ways) * filled;
+        if mean > 4.0 * f64::from(self.ways) - NEGLIGIBLE.ln() {
+            return 1.0;
+        }
         let terms = (1..=self.ways).scan((-mean).exp(), |term, others| {
             let chance = *term;
             *term *= mean / f64::from(others);

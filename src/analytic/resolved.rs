@@ -9,7 +9,7 @@ use super::l2::{self, Cache, Imbalance, ReadGroup, Reads};
 use super::{l1, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::xcds_in_use;
-use crate::hardware::dram::{ExpectedTraffic, Pattern, in_one_trip};
+use crate::hardware::dram::{ExpectedTraffic, Pattern};
 use crate::units::{Bytes, Cycles};
 use crate::work::{
     BLOCK_BYTES, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, LaunchKind,
@@ -75,7 +75,7 @@ impl<'a> ResolvedDemand<'a> {
         let issued = (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed);
         Self {
             in_step: (issued.barriers / waits.loads.max(demand.launch.waves())).min(1.0)
-                * (1.0 - in_one_trip(trips_per_wave)),
+                * (trips_per_wave - 1.0).clamp(0.0, 1.0),
             hot_line: locality.hot_line * locality.requests.atomics,
             issued,
             l1: demand.l1.unwrap_or_default(),

@@ -16,7 +16,7 @@ use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
 use super::{issue, l1, l2, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::{dispatch_busy, with_overhead};
-use crate::hardware::dram::{in_one_trip, ramp};
+use crate::hardware::dram::{crowding_workgroups, ramp};
 use crate::hardware::issue::{release_cycles, scalar_cycles};
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
@@ -377,10 +377,10 @@ fn busy_times(
     busy[Unit::L2] = l2::busy(&work.l1, work.l2, work.imbalance, device) / in_use
         + release_cycles(&work.issued, work.memory.xcds, device);
 
-    let resident = (rounds.resident * f64::from(device.chip.cus) / workgroups).min(1.0);
+    let resident = (rounds.resident * f64::from(device.chip.cus)).min(workgroups);
+    let crowding = crowding_workgroups(resident, device) / workgroups;
     let trips_per_wave = ((work.waits.loads + work.waits.stores) / launch.waves()).max(1.0);
-    let in_one_trip = in_one_trip(work.waits.loads / launch.waves());
-    let in_flight = work.memory.dram.total() * (resident * in_one_trip / trips_per_wave);
+    let in_flight = work.memory.dram.total() * (crowding / trips_per_wave);
     let ramped = |held: Nanoseconds| (held + ramp(held, kind, device)).at(device.chip.clock);
     [busy[Unit::Llc], busy[Unit::Dram]] = work.memory.busy(in_flight, device).map(ramped);
     let unit = Unit::of_atomics(device);

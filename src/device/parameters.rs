@@ -366,9 +366,9 @@ parameters! {
         bank_span: Bytes = "dram.bank_span_kib", "KiB", 0.0..=1024.0, Addresses;
         /// What a channel could move while it turns around to read sectors that are written in part.
         merge_cost: Bytes = "dram.merge_cost_bytes", "bytes", 0.0..=1e5, Amounts;
-        /// Further time when waves that make one trip have much in flight over a large footprint.
+        /// Further time when large workgroups have much in flight over a large footprint.
         crowding: f64 = "dram.crowding", "ratio", 0.0..=2.0, Amounts;
-        /// Bytes in flight at which half of that sets in.
+        /// Bytes in flight, from two workgroups on each compute unit, at which half of that sets in.
         crowding_in_flight: Bytes = "dram.crowding_flight_kib", "KiB", 0.0..=1e7, Amounts;
         /// Footprint at which half of that sets in.
         crowding_footprint: Bytes = "dram.crowding_footprint_mib", "MiB", 0.0..=1e7, Amounts;

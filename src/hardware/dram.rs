@@ -19,13 +19,16 @@
 //! loses up to `dram.ramp_ns` in getting up to speed.
 //!
 //! Blind spots: the mapping of addresses to banks is not public, and the one that [`bank_of`] gives
-//! rests on one pitch of one card. The cause of crowding is not known, and only waves that make one trip have shown it.
+//! rests on one pitch of one card. The cause of crowding is not known.
 
 use super::llc;
 use crate::device::{Device, Structure};
 use crate::statistics::modulo;
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::{DramCosts, DramTraffic, LaunchKind, Lines, Locality};
+
+/// The most workgroups on a compute unit in the recordings that show crowding.
+const CROWDING_PER_CU: f64 = 2.0;
 
 /// How many groups of addresses there are that each meet in one bank of every channel.
 #[inline]
@@ -167,9 +170,9 @@ pub(crate) fn crowding(in_flight: Bytes, footprint: Bytes, device: &Device) -> f
     Pattern::orderly(footprint, 1.0, device).crowding(in_flight, device)
 }
 
-/// The share of the waves that make only one trip for loads, from their mean.
-pub(crate) fn in_one_trip(trips_per_wave: f64) -> f64 {
-    (2.0 - trips_per_wave).clamp(0.0, 1.0)
+/// How many of so many resident workgroups count towards that. Only large ones have shown it.
+pub(crate) fn crowding_workgroups(resident: f64, device: &Device) -> f64 {
+    resident.min(CROWDING_PER_CU * f64::from(device.chip.cus))
 }
 
 /// The share of a stream's blocks that open a row, among so many streams.

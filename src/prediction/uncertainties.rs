@@ -19,6 +19,9 @@ use crate::device::Device;
 use crate::hardware::issue::release_cycles;
 use crate::work::{Caveat, Demand, Instructions, Locality, Origin};
 
+/// Fewer programs and families than this do not show a card's errors on others.
+const ENOUGH_FOLDS: usize = 10;
+
 impl Prediction {
     /// The answer, with what its time rests on that no calibration covers.
     pub(crate) fn with_uncertainties(mut self, demand: &Demand, device: &Device) -> Self {
@@ -184,17 +187,18 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
         .interval
         .values()
         .all(|fit| fit.device != device.name());
-    // Streams and pointer chases alone are too few families to show the error on others.
-    let is_narrow = device.record.held_out.iter().all(|fold| fold.mix.is_some());
-    let unlike = f64::from(is_narrow)
-        * borrows("dram.merge_cost_bytes")
+    let is_narrow = device.record.held_out.len() < ENOUGH_FOLDS;
+    let unlike = borrows("dram.merge_cost_bytes")
+        * f64::from(is_narrow)
         * device.record.novelty(&answer.activity);
+    let requests = answer.activity.l2.unwrap_or_default();
+    let not_atomic = 1.0 - requests.atomics / requests.requests().max(1.0);
     let (l2, llc) = (busy(answer, &[Unit::L2]), busy(answer, &[Unit::Llc]));
     [
         weigh(Cause::BorrowedMechanisms, 1.0, unlike),
         weigh(Cause::FixedCost, 1.0, fixed * borrows("launch.warm_ns")),
         weigh(Cause::ClockDroop, arithmetic, borrows("clock_droop")),
-        weigh(Cause::L2Rate, l2, borrows("l2.efficiency")),
+        weigh(Cause::L2Rate, l2, borrows("l2.efficiency") * not_atomic),
         weigh(Cause::XcdLinks, llc, is_sibling.into()),
     ]
 }

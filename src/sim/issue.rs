@@ -17,7 +17,7 @@ use super::wave::{Counter, Wave};
 use crate::device::Arbitration;
 use crate::prediction::Stall;
 use crate::units::Cycles;
-use crate::work::{AccessKind, Wait};
+use crate::work::Wait;
 use crate::{Error, Result};
 
 /// The shortest turn. A very long run goes a quarter at a time, which bounds its events.
@@ -250,10 +250,7 @@ impl Machine<'_> {
                 let served =
                     self.l1s[own.wave.cu].serve((&shape, origin), now, &mut self.l2, own.tally);
                 if !std::mem::replace(&mut own.wave.on_round_trip, true) {
-                    let is_load = shape.kind == AccessKind::Load;
-                    let has_loaded =
-                        is_load.then(|| std::mem::replace(&mut own.wave.has_loaded, true));
-                    self.l2.memory.dram.count_round_trip(has_loaded);
+                    self.l2.memory.dram.count_round_trip();
                 }
                 own.wave.vector.push(served.answered + device.issue.simple);
                 own.execute_on(Pipe::Memory, now, device.issue.simple);
@@ -342,7 +339,6 @@ impl Machine<'_> {
         );
         let wave = &mut self.waves[id];
         (wave.running, wave.on_round_trip, wave.clause) = (false, false, None);
-        wave.has_loaded = false;
         let (index, slot) = (wave.slot, &mut self.slots[wave.slot]);
         slot.running -= 1;
         slot.latest = slot.latest.max(wave.time);

@@ -15,6 +15,7 @@ use super::timeline::Recorder;
 use super::wave::{Wave, WorkgroupSlot};
 use super::work::Work;
 use crate::device::Device;
+use crate::hardware::dram::crowding_workgroups;
 use crate::prediction::Timeline;
 use crate::units::{Bytes, Cycles};
 use crate::work::KernelInfo;
@@ -144,7 +145,8 @@ impl<'a> Machine<'a> {
         let conditions = Conditions {
             kind: setup.kind,
             footprint,
-            resident_waves: layout.resident as f64 * layout.waves as f64,
+            crowding_waves: crowding_workgroups(layout.resident as f64, device)
+                * layout.waves as f64,
         };
         let (l2, mut queue) = (
             L2::new(device, conditions),

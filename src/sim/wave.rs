@@ -59,7 +59,6 @@ pub(super) struct Wave<'a> {
     pub clause: Option<u64>,
     /// Whether it has made a global access since it last waited for one.
     pub on_round_trip: bool,
-    pub has_loaded: bool,
     pub slot: usize,
     pub cu: usize,
     /// The first port of its SIMD, and that of its compute unit's first SIMD.

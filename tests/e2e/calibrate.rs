@@ -257,6 +257,7 @@ fn the_simulator_has_its_own_keys_fitted() {
 fn the_script_gives_the_shipped_devices_and_their_intervals_hold() {
     let folder = tempfile::tempdir().unwrap();
     let (mut groups, mut covered) = (0.0, 0.0);
+    let mut programs = crate::programs::Scores::default();
     for device in ["mi100", "mi210", "mi300x", "mi300a"] {
         let written = path(&folder, &format!("{device}.toml"));
         let run = assert_cmd::Command::new("sh")
@@ -271,6 +272,7 @@ fn the_script_gives_the_shipped_devices_and_their_intervals_hold() {
         );
         let output: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
         crate::accuracy::check_held_out(device, &output["summary"]);
+        programs.add(&output);
         let mut folders = output["summary"]["folders"].as_array().unwrap().iter();
         let Some(apps) = folders.find(|folder| folder["name"] == data("apps")) else {
             continue;
@@ -278,6 +280,7 @@ fn the_script_gives_the_shipped_devices_and_their_intervals_hold() {
         groups += apps["groups"].as_f64().unwrap();
         covered += apps["groups"].as_f64().unwrap() * apps["coverage"].as_f64().unwrap();
     }
+    programs.check();
     let [least, most]: [f64; 2] = crate::limits::section("programs_covered_pct");
     assert!(
         (least..=most).contains(&(100.0 * covered / groups)),

@@ -28,6 +28,7 @@ mod occupancy;
 mod patterns;
 mod predict;
 mod probe;
+mod programs;
 mod random;
 mod real_data;
 mod real_profiles;

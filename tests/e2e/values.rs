@@ -263,18 +263,3 @@ fn buffers_pauses_and_doubles_follow_the_hardware() {
         );
     }
 }
-
-#[test]
-#[ignore = "needs WAVECAST_DATA"]
-fn a_recorded_program_takes_the_short_path_of_its_sines() {
-    let table = std::fs::read_to_string(data("programs/mri-q.csv")).unwrap();
-    let errors = Vec::from_iter(table.lines().skip(1).map(|row| {
-        let cells = Vec::from_iter(row.split(','));
-        let (file, size) = (data("programs/mri-q.toml"), format!("n={}", cells[2]));
-        let answer = json(&["predict", &file, "--param", &size]);
-        let predicted = number(&answer["summary"]["ranks"][0]["predicted_ns"]);
-        (predicted / cells[3].parse::<f64>().unwrap() - 1.0).abs()
-    }));
-    let mean = errors.iter().sum::<f64>() / errors.len() as f64;
-    crate::limits::check("programs", [("mri-q", 100.0 * mean)]);
-}

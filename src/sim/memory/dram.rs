@@ -9,7 +9,7 @@
 
 use super::banks::{Banks, Overheads};
 use crate::device::Device;
-use crate::hardware::dram::{busy, crowding, in_one_trip};
+use crate::hardware::dram::{busy, crowding};
 use crate::sim::tally::MemoryTally;
 use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
 use crate::work::{DramCosts, DramTraffic, LaunchKind};
@@ -19,7 +19,8 @@ use crate::work::{DramCosts, DramTraffic, LaunchKind};
 pub(in crate::sim) struct Conditions {
     pub kind: LaunchKind,
     pub footprint: Bytes,
-    pub resident_waves: f64,
+    /// The resident waves that count towards crowding.
+    pub crowding_waves: f64,
 }
 
 /// A line that is written back: its dirty sectors, and those of them that are written in part.
@@ -56,8 +57,6 @@ pub(in crate::sim) struct Dram<'a> {
     recent: MemoryTally,
     /// The memory round trips that waves have lately set out on.
     recent_round_trips: f64,
-    /// Those for loads: the first ones of their waves, and the later ones.
-    recent_load_trips: [f64; 2],
 }
 
 /// What each mechanism alone would take, on channels that are evenly loaded.
@@ -89,7 +88,6 @@ impl<'a> Dram<'a> {
             ramp: Cycles(0.0),
             recent: MemoryTally::default(),
             recent_round_trips: 0.0,
-            recent_load_trips: [0.0; 2],
         }
     }
 
@@ -99,9 +97,7 @@ impl<'a> Dram<'a> {
         // One byte more keeps an idle memory's efficiency defined.
         self.recent.dram.read += Bytes(1.0);
         let (costs, moved) = (costs(&self.recent, device), self.recent.dram.total());
-        let [first, later] = self.recent_load_trips;
-        let waves = conditions.resident_waves * in_one_trip(1.0 + later / first.max(1.0));
-        let in_flight = fabric / self.recent_round_trips.max(1.0) * waves;
+        let in_flight = fabric / self.recent_round_trips.max(1.0) * conditions.crowding_waves;
         let stretch = costs.joined() / (costs.transfers + costs.merges)
             * crowding(in_flight, conditions.footprint, device)
             / (1.0 - device.sim.dram_loss);
@@ -114,16 +110,10 @@ impl<'a> Dram<'a> {
         self.ramp = device.dram.ramp.at(clock);
         self.recent = self.recent * device.empirical.traffic_retention;
         self.recent_round_trips *= device.empirical.traffic_retention;
-        self.recent_load_trips =
-            [first, later].map(|trips| trips * device.empirical.traffic_retention);
     }
 
-    /// For one that starts with a load, `has_loaded` says whether its wave has made another.
     #[inline(always)]
-    pub fn count_round_trip(&mut self, has_loaded: Option<bool>) {
-        if let Some(has_loaded) = has_loaded {
-            self.recent_load_trips[usize::from(has_loaded)] += 1.0;
-        }
+    pub fn count_round_trip(&mut self) {
         self.recent_round_trips += 1.0;
     }
 

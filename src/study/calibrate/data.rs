@@ -139,7 +139,8 @@ impl Data {
         }
         for input in points.chunk_by_mut(|a, b| a.observation.input == b.observation.input) {
             let weight = (input.len() as f64).sqrt().recip();
-            (input.iter_mut()).for_each(|point| point.weight = weight * point.observation.precision());
+            (input.iter_mut())
+                .for_each(|point| point.weight = weight * point.observation.precision());
         }
         points
     }

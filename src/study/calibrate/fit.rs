@@ -48,8 +48,28 @@ impl<'a> Fit<'a> {
         }
     }
 
-    /// Improves a device until that no longer pays.
+    /// The best device in which each variable that the points do not identify there has its start.
     pub fn settle(self, start: &Device) -> Solution {
+        let Solution {
+            mut device,
+            verdicts,
+        } = self.descend(start);
+        let has_strayed = |&(variable, verdict): &(&Variable, &Verdict)| {
+            *verdict != Verdict::Identified && variable.value(&device) != variable.value(start)
+        };
+        let strays = Vec::from_iter(self.variables.iter().zip(&verdicts).filter(has_strayed));
+        if !strays.is_empty() {
+            for (variable, _) in strays {
+                variable.store(&mut device, variable.value(start));
+            }
+            let variables = &self.identified(&verdicts).1;
+            device = Fit { variables, ..self }.descend(&device).device;
+        }
+        Solution { device, verdicts }
+    }
+
+    /// Improves a device until that no longer pays.
+    fn descend(self, start: &Device) -> Solution {
         let problem = self.problem();
         let loss = |device: &Device| problem.loss(&self.residuals(device));
         let (mut device, mut next) = (start.clone(), self.improve(start));

@@ -82,7 +82,8 @@ pub(super) fn assign<'a>(
 
 /// At least one.
 fn ties_of(input: usize, job: &Job) -> impl Iterator<Item = Tie> {
-    let family = job.kernel.as_ref().and_then(Kernel::family);
+    let program = job.program.as_ref().map(|file| &*file.name);
+    let family = program.or(job.kernel.as_ref().and_then(Kernel::family));
     let is_traced = job.recorded.is_some() || job.kernel.is_none();
     let name = job.name().filter(|_| is_traced || family.is_none());
     let kernels = family.map(str::to_owned).into_iter().chain(name.map(stem));
