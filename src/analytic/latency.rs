@@ -6,7 +6,8 @@
 //!
 //! A trip ends with the slowest of its lines, and goes to memory unless all of them are in the L2.
 //! Those in one channel's interleave block of memory come together, and the slowest of `k` interleave blocks takes
-//! `1 + l2.latency_spread × ln k` times as long as one. Address translation misses for the share of
+//! `1 + l2.latency_spread × ln k` times as long as one, up to the number of channels.
+//! Address translation misses for the share of
 //! the pages in use that the TLBs do not reach.
 //!
 //! The L1 answers in order, so a short trip also waits for the longer ones that other workgroups
@@ -168,7 +169,8 @@ impl Trips {
             * all_hit(reads.repeated, repeats)
             + (waits.beyond_l1 - waits.opening) * all_hit(reads.repeated, repeats.max(1.0));
         let interleave_blocks = (waits.interleave_blocks / waits.beyond_l1.max(1.0)).max(1.0);
-        let spreading = 1.0 + device.l2.latency_spread * interleave_blocks.ln();
+        let channels = f64::from((device.l2.channels / device.chip.dies).max(1));
+        let spreading = 1.0 + device.l2.latency_spread * interleave_blocks.min(channels).ln();
         Self {
             spreading,
             to_l1: (waits.loads - waits.beyond_l1).max(0.0),

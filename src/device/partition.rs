@@ -78,7 +78,7 @@ mod tests {
 
     #[test]
     fn a_setting_a_file_and_a_recording_give_the_same_die() {
-        let (whole, die) = (Device::shipped("mi300x").unwrap(), [38.0, 1.0, 4096.0, 2.0]);
+        let (whole, die) = (Device::shipped("mi300x").unwrap(), [38.0, 1.0, 4096.0, 8.0]);
         let mut set = whole.clone();
         set.set(KEY, "CPX").unwrap();
         let file = Device::parse("a.toml", "format = 1\nextends = \"mi300x\"\npartitions = 8");

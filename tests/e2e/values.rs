@@ -1,6 +1,6 @@
 //! A value is unknown only if it comes from memory that was not given, and then the guess shows.
 
-use crate::support::{data, json, npy, number, run, text, words};
+use crate::support::{npy, number, run, text, words};
 use serde_json::Value;
 
 const MANY: &str = "--grid 4194304 --workgroup 256";

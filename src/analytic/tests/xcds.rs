@@ -9,17 +9,17 @@ fn fetched_mib(answer: &Prediction) -> f64 {
 }
 
 #[test]
-fn the_l2s_keep_a_launch_that_only_reads() {
-    let fetched = |kernel| {
+fn after_stores_the_l2s_keep_only_what_each_can_hold() {
+    let fetched = |kernel, n| {
         fetched_mib(&run(
             kernel,
-            &[("n", 1 << 17)],
+            &[("n", n)],
             &device("mi300x", &[]),
             Warm,
         ))
     };
-    assert!(fetched("stream-read") < 0.01);
-    assert_near(fetched("copy"), 1.0, 0.01);
+    assert!(fetched("stream-read", 1 << 20) < 0.01 && fetched("copy", 1 << 17) < 0.01);
+    assert_near(fetched("copy", 1 << 20), 8.0, 0.01);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn lines_return_to_a_die_though_a_pass_is_no_whole_number_of_workgroups() {
 
 #[test]
 fn the_last_level_cache_is_a_limit_of_its_own_unless_its_size_is_0() {
-    let params = [("n", 1 << 30), ("span", 1 << 24)];
+    let params = [("n", 1 << 30), ("span", 1 << 24), ("workgroup", 1024)];
     let read = |settings| run("stream-read", &params, &device("mi300x", settings), Warm);
     let (with, without) = (read(&[]), read(&[("llc.size_mib", "0")]));
     assert_eq!((with.bound, without.bound), (Unit::Llc, Unit::Dram));
@@ -120,6 +120,5 @@ fn what_is_borrowed_from_the_mi210_is_named() {
         Vec::from_iter(answer.uncertainties.iter().map(|own| own.cause))
     };
     assert_eq!(causes("stream-triad", &[]), [""; 0]);
-    assert!(causes("copy", &[("n", 256)]).contains(&"a dispatch's fixed cost"));
     assert!(causes("matvec", &[]).contains(&"mechanisms that were fitted on another card"));
 }

@@ -47,10 +47,9 @@ fn a_saturated_simd_issues_one_instruction_after_another() {
 #[test]
 fn one_hot_channel_serves_its_requests_in_turn() {
     let device = plain(&[("l2.hash", "none"), ("l1.size_kib", "0")]);
-    // Each lane reads a line of its own, and all are in channel 0.
+    // Each lane reads half a line of its own, which takes a clock, and all are in channel 0.
     let hot = kernel(1 << 17, 256, "load a[i % 64 * 1024]");
-    let each = 1.0 / device.l2.efficiency;
-    assert_near(clocks(&hot, &device), f64::from(1 << 17) * each, 0.02);
+    assert_near(clocks(&hot, &device), f64::from(1 << 17), 0.02);
     let (prediction, _) = cold(&hot, &device);
     assert_eq!(prediction.bound, Unit::L2);
     assert_near(prediction.channel_imbalance().unwrap(), 32.0, 1e-9);
