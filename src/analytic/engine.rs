@@ -2,7 +2,7 @@
 
 use super::resolved::ResolvedDemand;
 use super::timing::Timing;
-use super::uncertainties;
+use super::{uncertainties, waiting};
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::dram::ExpectedTraffic;
@@ -18,6 +18,15 @@ const CROWDING: [f64; 2] = [f64::NEG_INFINITY, 2.0];
 /// The time alone, for studies that ask many times.
 pub(crate) fn time(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Nanoseconds> {
     Ok(Timing::of(demand, device, kind)?.time)
+}
+
+/// What the timing counters are named from, for a calibration.
+pub(crate) fn durations(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Durations> {
+    Ok(waiting::durations(
+        demand,
+        &Timing::of(demand, device, kind)?,
+        device,
+    ))
 }
 
 /// What a launch asks of memory, for the advice.
@@ -147,13 +156,20 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         cached: timing.work.memory.cached(device),
         replicated: timing.work.memory.replicated,
         dram_costs: timing.work.memory.costs(device),
-        durations: durations(demand, timing, device),
+        durations: waiting::durations(demand, timing, device),
         ..Activity::default()
     };
     match &demand.origin {
         &Origin::Profile {
-            l2, dram, has_gaps, ..
-        } => (known.l2, known.dram, known.has_gaps) = (l2, dram, has_gaps),
+            l2,
+            dram,
+            has_gaps,
+            l2_imbalance,
+            ..
+        } => {
+            (known.l2, known.dram, known.has_gaps) = (l2, dram, has_gaps);
+            known.channel_imbalance = l2_imbalance;
+        }
         Origin::Streams { locality, waits } => {
             known.round_trips = Some(waits.loads);
             (known.l2, known.dram) = (Some(timing.work.l2), Some(timing.work.memory.fabric));
@@ -163,35 +179,4 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         }
     }
     known
-}
-
-/// Little's law gives a wave's lifetime under load. A wave that waits for the dispatcher is not yet
-/// alive, so that unit is left out. The queueing is split between the arithmetic units and the
-/// rest as their loads are.
-fn durations(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Durations {
-    let (lifetime, rounds, waves) = (timing.lifetime, timing.rounds, demand.launch.waves());
-    let undispatched = timing.undispatched(device);
-    let loaded = undispatched / timing.stretch * (rounds.resident / rounds.workgroups);
-    let queueing = (loaded - timing.held).max(Cycles(0.0)) * (lifetime.whole / timing.held);
-    let memory = [Unit::L1, Unit::L2, Unit::Llc, Unit::Dram].map(|unit| timing.busy[unit]);
-    let memory = memory
-        .into_iter()
-        .fold(Cycles(f64::MIN_POSITIVE), Cycles::max);
-    let for_memory = 1.0 / (1.0 + (timing.arithmetic() / memory).powf(device.queueing.units));
-    let (alive, ready) = (
-        lifetime.whole - lifetime.vacant + queueing,
-        queueing * (1.0 - for_memory),
-    );
-    let trips = ((timing.work.waits.beyond_l1 + timing.work.waits.stores) / waves).max(1.0);
-    let cus = (demand.launch.workgroup_count()).min(device.chip.cus.into());
-    let busy = timing.running / timing.stretch;
-    Durations {
-        elapsed: timing.time.at(device.chip.clock) / timing.stretch,
-        busy,
-        cu_busy: busy * cus as f64,
-        wave: alive * waves,
-        blocked: (alive - ready - lifetime.issuing).max(Cycles(0.0)) * waves,
-        ready: ready * waves,
-        read_latency: lifetime.miss_latency + queueing * for_memory / trips,
-    }
 }

@@ -26,11 +26,25 @@ pub(super) fn simd_cycles(issued: &Instructions, device: &Device) -> Result<(Cyc
     Ok((vector + held, matrix + in_the_way))
 }
 
+/// Clocks for which waves count as executing: a vector instruction while it holds its ALU, and any
+/// other but a wait for one turn.
+pub(super) fn executing_cycles(issued: &Instructions, device: &Device) -> Cycles {
+    let others = issued.total() - issued.vector() - issued.waits;
+    device.cycles_of(issued, Class::VECTOR)
+        + device.matrix.hold * issued.matrix
+        + device.issue.simple * others
+}
+
+/// Clocks that waves take to issue, without their stalls for the matrix unit.
+pub(super) fn issue_cycles(issued: &Instructions, device: &Device) -> Cycles {
+    let others = issued.matrix + issued.memory() + issued.lds + issued.waits;
+    device.cycles_of(issued, Class::ALL.len()) + device.issue.simple * others
+}
+
 /// Clocks that waves take to issue if nothing is in their way, summed over waves. They stall for the
 /// length of so many matrix instructions.
 pub(super) fn own_cycles(issued: &Instructions, stalls: f64, device: &Device) -> Result<Cycles> {
-    let others = issued.matrix + issued.memory() + issued.lds + issued.waits;
-    let issuing = device.cycles_of(issued, Class::ALL.len()) + device.issue.simple * others;
+    let issuing = issue_cycles(issued, device);
     let matrix = matrix_cycles(issued, device, |_| true)?;
     Ok((issuing + matrix * (stalls / issued.matrix.max(1.0))).later(matrix))
 }

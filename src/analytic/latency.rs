@@ -7,8 +7,7 @@
 //! A trip ends with the slowest of its lines, and goes to memory unless all of them are in the L2.
 //! Those in one channel's interleave block of memory come together, and the slowest of `k` interleave blocks takes
 //! `1 + l2.latency_spread × ln k` times as long as one, up to the number of channels.
-//! Address translation misses for the share of
-//! the pages in use that the TLBs do not reach.
+//! Address translation misses for the share of the pages in use that the TLBs do not reach.
 //!
 //! The L1 answers in order, so a short trip also waits for the longer ones that other workgroups
 //! have set out on before it. Those are taken to come at random.
@@ -29,7 +28,7 @@ use crate::device::Device;
 use crate::hardware::issue::release_cycles;
 use crate::hardware::{lds, llc};
 use crate::units::{Bytes, Cycles};
-use crate::work::{BLOCK_BYTES, Launch};
+use crate::work::{BLOCK_BYTES, Launch, Stall, WaveTime};
 
 /// Steps towards the lifetime in which the neighbours' trips are spread.
 const NEIGHBOUR_STEPS: usize = 4;
@@ -44,12 +43,11 @@ pub(super) struct Lifetime {
     pending_hits: f64,
     /// How long its misses would fill all the room that the L1 has for them.
     pub in_l1: Cycles,
-    /// The part for which the slots stand empty.
-    pub vacant: Cycles,
-    /// The part in which a wave issues.
-    pub issuing: Cycles,
-    /// From an L1 miss to its data.
+    /// What its mean wave does meanwhile. For the rest the slots stand empty.
+    pub parts: WaveTime,
+    /// From an L1 miss to its data, and from an L2 miss.
     pub miss_latency: Cycles,
+    pub fabric_latency: Cycles,
 }
 
 impl Lifetime {
@@ -70,20 +68,27 @@ impl Lifetime {
             device.l1.latency * waits.loads + trips.latency() + l1::busy(&work.l1, device);
         let hidden = (device.issue.simple * waits.shadowed)
             .min(device.l1.latency * waits.loads + trips.latency());
-        let body = match work.prefetches {
-            true => overlap(device.empirical.prefetch_exponent, [working, loading]),
-            false => working + loading - hidden,
+        let [issuing_turns, loading_turns] = taking_turns(work, launch, issuing, device)?;
+        let [body, turns] = match work.prefetches {
+            true => {
+                let both = |parts| overlap(device.empirical.prefetch_exponent, parts);
+                let body = both([working, loading]);
+                [
+                    body,
+                    both([working + issuing_turns, loading + loading_turns]) - body,
+                ]
+            }
+            false => [working + loading - hidden, issuing_turns + loading_turns],
         };
-        let ends = device.issue.scalar_load * waits.scalar
-            + device.l2.write_latency * waits.stores
+        let scalar = device.issue.scalar_load * waits.scalar;
+        let writing = device.l2.write_latency * waits.stores
             + trips.behind_stores(waits.behind_stores, device)
             + passed_on(work, device)
             + release_cycles(&work.issued, 1.0, device);
         let later_waves = f64::from(launch.waves_per_workgroup() - 1);
         let vacant = device.launch.turnover + device.launch.wave_spacing * later_waves;
         let straggling = trips.straggling(work, launch, device);
-        let turns = taking_turns(work, launch, issuing, device)?;
-        let alone = (body + ends + straggling + turns) / waves + vacant;
+        let alone = (body + scalar + writing + straggling + turns) / waves + vacant;
         let mut whole = alone;
         if neighbours > 0.0 && trips.to_l2 + trips.to_memory > 0.0 {
             for _ in 0..NEIGHBOUR_STEPS {
@@ -91,6 +96,18 @@ impl Lifetime {
                 whole = (whole + alone + held_up) / 2.0;
             }
         }
+        let mut parts = WaveTime::default();
+        let executing = issue::executing_cycles(&work.issued, device).min(issuing);
+        let unstalled = issue::issue_cycles(&work.issued, device).later(executing);
+        parts[Stall::Executing] = executing;
+        parts[Stall::MatrixBusy] = issuing - unstalled;
+        // After a branch a wave waits for its instructions.
+        parts[Stall::ScalarOrLds] = working - issuing + scalar + (unstalled - executing);
+        parts[Stall::Memory] = body - working + (whole - alone) * waves;
+        parts[Stall::Draining] = writing;
+        // Without a barrier, a wave ends and leaves its slot empty until the slowest has.
+        parts[Stall::Barrier] =
+            (straggling + turns) * (work.issued.barriers / (work.issued.barriers + waves));
         let fills = work.l1.read_requests / launch.workgroup_count() as f64;
         let trip = device.l1.latency + trips.holding_ways(work, device);
         Ok(Self {
@@ -98,8 +115,8 @@ impl Lifetime {
             behind_leaders: trips.behind_leaders(work, device) / waves,
             pending_hits: work.reads.pending_hits,
             in_l1: trip * (fills * work.l1_crowding),
-            vacant,
-            issuing: issuing / waves,
+            parts: parts * waves.recip(),
+            fabric_latency: memory_latency(1.0, work, device),
             miss_latency: miss_latency([1.0; 2], mean_miss_chance(work), work, device),
         })
     }
@@ -116,21 +133,25 @@ impl Lifetime {
     }
 }
 
-/// What waves in step wait for the others of their workgroup. Each can issue while the LDS serves those.
+/// What waves in step wait for the others of their workgroup, to issue and to load. Each can issue while the LDS serves those.
 fn taking_turns(
     work: &ResolvedDemand<'_>,
     launch: &Launch,
     issuing: Cycles,
     device: &Device,
-) -> Result<Cycles> {
+) -> Result<[Cycles; 2]> {
     if work.in_step == 0.0 {
-        return Ok(Cycles(0.0));
+        return Ok([Cycles(0.0); 2]);
     }
     let waves = f64::from(launch.waves_per_workgroup());
     let (vector, matrix) = issue::simd_cycles(&work.issued, device)?;
     let on_simd = vector.max(matrix) * (waves / f64::from(device.cu.simds) - 1.0).max(0.0);
     let in_lds = lds::busy(&work.issued, device) * (waves - 1.0) - issuing;
-    Ok((l1::busy(&work.l1, device) * (waves - 1.0) + on_simd.max(in_lds)) * work.in_step)
+    Ok([
+        on_simd.max(in_lds),
+        l1::busy(&work.l1, device) * (waves - 1.0),
+    ]
+    .map(|turns| turns * work.in_step))
 }
 
 /// What the waits for atomics add to those for stores, where the L2s pass them on.

@@ -20,9 +20,10 @@ mod tests;
 mod timing;
 mod uncertainties;
 mod uneven;
+mod waiting;
 
 pub(crate) use analysis::analyse;
 pub use cache_counts::CacheCounts;
-pub(crate) use engine::{expected_traffic, placement, predict, time, try_guesses};
+pub(crate) use engine::{durations, expected_traffic, placement, predict, time, try_guesses};
 pub(crate) use oracle::replay;
 pub(crate) use roofline::roofline;

@@ -24,7 +24,7 @@ const NEGLIGIBLE: f64 = 1e-7;
 const SLIGHT: f64 = 5e-3;
 
 /// Whether a part that is this share of the longest can be left out.
-pub(super) fn is_negligible(share: f64, exponent: f64) -> bool {
+fn is_negligible(share: f64, exponent: f64) -> bool {
     let (cube, eighth) = (share.powi(3), share.powi(8));
     let at_most = match exponent {
         11.0.. => eighth * cube,

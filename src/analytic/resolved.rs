@@ -48,10 +48,12 @@ impl<'a> ResolvedDemand<'a> {
                 l2,
                 dram,
                 replicated,
+                l2_imbalance,
                 ..
             } => {
                 let fabric = (dram.unwrap_or_default(), replicated.likely);
-                Self::of_profile(demand, *l2, fabric, device, kind)
+                let imbalance = l2_imbalance.unwrap_or(1.0).min(device.l2.channels.into());
+                Self::of_profile(demand, (*l2, imbalance), fabric, device, kind)
             }
         }
     }
@@ -74,8 +76,7 @@ impl<'a> ResolvedDemand<'a> {
         }
         let issued = (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed);
         Self {
-            in_step: (issued.barriers / waits.loads.max(demand.launch.waves())).min(1.0)
-                * (trips_per_wave - 1.0).clamp(0.0, 1.0),
+            in_step: in_step(&issued, &waits, demand.launch.waves()),
             hot_line: locality.hot_line * locality.requests.atomics,
             issued,
             l1: demand.l1.unwrap_or_default(),
@@ -102,7 +103,7 @@ impl<'a> ResolvedDemand<'a> {
 
     fn of_profile(
         demand: &'a Demand,
-        l2: Option<L2Traffic>,
+        (l2, imbalance): (Option<L2Traffic>, f64),
         (fabric, replicated): (DramTraffic, Bytes),
         device: &Device,
         kind: LaunchKind,
@@ -114,12 +115,16 @@ impl<'a> ResolvedDemand<'a> {
             ..L2Traffic::default()
         });
         let read_misses = fabric.read.0 / f64::from(device.l2.line);
-        l2.reads = l2.reads.max(read_misses);
-        let l1 = demand.l1.unwrap_or(L1Traffic {
+        l2.reads = l2.reads.max(read_misses - l2.atomics);
+        let mut l1 = demand.l1.unwrap_or(L1Traffic {
             read_requests: l2.reads * f64::from(device.l2.line) / f64::from(device.l1.line),
             write_requests: l2.writes,
             ..L1Traffic::default()
         });
+        let miss_chance = read_misses / (l2.reads + l2.atomics).max(1.0);
+        let across_rows = l1::across_rows(&l1, device);
+        let crowded = l1::in_one_set(l1.read_requests * across_rows, miss_chance, device);
+        l1.cycles = l1.cycles.later(crowded);
         let (issued, waits) = match &demand.instructions {
             Some(issued) => (
                 Cow::Borrowed(issued),
@@ -145,13 +150,15 @@ impl<'a> ResolvedDemand<'a> {
         Self {
             // Kernels that stage tiles in the LDS fetch the next tile while they work on this one.
             prefetches: issued.barriers > 0.0,
+            // But a wave cannot run ahead of loads that wait for a way.
+            in_step: in_step(&issued, &waits, waves) * across_rows,
             issued,
             l1,
             l2,
             reads: Reads {
                 opening: ReadGroup {
                     lines: l2.reads,
-                    miss_chance: read_misses / l2.reads.max(1.0),
+                    miss_chance,
                 },
                 ..Reads::default()
             },
@@ -168,16 +175,20 @@ impl<'a> ResolvedDemand<'a> {
             },
             waits,
             imbalance: Imbalance {
-                reads: 1.0 + device.profile.l2_imbalance,
-                others: 1.0,
+                reads: imbalance,
+                others: imbalance,
                 is_regular: false,
             },
             pages: Bytes(0.0),
             l1_crowding: 0.0,
-            in_step: 0.0,
             hot_line: 0.0,
         }
     }
+}
+
+fn in_step(issued: &Instructions, waits: &Waits, waves: f64) -> f64 {
+    (issued.barriers / waits.loads.max(waves)).min(1.0)
+        * (waits.loads / waves - 1.0).clamp(0.0, 1.0)
 }
 
 fn usual_accesses(l1: &L1Traffic, device: &Device) -> Instructions {

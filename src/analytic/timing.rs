@@ -7,9 +7,7 @@
 //! launch takes no less than that, and no less than the schedule of all its strata.
 
 use super::latency::{Lifetime, awaiting_fills};
-use super::queueing::{
-    Owed, Part, Rounds, contention, is_negligible, overlap, overlap_with, unit_exponent,
-};
+use super::queueing::{Owed, Part, Rounds, contention, overlap, overlap_with, unit_exponent};
 use super::resolved::ResolvedDemand;
 use super::schedule::Schedule;
 use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
@@ -59,8 +57,8 @@ pub(super) struct Timing<'a> {
     pub stretch: f64,
     /// From the first wave's launch to the last wave's end.
     pub running: Cycles,
-    /// The same without the wait for code, if the dispatcher is known to have no part in it.
-    undispatched: Option<Cycles>,
+    /// The part of it in which the first waves wait for their code.
+    pub code_wait: Cycles,
     pub time: Nanoseconds,
 }
 
@@ -111,7 +109,7 @@ impl<'a> Timing<'a> {
             rounds,
             stretch: 1.0,
             running: Cycles(0.0),
-            undispatched: None,
+            code_wait: Cycles(0.0),
             time: Nanoseconds(0.0),
         };
         if demand.is_partial() {
@@ -119,19 +117,19 @@ impl<'a> Timing<'a> {
         }
         if demand.strata.is_empty() {
             timing.run_rounds(launch, device);
-            let is_idle = is_negligible(
-                timing.busy[Unit::Dispatch] / timing.beyond_l2().max(timing.busy[Unit::L1]),
-                device.queueing.units,
-            );
-            timing.undispatched = (is_idle && timing.spilled == 0.0).then_some(timing.running);
         } else {
             timing.run_strata(demand, device, kind, crowding)?;
         }
+        let mut unrecorded = Nanoseconds(0.0);
         if let Origin::Profile { code_misses, .. } = demand.origin {
+            unrecorded = device.launch.events.min(device.launch.warm)
+                * f64::from(kind != LaunchKind::Queued);
             let waiting = launch::code_wait(code_misses, launch, kind, device);
-            timing.running += waiting.at(device.chip.clock);
+            timing.code_wait = waiting.at(device.chip.clock);
+            timing.running += timing.code_wait;
         }
-        timing.time = with_overhead(timing.running.at(device.chip.clock), kind, device);
+        timing.time =
+            with_overhead(timing.running.at(device.chip.clock), kind, device) - unrecorded;
         Ok(timing)
     }
 
@@ -142,14 +140,6 @@ impl<'a> Timing<'a> {
     /// The last-level cache and memory are one pipe, which is as slow as its narrowest part.
     pub fn beyond_l2(&self) -> Cycles {
         self.busy[Unit::Llc].max(self.busy[Unit::Dram]) + self.fenced
-    }
-
-    /// The time that the waves would take if the dispatcher never held one up.
-    pub fn undispatched(&self, device: &Device) -> Cycles {
-        (self.undispatched).unwrap_or_else(|| {
-            let joined = self.joined(self.on_chip(), device);
-            joined.time.later(self.floor() * self.stretch)
-        })
     }
 
     /// The busy times of the units that run on the compute units' clock, joined.

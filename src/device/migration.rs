@@ -6,8 +6,9 @@ use super::sources::{Provenance, Source};
 use super::{Device, KEYS};
 
 /// The keys of the mechanisms that took over, which work only together.
-const MECHANISMS: [&str; 7] = [
+const MECHANISMS: [&str; 8] = [
     "l1.misses_in_flight",
+    "l1.queue_instructions",
     "l2.merge_cycles",
     "dram.row_bytes",
     "dram.row_cost_bytes",

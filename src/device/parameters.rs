@@ -196,6 +196,8 @@ parameters! {
         axis_interval: Cycles = "launch.axis_cycles", "cycles", 0.0..=1e4, Amounts;
         /// Clocks between the waves of one workgroup.
         wave_spacing: Cycles = "launch.wave_spacing_cycles", "cycles", 0.0..=1e4, Amounts;
+        /// The part of `launch.warm_ns` that comes from timing with events, which a profile's times lack.
+        events: Nanoseconds = "launch.events_ns", "ns", 0.0..=1e6, Amounts;
         /// Time for which the first waves wait at each miss of their instruction cache.
         code_miss: Nanoseconds = "launch.code_miss_ns", "ns", 0.0..=1e5, Amounts;
         /// Clocks from the end of a workgroup to the first instruction of its successor.
@@ -270,6 +272,8 @@ parameters! {
         fill: Cycles = "l1.fill_cycles", "cycles", 0.0..=64.0, Amounts;
         /// Lines that it can have on their way at once; 0 for any number.
         misses_in_flight: f64 = "l1.misses_in_flight", "count", 0.0..=1e5, Amounts;
+        /// Memory instructions that can queue for it. A wave that finds them full is ready, not blocked.
+        queue_depth: f64 = "l1.queue_instructions", "count", 0.0..=4096.0, Amounts;
         /// Clocks that it takes to send a write request of 64 bytes to the L2.
         write_busy: Cycles = "l1.write_cycles", "cycles", 0.0..=64.0, Amounts;
         /// Clocks for a load that hits.
@@ -380,10 +384,10 @@ parameters! {
         units: f64 = "queueing.unit_exponent", "ratio", 1.0..=64.0, Amounts;
         /// How well busy units overlap with the waits of waves, on the same scale.
         latency: f64 = "queueing.latency_exponent", "ratio", 1.0..=64.0, Amounts;
+        /// Share of the waves held up by full queues to memory that the dispatcher has not even started.
+        unstarted: f64 = "queueing.unstarted_share", "ratio", 0.0..=1.0, Amounts;
     }
     profile: Profile {
-        /// Excess of the busiest L2 channel over an even share of the reads, where addresses are not known.
-        l2_imbalance: f64 = "profile.l2_imbalance", "ratio", 0.0..=8.0, Amounts;
         /// Share of loop iterations that wait for a load.
         stalling_iterations: f64 = "profile.stalling_iterations", "ratio", 0.0..=1.0, Amounts;
         /// Share of the waits for the LDS that take its whole latency.

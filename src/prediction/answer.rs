@@ -1,6 +1,6 @@
 //! What either engine answers.
 
-use super::{Simulation, Uncertainty, Unit, Utilisation};
+use super::{Simulation, Stalls, Uncertainty, Unit, Utilisation};
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::units::{Bytes, Nanoseconds};
@@ -45,6 +45,11 @@ impl Prediction {
         self.activity.useful
     }
 
+    /// Where the waves' time goes. A profile without instruction counts does not tell.
+    pub fn stalls(&self) -> Option<Stalls> {
+        (self.activity.instructions.is_some()).then(|| self.activity.durations.waves.shares())
+    }
+
     /// Bytes that move between the L2 and memory, or the last-level cache in front of it.
     pub fn moved_bytes(&self) -> Option<Bytes> {
         self.activity.dram.map(|dram| dram.total())
@@ -76,6 +81,7 @@ impl Prediction {
     }
 
     /// The load on the busiest L2 channel among the requests in flight, over an even share.
+    /// A profile gives that of the whole launch, if it has the requests of each channel.
     pub fn channel_imbalance(&self) -> Option<f64> {
         self.activity.channel_imbalance
     }

@@ -4,7 +4,7 @@ use super::document::Document;
 use super::groups::{self, Listing};
 use super::ranks::{self, Rank};
 use super::text::duration;
-use super::{launch, plain};
+use super::{launch, plain, waves};
 use crate::device::Device;
 use crate::study::{Forecast, Row};
 use serde::Serialize;
@@ -41,6 +41,12 @@ impl Document for Forecast {
             rows => {
                 writeln!(out, "{}{}", plain(&groups::overview(rows)), totals(rows))?;
                 write_rows(rows, MOST_LINES, out)?;
+                if let Some(table) = groups::is_a_run(rows)
+                    .then(|| waves::of_run(rows))
+                    .flatten()
+                {
+                    writeln!(out, "\n{table}")?;
+                }
                 super::advice::write(rows, out)?;
             }
         }

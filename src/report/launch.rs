@@ -27,9 +27,7 @@ pub(super) fn write(row: &Row, out: &mut dyn Write) -> io::Result<()> {
     if let Some(prediction) = &row.prediction {
         super::advice::write(std::slice::from_ref(row), out)?;
         writeln!(out, "\n{}", utilisation(prediction))?;
-        if let Some(simulation) = &prediction.simulation {
-            super::simulation::write(simulation, out)?;
-        }
+        super::waves::write(job, prediction, out)?;
         writeln!(out, "\n{}", counters(job, prediction))?;
     }
     Ok(())

@@ -28,11 +28,11 @@ mod ranks;
 #[cfg(feature = "charts")]
 mod roofline;
 mod row;
-mod simulation;
 mod sweep;
 mod table;
 mod text;
 mod validation;
+mod waves;
 mod what_if;
 
 pub use print::{Format, Printable};

@@ -4,9 +4,10 @@ use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::input::{Basis, Job};
 use crate::prediction::{
-    IntervalBasis, Prediction, ReuseMethod, Simulation, Uncertainty, Unit, Utilisation,
+    IntervalBasis, Prediction, ReuseMethod, Simulation, Stalls, Uncertainty, Unit, Utilisation,
 };
 use crate::study::Advice;
+use crate::trace::WaveShares;
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
 use serde::ser::SerializeMap;
@@ -79,6 +80,9 @@ pub(super) struct PredictedRow<'a> {
     pub interval: Option<IntervalBasis>,
     pub bound: Option<Unit>,
     pub utilisation: Option<Utilisation>,
+    pub stalls: Option<Stalls>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measured_stalls: Option<WaveShares>,
     pub unvalidated: &'a [&'static str],
     pub uncertainties: &'a [Uncertainty],
     pub occupancy: Option<Occupancy>,
@@ -119,6 +123,8 @@ impl<'a> PredictedRow<'a> {
             interval: interval.map(|interval| interval.basis()),
             bound: prediction.map(|answer| answer.bound),
             utilisation: prediction.map(|answer| answer.utilisation),
+            stalls: prediction.and_then(Prediction::stalls),
+            measured_stalls: recorded.and_then(|row| row.counters.wave_shares()),
             unvalidated: prediction.map_or(&[], |answer| &answer.unvalidated),
             uncertainties: prediction.map_or(&[], |answer| &answer.uncertainties),
             occupancy: shape.occupancy_beside(prediction, job),

@@ -8,7 +8,7 @@ use crate::hardware::dispatch::{busiest_cu_workgroups, dispatch_busy, with_overh
 use crate::hardware::issue::scalar_cycles;
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{
-    Cause, PerUnit, Prediction, Simulation, Stall, Stalls, Uncertainty, Unit, Utilisation, warnings,
+    Cause, PerUnit, Prediction, Simulation, Uncertainty, Unit, Utilisation, warnings,
 };
 use crate::units::{Bytes, Cycles, Nanoseconds};
 use crate::work::{Activity, DramTraffic, Durations, L1Traffic, L2Traffic, LaunchKind};
@@ -84,10 +84,6 @@ fn activity(setup: &Setup<'_>, estimate: &Estimate, time: Nanoseconds) -> Activi
         ..
     } = outcome;
     let (caches, beyond) = (tally.both(), tally.memory);
-    let spent = |wanted: fn(Stall) -> bool| -> Cycles {
-        let kinds = Stall::ALL.into_iter().filter(|&stall| wanted(stall));
-        kinds.map(|stall| tally.wave[stall as usize]).sum()
-    };
     let l2 = L2Traffic {
         reads: caches.l2_reads,
         writes: work.l1.write_requests,
@@ -133,19 +129,20 @@ fn activity(setup: &Setup<'_>, estimate: &Estimate, time: Nanoseconds) -> Activi
             elapsed: time.at(device.chip.clock),
             busy: outcome.busy,
             cu_busy: estimate.cu_busy,
-            wave: spent(|_| true),
-            blocked: spent(|stall| stall != Stall::Executing && !stall.is_ready()),
-            ready: spent(Stall::is_ready),
-            read_latency: caches.read_latency / caches.l1_reads.max(1.0),
+            waves: tally.wave,
+            l1_misses: caches.read_latency,
+            l2_misses: caches.fetch_latency / device.arch().traits().fabric_read_bytes as f64,
+            l1_held: (work.l1.cycles + caches.l1_full).min(estimate.cu_busy),
+            l1_full: caches.l1_full.min(estimate.cu_busy),
         },
     }
 }
 
 fn simulation(estimate: Estimate) -> Simulation {
     let (outcome, extrapolated) = (estimate.outcome, estimate.is_extrapolated);
-    let lifetime: Cycles = outcome.tally.wave.into_iter().sum();
+    let lifetime = outcome.tally.wave.total();
     Simulation {
-        stalls: Stalls(outcome.tally.wave.map(|spent| spent / lifetime)),
+        stalls: outcome.tally.wave.shares(),
         mean_waves_per_cu: lifetime / estimate.cu_busy,
         events: outcome.events,
         extrapolated,

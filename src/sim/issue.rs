@@ -56,7 +56,7 @@ impl<'m, 'a> Account<'m, 'a> {
     #[inline(always)]
     fn spend(&mut self, stall: Stall, until: Cycles) {
         if until > self.wave.time {
-            self.tally.wave[stall as usize] += until - self.wave.time;
+            self.tally.wave[stall] += until - self.wave.time;
             if let Some(recorder) = self.recorder {
                 recorder.stall(self.wave, self.id, stall, until);
             }
@@ -66,7 +66,13 @@ impl<'m, 'a> Account<'m, 'a> {
 
     #[inline(always)]
     fn execute(&mut self, clocks: Cycles) {
-        self.tally.wave[Stall::Executing as usize] += clocks;
+        self.pass(Stall::Executing, clocks);
+    }
+
+    /// Accounts for so many clocks of its own instructions, which a timeline does not show as a stall.
+    #[inline(always)]
+    fn pass(&mut self, stall: Stall, clocks: Cycles) {
+        self.tally.wave[stall] += clocks;
         self.wave.time += clocks;
     }
 
@@ -191,7 +197,10 @@ impl Machine<'_> {
                 Some(&Step::Pause(clocks)) => own.execute(clocks),
                 Some(&Step::Wait(wait)) => {
                     own.wait(wait);
-                    own.execute(issue.simple);
+                    own.pass(
+                        wait.vector.map_or(Stall::ScalarOrLds, |_| Stall::Memory),
+                        issue.simple,
+                    );
                 }
                 Some(Step::Barrier) => {
                     own.wave.buffer.steps.pop();
@@ -253,7 +262,9 @@ impl Machine<'_> {
                     self.l2.memory.dram.count_round_trip();
                 }
                 own.wave.vector.push(served.answered + device.issue.simple);
-                own.execute_on(Pipe::Memory, now, device.issue.simple);
+                own.spend(Stall::L1Busy, served.queued);
+                own.spend(Stall::Memory, now);
+                own.execute(device.issue.simple);
                 own.await_memory(Counter::MOST - 1);
                 served.free_at
             }
@@ -287,7 +298,9 @@ impl Machine<'_> {
         let vector = &mut self.ports[own.wave.simd_ports + Pipe::Vector as usize];
         vector.free_at = vector.free_at.max(now) + held;
         let last = hold.max(self.device.issue.simple);
-        own.execute_on(Pipe::Matrix, now, busy - each + last);
+        let executing = (last * f64::from(taken)).min(busy - each + last);
+        own.execute_on(Pipe::Matrix, now, executing);
+        own.pass(Stall::MatrixBusy, busy - each + last - executing);
     }
 
     fn arrive(&mut self, id: usize) -> Result<()> {

@@ -17,13 +17,15 @@ use crate::hardware::coalesce::{L1Cost, l1_line_bytes};
 use crate::hardware::shape::Shape;
 use crate::units::Cycles;
 use crate::work::AccessKind;
+use std::collections::VecDeque;
 use std::ops::Range;
 
 /// Instructions with fewer misses than this in one set are taken never to fill it.
 const CROWDING_MISSES: u32 = 8;
 
-/// When an instruction lets go of the unit, and when its wave has the answer.
+/// When the queue had room for an instruction, when that lets go of the unit, and when its wave has the answer.
 pub(super) struct Served {
+    pub queued: Cycles,
     pub free_at: Cycles,
     pub answered: Cycles,
 }
@@ -92,6 +94,8 @@ pub(super) struct L1 {
     latest: (L1Cost, Cycles),
     /// When the latest load's data is delivered.
     delivered: Cycles,
+    /// When the latest instructions left its queue.
+    dequeued: VecDeque<Cycles>,
 }
 
 impl L1 {
@@ -113,6 +117,7 @@ impl L1 {
             sets,
             latest: Default::default(),
             delivered: Cycles(0.0),
+            dequeued: VecDeque::new(),
         }
     }
 
@@ -136,8 +141,16 @@ impl L1 {
         let side = &mut tally.caches[usize::from(shape.kind != AccessKind::Load)];
         side.blocks += shape.blocks.len() as f64;
         side.l1_busy += held - shape.l1.cycles;
+        side.l1_full += (room - now - held).later(Cycles(0.0));
         self.latest = (shape.l1, now + held);
+        // An instruction enters the queue as the one that is its depth ahead leaves.
+        self.dequeued.push_back(now);
+        let is_full = self.dequeued.len() as f64 > l2.device.l1.queue_depth;
         Served {
+            queued: is_full
+                .then(|| self.dequeued.pop_front())
+                .flatten()
+                .unwrap_or_default(),
             free_at: (now + held).max(room),
             answered,
         }

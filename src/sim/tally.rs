@@ -1,8 +1,7 @@
 //! The machine's counters: what depends on the order of events, and not on the program alone.
 
-use crate::prediction::Stall;
 use crate::units::{Bytes, Cycles};
-use crate::work::DramTraffic;
+use crate::work::{DramTraffic, WaveTime};
 use derive_more::{Add, AddAssign, Mul};
 
 /// The sides of [`Tally::caches`].
@@ -20,11 +19,15 @@ pub(super) struct CacheTally {
     pub l2_reads: f64,
     pub l2_misses: f64,
     pub fetched: Bytes,
+    /// The clocks until those came, summed over bytes.
+    pub fetch_latency: Cycles,
     /// What turns dirty, and so is written back sooner or later.
     pub dirtied: Bytes,
     /// Time in use, summed over the instances.
     pub l1_busy: Cycles,
     pub l2_busy: Cycles,
+    /// Time for which the address units wait for room in their L1s.
+    pub l1_full: Cycles,
 }
 
 /// What happens beyond the L2.
@@ -47,8 +50,7 @@ pub(super) struct MemoryTally {
 pub(super) struct Tally {
     pub caches: [CacheTally; 2],
     pub memory: MemoryTally,
-    /// Waves' lifetimes, indexed by [`Stall`].
-    pub wave: [Cycles; Stall::ALL.len()],
+    pub wave: WaveTime,
 }
 
 impl Tally {
@@ -57,9 +59,7 @@ impl Tally {
             *own += more * times;
         }
         self.memory += other.memory * times;
-        for (own, &more) in self.wave.iter_mut().zip(&other.wave) {
-            *own += more * times;
-        }
+        self.wave = self.wave + other.wave * times;
     }
 
     /// What has been counted since an earlier tally.

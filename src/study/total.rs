@@ -102,6 +102,7 @@ fn add_activity(sum: &mut Activity, launch: &Activity) {
         l2: both(sum.l2, launch.l2),
         dram: both(sum.dram, launch.dram),
         useful: both(sum.useful, launch.useful),
+        durations: sum.durations + launch.durations,
         round_trips: both(sum.round_trips, launch.round_trips),
         instructions: (sum.instructions.take().zip(launch.instructions.as_ref())).map(
             |(mut sum, more)| {

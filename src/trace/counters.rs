@@ -16,6 +16,8 @@ pub(crate) struct CounterNames {
     /// Where each [`WorkCounter`] that is recorded stands among the names: whole, or in parts.
     work: Vec<(WorkCounter, usize)>,
     summed_work: Vec<(WorkCounter, Vec<usize>)>,
+    /// Where the requests of each L2 channel stand.
+    channels: Option<Vec<usize>>,
 }
 
 impl CounterNames {
@@ -29,6 +31,7 @@ impl CounterNames {
             }
         }
         Self {
+            channels: instances("TCC_REQ", &names),
             names,
             work,
             summed_work,
@@ -42,7 +45,10 @@ fn parts_of(total: &str, names: &IndexSet<String>) -> Option<Vec<usize>> {
     if let Some(index) = (names.get_index_of(total)).or_else(|| names.get_index_of(event?)) {
         return Some(vec![index]);
     }
-    let event = event?;
+    instances(event?, names)
+}
+
+fn instances(event: &str, names: &IndexSet<String>) -> Option<Vec<usize>> {
     let instances = (0..).map_while(|index| names.get_index_of(&format!("{event}[{index}]")));
     Some(instances.collect::<Vec<_>>()).filter(|found| found.len() >= FEWEST_INSTANCES)
 }
@@ -93,7 +99,21 @@ impl Counters {
                 parts.iter().map(|&index| self.values.get(index)).sum(),
             );
         }
+        work.channel_imbalance = (self.names.channels.as_ref()).and_then(|own| self.imbalance(own));
         work
+    }
+
+    fn imbalance(&self, instances: &[usize]) -> Option<f64> {
+        let (mut most, mut sum) = (0.0, 0.0);
+        for &index in instances {
+            let count = self
+                .values
+                .get(index)
+                .filter(|count| count.is_finite())?
+                .max(0.0);
+            (most, sum) = (count.max(most), sum + count);
+        }
+        (sum > 0.0).then(|| most / sum * instances.len() as f64)
     }
 }
 

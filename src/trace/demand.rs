@@ -23,6 +23,12 @@ const LANE_REQUESTS_PER_CYCLE: f64 = 4.0;
 /// Counts past this are no recording's: a card takes centuries to reach it.
 const MAX_COUNT: f64 = 1e24;
 
+/// A product of doubles in tiles of 8 by 8, the smallest that fill a wave, uses each element so often.
+const FEWEST_USES_OF_A_TILE: f64 = 4.0;
+
+/// The clocks of a matrix instruction of 32 by 32, of any type.
+const USUAL_MATRIX_CYCLES: f64 = 64.0;
+
 const HIDDEN_MATRIX_WORK: &str = "gfx908 has no matrix counters, so slow vector instructions are \
     taken as double precision; if they are matrix instructions, the time may be too short";
 
@@ -150,6 +156,10 @@ impl Dispatch {
             origin: Origin::Profile {
                 l2,
                 dram,
+                l2_imbalance: counters.channel_imbalance.map(|of_all| {
+                    let dies = f64::from(device.chip.dies);
+                    (of_all * (launch.workgroup_count() as f64).min(dies) / dies).max(1.0)
+                }),
                 code_misses: profile.or_zero(CodeMisses),
                 has_gaps: !arch.traits().is_nvidia
                     && (!missing.is_empty() || profile.lacks_a_class()),
@@ -220,6 +230,7 @@ impl Profile<'_> {
         // This counter ticks for branches, barriers and the end of each wave.
         let branches = issued.of(Class::Branch);
         issued.barriers = (self.or_zero(MiscQuads) - branches - self.waves).max(0.0);
+        self.find_matrix_work(&mut issued);
         issued.waits = (self.or_zero(Instructions) - issued.total() - self.waves).max(0.0);
         Some(Arc::new(issued))
     }
@@ -274,6 +285,22 @@ impl Profile<'_> {
         issued.is_some_and(|issued| {
             is_blind && issued.lds > 0.0 && issued.of(Class::FmaF64) > 0.1 * issued.vector()
         })
+    }
+
+    /// Takes the slow instructions of such a kernel as matrix instructions where they cannot be doubles:
+    /// tiles that are staged in a loop would then be used too seldom to be worth staging.
+    fn find_matrix_work(&self, issued: &mut Instructions) {
+        let slow = issued.of(Class::FmaF64);
+        let lines = self.or_zero(L1ReadRequests) * f64::from(self.device.l1.line);
+        let doubles = lines / size_of::<f64>() as f64;
+        let uses = slow * f64::from(self.device.arch().wave_size()) / doubles;
+        let tiles = issued.barriers / self.waves / 2.0;
+        if self.may_hide_matrix_work(Some(issued)) && tiles > 1.0 && uses < FEWEST_USES_OF_A_TILE {
+            let rate = self.device.matrix_rate(MatrixInput::F16).unwrap_or(0.0);
+            issued.by_class[Class::FmaF64 as usize] = 0.0;
+            issued.matrix = slow;
+            issued.matrix_operations[MatrixInput::F16 as usize] = slow * USUAL_MATRIX_CYCLES * rate;
+        }
     }
 
     fn matrix(&self, issued: &mut Instructions) {

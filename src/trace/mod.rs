@@ -25,6 +25,7 @@ mod roles;
 mod source;
 pub(crate) mod table;
 mod timestamps;
+mod timing;
 mod warnings;
 mod work_counters;
 
@@ -39,4 +40,5 @@ pub use options::ReadOptions;
 pub use plan::CounterPlan;
 pub(crate) use read::Recording;
 pub(crate) use source::source_name;
+pub(crate) use timing::WaveShares;
 pub(crate) use work_counters::{WorkCounter, WorkCounters};

@@ -1,6 +1,7 @@
 //! How to read a trace: which counters to keep, and whom to tell of progress.
 
 use super::source::Progress;
+use super::timing::{READ_LATENCY, WaveShares};
 use super::{WorkCounter, names, warnings};
 use std::fmt;
 use std::sync::Arc;
@@ -13,8 +14,8 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// Keeps only the counters that predictions and warnings rest on, and those that `wanted`
-    /// accepts by name. A full profile has a thousand, and those left out cost almost nothing.
+    /// Keeps only the counters that predictions, warnings and calibrations rest on, and those that
+    /// `wanted` accepts by name. A full profile has a thousand, and those left out cost almost nothing.
     #[must_use]
     pub fn counters(mut self, wanted: fn(&str) -> bool) -> Self {
         self.filter = Some(wanted);
@@ -34,6 +35,9 @@ impl ReadOptions {
             let is_named = |work: &WorkCounter| work.names().contains(&counter);
             wanted(counter)
                 || warnings::CHECKED_COUNTERS.contains(&counter)
+                || WaveShares::COUNTERS.contains(&counter)
+                || counter == READ_LATENCY
+                || counter.starts_with("TCC_REQ[")
                 || WorkCounter::ALL.iter().any(is_named)
         })
     }

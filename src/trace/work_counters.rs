@@ -105,26 +105,34 @@ work_counters! {
     TpcWorkgroups = "workgroupspercu" | "cta_launched",
 }
 
-/// The work counters that one dispatch recorded; NaN stands for the others.
+/// The work counters that one dispatch recorded.
 #[derive(Debug, Clone)]
-pub(crate) struct WorkCounters([f64; WorkCounter::ALL.len()]);
+pub(crate) struct WorkCounters {
+    /// NaN stands for the others.
+    totals: [f64; WorkCounter::ALL.len()],
+    /// The largest `TCC_REQ[n]` over their mean.
+    pub channel_imbalance: Option<f64>,
+}
 
 impl WorkCounters {
-    pub const NONE: Self = Self([f64::NAN; WorkCounter::ALL.len()]);
+    pub const NONE: Self = Self {
+        totals: [f64::NAN; WorkCounter::ALL.len()],
+        channel_imbalance: None,
+    };
 
     pub fn set(&mut self, counter: WorkCounter, value: f64) {
-        self.0[counter as usize] = value;
+        self.totals[counter as usize] = value;
     }
 
     pub fn get(&self, counter: WorkCounter) -> Option<f64> {
-        Some(self.0[counter as usize]).filter(|value| !value.is_nan())
+        Some(self.totals[counter as usize]).filter(|value| !value.is_nan())
     }
 
     /// The first that is not below a limit.
     pub fn reaching(&self, limit: f64) -> Option<WorkCounter> {
         // Hardly ever is there one, and this loop vectorises.
-        let any = (self.0.iter()).fold(false, |any, &value| any | (value >= limit));
+        let any = (self.totals.iter()).fold(false, |any, &value| any | (value >= limit));
         let mut all = WorkCounter::ALL.iter().copied();
-        any.then(|| all.find(|&counter| self.0[counter as usize] >= limit))?
+        any.then(|| all.find(|&counter| self.totals[counter as usize] >= limit))?
     }
 }

@@ -1,6 +1,6 @@
 //! Totals of what a launch does, from which both engines' counters are named.
 
-use super::{Class, Launch, MatrixInput};
+use super::{Class, Launch, MatrixInput, WaveTime};
 use crate::units::{Bytes, Cycles, Nanoseconds};
 use derive_more::{Add, AddAssign, Mul};
 use std::sync::Arc;
@@ -210,7 +210,7 @@ impl DramCosts {
 }
 
 /// How long things took, in clocks.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Add)]
 pub(crate) struct Durations {
     /// The dispatch as its timestamps give it.
     pub elapsed: Cycles,
@@ -219,13 +219,15 @@ pub(crate) struct Durations {
     /// Time with a wave resident, summed over compute units.
     pub cu_busy: Cycles,
     /// Lifetimes, summed over waves.
-    pub wave: Cycles,
-    /// The part of `wave` spent blocked on memory or a barrier.
-    pub blocked: Cycles,
-    /// The part of `wave` spent ready but not issued.
-    pub ready: Cycles,
-    /// The mean time from an L1 read miss to its data.
-    pub read_latency: Cycles,
+    pub waves: WaveTime,
+    /// From a read's miss in the L1 to its data, summed over requests.
+    pub l1_misses: Cycles,
+    /// The same for a miss in the L2.
+    pub l2_misses: Cycles,
+    /// Time for which an instruction holds the address unit, summed over compute units, and the part
+    /// of it in which the L1 takes no addresses.
+    pub l1_held: Cycles,
+    pub l1_full: Cycles,
 }
 
 /// All that a launch did. A part is `None` where a partial profile does not tell.

@@ -139,6 +139,8 @@ pub(crate) enum Origin {
     Profile {
         l2: Option<L2Traffic>,
         dram: Option<DramTraffic>,
+        /// The busiest L2 channel's requests over an even share of those in use.
+        l2_imbalance: Option<f64>,
         /// Misses of all the instruction caches.
         code_misses: f64,
         /// Whether some kind of work was not recorded, and stands here as 0.

@@ -14,6 +14,7 @@ mod instruction;
 mod launch;
 pub(crate) mod sampler;
 mod slack;
+mod stall;
 mod strata;
 mod stream;
 
@@ -28,5 +29,7 @@ pub(crate) use instruction::{Class, MatrixInput};
 pub(crate) use launch::{ADDRESSABLE_SGPRS, ADDRESSABLE_VGPRS, Launch, MAX_WORK_ITEMS};
 pub use launch::{LaunchKind, Resources};
 pub(crate) use slack::{Role, Slack};
+pub use stall::{Stall, Stalls};
+pub(crate) use stall::{WaveState, WaveTime};
 pub(crate) use strata::{ACCESS_LENGTH, Strata, Stratum};
 pub(crate) use stream::*;

@@ -28,7 +28,10 @@ fn the_manual_shows_what_the_equations_give() {
             dram.written.0 / MIB
         ),
         format!("lifetime of {:.0} clocks", lifetime.whole.0),
-        format!("{:.0} go to issuing", lifetime.issuing.0),
+        format!(
+            "{:.0} go to issuing",
+            lifetime.parts[crate::work::Stall::Executing].0
+        ),
         format!("miss adds {:.0}", lifetime.miss_latency.0),
         format!("rounds would take {}", time(lifetime.whole * count)),
         format!("waves run for {}", time(timing.running)),

@@ -106,6 +106,7 @@ impl L2<'_> {
             let line = self.tags.state(place);
             line.arrives = line.arrives.later(arrives);
             tally.caches[turn.side].fetched += fill.bytes;
+            tally.caches[turn.side].fetch_latency += (arrives - turn.at) * fill.bytes.0;
         }
         let channel = &mut self.channels[turn.channel];
         let has_room_at = channel.mshrs.add(fetch.lines as u32, arrives);

@@ -101,7 +101,7 @@ fn oldest_first_ends_waves_sooner_than_round_robin() {
             &kernel(2048, 256, "repeat 100 { fma_f32 32; scalar }"),
             &device,
         );
-        prediction.activity.durations.wave.0 / (32.0 * 12_800.0)
+        prediction.activity.durations.waves.total().0 / (32.0 * 12_800.0)
     };
     // Two waves keep a SIMD busy, so the oldest two share it.
     assert_near(lifetimes("oldest"), 5.0, 0.02);

@@ -66,7 +66,7 @@ fn requests_in_flight_over_latency_is_the_throughput() {
         let (prediction, _) = cold(&kernel(1 << 18, 256, "load a[i]"), &device);
         let activity = &prediction.activity;
         let throughput = activity.l1.unwrap().read_requests / activity.durations.busy.0;
-        let latency = activity.durations.read_latency.0;
+        let latency = activity.durations.l1_misses.0 / activity.l1.unwrap().read_requests;
         assert_near(throughput * latency, f64::from(4 * in_flight), 0.02);
         let unloaded = device.l2.latency + device.dram.latency.at(device.chip.clock);
         assert_near(latency, unloaded.0, 0.03);

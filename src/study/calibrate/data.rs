@@ -1,6 +1,7 @@
 //! The measurements of a calibration: which count, how they group, and what each weighs.
 
 use super::folds::{self, Members};
+use super::timing_counter::{COUNTER_PRECISION, SHORTEST_COUNTED, TimingCounter};
 use crate::device::{Device, Evidence, KEYS, Mix, MixRange, Role};
 use crate::input::{Basis, Job, Warnings, Workload, by_launch};
 use crate::prediction::Prediction;
@@ -48,6 +49,47 @@ pub(super) struct Point<'a> {
     pub weight: f64,
     /// Its place in [`Data::groups`].
     pub group: usize,
+    /// What it compares, if not the time.
+    counter: Option<TimingCounter>,
+}
+
+impl Point<'_> {
+    /// Itself, and a term for each timing counter that its profile has.
+    pub fn with_counters(self) -> impl Iterator<Item = Self> {
+        let Observation { job, measured, .. } = self.observation;
+        let is_whole = matches!(self.observation.launches.as_deref(), Some([(demand, ..)]) if !demand.is_partial());
+        let recorded =
+            (job.recorded.as_ref()).filter(|_| is_whole && *measured >= SHORTEST_COUNTED);
+        let counters = recorded
+            .into_iter()
+            .flat_map(|own| TimingCounter::recorded(&own.counters));
+        std::iter::once(self).chain(counters.map(move |counter| Self {
+            weight: self.weight * COUNTER_PRECISION,
+            counter: Some(counter),
+            ..self
+        }))
+    }
+
+    /// How closely the model can follow it, beside the time of one launch.
+    pub fn precision(&self) -> f64 {
+        self.observation.precision() * self.counter.map_or(1.0, |_| COUNTER_PRECISION)
+    }
+
+    /// `ln(predicted / measured)`, or the difference of two shares.
+    pub fn residual(&self, device: &Device) -> Result<f64> {
+        let seen = self.observation;
+        Ok(match (self.counter, seen.launches.as_deref()) {
+            (Some(counter), Some([(demand, kind, _)])) => {
+                let own = seen.as_recorded(device);
+                counter.miss(&analytic::durations(
+                    demand,
+                    own.as_ref().unwrap_or(device),
+                    *kind,
+                )?)
+            }
+            _ => (seen.time(device)? / seen.measured).ln(),
+        })
+    }
 }
 
 #[derive(Default)]
@@ -134,6 +176,7 @@ impl Data {
                     observation: repeats[(repeats.len() - 1) / 2],
                     weight: 0.0,
                     group: place,
+                    counter: None,
                 });
             }
         }
@@ -230,7 +273,7 @@ impl Observation {
         }))
     }
 
-    pub fn precision(&self) -> f64 {
+    fn precision(&self) -> f64 {
         self.job.program.as_ref().map_or(1.0, |_| PROGRAM_PRECISION)
     }
 

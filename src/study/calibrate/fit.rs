@@ -90,7 +90,7 @@ impl<'a> Fit<'a> {
         let here = self.linearise(start);
         let mut slopes = here.slopes.clone();
         for (mut row, point) in slopes.row_iter_mut().zip(self.points) {
-            row *= point.observation.precision();
+            row *= point.precision();
         }
         let verdicts = identify(&slopes);
         let (columns, variables) = self.identified(&verdicts);
@@ -181,12 +181,9 @@ impl<'a> Fit<'a> {
         }
     }
 
-    /// `ln(predicted / measured)`; infinite where the values leave a kernel unable to run.
+    /// They are infinite where the values leave a kernel unable to run.
     fn residuals(self, device: &Device) -> Vector {
-        let residual = |Point { observation, .. }: &Point<'_>| {
-            let time = observation.time(device);
-            time.map_or(f64::INFINITY, |time| (time / observation.measured).ln())
-        };
+        let residual = |point: &Point<'_>| point.residual(device).unwrap_or(f64::INFINITY);
         Vector::from_vec(self.points.par_iter().map(residual).collect())
     }
 }

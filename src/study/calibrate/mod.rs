@@ -14,6 +14,7 @@ mod score;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod timing_counter;
 mod variable;
 
 pub use estimate::Estimate;
@@ -158,7 +159,8 @@ impl Calibrator {
         )?;
         let points = data.points();
         failure::check_scale(&data, &points, &self.start)?;
-        let fit = Fit::new(&points, &variables, self.engine);
+        let terms = Vec::from_iter(points.iter().flat_map(|point| point.with_counters()));
+        let fit = Fit::new(&terms, &variables, self.engine);
         let solution = fit.settle(&self.start);
         failure::check_fit(&data, &points, &solution.device)?;
         let seed = (!self.quick).then_some(self.seed);

@@ -1,5 +1,7 @@
 //! Gives an engine's totals the names and units that the profiler uses.
 
+mod timing;
+
 use super::Prediction;
 use crate::device::Device;
 use crate::hardware::issue::matrix_cycles;
@@ -118,7 +120,7 @@ impl CounterWriter<'_> {
                 self.instruction_mix(instructions);
             }
         }
-        self.durations();
+        self.wave_clocks();
         if let Some(l1) = &activity.l1 {
             self.l1(l1);
         }
@@ -162,6 +164,7 @@ impl CounterWriter<'_> {
         self.count("SQ_ACTIVE_INST_SCA", scalar + loads);
         self.count("SQ_INST_CYCLES_SALU", scalar);
         self.count("SQ_ACTIVE_INST_MISC", other);
+        self.count("SQ_ACTIVE_INST_FLAT", issued.memory());
         self.count("SQ_LDS_IDX_ACTIVE", issued.lds_turns);
         self.count("SQ_LDS_BANK_CONFLICT", issued.lds_conflicts);
     }
@@ -187,20 +190,6 @@ impl CounterWriter<'_> {
         self.count("SQ_VALU_MFMA_BUSY_CYCLES", busy.unwrap_or_default().0);
     }
 
-    fn durations(&mut self) {
-        let (chip, taken) = (&self.device.chip, self.activity.durations);
-        let active = taken.elapsed + self.device.launch.profiling;
-        let (xcds, engines) = (f64::from(chip.dies), f64::from(chip.shader_engines));
-        self.count("GRBM_COUNT", active.0 * xcds);
-        self.count("GRBM_GUI_ACTIVE", active.0 * xcds);
-        self.count("SQ_CYCLES", active.0 * engines);
-        self.count("SQ_BUSY_CYCLES", taken.busy.0 * engines);
-        self.count("SQ_BUSY_CU_CYCLES", taken.cu_busy.0);
-        self.count("SQ_WAVE_CYCLES", taken.wave / QUAD);
-        self.count("SQ_WAIT_ANY", taken.blocked / QUAD);
-        self.count("SQ_WAIT_INST_ANY", taken.ready / QUAD);
-    }
-
     fn l1(&mut self, l1: &L1Traffic) {
         self.count("TCP_TOTAL_ACCESSES_sum", l1.lane_reads + l1.lane_writes);
         self.count("TCP_TOTAL_READ_sum", l1.lane_reads);
@@ -208,8 +197,7 @@ impl CounterWriter<'_> {
         self.count("TCP_TOTAL_CACHE_ACCESSES_sum", l1.lookups);
         self.count("TCP_TCC_READ_REQ_sum", l1.read_requests);
         self.count("TCP_TCC_WRITE_REQ_sum", l1.write_requests);
-        let latency = self.activity.durations.read_latency;
-        self.count("TCP_TCC_READ_REQ_LATENCY_sum", latency.0 * l1.read_requests);
+        self.l1_clocks();
     }
 
     fn l2(&mut self, l2: &L2Traffic) {
@@ -220,6 +208,7 @@ impl CounterWriter<'_> {
         self.count("TCC_ATOMIC_sum", l2.atomics);
         self.count("TCC_HIT_sum", l2.requests().round() - misses.round());
         self.count("TCC_MISS_sum", misses);
+        self.l2_clocks(l2.writes + l2.atomics);
         self.per_channel("TCC_REQ", l2.requests());
     }
 
@@ -233,6 +222,7 @@ impl CounterWriter<'_> {
         let kib = |requests: f64, bytes: u64| requests.round() * bytes as f64 / 1024.0;
         (self.visit)("FETCH_SIZE", kib(reads, read_bytes));
         (self.visit)("WRITE_SIZE", kib(writes, BLOCK_BYTES));
+        self.fabric_clocks();
         self.per_channel(&format!("{fabric}_RDREQ"), reads);
         self.per_channel(&format!("{fabric}_WRREQ"), writes);
     }
