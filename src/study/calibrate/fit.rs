@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 /// New values replace the old only if they cut the loss by this share. So a calibrated device is a
 /// fixed point: calibrating it again to the same inputs changes nothing.
-const LEAST_GAIN: f64 = 0.01;
+const LEAST_GAIN: f64 = 0.003;
 
 const MAX_ROUNDS: usize = 20;
 
