@@ -19,6 +19,25 @@ pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     quantile(&sorted(values), 0.5)
 }
 
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let add = |(sum, count), value| (sum + value, count + 1.0);
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), add);
+    (count > 0.0).then(|| sum / count)
+}
+
+/// Pearson's. Any two points lie on a line, so it takes three, and both sides must vary.
+pub(crate) fn correlation(pairs: &[(f64, f64)]) -> Option<f64> {
+    // Counting from the first pair keeps the spread of equal values at exactly 0.
+    let &(x0, y0) = pairs.first().filter(|_| pairs.len() > 2)?;
+    let pairs = || pairs.iter().map(|(x, y)| (x - x0, y - y0));
+    let (mean_x, mean_y) = (mean(pairs().map(|at| at.0))?, mean(pairs().map(|at| at.1))?);
+    let centred = pairs().map(|(x, y)| (x - mean_x, y - mean_y));
+    let [xx, xy, yy] = centred.fold([0.0; 3], |[xx, xy, yy], (x, y)| {
+        [xx + x * x, xy + x * y, yy + y * y]
+    });
+    Some((xy / (xx * yy).sqrt()).clamp(-1.0, 1.0)).filter(|_| xx * yy > 0.0)
+}
+
 /// The remainder, without a division where the divisor is a power of two, as in hardware it mostly is.
 #[inline]
 pub(crate) fn modulo(value: u64, divisor: u64) -> u64 {
@@ -56,14 +75,13 @@ impl Errors {
     pub(crate) fn of(errors: impl IntoIterator<Item = f64>) -> Option<Self> {
         let signed: Vec<f64> = errors.into_iter().collect();
         let sizes = sorted(signed.iter().map(|error| error.abs()));
-        let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
         Some(Self {
             count: sizes.len(),
-            mean_pct: mean(&sizes),
+            mean_pct: mean(sizes.iter().copied())?,
             median_pct: quantile(&sizes, 0.5)?,
             p90_pct: quantile(&sizes, 0.9)?,
             worst_pct: *sizes.last()?,
-            bias_pct: mean(&signed),
+            bias_pct: mean(signed)?,
         })
     }
 }
@@ -102,6 +120,20 @@ impl Ratio {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_correlation_needs_three_points_that_vary() {
+        assert_eq!(
+            correlation(&[(1.0, 1.0), (2.0, 3.0), (3.0, 2.0)]),
+            Some(0.5)
+        );
+        assert_eq!(
+            correlation(&[(1.0, 6.0), (2.0, 4.0), (3.0, 2.0)]),
+            Some(-1.0)
+        );
+        assert_eq!(correlation(&[(0.1, 1.0), (0.1, 2.0), (0.1, 4.0)]), None);
+        assert_eq!(correlation(&[(1.0, 1.0), (2.0, 2.0)]), None);
+    }
 
     #[test]
     fn errors_are_summed_up_by_size() {

@@ -27,21 +27,32 @@ const POSSIBLE_NS: RangeInclusive<f64> = 1.0..=3.2e16;
 pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
     let file = table.header().file.clone();
     let folder = Path::new(&*file).parent().unwrap_or(Path::new(""));
-    let mut reader = Reader {
+    let as_named = Options {
+        device: None,
+        ..options.clone()
+    };
+    let [mut reader, mut others] = [options, &as_named].map(|options| Reader {
         options,
         folder,
         devices: FxHashMap::default(),
         kernels: Kernels::new(folder),
         programs: FxHashMap::default(),
         warnings: Vec::new(),
-    };
-    let (mut jobs, mut for_others) = (Vec::new(), 0);
+    });
+    let (mut jobs, mut kept, mut for_others) = (Vec::new(), Vec::new(), 0);
     while let Some(row) = table.next_row()? {
         if reader.is_for_another_device(row) {
             for_others += 1;
+            if options.keeps_other_architectures && jobs.is_empty() {
+                kept.push(others.job(row));
+            }
         } else {
             jobs.push(reader.job(row)?);
         }
+    }
+    // The chosen device picks its rows from a table that has any. Another table keeps its own cards.
+    if jobs.is_empty() && !kept.is_empty() {
+        (jobs, reader, for_others) = (kept.into_iter().collect::<Result<_>>()?, others, 0);
     }
     let mut warnings = reader.warnings;
     warnings.extend(table.warning());

@@ -21,6 +21,8 @@ pub struct Options {
     pub(crate) reading: Option<ReadOptions>,
     /// Whether inputs for other devices than the chosen one are expected, and will be left out.
     pub(crate) calibrating: bool,
+    /// Whether an input of another architecture than the chosen device's keeps the card that it names.
+    pub(crate) keeps_other_architectures: bool,
     pub(crate) call: Call,
     pub(crate) with: Vec<Compiled>,
     /// Those that are source, and are compiled once a recording's target is known.
@@ -178,6 +180,13 @@ impl Options {
     /// The user's device, or else the one that the input names, with the overrides applied.
     pub(crate) fn resolve(&self, named: impl FnOnce() -> Result<Device>) -> Result<Arc<Device>> {
         self.overridden(self.device.clone().map_or_else(named, Ok)?)
+    }
+
+    /// The user's device, unless an input that names its `own` is to keep that.
+    pub(crate) fn replacing(&self, own: Option<&Device>) -> Option<&Device> {
+        let is_other = |chosen: &Device| own.is_some_and(|own| own.arch() != chosen.arch());
+        (self.device.as_ref())
+            .filter(|chosen| !(self.keeps_other_architectures && is_other(chosen)))
     }
 
     pub(crate) fn overridden(&self, mut device: Device) -> Result<Arc<Device>> {

@@ -87,13 +87,15 @@ fn devices(
     for Dispatch { card, .. } in dispatches {
         if !devices.contains_key(card) {
             let recorded = Device::for_card(card);
-            warnings.extend(match (&recorded, &options.device) {
+            let chosen = options.replacing(recorded.as_ref().ok());
+            warnings.extend(match (&recorded, chosen) {
                 (Ok(recorded), None) => recorded.warning_about(card),
                 (_, Some(chosen)) => mismatch(recorded.as_ref().ok(), chosen, card),
                 (Err(_), None) => None,
             });
-            let device = options.resolve(|| recorded.map_err(|why| Error::in_file(name, why)))?;
-            devices.insert(card.clone(), device);
+            let device = chosen.cloned().map_or(recorded, Ok);
+            let device = device.map_err(|why| Error::in_file(name, why))?;
+            devices.insert(card.clone(), options.overridden(device)?);
         }
     }
     Ok(devices)

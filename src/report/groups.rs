@@ -19,7 +19,7 @@ pub(super) fn label(job: &Job) -> String {
         (None, Some(kernel)) => {
             let params = kernel.params().iter();
             let params = params.map(|(name, value)| format!(" {name}={value}"));
-            names::readable(kernel.name()) + &params.collect::<String>()
+            names::readable(job.name().unwrap_or_default()) + &params.collect::<String>()
         }
         (None, None) => match recorded.and_then(|row| row.id) {
             Some(id) => format!("(dispatch {id}, unnamed)"),

@@ -1,6 +1,6 @@
-//! A page that needs no other file: headings, text, tables and charts.
+//! A page that needs no other file and no script: headings, text, tables and charts.
 
-use super::chart::Chart;
+use super::figure::{DrawnFigure, Figure};
 use super::plain;
 use super::table::Table;
 use askama::Template;
@@ -12,6 +12,7 @@ pub(super) struct Page {
     title: String,
     lead: String,
     blocks: Vec<Block>,
+    figures: usize,
 }
 
 enum Block {
@@ -21,10 +22,52 @@ enum Block {
     Notes(Vec<String>),
     Facts(Vec<(String, String)>),
     Tiles(Vec<(String, String)>),
-    /// Folded away under its summary, if it has one.
-    Table(Option<String>, Table),
-    /// SVG, which escapes its own text.
-    Charts(Vec<String>),
+    Entries(Vec<Entry>),
+    Table(Table),
+    Figures(Vec<DrawnFigure>),
+    FoldStart(Fold),
+    FoldEnd,
+    ColumnsStart,
+    NextColumn,
+    ColumnsEnd,
+}
+
+/// An item of a ranking.
+pub(super) struct Entry {
+    /// What it is ranked by.
+    pub figure: String,
+    pub name: String,
+    /// Where it comes from, and the fold that says more of that.
+    pub source: String,
+    pub anchor: Option<String>,
+    pub facts: String,
+    pub finding: String,
+}
+
+/// A part of the page that opens and closes on a click.
+pub(super) struct Fold {
+    summary: String,
+    anchor: Option<String>,
+    is_open: bool,
+}
+
+impl Fold {
+    pub fn closed(summary: impl AsRef<str>) -> Self {
+        Self {
+            summary: owned(summary),
+            anchor: None,
+            is_open: false,
+        }
+    }
+
+    pub fn open_if(self, is_open: bool) -> Self {
+        Self { is_open, ..self }
+    }
+
+    /// Lets links lead into it, which opens it.
+    pub fn anchored(self, anchor: Option<String>) -> Self {
+        Self { anchor, ..self }
+    }
 }
 
 fn owned(text: impl AsRef<str>) -> String {
@@ -44,6 +87,7 @@ impl Page {
             title: owned(title),
             lead: owned(lead),
             blocks: Vec::new(),
+            figures: 0,
         }
     }
 
@@ -81,19 +125,53 @@ impl Page {
         self.add(Block::Tiles(pairs(tiles)))
     }
 
+    pub fn entries(&mut self, entries: impl IntoIterator<Item = Entry>) -> &mut Self {
+        let printable = |entry: Entry| Entry {
+            figure: owned(entry.figure),
+            name: owned(entry.name),
+            source: owned(entry.source),
+            anchor: entry.anchor,
+            facts: owned(entry.facts),
+            finding: owned(entry.finding),
+        };
+        self.add(Block::Entries(entries.into_iter().map(printable).collect()))
+    }
+
     pub fn table(&mut self, table: Table) -> &mut Self {
-        self.add(Block::Table(None, table))
+        self.add(Block::Table(table))
+    }
+
+    /// Numbered figures, side by side as far as they fit.
+    pub fn charts(&mut self, charts: impl IntoIterator<Item: Into<Figure>>) -> &mut Self {
+        let numbered = charts.into_iter().zip(self.figures + 1..);
+        let figures = Vec::from_iter(numbered.map(|(chart, number)| chart.into().draw(number)));
+        self.figures += figures.len();
+        self.add(Block::Figures(figures))
+    }
+
+    /// Folds away what `fill` adds, if that is anything.
+    pub fn fold(&mut self, fold: Fold, fill: impl FnOnce(&mut Self)) -> &mut Self {
+        let start = self.blocks.len();
+        fill(self);
+        if self.blocks.len() > start {
+            self.blocks.insert(start, Block::FoldStart(fold));
+            self.add(Block::FoldEnd);
+        }
+        self
     }
 
     /// A table that opens on a click.
     pub fn folded(&mut self, summary: impl AsRef<str>, table: Table) -> &mut Self {
-        self.add(Block::Table(Some(owned(summary)), table))
+        self.fold(Fold::closed(summary), |page| {
+            page.table(table);
+        })
     }
 
-    /// Charts, side by side as far as they fit.
-    pub fn charts(&mut self, charts: impl IntoIterator<Item = Chart>) -> &mut Self {
-        let charts = charts.into_iter().map(|chart| chart.svg());
-        self.add(Block::Charts(charts.collect()))
+    /// Two columns, or one above the other on a narrow screen.
+    pub fn columns(&mut self, left: impl FnOnce(&mut Self), right: impl FnOnce(&mut Self)) {
+        left(self.add(Block::ColumnsStart));
+        right(self.add(Block::NextColumn));
+        self.add(Block::ColumnsEnd);
     }
 
     pub fn render(&self) -> String {
@@ -103,10 +181,12 @@ impl Page {
     /// Leaves out a block that holds nothing.
     fn add(&mut self, block: Block) -> &mut Self {
         let is_empty = match &block {
-            Block::Notes(items) | Block::Charts(items) => items.is_empty(),
+            Block::Notes(items) => items.is_empty(),
+            Block::Entries(items) => items.is_empty(),
+            Block::Figures(items) => items.is_empty(),
             Block::Facts(items) | Block::Tiles(items) => items.is_empty(),
-            Block::Table(_, table) => table.is_empty(),
-            Block::Section(_) | Block::Subsection(_) | Block::Text(_) => false,
+            Block::Table(table) => table.is_empty(),
+            _ => false,
         };
         if !is_empty {
             self.blocks.push(block);
@@ -118,6 +198,7 @@ impl Page {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::report::chart::{Axis, Chart};
 
     #[test]
     fn every_kind_of_block_escapes_its_text() {
@@ -128,8 +209,18 @@ mod tests {
         page.section(hostile).subsection(hostile).text(hostile);
         page.notes([hostile]).folded(hostile, table);
         page.tiles([(hostile, hostile)]).facts([(hostile, hostile)]);
+        page.entries([Entry {
+            figure: hostile.to_owned(),
+            name: hostile.to_owned(),
+            source: hostile.to_owned(),
+            anchor: None,
+            facts: hostile.to_owned(),
+            finding: hostile.to_owned(),
+        }]);
+        let chart = Chart::new(hostile, Axis::linear(hostile), Axis::linear(hostile));
+        page.charts([Figure::new(chart, hostile)]);
         let html = page.render();
         assert!(!html.contains("<script") && !html.contains('\u{1b}'));
-        assert_eq!(html.matches("script&#62;").count(), 15);
+        assert_eq!(html.matches("script&#62;").count(), 22);
     }
 }

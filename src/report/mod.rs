@@ -10,6 +10,8 @@ mod contrast;
 mod counter_plan;
 mod csv;
 mod document;
+#[cfg(feature = "charts")]
+mod figure;
 mod flatten;
 mod forecast;
 mod groups;

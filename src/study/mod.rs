@@ -35,7 +35,7 @@ mod shape;
 mod sum;
 mod sweep;
 mod total;
-mod validation;
+pub(crate) mod validation;
 mod what_if;
 
 pub use crate::analytic::CacheCounts;
@@ -55,10 +55,8 @@ pub use sweep::{
     Axis, Cause, Cliff, Measurement, Pattern, Point, Ranked, Regime, Shard, SlowSet, SlowValue,
     Sweep, SweepResult, Variable,
 };
-#[cfg(feature = "charts")]
-pub(crate) use validation::counters::sorted_channel_reads;
 pub(crate) use validation::{Agreement, Pair};
-pub use validation::{Comparison, CounterErrors, Score, SideBySide, Validation};
+pub use validation::{Comparison, CounterErrors, Score, SideBySide, StallErrors, Validation};
 pub use what_if::{
     Change, ChangedKernel, ChangedRow, Run, Sensitivity, StreamedWhatIf, Times, WhatIf,
 };

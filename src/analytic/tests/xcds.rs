@@ -10,14 +10,7 @@ fn fetched_mib(answer: &Prediction) -> f64 {
 
 #[test]
 fn after_stores_the_l2s_keep_only_what_each_can_hold() {
-    let fetched = |kernel, n| {
-        fetched_mib(&run(
-            kernel,
-            &[("n", n)],
-            &device("mi300x", &[]),
-            Warm,
-        ))
-    };
+    let fetched = |kernel, n| fetched_mib(&run(kernel, &[("n", n)], &device("mi300x", &[]), Warm));
     assert!(fetched("stream-read", 1 << 20) < 0.01 && fetched("copy", 1 << 17) < 0.01);
     assert_near(fetched("copy", 1 << 20), 8.0, 0.01);
 }

@@ -98,7 +98,7 @@ impl<'a> Case<'a> {
             let own = self.device(name);
             let is_other =
                 |chosen: &Device| own.as_ref().is_ok_and(|own| own.arch() != chosen.arch());
-            if (options.device.as_ref())
+            if (options.replacing(own.as_ref().ok()))
                 .is_none_or(|chosen| options.calibrating && is_other(chosen))
             {
                 options.device = Some(own?);

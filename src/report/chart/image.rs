@@ -46,7 +46,16 @@ pub(in crate::report) fn svg(panels: &[Chart]) -> String {
     layout::draw(&root, panels, true).expect("drawing into memory cannot fail");
     drop(root);
     let stated = |unit| format!(r#"width="{}" height="{}""#, size.0 / unit, size.1 / unit);
-    svg.replacen(&stated(1), &stated(PX as u32), 1)
+    // plotters repeats the font and SVG's own defaults on every shape, which is a third of the file.
+    const FONT: &str = r#" font-family="sans-serif""#;
+    let needless = [
+        FONT,
+        r#" opacity="1""#,
+        r#" stroke="none""#,
+        r#" stroke-width="1""#,
+    ];
+    let svg = needless.iter().fold(svg, |svg, part| svg.replace(part, ""));
+    svg.replacen(&stated(1), &(stated(PX as u32) + FONT), 1)
 }
 
 /// At twice the nominal size, each dot the mean of four, which smooths the edges.

@@ -3,9 +3,10 @@
 use super::panel::Chart;
 use super::scale::Scale;
 use super::series::Series;
-use super::style::{Area, Drawn, EDGE, INK, PX, fit, font};
-use super::{annotations, frame, heat, legend, marks};
+use super::style::{Area, Drawn, EDGE, INK, PX, fit, font, small};
+use super::{annotations, frame, heat, labels, legend, marks};
 use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 
 /// The share of the data's span that is left free at each end of an axis.
 const MARGIN: f64 = 0.04;
@@ -20,7 +21,15 @@ pub(super) fn size(panels: &[Chart]) -> (u32, u32) {
 
 /// The rows between a panel's title and its data.
 fn header(chart: &Chart) -> i32 {
-    legend::height(chart) + annotations::height(chart)
+    subtitle_height(chart) + legend::height(chart) + annotations::height(chart)
+}
+
+fn subtitle_height(chart: &Chart) -> i32 {
+    if chart.subtitle.is_empty() {
+        0
+    } else {
+        18 * PX
+    }
 }
 
 /// Without `joins`, each stretch of a line is drawn on its own.
@@ -35,21 +44,33 @@ pub(super) fn draw<DB: DrawingBackend>(
         let (area, below) = rest.split_vertically(size(std::slice::from_ref(chart)).1);
         rest = below;
         let style = font(13, FontStyle::Bold).color(&INK);
-        let title = fit(&chart.title, &style, chart.size.0 as i32 * PX - 2 * EDGE);
-        area.draw_text(&title, &style, (EDGE, 11 * PX))?;
-        legend::draw(&area.margin(32 * PX, 0, 0, 0), chart)?;
+        let room = chart.size.0 as i32 * PX - 2 * EDGE;
+        area.draw_text(&fit(&chart.title, &style, room), &style, (EDGE, 11 * PX))?;
+        if !chart.subtitle.is_empty() {
+            let style = small(HPos::Left).color(&INK);
+            area.draw_text(&fit(&chart.subtitle, &style, room), &style, (EDGE, 37 * PX))?;
+        }
+        legend::draw(
+            &area.margin(32 * PX + subtitle_height(chart), 0, 0, 0),
+            chart,
+        )?;
 
         let top = header(chart) + 38 * PX;
         let area = area.margin(top, 6 * PX, EDGE, EDGE);
         let below = PX * if chart.x.label.is_empty() { 22 } else { 40 };
-        let beside = chart.heat.as_ref().map_or(EDGE, |_| 108 * PX);
+        let beside = chart
+            .heat
+            .as_ref()
+            .map_or(labels::beside(chart), |_| 108 * PX);
         let (data, key) = area.split_horizontally(area.dim_in_pixel().0 as i32 - beside);
         let mut frame = frame::draw(&data, scales(chart), LabelAreaPosition::Left, below)?;
         annotations::shades(root, &frame, chart)?;
         annotations::rules(root, &frame, chart)?;
         marks::bands(&frame, chart)?;
         marks::bars(&mut frame, chart)?;
+        marks::spans_strips_and_whiskers(&mut frame, chart)?;
         marks::lines_and_points(&mut frame, chart, joins)?;
+        labels::draw(root, &frame, chart)?;
         if let Some(axis) = &chart.heat {
             let scale = Scale::new(axis, chart.cells.iter().filter_map(|cell| cell.value), 0.0);
             heat::draw(&frame, &chart.cells, scale)?;
@@ -65,7 +86,12 @@ fn scales(chart: &Chart) -> (Scale<'_>, Scale<'_>) {
     // Bars start from 0, which an axis of categories ignores.
     let has_bars = chart.series.iter().any(Series::is_bars);
     let points = points.chain(has_bars.then_some(&(0.0, 0.0)));
-    let y = Scale::new(&chart.y, points.clone().map(|at| at.1), MARGIN);
+    let has_labels = |one: &Series| one.is_bars() && !one.labels.is_empty();
+    let above = match chart.series.iter().any(has_labels) {
+        true => labels::HEADROOM,
+        false => MARGIN,
+    };
+    let y = Scale::new(&chart.y, points.clone().map(|at| at.1), above);
     let is_list = chart.y.has_categories() && chart.heat.is_none();
     let y = if is_list { y.reversed() } else { y };
     (Scale::new(&chart.x, points.map(|at| at.0), MARGIN), y)

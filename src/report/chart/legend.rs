@@ -59,7 +59,7 @@ pub(super) fn draw<DB: DrawingBackend>(area: &Area<DB>, chart: &Chart) -> Drawn<
         let patch = [(x + 3 * PX, y - 5 * PX), (x + 17 * PX, y + 5 * PX)];
         for series in chart.series.iter().filter(|one| one.name == name) {
             let shapes = match series.style {
-                Style::Bars | Style::Band => series.shapes(&patch),
+                Style::Bars | Style::Band | Style::Spans => series.shapes(&patch),
                 Style::Points | Style::Rings => series.shapes(&[(x + 10 * PX, y)]),
                 _ => series.shapes(&[(x, y), (x + 20 * PX, y)]),
             };

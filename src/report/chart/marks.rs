@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::panel::Chart;
-use super::series::Style;
+use super::series::{Series, Style, THICKNESS};
 use super::style::{Drawn, PX, fit, small};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -22,12 +22,17 @@ fn shows<'a, DB: DrawingBackend>(
     move |at| x.shows(at.0) && y.shows(at.1)
 }
 
+/// Where one of some series' bars starts, from the middle of its category, and how thick it is.
+pub(super) fn bar_place(index: usize, series: usize) -> (f64, f64) {
+    let thickness = BAR_SHARE / series as f64;
+    (index as f64 * thickness - BAR_SHARE / 2.0, thickness)
+}
+
 pub(super) fn bars<DB: DrawingBackend>(frame: &mut Frame<'_, DB>, chart: &Chart) -> Drawn<DB> {
     let shows = shows(frame);
     let bars = Vec::from_iter(chart.series.iter().filter(|one| one.is_bars()));
-    let thickness = BAR_SHARE / bars.len() as f64;
     for (index, series) in bars.iter().enumerate() {
-        let near = index as f64 * thickness - BAR_SHARE / 2.0;
+        let (near, thickness) = bar_place(index, bars.len());
         let corners = |&(x, y): &(f64, f64)| match chart.y.has_categories() {
             true => [(0.0, y + near), (x, y + near + thickness)],
             false => [(x + near, y), (x + near + thickness, 0.0)],
@@ -36,6 +41,48 @@ pub(super) fn bars<DB: DrawingBackend>(frame: &mut Frame<'_, DB>, chart: &Chart)
         frame.draw_series(shown.flat_map(|at| series.shapes(&corners(&at))))?;
     }
     Ok(())
+}
+
+pub(super) fn spans_strips_and_whiskers<DB: DrawingBackend>(
+    frame: &mut Frame<'_, DB>,
+    chart: &Chart,
+) -> Drawn<DB> {
+    let shows = shows(frame);
+    for series in &chart.series {
+        let (pairs, _) = series.points.as_chunks::<2>();
+        let pairs = pairs.iter().filter(|pair| pair.iter().all(&shows));
+        let outlines: Vec<Vec<_>> = match series.style {
+            Style::Spans => {
+                let half = THICKNESS / 2.0;
+                (pairs.map(|&[(from, y), (to, _)]| vec![(from, y - half), (to, y + half)]))
+                    .collect()
+            }
+            Style::Whiskers => {
+                // Those that add nothing at this resolution are left out.
+                let spot = |at| frame.backend_coord(&at);
+                let spots = |pair: &[_; 2]| pair.map(spot).map(|(x, y)| (x / PX, y / (2 * PX)));
+                let mut taken = FxHashSet::default();
+                (pairs
+                    .filter(|pair| taken.insert(spots(pair)))
+                    .map(Vec::from))
+                .collect()
+            }
+            Style::Strip => vec![comb(series)],
+            _ => continue,
+        };
+        frame.draw_series(outlines.iter().flat_map(|outline| series.shapes(outline)))?;
+    }
+    Ok(())
+}
+
+/// All bars of a strip as one outline, which takes far fewer bytes than a rectangle for each.
+fn comb(strip: &Series) -> Vec<(f64, f64)> {
+    let teeth = strip.points.iter().flat_map(|&(x, top)| {
+        let (left, right) = (x - BAR_SHARE / 2.0, x + BAR_SHARE / 2.0);
+        let foot = top.round() + THICKNESS / 2.0;
+        [(left, foot), (left, top), (right, top), (right, foot)]
+    });
+    teeth.collect()
 }
 
 pub(super) fn bands<DB: DrawingBackend>(frame: &Frame<'_, DB>, chart: &Chart) -> Drawn<DB> {
@@ -74,8 +121,11 @@ pub(super) fn lines_and_points<DB: DrawingBackend>(
     joins: bool,
 ) -> Drawn<DB> {
     let shows = shows(frame);
-    let is_area = |style| matches!(style, Style::Bars | Style::Band);
-    for series in chart.series.iter().filter(|one| !is_area(one.style)) {
+    let is_drawn = |style| {
+        use Style::*;
+        matches!(style, Line | Dashed | Guide | Points | Rings)
+    };
+    for series in chart.series.iter().filter(|one| is_drawn(one.style)) {
         for run in series.points.split(|at| !shows(at)) {
             // Points that add nothing at this resolution are left out.
             let spot = |at: &(f64, f64), size: i32| {

@@ -2,9 +2,11 @@
 
 mod annotations;
 mod axis;
+mod data;
 mod frame;
 mod heat;
 mod image;
+mod labels;
 mod layout;
 mod legend;
 mod marks;

@@ -19,6 +19,7 @@ pub(in crate::report) struct Cell {
 #[derive(Debug, Clone, Default)]
 pub(in crate::report) struct Chart {
     pub(super) title: String,
+    pub(super) subtitle: String,
     pub(super) x: Axis,
     pub(super) y: Axis,
     pub(super) size: (u32, u32),
@@ -56,6 +57,21 @@ impl Chart {
         let mut chart = Self::new(title, x, y);
         (chart.heat, chart.cells) = (Some(value), Vec::from_iter(cells));
         chart
+    }
+
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// In pixels.
+    pub fn width(&self) -> u32 {
+        self.size.0
+    }
+
+    /// Adds a line below the title.
+    pub fn subtitle(mut self, text: impl Into<String>) -> Self {
+        self.subtitle = text.into();
+        self
     }
 
     /// Says what the hatched cells are.

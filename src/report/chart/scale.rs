@@ -96,7 +96,8 @@ impl Ranged for Scale<'_> {
             (Spacing::Log(base), most) => self.powers(*base, most),
             (Spacing::Categories(names), most) => {
                 let shown = (0..names.len()).step_by(names.len().div_ceil(most).max(1));
-                shown.map(|index| index as f64).collect()
+                let named = shown.filter(|&index| !names[index].is_empty());
+                named.map(|index| index as f64).collect()
             }
         }
     }

@@ -9,8 +9,11 @@ const PALETTE: [u32; 9] = [
 ];
 /// Of a point, in the quarter pixels that also measure the lines.
 const RADIUS: i32 = 11;
+/// The share of a category's room that a span or a strip takes.
+pub(super) const THICKNESS: f64 = 0.84;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(super) enum Style {
     Line,
     Dashed,
@@ -20,6 +23,14 @@ pub(super) enum Style {
     Bars,
     /// Its points come in pairs: the lower and the upper edge at one x.
     Band,
+    /// Likewise, with a line for each pair.
+    Whiskers,
+    /// Its points come in pairs: the two ends of a bar along one category of y.
+    Spans,
+    /// Small bars within one category of y. Each point is the top of one.
+    Strip,
+    /// Only its labels are drawn.
+    Texts,
 }
 
 /// One without a name has no entry in the legend.
@@ -29,6 +40,7 @@ pub(in crate::report) struct Series {
     pub(super) style: Style,
     pub(super) colour: Option<RGBColor>,
     pub(super) points: Vec<(f64, f64)>,
+    pub(super) labels: Vec<String>,
 }
 
 macro_rules! constructors {
@@ -39,7 +51,8 @@ macro_rules! constructors {
             points: impl IntoIterator<Item = (f64, f64)>,
         ) -> Self {
             let (name, style, points) = (name.into(), Style::$style, Vec::from_iter(points));
-            Self { name, style, points, colour: (style == Style::Guide).then_some(GREY) }
+            let colour = (style == Style::Guide).then_some(GREY);
+            Self { name, style, points, colour, labels: Vec::new() }
         }
     )*};
 }
@@ -60,10 +73,41 @@ impl Series {
     /// The area between a lower and an upper edge, at each x. A NaN breaks it.
     pub fn band(name: impl Into<String>, edges: impl IntoIterator<Item = (f64, [f64; 2])>) -> Self {
         let points = edges.into_iter().flat_map(|(x, ends)| ends.map(|y| (x, y)));
-        Self {
-            style: Style::Band,
-            ..Self::line(name, points)
-        }
+        Self::line(name, points).styled(Style::Band)
+    }
+
+    /// A line from a lower to an upper end, at each x.
+    pub fn whiskers(ends: impl IntoIterator<Item = (f64, [f64; 2])>) -> Self {
+        Self::band("", ends).styled(Style::Whiskers)
+    }
+
+    /// A bar from one x to another, along each category of y.
+    pub fn spans(name: impl Into<String>, ends: impl IntoIterator<Item = (f64, [f64; 2])>) -> Self {
+        let points = ends.into_iter().flat_map(|(y, ends)| ends.map(|x| (x, y)));
+        Self::line(name, points).styled(Style::Spans)
+    }
+
+    /// A bar for each category of x, from 0 to 1 high, within one category of y.
+    pub fn strip(line: usize, heights: impl IntoIterator<Item = f64>) -> Self {
+        // The categories of y run down the page.
+        let top = |height: f64| line as f64 + THICKNESS * (0.5 - height.clamp(0.0, 1.0));
+        let points = (0..).map(f64::from).zip(heights.into_iter().map(top));
+        Self::line("", points).styled(Style::Strip)
+    }
+
+    /// The places where its labels start.
+    pub fn texts(places: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self::guide("", places).styled(Style::Texts)
+    }
+
+    fn styled(self, style: Style) -> Self {
+        Self { style, ..self }
+    }
+
+    /// Writes a text above each upright bar, in each span, at each place or after a strip.
+    pub fn labelled(mut self, labels: impl IntoIterator<Item = String>) -> Self {
+        self.labels = Vec::from_iter(labels);
+        self
     }
 
     /// Takes this colour of the palette.
@@ -94,9 +138,15 @@ impl Series {
         let path = |width| vec![PathElement::new(run, ink.stroke_width(width)).into_dyn()];
         let dot = |paint| move |at: &At| Circle::new(*at, RADIUS, paint).into_dyn();
         match (self.style, run) {
-            (Style::Bars, &[from, to]) => vec![Rectangle::new([from, to], ink.filled()).into_dyn()],
+            (Style::Bars | Style::Spans, &[from, to]) => {
+                vec![Rectangle::new([from, to], ink.filled()).into_dyn()]
+            }
             (Style::Band, &[from, to]) => vec![Rectangle::new([from, to], wash).into_dyn()],
             (Style::Band, _) => vec![Polygon::new(run, wash).into_dyn()],
+            (Style::Strip, _) => vec![Polygon::new(run, ink.filled()).into_dyn()],
+            (Style::Whiskers, _) => {
+                vec![PathElement::new(run, ink.mix(0.35).stroke_width(4)).into_dyn()]
+            }
             (Style::Line, [_, _, ..]) => path(7),
             (Style::Guide, _) => path(4),
             (Style::Dashed, [_, _, ..]) => vec![dashes(run, ink.stroke_width(6)).into_dyn()],

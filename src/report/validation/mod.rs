@@ -1,12 +1,6 @@
 //! The output of `validate`.
 
-#[cfg(feature = "charts")]
-mod charts;
-#[cfg(feature = "charts")]
-mod curves;
 mod engines;
-#[cfg(feature = "charts")]
-mod engines_page;
 #[cfg(feature = "charts")]
 mod page;
 mod tables;
@@ -18,7 +12,7 @@ use super::row::PredictedRow;
 use super::{groups, plain};
 use crate::device::Device;
 use crate::input::Provenance;
-use crate::study::{Comparison, CounterErrors, Row, Score, Validation};
+use crate::study::{Comparison, CounterErrors, Row, Score, StallErrors, Validation};
 use crate::units::Nanoseconds;
 use serde::{Serialize, Serializer};
 use std::io::{self, Write};
@@ -61,6 +55,8 @@ impl<T: Serialize, F: Fn() -> T> Serialize for Deferred<F> {
 struct Summary<'a> {
     #[serde(flatten)]
     score: &'a Score,
+    counters: &'a [CounterErrors],
+    stalls: &'a [StallErrors],
     cases: Vec<CaseSummary<'a>>,
 }
 
@@ -72,6 +68,7 @@ struct CaseSummary<'a> {
     #[serde(flatten)]
     score: &'a Score,
     counters: &'a [CounterErrors],
+    stalls: &'a [StallErrors],
     ranks: Vec<Rank<'a>>,
 }
 
@@ -103,10 +100,13 @@ impl Document for Validation {
             provenance: &case.provenance,
             score: &case.score,
             counters: &case.counters,
+            stalls: &case.stalls,
             ranks: ranks::of(&case.forecast.rows),
         });
         Summary {
             score: &self.score,
+            counters: &self.counters,
+            stalls: &self.stalls,
             cases: cases.collect(),
         }
     }

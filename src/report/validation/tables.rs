@@ -1,11 +1,10 @@
 //! The tables that the terminal and the page share.
 
-use crate::input::by_launch;
 use crate::report::groups;
 use crate::report::table::Table;
 use crate::report::text::{count, counted, duration, figures, or_unknown, percent, signed_percent};
 use crate::statistics::Errors;
-use crate::study::{Comparison, Row, Score, Validation};
+use crate::study::{Comparison, Score, Validation};
 use std::path::Path;
 
 pub(super) const WORST_ROWS: usize = 5;
@@ -122,17 +121,6 @@ pub(super) fn scores_by_group(validation: &Validation) -> Table {
 
 /// The rows with the largest errors. Of the rows that repeat one launch, only the worst is listed.
 pub(super) fn worst(validation: &Validation, most: usize) -> Table {
-    let mut worst: Vec<(&str, &Row, f64)> = Vec::new();
-    for case in &validation.cases {
-        let (name, rows) = (short_name(validation, case), &case.forecast.rows);
-        let groups = by_launch(rows.iter().map(|row| &row.job));
-        worst.extend(groups.iter().filter_map(|members| {
-            let members = members.iter().map(|&at| &rows[at]);
-            let errors = members.filter_map(|row| Some((name, row, row.error_pct()?)));
-            errors.max_by(|a, b| a.2.abs().total_cmp(&b.2.abs()))
-        }));
-    }
-    worst.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
     let mut table = Table::new(&[
         "input",
         ">dispatch",
@@ -144,8 +132,9 @@ pub(super) fn worst(validation: &Validation, most: usize) -> Table {
         ">error",
         "bound",
     ]);
-    for &(case, row, error) in worst.iter().take(most) {
-        let job = &row.job;
+    for worst in validation.worst(most) {
+        let (row, job) = (worst.row, &worst.row.job);
+        let case = short_name(validation, &validation.cases[worst.case]);
         let id = job.recorded.as_ref().and_then(|dispatch| dispatch.id);
         table.add([
             or_unknown((validation.cases.len() > 1).then_some(case), str::to_owned),
@@ -155,7 +144,7 @@ pub(super) fn worst(validation: &Validation, most: usize) -> Table {
             job.launch.to_string(),
             or_unknown(job.measured, duration),
             or_unknown(row.predicted(), duration),
-            signed_percent(error / 100.0),
+            signed_percent(worst.error_pct / 100.0),
             or_unknown(row.prediction.as_ref(), |answer| answer.bound.to_string()),
         ]);
     }

@@ -1,6 +1,7 @@
 //! The two engines on the same recordings.
 
-use super::{Comparison, Validation, open_all};
+use super::open::open_all;
+use super::{Comparison, Validation};
 use crate::input::Options;
 use crate::statistics::{Errors, error_pct};
 use crate::study::{Engine, Row};

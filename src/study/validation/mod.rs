@@ -1,17 +1,29 @@
 //! Predictions beside measurements.
 
-pub(super) mod counters;
+pub(crate) mod channels;
+mod counters;
+#[cfg(feature = "charts")]
+pub(crate) mod diagnosis;
 mod engines;
+mod open;
+pub(crate) mod readings;
+mod sample;
 mod score;
+pub(crate) mod scored;
+pub(crate) mod stalls;
+pub(crate) mod worst;
 
 pub use counters::CounterErrors;
 pub use engines::SideBySide;
 pub(crate) use engines::{Agreement, Pair};
 pub use score::Score;
+pub use stalls::StallErrors;
 
 use super::{Engine, Forecast};
-use crate::input::{BUNDLED_CASES, Job, Options, Provenance, Workload};
+use crate::input::{Options, Provenance, Workload};
 use crate::{Error, Result};
+use open::open_all;
+use readings::Readings;
 use std::path::Path;
 
 /// How well the model predicts some recordings.
@@ -33,6 +45,10 @@ pub struct Validation {
     pub cases: Vec<Comparison>,
     /// The errors over all of them.
     pub score: Score,
+    /// The errors in counters, over all of them.
+    pub counters: Vec<CounterErrors>,
+    /// The errors in the shares of a wave's life, over all of them.
+    pub stalls: Vec<StallErrors>,
     /// What the user should know. Where there are several inputs, each says which it is about.
     pub warnings: Vec<String>,
     /// Whether no input was named, so that its table is only an overview of the bundled cases.
@@ -53,11 +69,15 @@ pub struct Comparison {
     pub score: Score,
     /// The errors in the counters that are both recorded and predicted.
     pub counters: Vec<CounterErrors>,
+    /// The errors in the shares of a wave's life that are both recorded and predicted.
+    pub stalls: Vec<StallErrors>,
+    pub(crate) readings: Readings,
 }
 
 impl Validation {
     /// Validates each input: a case, a measurement table or a trace. With none it takes the bundled
-    /// cases, or those of them that were recorded on the architecture of a chosen device.
+    /// cases, or those of them that were recorded on the architecture of a chosen device. Such a
+    /// device serves the inputs of its architecture and those that name no card; others keep their own.
     ///
     /// # Errors
     /// If an input cannot be opened, or holds no measurements.
@@ -97,7 +117,10 @@ impl Validation {
             [only] => only.score.clone(),
             _ => Score::of(cases.iter().map(|case| &case.forecast.rows[..])),
         };
+        let readings = Readings::joined(cases.iter().map(|case| &case.readings));
         Self {
+            counters: readings.counter_errors(),
+            stalls: readings.stall_errors(),
             cases,
             score,
             warnings,
@@ -141,59 +164,15 @@ impl Comparison {
             return Err(Error::in_file(name, cause));
         }
         let forecast = workload.predict(engine)?;
+        let readings = Readings::of(&forecast.rows);
         Ok(Self {
             score: Score::of([&forecast.rows[..]]),
-            counters: counters::errors(&forecast.rows),
+            counters: readings.counter_errors(),
+            stalls: readings.stall_errors(),
+            readings,
             name,
             provenance,
             forecast,
         })
     }
-}
-
-fn open_all(inputs: &[impl AsRef<Path>], options: &Options) -> Result<Vec<Workload>> {
-    let inputs = match inputs {
-        [] => bundled(options)?,
-        _ => inputs.iter().map(AsRef::as_ref).collect(),
-    };
-    Workload::open_all(&inputs, options, |input| open(input, options))
-}
-
-/// Opens an input with the counters that will be compared. Most of them matter only for described
-/// dispatches, and would crowd the memory of a long profile, so a file is read again if it has any.
-fn open(input: &Path, options: &Options) -> Result<Workload> {
-    let keeping = |wanted| {
-        let reading = options.read().counters(wanted);
-        Workload::recognise(input, &options.clone().reading(reading))
-    };
-    if input.is_file() || input.is_dir() {
-        let workload = keeping(counters::is_outcome)?;
-        let is_described = |job: &Job| job.kernel.is_some() && job.recorded.is_some();
-        if !workload.jobs.iter().any(is_described) {
-            return Ok(workload);
-        }
-    }
-    keeping(counters::is_compared)
-}
-
-fn bundled(options: &Options) -> Result<Vec<&'static Path>> {
-    let mut chosen = Vec::new();
-    for name in BUNDLED_CASES {
-        let jobs = || Ok(Workload::open(name, &Options::default())?.jobs);
-        let fits = match &options.device {
-            Some(device) => jobs()?.iter().all(|job| job.device.arch() == device.arch()),
-            None => true,
-        };
-        let holds_kernel = match &options.kernel {
-            Some(part) => jobs()?.iter().any(|job| job.is_named(part)),
-            None => true,
-        };
-        chosen.extend((fits && holds_kernel).then_some(Path::new(name)));
-    }
-    if chosen.is_empty() {
-        let cause = "no bundled case is of that device's architecture and holds that kernel; \
-                     name an input";
-        return Err(Error::invalid(cause));
-    }
-    Ok(chosen)
 }

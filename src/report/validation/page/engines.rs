@@ -1,21 +1,18 @@
-//! The report of `validate --engine both`.
+//! The report's section for `validate --engine both`.
 
-use super::engines::{DIFFERENCES, SCORES, differences, scores};
-use super::tables::short_name;
-use super::{charts, page};
+use super::points::MOST_POINTS;
 use crate::report::chart::{Axis, Chart, Quantity, Series};
+use crate::report::html::Page;
+use crate::report::validation::engines::{DIFFERENCES, SCORES, differences, scores};
+use crate::report::validation::tables::short_name;
 use crate::study::{Pair, SideBySide};
 
-impl SideBySide {
-    /// The analytic engine's report, led by a section that sets the simulator beside it.
-    pub fn to_html(&self) -> String {
-        page::render(&self.analytic, |page| {
-            page.section("Engines side by side").subsection(SCORES);
-            page.table(scores(self)).charts([errors(self)]);
-            page.subsection(DIFFERENCES).table(differences(self));
-            page.text("The rest of this report is of the analytic engine.");
-        })
-    }
+pub(super) fn write(page: &mut Page, both: &SideBySide) {
+    page.section("Engines side by side");
+    page.text("All other parts of this report are of the analytic engine.");
+    page.subsection(SCORES).table(scores(both));
+    page.charts([errors(both)]);
+    page.subsection(DIFFERENCES).table(differences(both));
 }
 
 /// Rows on the diagonal are missed alike, which points at the device or the kernel's description.
@@ -38,7 +35,7 @@ fn errors(both: &SideBySide) -> Chart {
         ))
     };
     let all = both.pairs().filter_map(point);
-    let step = all.clone().count().div_ceil(charts::MOST_POINTS).max(1);
+    let step = all.clone().count().div_ceil(MOST_POINTS).max(1);
     for (case, (_, pairs)) in both.sim.cases.iter().zip(both.cases()) {
         let points: Vec<_> = pairs.filter_map(point).step_by(step).collect();
         if !points.is_empty() {
