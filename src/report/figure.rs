@@ -23,7 +23,8 @@ pub(super) struct Figure {
 
 impl From<Chart> for Figure {
     fn from(chart: Chart) -> Self {
-        Self::new(chart, "")
+        let caption = format!("{}.", chart.title());
+        Self::new(chart, caption)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Users' text stays text.
 
-use crate::support::{Scratch, column, json, profile, text, wavecast};
+use crate::support::{Scratch, column, json, profile, report, text, wavecast};
 
 const NAMES: [&str; 3] = [
     "<script>alert(1)</script>",
@@ -54,16 +54,7 @@ fn csv_holds_no_formula() {
 #[test]
 fn the_report_and_its_charts_hold_no_markup_of_theirs() {
     let folder = Scratch::new();
-    let report = folder.path("report.html");
-    text(&[
-        "validate",
-        &trace(&folder),
-        "--device",
-        "mi210",
-        "--report",
-        &report,
-    ]);
-    let page = std::fs::read_to_string(report).unwrap();
+    let page = report(&[&trace(&folder), "--device", "mi210"]);
     assert_printable(&page);
     assert!(!page.contains("<script") && !page.contains("<img"));
     assert!(

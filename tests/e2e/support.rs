@@ -69,6 +69,14 @@ pub fn text(args: &[&str]) -> String {
     String::from_utf8(run.get_output().stdout.clone()).unwrap()
 }
 
+/// The page that `validate` writes.
+pub fn report(args: &[&str]) -> String {
+    let folder = Scratch::new();
+    let file = folder.path("report.html");
+    text(&[&["validate", "--report", &file], args].concat());
+    std::fs::read_to_string(file).unwrap()
+}
+
 pub fn text_of(name: &str) -> String {
     std::fs::read_to_string(fixture(name)).unwrap()
 }
@@ -134,4 +142,26 @@ pub fn profile(dispatches: &[(&str, u64)]) -> String {
         )
     };
     header.to_owned() + &dispatches.iter().enumerate().map(row).collect::<String>()
+}
+
+/// A profile with these columns, in place of any that have their names.
+pub fn with_counters(profile: &str, columns: &[(&str, Vec<f64>)]) -> String {
+    let mut lines = Vec::from_iter(
+        profile
+            .lines()
+            .map(|line| Vec::from_iter(line.split(',').map(str::to_owned))),
+    );
+    for (name, values) in columns {
+        let old = lines[0].iter().position(|heading| heading == name);
+        let cells = [name.to_string()]
+            .into_iter()
+            .chain(values.iter().map(f64::to_string));
+        for (line, cell) in lines.iter_mut().zip(cells) {
+            match old {
+                Some(at) => line[at] = cell,
+                None => line.push(cell),
+            }
+        }
+    }
+    lines.iter().map(|line| line.join(",") + "\n").collect()
 }

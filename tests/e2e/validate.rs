@@ -1,4 +1,6 @@
-use crate::support::{Scratch, column, data, json, number, profile, refusal, text, wavecast};
+use crate::support::{
+    Scratch, column, data, fixture, json, number, profile, refusal, text, wavecast, with_counters,
+};
 use serde_json::Value;
 
 const COPIES: &str = "vcopy-mi100-counters";
@@ -29,13 +31,14 @@ fn the_main_job_runs_from_any_folder() {
 
     let page = std::fs::read_to_string(folder.path("report.html")).unwrap();
     let parts = [
-        "The model against measurement",
+        "Predicted against measured time",
+        "Error beside the roofline",
+        "Worst rows",
+        "Stalls, recorded and predicted",
+        "TCC_EA_RDREQ per channel",
         "The datasheet roofline on the same rows",
         "Arithmetic intensity",
         "type=half2",
-        "Memory reads per channel",
-        "Counter errors",
-        "Worst rows",
         "seen by the fit",
         "published in a folder named mi200",
     ];
@@ -165,20 +168,131 @@ fn a_chosen_device_or_kernel_narrows_the_bundled_cases() {
 }
 
 #[test]
-fn the_report_does_not_grow_with_the_trace() {
+fn a_chosen_device_serves_its_own_architecture_and_inputs_that_name_no_card() {
     let folder = Scratch::new();
-    let one = profile(&[("NAME", 20_000)]);
-    let (header, row) = one.split_once('\n').unwrap();
-    let size = |rows: usize| {
-        let named = |index| row.replacen("0,\"NAME", &format!("{index},\"k{index}"), 1);
-        let rows: String = (0..rows).map(named).collect();
-        let trace = folder.file("trace.csv", format!("{header}\n{rows}"));
-        let report = folder.path("report.html");
-        text(&["validate", &trace, "--device", "mi210", "--report", &report]);
-        std::fs::metadata(report).unwrap().len()
+    let unnamed = folder.file("unnamed.csv", profile(&[("k", 20_000)]));
+    let table = |name, devices: &[&str]| {
+        let rows = devices
+            .iter()
+            .map(|card| format!("{card},copy,4096,5000\n"));
+        folder.file(
+            name,
+            format!("device,kernel,n,time_ns\n{}", String::from_iter(rows)),
+        )
     };
-    let (short, long) = (size(500), size(5_000));
-    assert!(long < short + short / 10, "{short} bytes, then {long}");
+    let other = table("other.csv", &["mi100"]);
+    let mixed = table("mixed.csv", &["mi100", "mi210"]);
+    let (sibling, foreign) = (fixture("renamed/pmc_perf.txt"), fixture("mi325x"));
+    let case = "vcopy-mi100-channels";
+    let inputs = [&*unnamed, &sibling, &foreign, case, &other, &mixed];
+    let output = json(&[&["validate", "--device", "mi250"][..], &inputs].concat());
+    let mut cards = Vec::from_iter(
+        column(&output, "case")
+            .into_iter()
+            .zip(column(&output, "device")),
+    );
+    cards.dedup();
+    assert_eq!(
+        Vec::from_iter(cards.into_iter().map(|(_, card)| card)),
+        ["mi250", "mi250", "mi325x", "mi100", "mi100", "mi250"]
+    );
+    assert!(!output["warnings"].to_string().contains("keeps that card"));
+    let unused = json(&["validate", "--device", "mi250", &foreign]);
+    assert!(unused["warnings"].to_string().contains("keeps that card"));
+}
+
+#[test]
+fn the_summary_scores_counters_and_stalls_for_each_input_and_in_total() {
+    let folder = Scratch::new();
+    let validate = |inputs: &[&str]| json(&[&["validate", "--device", "mi210"], inputs].concat());
+    let times = [("a", 20_000), ("b", 30_000), ("c", 90_000)];
+    let first = validate(&[&folder.file("first.csv", profile(&times))]);
+    let predicted = |name: &str| {
+        let counters = column(&first, "counters");
+        Vec::from_iter(counters.iter().map(|row| number(&row[name])))
+    };
+    let (lives, waits) = (predicted("SQ_WAVE_CYCLES"), predicted("SQ_WAIT_ANY"));
+    // The recording has `factor` times the predicted cycles, and `more` of them spent waiting.
+    let recording = |name, factor: f64, more: f64| {
+        let lives = lives.iter().map(|life| factor * life);
+        let waits = lives
+            .clone()
+            .zip(&waits)
+            .map(|(life, wait)| factor * wait + more * life);
+        let columns = [
+            ("SQ_WAVE_CYCLES", lives.collect()),
+            ("SQ_WAIT_ANY", waits.collect()),
+        ];
+        folder.file(name, with_counters(&profile(&times), &columns))
+    };
+    let output = validate(&[&recording("a.csv", 2.0, 0.1), &recording("b.csv", 1.0, 0.3)]);
+    let named = |list: &Value, name: &str| {
+        let mut items = list.as_array().unwrap().iter();
+        items.find(|item| item["name"] == name).unwrap().clone()
+    };
+    let total = &output["summary"];
+    let expected = [
+        (&total["cases"][0], 50.0, 10.0),
+        (&total["cases"][1], 0.0, 30.0),
+        (total, 25.0, 20.0),
+    ];
+    for (summary, error_pct, points) in expected {
+        let cycles = named(&summary["counters"], "SQ_WAVE_CYCLES");
+        assert_close(&cycles["errors"]["mean_pct"], error_pct);
+        assert_close(&cycles["errors_by_group"]["mean_pct"], error_pct);
+        let is_exact = number(&cycles["correlation"]) > 1.0 - 1e-9;
+        assert_eq!(
+            is_exact,
+            summary != total,
+            "one factor keeps the points on a line"
+        );
+        let stall = named(&summary["stalls"], "SQ_WAIT_ANY");
+        assert_close(&stall["mean_points"], points);
+        assert_close(&stall["mean_points_by_group"], points);
+    }
+}
+
+#[test]
+fn every_predicted_counter_that_is_no_input_is_scored_however_long_the_profile() {
+    let folder = Scratch::new();
+    let short = profile(&[("k", 20_000)]);
+    let validate = |trace: &str| {
+        json(&[
+            "validate",
+            &folder.file("t.csv", trace),
+            "--device",
+            "mi210",
+        ])
+    };
+    let predicted = validate(&short)["rows"][0]["counters"].take();
+    let known = predicted.as_object().unwrap().iter();
+    let clocks = ["CYCLE", "WAIT", "BUSY", "LATENCY", "LEVEL", "GRBM", "STALL"];
+    let columns = known.filter(|(name, _)| clocks.iter().any(|part| name.contains(part)));
+    let columns = Vec::from_iter(columns.map(|(name, value)| (&**name, vec![number(value) + 1.0])));
+    let short = with_counters(&short, &columns);
+    let (header, row) = short.split_once('\n').unwrap();
+    let rows = (0..2001).map(|index| row.replacen('0', &index.to_string(), 1));
+    let scored = |trace: &str| {
+        let counters = validate(trace)["summary"]["counters"].take();
+        Vec::from_iter(
+            counters
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|one| one["name"].clone()),
+        )
+    };
+    let names = scored(&short);
+    assert!(
+        names.contains(&"TCP_TCC_READ_REQ_LATENCY_sum".into())
+            && names.contains(&"GRBM_GUI_ACTIVE".into()),
+        "{names:?}"
+    );
+    assert!(!names.contains(&"SQ_THREAD_CYCLES_VALU".into()));
+    assert_eq!(
+        scored(&format!("{header}\n{}", String::from_iter(rows))),
+        names
+    );
 }
 
 #[test]

@@ -4,22 +4,14 @@ use super::frame::Frame;
 use super::marks::bar_place;
 use super::panel::Chart;
 use super::series::{Series, Style};
-use super::style::{Area, Drawn, EDGE, INK, PX, fit, small, width};
+use super::style::{Area, Drawn, INK, PX, fit, small};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-/// From a bar's top to the middle of its label, and from a strip to the start of its own.
+/// From a bar's top to the middle of its label.
 const GAP: i32 = 7 * PX;
 /// The share of the tallest bar that its label needs above it.
 pub(super) const HEADROOM: f64 = 0.22;
-
-/// The room that they need to the right of the frame.
-pub(super) fn beside(chart: &Chart) -> i32 {
-    let strips = chart.series.iter().filter(|one| one.style == Style::Strip);
-    let labels = strips.flat_map(|strip| &strip.labels);
-    let widths = labels.map(|label| width(label, &small(HPos::Left)) + GAP);
-    widths.fold(EDGE, i32::max)
-}
 
 pub(super) fn draw<DB: DrawingBackend>(
     root: &Area<DB>,
@@ -48,10 +40,6 @@ pub(super) fn draw<DB: DrawingBackend>(
                     HPos::Center,
                     WHITE,
                 )
-            }
-            Style::Strip => {
-                let (_, y) = frame.backend_coord(&(0.0, point(0)?.1.round()));
-                ((across.end + GAP, y), HPos::Left, INK)
             }
             _ => (shifted(point(at)?, (PX, 2 * PX)), HPos::Left, INK),
         })

@@ -58,10 +58,7 @@ pub(super) fn draw<DB: DrawingBackend>(
         let top = header(chart) + 38 * PX;
         let area = area.margin(top, 6 * PX, EDGE, EDGE);
         let below = PX * if chart.x.label.is_empty() { 22 } else { 40 };
-        let beside = chart
-            .heat
-            .as_ref()
-            .map_or(labels::beside(chart), |_| 108 * PX);
+        let beside = chart.heat.as_ref().map_or(EDGE, |_| 108 * PX);
         let (data, key) = area.split_horizontally(area.dim_in_pixel().0 as i32 - beside);
         let mut frame = frame::draw(&data, scales(chart), LabelAreaPosition::Left, below)?;
         annotations::shades(root, &frame, chart)?;

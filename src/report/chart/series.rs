@@ -104,7 +104,7 @@ impl Series {
         Self { style, ..self }
     }
 
-    /// Writes a text above each upright bar, in each span, at each place or after a strip.
+    /// Writes a text above each upright bar, in each span or at each place.
     pub fn labelled(mut self, labels: impl IntoIterator<Item = String>) -> Self {
         self.labels = Vec::from_iter(labels);
         self
@@ -145,7 +145,7 @@ impl Series {
             (Style::Band, _) => vec![Polygon::new(run, wash).into_dyn()],
             (Style::Strip, _) => vec![Polygon::new(run, ink.filled()).into_dyn()],
             (Style::Whiskers, _) => {
-                vec![PathElement::new(run, ink.mix(0.35).stroke_width(4)).into_dyn()]
+                vec![PathElement::new(run, ink.mix(0.55).stroke_width(5)).into_dyn()]
             }
             (Style::Line, [_, _, ..]) => path(7),
             (Style::Guide, _) => path(4),

@@ -44,8 +44,12 @@ pub(crate) enum Clue {
     /// The miss is no larger than runs differ by.
     Noise,
     /// The row's repeats are predicted much better, with this median ratio.
-    Outlier { repeats: usize, ratio: f64 },
-    /// A process's first dispatch, which is short or whose later repeats are predicted better.
+    Outlier {
+        is_first: bool,
+        repeats: usize,
+        ratio: f64,
+    },
+    /// It is a process's first dispatch.
     ColdStart,
     /// The kernel's description gives a busy unit another amount of work than the card counted.
     Work { counter: String, ratio: f64 },
@@ -62,7 +66,7 @@ pub(crate) enum Clue {
     /// The prediction warned of something that moves the time this way.
     Uncertain(Uncertainty),
     /// Nothing else was found, which leaves the modelled rate of the limiting unit.
-    Rate(Unit),
+    Rate { unit: Unit, ratio: f64 },
 }
 
 /// What points to a cause, the most direct first. `launches` are all rows of its kernel and grid.
@@ -80,28 +84,29 @@ pub(crate) fn clues(row: &Row, launches: &[&Row]) -> Vec<Clue> {
     };
     let is_short = prediction.bound == Unit::Launch;
     let is_cold = row.job.launch == LaunchKind::Cold;
-    let is_alike = |other: &Row| other.job.launch == row.job.launch;
-    let others = |wanted: &dyn Fn(&Row) -> bool| {
-        let others = launches.iter().filter(|&&other| !std::ptr::eq(other, row));
-        miss.outlier(others.filter(|other| wanted(other)).copied())
-    };
+    // Its counters come from other runs than its time, so they say nothing of an odd one.
+    match miss.outlier(row, launches) {
+        Some(outlier) if is_cold => return vec![Clue::ColdStart, outlier],
+        Some(outlier) => return vec![outlier],
+        None => {}
+    }
     let is_partial = prediction.evidence(&row.job.device) == Evidence::PartialProfile;
+    let clock = miss.clock().filter(|_| !is_short);
+    let is_in_the_cycles = !is_short && clock.is_none();
     let found = [
-        others(&is_alike),
-        (is_cold && (is_short || others(&|other| !is_alike(other)).is_some()))
-            .then_some(Clue::ColdStart),
         miss.work(),
-        (is_short && !is_cold).then_some(Clue::FixedCost),
-        miss.clock().filter(|_| !is_short),
+        is_short.then_some(Clue::FixedCost),
+        clock,
         is_partial.then_some(Clue::PartialProfile),
-        miss.stall().filter(|_| !is_short),
-        miss.timing().filter(|_| !is_short),
+        miss.stall().filter(|_| is_in_the_cycles),
+        miss.timing().filter(|_| is_in_the_cycles),
         miss.uncertainty(),
     ];
-    match Vec::from_iter(found.into_iter().flatten()) {
-        none if none.is_empty() => vec![Clue::Rate(prediction.bound)],
-        found => found,
-    }
+    let mut found = Vec::from_iter(found.into_iter().flatten());
+    let unit = prediction.bound;
+    found.extend(found.is_empty().then_some(Clue::Rate { unit, ratio }));
+    found.extend(is_cold.then_some(Clue::ColdStart));
+    found
 }
 
 fn time_ratio(row: &Row) -> Option<f64> {
@@ -136,11 +141,16 @@ impl Miss<'_> {
         (self.part(ratio) >= least_part).then(|| (name.to_owned(), ratio))
     }
 
-    fn outlier<'r>(&self, repeats: impl Iterator<Item = &'r Row>) -> Option<Clue> {
-        let ratios = Vec::from_iter(repeats.filter_map(time_ratio));
+    fn outlier(&self, row: &Row, launches: &[&Row]) -> Option<Clue> {
+        let others = launches.iter().filter(|&&other| !std::ptr::eq(other, row));
+        let ratios = Vec::from_iter(others.filter_map(|other| time_ratio(other)));
         let (repeats, ratio) = (ratios.len(), median(ratios)?);
         // Of two rows, either may be the odd one.
-        (repeats > 1 && self.part(ratio) < ENOUGH).then_some(Clue::Outlier { repeats, ratio })
+        (repeats > 1 && self.part(ratio) < ENOUGH).then(|| Clue::Outlier {
+            is_first: std::ptr::eq(launches[0], row),
+            repeats,
+            ratio,
+        })
     }
 
     /// Only a unit that limits the time, or would with the recorded work, can move it.
@@ -167,7 +177,7 @@ impl Miss<'_> {
     /// The wait that the model has too much of if it is too slow, and too little of otherwise.
     fn stall(&self) -> Option<Clue> {
         let gap = |shares: &Reading| (shares.predicted - shares.measured) * self.size.signum();
-        let waits = [WaveState::WaitingToIssue, WaveState::Blocked].into_iter();
+        let waits = [WaveState::Ready, WaveState::Blocked].into_iter();
         let waits = waits.filter_map(|state| Some((state, state.share(&self.counters)?)));
         let (state, shares) = waits.max_by(|a, b| gap(&a.1).total_cmp(&gap(&b.1)))?;
         (gap(&shares) >= STALL_GAP).then_some(Clue::Stall { state, shares })

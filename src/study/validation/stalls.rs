@@ -10,17 +10,17 @@ const WAVE_CYCLES: &str = "SQ_WAVE_CYCLES";
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum WaveState {
     Executing,
-    WaitingToIssue,
+    Ready,
     Blocked,
 }
 
 impl WaveState {
-    pub const ALL: [Self; 3] = [Self::Executing, Self::WaitingToIssue, Self::Blocked];
+    pub const ALL: [Self; 3] = [Self::Executing, Self::Ready, Self::Blocked];
 
     pub fn counter(self) -> &'static str {
         match self {
             Self::Executing => "SQ_ACTIVE_INST_ANY",
-            Self::WaitingToIssue => "SQ_WAIT_INST_ANY",
+            Self::Ready => "SQ_WAIT_INST_ANY",
             Self::Blocked => "SQ_WAIT_ANY",
         }
     }
@@ -28,7 +28,7 @@ impl WaveState {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Executing => "executing",
-            Self::WaitingToIssue => "waiting to issue",
+            Self::Ready => "waiting to issue",
             Self::Blocked => "waiting for memory or at a barrier",
         }
     }

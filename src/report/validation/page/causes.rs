@@ -1,6 +1,5 @@
 //! The likely cause of a miss, in words.
 
-use crate::prediction::Unit;
 use crate::report::groups::cause_with_range;
 use crate::report::text::{count, figures, signed_percent};
 use crate::study::validation::diagnosis::{Clue, clues};
@@ -19,27 +18,30 @@ fn sentence(clue: &Clue, error_pct: f64) -> String {
         ..2.0 => format!("{} off", signed_percent(ratio - 1.0)),
         _ => format!("{} times too high", figures(ratio, 2)),
     };
-    let is_slower = error_pct < 0.0;
-    let more = if is_slower { "more" } else { "less" };
+    let more = if error_pct < 0.0 { "more" } else { "less" };
     match clue {
         Clue::Noise => "Runs of one kernel differ by about this much.".to_owned(),
-        Clue::Outlier { repeats, ratio } => format!(
-            "This run is an outlier: the median of its {} repeats is {}.",
+        Clue::Outlier { is_first, repeats, ratio } => format!(
+            "{}: the median of its {} repeats is {}.",
+            match is_first {
+                true => "The kernel's first run is an outlier",
+                false => "This run is an outlier",
+            },
             count(*repeats as f64),
             off(*ratio)
         ),
-        Clue::ColdStart => format!("It is a cold launch, which cost {more} than modelled."),
+        Clue::ColdStart => "It is a cold launch, whose extra cost varies.".to_owned(),
         Clue::Work { counter, ratio } => {
             format!("The predicted work is wrong: {counter} is {}.", off(*ratio))
         }
         Clue::FixedCost => {
-            format!("It is mostly launch overhead, of which there was {more} than modelled.")
+            format!("It is mostly launch overhead, which cost {more} than modelled.")
         }
         Clue::Clock { ratio } => format!(
-            "Its cycles are only {}, so the clock differed, or the timed run from the counted one.",
+            "Its cycles are only {}, so the clock differed, or the profiler's runs did.",
             off(*ratio)
         ),
-        Clue::PartialProfile => "The profile lacks some counters of work.".to_owned(),
+        Clue::PartialProfile => "The profile lacks some counters of work, so the model cannot see all that the kernel does.".to_owned(),
         Clue::Stall { state, shares } => format!(
             "Waves spent {:.0}% of their time {}, not the predicted {:.0}%.",
             100.0 * shares.measured,
@@ -51,15 +53,8 @@ fn sentence(clue: &Clue, error_pct: f64) -> String {
             "The prediction warns of {}.",
             cause_with_range(one.cause, [one.low, one.high])
         ),
-        Clue::Rate(Unit::Latency) => {
-            format!("No counter explains it; its waits probably cost {more} than modelled.")
-        }
-        Clue::Rate(unit) if is_slower => format!(
-            "No counter explains it; the modelled rate of the {} was not reached.",
-            unit.long_name()
-        ),
-        Clue::Rate(unit) => format!(
-            "No counter explains it; the {} had less work or a higher rate than modelled.",
+        Clue::Rate { unit, ratio } => format!(
+            "Only its limit stands out: {}, where the card ran at {ratio:.2} times the modelled rate.",
             unit.long_name()
         ),
     }

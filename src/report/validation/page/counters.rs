@@ -10,11 +10,15 @@ use crate::report::text::{count, counted, or_unknown};
 use crate::report::validation::tables::{pct, size};
 use crate::study::{CounterErrors, Validation};
 use serde_json::json;
+use std::ops::RangeInclusive;
 
 /// A counter whose mean error is no larger counts as well predicted.
 pub(super) const CLOSE_PCT: f64 = 10.0;
-/// The figures that are not folded away.
-const OPEN_FIGURES: usize = 9;
+/// Figures stand three in a row. So many rows are not folded away, as far as they hold a miss.
+const OPEN_ROWS: RangeInclusive<usize> = 1..=3;
+const FIGURES_IN_A_ROW: usize = 3;
+/// A table with more lines than this is folded.
+const OPEN_LINES: usize = 24;
 /// The points of all figures together.
 const MOST_POINTS: usize = 16_000;
 
@@ -27,12 +31,17 @@ pub(super) fn write(page: &mut Page, validation: &Validation, colours: &Colours)
     page.section("Counters").text(
         "Each figure sets a counter's predictions against its recordings, with a point for each \
          kernel and grid at its median. The counter that is furthest off comes first. The \
-         correlation r is that of the logarithms. Counters that a prediction was given are not scored.",
+         correlation r is that of the logarithms. Counters that a prediction was given are not \
+         scored, and the runtime's own kernels count only as rows.",
     );
     let most = MOST_POINTS / counters.len();
     let figures = (counters.iter()).filter_map(|one| figure(validation, one, colours, most));
     let mut figures = Vec::from_iter(figures);
-    let rest = figures.split_off(OPEN_FIGURES.min(figures.len()));
+    let missed = counters.partition_point(|counter| mean_error(counter) > CLOSE_PCT);
+    let rows = missed
+        .div_ceil(FIGURES_IN_A_ROW)
+        .clamp(*OPEN_ROWS.start(), *OPEN_ROWS.end());
+    let rest = figures.split_off((rows * FIGURES_IN_A_ROW).min(figures.len()));
     page.charts(figures);
     if !rest.is_empty() {
         let summary = counted(rest.len(), "closer counter");
@@ -40,12 +49,19 @@ pub(super) fn write(page: &mut Page, validation: &Validation, colours: &Colours)
             page.charts(rest);
         });
     }
-    page.folded("Every counter's errors, as a table", table(&counters));
+    let fold = Fold::closed("Every counter's errors, over kernels and over rows");
+    page.fold(fold.open_if(counters.len() <= OPEN_LINES), |page| {
+        page.table(table(&counters));
+    });
 }
 
+/// One that only the runtime's own kernels have is not plotted, and comes last.
 fn mean_error(counter: &CounterErrors) -> f64 {
-    let errors = counter.errors_by_group.or(counter.errors);
-    errors.map_or(f64::INFINITY, |errors| errors.mean_pct)
+    match (counter.errors_by_group, counter.errors) {
+        (Some(errors), _) => errors.mean_pct,
+        (None, Some(_)) => -1.0,
+        (None, None) => f64::INFINITY,
+    }
 }
 
 fn correlation(value: f64) -> String {
@@ -82,10 +98,10 @@ fn figure(
         chart = chart.add(Series::points(name, places).colour(colour));
     }
     let mut caption = match all.len() {
-        1 => "One kernel.".to_owned(),
-        all if all == shown.len() => format!("{} kernels and grids.", count(all as f64)),
+        1 => "Of one kernel.".to_owned(),
+        all if all == shown.len() => format!("Over {} kernels and grids.", count(all as f64)),
         all => format!(
-            "{} of {} kernels and grids.",
+            "It shows {} of {} kernels and grids.",
             shown.len(),
             count(all as f64)
         ),

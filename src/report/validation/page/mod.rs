@@ -46,7 +46,7 @@ fn render(validation: &Validation, both: Option<&SideBySide>) -> String {
     }
     counters::write(&mut page, validation, &colours);
     stalls::write(&mut page, validation);
-    channels::write(&mut page, validation);
+    channels::write(&mut page, validation, &colours);
     accuracy::write(&mut page, validation, &devices, &times);
     inputs::write(&mut page, validation);
     method::write(&mut page, validation, &devices);

@@ -4,9 +4,9 @@ use super::counters::CLOSE_PCT;
 use super::times::Times;
 use super::{causes, inputs};
 use crate::prediction::COVERAGE;
-use crate::report::groups::label;
+use crate::report::groups::{self, label};
 use crate::report::html::{Entry, Page};
-use crate::report::text::{count, counted, duration, figures, or_unknown, signed_percent};
+use crate::report::text::{count, counted, duration, figures, signed_percent};
 use crate::report::validation::tables::{self, pct, size};
 use crate::statistics::mean;
 use crate::study::validation::stalls::WaveState;
@@ -29,16 +29,15 @@ pub(super) fn verdict(score: &Score) -> String {
         _ if gain > ALIKE.recip() => "no closer than".to_owned(),
         _ => "further off than".to_owned(),
     };
-    let held = score.coverage.unwrap_or_default();
-    let only = if held < COVERAGE - SHORTFALL {
-        " only"
-    } else {
-        ""
-    };
+    let mean = pct(model.mean_pct);
+    format!("Predicted times are {mean} off on average, {beside} a datasheet roofline.")
+}
+
+fn coverage(held: f64) -> String {
+    let is_narrow = held < COVERAGE - SHORTFALL;
+    let only = if is_narrow { " only" } else { "" };
     format!(
-        "Predicted times are {} off on average, {beside} a datasheet roofline. Their 80% intervals \
-         hold{only} {:.0}% of the measurements.",
-        pct(model.mean_pct),
+        " The 80% intervals hold{only} {:.0}% of the measured times.",
         100.0 * held
     )
 }
@@ -66,20 +65,21 @@ fn scope(validation: &Validation, devices: &[&str]) -> String {
     let (seen, scored) = (size(score.seen_by_fit), size(score.model));
     let mut text = format!(
         "This covers {} from {} on {}.",
-        counted(score.rows, "recorded row"),
+        counted(score.rows, "row"),
         counted(validation.cases.len(), "input"),
         devices.join(", ")
     );
     if (1..score.rows).contains(&scored) {
         text += &format!(" Only {} can be scored.", count(scored as f64));
     }
+    text.extend(score.coverage.map(coverage));
     text + &match seen {
         0 if scored == 0 => String::new(),
-        0 => " The fit has seen none of them.".to_owned(),
-        _ if seen == scored => " The fit has seen them all, which flatters it.".to_owned(),
+        0 => " The fit has seen none of the rows.".to_owned(),
+        _ if seen == scored => " The fit has seen every row, which flatters it.".to_owned(),
         _ => format!(
             " The fit has seen {}, which flatters it.",
-            count(seen as f64)
+            counted(seen, "row")
         ),
     }
 }
@@ -119,21 +119,27 @@ fn tiles(validation: &Validation) -> Vec<(String, String)> {
 
 pub(super) fn entry(validation: &Validation, worst: &WorstRow<'_>) -> Entry {
     let (row, job) = (worst.row, &worst.row.job);
+    let case = &validation.cases[worst.case];
     let dispatch = job.recorded.as_ref().and_then(|dispatch| dispatch.id);
-    let dispatch = dispatch.map(|id| format!("dispatch {id} "));
-    let limit = or_unknown(row.prediction.as_ref(), |one| one.bound.to_string());
+    let has_devices = groups::devices(&case.forecast.rows).len() > 1;
+    let facts = [
+        dispatch.map(|id| format!("dispatch {id}")),
+        has_devices.then(|| job.device.name().to_owned()),
+        (job.measured).map(|time| format!("measured {}", duration(time))),
+        (row.predicted()).map(|time| format!("predicted {}", duration(time))),
+        (row.prediction.as_ref()).map(|answer| format!("limit: {}", answer.bound)),
+    ];
+    // A line may break between facts, and not within one.
+    let facts = facts
+        .into_iter()
+        .flatten()
+        .map(|fact| fact.replace(' ', "\u{a0}"));
     Entry {
         figure: signed_percent(worst.error_pct / 100.0),
         name: label(job),
-        source: tables::short_name(validation, &validation.cases[worst.case]).to_owned(),
+        source: tables::short_name(validation, case).to_owned(),
         anchor: inputs::anchor(worst.case),
-        facts: format!(
-            "{}on {} · measured {}, predicted {} · limit: {limit}",
-            dispatch.unwrap_or_default(),
-            job.device.name(),
-            or_unknown(job.measured, duration),
-            or_unknown(row.predicted(), duration),
-        ),
+        facts: Vec::from_iter(facts).join(" · "),
         finding: causes::likely(worst),
     }
 }
@@ -145,15 +151,13 @@ mod tests {
 
     #[test]
     fn the_verdict_can_go_against_the_model() {
-        let says = |model: f64, coverage| {
+        let says = |model: f64| {
             let mut score = Validation::of(Vec::new()).score;
             (score.model, score.roofline) = (Errors::of([model]), Errors::of([40.0]));
-            score.coverage = Some(coverage);
             verdict(&score)
         };
-        assert!(says(10.0, 0.8).contains("10.0% off on average, 4 times closer than"));
-        assert!(says(10.0, 0.8).contains("hold 80%"));
-        assert!(says(39.0, 0.5).contains("no closer") && says(39.0, 0.5).contains("only 50%"));
-        assert!(says(80.0, 0.8).contains("further off"));
+        assert!(says(10.0).contains("10.0% off on average, 4 times closer than"));
+        assert!(says(39.0).contains("no closer") && says(80.0).contains("further off"));
+        assert!(coverage(0.8).contains("hold 80%") && coverage(0.5).contains("hold only 50%"));
     }
 }

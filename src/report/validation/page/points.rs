@@ -1,6 +1,7 @@
 //! The rows that a figure over all inputs shows, and what tells its points apart.
 
 use crate::report::groups::label;
+use crate::report::text::count;
 use crate::report::validation::tables::short_name;
 use crate::study::validation::scored::Reading;
 use crate::study::{Comparison, Row, Validation};
@@ -31,6 +32,16 @@ impl Point<'_> {
             "grid": job.shape().grid,
         });
         joined(known, values)
+    }
+
+    /// What tells its kernel and grid from the others.
+    pub fn name(self, validation: &Validation) -> String {
+        let input = (validation.cases.len() > 1).then(|| format!("{}: ", self.input));
+        let grid = (self.row.job.shape().grid).map(|grid| format!(", grid {}", count(grid as f64)));
+        [input, Some(label(&self.row.job)), grid]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     pub fn dispatch(self) -> Option<u64> {

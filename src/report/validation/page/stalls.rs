@@ -4,10 +4,9 @@ use super::points::{self, Point};
 use super::times::SMALL;
 use crate::report::chart::{Axis, Chart, Quantity, Series};
 use crate::report::figure::Figure;
-use crate::report::groups::label;
 use crate::report::html::{Fold, Page};
 use crate::report::table::Table;
-use crate::report::text::{count, or_unknown, percent, rounded};
+use crate::report::text::{counted, or_unknown, percent, rounded};
 use crate::study::validation::scored::Reading;
 use crate::study::validation::stalls::WaveState;
 use crate::study::{Row, Validation};
@@ -39,11 +38,14 @@ pub(super) fn write(page: &mut Page, validation: &Validation) {
     let parts = kernels.chunks(KERNELS_IN_A_FIGURE).take(MOST_FIGURES);
     let mut figures = Vec::from_iter(parts.map(|part| side_by_side(validation, part)));
     let rest = figures.split_off(OPEN_FIGURES.min(figures.len()));
-    page.charts(against_recorded(validation).into_iter().chain(figures));
+    let overview = (kernels.len() > 1).then(|| against_recorded(validation));
+    page.charts(overview.into_iter().chain(figures));
     if !rest.is_empty() {
-        let further = kernels.len() - OPEN_FIGURES * KERNELS_IN_A_FIGURE;
-        let shown = further.min(rest.len() * KERNELS_IN_A_FIGURE);
-        let summary = format!("Shorter kernels: {shown} of {}", count(further as f64));
+        let further = kernels.len().min(MOST_FIGURES * KERNELS_IN_A_FIGURE);
+        let summary = counted(
+            further - OPEN_FIGURES * KERNELS_IN_A_FIGURE,
+            "shorter kernel",
+        );
         page.fold(Fold::closed(summary), |page| {
             page.charts(rest);
         });
@@ -79,7 +81,7 @@ fn share_axis(label: &str) -> Axis {
 fn colour(state: WaveState) -> usize {
     match state {
         WaveState::Executing => 2,
-        WaveState::WaitingToIssue => 0,
+        WaveState::Ready => 0,
         WaveState::Blocked => 1,
     }
 }
@@ -92,7 +94,7 @@ fn record(point: Point<'_>, state: WaveState, share: Reading) -> Value {
     }))
 }
 
-fn against_recorded(validation: &Validation) -> Option<Figure> {
+fn against_recorded(validation: &Validation) -> Figure {
     let (x, y) = (share_axis("Recorded"), share_axis("Predicted"));
     let chart = Chart::new("Shares of a wave's life", x, y).size(SMALL.0, SMALL.0);
     let mut chart = chart.add(Series::guide("", [(0.0, 0.0), (1.0, 1.0)]));
@@ -107,7 +109,7 @@ fn against_recorded(validation: &Validation) -> Option<Figure> {
         data.extend(shown.map(|&(point, share)| record(point, state, share)));
     }
     let caption = "A point for each kernel, grid and state.";
-    (!data.is_empty()).then(|| Figure::new(chart, caption).with_data(data))
+    Figure::new(chart, caption).with_data(data)
 }
 
 fn side_by_side(validation: &Validation, kernels: &[Breakdown<'_>]) -> Figure {
@@ -134,12 +136,7 @@ fn side_by_side(validation: &Validation, kernels: &[Breakdown<'_>]) -> Figure {
         let series = Series::spans(state.meaning(), spans.iter().copied());
         chart = chart.add(series.labelled(labels).colour(colour(state)));
     }
-    let names = kernels
-        .iter()
-        .map(|(point, _)| match validation.cases.len() {
-            1 => label(&point.row.job),
-            _ => format!("{}: {}", point.input, label(&point.row.job)),
-        });
+    let names = kernels.iter().map(|(point, _)| point.name(validation));
     let places = (0..kernels.len()).map(|at| (0.0, line(at, 0)));
     let data = kernels.iter().flat_map(|(point, shares)| {
         (shares.iter()).map(|&(state, share)| record(*point, state, share))

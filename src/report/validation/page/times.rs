@@ -80,7 +80,7 @@ impl<'a> Times<'a> {
     }
 
     pub fn error_by_time(&self) -> Figure {
-        let y = Axis::linear("(predicted − measured) / measured").quantity(Quantity::Percent);
+        let y = Axis::linear("Error").quantity(Quantity::Percent);
         let chart = Chart::new("Error against duration", time_axis("Measured"), y);
         let chart = chart.add(self.guide(|_| 0.0)).size(SMALL.0, SMALL.1);
         let chart = self.scatter(chart, |row| Some(row.error_pct()? / 100.0));
@@ -92,7 +92,7 @@ impl<'a> Times<'a> {
     }
 
     pub fn beside_roofline(&self) -> Figure {
-        let names = ["mean", "median", "90th percentile", "worst"];
+        let names = ["mean", "median", "90th", "worst"];
         let x = Axis::categories("", names);
         let y = Axis::linear("").quantity(Quantity::Percent);
         let bars = |name, errors: Option<Errors>| {
@@ -106,7 +106,10 @@ impl<'a> Times<'a> {
         let chart = Chart::new("Error beside the roofline's", x, y)
             .add(bars("model", score.model))
             .add(bars(ROOFLINE, score.roofline).grey());
-        Figure::new(chart.size(OPENING_WIDTH, 170), "Over all rows.")
+        Figure::new(
+            chart.size(OPENING_WIDTH, 170),
+            "Over all rows; 90th is that percentile.",
+        )
     }
 
     pub fn error_distribution(&self) -> Figure {
