@@ -25,6 +25,7 @@ impl WaveState {
         }
     }
 
+    #[cfg(feature = "charts")]
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Executing => "executing",

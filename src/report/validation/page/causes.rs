@@ -54,7 +54,7 @@ fn sentence(clue: &Clue, error_pct: f64) -> String {
             cause_with_range(one.cause, [one.low, one.high])
         ),
         Clue::Rate { unit, ratio } => format!(
-            "Only its limit stands out: {}, where the card ran at {ratio:.2} times the modelled rate.",
+            "Only its limit stands out: {}, at {ratio:.2} times the modelled rate.",
             unit.long_name()
         ),
     }

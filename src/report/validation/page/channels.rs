@@ -67,10 +67,7 @@ pub(super) fn write(page: &mut Page, validation: &Validation, colours: &Colours)
     page.fold(Fold::closed(counted(rest.len(), "more kernel")), |page| {
         page.charts(figures(rest));
     });
-    if left_out > 0 {
-        let rest = counted(left_out, "shorter kernel");
-        page.text(format!("This leaves out {rest}; choose one with --kernel."));
-    }
+    page.notes(points::left_out(left_out));
 }
 
 /// Every input's longest kernel, then their next ones, while there is room; and how many are left.
@@ -87,7 +84,7 @@ fn choose(validation: &Validation) -> (Vec<Kernel<'_>>, usize) {
         let (runtime, own): (Vec<_>, Vec<_>) =
             recorded.partition(|(point, _)| point.row.job.is_runtime_kernel());
         let recorded = if own.is_empty() { runtime } else { own };
-        candidates.extend((0..).zip(recorded).map(|(rank, found)| (rank, found)));
+        candidates.extend((0..).zip(recorded));
     }
     candidates.sort_by_key(|&(rank, _)| rank);
     let (mut chosen, mut bars, mut left) = (Vec::new(), 0, candidates.into_iter());
@@ -148,7 +145,7 @@ impl Kernel<'_> {
     }
 
     fn figures(&self, validation: &Validation) -> Vec<Figure> {
-        let name = self.point.name(validation);
+        let name = self.point.name(validation).join("; ");
         let compared = (self.compared.iter()).map(|(counter, loads)| ranked(&name, counter, loads));
         [self.every_counter(&name)]
             .into_iter()

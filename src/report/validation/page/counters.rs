@@ -79,7 +79,7 @@ fn figure(
     });
     let step = all
         .len()
-        .div_ceil(most_points.min(points::MOST_POINTS).max(1));
+        .div_ceil(most_points.clamp(1, points::MOST_POINTS));
     let shown = Vec::from_iter(all.iter().copied().step_by(step.max(1)));
     let values = || (shown.iter()).flat_map(|(_, one)| [one.measured, one.predicted]);
     let (least, most) = (values().reduce(f64::min)?, values().reduce(f64::max)?);

@@ -1,7 +1,7 @@
 //! The rows that a figure over all inputs shows, and what tells its points apart.
 
 use crate::report::groups::label;
-use crate::report::text::count;
+use crate::report::text::{count, counted};
 use crate::report::validation::tables::short_name;
 use crate::study::validation::scored::Reading;
 use crate::study::{Comparison, Row, Validation};
@@ -34,14 +34,12 @@ impl Point<'_> {
         joined(known, values)
     }
 
-    /// What tells its kernel and grid from the others.
-    pub fn name(self, validation: &Validation) -> String {
-        let input = (validation.cases.len() > 1).then(|| format!("{}: ", self.input));
-        let grid = (self.row.job.shape().grid).map(|grid| format!(", grid {}", count(grid as f64)));
-        [input, Some(label(&self.row.job)), grid]
-            .into_iter()
-            .flatten()
-            .collect()
+    /// Its kernel, and then the input and grid that tell it from that kernel's other points.
+    pub fn name(self, validation: &Validation) -> [String; 2] {
+        let input = (validation.cases.len() > 1).then(|| self.input.to_owned());
+        let grid = (self.row.job.shape().grid).map(|grid| format!("grid {}", count(grid as f64)));
+        let place = Vec::from_iter(input.into_iter().chain(grid));
+        [label(&self.row.job), place.join(", ")]
     }
 
     pub fn dispatch(self) -> Option<u64> {
@@ -106,6 +104,12 @@ pub(super) fn groups<'a>(
         }
     }
     points
+}
+
+/// What a section says of the kernels that it has no room for.
+pub(super) fn left_out(kernels: usize) -> Option<String> {
+    let rest = counted(kernels, "shorter kernel");
+    (kernels > 0).then(|| format!("This leaves out {rest}; choose one with --kernel."))
 }
 
 /// Gives an input or a device the same colour in every figure.

@@ -13,11 +13,11 @@ use crate::study::{Row, Validation};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-const KERNELS_IN_A_FIGURE: usize = 6;
+const KERNELS_IN_A_FIGURE: usize = 5;
 const OPEN_FIGURES: usize = 2;
-const MOST_FIGURES: usize = 11;
-/// A kernel's name, and its two bars.
-const LINES: [&str; 3] = ["", "recorded", "predicted"];
+const MOST_FIGURES: usize = 12;
+/// A kernel's name and place, and its two bars.
+const LINES: [&str; 4] = ["", "", "recorded", "predicted"];
 /// A narrower part of a bar has no room for its number.
 const LABELLED_SHARE: f64 = 0.12;
 
@@ -50,6 +50,11 @@ pub(super) fn write(page: &mut Page, validation: &Validation) {
             page.charts(rest);
         });
     }
+    page.notes(points::left_out(
+        kernels
+            .len()
+            .saturating_sub(MOST_FIGURES * KERNELS_IN_A_FIGURE),
+    ));
 }
 
 fn shares(validation: &Validation, state: WaveState) -> Vec<(Point<'_>, Reading)> {
@@ -116,13 +121,13 @@ fn side_by_side(validation: &Validation, kernels: &[Breakdown<'_>]) -> Figure {
     let y = Axis::categories("", kernels.iter().flat_map(|_| LINES));
     let chart = Chart::new("Stalls, recorded and predicted", share_axis(""), y);
     let line = |kernel: usize, line: usize| (kernel * LINES.len() + line) as f64;
-    let mut chart = chart.size(SMALL.0, 68 + 18 * line(kernels.len(), 0) as u32);
+    let mut chart = chart.size(SMALL.0, 68 + 16 * line(kernels.len(), 0) as u32);
     let mut spans = IndexMap::<_, Vec<_>>::new();
     for (at, (_, shares)) in kernels.iter().enumerate() {
         let mut ends = [0.0; 2];
         for &(state, share) in shares {
             for (side, share) in [share.measured, share.predicted].into_iter().enumerate() {
-                let span = (line(at, 1 + side), [ends[side], ends[side] + share]);
+                let span = (line(at, 2 + side), [ends[side], ends[side] + share]);
                 spans.entry(state).or_default().push(span);
                 ends[side] += share;
             }
@@ -136,8 +141,8 @@ fn side_by_side(validation: &Validation, kernels: &[Breakdown<'_>]) -> Figure {
         let series = Series::spans(state.meaning(), spans.iter().copied());
         chart = chart.add(series.labelled(labels).colour(colour(state)));
     }
-    let names = kernels.iter().map(|(point, _)| point.name(validation));
-    let places = (0..kernels.len()).map(|at| (0.0, line(at, 0)));
+    let names = kernels.iter().flat_map(|(point, _)| point.name(validation));
+    let places = (0..kernels.len()).flat_map(|at| [0, 1].map(|own| (0.0, line(at, own))));
     let data = kernels.iter().flat_map(|(point, shares)| {
         (shares.iter()).map(|&(state, share)| record(*point, state, share))
     });
