@@ -7,6 +7,7 @@ use crate::device::Device;
 use crate::prediction::{Cause, Uncertainty};
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::{Demand, LaunchKind, Origin};
+use std::sync::Arc;
 
 /// How far each uncertainty in a demand moves its `time`.
 pub(super) fn of(
@@ -47,6 +48,16 @@ pub(super) fn of(
                 // Few kernels hold so much, so the interval reaches half way there.
                 let alone = with(&|own| own.launch.most_per_cu = Some(1))?;
                 add(Cause::UnrecordedResources, 1.0, alone.sqrt());
+            }
+            if understated.matrix {
+                // The reading that was chosen is the likelier, so here too it reaches half way.
+                let otherwise = with(&|own| {
+                    if let Some(issued) = &mut own.instructions {
+                        Arc::make_mut(issued).swap_doubles_and_matrix(device.matrix.f16);
+                    }
+                });
+                let factor = otherwise.unwrap_or(1.0).sqrt();
+                add(Cause::UnseenMatrixWork, factor, factor);
             }
             if understated.fetched {
                 let doubled = reading(dram.unwrap_or_default().read - replicated.likely, false)?;

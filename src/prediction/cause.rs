@@ -75,6 +75,7 @@ pub(crate) enum Cause {
     EngineGap,
     Sampling,
     UnrecordedResources,
+    UnseenMatrixWork,
     HalvedFetch,
     XcdSharing,
     KeptLines,

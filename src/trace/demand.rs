@@ -26,12 +26,6 @@ const MAX_COUNT: f64 = 1e24;
 /// A product of doubles in tiles of 8 by 8, the smallest that fill a wave, uses each element so often.
 const FEWEST_USES_OF_A_TILE: f64 = 4.0;
 
-/// The clocks of a matrix instruction of 32 by 32, of any type.
-const USUAL_MATRIX_CYCLES: f64 = 64.0;
-
-const HIDDEN_MATRIX_WORK: &str = "gfx908 has no matrix counters, so slow vector instructions are \
-    taken as double precision; if they are matrix instructions, the time may be too short";
-
 const MIX: [(WorkCounter, Class); 15] = [
     (AddF16, Class::AddF16),
     (MulF16, Class::MulF16),
@@ -115,7 +109,7 @@ impl Dispatch {
         if omissions.doubles_fetch_size {
             profile.fetch_size_unit = Bytes(2.0 * KIB);
         }
-        let (instructions, l1, l2, dram) = match arch.traits().is_nvidia {
+        let (mut instructions, l1, l2, dram) = match arch.traits().is_nvidia {
             true => super::nvidia_demand::work(&counters, &launch, device),
             false => (
                 profile.instructions(),
@@ -143,8 +137,13 @@ impl Dispatch {
                 advice()
             ));
         }
-        if profile.may_hide_matrix_work(instructions.as_deref()) {
-            warnings.push(HIDDEN_MATRIX_WORK.to_owned());
+        let mut understated = omissions.understated;
+        if let Some(issued) = instructions
+            .as_mut()
+            .filter(|own| profile.may_hide_matrix_work(own))
+        {
+            understated.matrix = true;
+            warnings.push(profile.settle_matrix_work(Arc::make_mut(issued)));
         }
         omissions.warn(&mut warnings);
         Ok(Demand {
@@ -163,7 +162,7 @@ impl Dispatch {
                 code_misses: profile.or_zero(CodeMisses),
                 has_gaps: !arch.traits().is_nvidia
                     && (!missing.is_empty() || profile.lacks_a_class()),
-                understated: omissions.understated,
+                understated,
                 replicated: Default::default(),
             },
             caveats: warnings.into_iter().map(Caveat::Unrecorded).collect(),
@@ -230,7 +229,6 @@ impl Profile<'_> {
         // This counter ticks for branches, barriers and the end of each wave.
         let branches = issued.of(Class::Branch);
         issued.barriers = (self.or_zero(MiscQuads) - branches - self.waves).max(0.0);
-        self.find_matrix_work(&mut issued);
         issued.waits = (self.or_zero(Instructions) - issued.total() - self.waves).max(0.0);
         Some(Arc::new(issued))
     }
@@ -280,27 +278,32 @@ impl Profile<'_> {
 
     /// Whether a kernel that stages tiles in the LDS spends over a tenth of its vector instructions
     /// on slow ones, on a card that cannot say if they are matrix instructions.
-    fn may_hide_matrix_work(&self, issued: Option<&Instructions>) -> bool {
+    fn may_hide_matrix_work(&self, issued: &Instructions) -> bool {
         let is_blind = self.device.arch().traits().hides_matrix_work() && self.get(Mfma).is_none();
-        issued.is_some_and(|issued| {
-            is_blind && issued.lds > 0.0 && issued.of(Class::FmaF64) > 0.1 * issued.vector()
-        })
+        is_blind && issued.lds > 0.0 && issued.of(Class::FmaF64) > 0.1 * issued.vector()
     }
 
-    /// Takes the slow instructions of such a kernel as matrix instructions where they cannot be doubles:
-    /// tiles that are staged in a loop would then be used too seldom to be worth staging.
-    fn find_matrix_work(&self, issued: &mut Instructions) {
-        let slow = issued.of(Class::FmaF64);
-        let lines = self.or_zero(L1ReadRequests) * f64::from(self.device.l1.line);
-        let doubles = lines / size_of::<f64>() as f64;
-        let uses = slow * f64::from(self.device.arch().wave_size()) / doubles;
+    /// Decides what they are, and says so.
+    fn settle_matrix_work(&self, issued: &mut Instructions) -> String {
+        let taken_as = match self.is_matrix_work(issued) {
+            true => {
+                issued.swap_doubles_and_matrix(self.device.matrix.f16);
+                "matrix instructions; if they are double precision, the time may be too long"
+            }
+            false => "double precision; if they are matrix instructions, the time may be too short",
+        };
+        format!(
+            "gfx908 has no matrix counters, so slow vector instructions are taken as {taken_as}"
+        )
+    }
+
+    /// Whether those cannot be doubles: tiles that are staged in a loop would then be used too seldom to
+    /// be worth staging.
+    fn is_matrix_work(&self, issued: &Instructions) -> bool {
+        let bytes = self.or_zero(L1ReadRequests) * f64::from(self.device.l1.line);
+        let lanes = issued.of(Class::FmaF64) * f64::from(self.device.arch().wave_size());
         let tiles = issued.barriers / self.waves / 2.0;
-        if self.may_hide_matrix_work(Some(issued)) && tiles > 1.0 && uses < FEWEST_USES_OF_A_TILE {
-            let rate = self.device.matrix_rate(MatrixInput::F16).unwrap_or(0.0);
-            issued.by_class[Class::FmaF64 as usize] = 0.0;
-            issued.matrix = slow;
-            issued.matrix_operations[MatrixInput::F16 as usize] = slow * USUAL_MATRIX_CYCLES * rate;
-        }
+        tiles > 1.0 && lanes / (bytes / size_of::<f64>() as f64) < FEWEST_USES_OF_A_TILE
     }
 
     fn matrix(&self, issued: &mut Instructions) {

@@ -4,7 +4,6 @@ use super::Counters;
 use crate::work::WaveState;
 use serde::Serialize;
 
-const LIFETIMES: &str = "SQ_WAVE_CYCLES";
 pub(super) const READ_LATENCY: &str = "TCP_TCC_READ_REQ_LATENCY_sum";
 
 /// The recorded shares of the waves' lifetimes. They come from several runs, and so add up to about 1.
@@ -17,7 +16,7 @@ pub(crate) struct WaveShares {
 
 impl WaveShares {
     pub(super) const COUNTERS: [&str; 4] = [
-        LIFETIMES,
+        WaveState::LIFETIMES,
         WaveState::Executing.counter(),
         WaveState::Blocked.counter(),
         WaveState::Ready.counter(),
@@ -40,7 +39,7 @@ impl Counters {
 
     /// The waves' lifetimes in sum, in quads.
     pub(crate) fn lifetimes(&self) -> Option<f64> {
-        self.positive(LIFETIMES)
+        self.positive(WaveState::LIFETIMES)
     }
 
     /// The clocks of the L1s' read requests in sum.

@@ -96,6 +96,14 @@ impl Instructions {
         self.sum(Class::VECTOR, |_| 1.0) + self.matrix
     }
 
+    /// Takes what a profile of a gfx908 gave as double precision as matrix instructions, and the reverse.
+    /// They are of 32 by 32, at this rate.
+    pub fn swap_doubles_and_matrix(&mut self, halves_per_cycle: f64) {
+        const CYCLES: f64 = 64.0;
+        std::mem::swap(&mut self.by_class[Class::FmaF64 as usize], &mut self.matrix);
+        self.matrix_operations[MatrixInput::F16 as usize] = self.matrix * CYCLES * halves_per_cycle;
+    }
+
     pub fn memory(&self) -> f64 {
         self.loads + self.stores + self.atomics
     }

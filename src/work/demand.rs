@@ -162,6 +162,8 @@ pub(crate) struct Understated {
     pub agprs: bool,
     /// The bytes read from memory, by half.
     pub fetched: bool,
+    /// The matrix instructions, which it does not tell from other slow ones.
+    pub matrix: bool,
 }
 
 /// What several XCDs fetch of a profile's lines, beyond what the one that it was recorded on did.

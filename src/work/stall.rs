@@ -50,7 +50,7 @@ impl Stall {
 }
 
 /// The three states that the hardware's counters tell apart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum WaveState {
     Executing,
     /// It waits for a result or at a barrier.
@@ -61,6 +61,9 @@ pub(crate) enum WaveState {
 
 impl WaveState {
     pub const ALL: [Self; 3] = [Self::Executing, Self::Blocked, Self::Ready];
+
+    /// The counter that those of the states add up to.
+    pub const LIFETIMES: &str = "SQ_WAVE_CYCLES";
 
     pub const fn counter(self) -> &'static str {
         match self {

@@ -38,6 +38,7 @@ mod report;
 mod sim;
 mod snapshots;
 mod source;
+mod stalls;
 mod support;
 mod sweep;
 mod tuning;

@@ -31,12 +31,13 @@ fn described(folder: &Scratch, name: &str, body: &str) -> String {
 }
 
 #[test]
-fn atomics_on_one_line_take_a_turn_of_its_channel_for_each_four_words() {
+fn atomics_on_one_line_take_its_turns_or_those_of_its_channel() {
     let device = Device::shipped("mi210").unwrap();
     let value = |key| device.number(key).unwrap();
     let turn_ns = 1e3 * value("l2.atomic_cycles") / value("clock_mhz");
     for (bins, words_in_a_turn) in [(1, 1.0), (2, 2.0), (4, 4.0), (16, 4.0)] {
-        let wanted = 1_048_576.0 / words_in_a_turn * turn_ns;
+        let on_the_line = value("l2.atomic_line_ns") / f64::from(bins);
+        let wanted = 1_048_576.0 * on_the_line.max(turn_ns / words_in_a_turn);
         for engine in ENGINES {
             let found = time(&format!("histogram n=1048576 bins={bins}"), engine);
             assert!(

@@ -44,7 +44,7 @@ fn sum(output: &Value, field: &str) -> f64 {
 fn a_row_that_names_a_launch_file_is_the_sum_of_its_launches() {
     let folder = Scratch::new();
     let file = program(&folder, PROGRAM);
-    let rows = "device,kernel,side,time_ns\nmi210,app.toml,256,20000\nmi210,app.toml,2048,90000\n";
+    let rows = "device,kernel,side,time_ns\nmi210,app.toml,256,8000\nmi210,app.toml,2048,50000\n";
     let table = folder.file("times.csv", rows);
     let launches = run(&format!("predict {file} --param side=2048"));
     for command in ["predict", "validate", "calibrate --fit none"] {
@@ -61,7 +61,7 @@ fn a_row_that_names_a_launch_file_is_the_sum_of_its_launches() {
     ));
     assert_eq!(
         column(&swept, "measured_ns"),
-        [20000.0.into(), Value::Null, 90000.0.into()]
+        [8000.0.into(), Value::Null, 50000.0.into()]
     );
 
     let misspelt = folder.file("sides.csv", rows.replace("side", "sides"));

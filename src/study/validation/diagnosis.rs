@@ -1,12 +1,13 @@
 //! Why a row's time was missed, as far as the row itself tells. No kernel's name is looked at.
 
 use super::scored::{Reading, Scored, is_work};
-use super::stalls::WaveState;
+use super::stalls;
 use crate::LaunchKind;
 use crate::device::Evidence;
 use crate::prediction::{Prediction, Uncertainty, Unit};
 use crate::statistics::median;
 use crate::study::Row;
+use crate::work::WaveState;
 
 /// Runs of one kernel differ by about this factor, so a smaller miss has no cause to find.
 const NOISE: f64 = 1.02;
@@ -178,7 +179,7 @@ impl Miss<'_> {
     fn stall(&self) -> Option<Clue> {
         let gap = |shares: &Reading| (shares.predicted - shares.measured) * self.size.signum();
         let waits = [WaveState::Ready, WaveState::Blocked].into_iter();
-        let waits = waits.filter_map(|state| Some((state, state.share(&self.counters)?)));
+        let waits = waits.filter_map(|state| Some((state, stalls::share(state, &self.counters)?)));
         let (state, shares) = waits.max_by(|a, b| gap(&a.1).total_cmp(&gap(&b.1)))?;
         (gap(&shares) >= STALL_GAP).then_some(Clue::Stall { state, shares })
     }

@@ -10,7 +10,7 @@ pub(crate) mod readings;
 mod sample;
 mod score;
 pub(crate) mod scored;
-pub(crate) mod stalls;
+mod stalls;
 pub(crate) mod worst;
 
 pub use counters::CounterErrors;

@@ -3,9 +3,10 @@
 use super::counters::CounterErrors;
 use super::sample::Sample;
 use super::scored::{Reading, Scored};
-use super::stalls::{StallErrors, WaveState};
+use super::stalls::{self, StallErrors};
 use crate::input::by_launch;
 use crate::study::Row;
+use crate::work::WaveState;
 use indexmap::IndexMap;
 
 /// Of a longer input, rows are taken at even steps.
@@ -32,7 +33,7 @@ impl Readings {
                 all.counter(name).add(&readings, first);
             }
             for (state, sample) in WaveState::ALL.into_iter().zip(&mut all.stalls) {
-                let shares = scored.iter().filter_map(|row| state.share(row));
+                let shares = scored.iter().filter_map(|row| stalls::share(state, row));
                 sample.add(&Vec::from_iter(shares), first);
             }
         }

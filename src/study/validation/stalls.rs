@@ -2,49 +2,19 @@
 
 use super::sample::Sample;
 use super::scored::{Reading, Scored};
+use crate::work::WaveState;
 use serde::Serialize;
 
-const WAVE_CYCLES: &str = "SQ_WAVE_CYCLES";
-
-/// What a resident wave may be doing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum WaveState {
-    Executing,
-    Ready,
-    Blocked,
-}
-
-impl WaveState {
-    pub const ALL: [Self; 3] = [Self::Executing, Self::Ready, Self::Blocked];
-
-    pub fn counter(self) -> &'static str {
-        match self {
-            Self::Executing => "SQ_ACTIVE_INST_ANY",
-            Self::Ready => "SQ_WAIT_INST_ANY",
-            Self::Blocked => "SQ_WAIT_ANY",
-        }
-    }
-
-    #[cfg(feature = "charts")]
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::Executing => "executing",
-            Self::Ready => "waiting to issue",
-            Self::Blocked => "waiting for memory or at a barrier",
-        }
-    }
-
-    /// Its share of a wave's life.
-    pub(super) fn share(self, row: &Scored) -> Option<Reading> {
-        let (part, life) = (
-            row.totals.get(self.counter())?,
-            row.totals.get(WAVE_CYCLES)?,
-        );
-        (life.measured > 0.0 && life.predicted > 0.0).then(|| Reading {
-            measured: part.measured / life.measured,
-            predicted: part.predicted / life.predicted,
-        })
-    }
+/// The share of a wave's life in one state.
+pub(super) fn share(state: WaveState, row: &Scored) -> Option<Reading> {
+    let (part, life) = (
+        row.totals.get(state.counter())?,
+        row.totals.get(WaveState::LIFETIMES)?,
+    );
+    (life.measured > 0.0 && life.predicted > 0.0).then(|| Reading {
+        measured: part.measured / life.measured,
+        predicted: part.predicted / life.predicted,
+    })
 }
 
 /// How far the predicted share of a wave's life in one state is from the recorded share.

@@ -45,7 +45,7 @@ fn sentence(clue: &Clue, error_pct: f64) -> String {
         Clue::Stall { state, shares } => format!(
             "Waves spent {:.0}% of their time {}, not the predicted {:.0}%.",
             100.0 * shares.measured,
-            state.meaning(),
+            super::stalls::meaning(*state),
             100.0 * shares.predicted
         ),
         Clue::Timing { counter, ratio } => format!("{counter} is {}.", off(*ratio)),

@@ -9,9 +9,9 @@ use crate::report::html::{Entry, Page};
 use crate::report::text::{count, counted, duration, figures, signed_percent};
 use crate::report::validation::tables::{self, pct, size};
 use crate::statistics::mean;
-use crate::study::validation::stalls::WaveState;
 use crate::study::validation::worst::WorstRow;
 use crate::study::{Score, Validation};
+use crate::work::WaveState;
 
 /// Errors within this factor of each other are about the same.
 const ALIKE: f64 = 1.1;

@@ -8,8 +8,8 @@ use crate::report::html::{Fold, Page};
 use crate::report::table::Table;
 use crate::report::text::{counted, or_unknown, percent, rounded};
 use crate::study::validation::scored::Reading;
-use crate::study::validation::stalls::WaveState;
 use crate::study::{Row, Validation};
+use crate::work::WaveState;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
@@ -83,6 +83,14 @@ fn share_axis(label: &str) -> Axis {
 }
 
 /// Green runs, blue is ready, and red is blocked.
+pub(super) fn meaning(state: WaveState) -> &'static str {
+    match state {
+        WaveState::Executing => "executing",
+        WaveState::Blocked => "blocked by memory or a barrier",
+        WaveState::Ready => "ready, but waiting to issue",
+    }
+}
+
 fn colour(state: WaveState) -> usize {
     match state {
         WaveState::Executing => 2,
@@ -110,7 +118,7 @@ fn against_recorded(validation: &Validation) -> Figure {
             .iter()
             .step_by(all.len().div_ceil(points::MOST_POINTS).max(1));
         let places = shown.clone().map(|(_, one)| (one.measured, one.predicted));
-        chart = chart.add(Series::points(state.meaning(), places).colour(colour(state)));
+        chart = chart.add(Series::points(meaning(state), places).colour(colour(state)));
         data.extend(shown.map(|&(point, share)| record(point, state, share)));
     }
     let caption = "A point for each kernel, grid and state.";
@@ -138,7 +146,7 @@ fn side_by_side(validation: &Validation, kernels: &[Breakdown<'_>]) -> Figure {
             share @ LABELLED_SHARE.. => format!("{:.0}%", 100.0 * share),
             _ => String::new(),
         });
-        let series = Series::spans(state.meaning(), spans.iter().copied());
+        let series = Series::spans(meaning(state), spans.iter().copied());
         chart = chart.add(series.labelled(labels).colour(colour(state)));
     }
     let names = kernels.iter().flat_map(|(point, _)| point.name(validation));
@@ -162,7 +170,7 @@ fn table(validation: &Validation) -> Table {
     let points = |points: f64| format!("{points:.1} points");
     for stall in &validation.stalls {
         table.add([
-            stall.state.meaning().to_owned(),
+            meaning(stall.state).to_owned(),
             stall.name.to_owned(),
             percent(stall.measured),
             percent(stall.predicted),
