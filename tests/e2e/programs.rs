@@ -67,7 +67,7 @@ fn a_row_that_names_a_launch_file_is_the_sum_of_its_launches() {
     let misspelt = folder.file("sides.csv", rows.replace("side", "sides"));
     let message = refusal(&["validate", &misspelt]);
     assert!(
-        message.contains("sides.csv:2") && message.contains("`side`"),
+        message.contains("sides.csv:2") && message.contains("`sides`; choose from n, side"),
         "{message}"
     );
 }

@@ -18,10 +18,11 @@ mod examples {
     mod what_if;
 }
 
-const RETIRED: [&str; 3] = [
+const RETIRED: [&str; 4] = [
     "dram.stream_cost",
     "dram.free_streams",
     "dram.isolated_cost",
+    "profile.l2_imbalance",
 ];
 
 fn files(folder: &str) -> Vec<String> {

@@ -71,7 +71,7 @@ fn a_likely_cause_follows_from_the_counters_and_not_from_the_name() {
     );
     let stalled = cause("k", 0.5, &[("SQ_WAIT_ANY", 0.0)]);
     assert!(
-        stalled.contains("0% of their time waiting for memory"),
+        stalled.contains("0% of their time blocked by memory"),
         "{stalled}"
     );
 }

@@ -44,7 +44,7 @@ fn the_copy_has_the_analytic_engines_work_and_its_own_stalls() {
         .args(["--param", "n=4096"])
         .assert()
         .success();
-    table.stdout(predicates::str::contains("waiting for global memory"));
+    table.stdout(predicates::str::contains("by global memory"));
 }
 
 #[test]

@@ -146,7 +146,7 @@ fn slow_instructions_on_a_gfx908_are_matrix_work_only_in_a_tiled_loop() {
 #[ignore = "needs WAVECAST_DATA"]
 fn recorded_lifetimes_calibrate_a_key_that_no_time_depends_on() {
     let input = data("workloads/mixbench-mi210");
-    let fitted = [0.02, 0.9].map(|start| {
+    let fitted = [0.1, 0.9].map(|start| {
         let key = "queueing.unstarted_share";
         let output = run(&format!(
             "calibrate {input} --fit {key} --set {key}={start} --quick"

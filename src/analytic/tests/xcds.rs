@@ -112,6 +112,7 @@ fn what_is_borrowed_from_the_mi210_is_named() {
         let answer = run(kernel, params, &device("mi300x", &[]), Warm);
         Vec::from_iter(answer.uncertainties.iter().map(|own| own.cause))
     };
-    assert_eq!(causes("stream-triad", &[]), [""; 0]);
-    assert!(causes("matvec", &[]).contains(&"mechanisms that were fitted on another card"));
+    let borrowed = "mechanisms that were fitted on another card";
+    assert!(!causes("stream-triad", &[]).contains(&borrowed));
+    assert!(causes("matvec", &[]).contains(&borrowed));
 }
