@@ -5,7 +5,7 @@
 #
 # Every row is simulated some tens of times, so a few evenly spaced rows stand for each table.
 set -eu
-device=${1:?usage: $0 mi100|mi210|mi300x [--in-place] [--quick] [--json]}
+device=${1:?usage: $0 mi100|mi210 [--in-place] [--quick] [--json]}
 data=${WAVECAST_DATA:?set it to the folder of recordings}
 root=$(dirname "$0")/..
 shift
@@ -13,14 +13,12 @@ shift
 case $device in
 # The MI100's tables cannot identify the length of a burst of writes.
 mi100) cards=mi100 keys=sim.dram_loss ;;
-mi300x) cards=mi300x keys=sim.dram_loss ;;
 *) cards='mi210|mi250|mi250x' keys=sim.dram_loss,sim.write_burst_ns ;;
 esac
 tables=$(mktemp -d)
 trap 'rm -r "$tables"' EXIT
 for table in "$data"/microbench/launch.csv "$data"/microbench/occupancy.csv \
-    "$data"/microbench/working-set.csv "$data"/patterns/*.csv \
-    "$data"/mi300/mi300x-occupancy.csv "$data"/mi300/mi300x-working-set.csv; do
+    "$data"/microbench/working-set.csv "$data"/patterns/*.csv; do
     # The patterns' kernels ship under the names of their files.
     rows=$(grep -E "^($cards)," "$table" | sed 's/\.toml,/,/')
     [ -n "$rows" ] || continue

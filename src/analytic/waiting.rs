@@ -181,7 +181,12 @@ pub(super) fn durations(demand: &Demand, timing: &Timing<'_>, device: &Device) -
     waves[Stall::LdsBusy] += queued * queues.lds;
 
     let serving = l1::busy(&work.l1, device).min(cu_busy);
-    let l1_held = serving + (cu_busy - serving) * (backlog.fill * backlog.fill);
+    // The address unit stops once both the queues behind it are full, and while misses wait for a way.
+    let stopped = (cu_busy - serving) * (backlog.fill * backlog.fill);
+    let for_ways = demand
+        .l1
+        .map_or(Cycles(0.0), |own| work.l1.cycles - own.cycles)
+        .min(serving);
     // The lines of one trip come back one after another.
     let burst = (work.l1.read_requests / work.waits.beyond_l1.max(1.0)).clamp(1.0, MOST_IN_A_BURST);
     let in_turn = device.l1.fill * ((burst - 1.0) / 2.0);
@@ -193,7 +198,7 @@ pub(super) fn durations(demand: &Demand, timing: &Timing<'_>, device: &Device) -
         waves,
         l1_misses: (unloaded.miss_latency + in_turn + backlog.beyond_l1) * work.l1.read_requests,
         l2_misses: (unloaded.fabric_latency + backlog.beyond_l2) * fetches,
-        l1_held,
-        l1_full: (l1_held - demand.l1.map_or(serving, |own| own.cycles)).later(Cycles(0.0)),
+        l1_held: serving + stopped,
+        l1_full: stopped + for_ways,
     }
 }

@@ -164,7 +164,10 @@ impl CounterWriter<'_> {
         self.count("SQ_ACTIVE_INST_SCA", scalar + loads);
         self.count("SQ_INST_CYCLES_SALU", scalar);
         self.count("SQ_ACTIVE_INST_MISC", other);
-        self.count("SQ_ACTIVE_INST_FLAT", issued.memory());
+        // A profile's totals do not tell flat instructions from buffer instructions.
+        if self.activity.useful.is_some() {
+            self.count("SQ_ACTIVE_INST_FLAT", issued.memory());
+        }
         self.count("SQ_LDS_IDX_ACTIVE", issued.lds_turns);
         self.count("SQ_LDS_BANK_CONFLICT", issued.lds_conflicts);
     }

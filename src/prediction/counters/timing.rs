@@ -44,7 +44,7 @@ impl CounterWriter<'_> {
         self.count("TD_TD_BUSY_sum", in_use);
         self.count(
             "TCP_GATE_EN1_sum",
-            self.active() * f64::from(self.device.chip.cus),
+            taken.busy.0 * f64::from(self.device.chip.cus),
         );
         self.count("TCP_GATE_EN2_sum", in_use);
     }
