@@ -10,7 +10,7 @@ use super::latency::{Lifetime, awaiting_fills};
 use super::queueing::{Owed, Part, Rounds, contention, overlap, overlap_with, unit_exponent};
 use super::resolved::ResolvedDemand;
 use super::schedule::Schedule;
-use super::uneven::{Bulk, Load, OWN_UNITS, SHARED_UNITS};
+use super::uneven::{Bulk, Filling, Load, OWN_UNITS, SHARED_UNITS};
 use super::{issue, l1, l2, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::{dispatch_busy, with_overhead};
@@ -59,6 +59,8 @@ pub(super) struct Timing<'a> {
     pub running: Cycles,
     /// The part of it in which the first waves wait for their code.
     pub code_wait: Cycles,
+    /// Where workgroups differ, how long they keep the device full.
+    pub filling: Option<Filling>,
     pub time: Nanoseconds,
 }
 
@@ -110,6 +112,7 @@ impl<'a> Timing<'a> {
             stretch: 1.0,
             running: Cycles(0.0),
             code_wait: Cycles(0.0),
+            filling: None,
             time: Nanoseconds(0.0),
         };
         if demand.is_partial() {
@@ -279,7 +282,10 @@ impl<'a> Timing<'a> {
             workgroups: [bulk.count as u64, 1, 1],
             ..demand.launch
         };
-        self.rounds = launch::rounds(&launch, self.occupancy, device);
+        let of_all = std::mem::replace(
+            &mut self.rounds,
+            launch::rounds(&launch, self.occupancy, device),
+        );
         (self.held, self.in_l1) = (bulk.lifetime, bulk.in_l1);
         for unit in OWN_UNITS {
             self.busy[unit] = bulk.busy[unit] * (self.rounds.workgroups / bulk.count);
@@ -288,6 +294,13 @@ impl<'a> Timing<'a> {
             self.busy[unit] = bulk.busy[unit];
         }
         self.run_rounds(&launch, device);
+        self.filling = Some(Filling::of(
+            &loads,
+            &bulk,
+            (of_all, whole[Unit::Dispatch]),
+            (self.running, self.stretch),
+            device,
+        ));
         if bulk.is_nearly_all {
             return Ok(());
         }

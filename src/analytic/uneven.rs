@@ -4,6 +4,7 @@
 
 use super::latency::Lifetime;
 use super::launch::rounds;
+use super::queueing::Rounds;
 use super::resolved::ResolvedDemand;
 use crate::Result;
 use crate::device::Device;
@@ -123,5 +124,55 @@ impl Bulk {
             busy,
             is_nearly_all,
         })
+    }
+}
+
+/// The first part of a launch, in which its workgroups fill the device and queue. A tail of long ones may follow.
+pub(super) struct Filling {
+    /// The rounds of all workgroups, and the mean of their lifetimes.
+    pub rounds: Rounds,
+    pub held: Cycles,
+    pub lasting: Cycles,
+    /// How long each unit works in that time.
+    pub busy: PerUnit<Cycles>,
+    /// The lifetimes, in sum, of those that are longer than most.
+    pub in_tail: Cycles,
+}
+
+impl Filling {
+    /// It lasts as long as any unit needs for an even share of all the work, and for as much of the bulk's
+    /// rounds as those fill the slots. They take so many `clocks`, each of which is a `stretch` longer.
+    pub fn of(
+        loads: &[Load<'_>],
+        bulk: &Bulk,
+        (rounds, dispatch): (Rounds, Cycles),
+        (clocks, stretch): (Cycles, f64),
+        device: &Device,
+    ) -> Self {
+        let sum = |part: &dyn Fn(&Load<'_>) -> Cycles| -> Cycles {
+            loads.iter().map(|load| part(load) * load.count()).sum()
+        };
+        let mut busy = PerUnit::default();
+        busy[Unit::Dispatch] = dispatch;
+        for unit in OWN_UNITS {
+            busy[unit] = sum(&|load| load.busy[unit]) / f64::from(device.chip.cus);
+        }
+        for unit in SHARED_UNITS {
+            busy[unit] = sum(&|load| load.busy[unit]);
+        }
+        let own = OWN_UNITS.map(|unit| busy[unit] * stretch);
+        let shared = SHARED_UNITS.map(|unit| busy[unit]);
+        let count: f64 = loads.iter().map(Load::count).sum();
+        let held = sum(&|load| load.lifetime.whole) / count;
+        let is_long = |load: &Load<'_>| load.lifetime.whole > held * *PEERS.end();
+        let slots = (rounds.resident * f64::from(device.chip.cus)).min(count);
+        let of_bulk = clocks * (bulk.count / slots).min(1.0);
+        Self {
+            rounds,
+            held,
+            lasting: own.into_iter().chain(shared).fold(of_bulk, Cycles::max),
+            busy,
+            in_tail: sum(&|load| load.lifetime.whole * f64::from(is_long(load))),
+        }
     }
 }

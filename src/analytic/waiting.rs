@@ -11,6 +11,7 @@
 
 use super::l1;
 use super::timing::Timing;
+use super::uneven::Filling;
 use crate::device::Device;
 use crate::prediction::Unit;
 use crate::units::Cycles;
@@ -33,15 +34,18 @@ struct Queues {
 }
 
 impl Queues {
-    fn of(timing: &Timing<'_>, waves_per_cu: f64, device: &Device) -> Self {
+    fn of(filling: &Filling, timing: &Timing<'_>, waves_per_cu: f64, device: &Device) -> Self {
         // No queue is longer than there are waves.
         let busiest = 1.0 - 0.5 / (waves_per_cu + 1.0);
-        let per_clock = timing.running.later(Cycles(1.0)).0.recip();
+        let per_clock = (filling.lasting + timing.code_wait)
+            .later(Cycles(1.0))
+            .0
+            .recip();
         let length = |busy: Cycles| {
             let load = (busy.0 * per_clock).min(busiest);
             load * load / (2.0 * (1.0 - load))
         };
-        let on_chip = |unit| length(timing.busy[unit] * timing.stretch);
+        let on_chip = |unit| length(filling.busy[unit] * timing.stretch);
         let simds = f64::from(device.cu.simds);
         let lengths = [
             on_chip(Unit::Valu) * simds,
@@ -72,17 +76,19 @@ impl Queues {
     }
 }
 
-/// What the mean wave spends in queues. The oldest waves go first, so the last round drains one by one,
-/// unless it has empty slots anyway.
-fn queueing(timing: &Timing<'_>) -> Cycles {
+/// What the mean wave spends in queues while the device is full. The last round drains one by one, unless
+/// it has empty slots anyway. So does the first, as far as it queues where the oldest wave goes first.
+fn queueing(filling: &Filling, queues: &Queues, timing: &Timing<'_>) -> Cycles {
     let (rounds, held) = (
-        timing.rounds.workgroups / timing.rounds.resident,
-        timing.held,
+        filling.rounds.workgroups / filling.rounds.resident,
+        filling.held,
     );
-    let busy = (timing.running - timing.code_wait) / timing.stretch;
-    let steady = busy / rounds - held;
-    let unused = (held * (rounds.ceil() - rounds)).later(steady / 2.0);
-    (steady - unused / rounds).later(Cycles(0.0)) * (timing.lifetime.whole / held)
+    let steady = filling.lasting.min(timing.running) / timing.stretch / rounds - held;
+    let in_turn = queues.lds + queues.to_memory();
+    let draining = steady * ((1.0 - in_turn / rounds) / 2.0);
+    let unused = (held * (rounds.ceil() - rounds)).later(draining);
+    // Where a workgroup's waves differ, the shorter ones are not there to queue all the while.
+    (steady - unused / rounds).later(Cycles(0.0)) * (timing.lifetime.whole / held).min(1.0)
 }
 
 /// The waves' time in the queues towards memory.
@@ -90,6 +96,8 @@ struct Backlog {
     /// While their instructions are in those queues, and while they find them full.
     blocked: Cycles,
     turned_away: Cycles,
+    /// The share of the former that they wait for stores and atomics.
+    by_stores: f64,
     /// How full the queues are, from 0 to 1.
     fill: f64,
     /// What that adds to a read's time beyond the L1, and beyond the L2.
@@ -145,6 +153,7 @@ impl Backlog {
         Self {
             blocked,
             turned_away: (queued - blocked) * (1.0 - device.queueing.unstarted * beyond_l1),
+            by_stores: work.waits.stores / trips.max(1.0),
             fill,
             beyond_l1: to_l2,
             beyond_l2: (to_memory * (fill * beyond_l2)).min(to_l2),
@@ -154,14 +163,25 @@ impl Backlog {
 
 pub(super) fn durations(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Durations {
     let (work, unloaded, launch) = (&timing.work, &timing.lifetime, &demand.launch);
-    let (rounds, busy) = (timing.rounds, timing.running / timing.stretch);
-    let cu_busy = busy * launch.workgroup_count().min(device.chip.cus.into()) as f64;
+    let even = Filling {
+        rounds: timing.rounds,
+        held: timing.held,
+        lasting: timing.running - timing.code_wait,
+        busy: timing.busy,
+        in_tail: Cycles(0.0),
+    };
+    let filling = timing.filling.as_ref().unwrap_or(&even);
+    let (rounds, busy) = (filling.rounds, timing.running / timing.stretch);
+    let cus = launch.workgroup_count().min(device.chip.cus.into()) as f64;
+    let cu_busy = ((filling.lasting + timing.code_wait) / timing.stretch * cus + filling.in_tail)
+        .min(busy * cus);
     let queues = Queues::of(
+        filling,
         timing,
         rounds.resident * f64::from(launch.waves_per_workgroup()),
         device,
     );
-    let queued = queueing(timing) * launch.waves();
+    let queued = queueing(filling, &queues, timing) * launch.waves();
     let backlog = Backlog::of(
         queued * queues.to_memory(),
         [busy, cu_busy],
@@ -172,7 +192,8 @@ pub(super) fn durations(demand: &Demand, timing: &Timing<'_>, device: &Device) -
     let first_waves = launch.waves() * rounds.resident / rounds.workgroups;
 
     let mut waves = unloaded.parts * launch.waves();
-    waves[Stall::Memory] += backlog.blocked;
+    waves[Stall::Memory] += backlog.blocked * (1.0 - backlog.by_stores);
+    waves[Stall::Draining] += backlog.blocked * backlog.by_stores;
     waves[Stall::ScalarOrLds] += timing.code_wait * first_waves;
     waves[Stall::L1Busy] += backlog.turned_away;
     waves[Stall::ValuBusy] += queued * queues.valu;

@@ -33,7 +33,7 @@ fn cause(stall: Stall) -> Option<&'static str> {
         Stall::ValuBusy => "but the vector ALU is busy",
         Stall::MatrixBusy => "but the matrix unit is busy",
         Stall::ScalarBusy => "but the scalar unit is busy",
-        Stall::L1Busy => "but the L1's queue is full",
+        Stall::L1Busy => "but the queue to memory is full",
         Stall::LdsBusy => "but the LDS is busy",
     })
 }

@@ -99,11 +99,13 @@ impl Counters {
                 parts.iter().map(|&index| self.values.get(index)).sum(),
             );
         }
-        work.channel_imbalance = (self.names.channels.as_ref()).and_then(|own| self.imbalance(own));
+        work.channel_imbalance = (self.names.channels.as_ref())
+            .and_then(|own| self.imbalance(own, work.get(WorkCounter::L2Requests)?));
         work
     }
 
-    fn imbalance(&self, instances: &[usize]) -> Option<f64> {
+    /// Instances that are far from adding up to their `total` were not recorded properly.
+    fn imbalance(&self, instances: &[usize], total: f64) -> Option<f64> {
         let (mut most, mut sum) = (0.0, 0.0);
         for &index in instances {
             let count = self
@@ -113,7 +115,9 @@ impl Counters {
                 .max(0.0);
             (most, sum) = (count.max(most), sum + count);
         }
-        (sum > 0.0).then(|| most / sum * instances.len() as f64)
+        (0.5..=2.0)
+            .contains(&(sum / total))
+            .then(|| most / sum * instances.len() as f64)
     }
 }
 

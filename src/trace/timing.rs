@@ -3,6 +3,10 @@
 use super::Counters;
 use crate::work::WaveState;
 use serde::Serialize;
+use std::ops::RangeInclusive;
+
+/// The shares that two runs of one dispatch can give.
+const CREDIBLE: RangeInclusive<f64> = 0.0..=2.0;
 
 pub(super) const READ_LATENCY: &str = "TCP_TCC_READ_REQ_LATENCY_sum";
 
@@ -49,7 +53,9 @@ impl Counters {
 
     pub(crate) fn wave_shares(&self) -> Option<WaveShares> {
         let all = self.lifetimes()?;
-        let shares = WaveState::ALL.map(|state| Some(self.get(state.counter())? / all));
+        let shares = WaveState::ALL.map(|state| {
+            Some(self.get(state.counter())? / all).filter(|share| CREDIBLE.contains(share))
+        });
         let [executing, blocked, ready] = shares;
         (shares.iter().any(Option::is_some)).then_some(WaveShares {
             executing,

@@ -26,7 +26,7 @@ pub enum Stall {
     MatrixBusy,
     /// It is ready, but another wave has the scalar unit.
     ScalarBusy,
-    /// It is ready, but the queue to the L1 is full.
+    /// It is ready, but the queue to the L1, and so to memory, is full.
     L1Busy,
     /// It is ready, but the LDS is in use.
     LdsBusy,

@@ -83,11 +83,12 @@ fn a_retired_key_is_gone_once_its_file_is_read_and_cannot_be_set() {
     );
     for key in RETIRED {
         let name = key.trim_start_matches("dram.");
+        let successor = if name == key { "`l1." } else { "`dram.row_" };
         assert!(!shown.concat().contains(name));
         for (command, flag) in [("predict", "--set"), ("sweep", "--vary")] {
             let message = refusal(&[command, "copy", "--device", file, flag, &format!("{key}=1")]);
             assert!(
-                message.contains("`dram.row_") && message.contains("taken over"),
+                message.contains(successor) && message.contains("taken over"),
                 "{message}"
             );
         }

@@ -25,6 +25,7 @@ fn the_engines_count_a_wait_in_the_same_state() {
         "mixbench --param iterations=0",
         "mixbench --param iterations=128",
         "copy --param n=4194304",
+        "l1-tile",
         "transpose-padded --param n=1024",
         "pointer-chase --param steps=2000",
     ] {
@@ -46,6 +47,24 @@ fn the_engines_count_a_wait_in_the_same_state() {
         assert!(
             pairs.all(|(a, b)| (a - b).abs() < 0.2),
             "{launch}: {one:?} {other:?}"
+        );
+    }
+}
+
+#[test]
+fn uneven_workgroups_live_about_as_long_as_in_the_simulator() {
+    for name in ["power-law", "final-sum", "rare", "half", "tail"] {
+        let [equations, simulated] = ["analytic", "sim"].map(|engine| {
+            let file = format!("tests/fixtures/uneven/{name}.toml");
+            first_row(&format!("predict {file} --device mi210 --engine {engine}"))["counters"]
+                .take()
+        });
+        let ratio = number(&equations[LIFETIMES]) / number(&simulated[LIFETIMES]);
+        let resident =
+            4.0 * number(&equations[LIFETIMES]) / number(&equations["SQ_BUSY_CU_CYCLES"]);
+        assert!(
+            (0.75..1.25).contains(&ratio) && resident <= 32.0,
+            "{name}: {ratio} {resident}"
         );
     }
 }
@@ -79,16 +98,18 @@ fn saturated_memory_holds_as_many_requests_as_the_l1s_can_send() {
 #[test]
 fn a_profile_gives_its_own_busiest_channel_to_every_command() {
     let folder = Scratch::new();
-    let time = |command: &str, busiest: f64| {
+    let time = |command: &str, busiest: f64, total: f64| {
         let names = Vec::from_iter((0..32).map(|channel| format!("TCC_REQ[{channel}]")));
         let counts = names.iter().zip([busiest].into_iter().chain([1e3; 31]));
         let mut columns = Vec::from_iter(counts.map(|(name, count)| (&**name, vec![count])));
-        columns.push(("TCC_REQ_sum", vec![busiest + 31e3]));
+        columns.push(("TCC_REQ_sum", vec![total]));
         let file = folder.file("a.csv", with_counters(&profile(&[("a", 20_000)]), &columns));
         number(&first_row(&format!("{command} {file} --device mi210"))["predicted_ns"])
     };
-    assert!(time("predict", 31e3) > 3.0 * time("predict", 1e3));
-    assert_eq!(time("predict", 31e3), time("validate", 31e3));
+    assert!(time("predict", 31e3, 62e3) > 3.0 * time("predict", 1e3, 62e3));
+    assert_eq!(time("predict", 31e3, 62e3), time("validate", 31e3, 62e3));
+    // Channels that do not add up to the total are not believed.
+    assert_eq!(time("predict", 1e19, 62e3), time("predict", 1e3, 62e3));
 }
 
 #[test]

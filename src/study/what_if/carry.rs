@@ -141,8 +141,8 @@ pub(super) fn assumptions(demand: &Demand, from: &Device, to: &Device) -> Vec<St
     }
     if !from.arch().traits().counts_mix && to.arch().traits().counts_mix {
         sentences.push(format!(
-            "counters of {source} hold no instruction mix, so slow vector instructions are taken \
-             as double precision, and any gain from packed or faster matrix instructions is left out"
+            "counters of {source} hold no instruction mix, so the kind of its slow vector instructions is \
+             a guess, and any gain from packed or faster matrix instructions is left out"
         ));
     }
     sentences
