@@ -25,6 +25,9 @@ IFS='
 case $device in
 gtx260) calibrate "$@" radixsort-gtx260 ;;
 mi300x | mi300a)
+    # Its siblings differ only in their compute units, their memory and their cap.
+    [ "$device" = mi300a ] || set -- "$@" "$data"/scaling/clock.csv "$data"/scaling/power.csv \
+        "$data"/scaling/faster-memory.csv "$data"/scaling/cus-*.csv
     calibrate "$@" --compiler clang-19 "$data/mi300/$device"-*.csv $(programs "$device")
     ;;
 mi100) set -- "$@" $(programs mi100) ;;

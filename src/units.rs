@@ -66,6 +66,12 @@ quantities! {
     Megahertz;
     /// Bandwidth in 10⁹ bytes a second, which is also bytes a nanosecond.
     GigabytesPerSecond;
+    /// Power.
+    Watts;
+    /// The energy of a launch.
+    Joules;
+    /// The energy of an event.
+    Picojoules;
 }
 
 impl Cycles {
@@ -99,5 +105,33 @@ impl Div<Nanoseconds> for Bytes {
     type Output = GigabytesPerSecond;
     fn div(self, time: Nanoseconds) -> GigabytesPerSecond {
         GigabytesPerSecond(self.0 / time.0)
+    }
+}
+
+impl Div<Nanoseconds> for Picojoules {
+    type Output = Watts;
+    fn div(self, time: Nanoseconds) -> Watts {
+        Watts(self.0 / time.0 * 1e-3)
+    }
+}
+
+impl Div<Nanoseconds> for Joules {
+    type Output = Watts;
+    fn div(self, time: Nanoseconds) -> Watts {
+        Watts(self.0 / time.0 * 1e9)
+    }
+}
+
+impl Mul<Nanoseconds> for Watts {
+    type Output = Joules;
+    fn mul(self, time: Nanoseconds) -> Joules {
+        Joules(self.0 * time.0 * 1e-9)
+    }
+}
+
+impl Div<Nanoseconds> for Cycles {
+    type Output = Megahertz;
+    fn div(self, time: Nanoseconds) -> Megahertz {
+        Megahertz(self.0 / time.0 * 1e3)
     }
 }

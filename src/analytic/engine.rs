@@ -6,6 +6,7 @@ use super::{uncertainties, waiting};
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::dram::ExpectedTraffic;
+use crate::hardware::power::OperatingPoint;
 use crate::prediction::{Cause, Prediction, Uncertainty, Unit, Utilisation, warnings};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Activity, Demand, Durations, LaunchKind, Origin};
@@ -29,6 +30,15 @@ pub(crate) fn durations(demand: &Demand, device: &Device, kind: LaunchKind) -> R
     ))
 }
 
+/// The clock and the power alone, likewise.
+pub(crate) fn operating_point(
+    demand: &Demand,
+    device: &Device,
+    kind: LaunchKind,
+) -> Result<OperatingPoint> {
+    Ok(Timing::of(demand, device, kind)?.operating_point(device))
+}
+
 /// What a launch asks of memory, for the advice.
 pub(crate) fn expected_traffic(
     demand: &Demand,
@@ -41,8 +51,11 @@ pub(crate) fn expected_traffic(
 pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Prediction> {
     let timing = &Timing::of(demand, device, kind)?;
     let activity = Arc::new(activity(demand, timing, device));
+    let point = timing.operating_point(device);
     let prediction = Prediction {
         time: timing.time,
+        clock: point.clock,
+        power: point.power,
         bound: bound(timing, device),
         utilisation: utilisation(timing, &activity, device),
         occupancy: timing.occupancy,
@@ -61,10 +74,14 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
     if let Some(placement) = placement(demand, device, kind, timing.time)? {
         prediction.widen(placement, device);
     }
-    for uncertainty in uncertainties::of(demand, device, kind, timing.time)? {
+    for uncertainty in uncertainties::of(demand, device, kind, timing.time)?
+        .into_iter()
+        .chain(uncertainties::of_power(demand, device, kind, &prediction)?)
+    {
         prediction.widen(uncertainty, device);
     }
     try_guesses(&mut prediction, timing.time, demand, device, kind);
+    prediction.note_inert_keys(demand, device, kind);
     Ok(prediction)
 }
 

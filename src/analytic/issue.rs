@@ -9,21 +9,32 @@ use crate::units::Cycles;
 use crate::work::{Class, Instructions};
 
 /// Clocks for which the vector ALUs and the matrix units are held, summed over SIMDs.
-pub(super) fn simd_cycles(issued: &Instructions, device: &Device) -> Result<(Cycles, Cycles)> {
+pub(super) fn simd_cycles(
+    issued: &Instructions,
+    pairing: f64,
+    device: &Device,
+) -> Result<(Cycles, Cycles)> {
     if device.arch().traits().is_nvidia {
         // One port issues everything, and again for each bank conflict.
         let replays = device.lds.bank_busy * issued.lds_conflicts;
         let others = issued.total() - issued.vector() - issued.waits;
-        let port = vector_cycles(issued, device) + device.issue.simple * others + replays;
+        let port = vector_cycles(issued, pairing, device) + device.issue.simple * others + replays;
         return Ok((port, Cycles(0.0)));
     }
-    let vector = vector_cycles(issued, device);
+    let vector = vector_cycles(issued, pairing, device);
     let matrix = matrix_cycles(issued, device, |_| true)?;
     let blocking = matrix_cycles(issued, device, |input| matrix_blocks_vector(input, device))?;
     let held = (device.matrix.hold * issued.matrix).max(blocking);
     // Vector work that fails to overlap keeps a waiting matrix instruction from its unit.
     let in_the_way = (vector * (1.0 - device.matrix.overlap)).min(matrix - blocking);
-    Ok((vector + held, matrix + in_the_way))
+    // Where both take turns on one set of multipliers, the time is that of the one which has it longer.
+    Ok(match blocking > vector {
+        true => (
+            vector + device.matrix.hold * issued.matrix,
+            (matrix + in_the_way).max(vector + held),
+        ),
+        false => (vector + held, matrix + in_the_way),
+    })
 }
 
 /// Clocks for which waves count as executing: a vector instruction while it holds its ALU, and any

@@ -144,7 +144,7 @@ fn taking_turns(
         return Ok([Cycles(0.0); 2]);
     }
     let waves = f64::from(launch.waves_per_workgroup());
-    let (vector, matrix) = issue::simd_cycles(&work.issued, device)?;
+    let (vector, matrix) = issue::simd_cycles(&work.issued, 1.0, device)?;
     let on_simd = vector.max(matrix) * (waves / f64::from(device.cu.simds) - 1.0).max(0.0);
     let in_lds = lds::busy(&work.issued, device) * (waves - 1.0) - issuing;
     Ok([
@@ -284,23 +284,23 @@ fn all_hit(group: ReadGroup, lines: f64) -> f64 {
 /// For how long the L1s are held if each has as many misses on their way as it has MSHRs, or else lines
 /// to put them in. They answer in order, so a line waits for memory if any of its trip does.
 pub(super) fn awaiting_fills(work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
+    let to_memory = Trips::of(work, device).to_memory / work.waits.beyond_l1.max(1.0);
+    let miss = miss_latency([1.0; 2], to_memory, work, device);
     // A load is not stopped half-way, so its own misses come on top of the lines.
     let lines = device.l1.size.0 / f64::from(device.l1.line);
     let of_load = work.l1.read_requests / work.issued.loads.max(1.0);
     let limits = [
-        device.l1.misses_in_flight,
-        lines + of_load * f64::from(lines > 0.0),
+        (miss, device.l1.misses_in_flight),
+        (
+            device.l1.latency + miss,
+            lines + of_load * f64::from(lines > 0.0),
+        ),
     ];
-    let Some(in_flight) = limits
-        .into_iter()
-        .filter(|&limit| limit > 0.0)
-        .reduce(f64::min)
-    else {
-        return Cycles(0.0);
-    };
-    let to_memory = Trips::of(work, device).to_memory / work.waits.beyond_l1.max(1.0);
-    let trip = device.l1.latency + miss_latency([1.0; 2], to_memory, work, device);
-    trip * (work.l1.read_requests / in_flight) + device.l1.write_busy * work.l1.full_writes()
+    let limits = limits.into_iter().filter(|&(_, room)| room > 0.0);
+    let each = limits.map(|(held, room)| held / room).reduce(Cycles::max);
+    each.map_or(Cycles(0.0), |each| {
+        each * work.l1.read_requests + device.l1.write_busy * work.l1.full_writes()
+    })
 }
 
 fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {
@@ -326,9 +326,5 @@ fn miss_latency(
     device: &Device,
 ) -> Cycles {
     let memory = memory_latency(interleave_blocks, work, device) * to_memory;
-    let untranslated = match device.tlb.reach.0 {
-        0.0 => 0.0,
-        reach => (1.0 - reach / work.pages.0).max(0.0),
-    };
-    (device.l2.latency + memory) * spreading + device.tlb.miss * untranslated
+    (device.l2.latency + memory) * spreading + device.tlb.miss * work.untranslated
 }

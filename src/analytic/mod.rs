@@ -24,6 +24,9 @@ mod waiting;
 
 pub(crate) use analysis::analyse;
 pub use cache_counts::CacheCounts;
-pub(crate) use engine::{durations, expected_traffic, placement, predict, time, try_guesses};
+pub(crate) use engine::{
+    durations, expected_traffic, operating_point, placement, predict, time, try_guesses,
+};
 pub(crate) use oracle::replay;
 pub(crate) use roofline::roofline;
+pub(crate) use uncertainties::of_power as power_uncertainty;

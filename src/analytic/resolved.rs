@@ -10,6 +10,7 @@ use super::{l1, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::xcds_in_use;
 use crate::hardware::dram::{ExpectedTraffic, Pattern};
+use crate::hardware::translation::missing_share;
 use crate::units::{Bytes, Cycles};
 use crate::work::{
     BLOCK_BYTES, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, LaunchKind,
@@ -28,8 +29,9 @@ pub(super) struct ResolvedDemand<'a> {
     /// Whether a wave's loads are taken to run ahead of the arithmetic that uses them.
     pub prefetches: bool,
     pub imbalance: Imbalance,
-    /// The pages that the requests in flight fall on.
-    pub pages: Bytes,
+    /// The share of the translations that miss, and for how long those hold the L1s.
+    pub untranslated: f64,
+    pub translating: Cycles,
     /// The share of an L1's room for misses that each takes by crowding into one set.
     pub l1_crowding: f64,
     /// The share of the round trips after which a workgroup's waves meet at a barrier, if they make several.
@@ -75,7 +77,10 @@ impl<'a> ResolvedDemand<'a> {
             misses.l2.reads += launch::refill_requests(demand, device);
         }
         let issued = (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed);
+        let untranslated = missing_share(locality.pages, device);
         Self {
+            translating: device.tlb.miss_interval
+                * (issued.memory() * locality.pages_per_access * untranslated),
             in_step: in_step(&issued, &waits, demand.launch.waves()),
             hot_line: locality.hot_line * locality.requests.atomics,
             issued,
@@ -96,7 +101,7 @@ impl<'a> ResolvedDemand<'a> {
                 others: locality.write_imbalance,
                 is_regular: locality.is_regular(),
             },
-            pages: locality.pages,
+            untranslated,
             l1_crowding: l1::crowding(locality.l1_set_imbalance, device),
         }
     }
@@ -179,7 +184,8 @@ impl<'a> ResolvedDemand<'a> {
                 others: imbalance,
                 is_regular: false,
             },
-            pages: Bytes(0.0),
+            untranslated: 0.0,
+            translating: Cycles(0.0),
             l1_crowding: 0.0,
             hot_line: 0.0,
         }

@@ -22,7 +22,8 @@ pub(crate) fn roofline(demand: &Demand, device: &Device) -> Nanoseconds {
         Origin::Profile { .. } => Cycles(0.0),
     };
     let matrix = matrix_cycles(&work.issued, device, |_| true).unwrap_or_default();
-    let arithmetic = vector_cycles(&work.issued, device).max(matrix) / f64::from(device.cu.simds);
+    let arithmetic =
+        vector_cycles(&work.issued, 1.0, device).max(matrix) / f64::from(device.cu.simds);
     let cus = (demand.launch.workgroup_count()).min(device.chip.cus.into());
     let per_cu = arithmetic.max(from_l1) / cus as f64;
     (memory.max(from_l2 / device.l2_bandwidth())).max(per_cu.at(device.chip.clock))

@@ -1,6 +1,6 @@
 //! The timing equations: each unit's busy time and the lifetime of a workgroup, joined.
 //!
-//! Under load the clock slows, in proportion to how busy the arithmetic units are. That depends
+//! Under load the clock slows, by the rule in `hardware::power`. That depends
 //! on the time, so the two are solved together, along the time's tangent at a near guess.
 //!
 //! Where workgroups differ, the bulk of them goes through rounds as an even launch would. The
@@ -15,18 +15,19 @@ use super::{issue, l1, l2, launch};
 use crate::device::Device;
 use crate::hardware::dispatch::{dispatch_busy, with_overhead};
 use crate::hardware::dram::{crowding_workgroups, ramp};
-use crate::hardware::issue::{release_cycles, scalar_cycles};
+use crate::hardware::issue::{pairing, release_cycles, scalar_cycles};
+use crate::hardware::power::{self, Events, OperatingPoint};
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Demand, Instructions, Launch, LaunchKind, Origin};
 use crate::{Error, Result, interrupt};
 
-/// Steps towards the clock along one tangent, which at a droop of 0.1 each come ten times nearer.
-const CLOCK_STEPS: usize = 3;
 /// A tangent holds over this much of the stretch. A clock that lies further off gets another.
 const TANGENT_REACH: f64 = 0.01;
-const MOST_TANGENTS: usize = 4;
+const MOST_TANGENTS: usize = 6;
+/// A schedule that memory limits does follow the clock once that is low enough.
+const LEAST_SLOPE: f64 = 0.1;
 
 /// A launch, timed. Clocks are those of the peak frequency.
 pub(super) struct Timing<'a> {
@@ -53,6 +54,9 @@ pub(super) struct Timing<'a> {
     spilled: f64,
     /// For a unit of a compute unit, that of the busiest one.
     pub busy: PerUnit<Cycles>,
+    load: power::Load,
+    /// How far the waves pair their instructions.
+    pairing: f64,
     /// How much longer a clock is than at the peak frequency.
     pub stretch: f64,
     /// From the first wave's launch to the last wave's end.
@@ -92,7 +96,20 @@ impl<'a> Timing<'a> {
             Origin::Profile { .. } => 0.0,
         };
         let lifetime = Lifetime::of(&work, launch, neighbours, device)?;
+        let events = Events {
+            issued: &work.issued,
+            l1: &work.l1,
+            fabric: work.memory.fabric.total(),
+            dram: work.memory.dram.total(),
+            workgroups: launch.workgroup_count(),
+        };
+        let pairing = pairing(
+            rounds.resident * f64::from(launch.waves_per_workgroup()),
+            device,
+        );
         let mut timing = Self {
+            load: power::Load::of(&events, device),
+            pairing,
             lifetime,
             held: lifetime.whole,
             in_l1: lifetime.in_l1,
@@ -105,7 +122,7 @@ impl<'a> Timing<'a> {
                 .instructions
                 .as_deref()
                 .map_or(0.0, Instructions::spilled),
-            busy: busy_times(&work, demand, rounds, device, kind)?,
+            busy: busy_times(&work, demand, (rounds, pairing), device, kind)?,
             work,
             occupancy,
             rounds,
@@ -119,7 +136,7 @@ impl<'a> Timing<'a> {
             timing.held = timing.held * (1.0 + device.profile.unseen_work);
         }
         if demand.strata.is_empty() {
-            timing.run_rounds(launch, device);
+            timing.run_rounds(launch, 1.0, kind, device);
         } else {
             timing.run_strata(demand, device, kind, crowding)?;
         }
@@ -134,6 +151,10 @@ impl<'a> Timing<'a> {
         timing.time =
             with_overhead(timing.running.at(device.chip.clock), kind, device) - unrecorded;
         Ok(timing)
+    }
+
+    pub fn operating_point(&self, device: &Device) -> OperatingPoint {
+        (self.load).operating_point((self.stretch, self.running), self.time, device)
     }
 
     pub fn arithmetic(&self) -> Cycles {
@@ -199,8 +220,8 @@ impl<'a> Timing<'a> {
             .later(self.in_l1 * self.rounds.workgroups)
     }
 
-    /// Times a launch of like workgroups, and settles the clock.
-    fn run_rounds(&mut self, launch: &Launch, device: &Device) {
+    /// Times a launch of like workgroups that do this `share` of all the work, and settles the clock.
+    fn run_rounds(&mut self, launch: &Launch, share: f64, kind: LaunchKind, device: &Device) {
         let Rounds {
             workgroups,
             resident,
@@ -221,13 +242,14 @@ impl<'a> Timing<'a> {
         );
         let used_cus = (launch.workgroup_count() as f64 / f64::from(device.chip.cus)).min(1.0);
         let on_chip = self.on_chip();
-        let (droop, arithmetic) = (device.chip.clock_droop, self.arithmetic() * used_cus);
+        let mut load = self.load;
+        (load.draw, load.arithmetic) = (load.draw * share, self.arithmetic() * used_cus);
         let (floor, memory) = (
             self.floor().later(on_chip).later(self.busy[Unit::Dispatch]),
             self.beyond_l2(),
         );
         let roughly = floor.later(memory).later(self.unloaded);
-        self.stretch = 1.0 + droop * (arithmetic / roughly.later(Cycles(f64::MIN_POSITIVE)));
+        self.stretch = load.drooped(roughly, device);
         for _ in 0..MOST_TANGENTS {
             let (guess, Owed { time, to_cause }) = (self.stretch, self.fed(on_chip, device));
             let clocked = (time - to_cause) / guess;
@@ -236,11 +258,7 @@ impl<'a> Timing<'a> {
                     .later(floor * stretch)
                     .later(memory)
             };
-            if guess > 1.0 {
-                for _ in 0..CLOCK_STEPS {
-                    self.stretch = 1.0 + droop * (arithmetic * self.stretch / at(self.stretch));
-                }
-            }
+            self.stretch = load.sustained_stretch((guess, at), kind, device);
             self.running = at(self.stretch);
             if (self.stretch - guess).abs() <= TANGENT_REACH {
                 break;
@@ -265,8 +283,9 @@ impl<'a> Timing<'a> {
             resident: 1.0,
             last_share: 1.0,
         };
+        let pairing = self.pairing;
         let of_one = |work: &ResolvedDemand<'_>, demand: &Demand| {
-            busy_times(work, demand, one, device, kind)
+            busy_times(work, demand, (one, pairing), device, kind)
         };
         let loads = Load::of_all(
             &demand.strata,
@@ -293,7 +312,7 @@ impl<'a> Timing<'a> {
         for unit in SHARED_UNITS {
             self.busy[unit] = bulk.busy[unit];
         }
-        self.run_rounds(&launch, device);
+        self.run_rounds(&launch, bulk.share, kind, device);
         self.filling = Some(Filling::of(
             &loads,
             &bulk,
@@ -329,13 +348,18 @@ impl<'a> Timing<'a> {
             load.busy[Unit::Valu].max(load.busy[Unit::Matrix])
                 * (load.count() / load.stratum.simd_imbalance)
         };
-        let in_use = loads.iter().map(arithmetic).sum::<Cycles>() / cus / at_peak;
-        schedule.stretch += device.chip.clock_droop * in_use;
-        let scheduled = if schedule.stretch > 1.0 {
-            schedule.time()
-        } else {
-            at_peak
-        };
+        let mut load = self.load;
+        load.arithmetic = loads.iter().map(arithmetic).sum::<Cycles>() / cus;
+        // The schedule's time is taken to be linear between the peak clock and a first guess.
+        let guess = load.sustained_stretch((1.0, |stretch| at_peak * stretch), kind, device);
+        let mut slope = at_peak;
+        if guess > 1.0 {
+            schedule.stretch = guess;
+            slope = ((schedule.time() - at_peak) / (guess - 1.0)).max(at_peak * LEAST_SLOPE);
+        }
+        let at = |stretch: f64| at_peak + slope * (stretch - 1.0);
+        schedule.stretch = load.sustained_stretch((guess, at), kind, device);
+        let scheduled = at(schedule.stretch);
         let on_chip = Unit::RATED.iter().filter(|unit| !unit.is_beyond_l2());
         let least = on_chip.fold(self.beyond_l2(), |least, &unit| {
             least.max(self.busy[unit] * schedule.stretch)
@@ -349,7 +373,7 @@ impl<'a> Timing<'a> {
 fn busy_times(
     work: &ResolvedDemand<'_>,
     demand: &Demand,
-    rounds: Rounds,
+    (rounds, pairing): (Rounds, f64),
     device: &Device,
     kind: LaunchKind,
 ) -> Result<PerUnit<Cycles>> {
@@ -357,7 +381,7 @@ fn busy_times(
     let workgroups = launch.workgroup_count() as f64;
     let share = rounds.workgroups / workgroups;
     let simds = f64::from(device.cu.simds);
-    let (vector, matrix) = issue::simd_cycles(&work.issued, device)?;
+    let (vector, matrix) = issue::simd_cycles(&work.issued, pairing, device)?;
     let mut busy = PerUnit::default();
     // A profile gives the grid as one number, and a partial one has little else to go by.
     let unseen_axes = device.profile.unseen_axes * f64::from(u8::from(demand.is_partial()));
@@ -372,7 +396,7 @@ fn busy_times(
         Origin::Profile { .. } => Cycles(0.0),
     };
     let serving = l1::busy(&work.l1, device);
-    busy[Unit::L1] = serving.max(awaiting) * share;
+    busy[Unit::L1] = serving.max(awaiting).max(work.translating) * share;
     // An unaligned LDS access holds the port through which the SIMDs also reach the L1.
     let unaligned = work.issued.lds_unaligned / work.issued.lds_turns.max(1.0);
     busy[Unit::Lds] += serving * (share * unaligned);

@@ -4,7 +4,7 @@ use super::l2::flushes_l2s;
 use super::timing::Timing;
 use crate::Result;
 use crate::device::Device;
-use crate::prediction::{Cause, Uncertainty};
+use crate::prediction::{Cause, Prediction, Uncertainty};
 use crate::units::{Bytes, Nanoseconds};
 use crate::work::{Demand, LaunchKind, Origin};
 use std::sync::Arc;
@@ -81,4 +81,33 @@ pub(super) fn of(
         }
     }
     Ok(found)
+}
+
+/// How far the time moves if the data makes each event take less energy or more, near the cap.
+pub(crate) fn of_power(
+    demand: &Demand,
+    device: &Device,
+    kind: LaunchKind,
+    answer: &Prediction,
+) -> Result<Option<Uncertainty>> {
+    let (factors, power) = (Cause::Power.factors(), &device.power);
+    let (room, drawn) = (
+        power.cap - power.idle,
+        answer.power.unwrap_or_default() - power.idle,
+    );
+    // A profile's own errors were measured on its real data.
+    if room.0 <= 0.0
+        || drawn * factors[1] <= room
+        || matches!(demand.origin, Origin::Profile { .. })
+    {
+        return Ok(None);
+    }
+    let time = |factor: f64| {
+        let mut device = device.clone();
+        device.power.cap = power.idle + room / factor;
+        Timing::of(demand, &device, kind).map(|timing| timing.time)
+    };
+    let (usual, [low, high]) = (time(1.0)?, factors.map(time));
+    let (low, high) = ((low? / usual).min(1.0), (high? / usual).max(1.0));
+    Ok(Some(Uncertainty::new(Cause::Power, low, high)))
 }

@@ -85,6 +85,8 @@ impl<'a> Load<'a> {
 /// The workgroups that are about as long as those which take most of the time.
 pub(super) struct Bulk {
     pub count: f64,
+    /// Their share of the launch's work.
+    pub share: f64,
     /// Their mean.
     pub lifetime: Cycles,
     pub in_l1: Cycles,
@@ -119,6 +121,12 @@ impl Bulk {
         };
         Some(Self {
             count,
+            share: match is_nearly_all {
+                true => 1.0,
+                false => {
+                    peers().map(work).sum::<f64>() / loads.iter().map(work).sum::<f64>().max(1.0)
+                }
+            },
             lifetime: mean(|lifetime| lifetime.whole),
             in_l1: mean(|lifetime| lifetime.in_l1),
             busy,

@@ -131,18 +131,16 @@ impl Backlog {
             cu_busy,
             Cycles(0.0),
         );
-        let trip = device.l1.latency + unloaded.miss_latency;
-        let in_l1 = when_full(device.l1.misses_in_flight, requests, cu_busy, trip) * beyond_l1;
-        let room = (before_l1 + in_l1) * trips;
-        let blocked = queued.min(room);
-        let fill = blocked / room.later(Cycles(1.0));
-
         let to_l2 = when_full(
-            device.sim.l1_requests.into(),
+            device.l1.misses_in_flight,
             requests,
             cu_busy,
             unloaded.miss_latency,
         );
+        let room = (before_l1 + to_l2 * beyond_l1) * trips;
+        let blocked = queued.min(room);
+        let fill = blocked / room.later(Cycles(1.0));
+
         // Waves in step fill their own L1's queue, but no more beyond it than the load there allows.
         let fill_beyond =
             (fill * beyond_l1).min(cu_busy * queues.beyond_l1 / room.later(Cycles(1.0)));

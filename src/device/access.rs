@@ -68,6 +68,24 @@ impl Device {
             || self.sources.any_is(Provenance::Overridden)
     }
 
+    /// The keys that [`Device::set`] has changed.
+    pub(crate) fn overridden_keys(&self) -> impl Iterator<Item = &'static Key> {
+        let searched = KEYS.len() * usize::from(self.sources.any_is(Provenance::Overridden));
+        let sourced = KEYS.iter().zip(self.sources.iter()).take(searched);
+        sourced.filter_map(|(key, source)| source.is(Provenance::Overridden).then_some(key))
+    }
+
+    /// Whether [`Device::set`] has multiplied a key that was 0.
+    pub(crate) fn is_factor_on_zero(&self, key: &Key) -> bool {
+        let mut sourced = KEYS.iter().zip(self.sources.iter());
+        sourced.any(|(own, source)| std::ptr::eq(own, key) && source.is_factor_on_zero())
+    }
+
+    /// Whether its watts rest on recordings of this architecture's power, and not on assumptions.
+    pub fn has_recorded_power(&self) -> bool {
+        self.is_fitted("power.die_clock_pj")
+    }
+
     /// Whether a calibration has given a key its value.
     pub(crate) fn is_fitted(&self, key: &str) -> bool {
         Key::find(key).is_ok_and(|(index, _)| self.sources[index].is(Provenance::Fitted))
@@ -106,7 +124,12 @@ impl Device {
     /// # Errors
     /// If the key is unknown or the value is not valid for it. The device is then unchanged.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        self.set_from(key, value, &Source::overridden())
+        let source =
+            match value.trim().ends_with(['x', 'X']) && self.number(key.trim()) == Some(0.0) {
+                true => Source::factor_on_zero(),
+                false => Source::overridden(),
+            };
+        self.set_from(key, value, &source)
     }
 
     /// As [`Device::set`], with a number or an [`Override`] in place of the text.
@@ -176,6 +199,12 @@ impl Device {
             ("l2.line_bytes", self.l2.line),
             ("l2.interleave_bytes", self.l2.interleave),
         ];
+        let (cap, idle) = (self.power.cap.0, self.power.idle.0);
+        if cap > 0.0 && cap <= idle {
+            return Err(format!(
+                "`power.cap_w` must be above `power.idle_w`, {idle}, or 0 for no limit, not {cap}"
+            ));
+        }
         match sizes.into_iter().find(|(_, size)| !size.is_power_of_two()) {
             Some((key, size)) => Err(format!("`{key}` must be a power of two, not {size}")),
             None => Ok(()),

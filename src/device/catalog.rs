@@ -1,7 +1,7 @@
 //! The shipped devices, and finding the one that a user or a recording means.
 
 use super::fingerprints::FILES;
-use super::{Card, Device};
+use super::{Card, Device, KEYS, Key, Value};
 use crate::{Arch, Error, Result};
 use std::path::Path;
 use std::sync::LazyLock;
@@ -18,6 +18,17 @@ static SHIPPED: LazyLock<Vec<Device>> = LazyLock::new(|| {
     devices.sort_by(|a, b| a.name.cmp(&b.name));
     devices
 });
+
+/// The keys in which cards of one design differ.
+const BUILD: [&str; 5] = [
+    "cus",
+    "clock_mhz",
+    "power.cap_w",
+    "dram.size_gib",
+    "dram.bandwidth_gbs",
+];
+
+pub(crate) type Build = Vec<(&'static Key, Value)>;
 
 /// Names of a family, and the recorded card that stands for it.
 const FAMILIES: [(&str, &str); 1] = [("mi200", "mi210")];
@@ -88,6 +99,21 @@ impl Device {
     pub(crate) fn is_built_like(&self, other: &Self) -> bool {
         let build = |own: &Self| (own.arch, own.chip.cus, own.dram.bandwidth);
         build(self) == build(other)
+    }
+
+    /// Its values of those keys in which it differs from another card of its design.
+    pub(crate) fn build_beside(&self, other: &Self) -> Build {
+        let keys = KEYS.iter().filter(|key| BUILD.contains(&key.name));
+        let differing = keys.filter(|key| key.value(self) != key.value(other));
+        differing.map(|key| (key, key.value(self))).collect()
+    }
+
+    /// Takes such values, and leaves their sources.
+    pub(crate) fn rebuild(&mut self, build: &Build) {
+        for (key, value) in build {
+            key.store(self, value)
+                .expect("another device has this value");
+        }
     }
 
     /// A warning if [`Self::for_card`] chose this device, and the card may be another.

@@ -224,9 +224,9 @@ impl Reader<'_> {
         let key = empirical::without_table(name);
         if retired::successor(key).is_some() {
             return match self.value(entry.get_ref().get("value").unwrap_or(entry))? {
-                Value::Number(0.0) => Ok(()),
-                Value::Number(_) => {
-                    migration::adopt_mechanisms(device).map_err(|cause| self.fault(entry, cause))
+                Value::Number(value) => {
+                    let migrated = migration::migrate(device, key, value, given);
+                    migrated.map_err(|cause| self.fault(entry, cause))
                 }
                 Value::Word(_) => Err(self.fault(entry, format!("`{key}` must be a number"))),
             };

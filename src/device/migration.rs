@@ -3,7 +3,8 @@
 //! The key is dropped as the file is read, so no device ever holds it.
 
 use super::sources::{Provenance, Source};
-use super::{Device, KEYS};
+use super::{Device, KEYS, Value};
+use std::collections::BTreeSet;
 
 /// The keys of the mechanisms that took over, which work only together.
 const MECHANISMS: [&str; 8] = [
@@ -17,9 +18,28 @@ const MECHANISMS: [&str; 8] = [
     "dram.merge_cost_bytes",
 ];
 
+/// Takes what a file gives a retired key, after it has `given` some others.
+pub(super) fn migrate(
+    device: &mut Device,
+    key: &str,
+    value: f64,
+    given: &BTreeSet<String>,
+) -> Result<(), String> {
+    const QUEUE: &str = "l1.misses_in_flight";
+    match key {
+        // It named the same queue for the simulator alone. A file's own value for both engines wins.
+        "sim.l1_requests" if !given.contains(QUEUE) => {
+            let source = Source::parse(&format!("given in the device file as {key}"));
+            device.assign(QUEUE, &Value::Number(value), &source)
+        }
+        _ if value == 0.0 || key.starts_with("sim.") => Ok(()),
+        _ => adopt_mechanisms(device),
+    }
+}
+
 /// Gives a device that is being read the mechanisms of the shipped one of its architecture, as far
 /// as no file has given them.
-pub(super) fn adopt_mechanisms(device: &mut Device) -> Result<(), String> {
+fn adopt_mechanisms(device: &mut Device) -> Result<(), String> {
     let mut shipped = Device::all_shipped().iter();
     let Some(card) = shipped.find(|card| card.arch == device.arch) else {
         return Ok(());
@@ -41,9 +61,11 @@ mod tests {
     fn a_whole_file_gets_the_mechanisms_for_its_corrections() {
         let device = Device::load("tests/released/devices/mi100.toml").unwrap();
         let shipped = Device::shipped("mi100").unwrap();
-        for key in MECHANISMS {
+        for key in &MECHANISMS[1..] {
             assert_eq!(device.number(key), shipped.number(key), "{key}");
         }
+        // The file has that queue's length under the simulator's name.
+        assert_eq!(device.number(MECHANISMS[0]), Some(112.0));
     }
 
     #[test]

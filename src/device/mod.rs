@@ -23,6 +23,7 @@ mod value;
 
 pub use access::Parameter;
 pub use card::Card;
+pub(crate) use catalog::Build;
 pub use empirical::Correction;
 pub(crate) use fingerprints::MAX_FINGERPRINTS;
 pub(crate) use hash::ChannelHash;

@@ -6,7 +6,7 @@ use super::policy::{Arbitration, Placement, Replacement};
 use super::retired;
 use super::value::{Field, Value};
 use crate::error::{excerpt, suggest};
-use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
+use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds, Picojoules, Watts};
 use crate::work::Arch;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -21,6 +21,17 @@ pub(crate) enum Role {
     /// Only the simulator.
     Simulator,
 }
+
+/// Timing keys that act only on traffic that is worked out from addresses.
+const FOLLOW_ADDRESSES: [&str; 7] = [
+    "l2.drift",
+    "l2.evenness",
+    "l2.dirty_share",
+    "tlb.",
+    "l2.merge_",
+    "dram.bank_",
+    "dram.merge_",
+];
 
 /// One row of the parameter table.
 pub(crate) struct Key {
@@ -55,6 +66,21 @@ impl Key {
             };
             format!("unknown device key `{}`; {hint}", excerpt(name))
         })
+    }
+
+    /// Whether its name starts with any of these.
+    pub fn is_among(&self, prefixes: &[&str]) -> bool {
+        prefixes.iter().any(|prefix| self.name.starts_with(prefix))
+    }
+
+    /// Whether it says where data lies, or how much of it a cache holds.
+    pub fn is_layout(&self) -> bool {
+        self.role == Role::Addresses || self.name == "llc.size_mib"
+    }
+
+    /// Whether it acts only on what is worked out from addresses.
+    pub fn needs_addresses(&self) -> bool {
+        self.is_layout() || self.is_among(&FOLLOW_ADDRESSES)
     }
 
     pub fn value(&self, device: &Device) -> Value {
@@ -158,8 +184,46 @@ parameters! {
         partitions: u32 = "partitions", "count", 0.0..=64.0, Amounts;
         /// Peak clock of the compute units and the L2.
         clock: Megahertz = "clock_mhz", "MHz", 1.0..=1e5, Amounts;
-        /// How much longer a clock gets when the arithmetic units are always busy.
+        /// How much longer a clock gets below the power cap, when the arithmetic units are always busy.
         clock_droop: f64 = "clock_droop", "ratio", 0.0..=0.5, Amounts;
+    }
+    power: Power {
+        /// The mean power that the clock is lowered to keep to; 0 for no limit.
+        cap: Watts = "power.cap_w", "W", 0.0..=1e6, Amounts;
+        /// Power with nothing to do.
+        idle: Watts = "power.idle_w", "W", 0.0..=1e5, Amounts;
+        /// The clock at whose voltage the energies hold; 0 if the voltage never changes.
+        nominal_clock: Megahertz = "power.nominal_mhz", "MHz", 0.0..=1e5, Amounts;
+        /// The voltage at the lowest clocks, as a share of that.
+        least_voltage: f64 = "power.least_voltage", "ratio", 0.0..=1.0, Amounts;
+        /// Energy of one clock of a die, while a kernel runs.
+        die_clock: Picojoules = "power.die_clock_pj", "pJ", 0.0..=1e6, Amounts;
+        /// Energy of one clock of a compute unit that has work.
+        cu_clock: Picojoules = "power.cu_clock_pj", "pJ", 0.0..=1e4, Amounts;
+        /// Energy of a wave's vector instruction, for each register that it reads or writes.
+        register: Picojoules = "power.register_pj", "pJ", 0.0..=1e4, Amounts;
+        /// Further energy of a packed single-precision multiply-add. An add or a multiply takes half.
+        packed: Picojoules = "power.packed_f32_pj", "pJ", 0.0..=1e5, Amounts;
+        /// Energy of one double-precision matrix operation.
+        matrix_f64: Picojoules = "power.matrix_f64_pj", "pJ", 0.0..=1e2, Amounts;
+        /// Energy of a single-precision one.
+        matrix_f32: Picojoules = "power.matrix_f32_pj", "pJ", 0.0..=1e2, Amounts;
+        /// Energy of one on 16 bits. One on xf32 takes twice as much.
+        matrix_f16: Picojoules = "power.matrix_f16_pj", "pJ", 0.0..=1e1, Amounts;
+        /// Energy of one on 8 bits. One on fewer takes half as much.
+        matrix_f8: Picojoules = "power.matrix_f8_pj", "pJ", 0.0..=1e1, Amounts;
+        /// Energy of a turn of the LDS's banks.
+        lds: Picojoules = "power.lds_turn_pj", "pJ", 0.0..=1e4, Amounts;
+        /// Energy of a wave's load, store or atomic, before it reaches the L1.
+        access: Picojoules = "power.access_pj", "pJ", 0.0..=1e5, Amounts;
+        /// Energy of a lookup in the L1.
+        l1: Picojoules = "power.l1_lookup_pj", "pJ", 0.0..=1e4, Amounts;
+        /// Energy of a byte between an L1 and the L2.
+        l2: Picojoules = "power.l2_byte_pj", "pJ", 0.0..=1e3, Amounts;
+        /// Energy of a byte that leaves the L2.
+        fabric: Picojoules = "power.fabric_byte_pj", "pJ", 0.0..=1e3, Amounts;
+        /// Further energy of one that goes on to memory.
+        dram: Picojoules = "power.dram_byte_pj", "pJ", 0.0..=1e3, Amounts;
     }
     cu: ComputeUnit {
         /// SIMDs per compute unit.
@@ -208,7 +272,7 @@ parameters! {
     issue: Issue {
         /// SIMD clocks for a simple vector instruction, and the least between two of one wave.
         simple: Cycles = "issue.simple_cycles", "cycles", 0.25..=256.0, Amounts;
-        /// SIMD clocks for one of the simplest, where two waves can issue those together; 0 where they cannot.
+        /// SIMD clocks for one of the simplest, on a full SIMD whose waves can issue those in pairs; 0 where they cannot.
         paired: Cycles = "issue.paired_cycles", "cycles", 0.0..=256.0, Amounts;
         /// SIMD clocks for packed single precision; 0 where it takes two plain instructions.
         packed_f32: Cycles = "issue.packed_f32_cycles", "cycles", 0.0..=256.0, Amounts;
@@ -270,7 +334,7 @@ parameters! {
         bandwidth: f64 = "l1.bytes_per_cycle", "bytes/cycle", 1.0..=4096.0, Amounts;
         /// Clocks that it takes to fill a line.
         fill: Cycles = "l1.fill_cycles", "cycles", 0.0..=64.0, Amounts;
-        /// Lines that it can have on their way at once; 0 for any number.
+        /// Requests to the L2 that it can have on their way at once; 0 for any number.
         misses_in_flight: f64 = "l1.misses_in_flight", "count", 0.0..=1e5, Amounts;
         /// Memory instructions that can queue for it. A wave that finds them full is ready, not blocked.
         queue_depth: f64 = "l1.queue_instructions", "count", 0.0..=4096.0, Amounts;
@@ -342,13 +406,17 @@ parameters! {
         reach: Bytes = "tlb.reach_mib", "MiB", 0.0..=1e7, Amounts;
         /// Clocks that a translation miss adds.
         miss: Cycles = "tlb.miss_cycles", "cycles", 0.0..=1e4, Amounts;
+        /// Clocks between two translation misses of one compute unit.
+        miss_interval: Cycles = "tlb.miss_interval_cycles", "cycles", 0.0..=1e3, Amounts;
     }
     dram: Dram {
         /// Memory size.
         size: Bytes = "dram.size_gib", "GiB", 0.01..=1e6, Amounts;
         /// Peak memory bandwidth.
         bandwidth: GigabytesPerSecond = "dram.bandwidth_gbs", "GB/s", 0.01..=1e7, Amounts;
-        /// As `l2.hash`, for the channels of memory and of the last-level cache; `none` if they are the L2's.
+        /// Channels of memory and of the last-level cache, which share that bandwidth; 0 for as many as the L2 or the hash has.
+        channels: u32 = "dram.channels", "count", 0.0..=1024.0, Addresses;
+        /// As `l2.hash`, for those channels; `none` if it is the L2's.
         hash: ChannelHash = "dram.hash", "", 0.0..=0.0, Addresses;
         /// Time that an L2 miss adds to an L2 hit on an idle device.
         latency: Nanoseconds = "dram.latency_ns", "ns", 0.0..=1e5, Amounts;
@@ -404,8 +472,6 @@ parameters! {
         placement: Placement = "sim.placement", "", 0.0..=0.0, Simulator;
         /// Which line of the L1 or the L2 makes way: `lru`, `fifo` or `random`.
         replacement: Replacement = "sim.replacement", "", 0.0..=0.0, Simulator;
-        /// Requests to the L2 that one L1 can have in flight; 0 for any number.
-        l1_requests: u32 = "sim.l1_requests", "count", 0.0..=4096.0, Simulator;
         /// Misses that one L2 channel can have in flight; 0 for any number.
         l2_misses: u32 = "sim.l2_misses", "count", 0.0..=4096.0, Simulator;
         /// Clocks that it takes a wave to end, during which its last stores are acknowledged.
@@ -440,7 +506,5 @@ parameters! {
         lookups_per_access: f64 = "profile.lookups_per_access", "count", 1.0..=64.0, Amounts;
         /// Share of memory's recent traffic that still sets its efficiency 256 clocks later.
         traffic_retention: f64 = "sim.traffic_retention", "ratio", 0.0..=0.999, Simulator;
-        /// Share of a change in load that the clock follows in 256 clocks.
-        clock_response: f64 = "sim.clock_response", "ratio", 0.001..=1.0, Simulator;
     }
 }

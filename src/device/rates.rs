@@ -53,14 +53,14 @@ impl Device {
         Cycles(issued.sum(classes, |class| cycles[class].0))
     }
 
-    /// For how long an instruction of each class holds its SIMD, if other waves are there to use it.
+    /// For how long an instruction of each class holds its SIMD, if this share of the simplest find a partner.
     #[inline(always)]
-    pub(crate) fn held_by_class(&self) -> [Cycles; Class::ALL.len()] {
+    pub(crate) fn held_by_class(&self, pairing: f64) -> [Cycles; Class::ALL.len()] {
         let mut all = self.cycles_by_class();
         if self.issue.paired.0 > 0.0 {
             for class in Class::ALL.into_iter().filter(|class| class.is_pairable()) {
-                all[class as usize] =
-                    all[class as usize] * (self.issue.paired / self.issue.simple).min(1.0);
+                let saved = (1.0 - self.issue.paired / self.issue.simple).max(0.0);
+                all[class as usize] = all[class as usize] * (1.0 - saved * pairing);
             }
         }
         all

@@ -1,11 +1,13 @@
-//! The corrections that a mechanism has replaced. Only stored files may still give them.
+//! The keys that others have replaced. Only stored files may still give them.
 
 /// Each retired key, and the one that does its work.
-const RETIRED: [(&str, &str); 5] = [
+const RETIRED: [(&str, &str); 7] = [
     ("dram.stream_cost", "dram.row_cost_bytes"),
     ("dram.free_streams", "dram.row_bytes"),
     ("dram.isolated_cost", "dram.row_cost_bytes"),
     ("queueing.own_matrix_exponent", "matrix.overlap"),
+    ("sim.l1_requests", "l1.misses_in_flight"),
+    ("sim.clock_response", "power.cap_w"),
     ("profile.l2_imbalance", "l1.tag_banks"),
 ];
 

@@ -7,6 +7,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 const OVERRIDDEN: &str = "set by the user";
+const FACTOR_ON_ZERO: &str = "set by the user as a factor on 0";
 const BORROWED: &str = "assumed: as fitted on the";
 
 /// The kind of a value's source.
@@ -47,7 +48,7 @@ impl Source {
     pub fn parse(text: &str) -> Self {
         let provenance = match text {
             "" => Provenance::Unset,
-            OVERRIDDEN => Provenance::Overridden,
+            OVERRIDDEN | FACTOR_ON_ZERO => Provenance::Overridden,
             _ => (OPENINGS.into_iter())
                 .find(|(opening, _)| text.starts_with(opening))
                 .map_or(Provenance::Other, |(_, provenance)| provenance),
@@ -60,6 +61,15 @@ impl Source {
 
     pub fn overridden() -> Self {
         Self::parse(OVERRIDDEN)
+    }
+
+    /// That of a factor which could not change its key.
+    pub fn factor_on_zero() -> Self {
+        Self::parse(FACTOR_ON_ZERO)
+    }
+
+    pub fn is_factor_on_zero(&self) -> bool {
+        &*self.text == FACTOR_ON_ZERO
     }
 
     pub fn borrowed_from(device: &str) -> Self {

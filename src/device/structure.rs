@@ -63,7 +63,7 @@ structure! {
         interleave: u32,
         hash: ChannelHash,
     }
-    dram: Dram { hash: ChannelHash, bank_span: Bytes }
+    dram: Dram { channels: u32, hash: ChannelHash, bank_span: Bytes }
 }
 
 impl Structure {

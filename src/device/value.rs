@@ -1,6 +1,6 @@
 //! A parameter's value, as users write it and as a device stores it.
 
-use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds};
+use crate::units::{Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds, Picojoules, Watts};
 use derive_more::Display;
 use serde::Serialize;
 
@@ -93,4 +93,12 @@ macro_rules! quantity_fields {
     )*};
 }
 
-quantity_fields!(Bytes, Cycles, GigabytesPerSecond, Megahertz, Nanoseconds);
+quantity_fields!(
+    Bytes,
+    Cycles,
+    GigabytesPerSecond,
+    Megahertz,
+    Nanoseconds,
+    Picojoules,
+    Watts
+);

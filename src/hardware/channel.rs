@@ -3,7 +3,7 @@
 //! Memory is dealt to the channels in blocks of `l2.interleave_bytes`. The `xor` hash folds
 //! address bits 16, 21 and 30 and up into the block number, so that power-of-two strides spread.
 //! With several XCDs each has channels of its own, and this gives the channel within an XCD.
-//! Memory's channels are then others, which `dram.hash` picks.
+//! Memory has `dram.channels` of its own, among which `dram.hash` picks.
 //!
 //! Blind spots: this is the hash that AMD published for the MI200's memory channels, and it is
 //! taken to hold for the L2 and for the other cards. Physical addresses are taken to follow
@@ -35,10 +35,13 @@ pub(crate) fn set_run_bits(line_bits: u32, device: &Structure) -> u32 {
 
 /// Memory's channels, unless they are those of the L2.
 pub(crate) fn memory_channels(device: &Structure) -> Option<u32> {
-    match &device.dram.hash {
-        ChannelHash::None => None,
-        ChannelHash::Xor => Some(device.l2.channels),
-        ChannelHash::Masks(masks) => Some(1 << masks.len()),
+    let of_l2 = device.l2.channels;
+    match (&device.dram.hash, device.dram.channels) {
+        (ChannelHash::None, 0) => None,
+        (ChannelHash::None, own) if own == of_l2 && device.chip.dies == 1 => None,
+        (ChannelHash::Xor, 0) => Some(of_l2),
+        (ChannelHash::Masks(masks), 0) => Some(1 << masks.len()),
+        (_, own) => Some(own),
     }
 }
 
@@ -59,11 +62,23 @@ impl ChannelMap {
 
     /// To the [`memory_channels`].
     pub fn of_memory(device: &Structure) -> Option<Self> {
+        let channels = memory_channels(device)?;
+        let hash = match &device.dram.hash {
+            ChannelHash::None => &device.l2.hash,
+            own => own,
+        };
+        // Masks pick among a power of two of channels, so any other number of them is dealt to by XOR.
+        let fits = !matches!(hash, ChannelHash::Masks(masks) if 1 << masks.len() != channels);
         Some(Self::new(
-            &device.dram.hash,
-            memory_channels(device)?,
+            if fits { hash } else { &ChannelHash::Xor },
+            channels,
             device,
         ))
+    }
+
+    /// To the L2's channels, as if they had no hash.
+    pub fn unhashed(device: &Structure) -> Self {
+        Self::new(&ChannelHash::None, channels_per_xcd(device), device)
     }
 
     fn new(hash: &ChannelHash, channels: u32, device: &Structure) -> Self {

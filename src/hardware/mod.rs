@@ -9,8 +9,10 @@ pub(crate) mod issue;
 pub(crate) mod lds;
 pub(crate) mod llc;
 mod occupancy;
+pub(crate) mod power;
 pub(crate) mod retries;
 pub(crate) mod scoreboard;
 pub(crate) mod shape;
+pub(crate) mod translation;
 
 pub use occupancy::{Limiter, Occupancy};

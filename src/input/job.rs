@@ -3,7 +3,7 @@
 use super::Kernel;
 use crate::device::Device;
 use crate::trace::Dispatch;
-use crate::units::Nanoseconds;
+use crate::units::{Megahertz, Nanoseconds, Watts};
 use crate::{Error, LaunchKind, names};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -21,6 +21,10 @@ pub struct Job {
     pub launch: LaunchKind,
     /// The recorded duration. No prediction reads it.
     pub measured: Option<Nanoseconds>,
+    /// The mean power that a table recorded meanwhile. No prediction reads it.
+    pub measured_power: Option<Watts>,
+    /// The clock that it recorded, likewise.
+    pub measured_clock: Option<Megahertz>,
     /// The kernel, where its wave streams are known. Otherwise the work comes from `recorded`.
     pub kernel: Option<Kernel>,
     /// The dispatch, for a row of a trace.
@@ -69,6 +73,8 @@ impl Job {
             device: device.into(),
             launch: kernel.launch_kind(),
             measured: None,
+            measured_power: None,
+            measured_clock: None,
             kernel: Some(kernel),
             recorded: None,
             place: None,

@@ -8,7 +8,7 @@ use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, has_extension, read_text};
 use crate::kernel::Description;
 use crate::trace::table::{Row, Table, key};
-use crate::units::Nanoseconds;
+use crate::units::{Megahertz, Nanoseconds, Watts};
 use crate::{Arch, Error, Result};
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
@@ -16,7 +16,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// The columns that are no kernel's parameters.
-const OWN_COLUMNS: [&str; 4] = ["device", "kernel", "time_ns", "clock_mhz"];
+const OWN_COLUMNS: [&str; 6] = [
+    "device",
+    "kernel",
+    "time_ns",
+    "clock_mhz",
+    POWER,
+    SUSTAINED_CLOCK,
+];
+const POWER: &str = "measured_power_w";
+const SUSTAINED_CLOCK: &str = "measured_clock_mhz";
 
 /// The columns, singular or plural, that are for people and are not read.
 const NOTE_COLUMNS: [&str; 3] = ["note", "comment", "remark"];
@@ -109,6 +118,8 @@ impl Reader<'_> {
         let job = Job::new(kernel.with_all(&self.options.params), device);
         Ok(Job {
             measured: measured.transpose()?.flatten(),
+            measured_power: positive(row, header.find(POWER))?.map(Watts),
+            measured_clock: positive(row, header.find(SUSTAINED_CLOCK))?.map(Megahertz),
             place: Some((header.file.clone(), row.line())),
             launch: program
                 .as_ref()
@@ -161,15 +172,15 @@ impl Reader<'_> {
             None if name.is_empty() => Device::for_card(&Card::default())?,
             None => device_beside(self.folder, name)?,
         };
-        // A sibling that has more compute units, and is otherwise alike, is evidence for the same values.
+        // A sibling that differs only in how it is built is evidence for the same values.
         if let (true, Ok(named), Ok(fitted)) = (
             self.options.calibrating,
-            Device::shipped(name),
+            device_beside(self.folder, name),
             Device::shipped(device.name()),
-        ) && named.chip.dies == device.chip.dies
-            && fitted.chip.cus == device.chip.cus
+        ) && (named.arch(), named.chip.dies) == (device.arch(), device.chip.dies)
+            && fitted.build_beside(&device).is_empty()
         {
-            device.chip.cus = named.chip.cus;
+            device.rebuild(&named.build_beside(&device));
         }
         if !clock.is_empty() {
             device.set_from(
@@ -182,11 +193,21 @@ impl Reader<'_> {
     }
 }
 
-/// A measured duration, or `None` for an empty cell.
-pub(super) fn time(row: &Row, column: usize) -> Result<Option<Nanoseconds>> {
+/// A measured quantity, or `None` for an empty cell or no column.
+fn positive(row: &Row, column: Option<usize>) -> Result<Option<f64>> {
+    let Some(column) = column else {
+        return Ok(None);
+    };
     row.refuse_thousands(column)?;
     match row.number(column)? {
         Some(..=0.0) => Err(row.error_in(column, "is not above 0")),
+        number => Ok(number),
+    }
+}
+
+/// A measured duration, or `None` for an empty cell.
+pub(super) fn time(row: &Row, column: usize) -> Result<Option<Nanoseconds>> {
+    match positive(row, Some(column))? {
         Some(time) if !POSSIBLE_NS.contains(&time) => {
             Err(row.error_in(column, "is not a kernel's duration in nanoseconds"))
         }

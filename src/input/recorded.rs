@@ -51,6 +51,8 @@ pub(super) fn workload(
 
     let mut recogniser = Recogniser::default();
     let job = |(dispatch, kernel): (Dispatch, Option<Kernel>)| Job {
+        measured_power: None,
+        measured_clock: None,
         device: devices[&dispatch.card].clone(),
         // A comparison must not depend on which kernel comes first.
         launch: match dispatch.first && !options.comparing {

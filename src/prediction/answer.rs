@@ -3,10 +3,13 @@
 use super::{Simulation, Stalls, Uncertainty, Unit, Utilisation};
 use crate::device::Device;
 use crate::hardware::Occupancy;
-use crate::units::{Bytes, Nanoseconds};
+use crate::units::{Bytes, Joules, Megahertz, Nanoseconds, Watts};
 use crate::work::{Activity, ReuseMethod};
 use serde::Serialize;
 use std::sync::Arc;
+
+/// From this share of the cap on, a launch is held down by it.
+const AT_CAP: f64 = 0.99;
 
 /// An engine's answer for one launch.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -15,6 +18,12 @@ pub struct Prediction {
     /// The duration of the dispatch.
     #[serde(rename = "predicted_ns")]
     pub time: Nanoseconds,
+    /// The clock that the card sustains meanwhile.
+    #[serde(rename = "clock_mhz")]
+    pub clock: Megahertz,
+    /// The mean power that it draws; `None` if the device has no `power.*` keys.
+    #[serde(rename = "power_w")]
+    pub power: Option<Watts>,
     /// What limits it.
     pub bound: Unit,
     /// How busy each unit is.
@@ -40,6 +49,17 @@ pub struct Prediction {
 }
 
 impl Prediction {
+    /// The energy that the card draws meanwhile, its idle power included.
+    pub fn energy(&self) -> Option<Joules> {
+        Some(self.power? * self.time)
+    }
+
+    /// Whether the power cap lowers its clock.
+    pub fn is_capped(&self, device: &Device) -> bool {
+        let cap = device.power.cap;
+        cap.0 > 0.0 && self.power.is_some_and(|power| power >= cap * AT_CAP)
+    }
+
     /// Bytes that the work-items load and store. A profile does not tell.
     pub fn useful_bytes(&self) -> Option<Bytes> {
         self.activity.useful

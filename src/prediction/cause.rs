@@ -46,6 +46,7 @@ pub(crate) enum Cause {
     DramStrides,
     Translation,
     ChannelHash,
+    HiddenConflicts,
     BankMapping,
     NearCapacity,
     PartialWrites,
@@ -59,6 +60,7 @@ pub(crate) enum Cause {
     LdsFloatSums,
     Fences,
     TurnTaking,
+    Power,
     // What the analysis could see
     RealData,
     AssumedData,
@@ -66,7 +68,6 @@ pub(crate) enum Cause {
     // Values borrowed from another card
     BorrowedMechanisms,
     FixedCost,
-    ClockDroop,
     L2Rate,
     XcdLinks,
     CardSpread,
@@ -91,7 +92,7 @@ impl Cause {
     }
 
     /// The least and the most that its work may cost, over what the model says.
-    pub(super) fn factors(self) -> [f64; 2] {
+    pub fn factors(self) -> [f64; 2] {
         let Facts { low, high, .. } = *self.facts();
         [low, high].map(|factor| factor.expect("a cause that is weighed has factors"))
     }
@@ -105,10 +106,7 @@ impl Cause {
     /// excuses none of that calibration's errors.
     pub fn is_borrowed(self) -> bool {
         use Cause::*;
-        matches!(
-            self,
-            BorrowedMechanisms | FixedCost | ClockDroop | L2Rate | XcdLinks
-        )
+        matches!(self, BorrowedMechanisms | FixedCost | L2Rate | XcdLinks)
     }
 }
 

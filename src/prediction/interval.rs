@@ -115,12 +115,13 @@ impl Prediction {
 
 impl Prediction {
     /// The share of its time that its work takes at the card's peak rates, even on the lightest data.
-    fn share_at_peak(&self, device: &Device) -> f64 {
+    pub(crate) fn share_at_peak(&self, device: &Device) -> f64 {
         let known = &self.activity;
         let moved = known.dram.unwrap_or_default().total() * (1.0 - known.cached.unwrap_or(0.0));
         let arithmetic = known.instructions.as_ref().map_or(Cycles(0.0), |issued| {
             let matrix = matrix_cycles(issued, device, |_| true).unwrap_or_default();
-            vector_cycles(issued, device).max(matrix) / f64::from(device.chip.cus * device.cu.simds)
+            vector_cycles(issued, 1.0, device).max(matrix)
+                / f64::from(device.chip.cus * device.cu.simds)
         });
         let least = (moved / device.dram.bandwidth).max(arithmetic.at(device.chip.clock));
         let guess = self

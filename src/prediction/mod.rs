@@ -3,6 +3,7 @@
 mod answer;
 mod cause;
 mod counters;
+mod inert;
 mod interval;
 mod simulation;
 mod uncertainties;

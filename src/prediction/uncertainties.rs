@@ -15,7 +15,7 @@
 
 use super::cause::{Cause, noticeable};
 use super::{Prediction, Uncertainty, Unit};
-use crate::device::Device;
+use crate::device::{ChannelHash, Device, Spread};
 use crate::hardware::issue::release_cycles;
 use crate::work::{Caveat, Demand, Instructions, Locality, Origin};
 
@@ -34,7 +34,19 @@ impl Prediction {
         for uncertainty in uncertainties(&self, demand, device) {
             self.widen(uncertainty, device);
         }
+        if let Some(hidden) = hidden_conflicts(&self, demand, device) {
+            self.rest_on(hidden, device);
+        }
         self
+    }
+
+    /// Adds an uncertainty, and calls it unvalidated however little it widens the interval.
+    fn rest_on(&mut self, uncertainty: Uncertainty, device: &Device) {
+        let label = uncertainty.cause;
+        self.widen(uncertainty, device);
+        if !self.unvalidated.contains(&label) {
+            self.unvalidated.push(label);
+        }
     }
 
     /// Adds how far the time moves on other data: by these factors, or by the usual ones where the kernel
@@ -48,13 +60,8 @@ impl Prediction {
         let cause = Cause::AssumedData;
         let [light, heavy] = [0, 1].map(|end| factors[end].unwrap_or(cause.factors()[end]));
         let (low, high) = (light.min(heavy).min(1.0), light.max(heavy).max(1.0));
-        let guess = Uncertainty::new(cause, low, high);
-        let label = guess.cause;
-        self.widen(guess, device);
         // Two trials do not show that no data could move the time.
-        if !self.unvalidated.contains(&label) {
-            self.unvalidated.push(label);
-        }
+        self.rest_on(Uncertainty::new(cause, low, high), device);
         if high / low > cause.threshold() {
             let sentence = format!("the time depends on data: {remedy}");
             self.warnings.insert(0, sentence.clone());
@@ -112,6 +119,20 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
         uncertainties.push(weigh(Cause::ReadInPart, 1.0, 1.0));
     }
     uncertainties
+}
+
+/// Where the L2's busiest channel would hold the launch up, were it not for the hash.
+fn hidden_conflicts(answer: &Prediction, demand: &Demand, device: &Device) -> Option<Uncertainty> {
+    let Origin::Streams { locality, .. } = &demand.origin else {
+        return None;
+    };
+    let (cause, spared) = (
+        Cause::HiddenConflicts,
+        locality.unhashed_imbalance / locality.l2_imbalance,
+    );
+    let slowdown = busy(answer, &[Unit::L2, Unit::Dram]) * spared;
+    (device.l2.hash == ChannelHash::Xor && slowdown >= cause.threshold())
+        .then(|| weigh(cause, 1.0, excess(slowdown, 1.0)))
 }
 
 /// For this share of the accesses.
@@ -176,17 +197,17 @@ fn of_addresses(
 }
 
 /// What a device's own recordings say nothing of, so that it has another card's value.
-fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
+fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 4] {
     let (durations, borrows) = (answer.activity.durations, |key| {
         f64::from(device.borrows(key))
     });
     let fixed = (1.0 - durations.busy / durations.elapsed).max(0.0);
-    let arithmetic = busy(answer, &[Unit::Valu, Unit::Matrix]);
-    let is_sibling = device
-        .record
-        .interval
-        .values()
-        .all(|fit| fit.device != device.name());
+    let has_other_dies = |fit: &Spread| {
+        let mut cards = Device::all_shipped().iter();
+        fit.device != device.name()
+            && !cards.any(|card| card.name() == fit.device && card.chip.dies == device.chip.dies)
+    };
+    let is_sibling = device.record.interval.values().all(has_other_dies);
     let is_narrow = device.record.held_out.len() < ENOUGH_FOLDS;
     let unlike = borrows("dram.merge_cost_bytes")
         * f64::from(is_narrow)
@@ -197,7 +218,6 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 5] {
     [
         weigh(Cause::BorrowedMechanisms, 1.0, unlike),
         weigh(Cause::FixedCost, 1.0, fixed * borrows("launch.warm_ns")),
-        weigh(Cause::ClockDroop, arithmetic, borrows("clock_droop")),
         weigh(Cause::L2Rate, l2, borrows("l2.efficiency") * not_atomic),
         weigh(Cause::XcdLinks, llc, is_sibling.into()),
     ]

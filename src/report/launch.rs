@@ -3,7 +3,7 @@
 use super::limit::{self, beyond_l2};
 use super::table::Table;
 use super::text::{
-    bar, bytes, count, counted, duration, figures, or_unknown, percent, signed_percent,
+    bar, bytes, count, counted, duration, energy, figures, or_unknown, percent, signed_percent,
 };
 use super::{groups, occupancy, plain};
 use crate::device::Device;
@@ -61,6 +61,10 @@ fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
         ("time", Some(or_unknown(answer, time))),
         ("measured", measured),
         ("limited by", answer.map(limit::sentence)),
+        (
+            "power",
+            answer.and_then(|answer| power(answer, &job.device)),
+        ),
         ("device with", groups::overrides(std::slice::from_ref(row))),
         ("launch", launch),
         (
@@ -88,6 +92,24 @@ fn shortfall(job: &Job, held: &Occupancy) -> Option<String> {
         let waves = counted(waves as usize, "wave");
         format!("; but the launch has only {waves} for {cus} CUs")
     })
+}
+
+fn power(prediction: &Prediction, device: &Device) -> Option<String> {
+    let (power, clock) = (prediction.power?, prediction.clock.0);
+    let assumed = if device.has_recorded_power() {
+        ""
+    } else {
+        " (assumed)"
+    };
+    let capped = match prediction.is_capped(device) {
+        true => ", to which the power cap lowers it",
+        false => "",
+    };
+    let energy = energy(prediction.energy()?);
+    Some(format!(
+        "{:.0} W{assumed} and {energy}, with a clock of {clock:.0} MHz{capped}",
+        power.0
+    ))
 }
 
 fn traffic(prediction: &Prediction) -> Option<String> {

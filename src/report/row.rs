@@ -8,7 +8,7 @@ use crate::prediction::{
 };
 use crate::study::Advice;
 use crate::trace::WaveShares;
-use crate::units::Nanoseconds;
+use crate::units::{Joules, Megahertz, Nanoseconds, Watts};
 use indexmap::IndexMap;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -57,6 +57,13 @@ impl Serialize for PredictedCounters<'_> {
     }
 }
 
+pub(super) fn power_basis(device: &Device) -> &'static str {
+    match device.has_recorded_power() {
+        true => "recorded",
+        false => "assumed",
+    }
+}
+
 /// A job and its prediction.
 #[derive(Serialize)]
 pub(super) struct PredictedRow<'a> {
@@ -78,6 +85,15 @@ pub(super) struct PredictedRow<'a> {
     pub low_ns: Option<Nanoseconds>,
     pub high_ns: Option<Nanoseconds>,
     pub interval: Option<IntervalBasis>,
+    pub power_w: Option<Watts>,
+    pub energy_j: Option<Joules>,
+    pub clock_mhz: Option<Megahertz>,
+    /// Whether the device's watts are `recorded` or `assumed`.
+    pub power_basis: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measured_power_w: Option<Watts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measured_clock_mhz: Option<Megahertz>,
     pub bound: Option<Unit>,
     pub utilisation: Option<Utilisation>,
     pub stalls: Option<Stalls>,
@@ -121,6 +137,14 @@ impl<'a> PredictedRow<'a> {
             low_ns: interval.map(|interval| interval.low),
             high_ns: interval.map(|interval| interval.high),
             interval: interval.map(|interval| interval.basis()),
+            power_w: prediction.and_then(|answer| answer.power),
+            energy_j: prediction.and_then(Prediction::energy),
+            clock_mhz: prediction.map(|answer| answer.clock),
+            power_basis: prediction
+                .and_then(|answer| answer.power)
+                .map(|_| power_basis(&job.device)),
+            measured_power_w: job.measured_power,
+            measured_clock_mhz: job.measured_clock,
             bound: prediction.map(|answer| answer.bound),
             utilisation: prediction.map(|answer| answer.utilisation),
             stalls: prediction.and_then(Prediction::stalls),

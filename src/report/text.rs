@@ -1,6 +1,6 @@
 //! Numbers and names as people read them.
 
-use crate::units::{Bytes, Nanoseconds};
+use crate::units::{Bytes, Joules, Nanoseconds};
 use std::borrow::Cow;
 
 /// What stands in a table for a value that is not known.
@@ -33,6 +33,16 @@ pub(super) fn duration(time: Nanoseconds) -> String {
     let value = time / size;
     let decimals = (3.0 - value.max(1.0).log10().floor()).max(0.0) as usize;
     format!("{value:.decimals$} {unit}")
+}
+
+/// An energy to three figures, likewise.
+pub(super) fn energy(energy: Joules) -> String {
+    let units = [(1e3, "kJ"), (1.0, "J"), (1e-3, "mJ")];
+    let fitting = units
+        .into_iter()
+        .find(|&(size, _)| rounded(energy.0, 3) >= size);
+    let (size, unit) = fitting.unwrap_or((1e-6, "µJ"));
+    format!("{} {unit}", figures(energy.0 / size, 3))
 }
 
 /// A value in some form, or the mark for an unknown one.

@@ -1,9 +1,11 @@
 //! From a run's tallies to a prediction.
 
+use super::clock::Clock;
 use super::machine::Outcome;
 use super::memory;
 use super::sampling::Estimate;
 use super::setup::Setup;
+use crate::device::Device;
 use crate::hardware::dispatch::{busiest_cu_workgroups, dispatch_busy, with_overhead, xcds_in_use};
 use crate::hardware::issue::scalar_cycles;
 use crate::hardware::{Occupancy, lds};
@@ -25,7 +27,7 @@ const RAN_OUT: &str = "the simulator's work budget ran out before a steady state
     the rest was extrapolated in proportion to its events, which is rough";
 
 /// For how long the busiest instance of each unit is in use.
-fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
+pub(super) fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
     let (device, launch) = (setup.device, setup.program.launch());
     let Outcome {
         work,
@@ -57,17 +59,9 @@ fn busy(setup: &Setup<'_>, outcome: &Outcome) -> PerUnit<Cycles> {
     busy
 }
 
-/// How long the waves take at the clock that their load allows, and how long the dispatch takes.
-fn duration(setup: &Setup<'_>, outcome: &Outcome) -> (Nanoseconds, Nanoseconds) {
-    let (device, work, clock) = (setup.device, &outcome.work, setup.device.chip.clock);
-    let simds = f64::from(device.chip.cus * device.cu.simds);
-    let arithmetic = work.vector_busy.max(work.matrix_busy) / simds;
-    let clocks = if setup.waits_for_flush() {
-        outcome.busy + outcome.flushing
-    } else {
-        outcome.busy
-    };
-    let running = (clocks + arithmetic * device.chip.clock_droop).at(clock);
+/// How long the waves take, and how long the dispatch takes.
+fn duration(setup: &Setup<'_>, clock: &Clock, device: &Device) -> (Nanoseconds, Nanoseconds) {
+    let running = clock.running.at(device.chip.clock);
     let hidden = match setup.kind {
         LaunchKind::Queued => device.sim.queued_overlap.min(device.launch.queued),
         LaunchKind::Cold | LaunchKind::Warm => Nanoseconds(0.0),
@@ -75,7 +69,7 @@ fn duration(setup: &Setup<'_>, outcome: &Outcome) -> (Nanoseconds, Nanoseconds) 
     (running, with_overhead(running - hidden, setup.kind, device))
 }
 
-fn activity(setup: &Setup<'_>, estimate: &Estimate, time: Nanoseconds) -> Activity {
+fn activity(setup: &Setup<'_>, estimate: &Estimate, elapsed: Cycles) -> Activity {
     let (device, launch, outcome) = (setup.device, setup.program.launch(), &estimate.outcome);
     let Outcome {
         work,
@@ -126,7 +120,7 @@ fn activity(setup: &Setup<'_>, estimate: &Estimate, time: Nanoseconds) -> Activi
         channel_imbalance: Some(spread.l2.imbalance()),
         useful: Some(work.useful),
         durations: Durations {
-            elapsed: time.at(device.chip.clock),
+            elapsed,
             busy: outcome.busy,
             cu_busy: estimate.cu_busy,
             waves: tally.wave,
@@ -161,10 +155,16 @@ fn warnings(setup: &Setup<'_>, estimate: &Estimate) -> Vec<String> {
     warnings
 }
 
-pub(super) fn prediction(setup: &Setup<'_>, estimate: Estimate) -> Prediction {
-    let (device, outcome) = (setup.device, &estimate.outcome);
+pub(super) fn prediction(
+    setup: &Setup<'_>,
+    estimate: Estimate,
+    clock: &Clock,
+    device: &Device,
+) -> Prediction {
+    let outcome = &estimate.outcome;
     let (busy, elapsed) = (busy(setup, outcome), outcome.busy + outcome.flushing);
-    let (running, time) = duration(setup, outcome);
+    let (running, time) = duration(setup, clock, device);
+    let point = (clock.load).operating_point((clock.stretch, clock.running), time, device);
     let (mut utilisation, mut bound) = (Utilisation::default(), Unit::Latency);
     let mut busiest = SATURATED;
     for &unit in Unit::RATED {
@@ -178,6 +178,8 @@ pub(super) fn prediction(setup: &Setup<'_>, estimate: Estimate) -> Prediction {
     let mut prediction = Prediction {
         depends_on_data: None,
         time,
+        clock: point.clock,
+        power: point.power,
         bound: if time > running * 2.0 {
             Unit::Launch
         } else {
@@ -188,7 +190,7 @@ pub(super) fn prediction(setup: &Setup<'_>, estimate: Estimate) -> Prediction {
         unvalidated: Vec::new(),
         uncertainties: Vec::new(),
         warnings: warnings(setup, &estimate),
-        activity: activity(setup, &estimate, time).into(),
+        activity: activity(setup, &estimate, time.at(point.clock)).into(),
         reuse_method: None,
         simulation: Some(Box::new(simulation(estimate))),
     };

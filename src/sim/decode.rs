@@ -3,12 +3,14 @@
 //! Consecutive instructions of one pipe become a single step, so events do not grow with the
 //! length of a run of arithmetic.
 
+use super::dispatch::Layout;
 use super::options::Options;
 use super::port::Pipe;
 use super::tally::{LOADS, STORES};
 use super::work::Work;
 use crate::device::Device;
 use crate::hardware::issue::matrix_blocks_vector;
+use crate::hardware::issue::pairing;
 use crate::hardware::shape::{Shape, Shapes};
 use crate::units::{Bytes, Cycles};
 use crate::work::{Access, AccessKind, Class, MatrixInput, Op, Space, Wait, WaveStream};
@@ -121,13 +123,13 @@ pub(super) struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(device: &'a Device, options: Options) -> Self {
+    pub fn new(device: &'a Device, layout: Layout, options: Options) -> Self {
         Self {
             device,
             options,
             shapes: Shapes::new(device.structure()),
             clocks: device.cycles_by_class(),
-            held: device.held_by_class(),
+            held: device.held_by_class(pairing(layout.waves_per_cu(), device)),
             events: 0,
             stream_steps: 0,
             work: Work::default(),

@@ -45,6 +45,11 @@ impl Layout {
         }
     }
 
+    /// The waves of the busiest compute unit.
+    pub fn waves_per_cu(&self) -> f64 {
+        (self.resident.div_ceil(self.cus as u64) * self.waves as u64) as f64
+    }
+
     /// The place of a wave among those of its compute unit, which go to the SIMDs in turn.
     pub fn wave_slot_of(&self, wave: usize) -> usize {
         wave / self.waves / self.cus * self.waves + wave % self.waves

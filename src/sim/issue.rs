@@ -234,7 +234,6 @@ impl Machine<'_> {
                         .push(Step::Run(pipe, run - turn, shared));
                 }
                 if pipe == Pipe::Vector {
-                    self.power.vector += held;
                     let matrix = &mut self.ports[own.wave.simd_ports + Pipe::Matrix as usize];
                     if matrix.free_at > now {
                         matrix.free_at +=
@@ -293,7 +292,6 @@ impl Machine<'_> {
         }
         let hold = Cycles(hold.into());
         let (busy, held) = (each * f64::from(taken), hold * f64::from(taken));
-        self.power.matrix += busy;
         self.ports[port].free_at = now + busy;
         let vector = &mut self.ports[own.wave.simd_ports + Pipe::Vector as usize];
         vector.free_at = vector.free_at.max(now) + held;

@@ -2,7 +2,7 @@
 //!
 //! An instruction holds the unit for the clocks that coalescing gives it. Loads allocate; stores
 //! and atomics write through. Data returns in the order of the instructions, whichever wave they
-//! are from, so a hit waits for the misses ahead of it. With `sim.l1_requests` in flight the unit
+//! are from, so a hit waits for the misses ahead of it. With `l1.misses_in_flight` in flight the unit
 //! finishes its instruction and then stops. So it does when all ways of a set wait for their lines. A
 //! non-temporal or coherent load passes the cache by.
 //!
@@ -112,7 +112,7 @@ impl L1 {
                 device.sim.replacement,
             ),
             line_bits: l1_line_bytes(&device.structure()).ilog2(),
-            mshrs: Mshrs::new(device.sim.l1_requests),
+            mshrs: Mshrs::new(device.l1.misses_in_flight.ceil() as u32),
             pending_ways: vec![Mshrs::new(sets.ways as u32); sets.count as usize],
             sets,
             latest: Default::default(),
@@ -138,7 +138,12 @@ impl L1 {
         } else {
             shape.l1.cycles
         };
+        let translating = l2
+            .tlb
+            .busy(shape.blocks_at(origin).map(|block| block.address));
+        let room = room.later(now + translating);
         let side = &mut tally.caches[usize::from(shape.kind != AccessKind::Load)];
+        side.l1_busy += (translating - held).later(Cycles(0.0));
         side.blocks += shape.blocks.len() as f64;
         side.l1_busy += held - shape.l1.cycles;
         side.l1_full += (room - now - held).later(Cycles(0.0));

@@ -7,7 +7,6 @@ use super::l1::L1;
 use super::l2::L2;
 use super::memory::Conditions;
 use super::port::{Pipe, Port};
-use super::power::Power;
 use super::setup::Setup;
 use super::spread::Spread;
 use super::tally::Tally;
@@ -108,7 +107,6 @@ pub(super) struct Machine<'a> {
     pub ports: Vec<Port>,
     pub l1s: Vec<L1>,
     pub l2: L2<'a>,
-    pub power: Power,
     pub tally: Tally,
     pub recorder: Option<Recorder>,
     spread: Spread,
@@ -162,7 +160,7 @@ impl<'a> Machine<'a> {
             now: Cycles(0.0),
             next_epoch: EPOCH,
             dispatcher: Dispatcher::new(device, layout),
-            decoder: Decoder::new(device, setup.options),
+            decoder: Decoder::new(device, layout, setup.options),
             slots: vec![WorkgroupSlot::default(); layout.slots],
             waves: (0..waves).map(wave).collect(),
             ports: vec![Port::default(); ports],
@@ -171,7 +169,6 @@ impl<'a> Machine<'a> {
                 .collect(),
             spread: Spread::new(&l2),
             l2,
-            power: Power::default(),
             tally: Tally::default(),
             recorder: setup
                 .options
@@ -209,9 +206,7 @@ impl<'a> Machine<'a> {
 
     fn sample_device(&mut self) {
         interrupt::check();
-        self.l2
-            .memory
-            .adjust(self.power.adjust(self.now, self.device));
+        self.l2.memory.adjust();
         self.spread.watch(&self.l2);
         self.record();
     }

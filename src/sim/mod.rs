@@ -6,6 +6,7 @@
 //! those. It runs on one thread and draws on nothing but its input, so a rerun gives the same bits.
 
 mod answer;
+mod clock;
 mod decode;
 mod dispatch;
 mod event_queue;
@@ -17,7 +18,6 @@ mod memory;
 mod mshr;
 mod options;
 mod port;
-mod power;
 mod sampling;
 mod sets;
 mod setup;
@@ -39,7 +39,11 @@ use crate::device::Device;
 use crate::prediction::Prediction;
 use crate::units::Bytes;
 use crate::work::{LaunchKind, Program};
+use clock::Clock;
 use setup::Setup;
+
+/// The most runs in search of the clock.
+const MOST_RUNS: usize = 3;
 
 /// Simulates one launch, after others have `displaced` its data by so much.
 ///
@@ -52,9 +56,18 @@ pub(crate) fn simulate(
     (kind, displaced): (LaunchKind, Bytes),
     options: Options,
 ) -> Result<Prediction> {
-    let setup = Setup {
-        displaced,
-        ..Setup::new(program, device, kind, options)?
-    };
-    Ok(answer::prediction(&setup, sampling::estimate(&setup)?))
+    let (mut slowed, mut runs) = (device.clone(), 1);
+    loop {
+        let setup = Setup {
+            displaced,
+            ..Setup::new(program, &slowed, kind, options)?
+        };
+        let estimate = sampling::estimate(&setup)?;
+        let busy = answer::busy(&setup, &estimate.outcome);
+        let clock = Clock::of(&setup, &estimate.outcome, &busy, device);
+        if !clock.needs_another_run || runs == MOST_RUNS {
+            return Ok(answer::prediction(&setup, estimate, &clock, device));
+        }
+        (slowed.chip.clock, runs) = (device.chip.clock / clock.stretch, runs + 1);
+    }
 }

@@ -58,13 +58,16 @@ impl Engine {
         let mut kernel = demand.clone();
         kernel.caveats.retain(|caveat| !caveat.is_of_sampling());
         let mut answer = answer.with_uncertainties(&kernel, device);
+        answer.note_inert_keys(demand, device, kind);
         let Ok(other) = analytic::time(demand, device, kind) else {
             return Ok(answer);
         };
         analytic::try_guesses(&mut answer, other, demand, device, kind);
         // A run shows one placement, and the card may choose another.
-        if let Some(placement) = analytic::placement(demand, device, kind, other)? {
-            answer.widen(placement, device);
+        let placement = analytic::placement(demand, device, kind, other)?;
+        let power = analytic::power_uncertainty(demand, device, kind, &answer)?;
+        for uncertainty in placement.into_iter().chain(power) {
+            answer.widen(uncertainty, device);
         }
         // The held-out errors are those of the equations, so the interval must reach their answer.
         if !device.has_errors_of(Evidence::Simulation) {

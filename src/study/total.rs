@@ -1,7 +1,7 @@
 //! The launches of a run, summed into one prediction.
 
 use crate::prediction::{Cause, PerUnit, Prediction, Uncertainty, Unit};
-use crate::units::{Bytes, Nanoseconds};
+use crate::units::{Bytes, Cycles, Joules, Nanoseconds};
 use crate::work::Activity;
 use crate::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
@@ -13,6 +13,8 @@ pub(super) struct Total {
     longest: Option<Prediction>,
     launches: usize,
     time: Nanoseconds,
+    clocks: Cycles,
+    energy: Joules,
     /// The time of the launches that each unit limits, and the time for which it is busy.
     limited: PerUnit<Nanoseconds>,
     busy: PerUnit<Option<Nanoseconds>>,
@@ -40,6 +42,8 @@ impl Total {
 
     pub fn add(&mut self, launch: Prediction) {
         self.time += launch.time;
+        self.clocks += launch.time.at(launch.clock);
+        self.energy += launch.energy().unwrap_or_default();
         self.limited[launch.bound] += launch.time;
         for &unit in Unit::RATED {
             if let Some(share) = launch.utilisation.of(unit) {
@@ -75,6 +79,8 @@ impl Total {
         }
         (sum.simulation, sum.reuse_method) = (None, None);
         sum.time = self.time;
+        sum.clock = self.clocks / self.time;
+        sum.power = sum.power.and(Some(self.energy / self.time));
         sum.activity = self.activity.into();
         let uncertainties = self.uncertainties.into_iter().map(|(cause, [less, more])| {
             Uncertainty::new(cause, 1.0 - less / self.time, 1.0 + more / self.time)

@@ -223,6 +223,8 @@ pub(crate) struct Locality {
     pub extent: Bytes,
     /// The pages that the requests in flight fall on.
     pub pages: Bytes,
+    /// The pages that the lanes of the mean memory instruction fall on.
+    pub pages_per_access: f64,
     /// Buffers, or far-apart parts of one, that a wave reaches.
     pub streams: f64,
     /// The busiest channel's load among the requests in flight, over an even share.
@@ -232,6 +234,8 @@ pub(crate) struct Locality {
     pub write_imbalance: f64,
     /// The same among those that go on to memory.
     pub dram_imbalance: f64,
+    /// The L2's, if its channels had no hash.
+    pub unhashed_imbalance: f64,
     /// The turns on the line that takes most atomics, for each atomic request.
     pub hot_line: f64,
     /// How many times fuller than an even share the sets are that new lines enter.

@@ -87,7 +87,7 @@ fn a_deeper_queue_turns_ready_waves_into_blocked_ones_and_leaves_the_time() {
 fn saturated_memory_holds_as_many_requests_as_the_l1s_can_send() {
     for engine in ["analytic", "sim"] {
         let row = first_row(&format!(
-            "predict mixbench --param iterations=0 --device mi210 --engine {engine} --set sim.l1_requests=100"
+            "predict mixbench --param iterations=0 --device mi210 --engine {engine} --set l1.misses_in_flight=100"
         ));
         let in_flight =
             number(&row["counters"][READ_LATENCY]) / number(&row["counters"]["SQ_BUSY_CU_CYCLES"]);

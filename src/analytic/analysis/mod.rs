@@ -129,6 +129,7 @@ fn spread_of(glimpses: &Glimpses<'_>, totals: &Totals) -> Result<Locality> {
         read_imbalance: uneven(channels.reads),
         write_imbalance: uneven(channels.writes),
         dram_imbalance: uneven(channels.dram),
+        unhashed_imbalance: uneven(channels.unhashed),
         set_imbalance: uneven(conflicts.l2_set_imbalance),
         channel_shares: shares.repeat((device.l2.channels / channels_per_xcd(device)) as usize),
         ..Locality::default()
@@ -144,6 +145,7 @@ fn with_reuse(spread: Locality, found: Findings, totals: &Totals, line: Bytes) -
         method: found.method,
         useful: totals.useful,
         pages: spread.pages + scattered,
+        pages_per_access: totals.translations / totals.instructions.memory().max(1.0),
         streams: totals.streams,
         l1_crowding: totals.conflict_misses / totals.l1.read_requests.max(1.0),
         turns: totals.turns,

@@ -6,11 +6,11 @@
 
 use super::glimpse::{Glimpse, Glimpses};
 use super::reuse::LineShape;
-use super::totals::PAGE_BITS;
 use crate::Result;
 use crate::device::Structure;
 use crate::hardware::channel::{ChannelMap, channels_per_xcd, memory_channels, set_run_bits};
 use crate::hardware::dram::{bank_of, banks};
+use crate::hardware::translation::PAGE_BITS;
 use crate::statistics::modulo;
 use crate::units::Bytes;
 use crate::work::AccessKind;
@@ -36,6 +36,8 @@ pub(super) struct Imbalances {
     pub reads: f64,
     pub writes: f64,
     pub dram: f64,
+    /// What the L2's would be if its channels had no hash.
+    pub unhashed: f64,
 }
 
 pub(super) struct Spread {
@@ -194,6 +196,7 @@ impl Spread {
             reads,
             writes,
             dram,
+            ..
         } = first.channels;
         if [l2, reads, writes, dram] == [1.0; 4] || first.l2.complete {
             return Ok(first);
@@ -228,11 +231,12 @@ impl Spread {
         let channels = channels_per_xcd(device) as usize;
         let complete = waves <= 2 * SAMPLED_WAVES;
         let loads = |channels| ChannelLoad::new(channels, complete);
-        let [mut l2, mut reads, mut writes] = [channels; 3].map(loads);
+        let [mut l2, mut reads, mut writes, mut unhashed] = [channels; 4].map(loads);
         let mut dram = loads(memory_channels(device).map_or(channels, |own| own as usize));
         let (mut sets, mut l1_sets) = (loads(l2_sets(device)), loads(device.l1.tag_banks as usize));
         let mut banks = [(); 2].map(|()| vec![0.0; banks(device)]);
         let (in_l2, in_memory) = (ChannelMap::of_l2(device), ChannelMap::of_memory(device));
+        let without_hash = ChannelMap::unhashed(device);
         let (mut pages, stage) = (
             FxHashSet::default(),
             glimpses.dispatch.stages(workgroups.clone()),
@@ -255,6 +259,7 @@ impl Spread {
                     let channel = in_l2.channel(block.address);
                     l2.wave[channel] += past_l1;
                     of_kind.wave[channel] += past_l1;
+                    unhashed.wave[without_hash.channel(block.address)] += past_l1;
                     dram.wave[in_memory
                         .as_ref()
                         .map_or(channel, |own| own.channel(block.address))] += past_l2;
@@ -269,7 +274,7 @@ impl Spread {
             }
             l1_sets.add_l1_misses(&glimpse, device);
             sets.add_l2_misses(&glimpse, device);
-            for load in [&mut l2, &mut reads, &mut writes, &mut dram] {
+            for load in [&mut l2, &mut reads, &mut writes, &mut dram, &mut unhashed] {
                 load.end_wave();
             }
         }
@@ -279,6 +284,7 @@ impl Spread {
                 reads: reads.imbalance(),
                 writes: writes.imbalance(),
                 dram: dram.imbalance(),
+                unhashed: unhashed.imbalance(),
             },
             l2,
             l2_sets: sets.imbalance(),

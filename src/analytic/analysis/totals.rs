@@ -2,6 +2,7 @@
 
 use super::compute_unit::Replay;
 use super::walk::{Event, Log, Request};
+use crate::hardware::translation::{PAGE_BITS, pages_of};
 use crate::units::Bytes;
 use crate::work::{
     AccessKind, BLOCK_BYTES, BUFFER_BITS, Extents, Instructions, L1Traffic, L2Traffic, Lines,
@@ -9,9 +10,6 @@ use crate::work::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-
-/// The driver maps device memory in pages of 2 MiB.
-pub(super) const PAGE_BITS: u32 = 21;
 
 /// What one instruction of the kernel does, summed over its executions.
 #[derive(Debug, Clone, Copy, Default)]
@@ -52,6 +50,8 @@ pub(super) struct Totals {
     pub conflict_misses: f64,
     pub non_temporal_loads: bool,
     pub turns: f64,
+    /// The pages that each memory instruction reaches, in sum.
+    pub translations: f64,
     /// The pages that one wave reaches, each of which may be a stream.
     pub streams: f64,
     /// The steps that reading the whole launch would take.
@@ -125,6 +125,10 @@ impl Totals {
             self.sites.entry(request.site).or_default().past_l1 += f64::from(past_l1) * weight;
             let useful = Bytes(f64::from(request.useful_bytes) * weight);
             self.useful += useful;
+            if !request.scalar {
+                self.translations +=
+                    pages_of(blocks.iter().map(|block| block.address)) as f64 * weight;
+            }
             self.non_temporal_loads |= request.non_temporal && request.kind == AccessKind::Load;
             if let (None, Some(low), Some(high)) = (request.scatter, blocks.first(), blocks.last())
             {

@@ -136,7 +136,12 @@ impl Document for Validation {
                 tables::scores_by_group(self)
             )?;
         }
-        writeln!(out, "{}\n{}", tables::BY_ROW, tables::scores(self))
+        writeln!(out, "{}\n{}", tables::BY_ROW, tables::scores(self))?;
+        let supply = tables::supply(self);
+        match supply.is_empty() {
+            true => Ok(()),
+            false => writeln!(out, "\n{}\n{supply}", tables::OF_SUPPLY),
+        }
     }
 }
 

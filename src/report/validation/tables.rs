@@ -9,6 +9,7 @@ use std::path::Path;
 
 pub(super) const WORST_ROWS: usize = 5;
 pub(super) const BY_ROW: &str = "Error in time, row by row";
+pub(super) const OF_SUPPLY: &str = "Error in power and in the sustained clock";
 pub(super) const BY_GROUP: &str =
     "Error in time over groups of one kernel and grid, each at its median";
 
@@ -62,6 +63,22 @@ fn scored_rows(score: &Score) -> String {
         all if all == score.rows => count(all as f64),
         some => format!("{} of {}", count(some as f64), count(score.rows as f64)),
     }
+}
+
+/// The errors in power and in the clock, of the inputs that recorded them.
+pub(super) fn supply(validation: &Validation) -> Table {
+    let mut table = Table::new(&[
+        "input", "of", ">rows", ">mean", ">median", ">90th", ">worst",
+    ]);
+    for (name, score) in scored(validation) {
+        for (what, errors) in [("power", score.power), ("clock", score.clock)] {
+            if errors.is_some() {
+                let cells = [name.to_owned(), what.to_owned(), count(size(errors) as f64)];
+                table.add(cells.into_iter().chain(spread(errors)));
+            }
+        }
+    }
+    table
 }
 
 /// The main figures of [`scores`], in 80 columns.

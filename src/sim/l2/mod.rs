@@ -89,7 +89,7 @@ pub(super) struct L2<'a> {
     pub channels: Vec<Channel>,
     pub memory: Memory<'a>,
     pub atomic_lines: AtomicLines,
-    tlb: Tlb,
+    pub tlb: Tlb,
     tags: Tags<Line>,
     /// For each partial sector of each place, a bit for each byte that has been written.
     written: Vec<u32>,

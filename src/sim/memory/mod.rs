@@ -12,7 +12,7 @@ use super::tally::MemoryTally;
 use crate::device::Device;
 use crate::hardware::channel::{ChannelMap, channels_per_xcd, memory_channels};
 use crate::hardware::llc as rules;
-use crate::units::{Bytes, Cycles, Megahertz};
+use crate::units::{Bytes, Cycles};
 use crate::work::DramTraffic;
 pub(super) use banks::Overheads;
 use dram::Dram;
@@ -88,13 +88,13 @@ impl<'a> Memory<'a> {
             now: Cycles(0.0),
             queued: vec![Cycles(0.0); l2_channels],
         };
-        memory.adjust(device.chip.clock);
+        memory.adjust();
         memory
     }
 
-    /// Follows the traffic, and the clock in which time is counted.
-    pub fn adjust(&mut self, clock: Megahertz) {
-        let device = self.device;
+    /// Follows the traffic.
+    pub fn adjust(&mut self) {
+        let (device, clock) = (self.device, self.device.chip.clock);
         // One byte more keeps an idle link's rate defined.
         self.recent.read += Bytes(1.0);
         if let Some(links) = &mut self.links {
@@ -116,7 +116,7 @@ impl<'a> Memory<'a> {
         self.now = now;
         self.recent.written += std::mem::take(&mut self.recent.read);
         self.dram.drain();
-        self.adjust(self.device.chip.clock);
+        self.adjust();
     }
 
     /// Memory's channel for a line, and when a request that is ready `at` some time books it.

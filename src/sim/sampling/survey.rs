@@ -43,7 +43,7 @@ impl Survey {
         let (strata, workgroups) = (Strata::of(setup.program)?, setup.workgroups() as f64);
         let mut reader = Reader {
             setup,
-            decoder: Decoder::new(setup.device, Options::DEFAULT),
+            decoder: Decoder::new(setup.device, setup.layout, Options::DEFAULT),
             budget: STEPS / strata.all.len() as u64,
             reached: Extents::default(),
             skipping_steps: 0,

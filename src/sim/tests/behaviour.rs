@@ -169,7 +169,7 @@ fn odd_devices_give_finite_answers() {
         &[("l2.size_kib", "1"), ("l1.size_kib", "0.1")],
         &[("l2.size_kib", "0"), ("l2.interleave_bytes", "1048576")],
         &[
-            ("sim.l1_requests", "1"),
+            ("l1.misses_in_flight", "1"),
             ("sim.l2_misses", "1"),
             ("sim.clean_after_ns", "0"),
         ],

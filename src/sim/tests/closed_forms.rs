@@ -62,7 +62,10 @@ fn one_hot_channel_serves_its_requests_in_turn() {
 #[test]
 fn requests_in_flight_over_latency_is_the_throughput() {
     for in_flight in [8, 32] {
-        let device = plain(&[("cus", "4"), ("sim.l1_requests", &in_flight.to_string())]);
+        let device = plain(&[
+            ("cus", "4"),
+            ("l1.misses_in_flight", &in_flight.to_string()),
+        ]);
         let (prediction, _) = cold(&kernel(1 << 18, 256, "load a[i]"), &device);
         let activity = &prediction.activity;
         let throughput = activity.l1.unwrap().read_requests / activity.durations.busy.0;

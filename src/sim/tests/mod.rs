@@ -14,11 +14,13 @@ const EXACT: Options = Options {
     ..Options::DEFAULT
 };
 
-/// An MI210 with no overhead, droop or translation, so that times have simple formulas.
+/// An MI210 with no overhead, fall of the clock or translation, so that times have simple formulas.
 fn plain(settings: &[(&str, &str)]) -> Device {
     let mut device = Device::shipped("mi210").unwrap();
     let absent = [
         "clock_droop",
+        "power.cap_w",
+        "tlb.miss_interval_cycles",
         "launch.warm_ns",
         "launch.cold_extra_ns",
         "tlb.miss_cycles",

@@ -2,12 +2,12 @@
 
 use super::folds::{self, Members};
 use super::timing_counter::{COUNTER_PRECISION, SHORTEST_COUNTED, TimingCounter};
-use crate::device::{Device, Evidence, KEYS, Mix, MixRange, Role};
+use crate::device::{Build, Device, Evidence, KEYS, Mix, MixRange, Role};
 use crate::input::{Basis, Job, Warnings, Workload, by_launch};
 use crate::prediction::Prediction;
 use crate::study::Engine;
 use crate::study::total::Total;
-use crate::units::{Megahertz, Nanoseconds};
+use crate::units::{Megahertz, Nanoseconds, Watts};
 use crate::work::{Demand, LaunchKind};
 use crate::{Error, Result, analytic};
 use indexmap::{IndexMap, IndexSet};
@@ -31,8 +31,8 @@ pub(super) struct Observation {
     /// Its launches and how often each comes, worked out once for the analytic engine.
     launches: Option<Vec<(Demand, LaunchKind, usize)>>,
     engine: Engine,
-    /// Its clock and its compute units, where its table gives others than the device's.
-    chip: Option<(Megahertz, u32)>,
+    /// How its card differs from the device.
+    build: Build,
 }
 
 /// The repeats of one launch: one input, kernel and grid.
@@ -49,13 +49,31 @@ pub(super) struct Point<'a> {
     pub weight: f64,
     /// Its place in [`Data::groups`].
     pub group: usize,
-    /// What it compares, if not the time.
-    counter: Option<TimingCounter>,
+    outcome: Outcome,
+}
+
+/// What a term compares, with the recorded value.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Time,
+    Counter(TimingCounter),
+    Power(Watts),
+    Clock(Megahertz),
+}
+
+impl Outcome {
+    /// How closely the model can follow it, beside a time.
+    fn precision(self) -> f64 {
+        match self {
+            Self::Time | Self::Power(_) | Self::Clock(_) => 1.0,
+            Self::Counter(_) => COUNTER_PRECISION,
+        }
+    }
 }
 
 impl Point<'_> {
-    /// Itself, and a term for each timing counter that its profile has.
-    pub fn with_counters(self) -> impl Iterator<Item = Self> {
+    /// Itself, and a term for each timing counter, power and clock that was recorded with it.
+    pub fn with_other_outcomes(self) -> impl Iterator<Item = Self> {
         let Observation { job, measured, .. } = self.observation;
         let is_whole = matches!(self.observation.launches.as_deref(), Some([(demand, ..)]) if !demand.is_partial());
         let recorded =
@@ -63,29 +81,40 @@ impl Point<'_> {
         let counters = recorded
             .into_iter()
             .flat_map(|own| TimingCounter::recorded(&own.counters));
-        std::iter::once(self).chain(counters.map(move |counter| Self {
-            weight: self.weight * COUNTER_PRECISION,
-            counter: Some(counter),
-            ..self
-        }))
+        let supply = [
+            job.measured_power.map(Outcome::Power),
+            job.measured_clock.map(Outcome::Clock),
+        ];
+        let supply = supply.into_iter().flatten().filter(move |_| is_whole);
+        std::iter::once(self).chain(counters.map(Outcome::Counter).chain(supply).map(
+            move |outcome| Self {
+                weight: self.weight * outcome.precision(),
+                outcome,
+                ..self
+            },
+        ))
     }
 
     /// How closely the model can follow it, beside the time of one launch.
     pub fn precision(&self) -> f64 {
-        self.observation.precision() * self.counter.map_or(1.0, |_| COUNTER_PRECISION)
+        self.observation.precision() * self.outcome.precision()
     }
 
     /// `ln(predicted / measured)`, or the difference of two shares.
     pub fn residual(&self, device: &Device) -> Result<f64> {
         let seen = self.observation;
-        Ok(match (self.counter, seen.launches.as_deref()) {
-            (Some(counter), Some([(demand, kind, _)])) => {
-                let own = seen.as_recorded(device);
-                counter.miss(&analytic::durations(
-                    demand,
-                    own.as_ref().unwrap_or(device),
-                    *kind,
-                )?)
+        let own = seen.as_recorded(device);
+        let device = own.as_ref().unwrap_or(device);
+        let point = |demand, kind| analytic::operating_point(demand, device, kind);
+        Ok(match (self.outcome, seen.launches.as_deref()) {
+            (Outcome::Counter(counter), Some(&[(ref demand, kind, _)])) => {
+                counter.miss(&analytic::durations(demand, device, kind)?)
+            }
+            (Outcome::Power(watts), Some(&[(ref demand, kind, _)])) => point(demand, kind)?
+                .power
+                .map_or(0.0, |own| (own / watts).ln()),
+            (Outcome::Clock(clock), Some(&[(ref demand, kind, _)])) => {
+                (point(demand, kind)?.clock / clock).ln()
             }
             _ => (seen.time(device)? / seen.measured).ln(),
         })
@@ -176,7 +205,7 @@ impl Data {
                     observation: repeats[(repeats.len() - 1) / 2],
                     weight: 0.0,
                     group: place,
-                    counter: None,
+                    outcome: Outcome::Time,
                 });
             }
         }
@@ -267,8 +296,7 @@ impl Observation {
                 .filter(|_| job.basis() == Basis::Kernel && job.program.is_none()),
             launches,
             engine,
-            chip: Some((job.device.chip.clock, job.device.chip.cus))
-                .filter(|&own| own != (device.chip.clock, device.chip.cus)),
+            build: job.device.build_beside(device),
             job,
         }))
     }
@@ -314,9 +342,9 @@ impl Observation {
     }
 
     fn as_recorded(&self, device: &Device) -> Option<Device> {
-        self.chip.map(|chip| {
+        (!self.build.is_empty()).then(|| {
             let mut device = device.clone();
-            (device.chip.clock, device.chip.cus) = chip;
+            device.rebuild(&self.build);
             device
         })
     }

@@ -150,16 +150,25 @@ impl Calibrator {
     }
 
     fn calibrate(mut self) -> Result<Calibration> {
-        let variables = Variable::choose(self.keys.as_deref(), &self.start, self.engine)?;
+        let mut variables = Variable::choose(self.keys.as_deref(), &self.start, self.engine)?;
         (self.progress)(0, 1);
         let data = Data::gather(
             std::mem::take(&mut self.workloads),
             &self.start,
             self.engine,
         )?;
+        // Times alone say little of energies, so those are not fitted to them unasked.
+        if self.keys.is_none()
+            && data
+                .observations
+                .iter()
+                .all(|seen| seen.job.measured_power.is_none())
+        {
+            variables.retain(|variable| !variable.key.is_among(&["power."]));
+        }
         let points = data.points();
         failure::check_scale(&data, &points, &self.start)?;
-        let terms = Vec::from_iter(points.iter().flat_map(|point| point.with_counters()));
+        let terms = Vec::from_iter(points.iter().flat_map(|point| point.with_other_outcomes()));
         let fit = Fit::new(&terms, &variables, self.engine);
         let solution = fit.settle(&self.start);
         failure::check_fit(&data, &points, &solution.device)?;

@@ -38,7 +38,9 @@ impl<'a> Grid<'a> {
             return Err(Error::in_file(&workload.name, "has no launch to sweep"));
         };
         if rests_on_counters(workload) {
-            overridden(device).try_for_each(refuse_without_addresses)?;
+            device
+                .overridden_keys()
+                .try_for_each(refuse_without_addresses)?;
         }
         let mut grid = Self {
             axes,
@@ -195,19 +197,17 @@ fn rests_on_counters(workload: &Workload) -> bool {
     (workload.jobs.iter()).any(|job| job.basis() == Basis::Counters)
 }
 
-/// The keys that the user has set.
-pub(super) fn overridden(device: &Device) -> impl Iterator<Item = &'static Key> {
-    let keys = KEYS.iter().zip(device.parameters());
-    keys.filter_map(|(key, parameter)| parameter.is_overridden().then_some(key))
-}
-
 /// Refuses a key whose effect this sweep could not show.
 fn check_key(key: &Key, workload: &Workload) -> Result<()> {
     if rests_on_counters(workload) {
         refuse_without_addresses(key)?;
     }
     let name = key.name;
-    if overridden(&workload.jobs[0].device).any(|set| set.name == name) {
+    if workload.jobs[0]
+        .device
+        .overridden_keys()
+        .any(|set| set.name == name)
+    {
         return Err(Error::invalid(format!("`{name}` is both set and varied")));
     }
     Ok(())

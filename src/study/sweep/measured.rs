@@ -2,7 +2,7 @@
 //! what is varied.
 
 use super::Point;
-use super::grid::{Grid, only_kernel, overridden};
+use super::grid::{Grid, only_kernel};
 use crate::device::{Device, Value};
 use crate::input::{Job, Kernel, Options, Workload};
 use crate::statistics::median;
@@ -122,7 +122,7 @@ fn compare(
     }
     let is_set = |name: &str| {
         kernel.params().iter().any(|(set, _)| set == name)
-            || overridden(device).any(|key| key.name == name)
+            || device.overridden_keys().any(|key| key.name == name)
     };
     let agrees = !differences.iter().any(|(name, _)| is_set(name));
     Ok(agrees.then_some((differences, values)))

@@ -1,6 +1,6 @@
 //! Errors in time, beside those of a datasheet roofline on the same rows.
 
-use crate::statistics::Errors;
+use crate::statistics::{Errors, error_pct};
 use crate::study::Row;
 use crate::study::group::Group;
 use crate::units::Nanoseconds;
@@ -25,6 +25,10 @@ pub struct Score {
     pub seen_by_fit: Option<Errors>,
     /// Over the rows that it was not fitted to.
     pub unseen_by_fit: Option<Errors>,
+    /// In mean power, over the rows of a table that recorded it.
+    pub power: Option<Errors>,
+    /// In the sustained clock, likewise.
+    pub clock: Option<Errors>,
     /// The share of the scored rows whose measured time lies in their 80% interval.
     pub coverage: Option<f64>,
     /// That share of the groups.
@@ -46,6 +50,12 @@ impl Score {
             roofline_by_group: Errors::of(groups.iter().filter_map(Group::roofline_error_pct)),
             seen_by_fit: Errors::of(seen.into_iter().filter_map(Row::error_pct)),
             unseen_by_fit: Errors::of(unseen.into_iter().filter_map(Row::error_pct)),
+            power: Errors::of(rows().filter_map(|row| {
+                error_pct(row.prediction.as_ref()?.power?.0, row.job.measured_power?.0)
+            })),
+            clock: Errors::of(rows().filter_map(|row| {
+                error_pct(row.prediction.as_ref()?.clock.0, row.job.measured_clock?.0)
+            })),
             coverage: coverage(rows().map(|row| (row, row.job.measured))),
             coverage_by_group: coverage(groups.iter().map(|group| (group.typical, group.measured))),
         }

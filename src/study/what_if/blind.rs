@@ -6,34 +6,14 @@ use crate::trace::WorkCounter;
 use crate::work::{Demand, Origin};
 use crate::{Error, Result};
 
-/// Timing keys that act only on traffic that is worked out from addresses.
-const FOLLOW_ADDRESSES: [&str; 7] = [
-    "l2.drift",
-    "l2.evenness",
-    "l2.dirty_share",
-    "tlb.",
-    "l2.merge_",
-    "dram.bank_",
-    "dram.merge_",
-];
-
 /// The keys that limit occupancy together with a kernel's registers and LDS.
 const HOLD_RESOURCES: [&str; 3] = ["cu.vgpr", "lds.size", "lds.granule"];
-
-fn is_among(key: &Key, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| key.name.starts_with(prefix))
-}
-
-/// Whether a key says where data lies, or how much of it a cache holds.
-fn is_layout(key: &Key) -> bool {
-    key.role == Role::Addresses || key.name == "llc.size_mib"
-}
 
 /// Refuses a key whose effect no profile can tell.
 pub(crate) fn refuse_without_addresses(key: &Key) -> Result<()> {
     let cause = match key.role {
         Role::Simulator => "only the simulator reads it, and that needs a kernel's instructions",
-        _ if is_layout(key) || is_among(key, &FOLLOW_ADDRESSES) => "counters hold no addresses",
+        _ if key.needs_addresses() => "counters hold no addresses",
         _ => return Ok(()),
     };
     let name = key.name;
@@ -48,7 +28,7 @@ pub(super) fn layout_changes<'a>(
     from: &'a Device,
     to: &'a Device,
 ) -> impl Iterator<Item = &'static Key> + 'a {
-    (KEYS.iter()).filter(|key| is_layout(key) && key.value(from) != key.value(to))
+    (KEYS.iter()).filter(|key| key.is_layout() && key.value(from) != key.value(to))
 }
 
 /// Refuses a target that counters cannot be carried to. A real card of another layout is let
@@ -79,7 +59,7 @@ pub(super) fn lack(key: &Key, job: &Job, demand: &Demand) -> Option<&'static str
         some.iter().all(|&one| counters.get(one).is_none())
     };
     let (is_lacking, what) = match key.name.split_once('.')?.0 {
-        _ if is_among(key, &HOLD_RESOURCES) => (dispatch.allocation.is_none(), "registers and LDS"),
+        _ if key.is_among(&HOLD_RESOURCES) => (dispatch.allocation.is_none(), "registers and LDS"),
         "issue" => (demand.instructions.is_none(), "instruction counts"),
         "matrix" => (
             lacks(&[WorkCounter::Mfma, WorkCounter::MatrixCycles]),

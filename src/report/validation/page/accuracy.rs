@@ -25,6 +25,10 @@ pub(super) fn write(page: &mut Page, validation: &Validation, devices: &[&Device
     if tables::has_groups(validation) {
         page.folded(tables::BY_GROUP, tables::scores_by_group(validation));
     }
+    let supply = tables::supply(validation);
+    if !supply.is_empty() {
+        page.subsection(tables::OF_SUPPLY).table(supply);
+    }
     page.fold(Fold::closed("The next worst rows"), |page| {
         let worst = validation.worst(WORST_ROWS);
         let next = worst.iter().skip(tables::WORST_ROWS);
