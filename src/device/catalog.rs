@@ -34,7 +34,7 @@ pub(crate) type Build = Vec<(&'static Key, Value)>;
 const FAMILIES: [(&str, &str); 1] = [("mi200", "mi210")];
 
 /// The numbers by which Omniperf names whole families.
-const FAMILY_NUMBERS: [&str; 2] = ["200", "300"];
+const FAMILY_NUMBERS: [&str; 3] = ["200", "300", "350"];
 
 const HOW_TO_ADD: &str = "to model another card, save the nearest one with `wavecast devices NAME \
                           > card.toml`, edit it and pass `--device card.toml`";
@@ -95,9 +95,9 @@ impl Device {
         }) && card.cus.is_none_or(|cus| cus == self.chip.cus)
     }
 
-    /// Whether two devices have the same compute units and memory bandwidth.
+    /// Whether two devices have the same compute units, clock and memory bandwidth.
     pub(crate) fn is_built_like(&self, other: &Self) -> bool {
-        let build = |own: &Self| (own.arch, own.chip.cus, own.dram.bandwidth);
+        let build = |own: &Self| (own.arch, own.chip.cus, own.chip.clock, own.dram.bandwidth);
         build(self) == build(other)
     }
 
@@ -214,6 +214,13 @@ mod tests {
                 "mi250",
             ),
             (Some("MI300X_A1"), Some("gfx942"), Some(304), "mi300x"),
+            (Some("MI350"), Some("gfx950"), Some(256), "mi350x"),
+            (
+                Some("AMD Instinct MI355X"),
+                Some("gfx950"),
+                Some(256),
+                "mi355x",
+            ),
             (None, Some("gfx908"), None, "mi100"),
         ];
         for (product, target, cus, name) in cases {
@@ -225,7 +232,7 @@ mod tests {
     fn an_unknown_card_gets_the_choices() {
         let nameless = selected(None, None, None).unwrap_err().to_string();
         assert!(nameless.contains("mi100, mi210"), "{nameless}");
-        let other = selected(Some("MI350"), Some("gfx950"), Some(256)).unwrap_err();
+        let other = selected(Some("MI350"), Some("gfx950"), Some(128)).unwrap_err();
         assert!(other.to_string().contains("add a device file"), "{other}");
         assert!(selected(None, Some("gfx90a"), None).is_err());
     }

@@ -298,14 +298,16 @@ parameters! {
         f32: f64 = "matrix.f32_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// Reduced single-precision matrix operations per SIMD.
         xf32: f64 = "matrix.xf32_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
-        /// Half-precision matrix operations per SIMD.
+        /// Half-precision matrix operations per SIMD, in the fastest form.
         f16: f64 = "matrix.f16_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// Bfloat16 matrix operations per SIMD, in the fastest form.
         bf16: f64 = "matrix.bf16_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
-        /// 8-bit integer matrix operations per SIMD.
+        /// 8-bit integer matrix operations per SIMD, in the fastest form.
         i8: f64 = "matrix.i8_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
-        /// 8-bit floating-point matrix operations per SIMD.
+        /// 8-bit floating-point matrix operations per SIMD, in the fastest form.
         f8: f64 = "matrix.f8_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
+        /// 6-bit and 4-bit floating-point matrix operations per SIMD.
+        f6f4: f64 = "matrix.f6f4_per_cycle", "ops/cycle", 0.0..=1e6, Amounts;
         /// Clocks for which a matrix instruction keeps other vector work off its SIMD.
         hold: Cycles = "matrix.hold_cycles", "cycles", 0.0..=256.0, Amounts;
         /// Share of the other vector work that hides behind matrix instructions.

@@ -70,19 +70,26 @@ impl Device {
     pub(super) fn matrix_rate_or_zero(&self, input: MatrixInput) -> f64 {
         use MatrixInput::*;
         let (matrix, traits) = (&self.matrix, self.arch.traits());
+        // The keys give the fastest form, and the older shapes keep their clocks beside deeper ones.
+        let older = if traits.has_deep_shapes { 0.5 } else { 1.0 };
         match input {
             F64 => matrix.f64,
             F32 => matrix.f32,
             Xf32 => matrix.xf32,
-            F16 => matrix.f16,
+            F16 => matrix.f16 * older,
             OlderBf16 if traits.halves_older_bf16 => matrix.bf16 / 2.0,
-            Bf16 | OlderBf16 => matrix.bf16,
-            I8 => matrix.i8,
-            F8 => matrix.f8,
-            BlocksF64 => matrix.f64 / 2.0,
-            BlocksF16 => matrix.f16 / traits.blocks_slowdown[0],
-            BlocksBf16 => matrix.bf16 / traits.blocks_slowdown[0],
-            BlocksI8 => matrix.i8 / traits.blocks_slowdown[1],
+            Bf16 | OlderBf16 => matrix.bf16 * older,
+            I8 => matrix.i8 * older,
+            F8 => matrix.f8 * older,
+            F6F4 => matrix.f6f4,
+            DeepF16 => matrix.f16,
+            DeepBf16 => matrix.bf16,
+            DeepI8 => matrix.i8,
+            DeepF8 => matrix.f8,
+            BlocksF64 => matrix.f64 / traits.blocks_slowdown[0],
+            BlocksF16 => matrix.f16 * older / traits.blocks_slowdown[1],
+            BlocksBf16 => matrix.bf16 * older / traits.blocks_slowdown[1],
+            BlocksI8 => matrix.i8 * older / traits.blocks_slowdown[2],
         }
     }
 

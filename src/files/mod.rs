@@ -5,7 +5,7 @@ mod programs;
 
 pub use destination::Destination;
 pub(crate) use destination::{check_input, identity};
-pub(crate) use programs::{exchange, in_rocm, on_path};
+pub(crate) use programs::{exchange, in_rocm, llvm_versions, on_path};
 
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytes;

@@ -10,6 +10,16 @@ use std::time::Duration;
 
 const MAX_OUTPUT_BYTES: u64 = 2 << 30;
 
+/// The release of LLVM whose code the recorded accuracy rests on.
+const PREFERRED_LLVM: u32 = 19;
+
+/// The releases of LLVM from `oldest` on, in the order to try them: the preferred one, and then from
+/// the newest. So installing a newer one for a newer target changes nothing for the others.
+pub(crate) fn llvm_versions(oldest: u32) -> impl Iterator<Item = u32> {
+    let others = (oldest..40).rev().filter(|&own| own != PREFERRED_LLVM);
+    [PREFERRED_LLVM].into_iter().chain(others)
+}
+
 /// A program by its place within ROCm's folder, if it is there.
 pub(crate) fn in_rocm(place: impl AsRef<Path>) -> Option<PathBuf> {
     let rocm = env::var_os("ROCM_PATH").map_or_else(|| "/opt/rocm".into(), PathBuf::from);

@@ -6,8 +6,8 @@
 //! width goes a lane at a time. Single-precision sums go four lanes at a time, which makes them three
 //! times as slow as a compare-and-swap loop, as users report.
 //!
-//! Blind spots: the lane grouping of 8-byte accesses is assumed consecutive, and the port that a
-//! pair of SIMDs shares is left out.
+//! Blind spots: the lane grouping of 8-byte accesses is assumed consecutive, 64 banks are assumed to
+//! join the phases of 32 in twos, and the port that a pair of SIMDs shares is left out.
 
 use crate::device::{Device, Structure};
 use crate::units::Cycles;
@@ -17,8 +17,8 @@ const BANK_BYTES: u64 = 4;
 
 const FLOAT_ADDERS: u32 = 4;
 
-/// The fours of lanes that a 16-byte read pairs in one phase, in each half of a wave.
-const PAIRED_FOURS: [[usize; 2]; 4] = [[0, 5], [1, 4], [2, 7], [3, 6]];
+/// The fours of lanes that a 16-byte read pairs in one phase of 32 banks, in each half of a wave.
+const PAIRED_FOURS: [[usize; 2]; 4] = [[0, 5], [3, 6], [1, 4], [2, 7]];
 
 /// Bank turns that one LDS instruction takes; a turn lasts `lds.bank_cycles`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub(crate) fn lds_cost(access: &Access, device: &Structure) -> LdsCost {
         .div_ceil(BANK_BYTES)
         .next_power_of_two();
     let per_phase = (device.lds.banks as usize / words as usize).max(1);
-    let paired = words == 4 && per_phase == 8 && access.kind == AccessKind::Load;
+    let paired = words == 4 && matches!(per_phase, 8 | 16) && access.kind == AccessKind::Load;
     let wave_size = device.arch().wave_size() as usize;
     let mut cost = LdsCost::default();
     for first in (0..wave_size).step_by(per_phase) {
@@ -111,6 +111,14 @@ mod tests {
         assert_eq!(cost(&strided(4, 32)), (64, 62));
         assert_eq!(cost(&strided(4, 33)), (2, 0));
         assert_eq!(cost(&strided(16, 1)), (8, 0));
+    }
+
+    #[test]
+    fn twice_the_banks_halve_the_phases() {
+        let device = Device::shipped("mi350x").unwrap().structure();
+        let turns = |width, stride| lds_cost(&strided(width, stride), &device).turns;
+        assert_eq!([4, 8, 16].map(|width| turns(width, 1)), [1, 2, 4]);
+        assert_eq!([32, 64, 65].map(|stride| turns(4, stride)), [32, 64, 1]);
     }
 
     #[test]

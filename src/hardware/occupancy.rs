@@ -2,7 +2,8 @@
 //!
 //! A workgroup lives wholly on one compute unit, so each resource allows a whole number of them
 //! and the least wins. The compiler's figure follows LLVM 19, which rounds differently: it does
-//! not round LDS up to its granule, and it rounds waves per SIMD up.
+//! not round LDS up to its granule, and it rounds waves per SIMD up. For gfx950 it follows LLVM 22,
+//! which also allows for workgroups smaller than the launch bound.
 //!
 //! Blind spots: scratch memory can delay a launch, and a trap handler may take scalar registers.
 
@@ -317,10 +318,16 @@ impl<'a> Rules<'a> {
     }
 
     fn compiler_figure(&self) -> Option<u32> {
+        let by_lds = self.workgroups_by_lds(self.held.lds_bytes.into());
         let workgroups = (self.slots() / self.waves)
             .min(self.workgroup_slots())
-            .min(self.workgroups_by_lds(self.held.lds_bytes.into()));
-        let waves = ((workgroups * self.waves).div_ceil(self.device.cu.simds))
+            .min(by_lds);
+        let (mut per_cu, lone_waves) = (workgroups * self.waves, self.slots().min(by_lds));
+        // Where workgroups of one wave give more, LLVM takes as many, and grows them as far as they fit.
+        if self.device.arch().traits().occupancy_spans_sizes && lone_waves > per_cu {
+            per_cu = lone_waves * (self.slots() / lone_waves).min(self.waves);
+        }
+        let waves = (per_cu.div_ceil(self.device.cu.simds))
             .min(self.waves_by_vgprs())
             .min(self.waves_by_sgprs());
         let compiles = waves > 0 && self.workgroup <= self.device.cu.max_workgroup;

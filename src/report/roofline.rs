@@ -120,7 +120,8 @@ fn roofs(device: &Device, launches: &[Launch<'_>]) -> Vec<(String, f64)> {
         .filter_map(|input| {
             let name = format!("matrix {input:?}")
                 .to_lowercase()
-                .replace("blocks", "blocks of ");
+                .replace("blocks", "blocks of ")
+                .replace("deep", "deep ");
             Some((name, peak(device, device.matrix_rate(input).ok()?)))
         });
     let mut roofs: Vec<_> = vector.into_iter().chain(matrix).collect();

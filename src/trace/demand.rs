@@ -44,7 +44,8 @@ const MIX: [(WorkCounter, Class); 15] = [
     (Convert, Class::Convert),
 ];
 
-const MATRIX_MIX: [(WorkCounter, MatrixInput); 6] = [
+const MATRIX_MIX: [(WorkCounter, MatrixInput); 7] = [
+    (MatrixOpsF6F4, MatrixInput::F6F4),
     (MatrixOpsI8, MatrixInput::I8),
     (MatrixOpsF8, MatrixInput::F8),
     (MatrixOpsF16, MatrixInput::F16),
@@ -317,6 +318,29 @@ impl Profile<'_> {
             let rate = self.device.matrix_rate(MatrixInput::F32).unwrap_or(0.0);
             issued.matrix_operations[MatrixInput::F32 as usize] = self.or_zero(MatrixCycles) * rate;
         }
+        self.deepen_shapes(issued);
+    }
+
+    /// Counters give the operations' types, and not their shapes. As many are taken to be of the
+    /// deep ones as explain the busy clocks, and without those clocks all.
+    fn deepen_shapes(&self, issued: &mut Instructions) {
+        let (arch, operations) = (self.device.arch(), &mut issued.matrix_operations);
+        let clocks = |form: &dyn Fn(MatrixInput) -> MatrixInput| -> f64 {
+            let each = MATRIX_MIX.iter().filter_map(|&(_, input)| {
+                Some(operations[input as usize] / self.device.matrix_rate(form(input)).ok()?)
+            });
+            each.sum()
+        };
+        let (slowest, fastest) = (clocks(&|own| own), clocks(&|own| own.fastest(arch)));
+        if slowest > fastest {
+            let busy = self.get(MatrixCycles).unwrap_or(fastest);
+            let share = ((slowest - busy) / (slowest - fastest)).clamp(0.0, 1.0);
+            for (_, input) in MATRIX_MIX {
+                let deep = share * operations[input as usize];
+                operations[input as usize] -= deep;
+                operations[input.fastest(arch) as usize] += deep;
+            }
+        }
     }
 
     fn l1(&self) -> Option<L1Traffic> {
@@ -380,9 +404,11 @@ impl Profile<'_> {
             return Some(self.fetch_size_unit * self.get(FetchKib)?);
         };
         let short = self.or_zero(FabricReads32).min(requests);
-        let has_long = self.device.arch().traits().fabric_read_bytes > BLOCK_BYTES;
+        let traits = self.device.arch().traits();
+        let has_long = traits.fabric_read_bytes > BLOCK_BYTES;
         let usually_long = if has_long { requests - short } else { 0.0 };
-        let long = self.get(FabricReads128).unwrap_or(usually_long);
+        let counted = self.get(FabricReads128);
+        let long = (counted.filter(|_| traits.counts_long_reads)).unwrap_or(usually_long);
         Some(Bytes(BLOCK_BYTES as f64 * (requests - short / 2.0 + long)))
     }
 

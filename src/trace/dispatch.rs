@@ -85,12 +85,26 @@ pub(crate) struct Allocation {
     pub omits_agprs: bool,
     #[serde(skip)]
     pub omits_dynamic_lds: bool,
+    /// Whether the recording's register columns cannot be those of a profiler that knows of a pooled file.
+    #[serde(skip)]
+    pub ignores_pool: bool,
 }
 
 impl Allocation {
     /// Whether it follows the rules from before ROCm 5.3.
     pub fn is_old(self) -> bool {
         self.agprs.is_none() && !self.omits_agprs
+    }
+
+    /// Sets [`Self::ignores_pool`] throughout a recording. A pool is granted in eights, so one launch
+    /// with an odd four and no AGPRs gives the profiler away.
+    pub fn mark_ignored_pool(dispatches: &mut [Dispatch]) {
+        let all = || dispatches.iter().filter_map(|own| own.allocation);
+        let is_ignored = all().any(|own| own.agprs == Some(0) && own.vgprs % 8 == 4)
+            && all().all(|own| own.agprs.unwrap_or(0) == 0);
+        for allocation in dispatches.iter_mut().flat_map(|own| &mut own.allocation) {
+            allocation.ignores_pool = is_ignored;
+        }
     }
 }
 
@@ -138,11 +152,12 @@ impl Dispatch {
     /// The registers and LDS that the dispatch held, given the architecture that ran it.
     pub fn resources(&self, arch: Arch) -> Option<Resources> {
         let recorded = self.allocation?;
+        let is_halved = recorded.is_old() || recorded.ignores_pool && arch.traits().may_halve_vgprs;
         let (vgprs, agprs) = match (arch.traits().pools_registers, recorded.agprs) {
             // Both columns hold the larger of the two register files.
             (false, _) => (recorded.vgprs, 0),
-            (_, agprs) if !recorded.is_old() => (recorded.vgprs, agprs.unwrap_or(0)),
-            // The old column assumes half the real granule, and covers both kinds of register.
+            (_, agprs) if !is_halved => (recorded.vgprs, agprs.unwrap_or(0)),
+            // Such a column assumes half the real granule, and covers both kinds of register.
             _ => {
                 let total = recorded.vgprs.saturating_mul(2);
                 (total.min(256), total.saturating_sub(256))

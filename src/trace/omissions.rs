@@ -50,6 +50,7 @@ impl Omissions {
                     MatrixOpsF64,
                     MatrixOpsI8,
                     MatrixOpsF8,
+                    MatrixOpsF6F4,
                 ]);
         }
         let is_derived =

@@ -143,7 +143,7 @@ fn deal(counters: Vec<&'static str>, arch: Arch) -> Vec<Vec<&'static str>> {
 
 /// Whether older profilers lack its definition.
 fn is_optional(name: &str, arch: Arch) -> bool {
-    name.ends_with("_F8")
+    name.ends_with("_F8") && arch == Arch::Gfx942
         || arch == Arch::Gfx908 && UNDEFINED_ON_GFX908.split(' ').any(|own| own == name)
 }
 
@@ -153,13 +153,13 @@ fn exists(name: &str, arch: Arch) -> bool {
     match name {
         _ if traits.is_nvidia => names::canonical(name).is_none(),
         _ if !names::is_raw(name) => false,
-        _ if name.ends_with("_F8") => arch == Arch::Gfx942,
+        _ if name.ends_with("_F8") => traits.narrowest_float <= 8,
+        _ if name.ends_with("_F6F4") => traits.narrowest_float <= 6,
         _ if name.starts_with("SQ_INSTS_VALU_") || name.contains("MFMA") => traits.counts_mix,
         _ if name.starts_with("TCC_EA") => {
             name.starts_with(&format!("{}_", traits.fabric_counters))
         }
-        // It counts the reads of 128 bytes.
-        _ if name.starts_with("TCC_BUBBLE") => traits.fabric_read_bytes == 128,
+        _ if name.starts_with("TCC_BUBBLE") => traits.counts_long_reads,
         _ => true,
     }
 }

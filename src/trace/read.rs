@@ -1,5 +1,6 @@
 //! Reading a trace from a file, a folder or standard input.
 
+use super::dispatch::Allocation;
 use super::formats::{self, Database, Format};
 use super::pass::{Pass, Record};
 use super::source::{Content, Source, is_stdin};
@@ -29,8 +30,10 @@ impl Trace {
     /// Reads a table in the layout that `inspect` prints, and known to need no warnings.
     pub(crate) fn of_inspected(mut table: Table, options: &ReadOptions) -> Result<Self> {
         let records = formats::read_inspected(&mut table, options)?;
+        let mut dispatches: Vec<_> = records.into_iter().map(|record| record.dispatch).collect();
+        Allocation::mark_ignored_pool(&mut dispatches);
         Ok(Self {
-            dispatches: records.into_iter().map(|record| record.dispatch).collect(),
+            dispatches,
             warnings: Vec::new(),
             unread_files: 0,
         })
@@ -40,6 +43,7 @@ impl Trace {
         warnings.extend(warnings::find(&records, file));
         let mut dispatches: Vec<_> = records.into_iter().map(|record| record.dispatch).collect();
         dispatches.shrink_to_fit();
+        Allocation::mark_ignored_pool(&mut dispatches);
         Self {
             dispatches,
             warnings,

@@ -67,8 +67,8 @@ fn clock_warning(dispatch: &Dispatch) -> Option<&'static str> {
     let (dies, fastest_ghz) = match (target.and_then(Arch::of_target), target) {
         (Some(arch), _) => (arch.traits().most_dies, arch.traits().fastest_ghz),
         (_, None) if has_one_die => (1.0, 2.1),
-        (_, Some(target)) if !target.starts_with("gfx95") => (1.0, 3.0),
-        _ => (8.0, 2.4),
+        (_, Some(_)) => (1.0, 3.0),
+        (_, None) => (8.0, 2.4),
     };
     let overhead = 5e4 * dies;
     if cycles / time < SLOWEST_GHZ {

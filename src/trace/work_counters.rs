@@ -52,6 +52,7 @@ work_counters! {
     Convert = "SQ_INSTS_VALU_CVT",
     MatrixOpsI8 = "SQ_INSTS_VALU_MFMA_MOPS_I8",
     MatrixOpsF8 = "SQ_INSTS_VALU_MFMA_MOPS_F8",
+    MatrixOpsF6F4 = "SQ_INSTS_VALU_MFMA_MOPS_F6F4",
     MatrixOpsF16 = "SQ_INSTS_VALU_MFMA_MOPS_F16",
     MatrixOpsBf16 = "SQ_INSTS_VALU_MFMA_MOPS_BF16",
     MatrixOpsF32 = "SQ_INSTS_VALU_MFMA_MOPS_F32",

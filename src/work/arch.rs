@@ -14,6 +14,8 @@ pub(crate) struct Traits {
     pub variants: &'static [&'static str],
     /// The numbers by which a code object's header names them.
     pub machines: &'static [u8],
+    /// The first release of LLVM that has it, if that is later than the one that wavecast prefers.
+    pub needs_llvm: Option<u32>,
     pub wave_size: u32,
     /// NVIDIA's chip has its own profiler, one issue port, no L1 and no scalar or accumulation
     /// registers, and it grants registers to a block as a whole.
@@ -28,8 +30,20 @@ pub(crate) struct Traits {
     pub scalar_cache: Bytes,
     /// Whether it runs gfx908's bf16 matrix instructions at half the rate of later forms.
     pub halves_older_bf16: bool,
-    /// How many times slower than the others the forms of several blocks are: 16-bit and 8-bit ones.
-    pub blocks_slowdown: [f64; 2],
+    /// Whether it has matrix shapes deeper than gfx942's, which alone reach its full rates.
+    pub has_deep_shapes: bool,
+    /// How many times slower than gfx942's shapes the forms of several blocks are: 64-bit, 16-bit
+    /// and 8-bit ones.
+    pub blocks_slowdown: [f64; 3],
+    /// The bits of the narrowest floats that its matrix instructions take.
+    pub narrowest_float: u32,
+    /// Whether its 8-bit floats are the Open Compute Project's, and not the FNUZ ones.
+    pub has_ocp_floats: bool,
+    /// The most bytes that a lane loads straight into the LDS, and the bits of M0 that say where.
+    pub widest_lds_load: u32,
+    pub lds_base_mask: u32,
+    /// Whether its compiler's occupancy allows for every workgroup size up to the launch bound.
+    pub occupancy_spans_sizes: bool,
     /// Whether single-precision matrix instructions keep the vector ALU for their whole length.
     pub f32_matrix_blocks_vector: bool,
     /// Whether the L2s pass atomics on to the last-level cache, where all XCDs meet.
@@ -38,6 +52,10 @@ pub(crate) struct Traits {
     pub counts_mix: bool,
     /// Counters that exist on other targets, and here are missing or count something else.
     pub unpredicted_counters: &'static [&'static str],
+    /// Whether `TCC_BUBBLE` counts the reads of 128 bytes.
+    pub counts_long_reads: bool,
+    /// Whether some profilers do not know that it pools registers, and write half of the allocation.
+    pub may_halve_vgprs: bool,
     /// What the counters of requests to memory start with, and the bytes in the usual read.
     pub fabric_counters: &'static str,
     pub fabric_read_bytes: u64,
@@ -57,6 +75,7 @@ const CDNA: Traits = Traits {
     name: "gfx908",
     variants: &[],
     machines: &[0x30],
+    needs_llvm: None,
     wave_size: 64,
     is_nvidia: false,
     pools_registers: false,
@@ -64,11 +83,19 @@ const CDNA: Traits = Traits {
     packs_local_ids: false,
     scalar_cache: Bytes(16384.0),
     halves_older_bf16: false,
-    blocks_slowdown: [1.0; 2],
+    has_deep_shapes: false,
+    blocks_slowdown: [2.0, 1.0, 1.0],
+    narrowest_float: 16,
+    has_ocp_floats: false,
+    widest_lds_load: 4,
+    lds_base_mask: 0xffff,
+    occupancy_spans_sizes: false,
     f32_matrix_blocks_vector: false,
     atomics_pass_l2: false,
     counts_mix: false,
     unpredicted_counters: &[],
+    counts_long_reads: false,
+    may_halve_vgprs: false,
     fabric_counters: "TCC_EA",
     fabric_read_bytes: 64,
     most_dies: 1.0,
@@ -93,15 +120,36 @@ const CDNA3: Traits = Traits {
     variants: &["gfx940", "gfx941", "gfx9-4-generic"],
     machines: &[0x4c, 0x40, 0x4b, 0x5f],
     halves_older_bf16: false,
-    blocks_slowdown: [2.0, 4.0],
+    blocks_slowdown: [2.0, 2.0, 4.0],
+    narrowest_float: 8,
     f32_matrix_blocks_vector: true,
     atomics_pass_l2: true,
     unpredicted_counters: &["TCP_TCC_READ_REQ_LATENCY_sum"],
+    counts_long_reads: true,
     fabric_counters: "TCC_EA0",
     fabric_read_bytes: 128,
     most_dies: 8.0,
     fastest_ghz: 2.4,
     ..CDNA2
+};
+
+const CDNA4: Traits = Traits {
+    name: "gfx950",
+    variants: &[],
+    machines: &[0x4f],
+    needs_llvm: Some(20),
+    has_deep_shapes: true,
+    // Only the large double-precision shape has become slower.
+    blocks_slowdown: [1.0, 2.0, 4.0],
+    narrowest_float: 4,
+    has_ocp_floats: true,
+    widest_lds_load: 16,
+    lds_base_mask: 0x3_ffff,
+    occupancy_spans_sizes: true,
+    // A recorded copy reads 128 bytes with each request, and leaves that counter at 0.
+    counts_long_reads: false,
+    may_halve_vgprs: true,
+    ..CDNA3
 };
 
 const TESLA: Traits = Traits {
@@ -142,6 +190,8 @@ architectures! {
     Gfx90a = CDNA2,
     /// CDNA 3: MI300A and MI300X.
     Gfx942 = CDNA3,
+    /// CDNA 4: MI350X and MI355X.
+    Gfx950 = CDNA4,
     /// NVIDIA compute capability 1.3: GeForce GTX 260.
     Sm13 = TESLA,
 }

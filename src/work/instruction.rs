@@ -1,5 +1,6 @@
 //! Instruction classes: as fine as issue costs and the profiler's counters need, and no finer.
 
+use super::Arch;
 use strum::VariantArray;
 
 /// An instruction that needs no lane addresses.
@@ -93,6 +94,13 @@ pub(crate) enum MatrixInput {
     OlderBf16,
     I8,
     F8,
+    /// Floats of 6 or 4 bits, in both factors.
+    F6F4,
+    /// The shapes that gfx950 adds, which are at least twice as deep as the older ones.
+    DeepF16,
+    DeepBf16,
+    DeepI8,
+    DeepF8,
     /// The forms that multiply several small blocks at once, which have rates of their own.
     BlocksF64,
     BlocksF16,
@@ -103,13 +111,31 @@ pub(crate) enum MatrixInput {
 impl MatrixInput {
     pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
-    /// The form of this type for so many blocks.
-    pub fn in_blocks(self, blocks: u32) -> Self {
+    /// The form of this type for so many blocks, of which a factor has so many elements.
+    pub fn in_shape(self, elements: u32, blocks: u32, arch: Arch) -> Self {
+        // A factor of the older shapes fills two registers.
+        let older = match self {
+            Self::I8 | Self::F8 => 512,
+            _ => 256,
+        };
         match (self, blocks) {
             (Self::F64, 2..) => Self::BlocksF64,
             (Self::F16, 2..) => Self::BlocksF16,
             (Self::Bf16, 2..) => Self::BlocksBf16,
             (Self::I8, 2..) => Self::BlocksI8,
+            _ if elements > older => self.fastest(arch),
+            _ => self,
+        }
+    }
+
+    /// The form of this type that has a target's full rate.
+    pub fn fastest(self, arch: Arch) -> Self {
+        match self {
+            _ if !arch.traits().has_deep_shapes => self,
+            Self::F16 => Self::DeepF16,
+            Self::Bf16 => Self::DeepBf16,
+            Self::I8 => Self::DeepI8,
+            Self::F8 => Self::DeepF8,
             _ => self,
         }
     }
@@ -118,9 +144,10 @@ impl MatrixInput {
     pub fn element(self) -> Self {
         match self {
             Self::BlocksF64 => Self::F64,
-            Self::BlocksF16 => Self::F16,
-            Self::BlocksBf16 | Self::OlderBf16 => Self::Bf16,
-            Self::BlocksI8 => Self::I8,
+            Self::BlocksF16 | Self::DeepF16 => Self::F16,
+            Self::BlocksBf16 | Self::OlderBf16 | Self::DeepBf16 => Self::Bf16,
+            Self::BlocksI8 | Self::DeepI8 => Self::I8,
+            Self::DeepF8 => Self::F8,
             plain => plain,
         }
     }

@@ -4,6 +4,7 @@ use crate::support::{Scratch, column, json, refusal, text};
 fn the_lists_name_what_is_shipped() {
     let devices = [
         "gtx260", "mi100", "mi210", "mi250", "mi250x", "mi300a", "mi300x", "mi308x", "mi325x",
+        "mi350x", "mi355x",
     ];
     assert_eq!(column(&json(&["devices"]), "device"), devices);
     assert!(column(&json(&["kernels"]), "kernel").contains(&"mixbench".into()));

@@ -20,7 +20,7 @@ fn ranks() -> TempDir {
     let files = [
         (
             "sysinfo.csv",
-            "gpu_model,gpu_arch,cu_per_gpu\nMI350,gfx950,256\n".to_owned(),
+            "gpu_model,gpu_arch,cu_per_gpu\nMI350,gfx950,128\n".to_owned(),
         ),
         (
             "rank0.csv",
@@ -73,7 +73,7 @@ fn each_rank_gets_a_summary() {
     for part in [
         "25.0%",
         "3, of which 2 are timed",
-        "MI350 (gfx950, 256 CUs), which no shipped",
+        "MI350 (gfx950, 128 CUs), which no shipped",
     ] {
         assert!(table.contains(part), "{table}");
     }

@@ -25,6 +25,7 @@ mod laws;
 mod library;
 mod limits;
 mod locality;
+mod mi350;
 mod occupancy;
 mod patterns;
 mod predict;

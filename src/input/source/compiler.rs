@@ -1,15 +1,15 @@
 //! Finds a HIP compiler and runs it. Its flags are arguments of the process, and no shell sees them.
 
 use super::report::Report;
-use crate::files::{exchange, in_rocm, on_path};
+use crate::files::{exchange, in_rocm, llvm_versions, on_path};
 use crate::{Arch, Error, Result};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::Duration;
 
-/// The versions of clang that can name a kernel's arguments.
-const CLANG_VERSIONS: std::ops::Range<u32> = 15..40;
+/// The first version of clang that can name a kernel's arguments.
+const OLDEST_CLANG: u32 = 15;
 /// hipcc does not take `-` for an input.
 const STDIN: &str = "/dev/stdin";
 
@@ -48,16 +48,14 @@ impl Compiler {
         found.map(Self).ok_or_else(|| Error::in_file(name, cause))
     }
 
-    /// Of hipcc and then each clang from the newest, the first that has the target and all that it
+    /// Of hipcc and then each clang, the first that has the target and all that it
     /// needs for it, such as ROCm's device libraries.
     pub fn first_to_accept(
         source: &Path,
         arch: Arch,
         flags: impl Fn(&Self) -> Vec<OsString>,
     ) -> Result<Self> {
-        let clangs = CLANG_VERSIONS
-            .rev()
-            .map(|version| format!("clang-{version}"));
+        let clangs = llvm_versions(OLDEST_CLANG).map(|version| format!("clang-{version}"));
         let names = ["hipcc".to_owned()]
             .into_iter()
             .chain(clangs)
@@ -79,12 +77,15 @@ impl Compiler {
                 }
             }
         }
+        let needs = (arch.traits().needs_llvm)
+            .map(|version| format!(", which needs clang {version} or later"))
+            .unwrap_or_default();
         Err(match refusals.is_empty() {
             true => Error::in_file(source, NONE_FOUND),
             false => Error::in_file(
                 source,
                 format!(
-                    "no compiler here can compile it for {arch}; name one with --compiler{refusals}"
+                    "no compiler here can compile it for {arch}{needs}; name one with --compiler{refusals}"
                 ),
             ),
         })

@@ -71,7 +71,7 @@ impl Compiled {
     /// Reads a file. A code object's instructions are read later, with `llvm-objdump`.
     ///
     /// # Errors
-    /// If the file cannot be read, is truncated, or has no kernel for gfx908, gfx90a or gfx942.
+    /// If the file cannot be read, is truncated, or has no kernel for a known target.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let mut file = Self::new(path.as_ref(), read::read(path.as_ref())?);
         if let [only] = &file.kernels[..] {
@@ -83,7 +83,7 @@ impl Compiled {
     /// Parses assembly. `file` is for messages.
     ///
     /// # Errors
-    /// If the text is truncated, or has no kernel for gfx908, gfx90a or gfx942.
+    /// If the text is truncated, or has no kernel for a known target.
     pub fn parse(file: impl AsRef<Path>, assembly: &str) -> Result<Self> {
         let file = file.as_ref();
         Ok(Self::new(file, read::parse(file, assembly)?))

@@ -226,8 +226,9 @@ impl Binder<'_> {
                 let operations = 2 * shape.iter().map(side).product::<Result<i64>>()? as u32;
                 let count = self.constant("the count", count, line, 0..=MAX_COUNT)? as u32;
                 let blocks = shape.get(3).map_or(Ok(1), side)? as u32;
+                let elements = side(&shape[0])?.max(side(&shape[1])?) * side(&shape[2])?;
                 let matrix = Op::Matrix {
-                    input: input.in_blocks(blocks),
+                    input: input.in_shape(elements as u32, blocks, self.arch),
                     operations,
                     count,
                 };

@@ -38,7 +38,7 @@ const CLASSES: [(&str, Class); 27] = [
     ("nop", Class::Nop),
 ];
 
-const MATRIX_INPUTS: [(&str, MatrixInput); 8] = [
+const MATRIX_INPUTS: [(&str, MatrixInput); 10] = [
     ("f64", MatrixInput::F64),
     ("f32", MatrixInput::F32),
     ("xf32", MatrixInput::Xf32),
@@ -47,6 +47,8 @@ const MATRIX_INPUTS: [(&str, MatrixInput); 8] = [
     ("older_bf16", MatrixInput::OlderBf16),
     ("i8", MatrixInput::I8),
     ("f8", MatrixInput::F8),
+    ("f6", MatrixInput::F6F4),
+    ("f4", MatrixInput::F6F4),
 ];
 
 /// Words of HIP, and what a description has in their place.

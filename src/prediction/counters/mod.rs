@@ -56,7 +56,8 @@ const MIX: [(&str, &[Class]); 15] = {
     ]
 };
 
-const MATRIX_MIX: [(&str, MatrixInput); 6] = [
+const MATRIX_MIX: [(&str, MatrixInput); 7] = [
+    ("SQ_INSTS_VALU_MFMA_MOPS_F6F4", MatrixInput::F6F4),
     ("SQ_INSTS_VALU_MFMA_MOPS_I8", MatrixInput::I8),
     ("SQ_INSTS_VALU_MFMA_MOPS_F8", MatrixInput::F8),
     ("SQ_INSTS_VALU_MFMA_MOPS_F16", MatrixInput::F16),
@@ -182,7 +183,12 @@ impl CounterWriter<'_> {
             let forms = MatrixInput::ALL
                 .into_iter()
                 .filter(|form| form.element() == element);
-            if element != MatrixInput::F8 || self.device.matrix.f8 > 0.0 {
+            let exists = match element {
+                MatrixInput::F8 => self.device.matrix.f8 > 0.0,
+                MatrixInput::F6F4 => self.device.matrix.f6f4 > 0.0,
+                _ => true,
+            };
+            if exists {
                 self.count(
                     name,
                     forms.map(operations).sum::<f64>() / MATRIX_OPERATIONS_PER_COUNT,

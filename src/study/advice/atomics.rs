@@ -19,7 +19,7 @@ fn has_instruction(site: &Site, arch: Arch) -> bool {
     let widest = match arch {
         Arch::Sm13 => 0,
         Arch::Gfx908 => 4,
-        Arch::Gfx90a | Arch::Gfx942 => 8,
+        Arch::Gfx90a | Arch::Gfx942 | Arch::Gfx950 => 8,
     };
     site.context.adds_floats && site.width <= widest
 }

@@ -11,7 +11,9 @@ use super::blind::layout_changes;
 use crate::device::Device;
 use crate::hardware::dispatch::xcds_in_use;
 use crate::units::Bytes;
-use crate::work::{ADDRESSABLE_VGPRS, Arch, Class, Demand, Origin, Replicated, Resources};
+use crate::work::{
+    ADDRESSABLE_VGPRS, Arch, Class, Demand, MatrixInput, Origin, Replicated, Resources,
+};
 
 pub(super) fn carry(demand: &mut Demand, from: &Device, to: &Device) {
     demand.launch.resources = registers(
@@ -137,6 +139,15 @@ pub(super) fn assumptions(demand: &Demand, from: &Device, to: &Device) -> Vec<St
         sentences.push(format!(
             "integer multiplies are slower on {target}, and counters do not tell them from adds; \
              all are taken as adds"
+        ));
+    }
+    let has_faster_shape = |&input: &MatrixInput| {
+        issued.matrix_operations[input as usize] > 0.0 && input.fastest(to.arch()) != input
+    };
+    if from.arch() != to.arch() && MatrixInput::ALL.iter().any(has_faster_shape) {
+        sentences.push(format!(
+            "matrix instructions are taken to keep their shapes; the deeper ones of {target}, which \
+             a library or a rewritten kernel may use, take half the clocks"
         ));
     }
     if !from.arch().traits().counts_mix && to.arch().traits().counts_mix {

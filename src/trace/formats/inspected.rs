@@ -79,6 +79,7 @@ fn read_allocation(
         lds_bytes: lds_bytes?.unwrap_or(0),
         omits_agprs: omitted.contains("agprs"),
         omits_dynamic_lds: omitted.contains("lds"),
+        ignores_pool: false,
     }))
 }
 

@@ -170,6 +170,7 @@ impl Launches {
             omits_dynamic_lds: whole.is_none()
                 && block.is_some()
                 && !self.columns.has(Role::StaticLds),
+            ignores_pool: false,
         }))
     }
 

@@ -29,7 +29,14 @@ fn no_pass_overfills_a_block_and_no_fewer_passes_would_do() {
         }
         let fewest = limits.map(|(block, limit)| in_block(&all, block).div_ceil(limit));
         assert_eq!(fewest.into_iter().max(), Some(plan.passes().len()));
-        assert_eq!(all.contains(&"TCC_EA0_RDREQ_sum"), arch == Arch::Gfx942);
+        assert_eq!(
+            all.contains(&"TCC_EA0_RDREQ_sum"),
+            matches!(arch, Arch::Gfx942 | Arch::Gfx950)
+        );
+        assert_eq!(
+            all.contains(&"SQ_INSTS_VALU_MFMA_MOPS_F6F4"),
+            arch == Arch::Gfx950
+        );
         assert_eq!(all.contains(&"SQ_INSTS_MFMA"), arch != Arch::Gfx908);
     }
 }

@@ -1,4 +1,4 @@
-//! The gfx908, gfx90a and gfx942 instruction sets.
+//! The gfx908, gfx90a, gfx942 and gfx950 instruction sets.
 //!
 //! One `table` has a row for each instruction: its targets, operands and unit, and what it computes.
 //! A line of assembly is decoded by its row into an [`Issue`], which is what the engines see of it, and

@@ -3,7 +3,7 @@
 //! Every operation maps three 64-bit sources to a 64-bit result, of which a 32-bit destination takes
 //! the low half. A carry, borrow or overflow is bit 32 of that result.
 
-use super::numbers::Half;
+use super::numbers::{Bf16, Half, from_bf16};
 use crate::work::LANES;
 
 /// A register: a dword for each lane.
@@ -19,6 +19,10 @@ pub enum Type {
     Bit,
     B16,
     F16,
+    Bf16,
+    /// Two in a register. A floating-point constant is the first of them.
+    F16Pair,
+    Bf16Pair,
     B32,
     F32,
     B64,
@@ -28,14 +32,18 @@ pub enum Type {
 impl Type {
     pub fn bits(self) -> u8 {
         match self {
-            Self::B16 | Self::F16 => 16,
-            Self::B32 | Self::F32 => 32,
+            Self::B16 | Self::F16 | Self::Bf16 => 16,
+            Self::B32 | Self::F32 | Self::F16Pair | Self::Bf16Pair => 32,
             Self::Bit | Self::B64 | Self::F64 => 64,
         }
     }
 
     pub fn registers(self) -> u16 {
         self.bits().div_ceil(32).into()
+    }
+
+    const fn is_real(self) -> bool {
+        !matches!(self, Self::Bit | Self::B16 | Self::B32 | Self::B64)
     }
 
     /// A word as a floating-point number, if this is such a type.
@@ -51,7 +59,8 @@ impl Type {
     /// The word that a floating-point constant gives.
     pub fn word(self, real: f64) -> u64 {
         match self {
-            Self::F16 => Half(real).word(),
+            Self::F16 | Self::F16Pair => Half(real).word(),
+            Self::Bf16 | Self::Bf16Pair => Bf16(real).word(),
             Self::B16 | Self::B32 | Self::F32 => (real as f32).word(),
             Self::Bit | Self::B64 | Self::F64 => real.word(),
         }
@@ -208,8 +217,20 @@ bits! {
     u64: B64, |word| word, |value| value;
     i64: B64, |word| word as i64, |value| value as u64;
     Half: F16, |word| Half::from_bits(word as u16), |value| value.to_bits().into();
+    Bf16: Bf16, |word| Bf16(from_bf16(word as u16).into()), |value| value.to_bits().into();
+    [Half; 2]: F16Pair, |word| split(word), |value| joined(value);
+    [Bf16; 2]: Bf16Pair, |word| split(word), |value| joined(value);
+    [f32; 2]: B64, |word| split(word), |value| joined(value);
     f32: F32, |word| f32::from_bits(word as u32), |value| value.to_bits().into();
     f64: F64, |word| f64::from_bits(word), |value| value.to_bits();
+}
+
+fn split<T: Bits>(word: u64) -> [T; 2] {
+    [word, word >> T::TYPE.bits()].map(T::from_word)
+}
+
+fn joined<T: Bits>([low, high]: [T; 2]) -> u64 {
+    low.word() | high.word() << T::TYPE.bits()
 }
 
 /// A dword and its carry.
@@ -243,8 +264,7 @@ impl Operation {
         apply: fn([u64; 3]) -> u64,
         on_all_lanes: Option<fn(&mut Wide, &Operands<'_>)>,
     ) -> Self {
-        let is_real = matches!(result, Type::F16 | Type::F32 | Type::F64)
-            || matches!(sources, [Type::F16 | Type::F32 | Type::F64, ..]);
+        let is_real = result.is_real() || matches!(sources, [first, ..] if first.is_real());
         Self {
             sources,
             result,

@@ -18,13 +18,14 @@ pub const LDS: Reg = 130;
 pub const COUNTERS: Reg = 131;
 /// Holds a value between the steps of one instruction; likewise [`temporary`].
 pub const SCALAR_TEMPORARY: Span = Span::new(132, 2);
-pub const SCALARS: usize = 134;
+pub const OTHER_SCALAR_TEMPORARY: Span = Span::new(134, 2);
+pub const SCALARS: usize = 136;
 const FIRST_TEMPORARY: Reg = 240;
 pub const FIRST_VGPR: Reg = 256;
 pub const FIRST_AGPR: Reg = 512;
 pub const REGISTERS: usize = 768;
 
-/// One of eight pairs of vector registers, or its low half.
+/// One of eight pairs of vector registers, or its low half. A longer span takes the next pair too.
 pub const fn temporary(pair: u16, count: u16) -> Span {
     Span::new(FIRST_TEMPORARY + 2 * pair, count)
 }

@@ -239,6 +239,8 @@ pub struct Permute {
     pub pattern: Pattern,
     /// Takes the mask of the lanes that had one.
     pub found: Option<Span>,
+    /// Whether an inactive lane will do as well.
+    pub reads_inactive: bool,
 }
 
 /// The type of a matrix's elements.
@@ -250,8 +252,15 @@ pub enum Element {
     F16,
     Bf16,
     I8,
+    /// gfx942's 8-bit floats.
     Fp8,
     Bf8,
+    /// The Open Compute Project's, by the bits of their exponents and mantissas.
+    E4M3,
+    E5M2,
+    E2M3,
+    E3M2,
+    E2M1,
 }
 
 /// `blocks` products of a `size` × `depth` matrix and its transpose's like.
@@ -274,6 +283,8 @@ pub struct Product {
     /// Registers like the result's, or a constant.
     pub addend: Result<Span, u64>,
     pub indexes: Option<Span>,
+    /// For each factor, the exponent by which a lane's elements are scaled.
+    pub scales: Option<[Source; 2]>,
     /// The modifiers `cbsz`, `abid` and `blgp`.
     pub broadcast: [u8; 3],
     pub negated: [bool; 3],
@@ -343,7 +354,8 @@ pub enum Step {
     },
     /// Reads a clock, or where in the chip the wave runs.
     Sense(Span),
-    /// Something that no compiler emits for a compute kernel. It is timed, but not computed.
+    /// Something that no compiler emits for a compute kernel, or whose exact result is not known. It is
+    /// timed, but not computed.
     Uncomputed(Option<Span>),
 }
 
@@ -391,8 +403,12 @@ impl Step {
                 factors: [a, b],
                 addend,
                 indexes,
+                scales,
                 ..
-            }) => registers_in(&[Some(a), Some(b), addend.ok(), indexes]),
+            }) => {
+                let [x, y] = [0, 1].map(|side| scales?[side].span());
+                registers_in(&[Some(a), Some(b), addend.ok(), indexes, x, y])
+            }
             Self::Indexed(moved) => {
                 registers_in(&[Some(M0), Some(moved.from), Some(moved.reach())])
             }

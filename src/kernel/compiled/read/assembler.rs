@@ -1,18 +1,13 @@
 //! Assembles hand-written assembly, whose macros, symbols and raw words only an assembler can read.
 
 use super::llvm::Tool;
-use super::module::{Module, supported};
+use super::module::{Module, architecture, supported};
 use super::object;
 use crate::{Arch, Error, Result};
 use std::path::Path;
 
 /// The modules of a text: one for its target, or else one for each target that accepts it.
 pub fn assemble(file: &Path, text: &str) -> Result<Vec<Module>> {
-    let assembler = Tool::find("llvm-mc").ok_or_else(|| {
-        let cause = "its macros, symbols or raw words need llvm-mc: install LLVM (the `llvm` package) \
-                     or ROCm, or assemble the file and give the code object";
-        Error::in_file(file, cause)
-    })?;
     let stated = text.lines().find_map(|line| {
         let quoted = line.trim_start().strip_prefix(".amdgcn_target")?;
         quoted.split('"').nth(1)?.split_once("--")
@@ -23,6 +18,18 @@ pub fn assemble(file: &Path, text: &str) -> Result<Vec<Module>> {
     };
     let (mut objects, mut complaint) = (Vec::new(), String::new());
     for target in targets {
+        let assembler = match Tool::find("llvm-mc", architecture(target).ok()) {
+            Ok(assembler) => assembler,
+            // The older targets have been tried, and the file does not ask for this one.
+            Err(_) if !(objects.is_empty() && complaint.is_empty()) => continue,
+            Err(llvm) => {
+                let cause = format!(
+                    "its macros, symbols or raw words need llvm-mc: install {llvm} or ROCm, or \
+                     assemble the file and give the code object"
+                );
+                return Err(Error::in_file(file, cause));
+            }
+        };
         match assembler.run(&flags(file, target), text.as_bytes()) {
             Ok(object) => objects.push(object::module(file, object)?),
             Err(cause) => complaint = cause,

@@ -45,9 +45,11 @@ impl Module {
     }
 
     fn disassemble(&self, file: &Path, mut flags: Vec<String>) -> Result<Arc<Image>> {
-        let objdump = Tool::find("llvm-objdump").ok_or_else(|| {
-            let cause = "reading a code object needs llvm-objdump: install LLVM (the `llvm` package) or ROCm, \
-                         or give the assembly from `hipcc --save-temps`";
+        let objdump = Tool::find("llvm-objdump", Some(self.arch)).map_err(|llvm| {
+            let cause = format!(
+                "reading a code object needs llvm-objdump: install {llvm} or ROCm, \
+                 or give the assembly from `hipcc --save-temps`"
+            );
             Error::in_file(file, cause)
         })?;
         flags.extend(["--disassemble", "--line-numbers"].map(String::from));

@@ -39,7 +39,7 @@ pub fn supported(file: &Path, found: Vec<Found>) -> Result<Vec<Module>> {
     }
     let cause = match modules.is_empty() {
         true => format!(
-            "compiled for {}; compile it with --offload-arch=gfx908, gfx90a or gfx942",
+            "compiled for {}; compile it with --offload-arch=gfx908, gfx90a, gfx942 or gfx950",
             Vec::from_iter(others).join(" and ")
         ),
         false => "holds no kernels; a template needs to be instantiated".to_owned(),

@@ -14,7 +14,7 @@ const ITEMS: u64 = 2048;
 const NEAR: u64 = 3;
 
 /// Runs a command on some input, and gives its output and its errors.
-fn piped(command: &mut Command, input: &[u8]) -> [String; 2] {
+pub fn piped(command: &mut Command, input: &[u8]) -> [String; 2] {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(input).unwrap();
     let done = (command.stdin(Stdio::from(file.reopen().unwrap())).output()).unwrap();
@@ -22,7 +22,7 @@ fn piped(command: &mut Command, input: &[u8]) -> [String; 2] {
 }
 
 #[test]
-#[ignore = "needs llvm-19"]
+#[ignore = "needs llvm-19 and llvm-22"]
 fn the_assembler_knows_every_row_on_its_targets_and_no_other() {
     let all = Vec::from_iter(
         Arch::amd()
@@ -34,8 +34,9 @@ fn the_assembler_knows_every_row_on_its_targets_and_no_other() {
             "-triple=amdgcn-amd-amdhsa".to_owned(),
             format!("-mcpu={arch}"),
         ];
+        let version = arch.traits().needs_llvm.map_or(19, |_| 22);
         let [_, errors] = piped(
-            Command::new("llvm-mc-19").args(flags),
+            Command::new(format!("llvm-mc-{version}")).args(flags),
             (all.join("\n") + "\n").as_bytes(),
         );
         let is_refusal = |line: &&str| {
@@ -51,7 +52,9 @@ fn the_assembler_knows_every_row_on_its_targets_and_no_other() {
                 .filter(|name| own.contains(name) == refused.contains(name)),
         );
         // There the assembler takes this older name for another instruction.
-        wrong.retain(|&&name| (name, arch) != ("v_mfma_f32_32x32x4bf16", Arch::Gfx942));
+        wrong.retain(|&&name| {
+            name != "v_mfma_f32_32x32x4bf16" || !matches!(arch, Arch::Gfx942 | Arch::Gfx950)
+        });
         assert_eq!(wrong, [&""; 0], "{arch}");
     }
 }
@@ -110,9 +113,9 @@ fn compile(command: &str, output: &Path) {
 }
 
 #[test]
-#[ignore = "needs clang-19, lld-19, llvm-19 and hipcc"]
+#[ignore = "needs clang-19, clang-22, lld-19, llvm-19 and hipcc"]
 fn functions_give_the_same_bits_as_on_the_host() {
-    use toolchains::{CLANG, HIPCC};
+    use toolchains::{CLANG, HIPCC, NEW_CLANG};
     let (folder, words) = (tempfile::tempdir().unwrap(), inputs());
     let host = folder.path().join("host");
     compile("clang++-19 -x c++ -O1", &host);
@@ -126,6 +129,7 @@ fn functions_give_the_same_bits_as_on_the_host() {
         (CLANG, Arch::Gfx90a, "-S -O0"),
         (CLANG, Arch::Gfx90a, "-c -O3"),
         (CLANG, Arch::Gfx942, "-S -O1"),
+        (NEW_CLANG, Arch::Gfx950, "-S -O3"),
         (HIPCC, Arch::Gfx90a, "-S -O2 -DWITH_RUNTIME"),
     ];
     let check = |(number, (compiler, arch, flags)): (usize, (&str, Arch, &str))| {
@@ -148,6 +152,7 @@ fn functions_give_the_same_bits_as_on_the_host() {
             _ => &["near_library"],
         };
         let cases = cases.filter(|(name, _)| !lacking.iter().any(|own| name.starts_with(own)));
+        let cases = cases.filter(|(name, _)| arch == Arch::Gfx950 || !name.starts_with("cdna4"));
         let fault = |(name, results): (&str, &str)| {
             let emulated =
                 match bind(&file, name, call.clone()).and_then(|program| program.emulate()) {

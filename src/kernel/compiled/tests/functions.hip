@@ -151,6 +151,39 @@ CASE(matrix_16, bits(__builtin_amdgcn_mfma_f32_16x16x4f32(SMALL(a, 0), SMALL(b, 
 CASE(matrix_32, bits(__builtin_amdgcn_mfma_f32_32x32x8f16((FOUR(a)), (FOUR(b)), f32x16(0), 0, 0, 0)[13]),
      [&] { float sum = 0; for (u32 k = 0; k < 8; k++) sum += SMALL(OF_LANE(k / 4 * 32 + 24 + lane / 32 * 4 + 1), k % 4) * SMALL(SECOND_OF_LANE(k / 4 * 32 + lane % 32), k % 4); return bits(sum); }())
 
+#if defined(__gfx950__) || !defined(__HIP__)
+typedef VECTOR(int, 8) i32x8;
+#define LDS(pointer, type) ((__attribute__((address_space(3))) type*)(pointer))
+#define SCALED(name) __builtin_amdgcn_cvt_scalef32_##name
+#define SCALE(word) f((120 + (word) % 16) << 23)
+BOTH static u32 saturated(int x, int least) { return (x < least ? least : x > least + 255 ? least + 255 : x) & 255; }
+BOTH static float fp4(u32 code) { return (code & 8 ? -1 : 1) * float(0xc8643210 >> code % 8 * 4 & 15) / 2; }
+BOTH static float fp6(u32 code) { return (code & 32 ? -1 : 1) * float(code & 24 ? (8 + code % 8) << (code / 8 % 4 - 1) : code % 8) / 8; }
+BOTH static float fp8(u8 code) { return code % 128 == 127 ? f(-1) : (code & 128 ? -1 : 1) * float(code & 120 ? (8 + code % 8) << (code / 8 % 16 - 1) : code % 8) / 512; }
+SAME(cdna4_truth_tables, (u32(a) & ~u32(b) | ~u32(a) & u32(b) & u32(c)) | u64(u16(~(u16(a >> 16) & u16(c)) ^ u16(b))) << 32)
+CASE(cdna4_saturated_bytes, u16(__builtin_amdgcn_ashr_pk_i8_i32(a, b, c)) | u64(u16(__builtin_amdgcn_ashr_pk_u8_i32(a, b, c))) << 16,
+     saturated(int(a) >> c % 32, -128) | saturated(int(b) >> c % 32, -128) << 8 | saturated(int(a) >> c % 32, 0) << 16 | saturated(int(b) >> c % 32, 0) << 24)
+CASE(cdna4_minimum, bits(__builtin_elementwise_minimum(f(a), f(b))), f(a) != f(a) || f(b) != f(b) ? 1 : f(a) == f(b) ? u32(a | b) : u32(f(a) < f(b) ? a : b))
+CASE(cdna4_bfloats, AS(u16, __bf16(number(f(a)))), (bits(number(f(a))) + 0x7fff + (bits(number(f(a))) >> 16 & 1)) >> 16)
+CASE(cdna4_rows_swapped, [&] { auto x = __builtin_amdgcn_permlane16_swap(a, b, false, false); return x[0] | u64(x[1]) << 32; }(),
+     lane & 16 ? SECOND_OF_LANE(lane - 16) | b << 32 : u32(a) | u64(OF_LANE(lane + 16)) << 32)
+CASE(cdna4_halves_swapped, [&] { auto x = __builtin_amdgcn_permlane32_swap(a, b, true, true); return x[0] | u64(x[1]) << 32; }(),
+     lane & 32 ? SECOND_OF_LANE(lane - 32) | b << 32 : u32(a) | u64(OF_LANE(lane + 32)) << 32)
+CASE(cdna4_bytes_widened, bits(__builtin_amdgcn_cvt_f32_fp8(a, 2)) | bits(SCALED(f32_fp8)(a, SCALE(b), 1)) << 32, bits(fp8(a >> 16)) | bits(fp8(a >> 8) * SCALE(b)) << 32)
+CASE(cdna4_nibbles_widened, bits(SCALED(pk_f16_fp4)(a, SCALE(b), 2)), bits(f16x2{f16(fp4(a >> 16) * SCALE(b)), f16(fp4(a >> 20) * SCALE(b))}))
+CASE(cdna4_nibbles_narrowed, SCALED(pk_fp4_f32)(c, fp4(a) * SCALE(b), fp4(a >> 4) * SCALE(b), SCALE(b), 1), c & 0xffff00ff | (a & 255) << 8)
+CASE(cdna4_into_lds, [&] { SHARED u64 all[2 * GROUP] __attribute__((aligned(16))); __builtin_amdgcn_global_load_lds((__attribute__((address_space(1))) u64*)(in + 3 * i), LDS(all + 2 * (item - lane), u64), 16, 0, 0); BARRIER(); return all[2 * (item ^ 65) + 1]; }(),
+     in[3 * (i ^ 65) + 1])
+CASE(cdna4_transposed, [&] { SHARED u64 all[GROUP]; all[item] = a; BARRIER(); return AS(u64, __builtin_amdgcn_ds_read_tr16_b64_v4i16(LDS(all + item, VECTOR(short, 4)))); }(),
+     [&] { u64 column = 0; for (u32 row = 0; row < 4; row++) column |= u64(u16(OF_ITEM(item / 16 * 16 + 4 * row + item % 16 / 4) >> item % 4 * 16)) << 16 * row; return column; }())
+#define EIGHT(word) __builtin_shufflevector((FOUR(word)), (FOUR(word >> 16)), 0, 1, 2, 3, 4, 5, 6, 7)
+CASE(cdna4_deep_matrix, bits(__builtin_amdgcn_mfma_f32_16x16x32_f16(EIGHT(a), EIGHT(b), f32x4(0), 0, 0, 0)[1]),
+     [&] { float sum = 0; for (u32 k = 0; k < 32; k++) sum += SMALL(OF_LANE(k / 8 * 16 + lane / 16 * 4 + 1), k % 8) * SMALL(SECOND_OF_LANE(k / 8 * 16 + lane % 16), k % 8); return bits(sum); }())
+// Each lane's registers all hold one word, and its scale is 1 or 2.
+CASE(cdna4_scaled_matrix, bits(__builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(i32x8(a), i32x8(b), f32x4(0), 4, 2, 1, (127 + lane / 32) << 8, 2, (127 + lane % 2) << 16)[3]),
+     [&] { float sum = 0; for (u32 k = 0; k < 128; k++) sum += (1 + k / 64) * (1 + lane % 2) * fp4(OF_LANE(k / 32 * 16 + lane / 16 * 4 + 3) >> k % 8 * 4) * fp6(__builtin_rotateright32(SECOND_OF_LANE(k / 32 * 16 + lane % 16), 6 * k)); return bits(sum); }())
+#endif
+
 // These may differ in their last bits.
 SAME(near_double_root, bits(__builtin_sqrt(d(a))))
 SAME(near_powers_of_two, bits(__builtin_exp2f(bounded(f(a), 120.f))))

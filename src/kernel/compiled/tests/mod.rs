@@ -1,4 +1,5 @@
 mod assumptions;
+mod cdna4;
 mod emulation;
 mod examples;
 mod refusals;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 const CORPUS: &str = "src/kernel/compiled/tests/corpus.hip";
 pub const CLANG: &str = "clang-19 -x hip --offload-device-only -nogpulib -nogpuinc";
+pub const NEW_CLANG: &str = "clang-22 -x hip --offload-device-only -nogpulib -nogpuinc";
 pub const HIPCC: &str = "hipcc --cuda-device-only -std=c++17 -DWITH_RUNTIME";
 const ROCRAND: &str = "/usr/lib/x86_64-linux-gnu/librocrand.so.1";
 
@@ -110,7 +111,7 @@ fn is_alike(interpreted: &dyn Program, emulated: &dyn Program, wave: u64) -> boo
 }
 
 #[test]
-#[ignore = "needs clang-19, lld-19, llvm-19 and hipcc"]
+#[ignore = "needs clang-19, clang-22, lld-19, llvm-19 and hipcc"]
 fn every_toolchain_touches_what_the_source_says() {
     let folder = tempfile::tempdir().unwrap();
     let expected = touched_on_host(folder.path());
@@ -134,6 +135,7 @@ fn every_toolchain_touches_what_the_source_says() {
             Arch::Gfx942,
             "-S -O3 -mllvm -amdgpu-kernarg-preload-count=8",
         ),
+        (NEW_CLANG, Arch::Gfx950, "-S -O3"),
         (HIPCC, Arch::Gfx90a, "-S -O3"),
         (HIPCC, Arch::Gfx908, "-S -O2 -g"),
     ];

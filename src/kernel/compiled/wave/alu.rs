@@ -261,7 +261,14 @@ impl Wave<'_> {
             .fold(0, |all, lane| all | 1 << lane);
         let doubt = registers.doubt_mut(permute.result);
         doubt.set(lanes, Unknown::NONE);
-        doubt.set(doubted, from.of(lanes));
+        doubt.set(
+            doubted,
+            from.of(if permute.reads_inactive {
+                u64::MAX
+            } else {
+                lanes
+            }),
+        );
         doubt.add(lanes, which);
         (permute.found.into_iter().flat_map(Span::registers))
             .for_each(|own| registers.doubt_scalar(own, Unknown::NONE));

@@ -40,11 +40,12 @@ impl Properties {
             // Every card up to the MI200 says 9.0, so the number of its CUs must tell.
             (64, 9, 0) => (Device::all_shipped().iter())
                 .find(|device| {
-                    device.arch() != Arch::Gfx942 && Some(device.chip.cus) == self.num_sms
+                    matches!(device.arch(), Arch::Gfx908 | Arch::Gfx90a)
+                        && Some(device.chip.cus) == self.num_sms
                 })
                 .map_or("", |device| device.arch().name()),
             (64, 9, 4) => Arch::Gfx942.name(),
-            (64, 9, 5) => "gfx950",
+            (64, 9, 5) => Arch::Gfx950.name(),
             _ => "",
         };
         Card::new(self.name.0.trim(), target, self.num_sms)

@@ -280,6 +280,7 @@ impl Symbol {
             lds_bytes: self.group_segment_size,
             omits_agprs: self.accum_vgpr_count.is_none(),
             omits_dynamic_lds: true,
+            ignores_pool: false,
         })
     }
 }

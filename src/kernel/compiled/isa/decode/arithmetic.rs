@@ -30,7 +30,13 @@ pub(super) fn steps(
     is_vector: bool,
     statement: &Statement<'_>,
 ) -> Result<Vec<Step>, Fault> {
-    let registers = row.operation.result.registers();
+    let mut row = *row;
+    if row.layout == Layout::Tabulated {
+        let truth = u8::try_from(statement.number("bitop3")?);
+        let truth = truth.map_err(|_| "`bitop3` needs a number from 0 to 255")?;
+        row.operation = table::tabulated(row.operation, truth);
+    }
+    let (row, registers) = (&row, row.operation.result.registers());
     let (first, result) = match row.layout {
         Layout::Test { .. } if !is_vector => (0, SCC),
         Layout::Test { .. } => (1, statement.exactly(0, false, 2)?),
@@ -44,7 +50,7 @@ pub(super) fn steps(
     let feeds = &row.feeds[..row.operation.sources.len()];
     let written = feeds
         .iter()
-        .filter(|feed| matches!(feed, Feed::Written(_) | Feed::Short(..)));
+        .filter(|feed| matches!(feed, Feed::Written(_) | Feed::Short(..) | Feed::Byte));
     if statement.operands.len() > first + written.count() {
         return Err(format!("`{}` has too many operands", statement.mnemonic));
     }
@@ -75,6 +81,11 @@ impl Decoder<'_> {
             Feed::Exec => return Ok(EXEC.into()),
             Feed::LaneNumber => return Ok(Source::new(Origin::LaneNumber)),
             Feed::Constant(value) => return Ok(Source::constant(value)),
+            Feed::IsOcp => {
+                let is_ocp = statement.context.arch.traits().has_ocp_floats;
+                return Ok(Source::constant(is_ocp.into()));
+            }
+            Feed::Byte => 0,
             Feed::Written(index) | Feed::Short(index, _) => index,
         };
         let word = statement.operand(self.first + index)?;
@@ -89,6 +100,7 @@ impl Decoder<'_> {
         );
         Ok(match (feed, source.origin, selection(selector)?) {
             (Feed::Short(_, signed), ..) => source.field(0, 16, signed),
+            (Feed::Byte, ..) => source.field(8 * self.byte(0), 8, false),
             (_, Origin::Registers(mask), _) if kind == Type::Bit && is_vector => {
                 Source::new(Origin::Mask(mask))
             }
@@ -102,6 +114,11 @@ impl Decoder<'_> {
 
     fn bit(&self, key: &str, index: usize) -> bool {
         self.statement.bit(key, index) == Some(true)
+    }
+
+    /// The byte that two bits of `op_sel` choose.
+    fn byte(&self, first: usize) -> u8 {
+        u8::from(self.bit("op_sel", first)) + 2 * u8::from(self.bit("op_sel", first + 1))
     }
 
     fn scalar(&mut self, sources: [Source; 3]) {
@@ -269,11 +286,7 @@ impl Decoder<'_> {
                 (Layout::Mixed(half), _) => {
                     half.map(|is_high| (kept, kept, [16 * u8::from(is_high), 16]))
                 }
-                (Layout::Inserting(8), _) => {
-                    let byte =
-                        u8::from(self.bit("op_sel", 2)) + 2 * u8::from(self.bit("op_sel", 3));
-                    Some((kept, kept, [8 * byte, 8]))
-                }
+                (Layout::Inserting(8), _) => Some((kept, kept, [8 * self.byte(2), 8])),
                 (Layout::Inserting(bits), _) => {
                     Some((kept, kept, [bits * u8::from(is_high), bits]))
                 }
@@ -310,6 +323,7 @@ impl Decoder<'_> {
                 from,
                 pattern,
                 found,
+                reads_inactive: false,
             })
         };
         self.steps

@@ -106,7 +106,8 @@ pub(super) fn decode(
         }],
         Control::Uncomputed { returns } => {
             let returns = returns.is_some_and(|always| always || statement.has("glc"));
-            let result = returns.then(|| statement.registers_of(0, class.is_vector(), 4));
+            let most = if class.is_vector() { 32 } else { 4 };
+            let result = returns.then(|| statement.registers_of(0, class.is_vector(), most));
             vec![Step::Uncomputed(result.transpose()?)]
         }
     };

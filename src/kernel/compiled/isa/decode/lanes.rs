@@ -1,10 +1,13 @@
 //! Decodes what moves values between lanes: DPP, swizzles, permutes, and single lanes.
 
+use super::insert::insert;
 use crate::kernel::compiled::isa::operand::{Fault, call, integer};
+use crate::kernel::compiled::isa::operation::op;
 use crate::kernel::compiled::isa::statement::Statement;
 use crate::kernel::compiled::isa::table::LaneMove;
 use crate::kernel::compiled::isa::{
-    Addressing, Decoded, Issue, Memory, Pattern, Permute, Source, Step, Type, temporary,
+    Addressing, Alu, Decoded, Issue, Memory, OTHER_SCALAR_TEMPORARY, Origin, Pattern, Permute,
+    SCALAR_TEMPORARY, Source, Span, Step, Type, temporary,
 };
 use crate::work::{AccessKind, Class, LANES};
 
@@ -21,6 +24,7 @@ pub(super) fn decode(
             from: one(from, true)?.first,
             pattern,
             found: None,
+            reads_inactive: false,
         };
         let passage = Memory::new(Addressing::Shuffle, AccessKind::Load, 4);
         Ok((
@@ -51,6 +55,9 @@ pub(super) fn decode(
             let (a, b, kept) = (one(0, true)?, one(1, true)?, temporary(0, 1));
             vec![Step::copy(kept, a), Step::copy(a, b), Step::copy(b, kept)]
         }
+        LaneMove::SwapRuns(lanes) => {
+            swap_runs([one(0, true)?, one(1, true)?], lanes.into(), statement)?
+        }
         LaneMove::MovePair => {
             let (result, kept) = (statement.exactly(0, true, 2)?, temporary(0, 1));
             let picked = |index: usize| -> Result<Source, Fault> {
@@ -71,6 +78,68 @@ pub(super) fn decode(
         }
     };
     Ok((Issue::Class(class), steps))
+}
+
+/// As in DPP, a lane whose partner is inactive keeps its value, unless `fi` lets it read that one or
+/// `bound_ctrl` gives it 0.
+fn swap_runs([a, b]: [Span; 2], run: i64, statement: &Statement<'_>) -> Result<Vec<Step>, Fault> {
+    let (mut reads, mut writes) = (Vec::new(), Vec::new());
+    for (result, from, place, moved, found) in [
+        (a, b, run, temporary(0, 1), SCALAR_TEMPORARY),
+        (b, a, 0, temporary(1, 1), OTHER_SCALAR_TEMPORARY),
+    ] {
+        let takes = |lane: &i64| lane & run == place;
+        reads.push(Step::Permute(Permute {
+            result: moved.first,
+            from: from.first,
+            pattern: fixed(|lane| takes(&lane).then_some(lane ^ run)),
+            found: Some(found),
+            reads_inactive: statement.number("fi")? != 0,
+        }));
+        if statement.has("bound_ctrl") {
+            let all = (0..LANES as i64).filter(takes).map(|lane| 1 << lane).sum();
+            reads.push(Step::copy(found, Source::constant(all)));
+        }
+        writes.push(Step::Alu(Alu {
+            only: Some(found),
+            ..Alu::copy(result, moved)
+        }));
+    }
+    Ok([reads, writes].concat())
+}
+
+/// Each 16 lanes hold a matrix of 16 columns in a pair of registers, row after row. Gives each a column.
+pub(super) fn transpose(pair: Span, bits: u8) -> Vec<Step> {
+    let (rows, per_register) = (64 / bits, 32 / bits);
+    let (loaded, moved, element) = (temporary(0, 2), temporary(1, 2), temporary(2, 1));
+    let pick = op!(|held: u64, lane: u32, bits: u32| (held >> (lane * bits % 64)) as u32);
+    let sources = [
+        moved.into(),
+        Source::new(Origin::LaneNumber),
+        Source::constant(bits.into()),
+    ];
+    let mut steps = vec![Step::copy(loaded, pair)];
+    for row in 0..rows {
+        let holder = |lane: i64| (16 * i64::from(row) + lane % 16) / i64::from(rows);
+        steps.extend(
+            (moved.registers().zip(loaded.registers())).map(|(result, from)| {
+                Step::Permute(Permute {
+                    result,
+                    from,
+                    pattern: fixed(|lane| Some(lane & !15 | holder(lane))),
+                    found: None,
+                    reads_inactive: false,
+                })
+            }),
+        );
+        let (result, shift) = (
+            pair.at((row / per_register).into()),
+            row % per_register * bits,
+        );
+        steps.push(Alu::new(pick, element, &sources).into());
+        steps.push(insert(result, element.into(), result.into(), [shift, bits]));
+    }
+    steps
 }
 
 fn fixed(from: impl Fn(i64) -> Option<i64>) -> Pattern {

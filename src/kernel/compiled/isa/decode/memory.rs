@@ -1,6 +1,7 @@
 //! Decodes scalar loads, vector memory instructions and those of the LDS.
 
 use super::insert::insert;
+use super::lanes::transpose;
 use crate::kernel::compiled::isa::operand::Fault;
 use crate::kernel::compiled::isa::operation::op;
 use crate::kernel::compiled::isa::statement::Statement;
@@ -48,10 +49,17 @@ pub(super) fn steps(row: &Moving, statement: &Statement<'_>) -> Result<Vec<Step>
         _ => in_memory(row, into_lds, &mut memory, statement)?,
     }
     let (value, address) = (temporary(0, 1), temporary(1, 1));
+    let arch = statement.context.arch;
+    // A lane has a dword of the LDS, or four if it needs more.
+    let place = match row.width {
+        ..=4 => op!(|lane: u32, first: u32, mask: u32| 4 * lane + (first & mask)),
+        _ => op!(|lane: u32, first: u32, mask: u32| 16 * lane + (first & mask)),
+    };
+    let mask = Source::constant(arch.traits().lds_base_mask.into());
     let by_lane = Alu::new(
-        op!(|lane: u32, first: u32| 4 * lane + (first & 0xffff)),
+        place,
         address,
-        &[Source::new(Origin::LaneNumber), M0.into()],
+        &[Source::new(Origin::LaneNumber), M0.into(), mask],
     );
     match (row.variant, row.half, memory.result, memory.data[0]) {
         (Variant::Uncomputed, ..) => after.push(Step::Uncomputed(memory.result.take())),
@@ -59,13 +67,23 @@ pub(super) fn steps(row: &Moving, statement: &Statement<'_>) -> Result<Vec<Step>
             before.push(by_lane.into());
             memory.vector = address.into();
         }
+        (Variant::Transposing(bits @ 8..), _, Some(result), _) => after = transpose(result, bits),
+        // Which lanes hold the rows of narrower elements is not known.
+        (Variant::Transposing(_), ..) => after.push(Step::Uncomputed(memory.result)),
         _ if into_lds => {
+            if row.width == 8 || row.width > arch.traits().widest_lds_load {
+                return Err(format!(
+                    "{arch} cannot load {} bytes a lane into the LDS",
+                    row.width
+                ));
+            }
+            let value = temporary(2, registers(row));
             memory.result = Some(value);
             let store = Memory {
                 vector: address.into(),
                 offset: memory.offset,
                 data: [Some(value), None],
-                ..Memory::new(Addressing::Lds, Store, 4)
+                ..Memory::new(Addressing::Lds, Store, row.width.max(4))
             };
             after.extend([by_lane.into(), Step::Memory(store)]);
         }

@@ -4,12 +4,13 @@ mod arithmetic;
 mod control;
 mod insert;
 mod lanes;
+mod matrix;
 mod memory;
 
 use super::operand::Fault;
 use super::statement::{Context, Statement};
 use super::table::{self, Form};
-use super::{Decoded, Indexed, Issue, Product, Shape, Step, is_vector, temporary};
+use super::{Decoded, Indexed, Issue, Step, is_vector, temporary};
 
 /// Decodes one line, or says what is wrong with it.
 pub fn decode(text: &str, context: &Context<'_>) -> Result<Decoded, Fault> {
@@ -30,49 +31,13 @@ pub fn decode(text: &str, context: &Context<'_>) -> Result<Decoded, Fault> {
             Issue::Class(class),
             vec![memory::scalar_load(dwords, is_buffer, &statement)?],
         ),
-        &Form::Matrix(shape, input) => {
-            // A sparse instruction multiplies only the half of its operand that is not zero.
-            let products =
-                u32::from(shape.size).pow(2) * u32::from(shape.depth) * u32::from(shape.blocks);
-            let operations = (2 * products) >> u32::from(shape.is_sparse);
-            (
-                Issue::Matrix { input, operations },
-                vec![product(shape, &statement)?],
-            )
-        }
+        &Form::Matrix(shape, input) => matrix::decode(shape, input, &statement)?,
+        &Form::MixedMatrix { shape, is_scaled } => matrix::mixed(shape, is_scaled, &statement)?,
     };
     if name.starts_with("s_") && steps.iter().flat_map(Step::reads).any(is_vector) {
         return Err(format!("`{name}` cannot read a vector register"));
     }
     Ok((issue, steps))
-}
-
-fn product(shape: Shape, statement: &Statement<'_>) -> Result<Step, Fault> {
-    let [a, b, sums] = shape.registers();
-    let exactly = |index, count| statement.exactly(index, true, count);
-    let (result, indexes) = (
-        exactly(0, sums)?,
-        shape.is_sparse.then(|| exactly(3, 1)).transpose()?,
-    );
-    let constant = super::operand::constant(statement.operand(3)?, shape.output());
-    let addend = match constant {
-        _ if shape.is_sparse => Ok(result),
-        Some(constant) => Err(constant),
-        None => Ok(exactly(3, sums)?),
-    };
-    let mut broadcast = [0; 3];
-    for (value, key) in broadcast.iter_mut().zip(["cbsz", "abid", "blgp"]) {
-        *value = statement.number(key)? as u8 & 15;
-    }
-    Ok(Step::Product(Product {
-        shape,
-        result,
-        factors: [exactly(1, a)?, exactly(2, b)?],
-        addend,
-        indexes,
-        broadcast,
-        negated: [0, 1, 2].map(|at| statement.bit("neg", at) == Some(true)),
-    }))
 }
 
 /// Lets the vector operations among some steps take these of their three sources and their result from

@@ -21,8 +21,13 @@ impl Registers {
                 sources
             }
         };
+        let readable = if permute.reads_inactive {
+            u64::MAX
+        } else {
+            active
+        };
         let sources = sources
-            .map(|from| (from != Pattern::NO_LANE && active >> from & 1 == 1).then_some(from));
+            .map(|from| (from != Pattern::NO_LANE && readable >> from & 1 == 1).then_some(from));
         let from = self.vector(permute.from);
         let values = sources.map(|lane| lane.map_or(0, |lane| from[usize::from(lane)]));
         self.set_vector(permute.result, active, &values);

@@ -7,17 +7,21 @@
 //! The hardware's order is not published.
 
 use super::Registers;
-use crate::kernel::compiled::isa::numbers::{BF8, FP8, Half, from_bf16};
+use crate::kernel::compiled::isa::numbers::{
+    BF8, E2M1, E2M3, E3M2, E4M3, E5M2, FP8, Half, from_bf16, power_of_two,
+};
 use crate::kernel::compiled::isa::{Element, Lanes, Product, Shape, Span, Type};
 use crate::work::LANES;
 
 impl Element {
-    fn bits(self) -> usize {
+    pub fn bits(self) -> usize {
         match self {
             Self::F64 => 64,
             Self::F32 | Self::Xf32 => 32,
             Self::F16 | Self::Bf16 => 16,
-            Self::I8 | Self::Fp8 | Self::Bf8 => 8,
+            Self::I8 | Self::Fp8 | Self::Bf8 | Self::E4M3 | Self::E5M2 => 8,
+            Self::E2M3 | Self::E3M2 => 6,
+            Self::E2M1 => 4,
         }
     }
 
@@ -31,6 +35,11 @@ impl Element {
             Self::I8 => (word as i8).into(),
             Self::Fp8 => FP8.decode(word as u8).into(),
             Self::Bf8 => BF8.decode(word as u8).into(),
+            Self::E4M3 => E4M3.decode(word as u8).into(),
+            Self::E5M2 => E5M2.decode(word as u8).into(),
+            Self::E2M3 => E2M3.decode(word as u8).into(),
+            Self::E3M2 => E3M2.decode(word as u8).into(),
+            Self::E2M1 => E2M1.decode(word as u8).into(),
         }
     }
 }
@@ -55,12 +64,10 @@ impl Shape {
 
     /// Those of the two factors, and of the sums.
     pub fn registers(self) -> [u16; 3] {
-        let ([size, _, blocks], dense) = (
-            self.sizes(),
-            (self.run() * self.elements[0].bits() / 32) as u16,
-        );
+        let [size, _, blocks] = self.sizes();
+        let [a, b] = (self.elements).map(|own| (self.run() * own.bits() / 32) as u16);
         let sums = (size * size * blocks / LANES) as u16 * self.output().registers();
-        [dense >> u16::from(self.is_sparse), dense, sums]
+        [a >> u16::from(self.is_sparse), b, sums]
     }
 
     /// The lane and the item that hold a block's sum at a row and a column.
@@ -82,8 +89,8 @@ impl Shape {
 impl Registers {
     /// The `item`th field of so many bits that a lane has in some registers.
     fn item(&self, span: Span, lane: usize, item: usize, bits: usize) -> u64 {
-        let first = span.first + (item * bits / 32) as u16;
-        self.pair(Span::new(first, bits.div_ceil(32) as u16), lane) >> (item * bits % 32)
+        let (first, shift) = (span.first + (item * bits / 32) as u16, item * bits % 32);
+        self.pair(Span::new(first, (shift + bits).div_ceil(32) as u16), lane) >> shift
     }
 
     /// Each lane's run of one factor, with zeros where a sparse one has no element.
@@ -93,7 +100,10 @@ impl Registers {
         let sign = if product.negated[side] { -1.0 } else { 1.0 };
         let mut values = vec![0.0; LANES * run];
         for (lane, own) in values.chunks_exact_mut(run).enumerate() {
-            let value = |item| sign * element.value(self.item(span, lane, item, element.bits()));
+            let scale = (product.scales).map_or(sign, |scales| {
+                sign * power_of_two(self.at(&scales[side], lane) as u8)
+            });
+            let value = |item| scale * element.value(self.item(span, lane, item, element.bits()));
             match product.indexes.filter(|_| side == 0) {
                 None => own
                     .iter_mut()

@@ -28,6 +28,8 @@ pub trait Real: Sized {
     fn least(self, other: Self) -> Self;
     fn greatest(self, other: Self) -> Self;
     fn median(self, b: Self, c: Self) -> Self;
+    fn least_or_nan(self, other: Self) -> Self;
+    fn greatest_or_nan(self, other: Self) -> Self;
     /// From 0 to 1, and 0 for a NaN.
     fn clamped(self) -> Self;
     /// 0 for a subnormal.
@@ -71,6 +73,20 @@ macro_rules! real {
                 match self.is_nan() || b.is_nan() || c.is_nan() {
                     true => self.least(b).least(c),
                     false => self.least(b).greatest(self.greatest(b).least(c)),
+                }
+            }
+
+            fn least_or_nan(self, other: Self) -> Self {
+                match self.is_nan() || other.is_nan() {
+                    true => self + other,
+                    false => self.least(other),
+                }
+            }
+
+            fn greatest_or_nan(self, other: Self) -> Self {
+                match self.is_nan() || other.is_nan() {
+                    true => self + other,
+                    false => self.greatest(other),
                 }
             }
 

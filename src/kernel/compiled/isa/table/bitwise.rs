@@ -1,7 +1,7 @@
 //! Shifts, logic and bit fields.
 
 use super::row::Feed::{self, Constant, Exec, LaneNumber, Written};
-use super::row::{Layout, SINCE_CDNA3, Table};
+use super::row::{Layout, SINCE_CDNA3, SINCE_CDNA4, Table};
 use crate::Arch::Gfx908;
 use crate::kernel::compiled::isa::operation::{common, op};
 use crate::kernel::compiled::isa::{Flag, Guess, Operation, Taint};
@@ -126,6 +126,9 @@ fn logic(table: &mut Table) {
         Move,
         common!(|a: u32, b: u32, c: u32| a & b | !a & c),
     );
+    // A step of a linear-feedback shift register.
+    let next = op!(|a: u32| (a << 1) ^ (197 * (a >> 31)));
+    table.vector("v_prng_b32", Move, next).on(SINCE_CDNA4);
 }
 
 /// `bits` bits from `shift` up. Bits past the top repeat the sign of a signed value.

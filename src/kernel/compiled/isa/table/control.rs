@@ -1,6 +1,6 @@
 //! Branches, waits, pauses, hardware state and moves between lanes.
 
-use super::row::{Control, Form, LaneMove, SINCE_CDNA2, SINCE_CDNA3, Table};
+use super::row::{Control, Form, LaneMove, SINCE_CDNA2, SINCE_CDNA3, SINCE_CDNA4, Table};
 use crate::Arch::Gfx90a;
 use crate::kernel::compiled::isa::operation::op;
 use crate::kernel::compiled::isa::{EXEC, Flag, Guess, Issue, SCC, VCC};
@@ -118,6 +118,10 @@ pub(super) fn rows(table: &mut Table) {
         ("ds_permute_b32", LaneMove::Push),
     ] {
         table.add(name, Move, Form::Lanes(lanes));
+    }
+    for lanes in [16, 32] {
+        let form = Form::Lanes(LaneMove::SwapRuns(lanes));
+        (table.add(format!("v_permlane{lanes}_swap_b32"), Move, form)).on(SINCE_CDNA4);
     }
     (table.add("v_pk_mov_b32", Move, Form::Lanes(LaneMove::MovePair))).on(SINCE_CDNA2);
 }

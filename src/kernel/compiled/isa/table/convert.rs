@@ -1,9 +1,11 @@
 //! Conversions. Those to integers saturate, and give 0 for a NaN.
 
 use super::float::widen;
-use super::row::{Feed, Layout, SINCE_CDNA3, Table};
+use super::row::{Feed, Layout, SINCE_CDNA3, SINCE_CDNA4, Table};
 use crate::kernel::compiled::isa::Taint;
-use crate::kernel::compiled::isa::numbers::{BF8, FP8, Half, Real, half_towards_zero};
+use crate::kernel::compiled::isa::numbers::{
+    BF8, Bf16, E4M3, E5M2, FP8, Half, Real, half_towards_zero,
+};
 use crate::kernel::compiled::isa::operation::{common, op};
 use crate::work::Class::{Convert, Int32, Move};
 
@@ -106,43 +108,69 @@ pub(super) fn rows(table: &mut Table) {
     ));
     table.vector("v_sat_pk_u8_i16", Int32, saturated);
 
+    for (name, operation) in [
+        ("v_cvt_f32_bf16", op!(|a: Bf16| a.0 as f32)),
+        (
+            "v_cvt_pk_f16_f32",
+            op!(|a: f32, b: f32| [a, b].map(|own| Half(own.into()))),
+        ),
+        (
+            "v_cvt_pk_bf16_f32",
+            op!(|a: f32, b: f32| [a, b].map(|own| Bf16(own.into()))),
+        ),
+    ] {
+        table.vector(name, Convert, operation).on(SINCE_CDNA4);
+    }
+    let signed = op!(|a: i32, b: i32, by: u32| {
+        u16::from_le_bytes([a, b].map(|own| (own >> (by & 31)).clamp(-128, 127) as u8))
+    });
+    let unsigned = op!(|a: i32, b: i32, by: u32| {
+        u16::from_le_bytes([a, b].map(|own| (own >> (by & 31)).clamp(0, 255) as u8))
+    });
+    for (name, operation) in [("v_ashr_pk_i8_i32", signed), ("v_ashr_pk_u8_i32", unsigned)] {
+        table.vector(name, Int32, operation).on(SINCE_CDNA4);
+    }
+
     macro_rules! eight_bits {
-        ($name:literal, $format:ident) => {
+        ($name:literal, $formats:expr) => {
             for (name, layout, operation) in [
                 (
                     concat!("v_cvt_f32_", $name),
                     Layout::Plain,
-                    op!(|a: u32| $format.decode(a as u8)),
+                    op!(|a: u32, ocp: u32| $formats[ocp as usize].decode(a as u8)),
                 ),
                 (
                     concat!("v_cvt_pk_f32_", $name),
                     Layout::Plain,
-                    op!(|a: u32| {
-                        let [low, high] =
-                            [a, a >> 8].map(|byte| u64::from($format.decode(byte as u8).to_bits()));
-                        low | high << 32
+                    op!(|a: u32, ocp: u32| {
+                        [a, a >> 8].map(|byte| $formats[ocp as usize].decode(byte as u8))
                     }),
                 ),
                 (
                     concat!("v_cvt_pk_", $name, "_f32"),
                     Layout::Inserting(16),
-                    op!(|a: f32, b: f32| {
-                        u16::from_le_bytes([a, b].map(|own| $format.encode(own, None)))
+                    op!(|a: f32, b: f32, ocp: u32| {
+                        u16::from_le_bytes(
+                            [a, b].map(|own| $formats[ocp as usize].encode(own, None)),
+                        )
                     }),
                 ),
                 (
                     concat!("v_cvt_sr_", $name, "_f32"),
                     Layout::Inserting(8),
-                    op!(|a: f32, noise: u32| { u16::from($format.encode(a, Some(noise))) }),
+                    op!(|a: f32, noise: u32, ocp: u32| {
+                        u16::from($formats[ocp as usize].encode(a, Some(noise)))
+                    }),
                 ),
             ] {
                 table
                     .vector(name, Convert, operation)
+                    .with(|own| own.feeds[operation.sources.len() - 1] = Feed::IsOcp)
                     .laid(layout)
                     .on(SINCE_CDNA3);
             }
         };
     }
-    eight_bits!("fp8", FP8);
-    eight_bits!("bf8", BF8);
+    eight_bits!("fp8", [FP8, E4M3]);
+    eight_bits!("bf8", [BF8, E5M2]);
 }

@@ -1,7 +1,7 @@
 //! Floating-point arithmetic.
 
-use super::row::{BEFORE_CDNA3, Feed, Layout, SINCE_CDNA2, SINCE_CDNA3, Table};
-use crate::kernel::compiled::isa::numbers::{Half, Real, cube, two_over_pi};
+use super::row::{ALL, BEFORE_CDNA3, Feed, Layout, SINCE_CDNA2, SINCE_CDNA3, SINCE_CDNA4, Table};
+use crate::kernel::compiled::isa::numbers::{Bf16, Half, Real, cube, two_over_pi};
 use crate::kernel::compiled::isa::operation::{common, op};
 use crate::kernel::compiled::isa::{Operation, Type};
 use crate::work::Class::{self, *};
@@ -173,6 +173,21 @@ fn everyday(table: &mut Table) {
         &OTHERS[..2],
         &real!(op, |a, b, c| a.median(b, c)),
     );
+    // Unlike those, these give a NaN for any NaN.
+    for (verb, [halves, floats, _]) in [
+        (
+            "minimum3",
+            real!(op, |a, b, c| a.least_or_nan(b).least_or_nan(c)),
+        ),
+        (
+            "maximum3",
+            real!(op, |a, b, c| a.greatest_or_nan(b).greatest_or_nan(c)),
+        ),
+    ] {
+        (table.vector(format!("v_{verb}_f32"), Move, floats)).on(SINCE_CDNA4);
+        let packed = table.vector(format!("v_pk_{verb}_f16"), Move, halves);
+        packed.laid(Layout::Packed).on(SINCE_CDNA4);
+    }
     each(table, "trunc", &OTHERS, &real!(common, |a| a.trunc()));
     each(table, "floor", &OTHERS, &real!(common, |a| a.floor()));
     each(table, "ceil", &OTHERS, &real!(op, |a| a.ceil()));
@@ -229,18 +244,19 @@ fn multiply_adds(table: &mut Table) {
             op!(|a: f32, b: f32, c: f32| legacy_product(a, b) + c),
         )
         .on(BEFORE_CDNA3);
-    let dot = op!(|a: u32, b: u32, c: f32| {
-        let product = |shift: u32| {
-            Half::from_bits((a >> shift) as u16).0 * Half::from_bits((b >> shift) as u16).0
+    macro_rules! dot {
+        ($type:ty) => {
+            op!(|a: [$type; 2], b: [$type; 2], c: f32| {
+                (a[0].0 * b[0].0 + a[1].0 * b[1].0 + f64::from(c)) as f32
+            })
         };
-        (product(0) + product(16) + f64::from(c)) as f32
-    });
-    table
-        .vector("v_dot2_f32_f16", PackedFmaF16, dot)
-        .laid(Layout::Pairs);
-    table
-        .vector("v_dot2c_f32_f16", PackedFmaF16, dot)
-        .third(Feed::Result);
+    }
+    for (name, dot, targets) in [("f16", dot!(Half), ALL), ("bf16", dot!(Bf16), SINCE_CDNA4)] {
+        let plain = table.vector(format!("v_dot2_f32_{name}"), PackedFmaF16, dot);
+        plain.laid(Layout::Pairs).on(targets);
+        let adding = table.vector(format!("v_dot2c_f32_{name}"), PackedFmaF16, dot);
+        adding.third(Feed::Result).on(targets);
+    }
 }
 
 fn transcendentals(table: &mut Table) {

@@ -1,6 +1,6 @@
 //! Matrix multiply-adds. Their clocks follow from their operations and the device's rate for the input.
 
-use super::row::{ALL, BEFORE_CDNA3, Form, SINCE_CDNA2, SINCE_CDNA3, Table};
+use super::row::{ALL, BEFORE_CDNA3, Control, Form, SINCE_CDNA2, SINCE_CDNA3, SINCE_CDNA4, Table};
 use crate::Arch;
 use crate::kernel::compiled::isa::{Element, Shape};
 use crate::work::{Class, MatrixInput};
@@ -66,7 +66,7 @@ pub(super) fn rows(table: &mut Table) {
             &[[16, 1, 1], [4, 1, 4]],
             SINCE_CDNA2,
         ),
-        family(["", "xf32"], I::Xf32, E::Xf32, 2, SINGLE, SINCE_CDNA3),
+        family(["", "xf32"], I::Xf32, E::Xf32, 2, SINGLE, &[Arch::Gfx942]),
         eight_bits("fp8_fp8", [E::Fp8, E::Fp8]),
         eight_bits("fp8_bf8", [E::Fp8, E::Bf8]),
         eight_bits("bf8_fp8", [E::Bf8, E::Fp8]),
@@ -74,6 +74,28 @@ pub(super) fn rows(table: &mut Table) {
     ] {
         (family.shapes.iter()).for_each(|&shape| family.add(table, shape));
     }
+    mixed(table);
+}
+
+/// Those of 8, 6 or 4 bits.
+fn mixed(table: &mut Table) {
+    for (size, depth) in [(32, 64), (16, 128)] {
+        let shape = Shape {
+            size,
+            depth,
+            blocks: 1,
+            elements: [Element::E4M3; 2],
+            is_sparse: false,
+        };
+        for (verb, is_scaled) in [("mfma", false), ("mfma_scale", true)] {
+            let name = format!("v_{verb}_f32_{size}x{size}x{depth}_f8f6f4");
+            let form = Form::MixedMatrix { shape, is_scaled };
+            table.add(name, Class::Move, form).on(SINCE_CDNA4);
+        }
+    }
+    // The first half of a scaled instruction's encoding, which tools write as one with the second.
+    let prefix = Form::Control(Control::Uncomputed { returns: None });
+    (table.add("v_mfma_ld_scale_b32", Class::Nop, prefix)).on(SINCE_CDNA4);
 }
 
 impl Family {
@@ -92,20 +114,28 @@ impl Family {
                 elements: self.elements,
                 is_sparse: verb == "smfmac",
             };
-            let form = Form::Matrix(shape, self.input.in_blocks(blocks.into()));
             let name = format!("v_{verb}_{output}_{size}x{size}x{depth}{suffix}");
-            table.add(name, Class::Move, form).on(targets);
+            (table.add(name, Class::Move, Form::Matrix(shape, self.input))).on(targets);
         };
         if !older.is_empty() {
             add("mfma", depth, older, self.targets);
         }
+        let lately = match self.input {
+            MatrixInput::Xf32 => self.targets,
+            _ => SINCE_CDNA3,
+        };
         match (newer, blocks) {
             ("", _) => {}
-            (_, 1) => add("mfma", depth, &format!("_{newer}"), SINCE_CDNA3),
-            _ => add("mfma", depth, &format!("_{blocks}b_{newer}"), SINCE_CDNA3),
+            (_, 1) => add("mfma", depth, &format!("_{newer}"), lately),
+            _ => add("mfma", depth, &format!("_{blocks}b_{newer}"), lately),
         }
         if blocks == 1 && !matches!(newer, "" | "f32" | "xf32" | "f64") {
             add("smfmac", 2 * depth, &format!("_{newer}"), SINCE_CDNA3);
+            add("smfmac", 4 * depth, &format!("_{newer}"), SINCE_CDNA4);
+            // The deep forms of 8-bit floats are the mixed ones.
+            if self.input != MatrixInput::F8 {
+                add("mfma", 2 * depth, &format!("_{newer}"), SINCE_CDNA4);
+            }
         }
     }
 }

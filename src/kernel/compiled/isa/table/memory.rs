@@ -1,6 +1,8 @@
 //! Loads, stores and atomics: scalar, vector and in the LDS.
 
-use super::row::{ALL, Control, Form, Moving, Opcode, SINCE_CDNA2, SINCE_CDNA3, Table, Variant};
+use super::row::{
+    ALL, Control, Form, Moving, Opcode, SINCE_CDNA2, SINCE_CDNA3, SINCE_CDNA4, Table, Variant,
+};
 use crate::Arch;
 use crate::kernel::compiled::isa::numbers::{Half, Real, from_bf16, to_bf16};
 use crate::kernel::compiled::isa::operation::op;
@@ -82,14 +84,19 @@ fn transfers(table: &mut Table) {
                 table.moving(format!("{load}_d16"), half(false, loading));
                 table.moving(format!("{load}_d16_hi"), half(true, loading));
             }
-            if width <= 4 && matches!(addressing, Some(Addressing::Global | Addressing::Scratch)) {
+            let into_lds = match (addressing, width) {
+                (Some(Addressing::Global | Addressing::Scratch), ..=4) => Some(SINCE_CDNA3),
+                (Some(Addressing::Global), 12..) => Some(SINCE_CDNA4),
+                _ => None,
+            };
+            if let Some(targets) = into_lds {
                 let into_lds = Moving {
                     variant: Variant::IntoLds,
                     ..loading
                 };
                 table
                     .moving(load.replace("load", "load_lds"), into_lds)
-                    .on(SINCE_CDNA3);
+                    .on(targets);
             }
             table.moving(load, loading);
             if !signed && width <= 2 {
@@ -128,6 +135,14 @@ fn peculiar_to_the_lds(table: &mut Table) {
                 );
             }
         }
+    }
+    for (width, bits) in [(8, 4), (12, 6), (8, 8), (8, 16)] {
+        let transposing = Moving {
+            variant: Variant::Transposing(bits),
+            ..plain(LDS, Load, width)
+        };
+        let name = format!("ds_read_b{}_tr_b{bits}", 8 * width);
+        table.moving(name, transposing).on(SINCE_CDNA4);
     }
     for (name, kind, width, variant) in [
         ("ds_read_addtid_b32", Load, 4, Variant::ByLane),
@@ -371,7 +386,7 @@ fn atomics(table: &mut Table) {
         "pk_add_bf16",
         Purpose::FloatSum,
         halves,
-        [SINCE_CDNA3, SINCE_CDNA3, &[], SINCE_CDNA3],
+        [SINCE_CDNA3, SINCE_CDNA3, SINCE_CDNA4, SINCE_CDNA3],
     );
 }
 

@@ -13,9 +13,12 @@ mod integer;
 mod matrix;
 mod memory;
 mod row;
+mod scaled;
+mod truth;
 
 pub use float::{clamp, multiply, widen};
 pub use row::{Arithmetic, Control, Feed, Form, LaneMove, Layout, Moving, Opcode, Variant};
+pub use truth::tabulated;
 
 use row::Table;
 use std::sync::LazyLock;
@@ -29,6 +32,8 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         compare::rows,
         float::rows,
         convert::rows,
+        scaled::rows,
+        truth::rows,
         matrix::rows,
         memory::rows,
     ];

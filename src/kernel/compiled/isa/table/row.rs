@@ -6,9 +6,10 @@ use crate::work::{AccessKind, Class, MatrixInput};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
-pub(super) const ALL: &[Arch] = &[Gfx908, Gfx90a, Gfx942];
-pub(super) const SINCE_CDNA2: &[Arch] = &[Gfx90a, Gfx942];
-pub(super) const SINCE_CDNA3: &[Arch] = &[Gfx942];
+pub(super) const ALL: &[Arch] = &[Gfx908, Gfx90a, Gfx942, Gfx950];
+pub(super) const SINCE_CDNA2: &[Arch] = &[Gfx90a, Gfx942, Gfx950];
+pub(super) const SINCE_CDNA3: &[Arch] = &[Gfx942, Gfx950];
+pub(super) const SINCE_CDNA4: &[Arch] = &[Gfx950];
 pub(super) const BEFORE_CDNA3: &[Arch] = &[Gfx908, Gfx90a];
 
 #[derive(Clone, Copy)]
@@ -24,6 +25,11 @@ pub enum Form {
     Control(Control),
     Lanes(LaneMove),
     Matrix(Shape, MatrixInput),
+    /// A matrix instruction whose modifiers give each factor's format. Two operands may scale them.
+    MixedMatrix {
+        shape: Shape,
+        is_scaled: bool,
+    },
     Memory(Moving),
     /// A scalar load of so many dwords, from an address or from a buffer.
     ScalarLoad {
@@ -39,6 +45,10 @@ pub enum Feed {
     Written(usize),
     /// One that is a 16-bit constant, and whether that has a sign.
     Short(usize, bool),
+    /// The byte of the first written source that the first two bits of `op_sel` choose.
+    Byte,
+    /// Whether the target's 8-bit floats are the Open Compute Project's.
+    IsOcp,
     /// What the result's registers held.
     Result,
     Scc,
@@ -71,6 +81,8 @@ pub enum Layout {
     Unscaling,
     /// Its result is so many bits of a register, at the place that `op_sel` gives.
     Inserting(u8),
+    /// It is the function of three bits whose truth table `bitop3` gives.
+    Tabulated,
 }
 
 #[derive(Clone, Copy)]
@@ -126,6 +138,8 @@ pub enum LaneMove {
     ReadFirst,
     Write,
     Swap,
+    /// It swaps the odd runs of so many lanes in one register with the even runs in another.
+    SwapRuns(u8),
     MovePair,
     Swizzle,
     Pull,
@@ -157,6 +171,8 @@ pub enum Variant {
     ByLane,
     /// It loads straight into the LDS.
     IntoLds,
+    /// Each 16 lanes read a matrix of elements of so many bits, and take a column each.
+    Transposing(u8),
     /// It converts by a format, or has another effect that is not computed.
     Uncomputed,
 }
