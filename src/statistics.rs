@@ -25,6 +25,14 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
+/// Of values, each with its weight.
+pub(crate) fn geometric_mean(weighted: impl IntoIterator<Item = (f64, f64)>) -> Option<f64> {
+    let add =
+        |(sum, whole), (value, weight): (f64, f64)| (sum + weight * value.ln(), whole + weight);
+    let (sum, whole) = weighted.into_iter().fold((0.0, 0.0), add);
+    (whole > 0.0).then(|| f64::exp(sum / whole))
+}
+
 /// Pearson's. Any two points lie on a line, so it takes three, and both sides must vary.
 pub(crate) fn correlation(pairs: &[(f64, f64)]) -> Option<f64> {
     // Counting from the first pair keeps the spread of equal values at exactly 0.

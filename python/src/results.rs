@@ -93,6 +93,10 @@ impl Sweep {
         detached(py, || Ok(self.0.to_svg()))
     }
 
+    fn html(&self, py: Python<'_>) -> PyResult<String> {
+        detached(py, || Ok(self.0.to_html()))
+    }
+
     fn draw(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         detached(py, || Plot::of_choices(path)?.write(&self.0))
     }

@@ -30,9 +30,15 @@ Input: TypeAlias = Path | Code
 
 
 class Reading(TypedDict, total=False):
-    """The options that `what_if` shares with the other studies."""
+    """The options that `what_if` shares with the other studies.
+
+    `args` has a compiled kernel's arguments, in a list or by position or name. A NumPy array
+    gives a buffer its contents, a tuple gives a struct its fields, and `None` leaves one out.
+    `default_device` serves a kernel that names no device.
+    """
 
     device: Path | Device | None
+    default_device: Path | Device | None
     params: Values
     launch: Literal["cold", "warm", "queued"] | None
     kernel: str | None
@@ -40,20 +46,16 @@ class Reading(TypedDict, total=False):
     includes: Sequence[Path]
     compiler: Path | None
     compiler_flags: Sequence[str]
-
-
-class Options(Reading, total=False):
-    """How to take an input. Each keyword is the command line's flag of about the same name.
-
-    `args` has a compiled kernel's arguments, in a list or by position or name. A NumPy array
-    gives a buffer its contents, a tuple gives a struct its fields, and `None` leaves one out.
-    """
-
-    set: Values
     grid: Value | Sequence[Value]
     workgroup: Value | Sequence[Value]
-    lds: Value
     args: Sequence[object] | Mapping[str, object] | Mapping[int, object]
     matrix: Path
     assume: Values
     with_files: Sequence[Path]
+
+
+class Options(Reading, total=False):
+    """How to take an input. Each keyword is the command line's flag of about the same name."""
+
+    set: Values
+    lds: Value

@@ -128,6 +128,10 @@ class Sweep(Result):
         """What `--plot` draws."""
         return Plot(self._native)
 
+    def page(self) -> Page:
+        """What `--report` writes."""
+        return Page(self._native.html())
+
 
 class Page:
     """An HTML page that needs no other file, and shows in a notebook."""

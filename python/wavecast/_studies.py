@@ -59,8 +59,12 @@ def sweep(
         raise TypeError("`where` takes expressions as strings, such as 'x * y <= 1024'")
     if best is not None and best < 1:
         raise InvalidInput("`best` is at least 1")
+    axes = {name: _axis(values) for name, values in vary.items()}
+    if devices := axes.get("device"):
+        first = devices.split(",")[0].strip() if isinstance(devices, str) else devices[0]
+        options.setdefault("default_device", str(first))
     grid = {
-        "vary": [(name, _axis(values)) for name, values in vary.items()],
+        "vary": list(axes.items()),
         "conditions": [where] if isinstance(where, str) else where or [],
         "best": best,
         "cost": cost,
@@ -83,7 +87,7 @@ def prune(
 
 
 def what_if(
-    trace: Path,
+    trace: Input,
     *,
     to: Path | _native.Device | None = None,
     set: Values | None = None,
@@ -92,9 +96,9 @@ def what_if(
     lds: int | None = None,
     **options: Unpack[Reading],
 ) -> Report:
-    """Predicts a recorded run on other hardware, and ranks what to improve.
+    """Predicts a recorded run, a kernel or a mix on other hardware, and ranks what to improve.
 
-    `device` is the one that recorded it; `to` and `set` give the one to run on.
+    `device` is the one to start from; `to` and `set` give the one to run on.
     """
     change = {"to": to, "set": set or {}, "vgprs": vgprs, "agprs": agprs, "lds_bytes": lds}
     return Report(_native.what_if(opened(trace, options), change))

@@ -6,6 +6,7 @@ use super::{uncertainties, waiting};
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::dram::ExpectedTraffic;
+use crate::hardware::peak::least_time;
 use crate::hardware::power::OperatingPoint;
 use crate::prediction::{Cause, Prediction, Uncertainty, Unit, Utilisation, warnings};
 use crate::units::{Cycles, Nanoseconds};
@@ -19,6 +20,20 @@ const CROWDING: [f64; 2] = [f64::NEG_INFINITY, 2.0];
 /// The time alone, for studies that ask many times.
 pub(crate) fn time(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Nanoseconds> {
     Ok(Timing::of(demand, device, kind)?.time)
+}
+
+/// That, and the time at the card's peak rates.
+pub(crate) fn time_and_least(
+    demand: &Demand,
+    device: &Device,
+    kind: LaunchKind,
+) -> Result<[Nanoseconds; 2]> {
+    let timing = Timing::of(demand, device, kind)?;
+    let moved = timing.work.memory.dram.total();
+    Ok([
+        timing.time,
+        least_time(demand.instructions.as_deref(), moved, device),
+    ])
 }
 
 /// What the timing counters are named from, for a calibration.
@@ -173,6 +188,9 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         cached: timing.work.memory.cached(device),
         replicated: timing.work.memory.replicated,
         dram_costs: timing.work.memory.costs(device),
+        crowding: timing.crowding(&demand.launch, device) - 1.0,
+        compulsory: demand.compulsory(),
+        translating: timing.work.translating,
         durations: waiting::durations(demand, timing, device),
         ..Activity::default()
     };

@@ -25,7 +25,8 @@ mod waiting;
 pub(crate) use analysis::analyse;
 pub use cache_counts::CacheCounts;
 pub(crate) use engine::{
-    durations, expected_traffic, operating_point, placement, predict, time, try_guesses,
+    durations, expected_traffic, operating_point, placement, predict, time, time_and_least,
+    try_guesses,
 };
 pub(crate) use oracle::replay;
 pub(crate) use roofline::roofline;

@@ -19,7 +19,7 @@ use crate::hardware::issue::{pairing, release_cycles, scalar_cycles};
 use crate::hardware::power::{self, Events, OperatingPoint};
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
-use crate::units::{Cycles, Nanoseconds};
+use crate::units::{Bytes, Cycles, Nanoseconds};
 use crate::work::{Demand, Instructions, Launch, LaunchKind, Origin};
 use crate::{Error, Result, interrupt};
 
@@ -155,6 +155,12 @@ impl<'a> Timing<'a> {
 
     pub fn operating_point(&self, device: &Device) -> OperatingPoint {
         (self.load).operating_point((self.stretch, self.running), self.time, device)
+    }
+
+    /// How many times longer memory takes for what is in flight.
+    pub fn crowding(&self, launch: &Launch, device: &Device) -> f64 {
+        let in_flight = in_flight(&self.work, launch, self.rounds, device);
+        self.work.memory.pattern.crowding(in_flight, device)
     }
 
     pub fn arithmetic(&self) -> Cycles {
@@ -404,15 +410,21 @@ fn busy_times(
     busy[Unit::L2] = l2::busy(&work.l1, work.l2, work.imbalance, device) / in_use
         + release_cycles(&work.issued, work.memory.xcds, device);
 
-    let resident = (rounds.resident * f64::from(device.chip.cus)).min(workgroups);
-    let crowding = crowding_workgroups(resident, device) / workgroups;
-    let trips_per_wave = ((work.waits.loads + work.waits.stores) / launch.waves()).max(1.0);
-    let in_flight = work.memory.dram.total() * (crowding / trips_per_wave);
+    let in_flight = in_flight(work, launch, rounds, device);
     let ramped = |held: Nanoseconds| (held + ramp(held, kind, device)).at(device.chip.clock);
     [busy[Unit::Llc], busy[Unit::Dram]] = work.memory.busy(in_flight, device).map(ramped);
     let unit = Unit::of_atomics(device);
     busy[unit] = busy[unit].later(work.hot_line_cycles(device));
     Ok(busy)
+}
+
+/// What memory has in flight, as far as that crowds it.
+fn in_flight(work: &ResolvedDemand<'_>, launch: &Launch, rounds: Rounds, device: &Device) -> Bytes {
+    let workgroups = launch.workgroup_count() as f64;
+    let resident = (rounds.resident * f64::from(device.chip.cus)).min(workgroups);
+    let crowding = crowding_workgroups(resident, device) / workgroups;
+    let trips_per_wave = ((work.waits.loads + work.waits.stores) / launch.waves()).max(1.0);
+    work.memory.dram.total() * (crowding / trips_per_wave)
 }
 
 #[cfg(test)]

@@ -9,8 +9,25 @@ use clap::Args;
 use std::path::PathBuf;
 
 #[derive(Args)]
-#[command(next_help_heading = "Compiled kernels")]
 pub struct CompiledFlags {
+    #[command(flatten)]
+    call: CallFlags,
+    /// Dynamic LDS for each workgroup
+    #[arg(long, value_name = "BYTES", help_heading = "Compiled kernels")]
+    lds: Option<String>,
+}
+
+impl CompiledFlags {
+    pub fn apply(&self, options: Options) -> Result<Options> {
+        self.call
+            .apply(options, self.lds.iter().fold(Call::default(), Call::lds))
+    }
+}
+
+/// All but `--lds`, which `what-if` takes as a change.
+#[derive(Args)]
+#[command(next_help_heading = "Compiled kernels")]
+pub struct CallFlags {
     /// Work-items in the launch; like every number below, it may use the names of --param and --vary
     #[arg(long, value_name = "X[,Y,Z]")]
     grid: Option<String>,
@@ -24,9 +41,6 @@ pub struct CompiledFlags {
     /// A Matrix Market file or SciPy's .npz, for csr.offsets, csr.indices, csr.values, csr.rows, csr.columns and csr.nonzeros
     #[arg(long, value_name = "FILE.mtx")]
     matrix: Option<PathBuf>,
-    /// Dynamic LDS for each workgroup
-    #[arg(long, value_name = "BYTES")]
-    lds: Option<String>,
     /// Change what is assumed about data: addresses, span, branches, trips, budget, or a load's line;
     /// addresses@LINE and span@LINE hold for one access
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
@@ -38,13 +52,12 @@ pub struct CompiledFlags {
     source: SourceFlags,
 }
 
-impl CompiledFlags {
-    pub fn apply(&self, mut options: Options) -> Result<Options> {
+impl CallFlags {
+    pub fn apply(&self, mut options: Options, mut call: Call) -> Result<Options> {
         each_once("--arg", &self.arg)?;
         each_once("--assume", &self.assume)?;
-        let mut call = self.grid.iter().fold(Call::default(), Call::grid);
+        call = self.grid.iter().fold(call, Call::grid);
         call = self.workgroup.iter().fold(call, Call::workgroup);
-        call = self.lds.iter().fold(call, Call::lds);
         call = self.matrix.iter().fold(call, Call::matrix);
         for (key, value) in &self.arg {
             call = call.named(key, value);

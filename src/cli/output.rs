@@ -42,20 +42,27 @@ impl Output {
     }
 
     pub fn print(&self, result: &impl Printable) -> Outcome {
-        result.notes().iter().for_each(|note| tell("note", note));
-        for warning in result.warnings() {
-            tell("warning", warning);
-        }
+        remark(result);
         let mut out = BufWriter::new(std::io::stdout().lock());
-        match result
-            .print(self.format(), &mut out)
-            .and_then(|()| out.flush())
-        {
-            Err(fault) if fault.kind() != ErrorKind::BrokenPipe => {
-                Err(format!("cannot write the output: {fault}").into())
-            }
-            _ => Ok(0),
+        ended((result.print(self.format(), &mut out)).and_then(|()| out.flush()))
+    }
+}
+
+/// Tells a result's notes and warnings.
+pub fn remark(result: &impl Printable) {
+    result.notes().iter().for_each(|note| tell("note", note));
+    for warning in result.warnings() {
+        tell("warning", warning);
+    }
+}
+
+/// The outcome of printing. A reader that has gone away has all that it wants.
+pub fn ended(printed: std::io::Result<()>) -> Outcome {
+    match printed {
+        Err(fault) if fault.kind() != ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {fault}").into())
         }
+        _ => Ok(0),
     }
 }
 

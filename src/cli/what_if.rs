@@ -1,22 +1,23 @@
 //! `wavecast what-if`.
 
+use super::compiled::CallFlags;
 use super::flags::reading;
 use super::output::{Outcome, Output, reserve};
-use super::source::SourceFlags;
-use super::values::{assignment, html_file};
+use super::values::{assignment, each_once, html_file};
 use crate::device::Device;
 use crate::input::{Options, Workload};
+use crate::kernel::Call;
 use crate::study::{Change, Run};
 use crate::{LaunchKind, Result, write_file};
 use clap::Args;
 use std::path::PathBuf;
 
-/// Predict a recorded run on other hardware, and rank what to improve
+/// Predict a recorded run, a kernel or a mix of them on other hardware, and rank what to improve
 #[derive(Args)]
 pub struct WhatIf {
-    /// A profile (file or folder), a validation case or a launch file
-    trace: PathBuf,
-    /// The device that recorded the trace, where the trace does not say
+    /// A profile (file or folder), a kernel, a launch file, a validation case or a mix
+    input: PathBuf,
+    /// The device to start from, where the input does not say
     #[arg(long, value_name = "NAME|FILE")]
     device: Option<String>,
     /// The device to run on: a shipped one or a device file
@@ -43,20 +44,20 @@ pub struct WhatIf {
     /// Also write the answer as one HTML page
     #[arg(long, value_name = "FILE.html", value_parser = html_file)]
     report: Option<PathBuf>,
-    /// Set a parameter of a launch file
+    /// Set a parameter of a kernel or a launch file
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     param: Vec<(String, String)>,
     #[command(flatten)]
-    source: SourceFlags,
-    #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    call: CallFlags,
 }
 
 impl WhatIf {
     pub fn run(self) -> Outcome {
         let report = reserve(self.report.as_deref())?;
         let change = self.change()?;
-        let run = Run::new(Workload::open(&self.trace, &self.options()?)?)?;
+        let run = Run::new(Workload::open(&self.input, &self.options()?)?)?;
         let answer = run.what_if_streamed(&change)?;
         if let Some(file) = report {
             write_file(file.path()?, answer.to_html().as_bytes())?;
@@ -65,7 +66,8 @@ impl WhatIf {
     }
 
     fn options(&self) -> Result<Options> {
-        let mut options = self.source.apply(reading(Options::default()));
+        each_once("--param", &self.param)?;
+        let mut options = (self.call).apply(reading(Options::default()), Call::default())?;
         for (name, value) in &self.param {
             options = options.param(name, value);
         }

@@ -134,7 +134,7 @@ impl Pattern {
     }
 
     /// How many times longer memory takes with so many bytes in flight.
-    fn crowding(&self, in_flight: Bytes, device: &Device) -> f64 {
+    pub fn crowding(&self, in_flight: Bytes, device: &Device) -> f64 {
         let dram = &device.dram;
         let past = |size: Bytes, knee: Bytes, steepness| match size.0 {
             0.0 => 0.0,

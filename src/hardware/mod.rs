@@ -9,6 +9,7 @@ pub(crate) mod issue;
 pub(crate) mod lds;
 pub(crate) mod llc;
 mod occupancy;
+pub(crate) mod peak;
 pub(crate) mod power;
 pub(crate) mod retries;
 pub(crate) mod scoreboard;

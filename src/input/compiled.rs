@@ -20,7 +20,9 @@ impl Workload {
     /// # Errors
     /// If the options name no device that the file is compiled for, or not one of its kernels.
     pub fn of_compiled(file: &Compiled, options: &Options) -> Result<Self> {
-        let device = options.resolve(|| device_for(file))?;
+        let device = options.resolve(|| {
+            device_for(file).or_else(|fault| options.default_device.clone().ok_or(fault))
+        })?;
         let invoke = |name| {
             file.invoke(name, device.arch(), &options.call)
                 .map(Kernel::from)
@@ -39,7 +41,7 @@ impl Workload {
 
     /// The same for a kernel in source, which is compiled when it is predicted.
     pub(super) fn of_source(path: &Path, options: &Options) -> Result<Self> {
-        let device = options.resolve(|| Device::for_card(&Card::default()))?;
+        let device = options.resolve(|| options.unnamed_device())?;
         let file = Arc::new(SourceFile::open(
             path,
             options.build.clone(),
@@ -101,6 +103,7 @@ impl Workload {
         };
         Ok(Self {
             progress: options.progress.clone(),
+            overrides: options.overrides.clone(),
             ..Self::of_jobs(&path.display().to_string(), kernels.into_iter().map(job))
         })
     }

@@ -1,6 +1,7 @@
 //! One launch to predict, with what is known of it.
 
 use super::Kernel;
+use super::mix::Member;
 use crate::device::Device;
 use crate::trace::Dispatch;
 use crate::units::{Megahertz, Nanoseconds, Watts};
@@ -37,6 +38,8 @@ pub struct Job {
     pub(crate) turn: Option<Turn>,
     /// The launch file of a table's row. `kernel` is then the file's last, and holds the row's parameters.
     pub(crate) program: Option<Arc<Launches>>,
+    /// The workload of a mix that it belongs to.
+    pub(crate) member: Option<Arc<Member>>,
 }
 
 #[derive(Debug, Clone)]
@@ -81,6 +84,7 @@ impl Job {
             is_listed: false,
             turn: None,
             program: None,
+            member: None,
         }
     }
 
@@ -89,6 +93,16 @@ impl Job {
         let recorded = self.recorded.as_ref().and_then(|row| row.kernel.as_deref());
         let program = self.program.as_ref().map(|file| &*file.name);
         (recorded.or(program)).or(self.kernel.as_ref().map(Kernel::name))
+    }
+
+    /// The name of the workload that it belongs to, in a mix.
+    pub fn workload(&self) -> Option<&str> {
+        self.member.as_ref().map(|member| &*member.name)
+    }
+
+    /// The weight of that workload.
+    pub(crate) fn weight(&self) -> f64 {
+        self.member.as_ref().map_or(1.0, |member| member.weight)
     }
 
     /// The launches that it consists of, each with how often it comes.
@@ -103,6 +117,7 @@ impl Job {
                 Self {
                     device,
                     kernel,
+                    member: self.member.clone(),
                     ..part.clone()
                 },
                 *count,
@@ -151,13 +166,14 @@ impl Job {
     }
 }
 
-/// The positions of the jobs that share a device, kernel, parameters and grid, in the order in
+/// The positions of the jobs that share a workload, device, kernel, parameters and grid, in the order in
 /// which each group first appears.
 pub(crate) fn by_launch<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Vec<Vec<usize>> {
     let mut groups = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
     for (position, job) in jobs.into_iter().enumerate() {
         let launch = (
             Arc::as_ptr(&job.device),
+            job.member.as_ref().map(Arc::as_ptr),
             job.name(),
             job.kernel.as_ref().map(Kernel::identity),
             job.recorded.as_ref().and_then(|dispatch| dispatch.grid),

@@ -4,7 +4,7 @@ use super::compiled::IDLE_MATRIX;
 use super::job::{Launches, Turn};
 use super::source::{Build, Settings, SourceFile, Variants};
 use super::{Job, Kernel, Options, Workload};
-use crate::device::{Card, Device};
+use crate::device::Device;
 use crate::error::suggest;
 use crate::files::{line_at, parse_versioned};
 use crate::kernel::compiled::is_source;
@@ -63,7 +63,7 @@ struct Entry {
     untagged,
     expecting = "expected a number, an expression in quotes, or a list of them"
 )]
-enum Text {
+pub(super) enum Text {
     Whole(i64),
     Real(f64),
     Truth(bool),
@@ -129,7 +129,7 @@ impl<'a> LaunchFile<'a> {
         let device = options.resolve(|| match &fields.device {
             Some(name) => device_beside(self.folder(), name.get_ref())
                 .map_err(|cause| self.fault(name, cause)),
-            None => Device::for_card(&Card::default()),
+            None => options.unnamed_device(),
         })?;
         let defaults = self.defaults(&fields, options)?;
         let (mut jobs, mut opened) = (Vec::new(), IndexMap::new());

@@ -2,7 +2,7 @@
 
 use super::job::Launches;
 use super::launches::{LaunchFile, device_beside};
-use super::{Job, Kernel, Options, Workload};
+use super::{Job, Keeps, Kernel, Options, Workload};
 use crate::device::{Card, Device, Source};
 use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, has_extension, read_text};
@@ -52,7 +52,7 @@ pub(super) fn read(mut table: Table, options: &Options) -> Result<Workload> {
     while let Some(row) = table.next_row()? {
         if reader.is_for_another_device(row) {
             for_others += 1;
-            if options.keeps_other_architectures && jobs.is_empty() {
+            if options.keeps != Keeps::Nothing && jobs.is_empty() {
                 kept.push(others.job(row));
             }
         } else {

@@ -2,10 +2,10 @@
 
 use super::case::Case;
 use super::launches::LaunchFile;
+use super::mix::MixFile;
 use super::{
     BUNDLED_CASES, Job, Kernel, Options, Workload, compiled, measurements, recorded, source,
 };
-use crate::device::{Card, Device};
 use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, has_extension, read_text};
 use crate::kernel::compiled::{is_compiled, is_source};
@@ -16,7 +16,7 @@ use std::path::Path;
 
 impl Workload {
     /// Opens a shipped kernel or a bundled case by its name, or else a kernel description, a case,
-    /// a launch file, HIP source, a compiled kernel, a measurement table or a trace.
+    /// a launch file, a mix, HIP source, a compiled kernel, a measurement table or a trace.
     ///
     /// # Errors
     /// If the input is none of these, is malformed, or does not go with the options.
@@ -95,6 +95,9 @@ impl Workload {
             return case.workload(options)?.narrow(options);
         }
         if let Some(text) = toml_text(path)? {
+            if let Some(mix) = MixFile::of_text(path, &text) {
+                return mix.workload(options)?.narrow(options);
+            }
             if let Some(launches) = LaunchFile::of_text(path, &text) {
                 return launches.workload(options)?.narrow(options);
             }
@@ -126,7 +129,7 @@ impl Workload {
     /// # Errors
     /// If the options name no device.
     pub fn of_kernel(kernel: Kernel, options: &Options) -> Result<Self> {
-        let device = options.resolve(|| Device::for_card(&Card::default()))?;
+        let device = options.resolve(|| options.unnamed_device())?;
         let name = kernel.name().to_owned();
         let job = Job::new(kernel.with_all(&options.params), device);
         Self::new(&name, vec![job], Vec::new()).narrow(options)
@@ -151,6 +154,7 @@ impl Workload {
             }
         }
         self.progress = options.progress.clone();
+        self.overrides.clone_from(&options.overrides);
         for job in &mut self.jobs {
             job.launch = options.launch.unwrap_or(job.launch);
         }
@@ -182,12 +186,25 @@ fn shipped(path: &Path, name: &str) -> Result<Option<Description>> {
         return Ok(None);
     }
     match Description::shipped(name) {
-        Err(_) if !path.exists() => {
-            let kernels = Description::all_shipped().iter().map(Description::name);
-            let hint = suggest(name, kernels.chain(BUNDLED_CASES.iter().copied()));
-            let cause = format!("no such file, shipped kernel or bundled case; {hint}");
-            Err(Error::in_file(path, cause))
-        }
+        Err(_) if !path.exists() => Err(no_such_input(path, name)),
         found => Ok(found.ok()),
     }
+}
+
+fn shipped_names() -> impl Iterator<Item = &'static str> + Clone {
+    let kernels = Description::all_shipped().iter().map(Description::name);
+    kernels.chain(BUNDLED_CASES.iter().copied())
+}
+
+/// Whether it is the name of a shipped kernel or a bundled case.
+pub(super) fn is_shipped(name: &str) -> bool {
+    shipped_names().any(|known| known == name)
+}
+
+pub(super) fn no_such_input(path: &Path, name: &str) -> Error {
+    let hint = suggest(name, shipped_names());
+    Error::in_file(
+        path,
+        format!("no such file, shipped kernel or bundled case; {hint}"),
+    )
 }

@@ -1,7 +1,7 @@
 //! How to take an input: on which device, with which parameters.
 
 use super::source::{Build, SourceFile};
-use crate::device::{Device, Override};
+use crate::device::{Card, Device, Override};
 use crate::kernel::compiled::is_source;
 use crate::kernel::{Call, Compiled};
 use crate::trace::ReadOptions;
@@ -21,8 +21,11 @@ pub struct Options {
     pub(crate) reading: Option<ReadOptions>,
     /// Whether inputs for other devices than the chosen one are expected, and will be left out.
     pub(crate) calibrating: bool,
-    /// Whether an input of another architecture than the chosen device's keeps the card that it names.
-    pub(crate) keeps_other_architectures: bool,
+    pub(crate) keeps: Keeps,
+    /// The device of a kernel, if nothing else names one.
+    pub(crate) default_device: Option<Device>,
+    /// How many mixes the input lies within.
+    pub(crate) mix_depth: usize,
     pub(crate) call: Call,
     pub(crate) with: Vec<Compiled>,
     /// Those that are source, and are compiled once a recording's target is known.
@@ -33,11 +36,28 @@ pub struct Options {
     pub(crate) progress: Progress,
 }
 
+/// Which recordings stay on the card that they name, though a device is chosen.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Keeps {
+    #[default]
+    Nothing,
+    OtherArchitectures,
+    /// All but those of a card that is built like the chosen one.
+    OwnCard,
+}
+
 impl Options {
     /// Uses this device, whichever the input names.
     #[must_use]
     pub fn device(mut self, device: Device) -> Self {
         self.device = Some(device);
+        self
+    }
+
+    /// Uses this device for a kernel that names none, unless [`Options::device`] gives one.
+    #[must_use]
+    pub fn default_device(mut self, device: Device) -> Self {
+        self.default_device = Some(device);
         self
     }
 
@@ -184,9 +204,18 @@ impl Options {
 
     /// The user's device, unless an input that names its `own` is to keep that.
     pub(crate) fn replacing(&self, own: Option<&Device>) -> Option<&Device> {
-        let is_other = |chosen: &Device| own.is_some_and(|own| own.arch() != chosen.arch());
-        (self.device.as_ref())
-            .filter(|chosen| !(self.keeps_other_architectures && is_other(chosen)))
+        self.device
+            .as_ref()
+            .filter(|chosen| match (self.keeps, own) {
+                (Keeps::Nothing, _) | (_, None) => true,
+                (Keeps::OtherArchitectures, Some(own)) => own.arch() == chosen.arch(),
+                (Keeps::OwnCard, Some(own)) => own.is_built_like(chosen),
+            })
+    }
+
+    /// The device of a kernel that names none, or the error that lists the choices.
+    pub(crate) fn unnamed_device(&self) -> Result<Device> {
+        (self.default_device.clone()).map_or_else(|| Device::for_card(&Card::default()), Ok)
     }
 
     pub(crate) fn overridden(&self, mut device: Device) -> Result<Arc<Device>> {

@@ -67,6 +67,7 @@ pub(super) fn workload(
         is_listed: false,
         turn: None,
         program: None,
+        member: None,
     };
     let mut jobs = Vec::with_capacity(paired.len());
     let launches = releasing(trace.dispatches).zip(releasing(paired));

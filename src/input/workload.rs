@@ -21,6 +21,8 @@ pub struct Workload {
     pub warnings: Vec<String>,
     /// How many of its files may hold launches, and could not be read.
     pub(crate) unread_files: usize,
+    /// The keys that the user has set on its devices, and that hold for any other that it is moved to.
+    pub(crate) overrides: Vec<(String, String)>,
     pub(crate) progress: Progress,
     pub(crate) wants_advice: bool,
     /// What its variants have been found to do, and whether it is one of them.
@@ -48,11 +50,17 @@ impl Workload {
             jobs,
             warnings,
             unread_files: 0,
+            overrides: Vec::new(),
             progress: Progress::default(),
             wants_advice: false,
             analyses: Arc::default(),
             is_variant: false,
         }
+    }
+
+    /// Whether it is a mix of workloads.
+    pub fn is_mix(&self) -> bool {
+        self.jobs.first().is_some_and(|job| job.member.is_some())
     }
 
     pub(super) fn has_source(&self) -> bool {

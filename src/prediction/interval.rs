@@ -2,8 +2,9 @@
 
 use super::{Cause, Prediction, Uncertainty};
 use crate::device::{Device, Evidence, factor_at};
-use crate::hardware::issue::{matrix_cycles, vector_cycles};
-use crate::units::{Cycles, Nanoseconds};
+use crate::hardware::peak::least_time;
+use crate::statistics::geometric_mean;
+use crate::units::Nanoseconds;
 use serde::Serialize;
 
 /// The share of measurements that an interval should hold.
@@ -57,6 +58,18 @@ impl Interval {
     /// What its width rests on.
     pub fn basis(&self) -> IntervalBasis {
         self.basis
+    }
+
+    /// The weighted geometric mean of some. Their errors are taken to go the same way.
+    pub(crate) fn mean(all: impl Iterator<Item = (Self, f64)> + Clone) -> Option<Self> {
+        let mean = |end: fn(Self) -> Nanoseconds| {
+            geometric_mean(all.clone().map(|(own, weight)| (end(own).0, weight))).map(Nanoseconds)
+        };
+        Some(Self {
+            low: mean(|own| own.low)?,
+            high: mean(|own| own.high)?,
+            basis: all.clone().map(|(own, _)| own.basis).max()?,
+        })
     }
 }
 
@@ -118,12 +131,7 @@ impl Prediction {
     pub(crate) fn share_at_peak(&self, device: &Device) -> f64 {
         let known = &self.activity;
         let moved = known.dram.unwrap_or_default().total() * (1.0 - known.cached.unwrap_or(0.0));
-        let arithmetic = known.instructions.as_ref().map_or(Cycles(0.0), |issued| {
-            let matrix = matrix_cycles(issued, device, |_| true).unwrap_or_default();
-            vector_cycles(issued, 1.0, device).max(matrix)
-                / f64::from(device.chip.cus * device.cu.simds)
-        });
-        let least = (moved / device.dram.bandwidth).max(arithmetic.at(device.chip.clock));
+        let least = least_time(known.instructions.as_deref(), moved, device);
         let guess = self
             .uncertainties
             .iter()

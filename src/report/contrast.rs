@@ -225,10 +225,13 @@ struct Line {
 impl Line {
     fn of_pair(pair: &KernelPair) -> Self {
         let change = pair.slowdown_pct().map(|percent| percent / 100.0);
-        let why = match (change.filter(|change| change.abs() >= SLIGHT), &pair.reason) {
+        let why = match (
+            change.filter(|change| change.abs() >= SLIGHT),
+            pair.difference,
+        ) {
             (None, _) => String::new(),
-            (Some(..0.0), Some(reason)) => format!("it had {}", reason.text),
-            (_, Some(reason)) => format!("it has {}", reason.text),
+            (Some(..0.0), Some(difference)) => difference.as_gain().text,
+            (_, Some(difference)) => difference.as_loss().text,
             (_, None) => "its work shows no cause".to_owned(),
         };
         Self {

@@ -8,22 +8,35 @@ use serde::Serialize;
 use serde_json::Value;
 use std::io::{self, Write};
 
-type Columns = IndexSet<String, FxBuildHasher>;
+pub(super) type Columns = IndexSet<String, FxBuildHasher>;
 
 /// Reads the rows twice: once for the columns, which differ from row to row, and once to write.
+#[cfg(any(test, feature = "charts"))]
 pub(super) fn write<Rows: Iterator<Item: Serialize + Sync>>(
     rows: impl Fn() -> Rows,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let columns = columns(rows())?;
-    let mut header = csv::Writer::from_writer(Vec::new());
-    header.write_record(columns.iter().map(|column| as_text(column)))?;
-    out.write_all(&finish(header)?)?;
-    let make = |batch: &[_]| lines(batch, &columns);
-    batches::convert(rows(), make, |lines| out.write_all(&lines?))
+    write_header(&columns, out)?;
+    write_rows(rows(), &columns, out)
 }
 
-fn columns(rows: impl Iterator<Item: Serialize + Sync>) -> io::Result<Columns> {
+pub(super) fn write_header(columns: &Columns, out: &mut dyn Write) -> io::Result<()> {
+    let mut header = csv::Writer::from_writer(Vec::new());
+    header.write_record(columns.iter().map(|column| as_text(column)))?;
+    out.write_all(&finish(header)?)
+}
+
+pub(super) fn write_rows(
+    rows: impl Iterator<Item: Serialize + Sync>,
+    columns: &Columns,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let make = |batch: &[_]| lines(batch, columns);
+    batches::convert(rows, make, |lines| out.write_all(&lines?))
+}
+
+pub(super) fn columns(rows: impl Iterator<Item: Serialize + Sync>) -> io::Result<Columns> {
     let names_in = |batch: &[_]| {
         let mut names = Columns::default();
         for row in batch {

@@ -1,5 +1,6 @@
 //! What every command prints: rows, warnings and a summary.
 
+use super::csv::{self, Columns};
 use crate::device::Device;
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -11,6 +12,11 @@ pub(super) trait Document {
     fn rows(&self) -> impl Iterator<Item = impl Serialize + Sync>;
     fn warnings(&self) -> &[String];
     fn table(&self, out: &mut dyn Write) -> io::Result<()>;
+
+    /// The fields of all its rows, named by dots.
+    fn columns(&self) -> io::Result<Columns> {
+        csv::columns(self.rows())
+    }
 
     /// The devices used; a device may come many times.
     fn devices(&self) -> impl Iterator<Item = &Device> {

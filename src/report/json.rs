@@ -86,21 +86,33 @@ impl Serialize for Row {
 }
 
 pub(super) fn write(document: &impl Document, out: &mut dyn Write) -> io::Result<()> {
+    let [head, tail] = frame(document)?;
+    out.write_all(&head)?;
+    write_rows(document.rows(), true, out)?;
+    out.write_all(&tail)
+}
+
+/// What comes before a result's rows, and what after them.
+pub(super) fn frame(document: &impl Document) -> io::Result<[Vec<u8>; 2]> {
     const ROWS: &[u8] = b"\"rows\": [";
-    let mut frame = Vec::new();
-    let mut serializer =
-        serde_json::Serializer::with_formatter(&mut frame, LinePerField::default());
+    let mut head = Vec::new();
+    let mut serializer = serde_json::Serializer::with_formatter(&mut head, LinePerField::default());
     envelope(document, [(); 0]).serialize(&mut serializer)?;
+    head.push(b'\n');
     // No text of the user's comes before the rows.
-    let rows = memchr::memmem::find(&frame, ROWS).expect("every result has rows");
-    let (head, tail) = frame.split_at(rows + ROWS.len());
-    out.write_all(head)?;
-    let mut is_first = true;
-    batches::convert(document.rows(), lines, |lines| {
+    let rows = memchr::memmem::find(&head, ROWS).expect("every result has rows");
+    let tail = head.split_off(rows + ROWS.len());
+    Ok([head, tail])
+}
+
+pub(super) fn write_rows(
+    rows: impl Iterator<Item: Serialize + Sync>,
+    mut is_first: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    batches::convert(rows, lines, |lines| {
         out.write_all(&lines?[usize::from(std::mem::take(&mut is_first))..])
-    })?;
-    out.write_all(tail)?;
-    writeln!(out)
+    })
 }
 
 /// A line for each row, after a comma.

@@ -30,6 +30,7 @@ mod ranks;
 #[cfg(feature = "charts")]
 mod roofline;
 mod row;
+mod stream;
 mod sweep;
 mod table;
 mod text;
@@ -38,6 +39,7 @@ mod waves;
 mod what_if;
 
 pub use print::{Format, Printable};
+pub use stream::RowStream;
 #[cfg(feature = "charts")]
 pub use sweep::Plot;
 pub use text::plain;

@@ -39,7 +39,11 @@ impl<T: Document> Printable for T {
     fn print(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Table => self.table(out),
-            Format::Csv => csv::write(|| self.rows(), out),
+            Format::Csv => {
+                let columns = self.columns()?;
+                csv::write_header(&columns, out)?;
+                csv::write_rows(self.rows(), &columns, out)
+            }
             Format::Json => json::write(self, out),
         }
     }

@@ -67,6 +67,9 @@ pub(super) fn power_basis(device: &Device) -> &'static str {
 /// A job and its prediction.
 #[derive(Serialize)]
 pub(super) struct PredictedRow<'a> {
+    /// In a mix.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workload: Option<&'a str>,
     pub kernel: Option<&'a str>,
     pub device: &'a str,
     pub grid: Option<u64>,
@@ -119,6 +122,7 @@ impl<'a> PredictedRow<'a> {
         let shape = job.shape();
         let interval = prediction.map(|answer| job.interval(answer));
         Self {
+            workload: job.workload(),
             kernel: job.name(),
             device: job.device.name(),
             grid: shape.grid,

@@ -1,10 +1,13 @@
 //! Numbers and names as people read them.
 
-use crate::units::{Bytes, Joules, Nanoseconds};
+use crate::units::{Bytes, Joules, Nanoseconds, Watts};
 use std::borrow::Cow;
 
 /// What stands in a table for a value that is not known.
 pub(super) const UNKNOWN: &str = "-";
+
+/// What stands there for an effect that a profile cannot tell.
+pub(super) const UNTOLD: &str = "cannot tell";
 
 /// Text with its control characters spelled out, so that it cannot steer a terminal.
 pub fn plain(text: &str) -> Cow<'_, str> {
@@ -43,6 +46,10 @@ pub(super) fn energy(energy: Joules) -> String {
         .find(|&(size, _)| rounded(energy.0, 3) >= size);
     let (size, unit) = fitting.unwrap_or((1e-6, "µJ"));
     format!("{} {unit}", figures(energy.0 / size, 3))
+}
+
+pub(super) fn watts(power: Watts) -> String {
+    format!("{} W", count(power.0))
 }
 
 /// A value in some form, or the mark for an unknown one.

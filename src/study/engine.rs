@@ -8,6 +8,7 @@ use crate::kernel::Description;
 use crate::prediction::{Cause, Prediction, Uncertainty};
 use crate::work::Demand;
 use crate::{Error, Result, analytic, sim};
+use std::sync::Arc;
 
 /// How a launch is timed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -59,6 +60,7 @@ impl Engine {
         kernel.caveats.retain(|caveat| !caveat.is_of_sampling());
         let mut answer = answer.with_uncertainties(&kernel, device);
         answer.note_inert_keys(demand, device, kind);
+        Arc::make_mut(&mut answer.activity).compulsory = demand.compulsory();
         let Ok(other) = analytic::time(demand, device, kind) else {
             return Ok(answer);
         };

@@ -17,9 +17,11 @@
 //! ```
 
 mod advice;
+mod blind;
 mod calibrate;
+mod carry;
+mod cause;
 mod contrast;
-mod difference;
 mod engine;
 mod forecast;
 pub(crate) mod group;
@@ -42,8 +44,8 @@ pub use crate::analytic::CacheCounts;
 pub use crate::statistics::Errors;
 pub use advice::{Advice, Remedy};
 pub use calibrate::{Calibration, Calibrator, Estimate, FitScore, FittedRow, Fold};
+pub use cause::{Cause, Reason};
 pub use contrast::{Contrast, KernelPair, LoneKernel, Timing};
-pub use difference::Reason;
 pub use engine::Engine;
 pub use forecast::{Forecast, Row};
 pub use inspection::{Inspection, RankSummary};
@@ -52,11 +54,12 @@ pub use listing::{ListedInstruction, Listing};
 pub use prune::prune;
 pub use residency::Residency;
 pub use sweep::{
-    Axis, Cause, Cliff, Measurement, Pattern, Point, Ranked, Regime, Shard, SlowSet, SlowValue,
-    Sweep, SweepResult, Variable,
+    Axis, Cliff, Measurement, Pattern, Point, Ranked, Regime, Shard, SlowSet, SlowValue, Sweep,
+    SweepResult, SweptWorkload, Variable, WorkloadTime,
 };
 pub(crate) use validation::{Agreement, Pair};
 pub use validation::{Comparison, CounterErrors, Score, SideBySide, StallErrors, Validation};
 pub use what_if::{
-    Change, ChangedKernel, ChangedRow, Run, Sensitivity, StreamedWhatIf, Times, WhatIf,
+    Change, ChangedKernel, ChangedRow, ChangedWorkload, Run, Sensitivity, StreamedWhatIf, Times,
+    WhatIf,
 };

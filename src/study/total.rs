@@ -1,7 +1,8 @@
-//! The launches of a run, summed into one prediction.
+//! The launches of a run summed into one prediction, and the workloads of a mix averaged into one.
 
 use crate::prediction::{Cause, PerUnit, Prediction, Uncertainty, Unit};
-use crate::units::{Bytes, Cycles, Joules, Nanoseconds};
+use crate::statistics::geometric_mean;
+use crate::units::{Bytes, Cycles, Joules, Nanoseconds, Watts};
 use crate::work::Activity;
 use crate::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
@@ -22,7 +23,8 @@ pub(super) struct Total {
     unvalidated: IndexSet<&'static str>,
     /// The time that each uncertainty may take off, and add.
     uncertainties: IndexMap<Cause, [Nanoseconds; 2]>,
-    warnings: IndexSet<String>,
+    /// With the launches that each is about.
+    warnings: IndexMap<String, usize>,
 }
 
 impl Total {
@@ -61,7 +63,9 @@ impl Total {
             *less += launch.time * (1.0 - uncertainty.low);
             *more += launch.time * (uncertainty.high - 1.0);
         }
-        self.warnings.extend(launch.warnings.iter().cloned());
+        for warning in &launch.warnings {
+            *self.warnings.entry(warning.clone()).or_default() += 1;
+        }
         if (self.longest.as_ref()).is_none_or(|longest| longest.time < launch.time) {
             self.longest = Some(launch);
         }
@@ -88,9 +92,38 @@ impl Total {
         sum.uncertainties = uncertainties.collect();
         sum.uncertainties.sort_by(Uncertainty::largest_first);
         sum.unvalidated = self.unvalidated.into_iter().collect();
-        sum.warnings = self.warnings.into_iter().collect();
+        let scoped = |(warning, count)| match self.launches {
+            all if all == count => warning,
+            all => format!("in {count} of {all} launches, {warning}"),
+        };
+        sum.warnings = self.warnings.into_iter().map(scoped).collect();
         Some(sum)
     }
+}
+
+/// The weighted geometric mean of some workloads' times and watts. Its limit is that of the most
+/// weight, and it has no traffic and no warnings.
+pub(super) fn mean_of(workloads: &[(&Prediction, f64)]) -> Option<Prediction> {
+    let mut by_weight = Total::default();
+    for &(own, weight) in workloads {
+        by_weight.add(Prediction {
+            time: Nanoseconds(weight),
+            warnings: Vec::new(),
+            activity: Arc::default(),
+            ..own.clone()
+        });
+    }
+    let mean = |figure: fn(&Prediction) -> Option<f64>| {
+        let each = workloads
+            .iter()
+            .map(|&(own, weight)| Some((figure(own)?, weight)));
+        geometric_mean(each.collect::<Option<Vec<_>>>()?)
+    };
+    Some(Prediction {
+        time: Nanoseconds(mean(|own| Some(own.time.0))?),
+        power: mean(|own| Some(own.power?.0)).map(Watts),
+        ..by_weight.finish()?
+    })
 }
 
 /// Adds the traffic of a launch. What one launch does not tell, the run does not either.

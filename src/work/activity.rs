@@ -252,6 +252,12 @@ pub(crate) struct Activity {
     /// The part of its reads that is due to the XCDs' having an L2 each.
     pub replicated: Bytes,
     pub dram_costs: DramCosts,
+    /// What the correction for crowding adds to memory's time, as a share of it.
+    pub crowding: f64,
+    /// The bytes of the lines that it reads or writes, each counted once.
+    pub compulsory: Option<Bytes>,
+    /// The clocks for which translation misses hold the L1s.
+    pub translating: Cycles,
     /// The share of the time for which misses fill one set of the L1; the equations alone tell.
     pub l1_set_full: f64,
     /// The share of the time for which atomics hold their busiest line.

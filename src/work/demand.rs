@@ -31,6 +31,15 @@ pub(crate) struct Tried {
 }
 
 impl Demand {
+    /// The bytes of the lines that it reads or writes, each counted once. A profile does not tell.
+    pub fn compulsory(&self) -> Option<Bytes> {
+        let Origin::Streams { locality, .. } = &self.origin else {
+            return None;
+        };
+        let lines = locality.pooled.as_deref().unwrap_or(locality).compulsory;
+        Some(lines.fetched + lines.dirtied)
+    }
+
     /// Whether it comes from a profile that lacks the instructions or the memory traffic.
     pub fn is_partial(&self) -> bool {
         self.instructions.is_none() || matches!(self.origin, Origin::Profile { dram: None, .. })

@@ -43,7 +43,7 @@ fn a_slower_kernel_is_explained_and_fails_the_limit() {
     );
     assert_eq!(
         (&row["why"]["cause"], &row["compared"]),
-        (&json!("dram_bytes"), &json!("predicted"))
+        (&json!("partial_lines"), &json!("predicted"))
     );
     assert!(text(&words(command)).contains("FETCH_SIZE"));
     for (limit, status) in [(5, 1), (5000, 0)] {

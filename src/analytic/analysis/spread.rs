@@ -54,6 +54,9 @@ pub(super) struct Spread {
 /// The load on each channel, from a sample of waves.
 pub(super) struct ChannelLoad {
     totals: Vec<f64>,
+    /// The sum of the squares of the waves' loads on each channel, and the waves that have any load.
+    squares: Vec<f64>,
+    waves: f64,
     /// The load of the wave that is being read.
     wave: Vec<f64>,
     /// Sums over waves: of each one's squared load per channel, and of its squared total.
@@ -68,6 +71,8 @@ impl ChannelLoad {
     pub fn new(channels: usize, complete: bool) -> Self {
         Self {
             totals: vec![0.0; channels],
+            squares: vec![0.0; channels],
+            waves: 0.0,
             wave: vec![0.0; channels],
             own_meetings: 0.0,
             own_pairs: 0.0,
@@ -116,10 +121,12 @@ impl ChannelLoad {
             return;
         }
         let (mut sum, mut squares) = (0.0, 0.0);
-        for (total, load) in self.totals.iter_mut().zip(wave) {
+        for ((total, square), load) in self.totals.iter_mut().zip(&mut self.squares).zip(wave) {
             let load = std::mem::take(load);
+            *square += load * load;
             (*total, sum, squares) = (*total + load, sum + load, squares + load * load);
         }
+        self.waves += 1.0;
         self.own_meetings += squares;
         self.own_pairs += sum * sum;
     }
@@ -158,8 +165,12 @@ impl ChannelLoad {
             Some([meetings, chance])
                 if meetings > 1.0 + SIGNIFICANT * chance + f64::EPSILON.sqrt() =>
             {
-                let surely = busiest - SIGNIFICANT * self.variance().sqrt();
-                meetings.max(surely * channels / total).min(channels)
+                let surely = |(load, squares): (&f64, &f64)| {
+                    let variance = (squares - load * load / self.waves).max(0.0);
+                    (load - SIGNIFICANT * variance.sqrt()) * channels / total
+                };
+                let loads = self.totals.iter().zip(&self.squares);
+                loads.map(surely).fold(meetings, f64::max).min(channels)
             }
             Some(_) => 1.0,
         }

@@ -3,7 +3,7 @@
 use super::frame::Frame;
 use super::panel::Chart;
 use super::style::{
-    Area, Drawn, EDGE, FAINT, INK, MUTED, PX, SHADE, STRIP, STRIPS, dashes, fit, small,
+    Area, Drawn, EDGE, FAINT, INK, MUTED, PX, SHADE, STRIP, STRIPS, dashes, small, wrap,
 };
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -21,10 +21,23 @@ const NARROWEST: i32 = 2 * PX;
 
 /// The room that the labels take above the frame.
 pub(super) fn height(chart: &Chart) -> i32 {
-    match chart.marked.len() as i32 {
+    match chart
+        .marked
+        .iter()
+        .map(|(_, label)| lines(chart, label).len() as i32)
+        .sum()
+    {
         0 => 0,
         labels => labels * ROW + GAP + RADIUS + STEM,
     }
+}
+
+fn lines(chart: &Chart, label: &str) -> Vec<String> {
+    wrap(
+        label,
+        &small(HPos::Left),
+        chart.size.0 as i32 * PX - 2 * EDGE - ROW - GAP,
+    )
 }
 
 fn place<DB: DrawingBackend>(frame: &Frame<'_, DB>, x: f64) -> Option<i32> {
@@ -96,14 +109,13 @@ pub(super) fn rules<DB: DrawingBackend>(
         let number = (row + 1).to_string();
         root.draw_text(&number, &small(HPos::Center).color(&INK), (at.0, at.1 + PX))
     };
+    let mut y = down.start - height(chart) + RADIUS;
     for (row, label) in labels.into_iter().enumerate() {
-        let y = down.start - height(chart) + row as i32 * ROW + RADIUS;
         badge(row, (EDGE + RADIUS, y))?;
-        root.draw_text(
-            &fit(label, &style, across.end - left),
-            &style,
-            (left, y + PX),
-        )?;
+        for line in lines(chart, label) {
+            root.draw_text(&line, &style, (left, y + PX))?;
+            y += ROW;
+        }
         let (top, foot) = ((badges[row], down.start - STEM), (places[row], down.start));
         root.draw(&PathElement::new([top, foot], MUTED.stroke_width(3)))?;
         if row == 0 || places[row - 1] != places[row] {

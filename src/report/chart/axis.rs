@@ -15,6 +15,8 @@ pub(in crate::report) enum Quantity {
     Bytes,
     /// As a share of 1.
     Percent,
+    /// A speed-up.
+    Factor,
 }
 
 impl Quantity {
@@ -33,6 +35,7 @@ impl Quantity {
             Self::Plain => scaled(&[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")], ""),
             Self::Time => scaled(&[(1e9, " s"), (1e6, " ms"), (1e3, " µs")], " ns"),
             Self::Bytes => text::bytes(crate::units::Bytes(value)),
+            Self::Factor => format!("{}×", figures(value, 5)),
             Self::Percent => format!("{}%", figures(value * 100.0, 5)),
         }
     }

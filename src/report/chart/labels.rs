@@ -44,7 +44,11 @@ pub(super) fn draw<DB: DrawingBackend>(
             _ => (shifted(point(at)?, (PX, 2 * PX)), HPos::Left, INK),
         })
     };
-    for series in &chart.series {
+    for series in chart
+        .series
+        .iter()
+        .filter(|one| one.style != Style::Callouts)
+    {
         for (at, label) in series.labels.iter().enumerate() {
             if let Some((place, anchor, ink)) = place(series, at).filter(|_| !label.is_empty()) {
                 let style = small(anchor).color(&ink);

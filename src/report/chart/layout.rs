@@ -3,13 +3,16 @@
 use super::panel::Chart;
 use super::scale::Scale;
 use super::series::Series;
-use super::style::{Area, Drawn, EDGE, INK, PX, fit, font, small};
-use super::{annotations, frame, heat, labels, legend, marks};
+use super::style::{Area, Drawn, EDGE, INK, PX, font, small, wrap};
+use super::{annotations, callouts, frame, heat, labels, legend, marks};
 use plotters::prelude::*;
-use plotters::style::text_anchor::HPos;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 /// The share of the data's span that is left free at each end of an axis.
 const MARGIN: f64 = 0.04;
+
+/// The height of a line of the heading.
+const LINE: i32 = 18 * PX;
 
 /// Of these panels, one below the other, in units.
 pub(super) fn size(panels: &[Chart]) -> (u32, u32) {
@@ -19,17 +22,31 @@ pub(super) fn size(panels: &[Chart]) -> (u32, u32) {
     (width.unwrap_or(PX as u32), height.max(PX as u32))
 }
 
-/// The rows between a panel's title and its data.
+/// The rows between a panel's first line and its data.
 fn header(chart: &Chart) -> i32 {
-    subtitle_height(chart) + legend::height(chart) + annotations::height(chart)
+    heading_height(chart) + legend::height(chart) + annotations::height(chart)
 }
 
-fn subtitle_height(chart: &Chart) -> i32 {
-    if chart.subtitle.is_empty() {
-        0
-    } else {
-        18 * PX
-    }
+/// The lines of the title and the subtitle, each with its lettering.
+fn heading(chart: &Chart) -> impl Iterator<Item = (String, TextStyle<'static>)> {
+    let title = font(13, FontStyle::Bold)
+        .color(&INK)
+        .pos(Pos::new(HPos::Left, VPos::Center));
+    let subtitle =
+        (!chart.subtitle.is_empty()).then(|| (&chart.subtitle, small(HPos::Left).color(&INK)));
+    let room = chart.size.0 as i32 * PX - 2 * EDGE;
+    [(&chart.title, title)]
+        .into_iter()
+        .chain(subtitle)
+        .flat_map(move |(text, style)| {
+            let lines = wrap(text, &style, room).into_iter();
+            lines.map(move |line| (line, style.clone()))
+        })
+}
+
+/// Beyond its first line.
+fn heading_height(chart: &Chart) -> i32 {
+    (heading(chart).count() as i32 - 1) * LINE
 }
 
 /// Without `joins`, each stretch of a line is drawn on its own.
@@ -43,15 +60,11 @@ pub(super) fn draw<DB: DrawingBackend>(
     for chart in panels {
         let (area, below) = rest.split_vertically(size(std::slice::from_ref(chart)).1);
         rest = below;
-        let style = font(13, FontStyle::Bold).color(&INK);
-        let room = chart.size.0 as i32 * PX - 2 * EDGE;
-        area.draw_text(&fit(&chart.title, &style, room), &style, (EDGE, 11 * PX))?;
-        if !chart.subtitle.is_empty() {
-            let style = small(HPos::Left).color(&INK);
-            area.draw_text(&fit(&chart.subtitle, &style, room), &style, (EDGE, 37 * PX))?;
+        for (row, (line, style)) in (1..).zip(heading(chart)) {
+            area.draw_text(&line, &style, (EDGE, row * LINE + PX))?;
         }
         legend::draw(
-            &area.margin(32 * PX + subtitle_height(chart), 0, 0, 0),
+            &area.margin(32 * PX + heading_height(chart), 0, 0, 0),
             chart,
         )?;
 
@@ -68,6 +81,7 @@ pub(super) fn draw<DB: DrawingBackend>(
         marks::spans_strips_and_whiskers(&mut frame, chart)?;
         marks::lines_and_points(&mut frame, chart, joins)?;
         labels::draw(root, &frame, chart)?;
+        callouts::draw(root, &frame, chart)?;
         if let Some(axis) = &chart.heat {
             let scale = Scale::new(axis, chart.cells.iter().filter_map(|cell| cell.value), 0.0);
             heat::draw(&frame, &chart.cells, scale)?;

@@ -3,19 +3,19 @@
 use super::heat::hatch;
 use super::panel::Chart;
 use super::series::Style;
-use super::style::{Area, Drawn, EDGE, GREY, PX, SHADE, STRIP, STRIPS, fit, small, width};
+use super::style::{Area, Drawn, EDGE, GREY, PX, SHADE, STRIP, STRIPS, small, width, wrap};
 use indexmap::IndexSet;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 const ROW: i32 = 18 * PX;
 /// Past this many rows, a legend would be larger than its chart.
-const MOST_ROWS: i32 = 10;
+const MOST_ROWS: i32 = 16;
 /// From the start of a swatch to its name.
 const INDENT: i32 = 26 * PX;
 
-/// Each name once, with its text as shown and the left and bottom of its place.
-fn entries(chart: &Chart) -> impl Iterator<Item = (&str, String, (i32, i32))> {
+/// Each name once, with its lines of text and the left and bottom of its place.
+fn entries(chart: &Chart) -> impl Iterator<Item = (&str, Vec<String>, (i32, i32))> {
     let series = chart.series.iter().filter(|one| one.style != Style::Guide);
     let mut names: IndexSet<_> = series.map(|one| &*one.name).collect();
     names.extend(
@@ -32,14 +32,15 @@ fn entries(chart: &Chart) -> impl Iterator<Item = (&str, String, (i32, i32))> {
     let (style, right) = (small(HPos::Left), chart.size.0 as i32 * PX - EDGE);
     let (mut x, mut y) = (EDGE, ROW);
     names.into_iter().map_while(move |name| {
-        let text = fit(name, &style, right - EDGE - INDENT);
-        let length = indent(chart, name) + width(&text, &style);
+        let lines = wrap(name, &style, right - EDGE - INDENT);
+        let widest = lines.iter().map(|line| width(line, &style)).max()?;
+        let length = indent(chart, name) + widest;
         if x + length > right {
             (x, y) = (EDGE, y + ROW);
         }
         let place = (x, y);
-        x += length + 16 * PX;
-        (y <= MOST_ROWS * ROW).then_some((name, text, place))
+        (x, y) = (x + length + 16 * PX, y + (lines.len() as i32 - 1) * ROW);
+        (y <= MOST_ROWS * ROW).then_some((name, lines, place))
     })
 }
 
@@ -50,11 +51,13 @@ fn indent(chart: &Chart, name: &str) -> i32 {
 }
 
 pub(super) fn height(chart: &Chart) -> i32 {
-    entries(chart).last().map_or(0, |(_, _, (_, y))| y)
+    entries(chart)
+        .last()
+        .map_or(0, |(_, lines, (_, y))| y + (lines.len() as i32 - 1) * ROW)
 }
 
 pub(super) fn draw<DB: DrawingBackend>(area: &Area<DB>, chart: &Chart) -> Drawn<DB> {
-    for (name, text, (x, bottom)) in entries(chart) {
+    for (name, lines, (x, bottom)) in entries(chart) {
         let y = bottom - 12 * PX;
         let patch = [(x + 3 * PX, y - 5 * PX), (x + 17 * PX, y + 5 * PX)];
         for series in chart.series.iter().filter(|one| one.name == name) {
@@ -76,7 +79,9 @@ pub(super) fn draw<DB: DrawingBackend>(area: &Area<DB>, chart: &Chart) -> Drawn<
                 STRIPS[index % STRIPS.len()].filled(),
             ))?;
         }
-        area.draw_text(&text, &small(HPos::Left), (x + indent(chart, name), y))?;
+        for (line, y) in lines.iter().zip((y..).step_by(ROW as usize)) {
+            area.draw_text(line, &small(HPos::Left), (x + indent(chart, name), y))?;
+        }
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod axis;
+mod callouts;
 mod data;
 mod frame;
 mod heat;

@@ -13,6 +13,8 @@ pub(in crate::report) struct Cell {
     pub value: Option<f64>,
     /// Whether the value is unvalidated.
     pub hatched: bool,
+    /// The name of the region that it lies in.
+    pub region: &'static str,
 }
 
 /// One panel, with its title, axes and legend.

@@ -31,6 +31,8 @@ pub(super) enum Style {
     Strip,
     /// Only its labels are drawn.
     Texts,
+    /// Likewise, each beside its point if there is room, the first ones first.
+    Callouts,
 }
 
 /// One without a name has no entry in the legend.
@@ -100,6 +102,14 @@ impl Series {
         Self::guide("", places).styled(Style::Texts)
     }
 
+    /// Points, each with a label to set beside it.
+    pub fn callouts(labelled: impl IntoIterator<Item = ((f64, f64), String)>) -> Self {
+        let (places, labels): (Vec<_>, Vec<_>) = labelled.into_iter().unzip();
+        Self::guide("", places)
+            .styled(Style::Callouts)
+            .labelled(labels)
+    }
+
     fn styled(self, style: Style) -> Self {
         Self { style, ..self }
     }
@@ -121,6 +131,10 @@ impl Series {
     pub fn grey(mut self) -> Self {
         self.colour = Some(GREY);
         self
+    }
+
+    pub(super) fn is_grey(&self) -> bool {
+        self.colour == Some(GREY)
     }
 
     pub(super) fn is_bars(&self) -> bool {

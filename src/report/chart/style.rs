@@ -59,6 +59,26 @@ pub(super) fn width(text: &str, style: &TextStyle<'_>) -> i32 {
     style.font.box_size(text).map_or(0, |size| size.0 as i32)
 }
 
+/// The text in lines that fit, broken between words where it can be. Only an absurdly long one is cut.
+pub(super) fn wrap(text: &str, style: &TextStyle<'_>, room: i32) -> Vec<String> {
+    const MOST_LINES: usize = 6;
+    let (text, mut lines) = (plain(text), Vec::new());
+    let mut rest = text.trim();
+    loop {
+        let line = fit(rest, style, room);
+        let Some(kept) = line
+            .strip_suffix('…')
+            .filter(|kept| line != rest && !kept.is_empty() && lines.len() + 1 < MOST_LINES)
+        else {
+            lines.push(line);
+            return lines;
+        };
+        let (line, after) = rest.split_at(kept.rfind(' ').unwrap_or(kept.len()));
+        lines.push(line.to_owned());
+        rest = after.trim_start();
+    }
+}
+
 /// The text, made printable and cut to fit.
 pub(super) fn fit(text: &str, style: &TextStyle<'_>, room: i32) -> String {
     // No letter of a name is narrower than a pixel, so the rest need not be measured.

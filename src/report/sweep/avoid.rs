@@ -54,7 +54,7 @@ pub(super) fn entries(result: &SweepResult) -> Vec<Entry<'_>> {
         period: set.pattern.period(),
         params: result.held(set.worst().point, set.variable),
         cause: set.cause.name(),
-        explanation: set.cause.explanation(),
+        explanation: set.explanation(),
         values: set.values.iter().map(value).collect(),
     };
     result.values_to_avoid.iter().map(entry).collect()
@@ -117,43 +117,62 @@ pub(super) fn remedy(set: &SlowSet) -> Option<String> {
     (is_rule && step > 0.0).then(|| format!("add {step}"))
 }
 
-pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
-    // The same advice for several values of the other variables is given once, at its worst.
+/// The same advice for several values of the other variables is given once, at its worst.
+fn alike(result: &SweepResult) -> Vec<Vec<&SlowSet>> {
     let mut alike = IndexMap::<_, Vec<&SlowSet>>::new();
     for set in &result.values_to_avoid {
-        let key = (set.variable, set.cause, description(set));
-        alike.entry(key).or_default().push(set);
+        alike
+            .entry((set.variable, set.cause, description(set)))
+            .or_default()
+            .push(set);
     }
-    if alike.is_empty() && was_searched(result) {
-        writeln!(
-            out,
-            "\nNo value stands out from those around it as one to avoid."
-        )?;
-    }
-    for ((variable, _, description), sets) in alike.iter().take(MAX_SETS) {
-        let (set, name) = (sets[0], &result.variables[*variable].name);
-        let mut heading = format!("Avoid {name} at {description}");
+    alike.into_values().collect()
+}
+
+/// For each of the worst sets: the advice, a table of its worst values, and a line on the rest.
+pub(super) fn told(result: &SweepResult) -> impl Iterator<Item = (String, Table, Option<String>)> {
+    alike(result).into_iter().take(MAX_SETS).map(|sets| {
+        let (set, name) = (sets[0], &result.variables[sets[0].variable].name);
+        let mut heading = format!("Avoid {name} at {}", description(set));
         if result.variables.len() > 1 {
             let worst = &result.points[set.worst().point];
-            heading += &format!(", with {}", result.label(&worst.values, Some(*variable)));
+            heading += &format!(", with {}", result.label(&worst.values, Some(set.variable)));
         }
         if sets.len() > 1 {
             heading += &format!(" and {}", counted(sets.len() - 1, "more combination"));
         }
         let remedy =
             remedy(set).map_or_else(String::new, |remedy| format!(" {}", sentence(&remedy)));
-        let heading = format!("{heading}: {}.{remedy}", set.cause.explanation());
-        writeln!(out, "\n{}\n{}", plain(&heading), table(result, set))?;
-        if let more @ 1.. = set.values.len().saturating_sub(MAX_VALUES) {
-            let least = set.values.iter().map(|at| at.gain).fold(f64::MAX, f64::min);
-            writeln!(
-                out,
+        let (more, least) = (
+            set.values.len().saturating_sub(MAX_VALUES),
+            set.values.iter().map(|at| at.gain).fold(f64::MAX, f64::min),
+        );
+        let rest = (more > 0).then(|| {
+            format!(
                 "and {} more, which gain at least {least:.2}x",
                 count(more as f64)
-            )?;
-        }
+            )
+        });
+        (
+            format!("{heading}: {}.{remedy}", set.explanation()),
+            table(result, set),
+            rest,
+        )
+    })
+}
+
+pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
+    if result.values_to_avoid.is_empty() && was_searched(result) {
+        writeln!(
+            out,
+            "\nNo value stands out from those around it as one to avoid."
+        )?;
     }
-    match alike.len().saturating_sub(MAX_SETS) {
+    for (heading, table, rest) in told(result) {
+        writeln!(out, "\n{}\n{table}", plain(&heading))?;
+        rest.map_or(Ok(()), |rest| writeln!(out, "{rest}"))?;
+    }
+    match alike(result).len().saturating_sub(MAX_SETS) {
         0 => Ok(()),
         more => writeln!(
             out,

@@ -23,7 +23,7 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, x: &Scale<'_>) -> Char
         let up_to = if set.values.len() > 1 { "up to " } else { "" };
         let why = match set.cause {
             Cause::Other => String::new(),
-            cause => format!("{}; ", cause.explanation()),
+            _ => format!("{}; ", set.explanation()),
         };
         let (values, gain) = (avoid::description(set), worst.gain);
         let label = format!("avoid {values}: {why}{remedy} to gain {up_to}{gain:.1}x");
@@ -37,7 +37,7 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, x: &Scale<'_>) -> Char
     if !dots.is_empty() {
         chart = chart.add(Series::points("values to avoid", dots).colour(1));
     }
-    let why = |regime: &Regime| regimes::explanation(regime.cause, regime.bound);
+    let why = regimes::explanation;
     let mut spans: Vec<_> = result.regimes.chunk_by(|a, b| why(a) == why(b)).collect();
     // One reason throughout is no cliff, and a cause that a set names needs no second label.
     if (spans.len() == 1 && spans[0][0].bound.is_some()) || !x.is_numeric {
@@ -49,7 +49,9 @@ pub(super) fn add(mut chart: Chart, result: &SweepResult, x: &Scale<'_>) -> Char
         span[0].points.is_empty() || !span.iter().flat_map(|at| &at.points).all(is_in_set)
     });
     // Nor does a lone value at which nothing sets in.
-    spans.retain(|span| span[0].cause.is_some() || span[0].first != span[span.len() - 1].last);
+    spans.retain(|span| {
+        span[0].cause.or(span[0].relief).is_some() || span[0].first != span[span.len() - 1].last
+    });
     let depth = |span: &[Regime]| {
         let most = span.iter().filter_map(|regime| regime.slowdown);
         most.fold(1.0, |depth: f64, [_, most]| depth.max(most))

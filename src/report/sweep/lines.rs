@@ -1,6 +1,6 @@
 //! Time and bandwidth along one variable, with a line for each value of the others.
 
-use super::scale::{Scale, time, time_axis, title, value_axis};
+use super::scale::{Scale, merit, merit_axis, time, title, value_axis};
 use super::{labels, shading};
 use crate::device::Value;
 use crate::report::chart::{Axis, Chart, Series};
@@ -55,8 +55,40 @@ impl<'a> Lines<'a> {
         self.lines.is_empty()
     }
 
-    pub fn times(&self) -> Chart {
-        let mut chart = self.panel(title(self.result), time_axis(self.result));
+    /// Time and bandwidth, or the speed-ups of a mix.
+    pub fn panels(&self) -> Vec<Chart> {
+        match self.result.is_mix() {
+            true => vec![self.speedups()],
+            false => [self.times()]
+                .into_iter()
+                .chain(self.bandwidths().map(Chart::explained_above))
+                .collect(),
+        }
+    }
+
+    /// Of one line, those of its workloads too.
+    fn speedups(&self) -> Chart {
+        let chart = self.panel(title(self.result), merit_axis(self.result));
+        let mut chart = self.draw(chart, "geometric mean", merit, |_| None);
+        if let (Some((_, line)), 1) = (self.lines.first(), self.lines.len()) {
+            let told = (self.result.workloads.iter().enumerate())
+                .filter(|(_, own)| own.left_out.is_none());
+            for (at, workload) in told.take(MAX_LINES - 1) {
+                let curve = line.curve(move |point| point.workloads[at]?.speedup);
+                chart = chart.add(
+                    match self.x.is_numeric {
+                        true => Series::dashed(&workload.name, curve),
+                        false => Series::rings(&workload.name, curve),
+                    }
+                    .colour(1 + at % (MAX_LINES - 1)),
+                );
+            }
+        }
+        chart
+    }
+
+    fn times(&self) -> Chart {
+        let mut chart = self.panel(title(self.result), merit_axis(self.result));
         chart = self.draw(chart, "predicted", time, |at| Some(at.time.0));
         if self.lines.len() <= MAX_BANDS {
             for (colour, line) in self.lines.values().enumerate() {
@@ -76,24 +108,19 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// The 80% interval along a line. A sum of launches has none.
+    /// The 80% interval along a line.
     fn band(&self, line: &Line<'_>) -> Series {
         const GAP: [f64; 2] = [f64::NAN; 2];
-        let ends = |point: &Point| {
-            let interval = point.job.interval(point.prediction.as_ref()?);
-            Some([interval.low.0, interval.high.0])
-        };
-        let has_interval = self.result.launches == 1;
-        let points = line.points.iter().filter(|_| has_interval);
-        let edges = points.flat_map(|&(x, point)| {
+        let ends = |point: &Point| point.interval.map(|own| [own.low.0, own.high.0]);
+        let edges = line.points.iter().flat_map(|&(x, point)| {
             // Nothing lies between two words.
             let gap = (!self.x.is_numeric).then_some((x, GAP));
             [(x, ends(point).unwrap_or(GAP))].into_iter().chain(gap)
         });
-        Series::band(if has_interval { "80% interval" } else { "" }, edges)
+        Series::band("80% interval", edges)
     }
 
-    pub fn bandwidths(&self) -> Option<Chart> {
+    fn bandwidths(&self) -> Option<Chart> {
         let useful = |point: &Point| Some(point.useful_bandwidth()?.0);
         let moved = |point: &Point| Some(point.moved_bandwidth()?.0);
         let points = || self.result.points.iter();

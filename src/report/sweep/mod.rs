@@ -3,11 +3,14 @@
 mod avoid;
 #[cfg(feature = "charts")]
 mod choices;
+mod designs;
 mod front;
 #[cfg(feature = "charts")]
 mod labels;
 #[cfg(feature = "charts")]
 mod lines;
+#[cfg(feature = "charts")]
+mod page;
 #[cfg(feature = "charts")]
 mod plot;
 mod ranking;
@@ -22,24 +25,35 @@ mod table;
 #[cfg(feature = "charts")]
 pub use plot::Plot;
 
+use super::csv::{self, Columns};
 use super::document::Document;
 use super::row::{Number, PredictedRow};
 use crate::device::Device;
+use crate::input::Kernel;
 use crate::prediction::{Prediction, Unit};
 use crate::statistics::Errors;
 use crate::study::{Cliff, Point, SweepResult};
-use crate::units::{Bytes, GigabytesPerSecond, Nanoseconds};
+use crate::units::{Bytes, GigabytesPerSecond, Nanoseconds, Watts};
+use indexmap::IndexMap;
 use serde::Serialize;
 use settings::Settings;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 #[derive(Serialize)]
-struct PointRow<'a> {
+pub(super) struct PointRow<'a> {
     point: usize,
     #[serde(flatten)]
     predicted: PredictedRow<'a>,
     reason: Option<&'a str>,
     cost: Option<f64>,
+    /// Over today's chip.
+    speedup: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    workloads: Vec<WorkloadEntry<'a>>,
+    /// The same speed-ups by name, which gives each a column of its own.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    speedups: IndexMap<&'a str, Option<f64>>,
     error_pct: Option<f64>,
     useful_bytes: Option<Bytes>,
     moved_bytes: Option<Bytes>,
@@ -51,12 +65,27 @@ struct PointRow<'a> {
 }
 
 #[derive(Serialize)]
+struct WorkloadEntry<'a> {
+    name: &'a str,
+    weight: f64,
+    speedup: Option<f64>,
+    predicted_ns: Option<Nanoseconds>,
+    power_w: Option<Watts>,
+    bound: Option<Unit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    left_out: Option<&'a str>,
+}
+
+#[derive(Serialize)]
 struct Summary<'a> {
     varied: Vec<&'a str>,
     /// The kernel parameters that are set, and the same at every point.
     fixed: Settings<'a>,
     launches: usize,
     shard: Option<String>,
+    /// The workloads of a mix that are in no mean.
+    left_out: Vec<&'a str>,
+    today: Option<front::Entry<'a>>,
     fastest: Option<Extreme<'a>>,
     slowest: Option<Extreme<'a>>,
     errors: Option<Errors>,
@@ -95,24 +124,52 @@ impl SweepResult {
         [timed.clone().min_by(by_time), timed.rev().max_by(by_time)]
     }
 
-    fn row<'a>(&'a self, point: &'a Point) -> PointRow<'a> {
+    fn workload_entries(&self, point: &Point) -> Vec<WorkloadEntry<'_>> {
+        let each = self.workloads.iter().zip(&point.workloads);
+        let entries = each.map(|(workload, own)| WorkloadEntry {
+            name: &workload.name,
+            weight: workload.weight,
+            speedup: own.and_then(|own| own.speedup),
+            predicted_ns: own.map(|own| own.time),
+            power_w: own.and_then(|own| own.power),
+            bound: own.map(|own| own.bound),
+            left_out: workload.left_out.as_deref(),
+        });
+        entries.collect()
+    }
+
+    pub(super) fn row<'a>(&'a self, point: &'a Point) -> PointRow<'a> {
         let prediction = point.prediction.as_ref();
         let mut predicted = PredictedRow::new(&point.job, prediction);
         predicted.params = self.settings(point);
         predicted.measured_ns = point.measured;
-        if self.launches > 1 {
+        (predicted.low_ns, predicted.high_ns) =
+            point.interval.map(|own| (own.low, own.high)).unzip();
+        predicted.interval = point.interval.map(|own| own.basis());
+        let workloads = self.workload_entries(point);
+        if self.launches > 1 || self.is_mix() {
             // These are one launch's, and a run has many.
             (predicted.kernel, predicted.grid, predicted.workgroup) = (None, None, None);
             (predicted.gpu, predicted.rank, predicted.dispatch) = (None, None, None);
             (predicted.occupancy, predicted.counters) = (None, None);
-            (predicted.low_ns, predicted.high_ns, predicted.interval) = (None, None, None);
-            predicted.launch = "run";
+            (
+                predicted.workload,
+                predicted.description,
+                predicted.measured_stalls,
+            ) = (None, None, None);
+            predicted.launch = if self.is_mix() { "mix" } else { "run" };
         }
         PointRow {
             point: point.place,
             predicted,
             reason: point.reason.as_deref(),
             cost: point.cost,
+            speedup: point.speedup,
+            speedups: workloads
+                .iter()
+                .map(|own| (own.name, own.speedup))
+                .collect(),
+            workloads,
             error_pct: point.error_pct(),
             useful_bytes: prediction.and_then(Prediction::useful_bytes),
             moved_bytes: prediction.and_then(Prediction::moved_bytes),
@@ -139,9 +196,41 @@ impl SweepResult {
     }
 }
 
+/// A point with every field that one on this device can have.
+fn widened(point: &Point, device: &Arc<Device>) -> Point {
+    let mut point = point.clone();
+    point.job.device = device.clone();
+    if let Some(prediction) = &mut point.prediction {
+        let shares = &mut Arc::make_mut(&mut prediction.activity).channel_shares;
+        if !shares.is_empty() {
+            shares.resize(device.l2.channels as usize, 1.0);
+        }
+        if point.job.kernel.as_ref().is_some_and(Kernel::is_compiled) {
+            prediction.depends_on_data.get_or_insert_default();
+        }
+    }
+    point
+}
+
 impl Document for SweepResult {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
         self.points.iter().map(|point| self.row(point))
+    }
+
+    /// They follow from the first prediction, so they are known before the sweep ends.
+    fn columns(&self) -> io::Result<Columns> {
+        let first = self.points.iter().find(|point| point.prediction.is_some());
+        let widened = first
+            .into_iter()
+            .flat_map(|point| self.widest.iter().map(|device| widened(point, device)));
+        let samples = Vec::from_iter(
+            first
+                .or(self.points.first())
+                .cloned()
+                .into_iter()
+                .chain(widened),
+        );
+        csv::columns(samples.iter().map(|point| self.row(point)))
     }
 
     fn warnings(&self) -> &[String] {
@@ -163,7 +252,10 @@ impl Document for SweepResult {
                 predicted_ns,
             })
         });
-        let first = self.points.first().filter(|_| self.launches == 1);
+        let first = self
+            .points
+            .first()
+            .filter(|_| self.launches == 1 && !self.is_mix());
         let kernel = first.and_then(|point| point.job.kernel.as_ref());
         let mut fixed = super::row::settings(kernel.map_or(&[], |kernel| kernel.params()));
         fixed.retain(|name, _| !self.names().any(|varied| varied == *name));
@@ -172,6 +264,13 @@ impl Document for SweepResult {
             fixed,
             launches: self.launches,
             shard: self.shard.map(|shard| shard.to_string()),
+            left_out: (self.workloads.iter().filter(|own| own.left_out.is_some()))
+                .map(|own| &*own.name)
+                .collect(),
+            today: self
+                .today
+                .as_ref()
+                .and_then(|today| front::entry(self, today)),
             fastest,
             slowest,
             errors: self.errors(),

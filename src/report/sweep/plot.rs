@@ -1,7 +1,7 @@
 //! A sweep as a picture: lines along its longest variable, and a heat map if there are two.
 
 use super::lines::{Lines, MAX_LINES};
-use super::scale::{Scale, time, title};
+use super::scale::{Scale, merit, title};
 use super::{choices, shading};
 use crate::report::chart::{self, Axis, Cell, Chart, ImageFormat, Quantity};
 use crate::study::{self, Point, SweepResult};
@@ -9,7 +9,7 @@ use crate::{Error, Result, write_file};
 use std::path::PathBuf;
 
 /// Of each panel, in pixels.
-const SIZE: (u32, u32) = (900, 340);
+pub(super) const SIZE: (u32, u32) = (900, 340);
 
 /// An image file to draw a sweep in.
 #[derive(Debug, Clone)]
@@ -59,11 +59,17 @@ impl SweepResult {
     }
 }
 
-fn panels(result: &SweepResult) -> Vec<Chart> {
+/// The variables: that of the regimes first, and those with one value last.
+pub(super) fn scales(result: &SweepResult) -> Vec<Scale<'_>> {
     let mut scales: Vec<_> = (0..result.variables.len())
         .map(|variable| Scale::new(result, variable))
         .collect();
     scales.sort_by_key(|at| (at.values.len() == 1, at.variable != result.main_variable()));
+    scales
+}
+
+fn panels(result: &SweepResult) -> Vec<Chart> {
+    let scales = scales(result);
     let varying = scales.iter().filter(|at| at.values.len() > 1).count();
     let mut panels = Vec::new();
     if !result.pareto_front.is_empty() {
@@ -72,31 +78,42 @@ fn panels(result: &SweepResult) -> Vec<Chart> {
         panels.push(choices::ranking(result));
     }
     let is_choice = !panels.is_empty();
-    if varying == 2 {
-        panels.push(heat_map(result, &scales[0], &scales[1]));
+    if let (2, Some(any)) = (varying, result.points.first()) {
+        panels.push(heat_map(result, [&scales[0], &scales[1]], any));
     }
     let lines = Lines::new(result, &scales[0]);
     if panels.is_empty() || !lines.is_empty() && !is_choice {
-        panels.push(lines.times());
-        panels.extend(lines.bandwidths().map(Chart::explained_above));
+        panels.extend(lines.panels());
     }
     let sized = panels.into_iter().map(|panel| panel.size(SIZE.0, SIZE.1));
     sized.collect()
 }
 
-fn heat_map(result: &SweepResult, x: &Scale<'_>, y: &Scale<'_>) -> Chart {
+/// With the other variables as at `centre`.
+pub(super) fn heat_map(result: &SweepResult, [x, y]: [&Scale<'_>; 2], centre: &Point) -> Chart {
     let (throughout, in_places) = shading::reasons(&result.points);
     let cell = |point: &Point| {
         Some(Cell {
             x: x.index(&point.values)?,
             y: y.index(&point.values)?,
-            value: time(point),
+            value: merit(point),
+            region: point
+                .prediction
+                .as_ref()
+                .map_or("", |own| own.bound.long_name()),
             hatched: (point.prediction.iter().flat_map(|at| &at.unvalidated))
                 .any(|reason| in_places.contains(reason)),
         })
     };
-    let cells = result.points.iter().filter_map(cell);
-    let colours = Axis::log("time").quantity(Quantity::Time);
+    let free = [x.variable, y.variable];
+    let cells = result.slice(centre, &free).filter_map(cell);
+    let colours = match result.is_mix() {
+        true => Axis::log("mean speed-up").quantity(Quantity::Factor),
+        false => Axis::log("time").quantity(Quantity::Time),
+    };
+    let held =
+        (result.names().zip(&centre.values).enumerate()).filter(|(at, _)| !free.contains(at));
+    let held = Vec::from_iter(held.map(|(_, (name, value))| format!("{name}={value}")));
     let chart = Chart::heat_map(
         title(result),
         x.categories(),
@@ -104,6 +121,11 @@ fn heat_map(result: &SweepResult, x: &Scale<'_>, y: &Scale<'_>) -> Chart {
         colours,
         cells,
     );
+    let chart = if held.is_empty() {
+        chart
+    } else {
+        chart.subtitle(format!("With {}.", held.join(", ")))
+    };
     let chart = chart.hatching(format!("unvalidated: {}", in_places.join(", ")));
     let note = |chart: Chart, reason| chart.note(format!("unvalidated throughout: {reason}"));
     throughout.into_iter().fold(chart, note)

@@ -1,13 +1,14 @@
 //! The best variants of a kernel, and the points that have no prediction.
 
+use super::designs;
 use super::settings::Settings;
 use crate::prediction::Unit;
 use crate::report::limit;
 use crate::report::plain;
 use crate::report::table::Table;
-use crate::report::text::{counted, duration};
+use crate::report::text::{counted, duration, energy, figures, or_unknown, watts};
 use crate::study::{Ranked, Reason, SweepResult};
-use crate::units::Nanoseconds;
+use crate::units::{Joules, Nanoseconds, Watts};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -18,6 +19,10 @@ pub(super) struct Entry<'a> {
     predicted_ns: Nanoseconds,
     low_ns: Nanoseconds,
     high_ns: Nanoseconds,
+    cost: Option<f64>,
+    speedup: Option<f64>,
+    power_w: Option<Watts>,
+    energy_j: Option<Joules>,
     bound: Unit,
     slowdown: f64,
     tied: bool,
@@ -28,13 +33,17 @@ pub(super) struct Entry<'a> {
 fn entry<'a>(result: &'a SweepResult, ranked: &'a Ranked) -> Option<Entry<'a>> {
     let point = &result.points[ranked.point];
     let prediction = point.prediction.as_ref()?;
-    let interval = point.job.interval(prediction);
+    let interval = point.interval?;
     Some(Entry {
         point: point.place,
         params: result.settings(point),
         predicted_ns: prediction.time,
         low_ns: interval.low,
         high_ns: interval.high,
+        cost: point.cost,
+        speedup: point.speedup,
+        power_w: prediction.power,
+        energy_j: prediction.energy(),
         bound: prediction.bound,
         slowdown: ranked.slowdown,
         tied: ranked.is_tied,
@@ -50,10 +59,16 @@ pub(super) fn entries(result: &SweepResult) -> Vec<Entry<'_>> {
 }
 
 pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
+    if !result.ranking.is_empty() {
+        writeln!(out, "\n{}\n", table(result))?;
+    }
+    (sentences(result).iter()).try_for_each(|sentence| writeln!(out, "{}", plain(sentence)))
+}
+
+pub(super) fn sentences(result: &SweepResult) -> Vec<String> {
     let Some(best) = result.ranking.first() else {
-        return Ok(());
+        return Vec::new();
     };
-    writeln!(out, "\n{}\n", table(result))?;
     let label = |ranked: &Ranked| result.label(&result.points[ranked.point].values, None);
     let limit = result.points[best.point]
         .prediction
@@ -64,6 +79,10 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
         label(best),
         limit.unwrap_or_default()
     )];
+    // No card can decide between designs.
+    if result.today.is_some() {
+        return sentences;
+    }
     let middle = &result.ranking[result.ranking.len() / 2];
     let apart = result.ranking.iter().find(|ranked| !ranked.is_tied);
     let median = Some(middle).filter(|&own| apart != Some(own) && !own.is_tied);
@@ -75,7 +94,7 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
         {
             let (gain, other) = (other.slowdown, label(other));
             sentences.push(format!(
-                "It is {gain:.2}x as fast as {role} ({other}), which has {}.",
+                "It is {gain:.2}x as fast as {role} ({other}), where {}.",
                 reason.text
             ));
         }
@@ -90,17 +109,25 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
         ),
     });
     sentences
-        .iter()
-        .try_for_each(|sentence| writeln!(out, "{}", plain(sentence)))
 }
 
 /// The first variants, and any later ones that are worth a run.
-fn table(result: &SweepResult) -> Table {
+pub(super) fn table(result: &SweepResult) -> Table {
+    if result.today.is_some() {
+        let best = result.ranking.iter().take(result.best_shown);
+        return designs::table(
+            result,
+            &Vec::from_iter(best.map(|ranked| &result.points[ranked.point])),
+        );
+    }
     let names: Vec<_> = result.names().map(|name| format!(">{name}")).collect();
     let rest = [
         ">time",
         "80% interval",
         ">slowdown",
+        ">cost",
+        ">power",
+        ">energy",
         "",
         "limited by",
         "why slower",
@@ -121,6 +148,9 @@ fn table(result: &SweepResult) -> Table {
             duration(own.predicted_ns),
             format!("{} to {}", duration(own.low_ns), duration(own.high_ns)),
             format!("{:.2}x", own.slowdown),
+            or_unknown(own.cost, |cost| figures(cost, 4)),
+            or_unknown(own.power_w.filter(|_| own.cost.is_some()), watts),
+            or_unknown(own.energy_j.filter(|_| own.cost.is_some()), energy),
             match (own.worth_running, own.tied) {
                 (true, _) => "= run",
                 (_, true) => "=",

@@ -29,6 +29,7 @@ pub(super) struct Entry<'a> {
     most_slowdown: Option<f64>,
     bound: Option<Unit>,
     cause: Option<&'static str>,
+    relief: Option<&'static str>,
     explanation: &'static str,
     unvalidated: Vec<&'static str>,
 }
@@ -49,17 +50,19 @@ pub(super) fn entries(result: &SweepResult) -> Vec<Entry<'_>> {
             most_slowdown: regime.slowdown.map(|[_, most]| most),
             bound: regime.bound,
             cause: regime.cause.map(Cause::name),
-            explanation: explanation(regime.cause, regime.bound),
+            relief: regime.relief.map(Cause::name),
+            explanation: explanation(regime),
             unvalidated: unvalidated.collect::<IndexSet<_>>().into_iter().collect(),
         }
     };
     result.regimes.iter().map(entry).collect()
 }
 
-/// What sets a time: its mechanism, or else its limiting unit.
-pub(super) fn explanation(cause: Option<Cause>, bound: Option<Unit>) -> &'static str {
-    match (cause, bound) {
-        (Some(cause), _) => cause.explanation(),
+/// What sets its time: the mechanism that slows or speeds it, or else its limiting unit.
+pub(super) fn explanation(regime: &Regime) -> &'static str {
+    let mechanism = (regime.cause.map(Cause::explanation)).or(regime.relief.map(Cause::relief));
+    match (mechanism, regime.bound) {
+        (Some(mechanism), _) => mechanism,
         (None, None) => "the kernel cannot launch",
         (None, Some(Unit::Launch)) => "most of the time is the fixed cost of a launch",
         (None, Some(Unit::Dispatch)) => "the rate at which workgroups start is the limit",
@@ -84,43 +87,62 @@ pub(super) fn range(result: &SweepResult, regime: &Regime) -> String {
     }
 }
 
-pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
-    let variable = result.main_variable();
-    let others = |point: &Point| result.label(&point.values, Some(variable));
-    let line_of = |regime: &Regime| others(&result.points[regime.first]);
-    let mut lines: Vec<_> = result
-        .regimes
-        .chunk_by(|a, b| line_of(a) == line_of(b))
-        .collect();
+/// The lines that are written out, and how many there are in all.
+fn lines(result: &SweepResult) -> (Vec<&[Regime]>, usize) {
+    let line_of = |regime: &Regime| others(result, &result.points[regime.first]);
+    let mut lines = Vec::from_iter(result.regimes.chunk_by(|a, b| line_of(a) == line_of(b)));
     let all = lines.len();
     if all > MAX_LINES {
-        let timed = result.points.iter().filter_map(|at| Some((time(at)?, at)));
-        let by_time = |a: &(f64, _), b: &(f64, _)| a.0.total_cmp(&b.0);
-        let extremes = [timed.clone().min_by(by_time), timed.max_by(by_time)];
-        let kept: Vec<_> = extremes
-            .iter()
-            .flatten()
-            .map(|(_, at)| others(at))
-            .collect();
+        let kept = Vec::from_iter(
+            result
+                .extremes()
+                .into_iter()
+                .flatten()
+                .map(|(at, _)| others(result, at)),
+        );
         lines.retain(|line| kept.contains(&line_of(&line[0])));
     }
-    for line in &lines {
-        writeln!(out)?;
-        if result.variables.len() > 1 {
-            writeln!(out, "With {}:", plain(&line_of(&line[0])))?;
-        }
-        writeln!(out, "{}", table(result, line))?;
+    (lines, all)
+}
+
+fn others(result: &SweepResult, point: &Point) -> String {
+    result.label(&point.values, Some(result.main_variable()))
+}
+
+/// A table for each line, under the values of the other variables.
+pub(super) fn tables(result: &SweepResult) -> impl Iterator<Item = (Option<String>, Table)> {
+    lines(result).0.into_iter().map(|line| {
+        let heading = || format!("With {}:", others(result, &result.points[line[0].first]));
+        (
+            (result.variables.len() > 1).then(heading),
+            table(result, line),
+        )
+    })
+}
+
+pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
+    for (heading, table) in tables(result) {
+        let heading = heading.map(|heading| format!("{}\n", plain(&heading)));
+        writeln!(out, "\n{}{table}", heading.unwrap_or_default())?;
     }
+    let (lines, all) = lines(result);
     let described: usize = lines
         .iter()
         .copied()
         .flatten()
         .map(|at| at.points.len())
         .sum();
-    let shown: Vec<_> = lines.iter().map(|line| line_of(&line[0])).collect();
+    let shown = Vec::from_iter(
+        lines
+            .iter()
+            .map(|line| others(result, &result.points[line[0].first])),
+    );
     let timed = result.points.iter().filter(|at| at.prediction.is_some());
-    if timed.filter(|at| shown.contains(&others(at))).count() > described
-        && !result.values_to_avoid.is_empty()
+    if !result.values_to_avoid.is_empty()
+        && timed
+            .filter(|at| shown.contains(&others(result, at)))
+            .count()
+            > described
     {
         writeln!(out, "These times leave out the values to avoid.")?;
     }
@@ -172,7 +194,7 @@ fn table(result: &SweepResult, line: &[Regime]) -> Table {
                 written(ends, |at| format!("{at:.1}")) + "x"
             }),
             or_unknown(rates, |ends| written(ends, rate)),
-            sentence(explanation(regime.cause, regime.bound)),
+            sentence(explanation(regime)),
         ]);
     }
     table.without_empty_columns()

@@ -9,11 +9,13 @@ use std::path::Path;
 
 /// Values that span this factor get a logarithmic axis.
 const WIDE: f64 = 20.0;
+/// So do those that grow by one ratio of at least this.
+const DOUBLING: f64 = 1.5;
 
 /// A variable as an axis of the plot.
 pub(super) struct Scale<'a> {
     pub variable: usize,
-    name: &'a str,
+    pub name: &'a str,
     /// Each value once, as text; numbers in order.
     pub values: IndexSet<String>,
     numbers: Vec<f64>,
@@ -63,7 +65,13 @@ impl<'a> Scale<'a> {
         };
         // A run of whole numbers stays even until its start would be too small to see.
         let is_crowded_low = self.numbers[self.numbers.len() / 2] < most / 4.0;
-        let axis = if least > 0.0 && (is_crowded_low || most > least * WIDE * WIDE) {
+        let step = |pair: &[f64]| pair[1] / pair[0];
+        let multiplies = self.numbers.len() > 2
+            && self
+                .numbers
+                .windows(2)
+                .all(|pair| step(pair) >= DOUBLING && step(pair) == step(&self.numbers));
+        let axis = if least > 0.0 && (multiplies || is_crowded_low || most > least * WIDE * WIDE) {
             Axis::log2(self.name)
         } else {
             Axis::linear(self.name).whole(self.numbers.iter().all(|at| at.fract() == 0.0))
@@ -96,12 +104,26 @@ pub(super) fn value_axis(label: &str, values: impl Iterator<Item = f64>) -> Axis
     }
 }
 
-pub(super) fn time_axis(result: &SweepResult) -> Axis {
+/// What a point is judged by: the speed-up of a mix, and else the time.
+pub(super) fn merit(point: &Point) -> Option<f64> {
+    if point.workloads.is_empty() {
+        time(point)
+    } else {
+        point.speedup
+    }
+}
+
+pub(super) fn merit_axis(result: &SweepResult) -> Axis {
+    if result.is_mix() {
+        return Axis::linear("mean speed-up")
+            .quantity(Quantity::Factor)
+            .including(1.0);
+    }
     value_axis("time", result.points.iter().filter_map(time)).quantity(Quantity::Time)
 }
 
 pub(super) fn title(result: &SweepResult) -> String {
     let file = Path::new(&result.name).file_name();
     let name = file.map_or(result.name.as_str().into(), OsStr::to_string_lossy);
-    format!("{name} on {}", result.device.name())
+    format!("{name}{}", result.on_device())
 }

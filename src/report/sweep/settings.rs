@@ -15,6 +15,33 @@ pub(super) fn setting(value: &Value) -> Setting<'_> {
 }
 
 impl SweepResult {
+    /// As ` on mi210`, unless the points are on several devices.
+    pub(super) fn on_device(&self) -> String {
+        let name = self.device.name();
+        match self
+            .points
+            .iter()
+            .all(|point| point.job.device.name() == name)
+        {
+            true => format!(" on {name}"),
+            false => String::new(),
+        }
+    }
+
+    pub(super) fn is_mix(&self) -> bool {
+        !self.workloads.is_empty()
+    }
+
+    /// The points that differ from one only in some variables.
+    #[cfg(feature = "charts")]
+    pub(super) fn slice(&self, centre: &Point, free: &[usize]) -> impl Iterator<Item = &Point> {
+        let is_held = move |point: &&Point| {
+            (0..self.variables.len())
+                .all(|at| free.contains(&at) || point.values[at] == centre.values[at])
+        };
+        self.points.iter().filter(is_held)
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.variables.iter().map(|variable| &*variable.name)
     }

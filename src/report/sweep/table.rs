@@ -1,11 +1,11 @@
 //! A sweep for the terminal: its best variants, its Pareto front, or else its regimes, the values to
 //! avoid, and its points if they are few.
 
-use super::{avoid, front, ranking, regimes};
+use super::{avoid, designs, front, ranking, regimes};
 use crate::report::groups::causes;
 use crate::report::plain;
 use crate::report::table::Table;
-use crate::report::text::{UNKNOWN, counted, duration, percent, rate, signed_percent};
+use crate::report::text::{UNKNOWN, counted, duration, percent, rate, signed_percent, watts};
 use crate::study::{Point, SweepResult};
 use std::io::{self, Write};
 
@@ -15,8 +15,12 @@ const MAX_ROWS: usize = 16;
 /// A heading, and the cell of a point that has one.
 type Column = (&'static str, fn(&Point) -> Option<String>);
 
-const COLUMNS: [Column; 10] = [
+const COLUMNS: [Column; 12] = [
     (">time", |at| Some(duration(at.prediction.as_ref()?.time))),
+    (">speed-up", |at| Some(format!("{:.2}x", at.speedup?))),
+    (">power", |at| {
+        at.speedup.and(at.prediction.as_ref()?.power).map(watts)
+    }),
     (">measured", |at| at.measured.map(duration)),
     (">error", |at| Some(signed_percent(at.error_pct()? / 100.0))),
     (">useful GB/s", |at| Some(rate(at.useful_bandwidth()?.0))),
@@ -42,39 +46,50 @@ const COLUMNS: [Column; 10] = [
     }),
 ];
 
-pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
-    let launches = match result.launches {
-        1 => String::new(),
-        launches => format!(", each the sum of {launches} launches"),
+pub(super) fn title(result: &SweepResult) -> String {
+    let each = match (result.workloads.len(), result.launches) {
+        (0, 1) => String::new(),
+        (0, launches) => format!(", each the sum of {launches} launches"),
+        (workloads, _) => format!(" for {}", counted(workloads, "workload")),
     };
     let shard = result.shard.map(|shard| format!(" (shard {shard})"));
-    let title = format!(
-        "{} on {}: {}{}{launches}",
+    format!(
+        "{}{}: {}{}{each}",
         result.name,
-        result.device.name(),
+        result.on_device(),
         counted(result.points.len(), "point"),
         shard.unwrap_or_default()
-    );
-    writeln!(out, "{}", plain(&title))?;
+    )
+}
+
+pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", plain(&title(result)))?;
     let is_choice = is_choice(result);
     if is_choice {
         ranking::write(result, out)?;
-        front::write(result, out)?;
+        if let Some((sentence, table)) = front::told(result) {
+            writeln!(out, "\n{sentence}\n{table}")?;
+        }
         ranking::write_failures(result, out)?;
+    } else if result.is_mix() {
+        let shown = designs::evenly(&Vec::from_iter(&result.points), MAX_ROWS);
+        writeln!(out, "\n{}", designs::table(result, &shown))?;
     } else {
         regimes::write(result, out)?;
         avoid::write(result, out)?;
     }
     let mut shown: Vec<&Point> = result.points.iter().collect();
-    if shown.len() > MAX_ROWS || is_choice {
+    if shown.len() > MAX_ROWS || is_choice || result.is_mix() {
         shown.retain(|point| point.measured.is_some());
     }
     if shown.len() <= MAX_ROWS && shown.iter().any(|point| point.prediction.is_some()) {
         writeln!(out, "\n{}", points(result, &shown))?;
     }
     let is_whole = result.points.len() <= MAX_ROWS && !is_choice;
-    let notes =
-        notes(result).chain((!is_whole).then(|| "--csv and --json list every point.".into()));
+    let notes = designs::of_mean(result)
+        .into_iter()
+        .chain(notes(result))
+        .chain((!is_whole).then(|| "--csv and --json list every point.".into()));
     for (index, note) in notes.enumerate() {
         writeln!(
             out,
@@ -87,20 +102,22 @@ pub(super) fn write(result: &SweepResult, out: &mut dyn Write) -> io::Result<()>
 }
 
 /// What is unvalidated, the extremes, and the error against any measurements.
-fn notes(result: &SweepResult) -> impl Iterator<Item = String> {
+pub(super) fn notes(result: &SweepResult) -> impl Iterator<Item = String> {
     let predictions = result.points.iter().filter_map(|at| at.prediction.as_ref());
     let predicted = predictions.clone().count();
     let unvalidated = causes(predictions).into_iter().map(move |(cause, points)| {
         let share = (points < predicted).then(|| format!(" at {}", counted(points, "point")));
-        let mark = if is_choice(result) { "" } else { "* " };
+        let mark = if is_choice(result) || result.is_mix() {
+            ""
+        } else {
+            "* "
+        };
         format!("{mark}unvalidated{}: {cause}", share.unwrap_or_default())
     });
     let at = |(point, time): (&Point, _)| {
-        format!(
-            "{} at {}",
-            duration(time),
-            result.label(&point.values, None)
-        )
+        let figure = (point.speedup.filter(|_| result.is_mix()))
+            .map_or_else(|| duration(time), |speedup| format!("{speedup:.2}x"));
+        format!("{figure} at {}", result.label(&point.values, None))
     };
     let extremes = match result.extremes() {
         [Some(fastest), Some(slowest)] if predicted > 1 && !result.is_ranked => Some(format!(
@@ -115,7 +132,18 @@ fn notes(result: &SweepResult) -> impl Iterator<Item = String> {
         let points = counted(errors.count, "measured point");
         format!("Error at {points}: mean {mean:.1}%, worst {worst:.1}%.")
     });
-    unvalidated.chain(extremes).chain(errors)
+    let is_assumed = |point: &Point| {
+        point
+            .prediction
+            .as_ref()
+            .is_some_and(|own| own.power.is_some())
+            && !point.job.device.has_recorded_power()
+    };
+    let assumed = (result.today.is_some() || !result.pareto_front.is_empty())
+        && result.points.iter().any(is_assumed);
+    let assumed =
+        assumed.then(|| "Watts are assumed, since only the MI300X's are recorded.".to_owned());
+    unvalidated.chain(assumed).chain(extremes).chain(errors)
 }
 
 /// Columns that no point has are left out.
@@ -136,6 +164,6 @@ fn points(result: &SweepResult, points: &[&Point]) -> Table {
 }
 
 /// Whether a ranking or a Pareto front takes the place of the regimes.
-fn is_choice(result: &SweepResult) -> bool {
+pub(super) fn is_choice(result: &SweepResult) -> bool {
     result.is_ranked || !result.pareto_front.is_empty()
 }

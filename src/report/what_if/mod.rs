@@ -5,6 +5,7 @@ mod page;
 mod tables;
 
 use super::document::{Document, family_notes};
+use super::plain;
 use super::row::PredictedRow;
 use crate::device::Device;
 use crate::hardware::Occupancy;
@@ -12,7 +13,7 @@ use crate::prediction::{IntervalBasis, Unit};
 use crate::study::{
     ChangedKernel, ChangedRow, Engine, Reason, Sensitivity, StreamedWhatIf, Times, WhatIf,
 };
-use crate::units::Nanoseconds;
+use crate::units::{Joules, Nanoseconds};
 use serde::{Serialize, Serializer};
 use std::io::{self, Write};
 
@@ -25,6 +26,9 @@ struct Row<'a> {
     predicted: PredictedRow<'a>,
     baseline_ns: Option<Nanoseconds>,
     speedup: Option<f64>,
+    speedup_low: Option<f64>,
+    speedup_high: Option<f64>,
+    baseline_energy_j: Option<Joules>,
     baseline_device: &'a str,
     baseline_bound: Option<Unit>,
     baseline_occupancy: Option<Occupancy>,
@@ -41,13 +45,20 @@ impl<'a> From<&'a ChangedRow> for Row<'a> {
             low_ns: times.low_ns,
             high_ns: times.high_ns,
             interval: times.interval,
+            energy_j: times.energy_j,
             occupancy: after.map(|after| after.occupancy),
             ..PredictedRow::new(&row.changed, after)
         };
         Self {
             predicted,
-            baseline_ns: row.job.measured,
+            baseline_ns: match row.job.recorded {
+                Some(_) => row.job.measured,
+                None => times.baseline_ns,
+            },
             speedup: times.speedup,
+            speedup_low: times.speedup_low,
+            speedup_high: times.speedup_high,
+            baseline_energy_j: times.baseline_energy_j,
             baseline_device: row.job.device.name(),
             baseline_bound: before.map(|before| before.bound),
             baseline_occupancy: before.map(|before| before.occupancy),
@@ -64,6 +75,10 @@ struct TimeFields {
     high_ns: Option<Nanoseconds>,
     interval: Option<IntervalBasis>,
     speedup: Option<f64>,
+    speedup_low: Option<f64>,
+    speedup_high: Option<f64>,
+    baseline_energy_j: Option<Joules>,
+    energy_j: Option<Joules>,
 }
 
 impl From<Option<Times>> for TimeFields {
@@ -75,12 +90,18 @@ impl From<Option<Times>> for TimeFields {
             high_ns: times.map(|times| times.interval.high),
             interval: times.map(|times| times.interval.basis()),
             speedup: times.as_ref().map(Times::speedup),
+            speedup_low: times.map(|times| times.speedup_range()[0]),
+            speedup_high: times.map(|times| times.speedup_range()[1]),
+            baseline_energy_j: times.and_then(|times| Some(times.energy?[0])),
+            energy_j: times.and_then(|times| Some(times.energy?[1])),
         }
     }
 }
 
 #[derive(Serialize)]
 struct KernelFields<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workload: Option<&'a str>,
     kernel: Option<&'a str>,
     grid: Option<u64>,
     dispatches: usize,
@@ -92,12 +113,26 @@ struct KernelFields<'a> {
 }
 
 #[derive(Serialize)]
+struct WorkloadFields<'a> {
+    name: &'a str,
+    weight: f64,
+    #[serde(flatten)]
+    times: TimeFields,
+    /// That of its longest kernel.
+    bound: Option<Unit>,
+    left_out: Option<&'a str>,
+}
+
+#[derive(Serialize)]
 struct Summary<'a> {
     changes: &'a [String],
     /// Dispatches that have an answer, and so are in the total.
     answered: usize,
     #[serde(flatten)]
     total: TimeFields,
+    workloads: Vec<WorkloadFields<'a>>,
+    /// The names of those that are not in the mean.
+    left_out: Vec<&'a str>,
     kernels: Vec<KernelFields<'a>>,
     ranking: &'a [Sensitivity],
 }
@@ -128,6 +163,7 @@ impl Document for WhatIf {
         let fields = |kernel: &ChangedKernel| {
             let row = &self.rows[kernel.typical];
             KernelFields {
+                workload: row.job.workload(),
                 kernel: row.job.name(),
                 grid: row.job.shape().grid,
                 dispatches: kernel.dispatches,
@@ -137,7 +173,16 @@ impl Document for WhatIf {
                 reasons: row.reasons(),
             }
         };
+        let workloads = self.workloads.iter().map(|own| WorkloadFields {
+            name: &own.name,
+            weight: own.weight,
+            times: own.times.into(),
+            bound: tables::limit_of(self, own),
+            left_out: own.left_out.as_deref(),
+        });
         Summary {
+            workloads: workloads.collect(),
+            left_out: tables::left_out(self),
             changes: &self.changes,
             answered: self.answered(),
             total: self.total.into(),
@@ -148,21 +193,27 @@ impl Document for WhatIf {
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}\n", tables::question(self))?;
-        tables::times(self, MOST_LINES).write(out)?;
-        for table in [tables::limits, tables::reasons].map(|table| table(self, MOST_LINES)) {
-            if !table.is_empty() {
-                writeln!(out, "\n{table}")?;
+        if self.workloads.is_empty() {
+            tables::times(self, MOST_LINES).write(out)?;
+            for table in [tables::limits, tables::reasons].map(|table| table(self, MOST_LINES)) {
+                if !table.is_empty() {
+                    writeln!(out, "\n{table}")?;
+                }
             }
+        } else {
+            writeln!(out, "{}", tables::workloads(self))?;
         }
-        writeln!(out, "\n{}", tables::verdict(self))?;
+        writeln!(out, "\n{}", plain(&tables::verdict(self)))?;
+        tables::power(self).map_or(Ok(()), |sentence| writeln!(out, "{sentence}"))?;
         let sensitivities = tables::sensitivities(self);
         if !sensitivities.is_empty() {
             writeln!(
                 out,
-                "\nWhat a further 10% of each would buy the run:\n\n{sensitivities}"
+                "\nWhat a further 10% of each would buy:\n\n{sensitivities}"
             )?;
         }
-        tables::untold_sensitivities(self).map_or(Ok(()), |untold| writeln!(out, "\n{untold}"))
+        tables::untold_sensitivities(self)
+            .map_or(Ok(()), |untold| writeln!(out, "\n{}", plain(&untold)))
     }
 }
 

@@ -1,8 +1,8 @@
 //! A what-if as one HTML page.
 
-use super::tables;
+use super::tables::{self, label};
 use crate::report::chart::{Axis, Chart, Quantity, Series};
-use crate::report::groups::{Listing, label};
+use crate::report::groups::Listing;
 use crate::report::html::Page;
 use crate::report::roofline;
 use crate::report::text::duration;
@@ -17,9 +17,11 @@ const MOST_LINES: usize = 200;
 const METHOD: [&str; 3] = [
     "Each recorded time is scaled by the model's ratio of the new device to the old. The \
      instructions and the bytes moved at each level stay as recorded, except that each die \
-     fetches the shared lines that it reads; occupancy is worked out anew.",
+     fetches the shared lines that it reads; occupancy is worked out anew. A kernel that is \
+     described or compiled is predicted afresh on both devices.",
     "An interval allows for the share of the time that the model may have put down to the wrong \
-     unit. No recording varies one card's parameters, so these widths have not been checked.",
+     unit. Its width comes from the model's errors on recordings with fewer compute units, with \
+     faster memory and of the next card.",
     "Counters hold no addresses and no code. They cannot tell what other caches or another \
      compiler would do, nor what the host does between kernels.",
 ];
@@ -28,9 +30,19 @@ impl WhatIf {
     /// The answer as a page that needs no other file.
     pub fn to_html(&self) -> String {
         let mut page = Page::new("What if", tables::question(self));
-        page.tiles(self.total.into_iter().flat_map(tiles))
-            .text(tables::verdict(self))
-            .notes(&self.warnings);
+        page.tiles(tiles(self)).text(
+            [Some(tables::verdict(self)), tables::power(self)]
+                .map(Option::unwrap_or_default)
+                .join(" "),
+        );
+        if !self.workloads.is_empty() {
+            page.section("Workloads").table(tables::workloads(self));
+        }
+        page.section("What to improve next")
+            .text("Each parameter in turn is made 10% better, on top of the change above.")
+            .table(tables::sensitivities(self))
+            .notes(tables::untold_sensitivities(self))
+            .charts(sensitivities_chart(self));
         let Listing { table, rest } = tables::times(self, MOST_LINES);
         page.section("Kernels")
             .charts(times_chart(self))
@@ -47,14 +59,12 @@ impl WhatIf {
         if rooflines.is_empty() {
             page.text("No kernel has both floating-point work and memory traffic on record.");
         } else if rooflines.len() > 1 {
-            page.text("First as recorded, then after the change.");
+            page.text("First as it was, then after the change.");
         }
         page.charts(rooflines);
-        page.section("What to improve next")
-            .text("Each parameter in turn is made 10% better, on top of the change above.")
-            .charts(sensitivities_chart(self))
-            .table(tables::sensitivities(self))
-            .notes(tables::untold_sensitivities(self));
+        if !self.warnings.is_empty() {
+            page.section("What to know").notes(&self.warnings);
+        }
         page.section("Method");
         for paragraph in METHOD {
             page.text(paragraph);
@@ -63,13 +73,26 @@ impl WhatIf {
     }
 }
 
-fn tiles(total: Times) -> [(String, &'static str); 4] {
-    [
+fn tiles(study: &WhatIf) -> Vec<(String, &'static str)> {
+    let Some(total) = study.total else {
+        return Vec::new();
+    };
+    let mut tiles = vec![
         (tables::speedup(total), "speed-up"),
         (tables::speedup_range(total), "80% interval"),
-        (duration(total.baseline), "before"),
-        (duration(total.predicted), "after"),
-    ]
+    ];
+    if study.workloads.is_empty() {
+        tiles.extend([
+            (duration(total.baseline), "before"),
+            (duration(total.predicted), "after"),
+        ]);
+    }
+    tiles.extend(
+        total
+            .energy
+            .map(|[before, after]| (format!("{:.2}×", after / before), "the energy")),
+    );
+    tiles
 }
 
 fn times_chart(study: &WhatIf) -> Option<Chart> {
@@ -108,6 +131,7 @@ fn rooflines(study: &WhatIf) -> Vec<Chart> {
     let Some(first) = typical().next() else {
         return Vec::new();
     };
+    let typical = || typical().filter(|row| row.job.device == first.job.device);
     let before = typical()
         .filter_map(|row| Some((label(&row.job), row.before.as_ref()?, row.times?.baseline)));
     let after = typical()
@@ -118,12 +142,13 @@ fn rooflines(study: &WhatIf) -> Vec<Chart> {
 }
 
 fn sensitivities_chart(study: &WhatIf) -> Option<Chart> {
-    let sensitivities = tables::useful_sensitivities(study).take(MOST_BARS);
+    let gaining = tables::useful_sensitivities(study).filter(|&(_, speedup)| speedup > 1.0);
+    let sensitivities = gaining.take(MOST_BARS);
     let (keys, gains): (Vec<_>, Vec<_>) = sensitivities
         .map(|(sensitivity, speedup)| (sensitivity.key, speedup - 1.0))
         .unzip();
     gains.first()?;
-    let x = Axis::linear("Gain in the run's speed")
+    let x = Axis::linear("Gain in speed")
         .quantity(Quantity::Percent)
         .including(0.0);
     let bars = gains

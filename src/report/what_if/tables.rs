@@ -1,10 +1,13 @@
 //! The tables and sentences that the terminal and the page share.
 
-use crate::report::groups::{Listing, label};
+use crate::device::Value;
+use crate::input::Job;
+use crate::prediction::Unit;
+use crate::report::groups::{self, Listing};
 use crate::report::table::Table;
-use crate::report::text::{UNKNOWN, count, counted, duration, figures, or_unknown};
+use crate::report::text::{UNTOLD, count, counted, duration, energy, figures, or_unknown, watts};
 use crate::report::{limit, plain};
-use crate::study::{Sensitivity, Times, WhatIf};
+use crate::study::{ChangedWorkload, Sensitivity, Times, WhatIf};
 use indexmap::IndexSet;
 
 /// A parameter that buys less is left to the JSON.
@@ -15,12 +18,13 @@ pub(super) fn question(study: &WhatIf) -> String {
         true => "no change".to_owned(),
         false => study.changes.join(", "),
     };
-    let job = study.rows.first().map(|row| &row.job);
-    let device = job.map_or(UNKNOWN, |job| job.device.name());
-    let recorded = if job.is_some_and(|job| job.is_listed) {
-        ""
-    } else {
+    let jobs = || study.rows.iter().map(|row| &row.job);
+    let device =
+        Vec::from_iter(jobs().map(|job| job.device.name()).collect::<IndexSet<_>>()).join(", ");
+    let recorded = if jobs().all(|job| job.recorded.is_some()) {
         ", recorded"
+    } else {
+        ""
     };
     plain(&format!("{}{recorded} on {device}: {change}", study.name)).into_owned()
 }
@@ -29,18 +33,108 @@ pub(super) fn verdict(study: &WhatIf) -> String {
     let Some(total) = study.total else {
         return "No dispatch has an answer; the warnings say why.".to_owned();
     };
+    let outcome = format!(
+        "a speed-up of {} (80% interval {}, {})",
+        speedup(total),
+        speedup_range(total),
+        total.interval.basis()
+    );
+    if !study.workloads.is_empty() {
+        let without = match &left_out(study)[..] {
+            [] => String::new(),
+            names => format!(" It leaves out {}.", names.join(" and ")),
+        };
+        return format!("The weighted geometric mean is {outcome}.{without}");
+    }
     let scope = match (study.answered(), study.counts.0) {
         (some, all) if some < all => format!("The {some} of {all} dispatches that have an answer"),
         (_, all) => format!("The total of {}", counted(all, "dispatch")),
     };
     format!(
-        "{scope}: {} → {}, a speed-up of {} (80% interval {}, {}).",
+        "{scope}: {} → {}, {outcome}.",
         duration(total.baseline),
-        duration(total.predicted),
-        speedup(total),
-        speedup_range(total),
-        total.interval.basis()
+        duration(total.predicted)
     )
+}
+
+pub(super) fn power(study: &WhatIf) -> Option<String> {
+    let total = study.total?;
+    let [before, after] = total.energy?;
+    let is_recorded = (study.rows.iter())
+        .all(|row| row.job.device.has_recorded_power() && row.changed.device.has_recorded_power());
+    Some(format!(
+        "Power goes from {} to {}, and energy from {} to {}{}.",
+        watts(before / total.baseline),
+        watts(after / total.predicted),
+        energy(before),
+        energy(after),
+        if is_recorded {
+            ""
+        } else {
+            "; these watts are assumed"
+        }
+    ))
+}
+
+pub(super) fn left_out(study: &WhatIf) -> Vec<&str> {
+    let unanswered = study.workloads.iter().filter(|own| own.times.is_none());
+    unanswered.map(|own| &*own.name).collect()
+}
+
+/// What limits a workload's longest kernel now.
+pub(super) fn limit_of(study: &WhatIf, workload: &ChangedWorkload) -> Option<Unit> {
+    Some(
+        study.rows[study.kernels[workload.longest].typical]
+            .after
+            .as_ref()?
+            .bound,
+    )
+}
+
+pub(super) fn workloads(study: &WhatIf) -> Table {
+    let mut table = Table::new(&[
+        "workload",
+        ">weight",
+        ">before",
+        ">after",
+        ">speed-up",
+        ">80% interval",
+        "limited by",
+    ]);
+    for own in &study.workloads {
+        let known = [
+            own.name.clone(),
+            figures(own.weight, 4),
+            or_unknown(own.times, |times| duration(times.baseline)),
+            or_unknown(own.times, |times| duration(times.predicted)),
+        ];
+        let gain = (
+            own.times.map_or(UNTOLD.to_owned(), speedup),
+            own.times.as_ref().map(Times::speedup),
+        );
+        let rest = [
+            or_unknown(own.times, speedup_range),
+            or_unknown(limit_of(study, own), |unit| unit.long_name().to_owned()),
+        ];
+        let unshaded = |text| (text, None);
+        table.add_shaded(
+            known
+                .map(unshaded)
+                .into_iter()
+                .chain([gain])
+                .chain(rest.map(unshaded)),
+        );
+    }
+    table
+}
+
+/// A job's kernel, after its workload's name unless that says the same.
+pub(super) fn label(job: &Job) -> String {
+    match job.workload() {
+        Some(name) if job.is_in_a_run() => format!("{name}: {}", groups::label(job)),
+        Some(name) => name.to_owned(),
+        None => groups::label(job),
+    }
 }
 
 pub(super) fn speedup(times: Times) -> String {
@@ -48,7 +142,7 @@ pub(super) fn speedup(times: Times) -> String {
 }
 
 pub(super) fn speedup_range(times: Times) -> String {
-    let [least, most] = [times.interval.high, times.interval.low].map(|end| times.baseline / end);
+    let [least, most] = times.speedup_range();
     format!("{least:.2} to {most:.2}")
 }
 
@@ -119,24 +213,54 @@ pub(super) fn useful_sensitivities(study: &WhatIf) -> impl Iterator<Item = (&Sen
         .ranking
         .iter()
         .filter_map(|sensitivity| Some((sensitivity, sensitivity.speedup?)));
-    told.filter(|&(_, speedup)| speedup >= LEAST_SPEEDUP)
+    // What the hash is worth shows as the loss without it.
+    told.filter(|&(own, speedup)| {
+        let each = own.workloads.iter().flatten().copied().chain([speedup]);
+        let is_choice = matches!(own.value, Value::Word(_));
+        each.into_iter()
+            .any(|gain| gain >= LEAST_SPEEDUP || is_choice && gain.recip() >= LEAST_SPEEDUP)
+    })
 }
 
 pub(super) fn sensitivities(study: &WhatIf) -> Table {
-    let mut table = Table::new(&["parameter", ">now", ">improved", "unit", ">speed-up"]);
-    for (sensitivity, speedup) in useful_sensitivities(study) {
-        table.add([
-            sensitivity.key.to_owned(),
-            figures(sensitivity.value, 4),
-            figures(sensitivity.improved, 4),
-            sensitivity.unit.to_owned(),
-            format!("{speedup:.3}×"),
-        ]);
+    let names = Vec::from_iter(study.workloads.iter().map(|own| format!(">{}", own.name)));
+    let headings = ["parameter", ">now", ">improved", "unit"]
+        .into_iter()
+        .chain(names.iter().map(String::as_str));
+    let mut table = Table::new(&Vec::from_iter(headings.chain([if names.is_empty() {
+        ">speed-up"
+    } else {
+        ">mean"
+    }])));
+    let written = |value: &Value| match value {
+        Value::Number(number) => figures(*number, 4),
+        word => word.to_string(),
+    };
+    for (own, speedup) in useful_sensitivities(study) {
+        let first = [
+            own.key.to_owned(),
+            written(&own.value),
+            written(&own.improved),
+            own.unit.to_owned(),
+        ];
+        let gains = own.workloads.iter().copied().chain([Some(speedup)]);
+        let gains = gains.map(|gain| {
+            (
+                gain.map_or(UNTOLD.to_owned(), |gain| format!("{gain:.3}×")),
+                gain,
+            )
+        });
+        table.add_shaded(first.map(|text| (text, None)).into_iter().chain(gains));
     }
     table
 }
 
 pub(super) fn untold_sensitivities(study: &WhatIf) -> Option<String> {
+    if !study.workloads.is_empty() {
+        let is_partial = useful_sensitivities(study).any(|(own, _)| !own.left_out.is_empty());
+        return is_partial
+            .then(|| "Each mean leaves out the workloads that cannot tell.".to_owned());
+    }
     let untold = study
         .ranking
         .iter()

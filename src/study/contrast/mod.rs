@@ -5,8 +5,9 @@ mod pairing;
 mod side;
 mod tally;
 
+use super::cause::Difference;
 use super::sum::Sum;
-use super::{Engine, Reason, Row};
+use super::{Cause, Engine, Reason, Row};
 use crate::device::Device;
 use crate::input::{Options, Workload};
 use crate::units::Nanoseconds;
@@ -60,6 +61,7 @@ pub struct KernelPair {
     pub counters: [IndexMap<&'static str, f64>; 2],
     /// Why the slower side is slower, if the model sees a cause.
     pub reason: Option<Reason>,
+    pub(crate) difference: Option<Difference>,
     labels: [String; 2],
     /// Whether one side has only a recorded time, and the other only a predicted one.
     has_unlike_times: bool,
@@ -129,9 +131,9 @@ impl KernelPair {
             }
         };
         let times = if is_measured { measured } else { predicted };
-        let reason = match times {
-            [Some(a), Some(b)] if a < b => reason([tallies[1], tallies[0]], b / a),
-            [Some(a), Some(b)] if a > b => reason(tallies, a / b),
+        let difference = match times {
+            [Some(a), Some(b)] if a < b => difference([tallies[1], tallies[0]], b / a),
+            [Some(a), Some(b)] if a > b => difference(tallies, a / b),
             _ => None,
         };
         Self {
@@ -140,19 +142,22 @@ impl KernelPair {
             times,
             is_measured,
             counters: tallies.map(Tally::counters),
-            reason,
+            reason: difference.map(Difference::as_loss),
+            difference,
             labels: kernels.each_ref().map(|kernel| kernel.label.clone()),
             has_unlike_times,
         }
     }
 }
 
-fn reason([slower, faster]: [&Tally; 2], loss: f64) -> Option<Reason> {
-    Reason::of_launches(
-        slower.launches_in_a_run() / faster.launches_in_a_run(),
-        loss,
-    )
-    .or_else(|| Reason::between(&slower.readings()?, &faster.readings()?))
+/// More launches raise every amount, so they are the cause of what else has grown.
+fn difference([slower, faster]: [&Tally; 2], loss: f64) -> Option<Difference> {
+    let launches = Difference {
+        cause: Cause::Launches,
+        growth: slower.launches_in_a_run() / faster.launches_in_a_run(),
+    };
+    (Some(launches).filter(|more| more.explains(loss)))
+        .or_else(|| slower.readings()?.against(&faster.readings()?))
 }
 
 impl LoneKernel {

@@ -3,7 +3,7 @@
 use crate::prediction::{MAIN_COUNTERS, Prediction};
 use crate::statistics::median;
 use crate::study::Row;
-use crate::study::difference::{Readings, SummedReadings};
+use crate::study::cause::{Outcome, Readings, SummedReadings};
 use crate::study::sum::Sum;
 use crate::units::Nanoseconds;
 use indexmap::IndexMap;
@@ -97,8 +97,9 @@ impl Tally {
             launches: 1,
             sizes: [(size.unwrap_or_default(), launch)].into(),
             trials: Vec::from_iter(measured.filter(|_| job.is_table_row()).map(|time| time.0)),
-            readings: answer.map_or_else(SummedReadings::default, |answer| {
-                SummedReadings::of((answer, &job.device))
+            readings: answer.map_or_else(SummedReadings::default, |prediction| {
+                let device = &job.device;
+                SummedReadings::of(Outcome { prediction, device }.readings())
             }),
             counters: row.main_counters().map(|value| value.map(Sum::from)),
             unvalidated: unvalidated.collect(),

@@ -1,14 +1,10 @@
 //! The values to avoid, in sets that have one cause and can be said in a few words.
 
-use super::Cause;
+use super::outliers::SlowValue;
 use super::pattern::{Marked, Match, Pattern};
-use super::sample::{Sample, place_of};
-use super::slow::{ALIGNED, AS_GOOD, SlowValue, is_close};
+use super::sample::Sample;
+use crate::study::Cause;
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
-
-/// A square that is padded by an eighth on both sides grows by less than this factor.
-const SAME_WORK: f64 = 1.3;
 
 /// Values of one variable that are slow alike, with the other variables held.
 #[derive(Debug, Clone, PartialEq)]
@@ -38,52 +34,17 @@ impl SlowSet {
         let worst = self.values.iter().find(|at| at.gain * 1.01 >= most);
         worst.expect("a set has a value")
     }
-}
 
-/// A value that is far off, or that changes the work much, may make a cliff but is no cure.
-fn is_cure(way: &SlowValue) -> bool {
-    let work = way.gain / (way.time / way.instead_time);
-    is_close(way.value, way.instead) && work.max(work.recip()) <= SAME_WORK
-}
-
-/// Joins what the shape of a line shows with the ways round its conflicts, which are by point.
-pub(super) fn join(
-    line: &[Sample<'_>],
-    by_shape: Vec<SlowValue>,
-    conflicts: &FxHashMap<usize, SlowValue>,
-) -> Vec<Option<SlowValue>> {
-    let mut by_shape = by_shape.into_iter().peekable();
-    let choose = |sample: &Sample<'_>| {
-        let shaped = by_shape.next_if(|slow| slow.point == sample.point);
-        let padded = conflicts.get(&sample.point);
-        match (shaped.filter(is_cure), padded.filter(|way| is_cure(way))) {
-            (Some(shaped), Some(padded)) => {
-                let reach = |way: &SlowValue| way.instead - way.value;
-                let is_better = match (reach(padded) > 0.0, reach(&shaped) > 0.0) {
-                    (true, true) if reach(padded) < reach(&shaped) => {
-                        padded.gain * AS_GOOD >= shaped.gain
-                    }
-                    (true, true) if padded.instead % ALIGNED == 0.0 => padded.gain > shaped.gain,
-                    (true, true) => padded.gain > shaped.gain * AS_GOOD,
-                    (is_above, _) => is_above,
-                };
-                Some(if is_better { padded.clone() } else { shaped })
+    /// Its cause in a few words. Lines that are used in part at all but round values are those of
+    /// misaligned rows.
+    pub fn explanation(&self) -> &'static str {
+        match (self.cause, self.pattern) {
+            (Cause::PartialLines, Pattern::NotMultiples(_)) => {
+                "rows are misaligned, so each uses only part of its first and last cache line"
             }
-            (shaped, padded) => shaped.or(padded.cloned()),
-        }
-    };
-    let mut slow: Vec<_> = line.iter().map(choose).collect();
-    // No value to avoid is offered as a good one. Each hop gains, so they come to an end.
-    for at in 0..slow.len() {
-        while let Some(onward) =
-            (slow[at].as_ref()).and_then(|way| slow[place_of(line, way.instead)?].clone())
-            && let Some(way) = &mut slow[at]
-        {
-            (way.instead, way.instead_time) = (onward.instead, onward.instead_time);
-            way.gain *= onward.gain;
+            (cause, _) => cause.explanation(),
         }
     }
-    slow
 }
 
 /// The sets of a line, given what is slow at each of its places.

@@ -1,11 +1,11 @@
-//! The cliffs of a line of points: its conflicts, spikes and steps, each with the way round.
+//! The cliffs of a line of points: its steep outliers, and the steep edges of its regimes.
 
-use super::Cause;
-use super::line::{Found, Line, STEEP};
+use super::change_points::Trend;
+use super::outliers::{STEEP, SlowValue};
+use super::regime::{Ground, Part, cheaper};
 use super::sample::Sample;
-use super::slow::SlowValue;
 use crate::prediction::Unit;
-use rustc_hash::FxHashMap;
+use crate::study::Cause;
 
 /// A value at which a kernel takes at least 25% longer per useful byte than at one nearby.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,8 +30,9 @@ pub struct Cliff {
 }
 
 impl Sample<'_> {
-    fn cliff(self, way: &SlowValue) -> Cliff {
-        Cliff {
+    /// The cliff that a value to avoid is, if it is steep.
+    pub(super) fn cliff(self, way: &SlowValue) -> Option<Cliff> {
+        (way.gain >= STEEP).then_some(Cliff {
             variable: self.variable,
             value: self.value,
             worst: self.value,
@@ -40,44 +41,51 @@ impl Sample<'_> {
             cause: way.cause,
             bound: self.outcome.prediction.bound,
             point: self.point,
-        }
+        })
     }
 }
 
-/// The cliffs of one line, given what is slow at each of its places, and the conflicts by point.
-pub(super) fn along(
-    samples: &[Sample<'_>],
-    slow: &[Option<SlowValue>],
-    conflicts: &FxHashMap<usize, SlowValue>,
-) -> Vec<Cliff> {
-    let (mut cliffs, mut others) = (Vec::new(), Vec::new());
-    // A value to avoid keeps its advice as a cliff, so that the two lists agree.
-    for (&sample, slow) in samples.iter().zip(slow) {
-        let steep = slow.as_ref().filter(|way| way.gain >= STEEP);
-        match steep.or(conflicts.get(&sample.point)) {
-            Some(way) => cliffs.push(sample.cliff(way)),
-            None => others.push(sample),
-        }
+impl Ground<'_> {
+    /// A rise that no mechanism explains is the plain effect of the variable, unless it falls again.
+    pub fn cliffs(&self) -> impl Iterator<Item = Cliff> {
+        self.parts.iter().filter_map(|part| {
+            match [false, true].map(|is_from_above| self.edge(part, is_from_above)) {
+                // Of two that are as near, the larger is a padding.
+                [Some(below), Some(above)]
+                    if below.value - below.avoid < above.avoid - above.value =>
+                {
+                    Some(below)
+                }
+                [Some(_), Some(above)] => Some(above),
+                [below, above] => below.or(above).filter(|cliff| cliff.cause != Cause::Other),
+            }
+        })
     }
-    let line = Line {
-        values: others.iter().map(|sample| sample.value).collect(),
-        costs: others.iter().map(|at| at.outcome.cost()).collect(),
-        cause: &|slow, fast| (others[slow].outcome).cause_against(others[fast].outcome),
-    };
-    let mut found = line.spikes();
-    let is_spike = |at: &usize| found.binary_search_by_key(at, |spike| spike.edge).is_ok();
-    let mut rest: Vec<usize> = (0..others.len()).filter(|at| !is_spike(at)).collect();
-    found.extend(line.steps(&rest));
-    rest.reverse();
-    found.extend(line.steps(&rest));
-    let cliff = |found: Found| {
-        let (worst, avoid) = (others[found.worst], others[found.avoid]);
-        Cliff {
-            value: others[found.edge].value,
-            cause: found.cause,
-            ..worst.cliff(&worst.against(avoid.value, avoid.outcome))
+
+    /// The cliff that is met on the way into a regime from one side.
+    fn edge(&self, Part { places, trend, .. }: &Part, is_from_above: bool) -> Option<Cliff> {
+        let (samples, mut way) = (self.samples, Vec::from_iter(places.clone()));
+        let (beside, downhill) = match is_from_above {
+            true => (places.end, Trend::Rising),
+            false => (places.start.saturating_sub(1), Trend::Falling),
+        };
+        if is_from_above {
+            way.reverse();
         }
-    };
-    cliffs.extend(found.into_iter().map(cliff));
-    cliffs
+        let foot = samples[cheaper(samples, way[0], beside)];
+        let steep = way
+            .iter()
+            .map(|&at| samples[at])
+            .filter(|own| own.outcome.cost() >= foot.outcome.cost() * STEEP);
+        let edge = steep.clone().next().filter(|_| *trend != downhill)?;
+        let worst = steep
+            .filter(|_| *trend != Trend::Level)
+            .max_by(Sample::by_cost)
+            .unwrap_or(edge);
+        let cliff = worst.cliff(&worst.against(foot.value, foot.outcome))?;
+        Some(Cliff {
+            value: edge.value,
+            ..cliff
+        })
+    }
 }

@@ -1,13 +1,15 @@
 //! Reads the points of a sweep: its regimes, its values to avoid and its cliffs.
 
 use super::avoid::{self, SlowSet};
-use super::cliffs::{self, Cliff};
-use super::regime::{Course, Regime};
+use super::cliffs::Cliff;
+use super::outliers::{self, SlowValue};
+use super::regime::{Ground, Regime};
 use super::run::Runner;
-use super::sample::{lines, place_of, samples};
-use super::{Point, Variable, padding, slow};
+use super::sample::{Sample, lines, place_of, samples};
+use super::{Point, Variable, padding};
 use crate::device::Value;
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::study::cause::Outcome;
+use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 
 #[derive(Default)]
@@ -15,6 +17,9 @@ pub(super) struct Findings {
     pub regimes: Vec<Regime>,
     pub values_to_avoid: Vec<SlowSet>,
     pub cliffs: Vec<Cliff>,
+    /// The points that are values to avoid along the present variable, and whether each stands out from
+    /// its neighbours, and so says nothing of a regime.
+    slow: FxHashMap<usize, bool>,
 }
 
 impl Findings {
@@ -24,19 +29,21 @@ impl Findings {
         // Two values beside a longer variable are two curves to compare, and no curve themselves.
         let has_curve = variables.iter().any(|variable| variable.values.len() > 2);
         for (variable, Variable { values, .. }) in variables.iter().enumerate() {
+            // A sum of launches, or a profile, has no mechanisms to compare.
+            let is_searched = runner.is_one_kernel() && (!has_curve || values.len() != 2);
+            if variable != main && !is_searched {
+                continue;
+            }
             let lines = lines(runner.grid, points, variable);
-            let outliers = match runner.is_one_kernel() && (!has_curve || values.len() != 2) {
-                true => findings.search(runner, points, &lines, variable),
-                false => FxHashSet::default(),
-            };
-            if variable == main {
-                let course = Course {
-                    points,
-                    variable,
-                    outliers: &outliers,
-                    has_causes: runner.is_one_kernel(),
-                };
-                findings.regimes = lines.iter().flat_map(|line| course.regimes(line)).collect();
+            findings.slow.clear();
+            if is_searched {
+                findings.add_outliers(runner, points, &lines, variable);
+            }
+            for line in &lines {
+                let regimes = findings.read(points, line, variable, runner.is_one_kernel());
+                findings
+                    .regimes
+                    .extend(regimes.into_iter().filter(|_| variable == main));
             }
         }
         let deeper = |a: &Cliff, b: &Cliff| b.slowdown.total_cmp(&a.slowdown);
@@ -45,35 +52,76 @@ impl Findings {
         findings
     }
 
-    /// Adds what is slow along a variable, and gives the points that stand out from their line.
-    fn search(
+    fn add_outliers(
         &mut self,
         runner: &Runner<'_>,
         points: &[Point],
         lines: &[Vec<usize>],
         variable: usize,
-    ) -> FxHashSet<usize> {
-        let lines: Vec<_> = lines
-            .iter()
-            .map(|line| samples(points, line, variable))
-            .collect();
-        let conflicts = padding::conflicts(runner, points, &lines).into_iter();
-        let conflicts: FxHashMap<_, _> = conflicts.map(|way| (way.point, way)).collect();
-        let mut outliers = FxHashSet::default();
-        for line in &lines {
-            let by_shape = slow::along(line);
-            outliers.extend(by_shape.iter().map(|slow| slow.point));
-            let slow = avoid::join(line, by_shape, &conflicts);
-            // A conflict at the start of a line has no neighbours on both sides to stand out from.
-            let is_passed = |way: &&slow::SlowValue| {
-                let has = |value: f64| place_of(line, value).is_some();
-                has(way.value + 1.0) && has(way.instead)
-            };
-            outliers.extend(slow.iter().flatten().filter(is_passed).map(|way| way.point));
-            self.cliffs.extend(cliffs::along(line, &slow, &conflicts));
+    ) {
+        let numbered = |line: &Vec<usize>| {
+            let mut own = samples(points, line, variable);
+            own.retain(|sample| points[sample.point].number(variable).is_some());
+            own
+        };
+        let lines = Vec::from_iter(lines.iter().map(numbered));
+        for (line, padded) in lines.iter().zip(padding::paddings(runner, points, &lines)) {
+            let padded = padded.iter().map(|(value, prediction)| {
+                let device = line[0].outcome.device;
+                (*value, Outcome { prediction, device })
+            });
+            let mut found = outliers::along(line, padded).into_iter().peekable();
+            let of_place = |sample: &Sample<'_>| found.next_if(|way| way.point == sample.point);
+            let slow: Vec<Option<SlowValue>> = line.iter().map(of_place).collect();
+            for (sample, way) in line
+                .iter()
+                .zip(&slow)
+                .filter_map(|(own, way)| Some((own, way.as_ref()?)))
+            {
+                self.cliffs.extend(sample.cliff(way));
+                // One whose cure the sweep lacks may be as slow as all its neighbours.
+                self.slow
+                    .insert(way.point, place_of(line, way.instead).is_some());
+            }
             self.values_to_avoid.extend(avoid::sets(line, &slow));
         }
-        outliers
+    }
+
+    /// Adds the cliffs between a line's regimes, and gives those. A word is a regime of its own.
+    fn read(
+        &mut self,
+        points: &[Point],
+        line: &[usize],
+        variable: usize,
+        has_causes: bool,
+    ) -> Vec<Regime> {
+        let best = samples(points, line, variable)
+            .into_iter()
+            .min_by(Sample::by_cost);
+        let goes_on = |&a: &usize, &b: &usize| {
+            let [a, b] = [&points[a], &points[b]];
+            a.number(variable).and(b.number(variable)).is_some()
+                && a.prediction.is_some() == b.prediction.is_some()
+        };
+        let mut regimes = Vec::new();
+        for run in line.chunk_by(goes_on) {
+            let all = samples(points, run, variable);
+            let Some(best) = best.filter(|_| !all.is_empty()) else {
+                regimes.push(Regime::bare(variable, run));
+                continue;
+            };
+            let mut kept = all.clone();
+            kept.retain(|own| self.slow.get(&own.point) != Some(&true));
+            let ground = Ground::new(
+                if kept.is_empty() { &all } else { &kept },
+                has_causes.then_some(best),
+            );
+            regimes.extend(ground.regimes(&all, best.outcome.cost()));
+            let is_new = |cliff: &Cliff| has_causes && !self.slow.contains_key(&cliff.point);
+            self.cliffs
+                .extend(Vec::from_iter(ground.cliffs().filter(is_new)));
+        }
+        regimes
     }
 }
 

@@ -6,16 +6,26 @@ use crate::error::{excerpt, suggest};
 use crate::input::{Basis, Job, Kernel, Workload};
 use crate::kernel::expr::constant;
 use crate::study::Engine;
-use crate::study::what_if::refuse_without_addresses;
+use crate::study::blind::refuse_without_addresses;
 use crate::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
 use std::sync::Arc;
 
+/// The name of the axis whose values are whole devices.
+pub(super) const DEVICE: &str = "device";
+
+/// What an axis sets.
+pub(super) enum Target {
+    Parameter,
+    Key(&'static Key),
+    /// One for each of its values, with the user's overrides.
+    Device(Vec<Arc<Device>>),
+}
+
 pub(super) struct Grid<'a> {
     pub axes: &'a [Axis],
     pub variables: Vec<Variable>,
-    /// The device key that each axis sets, or `None` for a kernel parameter.
-    pub keys: Vec<Option<&'static Key>>,
+    pub targets: Vec<Target>,
     /// Whether a step along each axis needs a new analysis of the addresses.
     reshapes: Vec<bool>,
 }
@@ -23,8 +33,10 @@ pub(super) struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub fn new(axes: &'a [Axis], workload: &Workload, engine: Engine) -> Result<Self> {
         let grid = Self::for_any_engine(axes, workload)?;
-        let mut keys = grid.keys.iter().flatten();
-        match keys.find(|key| key.role == Role::Simulator && engine == Engine::Analytic) {
+        let unread = grid
+            .keys()
+            .find(|key| key.role == Role::Simulator && engine == Engine::Analytic);
+        match unread {
             Some(Key { name, .. }) => Err(Error::invalid(format!(
                 "only the simulator reads `{name}`; add `--engine sim`"
             ))),
@@ -37,32 +49,76 @@ impl<'a> Grid<'a> {
         let Some(Job { device, .. }) = workload.jobs.first() else {
             return Err(Error::in_file(&workload.name, "has no launch to sweep"));
         };
-        if rests_on_counters(workload) {
-            device
-                .overridden_keys()
-                .try_for_each(refuse_without_addresses)?;
-        }
         let mut grid = Self {
             axes,
             variables: Vec::new(),
-            keys: Vec::new(),
+            targets: axes
+                .iter()
+                .map(|axis| target(axis, workload))
+                .collect::<Result<_>>()?,
             reshapes: Vec::new(),
         };
-        for axis in axes {
-            let key = target(axis.name(), workload)?;
-            let (values, reshapes) = match key {
-                Some(key) => {
-                    check_key(key, workload)?;
-                    key_values(key, axis, device)?
-                }
-                None => (axis.values().iter().map(|text| typed(text)).collect(), true),
+        if let Some(Key { name, .. }) = grid
+            .keys()
+            .find(|key| device.overridden_keys().any(|set| set.name == key.name))
+        {
+            return Err(Error::invalid(format!("`{name}` is both set and varied")));
+        }
+        // A mix leaves such a workload out instead.
+        if !workload.is_mix()
+            && workload
+                .jobs
+                .iter()
+                .any(|job| job.basis() == Basis::Counters)
+        {
+            (grid.keys().chain(device.overridden_keys())).try_for_each(refuse_without_addresses)?;
+        }
+        let own: IndexMap<_, _> = (workload
+            .jobs
+            .iter()
+            .map(|job| (Arc::as_ptr(&job.device), &job.device)))
+        .collect();
+        let bases = grid
+            .devices()
+            .map_or_else(|| own.into_values().cloned().collect(), <[_]>::to_vec);
+        for (axis, target) in axes.iter().zip(&grid.targets) {
+            let (values, reshapes) = match target {
+                Target::Key(key) => key_values(key, axis, &bases)?,
+                Target::Parameter => (axis.values().iter().map(|text| typed(text)).collect(), true),
+                Target::Device(_) => (
+                    axis.values().iter().cloned().map(Value::Word).collect(),
+                    true,
+                ),
             };
             let name = axis.name().to_owned();
             grid.variables.push(Variable { name, values });
-            grid.keys.push(key);
             grid.reshapes.push(reshapes);
         }
         Ok(grid)
+    }
+
+    /// The device keys that are varied.
+    pub fn keys(&self) -> impl Iterator<Item = &'static Key> {
+        self.targets.iter().filter_map(|target| match target {
+            Target::Key(key) => Some(*key),
+            _ => None,
+        })
+    }
+
+    /// The devices that are varied, if any are.
+    pub fn devices(&self) -> Option<&[Arc<Device>]> {
+        self.targets.iter().find_map(|target| match target {
+            Target::Device(devices) => Some(&devices[..]),
+            _ => None,
+        })
+    }
+
+    /// Whether its points are designs for one job: no kernel parameter is varied.
+    pub fn is_of_designs(&self) -> bool {
+        !self
+            .targets
+            .iter()
+            .any(|target| matches!(target, Target::Parameter))
     }
 
     pub fn len(&self) -> usize {
@@ -98,6 +154,15 @@ impl<'a> Grid<'a> {
         variables.map(value).collect()
     }
 
+    /// What the variables are on a device that none of them has changed.
+    pub fn values_of(&self, device: &Device) -> Vec<Value> {
+        let value = |target: &Target| match target {
+            Target::Key(key) => key.value(device),
+            _ => Value::Word(device.name().to_owned()),
+        };
+        self.targets.iter().map(value).collect()
+    }
+
     /// A point as messages name it.
     pub fn label(&self, place: usize) -> String {
         let named = self.variables.iter().zip(self.values(place));
@@ -108,45 +173,100 @@ impl<'a> Grid<'a> {
     }
 
     /// The values at a point of those of some names that are variables, parameters or device keys.
+    /// `job` is the one at that point.
     pub fn settings(
         &self,
-        base: &Job,
-        place: usize,
+        job: &Job,
+        values: &[Value],
         names: &IndexSet<&str>,
-    ) -> Result<Vec<(String, Value)>> {
-        let varied = self.variables.iter().map(|variable| variable.name.clone());
-        let mut all: IndexMap<_, _> = varied.zip(self.values(place)).collect();
-        if names.iter().any(|&name| !all.contains_key(name)) {
-            let job = self.job(base, place)?;
-            let parameters = job.kernel.as_ref().map(|kernel| {
-                let given = || {
-                    kernel
-                        .settings()
-                        .into_iter()
-                        .map(|(name, text)| (name, typed(&text)))
-                        .collect()
-                };
-                kernel.values(job.device.arch()).unwrap_or_else(|_| given())
-            });
-            let keys = names.iter().filter_map(|&name| {
-                Some((name.to_owned(), Key::find(name).ok()?.1.value(&job.device)))
-            });
-            all = keys
-                .chain(parameters.into_iter().flatten())
-                .chain(all)
-                .collect();
+    ) -> IndexMap<String, Value> {
+        let keys = names.iter().filter_map(|&name| {
+            Some((name.to_owned(), Key::find(name).ok()?.1.value(&job.device)))
+        });
+        let mut all: IndexMap<_, _> = keys.collect();
+        let varied = (self.variables.iter().zip(values).zip(&self.targets))
+            .filter(|((variable, value), target)| {
+                let is_factor = matches!(
+                    (value, all.get(&variable.name)),
+                    (Value::Word(_), Some(Value::Number(_)))
+                );
+                !(is_factor && matches!(target, Target::Key(_)))
+            })
+            .map(|((variable, value), _)| (variable.name.clone(), value.clone()));
+        let varied = Vec::from_iter(varied);
+        let is_varied = |name: &&str| self.variables.iter().any(|variable| variable.name == *name);
+        if let Some(kernel) = job
+            .kernel
+            .as_ref()
+            .filter(|_| job.workload().is_none() && !names.iter().all(is_varied))
+        {
+            let given = || {
+                (kernel.settings().into_iter())
+                    .map(|(name, text)| (name, typed(&text)))
+                    .collect()
+            };
+            all.extend(kernel.values(job.device.arch()).unwrap_or_else(|_| given()));
         }
-        Ok(Vec::from_iter(all))
+        all.extend(varied);
+        all
+    }
+
+    /// A device with a point's values set.
+    pub fn device(&self, base: &Arc<Device>, place: usize) -> Result<Arc<Device>> {
+        let chosen = self
+            .targets
+            .iter()
+            .position(|target| matches!(target, Target::Device(_)));
+        let chosen = self
+            .devices()
+            .zip(chosen)
+            .map(|(all, axis)| &all[self.index(place, axis)]);
+        let mut device = chosen.unwrap_or(base).clone();
+        for (index, (axis, target)) in self.axes.iter().zip(&self.targets).enumerate() {
+            if let Target::Key(key) = target {
+                Arc::make_mut(&mut device)
+                    .set(key.name, &axis.values()[self.index(place, index)])?;
+            }
+        }
+        Ok(device)
+    }
+
+    /// Of the devices at some places, those whose counters are those of all.
+    pub fn widest(&self, base: &Arc<Device>, places: &[usize]) -> Vec<Arc<Device>> {
+        let groups: IndexMap<_, _> = places
+            .iter()
+            .map(|&place| (self.first_alike(place), place))
+            .collect();
+        let mut widest = IndexMap::<_, Arc<Device>>::new();
+        for device in groups
+            .into_values()
+            .filter_map(|place| self.device(base, place).ok())
+        {
+            let kind = (
+                device.arch(),
+                device.matrix.f8 > 0.0,
+                device.matrix.f6f4 > 0.0,
+            );
+            if widest
+                .get(&kind)
+                .is_none_or(|known| known.l2.channels < device.l2.channels)
+            {
+                widest.insert(kind, device);
+            }
+        }
+        widest.into_values().collect()
     }
 
     /// A job with a point's values set.
     pub fn job(&self, base: &Job, place: usize) -> Result<Job> {
-        let mut job = base.clone();
-        for (index, (axis, key)) in self.axes.iter().zip(&self.keys).enumerate() {
-            let value = &axis.values()[self.index(place, index)];
-            match key {
-                Some(key) => Arc::make_mut(&mut job.device).set(key.name, value)?,
-                None => job.kernel = job.kernel.map(|kernel| kernel.with(axis.name(), value)),
+        let mut job = Job {
+            device: self.device(&base.device, place)?,
+            ..base.clone()
+        };
+        for (index, (axis, target)) in self.axes.iter().zip(&self.targets).enumerate() {
+            if let Target::Parameter = target {
+                let value = &axis.values()[self.index(place, index)];
+                job.kernel = job.kernel.map(|kernel| kernel.with(axis.name(), value));
             }
         }
         Ok(job)
@@ -156,25 +276,44 @@ impl<'a> Grid<'a> {
 /// The kernel of a workload that is one launch of a kernel, and no recording.
 pub(super) fn only_kernel(workload: &Workload) -> Option<&Kernel> {
     match workload.jobs.as_slice() {
-        [job] if job.recorded.is_none() && job.program.is_none() => job.kernel.as_ref(),
+        [job] if job.recorded.is_none() && job.program.is_none() && !workload.is_mix() => {
+            job.kernel.as_ref()
+        }
         _ => None,
     }
 }
 
-/// The device key that a name means, or `None` for a parameter of the kernel.
-fn target(name: &str, workload: &Workload) -> Result<Option<&'static Key>> {
+fn target(axis: &Axis, workload: &Workload) -> Result<Target> {
+    let name = axis.name();
     // The launches of a launch file all take its parameters.
-    let listed = workload.jobs.first().filter(|job| job.is_listed);
+    let listed = workload
+        .jobs
+        .first()
+        .filter(|job| job.is_listed && !workload.is_mix());
     let kernel = only_kernel(workload).or_else(|| listed?.kernel.as_ref());
     let parameters = kernel.map(Kernel::parameter_names).unwrap_or_default();
+    // Source may well have the word without its being a macro.
+    if name == DEVICE && !parameters.contains(&name) {
+        let open = |name: &String| {
+            let mut device = Device::open(name)?;
+            (workload.overrides.iter()).try_for_each(|(key, value)| device.set(key, value))?;
+            Ok(Arc::new(device))
+        };
+        return axis
+            .values()
+            .iter()
+            .map(open)
+            .collect::<Result<_>>()
+            .map(Target::Device);
+    }
     if let Some(kernel) = kernel.filter(|kernel| kernel.takes(name)) {
         if kernel.params().iter().any(|(set, _)| set == name) {
             return Err(Error::invalid(format!("`{name}` is both set and varied")));
         }
-        return Ok(None);
+        return Ok(Target::Parameter);
     }
     let unknown_key = match Key::find(name) {
-        Ok((_, key)) => return Ok(Some(key)),
+        Ok((_, key)) => return Ok(Target::Key(key)),
         Err(cause) => cause,
     };
     let keys = || KEYS.iter().map(|key| key.name);
@@ -187,40 +326,31 @@ fn target(name: &str, workload: &Workload) -> Result<Option<&'static Key>> {
             suggest(name, parameters)
         ),
         None => format!(
-            "{input} is a run, so only device keys can be varied, and `{shown}` is none; {}",
+            "{input} is a {}, so only device keys can be varied, and `{shown}` is none; {}",
+            if workload.is_mix() { "mix" } else { "run" },
             suggest(name, keys())
         ),
     }))
 }
 
-fn rests_on_counters(workload: &Workload) -> bool {
-    (workload.jobs.iter()).any(|job| job.basis() == Basis::Counters)
-}
-
-/// Refuses a key whose effect this sweep could not show.
-fn check_key(key: &Key, workload: &Workload) -> Result<()> {
-    if rests_on_counters(workload) {
-        refuse_without_addresses(key)?;
-    }
-    let name = key.name;
-    if workload.jobs[0]
-        .device
-        .overridden_keys()
-        .any(|set| set.name == name)
-    {
-        return Err(Error::invalid(format!("`{name}` is both set and varied")));
-    }
-    Ok(())
-}
-
-/// What an axis makes of a key, and whether that changes the analysis of a kernel.
-fn key_values(key: &Key, axis: &Axis, base: &Device) -> Result<(Vec<Value>, bool)> {
+/// What an axis makes of a key, and whether that changes the analysis of a kernel. A factor that gives
+/// the devices different values stays a word.
+fn key_values(key: &Key, axis: &Axis, bases: &[Arc<Device>]) -> Result<(Vec<Value>, bool)> {
     let (mut values, mut reshapes) = (Vec::new(), false);
     for text in axis.values() {
-        let mut device = base.clone();
-        device.set(key.name, text)?;
-        reshapes |= !device.analyses_like(base);
-        values.push(key.value(&device));
+        let mut own = Vec::new();
+        for base in bases {
+            let mut device = Device::clone(base);
+            device.set(key.name, text)?;
+            reshapes |= !device.analyses_like(base);
+            own.push(key.value(&device));
+        }
+        own.dedup();
+        values.push(if own.len() == 1 {
+            own.remove(0)
+        } else {
+            Value::Word(text.clone())
+        });
     }
     Ok((values, reshapes))
 }

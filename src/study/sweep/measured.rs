@@ -1,8 +1,7 @@
 //! Recordings beside a sweep: the rows of a measurement table that differ from its launch only in
 //! what is varied.
 
-use super::Point;
-use super::grid::{Grid, only_kernel};
+use super::grid::{Grid, Target, only_kernel};
 use crate::device::{Device, Value};
 use crate::input::{Job, Kernel, Options, Workload};
 use crate::statistics::median;
@@ -40,14 +39,23 @@ pub(super) fn overlay(
     workload: &mut Workload,
 ) -> Result<Vec<Measurement>> {
     // The launches of a launch file all take its parameters, and its rows go by its name.
-    let listed = workload.jobs.last().filter(|job| job.is_listed);
+    let listed = workload
+        .jobs
+        .last()
+        .filter(|job| job.is_listed && !workload.is_mix());
     let Some(kernel) = listed
         .map_or(only_kernel(workload), |job| job.kernel.as_ref())
         .cloned()
     else {
-        let cause = "measurements go with the sweep of one kernel or a launch file, not of a trace";
+        let cause = "measurements go with the sweep of one kernel or a launch file, not of a trace or a mix";
         return Err(Error::in_file(table, cause));
     };
+    if grid.devices().is_some() {
+        return Err(Error::in_file(
+            table,
+            "measurements go with the sweep of one device",
+        ));
+    }
     let name = match Path::new(&workload.name)
         .file_stem()
         .filter(|_| listed.is_some())
@@ -99,14 +107,14 @@ fn compare(
     };
     let theirs = (recorded.values(device.arch())).map_err(|fault| row.locate(fault))?;
     let (mut values, mut moved) = (Vec::new(), kernel.clone());
-    for (axis, key) in grid.axes.iter().zip(&grid.keys) {
-        values.push(match (key, theirs.get(axis.name())) {
-            (Some(key), _) => key.value(&row.device),
-            (None, Some(value)) => {
+    for (axis, target) in grid.axes.iter().zip(&grid.targets) {
+        values.push(match (target, theirs.get(axis.name())) {
+            (Target::Key(key), _) => key.value(&row.device),
+            (_, Some(value)) => {
                 moved = moved.with(axis.name(), value);
                 value.clone()
             }
-            (None, None) => return Ok(None),
+            (_, None) => return Ok(None),
         });
     }
     let Ok(ours) = moved.values(device.arch()) else {
@@ -116,7 +124,7 @@ fn compare(
         .filter(|(name, value)| ours.get(name) != Some(value))
         .map(|(name, value)| (name, value.to_string()))
         .collect();
-    let clock_varies = grid.keys.iter().flatten().any(|key| key.name == CLOCK);
+    let clock_varies = grid.keys().any(|key| key.name == CLOCK);
     if row.device.chip.clock != device.chip.clock && !clock_varies {
         differences.push((CLOCK.to_owned(), row.device.chip.clock.0.to_string()));
     }
@@ -147,15 +155,23 @@ fn measurement((row, values): (&Job, Vec<Value>)) -> Option<Measurement> {
     })
 }
 
-/// Gives each point the median of the measurements that fall on it.
-pub(super) fn attach(measurements: &[Measurement], points: &mut [Point]) {
-    let key = |values: &[Value]| values.iter().map(Value::to_string).collect::<Vec<_>>();
-    let mut times = IndexMap::<_, Vec<f64>>::new();
-    for Measurement { values, time, .. } in measurements {
-        times.entry(key(values)).or_default().push(time.0);
+/// The median of the measurements that fall on each combination of values.
+pub(super) struct Medians(IndexMap<Vec<String>, Vec<f64>>);
+
+impl Medians {
+    pub fn of(measurements: &[Measurement]) -> Self {
+        let mut times = IndexMap::<_, Vec<f64>>::new();
+        for Measurement { values, time, .. } in measurements {
+            times.entry(Self::key(values)).or_default().push(time.0);
+        }
+        Self(times)
     }
-    for point in points {
-        let times = times.get(&key(&point.values)).into_iter().flatten();
-        point.measured = median(times.copied()).map(Nanoseconds);
+
+    pub fn at(&self, values: &[Value]) -> Option<Nanoseconds> {
+        median(self.0.get(&Self::key(values))?.iter().copied()).map(Nanoseconds)
+    }
+
+    fn key(values: &[Value]) -> Vec<String> {
+        values.iter().map(Value::to_string).collect()
     }
 }

@@ -2,14 +2,15 @@
 
 mod avoid;
 mod axis;
-mod cause;
+mod batches;
+mod change_points;
 mod cliffs;
-mod condition;
-mod cost;
 mod findings;
+mod formulas;
+mod front;
 mod grid;
-mod line;
 mod measured;
+mod outliers;
 mod padding;
 mod pattern;
 mod point;
@@ -20,34 +21,33 @@ mod sample;
 #[cfg(test)]
 mod shape_tests;
 mod shard;
-mod slow;
-mod stretch;
 #[cfg(test)]
 mod tests;
 mod variant;
 
 pub use avoid::SlowSet;
 pub use axis::Axis;
-pub use cause::Cause;
 pub use cliffs::Cliff;
 pub use measured::Measurement;
+pub use outliers::SlowValue;
 pub use pattern::Pattern;
-pub use point::{Point, Variable};
+pub use point::{Point, SweptWorkload, Variable, WorkloadTime};
 pub use ranking::Ranked;
 pub use regime::Regime;
 pub use shard::Shard;
-pub use slow::SlowValue;
 
 use super::Engine;
 use crate::device::Device;
-use crate::input::Workload;
+use crate::input::{Options, Workload};
 use crate::statistics::Errors;
 use crate::{Error, Result, interrupt};
 use axis::MAX_POINTS;
-use cost::Cost;
+use batches::Progress;
 use findings::Findings;
+use formulas::Formulas;
 use grid::Grid;
-use run::{Progress, Runner};
+use measured::Medians;
+use run::Runner;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -136,14 +136,15 @@ impl Sweep {
         self
     }
 
-    /// Keeps the points at which a condition holds, such as `wx * wy <= 1024`. Each call adds one.
+    /// Keeps the points at which a condition holds, such as `wx * wy <= 1024` or `cost < 150 && power_w < 400`.
+    /// Each call adds one.
     #[must_use]
     pub fn only_where(mut self, condition: impl Into<String>) -> Self {
         self.conditions.push(condition.into());
         self
     }
 
-    /// Prices each point by a formula of device keys and parameters, such as
+    /// Prices each point by a formula of device keys, parameters, `power_w` and `energy_j`, such as
     /// `cus + 0.05 * dram.bandwidth_gbs`, and finds the Pareto front.
     #[must_use]
     pub fn cost(mut self, formula: impl Into<String>) -> Self {
@@ -166,6 +167,19 @@ impl Sweep {
         self
     }
 
+    /// Options under which a kernel that names no device starts from the first that is varied.
+    ///
+    /// # Errors
+    /// If that is no device.
+    pub fn options(&self, options: Options) -> Result<Options> {
+        match self.axes.iter().find(|axis| axis.name() == grid::DEVICE) {
+            Some(axis) if options.device.is_none() => {
+                Ok(options.default_device(Device::open(&axis.values()[0])?))
+            }
+            _ => Ok(options),
+        }
+    }
+
     /// Whether its result on a workload will have a ranking or a Pareto front.
     pub fn is_a_choice(&self, workload: &Workload) -> bool {
         self.cost.is_some() || self.best.is_some() || self.has_variants(workload)
@@ -173,74 +187,136 @@ impl Sweep {
 
     fn has_variants(&self, workload: &Workload) -> bool {
         let kernels = || workload.jobs.iter().filter_map(|job| job.kernel.as_ref());
-        (self.axes.iter()).any(|axis| kernels().any(|kernel| kernel.has_macro(axis.name())))
+        let mut names = self
+            .axes
+            .iter()
+            .map(Axis::name)
+            .filter(|&name| name != grid::DEVICE);
+        !workload.is_mix() && names.any(|name| kernels().any(|kernel| kernel.has_macro(name)))
     }
 
-    /// Predicts every point, on all cores. A workload of several launches is summed at each.
+    /// Predicts every point, on all cores. A workload of several launches is summed at each, and a mix
+    /// gets the weighted geometric mean of its workloads.
     ///
     /// # Errors
     /// If an axis names nothing that can be varied for this workload, or if the kernel or the
     /// device is not valid at some point. A kernel that cannot launch is no error, and neither is
     /// source that does not compile, unless it does at no point.
     pub fn run(self, workload: Workload) -> Result<SweepResult> {
-        interrupt::on_all_cores(|| self.predict(workload))
+        self.run_watched(workload, |_| ())
     }
 
-    fn predict(self, mut workload: Workload) -> Result<SweepResult> {
+    /// As [`Sweep::run`], and shows `watch` the result so far whenever more points are done. It has no
+    /// findings yet.
+    ///
+    /// # Errors
+    /// As [`Sweep::run`].
+    pub fn run_watched(
+        self,
+        workload: Workload,
+        watch: impl FnMut(&SweepResult) + Send,
+    ) -> Result<SweepResult> {
+        interrupt::on_all_cores(|| self.predict(workload, watch))
+    }
+
+    fn predict(
+        self,
+        mut workload: Workload,
+        mut watch: impl FnMut(&SweepResult),
+    ) -> Result<SweepResult> {
         self.engine.accept(&workload)?;
         let grid = Grid::new(&self.axes, &workload, self.engine)?;
         let measurements = match &self.measured {
             Some(table) => measured::overlay(table, &grid, &mut workload)?,
             None => Vec::new(),
         };
-        let first = &workload.jobs[0];
-        let kept = condition::places(&grid, first, &self.conditions)?;
+        let formulas = Formulas::new(
+            &grid,
+            &workload.jobs[0],
+            &self.conditions,
+            self.cost.as_deref(),
+        )?;
+        let kept = formulas.places(&workload.jobs[0])?;
         let places = &kept[self.shard.map_or(0..kept.len(), |part| part.of(kept.len()))];
-        let cost = self.cost.as_deref().map(Cost::parse).transpose()?;
-        let price = |&place| Some(cost.as_ref()?.at(&grid, first, place));
-        let costs: Vec<f64> = places.iter().filter_map(price).collect::<Result<_>>()?;
-        let runner = Runner::new(&grid, &workload.jobs, self.engine);
-        let (mut points, warnings) = runner.points(places, &*self.progress)?;
-        measured::attach(&measurements, &mut points);
-        for (point, cost) in points.iter_mut().zip(costs) {
-            point.cost = Some(cost);
+        let runner = Runner::new(&grid, &workload.jobs, self.engine)?;
+        let mut result = self.outline(&workload, &runner, places)?;
+        let medians = Medians::of(&measurements);
+        result.measurements = measurements;
+        let warnings = runner.points(places, &*self.progress, |points| {
+            for mut point in points {
+                point.measured = medians.at(&point.values);
+                result
+                    .today
+                    .iter()
+                    .for_each(|today| point.set_against(today));
+                if formulas.judge(&mut point)? {
+                    result.points.push(point);
+                }
+            }
+            watch(&result);
+            Ok(())
+        })?;
+        result.warnings.extend(warnings);
+        match self.shard {
+            Some(shard) if result.points.is_empty() && !kept.is_empty() => {
+                (result.warnings).push(format!(
+                    "shard {shard} is empty: there are {} points",
+                    kept.len()
+                ));
+            }
+            _ if result.points.is_empty() => {
+                return Err(Error::invalid("--where holds at no point of the sweep"));
+            }
+            Some(_) => (),
+            None => runner.check_compiles(&result.points)?,
         }
-        if self.shard.is_none() {
-            runner.check_compiles(&points)?;
-        }
+        // Today's chip need not meet the conditions, nor have a price.
+        result
+            .today
+            .iter_mut()
+            .for_each(|today| drop(formulas.judge(today)));
         // Variants do one job in different ways, so their time for each byte says nothing.
-        let has_variants = self.has_variants(&workload);
-        let findings = match has_variants {
-            true => Findings::default(),
-            false => Findings::of(&runner, &points),
-        };
-        let is_ranked = has_variants || self.best.is_some();
-        workload.warnings.extend(warnings);
-        if let Some(shard) = self.shard.filter(|_| points.is_empty()) {
-            let warning = format!("shard {shard} is empty: there are {} points", kept.len());
-            workload.warnings.push(warning);
+        if !self.has_variants(&workload) {
+            let found = Findings::of(&runner, &result.points);
+            (result.regimes, result.values_to_avoid, result.cliffs) =
+                (found.regimes, found.values_to_avoid, found.cliffs);
         }
+        if result.is_ranked {
+            result.ranking = ranking::rank(&result.points);
+        }
+        result.pareto_front = front::front(&result.points);
+        Ok(result)
+    }
+
+    /// The result before any point is predicted.
+    fn outline(
+        &self,
+        workload: &Workload,
+        runner: &Runner<'_>,
+        places: &[usize],
+    ) -> Result<SweepResult> {
+        let (grid, device) = (runner.grid, &workload.jobs[0].device);
+        let bare = Grid::for_any_engine(&[], workload)?;
         Ok(SweepResult {
-            name: workload.name,
-            device: workload.jobs[0].device.clone(),
+            name: workload.name.clone(),
+            device: device.clone(),
             launches: workload.jobs.len(),
             engine: self.engine,
             shard: self.shard,
-            variables: grid.variables,
-            ranking: if is_ranked {
-                ranking::rank(&points)
-            } else {
-                Vec::new()
-            },
+            variables: grid.variables.clone(),
+            workloads: runner.workloads(),
+            today: grid.is_of_designs().then(|| runner.today(&bare)).flatten(),
+            widest: grid.widest(device, places),
+            points: Vec::new(),
+            regimes: Vec::new(),
+            values_to_avoid: Vec::new(),
+            cliffs: Vec::new(),
+            ranking: Vec::new(),
+            is_ranked: self.best.is_some() || self.has_variants(workload),
             best_shown: self.best.unwrap_or(BEST_SHOWN),
-            is_ranked,
-            pareto_front: cost::front(&points),
-            points,
-            regimes: findings.regimes,
-            values_to_avoid: findings.values_to_avoid,
-            cliffs: findings.cliffs,
-            measurements,
-            warnings: workload.warnings,
+            pareto_front: Vec::new(),
+            measurements: Vec::new(),
+            warnings: workload.warnings.clone(),
         })
     }
 }
@@ -261,6 +337,12 @@ pub struct SweepResult {
     pub shard: Option<Shard>,
     /// What was varied.
     pub variables: Vec<Variable>,
+    /// Those of a mix; empty for any other input.
+    pub workloads: Vec<SweptWorkload>,
+    /// The prediction with nothing varied, if only the device is. Speed-ups are over this.
+    pub today: Option<Point>,
+    /// For each target, the device of the point that has the most counters.
+    pub(crate) widest: Vec<Arc<Device>>,
     /// The points in order, the last variable changing fastest.
     pub points: Vec<Point>,
     /// The ranges over which one thing sets the time. They run along the numeric variable with the

@@ -2,7 +2,7 @@
 
 use super::Point;
 use crate::prediction::Prediction;
-use crate::study::Reason;
+use crate::study::cause::{Difference, Outcome, Reason};
 
 /// The most variants that are suggested for a run on a card.
 const WORTH_RUNNING: usize = 5;
@@ -34,11 +34,12 @@ pub(super) fn rank(points: &[Point]) -> Vec<Ranked> {
     let Some(&(first, best)) = timed.first() else {
         return Vec::new();
     };
-    let (best_job, mut chosen) = (&points[first].job, Vec::<&Prediction>::new());
-    let reach = best_job.interval(best).high;
+    let readings = |at: usize| points[at].outcome().map(Outcome::readings);
+    let mut chosen = Vec::<&Prediction>::new();
     let ranked = timed.into_iter().map(|(point, own)| {
-        let job = &points[point].job;
-        let is_tied = own.time <= reach || job.interval(own).low <= best.time;
+        let intervals = points[first].interval.zip(points[point].interval);
+        let is_tied = intervals
+            .is_some_and(|(of_best, of_own)| own.time <= of_best.high || of_own.low <= best.time);
         let is_twin = |other: &&Prediction| {
             (other.bound, other.occupancy) == (own.bound, own.occupancy)
                 && own.time < other.time * TWINS
@@ -52,8 +53,10 @@ pub(super) fn rank(points: &[Point]) -> Vec<Ranked> {
             slowdown,
             is_tied,
             is_worth_running,
-            reason: Reason::of((own, &job.device), (best, &best_job.device))
-                .filter(|_| slowdown >= TWINS),
+            reason: (readings(point).zip(readings(first)))
+                .and_then(|(own, best)| own.against(&best))
+                .filter(|_| slowdown >= TWINS)
+                .map(Difference::as_loss),
         }
     });
     ranked.collect()

@@ -1,15 +1,12 @@
 //! Regimes: the ranges of a variable over which one thing sets the time.
 
-use super::cause::Outcome;
-use super::slow::NOTABLE;
-use super::stretch::{MAX_STRETCHES, Stretch, Trend, stretches};
-use super::{Cause, Point};
+use super::change_points::{MAX_SEGMENTS, Segment, Trend, segments};
+use super::outliers::AS_GOOD;
+use super::sample::Sample;
 use crate::prediction::Unit;
+use crate::study::Cause;
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
-
-/// Neighbours with one reason are one regime if their costs lie within this factor.
-const ALIKE: f64 = 1.35;
+use std::ops::Range;
 
 /// A range of a variable over which the time is level, or follows one slope, for one reason.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,218 +27,213 @@ pub struct Regime {
     pub bound: Option<Unit>,
     /// Why it is slower than the faster values beside it, if it is and a mechanism explains that.
     pub cause: Option<Cause>,
+    /// In place of that: what held up the slower regime before it, and does so less here.
+    pub relief: Option<Cause>,
 }
 
-/// One line of a sweep.
-pub(super) struct Course<'a> {
-    pub points: &'a [Point],
-    pub variable: usize,
-    /// The points that are slower than their neighbours, and so say nothing of a regime.
-    pub outliers: &'a FxHashSet<usize>,
-    /// A sum of launches, or a profile, has no mechanisms to compare.
-    pub has_causes: bool,
-}
-
-/// A stretch, and what sets its time.
-struct Part {
-    stretch: Stretch,
-    bound: Unit,
-    cause: Option<Cause>,
-}
-
-impl Course<'_> {
-    /// Regimes that hold each point of the line once. A word is a regime of its own.
-    pub fn regimes(&self, line: &[usize]) -> Vec<Regime> {
-        let outcome = |&point: &usize| self.points[point].outcome();
-        let by_cost = |a: &Outcome<'_>, b: &Outcome<'_>| a.cost().total_cmp(&b.cost());
-        let best = line.iter().filter_map(outcome).min_by(by_cost);
-        let is_number = |&point: &usize| self.points[point].number(self.variable).is_some();
-        let goes_on = |a: &usize, b: &usize| {
-            is_number(a) && is_number(b) && outcome(a).is_some() == outcome(b).is_some()
-        };
-        let mut regimes = Vec::new();
-        for run in line.chunk_by(goes_on) {
-            match best.filter(|_| outcome(&run[0]).is_some()) {
-                Some(best) => regimes.extend(self.of_run(run, best)),
-                None => regimes.push(self.bare(run)),
-            }
-        }
-        regimes
-    }
-
-    fn bare(&self, run: &[usize]) -> Regime {
-        Regime {
-            variable: self.variable,
-            first: run[0],
-            last: run[run.len() - 1],
+impl Regime {
+    /// One that says nothing of its points.
+    pub(super) fn bare(variable: usize, points: &[usize]) -> Self {
+        Self {
+            variable,
+            first: points[0],
+            last: points[points.len() - 1],
             points: Vec::new(),
             slowdown: None,
             bound: None,
             cause: None,
+            relief: None,
         }
-    }
-
-    /// The regimes of points that all have a prediction.
-    fn of_run(&self, run: &[usize], best: Outcome<'_>) -> Vec<Regime> {
-        let mut kept: Vec<usize> = (0..run.len()).collect();
-        if !run.iter().all(|point| self.outliers.contains(point)) {
-            kept.retain(|&at| !self.outliers.contains(&run[at]));
-        }
-        let points = kept.iter().map(|&at| &self.points[run[at]]);
-        let outcomes: Vec<_> = points.clone().filter_map(Point::outcome).collect();
-        let values = points.map(|point| point.number(self.variable).unwrap_or(0.0));
-        let ground = Ground::new(&values.collect::<Vec<_>>(), &outcomes, best);
-        let regime = |part: Part| {
-            let places = part.stretch.places;
-            let start = if places.start == 0 {
-                0
-            } else {
-                kept[places.start - 1] + 1
-            };
-            let end = if places.end == kept.len() {
-                run.len()
-            } else {
-                kept[places.end - 1] + 1
-            };
-            let slowdowns = outcomes[places.clone()]
-                .iter()
-                .map(|at| at.cost() / best.cost());
-            let ends = slowdowns.map(|slowdown| [slowdown; 2]);
-            Regime {
-                points: kept[places].iter().map(|&at| run[at]).collect(),
-                slowdown: ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]),
-                bound: Some(part.bound),
-                cause: part.cause,
-                ..self.bare(&run[start..end])
-            }
-        };
-        ground
-            .parts(self.has_causes)
-            .into_iter()
-            .map(regime)
-            .collect()
     }
 }
 
-/// The shape of some outcomes along a variable.
-struct Ground<'a> {
-    outcomes: &'a [Outcome<'a>],
-    stretches: Vec<Stretch>,
-    /// The cheapest on the whole line, if it is none of these.
-    best: Option<Outcome<'a>>,
+/// Neighbouring points without their outliers, cut at their change points.
+pub(super) struct Ground<'a> {
+    pub samples: &'a [Sample<'a>],
+    pub parts: Vec<Part>,
+}
+
+/// A segment, and what sets its time.
+pub(super) struct Part {
+    pub places: Range<usize>,
+    pub trend: Trend,
+    why: Why,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Why {
+    bound: Unit,
+    cause: Option<Cause>,
+    relief: Option<Cause>,
 }
 
 impl<'a> Ground<'a> {
-    fn new(values: &[f64], outcomes: &'a [Outcome<'a>], best: Outcome<'a>) -> Self {
-        let costs: Vec<f64> = outcomes.iter().map(|outcome| outcome.cost()).collect();
-        let mut stretches = stretches(values, &costs);
-        let bound = |at: usize| outcomes[at].prediction.bound;
-        let turns: Vec<usize> = (1..costs.len())
-            .filter(|&at| bound(at) != bound(at - 1))
-            .collect();
-        // Two units that are about as busy take turns at random, which marks no regime.
-        if turns.len() < MAX_STRETCHES {
-            let cut = |Stretch { places, trend }: Stretch| {
-                let inner = (turns.iter().copied())
-                    .filter(|at| (places.start + 1..places.end).contains(at));
-                let ends: Vec<_> = [places.start]
-                    .into_iter()
-                    .chain(inner)
-                    .chain([places.end])
-                    .collect();
-                let piece = |ends: &[usize]| Stretch {
-                    places: ends[0]..ends[1],
-                    trend,
-                };
-                ends.windows(2).map(piece).collect::<Vec<_>>()
+    /// `best` is the cheapest point of the whole line, if mechanisms can be compared.
+    pub fn new(samples: &'a [Sample<'a>], best: Option<Sample<'a>>) -> Self {
+        let segments = cut(samples);
+        let mut parts: Vec<Part> = Vec::new();
+        for (index, Segment { places, trend }) in segments.iter().cloned().enumerate() {
+            let (cause, relief) = best.map_or((None, None), |best| {
+                explain(samples, &segments, index, best)
+            });
+            let why = Why {
+                bound: commonest_bound(&samples[places.clone()]),
+                cause,
+                relief,
             };
-            stretches = stretches.into_iter().flat_map(cut).collect();
+            match parts.last_mut() {
+                Some(last) if (last.trend, last.why) == (trend, why) => {
+                    last.places.end = places.end
+                }
+                _ => parts.push(Part { places, trend, why }),
+            }
         }
-        Self {
-            outcomes,
-            stretches,
-            best: costs.iter().all(|&cost| cost > best.cost()).then_some(best),
+        let mut ground = Self { samples, parts };
+        ground.free_the_feet();
+        ground
+    }
+
+    /// A slope's cause does not hold at its foot, so at an end of the line that stands alone.
+    fn free_the_feet(&mut self) {
+        let alone = |at: usize| Part {
+            places: at..at + 1,
+            trend: Trend::Level,
+            why: Why {
+                bound: self.samples[at].outcome.prediction.bound,
+                cause: None,
+                relief: None,
+            },
+        };
+        let is_foot = |part: &&mut Part, trend| {
+            part.trend == trend && part.why.cause.is_some() && part.places.len() > 1
+        };
+        if let Some(first) = self
+            .parts
+            .first_mut()
+            .filter(|part| is_foot(part, Trend::Rising))
+        {
+            first.places.start = 1;
+            self.parts.insert(0, alone(0));
+        }
+        if let Some(last) = self
+            .parts
+            .last_mut()
+            .filter(|part| is_foot(part, Trend::Falling))
+        {
+            last.places.end -= 1;
+            self.parts.push(alone(self.samples.len() - 1));
         }
     }
 
-    /// The stretches, joined where one goes on as the other began and for the same reason.
-    fn parts(&self, has_causes: bool) -> Vec<Part> {
-        let part = |(index, stretch): (usize, &Stretch)| {
-            let outcomes = &self.outcomes[stretch.places.clone()];
-            let mut limits = IndexMap::<Unit, usize>::new();
-            for outcome in outcomes {
-                *limits.entry(outcome.prediction.bound).or_default() += 1;
-            }
-            let commonest = limits.into_iter().max_by_key(|&(_, count)| count);
-            Part {
-                stretch: stretch.clone(),
-                bound: commonest.map_or(Unit::Launch, |(unit, _)| unit),
-                cause: self.cause(index).filter(|_| has_causes),
+    /// Regimes that hold each point of `run` once. Those that are no sample go with the regime after them.
+    pub fn regimes(&self, run: &[Sample<'_>], least_cost: f64) -> Vec<Regime> {
+        let end_of = |count: usize| match count {
+            0 => 0,
+            _ if count == self.samples.len() => run.len(),
+            _ => run.partition_point(|own| own.value <= self.samples[count - 1].value),
+        };
+        let regime = |Part { places, why, .. }: &Part| {
+            let own = &self.samples[places.clone()];
+            let slowdowns = own.iter().map(|at| [at.outcome.cost() / least_cost; 2]);
+            let ends = [end_of(places.start), end_of(places.end) - 1].map(|at| run[at].point);
+            Regime {
+                points: own.iter().map(|at| at.point).collect(),
+                slowdown: slowdowns.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]),
+                bound: Some(why.bound),
+                cause: why.cause,
+                relief: why.relief,
+                ..Regime::bare(own[0].variable, &ends)
             }
         };
-        let mut parts: Vec<Part> = self.stretches.iter().enumerate().map(part).collect();
-        parts.dedup_by(|later, earlier| {
-            let (a, b) = (&mut earlier.stretch, &later.stretch);
-            // A level stretch far shorter than a slope is only a pause in it.
-            let is_pause = |level: &Stretch, slope: &Stretch| {
-                level.places.len() <= (slope.places.len() / 10).max(1)
-            };
-            let trend = match (a.trend, b.trend) {
-                (Trend::Level, trend) if trend != Trend::Level && is_pause(a, b) => Some(trend),
-                (trend, Trend::Level) if trend != Trend::Level && is_pause(b, a) => Some(trend),
-                (trend, next) => (trend == next && trend != Trend::Level).then_some(trend),
-            };
-            let is_alike = (earlier.bound, earlier.cause) == (later.bound, later.cause);
-            let is_even = || {
-                let costs = self.outcomes[a.places.start..b.places.end]
-                    .iter()
-                    .map(|at| at.cost());
-                costs.clone().fold(0.0, f64::max) <= costs.fold(f64::MAX, f64::min) * ALIKE
-            };
-            let trend = trend
-                .or_else(|| is_even().then_some(Trend::Level))
-                .filter(|_| is_alike);
-            if let Some(trend) = trend {
-                (a.places.end, a.trend) = (b.places.end, trend);
-            }
-            trend.is_some()
-        });
-        parts
+        self.parts.iter().map(regime).collect()
     }
+}
 
-    /// A slope is set against its own foot, and a level stretch against the nearest cheaper ground
-    /// on the way to the cheapest. So a cause is what that stretch adds.
-    fn cause(&self, index: usize) -> Option<Cause> {
-        let [own, foot] = self.top_and_foot(&self.stretches[index]);
-        let cost = |index: usize| self.top_and_foot(&self.stretches[index])[1].cost();
-        let cheapest = (0..self.stretches.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b)))?;
-        let way: Vec<usize> = match cheapest < index {
-            true => (cheapest..index).rev().collect(),
-            false => (index + 1..=cheapest).collect(),
-        };
-        let feet = way
-            .iter()
-            .map(|&at| self.top_and_foot(&self.stretches[at])[1]);
-        let mut cheaper = ([foot].into_iter().chain(feet).chain(self.best))
-            .filter(|other| other.cost() * NOTABLE <= own.cost());
-        let causes = [cheaper.next(), cheaper.next_back()].into_iter().flatten();
-        (causes.map(|other| own.cause_against(other))).find(|&cause| cause != Cause::Other)
-    }
-
-    /// Of a slope: its costliest point, and the one below its other end. Of a level stretch: its
-    /// median, twice.
-    fn top_and_foot(&self, Stretch { places, trend }: &Stretch) -> [Outcome<'a>; 2] {
-        let last = self.outcomes.len() - 1;
-        match trend {
-            Trend::Rising => {
-                [places.end - 1, places.start.saturating_sub(1)].map(|at| self.outcomes[at])
-            }
-            Trend::Falling => [places.start, places.end.min(last)].map(|at| self.outcomes[at]),
-            Trend::Level => {
-                let mut outcomes = self.outcomes[places.clone()].to_vec();
-                let by_cost = |a: &Outcome<'_>, b: &Outcome<'_>| a.cost().total_cmp(&b.cost());
-                [*outcomes.select_nth_unstable_by(places.len() / 2, by_cost).1; 2]
-            }
+/// The segments, cut again where the limiting unit changes.
+fn cut(samples: &[Sample<'_>]) -> Vec<Segment> {
+    let (values, costs): (Vec<_>, Vec<_>) = samples
+        .iter()
+        .map(|at| (at.value, at.outcome.cost()))
+        .unzip();
+    let is_alike =
+        |a: &Sample<'_>, b: &Sample<'_>| a.outcome.prediction.bound == b.outcome.prediction.bound;
+    // Two units that are about as busy take turns at random, which marks no regime.
+    let is_steady = samples.chunk_by(is_alike).count() <= MAX_SEGMENTS;
+    let mut pieces: Vec<Segment> = Vec::new();
+    for Segment { places, trend } in segments(&values, &costs) {
+        for piece in samples[places].chunk_by(|a, b| !is_steady || is_alike(a, b)) {
+            let start = pieces.last().map_or(0, |last| last.places.end);
+            pieces.push(Segment {
+                places: start..start + piece.len(),
+                trend,
+            });
         }
+    }
+    pieces
+}
+
+fn commonest_bound(samples: &[Sample<'_>]) -> Unit {
+    let mut limits = IndexMap::<Unit, usize>::new();
+    for sample in samples {
+        *limits.entry(sample.outcome.prediction.bound).or_default() += 1;
+    }
+    (limits.into_iter().max_by_key(|&(_, count)| count)).map_or(Unit::Launch, |(unit, _)| unit)
+}
+
+/// A segment's cause and its relief. A slope is set against its own foot. A level is set against what
+/// comes before it, then against what follows, and then against the best.
+fn explain(
+    samples: &[Sample<'_>],
+    segments: &[Segment],
+    index: usize,
+    best: Sample<'_>,
+) -> (Option<Cause>, Option<Cause>) {
+    let against = |slower: Sample<'_>, faster: Sample<'_>| {
+        let is_slower = slower.outcome.cost() >= faster.outcome.cost() * AS_GOOD;
+        let cause = is_slower.then(|| slower.outcome.cause_against(faster.outcome));
+        cause.filter(|&cause| cause != Cause::Other)
+    };
+    let foot_of = |index: usize| Some(top_and_foot(samples, segments.get(index)?)[1]);
+    let [own, foot] = top_and_foot(samples, &segments[index]);
+    let before = index.checked_sub(1).and_then(foot_of);
+    let cause = against(own, foot).or_else(|| against(own, before?));
+    let is_level = segments[index].trend == Trend::Level;
+    match before
+        .filter(|_| is_level && cause.is_none())
+        .and_then(|before| against(before, own))
+    {
+        Some(relief) => (None, Some(relief)),
+        None => {
+            let after = || against(own, foot_of(index + 1)?);
+            (cause.or_else(after).or_else(|| against(own, best)), None)
+        }
+    }
+}
+
+/// Of a slope: its costliest point, and the cheaper of its other end and the point beyond. Of a level:
+/// its median, twice.
+fn top_and_foot<'a>(
+    samples: &[Sample<'a>],
+    Segment { places, trend }: &Segment,
+) -> [Sample<'a>; 2] {
+    let (first, last) = (places.start, places.end - 1);
+    match trend {
+        Trend::Rising => {
+            [last, cheaper(samples, first, first.saturating_sub(1))].map(|at| samples[at])
+        }
+        Trend::Falling => [first, cheaper(samples, last, last + 1)].map(|at| samples[at]),
+        Trend::Level => {
+            let mut own = samples[places.clone()].to_vec();
+            [*own.select_nth_unstable_by(places.len() / 2, Sample::by_cost)
+                .1; 2]
+        }
+    }
+}
+
+/// Of a place and one beside it, which may be past the end.
+pub(super) fn cheaper(samples: &[Sample<'_>], own: usize, beside: usize) -> usize {
+    match samples.get(beside) {
+        Some(other) if other.by_cost(&samples[own]).is_lt() => beside,
+        _ => own,
     }
 }

@@ -1,100 +1,138 @@
-//! Predicting the points, with one analysis for all that differ in timing alone.
+//! Predicting one point, with one analysis for all that differ in timing alone.
 
-use super::Point;
 use super::grid::Grid;
+use super::{Point, SweptWorkload, WorkloadTime};
 use crate::device::Device;
-use crate::input::{Analyses, Basis, Job, Kernel, Warnings};
-use crate::prediction::Prediction;
-use crate::study::Engine;
+use crate::input::{Analyses, Basis, Job, Kernel, Warnings, by_member};
+use crate::prediction::{Interval, Prediction};
+use crate::study::blind::{blindness, refuse_target};
 use crate::study::forecast::originals;
-use crate::study::total::Total;
+use crate::study::total::{Total, mean_of};
+use crate::study::{Engine, carry};
 use crate::work::Demand;
 use crate::{Error, Result, analytic, interrupt};
-use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Told how many points are done, and of how many.
-pub(super) type Progress = dyn Fn(u64, u64) + Send + Sync;
+/// For each job, its work at a point, unless that is known already or the simulator is to time it.
+pub(super) type Analysed = Vec<Option<Result<Demand>>>;
 
 pub(super) struct Runner<'a> {
     pub grid: &'a Grid<'a>,
     pub engine: Engine,
     jobs: &'a [Job],
+    /// The jobs of each workload, and why it is left out if it is.
+    members: Vec<(Range<usize>, Option<String>)>,
     /// For each job that rests on counters: its work, read as on the device that recorded it.
-    profiled: Vec<Option<Result<Demand>>>,
+    profiled: Arc<[Option<Result<Demand>>]>,
     /// For each job, the first that is the same launch.
-    originals: Vec<usize>,
+    originals: Arc<[usize]>,
     /// Points may differ in what one of the kernels does not depend on.
     analyses: Analyses,
 }
 
 const REFUSED: &str = "it does not compile";
 
-/// A point, and what there is to say of it.
-type Answer = (Point, Vec<String>);
+/// The devices at one point, each after the one that it stands for.
+type Devices = Vec<(Arc<Device>, Arc<Device>)>;
 
 impl<'a> Runner<'a> {
-    pub fn new(grid: &'a Grid<'a>, jobs: &'a [Job], engine: Engine) -> Self {
+    /// # Errors
+    /// If no workload can tell what the grid's variables do.
+    pub fn new(grid: &'a Grid<'a>, jobs: &'a [Job], engine: Engine) -> Result<Self> {
         let profile = |job: &Job| (job.basis() == Basis::Counters).then(|| job.demand());
-        Self {
+        let mut runner = Self {
             grid,
             engine,
             jobs,
-            profiled: jobs.par_iter().map(profile).collect(),
-            originals: originals(jobs),
+            members: Vec::new(),
+            profiled: jobs.par_iter().map(profile).collect::<Vec<_>>().into(),
+            originals: originals(jobs).into(),
             analyses: Analyses::default(),
+        };
+        runner.members = (by_member(jobs).into_iter())
+            .map(|own| (own.clone(), runner.blindness(own)))
+            .collect();
+        match &runner.members[..] {
+            [(_, Some(cause)), rest @ ..] if rest.iter().all(|(_, cause)| cause.is_some()) => {
+                Err(Error::invalid(cause))
+            }
+            _ => Ok(runner),
         }
+    }
+
+    /// Why some jobs cannot tell what the variables do. One that lacks only some counters still says
+    /// what the others do.
+    fn blindness(&self, own: Range<usize>) -> Option<String> {
+        let jobs = &self.jobs[own.clone()];
+        if jobs[0].workload().is_some() && !jobs.iter().all(|job| self.engine.can_run(job)) {
+            return Some("a trace has no addresses, which the simulator needs".to_owned());
+        }
+        let counted = jobs
+            .iter()
+            .zip(&self.profiled[own])
+            .filter_map(|(job, work)| Some((job, work.as_ref()?.as_ref())));
+        let Some((first, _)) = counted.clone().find(|(_, work)| work.is_ok()) else {
+            let only_fault = counted
+                .clone()
+                .next()
+                .filter(|_| counted.count() == jobs.len() && jobs[0].workload().is_some());
+            return only_fault
+                .and_then(|(_, work)| work.err())
+                .map(Error::to_string);
+        };
+        let mut targets = self.grid.devices().unwrap_or_default().iter();
+        let obstacle = targets.find_map(|to| refuse_target(&first.device, to).err());
+        let set = first
+            .device
+            .overridden_keys()
+            .filter(|key| key.needs_addresses());
+        let keys = Vec::from_iter(self.grid.keys().chain(set));
+        let mut causes = counted.filter_map(|(job, work)| Some(blindness(&keys, job, work.ok()?)));
+        let of_all = || {
+            causes
+                .next()?
+                .filter(|_| causes.all(|cause| cause.is_some()))
+        };
+        obstacle.map(|fault| fault.to_string()).or_else(of_all)
+    }
+
+    /// The workloads of a mix.
+    pub fn workloads(&self) -> Vec<SweptWorkload> {
+        let workload = |(own, cause): &(Range<usize>, Option<String>)| {
+            let first = &self.jobs[own.start];
+            Some(SweptWorkload {
+                name: first.workload()?.to_owned(),
+                weight: first.weight(),
+                left_out: cause.clone(),
+            })
+        };
+        self.members.iter().filter_map(workload).collect()
     }
 
     /// Whether the workload is one launch whose addresses are known.
     pub fn is_one_kernel(&self) -> bool {
-        matches!(self.profiled.as_slice(), [None]) && self.jobs[0].program.is_none()
+        matches!(*self.profiled, [None])
+            && self.jobs[0].program.is_none()
+            && self.jobs[0].workload().is_none()
     }
 
-    /// The points at these places, and the warnings about them.
-    pub fn points(
-        &self,
-        places: &[usize],
-        progress: &Progress,
-    ) -> Result<(Vec<Point>, Vec<String>)> {
-        let mut groups = IndexMap::<usize, Vec<usize>>::new();
-        for &place in places {
-            let alike = self.grid.first_alike(place);
-            groups.entry(alike).or_default().push(place);
-        }
-        let groups: Vec<_> = groups.into_values().collect();
-        let fault = |group: &Vec<usize>| self.check(group[0]).err();
-        if let Some(fault) = groups.par_iter().find_map_first(fault) {
-            return Err(fault);
-        }
-        progress(0, places.len() as u64);
-        let done = AtomicU64::new(0);
-        let count = || {
-            progress(
-                done.fetch_add(1, Ordering::Relaxed) + 1,
-                places.len() as u64,
-            )
+    /// The point at which nothing is varied, if that has a prediction. Its values are those of the device.
+    pub fn today(&self, bare: &Grid<'_>) -> Option<Point> {
+        let runner = Runner {
+            grid: bare,
+            members: self.members.clone(),
+            profiled: self.profiled.clone(),
+            originals: self.originals.clone(),
+            analyses: Analyses::default(),
+            ..*self
         };
-        // Without the fuse, an interrupt would have to unwind from each point that is left.
-        let answers = groups
-            .par_iter()
-            .with_max_len(1)
-            .panic_fuse()
-            .flat_map(|group| {
-                let demands = self.analyse(group[0]);
-                let answer = move |&place| self.answer(place, &demands).inspect(|_| count());
-                group.par_iter().map(answer)
-            });
-        let mut answers: Vec<Answer> = answers.collect::<Result<_>>()?;
-        answers.sort_unstable_by_key(|(point, _)| point.place);
-        let warnings = self.left_out().chain(self.warnings(&answers)).collect();
-        Ok((
-            answers.into_iter().map(|(point, _)| point).collect(),
-            warnings,
-        ))
+        let (mut point, _) = runner.answer(0, &runner.analyse(0)).ok()?;
+        point.values = self.grid.values_of(&point.job.device);
+        point.set_against(&point.clone());
+        point.prediction.is_some().then_some(point)
     }
 
     /// Refuses a sweep of which nothing compiles, with all that the compiler says of its first point.
@@ -103,7 +141,7 @@ impl<'a> Runner<'a> {
             point
                 .reason
                 .as_ref()
-                .is_some_and(|why| why.starts_with(REFUSED))
+                .is_some_and(|why| why.contains(REFUSED))
         };
         let Some(first) = points.first().filter(|_| points.iter().all(is_refused)) else {
             return Ok(());
@@ -117,7 +155,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Finds a parameter that is not valid, before any time is spent on predictions.
-    fn check(&self, place: usize) -> Result<()> {
+    pub fn check(&self, place: usize) -> Result<()> {
         interrupt::check();
         let job = self.grid.job(&self.jobs[0], place)?;
         // Source would have to be read twice, and a mistake shows at its first variant.
@@ -132,67 +170,152 @@ impl<'a> Runner<'a> {
         Error::invalid(format!("at {}: {fault}", self.grid.label(place)))
     }
 
-    /// The work of each kernel at a point, where the equations are to time it.
-    fn analyse(&self, place: usize) -> Vec<Option<Result<Demand>>> {
-        let is_launch = |job: &Job| job.basis() == Basis::Kernel && job.program.is_none();
-        let wanted = |job: &Job| is_launch(job) && self.engine == Engine::Analytic;
+    /// The work of each kernel at a point, and of each profile that is carried to another architecture.
+    pub fn analyse(&self, place: usize) -> Analysed {
         let has_source = |job: &Job| job.kernel.as_ref().is_some_and(Kernel::is_source);
         let may_repeat = self.jobs.len() > 1 || self.jobs.iter().any(has_source);
         let known = may_repeat.then_some(&self.analyses);
-        let analyse = |(at, job)| {
-            (self.originals[at] == at && wanted(job))
-                .then(|| self.grid.job(job, place)?.demand_among(known))
+        let is_moved = self.grid.devices().is_some();
+        let analyse = |(at, job): (usize, &Job)| match &self.profiled[at] {
+            _ if self.engine != Engine::Analytic
+                || self.originals[at] != at
+                || job.program.is_some() =>
+            {
+                None
+            }
+            None => Some(
+                self.grid
+                    .job(job, place)
+                    .and_then(|job| job.demand_among(known)),
+            ),
+            Some(Ok(demand)) if is_moved => {
+                let to = self
+                    .grid
+                    .device(&job.device, place)
+                    .ok()
+                    .filter(|to| to.arch() != job.device.arch())?;
+                let mut demand = demand.clone();
+                carry::carry(&mut demand, &job.device, &to);
+                Some(Ok(demand))
+            }
+            Some(_) => None,
         };
         self.jobs.par_iter().enumerate().map(analyse).collect()
     }
 
-    fn answer(&self, place: usize, analysed: &[Option<Result<Demand>>]) -> Result<Answer> {
+    /// A point, and what there is to say of it.
+    pub fn answer(&self, place: usize, analysed: &Analysed) -> Result<(Point, Vec<String>)> {
         let job = self.grid.job(&self.jobs[0], place)?;
-        let mut reason = None;
-        let (prediction, warnings) = match self.predict(place, &job.device, analysed) {
-            Ok(Some(mut prediction)) => {
-                let warnings = std::mem::take(&mut prediction.warnings);
-                (Some(prediction), warnings)
-            }
-            Ok(None) => (None, Vec::new()),
-            Err(fault @ (Error::CannotLaunch(_) | Error::DoesNotCompile(_))) => {
-                let reason = reason.insert(in_a_line(&fault));
-                (None, vec![format!("no prediction: {reason}")])
-            }
-            Err(fault) => return Err(self.locate(place, &fault)),
-        };
-        let point = Point {
+        let mut devices = vec![(self.jobs[0].device.clone(), job.device.clone())];
+        let mut point = Point {
             place,
             values: self.grid.values(place),
             job,
-            prediction,
+            prediction: None,
+            interval: None,
+            speedup: None,
+            workloads: Vec::new(),
             measured: None,
-            reason,
+            reason: None,
             cost: None,
         };
+        let (mut answers, mut warnings) = (Vec::new(), Vec::new());
+        for (own, left_out) in &self.members {
+            let first = &self.jobs[own.start];
+            let named = |text: String| {
+                first
+                    .workload()
+                    .map_or(text.clone(), |name| format!("{name}: {text}"))
+            };
+            let sum = left_out
+                .is_none()
+                .then(|| self.sum(place, own.clone(), &mut devices, analysed));
+            let mut answer = match sum.transpose() {
+                Ok(sum) => sum.flatten(),
+                Err(fault @ (Error::CannotLaunch(_) | Error::DoesNotCompile(_))) => {
+                    point.reason.get_or_insert(named(in_a_line(&fault)));
+                    None
+                }
+                Err(fault) => {
+                    return Err(self.locate(place, &Error::Invalid(named(fault.to_string()))));
+                }
+            };
+            warnings.extend(
+                answer
+                    .iter_mut()
+                    .flat_map(|own| std::mem::take(&mut own.warnings))
+                    .map(named),
+            );
+            let device = self.device_of(first, place, &mut devices)?;
+            answers.push(
+                answer.map(|own| (own.interval_around(own.time, &device), own, first.weight())),
+            );
+        }
+        if point.job.workload().is_some() {
+            let time = |(_, own, _): &(_, Prediction, _)| WorkloadTime {
+                time: own.time,
+                speedup: None,
+                bound: own.bound,
+                power: own.power,
+            };
+            point.workloads = answers
+                .iter()
+                .map(|answer| answer.as_ref().map(time))
+                .collect();
+        }
+        let told = || answers.iter().flatten();
+        match &point.reason {
+            Some(reason) => warnings = vec![format!("no prediction: {reason}")],
+            None if point.workloads.is_empty() => {
+                (point.interval, point.prediction) = answers
+                    .swap_remove(0)
+                    .map(|(interval, own, _)| (interval, own))
+                    .unzip();
+            }
+            None => {
+                point.interval =
+                    Interval::mean(told().map(|&(interval, _, weight)| (interval, weight)));
+                point.prediction = mean_of(&Vec::from_iter(
+                    told().map(|(_, own, weight)| (own, *weight)),
+                ));
+            }
+        }
         Ok((point, warnings))
     }
 
-    /// The sum of the jobs at a point. `first_device` is that of the first job there.
-    fn predict(
+    fn device_of(&self, job: &Job, place: usize, known: &mut Devices) -> Result<Arc<Device>> {
+        if let Some((_, device)) = known
+            .iter()
+            .rfind(|(base, _)| Arc::ptr_eq(base, &job.device))
+        {
+            return Ok(device.clone());
+        }
+        let device = self.grid.device(&job.device, place)?;
+        known.push((job.device.clone(), device.clone()));
+        Ok(device)
+    }
+
+    /// The sum of some jobs at a point.
+    fn sum(
         &self,
         place: usize,
-        first_device: &Arc<Device>,
-        analysed: &[Option<Result<Demand>>],
+        own: Range<usize>,
+        devices: &mut Devices,
+        analysed: &Analysed,
     ) -> Result<Option<Prediction>> {
         let mut total = Total::default();
-        let (mut base, mut device) = (&self.jobs[0].device, first_device.clone());
         let mut known = FxHashMap::<usize, Prediction>::default();
-        for (at, (job, &original)) in self.jobs.iter().zip(&self.originals).enumerate() {
+        for at in own {
+            let (job, original) = (&self.jobs[at], self.originals[at]);
             if let Some(repeated) = known.get(&original) {
                 total.add(repeated.clone());
                 continue;
             }
-            let (analysed, profiled) = (&analysed[at], &self.profiled[at]);
-            if !Arc::ptr_eq(base, &job.device) {
-                (base, device) = (&job.device, self.grid.job(job, place)?.device);
-            }
-            let prediction = match (self.engine, analysed.as_ref().or(profiled.as_ref())) {
+            let (device, profiled) = (
+                self.device_of(job, place, devices)?,
+                self.profiled[at].as_ref(),
+            );
+            let mut prediction = match (self.engine, analysed[original].as_ref().or(profiled)) {
                 (Engine::Analytic, Some(Ok(demand))) => {
                     analytic::predict(demand, &device, job.launch)?
                 }
@@ -200,43 +323,30 @@ impl<'a> Runner<'a> {
                 (Engine::Analytic, Some(Err(fault))) => return Err(fault.clone()),
                 _ => self.engine.predict(&self.grid.job(job, place)?)?,
             };
+            if let (Some(Ok(demand)), Some(_)) = (profiled, self.grid.devices()) {
+                (prediction.warnings).extend(carry::assumptions(demand, &job.device, &device));
+            }
             if job.is_in_a_run() && job.kernel.is_some() {
-                known.insert(at, prediction.clone());
+                known.insert(original, prediction.clone());
             }
             total.add(prediction);
         }
         Ok(total.finish())
     }
 
-    /// Why some dispatches are in no point's sum.
-    fn left_out(&self) -> impl Iterator<Item = String> {
+    /// Why some dispatches are in no point's sum, and some workloads in no mean.
+    pub fn left_out(&self) -> impl Iterator<Item = String> {
         let mut warnings = Warnings::default();
         for fault in (self.profiled.iter().flatten()).filter_map(|work| work.as_ref().err()) {
             warnings.add(&format!("left out of the sweep: {fault}"));
         }
-        warnings.finish(self.jobs.len())
-    }
-
-    /// Each kind of warning once. Those that differ only in their figures are of one kind.
-    fn warnings(&self, answers: &[Answer]) -> impl Iterator<Item = String> {
-        let mut kinds = IndexMap::<String, (&str, Vec<usize>)>::new();
-        for (point, sentences) in answers {
-            for sentence in sentences {
-                let kind = sentence.replace(|c: char| c.is_ascii_digit() || c == '.', "");
-                let (_, places) = kinds.entry(kind).or_insert((sentence, Vec::new()));
-                if places.last() != Some(&point.place) {
-                    places.push(point.place);
-                }
-            }
-        }
-        let total = answers.len();
-        kinds.into_values().map(move |(sentence, places)| {
-            let (count, first) = (places.len(), self.grid.label(places[0]));
-            match count {
-                1 => format!("at {first}: {sentence}"),
-                _ => format!("at {count} of {total} points, first at {first}: {sentence}"),
-            }
-        })
+        let of_mix = (self.workloads().into_iter()).filter_map(|own| {
+            Some(format!(
+                "{} is left out of the mean: {}",
+                own.name, own.left_out?
+            ))
+        });
+        warnings.finish(self.jobs.len()).chain(of_mix)
     }
 }
 

@@ -1,12 +1,13 @@
 //! The points of a sweep, as lines along one of its variables.
 
 use super::Point;
-use super::cause::Outcome;
 use super::grid::Grid;
 use crate::device::Value;
+use crate::study::cause::Outcome;
 use indexmap::IndexMap;
+use std::cmp::Ordering;
 
-/// A point that has a prediction, seen along one numeric variable.
+/// A point that has a prediction, seen along one variable.
 #[derive(Clone, Copy)]
 pub(super) struct Sample<'a> {
     pub variable: usize,
@@ -14,6 +15,12 @@ pub(super) struct Sample<'a> {
     /// Its place in the result's `points`.
     pub point: usize,
     pub outcome: Outcome<'a>,
+}
+
+impl Sample<'_> {
+    pub fn by_cost(&self, other: &Self) -> Ordering {
+        self.outcome.cost().total_cmp(&other.outcome.cost())
+    }
 }
 
 impl Point {
@@ -46,12 +53,12 @@ pub(super) fn lines(grid: &Grid<'_>, points: &[Point], variable: usize) -> Vec<V
     lines.into_values().collect()
 }
 
-/// The points of a line that have a number and a prediction.
+/// The points of a line that have a prediction. A word is taken as 0.
 pub(super) fn samples<'a>(points: &'a [Point], line: &[usize], variable: usize) -> Vec<Sample<'a>> {
     let sample = |&point: &usize| {
         Some(Sample {
             variable,
-            value: points[point].number(variable)?,
+            value: points[point].number(variable).unwrap_or(0.0),
             point,
             outcome: points[point].outcome()?,
         })

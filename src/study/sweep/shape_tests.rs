@@ -1,9 +1,9 @@
 //! Regimes, slow values and patterns, on curves whose shape is known.
 
 use super::Pattern;
+use super::change_points::{MAX_SEGMENTS, Trend, segments};
+use super::outliers::{Curve, NOTABLE};
 use super::pattern::Marked;
-use super::slow::{Curve, NOTABLE};
-use super::stretch::{MAX_STRETCHES, Trend, stretches};
 use proptest::prelude::*;
 
 fn curve(values: impl IntoIterator<Item = u32>, cost: impl Fn(u32) -> f64) -> Curve {
@@ -12,6 +12,7 @@ fn curve(values: impl IntoIterator<Item = u32>, cost: impl Fn(u32) -> f64) -> Cu
         .unzip();
     let times = costs.clone();
     Curve {
+        conflicts: vec![1.0; values.len()],
         values,
         costs,
         times,
@@ -26,7 +27,7 @@ fn advice(curve: &Curve) -> Vec<[u32; 2]> {
 
 fn ranges(curve: &Curve) -> Vec<(u32, u32, Trend)> {
     let value = |at: usize| curve.values[at] as u32;
-    let found = stretches(&curve.values, &curve.costs).into_iter();
+    let found = segments(&curve.values, &curve.costs).into_iter();
     found
         .map(|at| (value(at.places.start), value(at.places.end - 1), at.trend))
         .collect()
@@ -148,11 +149,11 @@ proptest! {
     #![proptest_config(super::tests::seeded(200))]
 
     #[test]
-    fn any_curve_has_few_stretches_and_sound_advice(costs in prop::collection::vec(1.0..9.0_f64, 1..120)) {
+    fn any_curve_has_few_segments_and_sound_advice(costs in prop::collection::vec(1.0..9.0_f64, 1..120)) {
         let curve = curve(0..costs.len() as u32, |at| costs[at as usize]);
-        let found = stretches(&curve.values, &costs);
-        prop_assert!(found.len() <= MAX_STRETCHES);
-        prop_assert!(found.into_iter().flat_map(|stretch| stretch.places).eq(0..costs.len()));
+        let found = segments(&curve.values, &costs);
+        prop_assert!(found.len() <= MAX_SEGMENTS);
+        prop_assert!(found.into_iter().flat_map(|segment| segment.places).eq(0..costs.len()));
         let slow = curve.slow_places();
         for &(at, good) in &slow {
             prop_assert!(costs[at] >= costs[good] * NOTABLE);

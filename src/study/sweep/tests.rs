@@ -1,6 +1,5 @@
-use super::line::{Found, Line};
 use super::*;
-use crate::input::Options;
+use crate::study::Cause;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -169,31 +168,6 @@ fn more_work_or_less_hardware_is_no_cliff() {
     }
 }
 
-fn line(costs: &[f64]) -> Line<'static> {
-    Line {
-        values: (0..costs.len()).map(|place| place as f64).collect(),
-        costs: costs.to_vec(),
-        cause: &|_, _| Cause::L2Misses,
-    }
-}
-
-fn places(found: &[Found]) -> Vec<[usize; 3]> {
-    (found.iter().map(|at| [at.avoid, at.edge, at.worst])).collect()
-}
-
-#[test]
-fn spikes_and_steps_are_told_apart() {
-    let spiky = line(&[1.0, 1.0, 2.0, 4.0, 2.0, 1.0, 1.1, 1.0, 3.0, 3.0]);
-    assert_eq!(places(&spiky.spikes()), [[1, 2, 2], [5, 3, 3], [5, 4, 4]]);
-    let stairs = line(&[1.0, 1.0, 2.0, 2.0, 2.0, 2.0, 3.0, 4.0, 4.0]);
-    assert_eq!(places(&stairs.spikes()), [[0; 3]; 0]);
-    let all: Vec<_> = (0..9).collect();
-    assert_eq!(places(&stairs.steps(&all)), [[1, 2, 2], [5, 6, 7]]);
-    let gentle: Vec<_> = (0..200).map(|place| 1.005_f64.powi(place)).collect();
-    let all: Vec<_> = (0..200).collect();
-    assert_eq!(line(&gentle).steps(&all).len(), 1);
-}
-
 pub(super) fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
@@ -234,15 +208,6 @@ proptest! {
         prop_assert!((1..=parts).flat_map(of).eq(0..points));
         prop_assert_eq!(of(0), of(parts));
         prop_assert!((1..=parts).all(|part| of(part).len().abs_diff(of(1).len()) <= 1));
-    }
-
-    #[test]
-    fn every_cliff_is_steep(costs in prop::collection::vec(1.0..4.0_f64, 0..40)) {
-        let (line, all) = (line(&costs), (0..costs.len()).collect::<Vec<_>>());
-        for found in [line.spikes(), line.steps(&all)].concat() {
-            let least = costs[found.avoid] * line::STEEP * (1.0 - 1e-12);
-            prop_assert!(costs[found.edge] >= least && costs[found.worst] >= least);
-        }
     }
 }
 

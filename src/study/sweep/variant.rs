@@ -2,8 +2,8 @@
 
 use super::Axis;
 use super::grid::Grid;
-use crate::Result;
-use crate::input::Workload;
+use crate::input::{Basis, Workload};
+use crate::{Error, Result};
 use std::sync::Arc;
 
 impl Workload {
@@ -20,6 +20,12 @@ impl Workload {
         let axis = |(name, value): (_, _)| Axis::new(AsRef::<str>::as_ref(&name), [value]);
         let axes = Vec::from_iter(values.into_iter().map(axis));
         let (grid, mut variant) = (Grid::for_any_engine(&axes, self)?, self.clone());
+        if grid.devices().is_some() && self.jobs.iter().any(|job| job.basis() == Basis::Counters) {
+            return Err(Error::in_file(
+                &self.name,
+                "only `what-if` and `sweep` carry a profile to another device",
+            ));
+        }
         // Launches that shared a device go on doing so, or their repeats would not be known as such.
         let mut changed = None;
         for (job, base) in variant.jobs.iter_mut().zip(&self.jobs) {

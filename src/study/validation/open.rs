@@ -4,7 +4,7 @@ use super::channels;
 use super::readings::MOST_ROWS;
 use super::scored::is_work;
 use crate::device::Device;
-use crate::input::{BUNDLED_CASES, Job, Options, Workload};
+use crate::input::{BUNDLED_CASES, Job, Keeps, Options, Workload};
 use crate::kernel::Description;
 use crate::study::Engine;
 use crate::{Error, Result};
@@ -18,7 +18,7 @@ pub(super) fn open_all(inputs: &[impl AsRef<Path>], options: &Options) -> Result
         _ => inputs.iter().map(AsRef::as_ref).collect(),
     };
     let options = &Options {
-        keeps_other_architectures: true,
+        keeps: Keeps::OtherArchitectures,
         ..options.clone()
     };
     let mut workloads = Workload::open_all(&inputs, options, |input| open(input, options))?;

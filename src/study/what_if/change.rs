@@ -1,7 +1,7 @@
 //! The question that a what-if asks.
 
-use super::blind::{refuse_target, refuse_without_addresses};
-use crate::device::{Device, Key, Override, Role};
+use crate::device::{Device, Key, Override, Role, Value};
+use crate::study::blind::refuse_target;
 use crate::{Error, Resources, Result};
 
 /// What differs from the recorded run. By default, nothing.
@@ -52,32 +52,30 @@ impl Change {
         self
     }
 
-    /// The keys that are set, for a run whose kernels may all have their addresses.
-    pub(super) fn keys(&self, has_addresses: bool) -> Result<Vec<&'static Key>> {
-        let keys = self.overrides.iter().map(|(name, _)| {
-            let (_, key) = Key::find(name).map_err(Error::Invalid)?;
-            match (has_addresses, key.role) {
-                (true, Role::Simulator) => Err(Error::invalid(format!(
-                    "only the simulator reads `{}`; use `wavecast predict --engine sim --set`",
-                    key.name
-                ))),
-                (true, _) => Ok(key),
-                (false, _) => refuse_without_addresses(key).map(|()| key),
-            }
+    /// The keys that are set.
+    pub(super) fn keys(&self) -> Result<Vec<&'static Key>> {
+        let keys = self.overrides.iter().map(|(name, _)| match Key::find(name).map_err(Error::Invalid)?.1 {
+            key if key.role == Role::Simulator => Err(Error::invalid(format!(
+                "only the simulator reads `{}`; use `wavecast predict --engine sim --set` on a kernel",
+                key.name
+            ))),
+            key => Ok(key),
         });
         keys.collect()
     }
 
     /// The device that stands in for the recorded one.
-    pub(super) fn target(&self, recorded: &Device, has_addresses: bool) -> Result<Device> {
+    pub(super) fn target(&self, recorded: &Device) -> Result<Device> {
         let mut target = self.device.as_ref().unwrap_or(recorded).clone();
-        if self.device.is_some() && !has_addresses {
-            refuse_target(recorded, &target)?;
-        }
         for (key, value) in &self.overrides {
             target.set(key, value)?;
         }
         Ok(target)
+    }
+
+    /// Why counters cannot be carried over from the recorded device, if so.
+    pub(super) fn obstacle(&self, recorded: &Device) -> Option<Error> {
+        refuse_target(recorded, self.device.as_ref()?).err()
     }
 
     pub(super) fn alters_kernels(&self) -> bool {
@@ -108,8 +106,10 @@ impl Change {
         let set = pairs
             .filter(|(old, new)| old.value != new.value)
             .map(|(old, new)| {
-                let [from, to] = [before, target]
-                    .map(|device| device.number(old.key).unwrap_or_default() as f32);
+                let [from, to] = [old.value, new.value].map(|value| match value {
+                    Value::Number(number) => (number as f32).to_string(),
+                    Value::Word(word) => word,
+                });
                 format!("{} {from} → {to}", new.key)
             });
         let resources = [

@@ -5,6 +5,7 @@
 //! unit: the width of its own interval, or its miss on this very dispatch if that is larger. The ends of
 //! the interval give that share the least and the most that any unit gains from the change.
 
+use super::run::Speedup;
 use crate::device::Device;
 use crate::input::Job;
 use crate::prediction::{Interval, IntervalBasis, Prediction, REPEAT_FACTOR, Unit};
@@ -15,19 +16,22 @@ pub(super) fn miss(baseline: Nanoseconds, before: &Prediction) -> f64 {
     (baseline / before.time).max(before.time / baseline)
 }
 
-pub(super) fn interval(
+pub(super) fn given_baseline(
     job: &Job,
     baseline: Nanoseconds,
     before: &Prediction,
-    target: &Device,
-    after: &Prediction,
+    (after, target): (&Prediction, &Device),
+    Speedup {
+        likely: speedup,
+        most,
+    }: Speedup,
 ) -> Interval {
-    let (own, speedup) = (job.interval(before), before.time / after.time);
+    let own = job.interval(before);
     let factor = (own.high / before.time).max(before.time / own.low);
     let uncertain = 1.0 - factor.max(miss(baseline, before)).recip();
     let gain = |&unit: &Unit| {
         let shares = before.utilisation.of_pipe(unit)? / after.utilisation.of_pipe(unit)?;
-        Some(shares * speedup).filter(|gain| gain.is_normal())
+        Some(shares * (before.time / after.time)).filter(|gain| gain.is_normal())
     };
     let unseen_arithmetic = (before.activity.instructions.is_none())
         .then(|| arithmetic_rate(target) / arithmetic_rate(&job.device));
@@ -50,6 +54,7 @@ pub(super) fn interval(
         interval.high = interval.high.max(own.high);
         interval.basis = interval.basis().max(own.basis());
     }
+    interval.low = interval.low.max(baseline / most);
     interval
 }
 

@@ -1,8 +1,6 @@
-//! A recorded run on other hardware: each measured time, scaled by the model's ratio of the new
-//! device to the old.
+//! A run, a kernel or a mix on other hardware. Each recorded time is scaled by the model's ratio of the
+//! new device to the old, and a launch without one starts from the model's own time.
 
-mod blind;
-mod carry;
 mod change;
 mod interval;
 mod ranking;
@@ -10,19 +8,22 @@ mod reasons;
 mod run;
 #[cfg(test)]
 mod tests;
+mod times;
 mod uncounted;
 
-pub(super) use blind::refuse_without_addresses;
 pub use change::Change;
 pub use ranking::Sensitivity;
 pub use run::Run;
+pub use times::Times;
 
+use super::carry;
 use crate::device::Evidence;
-use crate::input::{Basis, Job, Warnings, by_launch};
+use crate::input::{Basis, Job, Warnings, by_launch, by_member};
 use crate::interrupt::on_all_cores;
-use crate::prediction::{Interval, Prediction, warnings};
+use crate::prediction::{Prediction, warnings};
 use crate::units::Nanoseconds;
 use crate::{Error, Result, analytic};
+use indexmap::IndexSet;
 use ranking::{Representative, rank};
 use rayon::prelude::*;
 use run::{Plan, Recorded};
@@ -37,7 +38,7 @@ const BATCH: usize = 4096;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct WhatIf {
-    /// The trace as the user named it.
+    /// The input as the user named it.
     pub name: String,
     /// What was changed, a phrase each.
     pub changes: Vec<String>,
@@ -45,7 +46,10 @@ pub struct WhatIf {
     pub rows: Vec<ChangedRow>,
     /// The dispatches by kernel and grid, the longest first.
     pub kernels: Vec<ChangedKernel>,
-    /// The sum of the dispatches that have an answer.
+    /// Those of a mix; empty for any other input.
+    pub workloads: Vec<ChangedWorkload>,
+    /// The sum of the dispatches that have an answer. Of a mix, the weighted geometric mean of the
+    /// workloads that have one.
     pub total: Option<Times>,
     /// What a further 10% of each parameter would buy, the best first.
     pub ranking: Vec<Sensitivity>,
@@ -95,6 +99,22 @@ pub struct ChangedRow {
     pub times: Option<Times>,
 }
 
+/// One workload of a mix before and after.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ChangedWorkload {
+    /// Its name in the mix.
+    pub name: String,
+    /// Its weight there.
+    pub weight: f64,
+    /// The place in [`WhatIf::kernels`] of its longest kernel.
+    pub longest: usize,
+    /// The sum of its dispatches that have an answer.
+    pub times: Option<Times>,
+    /// Why none has, if so. It is then left out of the mean.
+    pub left_out: Option<String>,
+}
+
 /// The dispatches of one kernel and grid.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -109,42 +129,10 @@ pub struct ChangedKernel {
     pub times: Option<Times>,
 }
 
-/// The time of a dispatch, or of several together, before and after.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Times {
-    /// The recorded time, or the model's where the recording lost it.
-    pub baseline: Nanoseconds,
-    /// The time after the change.
-    pub predicted: Nanoseconds,
-    /// How sure that is.
-    pub interval: Interval,
-}
-
 impl WhatIf {
     /// How many dispatches have an answer, and so are in the total.
     pub fn answered(&self) -> usize {
         self.counts.1
-    }
-}
-
-impl Times {
-    /// The baseline over the prediction.
-    pub fn speedup(&self) -> f64 {
-        self.baseline / self.predicted
-    }
-
-    /// One run's errors go the same way, so the ends of intervals add up.
-    fn sum(times: impl Iterator<Item = Option<Self>>) -> Option<Self> {
-        times.flatten().reduce(|a, b| Self {
-            baseline: a.baseline + b.baseline,
-            predicted: a.predicted + b.predicted,
-            interval: Interval {
-                low: a.interval.low + b.interval.low,
-                high: a.interval.high + b.interval.high,
-                basis: a.interval.basis().max(b.interval.basis()),
-            },
-        })
     }
 }
 
@@ -202,20 +190,58 @@ impl Run {
         warnings.extend(gathered.finish(times.len()));
         warnings.extend(uncounted::outlook(self, &self.devices[0], &plan.targets[0]));
         let kernels = kernels(&self.jobs, &times);
+        let workloads = self.workloads(&kernels, &times, plan);
+        let weighted = workloads
+            .iter()
+            .filter_map(|own| Some((own.times?, own.weight)));
+        let changes = (self.devices.iter().zip(&plan.targets))
+            .flat_map(|(from, to)| plan.change.describe(from, to));
         let representatives = kernels.par_iter().filter_map(|kernel| {
             let dispatch = self.dispatch(kernel.typical);
             Representative::new(dispatch, kernel.times?.predicted, plan)
         });
         Ok(WhatIf {
             name: self.name.clone(),
-            changes: plan.change.describe(&self.devices[0], &plan.targets[0]),
-            ranking: rank(plan, &representatives.collect::<Vec<_>>()),
-            total: Times::sum(times.iter().copied()),
+            changes: changes.collect::<IndexSet<_>>().into_iter().collect(),
+            ranking: rank(plan, &representatives.collect::<Vec<_>>(), &workloads),
+            total: match workloads.is_empty() {
+                true => Times::sum(times.iter().copied()),
+                false => Times::mean(weighted),
+            },
             counts: (times.len(), times.iter().flatten().count()),
             rows,
             kernels,
+            workloads,
             warnings,
         })
+    }
+
+    fn workloads(
+        &self,
+        kernels: &[ChangedKernel],
+        times: &[Option<Times>],
+        plan: &Plan<'_>,
+    ) -> Vec<ChangedWorkload> {
+        let workload = |own: std::ops::Range<usize>| {
+            let (first, sum) = (
+                self.dispatch(own.start),
+                Times::sum(times[own.clone()].iter().copied()),
+            );
+            let fault = sum.is_none().then(|| row(first, plan).1).flatten();
+            Some(ChangedWorkload {
+                name: first.job.workload()?.to_owned(),
+                weight: first.job.weight(),
+                longest: kernels
+                    .iter()
+                    .position(|kernel| own.contains(&kernel.typical))?,
+                times: sum,
+                left_out: fault.map(|fault| fault.to_string()),
+            })
+        };
+        by_member(&self.jobs)
+            .into_iter()
+            .filter_map(workload)
+            .collect()
     }
 }
 
@@ -234,19 +260,16 @@ fn row(dispatch: Recorded<'_>, plan: &Plan<'_>) -> (ChangedRow, Option<Error>) {
         times: None,
     };
     let predict = || -> Result<_> {
-        let after = analytic::predict(&*dispatch.demand(plan)?, target, job.launch)?;
-        Ok((before.as_ref().map_err(Error::clone)?, after))
+        let demand = dispatch.demand(plan)?;
+        let after = analytic::predict(&demand, target, job.launch)?;
+        let speedup = dispatch.speedup_of(&demand, plan)?;
+        Ok((before.as_ref().map_err(Error::clone)?, after, speedup))
     };
-    let (before, mut after) = match predict() {
-        Ok(both) => both,
+    let (before, mut after, speedup) = match predict() {
+        Ok(all) => all,
         Err(fault) => return (row, Some(fault)),
     };
-    let baseline = dispatch.baseline(before.time);
-    row.times = Some(Times {
-        baseline,
-        predicted: baseline / (before.time / after.time),
-        interval: interval::interval(job, baseline, before, target, &after),
-    });
+    row.times = Some(Times::of(dispatch, before, (&after, target), speedup));
     if plan.change.alters_kernels() {
         after.unvalidated.push("changed registers or LDS");
     }
@@ -268,6 +291,9 @@ fn answer(dispatch: Recorded<'_>, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) 
         }
         remarks.extend(cautions(dispatch, before, plan).map(str::to_owned));
     }
+    if let Some(name) = row.job.workload() {
+        (remarks.iter_mut()).for_each(|remark| *remark = format!("{name}: {remark}"));
+    }
     (row, remarks)
 }
 
@@ -278,7 +304,7 @@ fn cautions(
 ) -> impl Iterator<Item = &'static str> {
     let cautions = [
         (
-            dispatch.job.measured.is_none() && !dispatch.job.is_listed,
+            dispatch.job.measured.is_none() && dispatch.job.recorded.is_some(),
             "no recorded time, so the model's own time is the baseline",
         ),
         (

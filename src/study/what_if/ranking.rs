@@ -1,8 +1,8 @@
 //! Which parameters of a device are worth improving for a run.
 
-use super::blind::refuse_without_addresses;
-use super::run::{Plan, Recorded, overall};
-use crate::device::{Correction, Device, KEYS, Key, PARTITIONS, Value};
+use super::ChangedWorkload;
+use super::run::{Plan, Recorded, mean_speedup, overall};
+use crate::device::{Correction, Device, KEYS, Key, PARTITIONS, Role, Value};
 use crate::input::Basis;
 use crate::units::Nanoseconds;
 use crate::work::Demand;
@@ -14,20 +14,32 @@ use std::sync::Arc;
 /// How much better each parameter is made.
 const GAIN: f64 = 1.1;
 
-/// What making one parameter 10% better buys the run.
+/// The keys that need addresses and are a resource, of which a designer can give 10% more.
+const CAPACITIES: [&str; 5] = ["l1.size_", "l2.size_", "l2.ways", "llc.size_", "tlb."];
+const HASH: &str = "l2.hash";
+
+/// What making one parameter 10% better buys.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Sensitivity {
     /// The device key.
     pub key: &'static str,
     /// Its value now.
-    pub value: f64,
-    /// A rate or count times 1.1, or a delay over 1.1. Counts are rounded.
-    pub improved: f64,
+    pub value: Value,
+    /// A rate or count times 1.1, or a delay or energy over 1.1. Counts are rounded. For the hash,
+    /// `none` in place of any, and `xor` in place of none.
+    pub improved: Value,
     /// The unit of both.
     pub unit: &'static str,
-    /// The speed-up of the run; `None` where the profile cannot tell.
+    /// The speed-up of the run; `None` where the profile cannot tell. Of a mix, the weighted geometric
+    /// mean of the workloads that can tell.
     pub speedup: Option<f64>,
+    /// The same for each workload of a mix.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub workloads: Vec<Option<f64>>,
+    /// The workloads that cannot tell, and so are not in the mean.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
 }
 
 /// One dispatch that stands for its repeats.
@@ -44,7 +56,7 @@ impl<'a> Representative<'a> {
     pub fn new(dispatch: Recorded<'a>, time: Nanoseconds, plan: &Plan<'_>) -> Option<Self> {
         let demand = dispatch.demand(plan).ok()?;
         Some(Self {
-            speedup: dispatch.speedup_of(&demand, plan).ok()?,
+            speedup: dispatch.speedup_of(&demand, plan).ok()?.likely,
             dispatch,
             time,
             demand,
@@ -58,7 +70,9 @@ impl<'a> Representative<'a> {
             && dispatch.blindness(better).is_none()
             && better.targets[device].analyses_like(&plan.targets[device]);
         let speedup = if holds {
-            dispatch.speedup_of(&self.demand, better)
+            dispatch
+                .speedup_of(&self.demand, better)
+                .map(|own| own.likely)
         } else {
             dispatch.speedup(better)
         };
@@ -67,10 +81,17 @@ impl<'a> Representative<'a> {
 }
 
 /// Every sensitivity of the plan's target, the best first.
-pub(super) fn rank(plan: &Plan<'_>, representatives: &[Representative<'_>]) -> Vec<Sensitivity> {
+pub(super) fn rank(
+    plan: &Plan<'_>,
+    representatives: &[Representative<'_>],
+    mix: &[ChangedWorkload],
+) -> Vec<Sensitivity> {
+    let has_addresses =
+        (representatives.iter()).any(|own| own.dispatch.job.basis() == Basis::Kernel);
     let mut sensitivities: Vec<_> = KEYS
         .par_iter()
-        .filter_map(|key| sensitivity(key, plan, representatives))
+        .filter(|key| has_addresses || !mix.is_empty() || !key.needs_addresses())
+        .filter_map(|key| sensitivity(key, plan, representatives, mix))
         .collect();
     sensitivities.sort_by(|a, b| {
         b.speedup
@@ -84,40 +105,68 @@ fn sensitivity(
     key: &'static Key,
     plan: &Plan<'_>,
     representatives: &[Representative<'_>],
+    mix: &[ChangedWorkload],
 ) -> Option<Sensitivity> {
-    refuse_without_addresses(key).ok()?;
-    let targets = plan
-        .targets
-        .iter()
-        .map(|target| improved(key, target).map(Arc::new));
-    let mut better = plan.aimed_at(targets.collect::<Option<_>>()?);
+    let improved = Vec::from_iter(
+        plan.targets
+            .iter()
+            .map(|target| improved(key, target).map(Arc::new)),
+    );
+    let device = (representatives.iter().map(|own| own.dispatch.device))
+        .find(|&at| improved[at].is_some())?;
+    let targets = (improved.into_iter().zip(&plan.targets))
+        .map(|(new, old)| new.unwrap_or_else(|| old.clone()));
+    let mut better = plan.aimed_at(targets.collect());
     better.keys = vec![key];
-    let further =
-        |typical: &Representative<'_>| Some((typical.time, typical.further(plan, &better)?));
-    let parts: Option<Vec<_>> = representatives.par_iter().map(further).collect();
-    let device = representatives.first()?.dispatch.device;
+    let speedup_of = |workload: Option<&str>| {
+        let own =
+            (representatives.par_iter()).filter(|own| own.dispatch.job.workload() == workload);
+        let further = |own: &Representative<'_>| Some((own.time, own.further(plan, &better)?));
+        let parts: Vec<_> = own.map(further).collect::<Option<_>>()?;
+        (!parts.is_empty()).then(|| overall(&parts))
+    };
+    let workloads = Vec::from_iter(mix.iter().map(|own| speedup_of(Some(&own.name))));
+    let each = || mix.iter().zip(&workloads);
     Some(Sensitivity {
         key: key.name,
-        value: plan.targets[device].number(key.name)?,
-        improved: better.targets[device].number(key.name)?,
+        value: key.value(&plan.targets[device]),
+        improved: key.value(&better.targets[device]),
         unit: key.unit,
-        speedup: parts.map(|parts| overall(&parts)),
+        speedup: match mix {
+            [] => speedup_of(None),
+            _ => mean_speedup(each().filter_map(|(own, &speedup)| Some((speedup?, own.weight)))),
+        },
+        left_out: (each().filter(|(_, speedup)| speedup.is_none()))
+            .map(|(own, _)| own.name.clone())
+            .collect(),
+        workloads,
     })
 }
 
 /// `None` for a key that is no choice of a designer's, or that 10% does not change.
 fn improved(key: &Key, device: &Device) -> Option<Device> {
-    let value = device.number(key.name)?;
-    let better = match key.unit {
+    let value = key.value(device);
+    let better = match (&value, key.unit) {
+        (Value::Word(hash), _) if key.name == HASH => {
+            Value::Word(if hash == "none" { "xor" } else { "none" }.to_owned())
+        }
         // Efficiencies repeat the peak that they scale, and granules and knees are no resource.
-        "ratio" | "bytes" => return None,
-        _ if key.name.ends_with("granule") || key.name.starts_with("dram.crowding") => return None,
-        _ if Correction::is_constant(key.name) || key.name == PARTITIONS => return None,
-        "cycles" | "ns" => value / GAIN,
-        _ if key.whole => (value * GAIN).round(),
-        _ => value * GAIN,
+        (Value::Word(_), _) | (_, "ratio" | "bytes") => return None,
+        _ if key.name.ends_with("granule")
+            || key.is_among(&["dram.crowding", "power.nominal_", PARTITIONS]) =>
+        {
+            return None;
+        }
+        _ if Correction::is_constant(key.name) || key.role == Role::Simulator => return None,
+        _ if key.is_layout() && !key.is_among(&CAPACITIES) => return None,
+        (&Value::Number(now), unit) => Value::Number(match unit {
+            "cycles" | "ns" | "pJ" => now / GAIN,
+            _ if key.name == "power.idle_w" => now / GAIN,
+            _ if key.whole => (now * GAIN).round(),
+            _ => now * GAIN,
+        }),
     };
     let mut device = device.clone();
-    key.store(&mut device, &Value::Number(better)).ok()?;
+    key.store(&mut device, &better).ok()?;
     (better != value).then_some(device)
 }

@@ -1,12 +1,13 @@
 //! A recorded run with its work summed up once, so that many changes to it are cheap.
 
 use super::Change;
-use super::blind::lack;
-use super::carry::{carry, uses_matrix};
 use crate::device::{Device, Key};
-use crate::input::{Basis, Job, Workload};
+use crate::input::{Basis, Job, Workload, by_member};
 use crate::interrupt::on_all_cores;
 use crate::prediction::Prediction;
+use crate::statistics::geometric_mean;
+use crate::study::blind::blindness;
+use crate::study::carry::{carry, uses_matrix};
 use crate::study::forecast::originals;
 use crate::units::Nanoseconds;
 use crate::work::Demand;
@@ -16,7 +17,7 @@ use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A recorded run, to ask what-if questions of.
+/// A recorded run, a kernel or a mix of them, to ask what-if questions of.
 #[derive(Debug, Clone)]
 pub struct Run {
     pub(super) name: String,
@@ -33,7 +34,8 @@ pub struct Run {
 #[derive(Debug, Clone)]
 pub(super) struct Summed {
     device: usize,
-    pub time: Option<Nanoseconds>,
+    /// The model's time, and that at the card's peak rates.
+    pub times: Option<[Nanoseconds; 2]>,
     pub analysed: Option<Arc<Result<Demand>>>,
 }
 
@@ -43,10 +45,18 @@ pub(super) struct Recorded<'a> {
     pub job: &'a Job,
     /// Its device's place in [`Run::devices`].
     pub device: usize,
-    /// The model's time for it as it was, if there is one.
-    time: Option<Nanoseconds>,
+    /// As [`Summed::times`], if the model has an account of it.
+    times: Option<[Nanoseconds; 2]>,
     /// A kernel's work, which its repeats share.
     analysed: Option<&'a Result<Demand>>,
+}
+
+/// What a change does to one dispatch.
+#[derive(Clone, Copy)]
+pub(super) struct Speedup {
+    pub likely: f64,
+    /// At the target's peak rates.
+    pub most: f64,
 }
 
 /// A change, resolved for a run.
@@ -57,6 +67,8 @@ pub(super) struct Plan<'a> {
     pub keys: Vec<&'static Key>,
     /// One for each of [`Run::devices`].
     pub targets: Vec<Arc<Device>>,
+    /// For each of those, why counters cannot be carried over to its target.
+    obstacles: Vec<Option<Error>>,
     /// The work of each kernel on its target, by the address of its work as recorded. A run may
     /// repeat a launch thousands of times.
     analyses: Arc<Mutex<FxHashMap<Option<usize>, Result<Demand>>>>,
@@ -97,25 +109,29 @@ impl Plan<'_> {
 }
 
 impl Run {
-    /// Sums up the work of each dispatch of a trace, or each launch of a launch file.
+    /// Sums up the work of each launch.
     ///
     /// # Errors
-    /// If the workload is neither, or its source does not compile.
+    /// If there is none, a kernel's parameters are not valid, or its source does not compile.
     pub fn new(workload: Workload) -> Result<Self> {
         on_all_cores(|| Self::sum_up(workload))
     }
 
-    fn sum_up(workload: Workload) -> Result<Self> {
+    fn sum_up(mut workload: Workload) -> Result<Self> {
+        if workload.jobs.iter().any(|job| job.program.is_some()) {
+            let parts = workload.jobs.iter().flat_map(Job::parts);
+            workload.jobs = parts
+                .flat_map(|(part, count)| std::iter::repeat_n(part, count))
+                .collect();
+        }
         let Workload {
             name,
             jobs,
             warnings,
             ..
         } = workload.compiled()?;
-        if jobs.is_empty() || jobs.iter().any(|job| !job.is_in_a_run()) {
-            let cause = "what-if needs a trace with dispatches, or a launch file; for a kernel or a \
-                         measurement table, use `wavecast predict` with --device and --set";
-            return Err(Error::in_file(name, cause));
+        if jobs.is_empty() {
+            return Err(Error::in_file(name, "has no launch to ask about"));
         }
         let mut devices: Vec<Arc<Device>> = Vec::new();
         for job in &jobs {
@@ -131,18 +147,19 @@ impl Run {
         let mistake = analyses
             .iter()
             .filter_map(|(&at, demand)| Some((at, Result::as_ref(demand).err()?)));
-        let mistake = mistake
-            .filter(|&(at, fault)| jobs[at].is_listed && !matches!(fault, Error::CannotLaunch(_)));
+        let mistake = mistake.filter(|&(at, fault)| {
+            jobs[at].recorded.is_none() && !matches!(fault, Error::CannotLaunch(_))
+        });
         if let Some((at, fault)) = mistake.min_by_key(|&(at, _)| at) {
             return Err(jobs[at].locate(fault.clone()));
         }
         let sums = jobs.par_iter().zip(originals).map(|(job, original)| {
             let analysed = analyses.get(&original).cloned();
-            let time = work(job, analysed.as_deref())
-                .and_then(|demand| analytic::time(&demand, &job.device, job.launch));
+            let times = work(job, analysed.as_deref())
+                .and_then(|demand| analytic::time_and_least(&demand, &job.device, job.launch));
             Summed {
                 device: place_of(&job.device, &devices).unwrap_or_default(),
-                time: time.ok(),
+                times: times.ok(),
                 analysed,
             }
         });
@@ -155,7 +172,8 @@ impl Run {
         })
     }
 
-    /// The speed-up of the whole run alone, which is much quicker than [`Run::what_if`].
+    /// The speed-up of the whole alone, which is much quicker than [`Run::what_if`]. That of a mix is the
+    /// weighted geometric mean of its workloads'.
     ///
     /// # Errors
     /// As [`Run::what_if`], and if any dispatch has no answer.
@@ -168,11 +186,15 @@ impl Run {
         let times = (0..self.jobs.len()).into_par_iter().map(|at| {
             let dispatch = self.dispatch(at);
             Ok((
-                dispatch.baseline(dispatch.time()?),
+                dispatch.baseline(dispatch.times()?[0]),
                 dispatch.speedup(&plan)?,
             ))
         });
-        Ok(overall(&times.collect::<Result<Vec<_>>>()?))
+        let times = times.collect::<Result<Vec<_>>>()?;
+        let each = by_member(&self.jobs)
+            .into_iter()
+            .map(|own| (overall(&times[own.clone()]), self.jobs[own.start].weight()));
+        Ok(mean_speedup(each).unwrap_or(1.0))
     }
 
     pub(super) fn dispatch(&self, at: usize) -> Recorded<'_> {
@@ -180,7 +202,7 @@ impl Run {
         Recorded {
             job: &self.jobs[at],
             device: sum.device,
-            time: sum.time,
+            times: sum.times,
             analysed: sum.analysed.as_deref(),
         }
     }
@@ -190,16 +212,17 @@ impl Run {
     }
 
     pub(super) fn plan<'a>(&self, change: &'a Change) -> Result<Plan<'a>> {
-        let has_addresses = self.jobs.iter().all(|job| job.is_listed);
-        let keys = change.keys(has_addresses)?;
-        let targets = self
-            .devices
-            .iter()
-            .map(|device| change.target(device, has_addresses).map(Arc::new));
+        let keys = change.keys()?;
+        let targets = (self.devices.iter()).map(|device| change.target(device).map(Arc::new));
         Ok(Plan {
             change,
             keys,
             targets: targets.collect::<Result<_>>()?,
+            obstacles: self
+                .devices
+                .iter()
+                .map(|device| change.obstacle(device))
+                .collect(),
             analyses: Arc::default(),
         })
     }
@@ -221,6 +244,14 @@ pub(super) fn overall(parts: &[(Nanoseconds, f64)]) -> f64 {
             .sum::<Nanoseconds>()
 }
 
+/// The weighted geometric mean of some speed-ups. That of one is itself, to the last digit.
+pub(super) fn mean_speedup(weighted: impl Iterator<Item = (f64, f64)>) -> Option<f64> {
+    match Vec::from_iter(weighted)[..] {
+        [(only, _)] => Some(only),
+        ref all => geometric_mean(all.iter().copied()),
+    }
+}
+
 fn work<'a>(job: &Job, analysed: Option<&'a Result<Demand>>) -> Result<Cow<'a, Demand>> {
     match analysed {
         Some(demand) => demand.as_ref().map(Cow::Borrowed).map_err(Error::clone),
@@ -236,17 +267,23 @@ impl<'a> Recorded<'a> {
     }
 
     pub fn is_modelled(&self) -> bool {
-        self.time.is_some()
+        self.times.is_some()
     }
 
-    /// The time of [`Self::model`].
-    fn time(&self) -> Result<Nanoseconds> {
-        self.time.map_or_else(|| Ok(self.model()?.time), Ok)
+    fn times(&self) -> Result<[Nanoseconds; 2]> {
+        let again = || {
+            analytic::time_and_least(
+                &*work(self.job, self.analysed)?,
+                &self.job.device,
+                self.job.launch,
+            )
+        };
+        self.times.map_or_else(again, Ok)
     }
 
     /// Its work as it was recorded, if the model has an account of it.
     pub fn work(&self) -> Result<Cow<'a, Demand>> {
-        self.time()?;
+        self.times()?;
         work(self.job, self.analysed)
     }
 
@@ -260,13 +297,20 @@ impl<'a> Recorded<'a> {
 
     /// The model's time before the change over its time after.
     pub fn speedup(&self, plan: &Plan<'_>) -> Result<f64> {
-        self.speedup_of(&*self.demand(plan)?, plan)
+        Ok(self.speedup_of(&*self.demand(plan)?, plan)?.likely)
     }
 
-    /// The same, given its work under the plan.
-    pub fn speedup_of(&self, demand: &Demand, plan: &Plan<'_>) -> Result<f64> {
-        let after = analytic::time(demand, &plan.targets[self.device], self.job.launch)?;
-        Ok(self.time()? / after)
+    /// The same, given its work under the plan. A recording that beat the model keeps that lead only as
+    /// far as the target's peak rates allow.
+    pub fn speedup_of(&self, demand: &Demand, plan: &Plan<'_>) -> Result<Speedup> {
+        let [time, least] = self.times()?;
+        let [after, least_after] =
+            analytic::time_and_least(demand, &plan.targets[self.device], self.job.launch)?;
+        let most = self.baseline(time).max(least) / least_after;
+        Ok(Speedup {
+            likely: (time / after).min(most),
+            most,
+        })
     }
 
     /// Why the recording cannot tell what the plan's keys do, if so.
@@ -275,15 +319,11 @@ impl<'a> Recorded<'a> {
     }
 
     fn blindness_of(&self, demand: &Demand, plan: &Plan<'_>) -> Option<String> {
-        plan.keys.iter().find_map(|key| {
-            Some(format!(
-                "the profile lacks {}, so it cannot tell what `{}` does; `wavecast counters \
-                 --device {}` prints what this card can record",
-                lack(key, self.job, demand)?,
-                key.name,
-                self.job.device.name()
-            ))
-        })
+        let obstacle = plan.obstacles[self.device].as_ref();
+        (obstacle
+            .filter(|_| self.job.basis() == Basis::Counters)
+            .map(Error::to_string))
+        .or_else(|| blindness(&plan.keys, self.job, demand))
     }
 
     /// The work as the target has to do it.

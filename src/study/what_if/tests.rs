@@ -43,7 +43,7 @@ fn reshaped(scales: [f64; 4]) -> Run {
         {
             dram.read = dram.read * memory;
         }
-        sum.time = Some(analytic::time(&demand, &job.device, job.launch).unwrap());
+        sum.times = Some(analytic::time_and_least(&demand, &job.device, job.launch).unwrap());
         sum.analysed = Some(Arc::new(Ok(demand)));
     }
     run
@@ -108,7 +108,7 @@ fn sensitivities_buy_what_setting_them_does(run: &Run) {
     let at_base = run.speedup(&base).unwrap();
     let ranking = run.what_if(&base).unwrap().ranking;
     assert!(ranking[0].speedup.unwrap() > 1.02);
-    for sensitivity in ranking {
+    for sensitivity in ranking.into_iter().filter(|own| own.speedup.is_some()) {
         let set = base
             .clone()
             .set(sensitivity.key, &sensitivity.improved.to_string());

@@ -1,7 +1,7 @@
 //! What a profile cannot tell. Such a change is refused, since the model would answer "no effect".
 
 use crate::device::{Device, KEYS, Key, Role};
-use crate::input::Job;
+use crate::input::{Basis, Job};
 use crate::trace::WorkCounter;
 use crate::work::{Demand, Origin};
 use crate::{Error, Result};
@@ -10,7 +10,7 @@ use crate::{Error, Result};
 const HOLD_RESOURCES: [&str; 3] = ["cu.vgpr", "lds.size", "lds.granule"];
 
 /// Refuses a key whose effect no profile can tell.
-pub(crate) fn refuse_without_addresses(key: &Key) -> Result<()> {
+pub(super) fn refuse_without_addresses(key: &Key) -> Result<()> {
     let cause = match key.role {
         Role::Simulator => "only the simulator reads it, and that needs a kernel's instructions",
         _ if key.needs_addresses() => "counters hold no addresses",
@@ -49,8 +49,23 @@ pub(super) fn refuse_target(from: &Device, to: &Device) -> Result<()> {
     layout_changes(from, to).try_for_each(refuse_without_addresses)
 }
 
+/// Why a job's recording cannot tell what one of some keys does, if so.
+pub(super) fn blindness(keys: &[&Key], job: &Job, demand: &Demand) -> Option<String> {
+    let mut keys = keys.iter().filter(|_| job.basis() == Basis::Counters);
+    keys.find_map(|key| match refuse_without_addresses(key) {
+        Err(cause) => Some(cause.to_string()),
+        Ok(()) => Some(format!(
+            "the profile lacks {}, so it cannot tell what `{}` does; `wavecast counters --device {}` \
+             prints what this card can record",
+            lack(key, job, demand)?,
+            key.name,
+            job.device.name()
+        )),
+    })
+}
+
 /// What a dispatch's recording lacks, if that hides the effect of a key.
-pub(super) fn lack(key: &Key, job: &Job, demand: &Demand) -> Option<&'static str> {
+fn lack(key: &Key, job: &Job, demand: &Demand) -> Option<&'static str> {
     let (Origin::Profile { l2, dram, .. }, Some(dispatch)) = (&demand.origin, &job.recorded) else {
         return None;
     };

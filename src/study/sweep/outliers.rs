@@ -1,25 +1,30 @@
-//! Values that are slower than others close by, so that a little padding cures them.
+//! The outlier filter: values that are slower than others close by, so that a little padding cures them.
+//!
+//! A value stands out by its prominence: its cost over the least that is reached on both of its sides.
+//! So slopes and lasting steps pass, as they do a Hampel filter. That one's median would fail here, since
+//! most values are slow where only the aligned ones are fast.
 
-use super::Cause;
-use super::cause::Outcome;
 use super::sample::Sample;
+use crate::study::Cause;
+use crate::study::cause::Outcome;
 use crate::units::Nanoseconds;
 use std::ops::Range;
 
 /// A value is worth avoiding if it costs this many times as much as one close by. That is less
 /// than a cliff, since rows that start off a cache line cost about a fifth more.
 pub(super) const NOTABLE: f64 = 1.15;
-/// A value that costs at most this many times as much as the best close by is as good.
+/// A cliff costs at least this many times as much as the value that avoids it.
+pub(super) const STEEP: f64 = 1.25;
+/// A value that costs at most this many times as much as another is as good.
 pub(super) const AS_GOOD: f64 = 1.08;
 /// A padding of one element is kept if it costs at most this many times as much as the best.
 const ALL_BUT_BEST: f64 = 1.02;
 /// Rows of a multiple of this many elements start on a cache line, from four bytes an element.
-pub(super) const ALIGNED: f64 = 32.0;
+const ALIGNED: f64 = 32.0;
+/// Values are close if they differ by at most this share, or are whole and within [`ALIGNED`].
+const CLOSE: f64 = 0.125;
 /// The fewest values close by among which one can be told for a fluke.
 const CROWD: usize = 16;
-/// Values are close if they differ by at most this share, or are whole and differ by `FEW`.
-const CLOSE: f64 = 0.125;
-const FEW: f64 = 4.0;
 /// The most values on each side that are looked at, which keeps long sweeps quick.
 const MAX_CLOSE: usize = 256;
 
@@ -61,13 +66,13 @@ impl Sample<'_> {
 
 pub(super) fn is_close(value: f64, other: f64) -> bool {
     let is_whole = value.fract() == 0.0 && other.fract() == 0.0;
-    (other - value).abs() <= (value.abs() * CLOSE).max(if is_whole { FEW } else { 0.0 })
+    (other - value).abs() <= (value.abs() * CLOSE).max(if is_whole { ALIGNED } else { 0.0 })
 }
 
 /// Which to advise of some values and costs that are about as good as `best`, the nearest first.
 /// Where one more element is not all that it takes, alignment matters, and an aligned value is the
 /// safer of two that the model times alike.
-pub(super) fn advised(value: f64, best: f64, good: &[(f64, f64)]) -> Option<usize> {
+fn advised(value: f64, best: f64, good: &[(f64, f64)]) -> Option<usize> {
     let &(nearest, cost) = good.first()?;
     if nearest == value + 1.0 && cost <= best * ALL_BUT_BEST {
         return Some(0);
@@ -76,17 +81,25 @@ pub(super) fn advised(value: f64, best: f64, good: &[(f64, f64)]) -> Option<usiz
     Some(good.iter().position(is_aligned).unwrap_or(0))
 }
 
-/// The slow values of a line, in order.
-pub(super) fn along(line: &[Sample<'_>]) -> Vec<SlowValue> {
-    let column = |of: fn(&Sample<'_>) -> f64| line.iter().map(of).collect();
+/// The slow values of a line, in order. `padded` has further values, which may only be used instead.
+pub(super) fn along<'a>(
+    line: &[Sample<'a>],
+    padded: impl Iterator<Item = (f64, Outcome<'a>)>,
+) -> Vec<SlowValue> {
+    let swept = line.iter().map(|&own| (own.value, own.outcome, Some(own)));
+    let mut all =
+        Vec::from_iter(swept.chain(padded.map(|(value, outcome)| (value, outcome, None))));
+    all.sort_by(|a, b| a.0.total_cmp(&b.0));
+    all.dedup_by_key(|own| own.0);
+    let column = |of: &dyn Fn(Outcome<'_>) -> f64| all.iter().map(|own| of(own.1)).collect();
     let curve = Curve {
-        values: column(|at| at.value),
-        costs: column(|at| at.outcome.cost()),
-        times: column(|at| at.outcome.prediction.time.0),
+        values: all.iter().map(|own| own.0).collect(),
+        costs: column(&|own| own.cost()),
+        times: column(&|own| own.prediction.time.0),
+        conflicts: column(&|own| own.conflicts()),
     };
-    let pair =
-        |(slow, good): (usize, usize)| line[slow].against(line[good].value, line[good].outcome);
-    curve.slow_places().into_iter().map(pair).collect()
+    let pair = |(slow, good): (usize, usize)| Some(all[slow].2?.against(all[good].0, all[good].1));
+    curve.slow_places().into_iter().filter_map(pair).collect()
 }
 
 /// Times and costs along a variable, in order of its value.
@@ -94,6 +107,8 @@ pub(super) struct Curve {
     pub values: Vec<f64>,
     pub costs: Vec<f64>,
     pub times: Vec<f64>,
+    /// The factor by which conflicts stretch each time.
+    pub conflicts: Vec<f64>,
 }
 
 impl Curve {
@@ -114,9 +129,9 @@ impl Curve {
             let [below, above] = self.sides(at);
             // Padding adds, so a larger value is of more use than a nearer one.
             let mut near = above.chain(below.rev()).filter(|&other| {
-                // More work at a better rate is no gain.
-                let is_quicker = self.times[other] < self.times[at];
-                is_quicker && sure[other] * NOTABLE <= self.costs[at] && !is_slow(other)
+                self.is_same_job(at, other)
+                    && sure[other] * NOTABLE <= self.costs[at]
+                    && !is_slow(other)
             });
             let good = near
                 .clone()
@@ -131,6 +146,14 @@ impl Curve {
             .filter(|&at| is_slow(at))
             .filter_map(instead)
             .collect()
+    }
+
+    /// More work at a better rate is no gain, and nor is less work. A square may be padded on both sides.
+    fn is_same_job(&self, at: usize, other: usize) -> bool {
+        let work = |place: usize| self.times[place] / self.costs[place];
+        let change = work(at) / work(other);
+        self.times[other] < self.times[at]
+            && change.max(change.recip()) <= (1.0 + CLOSE).powi(2) * ALL_BUT_BEST
     }
 
     /// Whether a value beats its neighbours and nearly all close by, though it is no rounder. It
@@ -182,6 +205,14 @@ impl Curve {
         ];
         let alone = ends.into_iter().flatten();
         let alone = alone.map(|side| least(&mut side.filter(is_within)));
-        alone.fold(least(&mut below).max(least(&mut above)), f64::min)
+        // So does the side of the paddings, where they end a conflict.
+        let is_cured = |&other: &usize| {
+            self.conflicts[at] >= STEEP && self.conflicts[at] >= self.conflicts[other] * NOTABLE
+        };
+        let cured = least(&mut above.clone().filter(is_cured));
+        alone.fold(
+            least(&mut below).max(least(&mut above)).min(cured),
+            f64::min,
+        )
     }
 }
