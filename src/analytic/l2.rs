@@ -9,7 +9,8 @@
 //! `l2.drift` as far apart as evenly staggered ones. Catching up takes a second trip, so waves that
 //! make one stay as they were dispatched. A stride that leaves sets unused fills the others sooner.
 //!
-//! Large pages fill the sets more evenly than that, which `l2.evenness` gives as a steeper law.
+//! Large pages fill the sets more evenly than that, which `l2.evenness` gives as a steeper law. So far
+//! as they do, the line itself is one of its set's share, and data of exactly the cache's size stays.
 //!
 //! The L2 is write-back, and a store fetches nothing. It keeps its contents from one launch to the
 //! next, and writes a line back once it has aged out of the newest `l2.dirty_share`. Where it is split
@@ -143,7 +144,10 @@ impl Cache {
         }
         let filled = match (distance / self.size, self.evenness) {
             (filled, 0.0) => filled,
-            (filled, evenness) => filled.min(OVERFLOWING).powf((1.0 - evenness).recip()),
+            (filled, evenness) => {
+                let others = (filled - evenness / f64::from(self.ways)).clamp(0.0, OVERFLOWING);
+                others.powf((1.0 - evenness).recip())
+            }
         };
         // Chernoff's bound spares most sums, which take much of a calibration's time.
         if (E * filled).powi(self.ways as i32) < NEGLIGIBLE {
@@ -200,7 +204,7 @@ impl Cache {
             _ => self.load(reuse.distance, locality),
         };
         let is_swept = f64::from(reuse.source == ReuseSource::Other && reuse.lines.fetched.0 > 0.0);
-        let own_way = self.size * is_swept / f64::from(self.ways);
+        let own_way = self.size * (is_swept * (1.0 - self.evenness)) / f64::from(self.ways);
         let chance = |passed: Bytes| self.miss_chance((passed - own_way).max(Bytes(0.0)));
         let staggered = chance(distance);
         match reuse.concurrent * self.catching_up {

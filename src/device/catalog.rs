@@ -20,8 +20,13 @@ static SHIPPED: LazyLock<Vec<Device>> = LazyLock::new(|| {
 });
 
 /// The keys in which cards of one design differ.
-const BUILD: [&str; 5] = [
+const BUILD: [&str; 10] = [
     "cus",
+    "partitions",
+    "dies",
+    "shader_engines",
+    "l2.size_kib",
+    "l2.channels",
     "clock_mhz",
     "power.cap_w",
     "dram.size_gib",

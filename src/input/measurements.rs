@@ -172,12 +172,13 @@ impl Reader<'_> {
             None if name.is_empty() => Device::for_card(&Card::default())?,
             None => device_beside(self.folder, name)?,
         };
-        // A sibling that differs only in how it is built is evidence for the same values.
+        // A sibling or a partition differs only in how it is built, and is evidence for the same values.
+        let design = |own: &Device| (own.arch(), own.chip.dies * own.chip.partitions.max(1));
         if let (true, Ok(named), Ok(fitted)) = (
             self.options.calibrating,
             device_beside(self.folder, name),
             Device::shipped(device.name()),
-        ) && (named.arch(), named.chip.dies) == (device.arch(), device.chip.dies)
+        ) && design(&named) == design(&device)
             && fitted.build_beside(&device).is_empty()
         {
             device.rebuild(&named.build_beside(&device));

@@ -5,17 +5,19 @@ use crate::device::{Device, Key, Role};
 use crate::work::{Class, Demand, Instructions, LaunchKind, MatrixInput, Origin};
 
 /// The keys, or their first letters, that only the equations read.
-const OF_EQUATIONS: [&str; 8] = [
+const OF_EQUATIONS: [&str; 5] = [
     "queueing.",
     "l2.drift",
     "launch.unlooped_",
-    "dram.crowding_steepness",
-    "l2.evenness",
-    "llc.evenness",
     "launch.code_miss_",
     "cu.per_code_cache",
 ];
-const OF_PROFILES: [&str; 3] = ["profile.", "launch.events_", "launch.code_miss_"];
+const OF_PROFILES: [&str; 4] = [
+    "queueing.prefetch_",
+    "profile.",
+    "launch.events_",
+    "launch.code_miss_",
+];
 const OF_LLC: [&str; 3] = ["llc.bandwidth_", "llc.evenness", "llc.latency_"];
 
 impl Prediction {
@@ -53,6 +55,10 @@ fn of_device(key: &Key, device: &Device) -> Option<&'static str> {
         (
             key.name == "dram.size_gib",
             "it only says whether the arrays fit",
+        ),
+        (
+            key.name == "cu.max_workgroup",
+            "it only says which workgroups can launch",
         ),
         (
             key.name == "dram.card_spread",

@@ -208,6 +208,9 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 4] {
             && !cards.any(|card| card.name() == fit.device && card.chip.dies == device.chip.dies)
     };
     let is_sibling = device.record.interval.values().all(has_other_dies);
+    let moved = answer.activity.dram.unwrap_or_default();
+    let unrecorded_mix = f64::from(!device.is_fitted("llc.die_mixed_gbs"))
+        * (2.0 * moved.written.0 / moved.total().0.max(1.0)).min(1.0);
     let is_narrow = device.record.held_out.len() < ENOUGH_FOLDS;
     let unlike = borrows("dram.merge_cost_bytes")
         * f64::from(is_narrow)
@@ -219,7 +222,11 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 4] {
         weigh(Cause::BorrowedMechanisms, 1.0, unlike),
         weigh(Cause::FixedCost, 1.0, fixed * borrows("launch.warm_ns")),
         weigh(Cause::L2Rate, l2, borrows("l2.efficiency") * not_atomic),
-        weigh(Cause::XcdLinks, llc, is_sibling.into()),
+        weigh(
+            Cause::XcdLinks,
+            llc,
+            if is_sibling { 1.0 } else { unrecorded_mix },
+        ),
     ]
 }
 

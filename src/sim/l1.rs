@@ -228,6 +228,9 @@ impl L1 {
             waited,
             ..
         } = misses;
+        // More lines than may be in flight at once go in several trips.
+        let trips = self.mshrs.trips(filled);
+        let arrived = arrived + (arrived - now) * (trips - 1.0);
         tally.caches[LOADS].l1_reads += f64::from(filled);
         tally.caches[LOADS].read_latency += waited;
         let filling = device.l1.fill * f64::from(filled);

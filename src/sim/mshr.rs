@@ -30,6 +30,14 @@ impl Mshrs {
         self.has_room_at
     }
 
+    /// How many round trips so many requests take, if nothing else is in flight.
+    pub fn trips(&self, count: u32) -> f64 {
+        match self.limit {
+            limit if limit == 0 || count <= limit => 1.0,
+            limit => f64::from(count) / f64::from(limit),
+        }
+    }
+
     /// Adds requests that are answered together, and says from when there is room for another.
     #[inline(always)]
     pub fn add(&mut self, count: u32, answered: Cycles) -> Cycles {

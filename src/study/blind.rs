@@ -19,7 +19,7 @@ pub(super) fn refuse_without_addresses(key: &Key) -> Result<()> {
     let name = key.name;
     Err(Error::invalid(format!(
         "a profile cannot tell what a change of `{name}` does: {cause}. Write a kernel description \
-         (`wavecast kernels copy` prints one) and run `wavecast sweep KERNEL.toml --vary {name}=...`"
+         (`wavecast kernels copy` prints one), and ask of that"
     )))
 }
 

@@ -60,6 +60,8 @@ struct Limit {
     p90_pct: Option<f64>,
     #[serde(default)]
     counters: BTreeMap<String, f64>,
+    power_pct: Option<f64>,
+    clock_pct: Option<f64>,
 }
 
 pub fn expand(input: &str) -> Vec<String> {
@@ -95,6 +97,12 @@ impl Limit {
             let [mean, p90] = self.print_errors(&name, &output["summary"]);
             misses.extend(miss(&format!("{name}, mean"), mean, most));
             misses.extend(miss(&format!("{name}, 90th"), p90, self.p90_pct.unwrap()));
+        }
+        for (field, most) in [("power", self.power_pct), ("clock", self.clock_pct)] {
+            let mean = output["summary"][field]["mean_pct"].as_f64();
+            misses.extend(
+                most.and_then(|most| miss(&format!("{name}, {field}"), mean.unwrap(), most)),
+            );
         }
         for case in output["summary"]["cases"].as_array().unwrap() {
             for (counter, &most) in &self.counters {
@@ -152,11 +160,17 @@ fn few_values_are_fitted() {
         ("gtx260", 4),
         ("mi300x", 20),
         ("mi300a", 20),
+        ("mi350x", 10),
     ] {
         let device = Device::shipped(name).unwrap();
         let fitted = device
             .parameters()
             .filter(|parameter| parameter.is_fitted());
+        // The energies have recorded watts and clocks of their own.
+        let (energies, fitted): (Vec<_>, Vec<_>) =
+            fitted.partition(|parameter| parameter.unit == "pJ");
+        assert!(energies.len() <= 9, "{name}");
+        let fitted = fitted.into_iter();
         let (simulator, analytic): (Vec<_>, Vec<_>) =
             fitted.partition(|parameter| parameter.key.starts_with("sim."));
         assert!(analytic.len() + simulator.len() <= most, "{name}");

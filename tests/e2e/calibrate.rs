@@ -258,7 +258,7 @@ fn the_script_gives_the_shipped_devices_and_their_intervals_hold() {
     let folder = tempfile::tempdir().unwrap();
     let (mut groups, mut covered) = (0.0, 0.0);
     let mut programs = crate::programs::Scores::default();
-    for device in ["mi100", "mi210", "mi300x", "mi300a"] {
+    for device in ["mi100", "mi210", "mi300x", "mi300a", "mi350x"] {
         let written = path(&folder, &format!("{device}.toml"));
         let run = assert_cmd::Command::new("sh")
             .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/models/calibrate.sh"))

@@ -1,5 +1,10 @@
-//! A sweep shares analyses between its points, and must still give at each what a prediction alone does.
+//! Every device key acts as it should in both engines, and a sweep gives at each value what a prediction
+//! alone does.
 
+use crate::support::{column, number, run};
+use rayon::prelude::*;
+use serde::Deserialize;
+use std::collections::BTreeSet;
 use wavecast::device::{Device, Value};
 use wavecast::input::{Options, Workload};
 use wavecast::study::{Axis, Engine, Sweep};
@@ -89,4 +94,82 @@ fn every_key_swept_in_either_order_gives_what_setting_it_does() {
             }
         }
     }
+}
+
+#[derive(Deserialize)]
+struct Directions {
+    case: Vec<Case>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    input: String,
+    #[serde(default)]
+    slower: Vec<String>,
+    #[serde(default)]
+    changes: Vec<String>,
+}
+
+/// The only keys that act on the time in neither engine.
+const WITHOUT_TIME: [&str; 6] = [
+    "cu.max_workgroup",
+    "dram.card_spread",
+    "dram.size_gib",
+    "l1.queue_instructions",
+    "launch.profiling_cycles",
+    "queueing.unstarted_share",
+];
+
+impl Case {
+    fn settings(&self) -> impl Iterator<Item = (&str, &String)> {
+        let all = self.slower.iter().chain(&self.changes);
+        all.map(|setting| (setting.split_once('=').unwrap().0, setting))
+    }
+
+    fn faults(&self) -> Vec<String> {
+        let predict = |engine: &str, flag: &str| {
+            let output = run(&format!("predict {} --engine {engine} {flag}", self.input));
+            let time: f64 = column(&output, "predicted_ns").iter().map(number).sum();
+            (time, output["warnings"].to_string())
+        };
+        // The simulator refuses a profile.
+        let engines = &["analytic", "sim"][..if self.input.contains(".csv") { 1 } else { 2 }];
+        let before = Vec::from_iter(engines.iter().map(|engine| predict(engine, "").0));
+        let mut faults = Vec::new();
+        for (key, setting) in self.settings() {
+            let mut acts = false;
+            for (engine, before) in engines.iter().zip(&before) {
+                let (after, warnings) = predict(engine, &format!("--set {setting}"));
+                let is_right = match warnings.contains(&format!("`{key}` cannot change the time")) {
+                    true => after == *before,
+                    false if self.slower.contains(setting) => after > before * 1.003,
+                    false => after != *before,
+                };
+                acts |= after != *before;
+                faults.extend(
+                    (!is_right).then(|| format!("{setting}, {engine}: {before} to {after}")),
+                );
+            }
+            faults.extend(
+                (acts == WITHOUT_TIME.contains(&key)).then(|| format!("{key} acts: {acts}")),
+            );
+        }
+        faults
+    }
+}
+
+#[test]
+fn every_key_acts_in_its_direction_in_both_engines_or_says_why_not() {
+    let text = std::fs::read_to_string("tests/fixtures/every-key/directions.toml").unwrap();
+    let Directions { case: cases } = toml::from_str(&text).unwrap();
+    let tried: BTreeSet<_> = cases
+        .iter()
+        .flat_map(Case::settings)
+        .map(|(key, _)| key)
+        .collect();
+    let device = Device::shipped("mi300x").unwrap();
+    assert_eq!(tried, device.parameters().map(|own| own.key).collect());
+    let faults: Vec<_> = cases.par_iter().flat_map(Case::faults).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
 }

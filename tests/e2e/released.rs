@@ -18,11 +18,15 @@ mod examples {
     mod what_if;
 }
 
-const RETIRED: [&str; 4] = [
-    "dram.stream_cost",
-    "dram.free_streams",
-    "dram.isolated_cost",
-    "profile.l2_imbalance",
+/// Each with the start of its successor's name.
+const RETIRED: [(&str, &str); 7] = [
+    ("dram.stream_cost", "dram.row_"),
+    ("dram.free_streams", "dram.row_"),
+    ("dram.isolated_cost", "dram.row_"),
+    ("profile.l2_imbalance", "l1."),
+    ("queueing.own_matrix_exponent", "matrix.overlap"),
+    ("sim.l1_requests", "l1.misses_in_flight"),
+    ("sim.clock_response", "power.cap_w"),
 ];
 
 fn files(folder: &str) -> Vec<String> {
@@ -48,7 +52,7 @@ fn every_value_of_a_released_device_is_read_and_can_be_set() {
         let values: Vec<_> = entries
             .filter_map(|(key, entry)| Some((key, entry.get("value")?.as_f64()?)))
             .map(|(key, value)| (key.replace("empirical.", ""), value))
-            .filter(|(key, _)| !RETIRED.contains(&key.as_str()))
+            .filter(|(key, _)| RETIRED.iter().all(|(retired, _)| retired != key))
             .collect();
         let flags = values
             .iter()
@@ -81,14 +85,12 @@ fn a_retired_key_is_gone_once_its_file_is_read_and_cannot_be_set() {
             .unwrap()
             .contains("stream_cost")
     );
-    for key in RETIRED {
-        let name = key.trim_start_matches("dram.");
-        let successor = if name == key { "`l1." } else { "`dram.row_" };
-        assert!(!shown.concat().contains(name));
+    for (key, successor) in RETIRED {
+        assert!(!shown.concat().contains(key.split_once('.').unwrap().1));
         for (command, flag) in [("predict", "--set"), ("sweep", "--vary")] {
             let message = refusal(&[command, "copy", "--device", file, flag, &format!("{key}=1")]);
             assert!(
-                message.contains(successor) && message.contains("taken over"),
+                message.contains(&format!("`{successor}")) && message.contains("taken over"),
                 "{message}"
             );
         }

@@ -1,4 +1,4 @@
-use crate::support::{data, json, number, refusal, wavecast};
+use crate::support::{data, json, number, refusal, run, wavecast};
 use serde_json::Value;
 
 const PROFILE: &str = concat!(
@@ -79,7 +79,6 @@ fn what_needs_addresses_is_refused() {
     .unwrap();
     assert!(refusal(&asking(PROFILE, &["--to", &card])).contains("l2.size_kib"));
     assert!(refusal(&asking(PROFILE, &["--to", "gtx260"])).contains("instruction set"));
-    assert!(refusal(&asking("copy", &[])).contains("needs a trace"));
 }
 
 #[test]
@@ -190,4 +189,61 @@ fn leaving_the_infinity_cache_keeps_the_interval_in_bounds() {
     let output = json(&["what-if", PROFILE, "--device", "mi300x", "--to", "mi210"]);
     let summary = &output["summary"];
     assert!(number(&summary["high_ns"]) < 3.0 * number(&summary["predicted_ns"]));
+}
+
+#[test]
+fn a_description_is_predicted_on_both_devices_and_ranks_its_caches() {
+    let launch = "gather --device mi210 --param n=4194304 --param span=1310720";
+    let output = run(&format!("what-if {launch} --set l2.size_kib=1.25x"));
+    let [before, after] = ["", "--set l2.size_kib=1.25x"]
+        .map(|set| run(&format!("predict {launch} {set}"))["rows"][0].take());
+    let row = &output["rows"][0];
+    assert_eq!(row["baseline_ns"], before["predicted_ns"]);
+    for field in ["predicted_ns", "low_ns", "high_ns", "energy_j"] {
+        assert!(
+            (number(&row[field]) / number(&after[field]) - 1.0).abs() < 1e-9,
+            "{field}"
+        );
+    }
+    // Errors that both predictions share are not in their ratio.
+    let width = |low: &str, high: &str| number(&row[high]) / number(&row[low]);
+    assert!(width("speedup_low", "speedup_high") < width("low_ns", "high_ns"));
+    let gain = |output: &Value, key: &str| {
+        let mut ranking = output["summary"]["ranking"].as_array().unwrap().iter();
+        number(&ranking.find(|own| own["key"] == key).unwrap()["speedup"])
+    };
+    assert!(gain(&output, "l2.size_kib") > 1.05 && gain(&output, "cu.wave_slots") >= 1.0);
+    let strided = run("what-if copy --device mi210 --param stride=512 --set l2.hash=none");
+    assert!(gain(&strided, "l2.hash") > 2.0);
+}
+
+#[test]
+fn a_compiled_kernel_takes_its_launch_from_the_flags() {
+    let launch = "tests/fixtures/uneven/uneven.s --device mi210 --kernel collatz --grid 1048576 --workgroup 256 --arg 2=100";
+    let speedup =
+        number(&run(&format!("what-if {launch} --set clock_mhz=0.5x"))["summary"]["speedup"]);
+    assert!((0.5..0.55).contains(&speedup), "{speedup}");
+}
+
+#[test]
+fn no_answer_beats_the_targets_peak_rates() {
+    // This dispatch moves 1 GiB at the MI210's peak, which the model would not believe.
+    let folder = crate::support::Scratch::new();
+    let profile = folder.file("fast.csv", MEMORY_ONLY.replace("801000", "657000"));
+    let row = json(&asking(
+        &profile,
+        &[
+            "--set",
+            "dram.read_efficiency=1",
+            "--set",
+            "dram.turnaround=0",
+        ],
+    ))["rows"][0]
+        .take();
+    let at_peak = 2f64.powi(30) / 1638.4;
+    assert!(
+        number(&row["low_ns"]) >= at_peak * 0.9999
+            && number(&row["predicted_ns"]) >= number(&row["low_ns"]),
+        "{row}"
+    );
 }

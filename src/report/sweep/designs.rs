@@ -14,8 +14,18 @@ pub(super) fn table(result: &SweepResult, points: &[&Point]) -> Table {
     let mut table = Table::new(&Vec::from_iter(headings.iter().map(String::as_str)));
     let time = |point: &Point| point.prediction.as_ref().map(|own| own.time);
     let first = points.first().and_then(|&point| time(point));
-    let remarks = points.iter().map(|&point| (point, ""));
-    for (point, remark) in remarks.chain(result.today.iter().map(|today| (today, "today"))) {
+    let is_today = |point: &Point| {
+        result
+            .today
+            .as_ref()
+            .is_some_and(|today| (&today.values, time(today)) == (&point.values, time(point)))
+    };
+    let today = result
+        .today
+        .iter()
+        .filter(|_| !points.iter().any(|point| is_today(point)));
+    for point in points.iter().copied().chain(today) {
+        let remark = if is_today(point) { "today" } else { "" };
         let own = point.prediction.as_ref();
         let speedup = point.speedup.or_else(|| Some(first? / time(point)?));
         let plain = [

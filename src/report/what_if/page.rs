@@ -20,8 +20,7 @@ const METHOD: [&str; 3] = [
      fetches the shared lines that it reads; occupancy is worked out anew. A kernel that is \
      described or compiled is predicted afresh on both devices.",
     "An interval allows for the share of the time that the model may have put down to the wrong \
-     unit. Its width comes from the model's errors on recordings with fewer compute units, with \
-     faster memory and of the next card.",
+     unit, and for its errors on recorded runs with fewer compute units or faster memory.",
     "Counters hold no addresses and no code. They cannot tell what other caches or another \
      compiler would do, nor what the host does between kernels.",
 ];

@@ -4,7 +4,7 @@ use super::{Cause, Outcome};
 use crate::hardware::issue::scalar_cycles;
 use crate::prediction::Unit::{self, *};
 use crate::units::Bytes;
-use crate::work::Instructions;
+use crate::work::{BLOCK_BYTES, Instructions};
 
 /// Keeps a ratio finite where one side has no traffic at all.
 const TRACE_OF_TRAFFIC: f64 = 1e-3;
@@ -44,7 +44,7 @@ const fn amount(cause: Cause, units: &'static [Unit], of: Reading) -> Measure {
     }
 }
 
-/// Of two that grew alike, the later is named.
+/// Where one is a part of another's growth, the part comes later: of two that grew alike, it is named.
 pub(super) const MEASURES: &[Measure] = &[
     // The launch
     ratio(
@@ -114,7 +114,7 @@ pub(super) const MEASURES: &[Measure] = &[
     ratio(Cause::Translation, &[L1], |own| {
         Some((own.activity().translating / own.activity().l1?.cycles).max(1.0))
     }),
-    // Memory: the first four make up the bytes that leave the L2.
+    // Memory
     amount(Cause::DramBytes, PAST_L2, |own| {
         let needed = own.activity().compulsory.zip(own.activity().useful);
         needed
@@ -122,14 +122,17 @@ pub(super) const MEASURES: &[Measure] = &[
             .or(own.distinct())
             .map(|bytes| bytes.0)
     }),
-    ratio(Cause::PartialLines, PAST_L2, |own| {
-        Some((own.activity().compulsory? / own.activity().useful?).max(1.0))
-    }),
     ratio(Cause::Footprint, PAST_L2, |own| own.fetches()),
     Measure {
         absent: FETCHED_ONCE,
         ..ratio(Cause::L2Misses, PAST_L2, |own| own.fetches())
     },
+    ratio(Cause::PartialLines, PAST_L2, |own| {
+        let (l1, lines) = (own.activity().l1?, own.activity().compulsory?);
+        let asked = l1.read_requests * f64::from(own.device.l1.line)
+            + l1.write_requests * BLOCK_BYTES as f64;
+        Some((lines.max(Bytes(asked)) / own.activity().useful?).max(1.0))
+    }),
     ratio(Cause::Dies, PAST_L2, |own| {
         Some(own.prediction.moved_bytes()? / own.distinct()?)
     }),

@@ -1,9 +1,9 @@
 //! Why one prediction takes longer than another: the one explanation that `sweep`, `compare` and
 //! `what-if` share.
 //!
-//! The time of the limiting unit is a product of a few measures of demand, such as the bytes that are
-//! asked for, the share of each line that is used, and the times that a line is fetched. So the
-//! logarithm of a slowdown is a sum over them, and the largest term is named.
+//! The time of the limiting unit grows with a few measures of demand, such as the bytes that are asked
+//! for, the share of each line that is used, and the times that a line is fetched. The one that grew
+//! most is named, if it accounts for enough of the slowdown.
 //!
 //! Blind spot: a unit that does not limit the slower one is not looked at, though it may be nearly as busy.
 

@@ -14,6 +14,9 @@ const LEAST_GROWTH: f64 = 1.02;
 /// And it must account for this share of the slowdown, on a logarithmic scale.
 const LEAST_SHARE: f64 = 1.0 / 3.0;
 
+/// Growths within this share of each other, on that scale, are alike.
+const ALIKE: f64 = 0.85;
+
 /// A prediction, with the device that it is for.
 #[derive(Clone, Copy)]
 pub(in crate::study) struct Outcome<'a> {
@@ -111,7 +114,12 @@ impl Readings {
         let grown = (self.excesses(faster, [self.bound])).filter(|found| found.explains(loss));
         // Spills raise the traffic at every level, so they are the cause of what else has grown.
         let spills = grown.clone().find(|found| found.cause == Cause::Spills);
-        spills.or_else(|| grown.max_by(|a, b| a.growth.total_cmp(&b.growth)))
+        let most = grown.clone().map(|found| found.growth).fold(1.0, f64::max);
+        spills.or_else(|| {
+            grown
+                .filter(|found| found.growth >= most.powf(ALIKE))
+                .last()
+        })
     }
 }
 

@@ -12,6 +12,9 @@ pub(super) const MAX_SEGMENTS: usize = 8;
 /// A long curve is cut only at so many even steps along its axis, and at so many of its largest jumps.
 const CANDIDATES: usize = 128;
 
+/// A slope's penalty over a level's. It is above 1, so that two clusters are two levels, and no line.
+const SLOPE: f64 = 1.5;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trend {
     Level,
@@ -95,7 +98,7 @@ impl Sums {
         let (slope, length) = (xy / xx, self.x[places.end - 1] - self.x[places.start]);
         let explained = slope * xy;
         // Any two points lie on a line.
-        if places.len() < 3 || !slope.is_normal() || explained <= penalty {
+        if places.len() < 3 || !slope.is_normal() || explained <= SLOPE * penalty {
             return (yy + penalty, Trend::Level);
         }
         let trend = match slope * length {
@@ -103,7 +106,7 @@ impl Sums {
             0.0.. => Trend::Rising,
             _ => Trend::Falling,
         };
-        (yy - explained + 2.0 * penalty, trend)
+        (yy - explained + (1.0 + SLOPE) * penalty, trend)
     }
 
     /// The best segments, and their cost.

@@ -5,7 +5,7 @@ use super::cliffs::Cliff;
 use super::outliers::{self, SlowValue};
 use super::regime::{Ground, Regime};
 use super::run::Runner;
-use super::sample::{Sample, lines, place_of, samples};
+use super::sample::{Sample, lines, samples};
 use super::{Point, Variable, padding};
 use crate::device::Value;
 use crate::study::cause::Outcome;
@@ -79,9 +79,7 @@ impl Findings {
                 .filter_map(|(own, way)| Some((own, way.as_ref()?)))
             {
                 self.cliffs.extend(sample.cliff(way));
-                // One whose cure the sweep lacks may be as slow as all its neighbours.
-                self.slow
-                    .insert(way.point, place_of(line, way.instead).is_some());
+                self.slow.insert(way.point, sample.stands_out(way, line));
             }
             self.values_to_avoid.extend(avoid::sets(line, &slow));
         }

@@ -4,9 +4,9 @@
 //! So slopes and lasting steps pass, as they do a Hampel filter. That one's median would fail here, since
 //! most values are slow where only the aligned ones are fast.
 
-use super::sample::Sample;
+use super::sample::{Sample, place_of};
 use crate::study::Cause;
-use crate::study::cause::Outcome;
+use crate::study::cause::{Kind, Outcome};
 use crate::units::Nanoseconds;
 use std::ops::Range;
 
@@ -50,6 +50,16 @@ pub struct SlowValue {
 }
 
 impl Sample<'_> {
+    /// A slow value whose cure the sweep lacks may be as slow as all its neighbours.
+    pub(super) fn stands_out(self, way: &SlowValue, line: &[Self]) -> bool {
+        let below = place_of(line, self.value).and_then(|at| Some(line[at.checked_sub(1)?]));
+        let is_faster = |other: Self| {
+            is_close(self.value, other.value)
+                && other.outcome.cost() * NOTABLE <= self.outcome.cost()
+        };
+        place_of(line, way.instead).is_some() || below.is_some_and(is_faster)
+    }
+
     /// This value, set against another.
     pub(super) fn against(self, instead: f64, faster: Outcome<'_>) -> SlowValue {
         SlowValue {
@@ -96,22 +106,25 @@ pub(super) fn along<'a>(
         values: all.iter().map(|own| own.0).collect(),
         costs: column(&|own| own.cost()),
         times: column(&|own| own.prediction.time.0),
-        conflicts: column(&|own| own.conflicts()),
+        cures: &|slow, other| {
+            all[slow].1.conflicts() >= STEEP
+                && all[slow].1.cause_against(all[other].1).kind() == Kind::Conflict
+        },
     };
     let pair = |(slow, good): (usize, usize)| Some(all[slow].2?.against(all[good].0, all[good].1));
     curve.slow_places().into_iter().filter_map(pair).collect()
 }
 
 /// Times and costs along a variable, in order of its value.
-pub(super) struct Curve {
+pub(super) struct Curve<'a> {
     pub values: Vec<f64>,
     pub costs: Vec<f64>,
     pub times: Vec<f64>,
-    /// The factor by which conflicts stretch each time.
-    pub conflicts: Vec<f64>,
+    /// Whether the second of two places lacks a conflict that the first has.
+    pub cures: &'a dyn Fn(usize, usize) -> bool,
 }
 
-impl Curve {
+impl Curve<'_> {
     /// The place of each slow value, with that of the value to use instead.
     pub fn slow_places(&self) -> Vec<(usize, usize)> {
         let places = 0..self.values.len();
@@ -207,7 +220,7 @@ impl Curve {
         let alone = alone.map(|side| least(&mut side.filter(is_within)));
         // So does the side of the paddings, where they end a conflict.
         let is_cured = |&other: &usize| {
-            self.conflicts[at] >= STEEP && self.conflicts[at] >= self.conflicts[other] * NOTABLE
+            self.costs[other] * NOTABLE <= self.costs[at] && (self.cures)(at, other)
         };
         let cured = least(&mut above.clone().filter(is_cured));
         alone.fold(

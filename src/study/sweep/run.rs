@@ -219,7 +219,7 @@ impl<'a> Runner<'a> {
             reason: None,
             cost: None,
         };
-        let (mut answers, mut warnings) = (Vec::new(), Vec::new());
+        let mut answers = Vec::new();
         for (own, left_out) in &self.members {
             let first = &self.jobs[own.start];
             let named = |text: String| {
@@ -230,7 +230,7 @@ impl<'a> Runner<'a> {
             let sum = left_out
                 .is_none()
                 .then(|| self.sum(place, own.clone(), &mut devices, analysed));
-            let mut answer = match sum.transpose() {
+            let answer = match sum.transpose() {
                 Ok(sum) => sum.flatten(),
                 Err(fault @ (Error::CannotLaunch(_) | Error::DoesNotCompile(_))) => {
                     point.reason.get_or_insert(named(in_a_line(&fault)));
@@ -240,17 +240,16 @@ impl<'a> Runner<'a> {
                     return Err(self.locate(place, &Error::Invalid(named(fault.to_string()))));
                 }
             };
-            warnings.extend(
-                answer
-                    .iter_mut()
-                    .flat_map(|own| std::mem::take(&mut own.warnings))
-                    .map(named),
-            );
             let device = self.device_of(first, place, &mut devices)?;
             answers.push(
                 answer.map(|own| (own.interval_around(own.time, &device), own, first.weight())),
             );
         }
+        let mut warnings = self.take_warnings(
+            answers
+                .iter_mut()
+                .map(|own| own.as_mut().map(|(_, own, _)| own)),
+        );
         if point.job.workload().is_some() {
             let time = |(_, own, _): &(_, Prediction, _)| WorkloadTime {
                 time: own.time,
@@ -281,6 +280,24 @@ impl<'a> Runner<'a> {
             }
         }
         Ok((point, warnings))
+    }
+
+    /// Of each workload's prediction.
+    fn take_warnings<'b>(
+        &self,
+        answers: impl Iterator<Item = Option<&'b mut Prediction>>,
+    ) -> Vec<String> {
+        let mut each = Vec::new();
+        for ((own, _), answer) in self.members.iter().zip(answers) {
+            let Some(answer) = answer else { continue };
+            let (taken, mut gathered) = (std::mem::take(&mut answer.warnings), Warnings::default());
+            let Some(name) = self.jobs[own.start].workload() else {
+                return taken;
+            };
+            taken.iter().for_each(|sentence| gathered.add(sentence));
+            each.push((name, gathered, 1));
+        }
+        Warnings::of_mix(each.into_iter())
     }
 
     fn device_of(&self, job: &Job, place: usize, known: &mut Devices) -> Result<Arc<Device>> {

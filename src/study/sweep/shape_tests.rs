@@ -6,13 +6,13 @@ use super::outliers::{Curve, NOTABLE};
 use super::pattern::Marked;
 use proptest::prelude::*;
 
-fn curve(values: impl IntoIterator<Item = u32>, cost: impl Fn(u32) -> f64) -> Curve {
+fn curve(values: impl IntoIterator<Item = u32>, cost: impl Fn(u32) -> f64) -> Curve<'static> {
     let (values, costs): (Vec<_>, Vec<_>) = (values.into_iter())
         .map(|at| (f64::from(at), cost(at)))
         .unzip();
     let times = costs.clone();
     Curve {
-        conflicts: vec![1.0; values.len()],
+        cures: &|_, _| false,
         values,
         costs,
         times,

@@ -4,12 +4,19 @@
 //! cancels. What is left is the share of the time that the model may have put down to the wrong
 //! unit: the width of its own interval, or its miss on this very dispatch if that is larger. The ends of
 //! the interval give that share the least and the most that any unit gains from the change.
+//!
+//! The units' gains have errors of their own. Those of successive steps are taken as independent, so
+//! they grow with the root of the change's size on a logarithmic scale.
 
 use super::run::Speedup;
 use crate::device::Device;
 use crate::input::Job;
 use crate::prediction::{Interval, IntervalBasis, Prediction, REPEAT_FACTOR, Unit};
 use crate::units::Nanoseconds;
+
+/// That error where a unit's rate changes by the factor e. With it, intervals hold 80% of the recorded runs
+/// with fewer compute units or faster memory, as `tests/e2e/scaling.rs` checks.
+const ERROR_OF_GAIN: f64 = 0.125;
 
 /// The factor between a measured time and the model's.
 pub(super) fn miss(baseline: Nanoseconds, before: &Prediction) -> f64 {
@@ -41,15 +48,19 @@ pub(super) fn given_baseline(
         .chain(unseen_arithmetic)
         .chain([1.0, speedup]);
     let time_with = |gain: f64| baseline * ((1.0 - uncertain) / speedup + uncertain / gain);
-    // No recording checks these widths, since none has one card with two sets of parameters.
+    let [least, best] = [f64::min, f64::max].map(|end| gains.clone().fold(1.0, end));
+    let of_gains = ERROR_OF_GAIN * best.max(least.recip()).ln().sqrt();
+    let predicted = baseline / speedup;
+    let reach =
+        |gain: f64| (time_with(gain) / predicted).ln().hypot(of_gains).exp() * REPEAT_FACTOR;
     let mut interval = Interval {
-        low: time_with(gains.clone().fold(1.0, f64::max)) / REPEAT_FACTOR,
-        high: time_with(gains.fold(1.0, f64::min)) * REPEAT_FACTOR,
+        low: predicted / reach(best),
+        high: predicted * reach(least),
         basis: own.basis().max(IntervalBasis::Extrapolated),
     };
     if target.arch() != job.device.arch() {
         // Errors on two architectures do not cancel.
-        let own = after.interval_around(baseline / speedup, target);
+        let own = after.interval_around(predicted, target);
         interval.low = interval.low.min(own.low);
         interval.high = interval.high.max(own.high);
         interval.basis = interval.basis().max(own.basis());

@@ -27,6 +27,7 @@ use indexmap::IndexSet;
 use ranking::{Representative, rank};
 use rayon::prelude::*;
 use run::{Plan, Recorded};
+use std::ops::Range;
 
 /// A model that misses a recorded time by this factor has overlooked something.
 const GROSS_MISS: f64 = 1.5;
@@ -145,6 +146,39 @@ impl Run {
         on_all_cores(|| self.answer(&self.plan(change)?, true))
     }
 
+    /// The total of [`Run::what_if`] alone, which spares its ranking.
+    ///
+    /// # Errors
+    /// As [`Run::what_if`], and if any dispatch has no answer.
+    pub fn times(&self, change: &Change) -> Result<Times> {
+        let plan = self.plan(change)?;
+        let of_dispatch = |at| {
+            let (row, fault) = row(self.dispatch(at), &plan);
+            fault.map_or(Ok(row.times), Err)
+        };
+        let each: Result<Vec<_>> = on_all_cores(|| {
+            (0..self.jobs.len())
+                .into_par_iter()
+                .map(of_dispatch)
+                .collect()
+        });
+        self.total(&each?)
+            .ok_or_else(|| Error::in_file(&self.name, "has no answer"))
+    }
+
+    fn total(&self, times: &[Option<Times>]) -> Option<Times> {
+        let of_member = |own: Range<usize>| {
+            Some((
+                Times::sum(times[own.clone()].iter().copied())?,
+                self.jobs[own.start].weight(),
+            ))
+        };
+        match Vec::from_iter(by_member(&self.jobs).into_iter().filter_map(of_member))[..] {
+            [(only, _)] => Some(only),
+            ref all => Times::mean(all.iter().copied()),
+        }
+    }
+
     /// As [`Run::what_if`], without holding a row for each dispatch.
     ///
     /// # Errors
@@ -177,23 +211,32 @@ impl Run {
             return Err(Error::in_file(&self.name, cause));
         }
         let (mut rows, mut times) = (Vec::new(), Vec::with_capacity(self.jobs.len()));
-        let mut gathered = Warnings::default();
+        let members = by_member(&self.jobs);
+        let mut gathered = Vec::from_iter(members.iter().map(|_| Warnings::default()));
         for batch in self.batches() {
             let answers = batch.map(|dispatch| answer(dispatch, plan));
             for (row, remarks) in answers.collect::<Vec<_>>() {
+                let own = &mut gathered[members.partition_point(|own| own.end <= times.len())];
                 times.push(row.times);
                 rows.extend(keeps_rows.then_some(row));
-                remarks.iter().for_each(|remark| gathered.add(remark));
+                remarks.iter().for_each(|remark| own.add(remark));
             }
         }
         let mut warnings = self.warnings.clone();
-        warnings.extend(gathered.finish(times.len()));
+        match self.jobs[0].workload() {
+            None => warnings.extend(gathered.remove(0).finish(times.len())),
+            Some(_) => {
+                let name = |at: usize| self.jobs[at].workload().unwrap_or_default();
+                let each = members
+                    .iter()
+                    .zip(gathered)
+                    .map(|(own, remarks)| (name(own.start), remarks, own.len()));
+                warnings.extend(Warnings::of_mix(each));
+            }
+        }
         warnings.extend(uncounted::outlook(self, &self.devices[0], &plan.targets[0]));
         let kernels = kernels(&self.jobs, &times);
         let workloads = self.workloads(&kernels, &times, plan);
-        let weighted = workloads
-            .iter()
-            .filter_map(|own| Some((own.times?, own.weight)));
         let changes = (self.devices.iter().zip(&plan.targets))
             .flat_map(|(from, to)| plan.change.describe(from, to));
         let representatives = kernels.par_iter().filter_map(|kernel| {
@@ -204,10 +247,7 @@ impl Run {
             name: self.name.clone(),
             changes: changes.collect::<IndexSet<_>>().into_iter().collect(),
             ranking: rank(plan, &representatives.collect::<Vec<_>>(), &workloads),
-            total: match workloads.is_empty() {
-                true => Times::sum(times.iter().copied()),
-                false => Times::mean(weighted),
-            },
+            total: self.total(&times),
             counts: (times.len(), times.iter().flatten().count()),
             rows,
             kernels,
@@ -222,7 +262,7 @@ impl Run {
         times: &[Option<Times>],
         plan: &Plan<'_>,
     ) -> Vec<ChangedWorkload> {
-        let workload = |own: std::ops::Range<usize>| {
+        let workload = |own: Range<usize>| {
             let (first, sum) = (
                 self.dispatch(own.start),
                 Times::sum(times[own.clone()].iter().copied()),
@@ -290,9 +330,6 @@ fn answer(dispatch: Recorded<'_>, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) 
             remarks.extend(carry::assumptions(&demand, from, to));
         }
         remarks.extend(cautions(dispatch, before, plan).map(str::to_owned));
-    }
-    if let Some(name) = row.job.workload() {
-        (remarks.iter_mut()).for_each(|remark| *remark = format!("{name}: {remark}"));
     }
     (row, remarks)
 }

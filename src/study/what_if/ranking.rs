@@ -3,7 +3,9 @@
 use super::ChangedWorkload;
 use super::run::{Plan, Recorded, mean_speedup, overall};
 use crate::device::{Correction, Device, KEYS, Key, PARTITIONS, Role, Value};
+use crate::hardware::Occupancy;
 use crate::input::Basis;
+use crate::study::carry::uses_matrix;
 use crate::units::Nanoseconds;
 use crate::work::Demand;
 use rayon::prelude::*;
@@ -16,6 +18,13 @@ const GAIN: f64 = 1.1;
 
 /// The keys that need addresses and are a resource, of which a designer can give 10% more.
 const CAPACITIES: [&str; 5] = ["l1.size_", "l2.size_", "l2.ways", "llc.size_", "tlb."];
+const OF_OCCUPANCY: [&str; 5] = [
+    "cu.wave_slots",
+    "cu.vgprs",
+    "cu.workgroups",
+    "cu.max_workgroup",
+    "lds.size_",
+];
 const HASH: &str = "l2.hash";
 
 /// What making one parameter 10% better buys.
@@ -63,12 +72,24 @@ impl<'a> Representative<'a> {
         })
     }
 
+    /// Whether a change of one key leaves its work as it is. Some keys reach the analysis only through
+    /// the occupancy, or through matrix instructions.
+    fn keeps_analysis(&self, from: &Device, better: &Plan<'_>) -> bool {
+        let (to, key) = (&better.targets[self.dispatch.device], better.keys[0]);
+        let occupancy = |device: &Device| {
+            Occupancy::of_launch(&device.structure(), &self.demand.launch).workgroups_per_cu
+        };
+        to.analyses_like(from)
+            || key.is_among(&OF_OCCUPANCY) && occupancy(to) == occupancy(from)
+            || key.is_among(&["matrix."]) && !uses_matrix(&self.demand)
+    }
+
     /// What `better` buys over `plan`. Addresses are analysed again only if it can change them.
     fn further(&self, plan: &Plan<'_>, better: &Plan<'_>) -> Option<f64> {
         let (dispatch, device) = (self.dispatch, self.dispatch.device);
         let holds = dispatch.job.basis() == Basis::Kernel
             && dispatch.blindness(better).is_none()
-            && better.targets[device].analyses_like(&plan.targets[device]);
+            && self.keeps_analysis(&plan.targets[device], better);
         let speedup = if holds {
             dispatch
                 .speedup_of(&self.demand, better)

@@ -2,7 +2,7 @@
 
 mod chromium;
 
-use crate::support::{Scratch, data, profile, report};
+use crate::support::{Scratch, data, profile, report, text, words};
 use chromium::Chromium;
 use serde_json::json;
 
@@ -126,6 +126,24 @@ fn reports_fit_their_screens_and_their_links_and_folds_work() {
     for (name, page) in pages {
         assert!(page.len() < 5_000_000, "{name}: {} bytes", page.len());
         assert_eq!(inspector.inspect(&page), [""; 0], "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn so_do_the_pages_of_design_studies() {
+    let (folder, mut inspector) = (Scratch::new(), Inspector::new());
+    for command in [
+        "what-if examples/mix.toml --to mi355x",
+        "sweep examples/mix.toml --vary cus=64..256+32 --vary dram.bandwidth_gbs=800..6400*2 --cost cus+0.05*dram.bandwidth_gbs",
+        "sweep strided-read --device mi210 --set l2.hash=none --vary stride=1..80",
+    ] {
+        let file = folder.path("page.html");
+        text(&words(&format!("{command} --report {file}")));
+        let mut faults = inspector.inspect(&std::fs::read_to_string(file).unwrap());
+        // Only a validation report opens with a summary on one screen.
+        faults.retain(|fault| !fault.starts_with("first screen"));
+        assert_eq!(faults, [""; 0], "{command}");
     }
 }
 
