@@ -19,8 +19,8 @@ use crate::device::{ChannelHash, Device, Spread};
 use crate::hardware::issue::release_cycles;
 use crate::work::{Caveat, Demand, Instructions, Locality, Origin};
 
-/// Fewer programs and families than this do not show a card's errors on others.
-const ENOUGH_FOLDS: usize = 10;
+/// Fewer whole programs than this do not show a card's errors on others. Microbenchmarks never do.
+const ENOUGH_PROGRAMS: usize = 10;
 
 impl Prediction {
     /// The answer, with what its time rests on that no calibration covers.
@@ -211,7 +211,12 @@ fn of_borrowed(answer: &Prediction, device: &Device) -> [Uncertainty; 4] {
     let moved = answer.activity.dram.unwrap_or_default();
     let unrecorded_mix = f64::from(!device.is_fitted("llc.die_mixed_gbs"))
         * (2.0 * moved.written.0 / moved.total().0.max(1.0)).min(1.0);
-    let is_narrow = device.record.held_out.len() < ENOUGH_FOLDS;
+    let programs = device
+        .record
+        .held_out
+        .iter()
+        .filter(|fold| fold.mix.is_none());
+    let is_narrow = programs.count() < ENOUGH_PROGRAMS;
     let unlike = borrows("dram.merge_cost_bytes")
         * f64::from(is_narrow)
         * device.record.novelty(&answer.activity);

@@ -158,9 +158,9 @@ fn few_values_are_fitted() {
         ("mi100", 35),
         ("mi210", 35),
         ("gtx260", 4),
-        ("mi300x", 20),
-        ("mi300a", 20),
-        ("mi350x", 10),
+        ("mi300x", 22),
+        ("mi300a", 22),
+        ("mi350x", 2),
     ] {
         let device = Device::shipped(name).unwrap();
         let fitted = device

@@ -82,10 +82,8 @@ fn cost_power_and_energy_choose_price_and_rank_the_designs() {
         numbers(&chosen, "point"),
         Vec::from_iter(wanted.iter().map(|own| own.2))
     );
-    assert_eq!(
-        numbers(&chosen, "cost"),
-        Vec::from_iter(wanted.iter().map(|own| own.0))
-    );
+    let mut costs = numbers(&chosen, "cost").into_iter().zip(wanted);
+    assert!(costs.all(|(cost, own)| (cost - own.0).abs() < 1e-9));
     let best = &chosen["summary"]["ranking"][0];
     assert!(
         ["cost", "power_w", "energy_j", "speedup"]

@@ -183,7 +183,11 @@ fn only_the_deep_shapes_of_a_description_reach_the_doubled_rate() {
         ("f6(32, 32, 64)", "mi300x", "no f6f4"),
         ("xf32(32, 32, 4)", "mi350x", "no xf32"),
     ] {
-        assert!(refusal(&words(&command(matrix, device))).contains(lacked));
+        let output = run(&command(matrix, device));
+        assert!(
+            output["rows"][0]["predicted_ns"].is_null()
+                && output["warnings"].to_string().contains(lacked)
+        );
     }
 }
 

@@ -154,9 +154,12 @@ fn the_engines_agree_on_what_a_full_set_of_the_l1_costs() {
 #[test]
 fn the_pitch_that_is_advised_keeps_rows_on_lines() {
     let output = run("sweep transpose-padded --device mi210 --vary pitch=8192..8200");
-    let slow = &output["summary"]["values_to_avoid"][0];
-    assert_eq!(slow["cause"], "dram_banks");
-    assert_eq!(slow["values"][0]["instead"], 8224);
+    let sets = output["summary"]["values_to_avoid"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(sets.iter().map(|set| &set["cause"])),
+        ["partial_writes", "dram_banks"]
+    );
+    assert!(sets.iter().all(|set| set["values"][0]["instead"] == 8224));
 }
 
 #[test]

@@ -86,7 +86,8 @@ fn a_retired_key_is_gone_once_its_file_is_read_and_cannot_be_set() {
             .contains("stream_cost")
     );
     for (key, successor) in RETIRED {
-        assert!(!shown.concat().contains(key.split_once('.').unwrap().1));
+        let name = key.split_once('.').unwrap().1;
+        assert!(!shown[0].contains(&format!("{name} = ")) && !shown[1].contains(name));
         for (command, flag) in [("predict", "--set"), ("sweep", "--vary")] {
             let message = refusal(&[command, "copy", "--device", file, flag, &format!("{key}=1")]);
             assert!(

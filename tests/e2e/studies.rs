@@ -26,9 +26,13 @@ fn an_answer_is_marked_where_the_hash_hides_a_conflict() {
 fn misaligned_rows_are_one_finding_and_no_reuse_is_blamed_where_there_is_none() {
     let folder = Scratch::new();
     let plot = folder.path("panel.svg");
-    let summary =
-        run(&format!("sweep {PANEL} --vary pitch=32..600 --plot {plot}"))["summary"].take();
-    let [set] = &summary["values_to_avoid"].as_array().unwrap()[..] else {
+    let summary = run(&format!(
+        "sweep {PANEL} --vary pitch=32..2200 --plot {plot}"
+    ))["summary"]
+        .take();
+    // The few pitches that meet in a bank of memory are a finding of their own.
+    let sets = summary["values_to_avoid"].as_array().unwrap().iter();
+    let [set] = Vec::from_iter(sets.filter(|set| set["cause"] != "dram_banks"))[..] else {
         panic!("{}", summary["values_to_avoid"]);
     };
     assert_eq!(

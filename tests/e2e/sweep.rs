@@ -210,7 +210,7 @@ fn plots_show_lines_cliffs_measurements_and_heat_maps() {
         "<polyline",
         "<polygon",
         "80% interval",
-        "stride 2 to ",
+        "stride 4 to ",
         "measured",
     ] {
         assert!(lines.contains(text), "{text}");

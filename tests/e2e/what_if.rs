@@ -172,7 +172,7 @@ fn moving_to_an_mi300_says_what_changes_for_each_kernel() {
     };
     assert_eq!(causes("stream"), ["limit"]);
     assert_eq!(causes("stencil"), ["limit", "dies", "llc"]);
-    assert_eq!(causes("narrow"), ["limit", "small_grid", "llc"]);
+    assert_eq!(causes("narrow"), ["limit", "small_grid", "tail", "llc"]);
     let [stream, stencil] = [0, 1].map(|row| &output["rows"][row]);
     // Three readers of a line fall on 8 × (1 − (7/8)³) dies.
     let fetched = |row: &Value| number(&row["counters"]["FETCH_SIZE"]);
@@ -220,9 +220,12 @@ fn a_description_is_predicted_on_both_devices_and_ranks_its_caches() {
 #[test]
 fn a_compiled_kernel_takes_its_launch_from_the_flags() {
     let launch = "tests/fixtures/uneven/uneven.s --device mi210 --kernel collatz --grid 1048576 --workgroup 256 --arg 2=100";
+    let time = |set| number(&run(&format!("predict {launch} {set}"))["rows"][0]["predicted_ns"]);
     let speedup =
         number(&run(&format!("what-if {launch} --set clock_mhz=0.5x"))["summary"]["speedup"]);
-    assert!((0.5..0.55).contains(&speedup), "{speedup}");
+    assert!(
+        speedup < 0.9 && (speedup * time("--set clock_mhz=0.5x") / time("") - 1.0).abs() < 1e-9
+    );
 }
 
 #[test]

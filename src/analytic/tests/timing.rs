@@ -62,7 +62,10 @@ fn what_no_recording_covers_is_named() {
     assert!(labels("mi210", &[], 101).is_empty());
     assert_eq!(
         labels("mi210", &[], 8192),
-        ["the mapping of memory's banks"]
+        [
+            "the mapping of memory's banks",
+            "a conflict that the unconfirmed channel hash hides"
+        ]
     );
     assert_eq!(
         labels("mi210", &[("cus", "2x")], 1),

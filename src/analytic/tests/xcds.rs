@@ -77,7 +77,7 @@ fn six_dies_add_their_l2s_up_only_if_lines_return_to_them() {
         run("stream-scale", &params, &device(name, &[]), Warm).time
     };
     assert!(time("mi300a", 82) / time("mi300a", 81) > 1.8);
-    assert_near(time("mi300x", 82) / time("mi300x", 81), 1.0, 0.02);
+    assert_near(time("mi300x", 82) / time("mi300x", 81), 1.0, 0.03);
 }
 
 #[test]

@@ -97,7 +97,7 @@ pub(super) fn description(set: &SlowSet) -> String {
 pub(super) fn remedy(set: &SlowSet) -> Option<String> {
     let shift = |slow: &SlowValue| slow.instead - slow.value;
     let worst = set.worst();
-    if set.values.len() == 1 {
+    if set.values.iter().all(|slow| slow.instead == worst.instead) {
         return Some(format!("use {}", worst.instead));
     }
     if let Pattern::NotMultiples(of) = set.pattern {

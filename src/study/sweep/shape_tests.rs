@@ -50,12 +50,7 @@ fn a_curve_is_cut_at_its_corners() {
         1..=1024,
         |at| if at < 100 { f64::from(at.min(8)) } else { 20.0 },
     );
-    let expected = [
-        (1, 1, Level),
-        (2, 7, Rising),
-        (8, 99, Level),
-        (100, 1024, Level),
-    ];
+    let expected = [(1, 7, Rising), (8, 99, Level), (100, 1024, Level)];
     assert_eq!(ranges(&stairs), expected);
     let amortised = curve((0..20).map(|power| 1 << power), |at| {
         (1024.0 / f64::from(at)).max(1.0)
@@ -112,9 +107,8 @@ fn a_lucky_value_does_not_condemn_the_rest() {
 #[test]
 fn more_work_at_a_better_rate_is_no_advice() {
     let mut sizes = curve(100..=110, |at| if at == 105 { 2.0 } else { 1.0 });
-    sizes.times = (0..=10)
-        .map(|place| if place < 5 { 1.0 } else { 3.0 })
-        .collect();
+    // The work grows by an eighth from 105 on, and the time with it.
+    sizes.times = Vec::from_iter((0..=10).map(|place| if place < 5 { 1.0 } else { 2.25 }));
     assert_eq!(advice(&sizes), [[105, 104]]);
 }
 

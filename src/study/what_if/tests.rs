@@ -74,8 +74,9 @@ proptest! {
     ) {
         let answer = reshaped(scales).what_if(&Change::default().set(key, &format!("{k}x"))).unwrap();
         for times in all_times(&answer) {
-            prop_assert!((1.0 - 1e-9..=k + 1e-9).contains(&times.speedup()), "{times:?}");
-            prop_assert!(times.interval.low < times.predicted && times.predicted < times.interval.high);
+            // Under a power cap, the clock is solved for only so closely.
+            prop_assert!((1.0 - 1e-3..=k + 1e-9).contains(&times.speedup()), "{times:?}");
+            prop_assert!(times.interval.low <= times.predicted && times.predicted < times.interval.high);
         }
     }
 }
