@@ -61,6 +61,20 @@ impl Unit {
         self.into()
     }
 
+    /// Its name for a reader, where there is room for one word only.
+    #[cfg(feature = "charts")]
+    pub(crate) fn short_name(self) -> &'static str {
+        match self {
+            Self::Valu => "VALU",
+            Self::Lds => "LDS",
+            Self::L1 => "L1",
+            Self::L2 => "L2",
+            Self::Llc => "LLC",
+            Self::Dram => "DRAM",
+            _ => self.name(),
+        }
+    }
+
     /// The unit as a reader knows it.
     pub(crate) fn long_name(self) -> &'static str {
         match self {

@@ -183,7 +183,7 @@ fn the_page_labels_the_front_marks_today_and_maps_the_limits() {
         "26 / 400",
         "208 / 3200",
         "DRAM bandwidth",
-        "vector ALUs",
+        "L1 and address units",
     ] {
         assert!(drawn.contains(&label), "{label}");
     }

@@ -4,14 +4,16 @@
 use super::frame::Frame;
 use super::panel::Chart;
 use super::series::Style;
-use super::style::{Area, Drawn, INK, PX, small, width};
+use super::style::{Area, Drawn, INK, MUTED, PX, small, width};
 use crate::report::plain;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 /// From a point to its label, and half the height of that.
-const GAP: i32 = 6 * PX;
+const GAP: i32 = 9 * PX;
 const HALF_LINE: i32 = 7 * PX;
+/// The radius of a point.
+const MARK: i32 = 3 * PX;
 /// Hiding a coloured mark is as bad as hiding so many grey ones.
 const COLOURED: usize = 1000;
 
@@ -27,7 +29,7 @@ pub(super) fn draw<DB: DrawingBackend>(
     let mut taken: Vec<[Spot; 2]> = Vec::new();
     let hidden = |[from, to]: [Spot; 2]| -> usize {
         let is_under = |(x, y): &Spot| {
-            (from.0 - PX..to.0 + PX).contains(x) && (from.1 - PX..to.1 + PX).contains(y)
+            (from.0 - MARK..to.0 + MARK).contains(x) && (from.1 - MARK..to.1 + MARK).contains(y)
         };
         let of_series = chart.series.iter().map(|series| {
             let spots = series.points.iter().map(|at| frame.backend_coord(at));
@@ -66,6 +68,8 @@ pub(super) fn draw<DB: DrawingBackend>(
             if let Some((_, [from, to])) =
                 best.filter(|&(count, _)| count < COLOURED || taken.is_empty())
             {
+                let nearest = (x.clamp(from.0, to.0), y.clamp(from.1, to.1));
+                root.draw(&PathElement::new([(x, y), nearest], MUTED.stroke_width(3)))?;
                 root.draw(&Rectangle::new([from, to], WHITE.mix(0.8).filled()))?;
                 root.draw_text(&text, &style, (from.0, from.1 + HALF_LINE + PX))?;
                 taken.push([from, to]);

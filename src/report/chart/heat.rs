@@ -36,7 +36,9 @@ pub(super) fn draw<DB: DrawingBackend>(
     let holds = |cell: &Cell, text: &str, lines: i32| {
         width(text, &style) + 6 * PX < size(cell).0 && size(cell).1 >= lines * LINE
     };
-    let are_named = cells.iter().all(|cell| holds(cell, cell.region, 2));
+    let names: [fn(&Cell) -> &'static str; 2] = [|cell| cell.region, |cell| cell.short_region];
+    let name = (names.into_iter()).find(|name| cells.iter().all(|cell| holds(cell, name(cell), 2)));
+    let are_named = name.is_some();
     for cell in cells {
         let (from, to) = (corner(cell, -0.5), corner(cell, 0.5));
         let value = cell.value.filter(|&value| scale.shows(value));
@@ -56,8 +58,8 @@ pub(super) fn draw<DB: DrawingBackend>(
         } else {
             &INK
         });
-        if are_named {
-            screen.draw(&Text::new(cell.region, (x, y + LINE / 2), ink.clone()))?;
+        if let Some(name) = name {
+            screen.draw(&Text::new(name(cell), (x, y + LINE / 2), ink.clone()))?;
         }
         if holds(cell, &text, 1) {
             screen.draw(&Text::new(

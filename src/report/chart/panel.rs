@@ -13,8 +13,9 @@ pub(in crate::report) struct Cell {
     pub value: Option<f64>,
     /// Whether the value is unvalidated.
     pub hatched: bool,
-    /// The name of the region that it lies in.
+    /// The name of the region that it lies in, and a shorter one.
     pub region: &'static str,
+    pub short_region: &'static str,
 }
 
 /// One panel, with its title, axes and legend.

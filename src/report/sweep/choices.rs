@@ -1,13 +1,13 @@
 //! Pictures of a choice: variants in order of their time, and designs by cost and time.
 
 use super::scale::{merit, merit_axis, title};
-use super::{designs, front, shading};
+use super::{SIZE, designs, front, shading};
 use crate::device::Value;
 use crate::report::chart::{Axis, Chart, Series};
 use crate::study::{Point, Ranked, SweepResult};
 
 /// The most designs that are labelled, as far as they have room.
-const MOST_LABELS: usize = 16;
+const MOST_LABELS: usize = 12;
 
 pub(super) fn ranking(result: &SweepResult) -> Chart {
     let ranks = || (1..).map(f64::from).zip(&result.ranking);
@@ -26,6 +26,7 @@ pub(super) fn ranking(result: &SweepResult) -> Chart {
         Axis::linear("rank").whole(true),
         merit_axis(result),
     )
+    .size(SIZE.0, SIZE.1)
     .add(Series::band(if result.is_mix() { "" } else { "80% interval" }, intervals).colour(0))
     .add(Series::points("predicted", times(|_| true)).colour(0));
     let chart = match result.today {
@@ -45,6 +46,7 @@ pub(super) fn pareto(result: &SweepResult) -> Chart {
     let front = front::points(result);
     let best = || front.iter().copied().filter_map(place);
     let mut chart = Chart::new(title(result), Axis::linear("cost"), merit_axis(result))
+        .size(SIZE.0, SIZE.1 * 3 / 2)
         .subtitle(format!(
             "Labels give {}.",
             Vec::from_iter(result.names()).join(" / ")

@@ -1,7 +1,7 @@
 //! Time and bandwidth along one variable, with a line for each value of the others.
 
 use super::scale::{Scale, merit, merit_axis, time, title, value_axis};
-use super::{labels, shading};
+use super::{SIZE, labels, shading};
 use crate::device::Value;
 use crate::report::chart::{Axis, Chart, Series};
 use crate::study::{Measurement, Point, SweepResult};
@@ -151,7 +151,7 @@ impl<'a> Lines<'a> {
             .iter()
             .map(|(others, line)| (&**others, &*line.points));
         shading::add(
-            Chart::new(title, self.x.axis(), y),
+            Chart::new(title, self.x.axis(), y).size(SIZE.0, SIZE.1),
             &lines.collect::<Vec<_>>(),
         )
     }

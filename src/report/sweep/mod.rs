@@ -40,6 +40,10 @@ use settings::Settings;
 use std::io::{self, Write};
 use std::sync::Arc;
 
+/// Of a plot's panel, in pixels.
+#[cfg(feature = "charts")]
+const SIZE: (u32, u32) = (900, 340);
+
 #[derive(Serialize)]
 pub(super) struct PointRow<'a> {
     point: usize,

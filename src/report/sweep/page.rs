@@ -1,10 +1,9 @@
 //! A sweep as one HTML page.
 
 use super::lines::Lines;
-use super::plot::{SIZE, heat_map, scales};
+use super::plot::{heat_map, scales};
 use super::{avoid, choices, designs, front, ranking, regimes, table};
 use crate::device::Value;
-use crate::report::chart::Chart;
 use crate::report::figure::Figure;
 use crate::report::html::Page;
 use crate::report::text::{duration, figures, watts};
@@ -24,15 +23,11 @@ impl SweepResult {
         if let Some((sentence, table)) = front::told(self) {
             let caption = "Each design's cost against what it gains. No design is both cheaper and faster than one on the line.";
             page.section("Pareto front").text(sentence);
-            page.charts([Figure::new(
-                choices::pareto(self).size(SIZE.0, 460),
-                caption,
-            )])
-            .table(table);
+            page.charts([Figure::new(choices::pareto(self), caption)])
+                .table(table);
         }
         if !self.ranking.is_empty() {
-            page.section("Ranking")
-                .charts([sized(choices::ranking(self))]);
+            page.section("Ranking").charts([choices::ranking(self)]);
             page.table(ranking::table(self))
                 .text(ranking::sentences(self).join(" "));
         }
@@ -84,7 +79,7 @@ impl SweepResult {
                 "{} against {}. White lines part the designs that different units limit.",
                 y.name, x.name
             );
-            Figure::new(sized(heat_map(self, [x, y], centre)), caption)
+            Figure::new(heat_map(self, [x, y], centre), caption)
         }));
         if !maps.is_empty() {
             page.section("What limits it").charts(maps);
@@ -92,13 +87,9 @@ impl SweepResult {
         let lines = Lines::new(self, &scales[0]);
         if !lines.is_empty() && !self.is_ranked {
             page.section(format!("Along {}", scales[0].name))
-                .charts(lines.panels().into_iter().map(sized));
+                .charts(lines.panels());
         }
     }
-}
-
-fn sized(chart: Chart) -> Chart {
-    chart.size(SIZE.0, SIZE.1)
 }
 
 fn tiles(result: &SweepResult) -> Vec<(String, String)> {

@@ -2,14 +2,14 @@
 
 use super::lines::{Lines, MAX_LINES};
 use super::scale::{Scale, merit, title};
-use super::{choices, shading};
+use super::{SIZE, choices, shading};
 use crate::report::chart::{self, Axis, Cell, Chart, ImageFormat, Quantity};
 use crate::study::{self, Point, SweepResult};
 use crate::{Error, Result, write_file};
 use std::path::PathBuf;
 
-/// Of each panel, in pixels.
-pub(super) const SIZE: (u32, u32) = (900, 340);
+/// Of a heat map, in pixels.
+const ROW_HEIGHT: u32 = 32;
 
 /// An image file to draw a sweep in.
 #[derive(Debug, Clone)]
@@ -85,8 +85,7 @@ fn panels(result: &SweepResult) -> Vec<Chart> {
     if panels.is_empty() || !lines.is_empty() && !is_choice {
         panels.extend(lines.panels());
     }
-    let sized = panels.into_iter().map(|panel| panel.size(SIZE.0, SIZE.1));
-    sized.collect()
+    panels
 }
 
 /// With the other variables as at `centre`.
@@ -101,6 +100,7 @@ pub(super) fn heat_map(result: &SweepResult, [x, y]: [&Scale<'_>; 2], centre: &P
                 .prediction
                 .as_ref()
                 .map_or("", |own| own.bound.long_name()),
+            short_region: point.prediction.as_ref().map_or("", |own| own.bound.short_name()),
             hatched: (point.prediction.iter().flat_map(|at| &at.unvalidated))
                 .any(|reason| in_places.contains(reason)),
         })
@@ -121,6 +121,9 @@ pub(super) fn heat_map(result: &SweepResult, [x, y]: [&Scale<'_>; 2], centre: &P
         colours,
         cells,
     );
+    // Tall enough for two lines in each cell, if there are few rows.
+    let height = (ROW_HEIGHT * y.values.len() as u32 + 90).clamp(SIZE.1, 2 * SIZE.1);
+    let chart = chart.size(SIZE.0, height);
     let chart = if held.is_empty() {
         chart
     } else {

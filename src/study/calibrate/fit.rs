@@ -64,19 +64,23 @@ impl<'a> Fit<'a> {
             }
             let variables = &self.identified(&verdicts).1;
             device = Fit { variables, ..self }.descend(&device).device;
+            if !self.is_better(&device, start) {
+                device = start.clone();
+            }
         }
         Solution { device, verdicts }
     }
 
+    fn is_better(self, new: &Device, old: &Device) -> bool {
+        let loss = |device: &Device| self.problem().loss(&self.residuals(device));
+        loss(new) < loss(old) * (1.0 - LEAST_GAIN.max(self.precision.tolerance))
+    }
+
     /// Improves a device until that no longer pays.
     fn descend(self, start: &Device) -> Solution {
-        let problem = self.problem();
-        let loss = |device: &Device| problem.loss(&self.residuals(device));
         let (mut device, mut next) = (start.clone(), self.improve(start));
         for _ in 0..MAX_ROUNDS {
-            if loss(&next.device)
-                >= loss(&device) * (1.0 - LEAST_GAIN.max(self.precision.tolerance))
-            {
+            if !self.is_better(&next.device, &device) {
                 break;
             }
             device = next.device;
