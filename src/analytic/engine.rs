@@ -2,7 +2,7 @@
 
 use super::resolved::ResolvedDemand;
 use super::timing::Timing;
-use super::{uncertainties, waiting};
+use super::{l1, latency, uncertainties, waiting};
 use crate::Result;
 use crate::device::Device;
 use crate::hardware::dram::ExpectedTraffic;
@@ -191,6 +191,7 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         crowding: timing.crowding(&demand.launch, device) - 1.0,
         compulsory: demand.compulsory(),
         translating: timing.work.translating,
+        untranslated: device.tlb.miss * timing.work.untranslated / timing.lifetime.miss_latency,
         durations: waiting::durations(demand, timing, device),
         ..Activity::default()
     };
@@ -207,6 +208,8 @@ fn activity(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Activity {
         }
         Origin::Streams { locality, waits } => {
             known.round_trips = Some(waits.loads);
+            known.awaiting_fills = latency::awaiting_fills(&timing.work, device)
+                / l1::busy(&timing.work.l1, device).later(Cycles(1.0));
             (known.l2, known.dram) = (Some(timing.work.l2), Some(timing.work.memory.fabric));
             known.channel_shares.clone_from(&locality.channel_shares);
             known.channel_imbalance = Some(locality.l2_imbalance);

@@ -4,7 +4,7 @@
 //! the lines that miss and send on the writes. The slower of the two sets the pace.
 
 use crate::device::Device;
-use crate::units::Cycles;
+use crate::units::{Cycles, Megahertz};
 use crate::work::L1Traffic;
 
 /// Clocks summed over all compute units.
@@ -35,9 +35,9 @@ pub(super) fn across_rows(l1: &L1Traffic, device: &Device) -> f64 {
 /// Clocks for which so many misses of such loads hold the L1s. A pitch is nearly always a multiple of
 /// 256 bytes, which puts the rows' lines in one set, and each holds a way until it is back. The
 /// recorded `TA_TA_BUSY` of tiled products agrees with that.
-pub(super) fn in_one_set(misses: f64, to_memory: f64, device: &Device) -> Cycles {
+pub(super) fn in_one_set(misses: f64, to_memory: f64, clock: Megahertz, device: &Device) -> Cycles {
     let ways = device.l1.size.0 / f64::from(device.l1.line * device.l1.tag_banks);
-    let memory = device.dram.latency.at(device.chip.clock) * to_memory;
+    let memory = device.dram.latency.at(clock) * to_memory;
     match ways > 0.0 {
         true => (device.l1.latency + device.l2.latency + memory) * (misses / ways),
         false => Cycles(0.0),

@@ -221,7 +221,7 @@ impl Trips {
             return Cycles(0.0);
         }
         let usual = self.latency() / work.waits.beyond_l1.max(1.0);
-        let memory = llc::latency(work.reads.pending_hits_past_cache, device).at(device.chip.clock);
+        let memory = llc::latency(work.reads.pending_hits_past_cache, device).at(work.clock);
         (self.l2 + memory * self.spreading - usual).max(Cycles(0.0)) * work.waits.for_new_lines
     }
 
@@ -315,7 +315,7 @@ fn memory_latency(interleave_blocks: f64, work: &ResolvedDemand<'_>, device: &De
         0.0 => 1.0,
         cached => 1.0 - cached.powf(interleave_blocks),
     };
-    llc::latency(past_cache, device).at(device.chip.clock)
+    llc::latency(past_cache, device).at(work.clock)
 }
 
 /// What the slowest of several interleave blocks that miss the L1 adds to an L1 hit.

@@ -11,7 +11,7 @@ use crate::device::Device;
 use crate::hardware::dispatch::xcds_in_use;
 use crate::hardware::dram::{ExpectedTraffic, Pattern};
 use crate::hardware::translation::missing_share;
-use crate::units::{Bytes, Cycles};
+use crate::units::{Bytes, Cycles, Megahertz};
 use crate::work::{
     BLOCK_BYTES, Class, Demand, DramTraffic, Instructions, L1Traffic, L2Traffic, LaunchKind,
     Locality, Origin, Waits,
@@ -38,13 +38,19 @@ pub(super) struct ResolvedDemand<'a> {
     pub in_step: f64,
     /// The turns that atomics take on their busiest line.
     pub hot_line: f64,
+    /// The frequency at which memory's latency is counted in clocks.
+    pub clock: Megahertz,
 }
 
 impl<'a> ResolvedDemand<'a> {
     pub fn of(demand: &'a Demand, device: &Device, kind: LaunchKind) -> Self {
+        Self::at(device.chip.clock, demand, device, kind)
+    }
+
+    pub fn at(clock: Megahertz, demand: &'a Demand, device: &Device, kind: LaunchKind) -> Self {
         match &demand.origin {
             Origin::Streams { waits, locality } => {
-                Self::of_streams(demand, *waits, locality, device, kind)
+                Self::of_streams(demand, *waits, locality, (device, clock), kind)
             }
             Origin::Profile {
                 l2,
@@ -55,7 +61,7 @@ impl<'a> ResolvedDemand<'a> {
             } => {
                 let fabric = (dram.unwrap_or_default(), replicated.likely);
                 let imbalance = l2_imbalance.unwrap_or(1.0).min(device.l2.channels.into());
-                Self::of_profile(demand, (*l2, imbalance), fabric, device, kind)
+                Self::of_profile(demand, (*l2, imbalance), fabric, (device, clock), kind)
             }
         }
     }
@@ -68,7 +74,7 @@ impl<'a> ResolvedDemand<'a> {
         demand: &'a Demand,
         waits: Waits,
         locality: &Locality,
-        device: &Device,
+        (device, clock): (&Device, Megahertz),
         kind: LaunchKind,
     ) -> Self {
         let trips_per_wave = waits.loads / demand.launch.waves();
@@ -83,6 +89,7 @@ impl<'a> ResolvedDemand<'a> {
                 * (issued.memory() * locality.pages_per_access * untranslated),
             in_step: in_step(&issued, &waits, demand.launch.waves()),
             hot_line: locality.hot_line * locality.requests.atomics,
+            clock,
             issued,
             l1: demand.l1.unwrap_or_default(),
             l2: misses.l2,
@@ -110,7 +117,7 @@ impl<'a> ResolvedDemand<'a> {
         demand: &'a Demand,
         (l2, imbalance): (Option<L2Traffic>, f64),
         (fabric, replicated): (DramTraffic, Bytes),
-        device: &Device,
+        (device, clock): (&Device, Megahertz),
         kind: LaunchKind,
     ) -> Self {
         let waves = demand.launch.waves();
@@ -128,7 +135,7 @@ impl<'a> ResolvedDemand<'a> {
         });
         let miss_chance = read_misses / (l2.reads + l2.atomics).max(1.0);
         let across_rows = l1::across_rows(&l1, device);
-        let crowded = l1::in_one_set(l1.read_requests * across_rows, miss_chance, device);
+        let crowded = l1::in_one_set(l1.read_requests * across_rows, miss_chance, clock, device);
         l1.cycles = l1.cycles.later(crowded);
         let (issued, waits) = match &demand.instructions {
             Some(issued) => (
@@ -188,6 +195,7 @@ impl<'a> ResolvedDemand<'a> {
             translating: Cycles(0.0),
             l1_crowding: 0.0,
             hot_line: 0.0,
+            clock,
         }
     }
 }

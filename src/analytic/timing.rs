@@ -19,13 +19,17 @@ use crate::hardware::issue::{pairing, release_cycles, scalar_cycles};
 use crate::hardware::power::{self, Events, OperatingPoint};
 use crate::hardware::{Occupancy, lds};
 use crate::prediction::{PerUnit, Unit};
-use crate::units::{Bytes, Cycles, Nanoseconds};
+use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
 use crate::work::{Demand, Instructions, Launch, LaunchKind, Origin};
 use crate::{Error, Result, interrupt};
 
 /// A tangent holds over this much of the stretch. A clock that lies further off gets another.
 const TANGENT_REACH: f64 = 0.01;
 const MOST_TANGENTS: usize = 6;
+/// Under the cap memory's latency is fewer clocks, which changes the power. The two are solved again
+/// until the clock moves by less than this share.
+const SETTLED_CLOCK: f64 = 1e-3;
+const MOST_CLOCKS: usize = 4;
 /// A schedule that memory limits does follow the clock once that is low enough.
 const LEAST_SLOPE: f64 = 0.1;
 
@@ -81,6 +85,27 @@ impl<'a> Timing<'a> {
         kind: LaunchKind,
         crowding: f64,
     ) -> Result<Self> {
+        let mut timing = Self::waiting_at(device.chip.clock, demand, device, kind, crowding)?;
+        for _ in 0..MOST_CLOCKS {
+            let by_cap = (timing.stretch / (1.0 + device.chip.clock_droop)).max(1.0);
+            let clock = device.chip.clock / by_cap;
+            if (clock / timing.work.clock - 1.0).abs() <= SETTLED_CLOCK {
+                break;
+            }
+            timing = Self::waiting_at(clock, demand, device, kind, crowding)?;
+        }
+        Ok(timing)
+    }
+
+    /// With memory's latency counted in clocks of this frequency.
+    #[inline]
+    fn waiting_at(
+        clock: Megahertz,
+        demand: &'a Demand,
+        device: &Device,
+        kind: LaunchKind,
+        crowding: f64,
+    ) -> Result<Self> {
         interrupt::check();
         let launch = &demand.launch;
         let occupancy = Occupancy::of_launch(&device.structure(), launch);
@@ -88,7 +113,7 @@ impl<'a> Timing<'a> {
             let obstacle = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources);
             return Err(Error::CannotLaunch(obstacle.unwrap_or_default()));
         }
-        let work = ResolvedDemand::of(demand, device, kind);
+        let work = ResolvedDemand::at(clock, demand, device, kind);
         let rounds = launch::rounds(launch, occupancy, device);
         let neighbours = match demand.origin {
             Origin::Streams { .. } => rounds.staggered(),
@@ -297,7 +322,7 @@ impl<'a> Timing<'a> {
             &demand.strata,
             of_one,
             (whole, self.occupancy),
-            device,
+            (device, self.work.clock),
             kind,
         )?;
         let Some(bulk) = Bulk::of(&loads) else {

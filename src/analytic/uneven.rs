@@ -10,7 +10,7 @@ use crate::Result;
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::prediction::{PerUnit, Unit};
-use crate::units::Cycles;
+use crate::units::{Cycles, Megahertz};
 use crate::work::{Demand, LaunchKind, StratumDemand};
 use std::ops::RangeInclusive;
 
@@ -40,7 +40,7 @@ impl<'a> Load<'a> {
         strata: &'a [StratumDemand],
         busy_times: impl Fn(&ResolvedDemand<'_>, &Demand) -> Result<PerUnit<Cycles>>,
         (whole, occupancy): (PerUnit<Cycles>, Occupancy),
-        device: &Device,
+        (device, clock): (&Device, Megahertz),
         kind: LaunchKind,
     ) -> Result<Vec<Self>> {
         let lifetime = |work: &ResolvedDemand<'_>, demand: &Demand| {
@@ -49,7 +49,7 @@ impl<'a> Load<'a> {
         };
         let mut loads = Vec::with_capacity(strata.len());
         for stratum in strata {
-            let work = ResolvedDemand::of(&stratum.demand, device, kind);
+            let work = ResolvedDemand::at(clock, &stratum.demand, device, kind);
             let mut busy = busy_times(&work, &stratum.demand)?;
             busy[Unit::Valu] = busy[Unit::Valu] * stratum.simd_imbalance;
             busy[Unit::Matrix] = busy[Unit::Matrix] * stratum.simd_imbalance;
@@ -58,7 +58,7 @@ impl<'a> Load<'a> {
             busy[Unit::Dram] = Cycles(work.memory.dram.total().0);
             let mut longest = lifetime(&work, &stratum.demand)?;
             if let Some(wave) = &stratum.longest_wave {
-                let own = lifetime(&ResolvedDemand::of(wave, device, kind), wave)?;
+                let own = lifetime(&ResolvedDemand::at(clock, wave, device, kind), wave)?;
                 longest.whole = longest.whole.max(own.whole);
             }
             loads.push(Self {

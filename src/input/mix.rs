@@ -89,16 +89,27 @@ impl<'a> MixFile<'a> {
         let fields: Fields = parse_versioned(self.file, self.text, FORMAT)?;
         self.check(&fields, options)?;
         let mut options = Options {
-            keeps: Keeps::OwnCard,
+            // The device of a workload that is a mix replaces every card within it.
+            keeps: if options.mix_depth > 0 {
+                options.keeps
+            } else {
+                Keeps::OwnCard
+            },
             mix_depth: options.mix_depth + 1,
             ..options.clone()
         };
-        if let (None, Some(name)) = (&options.device, &fields.device) {
+        let is_open = options.device.is_none() || options.is_device_of_mix;
+        if let Some(name) = fields.device.as_ref().filter(|_| is_open) {
+            options.is_device_of_mix = true;
             let device = device_beside(self.folder(), name.get_ref());
             options.device = Some(device.map_err(|cause| self.fault(name, cause))?);
         }
         let mut mix = Workload::new(&self.file.display().to_string(), Vec::new(), Vec::new());
-        let mut names = self.given_names(&fields)?;
+        let given = fields
+            .workload
+            .iter()
+            .map(|entry| entry.get_ref().name.clone());
+        let (mut names, mut whole_names) = (given.flatten().collect(), IndexSet::new());
         for entry in &fields.workload {
             let (own, name) = (entry.get_ref(), name_of(entry.get_ref(), &mut names));
             let opened = self
@@ -108,8 +119,17 @@ impl<'a> MixFile<'a> {
             let remarks = part.warnings.iter();
             (mix.warnings).extend(remarks.map(|remark| format!("{name}: {remark}")));
             mix.unread_files += part.unread_files;
+            for own in by_member(&part.jobs) {
+                let name = part.jobs[own.start].workload().unwrap_or_default();
+                if !whole_names.insert(name.to_owned()) {
+                    return Err(self.fault(
+                        entry,
+                        format!("two workloads are named `{}`", excerpt(name)),
+                    ));
+                }
+            }
             mix.jobs.extend(part.jobs);
-            if by_member(&mix.jobs).len() > MAX_WORKLOADS {
+            if whole_names.len() > MAX_WORKLOADS {
                 return Err(self.fault(
                     entry,
                     format!("a mix has at most {MAX_WORKLOADS} workloads"),
@@ -143,21 +163,6 @@ impl<'a> MixFile<'a> {
         Err(Error::in_file(self.file, cause))
     }
 
-    fn given_names(&self, fields: &Fields) -> Result<IndexSet<String>> {
-        let mut names = IndexSet::new();
-        for entry in &fields.workload {
-            if let Some(name) = &entry.get_ref().name
-                && !names.insert(name.clone())
-            {
-                return Err(self.fault(
-                    entry,
-                    format!("two workloads are named `{}`", excerpt(name)),
-                ));
-            }
-        }
-        Ok(names)
-    }
-
     fn open(&self, entry: &Entry, of_mix: &Options) -> Result<Workload> {
         let mut call = entry.grid.iter().fold(Call::default(), Call::grid);
         call = entry.workgroup.iter().fold(call, Call::workgroup);
@@ -172,8 +177,8 @@ impl<'a> MixFile<'a> {
             .launch
             .or(entry.launch.as_deref().map(str::parse).transpose()?);
         if let Some(name) = &entry.device {
-            (options.device, options.keeps) =
-                (Some(device_beside(self.folder(), name)?), Keeps::Nothing);
+            options.device = Some(device_beside(self.folder(), name)?);
+            (options.keeps, options.is_device_of_mix) = (Keeps::Nothing, false);
         }
         let path = self.folder().join(&entry.input);
         match &entry.input {

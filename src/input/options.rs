@@ -26,6 +26,8 @@ pub struct Options {
     pub(crate) default_device: Option<Device>,
     /// How many mixes the input lies within.
     pub(crate) mix_depth: usize,
+    /// Whether `device` is only that of such a mix, and so gives way to that of a mix within it.
+    pub(crate) is_device_of_mix: bool,
     pub(crate) call: Call,
     pub(crate) with: Vec<Compiled>,
     /// Those that are source, and are compiled once a recording's target is known.

@@ -19,6 +19,8 @@ const OF_PROFILES: [&str; 4] = [
     "launch.code_miss_",
 ];
 const OF_LLC: [&str; 3] = ["llc.bandwidth_", "llc.evenness", "llc.latency_"];
+const SAME_BANDWIDTH: &str = "`dram.channels` only spreads the addresses, and `dram.bandwidth_gbs` \
+     is still the sum of all channels; set that too if each keeps its rate";
 
 impl Prediction {
     /// Warns of each such key.
@@ -30,6 +32,10 @@ impl Prediction {
                 .or_else(|| of_work(key, demand, kind));
             let warning = |reason| format!("`{}` cannot change the time: {reason}", key.name);
             self.warnings.extend(reason.map(warning));
+        }
+        let is_set = |name| device.overridden_keys().any(|key| key.name == name);
+        if is_set("dram.channels") && !is_set("dram.bandwidth_gbs") {
+            self.warnings.push(SAME_BANDWIDTH.to_owned());
         }
     }
 }

@@ -22,6 +22,9 @@ pub(super) fn write<Rows: Iterator<Item: Serialize + Sync>>(
 }
 
 pub(super) fn write_header(columns: &Columns, out: &mut dyn Write) -> io::Result<()> {
+    if columns.is_empty() {
+        return Ok(());
+    }
     let mut header = csv::Writer::from_writer(Vec::new());
     header.write_record(columns.iter().map(|column| as_text(column)))?;
     out.write_all(&finish(header)?)

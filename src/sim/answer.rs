@@ -111,6 +111,8 @@ fn activity(setup: &Setup<'_>, estimate: &Estimate, elapsed: Cycles) -> Activity
         crowding: 0.0,
         compulsory: None,
         translating: Cycles(0.0),
+        untranslated: 0.0,
+        awaiting_fills: 0.0,
         hot_line: spread.hot_line,
         round_trips: None,
         cached: device.has_llc().then_some((1.0 - uncached).max(0.0)),

@@ -258,6 +258,10 @@ pub(crate) struct Activity {
     pub compulsory: Option<Bytes>,
     /// The clocks for which translation misses hold the L1s.
     pub translating: Cycles,
+    /// The share of an L1 miss's latency that goes to translation; the equations alone tell.
+    pub untranslated: f64,
+    /// The time for which the L1s await their misses, over that for which they serve; likewise.
+    pub awaiting_fills: f64,
     /// The share of the time for which misses fill one set of the L1; the equations alone tell.
     pub l1_set_full: f64,
     /// The share of the time for which atomics hold their busiest line.

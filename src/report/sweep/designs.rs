@@ -14,6 +14,7 @@ pub(super) fn table(result: &SweepResult, points: &[&Point]) -> Table {
     let mut table = Table::new(&Vec::from_iter(headings.iter().map(String::as_str)));
     let time = |point: &Point| point.prediction.as_ref().map(|own| own.time);
     let first = points.first().and_then(|&point| time(point));
+    let first = first.filter(|_| !result.is_mix());
     let is_today = |point: &Point| {
         result
             .today
@@ -30,14 +31,18 @@ pub(super) fn table(result: &SweepResult, points: &[&Point]) -> Table {
         let speedup = point.speedup.or_else(|| Some(first? / time(point)?));
         let plain = [
             or_unknown(point.cost, |cost| figures(cost, 4)),
-            or_unknown(time(point).filter(|_| !result.is_mix()), duration),
+            or_unknown(
+                time(point).filter(|_| !result.has_speedups_alone()),
+                duration,
+            ),
         ];
         let drawn = [
             or_unknown(own.and_then(|own| own.power), watts),
             or_unknown(own.and_then(|own| own.energy()), energy),
         ];
         let last = [
-            or_unknown(own, |own| own.bound.long_name().to_owned()),
+            own.map_or("no prediction", |own| own.bound.long_name())
+                .to_owned(),
             remark.to_owned(),
         ];
         let values = point.values.iter().map(Value::to_string).chain(plain);
@@ -71,6 +76,7 @@ fn workload_cells(
 ) -> impl Iterator<Item = (String, Option<f64>)> {
     (result.workloads.iter().zip(&point.workloads)).map(|(workload, own)| match workload.left_out {
         Some(_) => unshaded(UNTOLD.to_owned()),
+        None if result.today.is_none() => unshaded(or_unknown(*own, |own| duration(own.time))),
         None => shaded(own.and_then(|own| own.speedup)),
     })
 }
@@ -83,9 +89,12 @@ pub(super) fn of_mean(result: &SweepResult) -> Option<String> {
         ref names => format!(", without {}, which cannot tell", names.join(" and ")),
     };
     (result.is_mix()).then(|| {
-        format!(
-            "Speed-up, power and energy are weighted geometric means of the workloads{without}."
-        )
+        let first = if result.today.is_some() {
+            "Speed-up"
+        } else {
+            "Time"
+        };
+        format!("{first}, power and energy are weighted geometric means of the workloads{without}.")
     })
 }
 

@@ -134,7 +134,6 @@ fn centre(result: &SweepResult) -> Option<&Point> {
     };
     let apart = |pair: (&Value, &Value)| match pair {
         (Value::Number(a), Value::Number(b)) if a != b => (a - b).abs() / (a.abs() + b.abs()),
-        (Value::Word(factor), Value::Number(_)) => f64::from(factor != "1x"),
         (a, b) => f64::from(a != b),
     };
     let distance = |point: &Point| {

@@ -100,7 +100,10 @@ pub(super) fn heat_map(result: &SweepResult, [x, y]: [&Scale<'_>; 2], centre: &P
                 .prediction
                 .as_ref()
                 .map_or("", |own| own.bound.long_name()),
-            short_region: point.prediction.as_ref().map_or("", |own| own.bound.short_name()),
+            short_region: point
+                .prediction
+                .as_ref()
+                .map_or("", |own| own.bound.short_name()),
             hatched: (point.prediction.iter().flat_map(|at| &at.unvalidated))
                 .any(|reason| in_places.contains(reason)),
         })

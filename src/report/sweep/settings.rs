@@ -23,9 +23,14 @@ impl SweepResult {
             .iter()
             .all(|point| point.job.device.name() == name)
         {
-            true => format!(" on {name}"),
+            true => format!(" on {}", self.name_today),
             false => String::new(),
         }
+    }
+
+    /// A mix's mean time says little, so it is shown only for want of a speed-up.
+    pub(super) fn has_speedups_alone(&self) -> bool {
+        self.is_mix() && self.today.is_some()
     }
 
     pub(super) fn is_mix(&self) -> bool {

@@ -143,7 +143,15 @@ pub(super) fn notes(result: &SweepResult) -> impl Iterator<Item = String> {
         && result.points.iter().any(is_assumed);
     let assumed =
         assumed.then(|| "Watts are assumed, since only the MI300X's are recorded.".to_owned());
-    unvalidated.chain(assumed).chain(extremes).chain(errors)
+    let own_times = (result.has_recorded_times).then(|| {
+        "These rest on the model's own times, whereas `what-if` scales the recorded ones."
+            .to_owned()
+    });
+    unvalidated
+        .chain(assumed)
+        .chain(own_times)
+        .chain(extremes)
+        .chain(errors)
 }
 
 /// Columns that no point has are left out.

@@ -40,7 +40,12 @@ pub(super) fn verdict(study: &WhatIf) -> String {
         total.interval.basis()
     );
     if !study.workloads.is_empty() {
-        let without = match &left_out(study)[..] {
+        let partial =
+            (study.workloads.iter()).filter(|own| own.times.is_some() && own.unanswered > 0);
+        let parts =
+            partial.map(|own| format!("{} of {}", counted(own.unanswered, "dispatch"), own.name));
+        let wholes = left_out(study).into_iter().map(str::to_owned);
+        let without = match &Vec::from_iter(wholes.chain(parts))[..] {
             [] => String::new(),
             names => format!(" It leaves out {}.", names.join(" and ")),
         };
@@ -81,6 +86,14 @@ pub(super) fn left_out(study: &WhatIf) -> Vec<&str> {
     unanswered.map(|own| &*own.name).collect()
 }
 
+fn no_answer(workload: &ChangedWorkload) -> &'static str {
+    if workload.cannot_launch {
+        "cannot launch"
+    } else {
+        UNTOLD
+    }
+}
+
 /// What limits a workload's longest kernel now.
 pub(super) fn limit_of(study: &WhatIf, workload: &ChangedWorkload) -> Option<Unit> {
     Some(
@@ -109,7 +122,7 @@ pub(super) fn workloads(study: &WhatIf) -> Table {
             or_unknown(own.times, |times| duration(times.predicted)),
         ];
         let gain = (
-            own.times.map_or(UNTOLD.to_owned(), speedup),
+            own.times.map_or(no_answer(own).to_owned(), speedup),
             own.times.as_ref().map(Times::speedup),
         );
         let rest = [
@@ -243,13 +256,19 @@ pub(super) fn sensitivities(study: &WhatIf) -> Table {
             written(&own.improved),
             own.unit.to_owned(),
         ];
-        let gains = own.workloads.iter().copied().chain([Some(speedup)]);
-        let gains = gains.map(|gain| {
-            (
-                gain.map_or(UNTOLD.to_owned(), |gain| format!("{gain:.3}×")),
-                gain,
-            )
-        });
+        let each = own
+            .workloads
+            .iter()
+            .copied()
+            .zip(study.workloads.iter().map(no_answer));
+        let gains = each
+            .chain([(Some(speedup), UNTOLD)])
+            .map(|(gain, otherwise)| {
+                (
+                    gain.map_or(otherwise.to_owned(), |gain| format!("{gain:.3}×")),
+                    gain,
+                )
+            });
         table.add_shaded(first.map(|text| (text, None)).into_iter().chain(gains));
     }
     table

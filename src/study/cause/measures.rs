@@ -96,6 +96,9 @@ pub(super) const MEASURES: &[Measure] = &[
         ))
     }),
     // The L1 and the L2
+    ratio(Cause::MissQueue, &[L1], |own| {
+        Some(own.activity().awaiting_fills.max(1.0))
+    }),
     amount(Cause::L1Misses, &[L1, L2, Latency], |own| {
         let l1 = own.activity().l1?;
         let requests = l1.read_requests + l1.write_requests + l1.atomic_requests;
@@ -105,8 +108,7 @@ pub(super) const MEASURES: &[Measure] = &[
         own.issued().map(|all| all.memory() - all.scratch)
     }),
     ratio(Cause::Uncoalesced, &[L1], |own| {
-        let l1 = own.activity().l1?;
-        Some((l1.cycles - l1.conflict_cycles).0 / own.issued()?.memory())
+        Some(own.activity().l1?.lookups / own.issued()?.memory())
     }),
     ratio(Cause::L1Conflicts, &[L1], |own| {
         Some(stretch(own.prediction.l1_conflict_share()))
@@ -114,8 +116,11 @@ pub(super) const MEASURES: &[Measure] = &[
     ratio(Cause::Translation, &[L1], |own| {
         Some((own.activity().translating / own.activity().l1?.cycles).max(1.0))
     }),
+    ratio(Cause::Translation, &[Latency], |own| {
+        Some(stretch(Some(own.activity().untranslated)))
+    }),
     // Memory
-    amount(Cause::DramBytes, PAST_L2, |own| {
+    amount(Cause::DramBytes, &[Llc, Dram], |own| {
         let needed = own.activity().compulsory.zip(own.activity().useful);
         needed
             .map(|(lines, used)| lines.min(used))

@@ -78,6 +78,7 @@ causes! {
     PowerCap: Waste, "the power cap lowers the clock", "the power cap leaves a higher clock";
     LdsUnaligned: Waste, "unaligned accesses hold the LDS", "fewer of the LDS's accesses are unaligned";
     Spills: Waste, "registers spill to memory", "fewer registers spill to memory";
+    MissQueue: Waste, "the L1 has no room for more misses until earlier ones are back", "misses wait less for room in the L1";
     Launches: Work, "there are more launches", "there are fewer launches";
     Waves: Work, "there are more waves to run", "there are fewer waves to run";
     VectorInstructions: Work, "there are more vector instructions", "there are fewer vector instructions";

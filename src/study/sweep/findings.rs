@@ -2,6 +2,7 @@
 
 use super::avoid::{self, SlowSet};
 use super::cliffs::Cliff;
+use super::grid::Target;
 use super::outliers::{self, SlowValue};
 use super::regime::{Ground, Regime};
 use super::run::Runner;
@@ -39,8 +40,11 @@ impl Findings {
             if is_searched {
                 findings.add_outliers(runner, points, &lines, variable);
             }
+            // Cards differ in their rates above all, and those are no demand.
+            let has_causes = runner.is_one_kernel()
+                && !matches!(runner.grid.targets[variable], Target::Device(_));
             for line in &lines {
-                let regimes = findings.read(points, line, variable, runner.is_one_kernel());
+                let regimes = findings.read(points, line, variable, has_causes);
                 findings
                     .regimes
                     .extend(regimes.into_iter().filter(|_| variable == main));

@@ -14,13 +14,16 @@ const COST: &str = "cost";
 /// What a formula may read of a point's prediction.
 type Figure = (&'static str, fn(&Point) -> Option<f64>);
 
-const FIGURES: [Figure; 4] = [
+const FIGURES: [Figure; 5] = [
     ("power_w", |point| Some(point.prediction.as_ref()?.power?.0)),
     ("energy_j", |point| {
         Some(point.prediction.as_ref()?.energy()?.0)
     }),
     ("predicted_ns", |point| {
         Some(point.prediction.as_ref()?.time.0)
+    }),
+    ("sustained_mhz", |point| {
+        Some(point.prediction.as_ref()?.clock.0)
     }),
     ("speedup", |point| point.speedup),
 ];
@@ -51,6 +54,9 @@ impl<'a> Formulas<'a> {
     ) -> Result<Self> {
         let texts = || conditions.iter().map(String::as_str).chain(cost);
         let names: IndexSet<_> = texts().flat_map(|text| Parser::new(text).names()).collect();
+        names
+            .iter()
+            .try_for_each(|name| grid.check_one_value(name))?;
         let own = job.kernel.as_ref().filter(|_| job.workload().is_none());
         let mut taken = own.map(Kernel::parameter_names).unwrap_or_default();
         taken.extend(grid.axes.iter().map(|axis| axis.name()));
@@ -128,6 +134,9 @@ impl<'a> Formulas<'a> {
         {
             let unknown = || {
                 let cause = match *name {
+                    "speedup" if self.grid.is_of_designs() => {
+                        "today's chip has no prediction, so there is no `speedup`".to_owned()
+                    }
                     "speedup" => {
                         "only a sweep of devices and their keys has a `speedup`".to_owned()
                     }

@@ -26,6 +26,8 @@ pub(super) struct Grid<'a> {
     pub axes: &'a [Axis],
     pub variables: Vec<Variable>,
     pub targets: Vec<Target>,
+    /// The workload's devices, with nothing varied. Only a mix or a run has several.
+    pub todays: Vec<Arc<Device>>,
     /// Whether a step along each axis needs a new analysis of the addresses.
     reshapes: Vec<bool>,
 }
@@ -49,8 +51,11 @@ impl<'a> Grid<'a> {
         let Some(Job { device, .. }) = workload.jobs.first() else {
             return Err(Error::in_file(&workload.name, "has no launch to sweep"));
         };
+        let devices = workload.jobs.iter().map(|job| &job.device);
+        let devices: IndexMap<_, _> = devices.map(|own| (Arc::as_ptr(own), own)).collect();
         let mut grid = Self {
             axes,
+            todays: devices.into_values().cloned().collect(),
             variables: Vec::new(),
             targets: axes
                 .iter()
@@ -73,14 +78,7 @@ impl<'a> Grid<'a> {
         {
             (grid.keys().chain(device.overridden_keys())).try_for_each(refuse_without_addresses)?;
         }
-        let own: IndexMap<_, _> = (workload
-            .jobs
-            .iter()
-            .map(|job| (Arc::as_ptr(&job.device), &job.device)))
-        .collect();
-        let bases = grid
-            .devices()
-            .map_or_else(|| own.into_values().cloned().collect(), <[_]>::to_vec);
+        let bases = grid.devices().unwrap_or(&grid.todays).to_vec();
         for (axis, target) in axes.iter().zip(&grid.targets) {
             let (values, reshapes) = match target {
                 Target::Key(key) => key_values(key, axis, &bases)?,
@@ -154,13 +152,49 @@ impl<'a> Grid<'a> {
         variables.map(value).collect()
     }
 
-    /// What the variables are on a device that none of them has changed.
-    pub fn values_of(&self, device: &Device) -> Vec<Value> {
-        let value = |target: &Target| match target {
-            Target::Key(key) => key.value(device),
-            _ => Value::Word(device.name().to_owned()),
+    /// What the variables are while none of them is varied: a key's value, or `1x` on an axis of factors.
+    pub fn values_today(&self) -> Vec<Value> {
+        let value = |(target, variable): (&Target, &Variable)| match target {
+            Target::Key(key) => {
+                let is_word = |value: &Value| matches!(value, Value::Word(_));
+                let are_factors = variable.values.iter().any(is_word);
+                one_value(key, &self.todays)
+                    .filter(|own| is_word(own) || !are_factors)
+                    .unwrap_or_else(|| Value::Word("1x".to_owned()))
+            }
+            _ => Value::Word(self.name_today()),
         };
-        self.targets.iter().map(value).collect()
+        self.targets
+            .iter()
+            .zip(&self.variables)
+            .map(value)
+            .collect()
+    }
+
+    pub fn name_today(&self) -> String {
+        let names: IndexSet<_> = self.todays.iter().map(|own| own.name()).collect();
+        Vec::from_iter(names).join(" and ")
+    }
+
+    /// Refuses a name in a formula that is a key, and has no one value at a point.
+    pub fn check_one_value(&self, name: &str) -> Result<()> {
+        let is_set = |variable: &Variable| {
+            let is_number = |value: &Value| matches!(value, Value::Number(_));
+            variable.name == name && variable.values.iter().all(is_number)
+        };
+        match Key::find(name) {
+            Ok((_, key))
+                if self.devices().is_none()
+                    && one_value(key, &self.todays).is_none()
+                    && !self.variables.iter().any(is_set) =>
+            {
+                Err(Error::invalid(format!(
+                    "the workloads are on {}, which differ in `{name}`; put them on one with `--vary device=`",
+                    self.name_today()
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A point as messages name it.
@@ -333,24 +367,25 @@ fn target(axis: &Axis, workload: &Workload) -> Result<Target> {
     }))
 }
 
+/// A key's value, if some devices agree on it.
+fn one_value(key: &Key, devices: &[Arc<Device>]) -> Option<Value> {
+    let mut values = devices.iter().map(|device| key.value(device));
+    values
+        .next()
+        .filter(|first| values.all(|own| own == *first))
+}
+
 /// What an axis makes of a key, and whether that changes the analysis of a kernel. A factor that gives
 /// the devices different values stays a word.
 fn key_values(key: &Key, axis: &Axis, bases: &[Arc<Device>]) -> Result<(Vec<Value>, bool)> {
     let (mut values, mut reshapes) = (Vec::new(), false);
     for text in axis.values() {
-        let mut own = Vec::new();
-        for base in bases {
-            let mut device = Device::clone(base);
-            device.set(key.name, text)?;
+        let mut changed = bases.to_vec();
+        for (device, base) in changed.iter_mut().zip(bases) {
+            Arc::make_mut(device).set(key.name, text)?;
             reshapes |= !device.analyses_like(base);
-            own.push(key.value(&device));
         }
-        own.dedup();
-        values.push(if own.len() == 1 {
-            own.remove(0)
-        } else {
-            Value::Word(text.clone())
-        });
+        values.push(one_value(key, &changed).unwrap_or_else(|| Value::Word(text.clone())));
     }
     Ok((values, reshapes))
 }

@@ -270,11 +270,10 @@ impl Sweep {
             Some(_) => (),
             None => runner.check_compiles(&result.points)?,
         }
-        // Today's chip need not meet the conditions, nor have a price.
-        result
-            .today
-            .iter_mut()
-            .for_each(|today| drop(formulas.judge(today)));
+        // Today's chip need not meet the conditions, and has no price unless it is one chip.
+        if let (Some(today), [_]) = (&mut result.today, &grid.todays[..]) {
+            drop(formulas.judge(today));
+        }
         // Variants do one job in different ways, so their time for each byte says nothing.
         if !self.has_variants(&workload) {
             let found = Findings::of(&runner, &result.points);
@@ -297,15 +296,25 @@ impl Sweep {
     ) -> Result<SweepResult> {
         let (grid, device) = (runner.grid, &workload.jobs[0].device);
         let bare = Grid::for_any_engine(&[], workload)?;
+        let today = grid.is_of_designs().then(|| runner.today(&bare));
+        let mut warnings = workload.warnings.clone();
+        if let Some(Err(fault)) = &today {
+            warnings.push(format!(
+                "there are no speed-ups, since today's {} has no prediction: {fault}",
+                grid.name_today()
+            ));
+        }
         Ok(SweepResult {
             name: workload.name.clone(),
             device: device.clone(),
+            name_today: grid.name_today(),
+            has_recorded_times: workload.jobs.iter().any(|job| job.measured.is_some()),
             launches: workload.jobs.len(),
             engine: self.engine,
             shard: self.shard,
             variables: grid.variables.clone(),
             workloads: runner.workloads(),
-            today: grid.is_of_designs().then(|| runner.today(&bare)).flatten(),
+            today: today.and_then(Result::ok),
             widest: grid.widest(device, places),
             points: Vec::new(),
             regimes: Vec::new(),
@@ -316,7 +325,7 @@ impl Sweep {
             best_shown: self.best.unwrap_or(BEST_SHOWN),
             pareto_front: Vec::new(),
             measurements: Vec::new(),
-            warnings: workload.warnings.clone(),
+            warnings,
         })
     }
 }
@@ -329,6 +338,10 @@ pub struct SweepResult {
     pub name: String,
     /// The device, before any of its keys is varied.
     pub device: Arc<Device>,
+    /// The names of all the workloads' devices, in a phrase.
+    pub(crate) name_today: String,
+    /// Whether `what-if` would start from other times than the model's own.
+    pub(crate) has_recorded_times: bool,
     /// How many launches each point sums.
     pub launches: usize,
     /// The engine that timed them.

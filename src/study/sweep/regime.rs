@@ -197,16 +197,15 @@ fn explain(
     let [own, foot] = top_and_foot(samples, &segments[index]);
     let before = index.checked_sub(1).and_then(foot_of);
     let cause = against(own, foot).or_else(|| against(own, before?));
+    let after = foot_of(index + 1).and_then(|after| against(own, after));
     let is_level = segments[index].trend == Trend::Level;
-    match before
-        .filter(|_| is_level && cause.is_none())
+    let relief = (before.filter(|_| is_level && cause.is_none()))
         .and_then(|before| against(before, own))
-    {
-        Some(relief) => (None, Some(relief)),
-        None => {
-            let after = || against(own, foot_of(index + 1)?);
-            (cause.or_else(after).or_else(|| against(own, best)), None)
-        }
+        // What still holds it up is no relief.
+        .filter(|&relief| after != Some(relief));
+    match relief {
+        Some(_) => (None, relief),
+        None => (cause.or(after).or_else(|| against(own, best)), None),
     }
 }
 

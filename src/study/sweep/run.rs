@@ -119,8 +119,8 @@ impl<'a> Runner<'a> {
             && self.jobs[0].workload().is_none()
     }
 
-    /// The point at which nothing is varied, if that has a prediction. Its values are those of the device.
-    pub fn today(&self, bare: &Grid<'_>) -> Option<Point> {
+    /// The point at which nothing is varied, or why that has no prediction.
+    pub fn today(&self, bare: &Grid<'_>) -> Result<Point> {
         let runner = Runner {
             grid: bare,
             members: self.members.clone(),
@@ -129,10 +129,10 @@ impl<'a> Runner<'a> {
             analyses: Analyses::default(),
             ..*self
         };
-        let (mut point, _) = runner.answer(0, &runner.analyse(0)).ok()?;
-        point.values = self.grid.values_of(&point.job.device);
+        let (mut point, _) = runner.answer(0, &runner.analyse(0))?;
+        point.values = self.grid.values_today();
         point.set_against(&point.clone());
-        point.prediction.is_some().then_some(point)
+        (point.reason.take()).map_or(Ok(point), |reason| Err(Error::Invalid(reason)))
     }
 
     /// Refuses a sweep of which nothing compiles, with all that the compiler says of its first point.

@@ -112,8 +112,12 @@ pub struct ChangedWorkload {
     pub longest: usize,
     /// The sum of its dispatches that have an answer.
     pub times: Option<Times>,
-    /// Why none has, if so. It is then left out of the mean.
+    /// Why it has no answer, if so. It is then left out of the mean.
     pub left_out: Option<String>,
+    /// Whether the reason is that one of its kernels cannot launch.
+    pub cannot_launch: bool,
+    /// Its dispatches that `times` leaves out, since their recordings cannot tell.
+    pub unanswered: usize,
 }
 
 /// The dispatches of one kernel and grid.
@@ -237,9 +241,17 @@ impl Run {
         warnings.extend(uncounted::outlook(self, &self.devices[0], &plan.targets[0]));
         let kernels = kernels(&self.jobs, &times);
         let workloads = self.workloads(&kernels, &times, plan);
+        for (own, workload) in members.into_iter().zip(&workloads) {
+            if workload.times.is_none() {
+                times[own].fill(None);
+            }
+        }
         let changes = (self.devices.iter().zip(&plan.targets))
             .flat_map(|(from, to)| plan.change.describe(from, to));
-        let representatives = kernels.par_iter().filter_map(|kernel| {
+        let answered = kernels
+            .par_iter()
+            .filter(|own| times[own.typical].is_some());
+        let representatives = answered.filter_map(|kernel| {
             let dispatch = self.dispatch(kernel.typical);
             Representative::new(dispatch, kernel.times?.predicted, plan)
         });
@@ -263,19 +275,26 @@ impl Run {
         plan: &Plan<'_>,
     ) -> Vec<ChangedWorkload> {
         let workload = |own: Range<usize>| {
-            let (first, sum) = (
-                self.dispatch(own.start),
-                Times::sum(times[own.clone()].iter().copied()),
-            );
-            let fault = sum.is_none().then(|| row(first, plan).1).flatten();
+            let first = self.dispatch(own.start);
+            let name = first.job.workload()?.to_owned();
+            let unanswered = own.clone().filter(|&at| times[at].is_none());
+            let mut faults = unanswered
+                .clone()
+                .filter_map(|at| row(self.dispatch(at), plan).1);
+            // What is left of a workload that cannot run is no workload.
+            let obstacle = (faults.clone()).find(|fault| matches!(fault, Error::CannotLaunch(_)));
+            let sum = Times::sum(times[own.clone()].iter().copied()).filter(|_| obstacle.is_none());
             Some(ChangedWorkload {
-                name: first.job.workload()?.to_owned(),
+                name,
                 weight: first.job.weight(),
+                cannot_launch: obstacle.is_some(),
+                unanswered: unanswered.count(),
                 longest: kernels
                     .iter()
                     .position(|kernel| own.contains(&kernel.typical))?,
                 times: sum,
-                left_out: fault.map(|fault| fault.to_string()),
+                left_out: (obstacle.or_else(|| faults.next().filter(|_| sum.is_none())))
+                    .map(|fault| fault.to_string()),
             })
         };
         by_member(&self.jobs)
