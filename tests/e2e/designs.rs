@@ -194,3 +194,31 @@ fn the_page_labels_the_front_marks_today_and_maps_the_limits() {
             && page.contains("<td class=\"n\" style=\"background: rgb(0 114 178")
     );
 }
+
+#[test]
+fn a_condition_reads_the_sustained_clock() {
+    let sweep = "sweep copy --device mi300x --param n=268435456 --vary power.cap_w=200,750";
+    let clocks = numbers(&run(sweep), "clock_mhz");
+    assert!(clocks[0] < 1000.0);
+    let kept = run(&format!("{sweep} --where sustained_mhz>1000"));
+    assert_eq!(numbers(&kept, "clock_mhz"), clocks[1..]);
+}
+
+#[test]
+fn todays_chip_is_its_own_point_among_factors() {
+    let table = text(&words(
+        "sweep mixbench --param iterations=256 --vary device=mi210,mi300x --vary cus=1x,2x --cost cus",
+    ));
+    let todays = Vec::from_iter(table.lines().filter(|line| line.ends_with("today")));
+    assert!(
+        matches!(todays[..], [only] if only.starts_with(" mi210   1x")),
+        "{table}"
+    );
+}
+
+#[test]
+fn an_empty_shard_is_an_empty_csv_file() {
+    let sweep = "sweep copy --device mi210 --vary cus=1x,2x --shard 5/5 --csv";
+    let shards = (1..=5).map(|part| text(&words(&sweep.replace("5/5", &format!("{part}/5")))));
+    assert_eq!(shards.filter(String::is_empty).count(), 3);
+}

@@ -249,3 +249,80 @@ fn a_workloads_name_stays_text() {
         );
     }
 }
+
+/// A mix of a copy, and of a profile of which one kernel needs matrix instructions that the MI100 lacks.
+fn with_f64_matrices(folder: &Scratch) -> String {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let text = format!(
+        "format = 1\ndevice = 'mi210'\n[[workload]]\ninput = 'copy'\n\
+         [[workload]]\nname = 'solver'\ninput = '{root}/tests/fixtures/invented-profile.csv'\n"
+    );
+    folder.file("matrices.toml", text)
+}
+
+#[test]
+fn a_workload_of_which_one_kernel_cannot_launch_is_not_in_the_mean() {
+    let folder = Scratch::new();
+    let command = format!("what-if {} --to mi100", with_f64_matrices(&folder));
+    let summary = run(&command)["summary"].take();
+    assert_eq!(summary["left_out"], json!(["solver"]));
+    assert_near(
+        &summary["speedup"],
+        number(&summary["workloads"][0]["speedup"]),
+    );
+    assert!(summary["ranking"][0]["workloads"][1].is_null());
+    let table = text(&words(&command));
+    assert!(table.contains("cannot launch") && !table.contains("cannot tell"));
+}
+
+#[test]
+fn a_sweep_gives_times_where_todays_chip_has_no_prediction() {
+    let folder = Scratch::new();
+    let mix = with_f64_matrices(&folder);
+    let command = format!("sweep {mix} --device mi100 --vary device=mi210,mi300x");
+    let output = run(&command);
+    assert!(
+        output["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("no speed-ups")
+    );
+    assert!(column(&output, "speedup").iter().all(Value::is_null));
+    let table = text(&words(&command));
+    assert!(
+        table.contains("solver") && !table.contains("speed-up"),
+        "{table}"
+    );
+    assert!(
+        refusal(&words(&format!("{command} --where speedup>1"))).contains("today's chip has no")
+    );
+}
+
+#[test]
+fn a_mix_within_one_keeps_its_device_and_no_two_whole_names_are_alike() {
+    let folder = Scratch::new();
+    folder.file(
+        "inner.toml",
+        "format = 1\ndevice = 'mi210'\n[[workload]]\ninput = 'copy'\n",
+    );
+    let outer = |own: &str, name: &str| {
+        let text = format!(
+            "format = 1\ndevice = 'mi300x'\n[[workload]]\nname = 'x'\ninput = 'inner.toml'\n{own}\n\
+             [[workload]]\nname = '{name}'\ninput = 'copy'\n"
+        );
+        folder.file("outer.toml", text)
+    };
+    let devices = |mix: String, flag| column(&run(&format!("predict {mix} {flag}")), "device");
+    assert_eq!(devices(outer("", "y"), ""), ["mi210", "mi300x"]);
+    assert_eq!(
+        devices(outer("device = 'mi100'", "y"), ""),
+        ["mi100", "mi300x"]
+    );
+    assert_eq!(devices(outer("", "y"), "--device mi100"), ["mi100"; 2]);
+    let twice = refusal(&words(&format!("what-if {}", outer("", "x/copy"))));
+    assert!(twice.contains("two workloads are named `x/copy`"));
+
+    let sweep = format!("sweep {} --vary cus=1x,2x", outer("", "y"));
+    assert!(text(&words(&sweep)).contains("on mi210 and mi300x"));
+    assert!(refusal(&words(&format!("{sweep} --cost cus"))).contains("differ in `cus`"));
+}

@@ -142,3 +142,59 @@ fn a_librarys_product_stays_on_the_matrix_units_and_within_their_peak() {
     ));
     assert_eq!(column(&within, "cost"), [60.0, 80.0, 100.0, 120.0, 140.0]);
 }
+
+#[test]
+fn each_regime_names_the_demand_that_changed_and_no_other() {
+    let cases = [
+        (
+            "pointer-chase --device mi210 --vary bytes=4096..1073741824*4",
+            json!([null, "l1_misses", "footprint", "translation"]),
+        ),
+        (
+            "laplacian --device mi210 --param nz=64 --vary dram.latency_ns=100,1600",
+            json!([null, "miss_queue"]),
+        ),
+        (
+            "l1-stride --device mi210 --param element=16 --param loads=256 --vary l1.bytes_per_cycle=0.5x,1x,2x",
+            json!([null]),
+        ),
+        (
+            "copy --vary device=gtx260,mi210,mi300x",
+            json!([null, null, null]),
+        ),
+        (
+            "copy --device mi300x --param n=268435456 --vary power.cap_w=150,200,300,500,750,1000",
+            json!(["power_cap", null]),
+        ),
+    ];
+    for (sweep, causes) in cases {
+        let regimes = run(&format!("sweep {sweep}"))["summary"]["regimes"].take();
+        let found = regimes
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|own| own["cause"].clone());
+        assert_eq!(Value::from_iter(found), causes, "{sweep}");
+    }
+}
+
+#[test]
+fn under_the_cap_the_peak_clock_changes_nothing() {
+    let times = times(
+        "sweep copy --device mi300x --param n=268435456 --set power.cap_w=500 --vary clock_mhz=2100,3000,8000",
+    );
+    let is_alike = |time: &f64| (time / times[0] - 1.0).abs() < 2e-3;
+    assert!(times.iter().all(is_alike), "{times:?}");
+}
+
+#[test]
+fn more_memory_channels_say_that_they_share_the_same_bandwidth() {
+    let warnings = |more| {
+        run(&format!(
+            "predict copy --device mi210 --set dram.channels=64 {more}"
+        ))["warnings"]
+            .to_string()
+    };
+    assert!(warnings("").contains("`dram.bandwidth_gbs` is still the sum"));
+    assert_eq!(warnings("--set dram.bandwidth_gbs=2x"), "[]");
+}
