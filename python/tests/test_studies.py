@@ -77,6 +77,17 @@ def test_what_if(root, command_json):
     assert fields(answer) == command_json("what-if", profile, *words)
 
 
+def test_a_mix_on_several_devices(root, command_json, tmp_path):
+    mix = root / "examples/mix.toml"
+    sweep = wavecast.sweep(mix, {"device": ["mi210", "mi355x"]}, cost="energy_j")
+    words = ["--vary=device=mi210,mi355x", "--cost=energy_j", "--report=a.html"]
+    assert fields(sweep) == command_json("sweep", mix, *words)
+    sweep.page().save("b.html")
+    assert (tmp_path / "b.html").read_text() == (tmp_path / "a.html").read_text()
+    speedups = wavecast.sweep("copy", {"device": "mi210,mi300x"}).to_pandas()["speedup"]
+    assert speedups[0] == 1 < speedups[1]
+
+
 def test_validate(command_json, tmp_path):
     validation = wavecast.validate("radixsort-gtx260")
     assert fields(validation) == command_json("validate", "radixsort-gtx260", "--report=a.html")

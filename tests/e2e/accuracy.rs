@@ -163,9 +163,13 @@ fn few_values_are_fitted() {
         ("mi350x", 2),
     ] {
         let device = Device::shipped(name).unwrap();
-        let fitted = device
-            .parameters()
-            .filter(|parameter| parameter.is_fitted());
+        // Its successors take some over from the MI300X.
+        let parent = Device::shipped("mi300x").unwrap();
+        let fitted = (device.parameters().zip(parent.parameters()))
+            .filter(|(own, theirs)| {
+                name == "mi300x" || own.value != theirs.value || own.source != theirs.source
+            })
+            .filter_map(|(own, _)| own.is_fitted().then_some(own));
         // The energies have recorded watts and clocks of their own.
         let (energies, fitted): (Vec<_>, Vec<_>) =
             fitted.partition(|parameter| parameter.unit == "pJ");

@@ -105,12 +105,10 @@ fn cost_power_and_energy_choose_price_and_rank_the_designs() {
             "{flags:?}"
         );
     }
-    assert!(
-        refusal(&words(
-            "sweep copy --device gtx260 --vary cus=12,24 --cost power_w"
-        ))
-        .contains("no `power.*` keys")
-    );
+    let keys = ["idle_w", "cu_clock_pj", "register_pj", "dram_byte_pj"];
+    let without = keys.map(|key| format!("--set power.{key}=0")).join(" ");
+    let sweep = format!("sweep copy --device gtx260 {without} --vary cus=12,24 --cost power_w");
+    assert!(refusal(&words(&sweep)).contains("no `power.*` keys"));
 }
 
 #[test]

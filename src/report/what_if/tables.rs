@@ -278,7 +278,7 @@ pub(super) fn untold_sensitivities(study: &WhatIf) -> Option<String> {
     if !study.workloads.is_empty() {
         let is_partial = useful_sensitivities(study).any(|(own, _)| !own.left_out.is_empty());
         return is_partial
-            .then(|| "Each mean leaves out the workloads that cannot tell.".to_owned());
+            .then(|| "Each mean leaves out the workloads that have no figure.".to_owned());
     }
     let untold = study
         .ranking
