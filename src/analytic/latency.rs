@@ -282,17 +282,18 @@ fn all_hit(group: ReadGroup, lines: f64) -> f64 {
 }
 
 /// For how long the L1s are held if each has as many misses on their way as it has MSHRs, or else lines
-/// to put them in. They answer in order, so a line waits for memory if any of its trip does.
+/// to put them in. An MSHR is free once its own line is back. But the L1s answer in order, so a line stays
+/// until all of its trip is.
 pub(super) fn awaiting_fills(work: &ResolvedDemand<'_>, device: &Device) -> Cycles {
     let to_memory = Trips::of(work, device).to_memory / work.waits.beyond_l1.max(1.0);
-    let miss = miss_latency([1.0; 2], to_memory, work, device);
+    let miss = |to_memory| miss_latency([1.0; 2], to_memory, work, device);
     // A load is not stopped half-way, so its own misses come on top of the lines.
     let lines = device.l1.size.0 / f64::from(device.l1.line);
     let of_load = work.l1.read_requests / work.issued.loads.max(1.0);
     let limits = [
-        (miss, device.l1.misses_in_flight),
+        (miss(mean_miss_chance(work)), device.l1.misses_in_flight),
         (
-            device.l1.latency + miss,
+            device.l1.latency + miss(to_memory),
             lines + of_load * f64::from(lines > 0.0),
         ),
     ];

@@ -27,13 +27,24 @@ impl Inspector {
         }
     }
 
-    fn inspect(&mut self, page: &str) -> Vec<String> {
+    fn open(&mut self, page: &str) {
         self.browser.resize(LAPTOP.0, LAPTOP.1);
         self.browser.open(page);
         self.browser.evaluate(CHECKS);
+    }
+
+    /// A validation report, which opens with a summary on one screen and has folds.
+    fn inspect(&mut self, page: &str) -> Vec<String> {
+        self.open(page);
         self.check("first screen", "belowFirstScreen()");
-        self.follow_links();
+        self.follow_links(".columns li a", 1);
         self.turn_folds();
+        self.inspect_opened()
+    }
+
+    /// What holds for every kind of page.
+    fn inspect_opened(&mut self) -> Vec<String> {
+        self.follow_links("nav a", 9);
         self.browser.evaluate("unfold(true)");
         self.check("files", "unreadableFiles()");
         self.check("labels", "cutLabels()");
@@ -64,8 +75,8 @@ impl Inspector {
     }
 
     /// A link into a fold has to open it.
-    fn follow_links(&mut self) {
-        for link in [self.find("nav a", 9), self.find(".columns li a", 1)].concat() {
+    fn follow_links(&mut self, selector: &str, most: u64) {
+        for link in self.find(selector, most) {
             self.browser.evaluate("unfold(false)");
             self.browser.click(&link);
             self.check("links", &format!("isInView({link}) ? [] : [brief({link})]"));
@@ -140,10 +151,8 @@ fn so_do_the_pages_of_design_studies() {
     ] {
         let file = folder.path("page.html");
         text(&words(&format!("{command} --report {file}")));
-        let mut faults = inspector.inspect(&std::fs::read_to_string(file).unwrap());
-        // Only a validation report opens with a summary on one screen.
-        faults.retain(|fault| !fault.starts_with("first screen"));
-        assert_eq!(faults, [""; 0], "{command}");
+        inspector.open(&std::fs::read_to_string(file).unwrap());
+        assert_eq!(inspector.inspect_opened(), [""; 0], "{command}");
     }
 }
 
