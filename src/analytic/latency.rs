@@ -290,18 +290,13 @@ pub(super) fn awaiting_fills(work: &ResolvedDemand<'_>, device: &Device) -> Cycl
     // A load is not stopped half-way, so its own misses come on top of the lines.
     let lines = device.l1.size.0 / f64::from(device.l1.line);
     let of_load = work.l1.read_requests / work.issued.loads.max(1.0);
-    let limits = [
-        (miss(mean_miss_chance(work)), device.l1.misses_in_flight),
-        (
-            device.l1.latency + miss(to_memory),
-            lines + of_load * f64::from(lines > 0.0),
-        ),
-    ];
-    let limits = limits.into_iter().filter(|&(_, room)| room > 0.0);
-    let each = limits.map(|(held, room)| held / room).reduce(Cycles::max);
-    each.map_or(Cycles(0.0), |each| {
-        each * work.l1.read_requests + device.l1.write_busy * work.l1.full_writes()
-    })
+    let (reads, writes) = (work.l1.read_requests, work.l1.full_writes());
+    let in_mshrs = miss(mean_miss_chance(work)) * reads + device.l2.write_latency * writes;
+    let in_lines = (device.l1.latency + miss(to_memory)) * reads;
+    // No room at all means no limit.
+    let shared = |held: Cycles, room: f64| if room > 0.0 { held / room } else { Cycles(0.0) };
+    let for_lines = shared(in_lines, lines + of_load * f64::from(lines > 0.0));
+    shared(in_mshrs, device.l1.misses_in_flight).max(for_lines + device.l1.write_busy * writes)
 }
 
 fn mean_miss_chance(work: &ResolvedDemand<'_>) -> f64 {
