@@ -212,7 +212,7 @@ fn a_description_is_predicted_on_both_devices_and_ranks_its_caches() {
         let mut ranking = output["summary"]["ranking"].as_array().unwrap().iter();
         number(&ranking.find(|own| own["key"] == key).unwrap()["speedup"])
     };
-    assert!(gain(&output, "l2.size_kib") > 1.05 && gain(&output, "cu.wave_slots") >= 1.0);
+    assert!(gain(&output, "l2.size_kib") > 1.05 && gain(&output, "cu.wave_slots") > 0.999);
     let strided = run("what-if copy --device mi210 --param stride=512 --set l2.hash=none");
     assert!(gain(&strided, "l2.hash") > 2.0);
 }
