@@ -1,7 +1,6 @@
 //! One launch to predict, with what is known of it.
 
 use super::Kernel;
-use super::mix::Member;
 use crate::device::Device;
 use crate::trace::Dispatch;
 use crate::units::{Megahertz, Nanoseconds, Watts};
@@ -9,7 +8,28 @@ use crate::{Error, LaunchKind, names};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
+use std::ops::Range;
 use std::sync::Arc;
+
+/// One workload of a mix.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Member {
+    pub name: String,
+    pub weight: f64,
+}
+
+/// The jobs of each workload of a mix. Any other input is one workload.
+pub(crate) fn by_member(jobs: &[Job]) -> Vec<Range<usize>> {
+    let address = |job: &Job| job.member.as_ref().map(Arc::as_ptr);
+    let mut end = 0;
+    let range = |own: &[Job]| {
+        end += own.len();
+        end - own.len()..end
+    };
+    jobs.chunk_by(|a, b| address(a) == address(b))
+        .map(range)
+        .collect()
+}
 
 /// One launch on one device: a kernel, a row of a table or a recorded dispatch. A table's row that names a
 /// launch file is all of that file's launches together.

@@ -1,7 +1,7 @@
 //! Mixes: several inputs, each with a weight, that a design is judged by together.
 
+use super::job::{Member, by_member};
 use super::launches::{Text, device_beside};
-use super::open::{is_shipped, no_such_input};
 use super::options::Keeps;
 use super::{Job, Options, Workload};
 use crate::device::Device;
@@ -12,7 +12,6 @@ use crate::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 use std::fmt::Display;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use toml::Spanned;
@@ -25,25 +24,8 @@ const MAX_DEPTH: usize = 4;
 /// The weights' sum has to stay finite, and each share of it above 0.
 const WEIGHTS: std::ops::RangeInclusive<f64> = 1e-12..=1e12;
 
-/// One workload of a mix.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Member {
-    pub name: String,
-    pub weight: f64,
-}
-
-/// The jobs of each workload of a mix. Any other input is one workload.
-pub(crate) fn by_member(jobs: &[Job]) -> Vec<Range<usize>> {
-    let address = |job: &Job| job.member.as_ref().map(Arc::as_ptr);
-    let mut end = 0;
-    let range = |own: &[Job]| {
-        end += own.len();
-        end - own.len()..end
-    };
-    jobs.chunk_by(|a, b| address(a) == address(b))
-        .map(range)
-        .collect()
-}
+/// Opens a workload's input, whose path starts from a folder.
+pub(super) type Open = fn(&Path, &str, &Options) -> Result<Workload>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -85,7 +67,7 @@ impl<'a> MixFile<'a> {
         is_one.then_some(Self { file, text })
     }
 
-    pub fn workload(&self, options: &Options) -> Result<Workload> {
+    pub fn workload(&self, options: &Options, open: Open) -> Result<Workload> {
         let fields: Fields = parse_versioned(self.file, self.text, FORMAT)?;
         self.check(&fields, options)?;
         let mut options = Options {
@@ -113,7 +95,8 @@ impl<'a> MixFile<'a> {
         for entry in &fields.workload {
             let (own, name) = (entry.get_ref(), name_of(entry.get_ref(), &mut names));
             let opened = self
-                .open(own, &options)
+                .options_of(own, &options)
+                .and_then(|options| open(self.folder(), &own.input, &options))
                 .and_then(|part| weighted(part, &name, own));
             let part = opened.map_err(|cause| self.fault(entry, cause))?;
             let remarks = part.warnings.iter();
@@ -163,7 +146,7 @@ impl<'a> MixFile<'a> {
         Err(Error::in_file(self.file, cause))
     }
 
-    fn open(&self, entry: &Entry, of_mix: &Options) -> Result<Workload> {
+    fn options_of(&self, entry: &Entry, of_mix: &Options) -> Result<Options> {
         let mut call = entry.grid.iter().fold(Call::default(), Call::grid);
         call = entry.workgroup.iter().fold(call, Call::workgroup);
         call = entry.lds.iter().fold(call, Call::lds);
@@ -180,12 +163,7 @@ impl<'a> MixFile<'a> {
             options.device = Some(device_beside(self.folder(), name)?);
             (options.keeps, options.is_device_of_mix) = (Keeps::Nothing, false);
         }
-        let path = self.folder().join(&entry.input);
-        match &entry.input {
-            name if is_shipped(name) => Workload::recognise(Path::new(name), &options),
-            name if name.is_empty() || !path.exists() => Err(no_such_input(&path, name)),
-            _ => Workload::recognise(&path, &options),
-        }
+        Ok(options)
     }
 
     fn folder(&self) -> &'a Path {

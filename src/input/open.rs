@@ -96,7 +96,7 @@ impl Workload {
         }
         if let Some(text) = toml_text(path)? {
             if let Some(mix) = MixFile::of_text(path, &text) {
-                return mix.workload(options)?.narrow(options);
+                return mix.workload(options, open_beside)?.narrow(options);
             }
             if let Some(launches) = LaunchFile::of_text(path, &text) {
                 return launches.workload(options)?.narrow(options);
@@ -197,14 +197,24 @@ fn shipped_names() -> impl Iterator<Item = &'static str> + Clone {
 }
 
 /// Whether it is the name of a shipped kernel or a bundled case.
-pub(super) fn is_shipped(name: &str) -> bool {
+fn is_shipped(name: &str) -> bool {
     shipped_names().any(|known| known == name)
 }
 
-pub(super) fn no_such_input(path: &Path, name: &str) -> Error {
+fn no_such_input(path: &Path, name: &str) -> Error {
     let hint = suggest(name, shipped_names());
     Error::in_file(
         path,
         format!("no such file, shipped kernel or bundled case; {hint}"),
     )
+}
+
+/// A shipped name, or else a path from a folder.
+fn open_beside(folder: &Path, name: &str, options: &Options) -> Result<Workload> {
+    let path = folder.join(name);
+    match name {
+        _ if is_shipped(name) => Workload::recognise(Path::new(name), options),
+        _ if name.is_empty() || !path.exists() => Err(no_such_input(&path, name)),
+        _ => Workload::recognise(&path, options),
+    }
 }

@@ -1,10 +1,12 @@
 //! The measures of demand, each of which grows in step with the time that it costs.
 
-use super::{Cause, Outcome};
+use super::Cause;
+use crate::device::Device;
 use crate::hardware::issue::scalar_cycles;
+use crate::prediction::Prediction;
 use crate::prediction::Unit::{self, *};
 use crate::units::Bytes;
-use crate::work::{BLOCK_BYTES, Instructions};
+use crate::work::{Activity, BLOCK_BYTES, Instructions};
 
 /// Keeps a ratio finite where one side has no traffic at all.
 const TRACE_OF_TRAFFIC: f64 = 1e-3;
@@ -188,7 +190,18 @@ fn stretch(lost: Option<f64>) -> f64 {
     (1.0 - lost.unwrap_or(0.0)).recip()
 }
 
+/// A prediction, with the device that it is for.
+#[derive(Clone, Copy)]
+pub(in crate::study) struct Outcome<'a> {
+    pub prediction: &'a Prediction,
+    pub device: &'a Device,
+}
+
 impl<'a> Outcome<'a> {
+    fn activity(self) -> &'a Activity {
+        &self.prediction.activity
+    }
+
     fn issued(self) -> Option<&'a Instructions> {
         self.activity().instructions.as_deref()
     }

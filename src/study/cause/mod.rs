@@ -10,7 +10,8 @@
 mod measures;
 mod readings;
 
-pub(super) use readings::{Outcome, Readings, SummedReadings};
+pub(super) use measures::Outcome;
+pub(super) use readings::{Readings, SummedReadings};
 
 /// What a cause says of a kernel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

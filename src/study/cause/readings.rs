@@ -1,12 +1,10 @@
 //! What the measures read for one launch or for many, and which of them explains a difference.
 
-use super::measures::{MEASURES, Measure};
+use super::measures::{MEASURES, Measure, Outcome};
 use super::{Cause, Difference, Kind};
-use crate::device::Device;
-use crate::prediction::{PerUnit, Prediction, Unit};
+use crate::prediction::{PerUnit, Unit};
 use crate::study::sum::Sum;
 use crate::units::Nanoseconds;
-use crate::work::Activity;
 use std::ops::AddAssign;
 
 /// A measure must grow by this factor to be a cause.
@@ -17,18 +15,7 @@ const LEAST_SHARE: f64 = 1.0 / 3.0;
 /// Growths within this share of each other, on that scale, are alike.
 const ALIKE: f64 = 0.85;
 
-/// A prediction, with the device that it is for.
-#[derive(Clone, Copy)]
-pub(in crate::study) struct Outcome<'a> {
-    pub prediction: &'a Prediction,
-    pub device: &'a Device,
-}
-
-impl<'a> Outcome<'a> {
-    pub(super) fn activity(self) -> &'a Activity {
-        &self.prediction.activity
-    }
-
+impl Outcome<'_> {
     fn useful(self) -> f64 {
         (self.prediction.useful_bytes()).map_or(1.0, |bytes| bytes.0.max(1.0))
     }

@@ -255,10 +255,11 @@ impl Run {
             let dispatch = self.dispatch(kernel.typical);
             Representative::new(dispatch, kernel.times?.predicted, plan)
         });
+        let mix = Vec::from_iter(workloads.iter().map(|own| (&*own.name, own.weight)));
         Ok(WhatIf {
             name: self.name.clone(),
             changes: changes.collect::<IndexSet<_>>().into_iter().collect(),
-            ranking: rank(plan, &representatives.collect::<Vec<_>>(), &workloads),
+            ranking: rank(plan, &representatives.collect::<Vec<_>>(), &mix),
             total: self.total(&times),
             counts: (times.len(), times.iter().flatten().count()),
             rows,

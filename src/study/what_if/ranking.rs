@@ -1,6 +1,5 @@
 //! Which parameters of a device are worth improving for a run.
 
-use super::ChangedWorkload;
 use super::run::{Plan, Recorded, mean_speedup, overall};
 use crate::device::{Correction, Device, KEYS, Key, PARTITIONS, Role, Value};
 use crate::hardware::Occupancy;
@@ -101,11 +100,11 @@ impl<'a> Representative<'a> {
     }
 }
 
-/// Every sensitivity of the plan's target, the best first.
+/// Every sensitivity of the plan's target, the best first. `mix` has each workload's name and weight.
 pub(super) fn rank(
     plan: &Plan<'_>,
     representatives: &[Representative<'_>],
-    mix: &[ChangedWorkload],
+    mix: &[(&str, f64)],
 ) -> Vec<Sensitivity> {
     let has_addresses =
         (representatives.iter()).any(|own| own.dispatch.job.basis() == Basis::Kernel);
@@ -126,7 +125,7 @@ fn sensitivity(
     key: &'static Key,
     plan: &Plan<'_>,
     representatives: &[Representative<'_>],
-    mix: &[ChangedWorkload],
+    mix: &[(&str, f64)],
 ) -> Option<Sensitivity> {
     let improved = Vec::from_iter(
         plan.targets
@@ -146,7 +145,7 @@ fn sensitivity(
         let parts: Vec<_> = own.map(further).collect::<Option<_>>()?;
         (!parts.is_empty()).then(|| overall(&parts))
     };
-    let workloads = Vec::from_iter(mix.iter().map(|own| speedup_of(Some(&own.name))));
+    let workloads = Vec::from_iter(mix.iter().map(|&(name, _)| speedup_of(Some(name))));
     let each = || mix.iter().zip(&workloads);
     Some(Sensitivity {
         key: key.name,
@@ -155,10 +154,12 @@ fn sensitivity(
         unit: key.unit,
         speedup: match mix {
             [] => speedup_of(None),
-            _ => mean_speedup(each().filter_map(|(own, &speedup)| Some((speedup?, own.weight)))),
+            _ => {
+                mean_speedup(each().filter_map(|(&(_, weight), &speedup)| Some((speedup?, weight))))
+            }
         },
         left_out: (each().filter(|(_, speedup)| speedup.is_none()))
-            .map(|(own, _)| own.name.clone())
+            .map(|(&(name, _), _)| name.to_owned())
             .collect(),
         workloads,
     })
