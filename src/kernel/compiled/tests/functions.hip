@@ -153,6 +153,7 @@ CASE(matrix_32, bits(__builtin_amdgcn_mfma_f32_32x32x8f16((FOUR(a)), (FOUR(b)), 
 
 #if defined(__gfx950__) || !defined(__HIP__)
 typedef VECTOR(int, 8) i32x8;
+typedef VECTOR(short, 4) i16x4;
 #define LDS(pointer, type) ((__attribute__((address_space(3))) type*)(pointer))
 #define SCALED(name) __builtin_amdgcn_cvt_scalef32_##name
 #define SCALE(word) f((120 + (word) % 16) << 23)
@@ -174,7 +175,7 @@ CASE(cdna4_nibbles_widened, bits(SCALED(pk_f16_fp4)(a, SCALE(b), 2)), bits(f16x2
 CASE(cdna4_nibbles_narrowed, SCALED(pk_fp4_f32)(c, fp4(a) * SCALE(b), fp4(a >> 4) * SCALE(b), SCALE(b), 1), c & 0xffff00ff | (a & 255) << 8)
 CASE(cdna4_into_lds, [&] { SHARED u64 all[2 * GROUP] __attribute__((aligned(16))); __builtin_amdgcn_global_load_lds((__attribute__((address_space(1))) u64*)(in + 3 * i), LDS(all + 2 * (item - lane), u64), 16, 0, 0); BARRIER(); return all[2 * (item ^ 65) + 1]; }(),
      in[3 * (i ^ 65) + 1])
-CASE(cdna4_transposed, [&] { SHARED u64 all[GROUP]; all[item] = a; BARRIER(); return AS(u64, __builtin_amdgcn_ds_read_tr16_b64_v4i16(LDS(all + item, VECTOR(short, 4)))); }(),
+CASE(cdna4_transposed, [&] { SHARED u64 all[GROUP]; all[item] = a; BARRIER(); return AS(u64, __builtin_amdgcn_ds_read_tr16_b64_v4i16(LDS(all + item, i16x4))); }(),
      [&] { u64 column = 0; for (u32 row = 0; row < 4; row++) column |= u64(u16(OF_ITEM(item / 16 * 16 + 4 * row + item % 16 / 4) >> item % 4 * 16)) << 16 * row; return column; }())
 #define EIGHT(word) __builtin_shufflevector((FOUR(word)), (FOUR(word >> 16)), 0, 1, 2, 3, 4, 5, 6, 7)
 CASE(cdna4_deep_matrix, bits(__builtin_amdgcn_mfma_f32_16x16x32_f16(EIGHT(a), EIGHT(b), f32x4(0), 0, 0, 0)[1]),

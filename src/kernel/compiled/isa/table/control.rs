@@ -1,7 +1,7 @@
 //! Branches, waits, pauses, hardware state and moves between lanes.
 
 use super::row::{Control, Form, LaneMove, SINCE_CDNA2, SINCE_CDNA3, SINCE_CDNA4, Table};
-use crate::Arch::Gfx90a;
+use crate::Arch::{Gfx90a, Gfx908, Gfx942};
 use crate::kernel::compiled::isa::operation::op;
 use crate::kernel::compiled::isa::{EXEC, Flag, Guess, Issue, SCC, VCC};
 use crate::work::Class::{Acquire, Branch, Move, Nop, Release, Scalar};
@@ -95,7 +95,6 @@ pub(super) fn rows(table: &mut Table) {
         (Scalar, "s_setreg_b32 s_setreg_imm32_b32"),
         (Move, "v_nop v_clrexcp"),
         (Nop, housekeeping),
-        (Acquire, "buffer_wbinvl1 buffer_wbinvl1_vol"),
     ] {
         (names.split(' ')).for_each(|name| control(name, class, Control::Inert));
     }
@@ -104,6 +103,9 @@ pub(super) fn rows(table: &mut Table) {
         control(name, Nop, Control::Uncomputed { returns: None });
     }
     let inert = Form::Control(Control::Inert);
+    for name in ["buffer_wbinvl1", "buffer_wbinvl1_vol"] {
+        (table.add(name, Acquire, inert)).on(&[Gfx908, Gfx90a, Gfx942]);
+    }
     table.add("buffer_wbl2", Release, inert).on(SINCE_CDNA2);
     table.add("buffer_invl2", Nop, inert).on(&[Gfx90a]);
     table.add("buffer_inv", Acquire, inert).on(SINCE_CDNA3);
