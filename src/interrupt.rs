@@ -70,8 +70,9 @@ pub(crate) fn check() {
     }
 }
 
+/// Whether it has, for work that ends in its own way.
 #[inline]
-fn is_raised() -> bool {
+pub(crate) fn is_raised() -> bool {
     let watch = WATCH.with_borrow(Option::clone);
     watch.is_some_and(|watch| watch())
 }

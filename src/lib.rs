@@ -7,6 +7,9 @@
 //! The features `cli`, `charts` (plots and HTML) and `rocpd` (SQLite profiles) are on by default. A
 //! program that only predicts needs none of them.
 
+// Where no program can be run, what only that needs is left over.
+#![cfg_attr(not(runs_programs), allow(dead_code, unused_imports))]
+
 mod analytic;
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -21,6 +24,8 @@ pub mod kernel;
 mod names;
 pub mod prediction;
 pub mod report;
+#[cfg(runs_programs)]
+mod runtime;
 pub mod sim;
 mod statistics;
 pub mod study;

@@ -22,9 +22,11 @@ pub fn detached<T: Send>(
     let outcome = py.detach(|| wavecast::interruptible(is_interrupted, work));
     // Ctrl-C also ends the compiler, whose failure is then beside the point.
     py.check_signals()?;
-    match outcome {
-        Some(result) => result.map_err(exception),
-        None => Err(raised.recv().expect("only a signal interrupts")),
+    match (raised.try_recv(), outcome) {
+        (Ok(signal), _) => Err(signal),
+        (_, outcome) => outcome
+            .expect("only a signal interrupts")
+            .map_err(exception),
     }
 }
 

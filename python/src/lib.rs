@@ -17,7 +17,8 @@ mod _native {
         options::Options,
         results::{Calibration, Document, Forecast, Report, Sweep},
         studies::{
-            calibrate, compare, cores, prune, run_command, sweep, validate, what_if, write_file,
+            calibrate, compare, cores, prune, run, run_command, sweep, validate, what_if,
+            write_file,
         },
         workload::Workload,
     };

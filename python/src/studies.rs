@@ -145,6 +145,41 @@ pub fn calibrate(
     results::Calibration::of(py, calibration)
 }
 
+#[pyfunction]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub fn run(
+    py: Python<'_>,
+    command: Vec<OsString>,
+    options: &Options,
+    execute: bool,
+    record: Option<PathBuf>,
+) -> PyResult<(Py<Report>, u8, Vec<String>)> {
+    let profile = detached(py, || {
+        let application = study::Application::new(command).execute(execute);
+        let profile = (record
+            .into_iter()
+            .fold(application, study::Application::record))
+        .run(&options.0)?;
+        match profile.ending {
+            study::Ending::Refused(cause) => Err(cause),
+            _ => Ok(profile),
+        }
+    })?;
+    let (status, errors) = (profile.status(), profile.errors());
+    Ok((
+        Report::of(py, profile, study::Profile::to_html)?,
+        status,
+        errors,
+    ))
+}
+
+#[pyfunction]
+#[pyo3(signature = (*_arguments))]
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+pub fn run(_arguments: &Bound<'_, pyo3::types::PyTuple>) -> PyResult<()> {
+    Err(InvalidInput::new_err("`run` needs Linux on x86-64"))
+}
+
 /// Those that this process may use.
 #[pyfunction]
 pub fn cores() -> usize {

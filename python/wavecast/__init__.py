@@ -8,8 +8,8 @@
 from ._errors import CannotLaunch, Caveat, DoesNotCompile, Error, FileError, InvalidInput
 from ._inputs import Code, Options
 from ._native import VERSION, Device, devices
-from ._results import Calibration, Forecast, Page, Plot, Report, Result, Sweep
-from ._studies import calibrate, compare, predict, prune, sweep, validate, what_if
+from ._results import Calibration, Forecast, Page, Plot, Profile, Report, Result, Sweep
+from ._studies import calibrate, compare, predict, prune, run, sweep, validate, what_if
 from ._workload import Workload
 
 __version__ = VERSION
@@ -28,6 +28,7 @@ __all__ = [
     "Options",
     "Page",
     "Plot",
+    "Profile",
     "Report",
     "Result",
     "Sweep",
@@ -37,6 +38,7 @@ __all__ = [
     "devices",
     "predict",
     "prune",
+    "run",
     "sweep",
     "validate",
     "what_if",

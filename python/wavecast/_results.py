@@ -160,6 +160,15 @@ class Report(Result):
         return Page(self._native.html())
 
 
+class Profile(Report):
+    """A program's launches, as a profiler would have seen them on the card."""
+
+    status: int
+    """The program's exit status, as a shell gives it."""
+    errors: list[str]
+    """What a kernel has done that aborted it, such as an access outside any allocation."""
+
+
 class Calibration(Result):
     """A fitted device, and how good it is."""
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from . import _native
 from ._errors import InvalidInput
 from ._inputs import Engine, Input, Options, Path, Reading, Value, Values
-from ._results import Calibration, Forecast, Report, Result, Sweep
+from ._results import Calibration, Forecast, Profile, Report, Result, Sweep
 from ._workload import Workload, opened
 
 if TYPE_CHECKING:
@@ -30,6 +32,29 @@ def predict(
     `advice` adds what would make a kernel faster, at the cost of a few more predictions.
     """
     return Forecast(opened(input, options).predict(engine, exact, advice))
+
+
+def run(
+    command: Path | Sequence[Path],
+    *,
+    device: Path | _native.Device,
+    set: Values | None = None,
+    execute: bool = True,
+    record: Path | None = None,
+) -> Profile:
+    """Runs an unmodified HIP program with no GPU, and predicts each of its launches.
+
+    `command` is the program, or a list of it and its arguments. No shell reads it.
+    Without `execute` the kernels are only predicted, and the program's results are void.
+    """
+    words = [command] if isinstance(command, str | os.PathLike) else command
+    options = _native.Options({"device": device, "set": set or {}})
+    # The program writes to the same stream.
+    sys.stdout.flush()
+    native, status, errors = _native.run([os.fspath(w) for w in words], options, execute, record)
+    profile = Profile(native)
+    profile.status, profile.errors = status, errors
+    return profile
 
 
 def _axis(values: str | Iterable[Value]) -> str | list[Value]:

@@ -11,6 +11,7 @@ mod inspect;
 mod occupancy;
 mod output;
 mod predict;
+mod run;
 mod source;
 mod sweep;
 mod validate;
@@ -35,6 +36,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Predict(predict::Predict),
+    Run(run::Run),
     Validate(validate::Validate),
     Sweep(sweep::Sweep),
     Compare(compare::Compare),
@@ -52,6 +54,7 @@ enum Command {
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let outcome = match Cli::parse_from(arguments).command {
         Command::Predict(command) => command.run(),
+        Command::Run(command) => command.run(),
         Command::Validate(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::WhatIf(command) => command.run(),

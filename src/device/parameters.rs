@@ -411,6 +411,12 @@ parameters! {
         /// Clocks between two translation misses of one compute unit.
         miss_interval: Cycles = "tlb.miss_interval_cycles", "cycles", 0.0..=1e3, Amounts;
     }
+    host: Host {
+        /// Rate of the link to the host in each direction.
+        link: GigabytesPerSecond = "host.link_gbs", "GB/s", 0.0..=1e7, Amounts;
+        /// 1 where the host and the device have one memory, and else 0.
+        shares_memory: u32 = "host.shares_memory", "count", 0.0..=1.0, Amounts;
+    }
     dram: Dram {
         /// Memory size.
         size: Bytes = "dram.size_gib", "GiB", 0.01..=1e6, Amounts;

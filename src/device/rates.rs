@@ -11,6 +11,10 @@ impl Device {
         Bytes(self.l2.bandwidth * f64::from(self.l2.channels)) / Cycles(1.0).at(self.chip.clock)
     }
 
+    pub(crate) fn shares_host_memory(&self) -> bool {
+        self.host.shares_memory == 1
+    }
+
     pub(crate) fn has_llc(&self) -> bool {
         self.llc.size.0 > 0.0
     }

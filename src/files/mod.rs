@@ -92,20 +92,30 @@ pub(crate) fn parse_versioned<T: DeserializeOwned>(
 /// # Errors
 /// If the file's folder is missing or cannot be written.
 pub fn write_file(path: impl AsRef<Path>, contents: &[u8]) -> Result<()> {
-    let path = path.as_ref();
+    write_with(path.as_ref(), |out| out.write_all(contents))
+}
+
+/// The same for contents that are too long to hold.
+pub(crate) fn write_with(
+    path: &Path,
+    contents: impl Fn(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<()> {
+    let fill = |file: &File| {
+        let mut out = std::io::BufWriter::new(file);
+        contents(&mut out).and_then(|()| out.flush())
+    };
     let write = || -> std::io::Result<()> {
         // A rename would replace a link, or a device such as /dev/stdout, with a plain file.
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         if path.exists() && !target.is_file() {
-            return std::fs::write(path, contents);
+            return fill(&File::create(path)?);
         }
         let folder = target.parent().unwrap_or(Path::new("."));
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
         if let Ok(replaced) = target.metadata() {
             draft.as_file().set_permissions(replaced.permissions())?;
         }
-        draft.write_all(contents)?;
+        fill(draft.as_file())?;
         draft.persist(target)?;
         Ok(())
     };

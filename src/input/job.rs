@@ -62,10 +62,14 @@ pub struct Job {
     pub(crate) member: Option<Arc<Member>>,
 }
 
+/// The most launches before one whose data may still be in the caches.
+pub(crate) const LOOK_BACK: usize = 64;
+
 #[derive(Debug, Clone)]
 pub(crate) struct Turn {
     /// Those of all the file's entries.
     pub kernels: Arc<[Kernel]>,
+    /// The first place that has its kernel after the same ones.
     pub at: usize,
     pub has_run_before: bool,
 }

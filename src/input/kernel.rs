@@ -256,7 +256,7 @@ impl Kernel {
             }
             _ => None,
         };
-        known.unwrap_or_else(|| Some(*self.program(arch).ok()?.launch()))
+        known.unwrap_or_else(|| Some(*self.interpreted(arch).ok()?.launch()))
     }
 
     pub(crate) fn program(&self, arch: Arch) -> Result<Arc<dyn Program>> {
@@ -264,6 +264,14 @@ impl Kernel {
             Form::Described(description) => description.bind(&self.params, arch),
             Form::Compiled(invocation) => Ok(self.bind(invocation, arch)?.into_program()),
             Form::Source(source) => Ok(self.bind_variant(source, arch)?.into_program()),
+        }
+    }
+
+    /// The same, but never from the emulator, for a look at a few waves.
+    pub(crate) fn interpreted(&self, arch: Arch) -> Result<Arc<dyn Program>> {
+        match self.compiled(arch) {
+            Some(bound) => Ok(Arc::new(bound?)),
+            None => self.program(arch),
         }
     }
 

@@ -1,16 +1,17 @@
 //! Launch files: the kernels of an application, how each is called, and how often.
 
 use super::compiled::IDLE_MATRIX;
-use super::job::{Launches, Turn};
+use super::job::{LOOK_BACK, Launches, Turn};
 use super::source::{Build, Settings, SourceFile, Variants};
 use super::{Job, Kernel, Options, Workload};
 use crate::device::Device;
 use crate::error::suggest;
 use crate::files::{line_at, parse_versioned};
-use crate::kernel::compiled::is_source;
+use crate::kernel::compiled::{Allocation, Contents, Snapshot, is_source};
 use crate::kernel::{Call, Compiled};
 use crate::{Arch, Error, LaunchKind, Result};
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
@@ -20,7 +21,12 @@ use toml::Spanned;
 /// The newest layout that this release reads.
 const FORMAT: i64 = 1;
 /// The most launches, with their repeats.
-const MAX_LAUNCHES: u64 = 100_000;
+pub(crate) const MAX_LAUNCHES: u64 = 100_000;
+pub(crate) const MAX_LAUNCH_FILE_BYTES: u64 = 64 << 20;
+/// The name of the one that a run leaves in a folder, for which that folder can stand.
+pub(crate) const LAUNCH_FILE: &str = "launches.toml";
+/// How far a code object may be loaded from the first.
+const MAX_LOAD_OFFSET: u64 = 1 << 36;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -55,10 +61,35 @@ struct Entry {
     assume: IndexMap<String, Text>,
     kind: Option<String>,
     repeat: Option<u64>,
+    #[serde(default)]
+    load_offset: u64,
+    memory: Option<Vec<Held>>,
+    #[serde(default)]
+    emulate: bool,
+}
+
+/// One of a program's allocations.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Held {
+    address: u64,
+    bytes: u64,
+    id: Option<u64>,
+    contents: Option<PathBuf>,
+}
+
+impl Entry {
+    /// What it has in common with the entries whose waves do the same.
+    fn identity(&self) -> String {
+        let files = (&self.source, &self.matrix, self.load_offset);
+        let sizes = (&self.grid, &self.workgroup, &self.lds);
+        let data = (&self.args, &self.assume, &self.memory, self.emulate);
+        format!("{:?}", (&self.kernel, files, sizes, data))
+    }
 }
 
 /// A value as the command line would have it.
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(
     untagged,
     expecting = "expected a number, an expression in quotes, or a list of them"
@@ -134,19 +165,28 @@ impl<'a> LaunchFile<'a> {
         let defaults = self.defaults(&fields, options)?;
         let (mut jobs, mut opened) = (Vec::new(), IndexMap::new());
         let (mut warnings, mut count) = (Vec::new(), 0);
+        // Entries share the arrays that they name, and those that are alike share their kernel.
+        let (blank, mut kernels) = (Call::default(), FxHashMap::<_, Kernel>::default());
+        let (mut offset, mut line) = (0, 1);
         for entry in &fields.launch {
+            let start = entry.span().start;
+            (offset, line) = (
+                start,
+                line - 1 + line_at(&self.text[offset..], start - offset),
+            );
             let mut add = || {
                 let own = entry.get_ref();
                 let path = (own.source.as_ref().or(fields.source.as_ref()))
                     .ok_or_else(|| Error::invalid("needs a `source`, here or at the top"))?;
-                if !opened.contains_key(path) {
-                    opened.insert(path, self.open(path, &fields, options, device.arch())?);
+                let key = (path, own.load_offset);
+                if !opened.contains_key(&key) {
+                    opened.insert(key, self.open(key, &fields, options, device.arch())?);
                 }
-                let call = self.call(own);
+                let call = self.call(own, blank.clone())?;
                 if call.has_idle_matrix(defaults.iter().map(|(_, text)| text.as_str())) {
                     warnings.push(self.fault(entry, IDLE_MATRIX).to_string());
                 }
-                let kernel: Kernel = match &opened[path] {
+                let kernel: Kernel = match &opened[&key] {
                     Code::Compiled(file) => {
                         (file.invoke(own.kernel.as_deref(), device.arch(), &call)?).into()
                     }
@@ -158,13 +198,12 @@ impl<'a> LaunchFile<'a> {
                     }
                     .into(),
                 };
-                let mut job = Job::new(
-                    kernel.with_defaults(&defaults).with_all(&options.params),
-                    device.clone(),
-                );
+                let kernel = kernel.with_defaults(&defaults).with_all(&options.params);
+                let kernel = kernels.entry(own.identity()).or_insert(kernel).clone();
+                let mut job = Job::new(kernel, device.clone());
                 job.launch = own.kind.as_deref().map_or(Ok(job.launch), str::parse)?;
                 job.launch = options.launch.unwrap_or(job.launch);
-                job.place = Some((self.file.display().to_string().into(), self.line(entry)));
+                job.place = Some((self.file.display().to_string().into(), line));
                 job.is_listed = true;
                 let repeat = own.repeat.unwrap_or(1);
                 if !(1..=MAX_LAUNCHES - count).contains(&repeat) {
@@ -233,8 +272,22 @@ impl<'a> LaunchFile<'a> {
         }
     }
 
-    fn open(&self, path: &Path, fields: &Fields, options: &Options, arch: Arch) -> Result<Code> {
+    fn open(
+        &self,
+        (path, load_offset): (&PathBuf, u64),
+        fields: &Fields,
+        options: &Options,
+        arch: Arch,
+    ) -> Result<Code> {
         let (path, given) = (self.folder().join(path), &options.build);
+        if load_offset > 0 {
+            let is_valid = load_offset < MAX_LOAD_OFFSET && load_offset.is_multiple_of(4096);
+            let cause = || Error::invalid("`load_offset` is a multiple of 4096, below 2^36");
+            return is_valid
+                .then(|| Compiled::load_at(&path, load_offset))
+                .ok_or_else(cause)?
+                .map(Code::Compiled);
+        }
         if !is_source(&path) {
             return Compiled::load(path).map(Code::Compiled);
         }
@@ -252,14 +305,40 @@ impl<'a> LaunchFile<'a> {
         )?)))
     }
 
-    fn call(&self, entry: &Entry) -> Call {
-        let mut call = Call::default().grid(&entry.grid);
+    fn call(&self, entry: &Entry, blank: Call) -> Result<Call> {
+        let mut call = blank.grid(&entry.grid);
         call = entry.workgroup.iter().fold(call, Call::workgroup);
         call = entry.lds.iter().fold(call, Call::lds);
         call = (entry.matrix.iter().map(|file| self.folder().join(file))).fold(call, Call::matrix);
         call = (entry.args.iter()).fold(call, |call, (key, value)| call.named(key, value));
         call = (entry.assume.iter()).fold(call, |call, (key, value)| call.assume(key, value));
-        call.beside(self.folder())
+        call = call.beside(self.folder());
+        match &entry.memory {
+            Some(memory) => {
+                let snapshot = self.snapshot(memory, entry.emulate, &call)?;
+                Ok(call.on(Arc::new(snapshot)))
+            }
+            None if entry.emulate => Err(Error::invalid("`emulate` needs the launch's `memory`")),
+            None => Ok(call),
+        }
+    }
+
+    fn snapshot(&self, memory: &[Held], is_emulated: bool, call: &Call) -> Result<Snapshot> {
+        let allocation = |own: &Held| {
+            let file = own.contents.as_ref().map(|file| self.folder().join(file));
+            Ok(Allocation {
+                address: own.address,
+                bytes: own.bytes,
+                id: own.id.unwrap_or(own.address),
+                contents: file.map_or(Ok(Contents::Unknown), |file| {
+                    call.contents(&file, own.bytes)
+                })?,
+            })
+        };
+        Snapshot::new(
+            memory.iter().map(allocation).collect::<Result<_>>()?,
+            is_emulated,
+        )
     }
 
     fn fields(&self) -> Result<Fields> {
@@ -286,11 +365,16 @@ fn in_turn(entries: Vec<(Job, usize)>) -> Vec<(Job, usize)> {
     }
     let kernels: Arc<[_]> = (entries.iter().filter_map(|(job, _)| job.kernel.clone())).collect();
     let has_run_before = entries[0].0.launch != LaunchKind::Cold;
+    let mut firsts = FxHashMap::default();
     let parts = entries
         .into_iter()
         .enumerate()
         .flat_map(|(at, (job, count))| {
-            let kernels = kernels.clone();
+            let (kernels, all) = (kernels.clone(), kernels.len());
+            let earlier = if has_run_before { all - 1 } else { at };
+            let recent = (0..=earlier.min(LOOK_BACK))
+                .map(|back| kernels[(at + all - back) % all].identity().0);
+            let at = *firsts.entry(Vec::from_iter(recent)).or_insert(at);
             let turn = Some(Turn {
                 kernels,
                 at,

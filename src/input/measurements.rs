@@ -1,11 +1,12 @@
 //! Measurement tables: a row for each launch or launch file, with its device, kernel, parameters and time.
 
 use super::job::Launches;
+use super::launches::MAX_LAUNCH_FILE_BYTES;
 use super::launches::{LaunchFile, device_beside};
 use super::{Job, Keeps, Kernel, Options, Workload};
 use crate::device::{Card, Device, Source};
 use crate::error::suggest;
-use crate::files::{MAX_TOML_BYTES, has_extension, read_text};
+use crate::files::{has_extension, read_text};
 use crate::kernel::Description;
 use crate::trace::table::{Row, Table, key};
 use crate::units::{Megahertz, Nanoseconds, Watts};
@@ -137,7 +138,7 @@ impl Reader<'_> {
                 overrides: Vec::new(),
                 ..self.options.clone()
             };
-            let text = read_text(&path, MAX_TOML_BYTES)?;
+            let text = read_text(&path, MAX_LAUNCH_FILE_BYTES)?;
             let opened = LaunchFile::of_text(&path, &text).map(|file| file.launches(&options));
             let program = opened.transpose()?.map(|(launches, warnings)| {
                 self.warnings.extend(warnings);

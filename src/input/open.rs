@@ -1,7 +1,7 @@
 //! Finding out what an input is, and turning it into jobs.
 
 use super::case::Case;
-use super::launches::LaunchFile;
+use super::launches::{LAUNCH_FILE, LaunchFile, MAX_LAUNCH_FILE_BYTES};
 use super::mix::MixFile;
 use super::{
     BUNDLED_CASES, Job, Kernel, Options, Workload, compiled, measurements, recorded, source,
@@ -94,6 +94,8 @@ impl Workload {
         if let Some(case) = Case::bundled(&name) {
             return case.workload(options)?.narrow(options);
         }
+        let recorded = path.join(LAUNCH_FILE);
+        let path = if recorded.is_file() { &recorded } else { path };
         if let Some(text) = toml_text(path)? {
             if let Some(mix) = MixFile::of_text(path, &text) {
                 return mix.workload(options, open_beside)?.narrow(options);
@@ -162,11 +164,19 @@ impl Workload {
     }
 }
 
-/// The text of a file whose name ends in `.toml`.
+/// The text of a file whose name ends in `.toml`. Only a launch file may be long.
 pub(crate) fn toml_text(path: &Path) -> Result<Option<String>> {
-    is_toml(path)
-        .then(|| read_text(path, MAX_TOML_BYTES))
-        .transpose()
+    let has_launches = |text: &String| text.contains("[[launch]]");
+    let long = (path
+        .metadata()
+        .is_ok_and(|about| about.len() > MAX_TOML_BYTES)
+        && is_toml(path))
+    .then(|| read_text(path, MAX_LAUNCH_FILE_BYTES))
+    .transpose()?;
+    match long.filter(has_launches) {
+        None if is_toml(path) => read_text(path, MAX_TOML_BYTES).map(Some),
+        long => Ok(long),
+    }
 }
 
 fn is_toml(path: &Path) -> bool {

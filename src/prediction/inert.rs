@@ -63,6 +63,10 @@ fn of_device(key: &Key, device: &Device) -> Option<&'static str> {
             "it only says whether the arrays fit",
         ),
         (
+            key.is_among(&["host."]),
+            "it only times a program's copies, under `wavecast run`",
+        ),
+        (
             key.name == "cu.max_workgroup",
             "it only says which workgroups can launch",
         ),

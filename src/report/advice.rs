@@ -2,8 +2,8 @@
 
 use super::groups::label;
 use super::table::Table;
-use crate::study::Row;
 use crate::study::group::Group;
+use crate::study::{Advice, Row};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -15,27 +15,32 @@ pub(super) fn write(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
         return Ok(());
     }
     let groups = Group::longest_first(rows);
+    let each = groups
+        .iter()
+        .map(|group| group.typical)
+        .flat_map(|Row { job, advice, .. }| {
+            let name = if groups.len() > 1 {
+                label(job)
+            } else {
+                String::new()
+            };
+            (advice.iter().flat_map(|all| all.iter())).map(move |one| (name.clone(), one))
+        });
+    writeln!(out, "\n{}", table(each))
+}
+
+/// Each with its kernel's name.
+pub(super) fn table<'a>(advice: impl Iterator<Item = (String, &'a Advice)>) -> Table {
     let mut table = Table::new(&["kernel", ">gain", "where", "what would help"]);
-    for Row { job, advice, .. } in groups.iter().map(|group| group.typical) {
-        for one in advice.iter().flat_map(|all| all.iter()) {
-            let file = one
-                .file
-                .as_deref()
-                .and_then(|file| Path::new(file).file_name());
-            let place = file
-                .zip(one.line)
-                .map(|(file, line)| format!("{}:{line}", file.display()));
-            table.add([
-                if groups.len() > 1 {
-                    label(job)
-                } else {
-                    String::new()
-                },
-                format!("{:.2}x", one.speedup),
-                place.unwrap_or_default(),
-                one.text.clone(),
-            ]);
-        }
+    for (kernel, one) in advice {
+        let file = (one.file.as_deref()).and_then(|file| Path::new(file).file_name());
+        let place = (file.zip(one.line)).map(|(file, line)| format!("{}:{line}", file.display()));
+        table.add([
+            kernel,
+            format!("{:.2}x", one.speedup),
+            place.unwrap_or_default(),
+            one.text.clone(),
+        ]);
     }
-    writeln!(out, "\n{}", table.without_empty_columns())
+    table.without_empty_columns()
 }

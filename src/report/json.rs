@@ -76,6 +76,9 @@ serialize_as_documents!(
     WhatIf
 );
 
+#[cfg(runs_programs)]
+serialize_as_documents!(crate::study::Profile);
+
 /// As a row of `predict --json`.
 impl Serialize for Row {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

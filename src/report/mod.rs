@@ -30,6 +30,8 @@ mod ranks;
 #[cfg(feature = "charts")]
 mod roofline;
 mod row;
+#[cfg(runs_programs)]
+mod run;
 mod stream;
 mod sweep;
 mod table;

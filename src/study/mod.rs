@@ -33,6 +33,8 @@ mod listing;
 mod prune;
 mod replay;
 mod residency;
+#[cfg(runs_programs)]
+mod run;
 mod shape;
 mod sum;
 mod sweep;
@@ -53,6 +55,8 @@ pub use inventory::Inventory;
 pub use listing::{ListedInstruction, Listing};
 pub use prune::prune;
 pub use residency::Residency;
+#[cfg(runs_programs)]
+pub use run::{Application, Copies, Direction, Ending, KernelTotal, Profile, Progress};
 pub use sweep::{
     Axis, Cliff, Measurement, Pattern, Point, Ranked, Regime, Shard, SlowSet, SlowValue, Sweep,
     SweepResult, SweptWorkload, Variable, WorkloadTime,

@@ -62,21 +62,27 @@ impl Job {
     fn repeated_demand(&self) -> Result<Demand> {
         match (&self.kernel, &self.recorded) {
             _ if self.program.is_some() => Err(Error::invalid("a launch file is not one launch")),
-            (Some(kernel), _) => {
-                let program = kernel.program(self.device.arch())?;
-                let demand = self.demand_of(program.clone())?;
-                let tried = program.guesses().map(|guesses| Tried {
-                    demands: (guesses.programs).map(|own| self.demand_of(own.ok()?).ok()),
-                    remedy: guesses.remedy,
-                });
-                Ok(Demand {
-                    tried: tried.map(Arc::new),
-                    ..demand
-                })
-            }
+            (Some(kernel), _) => self.demand_with(kernel.program(self.device.arch())?, || true),
             (None, Some(dispatch)) => dispatch.demand(&self.device),
             (None, None) => Err(Error::invalid("there is no kernel and no recording")),
         }
+    }
+
+    /// That of some streams, and what other data would make of it if they guess and it `is_still_wanted`.
+    pub(super) fn demand_with(
+        &self,
+        program: Arc<dyn Program>,
+        is_still_wanted: impl Fn() -> bool,
+    ) -> Result<Demand> {
+        let demand = self.demand_of(program.clone())?;
+        let tried = (program.guesses().filter(|_| is_still_wanted())).map(|guesses| Tried {
+            demands: (guesses.programs).map(|own| self.demand_of(own.ok()?).ok()),
+            remedy: guesses.remedy,
+        });
+        Ok(Demand {
+            tried: tried.map(Arc::new),
+            ..demand
+        })
     }
 
     fn demand_of(&self, program: Arc<dyn Program>) -> Result<Demand> {

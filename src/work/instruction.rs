@@ -54,6 +54,11 @@ impl Class {
     /// How many classes the vector ALU executes. They come first.
     pub const VECTOR: usize = Self::Scalar as usize;
 
+    /// Whether a stream may give a run of these as one step.
+    pub fn merges(self) -> bool {
+        !matches!(self, Self::Branch | Self::ScalarLoad)
+    }
+
     pub fn is_vector(self) -> bool {
         (self as usize) < Self::VECTOR
     }

@@ -2,10 +2,12 @@
 //!
 //! Blind spot: a load straight into the LDS is not charged for its write.
 
-use super::isa::{Memory, Purpose, Segment, Target};
+use super::allocation::Allocation;
+use super::arguments::Use;
+use super::isa::{Memory, Purpose, Segment, Target, each_lane};
 use super::layout::Region;
 use super::program::Bound;
-use crate::work::{Access, LANES, LaneAddresses, Space, buffer_base};
+use crate::work::{Access, AccessKind, LANES, LaneAddresses, Space, buffer_base};
 
 /// Waves take turns in this many areas of scratch: about the wave slots of one XCD.
 const SCRATCH_AREAS: u64 = 4096;
@@ -41,6 +43,9 @@ impl Bound {
         access.float_sum = memory.is_for(Purpose::FloatSum);
         access.addresses = match target.segment {
             Segment::Lds => LaneAddresses::Listed(target.addresses),
+            Segment::Global if self.placement().is_some() => {
+                self.in_allocations(at, memory, target)
+            }
             Segment::Global => {
                 let shift = shift_of(target.first());
                 LaneAddresses::from_fn(|lane| target.addresses[lane].wrapping_add(shift))
@@ -65,27 +70,67 @@ impl Bound {
             }
         };
     }
-}
 
-/// A scalar load. Every launch reads its arguments and its dispatch packet, so the cost of that is in
-/// the latency of any scalar load, and they make no access.
-pub(super) fn describe_scalar(at: usize, address: u64, dwords: u16, access: &mut Access) {
-    if Region::of(address).is_of_launch() {
-        return;
+    /// An address in a program's own memory, moved into the buffer of its allocation.
+    pub(super) fn placed(&self, address: u64) -> u64 {
+        let found = self.allocation_at(address);
+        address.wrapping_add(found.map_or(0, |(placement, place, _)| placement.shift(place)))
     }
-    let (bytes, first) = (
-        4 * u32::from(dwords),
-        (address & !3).wrapping_add(shift_of(address)),
-    );
-    *access = Access {
-        site: at as u32,
-        width: bytes.min(WIDEST),
-        lanes: (1 << bytes.div_ceil(WIDEST)) - 1,
-        addresses: LaneAddresses::Strided {
-            first,
-            step: WIDEST.into(),
-        },
-        scalar: true,
-        ..Access::IDLE
-    };
+
+    /// The same for an access, which is noted among the uses of each allocation that it reaches.
+    fn in_allocations(&self, at: usize, memory: &Memory, target: &Target) -> LaneAddresses {
+        let uses: &[Use] = match memory.kind {
+            AccessKind::Load => &[Use::Loads],
+            AccessKind::Store => &[Use::Stores],
+            AccessKind::Atomic if self.code.retries_in_place(at) => &[Use::Loads, Use::Retries],
+            AccessKind::Atomic => &[Use::Loads, Use::Stores],
+        };
+        let (mut addresses, mut latest, mut shift) = (target.addresses, None::<&Allocation>, 0);
+        for lane in each_lane(target.lanes) {
+            let address = addresses[lane];
+            if !latest.is_some_and(|own| own.holds(address)) {
+                let found = self.allocation_at(address);
+                if let Some((placement, place, _)) = found {
+                    uses.iter().for_each(|&usage| placement.note(place, usage));
+                }
+                let placed = self.placed(address);
+                shift = (placed.wrapping_add(shift_of(placed))).wrapping_sub(address);
+                latest = found.map(|own| own.2);
+            }
+            addresses[lane] = address.wrapping_add(shift);
+        }
+        LaneAddresses::Listed(addresses)
+    }
+
+    /// A scalar load. Every launch reads its arguments and its dispatch packet, so the cost of that is in
+    /// the latency of any scalar load, and they make no access.
+    pub(super) fn describe_scalar(
+        &self,
+        at: usize,
+        address: u64,
+        dwords: u16,
+        access: &mut Access,
+    ) {
+        if Region::of(address).is_of_launch() {
+            return;
+        }
+        let bytes = 4 * u32::from(dwords);
+        // It may take in several variables.
+        if let Some(placement) = self.placement() {
+            let reached = placement.overlapping(address..address.saturating_add(bytes.into()));
+            reached.for_each(|place| placement.note(place, Use::Loads));
+        }
+        let address = self.placed(address);
+        *access = Access {
+            site: at as u32,
+            width: bytes.min(WIDEST),
+            lanes: (1 << bytes.div_ceil(WIDEST)) - 1,
+            addresses: LaneAddresses::Strided {
+                first: (address & !3).wrapping_add(shift_of(address)),
+                step: WIDEST.into(),
+            },
+            scalar: true,
+            ..Access::IDLE
+        };
+    }
 }

@@ -335,6 +335,16 @@ impl Notes {
         }
     }
 
+    /// Whether any rests on what memory holds.
+    pub fn rests_on_data(&self, code: &Code) -> bool {
+        use Note::*;
+        (0..self.instructions.len()).any(|at| {
+            let mut notes = [Address, Branch, Trips, Shared, Tickets].into_iter();
+            notes.any(|note| self.has(at, note))
+                || self.has(at, Retry) && !code.retries_in_place(at)
+        })
+    }
+
     /// Whether any rests on a guess that the user has not settled.
     pub fn has_guess(&self, code: &Code, assumptions: &Assumptions) -> bool {
         (0..self.instructions.len()).any(|at| {

@@ -1,5 +1,6 @@
 //! A launch of a compiled kernel, as the user states it.
 
+use super::allocation::{Contents, Snapshot};
 use super::contents::{Files, MATRIX_ARRAYS, MATRIX_SIZES, Matrix, names_contents};
 use super::signature::split;
 use super::typed::{Argument, Dim3};
@@ -8,9 +9,12 @@ use crate::{Error, Result};
 use indexmap::IndexSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Words in an argument that name no parameter.
 const WORDS: [&str; 4] = ["ptr", "null", "true", "false"];
+/// What comes before an argument's bytes in hexadecimal.
+pub(super) const RAW: &str = "bytes:";
 
 /// How a compiled kernel is launched, its arguments, and what to assume about its data.
 ///
@@ -35,6 +39,8 @@ pub struct Call {
     pub(super) assumptions: Vec<(String, String)>,
     matrix: Option<PathBuf>,
     pub(super) files: Files,
+    /// The memory of the program that makes it, which its pointers then lead into.
+    pub(super) memory: Option<Arc<Snapshot>>,
 }
 
 impl Call {
@@ -106,6 +112,23 @@ impl Call {
     pub fn npy(mut self, file: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
         self.files.hold(file.into(), bytes);
         self
+    }
+
+    pub(crate) fn on(mut self, memory: Arc<Snapshot>) -> Self {
+        self.memory = Some(memory);
+        self
+    }
+
+    /// What an allocation of so many bytes holds, from a NumPy file that is read once for all its clones.
+    pub(crate) fn contents(&self, file: &Path, bytes: u64) -> Result<Contents> {
+        let array = self.files.array(&file.display().to_string())?;
+        match array.size() {
+            size if size == bytes => Ok(Contents::Array(array)),
+            size => Err(Error::in_file(
+                file,
+                format!("holds {size} bytes, and its allocation {bytes}"),
+            )),
+        }
     }
 
     /// Takes the files of the arguments to be named from a folder.
@@ -201,7 +224,7 @@ impl Call {
         let sizes = self.grid.iter().chain(&self.workgroup).chain(&self.lds);
         let texts = sizes.chain(values).flat_map(|list| split(list));
         let mut names = IndexSet::new();
-        let texts = texts.filter(|text| !names_contents(text));
+        let texts = texts.filter(|text| !names_contents(text) && !text.starts_with(RAW));
         for mut parser in texts.map(Parser::new) {
             // The buffer of another argument.
             if parser.accept("@") {

@@ -2,7 +2,7 @@
 
 use super::arguments::Slot;
 use super::code::{Code, Slice};
-use super::read::{self, Descriptor, Fixed, Metadata, Module};
+use super::read::{self, Descriptor, Fixed, Image, Metadata, Module};
 use super::signature::{self, Signature};
 use crate::{Arch, Error, Result};
 use indexmap::IndexSet;
@@ -40,6 +40,7 @@ pub(super) struct Kernel {
     pub signature: Signature,
     pub metadata: Metadata,
     pub descriptor: Descriptor,
+    image: OnceLock<Result<Arc<Image>>>,
     code: [OnceLock<Result<Arc<Code>>>; 3],
     slots: OnceLock<Vec<Slot>>,
 }
@@ -53,13 +54,9 @@ impl Kernel {
     /// Decoded when it is first asked for. `file` is for messages.
     pub fn code(&self, file: &Path, slice: Slice) -> Result<Arc<Code>> {
         let decode = || {
-            Code::new(
-                file,
-                &self.module,
-                &self.metadata.name,
-                &self.descriptor,
-                slice,
-            )
+            let image = (self.image).get_or_init(|| self.module.image(file, self.descriptor.entry));
+            let (name, module) = (&self.metadata.name, (&*self.module, image.clone()?));
+            Code::new(file, module, name, &self.descriptor, slice)
         };
         self.code[slice as usize]
             .get_or_init(|| decode().map(Arc::new))
@@ -109,11 +106,22 @@ impl Compiled {
         })
     }
 
+    /// Reads a code object that a program has loaded so many bytes after its first.
+    pub(crate) fn load_at(path: &Path, offset: u64) -> Result<Self> {
+        let mut modules = read::read(path)?;
+        (modules.iter_mut()).for_each(|module| module.load_offset = offset);
+        Ok(Self::new(path, modules))
+    }
+
     fn new(path: &Path, modules: Vec<Module>) -> Self {
+        Self::of_modules(path, modules.into_iter().map(Arc::new))
+    }
+
+    pub(super) fn of_modules(path: &Path, modules: impl IntoIterator<Item = Arc<Module>>) -> Self {
         // A library holds a template's kernel once for each file that uses it, and for each mode.
         let mut seen = FxHashSet::default();
         let mut kernels = Vec::new();
-        for module in modules.into_iter().map(Arc::new) {
+        for module in modules {
             for (metadata, descriptor) in &module.kernels {
                 if seen.insert((module.arch, metadata.name.clone())) {
                     kernels.push(Arc::new(Kernel {
@@ -121,6 +129,7 @@ impl Compiled {
                         signature: Signature::new(&metadata.name),
                         metadata: metadata.clone(),
                         descriptor: *descriptor,
+                        image: OnceLock::new(),
                         code: Default::default(),
                         slots: OnceLock::new(),
                     }));

@@ -29,16 +29,24 @@ pub struct Invocation {
 impl Compiled {
     /// The kernel that has a name or part of a name, to be launched as `call` says.
     pub(crate) fn invoke(&self, name: Option<&str>, arch: Arch, call: &Call) -> Result<Invocation> {
-        Ok(Invocation {
-            file: self.clone(),
-            kernel: self.select(name, arch)?,
-            call: call.clone(),
-            recorded: Vec::new(),
-        })
+        Ok(Invocation::new(
+            self,
+            self.select(name, arch)?,
+            call.clone(),
+        ))
     }
 }
 
 impl Invocation {
+    pub(super) fn new(file: &Compiled, kernel: Arc<Kernel>, call: Call) -> Self {
+        Self {
+            file: file.clone(),
+            kernel,
+            call,
+            recorded: Vec::new(),
+        }
+    }
+
     /// Whether it gives a value to a struct, or to another type that its name does not explain.
     pub(crate) fn gives_an_unknown_type(&self) -> bool {
         let mut keys = self.call.arguments.iter().map(|(key, _)| key);
@@ -156,7 +164,7 @@ impl Invocation {
         self.check_bounds(&launch)?;
         let arguments = lay_out(kernel, &launch, &self.call, &names)?;
         let mut assumptions = Assumptions::new(&self.call.assumptions, &self.file.origin, &names)?;
-        assumptions.names_lines = self.recorded.is_empty();
+        assumptions.names_lines = self.recorded.is_empty() && self.call.memory.is_none();
         Bound::new(kernel.clone(), code, launch, arguments, assumptions)
     }
 

@@ -28,10 +28,12 @@ impl Region {
     /// The file's code, constants and variables.
     pub const IMAGE: Self = Self(3);
     pub const SCRATCH: Self = Self(4);
+    /// The allocations of a running program. Linux and the sanitizers leave these addresses free.
+    pub const HEAP: Self = Self(5);
 
     /// The buffer of the pointer at a position among the arguments.
     pub fn of_argument(position: usize) -> Self {
-        Self(Self::SCRATCH.0 + 1 + position as u64)
+        Self(Self::HEAP.0 + 1 + position as u64)
     }
 
     /// The position of the argument that points at it, if it may be an argument's.
@@ -69,7 +71,11 @@ impl Region {
         matches!(self, Self::ARGUMENTS | Self::DISPATCH | Self::IMAGE)
     }
 
-    pub fn base(self) -> u64 {
+    pub const fn addresses(self) -> Range<u64> {
+        self.base()..(self.0 + 1) << REGION_BITS
+    }
+
+    pub const fn base(self) -> u64 {
         (self.0 << REGION_BITS) | (1 << (REGION_BITS - 1))
     }
 

@@ -1,6 +1,7 @@
 //! A compiled kernel with its launch and arguments bound.
 
-use super::arguments::{Arguments, dispatch_packet};
+use super::allocation::Allocation;
+use super::arguments::{Arguments, Placement, Use, dispatch_packet};
 use super::assume::{Assumptions, Notes, Scenario};
 use super::code::Code;
 use super::file::Kernel;
@@ -157,15 +158,53 @@ impl Bound {
         }
     }
 
+    /// Where its arguments point into a program's own memory.
+    pub fn placement(&self) -> Option<&Placement> {
+        self.arguments.placement.as_deref()
+    }
+
+    /// The offset of the pointer that leads to one of the streams' buffers there.
+    pub fn pointer_to(&self, buffer: u64) -> Option<usize> {
+        Some(self.placement()?.pointer_to(Region(buffer))?.0)
+    }
+
+    /// The allocation of that memory that holds an address, with its place.
+    #[inline]
+    pub(super) fn allocation_at(&self, address: u64) -> Option<(&Placement, usize, &Allocation)> {
+        let placement = self.placement()?;
+        let (place, allocation) = placement.find(address)?;
+        Some((placement, place, allocation))
+    }
+
+    /// Whether the streams that have been read rest on anything that data or other workgroups decide.
+    pub fn has_guessed(&self) -> bool {
+        self.notes.rests_on_data(&self.code)
+    }
+
+    /// Whether it prints into a buffer for the runtime to read, and not by calling the host.
+    pub fn buffers_printing(&self) -> bool {
+        let mut arguments = self.kernel.metadata.arguments.iter();
+        arguments.any(|own| own.kind == "hidden_printf_buffer")
+    }
+
     /// Up to 4 bytes of memory, if they are known before the launch.
     pub(super) fn read(&self, address: u64, count: u32) -> Option<(u64, Unknown)> {
+        if let Some((placement, place, allocation)) = self.allocation_at(address) {
+            placement.note(place, Use::Follows);
+            return Some((allocation.read(address, count)?, Unknown::NONE));
+        }
         let region = Region::of(address);
-        let offset = address.checked_sub(region.base())?;
+        let base = if region == Region::IMAGE {
+            self.code.image.base
+        } else {
+            region.base()
+        };
+        let offset = address.checked_sub(base)?;
         let bytes = match region {
             Region::ARGUMENTS => return Some(self.arguments.read(offset, count)),
             Region::DISPATCH => self.dispatch_packet.get(offset as usize..)?,
             Region::IMAGE => match Image::table_entry(offset & !7) {
-                Some(entry) => &(region.base() + entry).to_le_bytes()[offset as usize % 8..],
+                Some(entry) => &(base + entry).to_le_bytes()[offset as usize % 8..],
                 None => self.code.image.data(offset)?,
             },
             _ => {

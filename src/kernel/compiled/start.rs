@@ -6,7 +6,7 @@ use super::program::Bound;
 use super::read::Descriptor;
 
 impl Bound {
-    /// Fills registers that are all 0. Returns those that hold arguments, each with its offset among them.
+    /// Fills registers that are all 0. Returns those that are to hold arguments, each with its offset among them.
     pub(super) fn start(
         &self,
         registers: &mut Registers,
@@ -41,9 +41,6 @@ impl Bound {
         }
         let first = u64::from(descriptor.first_preloaded);
         let preloaded = (next..next + descriptor.preloaded).zip((4 * first..).step_by(4));
-        for (register, offset) in preloaded.clone() {
-            registers.set_scalar(Span::new(register, 1), self.arguments.read(offset, 4).0);
-        }
         let ids = launch.workgroup_id(workgroup);
         let enabled = (0..3).filter(|&axis| descriptor.workgroup_ids[axis]);
         let first = (descriptor.user_sgpr_count).unwrap_or(next + descriptor.preloaded);

@@ -49,6 +49,12 @@ impl Chart {
         chart
     }
 
+    /// For a bar beside each name: as wide as a page, and as tall as they need.
+    pub fn of_bars(title: &str, x: Axis, names: Vec<impl Into<String>>) -> Self {
+        let height = 110 + 32 * names.len() as u32;
+        Self::new(title, x, Axis::categories("", names)).size(1100, height)
+    }
+
     /// A grid of cells between two axes of categories, coloured along `value`.
     pub fn heat_map(
         title: impl Into<String>,

@@ -111,7 +111,7 @@ fn times_chart(study: &WhatIf) -> Option<Chart> {
     let x = Axis::linear("Time of all dispatches")
         .quantity(Quantity::Time)
         .including(0.0);
-    let chart = bar_chart("The longest kernels", x, names);
+    let chart = Chart::of_bars("The longest kernels", x, names);
     Some(
         chart
             .add(bars("before", |times| times.baseline))
@@ -154,11 +154,5 @@ fn sensitivities_chart(study: &WhatIf) -> Option<Chart> {
         .into_iter()
         .enumerate()
         .map(|(place, gain)| (gain, place as f64));
-    Some(bar_chart("What 10% buys", x, keys).add(Series::bars("", bars)))
-}
-
-/// As wide as the page, and as tall as its bars need.
-fn bar_chart(title: &str, x: Axis, names: Vec<impl Into<String>>) -> Chart {
-    let height = 110 + 32 * names.len() as u32;
-    Chart::new(title, x, Axis::categories("", names)).size(1100, height)
+    Some(Chart::of_bars("What 10% buys", x, keys).add(Series::bars("", bars)))
 }

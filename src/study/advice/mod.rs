@@ -49,8 +49,16 @@ pub(super) fn advise(job: &Job, demand: &Demand) -> Result<Vec<Advice>> {
         .kernel
         .as_ref()
         .ok_or_else(|| Error::invalid("advice needs a kernel"))?;
-    let program = kernel.program(job.device.arch())?;
-    let mut advice = for_program(&program, demand, job)?;
+    advise_on(&kernel.program(job.device.arch())?, demand, job)
+}
+
+/// The same for the streams that it is of.
+pub(super) fn advise_on(
+    program: &Arc<dyn Program>,
+    demand: &Demand,
+    job: &Job,
+) -> Result<Vec<Advice>> {
+    let mut advice = for_program(program, demand, job)?;
     // Advice that does not hold on other data rests on the guess.
     let others = demand.tried.as_ref().zip(program.guesses());
     for (demand, program) in others

@@ -3,13 +3,16 @@
 use super::Slot;
 use super::hidden::hidden_value;
 use super::member::Member;
+use super::placement::Placement;
 use super::value::Type;
 use crate::error::excerpt;
+use crate::kernel::compiled::allocation::Snapshot;
 use crate::kernel::compiled::contents::Array;
 use crate::kernel::compiled::file::Kernel;
 use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::wave::Unknown;
 use crate::work::Launch;
+use std::sync::Arc;
 
 /// A buffer whose contents are given.
 #[derive(Debug, Clone)]
@@ -29,6 +32,8 @@ pub struct Arguments {
     /// The region of the next buffer.
     pub(super) next_buffer: Region,
     pub(super) filled: Vec<Filled>,
+    /// Where they point into a program's own memory.
+    pub placement: Option<Arc<Placement>>,
 }
 
 impl Arguments {
@@ -43,6 +48,7 @@ impl Arguments {
             kernel: excerpt(signature.name()),
             slots: slots.to_vec(),
             filled: Vec::new(),
+            placement: None,
         };
         for layout in layouts().filter(|layout| layout.is_hidden()) {
             arguments.write(layout.bytes(), hidden_value(&layout.kind, launch, metadata));
@@ -70,21 +76,49 @@ impl Arguments {
         }
     }
 
+    pub(super) fn new_buffer(&mut self) -> Region {
+        let buffer = self.next_buffer;
+        self.next_buffer = Region(buffer.0 + 1);
+        buffer
+    }
+
+    /// Gives a buffer to each allocation that they point at.
+    pub(super) fn place(&mut self, snapshot: Arc<Snapshot>) {
+        let end = self.slots.iter().map(|slot| slot.layout.bytes().end).max();
+        let given = &self.segment()[..end.unwrap_or(0)];
+        let region = |offset| {
+            let mut pointers = self.slots.iter().filter(|slot| slot.is_pointer());
+            match pointers.find(|slot| slot.layout.bytes().start == offset) {
+                Some(slot) => Region::of_argument(slot.position),
+                None => self.new_buffer(),
+            }
+        };
+        let placement = Placement::new(snapshot, given, region);
+        self.placement = Some(Arc::new(placement));
+    }
+
     /// The buffer in a region, if its contents are given.
     pub fn filled(&self, region: Region) -> Option<&Filled> {
         self.filled.iter().find(|buffer| buffer.region == region)
     }
 
     pub fn name_of(&self, region: Region) -> Option<String> {
-        self.slots.get(region.argument()?)?.name.clone()
+        let pointer = (self.placement.as_ref()).and_then(|own| own.pointer_to(region));
+        match pointer {
+            Some((_, allocation)) => Some(format!("allocation {}", allocation.id)),
+            None => self.slots.get(region.argument()?)?.name.clone(),
+        }
     }
 
     pub fn has_contents(&self) -> bool {
-        !self.filled.is_empty()
+        !self.filled.is_empty() || (self.placement.as_ref()).is_some_and(|own| own.has_contents())
     }
 
     /// Up to 4 bytes. Past the last argument, all are zero.
     pub fn read(&self, offset: u64, count: u32) -> (u64, Unknown) {
+        if let Some(placement) = &self.placement {
+            placement.note_needed(offset, count);
+        }
         let rest = self.bytes.get(offset as usize..).unwrap_or_default();
         let append = |value: u64, byte: &Option<u8>| Some(value << 8 | u64::from((*byte)?));
         match rest.iter().take(count as usize).try_rfold(0, append) {
@@ -112,9 +146,13 @@ impl Arguments {
         })
     }
 
-    /// The arguments themselves and the arrays that are known, each with its address. Fails with the
-    /// message for an argument that is missing.
-    pub fn allocations(&self) -> Result<Vec<(u64, Vec<u8>)>, String> {
+    /// All their bytes, with 0 for what was not given.
+    pub fn segment(&self) -> Vec<u8> {
+        self.bytes.iter().map(|byte| byte.unwrap_or(0)).collect()
+    }
+
+    /// The arrays that are known, each with its address. Fails with the message for an argument that is missing.
+    pub fn arrays(&self) -> Result<Vec<(u64, Vec<u8>)>, String> {
         for slot in &self.slots {
             let bytes = &self.bytes[slot.layout.bytes()];
             // A struct whose fields the file does not list may have gaps for alignment.
@@ -129,15 +167,9 @@ impl Arguments {
                 ));
             }
         }
-        let own = self
-            .bytes
-            .iter()
-            .map(|byte| byte.unwrap_or(0))
-            .chain([0; 64])
-            .collect();
         let arrays =
             (self.filled.iter()).filter_map(|own| Some((own.region.base(), own.array.bytes()?)));
-        Ok(arrays.chain([(Region::ARGUMENTS.base(), own)]).collect())
+        Ok(arrays.collect())
     }
 
     /// How to give the arrays that have these bits.

@@ -5,7 +5,7 @@ use super::segment::Filled;
 use super::value::{Type, offset_from, plain_size, stated_size};
 use super::{Arguments, Slot};
 use crate::error::{excerpt, suggest};
-use crate::kernel::compiled::Call;
+use crate::kernel::compiled::call::{Call, RAW};
 use crate::kernel::compiled::contents::{Element, MATRIX_ARRAYS, names_contents};
 use crate::kernel::compiled::file::Kernel;
 use crate::kernel::compiled::layout::Region;
@@ -32,7 +32,11 @@ pub fn lay_out(kernel: &Kernel, launch: &Launch, call: &Call, names: &Names) -> 
             Error::invalid(format!("--arg {}={}: {cause}", excerpt(key), excerpt(text)))
         })?;
     }
-    Ok(setter.finish())
+    let mut arguments = setter.finish();
+    if let Some(snapshot) = &call.memory {
+        arguments.place(snapshot.clone());
+    }
+    Ok(arguments)
 }
 
 struct Setter<'a> {
@@ -82,7 +86,7 @@ impl Setter<'_> {
                 .filter(is_alone)
             {
                 if !self.is_given[pointer.bytes.clone()].contains(&true) {
-                    let buffer = self.new_buffer();
+                    let buffer = self.arguments.new_buffer();
                     self.arguments.write(pointer.bytes.clone(), buffer.base());
                 }
             }
@@ -99,14 +103,26 @@ impl Setter<'_> {
         Ok(())
     }
 
-    fn new_buffer(&mut self) -> Region {
-        let buffer = self.arguments.next_buffer;
-        self.arguments.next_buffer = Region(buffer.0 + 1);
-        buffer
+    /// `digits` has two for each byte.
+    fn write_raw(&mut self, bytes: Range<usize>, digits: &str) -> Result<()> {
+        let byte = |at: usize| u8::from_str_radix(digits.get(2 * at..2 * at + 2)?, 16).ok();
+        let values: Option<Vec<u8>> = (0..bytes.len()).map(byte).collect();
+        let Some(values) =
+            values.filter(|_| digits.len() == 2 * bytes.len() && !digits.contains('+'))
+        else {
+            return refusal(format!(
+                "it takes {} bytes, each as two hexadecimal digits",
+                bytes.len()
+            ));
+        };
+        (bytes.zip(values)).try_for_each(|(at, value)| self.write(at..at + 1, value.into()))
     }
 
     fn set_whole(&mut self, slot: &Slot, text: &str) -> Result<()> {
         let (bytes, kind, members) = (slot.layout.bytes(), slot.kind(), Member::all(slot));
+        if let Some(digits) = text.strip_prefix(RAW) {
+            return self.write_raw(bytes, digits);
+        }
         if kind == Type::Pointer {
             let (buffer, declared) = (
                 Region::of_argument(slot.position),
@@ -210,8 +226,10 @@ impl Setter<'_> {
             } else if is_pointer && matches!(kind, Type::Real | Type::Bool) {
                 refusal("it is no pointer")
             } else if is_pointer {
-                let (buffer, declared) =
-                    (self.new_buffer(), member.map(|own| own.type_name.as_str()));
+                let (buffer, declared) = (
+                    self.arguments.new_buffer(),
+                    member.map(|own| own.type_name.as_str()),
+                );
                 let offset = after_ptr(text).map(|offset| offset_from(buffer, offset, self.names));
                 offset.unwrap_or_else(|| self.pointer(slot, buffer, declared, text))
             } else {
@@ -252,6 +270,9 @@ impl Setter<'_> {
         let shared = || Slot::find(self.slots, buffer.strip_prefix('@')?, "").ok();
         match shared() {
             _ if text == "null" => Ok(0),
+            _ if text.starts_with("0x") && self.call.memory.is_some() => {
+                Type::Pointer.bits(text, POINTER_BYTES, self.names)
+            }
             Some(other) if other.is_pointer() => {
                 offset_from(Region::of_argument(other.position), offset, self.names)
             }

@@ -2,8 +2,10 @@
 
 use super::value::Type;
 use crate::error::{excerpt, suggest};
+use crate::kernel::compiled::call::RAW;
 use crate::kernel::compiled::read::{Argument, Field, MAX_FIELDS, Metadata, Module};
 use crate::kernel::compiled::signature::Signature;
+use crate::kernel::compiled::typed;
 use crate::{Error, Result};
 use serde::Serialize;
 use std::fmt;
@@ -70,6 +72,27 @@ impl Slot {
     /// Whether a position or a name means an argument that is neither a number nor a pointer.
     pub(in crate::kernel::compiled) fn has_unknown_type(slots: &[Self], key: &str) -> bool {
         Self::find(slots, key, "").is_ok_and(|slot| slot.kind() == Type::Unknown)
+    }
+
+    /// The text that gives it these bytes: an address, a number, or else the bytes themselves.
+    pub(in crate::kernel::compiled) fn spell(&self, bytes: &[u8]) -> String {
+        let word = (bytes.iter()).rfold(0, |all: u64, &byte| all << 8 | u64::from(byte));
+        let (single, double) = (f32::from_bits(word as u32), f64::from_bits(word));
+        match (self.kind(), bytes.len()) {
+            (Type::Pointer, 8) => format!("{word:#x}"),
+            (Type::Unsigned, 1..=8) => word.to_string(),
+            (Type::Bool, 1) if word <= 1 => word.to_string(),
+            (Type::Signed, size @ 1..=8) => {
+                ((word << (64 - 8 * size)) as i64 >> (64 - 8 * size)).to_string()
+            }
+            (Type::Real, 4) if single.is_normal() || word == 0 => {
+                typed::Argument::Float(single).to_string()
+            }
+            (Type::Real, 8) if double.is_normal() || word == 0 => {
+                typed::Argument::Double(double).to_string()
+            }
+            _ => (bytes.iter()).fold(RAW.to_owned(), |text, byte| text + &format!("{byte:02x}")),
+        }
     }
 
     pub fn is_pointer(&self) -> bool {

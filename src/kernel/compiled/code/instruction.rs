@@ -30,6 +30,8 @@ pub struct Instruction {
     pub selects: Option<Selection>,
     /// Whether a wave can come from here to a load from the LDS whose result matters.
     pub is_before_lds_load: bool,
+    /// Whether the emulator must execute it after all of the earlier workgroups'.
+    pub needs_order: bool,
 }
 
 impl Instruction {

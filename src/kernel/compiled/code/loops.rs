@@ -4,7 +4,7 @@
 //! header. The body is what lies under the header and leads to such an edge.
 
 use super::instruction::Instruction;
-use crate::kernel::compiled::isa::{Issue, Purpose, Reg, Step};
+use crate::kernel::compiled::isa::{Issue, Purpose, Reg, Span, Step};
 
 #[derive(Debug)]
 pub struct Loop {
@@ -14,6 +14,8 @@ pub struct Loop {
     pub carried: Vec<Reg>,
     /// Whether it holds a compare-and-swap that returns a value.
     pub retries: bool,
+    /// And whether that keeps its address, as opposed to going through a table or a list.
+    pub retries_in_place: bool,
     /// Whether it may meet the other waves of its workgroup: at a barrier, in the LDS or in a call.
     pub meets_others: bool,
 }
@@ -78,6 +80,7 @@ pub fn find(instructions: &mut [Instruction]) -> Vec<Loop> {
             outer: None,
             carried: Vec::new(),
             retries: false,
+            retries_in_place: false,
             meets_others: false,
         });
         instructions[header].is_header = true;
@@ -103,6 +106,21 @@ pub fn find(instructions: &mut [Instruction]) -> Vec<Loop> {
                 }
             }
         }
+        if loops[id].retries {
+            let body = (instructions.iter().zip(&seen_by)).filter(|(_, seen)| **seen == id);
+            let steps = Vec::from_iter(body.flat_map(|(own, _)| &own.steps));
+            loops[id].retries_in_place = swaps_in_place(&steps);
+        }
     }
     loops
+}
+
+/// Whether none of some steps changes the address of a compare-and-swap among them.
+fn swaps_in_place(steps: &[&Step]) -> bool {
+    let accesses = steps.iter().filter_map(|step| step.memory());
+    let swaps = accesses.filter(|own| own.is_for(Purpose::CompareAndSwap));
+    let addresses = swaps.flat_map(|own| [own.vector.span(), own.scalar.span()]);
+    let registers = Vec::from_iter(addresses.flatten().flat_map(Span::registers));
+    let mut written = steps.iter().flat_map(|step| step.writes());
+    !written.any(|register| registers.contains(&register))
 }

@@ -3,13 +3,13 @@
 mod instruction;
 mod loads;
 mod loops;
+mod order;
 mod slice;
 
 pub use instruction::Selection;
 pub use loops::Loop;
 
 use super::isa::{Addressing, Issue, Step, index_registers};
-use super::layout::Region;
 use super::place::Place;
 use super::read::{Descriptor, Image, Line, Module};
 use crate::{Arch, Error, Result};
@@ -40,18 +40,20 @@ pub struct Code {
     pub entry: usize,
     pub loops: Vec<Loop>,
     loads: Vec<Load>,
+    /// Whether any instruction does.
+    pub needs_order: bool,
 }
 
 impl Code {
     /// The code of the kernel `name`.
     pub fn new(
         file: &Path,
-        module: &Module,
+        (module, image): (&Module, Arc<Image>),
         name: &str,
         descriptor: &Descriptor,
         kept: Slice,
     ) -> Result<Self> {
-        let (image, arch) = (module.image(file, descriptor.entry)?, module.arch);
+        let arch = module.arch;
         let start = (image.line_at(descriptor.entry))
             .ok_or_else(|| Error::in_file(file, format!("`{name}` has no code")))?;
         let lines = image.function_around(start);
@@ -62,6 +64,7 @@ impl Code {
             entry: 0,
             loops: Vec::new(),
             loads: Vec::new(),
+            needs_order: false,
         };
         code.add_function(lines.clone(), arch);
         // A code object may hold data and padding where no wave goes.
@@ -84,6 +87,7 @@ impl Code {
             .find(|&line| descriptor.preloaded > 0 && image.lines[line].padded);
         code.entry = code.place_of(after_prologue.unwrap_or(start)).unwrap_or(0);
         if kept == Slice::Whole {
+            code.needs_order = order::mark(&mut code.instructions);
             return Ok(code);
         }
         code.loops = loops::find(&mut code.instructions);
@@ -118,6 +122,7 @@ impl Code {
             steers: false,
             selects: None,
             is_before_lds_load: false,
+            needs_order: false,
         };
         let mut indexed = [false; 4];
         for index in lines.clone() {
@@ -197,26 +202,35 @@ impl Code {
         self.error(at, cause)
     }
 
-    /// The instruction at an address, to which one at some place jumps.
+    /// The instruction at an address.
+    pub fn place_at(&self, address: u64) -> Option<usize> {
+        self.place_of(self.image.line_at(address.wrapping_sub(self.image.base))?)
+    }
+
+    /// The same for a jump from some place.
     pub fn jump(&self, at: usize, address: u64) -> Result<usize> {
-        let line = self
-            .image
-            .line_at(address.wrapping_sub(Region::IMAGE.base()));
         let cause = "calls a function that is not in the file, or through a pointer that is loaded from memory";
-        (line.and_then(|line| self.place_of(line))).ok_or_else(|| self.error(at, cause))
+        self.place_at(address).ok_or_else(|| self.error(at, cause))
     }
 
     pub fn has_traps(&self) -> bool {
         self.instructions.iter().any(|own| own.is(Issue::Trap))
     }
 
-    /// Whether an address or a branch can depend on what an atomic in global memory returns.
+    /// Whether an address or a branch can depend on what an atomic in global memory returns, other than
+    /// one that is tried until it succeeds.
     pub fn follows_atomics(&self) -> bool {
-        let steps = self.instructions.iter().flat_map(|own| &own.steps);
+        let others = (0..self.instructions.len()).filter(|&at| !self.retries_in_place(at));
+        let steps = others.flat_map(|at| &self.instructions[at].steps);
         let mut atomics = steps
             .filter_map(Step::memory)
             .filter(|own| own.update.is_some());
         atomics.any(|own| own.result.is_some() && own.addressing != Addressing::Lds)
+    }
+
+    /// Whether an instruction is in a loop that tries a compare-and-swap on the same word again.
+    pub fn retries_in_place(&self, at: usize) -> bool {
+        (self.instructions[at].within).is_some_and(|id| self.loops[id].retries_in_place)
     }
 
     /// Whether a wave at an instruction is still in a loop, as it is in a function that the loop calls.

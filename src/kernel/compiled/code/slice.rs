@@ -83,7 +83,10 @@ impl Liveness {
                     || memory.data[0].is_some()
                     || memory.addressing == Addressing::Lds
             }
-            Step::ScalarLoad { result, .. } => {
+            Step::ScalarLoad { result, wanted, .. } => {
+                let registers = result.iter().flat_map(|span| span.registers()).zip(0..);
+                let live = registers.filter(|&(own, _)| self.wanted(Span::new(own, 1)));
+                *wanted = live.fold(0, |all, (_, dword)| all | 1 << dword);
                 *result = result.filter(|&result| self.wanted(result));
                 goal != Goal::Steering || result.is_some()
             }

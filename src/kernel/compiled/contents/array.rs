@@ -6,6 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(super) const MAX_FILE_BYTES: u64 = 2 << 30;
+/// What that leaves beside a header.
+pub const MAX_ARRAY_BYTES: u64 = MAX_FILE_BYTES - 4096;
 
 pub(super) fn check_size(path: &Path, bytes: u64) -> Result<()> {
     match bytes > MAX_FILE_BYTES {

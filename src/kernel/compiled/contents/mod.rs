@@ -6,7 +6,7 @@ mod matrix;
 mod npy;
 mod scipy;
 
-pub use array::{Array, Element};
+pub use array::{Array, Element, MAX_ARRAY_BYTES};
 pub use matrix::{ARRAYS as MATRIX_ARRAYS, Matrix, SIZES as MATRIX_SIZES};
 
 use crate::Result;

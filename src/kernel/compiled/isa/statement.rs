@@ -28,7 +28,9 @@ const SWITCHES: [&str; 17] = [
 /// What a line's meaning depends on besides its text.
 pub struct Context<'a> {
     pub arch: Arch,
-    /// Where the line is in the image of the file.
+    /// Where the image of the file is loaded.
+    pub base: u64,
+    /// Where the line is in that image.
     pub address: u64,
     /// What `s_getpc_b64` gives there, in that image.
     pub program_counter: u64,

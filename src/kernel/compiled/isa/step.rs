@@ -343,6 +343,8 @@ pub enum Step {
     ScalarLoad {
         result: Option<Span>,
         dwords: u16,
+        /// A bit for each of them that is.
+        wanted: u16,
         address: [Source; 3],
     },
     Memory(Memory),
@@ -354,6 +356,8 @@ pub enum Step {
     },
     /// Reads a clock, or where in the chip the wave runs.
     Sense(Span),
+    /// Waits until a wave of every workgroup has come to it.
+    GridBarrier,
     /// Something that no compiler emits for a compute kernel, or whose exact result is not known. It is
     /// timed, but not computed.
     Uncomputed(Option<Span>),
@@ -423,7 +427,9 @@ impl Step {
             }
             Self::Branch(branch) => registers_in(&[branch.test.map(|(span, _)| span)]),
             Self::Jump { address, .. } => registers_in(&[Some(address)]),
-            Self::Indexing(_) | Self::Sense(_) | Self::Uncomputed(_) => registers_in(&[]),
+            Self::Indexing(_) | Self::Sense(_) | Self::GridBarrier | Self::Uncomputed(_) => {
+                registers_in(&[])
+            }
         }
     }
 
@@ -441,7 +447,9 @@ impl Step {
             Self::ScalarLoad { result, .. }
             | Self::Memory(Memory { result, .. })
             | Self::Uncomputed(result) => [result, None],
-            Self::Indexing(_) | Self::Branch(_) | Self::Jump { .. } => [None; 2],
+            Self::Indexing(_) | Self::GridBarrier | Self::Branch(_) | Self::Jump { .. } => {
+                [None; 2]
+            }
         };
         spans.into_iter().flatten().flat_map(Span::registers)
     }

@@ -376,6 +376,7 @@ impl Reader {
                 arch,
                 kernels,
                 dwarf: std::mem::take(&mut dwarf),
+                load_offset: 0,
                 object: Vec::new(),
                 image: Ok(image.clone()).into(),
             }))

@@ -4,6 +4,7 @@ use flate2::bufread::ZlibDecoder;
 use memchr::memmem::find_iter;
 use ruzstd::decoding::StreamingDecoder;
 use std::io::Read;
+use std::ops::Range;
 
 pub const ELF_MAGIC: &[u8] = b"\x7fELF";
 const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
@@ -59,12 +60,33 @@ pub fn for_each_entry(bytes: &[u8], mut take: impl FnMut(&[u8])) -> Result<(), S
     Ok(())
 }
 
+/// The most bytes of the code object or bundle that starts with these, which a program gives without a size.
+pub fn extent(head: &[u8]) -> Option<u64> {
+    let number = |at, size| number(head, at, size);
+    if head.starts_with(ELF_MAGIC) {
+        // A linker puts the table of sections last.
+        return number(40, 8)?.checked_add(number(58, 2)? * number(60, 2)?);
+    }
+    if let Some((unpacked, _)) = compressed(head).filter(|_| head.starts_with(COMPRESSED_MAGIC)) {
+        return match number(4, 2)? {
+            1 => Some(unpacked + head.len() as u64),
+            2 => number(8, 4),
+            _ => number(8, 8),
+        };
+    }
+    let places = places(head).filter(|_| head.starts_with(BUNDLE_MAGIC))?;
+    let ends = places.into_iter().map(|place| place.end as u64);
+    ends.chain([head.len() as u64]).max()
+}
+
+fn number(bytes: &[u8], at: usize, size: usize) -> Option<u64> {
+    let digits = bytes.get(at..at + size)?.iter().rev();
+    Some(digits.fold(0, |value, &byte| value << 8 | u64::from(byte)))
+}
+
 /// The unpacked size of a compressed bundle and its stream. `None` if the letters are only text.
 fn compressed(bytes: &[u8]) -> Option<(u64, &[u8])> {
-    let number = |at: usize, size: usize| {
-        let digits = bytes.get(at..at + size)?.iter().rev();
-        Some(digits.fold(0, |value, &byte| value << 8 | u64::from(byte)))
-    };
+    let number = |at, size| number(bytes, at, size);
     // Each version's header ends with that size and a hash of 8 bytes.
     let (at, size) = match number(4, 2)? {
         1 => (8, 4),
@@ -98,13 +120,18 @@ fn unpack(stream: &mut &[u8], size: u64) -> Option<Vec<u8>> {
 
 /// `None` if one runs past the end.
 fn entries(bundle: &[u8]) -> Option<Vec<&[u8]>> {
-    let number =
-        |at: usize| usize::try_from(u64::from_le_bytes(*bundle.get(at..)?.first_chunk()?)).ok();
+    let places = places(bundle)?.into_iter();
+    places.map(|place| bundle.get(place)).collect()
+}
+
+/// Where the header says that they are.
+fn places(bundle: &[u8]) -> Option<Vec<Range<usize>>> {
+    let number = |at| usize::try_from(number(bundle, at, 8)?).ok();
     // The same letters also occur as plain text, where no small count follows them.
     let count = number(BUNDLE_MAGIC.len()).filter(|&count| count < 256);
     let (mut at, mut found) = (BUNDLE_MAGIC.len() + 8, Vec::new());
     for _ in 0..count.unwrap_or(0) {
-        found.push(bundle.get(number(at)?..)?.get(..number(at + 8)?)?);
+        found.push(number(at)?..number(at)?.checked_add(number(at + 8)?)?);
         at = (at + 24)
             .checked_add(number(at + 16)?)
             .filter(|&next| next <= bundle.len())?;

@@ -2,15 +2,15 @@
 
 use super::image::{Image, Line, UNDEFINED};
 use super::llvm::Tool;
+use super::loader::Segments;
 use super::module::Module;
 use super::object::damaged;
-use super::sections::{
-    Elf, Parsed, code_address, code_sections, contents, is_linked, sections, symbols,
-};
+use super::sections::{Elf, Parsed, code_address, code_sections, is_linked, sections, symbols};
 use crate::kernel::compiled::place::Place;
 use crate::{Error, Result};
-use elf::abi::{SHF_ALLOC, SHT_PROGBITS, SHT_RELA, STT_FUNC, STT_OBJECT};
+use elf::abi::{SHT_RELA, STT_FUNC};
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -62,6 +62,7 @@ impl Module {
     fn image_of(&self, disassembly: &str) -> Parsed<Image> {
         let elf = Elf::minimal_parse(&self.object)?;
         let mut image = Image {
+            base: self.base(),
             lines: lines(disassembly, &elf),
             ..Image::default()
         };
@@ -70,22 +71,16 @@ impl Module {
         if !is_linked(&elf) {
             return Ok(image);
         }
-        for section in sections(&elf, SHT_PROGBITS) {
-            if section.sh_flags & u64::from(SHF_ALLOC) != 0 {
-                let (bytes, _) = elf.section_data(&section)?;
-                image.data.push((section.sh_addr, bytes.to_vec()));
-            }
-        }
-        image.data.sort_unstable_by_key(|(address, _)| *address);
-        for (_, symbol) in symbols(&elf)? {
-            let bytes = contents(&elf, &symbol, symbol.st_size);
-            if symbol.st_symtype() == STT_OBJECT
-                && bytes.is_some_and(|bytes| bytes.iter().all(|&byte| byte == 0))
-            {
-                let end = symbol.st_value.saturating_add(symbol.st_size);
-                image.unset.push(symbol.st_value..end);
-            }
-        }
+        let segments = Segments::of(&elf, image.base)?;
+        image.data = segments.data;
+        let is_unset = |range: &Range<u64>| {
+            let bytes = image.data(range.start).unwrap_or_default().iter();
+            bytes
+                .take((range.end - range.start) as usize)
+                .all(|&byte| byte == 0)
+        };
+        let variables = segments.variables.into_iter().map(|(_, range)| range);
+        image.unset = variables.filter(is_unset).collect();
         Ok(image)
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::Arch;
 use crate::kernel::compiled::isa::{Context, Decoded, decode, integer};
+use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::place::Place;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -33,8 +34,10 @@ pub struct Line {
 }
 
 /// A module's code and data, by address.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Image {
+    /// Where it is loaded. All its addresses count from there.
+    pub base: u64,
     /// In order of address.
     pub lines: Vec<Line>,
     /// The index of each function's first line, in order.
@@ -44,6 +47,19 @@ pub struct Image {
     pub(super) data: Vec<(u64, Vec<u8>)>,
     /// Variables that hold only zeros, so that the host must fill them.
     pub(super) unset: Vec<Range<u64>>,
+}
+
+impl Default for Image {
+    fn default() -> Self {
+        Self {
+            base: Region::IMAGE.base(),
+            lines: Vec::new(),
+            functions: Vec::new(),
+            symbols: FxHashMap::default(),
+            data: Vec::new(),
+            unset: Vec::new(),
+        }
+    }
 }
 
 impl Image {
@@ -66,6 +82,7 @@ impl Image {
     pub fn decode(&self, line: &Line, arch: Arch) -> Result<Decoded, String> {
         let context = Context {
             arch,
+            base: self.base,
             address: line.address,
             program_counter: line.program_counter,
             encoding: line.encoding,
@@ -101,7 +118,15 @@ impl Image {
     /// are zeros if they are wanted.
     pub fn variables(&self, with_unset: bool) -> impl Iterator<Item = (u64, Vec<u8>)> {
         let set = (self.data.iter()).filter(move |own| with_unset || self.data(own.0).is_some());
-        let unset = self.unset.iter().filter(move |_| with_unset);
+        let is_apart = |range: &&Range<u64>| {
+            let mut sections = self.data.iter();
+            !sections.any(|(start, bytes)| range.start.wrapping_sub(*start) < bytes.len() as u64)
+        };
+        let unset = self
+            .unset
+            .iter()
+            .filter(move |_| with_unset)
+            .filter(is_apart);
         let zeros = unset.map(|range| {
             (
                 range.start,

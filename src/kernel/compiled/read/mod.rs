@@ -8,6 +8,7 @@ mod debug;
 mod disassembly;
 mod image;
 mod llvm;
+mod loader;
 mod metadata;
 mod module;
 mod object;
@@ -15,8 +16,10 @@ mod sections;
 mod triton;
 mod variables;
 
+pub use bundle::extent;
 pub use debug::{Field, MAX_FIELDS};
 pub use image::{Image, Line};
+pub use loader::Segments;
 pub use metadata::{Argument, Descriptor, Metadata};
 pub use module::Module;
 pub use triton::Fixed;

@@ -3,6 +3,7 @@
 use super::debug::Dwarf;
 use super::image::Image;
 use super::metadata::{Descriptor, Metadata};
+use crate::kernel::compiled::layout::Region;
 use crate::{Arch, Error, Result};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,9 +18,18 @@ pub struct Module {
     pub arch: Arch,
     pub kernels: Vec<(Metadata, Descriptor)>,
     pub dwarf: Dwarf,
+    /// How far after a program's first code object it is loaded.
+    pub load_offset: u64,
     /// A code object, which is disassembled when its code is first asked for.
     pub(super) object: Vec<u8>,
     pub(super) image: OnceLock<Result<Arc<Image>>>,
+}
+
+impl Module {
+    /// Where it is loaded.
+    pub fn base(&self) -> u64 {
+        Region::IMAGE.base() + self.load_offset
+    }
 }
 
 /// The architecture of a target such as `amdgcn-amd-amdhsa--gfx90a:xnack-`, or else its name.

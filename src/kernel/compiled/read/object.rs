@@ -28,7 +28,7 @@ pub fn damaged(file: &Path, cause: impl std::fmt::Display) -> Error {
     )
 }
 
-fn is_code_object(bytes: &[u8]) -> bool {
+pub fn is_code_object(bytes: &[u8]) -> bool {
     bytes.starts_with(ELF_MAGIC) && bytes.get(18..20) == Some(&EM_AMDGPU.to_le_bytes())
 }
 
@@ -121,6 +121,7 @@ fn outline(object: &[u8]) -> Parsed<Found> {
         arch,
         kernels,
         dwarf: dwarf(&elf).unwrap_or_default(),
+        load_offset: 0,
         object: Vec::new(),
         image: OnceLock::new(),
     }))

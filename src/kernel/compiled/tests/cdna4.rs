@@ -9,6 +9,7 @@ use std::process::Command;
 fn decoded(text: &str, arch: Arch) -> Result<Decoded, String> {
     let context = Context {
         arch,
+        base: 0,
         address: 0,
         program_counter: 0,
         encoding: None,

@@ -5,7 +5,7 @@ use super::shadow::Word;
 use super::{Run, Stage, Unknown, Wave};
 use crate::Result;
 use crate::hash::combine;
-use crate::kernel::compiled::access::describe_scalar;
+use crate::kernel::compiled::arguments::Use;
 use crate::kernel::compiled::assume::Note;
 use crate::kernel::compiled::isa::{Memory, Purpose, Segment, Source, Span, Target, each_lane};
 use crate::kernel::compiled::layout::Region;
@@ -51,7 +51,7 @@ impl Wave<'_> {
 
     pub(super) fn scalar_load(
         &mut self,
-        (result, dwords): (Option<Span>, u16),
+        (result, dwords, wanted): (Option<Span>, u16, u16),
         parts: &[Source; 3],
         run: &mut Run,
         access: Option<&mut Access>,
@@ -70,10 +70,12 @@ impl Wave<'_> {
         }
         // An argument that only this address depends on is not asked for.
         if let Some(access) = access.filter(|_| !unknown.has(Unknown::MISSING)) {
-            describe_scalar(self.at, address, dwords, access);
+            self.program
+                .describe_scalar(self.at, address, dwords, access);
             self.place_access(address, unknown, run, access)?;
         }
-        for (dword, register) in (0..).zip(result.into_iter().flat_map(Span::registers)) {
+        let registers = (0..).zip(result.into_iter().flat_map(Span::registers));
+        for (dword, register) in registers.filter(|(dword, _)| wanted >> dword & 1 == 1) {
             let known = || {
                 let (value, own) = self
                     .program
@@ -101,8 +103,15 @@ impl Wave<'_> {
         }
         let region = Region::of(target.first());
         let is_known = target.segment == Segment::Scratch
-            || region.is_constant()
-            || self.program.arguments.filled(region).is_some();
+            || self.program.arguments.filled(region).is_some()
+            || match self.program.allocation_at(target.first()) {
+                Some((placement, place, allocation)) => {
+                    placement.note(place, Use::Follows);
+                    // What a load that passes the L1 by finds there is up to the other workgroups.
+                    allocation.is_known() && !memory.coherent
+                }
+                None => region.is_constant(),
+            };
         let is_readable =
             memory.kind == AccessKind::Load && is_known && !address.has(Unknown::DATA);
         let slot = target.spill_slot(memory.width).filter(|_| is_readable);

@@ -138,7 +138,7 @@ impl Wave<'_> {
         access: &mut Access,
     ) -> Result<()> {
         let (region, is_global) = (
-            Region::of(first),
+            Region::of(self.program.placed(first)),
             access.space == Space::Global && !access.scratch,
         );
         let is_loaded = is_global && !self.program.arguments.points_at(region);

@@ -109,7 +109,8 @@ impl<'a> Wave<'a> {
     ) -> Self {
         let mut registers = Shadowed::new();
         for (register, offset) in program.start(&mut registers.values, workgroup, wave) {
-            registers.doubt_scalar(register, program.arguments.read(offset, 4).1);
+            let (value, unknown) = program.arguments.read(offset, 4);
+            registers.set_scalar(Span::new(register, 1), value, [unknown; 2]);
         }
         Self {
             program,
@@ -242,13 +243,19 @@ impl<'a> Wave<'a> {
                     self.registers
                         .forget(*result, self.registers.exec(), Unknown::VARYING);
                 }
-                Step::Indexing(_) | Step::Uncomputed(None) => {}
+                Step::Indexing(_) | Step::GridBarrier | Step::Uncomputed(None) => {}
                 &Step::ScalarLoad {
                     result,
                     dwords,
+                    wanted,
                     ref address,
                 } => {
-                    self.scalar_load((result, dwords), address, run, access.as_deref_mut())?;
+                    self.scalar_load(
+                        (result, dwords, wanted),
+                        address,
+                        run,
+                        access.as_deref_mut(),
+                    )?;
                 }
                 Step::Memory(memory) => self.memory(memory, run, access.as_deref_mut())?,
                 Step::Branch(branch) => next = self.branch(branch, run)?,

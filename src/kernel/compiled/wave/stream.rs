@@ -174,7 +174,7 @@ impl<'a> Stream<'a> {
         let wave = &self.wave;
         matches!(wave.code.instructions[wave.at].issue, Ok(Issue::Class(next)) if next == class)
             && self.merges
-            && !matches!(class, Class::Branch | Class::ScalarLoad)
+            && class.merges()
             && wave.registers.exec() == lanes
             && matches!(wave.place(), Place::Within)
     }

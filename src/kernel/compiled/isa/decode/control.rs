@@ -7,7 +7,7 @@ use crate::kernel::compiled::isa::{
     Alu, Branch, Decoded, Indexed, Issue, M0, Operation, SCALAR_TEMPORARY, Source, Span, Step,
     Type, VSKIP,
 };
-use crate::kernel::compiled::layout::{LDS_APERTURE, Region, SCRATCH_APERTURE};
+use crate::kernel::compiled::layout::{LDS_APERTURE, SCRATCH_APERTURE};
 use crate::work::{Class, Wait};
 
 pub(super) fn decode(
@@ -17,10 +17,11 @@ pub(super) fn decode(
 ) -> Result<Decoded, Fault> {
     let pair = |index| statement.registers_of(index, false, 2);
     let dword = |index| statement.source(statement.operand(index)?, Type::B32);
-    let address = |offset: u64| Source::constant(Region::IMAGE.base().wrapping_add(offset));
+    let address = |offset: u64| Source::constant(statement.context.base.wrapping_add(offset));
     let alone = |issue| Ok((issue, Vec::new()));
     let steps = match row {
         Control::Inert => Vec::new(),
+        Control::GridBarrier => vec![Step::GridBarrier],
         Control::Issues(issue) => return alone(issue),
         Control::Wait => return alone(Issue::Wait(wait(statement)?)),
         Control::Pause { first, each, most } => {

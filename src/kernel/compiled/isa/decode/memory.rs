@@ -24,6 +24,7 @@ pub(super) fn scalar_load(
     Ok(Step::ScalarLoad {
         result: Some(statement.exactly(0, false, dwords)?),
         dwords,
+        wanted: u16::MAX,
         address: [
             base,
             source(2)?,

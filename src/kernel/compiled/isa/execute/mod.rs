@@ -23,7 +23,7 @@ pub fn each_lane(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Registers {
     scalars: [u32; SCALARS],
     /// Where each register is in `vectors`. Those never written share the first, which is zero.

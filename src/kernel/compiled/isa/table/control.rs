@@ -98,7 +98,9 @@ pub(super) fn rows(table: &mut Table) {
     ] {
         (names.split(' ')).for_each(|name| control(name, class, Control::Inert));
     }
-    let waves_of_the_chip = "ds_gws_init ds_gws_barrier ds_gws_sema_v ds_gws_sema_br ds_gws_sema_p ds_gws_sema_release_all";
+    control("ds_gws_barrier", Nop, Control::GridBarrier);
+    let waves_of_the_chip =
+        "ds_gws_init ds_gws_sema_v ds_gws_sema_br ds_gws_sema_p ds_gws_sema_release_all";
     for name in waves_of_the_chip.split(' ') {
         control(name, Nop, Control::Uncomputed { returns: None });
     }

@@ -126,6 +126,7 @@ pub enum Control {
         moves_result: bool,
     },
     Sense,
+    GridBarrier,
     /// Whether its first operand is a result, always or with `glc`.
     Uncomputed {
         returns: Option<bool>,

@@ -1,0 +1,29 @@
+//! What passes between the stand-in and wavecast, over a Unix socket.
+//!
+//! The stand-in sends a call: its arguments as words, and the function's name. wavecast reads and writes the
+//! program's memory itself, and answers with orders, of which the last ends the call.
+
+/// The variable of the environment that has the socket's path.
+pub const SOCKET: &str = "WAVECAST_SOCKET";
+
+/// The six that are passed in registers, and then the first on the stack.
+pub const ARGUMENTS: usize = 16;
+/// The name is padded with zeros.
+pub const CALL_BYTES: usize = 256;
+/// The first call of a process. Its argument is the process that it is a fork of, or 0.
+pub const HELLO: &str = "hello";
+
+/// An order has its kind, so many words, and the length of the bytes that follow.
+pub const WORDS: usize = 4;
+pub const ORDER_BYTES: usize = 8 * (WORDS + 2);
+
+/// Return the first word. If the second is 1, that is also the thread's last error.
+pub const RETURN: u64 = 0;
+/// Print the bytes to the program's stdout, or its stderr if the first word is 1.
+pub const PRINT: u64 = 1;
+/// Map the file whose path follows, at an address, for a length, and from an offset.
+pub const MAP: u64 = 2;
+/// Before returning, call the function that is the first word with the other three.
+pub const CALL_BACK: u64 = 3;
+/// Abort, as a program does whose kernel faults.
+pub const ABORT: u64 = 4;
