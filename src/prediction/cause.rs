@@ -60,6 +60,7 @@ pub(crate) enum Cause {
     LdsFloatSums,
     Fences,
     TurnTaking,
+    Waiting,
     Power,
     // What the analysis could see
     RealData,

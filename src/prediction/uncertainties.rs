@@ -115,6 +115,9 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
     uncertainties.push(weigh(Cause::TurnTaking, 1.0, waited));
     let irregular = f64::from(locality.follows_data);
     uncertainties.push(weigh(Cause::RealData, waiting(answer), irregular));
+    if demand.caveats.contains(&Caveat::Waits) {
+        uncertainties.push(weigh(Cause::Waiting, 1.0, 1.0));
+    }
     if demand.caveats.iter().any(Caveat::is_of_sampling) {
         uncertainties.push(weigh(Cause::ReadInPart, 1.0, 1.0));
     }

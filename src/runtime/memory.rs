@@ -8,7 +8,7 @@ use super::process::Process;
 use super::status::{Answer, Failure, Status};
 use crate::Error;
 use crate::device::Device;
-use crate::kernel::compiled::{Allocation, Contents, HEAP};
+use crate::kernel::compiled::{Allocation, Contents, HEAP, KERNELS_HEAP};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hasher};
@@ -17,6 +17,8 @@ use std::hash::{DefaultHasher, Hasher};
 const SURE_BYTES: u64 = 64 << 20;
 /// Comparing so many bytes is quicker than anything that their being the same can save.
 const COMPARED_BYTES: u64 = 1 << 12;
+/// What kernels may allocate for themselves: at first, and at most.
+pub(super) const HEAP_BYTES: [u64; 2] = [128 << 20, 512 << 20];
 const GIB: f64 = (1 << 30) as f64;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -98,6 +100,33 @@ impl Memory {
             is_unified: device.shares_host_memory(),
             will_execute,
         })
+    }
+
+    /// Lets kernels allocate so many bytes for themselves, within limits. It never shrinks.
+    pub(super) fn grow_heap(&mut self, bytes: u64, process: &Process) -> Answer {
+        let [least, most] = HEAP_BYTES;
+        // It is the first that the card's arena gives.
+        let heap = match self.find(KERNELS_HEAP) {
+            Some(heap) => heap,
+            None => Held {
+                address: KERNELS_HEAP,
+                bytes: least,
+                kind: Kind::Variable,
+                flags: 0,
+                offset: self.arenas[0]
+                    .take(most, process)?
+                    .ok_or(Status::OutOfMemory)?,
+                is_shared: false,
+                is_kept: true,
+                is_void: false,
+                is_lent: false,
+                id: 0,
+                version: 0,
+            },
+        };
+        let bytes = bytes.clamp(heap.bytes, most);
+        self.insert(Held { bytes, ..heap });
+        Ok(())
     }
 
     pub(super) fn arena(&self, held: &Held) -> &Arena {

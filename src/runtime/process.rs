@@ -47,6 +47,7 @@ pub(super) struct Process {
 impl Process {
     pub fn new(socket: Arc<UnixStream>) -> io::Result<Self> {
         let id = Pid::from_raw(getsockopt(&socket, PeerCredentials)?.pid());
+        socket.set_nonblocking(true)?;
         Ok(Self { socket, id })
     }
 
@@ -57,7 +58,7 @@ impl Process {
     /// `None` once it has ended.
     pub fn next_call(&self) -> Option<Call> {
         let mut call = [0; CALL_BYTES];
-        (&*self.socket)
+        Line(&self.socket)
             .read_exact(&mut call)
             .ok()
             .map(|()| Call(call))
@@ -69,7 +70,7 @@ impl Process {
         let mut order = Vec::with_capacity(ORDER_BYTES + bytes.len());
         order.extend(head.flat_map(u64::to_le_bytes));
         order.extend(bytes);
-        _ = (&*self.socket).write_all(&order);
+        _ = Line(&self.socket).write_all(&order);
     }
 
     pub fn give_back(&self, value: u64, is_last_error: bool) {

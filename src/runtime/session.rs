@@ -116,6 +116,8 @@ impl<'a> Session<'a> {
                 .strip_prefix("libamdhip64.so.")?;
             version.split('.').next()?.parse().ok()
         });
+        let mut memory = Memory::new(device, will_execute)?;
+        memory.grow_heap(0, process)?;
         Ok(Self {
             process,
             device,
@@ -123,7 +125,7 @@ impl<'a> Session<'a> {
             profiler,
             activity,
             release: release.unwrap_or(LATEST_RELEASE),
-            memory: Memory::new(device, will_execute)?,
+            memory,
             modules: Modules::default(),
             timeline: Timeline {
                 now: Nanoseconds(0.0),

@@ -75,7 +75,7 @@ pub(super) fn displaced<Name: Hash + Eq + Clone>(
 
 /// Each array of a kernel by its name, with its size.
 fn arrays(kernel: &Kernel, arch: Arch) -> Result<Vec<(String, Bytes)>> {
-    let program = kernel.interpreted(arch)?;
+    let program = kernel.program(arch)?;
     let name = |buffer| {
         program
             .array_name(buffer)

@@ -23,11 +23,13 @@ pub(crate) enum Caveat {
          extrapolated from a part of them"
     )]
     Truncated,
+    #[display("workgroups may wait for each other, and the time that they do is not modelled")]
+    Waits,
 }
 
 impl Caveat {
     /// Whether it comes of reading a part of the launch, and so does not hold for a whole simulation.
     pub fn is_of_sampling(&self) -> bool {
-        !matches!(self, Self::Assumed(_) | Self::Unrecorded(_))
+        !matches!(self, Self::Assumed(_) | Self::Unrecorded(_) | Self::Waits)
     }
 }

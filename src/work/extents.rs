@@ -10,6 +10,10 @@ pub(crate) struct Extents(BTreeMap<u64, [u64; 2]>);
 
 impl Extents {
     pub fn add(&mut self, [low, high]: [u64; 2]) {
+        // An access's lanes may lie in several buffers, and the room between those is nobody's.
+        if low >> BUFFER_BITS != high >> BUFFER_BITS {
+            return [low, high].into_iter().for_each(|end| self.add([end; 2]));
+        }
         let extent = self.0.entry(low >> BUFFER_BITS).or_insert([low, high]);
         *extent = [extent[0].min(low), extent[1].max(high)];
     }

@@ -62,6 +62,11 @@ pub(crate) trait Program: Send + Sync {
     /// What had to be assumed to produce the streams read so far, a sentence each.
     fn assumptions(&self) -> Vec<String>;
 
+    /// Whether those streams look at what other workgroups do during the launch.
+    fn may_wait(&self) -> bool {
+        false
+    }
+
     /// What else the data could be, if the streams read so far rest on a guess.
     fn guesses(&self) -> Option<Guesses> {
         None

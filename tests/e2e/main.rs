@@ -38,6 +38,8 @@ mod real_data;
 mod real_profiles;
 mod released;
 mod report;
+#[cfg(runs_programs)]
+mod run;
 mod scaling;
 mod sim;
 mod snapshots;

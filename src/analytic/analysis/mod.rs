@@ -75,6 +75,7 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
     let locality = with_reuse(locality, found, &totals, LineShape::of(device).size());
 
     let mut caveats = Vec::from_iter(program.assumptions().into_iter().map(Caveat::Assumed));
+    caveats.extend(program.may_wait().then_some(Caveat::Waits));
     caveats.extend(strata.caveat());
     caveats.extend((info.has_contents && !is_whole).then_some(Caveat::ContentsSampled));
     caveats.extend(reader.is_truncated.get().then_some(Caveat::Truncated));

@@ -8,6 +8,7 @@ use super::isa::{Memory, Purpose, Segment, Target, each_lane};
 use super::layout::Region;
 use super::program::Bound;
 use crate::work::{Access, AccessKind, LANES, LaneAddresses, Space, buffer_base};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Waves take turns in this many areas of scratch: about the wave slots of one XCD.
 const SCRATCH_AREAS: u64 = 4096;
@@ -29,6 +30,12 @@ impl Bound {
         target: &Target,
         access: &mut Access,
     ) {
+        if memory.coherent
+            && target.segment == Segment::Global
+            && self.code.instructions[at].polls()
+        {
+            self.has_polled.store(true, Relaxed);
+        }
         access.site = at as u32;
         access.space = if target.segment == Segment::Lds {
             Space::Lds

@@ -144,6 +144,8 @@ pub struct Snapshot {
     pub allocations: Vec<Allocation>,
     /// Whether its streams are to come from the emulator, as they must where it reads what it has written.
     pub is_emulated: bool,
+    /// Whether they are of use even if they rest on a guess. If not, a long one that does is cut short.
+    pub may_guess: bool,
 }
 
 impl Snapshot {
@@ -168,6 +170,7 @@ impl Snapshot {
         Ok(Self {
             allocations,
             is_emulated,
+            may_guess: true,
         })
     }
 }

@@ -63,7 +63,17 @@ impl Region {
 
     /// Its number among the streams' buffers.
     pub fn buffer(self) -> u32 {
-        self.0 as u32 % FIRST_LOADED_BUFFER
+        match self {
+            Self::HEAP => FIRST_LOADED_BUFFER,
+            Self(number) => {
+                (number - u64::from(self.argument().is_some())) as u32 % FIRST_LOADED_BUFFER
+            }
+        }
+    }
+
+    /// The one whose buffer has a number.
+    pub fn of_buffer(buffer: u64) -> Self {
+        Self(buffer + u64::from(buffer >= Self::HEAP.0))
     }
 
     /// Whether its contents are known.

@@ -35,7 +35,7 @@ pub(crate) use arguments::{PARAMETER_BYTES, Placement, Slot, Use, pointers};
 pub use call::Call;
 pub(crate) use contents::MAX_ARRAY_BYTES;
 pub use emulator::Emulation;
-pub(crate) use emulator::{Executable, Machine, Output, Services, around};
+pub(crate) use emulator::{Executable, KERNELS_HEAP, Machine, Output, Services, around};
 pub use file::Compiled;
 pub(crate) use invocation::Invocation;
 pub(crate) use loaded::{Function, Geometry, HEAP, Loaded};

@@ -5,7 +5,7 @@ use super::arguments::{Arguments, Placement, Use, dispatch_packet};
 use super::assume::{Assumptions, Notes, Scenario};
 use super::code::Code;
 use super::file::Kernel;
-use super::isa::{Addressing, Lanes, Step};
+use super::isa::{Addressing, Issue, Lanes, Step};
 use super::layout::Region;
 use super::place::Place;
 use super::read::{Image, Line};
@@ -14,6 +14,7 @@ use crate::work::{Guesses, KernelInfo, Launch, Program};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 /// The dynamic LDS that is tried for a kernel that was given none: half of a compute unit's.
 const MUCH_LDS: u32 = 32 << 10;
@@ -30,6 +31,7 @@ pub struct Bound {
     /// The dwords that the user has given to loads.
     pub(super) given: FxHashMap<usize, Vec<u32>>,
     pub(super) notes: Notes,
+    pub(super) has_polled: AtomicBool,
     pub(super) findings: Findings,
     pub(super) rehearsals: Rehearsals,
 }
@@ -71,6 +73,7 @@ impl Bound {
             given,
             assumptions,
             notes: Notes::new(&code),
+            has_polled: AtomicBool::new(false),
             findings: Findings::default(),
             rehearsals: Rehearsals::default(),
             code,
@@ -143,13 +146,25 @@ impl Bound {
         })
     }
 
-    /// Where an instruction comes from. Code that was inlined from a header counts for the nearest
+    /// The source line of an instruction. Code that was inlined from a header counts for the nearest
     /// line before it of the kernel's own file.
-    pub(super) fn provenance(&self, at: usize) -> (String, u64) {
+    pub(super) fn source_line(&self, at: usize) -> Option<&(Arc<str>, u32)> {
         let source = |at: usize| self.code.line(at).source.as_ref();
-        let own = (self.code.entry..self.places()).find_map(source);
-        let is_own = |(file, _): &&(Arc<str>, u32)| own.is_some_and(|(own, _)| own == file);
-        match (0..=at).rev().filter_map(source).find(is_own) {
+        // A disassembly may give even the first instruction to a header, but not the kernel's closing brace.
+        let is_disassembled = self.code.line(self.code.entry).encoding.is_some();
+        let own = || self.code.entry..self.places();
+        let end =
+            own().find(|&at| is_disassembled && self.code.instructions[at].issue == Ok(Issue::End));
+        let (own, _) = end.and_then(source).or_else(|| own().find_map(source))?;
+        (0..=at)
+            .rev()
+            .filter_map(source)
+            .find(|(file, _)| file == own)
+    }
+
+    /// The same, or else its line in the assembly.
+    pub(super) fn provenance(&self, at: usize) -> (String, u64) {
+        match self.source_line(at) {
             Some((file, line)) => (file.to_string(), (*line).into()),
             None => (
                 self.code.file.display().to_string(),
@@ -165,7 +180,7 @@ impl Bound {
 
     /// The offset of the pointer that leads to one of the streams' buffers there.
     pub fn pointer_to(&self, buffer: u64) -> Option<usize> {
-        Some(self.placement()?.pointer_to(Region(buffer))?.0)
+        Some(self.placement()?.pointer_to(Region::of_buffer(buffer))?.0)
     }
 
     /// The allocation of that memory that holds an address, with its place.
@@ -179,6 +194,13 @@ impl Bound {
     /// Whether the streams that have been read rest on anything that data or other workgroups decide.
     pub fn has_guessed(&self) -> bool {
         self.notes.rests_on_data(&self.code)
+    }
+
+    /// Whether they do, and may not.
+    #[cold]
+    pub(super) fn is_in_vain(&self) -> bool {
+        crate::interrupt::check();
+        self.placement().is_some_and(|own| !own.snapshot.may_guess) && self.has_guessed()
     }
 
     /// Whether it prints into a buffer for the runtime to read, and not by calling the host.

@@ -1,13 +1,14 @@
 //! The one device that a program finds, and its settings.
 
 use super::properties::{self, Layout};
-use crate::runtime::memory::Held;
+use crate::runtime::memory::{HEAP_BYTES, Held, Kind};
 use crate::runtime::process::Words;
 use crate::runtime::session::Session;
 use crate::runtime::status::{self, Answer, Status, require};
 
 /// `hipLimitStackSize`, `hipLimitPrintfFifoSize` and `hipLimitMallocHeapSize`, until they are set.
-const LIMITS: [u64; 3] = [1 << 10, 1 << 20, 1 << 30];
+const LIMITS: [u64; 3] = [1 << 10, 1 << 20, HEAP_BYTES[0]];
+const HEAP_LIMIT: u32 = 2;
 const LIMIT: &str = "limit";
 /// The handle of the device's one context.
 const CONTEXT: u64 = 1 << 12;
@@ -90,6 +91,9 @@ impl Session<'_> {
             }
             "hipDeviceSetLimit" => {
                 require((a as u32 as usize) < LIMITS.len(), Status::UnsupportedLimit)?;
+                if a as u32 == HEAP_LIMIT {
+                    self.memory.grow_heap(b, process)?;
+                }
                 self.settings.insert((LIMIT, a as u32), b);
             }
             "hipDeviceGetLimit" => {
@@ -114,7 +118,7 @@ impl Session<'_> {
         self.process.write(buffer, &[kept, &[0]].concat())
     }
 
-    /// Managed variables outlast it, as the program's pointers to them do.
+    /// Managed variables outlast it, as the program's pointers to them do, and so does the kernels' heap.
     fn reset(&mut self) -> Answer {
         self.executables.clear();
         self.modules.unload_all(&mut self.memory)?;
@@ -122,7 +126,7 @@ impl Session<'_> {
         let others = self
             .memory
             .all()
-            .filter(|own| !variables.contains(&own.address));
+            .filter(|own| own.kind != Kind::Variable && !variables.contains(&own.address));
         for held in others.copied().collect::<Vec<Held>>() {
             self.memory.free(held)?;
         }

@@ -83,9 +83,10 @@ fn exchange(name: &str, arguments: &[u64], callback: &mut Option<[u64; WORDS]>) 
         inherited => {
             let path =
                 std::env::var_os(SOCKET).ok_or(io::Error::other("its socket is not named"))?;
-            let mut socket = UnixStream::connect(path)?;
+            let socket = UnixStream::connect(path)?;
+            socket.set_nonblocking(true)?;
             send(
-                &mut socket,
+                &socket,
                 HELLO,
                 &[inherited.as_ref().map_or(0, |own| own.1.into())],
             )?;
@@ -95,11 +96,11 @@ fn exchange(name: &str, arguments: &[u64], callback: &mut Option<[u64; WORDS]>) 
     send(socket, name, arguments)?;
     loop {
         let mut order = [0; ORDER_BYTES];
-        socket.read_exact(&mut order)?;
+        Line(socket).read_exact(&mut order)?;
         let [kind, words @ .., length]: [u64; WORDS + 2] =
             std::array::from_fn(|at| u64::from_le_bytes(order.as_chunks().0[at]));
         let mut bytes = vec![0; length as usize];
-        socket.read_exact(&mut bytes)?;
+        Line(socket).read_exact(&mut bytes)?;
         match kind {
             RETURN => {
                 LAST_ERROR.set(if words[1] == 1 {
@@ -121,14 +122,14 @@ fn exchange(name: &str, arguments: &[u64], callback: &mut Option<[u64; WORDS]>) 
     }
 }
 
-fn send(socket: &mut UnixStream, name: &str, arguments: &[u64]) -> io::Result<()> {
+fn send(socket: &UnixStream, name: &str, arguments: &[u64]) -> io::Result<()> {
     let mut call = [0; CALL_BYTES];
     let (words, text) = call.split_at_mut(8 * ARGUMENTS);
     for (word, argument) in words.as_chunks_mut().0.iter_mut().zip(arguments) {
         *word = argument.to_le_bytes();
     }
     text[..name.len()].copy_from_slice(name.as_bytes());
-    socket.write_all(&call)
+    Line(socket).write_all(&call)
 }
 
 /// Through the program's own buffers, so that the text keeps its place among the host's.

@@ -3,6 +3,10 @@
 //! The stand-in sends a call: its arguments as words, and the function's name. wavecast reads and writes the
 //! program's memory itself, and answers with orders, of which the last ends the call.
 
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
 /// The variable of the environment that has the socket's path.
 pub const SOCKET: &str = "WAVECAST_SOCKET";
 
@@ -27,3 +31,42 @@ pub const MAP: u64 = 2;
 pub const CALL_BACK: u64 = 3;
 /// Abort, as a program does whose kernel faults.
 pub const ABORT: u64 = 4;
+
+/// A socket that does not block. Waking a core that sleeps takes longer than most calls do, so each side
+/// keeps looking for so long before it waits.
+pub struct Line<'a>(pub &'a UnixStream);
+const EAGERNESS: Duration = Duration::from_micros(100);
+
+impl Line<'_> {
+    fn eagerly(
+        &self,
+        mut attempt: impl FnMut(&UnixStream) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        let started = Instant::now();
+        while started.elapsed() < EAGERNESS {
+            match attempt(self.0) {
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => std::thread::yield_now(),
+                outcome => return outcome,
+            }
+        }
+        self.0.set_nonblocking(false)?;
+        let outcome = attempt(self.0);
+        self.0.set_nonblocking(true).and(outcome)
+    }
+}
+
+impl Read for Line<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.eagerly(|mut socket| socket.read(bytes))
+    }
+}
+
+impl Write for Line<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.eagerly(|mut socket| socket.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -20,7 +20,7 @@ use crate::{Error, Result};
 use std::sync::Arc;
 
 /// The instructions that a wave may take to count its loops, once nothing else is left to try.
-const LAST_BUDGET: u64 = 100_000_000;
+pub(super) const LAST_BUDGET: u64 = 50_000_000;
 /// What marks a pointer among the arguments that are compared.
 const POINTER: u64 = 0xfff << 52;
 const STALE: &str = "addresses or branches follow data that the launch itself writes, and it is too long to \
@@ -55,8 +55,8 @@ pub(super) struct Usage {
 
 pub(super) struct Analysis {
     pub knowledge: Knowledge,
-    /// The one that it was given in place of the usual.
-    pub budget: Option<u64>,
+    /// Whether it rests on no guess.
+    pub is_settled: bool,
     /// Each dword of the arguments that it has read, with its place.
     arguments: Vec<(usize, u32)>,
     pub usages: Vec<Usage>,
@@ -147,7 +147,7 @@ impl<'a> Subject<'a> {
     ) -> std::result::Result<Analysed, Knowledge> {
         let mut for_guess = Knowledge::Contents;
         while knowledge != Knowledge::Emulated || may_emulate {
-            let program = self.bind(knowledge, None).map_err(|_| for_guess)?;
+            let program = self.bind(knowledge, false).map_err(|_| for_guess)?;
             let analysed = self.analyse(&program, knowledge, false);
             let followed = || {
                 allocations(&program, |placement, place| {
@@ -157,11 +157,15 @@ impl<'a> Subject<'a> {
             let follows_data = followed().any(|own| own.bytes > PARAMETER_BYTES);
             knowledge = match (analysed, knowledge) {
                 (Ok(Some(analysed)), _) => return Ok(analysed),
+                // No guess can say what a workgroup finds that waits for others.
+                _ if program.may_wait() && knowledge != Knowledge::Emulated => {
+                    for_guess = Knowledge::Emulated;
+                    Knowledge::Emulated
+                }
                 (_, Knowledge::Emulated) => break,
                 // Its loops are too long for the usual budget, whatever the data.
                 (Err(_), Knowledge::Nothing) if !program.has_guessed() => {
-                    for_guess = Knowledge::Nothing;
-                    break;
+                    return Err(Knowledge::Nothing);
                 }
                 (_, Knowledge::Nothing | Knowledge::Parameters) if follows_data => {
                     Knowledge::Contents
@@ -173,25 +177,24 @@ impl<'a> Subject<'a> {
         Err(for_guess)
     }
 
-    /// The best that can be said of a launch that cannot be settled.
-    pub fn guess(&self, knowledge: Knowledge) -> Result<Analysed> {
+    /// The best that can be said of a launch that cannot be settled, if possible with this knowledge.
+    pub fn guess(&self, best: Knowledge) -> Result<Analysed> {
         let with = |knowledge| {
-            let program = self.bind(knowledge, Some(LAST_BUDGET))?;
+            let program = self.bind(knowledge, true)?;
             let analysed = self.analyse(&program, knowledge, true)?;
             let (mut analysis, streams) =
-                analysed.ok_or_else(|| Error::invalid("it cannot be analysed"))?;
-            analysis.budget = Some(LAST_BUDGET);
-            (analysis.demand.caveats)
-                .extend(is_stale(&program).then(|| Caveat::Assumed(STALE.to_owned())));
+                analysed.ok_or_else(|| Error::invalid("it reads what no kernel has computed"))?;
+            let is_stale = knowledge != Knowledge::Emulated && is_stale(&program);
+            (analysis.demand.caveats).extend(is_stale.then(|| Caveat::Assumed(STALE.to_owned())));
             Ok((analysis, streams))
         };
-        with(knowledge).or_else(|cause: Error| match knowledge {
-            Knowledge::Nothing => Err(cause),
-            _ => with(Knowledge::Nothing),
-        })
+        let others = [Knowledge::Contents, Knowledge::Emulated, Knowledge::Nothing].into_iter();
+        (others.filter(|&own| own != best))
+            .fold(with(best), |tried, next| tried.or_else(|_| with(next)))
     }
 
-    fn bind(&self, knowledge: Knowledge, budget: Option<u64>) -> Result<Arc<Bound>> {
+    /// Once it `may_guess`, nothing else is left to try. So its loops then get a larger budget.
+    fn bind(&self, knowledge: Knowledge, may_guess: bool) -> Result<Arc<Bound>> {
         let Launched {
             function,
             geometry,
@@ -216,7 +219,9 @@ impl<'a> Subject<'a> {
         let snapshot = Snapshot {
             allocations: memory.allocations().iter().map(shown).collect(),
             is_emulated: knowledge == Knowledge::Emulated,
+            may_guess,
         };
+        let budget = may_guess.then_some(LAST_BUDGET);
         let invocation = function.invoke((geometry, arguments), snapshot, budget);
         invocation.bind(&[], self.job.device.arch()).map(Arc::new)
     }
@@ -230,7 +235,10 @@ impl<'a> Subject<'a> {
     ) -> Result<Option<Analysed>> {
         let is_emulated = knowledge == Knowledge::Emulated;
         let streams: Arc<dyn Program> = match is_emulated {
-            true => Arc::new(program.clone().record()?),
+            true => match program.clone().record()? {
+                recording if recording.is_whole() || may_guess => Arc::new(recording),
+                _ => return Ok(None),
+            },
             false => program.clone(),
         };
         let is_open = || match is_emulated {
@@ -242,7 +250,7 @@ impl<'a> Subject<'a> {
             return Ok(None);
         }
         // The few waves that this reads mostly show a guess, before the rest is read in vain.
-        let arrays = arrays_of(&**program).unwrap_or_default();
+        let arrays = arrays_of(&*streams).unwrap_or_default();
         if is_open() {
             return Ok(None);
         }
@@ -290,7 +298,7 @@ impl<'a> Subject<'a> {
         };
         Analysis {
             knowledge,
-            budget: None,
+            is_settled: !placement.snapshot.may_guess,
             arguments: (needed.filter(|&(_, is_needed)| is_needed || is_emulated))
                 .map(|(own, _)| own)
                 .collect(),

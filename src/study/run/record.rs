@@ -3,7 +3,7 @@
 //! Those files are named by their digests, so an array that does not change is written once, and no file of
 //! the user's is replaced. The launch file comes last, so it never names one that is missing.
 
-use super::analysis::{Analysis, Knowledge};
+use super::analysis::{Analysis, Knowledge, LAST_BUDGET};
 use crate::device::Device;
 use crate::input::{LAUNCH_FILE, MAX_LAUNCH_FILE_BYTES, MAX_LAUNCHES};
 use crate::kernel::compiled::{Allocation, MAX_ARRAY_BYTES, pointers};
@@ -102,9 +102,7 @@ impl Record {
             Some(format!("args = {{ {} }}", spelt.join(", "))),
             Some(format!("memory = [\n{}]", self.memory(launch, analysis)?)),
             (analysis.knowledge == Knowledge::Emulated).then(|| "emulate = true".to_owned()),
-            analysis
-                .budget
-                .map(|budget| format!("assume = {{ budget = {budget} }}")),
+            (!analysis.is_settled).then(|| format!("assume = {{ budget = {LAST_BUDGET} }}")),
             Some(format!("kind = \"{kind}\"")),
         ];
         Ok(lines

@@ -80,6 +80,10 @@ impl<R: Rewrite> Program for Rewritten<R> {
         self.program.source_of(site)
     }
 
+    fn may_wait(&self) -> bool {
+        self.program.may_wait()
+    }
+
     fn assumptions(&self) -> Vec<String> {
         self.program.assumptions()
     }

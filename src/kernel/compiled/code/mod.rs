@@ -213,6 +213,16 @@ impl Code {
         self.place_at(address).ok_or_else(|| self.error(at, cause))
     }
 
+    /// Whether an instruction is the kernel's own, and not of a function that it calls.
+    pub fn is_in_kernel(&self, at: usize) -> bool {
+        self.instructions[at].function == self.instructions[self.entry].function
+    }
+
+    pub fn has_grid_barrier(&self) -> bool {
+        let mut steps = self.instructions.iter().flat_map(|own| &own.steps);
+        steps.any(|step| matches!(step, Step::GridBarrier))
+    }
+
     pub fn has_traps(&self) -> bool {
         self.instructions.iter().any(|own| own.is(Issue::Trap))
     }

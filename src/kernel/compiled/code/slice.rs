@@ -90,7 +90,7 @@ impl Liveness {
                 *result = result.filter(|&result| self.wanted(result));
                 goal != Goal::Steering || result.is_some()
             }
-            Step::Branch(_) | Step::Jump { .. } => true,
+            Step::Branch(_) | Step::Jump { .. } | Step::GridBarrier => true,
             other => other
                 .writes()
                 .any(|register| self.wanted(Span::new(register, 1))),

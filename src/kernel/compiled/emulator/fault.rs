@@ -74,10 +74,17 @@ impl Fault {
         let [x, y, z] = program.info.launch.workgroup_id(self.workgroup);
         let kernel = format!("kernel `{}`, workgroup ({x}, {y}, {z})", program.name());
         let line = program.code.line(self.at);
-        match line.source {
-            Some(_) => {
-                let (file, line) = program.provenance(self.at);
-                format!("{file}:{line}: {kernel}: {cause}")
+        // A function that is not inlined has only its own line.
+        let is_in_kernel = program.code.is_in_kernel(self.at);
+        let own = program.source_line(self.at).filter(|_| is_in_kernel);
+        match own.or(line.source.as_ref()) {
+            Some(own @ (file, number)) => {
+                let inlined = line.source.iter().filter(|inner| *inner != own);
+                let inlined = inlined.map(|(file, number)| format!(" (in {file}:{number})"));
+                format!(
+                    "{file}:{number}{}: {kernel}: {cause}",
+                    String::from_iter(inlined)
+                )
             }
             None => format!(
                 "{kernel}: {cause}\nThe instruction is `{}`, at {:#x} in the code object. Compile with -g to see its source line.",

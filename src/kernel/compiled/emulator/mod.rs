@@ -16,7 +16,7 @@ mod workgroup;
 pub use fault::Fault;
 pub use memory::around;
 pub use printf::Output;
-pub use services::{Printer, Services};
+pub use services::{KERNELS_HEAP, Printer, Services};
 
 use super::allocation::Allocation;
 use super::code::{Code, Slice};
@@ -138,7 +138,7 @@ impl Bound {
 
     /// What it prints is lost.
     fn emulate_on(&self, memory: &[Allocation], watcher: Option<Watcher<'_>>) -> Result<Tally> {
-        let (code, services) = (self.whole_code()?, Services::without_heap()?);
+        let (code, services) = (self.whole_code()?, Services::new()?);
         services.prepare(self, &[]);
         let machine = Machine {
             memory,

@@ -1,5 +1,8 @@
 //! The emulator as a source of wave streams: a launch is run once on a copy of its memory, and each wave's
 //! way through the code is kept. Accesses that differ only in where they start are kept once.
+//!
+//! Of a launch that is too long, the first workgroups are kept. The second half of those stands for all
+//! later ones, with each instruction's addresses moving on as they did from the first half.
 
 use super::Executed;
 use super::memory::Variables;
@@ -7,7 +10,9 @@ use crate::Result;
 use crate::kernel::compiled::code::Code;
 use crate::kernel::compiled::isa::{Issue, Purpose, Step, each_lane};
 use crate::kernel::compiled::program::Bound;
-use crate::work::{Access, KernelInfo, Op, Program, SiteSource, Slack, Space, WaveStream};
+use crate::work::{
+    Access, KernelInfo, LOADED_BYTES, Op, Program, SiteSource, Slack, Space, WaveStream,
+};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use std::sync::Arc;
@@ -16,6 +21,9 @@ use std::sync::Arc;
 const MAX_BYTES: usize = 96 << 20;
 /// What a pattern takes beside its distances.
 const PATTERN_BYTES: usize = 64;
+/// The fewest workgroups that can stand for the rest, and what their addresses move on in multiples of.
+const FEWEST_WORKGROUPS: usize = 4;
+const ADVANCE_BYTES: f64 = 64.0;
 
 #[derive(Clone, Copy)]
 enum Entry {
@@ -45,6 +53,7 @@ struct Path {
     entries: Vec<Entry>,
     /// The compare-and-swap loop that the wave is in, and whether it is past its first try.
     retrying: Option<(usize, bool)>,
+    has_ended: bool,
 }
 
 pub struct Recording {
@@ -56,6 +65,8 @@ pub struct Recording {
     forms: IndexMap<(u32, Space, bool), Access, FxBuildHasher>,
     patterns: IndexSet<Pattern, FxBuildHasher>,
     bytes: usize,
+    /// Unless it is whole: how far the addresses of each form move with each half of its waves.
+    advances: Option<Vec<u64>>,
 }
 
 impl Bound {
@@ -63,12 +74,15 @@ impl Bound {
     /// workgroups, so the emulator gives them if it can: if every array is given, and the launch is short.
     pub(crate) fn into_program(self) -> Arc<dyn Program> {
         let program = Arc::new(self);
-        let is_wanted = match program.placement() {
-            Some(placement) => placement.snapshot.is_emulated,
-            None => program.code.follows_atomics() && program.info.has_contents,
-        };
-        match is_wanted.then(|| program.clone().record()) {
-            Some(Ok(recording)) => Arc::new(recording),
+        let is_asked_for = program.placement().map(|own| own.snapshot.is_emulated);
+        let is_wanted = program.code.follows_atomics() && program.info.has_contents;
+        match is_asked_for
+            .unwrap_or(is_wanted)
+            .then(|| program.clone().record())
+        {
+            Some(Ok(recording)) if is_asked_for.is_some() || recording.is_whole() => {
+                Arc::new(recording)
+            }
             _ => program,
         }
     }
@@ -84,14 +98,59 @@ impl Bound {
             forms: IndexMap::default(),
             patterns: IndexSet::default(),
             bytes: 0,
+            advances: None,
         };
         let memory = self.own_memory(Variables::Absent)?;
-        self.emulate_on(&memory, Some(&mut |executed| recording.add(executed)))?;
+        let mut fits = true;
+        let mut watcher = |executed: Executed<'_>| {
+            fits = recording.add(executed);
+            fits
+        };
+        if let Err(cause) = self.emulate_on(&memory, Some(&mut watcher)) {
+            recording.advances = Some(recording.cut_short().filter(|_| !fits).ok_or(cause)?);
+        }
         Ok(recording)
     }
 }
 
 impl Recording {
+    pub fn is_whole(&self) -> bool {
+        self.advances.is_none()
+    }
+
+    /// Keeps an even number of whole workgroups, and gives the advances from one half to the other.
+    fn cut_short(&mut self) -> Option<Vec<u64>> {
+        let each = self.info.launch.waves_per_workgroup() as usize;
+        let ended = self.waves.iter().take_while(|path| path.has_ended).count() / each;
+        let half = (ended >= FEWEST_WORKGROUPS).then_some(ended / 2 * each)?;
+        self.waves.truncate(2 * half);
+        let mut sums = vec![[(0_u128, 0_u64); 2]; self.forms.len()];
+        for (wave, path) in self.waves.iter().enumerate() {
+            for entry in &path.entries {
+                if let &Entry::Access { pattern, lowest } = entry {
+                    let (sum, count) =
+                        &mut sums[self.patterns[pattern as usize].form as usize][wave / half];
+                    (*sum, *count) = (*sum + u128::from(lowest), *count + 1);
+                }
+            }
+        }
+        let advance = |(form, halves): (&Access, [(u128, u64); 2])| {
+            let [first, second] = halves.map(|(sum, count)| sum.checked_div(count.into()));
+            let distance = (second? as i128 - first? as i128) as f64;
+            let moves = form.space == Space::Global
+                && !form.scratch
+                && distance.abs() < LOADED_BYTES as f64;
+            moves.then(|| ((distance / ADVANCE_BYTES).round() * ADVANCE_BYTES) as i64 as u64)
+        };
+        Some(
+            self.forms
+                .values()
+                .zip(sums)
+                .map(|own| advance(own).unwrap_or(0))
+                .collect(),
+        )
+    }
+
     /// Gives whether the whole launch may still fit.
     fn add(
         &mut self,
@@ -135,6 +194,7 @@ impl Recording {
         }
         if self.program.code.instructions[at].issue == Ok(Issue::End) {
             entries.shrink_to_fit();
+            self.waves[wave].has_ended = true;
         }
         let share = self.waves.len() as f64 / self.info.launch.waves();
         let is_hopeless =
@@ -194,7 +254,11 @@ impl Program for Recording {
 
     fn stream(&self, (workgroup, wave): (u64, u32), _: bool) -> Box<dyn WaveStream + '_> {
         let number = workgroup * u64::from(self.launch().waves_per_workgroup()) + u64::from(wave);
+        let half = (self.waves.len() as u64 / 2).max(1);
+        let periods = (number / half).saturating_sub(1) * u64::from(!self.is_whole());
+        let number = number - periods * half;
         Box::new(Replay {
+            periods,
             recording: self,
             entries: (self.waves.get(number as usize)).map_or(&[], |path| &path.entries),
             done: 0,
@@ -212,8 +276,13 @@ impl Program for Recording {
         self.program.array_name(buffer)
     }
 
+    fn may_wait(&self) -> bool {
+        self.program.may_wait()
+    }
+
     fn assumptions(&self) -> Vec<String> {
-        Vec::new()
+        let sentence = "the launch is too long to follow in full: assumed that its later workgroups do as its first ones";
+        Vec::from_iter((!self.is_whole()).then(|| sentence.to_owned()))
     }
 }
 
@@ -221,6 +290,8 @@ impl Program for Recording {
 struct Replay<'a> {
     recording: &'a Recording,
     entries: &'a [Entry],
+    /// How many halves of the recording its wave lies past the one that it repeats.
+    periods: u64,
     /// The instructions of the first of those that have been given.
     done: u16,
     steps: u64,
@@ -233,6 +304,9 @@ impl Replay<'_> {
         self.access
             .clone_from(&self.recording.forms[pattern.form as usize]);
         self.access.lanes = pattern.lanes;
+        let advance =
+            (self.recording.advances.as_ref()).map_or(0, |all| all[pattern.form as usize]);
+        let lowest = lowest.wrapping_add(advance.wrapping_mul(self.periods));
         let width = pattern.distances.len() / pattern.lanes.count_ones() as usize;
         let addresses = self.access.addresses.all_mut();
         for (place, lane) in each_lane(pattern.lanes).enumerate() {

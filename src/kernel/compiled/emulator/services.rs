@@ -4,6 +4,7 @@
 //! fills it, pushes it on the stack of ready ones, rings a doorbell, and waits until its packet is answered.
 
 use super::fault::Cause;
+use super::memory::Global;
 use super::printf::{Messages, Output};
 use crate::Result;
 use crate::kernel::compiled::allocation::{Allocation, Contents, Mapping};
@@ -11,6 +12,7 @@ use crate::kernel::compiled::isa::each_lane;
 use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::program::Bound;
 use std::sync::{Arc, Mutex, PoisonError};
+use vm_memory::VolatileSlice;
 
 /// Is given what kernels print.
 pub type Printer<'a> = &'a (dyn Fn(Output, &[u8]) + Sync);
@@ -25,13 +27,17 @@ const CALLS: u64 = ELSEWHERE + (1 << 12);
 const DOORBELL: u64 = CALLS + 64;
 const GRID_SYNC: u64 = CALLS + 256;
 const HEADERS: u64 = CALLS + (1 << 12);
-const HEAP_STATE: u64 = 1 << 18;
 const PAYLOADS: u64 = 1 << 20;
 const END: u64 = PAYLOADS + PACKETS * PAYLOAD_BYTES;
-/// What kernels allocate for themselves, in slabs.
-const HEAP: u64 = ELSEWHERE + 4 * SLAB_BYTES;
-const HEAP_BYTES: u64 = 1 << 30;
+
+/// The address of the allocation from which kernels allocate for themselves. Its first slab has the device
+/// library's state, and after that a byte for each slab, which says whether it is given out.
+pub const KERNELS_HEAP: u64 = Region::HEAP.base();
 const SLAB_BYTES: u64 = 2 << 20;
+const SLAB_STATES: usize = 1 << 20;
+const FREE: u8 = 0;
+const FIRST: u8 = 1;
+const FURTHER: u8 = 2;
 
 const PACKETS: u64 = 1024;
 /// The next packet, the active lanes, and the service beside a flag that the wave waits on.
@@ -43,20 +49,10 @@ const READY_STACK: u64 = CALLS + 32;
 const PRINTF: u32 = 2;
 const DEVICE_MEMORY: u32 = 3;
 
-const _: () = assert!(END <= HEAP);
-
 pub struct Services {
     mapping: Arc<Mapping>,
     allocations: Vec<Allocation>,
-    heap_bytes: u64,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
-    messages: Messages,
-    /// The start and the end of each part of the heap that has been given out, in order.
-    slabs: Vec<[u64; 2]>,
+    messages: Mutex<Messages>,
 }
 
 /// The address at which kernels find an offset of the mapping.
@@ -66,16 +62,7 @@ fn address(offset: u64) -> u64 {
 
 impl Services {
     pub fn new() -> Result<Self> {
-        Self::with(HEAP_BYTES)
-    }
-
-    /// For a launch by itself, which cannot have what earlier ones have allocated.
-    pub(super) fn without_heap() -> Result<Self> {
-        Self::with(0)
-    }
-
-    fn with(heap_bytes: u64) -> Result<Self> {
-        let mapping = Mapping::zeroed(HEAP + heap_bytes)?;
+        let mapping = Mapping::zeroed(END)?;
         let part = |(address, start, bytes)| Allocation {
             address,
             bytes,
@@ -84,15 +71,13 @@ impl Services {
         };
         let parts = [
             (address(ELSEWHERE), ELSEWHERE, END - ELSEWHERE),
-            (address(HEAP), HEAP, heap_bytes),
             (Region::ARGUMENTS.base(), ARGUMENTS, PACKET - ARGUMENTS),
             (Region::DISPATCH.base(), PACKET, PACKET_BYTES),
         ];
         let services = Self {
             allocations: parts.map(part).to_vec(),
             mapping,
-            heap_bytes,
-            state: Mutex::default(),
+            messages: Mutex::default(),
         };
         // A stack's entry has a tag above its index, so that it is never 0.
         let words = [
@@ -137,13 +122,13 @@ impl Services {
         arguments[..given.len()].copy_from_slice(given);
         self.mapping.write(ARGUMENTS, &arguments);
         for hidden in &program.kernel.metadata.arguments {
-            let part = match hidden.kind.as_str() {
-                "hidden_hostcall_buffer" => CALLS,
-                "hidden_multigrid_sync_arg" => GRID_SYNC,
-                "hidden_heap_v1" => HEAP_STATE,
+            let pointer = match hidden.kind.as_str() {
+                "hidden_hostcall_buffer" => address(CALLS),
+                "hidden_multigrid_sync_arg" => address(GRID_SYNC),
+                "hidden_heap_v1" => KERNELS_HEAP,
                 _ => continue,
             };
-            self.write(ARGUMENTS + u64::from(hidden.offset), &[address(part)]);
+            self.write(ARGUMENTS + u64::from(hidden.offset), &[pointer]);
         }
         self.mapping.write(PACKET, &program.dispatch_packet);
         // One grid of one, with its work-items, a count of arrivals and its workgroups.
@@ -160,11 +145,16 @@ impl Services {
     }
 
     /// Answers the packets that are ready, if an atomic at this address has rung the doorbell.
-    pub(super) fn answer(&self, at: u64, printer: Printer<'_>) -> std::result::Result<(), Cause> {
+    pub(super) fn answer(
+        &self,
+        at: u64,
+        printer: Printer<'_>,
+        global: &mut Global<'_>,
+    ) -> std::result::Result<(), Cause> {
         if at != address(DOORBELL + 8) {
             return Ok(());
         }
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut messages = self.messages.lock().unwrap_or_else(PoisonError::into_inner);
         let [mut entry] = self.read(READY_STACK);
         self.write(READY_STACK, &[0]);
         for _ in 0..PACKETS {
@@ -179,8 +169,10 @@ impl Services {
             for slots in each_lane(lanes).map(|lane| payload + lane as u64 * LANE_BYTES) {
                 let words = self.read(slots);
                 let answer = match service as u32 {
-                    PRINTF => state.messages.add(words, printer),
-                    DEVICE_MEMORY if self.heap_bytes > 0 => state.slab(words, self.heap_bytes),
+                    PRINTF => messages.add(words, printer),
+                    DEVICE_MEMORY => (global.window(KERNELS_HEAP, true))
+                        .and_then(|heap| slabs(heap.bytes, words))
+                        .unwrap_or(0),
                     other => {
                         let cause =
                             format!("it asks the host for service {other}, which is not emulated");
@@ -196,22 +188,25 @@ impl Services {
     }
 }
 
-impl State {
-    /// Frees the slab at an address, or else gives one of a size, or 0 if there is no room.
-    fn slab(&mut self, [freed, bytes, ..]: [u64; 8], heap_bytes: u64) -> u64 {
-        self.slabs.retain(|[start, _]| *start != freed);
-        let (mut start, bytes) = (
-            address(HEAP),
-            bytes.min(2 * heap_bytes).next_multiple_of(SLAB_BYTES),
-        );
-        let limit = [[start + heap_bytes; 2]];
-        for (place, &[from, to]) in self.slabs.iter().chain(&limit).enumerate() {
-            if freed == 0 && start + bytes <= from {
-                self.slabs.insert(place, [start, start + bytes]);
-                return start;
-            }
-            start = to;
-        }
-        0
+/// Frees the slabs at an address, or else gives the address of the first that have room for some bytes.
+fn slabs(heap: VolatileSlice<'_>, [freed, bytes, ..]: [u64; 8]) -> Option<u64> {
+    let mut states = vec![FREE; heap.len() / SLAB_BYTES as usize];
+    let kept = heap.subslice(SLAB_STATES, states.len()).ok()?;
+    kept.copy_to(&mut states);
+    if freed != 0 {
+        let (first, later) = states
+            .get_mut((freed.wrapping_sub(KERNELS_HEAP) / SLAB_BYTES) as usize..)?
+            .split_first_mut()?;
+        *first = FREE;
+        (later.iter_mut().take_while(|own| **own == FURTHER)).for_each(|own| *own = FREE);
+        kept.copy_from(&states);
+        return None;
     }
+    let count = bytes.div_ceil(SLAB_BYTES).max(1) as usize;
+    let first =
+        1 + (states.get(1..)?.windows(count)).position(|run| run.iter().all(|&own| own == FREE))?;
+    states[first..][..count].fill(FURTHER);
+    states[first] = FIRST;
+    kept.copy_from(&states);
+    Some(KERNELS_HEAP + first as u64 * SLAB_BYTES)
 }

@@ -371,6 +371,8 @@ impl<'a, 'w> Worker<'a, 'w> {
             wave.polls.insert(0, poll);
         }
         let machine = self.launch.machine;
-        machine.services.answer(target.first(), machine.printer)
+        machine
+            .services
+            .answer(target.first(), machine.printer, &mut self.global)
     }
 }

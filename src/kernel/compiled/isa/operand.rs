@@ -98,9 +98,13 @@ pub fn call<'a>(word: &'a str, name: &str) -> Option<&'a str> {
 
 pub fn constant(word: &str, kind: Type) -> Option<u64> {
     let unused = if kind.registers() == 1 { 32 } else { 0 };
+    // A disassembler may mark a literal that could pass for an inline constant.
+    let (word, least_literal) = call(word, "lit").map_or((word, 65), |inner| (inner, 0));
     Some(match (integer(word), word) {
         // A 32-bit literal is the upper half of a double.
-        (Some(value @ 65..=0xffff_ffff), _) if kind == Type::F64 => (value as u64) << 32,
+        (Some(value @ ..=0xffff_ffff), _) if kind == Type::F64 && value >= least_literal => {
+            (value as u64) << 32
+        }
         (Some(value), _) => value as u64 & u64::MAX >> unused,
         (_, "src_shared_base") => LDS_APERTURE >> unused,
         (_, "src_private_base") => SCRATCH_APERTURE >> unused,
@@ -122,4 +126,16 @@ pub fn selection(selector: Option<&str>) -> Result<Option<[u8; 2]>, Fault> {
         "BYTE_3" => [24, 8],
         other => return Err(format!("unknown selector `{other}`")),
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marked_literal_is_no_inline_constant() {
+        assert_eq!(constant("lit(0x0)", Type::B32), Some(0));
+        assert_eq!(constant("lit(0x1)", Type::F64), Some(1 << 32));
+        assert_eq!(constant("1", Type::F64), Some(1));
+    }
 }

@@ -33,6 +33,8 @@ use std::sync::Arc;
 
 /// The most loops that can be open at once.
 const MAX_DEPTH: usize = 32;
+/// The instructions between two looks at whether a stream is still wanted.
+const PATIENCE: u64 = 1 << 14;
 
 /// The state of a wave, which is cloned to look ahead.
 #[derive(Clone)]
@@ -199,6 +201,9 @@ impl<'a> Wave<'a> {
         run.executed += 1;
         if run.spent > self.program.assumptions.budget {
             return Err(self.over_budget());
+        }
+        if run.executed.is_multiple_of(PATIENCE) && self.program.is_in_vain() {
+            return Err(self.error("the launch depends on data that is not known"));
         }
         if let Some(open) = self.loops.last_mut().filter(|_| instruction.is_header) {
             open.begun += 1;

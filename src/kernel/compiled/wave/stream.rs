@@ -9,6 +9,7 @@ use crate::kernel::compiled::program::Bound;
 use crate::work::sampler::pieces::PERIODS;
 use crate::work::{Access, Class, Guesses, KernelInfo, Op, Program, SiteSource, Slack, WaveStream};
 use crate::{Error, Result};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The most turns that are kept for a loop. Later ones are taken to repeat them.
 const MAX_TURNS: usize = 10 * PERIODS + 1;
@@ -53,7 +54,7 @@ impl Program for Bound {
     }
 
     fn array_name(&self, buffer: u64) -> Option<String> {
-        self.arguments.name_of(Region(buffer))
+        self.arguments.name_of(Region::of_buffer(buffer))
     }
 
     fn assumptions(&self) -> Vec<String> {
@@ -66,6 +67,10 @@ impl Program for Bound {
             );
         }
         sentences
+    }
+
+    fn may_wait(&self) -> bool {
+        self.has_polled.load(Relaxed) || self.code.has_grid_barrier()
     }
 
     fn guesses(&self) -> Option<Guesses> {
