@@ -23,6 +23,7 @@ impl Options {
             match &*name.extract::<String>()? {
                 "device" => options = options.device(value.extract::<Named>()?.0),
                 "default_device" => options = options.default_device(value.extract::<Named>()?.0),
+                "target" => options = options.target(value.extract::<Named>()?.0),
                 "set" => options = each(options, &value, input::Options::set)?,
                 "params" => options = each(options, &value, input::Options::param)?,
                 "launch" => options = options.launch(text()?.parse().map_err(exception)?),

@@ -126,7 +126,7 @@ def what_if(
     `device` is the one to start from; `to` and `set` give the one to run on.
     """
     change = {"to": to, "set": set or {}, "vgprs": vgprs, "agprs": agprs, "lds_bytes": lds}
-    return Report(_native.what_if(opened(trace, options), change))
+    return Report(_native.what_if(opened(trace, {**options, "target": to}), change))
 
 
 def validate(

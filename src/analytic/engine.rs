@@ -8,9 +8,10 @@ use crate::device::Device;
 use crate::hardware::dram::ExpectedTraffic;
 use crate::hardware::peak::least_time;
 use crate::hardware::power::OperatingPoint;
-use crate::prediction::{Cause, Prediction, Uncertainty, Unit, Utilisation, warnings};
+use crate::prediction::{Cause, Prediction, Total, Uncertainty, Unit, Utilisation, warnings};
 use crate::units::{Cycles, Nanoseconds};
 use crate::work::{Activity, Demand, Durations, LaunchKind, Origin};
+use derive_more::{Add, Mul};
 use std::sync::Arc;
 
 /// How many more long workgroups than in the median may share the busiest compute unit: at best
@@ -19,7 +20,7 @@ const CROWDING: [f64; 2] = [f64::NEG_INFINITY, 2.0];
 
 /// The time alone, for studies that ask many times.
 pub(crate) fn time(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Nanoseconds> {
-    Ok(Timing::of(demand, device, kind)?.time)
+    demand.in_all(|launch| Ok(Timing::of(launch, device, kind)?.time))
 }
 
 /// That, and the time at the card's peak rates.
@@ -28,12 +29,16 @@ pub(crate) fn time_and_least(
     device: &Device,
     kind: LaunchKind,
 ) -> Result<[Nanoseconds; 2]> {
-    let timing = Timing::of(demand, device, kind)?;
-    let moved = timing.work.memory.dram.total();
-    Ok([
-        timing.time,
-        least_time(demand.instructions.as_deref(), moved, device),
-    ])
+    /// A pair that adds up.
+    #[derive(Add, Mul)]
+    struct Times(Nanoseconds, Nanoseconds);
+    let of_launch = |launch: &Demand| -> Result<Times> {
+        let timing = Timing::of(launch, device, kind)?;
+        let moved = timing.work.memory.dram.total();
+        Ok(Times(timing.time, least_time(launch.instructions.as_deref(), moved, device)))
+    };
+    let Times(time, least) = demand.in_all(of_launch)?;
+    Ok([time, least])
 }
 
 /// What the timing counters are named from, for a calibration.
@@ -63,11 +68,11 @@ pub(crate) fn expected_traffic(
     ResolvedDemand::of(demand, device, kind).memory
 }
 
-pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Prediction> {
-    let timing = &Timing::of(demand, device, kind)?;
+/// One launch's answer, before its warnings and uncertainties.
+fn answer(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Prediction {
     let activity = Arc::new(activity(demand, timing, device));
     let point = timing.operating_point(device);
-    let prediction = Prediction {
+    Prediction {
         time: timing.time,
         clock: point.clock,
         power: point.power,
@@ -76,16 +81,31 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
         occupancy: timing.occupancy,
         unvalidated: Vec::new(),
         uncertainties: Vec::new(),
-        warnings: warnings::of(demand, device),
+        warnings: Vec::new(),
         reuse_method: match &demand.origin {
-            Origin::Streams { locality, .. } => Some(locality.method),
-            Origin::Profile { .. } => None,
+            Origin::Streams { locality, .. } if demand.library.is_none() => Some(locality.method),
+            _ => None,
         },
         simulation: None,
         depends_on_data: None,
+        library: demand.library.clone(),
         activity,
-    };
+    }
+}
+
+pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Result<Prediction> {
+    let timing = &Timing::of(demand, device, kind)?;
+    let mut prediction = answer(demand, timing, device);
+    if !demand.others.is_empty() {
+        let other = |own| Ok((answer(own, &Timing::of(own, device, kind)?, device), 1));
+        prediction = Total::of([Ok((prediction, 1))].into_iter().chain(demand.others.iter().map(other)))?;
+    }
+    prediction.warnings = warnings::of(demand, device);
     let mut prediction = prediction.with_uncertainties(demand, device);
+    if let Some(call) = &demand.library {
+        prediction.note_inert_keys(demand, device, kind);
+        return Ok(prediction.times(call.share));
+    }
     if let Some(placement) = placement(demand, device, kind, timing.time)? {
         prediction.widen(placement, device);
     }

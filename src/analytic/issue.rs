@@ -22,7 +22,7 @@ pub(super) fn simd_cycles(
         return Ok((port, Cycles(0.0)));
     }
     let vector = vector_cycles(issued, pairing, device);
-    let matrix = matrix_cycles(issued, device, |_| true)?;
+    let matrix = matrix_cycles(issued, device, |_| true)? + Cycles(issued.matrix_gaps);
     let blocking = matrix_cycles(issued, device, |input| matrix_blocks_vector(input, device))?;
     let held = (device.matrix.hold * issued.matrix).max(blocking);
     // Vector work that fails to overlap keeps a waiting matrix instruction from its unit.
@@ -56,6 +56,6 @@ pub(super) fn issue_cycles(issued: &Instructions, device: &Device) -> Cycles {
 /// length of so many matrix instructions.
 pub(super) fn own_cycles(issued: &Instructions, stalls: f64, device: &Device) -> Result<Cycles> {
     let issuing = issue_cycles(issued, device);
-    let matrix = matrix_cycles(issued, device, |_| true)?;
+    let matrix = matrix_cycles(issued, device, |_| true)? + Cycles(issued.matrix_gaps);
     Ok((issuing + matrix * (stalls / issued.matrix.max(1.0))).later(matrix))
 }

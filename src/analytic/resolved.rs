@@ -83,11 +83,13 @@ impl<'a> ResolvedDemand<'a> {
             misses.l2.reads += launch::refill_requests(demand, device);
         }
         let issued = (demand.instructions.as_ref()).map_or_else(Cow::default, Cow::Borrowed);
+        // A library fetches the next tile while it works on this one.
+        let prefetches = demand.library.is_some() && issued.barriers > 0.0;
         let untranslated = missing_share(locality.pages, device);
         Self {
             translating: device.tlb.miss_interval
                 * (issued.memory() * locality.pages_per_access * untranslated),
-            in_step: in_step(&issued, &waits, demand.launch.waves()),
+            in_step: in_step(&issued, &waits, demand.launch.waves()) * f64::from(!prefetches),
             hot_line: locality.hot_line * locality.requests.atomics,
             clock,
             issued,
@@ -102,7 +104,7 @@ impl<'a> ResolvedDemand<'a> {
                 replicated: misses.replicated,
             },
             waits,
-            prefetches: false,
+            prefetches,
             imbalance: Imbalance {
                 reads: locality.read_imbalance,
                 others: locality.write_imbalance,

@@ -9,8 +9,14 @@ use crate::device::Device;
 use crate::hardware::issue::{matrix_cycles, vector_cycles};
 use crate::units::{Bytes, Cycles, Nanoseconds};
 use crate::work::{Demand, LaunchKind, Origin};
+use std::convert::Infallible;
 
 pub(crate) fn roofline(demand: &Demand, device: &Device) -> Nanoseconds {
+    let Ok(time) = demand.in_all(|launch| Ok::<_, Infallible>(of_launch(launch, device)));
+    time
+}
+
+fn of_launch(demand: &Demand, device: &Device) -> Nanoseconds {
     let work = ResolvedDemand::of(demand, device, LaunchKind::Warm);
     let mut memory = work.memory.dram.total() / device.dram.bandwidth;
     if device.has_llc() && device.llc.bandwidth.0 > 0.0 {

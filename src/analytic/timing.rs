@@ -18,7 +18,7 @@ use crate::hardware::dram::{crowding_workgroups, ramp};
 use crate::hardware::issue::{pairing, release_cycles, scalar_cycles};
 use crate::hardware::power::{self, Events, OperatingPoint};
 use crate::hardware::{Occupancy, lds};
-use crate::prediction::{PerUnit, Unit};
+use crate::prediction::{PerUnit, Unit, warnings};
 use crate::units::{Bytes, Cycles, Megahertz, Nanoseconds};
 use crate::work::{Demand, Instructions, Launch, LaunchKind, Origin};
 use crate::{Error, Result, interrupt};
@@ -113,6 +113,11 @@ impl<'a> Timing<'a> {
             let obstacle = Occupancy::obstacle(device, launch.workgroup_size(), launch.resources);
             return Err(Error::CannotLaunch(obstacle.unwrap_or_default()));
         }
+        if let (Origin::Streams { locality, .. }, Some(_)) = (&demand.origin, &demand.library)
+            && let Some(obstacle) = warnings::too_large(locality.extent, device)
+        {
+            return Err(Error::CannotLaunch(obstacle));
+        }
         let work = ResolvedDemand::at(clock, demand, device, kind);
         let rounds = launch::rounds(launch, occupancy, device);
         let neighbours = match demand.origin {
@@ -165,11 +170,15 @@ impl<'a> Timing<'a> {
         } else {
             timing.run_strata(demand, device, kind, crowding)?;
         }
+        let waiting = match demand.origin {
+            Origin::Profile { code_misses, .. } => Some(launch::code_wait(code_misses, launch, kind, device)),
+            Origin::Streams { .. } => demand.library.as_ref().map(|_| device.library.start),
+        };
+        // Both are timed as a profiler does, without events around them.
         let mut unrecorded = Nanoseconds(0.0);
-        if let Origin::Profile { code_misses, .. } = demand.origin {
+        if let Some(waiting) = waiting {
             unrecorded = device.launch.events.min(device.launch.warm)
                 * f64::from(kind != LaunchKind::Queued);
-            let waiting = launch::code_wait(code_misses, launch, kind, device);
             timing.code_wait = waiting.at(device.chip.clock);
             timing.running += timing.code_wait;
         }

@@ -4,6 +4,8 @@ use super::output::{Outcome, Output};
 use super::values::assignment;
 use crate::device::Device;
 use crate::kernel::Description;
+use crate::kernel::operator::Signature;
+use crate::report::ShippedKernels;
 use clap::Args;
 
 /// List the shipped devices, or print one in full, ready to copy and edit
@@ -31,10 +33,10 @@ impl Devices {
     }
 }
 
-/// List the shipped kernels, or print one's description, ready to copy and edit
+/// List the shipped kernels and library operators, or print one's description, ready to copy and edit
 #[derive(Args)]
 pub struct Kernels {
-    /// A shipped kernel
+    /// A shipped kernel, or an operator whose parameters to list
     name: Option<String>,
     #[command(flatten)]
     output: Output,
@@ -43,8 +45,11 @@ pub struct Kernels {
 impl Kernels {
     pub fn run(self) -> Outcome {
         match &self.name {
-            Some(name) => self.output.print(&Description::shipped(name)?),
-            None => self.output.print(&Description::all_shipped()),
+            Some(name) => match Signature::find(name) {
+                Some(operator) => self.output.print(&operator),
+                None => self.output.print(&Description::shipped(name)?),
+            },
+            None => self.output.print(&ShippedKernels),
         }
     }
 }

@@ -74,6 +74,9 @@ impl WhatIf {
         if let Some(name) = &self.device {
             options = options.device(Device::open(name)?);
         }
+        if let Some(name) = &self.to {
+            options = options.target(Device::open(name)?);
+        }
         if let Some(name) = &self.kernel {
             options = options.kernel(name);
         }

@@ -278,6 +278,9 @@ impl Reader<'_> {
 
     /// Marks what no file gave as absent, or refuses it if the device cannot do without.
     fn complete(&self, device: &mut Device) -> Result<()> {
+        if !self.is_shipped {
+            migration::adopt_libraries(device).map_err(|cause| Error::in_file(self.file, cause))?;
+        }
         for (index, key) in KEYS.iter().enumerate() {
             if device.sources[index].is(Provenance::Unset) {
                 let default = Correction::of(key.name).and_then(|known| known.default);

@@ -1,9 +1,9 @@
-//! The migration of stored device files that give a [retired](super::retired) key.
+//! The migration of stored device files that give a [retired](super::retired) key, or lack newer ones.
 //!
-//! The key is dropped as the file is read, so no device ever holds it.
+//! A retired key is dropped as the file is read, so no device ever holds it.
 
 use super::sources::{Provenance, Source};
-use super::{Device, KEYS, Value};
+use super::{Device, KEYS, Key, Role, Value};
 use std::collections::BTreeSet;
 
 /// The keys of the mechanisms that took over, which work only together.
@@ -33,20 +33,25 @@ pub(super) fn migrate(
             device.assign(QUEUE, &Value::Number(value), &source)
         }
         _ if value == 0.0 || key.starts_with("sim.") => Ok(()),
-        _ => adopt_mechanisms(device),
+        _ => adopt(device, |key| MECHANISMS.contains(&key.name)),
     }
 }
 
-/// Gives a device that is being read the mechanisms of the shipped one of its architecture, as far
-/// as no file has given them.
-fn adopt_mechanisms(device: &mut Device) -> Result<(), String> {
+/// A file that says nothing of the libraries is taken to have those of the shipped card.
+pub(super) fn adopt_libraries(device: &mut Device) -> Result<(), String> {
+    adopt(device, |key| key.role == Role::Library)
+}
+
+/// Gives a device that is being read some values of the shipped one of its architecture, as far as no
+/// file has given them.
+fn adopt(device: &mut Device, is_wanted: impl Fn(&Key) -> bool) -> Result<(), String> {
     let mut shipped = Device::all_shipped().iter();
     let Some(card) = shipped.find(|card| card.arch == device.arch) else {
         return Ok(());
     };
     let source = Source::parse(&format!("assumed: as on the {}", card.name));
     for (index, key) in KEYS.iter().enumerate() {
-        if MECHANISMS.contains(&key.name) && device.sources[index].is(Provenance::Unset) {
+        if is_wanted(key) && device.sources[index].is(Provenance::Unset) {
             device.assign(key.name, &key.value(card), &source)?;
         }
     }

@@ -20,6 +20,8 @@ pub(crate) enum Role {
     Addresses,
     /// Only the simulator.
     Simulator,
+    /// Only a library operator.
+    Library,
 }
 
 /// Timing keys that act only on traffic that is worked out from addresses.
@@ -472,6 +474,40 @@ parameters! {
         unseen_axes: f64 = "profile.unseen_axes", "count", 0.0..=2.0, Amounts;
         /// What the work that a partial profile does not show adds to a wave's lifetime.
         unseen_work: f64 = "profile.unseen_work", "ratio", 0.0..=4.0, Amounts;
+    }
+    library: Library {
+        /// Time that a library's kernel takes beyond its waves, in fetching its code and arguments.
+        start: Nanoseconds = "library.start_ns", "ns", 0.0..=1e6, Library;
+        /// Share of the matrix units' peak that a product's loop would reach with nothing to stage; 0 for no library.
+        matrix_efficiency: f64 = "library.matrix_efficiency", "ratio", 0.0..=1.0, Library;
+        /// Clocks for which a compute unit's matrix units wait while it stages a KiB of the factors.
+        staging: Cycles = "library.staging_cycles", "cycles", 0.0..=1e4, Library;
+        /// Vector instructions with which each wave begins and ends a tile.
+        tile_instructions: f64 = "library.tile_instructions", "count", 0.0..=1e5, Library;
+        /// The LDS that a product's workgroup holds.
+        tile_lds: Bytes = "library.tile_lds_kib", "KiB", 0.0..=65536.0, Library;
+        /// The most results in a tile of a batched product; 0 for as many as in any other.
+        batched_tile: u32 = "library.batched_tile", "count", 0.0..=65536.0, Library;
+        /// How far a batched product's tile is chosen for padding its rows least, as a power of the padding.
+        padding_aversion: u32 = "library.padding_aversion", "count", 0.0..=64.0, Library;
+        /// The power of two in a factor's pitch from which its rows crowd on few L2 channels; 0 if they never do.
+        aliasing: Bytes = "library.aliasing_kib", "KiB", 0.0..=1e4, Library;
+        /// Memory's time for PyTorch's own kernels, over that for a plain stream; 0 for the same.
+        stream_ratio: f64 = "library.stream_ratio", "ratio", 0.0..=4.0, Library;
+        /// Vector instructions that find one element from the strides.
+        stride_instructions: f64 = "library.stride_instructions", "count", 0.0..=1e4, Library;
+        /// Vector instructions that raise one to a power.
+        pow_instructions: f64 = "library.pow_instructions", "count", 0.0..=1e4, Library;
+        /// Vector instructions of a softmax, for each element.
+        softmax_instructions: f64 = "library.softmax_instructions", "count", 0.0..=1e4, Library;
+        /// Round trips to the LDS that its workgroup makes for a long row.
+        softmax_exchanges: f64 = "library.softmax_exchanges", "count", 0.0..=1e4, Library;
+        /// Vector instructions of a layer norm, for each element.
+        norm_instructions: f64 = "library.norm_instructions", "count", 0.0..=1e4, Library;
+        /// Those of each of its waves, for a row.
+        norm_row_instructions: f64 = "library.norm_row_instructions", "count", 0.0..=1e4, Library;
+        /// Vector instructions of fused attention, for each score.
+        score_instructions: f64 = "library.score_instructions", "count", 0.0..=1e4, Library;
     }
     sim: Simulator {
         /// Which waiting wave gets an arithmetic unit: `oldest` or `round_robin`.

@@ -5,6 +5,15 @@ use crate::units::{Bytes, Cycles, GigabytesPerSecond};
 use crate::work::{Class, Instructions, MatrixInput};
 use crate::{Error, Result};
 
+impl super::parameters::Library {
+    pub fn stream_cost(&self) -> f64 {
+        match self.stream_ratio {
+            0.0 => 1.0,
+            ratio => ratio,
+        }
+    }
+}
+
 impl Device {
     /// Peak L2 read bandwidth, which follows from the channels and the clock.
     pub fn l2_bandwidth(&self) -> GigabytesPerSecond {

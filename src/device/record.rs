@@ -2,7 +2,7 @@
 //! on measurements that were left out, and which measurements it has seen.
 
 use super::{Mix, MixRange};
-use crate::work::Activity;
+use crate::work::{Activity, Family};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use strum::{IntoStaticStr, VariantArray};
@@ -36,6 +36,31 @@ pub enum Evidence {
     PartialProfile,
     /// A kernel description or a compiled kernel, run in the simulator.
     Simulation,
+    /// The shape of a library's matrix product.
+    Product,
+    /// That of a batch of them.
+    BatchedProduct,
+    /// That of an elementwise operator.
+    Elementwise,
+    /// That of a softmax.
+    Softmax,
+    /// That of a layer norm.
+    LayerNorm,
+    /// That of any other operator.
+    OtherOperator,
+}
+
+impl From<Family> for Evidence {
+    fn from(family: Family) -> Self {
+        match family {
+            Family::Product => Self::Product,
+            Family::BatchedProduct => Self::BatchedProduct,
+            Family::Elementwise => Self::Elementwise,
+            Family::Softmax => Self::Softmax,
+            Family::LayerNorm => Self::LayerNorm,
+            Family::Other | Family::Unknown => Self::OtherOperator,
+        }
+    }
 }
 
 impl Evidence {
@@ -61,6 +86,9 @@ pub(crate) struct Spread {
     pub groups: usize,
     /// The device that they come from.
     pub device: String,
+    /// For operators, the types of their elements.
+    #[serde(default)]
+    pub types: Vec<String>,
 }
 
 /// The errors on one program or family of kernels, with values that were fitted to the others.

@@ -75,7 +75,7 @@ impl Structure {
 impl Device {
     /// Whether a `Demand` that was worked out for `other` holds for this device too.
     pub(crate) fn analyses_like(&self, other: &Self) -> bool {
-        self.structure() == other.structure()
+        self.structure() == other.structure() && self.library == other.library
     }
 }
 

@@ -50,6 +50,10 @@ pub struct Job {
     pub kernel: Option<Kernel>,
     /// The dispatch, for a row of a trace.
     pub recorded: Option<Dispatch>,
+    /// How often a run makes it, where a table has a `count` column. The times are those of one.
+    pub count: Option<u32>,
+    /// Whether it was recorded on a card that is not modelled, for which `device` only stands in.
+    pub(crate) is_foreign: bool,
     /// The file and line of a table's row, for messages.
     pub(crate) place: Option<(Arc<str>, u64)>,
     /// Whether a launch file lists it.
@@ -86,7 +90,7 @@ pub(crate) struct Launches {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Basis {
-    /// The wave streams of a described or compiled kernel.
+    /// The wave streams of a described or compiled kernel, or the shape of a library operator.
     Kernel,
     /// A profile's work counters.
     Counters,
@@ -104,6 +108,8 @@ impl Job {
             measured_clock: None,
             kernel: Some(kernel),
             recorded: None,
+            count: None,
+            is_foreign: false,
             place: None,
             is_listed: false,
             turn: None,
@@ -122,6 +128,14 @@ impl Job {
     /// The name of the workload that it belongs to, in a mix.
     pub fn workload(&self) -> Option<&str> {
         self.member.as_ref().map(|member| &*member.name)
+    }
+
+    /// The name of its device, or of the recorded card if that is not modelled.
+    pub(crate) fn card_name(&self) -> &str {
+        match self.recorded.as_ref().filter(|_| self.is_foreign) {
+            Some(dispatch) => dispatch.card.product.as_deref().unwrap_or("an unknown card"),
+            None => self.device.name(),
+        }
     }
 
     /// The weight of that workload.
@@ -152,7 +166,21 @@ impl Job {
 
     /// Whether it is a part of a run, whose times add up.
     pub(crate) fn is_in_a_run(&self) -> bool {
-        self.recorded.is_some() || self.is_listed
+        self.recorded.is_some() || self.is_listed || self.count.is_some()
+    }
+
+    /// How many launches it stands for in its run.
+    pub(crate) fn calls(&self) -> usize {
+        self.count.unwrap_or(1) as usize
+    }
+
+    /// One launch's time, as often as the run makes it.
+    pub(crate) fn in_all(&self, time: Option<Nanoseconds>) -> Option<Nanoseconds> {
+        Some(time? * self.calls() as f64)
+    }
+
+    pub(crate) fn is_operator(&self) -> bool {
+        self.kernel.as_ref().is_some_and(Kernel::is_operator)
     }
 
     /// Whether it is a row of a measurement table, and so an experiment of its own.
@@ -162,8 +190,9 @@ impl Job {
 
     /// Whether its kernel's name, mangled or not, holds a text.
     pub(crate) fn is_named(&self, part: &str) -> bool {
-        let compiled = self.kernel.as_ref().filter(|kernel| kernel.is_compiled());
-        (self.name().into_iter().chain(compiled.map(Kernel::name)))
+        let compiled = self.kernel.as_ref().filter(|kernel| kernel.is_compiled() || kernel.is_operator());
+        let operator = self.recorded.as_ref().and_then(Dispatch::operator);
+        (self.name().into_iter().chain(compiled.map(Kernel::name)).chain(operator))
             .any(|name| names::holds(name, part))
     }
 
@@ -203,7 +232,7 @@ pub(crate) fn by_launch<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Vec<Vec<
             job.recorded.as_ref().and_then(|dispatch| dispatch.grid),
         );
         // Nothing says that two dispatches without a name are alike.
-        let alone = job.name().is_none().then_some(position);
+        let alone = (job.name().is_none() && job.kernel.is_none()).then_some(position);
         groups.entry((launch, alone)).or_default().push(position);
     }
     groups.into_values().collect()

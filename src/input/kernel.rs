@@ -1,22 +1,24 @@
-//! A kernel whose wave streams are known, together with its parameters.
+//! A kernel whose wave streams are known, or a library operator, together with its parameters.
 
 use super::source::{Settings, Variants};
 use crate::device::Value;
 use crate::kernel::Description;
 use crate::kernel::compiled::{Bound, Invocation, Outline};
 use crate::kernel::expr::{Literals, Names, Number, Parser, has_point};
+use crate::kernel::operator::{Operator, Signature};
+use crate::trace::Operation;
 use crate::work::{Launch, Program};
-use crate::{Arch, LaunchKind, Result};
+use crate::{Arch, Error, LaunchKind, Result};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A kernel that either engine can run. Cheap to clone.
+/// A kernel that either engine can run, or a library operator for the analytic one. Cheap to clone.
 #[derive(Debug, Clone)]
 pub struct Kernel {
     form: Form,
-    params: Settings,
+    params: Arc<Settings>,
     /// What its parameters are unless they are set. Each may use those before it.
     defaults: Option<Arc<Settings>>,
     /// The name that the compiler gave a kernel in source, at these parameters.
@@ -28,6 +30,8 @@ enum Form {
     Described(Description),
     Compiled(Arc<Invocation>),
     Source(Arc<(Variants, Launches)>),
+    /// With the number of kernels that its call launched, if it is one of those in a trace.
+    Operator(&'static Signature, Option<u32>),
 }
 
 /// The launch of each variant that has been asked for, so that showing it needs no compiled code.
@@ -64,17 +68,52 @@ impl Kernel {
     fn of(form: Form) -> Self {
         Self {
             form,
-            params: Vec::new(),
+            params: Arc::default(),
             defaults: None,
             compiled_name: None,
         }
     }
 
+    /// A shipped description or a library operator, by its name.
+    ///
+    /// # Errors
+    /// If there is none of that name.
+    pub fn shipped(name: &str) -> Result<Self> {
+        match Signature::find(name) {
+            Some(operator) => Ok(Self::of(Form::Operator(operator, None))),
+            None => Description::shipped(name).map(Self::from),
+        }
+    }
+
+    /// One of so many kernels that an operator launched.
+    pub(super) fn of_traced(operation: &Operation, kernels: u32) -> Self {
+        let signature = Signature::of_traced(operation.operator);
+        Self::of(Form::Operator(signature, Some(kernels))).with_all(&operation.params)
+    }
+
+    pub(crate) fn is_operator(&self) -> bool {
+        matches!(self.form, Form::Operator(..))
+    }
+
+    /// Its shape, if it is a library operator.
+    pub(crate) fn operator(&self) -> Option<Result<Operator>> {
+        let Form::Operator(signature, kernels) = self.form else {
+            return None;
+        };
+        Some(signature.bind(&self.params).map(|own| own.among(kernels)))
+    }
+
+    /// Finds a parameter that is not valid.
+    pub(crate) fn check(&self, arch: Arch) -> Result<()> {
+        (self.operator()).map_or_else(|| self.program(arch).map(drop), |own| own.map(drop))
+    }
+
     /// The same kernel with one parameter set. The value is checked when the kernel is predicted.
     #[must_use]
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
-        self.params.retain(|(known, _)| known != name);
-        self.params.push((name.to_owned(), value.to_string()));
+        let params = Arc::make_mut(&mut self.params);
+        params.retain(|(known, _)| known != name);
+        params.push((name.to_owned(), value.to_string()));
         self.compiled_name = None;
         self
     }
@@ -95,6 +134,7 @@ impl Kernel {
             Form::Described(description) => description.name(),
             Form::Compiled(invocation) => invocation.name(),
             Form::Source(source) => self.compiled_name.as_deref().unwrap_or(source.0.name()),
+            Form::Operator(signature, _) => signature.name,
         }
     }
 
@@ -127,7 +167,7 @@ impl Kernel {
 
     /// Those and the defaults, as they are written.
     fn written(&self) -> Settings {
-        let all = self.defaults().iter().chain(&self.params).cloned();
+        let all = self.defaults().iter().chain(self.params()).cloned();
         Vec::from_iter(all.collect::<IndexMap<_, _>>())
     }
 
@@ -160,13 +200,16 @@ impl Kernel {
             Form::Described(description) => description.text().as_ptr().addr(),
             Form::Compiled(invocation) => Arc::as_ptr(invocation).addr(),
             Form::Source(source) => Arc::as_ptr(source).addr(),
+            // A traced call has parameters of its own, and keeps them wherever it is copied.
+            Form::Operator(_, Some(_)) => Arc::as_ptr(&self.params).addr(),
+            Form::Operator(signature, None) => std::ptr::from_ref(*signature).addr(),
         };
         (address, &self.params)
     }
 
     pub(super) fn fingerprint(&self, arch: Arch) -> Result<Fingerprint> {
         let (digest, settings) = match &self.form {
-            Form::Described(_) => (None, self.params.clone()),
+            Form::Described(_) | Form::Operator(..) => (None, self.params.to_vec()),
             Form::Compiled(invocation) => (None, self.settings_for(invocation)),
             Form::Source(source) => {
                 let invocation = source.0.invocation(&self.settings(), &self.params, arch)?;
@@ -189,6 +232,7 @@ impl Kernel {
             }
             Form::Compiled(invocation) => invocation.parameter_names(),
             Form::Source(source) => source.0.call.names(),
+            Form::Operator(signature, _) => signature.parameters.iter().map(|own| own.name).collect(),
         };
         let defaults = self.defaults().iter().map(|(name, _)| name.as_str());
         Vec::from_iter(defaults.chain(own).collect::<IndexSet<_>>())
@@ -207,6 +251,7 @@ impl Kernel {
     pub(crate) fn values(&self, arch: Arch) -> Result<IndexMap<String, Value>> {
         match &self.form {
             Form::Described(description) => description.values(&self.params, arch),
+            Form::Operator(signature, _) => signature.values(&self.params),
             Form::Compiled(invocation) => {
                 let values = invocation.values(&self.settings_for(invocation))?;
                 let number = |(name, value): (&str, _)| (name.to_owned(), Value::Number(value));
@@ -224,7 +269,7 @@ impl Kernel {
     /// Those that a call is to be given. It refuses any that nothing else uses either.
     fn settings_for(&self, invocation: &Invocation) -> Settings {
         if self.defaults.is_none() {
-            return self.params.clone();
+            return self.params.to_vec();
         }
         let (all, mut used, mut settings) =
             (self.written(), invocation.parameter_names(), Vec::new());
@@ -252,7 +297,7 @@ impl Kernel {
         let known = match &self.form {
             Form::Source(source) => {
                 let launches = source.1.lock().unwrap_or_else(PoisonError::into_inner);
-                launches.get(&(arch, self.params.clone())).copied()
+                launches.get(&(arch, self.params.to_vec())).copied()
             }
             _ => None,
         };
@@ -264,6 +309,11 @@ impl Kernel {
             Form::Described(description) => description.bind(&self.params, arch),
             Form::Compiled(invocation) => Ok(self.bind(invocation, arch)?.into_program()),
             Form::Source(source) => Ok(self.bind_variant(source, arch)?.into_program()),
+            Form::Operator(signature, _) => Err(Error::invalid(format!(
+                "`{}` is a library operator, whose instructions and addresses are not known; only the \
+                 analytic engine can time it",
+                signature.name
+            ))),
         }
     }
 
@@ -288,7 +338,7 @@ impl Kernel {
         let bound = invocation.and_then(|invocation| self.bind(&invocation, arch));
         let launch = bound.as_ref().ok().map(|bound| *bound.launch());
         let mut launches = launches.lock().unwrap_or_else(PoisonError::into_inner);
-        launches.insert((arch, self.params.clone()), launch);
+        launches.insert((arch, self.params.to_vec()), launch);
         bound
     }
 
@@ -302,7 +352,7 @@ impl Kernel {
 
     /// Whether it is compiled, or will be.
     pub(crate) fn is_compiled(&self) -> bool {
-        !matches!(self.form, Form::Described(_))
+        matches!(self.form, Form::Compiled(_) | Form::Source(_))
     }
 
     /// The compiler that was chosen for its source.
@@ -320,7 +370,7 @@ impl Kernel {
     /// The program with its instructions, if the kernel is a compiled one.
     pub(crate) fn compiled(&self, arch: Arch) -> Option<Result<Bound>> {
         match &self.form {
-            Form::Described(_) => None,
+            Form::Described(_) | Form::Operator(..) => None,
             Form::Compiled(invocation) => Some(self.bind(invocation, arch)),
             Form::Source(source) => Some(self.bind_variant(source, arch)),
         }

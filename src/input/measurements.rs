@@ -28,6 +28,11 @@ const OWN_COLUMNS: [&str; 6] = [
 const POWER: &str = "measured_power_w";
 const SUSTAINED_CLOCK: &str = "measured_clock_mhz";
 
+/// How often a run makes a row's launch, unless its kernel has a parameter of this name.
+const COUNT: &str = "count";
+/// What a table may say of the launch that a library made for an operator. It is not read.
+const LAUNCHED: [&str; 3] = ["library_kernel", "grid", "workgroup"];
+
 /// The columns, singular or plural, that are for people and are not read.
 const NOTE_COLUMNS: [&str; 3] = ["note", "comment", "remark"];
 
@@ -116,11 +121,13 @@ impl Reader<'_> {
         };
         let kernel = kernel.ok_or_else(|| row.error("the row names no kernel"))?;
         let measured = header.find("time_ns").map(|column| time(row, column));
+        let counted = header.find(COUNT).filter(|_| program.is_none() && !kernel.takes(COUNT));
         let job = Job::new(kernel.with_all(&self.options.params), device);
         Ok(Job {
             measured: measured.transpose()?.flatten(),
             measured_power: positive(row, header.find(POWER))?.map(Watts),
             measured_clock: positive(row, header.find(SUSTAINED_CLOCK))?.map(Megahertz),
+            count: counted.map(|column| count(row, column)).transpose()?,
             place: Some((header.file.clone(), row.line())),
             launch: program
                 .as_ref()
@@ -207,6 +214,14 @@ fn positive(row: &Row, column: Option<usize>) -> Result<Option<f64>> {
     }
 }
 
+/// 1 for an empty cell.
+fn count(row: &Row, column: usize) -> Result<u32> {
+    match positive(row, Some(column))?.unwrap_or(1.0) {
+        count if count.fract() == 0.0 && count <= u32::MAX.into() => Ok(count as u32),
+        _ => Err(row.error_in(column, format!("is not a whole number up to {}", u32::MAX))),
+    }
+}
+
 /// A measured duration, or `None` for an empty cell.
 pub(super) fn time(row: &Row, column: usize) -> Result<Option<Nanoseconds>> {
     match positive(row, Some(column))? {
@@ -220,7 +235,7 @@ pub(super) fn time(row: &Row, column: usize) -> Result<Option<Nanoseconds>> {
 /// The kernels that a table or a case names, each read once.
 pub(super) struct Kernels<'a> {
     folder: &'a Path,
-    known: FxHashMap<String, Description>,
+    known: FxHashMap<String, Kernel>,
 }
 
 impl<'a> Kernels<'a> {
@@ -229,14 +244,14 @@ impl<'a> Kernels<'a> {
         Self { folder, known }
     }
 
-    /// A shipped description, or a file in the folder.
-    pub fn named(&mut self, name: &str) -> Result<Description> {
+    /// A shipped description, a library operator, or a file in the folder.
+    pub fn named(&mut self, name: &str) -> Result<Kernel> {
         if !self.known.contains_key(name) {
-            let description = match Path::new(name).extension() {
-                Some(_) => Description::load(self.folder.join(name))?,
-                None => Description::shipped(&name.to_lowercase())?,
+            let kernel = match Path::new(name).extension() {
+                Some(_) => Description::load(self.folder.join(name))?.into(),
+                None => Kernel::shipped(&name.to_lowercase())?,
             };
-            self.known.insert(name.to_owned(), description);
+            self.known.insert(name.to_owned(), kernel);
         }
         Ok(self.known[name].clone())
     }
@@ -249,9 +264,10 @@ impl<'a> Kernels<'a> {
         if name.is_empty() {
             return Ok(None);
         }
-        let description = self.named(&name).map_err(|fault| row.error(fault))?;
-        let declared = description.parameters().iter().map(|known| &*known.name);
-        with_parameters(description.clone().into(), &Vec::from_iter(declared), row).map(Some)
+        let kernel = self.named(&name).map_err(|fault| row.error(fault))?;
+        let mut unread = Vec::from_iter((!kernel.takes(COUNT)).then_some(COUNT));
+        unread.extend(LAUNCHED.into_iter().filter(|_| kernel.is_operator()));
+        with_parameters(kernel.clone(), &kernel.parameter_names(), &unread, row).map(Some)
     }
 }
 
@@ -265,7 +281,7 @@ fn of_program(row: &Row, program: &Launches) -> Result<Option<Kernel>> {
         return Ok(None);
     };
     let declared = last.default_names();
-    let kernel = with_parameters(last.clone(), &declared, row)?;
+    let kernel = with_parameters(last.clone(), &declared, &[], row)?;
     match kernel
         .params()
         .iter()
@@ -279,11 +295,11 @@ fn of_program(row: &Row, program: &Launches) -> Result<Option<Kernel>> {
     }
 }
 
-fn with_parameters(kernel: Kernel, declared: &[&str], row: &Row) -> Result<Kernel> {
+fn with_parameters(kernel: Kernel, declared: &[&str], unread: &[&str], row: &Row) -> Result<Kernel> {
     let (header, mut given) = (row.header(), Vec::new());
     for (column, name) in header.columns() {
         let is_note = NOTE_COLUMNS.contains(&key(name).trim_end_matches('s'));
-        let is_own = is_note || OWN_COLUMNS.iter().any(|own| key(own) == key(name));
+        let is_own = is_note || OWN_COLUMNS.iter().chain(unread).any(|own| key(own) == key(name));
         if !is_own && !row.text(column).is_empty() {
             let place = (declared.iter().position(|&known| known == name))
                 .or_else(|| declared.iter().position(|known| key(known) == key(name)));

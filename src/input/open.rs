@@ -9,13 +9,14 @@ use super::{
 use crate::error::suggest;
 use crate::files::{MAX_TOML_BYTES, has_extension, read_text};
 use crate::kernel::compiled::{is_compiled, is_source};
+use crate::kernel::operator::Signature;
 use crate::kernel::{Call, Compiled, Description};
 use crate::trace::{Recording, Trace, source_name};
 use crate::{Error, Result};
 use std::path::Path;
 
 impl Workload {
-    /// Opens a shipped kernel or a bundled case by its name, or else a kernel description, a case,
+    /// Opens a shipped kernel, a library operator or a bundled case by its name, or else a kernel description, a case,
     /// a launch file, a mix, HIP source, a compiled kernel, a measurement table or a trace.
     ///
     /// # Errors
@@ -111,8 +112,8 @@ impl Workload {
                 None => Self::of_kernel(Description::parse(path, &text)?.into(), options),
             };
         }
-        if let Some(description) = shipped(path, &name)? {
-            return Self::of_kernel(description.into(), options);
+        if let Some(kernel) = shipped(path, &name)? {
+            return Self::of_kernel(kernel, options);
         }
         if is_source(path) {
             return Self::of_source(path, options);
@@ -190,12 +191,12 @@ fn is_device_file(text: &str) -> bool {
 }
 
 /// The shipped kernel that an input names, unless it is a file.
-fn shipped(path: &Path, name: &str) -> Result<Option<Description>> {
+fn shipped(path: &Path, name: &str) -> Result<Option<Kernel>> {
     let is_bare_word = path.extension().is_none() && path.components().count() == 1 && name != "-";
     if !is_bare_word {
         return Ok(None);
     }
-    match Description::shipped(name) {
+    match Kernel::shipped(name) {
         Err(_) if !path.exists() => Err(no_such_input(path, name)),
         found => Ok(found.ok()),
     }
@@ -203,7 +204,8 @@ fn shipped(path: &Path, name: &str) -> Result<Option<Description>> {
 
 fn shipped_names() -> impl Iterator<Item = &'static str> + Clone {
     let kernels = Description::all_shipped().iter().map(Description::name);
-    kernels.chain(BUNDLED_CASES.iter().copied())
+    let operators = Signature::shipped().iter().map(|own| own.name);
+    kernels.chain(operators).chain(BUNDLED_CASES.iter().copied())
 }
 
 /// Whether it is the name of a shipped kernel or a bundled case.

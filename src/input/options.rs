@@ -24,6 +24,8 @@ pub struct Options {
     pub(crate) keeps: Keeps,
     /// The device of a kernel, if nothing else names one.
     pub(crate) default_device: Option<Device>,
+    /// The device that a run is to be carried to.
+    pub(crate) target: Option<Device>,
     /// How many mixes the input lies within.
     pub(crate) mix_depth: usize,
     /// Whether `device` is only that of such a mix, and so gives way to that of a mix within it.
@@ -60,6 +62,14 @@ impl Options {
     #[must_use]
     pub fn default_device(mut self, device: Device) -> Self {
         self.default_device = Some(device);
+        self
+    }
+
+    /// Says which device a what-if will ask about. A trace with shapes then opens even if its own card
+    /// is not modelled, and is predicted afresh.
+    #[must_use]
+    pub fn target(mut self, device: Device) -> Self {
+        self.target = Some(device);
         self
     }
 

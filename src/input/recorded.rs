@@ -1,6 +1,7 @@
-//! The jobs of a trace: each dispatch from its counters, or else from a description.
+//! The jobs of a trace: each dispatch from its counters, its operator's shapes or a description.
 
 use super::releasing::releasing;
+use super::shapes::{self, Shapes};
 use super::{Job, Kernel, Options, Warnings, Workload, compiled};
 use crate::device::{Card, Device};
 use crate::kernel::Description;
@@ -31,7 +32,7 @@ pub(super) fn workload(
     }
     paired.resize(trace.dispatches.len(), None);
     let is_mute = |(dispatch, kernel): (&Dispatch, &Option<Kernel>)| {
-        dispatch.kernel.is_none() && dispatch.counters.is_empty() && kernel.is_none()
+        dispatch.kernel.is_none() && dispatch.counters.is_empty() && dispatch.call.is_none() && kernel.is_none()
     };
     let needs_pairing = trace.dispatches.iter().zip(&paired).any(is_mute);
     let mut warnings = trace.warnings;
@@ -41,7 +42,7 @@ pub(super) fn workload(
         false => fault,
     })?;
     warnings.extend(needs_pairing.then(|| format!("{name}: {HOW_TO_PAIR}")));
-    let arch_of = |card: &Arc<Card>| devices[card].arch();
+    let arch_of = |card: &Arc<Card>| devices[card].0.arch();
     warnings.extend(compiled::pair(
         &trace.dispatches,
         &mut paired,
@@ -49,11 +50,13 @@ pub(super) fn workload(
         options,
     )?);
 
-    let mut recogniser = Recogniser::default();
+    let (mut recogniser, mut operators) = (Recogniser::default(), Shapes::default());
     let job = |(dispatch, kernel): (Dispatch, Option<Kernel>)| Job {
         measured_power: None,
         measured_clock: None,
-        device: devices[&dispatch.card].clone(),
+        device: devices[&dispatch.card].0.clone(),
+        is_foreign: devices[&dispatch.card].1,
+        count: None,
         // A comparison must not depend on which kernel comes first.
         launch: match dispatch.first && !options.comparing {
             true => LaunchKind::Cold,
@@ -61,6 +64,7 @@ pub(super) fn workload(
         },
         measured: dispatch.measured,
         kernel: (kernel.map(|kernel| kernel.with_all(&options.params)))
+            .or_else(|| operators.kernel(&dispatch))
             .or_else(|| recogniser.kernel(&dispatch)),
         recorded: Some(dispatch),
         place: None,
@@ -72,6 +76,7 @@ pub(super) fn workload(
     let mut jobs = Vec::with_capacity(paired.len());
     let launches = releasing(trace.dispatches).zip(releasing(paired));
     jobs.extend(launches.map(job));
+    warnings.extend(shapes::warnings(&jobs));
     warnings.extend(recogniser.notes.finish(jobs.len()));
     Ok(Workload {
         unread_files: trace.unread_files,
@@ -79,13 +84,15 @@ pub(super) fn workload(
     })
 }
 
-/// The device for each card of a trace.
+/// The device for each card of a trace, and whether it only stands in for one that is not modelled.
 fn devices(
     name: &str,
     dispatches: &[Dispatch],
     options: &Options,
     warnings: &mut Vec<String>,
-) -> Result<FxHashMap<Arc<Card>, Arc<Device>>> {
+) -> Result<FxHashMap<Arc<Card>, (Arc<Device>, bool)>> {
+    let has_shapes = |own: &Dispatch| own.call.as_ref().is_some_and(|call| call.operation.is_some());
+    let is_portable = dispatches.iter().any(|own| has_shapes(own) && own.measured.is_some());
     let mut devices = FxHashMap::default();
     for Dispatch { card, .. } in dispatches {
         if !devices.contains_key(card) {
@@ -96,9 +103,11 @@ fn devices(
                 (_, Some(chosen)) => mismatch(recorded.as_ref().ok(), chosen, card),
                 (Err(_), None) => None,
             });
-            let device = chosen.cloned().map_or(recorded, Ok);
+            let target = options.target.as_ref().filter(|_| is_portable);
+            let stand_in = target.filter(|_| recorded.is_err() && chosen.is_none());
+            let device = chosen.or(stand_in).cloned().map_or(recorded, Ok);
             let device = device.map_err(|why| Error::in_file(name, why))?;
-            devices.insert(card.clone(), options.overridden(device)?);
+            devices.insert(card.clone(), (options.overridden(device)?, stand_in.is_some()));
         }
     }
     Ok(devices)

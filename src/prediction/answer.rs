@@ -4,7 +4,7 @@ use super::{Simulation, Stalls, Uncertainty, Unit, Utilisation};
 use crate::device::Device;
 use crate::hardware::Occupancy;
 use crate::units::{Bytes, Joules, Megahertz, Nanoseconds, Watts};
-use crate::work::{Activity, ReuseMethod};
+use crate::work::{Activity, LibraryCall, ReuseMethod};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -43,6 +43,8 @@ pub struct Prediction {
     pub reuse_method: Option<ReuseMethod>,
     /// What the simulator adds; `None` from the analytic engine.
     pub simulation: Option<Box<Simulation>>,
+    #[serde(skip)]
+    pub(crate) library: Option<Arc<LibraryCall>>,
     /// Most of an answer's size, so copies of the answer share it.
     #[serde(skip)]
     pub(crate) activity: Arc<Activity>,
@@ -52,6 +54,11 @@ impl Prediction {
     /// The energy that the card draws meanwhile, its idle power included.
     pub fn energy(&self) -> Option<Joules> {
         Some(self.power? * self.time)
+    }
+
+    /// For a library operator, how the library goes about it, such as its tile.
+    pub fn method(&self) -> Option<&str> {
+        Some(&self.library.as_ref()?.method)
     }
 
     /// Whether the power cap lowers its clock.

@@ -66,6 +66,8 @@ pub(crate) enum Cause {
     RealData,
     AssumedData,
     ReadInPart,
+    UnrecordedOperator,
+    UnknownOperator,
     // Values borrowed from another card
     BorrowedMechanisms,
     FixedCost,
@@ -107,7 +109,7 @@ impl Cause {
     /// excuses none of that calibration's errors.
     pub fn is_borrowed(self) -> bool {
         use Cause::*;
-        matches!(self, BorrowedMechanisms | FixedCost | L2Rate | XcdLinks)
+        matches!(self, BorrowedMechanisms | FixedCost | L2Rate | XcdLinks | UnrecordedOperator)
     }
 }
 

@@ -18,6 +18,7 @@ const OF_PROFILES: [&str; 4] = [
     "launch.events_",
     "launch.code_miss_",
 ];
+const OF_OPERATORS_TOO: [&str; 2] = ["queueing.prefetch_", "launch.events_"];
 const OF_LLC: [&str; 3] = ["llc.bandwidth_", "llc.evenness", "llc.latency_"];
 const SAME_BANDWIDTH: &str = "`dram.channels` only spreads the addresses, and `dram.bandwidth_gbs` \
      is still the sum of all channels; set that too if each keeps its rate";
@@ -101,6 +102,7 @@ fn of_engine(key: &Key, is_simulated: bool) -> Option<&'static str> {
 
 fn of_work(key: &Key, demand: &Demand, kind: LaunchKind) -> Option<&'static str> {
     let is_profile = matches!(demand.origin, Origin::Profile { .. });
+    let is_operator = demand.library.is_some();
     let is_queued = kind == LaunchKind::Queued;
     let unused = (demand.instructions.as_deref()).and_then(|issued| uses(key, issued)) == Some(0.0);
     first([
@@ -109,7 +111,11 @@ fn of_work(key: &Key, demand: &Demand, kind: LaunchKind) -> Option<&'static str>
             "counters hold no addresses",
         ),
         (
-            key.is_among(&OF_PROFILES) && !is_profile,
+            key.role == Role::Library && demand.library.is_none(),
+            "it applies only to library operators",
+        ),
+        (
+            key.is_among(&OF_PROFILES) && !is_profile && !(is_operator && key.is_among(&OF_OPERATORS_TOO)),
             "it applies only to profiles",
         ),
         (

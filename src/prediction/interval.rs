@@ -5,6 +5,7 @@ use crate::device::{Device, Evidence, factor_at};
 use crate::hardware::peak::least_time;
 use crate::statistics::geometric_mean;
 use crate::units::Nanoseconds;
+use crate::work::{Family, LibraryCall};
 use serde::Serialize;
 
 /// The share of measurements that an interval should hold.
@@ -80,6 +81,8 @@ impl Prediction {
         let knows_l1 = known.l1.is_some() || device.l1.size.0 == 0.0;
         if self.simulation.is_some() {
             Evidence::Simulation
+        } else if let Some(call) = &self.library {
+            call.family.into()
         } else if known.useful.is_some() {
             Evidence::Description
         } else if known.instructions.is_some() && known.dram.is_some() && knows_l1 {
@@ -141,6 +144,16 @@ impl Prediction {
 }
 
 impl Device {
+    /// Why its recordings do not show the errors on an operator, if so.
+    pub(crate) fn doubt_about(&self, call: &LibraryCall) -> Option<Cause> {
+        let recorded = self.record.interval.get(&call.family.into());
+        let has_type = recorded.is_some_and(|own| own.types.iter().any(|own| own == call.element));
+        match call.family {
+            Family::Unknown => Some(Cause::UnknownOperator),
+            family => (family == Family::Other || !has_type).then_some(Cause::UnrecordedOperator),
+        }
+    }
+
     pub(crate) fn has_errors_of(&self, evidence: Evidence) -> bool {
         self.record.interval.contains_key(&evidence)
     }

@@ -31,6 +31,14 @@ impl Prediction {
         ];
         let labels = of_device.into_iter();
         (self.unvalidated).extend(labels.filter_map(|(holds, label)| holds.then_some(label)));
+        // The errors on operators were measured with all that their addresses do.
+        if let Some(call) = &demand.library {
+            self.widen(card_spread(&self, device), device);
+            if let Some(cause) = device.doubt_about(call) {
+                self.rest_on(weigh(cause, 1.0, 1.0), device);
+            }
+            return self;
+        }
         for uncertainty in uncertainties(&self, demand, device) {
             self.widen(uncertainty, device);
         }
@@ -99,13 +107,7 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
     let unspilled = 1.0 - issued.spilled();
     let mut uncertainties = Vec::from(of_addresses(answer, locality, unspilled, device));
     uncertainties.extend(of_instructions(answer, issued, device));
-    let faster = (1.0 + device.dram.card_spread).recip();
-    uncertainties.push(weigh_by(
-        Cause::CardSpread,
-        busy(answer, &[Unit::Dram]),
-        1.0,
-        [faster, 1.0],
-    ));
+    uncertainties.push(card_spread(answer, device));
     if device.is_calibrated() {
         uncertainties.extend(of_borrowed(answer, device));
     }
@@ -122,6 +124,11 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
         uncertainties.push(weigh(Cause::ReadInPart, 1.0, 1.0));
     }
     uncertainties
+}
+
+fn card_spread(answer: &Prediction, device: &Device) -> Uncertainty {
+    let faster = (1.0 + device.dram.card_spread).recip();
+    weigh_by(Cause::CardSpread, busy(answer, &[Unit::Dram]), 1.0, [faster, 1.0])
 }
 
 /// Where the L2's busiest channel would hold the launch up, were it not for the hash.

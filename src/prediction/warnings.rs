@@ -1,8 +1,9 @@
 //! The warnings that an answer carries.
 
+use super::Cause;
 use crate::device::Device;
 use crate::units::Bytes;
-use crate::work::{Caveat, Demand, Origin};
+use crate::work::{Caveat, Demand, Family, Origin};
 
 /// The warning that every answer for a device without fitted values carries.
 pub(crate) fn uncalibrated(device: &Device) -> Option<String> {
@@ -32,6 +33,13 @@ pub(crate) fn of(demand: &Demand, device: &Device) -> Vec<String> {
     let mut warnings = Vec::from_iter(demand.caveats.iter().map(Caveat::to_string));
     if let Origin::Streams { locality, .. } = &demand.origin {
         warnings.extend(too_large(locality.extent, device));
+    }
+    if let Some(call) = &demand.library
+        && device.doubt_about(call) == Some(Cause::UnrecordedOperator)
+    {
+        let (operator, element, card) = (call.operator, call.element, device.name());
+        let kind = if call.family == Family::BatchedProduct { "batched " } else { "" };
+        warnings.push(format!("too few recordings cover {kind}`{operator}` in {element} on {card}, so its interval is wider"));
     }
     warnings.extend(uncalibrated(device));
     warnings

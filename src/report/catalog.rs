@@ -6,6 +6,7 @@ use super::table::Table;
 use super::text::{bytes, count};
 use crate::device::{Correction, Device, Value};
 use crate::kernel::Description;
+use crate::kernel::operator::Signature;
 use indexmap::IndexMap;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -118,7 +119,7 @@ struct KernelRow<'a> {
 struct ParameterRow<'a> {
     default: &'a str,
     meaning: &'a str,
-    words: &'a [String],
+    words: Vec<&'a str>,
 }
 
 impl<'a> KernelRow<'a> {
@@ -127,7 +128,7 @@ impl<'a> KernelRow<'a> {
             let row = ParameterRow {
                 default: &one.default,
                 meaning: &one.meaning,
-                words: &one.words,
+                words: one.words.iter().map(String::as_str).collect(),
             };
             (&*one.name, row)
         });
@@ -140,6 +141,34 @@ impl<'a> KernelRow<'a> {
     }
 }
 
+impl From<&'static Signature> for KernelRow<'_> {
+    fn from(operator: &'static Signature) -> Self {
+        let parameters = operator.parameters.iter().map(|one| {
+            let row = ParameterRow {
+                default: one.default,
+                meaning: one.meaning,
+                words: one.words(),
+            };
+            (one.name, row)
+        });
+        Self {
+            kernel: operator.name,
+            summary: operator.summary,
+            parameters: parameters.collect(),
+            text: None,
+        }
+    }
+}
+
+fn write_list<'a>(kernels: impl Iterator<Item = KernelRow<'a>>, out: &mut dyn Write) -> io::Result<()> {
+    let mut table = Table::new(&["kernel", "parameters", "what it does"]);
+    for row in kernels {
+        let names = Vec::from_iter(row.parameters.into_keys());
+        table.add([row.kernel, &names.join(" "), row.summary].map(str::to_owned));
+    }
+    writeln!(out, "{table}")
+}
+
 impl Document for &[Description] {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
         self.iter().map(KernelRow::new)
@@ -150,17 +179,51 @@ impl Document for &[Description] {
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut table = Table::new(&["kernel", "parameters", "what it does"]);
-        for description in *self {
-            let names: Vec<_> = description
-                .parameters()
-                .iter()
-                .map(|one| &*one.name)
-                .collect();
-            let cells = [description.name(), &names.join(" "), description.summary()];
-            table.add(cells.map(str::to_owned));
+        write_list(self.iter().map(KernelRow::new), out)
+    }
+}
+
+/// The shipped descriptions and the library operators.
+#[derive(Debug, Clone, Copy)]
+pub struct ShippedKernels;
+
+impl ShippedKernels {
+    fn all<'a>() -> impl Iterator<Item = KernelRow<'a>> {
+        let described = Description::all_shipped().iter().map(KernelRow::new);
+        described.chain(Signature::shipped().iter().map(KernelRow::from))
+    }
+}
+
+impl Document for ShippedKernels {
+    fn rows(&self) -> impl Iterator<Item = impl Serialize> {
+        Self::all()
+    }
+
+    fn warnings(&self) -> &[String] {
+        &[]
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_list(Self::all(), out)
+    }
+}
+
+impl Document for &'static Signature {
+    fn rows(&self) -> impl Iterator<Item = impl Serialize> {
+        std::iter::once(KernelRow::from(*self))
+    }
+
+    fn warnings(&self) -> &[String] {
+        &[]
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut table = Table::new(&["parameter", "default", "meaning"]);
+        for (name, row) in KernelRow::from(*self).parameters {
+            let choices = (!row.words.is_empty()).then(|| format!(": {}", row.words.join(", ")));
+            table.add([name.to_owned(), row.default.to_owned(), row.meaning.to_owned() + &choices.unwrap_or_default()]);
         }
-        writeln!(out, "{table}")
+        writeln!(out, "{}\n\n{table}", self.summary)
     }
 }
 

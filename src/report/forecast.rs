@@ -4,9 +4,9 @@ use super::document::Document;
 use super::groups::{self, Listing};
 use super::ranks::{self, Rank};
 use super::text::duration;
-use super::{launch, plain, waves};
+use super::{launch, operators, plain, waves};
 use crate::device::Device;
-use crate::study::{Forecast, Row};
+use crate::study::{Forecast, OperatorTotal, Row};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -31,8 +31,11 @@ impl Document for Forecast {
     }
 
     fn summary(&self) -> impl Serialize {
-        let ranks = ranks::of(&self.rows);
-        Summary { ranks }
+        Summary {
+            ranks: ranks::of(&self.rows),
+            covered_share: self.covered_share(),
+            operators: self.operators(),
+        }
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -41,10 +44,8 @@ impl Document for Forecast {
             rows => {
                 writeln!(out, "{}{}", plain(&groups::overview(rows)), totals(rows))?;
                 write_rows(rows, MOST_LINES, out)?;
-                if let Some(table) = groups::is_a_run(rows)
-                    .then(|| waves::of_run(rows))
-                    .flatten()
-                {
+                let of_waves = || groups::is_a_run(rows).then(|| waves::of_run(rows)).flatten();
+                if let Some(table) = operators::by_kind(self).or_else(of_waves) {
                     writeln!(out, "\n{table}")?;
                 }
                 super::advice::write(rows, out)?;
@@ -57,6 +58,9 @@ impl Document for Forecast {
 #[derive(Serialize)]
 struct Summary<'a> {
     ranks: Vec<Rank<'a>>,
+    covered_share: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    operators: Vec<OperatorTotal>,
 }
 
 /// The time of a run on one GPU, as far as every dispatch has one.

@@ -9,12 +9,22 @@ use crate::names;
 use crate::prediction::Prediction;
 use crate::study::Row;
 use crate::study::group::Group;
+use crate::trace::Operation;
 use crate::units::Nanoseconds;
 
-/// A job's kernel as a reader knows it: the recorded name, or else the name with its parameters.
+/// A job's kernel as a reader knows it: the recorded name, or else the name with its parameters. An
+/// operator goes by its shape, which says more than the name of the library's kernel.
 pub(super) fn label(job: &Job) -> String {
     let recorded = job.recorded.as_ref();
     match (recorded.and_then(|row| row.kernel.as_deref()), &job.kernel) {
+        (_, Some(kernel)) if kernel.is_operator() => {
+            let values = kernel.params().iter().map(|(name, value)| match value.parse::<f64>() {
+                Ok(_) => format!(" {name}={value}"),
+                Err(_) => format!(" {value}"),
+            });
+            let unknown = recorded.and_then(|row| row.operator()).filter(|_| kernel.name() == Operation::UNKNOWN);
+            unknown.unwrap_or(kernel.name()).to_owned() + &values.collect::<String>()
+        }
         (Some(name), _) => names::readable(name),
         (None, Some(kernel)) => {
             let params = kernel.params().iter();
@@ -41,7 +51,7 @@ pub(super) fn is_a_run(rows: &[Row]) -> bool {
 
 /// A line on what the rows are.
 pub(super) fn overview(rows: &[Row]) -> String {
-    let noun = if is_a_run(rows) { "dispatch" } else { "row" };
+    let noun = if is_a_run(rows) && rows.iter().all(|row| row.job.count.is_none()) { "dispatch" } else { "row" };
     format!(
         "{} on {}",
         counted(rows.len(), noun),
@@ -85,7 +95,7 @@ impl Listing {
             table.add([
                 label(job),
                 or_unknown(has_devices.then(|| job.device.name()), str::to_owned),
-                or_unknown(job.shape().grid.filter(|_| is_a_run), |grid| {
+                or_unknown(job.shape().grid.filter(|_| is_a_run && !job.is_operator()), |grid| {
                     count(grid as f64)
                 }),
                 or_unknown(is_a_run.then_some(group.rows as f64), count),

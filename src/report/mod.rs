@@ -24,6 +24,7 @@ mod launch;
 mod limit;
 mod listing;
 mod occupancy;
+mod operators;
 mod perfetto;
 mod print;
 mod ranks;
@@ -40,6 +41,7 @@ mod validation;
 mod waves;
 mod what_if;
 
+pub use catalog::ShippedKernels;
 pub use print::{Format, Printable};
 pub use stream::RowStream;
 #[cfg(feature = "charts")]

@@ -21,24 +21,24 @@ pub(super) struct Rank<'a> {
     pub predicted_ns: Option<Nanoseconds>,
 }
 
-/// None for the rows of a table.
+/// None for the rows of a table without counts.
 pub(super) fn of(rows: &[Row]) -> Vec<Rank<'_>> {
     let mut ranks = IndexMap::<_, Vec<&Row>>::new();
     for row in rows.iter().filter(|row| row.job.is_in_a_run()) {
         let dispatch = row.job.recorded.as_ref();
         let labels = dispatch.map(|own| (own.rank.as_deref(), own.gpu.as_deref()));
         ranks
-            .entry(labels.unwrap_or_default())
+            .entry((labels.unwrap_or_default(), row.job.count.map(|_| row.job.device.name())))
             .or_default()
             .push(row);
     }
-    let ranks = ranks.into_iter().map(|((rank, gpu), rows)| Rank {
+    let ranks = ranks.into_iter().map(|(((rank, gpu), _), rows)| Rank {
         rank,
         gpu,
         device: rows[0].job.device.name(),
-        dispatches: rows.len(),
-        measured_ns: rows.iter().map(|row| row.job.measured).sum(),
-        predicted_ns: rows.iter().map(|row| row.predicted()).sum(),
+        dispatches: rows.iter().map(|row| row.job.calls()).sum(),
+        measured_ns: rows.iter().map(|row| row.job.in_all(row.job.measured)).sum(),
+        predicted_ns: rows.iter().map(|row| row.job.in_all(row.predicted())).sum(),
     });
     ranks.collect()
 }

@@ -83,6 +83,13 @@ pub(super) struct PredictedRow<'a> {
     pub basis: Basis,
     /// The described or compiled kernel that was predicted.
     pub description: Option<&'a str>,
+    /// For a library operator: PyTorch's name for it in a trace, and how the library goes about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operator: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u32>,
     pub measured_ns: Option<Nanoseconds>,
     pub predicted_ns: Option<Nanoseconds>,
     pub low_ns: Option<Nanoseconds>,
@@ -136,6 +143,9 @@ impl<'a> PredictedRow<'a> {
             basis: job.basis(),
             description: (job.kernel.as_ref().filter(|_| job.program.is_none()))
                 .map(|kernel| kernel.name()),
+            operator: recorded.and_then(|row| row.operator()),
+            method: prediction.and_then(Prediction::method),
+            count: job.count,
             measured_ns: job.measured,
             predicted_ns: prediction.map(|answer| answer.time),
             low_ns: interval.map(|interval| interval.low),

@@ -1,6 +1,6 @@
 //! The choice of engine.
 
-use super::total::Total;
+use crate::prediction::Total;
 use crate::device::Evidence;
 use crate::hardware::retries::with_failed_tries;
 use crate::input::{Job, Workload};
@@ -94,11 +94,14 @@ impl Engine {
     }
 
     pub(super) fn can_run(self, job: &Job) -> bool {
-        self == Self::Analytic || job.kernel.is_some()
+        self == Self::Analytic || job.kernel.is_some() && !job.is_operator()
     }
 }
 
 fn no_addresses(job: &Job) -> Error {
+    if let Some(Err(fault)) = (job.kernel.as_ref()).map(|own| own.program(job.device.arch())) {
+        return fault;
+    }
     let shipped = job
         .recorded
         .as_ref()

@@ -2,11 +2,11 @@
 
 use super::advice::advise;
 use super::inventory::with_what_is_known;
-use super::total::Total;
-use super::{Advice, Engine};
+use crate::prediction::Total;
+use super::{Advice, Engine, OperatorTotal};
 use crate::analytic::roofline;
 use crate::input::releasing::releasing;
-use crate::input::{Analyses, Basis, Job, Warnings, Workload};
+use crate::input::{Analyses, Basis, Job, Warnings, Workload, share_of};
 use crate::prediction::{Interval, Prediction};
 use crate::statistics::error_pct;
 use crate::units::Nanoseconds;
@@ -46,15 +46,25 @@ pub struct Row {
 }
 
 impl Forecast {
-    /// The launches summed into one prediction, with its interval. `None` if any has no prediction.
+    /// The launches summed into one prediction, each as often as its count says, with its interval. `None` if any has no prediction.
     pub fn total(&self) -> Option<(Prediction, Interval)> {
         let mut total = Total::default();
         for row in &self.rows {
-            total.add(row.prediction.clone()?);
+            total.add_many(row.prediction.clone()?, row.job.calls());
         }
         let sum = total.finish()?;
         let interval = self.rows[0].job.interval(&sum);
         Some((sum, interval))
+    }
+
+    /// The time of a model or a trace by kind of library operator, the longest first.
+    pub fn operators(&self) -> Vec<OperatorTotal> {
+        OperatorTotal::all(self.rows.iter().map(|row| (&row.job, row.predicted())))
+    }
+
+    /// The share of the recorded time, or without times of the launches, that has a prediction.
+    pub fn covered_share(&self) -> f64 {
+        share_of(self.rows.iter().map(|row| (&row.job, row.prediction.is_some())))
     }
 }
 
@@ -102,7 +112,8 @@ impl Answer {
             return Self::of_program(job, engine);
         }
         let demand = job.demand_among(known)?;
-        let is_advised = wants_advice && job.recorded.is_none() && !job.is_table_row();
+        let is_in_a_model = job.is_operator() && job.is_in_a_run();
+        let is_advised = wants_advice && (is_in_a_model || job.recorded.is_none() && !job.is_table_row());
         Ok(Self {
             prediction: engine.answer(job, &demand)?,
             roofline: roofline(&demand, &job.device),
@@ -129,7 +140,8 @@ impl Answer {
 }
 
 impl Workload {
-    /// Asks [`Workload::predict`] for advice too. Recorded dispatches and a table's rows get none.
+    /// Asks [`Workload::predict`] for advice too. Recorded dispatches and a table's rows get none,
+    /// unless they are the library operators of a model.
     #[must_use]
     pub fn with_advice(mut self) -> Self {
         self.wants_advice = true;

@@ -10,6 +10,7 @@ use crate::units::Nanoseconds;
 pub(crate) struct Group<'a> {
     /// The row whose predicted time is the median.
     pub typical: &'a Row,
+    /// Each as often as its count says.
     pub rows: usize,
     pub measured: Option<Nanoseconds>,
     pub predicted: Option<Nanoseconds>,
@@ -39,10 +40,10 @@ impl<'a> Group<'a> {
         let median = |time: fn(&Row) -> Option<Nanoseconds>| {
             statistics::median(rows.iter().filter_map(|row| Some(time(row)?.0))).map(Nanoseconds)
         };
-        let best_known = |row: &&Row| row.job.measured.or(row.predicted());
+        let best_known = |row: &&Row| row.job.in_all(row.job.measured.or(row.predicted()));
         Self {
             typical: rows[answered.saturating_sub(1) / 2],
-            rows: rows.len(),
+            rows: rows.iter().map(|row| row.job.calls()).sum(),
             measured: median(|row| row.job.measured),
             predicted: median(Row::predicted),
             roofline: median(|row| row.roofline),

@@ -1,7 +1,7 @@
 //! The interval of a job's prediction, and whether the device's calibration has seen the job.
 
 use crate::device::Device;
-use crate::input::Job;
+use crate::input::{Job, Kernel};
 use crate::prediction::{Interval, Prediction};
 
 impl Job {
@@ -22,8 +22,15 @@ impl Job {
     /// Tells a measurement from others by its time and launch, whatever its file or kernel is
     /// called. Device files store these, so the hash (32-bit FNV-1a) can never change.
     pub(crate) fn fingerprint(&self) -> Option<u32> {
-        let (time, shape) = (self.measured?.0.round() as u64, self.shape());
-        let facts = [time, shape.grid?, shape.workgroup?.into()];
+        let time = self.measured?.0.round() as u64;
+        let facts = match self.kernel.as_ref().and_then(Kernel::operator) {
+            // Its launch is the model's guess, which may change.
+            Some(operator) => [time, operator.ok()?.side(), 0],
+            None => {
+                let shape = self.shape();
+                [time, shape.grid?, shape.workgroup?.into()]
+            }
+        };
         let bytes = facts.into_iter().flat_map(u64::to_le_bytes);
         Some(bytes.fold(0x811c_9dc5, |hash: u32, byte| {
             (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)

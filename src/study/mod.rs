@@ -30,6 +30,7 @@ pub(crate) mod inspection;
 mod interval;
 pub(crate) mod inventory;
 mod listing;
+mod operators;
 mod prune;
 mod replay;
 mod residency;
@@ -38,7 +39,6 @@ mod run;
 mod shape;
 mod sum;
 mod sweep;
-mod total;
 pub(crate) mod validation;
 mod what_if;
 
@@ -53,6 +53,7 @@ pub use forecast::{Forecast, Row};
 pub use inspection::{Inspection, RankSummary};
 pub use inventory::Inventory;
 pub use listing::{ListedInstruction, Listing};
+pub use operators::OperatorTotal;
 pub use prune::prune;
 pub use residency::Residency;
 #[cfg(runs_programs)]

@@ -42,7 +42,11 @@ impl Job {
             }
         });
         let described = || {
-            let launch = self.kernel.as_ref()?.launch(arch)?;
+            let kernel = self.kernel.as_ref()?;
+            let launch = match kernel.operator() {
+                Some(operator) => operator.ok()?.demand(device).ok()?.launch,
+                None => kernel.launch(arch)?,
+            };
             Some(Shape {
                 grid: Some(launch.work_items()),
                 workgroup: Some(launch.workgroup_size()),
@@ -62,7 +66,10 @@ impl Job {
     fn repeated_demand(&self) -> Result<Demand> {
         match (&self.kernel, &self.recorded) {
             _ if self.program.is_some() => Err(Error::invalid("a launch file is not one launch")),
-            (Some(kernel), _) => self.demand_with(kernel.program(self.device.arch())?, || true),
+            (Some(kernel), _) => match kernel.operator() {
+                Some(operator) => operator?.demand(&self.device),
+                None => self.demand_with(kernel.program(self.device.arch())?, || true),
+            },
             (None, Some(dispatch)) => dispatch.demand(&self.device),
             (None, None) => Err(Error::invalid("there is no kernel and no recording")),
         }
@@ -92,7 +99,7 @@ impl Job {
 
     /// Its work, which is not analysed again if it is among those that are known.
     pub(crate) fn demand_among(&self, known: Option<&Analyses>) -> Result<Demand> {
-        let demand = match known.zip(self.kernel.as_ref()) {
+        let demand = match known.zip(self.kernel.as_ref().filter(|own| !own.is_operator())) {
             Some((known, kernel)) => known.get_or(kernel, &self.device, || self.repeated_demand()),
             None => self.repeated_demand(),
         }?;

@@ -1,6 +1,7 @@
 //! A recorded run, with each profiler's quirks removed.
 
 use super::Counters;
+use super::operators::OperatorCall;
 use crate::device::{Card, Device};
 use crate::units::Nanoseconds;
 use crate::work::{ADDRESSABLE_SGPRS, Arch, Resources};
@@ -47,6 +48,8 @@ pub struct Dispatch {
     pub counters: Counters,
     pub(crate) allocation: Option<Allocation>,
     pub(crate) launch_lds: Option<LaunchLds>,
+    /// In a trace of PyTorch's.
+    pub(crate) call: Option<Arc<OperatorCall>>,
 }
 
 /// The bytes of LDS that a launch asked for, where the recording has no registers to go with them.
@@ -109,6 +112,11 @@ impl Allocation {
 }
 
 impl Dispatch {
+    /// The operator that launched it, such as `aten::addmm`, in a PyTorch trace that records shapes.
+    pub fn operator(&self) -> Option<&str> {
+        Some(&*self.call.as_ref()?.name).filter(|name| !name.is_empty())
+    }
+
     /// Takes over what another recording of it says of its registers and LDS, and this one does not.
     pub(super) fn complete_allocation(&mut self, other: &Self) {
         self.launch_lds = self.launch_lds.or(other.launch_lds);

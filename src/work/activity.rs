@@ -23,6 +23,8 @@ pub(crate) struct Instructions {
     pub matrix: f64,
     /// Their arithmetic operations, indexed by [`MatrixInput`].
     pub matrix_operations: [f64; MatrixInput::ALL.len()],
+    /// Clocks for which a library's loops leave their matrix units idle, summed over SIMDs.
+    pub matrix_gaps: f64,
     /// The mean share of a vector instruction's lanes that are active.
     pub active_share: f64,
     pub loads: f64,
@@ -52,6 +54,7 @@ impl Instructions {
         add(&mut self.matrix_operations, &other.matrix_operations);
         let others = [
             (&mut self.matrix, other.matrix),
+            (&mut self.matrix_gaps, other.matrix_gaps),
             (&mut self.loads, other.loads),
             (&mut self.stores, other.stores),
             (&mut self.atomics, other.atomics),
@@ -218,7 +221,7 @@ impl DramCosts {
 }
 
 /// How long things took, in clocks.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Add)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Add, Mul)]
 pub(crate) struct Durations {
     /// The dispatch as its timestamps give it.
     pub elapsed: Cycles,
@@ -277,4 +280,33 @@ pub(crate) struct Activity {
     pub durations: Durations,
     /// Whether a count of 0 may only mean that it was not recorded.
     pub has_gaps: bool,
+}
+
+impl Activity {
+    /// That of so many such launches, or of a share of one.
+    pub fn times(&self, factor: f64) -> Self {
+        let scaled = |issued: &Arc<Instructions>| {
+            let mut all = Instructions {
+                active_share: issued.active_share,
+                ..Instructions::default()
+            };
+            all.add(issued, factor);
+            Arc::new(all)
+        };
+        Self {
+            workgroups: self.workgroups * factor,
+            waves: self.waves * factor,
+            instructions: self.instructions.as_ref().map(scaled),
+            l1: self.l1.map(|own| own * factor),
+            l2: self.l2.map(|own| own * factor),
+            dram: self.dram.map(|own| own * factor),
+            replicated: self.replicated * factor,
+            compulsory: self.compulsory.map(|own| own * factor),
+            translating: self.translating * factor,
+            useful: self.useful.map(|own| own * factor),
+            round_trips: self.round_trips.map(|own| own * factor),
+            durations: self.durations * factor,
+            ..self.clone()
+        }
+    }
 }

@@ -1,9 +1,9 @@
 //! A launch summed up in plain numbers, for the timing equations.
 //!
-//! Nothing here depends on a fitted value, so one `Demand` serves a whole calibration or a sweep
-//! over timing parameters. It holds no kernel name and no measured time.
+//! Only a library operator's depends on fitted values, so any other serves a whole calibration or a
+//! sweep over timing parameters. It holds no kernel name and no measured time.
 
-use super::{Caveat, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch};
+use super::{Caveat, DramTraffic, Instructions, L1Traffic, L2Traffic, Launch, LibraryCall};
 use crate::units::Bytes;
 use derive_more::{AddAssign, Mul};
 use std::sync::Arc;
@@ -19,6 +19,9 @@ pub(crate) struct Demand {
     pub strata: Vec<StratumDemand>,
     pub caveats: Vec<Caveat>,
     pub tried: Option<Arc<Tried>>,
+    /// For a library's operator: its call, and that call's lesser launches, such as a copy of the bias.
+    pub library: Option<Arc<LibraryCall>>,
+    pub others: Vec<Self>,
 }
 
 /// What a launch that rests on a guess asks for on other data.
@@ -38,6 +41,19 @@ impl Demand {
         };
         let lines = locality.pooled.as_deref().unwrap_or(locality).compulsory;
         Some(lines.fetched + lines.dirtied)
+    }
+
+    /// The sum of some figure over its call's launches, as far as those are asked about.
+    pub fn in_all<T, E>(&self, figure: impl Fn(&Self) -> Result<T, E>) -> Result<T, E>
+    where
+        T: std::ops::Add<Output = T> + std::ops::Mul<f64, Output = T>,
+    {
+        let own = figure(self)?;
+        let Some(call) = &self.library else {
+            return Ok(own);
+        };
+        let all = (self.others.iter()).try_fold(own, |sum, other| Ok(sum + figure(other)?))?;
+        Ok(all * call.share)
     }
 
     /// Whether it comes from a profile that lacks the instructions or the memory traffic.

@@ -91,6 +91,8 @@ impl Tally {
             strata: Vec::new(),
             caveats: Vec::new(),
             tried: None,
+library: None,
+others: Vec::new(),
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::device::{Card, Device};
 use crate::files::{line_at, parse_versioned};
 use crate::trace::table::Table;
 use crate::trace::{Recording, Trace};
+use crate::units::Nanoseconds;
 use crate::{Error, Result};
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
@@ -45,6 +46,9 @@ struct Fields {
     repeats: Option<Spanned<String>>,
     launches: Option<Spanned<String>>,
     only: Option<Spanned<String>>,
+    /// The host's part of each time in a table, and the shortest row that says more of the card than of that.
+    host_ns: Option<Spanned<u32>>,
+    shortest_ns: Option<Spanned<u32>>,
     #[serde(default)]
     describe: Vec<Describe>,
 }
@@ -64,6 +68,22 @@ pub(crate) struct Case<'a> {
     file: &'a Path,
     text: &'a str,
     is_bundled: bool,
+}
+
+/// Leaves the card's part of each time, and the rows in which that can be told.
+fn without_host(mut workload: Workload, fields: &Fields) -> Workload {
+    let [host, shortest] = [&fields.host_ns, &fields.shortest_ns]
+        .map(|given| Nanoseconds(given.as_ref().map_or(0.0, |own| f64::from(*own.get_ref()))));
+    let all = workload.jobs.len();
+    (workload.jobs).retain(|job| job.measured.is_none_or(|time| time >= shortest && time > host));
+    for time in workload.jobs.iter_mut().filter_map(|job| job.measured.as_mut()) {
+        *time = *time - host;
+    }
+    if let short @ 1.. = all - workload.jobs.len() {
+        let limit = shortest.max(host).0;
+        (workload.warnings).push(format!("{short} of {all} rows are under the case's {limit} ns, and left out"));
+    }
+    workload
 }
 
 fn bundled_text(file: &str) -> Option<&'static str> {
@@ -109,7 +129,12 @@ impl<'a> Case<'a> {
             }
         }
         let mut workload = match self.recording(&fields.recording, &options)? {
-            Recording::Trace(trace) => self.of_trace(&fields, trace, &options)?,
+            Recording::Trace(trace) => {
+                if let Some(key) = fields.host_ns.as_ref().or(fields.shortest_ns.as_ref()) {
+                    return Err(self.fault(key, "applies to a measurement table, and the recording is a trace"));
+                }
+                self.of_trace(&fields, trace, &options)?
+            }
             Recording::Measurements(table) => {
                 let described = fields.describe.first().map(|entry| &entry.kernel);
                 let given = [&fields.repeats, &fields.launches, &fields.only].map(Option::as_ref);
@@ -117,7 +142,7 @@ impl<'a> Case<'a> {
                     let cause = "applies to a trace, and the recording is a measurement table";
                     return Err(self.fault(key, cause));
                 }
-                measurements::read(*table, &options)?
+                without_host(measurements::read(*table, &options)?, &fields)
             }
         };
         let untold = mismatch.filter(|warning| !workload.warnings.contains(warning));

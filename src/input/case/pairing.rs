@@ -53,7 +53,7 @@ impl Case<'_> {
         };
         for entry in &fields.describe {
             let fault = |cause: Error| self.fault(&entry.kernel, cause);
-            let mut kernel = Kernel::from(known.named(entry.kernel.get_ref()).map_err(fault)?);
+            let mut kernel = known.named(entry.kernel.get_ref()).map_err(fault)?;
             for (name, value) in &entry.params {
                 kernel = kernel.with(name, value.as_str().map_or(value.to_string(), String::from));
             }
@@ -94,7 +94,7 @@ impl Case<'_> {
 
 /// Finds a bad parameter while the line that set it is still known.
 fn check(kernel: &Kernel) -> Result<()> {
-    kernel.program(Arch::default()).map(drop)
+    kernel.check(Arch::default())
 }
 
 fn is_named(dispatch: &Dispatch, part: &str) -> bool {

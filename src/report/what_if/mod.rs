@@ -59,7 +59,7 @@ impl<'a> From<&'a ChangedRow> for Row<'a> {
             speedup_low: times.speedup_low,
             speedup_high: times.speedup_high,
             baseline_energy_j: times.baseline_energy_j,
-            baseline_device: row.job.device.name(),
+            baseline_device: row.job.card_name(),
             baseline_bound: before.map(|before| before.bound),
             baseline_occupancy: before.map(|before| before.occupancy),
             baseline_model_ns: before.map(|before| before.time),

@@ -3,6 +3,7 @@
 //! A brief reading of the streams finds the suspects (`survey`, `loops`). Those that lie in memory
 //! instructions are mended in the streams (`accesses`, `atomics`, `transformed`), as is the shape of a
 //! workgroup (`workgroup`). Those of the launch's shape are mended in its demand (`shape`).
+//! A library operator has no streams, and is tried at other sizes (`sizes`).
 //!
 //! Blind spot: gains are those of single changes, and a second limit may hide one until it is gone.
 
@@ -10,6 +11,7 @@ mod accesses;
 mod atomics;
 mod loops;
 mod shape;
+mod sizes;
 mod survey;
 mod transformed;
 mod trial;
@@ -49,6 +51,16 @@ pub(super) fn advise(job: &Job, demand: &Demand) -> Result<Vec<Advice>> {
         .kernel
         .as_ref()
         .ok_or_else(|| Error::invalid("advice needs a kernel"))?;
+    if kernel.is_operator() {
+        let advice = sizes::advise(job, kernel, demand).into_iter().map(|(text, speedup)| Advice {
+            kind: Remedy::Shape,
+            file: None,
+            line: None,
+            text,
+            speedup,
+        });
+        return Ok(advice.collect());
+    }
     advise_on(&kernel.program(job.device.arch())?, demand, job)
 }
 

@@ -34,6 +34,8 @@ pub enum Remedy {
     FloatAtomics,
     /// Workgroups are so narrow that a wave spans several rows.
     WorkgroupShape,
+    /// An operator's size lies just past a tile, a round of workgroups or an alignment.
+    Shape,
 }
 
 /// A change, and the work of the kernel after it.

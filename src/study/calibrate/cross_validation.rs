@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// The fewest groups from which an 80% interval can be told.
-const LEAST_GROUPS: usize = 5;
+pub(super) const LEAST_GROUPS: usize = 5;
 
 /// A prediction by a fit that had not seen the measurement.
 #[derive(Clone, Copy)]

@@ -3,10 +3,11 @@
 use super::folds::{self, Members};
 use super::timing_counter::{COUNTER_PRECISION, SHORTEST_COUNTED, TimingCounter};
 use crate::device::{Build, Device, Evidence, KEYS, Mix, MixRange, Role};
-use crate::input::{Basis, Job, Warnings, Workload, by_launch};
+use crate::input::{Basis, Job, Kernel, Warnings, Workload, by_launch};
+use crate::kernel::operator::Operator;
 use crate::prediction::Prediction;
 use crate::study::Engine;
-use crate::study::total::Total;
+use crate::prediction::Total;
 use crate::units::{Megahertz, Nanoseconds, Watts};
 use crate::work::{Demand, LaunchKind};
 use crate::{Error, Result, analytic};
@@ -30,6 +31,8 @@ pub(super) struct Observation {
     pub mix: Option<Mix>,
     /// Its launches and how often each comes, worked out once for the analytic engine.
     launches: Option<Vec<(Demand, LaunchKind, usize)>>,
+    /// A library operator, whose work follows the fitted values.
+    operator: Option<Operator>,
     engine: Engine,
     /// How its card differs from the device.
     build: Build,
@@ -247,7 +250,7 @@ impl Data {
             group.fold,
             job.kernel
                 .as_ref()
-                .filter(|_| job.program.is_none())?
+                .filter(|own| job.program.is_none() && !own.is_operator())?
                 .name(),
         ))
     }
@@ -276,7 +279,7 @@ impl Observation {
             return Ok(Err("no measured time".to_owned()));
         };
         let attempt = || {
-            let launches = (engine == Engine::Analytic)
+            let launches = (engine == Engine::Analytic && !job.is_operator())
                 .then(|| launches(&job))
                 .transpose()?;
             Ok((predict(&job, launches.as_deref(), engine)?, launches))
@@ -293,12 +296,18 @@ impl Observation {
             evidence: prediction.evidence(&job.device),
             // A kernel that resembles a whole program is not thereby of its family.
             mix: Mix::of(&prediction.activity)
-                .filter(|_| job.basis() == Basis::Kernel && job.program.is_none()),
+                .filter(|_| job.basis() == Basis::Kernel && job.program.is_none() && !job.is_operator()),
+            operator: job.kernel.as_ref().and_then(Kernel::operator).transpose()?,
             launches,
             engine,
             build: job.device.build_beside(device),
             job,
         }))
+    }
+
+    /// The type of an operator's elements.
+    pub fn element(&self) -> Option<&'static str> {
+        self.operator.as_ref().map(Operator::element)
     }
 
     fn precision(&self) -> f64 {
@@ -307,6 +316,11 @@ impl Observation {
 
     /// Its time on a device that differs from its own in fitted keys only.
     pub fn time(&self, device: &Device) -> Result<Nanoseconds> {
+        if let Some(operator) = &self.operator {
+            let own = self.as_recorded(device);
+            let device = own.as_ref().unwrap_or(device);
+            return analytic::time(&operator.demand(device)?, device, self.job.launch);
+        }
         match (&self.launches, self.as_recorded(device)) {
             (Some(launches), own) => (launches.iter().map(|(demand, kind, count)| {
                 Ok(analytic::time(demand, own.as_ref().unwrap_or(device), *kind)? * *count as f64)

@@ -1,12 +1,16 @@
 //! What a cross-validation leaves out together: a whole program, or a whole family of kernels.
 //!
 //! The dispatches of one trace are of one program, and so are two traces that share a kernel or a
-//! variant of it. Described kernels go by their family, and launch files by their names. A wrong join only makes the test harder.
+//! variant of it. Described kernels go by their family, and launch files by their names. Library
+//! operators go by their model, or else by the range of their sides. A wrong join only makes the test harder.
 
 use crate::input::{Job, Kernel};
 use crate::names::stem;
 use indexmap::IndexSet;
 use std::path::Path;
+
+/// The factor that a range of operators' sides spans.
+const SIDES_IN_A_RANGE: u64 = 4;
 
 /// What two launches may have in common.
 #[derive(PartialEq, Eq, Hash)]
@@ -53,7 +57,7 @@ pub(super) fn assign<'a>(
 ) -> (Vec<usize>, Vec<Members>) {
     let (mut ties, mut parents, mut firsts) = (IndexSet::new(), Vec::new(), Vec::new());
     for (input, job) in jobs {
-        let own: Vec<_> = ties_of(input, job)
+        let own: Vec<_> = ties_of(input, job).into_iter()
             .map(|tie| ties.insert_full(tie).0)
             .collect();
         parents.extend(parents.len()..ties.len());
@@ -81,13 +85,20 @@ pub(super) fn assign<'a>(
 }
 
 /// At least one.
-fn ties_of(input: usize, job: &Job) -> impl Iterator<Item = Tie> {
+fn ties_of(input: usize, job: &Job) -> Vec<Tie> {
+    if let Some(Ok(operator)) = job.kernel.as_ref().and_then(Kernel::operator) {
+        let least = 1_u64 << (operator.side().ilog(SIDES_IN_A_RANGE) * SIDES_IN_A_RANGE.ilog2());
+        return vec![match job.is_in_a_run() {
+            true => Tie::Trace(input),
+            false => Tie::Kernel(format!("sides of {least} to {}", least * SIDES_IN_A_RANGE - 1)),
+        }];
+    }
     let program = job.program.as_ref().map(|file| &*file.name);
     let family = program.or(job.kernel.as_ref().and_then(Kernel::family));
     let is_traced = job.recorded.is_some() || job.kernel.is_none();
     let name = job.name().filter(|_| is_traced || family.is_none());
     let kernels = family.map(str::to_owned).into_iter().chain(name.map(stem));
-    (is_traced.then_some(Tie::Trace(input)).into_iter()).chain(kernels.map(Tie::Kernel))
+    (is_traced.then_some(Tie::Trace(input)).into_iter()).chain(kernels.map(Tie::Kernel)).collect()
 }
 
 fn root(parents: &[usize], mut tie: usize) -> usize {

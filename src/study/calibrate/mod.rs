@@ -22,7 +22,7 @@ pub use score::{FitScore, Fold};
 
 use super::Engine;
 use crate::Result;
-use crate::device::{Device, Evidence};
+use crate::device::{Device, Evidence, Key, Role};
 use crate::input::{Job, Workload};
 use crate::interrupt;
 use crate::prediction::Prediction;
@@ -166,6 +166,9 @@ impl Calibrator {
         {
             variables.retain(|variable| !variable.key.is_among(&["power."]));
         }
+        // Operators tell of their libraries, and other kernels of the hardware.
+        let is_told = |key: &Key| (data.observations.iter()).any(|seen| seen.job.is_operator() == (key.role == Role::Library));
+        variables.retain(|variable| self.keys.is_some() || is_told(variable.key));
         let points = data.points();
         failure::check_scale(&data, &points, &self.start)?;
         let terms = Vec::from_iter(points.iter().flat_map(|point| point.with_other_outcomes()));
@@ -187,7 +190,7 @@ impl Calibrator {
         let ratios = Ratios::new(&data, &solution.device, &held_out);
         let mut device = self.credited(solution.device, &estimates);
         warnings.extend(record::note_seen(&mut device, &estimates, &data));
-        record::note_intervals(&mut device, &ratios);
+        record::note_intervals(&mut device, &data, &ratios);
         let folds = ratios.by_fold(&held_out);
         record::note_folds(&mut device, &data, &folds);
         Ok(Calibration {

@@ -1,10 +1,12 @@
 //! Writing into a fitted device what its calibration has seen and how wrong it was.
 
 use super::Estimate;
+use super::cross_validation::LEAST_GROUPS;
 use super::data::Data;
 use super::score::{Fold, Ratios};
 use super::variable::Variable;
 use crate::device::{Device, Evidence, LeftOut, MAX_FINGERPRINTS, Spread};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The most folds that a device file lists; the largest are kept.
@@ -15,7 +17,9 @@ pub(super) fn earlier_sight(start: &Device, variables: &[Variable], data: &Data)
     let is_fitted_now = |key| variables.iter().any(|variable| variable.key.name == key);
     let is_simulators = |key: &str| key.starts_with("sim.");
     let simulating = (variables.iter()).any(|variable| is_simulators(variable.key.name));
-    let mut read = (start.parameters()).filter(|known| simulating || !is_simulators(known.key));
+    // A library's values and the hardware's are fitted to different rows.
+    let has_rows = |key: &str| (data.observations.iter()).any(|seen| seen.job.is_operator() == key.starts_with("library."));
+    let mut read = (start.parameters()).filter(|known| (simulating || !is_simulators(known.key)) && has_rows(known.key));
     let kept = read.find(|known| known.is_fitted() && !is_fitted_now(known.key))?;
     let seen = data
         .observations
@@ -58,7 +62,7 @@ pub(super) fn note_seen(
 }
 
 /// Records the width of the intervals for each kind of evidence that has enough held-out errors.
-pub(super) fn note_intervals(device: &mut Device, ratios: &Ratios<'_>) {
+pub(super) fn note_intervals(device: &mut Device, data: &Data, ratios: &Ratios<'_>) {
     let rounded = |factor: f64| (factor * 1e3).ceil() / 1e3;
     for evidence in Evidence::ALL {
         if let Some((factor, groups)) = ratios.spread(evidence) {
@@ -67,12 +71,23 @@ pub(super) fn note_intervals(device: &mut Device, ratios: &Ratios<'_>) {
                 near: ratios.near(evidence).map(rounded),
                 groups,
                 device: device.name().to_owned(),
+                types: types(data, evidence),
             };
             Arc::make_mut(&mut device.record)
                 .interval
                 .insert(evidence, spread);
         }
     }
+}
+
+/// The types of which enough operators were measured to tell their errors.
+fn types(data: &Data, evidence: Evidence) -> Vec<String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for group in data.groups.iter().filter(|group| data.evidence(group) == evidence) {
+        *counts.entry(data.first(group).element()).or_default() += 1;
+    }
+    let covered = counts.into_iter().filter(|&(_, count)| count >= LEAST_GROUPS);
+    covered.filter_map(|(element, _)| element.map(str::to_owned)).collect()
 }
 
 /// Records the error on each program and family that was left out, if any was.
@@ -82,6 +97,8 @@ pub(super) fn note_folds(device: &mut Device, data: &Data, folds: &[Fold]) {
             .iter()
             .zip(folds)
             .enumerate()
+            // The list says which kernels are like the recorded ones, and operators have no part in that.
+            .filter(|&(place, _)| data.groups.iter().any(|own| own.fold == place && !data.first(own).job.is_operator()))
             .filter_map(|(place, (members, fold))| {
                 Some(LeftOut {
                     mix: data.mix(place),

@@ -110,7 +110,8 @@ fn obstacle(key: &Key, role: Role) -> Option<&'static str> {
         }
         Role::Amounts if key.whole => Some("it is a count; use --set"),
         _ if key.range.start() == key.range.end() => Some("it is no number; use --set"),
-        own if own == role => None,
+        Role::Library if key.whole => Some("it is a count; use --set"),
+        own if own == role || (own, role) == (Role::Library, Role::Amounts) => None,
         Role::Simulator => Some("only the simulator reads it; use --engine sim"),
         _ => Some("the simulator's calibration fits only `sim.*` keys"),
     }

@@ -5,7 +5,7 @@ use crate::device::Device;
 use crate::names;
 use crate::prediction::{Interval, Prediction};
 use crate::runtime::{Direction, Ending, Outcome};
-use crate::study::total::Total;
+use crate::prediction::Total;
 use crate::study::{Advice, Row};
 use crate::units::{Bytes, Nanoseconds};
 use indexmap::{IndexMap, IndexSet};

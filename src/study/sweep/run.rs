@@ -7,7 +7,7 @@ use crate::input::{Analyses, Basis, Job, Kernel, Warnings, by_member};
 use crate::prediction::{Interval, Prediction};
 use crate::study::blind::{blindness, refuse_target};
 use crate::study::forecast::originals;
-use crate::study::total::{Total, mean_of};
+use crate::prediction::{Total, mean_of};
 use crate::study::{Engine, carry};
 use crate::work::Demand;
 use crate::{Error, Result, analytic, interrupt};
@@ -160,8 +160,8 @@ impl<'a> Runner<'a> {
         let job = self.grid.job(&self.jobs[0], place)?;
         // Source would have to be read twice, and a mistake shows at its first variant.
         let kernel = job.kernel.filter(|kernel| !kernel.is_source());
-        match kernel.map(|kernel| kernel.program(job.device.arch())) {
-            None | Some(Ok(_) | Err(Error::CannotLaunch(_))) => Ok(()),
+        match kernel.map(|kernel| kernel.check(job.device.arch())) {
+            None | Some(Ok(()) | Err(Error::CannotLaunch(_))) => Ok(()),
             Some(Err(fault)) => Err(self.locate(place, &fault)),
         }
     }
@@ -325,7 +325,7 @@ impl<'a> Runner<'a> {
         for at in own {
             let (job, original) = (&self.jobs[at], self.originals[at]);
             if let Some(repeated) = known.get(&original) {
-                total.add(repeated.clone());
+                total.add_many(repeated.clone(), job.calls());
                 continue;
             }
             let (device, profiled) = (
@@ -346,7 +346,7 @@ impl<'a> Runner<'a> {
             if job.is_in_a_run() && job.kernel.is_some() {
                 known.insert(original, prediction.clone());
             }
-            total.add(prediction);
+            total.add_many(prediction, job.calls());
         }
         Ok(total.finish())
     }

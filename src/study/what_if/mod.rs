@@ -1,5 +1,6 @@
 //! A run, a kernel or a mix on other hardware. Each recorded time is scaled by the model's ratio of the
-//! new device to the old, and a launch without one starts from the model's own time.
+//! new device to the old, and a launch without one starts from the model's own time. The shapes of a
+//! card that is not modelled are predicted afresh.
 
 mod change;
 mod interval;
@@ -92,12 +93,18 @@ pub struct ChangedRow {
     pub job: Job,
     /// The same on the device that it runs on now.
     pub changed: Job,
-    /// The model's account of it as it was.
+    /// The model's account of it as it was; `None` on a card that is not modelled.
     pub before: Option<Prediction>,
     /// The model's account of it now, not scaled by the measurement.
     pub after: Option<Prediction>,
     /// `None` if there is no answer; a warning says why.
     pub times: Option<Times>,
+}
+
+impl ChangedRow {
+    fn times_in_all(&self) -> Option<Times> {
+        Some(self.times?.in_all(&self.job))
+    }
 }
 
 /// One workload of a mix before and after.
@@ -158,7 +165,7 @@ impl Run {
         let plan = self.plan(change)?;
         let of_dispatch = |at| {
             let (row, fault) = row(self.dispatch(at), &plan);
-            fault.map_or(Ok(row.times), Err)
+            fault.map_or(Ok(row.times_in_all()), Err)
         };
         let each: Result<Vec<_>> = on_all_cores(|| {
             (0..self.jobs.len())
@@ -221,7 +228,7 @@ impl Run {
             let answers = batch.map(|dispatch| answer(dispatch, plan));
             for (row, remarks) in answers.collect::<Vec<_>>() {
                 let own = &mut gathered[members.partition_point(|own| own.end <= times.len())];
-                times.push(row.times);
+                times.push(row.times_in_all());
                 rows.extend(keeps_rows.then_some(row));
                 remarks.iter().for_each(|remark| own.add(remark));
             }
@@ -238,7 +245,9 @@ impl Run {
                 warnings.extend(Warnings::of_mix(each));
             }
         }
-        warnings.extend(uncounted::outlook(self, &self.devices[0], &plan.targets[0]));
+        if !self.jobs[0].is_foreign {
+            warnings.extend(uncounted::outlook(self, &self.devices[0], &plan.targets[0]));
+        }
         let kernels = kernels(&self.jobs, &times);
         let workloads = self.workloads(&kernels, &times, plan);
         for (own, workload) in members.into_iter().zip(&workloads) {
@@ -246,8 +255,10 @@ impl Run {
                 times[own].fill(None);
             }
         }
-        let changes = (self.devices.iter().zip(&plan.targets))
-            .flat_map(|(from, to)| plan.change.describe(from, to));
+        let changes = (self.devices.iter().zip(&plan.targets).enumerate()).flat_map(|(at, (from, to))| {
+            let first = self.dispatches().find(|own| own.device == at);
+            plan.change.describe(first.map_or(from.name(), |own| own.job.card_name()), from, to)
+        });
         let answered = kernels
             .par_iter()
             .filter(|own| times[own.typical].is_some());
@@ -315,7 +326,7 @@ fn row(dispatch: Recorded<'_>, plan: &Plan<'_>) -> (ChangedRow, Option<Error>) {
             device: target.clone(),
             ..job.clone()
         },
-        before: before.as_ref().ok().cloned(),
+        before: before.as_ref().ok().filter(|_| !job.is_foreign).cloned(),
         after: None,
         times: None,
     };
@@ -350,6 +361,9 @@ fn answer(dispatch: Recorded<'_>, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) 
             remarks.extend(carry::assumptions(&demand, from, to));
         }
         remarks.extend(cautions(dispatch, before, plan).map(str::to_owned));
+    } else if let Some(after) = &row.after {
+        remarks.clone_from(&after.warnings);
+        remarks.push("the recorded card is not modelled, so the time is predicted afresh from the shapes".to_owned());
     }
     (row, remarks)
 }
@@ -397,9 +411,9 @@ fn kernels(jobs: &[Job], times: &[Option<Times>]) -> Vec<ChangedKernel> {
         members.sort_by(|a, b| own(a).total_cmp(&own(b)));
         let of_kernel = || members.iter().copied();
         ChangedKernel {
-            dispatches: members.len(),
+            dispatches: of_kernel().map(|index| jobs[index].calls()).sum(),
             typical: members[(members.len() - 1) / 2],
-            measured: of_kernel().map(|index| jobs[index].measured).sum(),
+            measured: of_kernel().map(|index| jobs[index].in_all(jobs[index].measured)).sum(),
             times: Times::sum(of_kernel().map(|index| times[index])),
         }
     };

@@ -186,7 +186,7 @@ impl Run {
         let times = (0..self.jobs.len()).into_par_iter().map(|at| {
             let dispatch = self.dispatch(at);
             Ok((
-                dispatch.baseline(dispatch.times()?[0]),
+                dispatch.baseline(dispatch.times()?[0]) * dispatch.job.calls() as f64,
                 dispatch.speedup(&plan)?,
             ))
         });
@@ -301,11 +301,18 @@ impl<'a> Recorded<'a> {
     }
 
     /// The same, given its work under the plan. A recording that beat the model keeps that lead only as
-    /// far as the target's peak rates allow.
+    /// far as the target's peak rates allow. One of a card that is not modelled is set against the model alone.
     pub fn speedup_of(&self, demand: &Demand, plan: &Plan<'_>) -> Result<Speedup> {
         let [time, least] = self.times()?;
         let [after, least_after] =
             analytic::time_and_least(demand, &plan.targets[self.device], self.job.launch)?;
+        if self.job.is_foreign {
+            let baseline = self.baseline(time);
+            return Ok(Speedup {
+                likely: baseline / after,
+                most: baseline / least_after,
+            });
+        }
         let most = self.baseline(time).max(least) / least_after;
         Ok(Speedup {
             likely: (time / after).min(most),

@@ -3,6 +3,7 @@
 use super::interval::given_baseline;
 use super::run::{Recorded, Speedup};
 use crate::device::Device;
+use crate::input::Job;
 use crate::prediction::{Interval, Prediction};
 use crate::statistics::geometric_mean;
 use crate::units::{Joules, Nanoseconds};
@@ -32,16 +33,16 @@ impl Times {
     ) -> Self {
         let baseline = dispatch.baseline(before.time);
         let predicted = baseline / speedup.likely;
-        let given_baseline =
-            given_baseline(dispatch.job, baseline, before, (after, target), speedup);
+        let (job, afresh) = (dispatch.job, after.interval_around(predicted, target));
+        let given_baseline = match job.is_foreign {
+            true => afresh,
+            false => given_baseline(job, baseline, before, (after, target), speedup),
+        };
         Self {
             baseline,
             predicted,
-            interval: match dispatch.job.measured {
-                Some(_) => given_baseline,
-                None => after.interval_around(predicted, target),
-            },
-            energy: (before.power.zip(after.power))
+            interval: job.measured.map_or(afresh, |_| given_baseline),
+            energy: (before.power.zip(after.power).filter(|_| !job.is_foreign))
                 .map(|(old, new)| [old * baseline, new * predicted]),
             given_baseline,
         }
@@ -55,6 +56,23 @@ impl Times {
     /// The ends of the speed-up's 80% interval.
     pub fn speedup_range(&self) -> [f64; 2] {
         [self.given_baseline.high, self.given_baseline.low].map(|end| self.baseline / end)
+    }
+
+    /// Those of a launch, as often as its run makes it.
+    pub(super) fn in_all(self, job: &Job) -> Self {
+        let calls = job.calls() as f64;
+        let scaled = |own: Interval| Interval {
+            low: own.low * calls,
+            high: own.high * calls,
+            ..own
+        };
+        Self {
+            baseline: self.baseline * calls,
+            predicted: self.predicted * calls,
+            interval: scaled(self.interval),
+            energy: self.energy.map(|both| both.map(|own| own * calls)),
+            given_baseline: scaled(self.given_baseline),
+        }
     }
 
     /// One run's errors go the same way, so the ends of intervals add up.

@@ -4,6 +4,7 @@
 //! only the dispatches are kept.
 
 mod bounded;
+mod operators;
 mod pytorch;
 mod rocprofv3;
 mod streamed;
@@ -24,7 +25,7 @@ use streamed::{AnyKey, Streamed};
 const FOREIGN: &str = "JSON, but not a trace of rocprofv3 or of PyTorch's profiler: it has neither \
     `rocprofiler-sdk-tool` nor `traceEvents`";
 const NO_KERNELS: &str = "a JSON trace with no kernel dispatches. Give torch.profiler \
-    `ProfilerActivity.CUDA`, or rocprofv3 --kernel-trace; for rocprof's results.json, give the CSV file beside it";
+    `ProfilerActivity.CUDA` or `record_shapes=True`, or rocprofv3 --kernel-trace; for rocprof's results.json, give the CSV file beside it";
 
 /// A pass for each process, or else why the file is no trace of kernels.
 ///

@@ -1,5 +1,6 @@
-//! The traces of PyTorch's profiler, which have times and sizes, and no counters.
+//! The traces of PyTorch's profiler, which have times, sizes and their operators' shapes, and no counters.
 
+use super::operators::{Operators, Span};
 use super::streamed::{AnyKey, Collector, Text};
 use crate::Arch;
 use crate::device::{Card, Device};
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use std::fmt;
 use std::sync::Arc;
 
@@ -58,12 +60,20 @@ pub(super) struct Event {
     name: Option<Text>,
     #[serde(default)]
     dur: Value,
+    #[serde(default)]
+    ts: Value,
+    #[serde(default)]
+    tid: Value,
     args: Option<Arguments>,
 }
 
 /// Other kinds of event use the same keys for values of other types.
 #[derive(Default)]
-struct Arguments([Value; Key::Other as usize]);
+struct Arguments {
+    values: [Value; Key::Sizes as usize],
+    /// What an operator's event says of its inputs.
+    inputs: [Option<Box<RawValue>>; Key::Other as usize - Key::Sizes as usize],
+}
 
 #[derive(Deserialize)]
 #[serde(field_identifier, rename_all = "lowercase")]
@@ -77,6 +87,16 @@ enum Key {
     /// Only CUDA's kernels have it.
     #[serde(rename = "blocks per SM")]
     BlocksPerSm,
+    #[serde(rename = "External id", alias = "external id")]
+    Operator,
+    #[serde(rename = "Input Dims", alias = "Input dims")]
+    Sizes,
+    #[serde(rename = "Input Strides")]
+    Strides,
+    #[serde(rename = "Input type")]
+    Types,
+    #[serde(rename = "Concrete Inputs")]
+    Numbers,
     #[serde(other)]
     Other,
 }
@@ -97,9 +117,13 @@ impl<'de> Visitor<'de> for Arguments {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some(AnyKey(key)) = map.next_key::<AnyKey<Key>>()? {
-            match self.0.get_mut(key as usize) {
-                Some(value) => *value = map.next_value()?,
-                None => _ = map.next_value::<IgnoredAny>()?,
+            let place = key as usize;
+            if let Some(value) = self.values.get_mut(place) {
+                *value = map.next_value()?;
+            } else if let Some(text) = self.inputs.get_mut(place - self.values.len()) {
+                *text = map.next_value()?;
+            } else {
+                map.next_value::<IgnoredAny>()?;
             }
         }
         Ok(self)
@@ -108,7 +132,7 @@ impl<'de> Visitor<'de> for Arguments {
 
 impl Arguments {
     fn get(&self, key: Key) -> &Value {
-        &self.0[key as usize]
+        &self.values[key as usize]
     }
 
     /// The grid in the units of its call, and the workgroup. A graph's kernels have none, or zeros.
@@ -138,6 +162,8 @@ struct Call {
     sizes: (Option<u64>, Option<u32>),
     unit: Option<GridUnit>,
     dynamic_lds: Option<u32>,
+    /// The `External id` of the operator that made it.
+    operator: Option<u64>,
 }
 
 /// The kernels so far, and the calls by the correlation that they share with them.
@@ -145,6 +171,7 @@ struct Call {
 pub(super) struct Events {
     records: Vec<Record>,
     calls: FxHashMap<u64, Call>,
+    operators: Operators,
     /// Whether an event shows that CUDA ran them, whose grids all count workgroups.
     is_cuda: bool,
     labels: Labels,
@@ -172,6 +199,7 @@ impl Collector for Events {
             (dispatch.measured, record.time_fault) = duration(&event.dur)?;
             self.is_cuda |= !arguments.get(Key::BlocksPerSm).is_null();
             self.records.push(record);
+            self.operators.forget_spans();
         } else if let Some(correlation) = correlation
             && ["cuda_runtime", "cuda_driver", "runtime"].contains(&kind.as_str())
             && name.contains("Launch")
@@ -181,11 +209,21 @@ impl Collector for Events {
                 sizes: arguments.sizes()?,
                 unit: GridUnit::of_call(&name),
                 dynamic_lds: lds.and_then(|bytes| bytes.try_into().ok()),
+                // The operator that replays a graph is not the one that its kernels compute.
+                operator: count(arguments.get(Key::Operator)).filter(|_| !name.contains("Graph")),
             };
             self.is_cuda |= name.starts_with("cu");
             self.calls.insert(correlation, call);
+        } else if ["cpu_op", "operator"].contains(&kind.as_str()) && arguments.inputs[0].is_some() {
+            let span = (event.ts.as_f64().zip(event.dur.as_f64())).map(|(start, length)| Span {
+                thread: whole(&event.tid).unwrap_or_default(),
+                start,
+                length,
+            });
+            let id = count(arguments.get(Key::Operator));
+            (self.operators).add(&name, id, span, &arguments.inputs);
         }
-        check_count(self.records.len().max(self.calls.len()))
+        check_count(self.records.len().max(self.calls.len()).max(self.operators.len()))
     }
 }
 
@@ -201,7 +239,26 @@ fn duration(length: &Value) -> Result<(Option<Nanoseconds>, Option<TimeFault>), 
 }
 
 impl Events {
-    /// `None` if there is no kernel. No dispatch counts as its process's first, since the profiler
+    fn join_operators(&mut self, file: &Arc<str>) {
+        let operators = std::mem::take(&mut self.operators);
+        if self.records.is_empty() {
+            for call in operators.computing() {
+                let mut record = self.blank.clone();
+                let dispatch = &mut record.dispatch;
+                (dispatch.kernel, dispatch.source) = (self.labels.get(&call.name), file.clone());
+                dispatch.call = Some(call);
+                self.records.push(record);
+            }
+            return;
+        }
+        let operator = |record: &Record| self.calls.get(&record.dispatch.id?)?.operator;
+        let calls = operators.of_kernels(&Vec::from_iter(self.records.iter().map(operator)));
+        for (record, call) in self.records.iter_mut().zip(calls) {
+            record.dispatch.call = Some(call);
+        }
+    }
+
+    /// A trace without kernels has a dispatch for each operator that computes, and is `None` without those. No dispatch counts as its process's first, since the profiler
     /// starts in the middle of a run.
     pub fn into_pass(
         mut self,
@@ -223,6 +280,7 @@ impl Events {
             dispatch.source = file.clone();
             sizes.is_some() || !dispatch.kernel.as_deref().is_some_and(is_command)
         });
+        self.join_operators(file);
         self.records.first()?;
         let cards = Vec::from_iter(cards.iter().map(|own| (own.id, Arc::new(own.card()))));
         let is_uniform = cards.windows(2).all(|pair| pair[0].1 == pair[1].1);

@@ -1,6 +1,6 @@
 //! The launches of a run summed into one prediction, and the workloads of a mix averaged into one.
 
-use crate::prediction::{Cause, PerUnit, Prediction, Uncertainty, Unit};
+use super::{Cause, PerUnit, Prediction, Uncertainty, Unit};
 use crate::statistics::geometric_mean;
 use crate::units::{Bytes, Cycles, Joules, Nanoseconds, Watts};
 use crate::work::Activity;
@@ -10,7 +10,7 @@ use std::ops::Add;
 use std::sync::Arc;
 
 #[derive(Default)]
-pub(super) struct Total {
+pub(crate) struct Total {
     longest: Option<Prediction>,
     launches: usize,
     time: Nanoseconds,
@@ -35,7 +35,7 @@ impl Total {
         let mut total = Self::default();
         for launch in launches {
             let (launch, count) = launch?;
-            std::iter::repeat_n(launch, count).for_each(|own| total.add(own));
+            total.add_many(launch, count);
         }
         total
             .finish()
@@ -43,6 +43,15 @@ impl Total {
     }
 
     pub fn add(&mut self, launch: Prediction) {
+        self.add_many(launch, 1);
+    }
+
+    /// Adds a launch that comes so often.
+    pub fn add_many(&mut self, launch: Prediction, count: usize) {
+        if count == 0 {
+            return;
+        }
+        let launch = launch.times(count as f64);
         self.time += launch.time;
         self.clocks += launch.time.at(launch.clock);
         self.energy += launch.energy().unwrap_or_default();
@@ -56,7 +65,7 @@ impl Total {
             0 => self.activity = Activity::clone(&launch.activity),
             _ => add_activity(&mut self.activity, &launch.activity),
         }
-        self.launches += 1;
+        self.launches += count;
         self.unvalidated.extend(&launch.unvalidated);
         for uncertainty in &launch.uncertainties {
             let [less, more] = self.uncertainties.entry(uncertainty.kind).or_default();
@@ -64,7 +73,7 @@ impl Total {
             *more += launch.time * (uncertainty.high - 1.0);
         }
         for warning in &launch.warnings {
-            *self.warnings.entry(warning.clone()).or_default() += 1;
+            *self.warnings.entry(warning.clone()).or_default() += count;
         }
         if (self.longest.as_ref()).is_none_or(|longest| longest.time < launch.time) {
             self.longest = Some(launch);
@@ -103,7 +112,7 @@ impl Total {
 
 /// The weighted geometric mean of some workloads' times and watts. Its limit is that of the most
 /// weight, and it has no traffic and no warnings.
-pub(super) fn mean_of(workloads: &[(&Prediction, f64)]) -> Option<Prediction> {
+pub(crate) fn mean_of(workloads: &[(&Prediction, f64)]) -> Option<Prediction> {
     let mut by_weight = Total::default();
     for &(own, weight) in workloads {
         by_weight.add(Prediction {
@@ -151,4 +160,15 @@ fn add_activity(sum: &mut Activity, launch: &Activity) {
         ),
         ..Activity::default()
     };
+}
+
+impl Prediction {
+    /// That of so many such launches, or of a share of one.
+    pub(crate) fn times(mut self, factor: f64) -> Self {
+        if factor != 1.0 {
+            self.time = self.time * factor;
+            self.activity = Arc::new(self.activity.times(factor));
+        }
+        self
+    }
 }

@@ -1,0 +1,53 @@
+//! The operators that PyTorch's profiler records with their tensors' shapes, in wavecast's own terms.
+
+mod aten;
+mod elementwise;
+mod tensor;
+
+pub(super) use aten::{computes, operation};
+pub(super) use tensor::{Element, Input};
+
+/// The call of an operator that launched a kernel.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct OperatorCall {
+    /// As PyTorch names it; empty if the trace has none for the kernel.
+    pub name: String,
+    /// `None` without shapes.
+    pub operation: Option<Operation>,
+    /// How many kernels it launched.
+    pub kernels: u32,
+}
+
+/// A library operator by its name, with its parameters.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Operation {
+    pub operator: &'static str,
+    pub params: Vec<(String, String)>,
+}
+
+impl Operation {
+    /// The name of one of which only the bytes are known.
+    pub const UNKNOWN: &str = "unknown";
+
+    fn new(operator: &'static str, element: Element) -> Self {
+        let params = vec![("type".to_owned(), element.name.to_owned())];
+        Self { operator, params }
+    }
+
+    fn with(mut self, name: &str, value: impl ToString) -> Self {
+        self.params.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    fn with_sizes<const N: usize>(self, sizes: [(&str, u64); N]) -> Self {
+        (sizes.into_iter()).fold(self, |own, (name, size)| own.with(name, size.max(1)))
+    }
+
+    /// Leaves out what is 0 by default.
+    fn with_any(self, name: &str, value: u64) -> Self {
+        match value {
+            0 => self,
+            _ => self.with(name, value),
+        }
+    }
+}
