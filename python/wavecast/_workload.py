@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Configuration = TypeVar("Configuration", bound=Values)
 
 
-def opened(input: Input, options: Reading) -> _native.Workload:
+def opened(input: Input, options: Mapping[str, object]) -> _native.Workload:
     if isinstance(input, Code):
         return _native.Workload(input.name, input.text, _native.Options(options))
     return _native.Workload(input, None, _native.Options(options))

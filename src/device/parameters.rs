@@ -486,6 +486,8 @@ parameters! {
         tile_instructions: f64 = "library.tile_instructions", "count", 0.0..=1e5, Library;
         /// The LDS that a product's workgroup holds.
         tile_lds: Bytes = "library.tile_lds_kib", "KiB", 0.0..=65536.0, Library;
+        /// What a batched product's loop takes longer, since its kernel was tuned for other shapes.
+        batched_loss: f64 = "library.batched_loss", "ratio", 0.0..=4.0, Library;
         /// The most results in a tile of a batched product; 0 for as many as in any other.
         batched_tile: u32 = "library.batched_tile", "count", 0.0..=65536.0, Library;
         /// How far a batched product's tile is chosen for padding its rows least, as a power of the padding.
@@ -498,7 +500,7 @@ parameters! {
         stride_instructions: f64 = "library.stride_instructions", "count", 0.0..=1e4, Library;
         /// Vector instructions that raise one to a power.
         pow_instructions: f64 = "library.pow_instructions", "count", 0.0..=1e4, Library;
-        /// Vector instructions of a softmax, for each element.
+        /// Vector instructions of a softmax, for each element of a long row.
         softmax_instructions: f64 = "library.softmax_instructions", "count", 0.0..=1e4, Library;
         /// Round trips to the LDS that its workgroup makes for a long row.
         softmax_exchanges: f64 = "library.softmax_exchanges", "count", 0.0..=1e4, Library;

@@ -43,7 +43,7 @@ impl Attention {
         let keys = (self.keys.next_multiple_of(KEY_BLOCK) - later / 2) as f64 * passes;
         let scores = (workgroups * tile.rows) as f64 * keys;
         let staged = Bytes(2.0 * keys * workgroups as f64 * (self.width * bytes) as f64);
-        work.multiply(element, 4.0 * scores * tile.depth as f64, staged);
+        work.multiply(element, 4.0 * scores * tile.depth as f64, staged, device.library.matrix_efficiency);
         work.share(staged * 5.0);
         work.issue(Class::FmaF32, device.library.score_instructions * scores / LANES);
         work.issue(Class::Int32, device.library.tile_instructions * work.waves());

@@ -41,7 +41,7 @@ impl Function {
             Self::Copy | Self::Fill => 0.0,
             Self::Add | Self::Mul | Self::Relu | Self::Cast => 1.0,
             Self::Select => 3.0,
-            Self::Div | Self::Exp => 14.0,
+            Self::Div | Self::Exp => 10.0,
             Self::Tanh | Self::Silu => 28.0,
             Self::Gelu => 44.0,
             Self::Pow => device.library.pow_instructions,
@@ -107,12 +107,15 @@ impl Elementwise {
         let scattered = Bytes(steps * self.pieces as f64 * f64::from(device.l1.line));
         let mut beyond = (scattered - array.size).max(Bytes(0.0));
         if self.broadcast > 0 {
-            let small = Array::streamed((self.broadcast * bytes) as f64);
-            let requested = array.size * (small.size / device.l1.size.max(Bytes(1.0))).min(1.0);
-            work.load(array.size, lane_bytes, requested + std::mem::take(&mut beyond), 1.0);
+            // What a selection broadcasts is its mask.
+            let each = if self.function == Function::Select { 1 } else { bytes };
+            let small = Array::streamed((self.broadcast * each) as f64);
+            let loaded = Bytes((self.n * each) as f64);
+            let requested = loaded * (small.size / device.l1.size.max(Bytes(1.0))).min(1.0);
+            work.load(loaded, each, requested + std::mem::take(&mut beyond), 1.0);
             work.touch(small, false);
             let times = (self.n as f64 / self.broadcast as f64 - 1.0).max(0.0);
-            let distance = small.size * (self.inputs + 2) as f64;
+            let distance = small.size + Bytes((self.broadcast * bytes * (self.inputs + 1)) as f64);
             let reuse = work.reuse(small, times, distance, ReuseSource::Other);
             work.locality.reuses.push(reuse);
         }

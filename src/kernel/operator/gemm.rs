@@ -114,7 +114,8 @@ impl Gemm {
         let padded = Bytes(depth * ((tile.rows + tile.columns) * bytes) as f64);
         let straddled: Bytes = factors.iter().map(|own| own.requested - own.loaded).sum();
         let operations = 2.0 * depth * (tile.rows * tile.columns) as f64;
-        work.multiply(element, operations, padded + straddled);
+        let mistuned = 1.0 + library.batched_loss * f64::from(self.batch > 1);
+        work.multiply(element, operations, padded + straddled, library.matrix_efficiency / mistuned);
         // Each strip is written to the LDS once, and read by two of the four waves.
         work.share(padded * 3.0);
         work.issue(Class::Int32, library.tile_instructions * work.waves());
@@ -128,7 +129,9 @@ impl Gemm {
             size: Bytes((self.batch * self.m * self.n * bytes * tile.split) as f64),
             strip: Bytes((tile.columns * bytes) as f64),
         };
-        work.write(results, VECTOR_BYTES);
+        // Lanes store as much at once as the rows' alignment allows, and four of them lie together.
+        let lane_bytes = VECTOR_BYTES.min(1 << (self.n * bytes).trailing_zeros());
+        work.write_in_pieces(results, lane_bytes, 4 * lane_bytes);
         if accumulates {
             work.load(results.size, VECTOR_BYTES, results.size, 1.0);
             work.locality.compulsory += work.lines(results, false);

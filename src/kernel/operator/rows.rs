@@ -8,6 +8,8 @@ use crate::work::{Class, ReuseSource};
 
 /// The longest row that one wave holds in its registers for a softmax.
 const MOST_IN_A_WAVE: u64 = 1024;
+/// Its instructions for an element: a maximum, a subtraction, an exponential, a sum and a division.
+const SOFTMAX_INSTRUCTIONS: f64 = 32.0;
 /// The elements that PyTorch's vector loads take along a row.
 const VECTOR: u64 = 4;
 /// The elements that a work-item of a reduction adds up, and its instructions for each.
@@ -40,11 +42,10 @@ impl Rows {
 
     /// It finds each row's largest element, then the sum of the exponentials, and then divides.
     pub fn softmax(&self, element: Element, device: &Device) -> Launches {
-        let (mut work, method) = match self.columns {
+        let (work, method) = match self.columns {
             ..=MOST_IN_A_WAVE => (self.softmax_by_waves(element, device), "at most a wave to a row"),
             _ => self.softmax_by_workgroups(element, device),
         };
-        work.locality.dram_imbalance = device.library.stream_cost();
         Launches::one(work.finish(), method)
     }
 
@@ -58,11 +59,12 @@ impl Rows {
         let mut work = Work::new(workgroups, WORKGROUP as u32, Work::light(0), device);
         let steps = (self.rows * padded) as f64 / LANES;
         let exchanges = 2.0 * f64::from(lanes.ilog2()) * work.waves();
-        work.issue(element.arithmetic(), device.library.softmax_instructions * steps);
+        work.issue(element.arithmetic(), SOFTMAX_INSTRUCTIONS * steps);
         work.issue(Class::Move, 4.0 * exchanges * each as f64);
         work.exchange(exchanges);
         work.read(self.matrix(element), element.bytes());
         work.wait(1.0, 1.0);
+        work.locality.dram_imbalance = device.library.stream_cost();
         work.write(self.matrix(element), element.bytes());
         work
     }
@@ -76,7 +78,9 @@ impl Rows {
         let lds_bytes = if stays { row.0 as u32 } else { 0 };
         let mut work = Work::new(self.rows, WORKGROUP, Work::light(lds_bytes), device);
         let steps = (self.rows * self.columns) as f64 / LANES;
-        work.issue(element.arithmetic(), library.softmax_instructions * steps);
+        // The recorded time for each further column is twice as long where rows are read again.
+        let each = library.softmax_instructions * if stays { 1.0 } else { 2.0 };
+        work.issue(element.arithmetic(), each * steps);
         work.exchange(library.softmax_exchanges * work.waves());
         work.write(matrix, VECTOR_BYTES);
         work.read(matrix, VECTOR_BYTES);
@@ -111,7 +115,6 @@ impl Rows {
         work.load(matrix.size * 2.0, lane_bytes, Bytes(0.0), 0.0);
         work.wait(2.0 * self.columns.div_ceil(u64::from(WORKGROUP) * each) as f64, 0.5);
         work.write(matrix, lane_bytes);
-        work.locality.dram_imbalance = library.stream_cost();
         Launches::one(work.finish(), "a workgroup to a row, in two passes")
     }
 

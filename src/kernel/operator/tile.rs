@@ -27,6 +27,7 @@ const OPERAND_VGPRS: u32 = 64;
 const CLOCKS_PER_STAGED_BYTE: f64 = 1.5 / 64.0;
 const CLOCKS_PER_TILE: f64 = 2000.0;
 const CLOCKS_PER_LAUNCH: f64 = 8000.0;
+const CLOCKS_PER_PARTIAL_SUM: f64 = 0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Tile {
@@ -59,7 +60,8 @@ impl Tile {
                     + CLOCKS_PER_STAGED_BYTE * ((rows + columns) * bytes) as f64;
                 for split in SPLITS {
                     let each = per_step * product.k.div_ceil(split) as f64 + CLOCKS_PER_TILE;
-                    let summing = CLOCKS_PER_LAUNCH * f64::from(split > 1);
+                    let partial = (tiles * split * rows * columns) as f64 / cus as f64;
+                    let summing = (CLOCKS_PER_LAUNCH + CLOCKS_PER_PARTIAL_SUM * partial) * f64::from(split > 1);
                     let cost = ((tiles * split).div_ceil(cus) as f64 * each + summing) * aversion;
                     if cost < best.0 {
                         best = (cost, [rows, columns, split]);

@@ -121,10 +121,10 @@ impl<'a> Work<'a> {
     }
 
     /// So many operations of a product, and the clocks for which its loop leaves the matrix units idle.
-    pub fn multiply(&mut self, element: Element, operations: f64, staged: Bytes) {
+    pub fn multiply(&mut self, element: Element, operations: f64, staged: Bytes, efficiency: f64) {
         let library = &self.device.library;
         let clocks = operations / element.product_rate(self.device);
-        self.issued.matrix_gaps += clocks * (library.matrix_efficiency.recip() - 1.0)
+        self.issued.matrix_gaps += clocks * (efficiency.recip() - 1.0)
             + library.staging.0 * f64::from(self.device.cu.simds) * staged.0 / 1024.0;
         match element.matrix_input(self.device) {
             Some(input) => {
@@ -192,8 +192,13 @@ impl<'a> Work<'a> {
 
     /// Stores one once.
     pub fn write(&mut self, array: Array, lane_bytes: u64) {
+        self.write_in_pieces(array, lane_bytes, BLOCK_BYTES);
+    }
+
+    /// The same if only so many bytes go to the L2 together.
+    pub fn write_in_pieces(&mut self, array: Array, lane_bytes: u64, piece: u64) {
         let instructions = self.access(array.size, lane_bytes, 0.0);
-        let requests = array.size.0 / BLOCK_BYTES as f64;
+        let requests = array.size.0 / piece as f64;
         self.issued.stores += instructions;
         self.l1.lane_writes += instructions * LANES;
         self.l1.write_requests += requests;
