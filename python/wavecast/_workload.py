@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from . import _native
-from ._inputs import Code, Engine, Input, Options, Reading, Values
+from ._inputs import Code, Engine, Input, Options, Values
 from ._results import Forecast
 
 if TYPE_CHECKING:
