@@ -12,8 +12,7 @@ root=$(dirname "$0")/..
 shift
 
 case $device in
-mi100) cases='linear bmm elementwise softmax layer-norm' ;;
-mi210) cases='linear bmm elementwise softmax layer-norm mi210-bf16' ;;
+mi100 | mi210) cases='linear bmm elementwise softmax layer-norm' ;;
 mi300x)
     cases=tuned-f16
     set -- "$@" "$data"/operators/traces/*-mi300x.json.gz

@@ -76,7 +76,7 @@ fn answer(demand: &Demand, timing: &Timing<'_>, device: &Device) -> Prediction {
         time: timing.time,
         clock: point.clock,
         power: point.power,
-        bound: bound(timing, device),
+        bound: bound(timing, demand, device),
         utilisation: utilisation(timing, &activity, device),
         occupancy: timing.occupancy,
         unvalidated: Vec::new(),
@@ -159,12 +159,14 @@ pub(crate) fn placement(
 }
 
 /// Whichever would take longest alone.
-fn bound(timing: &Timing<'_>, device: &Device) -> Unit {
+fn bound(timing: &Timing<'_>, demand: &Demand, device: &Device) -> Unit {
     let mut alone = timing.busy;
     for unit in [Unit::Llc, Unit::Dram] {
         alone[unit] = alone[unit] / timing.stretch;
     }
-    alone[Unit::Latency] = timing.unloaded;
+    // A library pipelines its loops, so more waves would not hide the time for which one computes.
+    let pipelined = timing.arithmetic() * f64::from(demand.library.is_some());
+    alone[Unit::Latency] = timing.unloaded - pipelined / timing.rounds.resident;
     alone[Unit::Launch] = timing.time.at(device.chip.clock) - timing.running;
     let mut longest = (Unit::RATED[0], Cycles(0.0));
     for units in [Unit::RATED, &[Unit::Launch, Unit::Latency]] {

@@ -482,12 +482,12 @@ parameters! {
         matrix_efficiency: f64 = "library.matrix_efficiency", "ratio", 0.0..=1.0, Library;
         /// Clocks for which a compute unit's matrix units wait while it stages a KiB of the factors.
         staging: Cycles = "library.staging_cycles", "cycles", 0.0..=1e4, Library;
-        /// Vector instructions with which each wave begins and ends a tile.
+        /// Vector instructions with which each wave begins and ends a tile, beside those for its results.
         tile_instructions: f64 = "library.tile_instructions", "count", 0.0..=1e5, Library;
         /// The LDS that a product's workgroup holds.
         tile_lds: Bytes = "library.tile_lds_kib", "KiB", 0.0..=65536.0, Library;
-        /// What a batched product's loop takes longer, since its kernel was tuned for other shapes.
-        batched_loss: f64 = "library.batched_loss", "ratio", 0.0..=4.0, Library;
+        /// How far a batch of products gets the small tiles of a lone one: 0 for never, and 1 for always.
+        lone_tuning: f64 = "library.lone_tuning", "ratio", 0.0..=1.0, Library;
         /// The most results in a tile of a batched product; 0 for as many as in any other.
         batched_tile: u32 = "library.batched_tile", "count", 0.0..=65536.0, Library;
         /// How far a batched product's tile is chosen for padding its rows least, as a power of the padding.

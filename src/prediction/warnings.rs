@@ -3,7 +3,7 @@
 use super::Cause;
 use crate::device::Device;
 use crate::units::Bytes;
-use crate::work::{Caveat, Demand, Family, Origin};
+use crate::work::{Caveat, Demand, Origin};
 
 /// The warning that every answer for a device without fitted values carries.
 pub(crate) fn uncalibrated(device: &Device) -> Option<String> {
@@ -37,9 +37,11 @@ pub(crate) fn of(demand: &Demand, device: &Device) -> Vec<String> {
     if let Some(call) = &demand.library
         && device.doubt_about(call) == Some(Cause::UnrecordedOperator)
     {
-        let (operator, element, card) = (call.operator, call.element, device.name());
-        let kind = if call.family == Family::BatchedProduct { "batched " } else { "" };
-        warnings.push(format!("too few recordings cover {kind}`{operator}` in {element} on {card}, so its interval is wider"));
+        warnings.push(format!(
+            "too few recordings cover the operator in {} on {}, so its interval is wider",
+            call.element,
+            device.name()
+        ));
     }
     warnings.extend(uncalibrated(device));
     warnings

@@ -7,6 +7,8 @@ use crate::study::{Advice, Row};
 use std::io::{self, Write};
 use std::path::Path;
 
+const MOST_LINES: usize = 30;
+
 pub(super) fn write(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
     if rows
         .iter()
@@ -26,7 +28,12 @@ pub(super) fn write(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
             };
             (advice.iter().flat_map(|all| all.iter())).map(move |one| (name.clone(), one))
         });
-    writeln!(out, "\n{}", table(each))
+    let each = Vec::from_iter(each);
+    writeln!(out, "\n{}", table(each.iter().take(MOST_LINES).cloned()))?;
+    match each.len().saturating_sub(MOST_LINES) {
+        0 => Ok(()),
+        more => writeln!(out, "… and {more} more; --json has all advice"),
+    }
 }
 
 /// Each with its kernel's name.

@@ -222,6 +222,11 @@ fn card_line(card: &Card, device: Option<&Device>) -> String {
 fn counter_line(inspection: &Inspection) -> String {
     let names = Vec::from_iter(inspection.counter_names());
     if names.is_empty() {
+        let dispatches = &inspection.trace.dispatches;
+        if let shaped @ 1.. = dispatches.iter().filter(|own| own.has_shapes()).count() {
+            let all = dispatches.len();
+            return format!("none, but {shaped} of {all} dispatches have shapes to predict from");
+        }
         let device = inspection.cards.values().flatten().next();
         return format!("none. For predictions, {}", CounterPlan::commands(device));
     }

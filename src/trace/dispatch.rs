@@ -117,6 +117,10 @@ impl Dispatch {
         Some(&*self.call.as_ref()?.name).filter(|name| !name.is_empty())
     }
 
+    pub(crate) fn has_shapes(&self) -> bool {
+        (self.call.as_ref()).is_some_and(|call| call.operation.is_some())
+    }
+
     /// Takes over what another recording of it says of its registers and LDS, and this one does not.
     pub(super) fn complete_allocation(&mut self, other: &Self) {
         self.launch_lds = self.launch_lds.or(other.launch_lds);

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct LibraryCall {
-    /// The names of the operator, and of its elements' type.
-    pub operator: &'static str,
+    /// The name of its elements' type.
     pub element: &'static str,
     pub family: Family,
     /// How the library goes about it, such as its tile.

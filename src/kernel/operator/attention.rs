@@ -43,10 +43,10 @@ impl Attention {
         let keys = (self.keys.next_multiple_of(KEY_BLOCK) - later / 2) as f64 * passes;
         let scores = (workgroups * tile.rows) as f64 * keys;
         let staged = Bytes(2.0 * keys * workgroups as f64 * (self.width * bytes) as f64);
-        work.multiply(element, 4.0 * scores * tile.depth as f64, staged, device.library.matrix_efficiency);
+        work.multiply(element, 4.0 * scores * tile.depth as f64, staged);
         work.share(staged * 5.0);
         work.issue(Class::FmaF32, device.library.score_instructions * scores / LANES);
-        work.issue(Class::Int32, device.library.tile_instructions * work.waves());
+        work.finish_tiles(tile.rows * tile.depth);
         let blocks = keys / KEY_BLOCK as f64;
         work.issued.barriers = 2.0 * blocks * work.waves();
         work.wait(blocks + 1.0, 1.0);

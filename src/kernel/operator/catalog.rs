@@ -16,7 +16,7 @@ use strum::VariantArray;
 
 /// The most that one size, or the product of those of a launch, may be. No card holds as much.
 const MOST: u64 = 1 << 40;
-const MOST_OPERATIONS: f64 = (1u64 << 56) as f64;
+const MOST_WORK: f64 = (1u64 << 56) as f64;
 const MOST_INPUTS: u64 = 64;
 
 /// An operator's name and parameters.
@@ -252,30 +252,15 @@ impl Signature {
         let numbers = self.numbers(settings)?;
         let refusal = |cause| format!("`{}`: {cause}", self.name);
         let shape = (self.shape)(&numbers[1..]).map_err(|cause| Error::Invalid(refusal(cause)))?;
-        if operations(&shape) > MOST_OPERATIONS {
-            return Err(Error::CannotLaunch(refusal("the shape is too large for any card")));
-        }
-        Ok(Operator {
+        let operator = Operator {
             name: self.name,
             element: Element::VARIANTS[numbers[0] as usize],
             shape,
             traced_kernels: None,
-        })
-    }
-}
-
-/// A bound on every product of its sizes that is formed.
-fn operations(shape: &Shape) -> f64 {
-    let product = |sizes: &[u64]| sizes.iter().map(|&size| size as f64).product();
-    match *shape {
-        Shape::Gemm(own) => product(&[own.batch, own.m, own.n, own.k]),
-        Shape::Softmax(own) | Shape::LayerNorm(own) | Shape::Reduction(own) => {
-            product(&[own.rows, own.columns])
+        };
+        match operator.work() > MOST_WORK {
+            true => Err(Error::CannotLaunch(refusal("the shape is too large for any card"))),
+            false => Ok(operator),
         }
-        Shape::Attention(own) => product(&[own.batch, own.heads, own.queries, own.keys, own.width]),
-        Shape::Convolution(own) => {
-            product(&[own.outputs.max(own.pixels), own.channels + 16, own.filters, own.window])
-        }
-        Shape::Elementwise(_) | Shape::Unknown(_) => 0.0,
     }
 }

@@ -6,11 +6,11 @@
 
 use super::element::Element;
 use super::elementwise::{Elementwise, Function};
-use super::tile::{Tile, WORKGROUP, staged_at_most};
+use super::tile::{SMALLEST_SIDE, Tile, WORKGROUP, staged_at_most};
 use super::work::{Array, Launches, VECTOR_BYTES, Work};
 use crate::device::Device;
 use crate::units::Bytes;
-use crate::work::{BLOCK_BYTES, Class, Demand, Locality, ReuseSource};
+use crate::work::{BLOCK_BYTES, Demand, Locality, ReuseSource};
 
 /// How far back in the caches a model's weights are: all its other layers have run since.
 const ALL_OTHER_LAYERS: Bytes = Bytes(1e15);
@@ -72,6 +72,15 @@ impl Gemm {
         self.batch * down * across * tile.split
     }
 
+    /// How much more a batch stages than its best tile would. Its shape may be looked up as that of a
+    /// lone product, whose tiles must be small enough to give every compute unit one.
+    fn mistuning(&self, tile: Tile, device: &Device) -> f64 {
+        let lone_side = ((self.m * self.n) as f64 / f64::from(device.chip.cus)).sqrt();
+        let side = (2 * tile.rows * tile.columns) as f64 / (tile.rows + tile.columns) as f64;
+        let excess = (side / lone_side.max(SMALLEST_SIDE as f64)).max(1.0);
+        excess.powf(device.library.lone_tuning * f64::from(self.batch > 1))
+    }
+
     fn factors(&self, tile: Tile, element: Element) -> [Factor; 2] {
         let ([down, across], bytes) = (self.tiles(tile), element.bytes());
         let factor = |side: u64, readers: u64, [pitch, strip]: [u64; 2]| {
@@ -114,11 +123,10 @@ impl Gemm {
         let padded = Bytes(depth * ((tile.rows + tile.columns) * bytes) as f64);
         let straddled: Bytes = factors.iter().map(|own| own.requested - own.loaded).sum();
         let operations = 2.0 * depth * (tile.rows * tile.columns) as f64;
-        let mistuned = 1.0 + library.batched_loss * f64::from(self.batch > 1);
-        work.multiply(element, operations, padded + straddled, library.matrix_efficiency / mistuned);
+        work.multiply(element, operations, (padded + straddled) * self.mistuning(tile, device));
         // Each strip is written to the LDS once, and read by two of the four waves.
         work.share(padded * 3.0);
-        work.issue(Class::Int32, library.tile_instructions * work.waves());
+        work.finish_tiles(tile.rows * tile.columns);
         work.issued.barriers = 2.0 * steps * work.waves();
         work.wait(steps, 1.0);
         for factor in &factors {

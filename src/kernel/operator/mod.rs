@@ -67,7 +67,6 @@ impl Operator {
             method,
         } = self.launches(device)?;
         let library = Some(Arc::new(LibraryCall {
-            operator: self.name,
             element: self.element(),
             family: self.family(),
             method: method.into(),
@@ -118,6 +117,23 @@ impl Operator {
             Shape::LayerNorm(_) => Family::LayerNorm,
             Shape::Reduction(_) | Shape::Attention(_) | Shape::Convolution(_) => Family::Other,
             Shape::Unknown(_) => Family::Unknown,
+        }
+    }
+
+    /// The product of its sizes, which also bounds every count that is formed from them.
+    pub fn work(&self) -> f64 {
+        let product = |sizes: &[u64]| sizes.iter().map(|&size| size as f64).product();
+        match self.shape {
+            Shape::Gemm(own) => product(&[own.batch, own.m, own.n, own.k]),
+            Shape::Softmax(own) | Shape::LayerNorm(own) | Shape::Reduction(own) => {
+                product(&[own.rows, own.columns])
+            }
+            Shape::Attention(own) => product(&[own.batch, own.heads, own.queries, own.keys, own.width]),
+            Shape::Convolution(own) => {
+                let padded = own.channels.next_multiple_of(work::VECTOR_BYTES);
+                product(&[own.outputs.max(own.pixels), padded, own.filters, own.window])
+            }
+            Shape::Elementwise(Elementwise { n, .. }) | Shape::Unknown(n) => n as f64,
         }
     }
 

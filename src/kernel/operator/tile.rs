@@ -15,6 +15,7 @@ use std::fmt;
 /// Work-items of a workgroup: a wave for each SIMD.
 pub(super) const WORKGROUP: u32 = 256;
 const SIDES: [u64; 12] = [16, 32, 48, 64, 80, 96, 112, 128, 160, 192, 224, 256];
+pub(super) const SMALLEST_SIDE: u64 = SIDES[0];
 const SPLITS: [u64; 5] = [1, 2, 4, 8, 16];
 /// The most results in a tile of 4-byte elements or wider, and of narrower ones.
 const MOST_RESULTS: [u64; 2] = [128 * 128, 256 * 256];
@@ -46,10 +47,10 @@ impl Tile {
         let (cus, is_batched) = (u64::from(device.chip.cus), product.batch > 1);
         let mut most = MOST_RESULTS[usize::from(bytes < 4)];
         if is_batched && library.batched_tile > 0 {
-            most = most.min(u64::from(library.batched_tile).max(SIDES[0] * SIDES[0]));
+            most = most.min(u64::from(library.batched_tile).max(SMALLEST_SIDE.pow(2)));
         }
         let per_result = 2.0 / (element.product_rate(device) * f64::from(device.cu.simds));
-        let mut best = (f64::INFINITY, [SIDES[0], SIDES[0], 1]);
+        let mut best = (f64::INFINITY, [SMALLEST_SIDE, SMALLEST_SIDE, 1]);
         for columns in sides(product.n) {
             let across = product.n.div_ceil(columns);
             let padding = (across * columns) as f64 / product.n as f64;

@@ -15,6 +15,8 @@ pub(super) const VECTOR_BYTES: u64 = 16;
 /// The address unit takes a wave's instruction in four clocks at best.
 const LEAST_ACCESS: Cycles = Cycles(4.0);
 const MATRIX_INSTRUCTION: Cycles = Cycles(32.0);
+/// Vector instructions that scale, convert and place one result of a product.
+const RESULT_INSTRUCTIONS: f64 = 8.0;
 /// A wave waits for its kernel's arguments, and then for what they point to.
 const SCALAR_TRIPS: f64 = 2.0;
 
@@ -121,10 +123,10 @@ impl<'a> Work<'a> {
     }
 
     /// So many operations of a product, and the clocks for which its loop leaves the matrix units idle.
-    pub fn multiply(&mut self, element: Element, operations: f64, staged: Bytes, efficiency: f64) {
+    pub fn multiply(&mut self, element: Element, operations: f64, staged: Bytes) {
         let library = &self.device.library;
         let clocks = operations / element.product_rate(self.device);
-        self.issued.matrix_gaps += clocks * (efficiency.recip() - 1.0)
+        self.issued.matrix_gaps += clocks * (library.matrix_efficiency.recip() - 1.0)
             + library.staging.0 * f64::from(self.device.cu.simds) * staged.0 / 1024.0;
         match element.matrix_input(self.device) {
             Some(input) => {
@@ -133,6 +135,13 @@ impl<'a> Work<'a> {
             }
             None => self.issue(element.arithmetic(), operations / (2.0 * LANES)),
         }
+    }
+
+    /// What begins and ends each workgroup's tile of so many results.
+    pub fn finish_tiles(&mut self, results: u64) {
+        let steps = (self.launch.workgroup_count() * results) as f64 / LANES;
+        let fixed = self.device.library.tile_instructions * self.waves();
+        self.issue(Class::Int32, fixed + RESULT_INSTRUCTIONS * steps);
     }
 
     /// Moves bytes through the LDS without conflicts.

@@ -1,15 +1,16 @@
 //! Advice on an operator's shape: a size that lies just past a tile, a round of workgroups or an
 //! alignment, and the nearest one that does not.
 
-use super::trial::NOISE;
 use crate::analytic;
 use crate::input::{Job, Kernel};
-use crate::kernel::operator::Size;
+use crate::kernel::operator::{Operator, Size};
 use crate::units::Nanoseconds;
 use crate::work::Demand;
 
 /// How far a size may move, as a share of it.
 const REACH: f64 = 0.125;
+/// A change must gain this much, and as much again as it moves the size.
+const LEAST_GAIN: f64 = 1.02;
 /// A nearer size is taken if it has this share of the best one's gain.
 const NEARLY_BEST: f64 = 0.97;
 /// What breaks up a pitch that is a large power of two.
@@ -29,7 +30,7 @@ pub(super) fn advise(job: &Job, kernel: &Kernel, demand: &Demand) -> Vec<(String
         return Vec::new();
     };
     let advice = operator.sizes(&job.device).into_iter().filter_map(|size| {
-        let found = nearest(job, kernel, size, now)?;
+        let found = nearest(job, (kernel, &operator), size, now)?;
         Some((sentence(size, demand, &found), found.speedup))
     });
     let mut advice = Vec::from_iter(advice);
@@ -37,21 +38,23 @@ pub(super) fn advise(job: &Job, kernel: &Kernel, demand: &Demand) -> Vec<(String
     advice
 }
 
-fn nearest(job: &Job, kernel: &Kernel, size: Size, now: Nanoseconds) -> Option<Candidate> {
+fn nearest(job: &Job, (kernel, given): (&Kernel, &Operator), size: Size, now: Nanoseconds) -> Option<Candidate> {
     let attempt = |value: u64| {
         let operator = kernel.clone().with(size.name, value).operator()?.ok()?;
         let demand = operator.demand(&job.device).ok()?;
         let speedup = now / analytic::time(&demand, &job.device, job.launch).ok()?;
-        Some(Candidate {
+        let gain = speedup * (operator.work() / given.work()).min(1.0);
+        let moved = value.abs_diff(size.value) as f64 / size.value as f64;
+        (gain >= LEAST_GAIN + moved).then_some(Candidate {
             value,
             speedup,
-            gain: speedup * (value as f64 / size.value as f64).min(1.0),
+            gain,
             demand,
         })
     };
     let tried = Vec::from_iter(rounded(size).into_iter().filter_map(attempt));
     let best = tried.iter().map(|own| own.gain).fold(0.0, f64::max);
-    (tried.into_iter()).find(|own| own.gain >= NOISE.max(best * NEARLY_BEST))
+    (tried.into_iter()).find(|own| own.gain >= best * NEARLY_BEST)
 }
 
 /// The round sizes within reach, the nearest first.
