@@ -35,7 +35,10 @@ pub(crate) fn time_and_least(
     let of_launch = |launch: &Demand| -> Result<Times> {
         let timing = Timing::of(launch, device, kind)?;
         let moved = timing.work.memory.dram.total();
-        Ok(Times(timing.time, least_time(launch.instructions.as_deref(), moved, device)))
+        Ok(Times(
+            timing.time,
+            least_time(launch.instructions.as_deref(), moved, device),
+        ))
     };
     let Times(time, least) = demand.in_all(of_launch)?;
     Ok([time, least])
@@ -98,7 +101,11 @@ pub(crate) fn predict(demand: &Demand, device: &Device, kind: LaunchKind) -> Res
     let mut prediction = answer(demand, timing, device);
     if !demand.others.is_empty() {
         let other = |own| Ok((answer(own, &Timing::of(own, device, kind)?, device), 1));
-        prediction = Total::of([Ok((prediction, 1))].into_iter().chain(demand.others.iter().map(other)))?;
+        prediction = Total::of(
+            [Ok((prediction, 1))]
+                .into_iter()
+                .chain(demand.others.iter().map(other)),
+        )?;
     }
     prediction.warnings = warnings::of(demand, device);
     let mut prediction = prediction.with_uncertainties(demand, device);

@@ -170,18 +170,18 @@ impl<'a> Timing<'a> {
         } else {
             timing.run_strata(demand, device, kind, crowding)?;
         }
-        let waiting = match demand.origin {
-            Origin::Profile { code_misses, .. } => Some(launch::code_wait(code_misses, launch, kind, device)),
-            Origin::Streams { .. } => demand.library.as_ref().map(|_| device.library.start),
+        let (waiting, is_profiled) = match (&demand.origin, &demand.library) {
+            (&Origin::Profile { code_misses, .. }, _) => {
+                (launch::code_wait(code_misses, launch, kind, device), true)
+            }
+            (_, Some(call)) => (device.library.start, call.is_traced),
+            _ => (Nanoseconds(0.0), false),
         };
-        // Both are timed as a profiler does, without events around them.
-        let mut unrecorded = Nanoseconds(0.0);
-        if let Some(waiting) = waiting {
-            unrecorded = device.launch.events.min(device.launch.warm)
-                * f64::from(kind != LaunchKind::Queued);
-            timing.code_wait = waiting.at(device.chip.clock);
-            timing.running += timing.code_wait;
-        }
+        timing.code_wait = waiting.at(device.chip.clock);
+        timing.running += timing.code_wait;
+        // A profiler puts no events around a launch.
+        let unrecorded = device.launch.events.min(device.launch.warm)
+            * f64::from(is_profiled && kind != LaunchKind::Queued);
         timing.time =
             with_overhead(timing.running.at(device.chip.clock), kind, device) - unrecorded;
         Ok(timing)

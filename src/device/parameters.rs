@@ -508,8 +508,8 @@ parameters! {
         norm_instructions: f64 = "library.norm_instructions", "count", 0.0..=1e4, Library;
         /// Those of each of its waves, for a row.
         norm_row_instructions: f64 = "library.norm_row_instructions", "count", 0.0..=1e4, Library;
-        /// Vector instructions of fused attention, for each score.
-        score_instructions: f64 = "library.score_instructions", "count", 0.0..=1e4, Library;
+        /// Those with which each wave of fused attention sets up, and masks its edges.
+        attention_instructions: f64 = "library.attention_instructions", "count", 0.0..=1e5, Library;
     }
     sim: Simulator {
         /// Which waiting wave gets an arithmetic unit: `oldest` or `round_robin`.

@@ -83,7 +83,10 @@ pub(super) fn record_table(record: &Record, list: Option<&str>) -> Option<Table>
             ("near", spread.near.map(number)),
             ("groups", Some(number(spread.groups as f64))),
             ("device", Some((&spread.device).into())),
-            ("types", (!spread.types.is_empty()).then(|| spread.types.iter().collect())),
+            (
+                "types",
+                (!spread.types.is_empty()).then(|| spread.types.iter().collect()),
+            ),
         ]));
     }
     let mut table = Table::new();

@@ -133,7 +133,11 @@ impl Job {
     /// The name of its device, or of the recorded card if that is not modelled.
     pub(crate) fn card_name(&self) -> &str {
         match self.recorded.as_ref().filter(|_| self.is_foreign) {
-            Some(dispatch) => dispatch.card.product.as_deref().unwrap_or("an unknown card"),
+            Some(dispatch) => dispatch
+                .card
+                .product
+                .as_deref()
+                .unwrap_or("an unknown card"),
             None => self.device.name(),
         }
     }
@@ -190,10 +194,17 @@ impl Job {
 
     /// Whether its kernel's name, mangled or not, holds a text.
     pub(crate) fn is_named(&self, part: &str) -> bool {
-        let compiled = self.kernel.as_ref().filter(|kernel| kernel.is_compiled() || kernel.is_operator());
+        let compiled = self
+            .kernel
+            .as_ref()
+            .filter(|kernel| kernel.is_compiled() || kernel.is_operator());
         let operator = self.recorded.as_ref().and_then(Dispatch::operator);
-        (self.name().into_iter().chain(compiled.map(Kernel::name)).chain(operator))
-            .any(|name| names::holds(name, part))
+        (self
+            .name()
+            .into_iter()
+            .chain(compiled.map(Kernel::name))
+            .chain(operator))
+        .any(|name| names::holds(name, part))
     }
 
     /// Whether it is one of the runtime's own kernels, such as the fill behind `hipMemset`.

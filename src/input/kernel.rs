@@ -232,7 +232,9 @@ impl Kernel {
             }
             Form::Compiled(invocation) => invocation.parameter_names(),
             Form::Source(source) => source.0.call.names(),
-            Form::Operator(signature, _) => signature.parameters.iter().map(|own| own.name).collect(),
+            Form::Operator(signature, _) => {
+                signature.parameters.iter().map(|own| own.name).collect()
+            }
         };
         let defaults = self.defaults().iter().map(|(name, _)| name.as_str());
         Vec::from_iter(defaults.chain(own).collect::<IndexSet<_>>())

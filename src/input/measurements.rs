@@ -121,7 +121,9 @@ impl Reader<'_> {
         };
         let kernel = kernel.ok_or_else(|| row.error("the row names no kernel"))?;
         let measured = header.find("time_ns").map(|column| time(row, column));
-        let counted = header.find(COUNT).filter(|_| program.is_none() && !kernel.takes(COUNT));
+        let counted = header
+            .find(COUNT)
+            .filter(|_| program.is_none() && !kernel.takes(COUNT));
         let job = Job::new(kernel.with_all(&self.options.params), device);
         Ok(Job {
             measured: measured.transpose()?.flatten(),
@@ -295,11 +297,20 @@ fn of_program(row: &Row, program: &Launches) -> Result<Option<Kernel>> {
     }
 }
 
-fn with_parameters(kernel: Kernel, declared: &[&str], unread: &[&str], row: &Row) -> Result<Kernel> {
+fn with_parameters(
+    kernel: Kernel,
+    declared: &[&str],
+    unread: &[&str],
+    row: &Row,
+) -> Result<Kernel> {
     let (header, mut given) = (row.header(), Vec::new());
     for (column, name) in header.columns() {
         let is_note = NOTE_COLUMNS.contains(&key(name).trim_end_matches('s'));
-        let is_own = is_note || OWN_COLUMNS.iter().chain(unread).any(|own| key(own) == key(name));
+        let is_own = is_note
+            || OWN_COLUMNS
+                .iter()
+                .chain(unread)
+                .any(|own| key(own) == key(name));
         if !is_own && !row.text(column).is_empty() {
             let place = (declared.iter().position(|&known| known == name))
                 .or_else(|| declared.iter().position(|known| key(known) == key(name)));

@@ -205,7 +205,9 @@ fn shipped(path: &Path, name: &str) -> Result<Option<Kernel>> {
 fn shipped_names() -> impl Iterator<Item = &'static str> + Clone {
     let kernels = Description::all_shipped().iter().map(Description::name);
     let operators = Signature::shipped().iter().map(|own| own.name);
-    kernels.chain(operators).chain(BUNDLED_CASES.iter().copied())
+    kernels
+        .chain(operators)
+        .chain(BUNDLED_CASES.iter().copied())
 }
 
 /// Whether it is the name of a shipped kernel or a bundled case.

@@ -32,7 +32,10 @@ pub(super) fn workload(
     }
     paired.resize(trace.dispatches.len(), None);
     let is_mute = |(dispatch, kernel): (&Dispatch, &Option<Kernel>)| {
-        dispatch.kernel.is_none() && dispatch.counters.is_empty() && dispatch.call.is_none() && kernel.is_none()
+        dispatch.kernel.is_none()
+            && dispatch.counters.is_empty()
+            && dispatch.call.is_none()
+            && kernel.is_none()
     };
     let needs_pairing = trace.dispatches.iter().zip(&paired).any(is_mute);
     let mut warnings = trace.warnings;
@@ -91,8 +94,14 @@ fn devices(
     options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<FxHashMap<Arc<Card>, (Arc<Device>, bool)>> {
-    let has_shapes = |own: &Dispatch| own.call.as_ref().is_some_and(|call| call.operation.is_some());
-    let is_portable = dispatches.iter().any(|own| has_shapes(own) && own.measured.is_some());
+    let has_shapes = |own: &Dispatch| {
+        own.call
+            .as_ref()
+            .is_some_and(|call| call.operation.is_some())
+    };
+    let is_portable = dispatches
+        .iter()
+        .any(|own| has_shapes(own) && own.measured.is_some());
     let mut devices = FxHashMap::default();
     for Dispatch { card, .. } in dispatches {
         if !devices.contains_key(card) {
@@ -107,7 +116,10 @@ fn devices(
             let stand_in = target.filter(|_| recorded.is_err() && chosen.is_none());
             let device = chosen.or(stand_in).cloned().map_or(recorded, Ok);
             let device = device.map_err(|why| Error::in_file(name, why))?;
-            devices.insert(card.clone(), (options.overridden(device)?, stand_in.is_some()));
+            devices.insert(
+                card.clone(),
+                (options.overridden(device)?, stand_in.is_some()),
+            );
         }
     }
     Ok(devices)

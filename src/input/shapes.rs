@@ -21,7 +21,10 @@ impl Shapes {
             // A trace may hold anything, and one absurd shape must not end the others' answers.
             kernel.operator()?.is_ok().then_some(kernel)
         };
-        self.0.entry(Arc::as_ptr(call).addr()).or_insert_with(kernel).clone()
+        self.0
+            .entry(Arc::as_ptr(call).addr())
+            .or_insert_with(kernel)
+            .clone()
     }
 }
 
@@ -49,7 +52,9 @@ pub(super) fn warnings(jobs: &[Job]) -> Vec<String> {
         format!("{:.1}% of {whole}", 100.0 * share)
     };
     let mut warnings = Vec::new();
-    let unshaped = jobs.iter().filter(|job| job.kernel.is_none() && call(job).is_some());
+    let unshaped = jobs
+        .iter()
+        .filter(|job| job.kernel.is_none() && call(job).is_some());
     if let count @ 1.. = unshaped.count() {
         warnings.push(format!(
             "{count} of {} kernels have no operator with shapes, so the answer covers {}. Give \
@@ -60,13 +65,17 @@ pub(super) fn warnings(jobs: &[Job]) -> Vec<String> {
         ));
     }
     let is_unknown = |job: &Job| {
-        (job.kernel.as_ref()).is_some_and(|own| own.is_operator() && own.name() == Operation::UNKNOWN)
+        (job.kernel.as_ref())
+            .is_some_and(|own| own.is_operator() && own.name() == Operation::UNKNOWN)
     };
     let unknown = jobs.iter().filter(|job| is_unknown(job));
-    let names = IndexSet::<_>::from_iter(unknown.filter_map(|job| job.recorded.as_ref()?.operator()));
+    let names =
+        IndexSet::<_>::from_iter(unknown.filter_map(|job| job.recorded.as_ref()?.operator()));
     if !names.is_empty() {
         let mut listed = Vec::from_iter(names.iter().take(MOST_NAMED).map(|&name| name.to_owned()));
-        listed.extend((names.len() > MOST_NAMED).then(|| format!("{} more", names.len() - MOST_NAMED)));
+        listed.extend(
+            (names.len() > MOST_NAMED).then(|| format!("{} more", names.len() - MOST_NAMED)),
+        );
         warnings.push(format!(
             "operators that are not known, with {}, are estimated from their tensors' bytes: {}",
             share(&is_unknown),

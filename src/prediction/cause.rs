@@ -109,7 +109,10 @@ impl Cause {
     /// excuses none of that calibration's errors.
     pub fn is_borrowed(self) -> bool {
         use Cause::*;
-        matches!(self, BorrowedMechanisms | FixedCost | L2Rate | XcdLinks | UnrecordedOperator)
+        matches!(
+            self,
+            BorrowedMechanisms | FixedCost | L2Rate | XcdLinks | UnrecordedOperator
+        )
     }
 }
 

@@ -18,7 +18,6 @@ const OF_PROFILES: [&str; 4] = [
     "launch.events_",
     "launch.code_miss_",
 ];
-const OF_OPERATORS_TOO: [&str; 2] = ["queueing.prefetch_", "launch.events_"];
 const OF_LLC: [&str; 3] = ["llc.bandwidth_", "llc.evenness", "llc.latency_"];
 const SAME_BANDWIDTH: &str = "`dram.channels` only spreads the addresses, and `dram.bandwidth_gbs` \
      is still the sum of all channels; set that too if each keeps its rate";
@@ -102,7 +101,9 @@ fn of_engine(key: &Key, is_simulated: bool) -> Option<&'static str> {
 
 fn of_work(key: &Key, demand: &Demand, kind: LaunchKind) -> Option<&'static str> {
     let is_profile = matches!(demand.origin, Origin::Profile { .. });
-    let is_operator = demand.library.is_some();
+    let serves_operator = (demand.library.as_ref()).is_some_and(|call| {
+        key.is_among(&["queueing.prefetch_"]) || call.is_traced && key.is_among(&["launch.events_"])
+    });
     let is_queued = kind == LaunchKind::Queued;
     let unused = (demand.instructions.as_deref()).and_then(|issued| uses(key, issued)) == Some(0.0);
     first([
@@ -115,7 +116,7 @@ fn of_work(key: &Key, demand: &Demand, kind: LaunchKind) -> Option<&'static str>
             "it applies only to library operators",
         ),
         (
-            key.is_among(&OF_PROFILES) && !is_profile && !(is_operator && key.is_among(&OF_OPERATORS_TOO)),
+            key.is_among(&OF_PROFILES) && !is_profile && !serves_operator,
             "it applies only to profiles",
         ),
         (

@@ -128,7 +128,12 @@ fn uncertainties(answer: &Prediction, demand: &Demand, device: &Device) -> Vec<U
 
 fn card_spread(answer: &Prediction, device: &Device) -> Uncertainty {
     let faster = (1.0 + device.dram.card_spread).recip();
-    weigh_by(Cause::CardSpread, busy(answer, &[Unit::Dram]), 1.0, [faster, 1.0])
+    weigh_by(
+        Cause::CardSpread,
+        busy(answer, &[Unit::Dram]),
+        1.0,
+        [faster, 1.0],
+    )
 }
 
 /// Where the L2's busiest channel would hold the launch up, were it not for the hash.

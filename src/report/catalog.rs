@@ -160,7 +160,10 @@ impl From<&'static Signature> for KernelRow<'_> {
     }
 }
 
-fn write_list<'a>(kernels: impl Iterator<Item = KernelRow<'a>>, out: &mut dyn Write) -> io::Result<()> {
+fn write_list<'a>(
+    kernels: impl Iterator<Item = KernelRow<'a>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut table = Table::new(&["kernel", "parameters", "what it does"]);
     for row in kernels {
         let names = Vec::from_iter(row.parameters.into_keys());
@@ -221,7 +224,11 @@ impl Document for &'static Signature {
         let mut table = Table::new(&["parameter", "default", "meaning"]);
         for (name, row) in KernelRow::from(*self).parameters {
             let choices = (!row.words.is_empty()).then(|| format!(": {}", row.words.join(", ")));
-            table.add([name.to_owned(), row.default.to_owned(), row.meaning.to_owned() + &choices.unwrap_or_default()]);
+            table.add([
+                name.to_owned(),
+                row.default.to_owned(),
+                row.meaning.to_owned() + &choices.unwrap_or_default(),
+            ]);
         }
         writeln!(out, "{}\n\n{table}", self.summary)
     }

@@ -232,8 +232,14 @@ impl Line {
             (None, _) => String::new(),
             (Some(..0.0), Some(difference)) => difference.as_gain().text,
             (_, Some(difference)) => difference.as_loss().text,
-            (_, None) => match pair.rows.each_ref().map(|row| row.prediction.as_ref()?.method()) {
-                [Some(before), Some(after)] if before != after => format!("{after} in place of {before}"),
+            (_, None) => match pair
+                .rows
+                .each_ref()
+                .map(|row| row.prediction.as_ref()?.method())
+            {
+                [Some(before), Some(after)] if before != after => {
+                    format!("{after} in place of {before}")
+                }
                 _ => "its work shows no cause".to_owned(),
             },
         };

@@ -44,7 +44,11 @@ impl Document for Forecast {
             rows => {
                 writeln!(out, "{}{}", plain(&groups::overview(rows)), totals(rows))?;
                 write_rows(rows, MOST_LINES, out)?;
-                let of_waves = || groups::is_a_run(rows).then(|| waves::of_run(rows)).flatten();
+                let of_waves = || {
+                    groups::is_a_run(rows)
+                        .then(|| waves::of_run(rows))
+                        .flatten()
+                };
                 if let Some(table) = operators::by_kind(self).or_else(of_waves) {
                     writeln!(out, "\n{table}")?;
                 }

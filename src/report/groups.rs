@@ -18,11 +18,16 @@ pub(super) fn label(job: &Job) -> String {
     let recorded = job.recorded.as_ref();
     match (recorded.and_then(|row| row.kernel.as_deref()), &job.kernel) {
         (_, Some(kernel)) if kernel.is_operator() => {
-            let values = kernel.params().iter().map(|(name, value)| match value.parse::<f64>() {
-                Ok(_) => format!(" {name}={value}"),
-                Err(_) => format!(" {value}"),
-            });
-            let unknown = recorded.and_then(|row| row.operator()).filter(|_| kernel.name() == Operation::UNKNOWN);
+            let values = kernel
+                .params()
+                .iter()
+                .map(|(name, value)| match value.parse::<f64>() {
+                    Ok(_) => format!(" {name}={value}"),
+                    Err(_) => format!(" {value}"),
+                });
+            let unknown = recorded
+                .and_then(|row| row.operator())
+                .filter(|_| kernel.name() == Operation::UNKNOWN);
             unknown.unwrap_or(kernel.name()).to_owned() + &values.collect::<String>()
         }
         (Some(name), _) => names::readable(name),
@@ -51,7 +56,11 @@ pub(super) fn is_a_run(rows: &[Row]) -> bool {
 
 /// A line on what the rows are.
 pub(super) fn overview(rows: &[Row]) -> String {
-    let noun = if is_a_run(rows) && rows.iter().all(|row| row.job.count.is_none()) { "dispatch" } else { "row" };
+    let noun = if is_a_run(rows) && rows.iter().all(|row| row.job.count.is_none()) {
+        "dispatch"
+    } else {
+        "row"
+    };
     format!(
         "{} on {}",
         counted(rows.len(), noun),
@@ -95,9 +104,10 @@ impl Listing {
             table.add([
                 label(job),
                 or_unknown(has_devices.then(|| job.device.name()), str::to_owned),
-                or_unknown(job.shape().grid.filter(|_| is_a_run && !job.is_operator()), |grid| {
-                    count(grid as f64)
-                }),
+                or_unknown(
+                    job.shape().grid.filter(|_| is_a_run && !job.is_operator()),
+                    |grid| count(grid as f64),
+                ),
                 or_unknown(is_a_run.then_some(group.rows as f64), count),
                 or_unknown(share(group.total), percent),
                 or_unknown(group.measured, duration),

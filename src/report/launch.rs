@@ -66,7 +66,10 @@ fn facts(row: &Row) -> Vec<(&'static str, Option<String>)> {
             answer.and_then(|answer| power(answer, &job.device)),
         ),
         ("device with", groups::overrides(std::slice::from_ref(row))),
-        ("method", answer.and_then(Prediction::method).map(str::to_owned)),
+        (
+            "method",
+            answer.and_then(Prediction::method).map(str::to_owned),
+        ),
         ("launch", launch),
         (
             "occupancy",

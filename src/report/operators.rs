@@ -22,7 +22,9 @@ pub(super) fn by_kind(forecast: &Forecast) -> Option<Table> {
             count(kind.calls as f64),
             or_unknown(kind.measured, duration),
             or_unknown(kind.predicted, duration),
-            or_unknown(kind.predicted.zip(predicted), |(own, all)| percent(own / all)),
+            or_unknown(kind.predicted.zip(predicted), |(own, all)| {
+                percent(own / all)
+            }),
         ]);
     }
     Some(table.without_empty_columns())

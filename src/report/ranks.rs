@@ -28,7 +28,10 @@ pub(super) fn of(rows: &[Row]) -> Vec<Rank<'_>> {
         let dispatch = row.job.recorded.as_ref();
         let labels = dispatch.map(|own| (own.rank.as_deref(), own.gpu.as_deref()));
         ranks
-            .entry((labels.unwrap_or_default(), row.job.count.map(|_| row.job.device.name())))
+            .entry((
+                labels.unwrap_or_default(),
+                row.job.count.map(|_| row.job.device.name()),
+            ))
             .or_default()
             .push(row);
     }
@@ -37,7 +40,10 @@ pub(super) fn of(rows: &[Row]) -> Vec<Rank<'_>> {
         gpu,
         device: rows[0].job.device.name(),
         dispatches: rows.iter().map(|row| row.job.calls()).sum(),
-        measured_ns: rows.iter().map(|row| row.job.in_all(row.job.measured)).sum(),
+        measured_ns: rows
+            .iter()
+            .map(|row| row.job.in_all(row.job.measured))
+            .sum(),
         predicted_ns: rows.iter().map(|row| row.job.in_all(row.predicted())).sum(),
     });
     ranks.collect()

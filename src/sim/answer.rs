@@ -182,7 +182,7 @@ pub(super) fn prediction(
     let high = (STANDARD_ERRORS * estimate.relative_error).exp();
     let mut prediction = Prediction {
         depends_on_data: None,
-library: None,
+        library: None,
         time,
         clock: point.clock,
         power: point.power,

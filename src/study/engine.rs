@@ -1,10 +1,10 @@
 //! The choice of engine.
 
-use crate::prediction::Total;
 use crate::device::Evidence;
 use crate::hardware::retries::with_failed_tries;
 use crate::input::{Job, Workload};
 use crate::kernel::Description;
+use crate::prediction::Total;
 use crate::prediction::{Cause, Prediction, Uncertainty};
 use crate::work::Demand;
 use crate::{Error, Result, analytic, sim};

@@ -2,11 +2,11 @@
 
 use super::advice::advise;
 use super::inventory::with_what_is_known;
-use crate::prediction::Total;
 use super::{Advice, Engine, OperatorTotal};
 use crate::analytic::roofline;
 use crate::input::releasing::releasing;
 use crate::input::{Analyses, Basis, Job, Warnings, Workload, share_of};
+use crate::prediction::Total;
 use crate::prediction::{Interval, Prediction};
 use crate::statistics::error_pct;
 use crate::units::Nanoseconds;
@@ -64,7 +64,11 @@ impl Forecast {
 
     /// The share of the recorded time, or without times of the launches, that has a prediction.
     pub fn covered_share(&self) -> f64 {
-        share_of(self.rows.iter().map(|row| (&row.job, row.prediction.is_some())))
+        share_of(
+            self.rows
+                .iter()
+                .map(|row| (&row.job, row.prediction.is_some())),
+        )
     }
 }
 
@@ -113,7 +117,8 @@ impl Answer {
         }
         let demand = job.demand_among(known)?;
         let is_in_a_model = job.is_operator() && job.is_in_a_run();
-        let is_advised = wants_advice && (is_in_a_model || job.recorded.is_none() && !job.is_table_row());
+        let is_advised =
+            wants_advice && (is_in_a_model || job.recorded.is_none() && !job.is_table_row());
         Ok(Self {
             prediction: engine.answer(job, &demand)?,
             roofline: roofline(&demand, &job.device),

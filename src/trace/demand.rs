@@ -149,8 +149,8 @@ impl Dispatch {
         omissions.warn(&mut warnings);
         Ok(Demand {
             tried: None,
-library: None,
-others: Vec::new(),
+            library: None,
+            others: Vec::new(),
             launch,
             instructions,
             l1,

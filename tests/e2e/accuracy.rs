@@ -174,6 +174,10 @@ fn few_values_are_fitted() {
         let (energies, fitted): (Vec<_>, Vec<_>) =
             fitted.partition(|parameter| parameter.unit == "pJ");
         assert!(energies.len() <= 9, "{name}");
+        // So have the libraries' values.
+        let (library, fitted): (Vec<_>, Vec<_>) =
+            (fitted.into_iter()).partition(|parameter| parameter.key.starts_with("library."));
+        assert!(library.len() <= 12, "{name}");
         let fitted = fitted.into_iter();
         let (simulator, analytic): (Vec<_>, Vec<_>) =
             fitted.partition(|parameter| parameter.key.starts_with("sim."));

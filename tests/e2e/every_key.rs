@@ -49,7 +49,7 @@ fn every_key_swept_in_either_order_gives_what_setting_it_does() {
         let workload = Workload::open(kernel, &options).unwrap();
         for parameter in device
             .parameters()
-            .filter(|one| !one.key.starts_with("sim."))
+            .filter(|one| !one.key.starts_with("sim.") && !one.key.starts_with("library."))
         {
             let (key, mut values) = (
                 parameter.key,
@@ -133,8 +133,10 @@ impl Case {
             let time: f64 = column(&output, "predicted_ns").iter().map(number).sum();
             (time, output["warnings"].to_string())
         };
-        // The simulator refuses a profile.
-        let engines = &["analytic", "sim"][..if self.input.contains(".csv") { 1 } else { 2 }];
+        // The simulator refuses a profile and a library operator.
+        let is_refused = self.input.contains(".csv")
+            || self.settings().any(|(key, _)| key.starts_with("library."));
+        let engines = &["analytic", "sim"][..if is_refused { 1 } else { 2 }];
         let before = Vec::from_iter(engines.iter().map(|engine| predict(engine, "").0));
         let mut faults = Vec::new();
         for (key, setting) in self.settings() {

@@ -37,7 +37,9 @@ fn host_ns(row: &Row) -> f64 {
 
 fn predicted(args: &[&str]) -> Vec<f64> {
     let times = column(&json(args), "predicted_ns").into_iter();
-    times.map(|time| time.as_f64().unwrap_or_default()).collect()
+    times
+        .map(|time| time.as_f64().unwrap_or_default())
+        .collect()
 }
 
 fn mean_pct(errors: impl IntoIterator<Item = f64>) -> f64 {
@@ -54,7 +56,14 @@ fn apart(predicted: &Sums, measured: &Sums) -> f64 {
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
 fn the_tables_are_within_their_limits() {
-    let names = ["linear", "bmm", "elementwise", "softmax", "layer-norm", "tuned-f16"];
+    let names = [
+        "linear",
+        "bmm",
+        "elementwise",
+        "softmax",
+        "layer-norm",
+        "tuned-f16",
+    ];
     let error = |name: &str| {
         let file = format!("{name}.csv");
         let (rows, times) = (table(&file), predicted(&["predict", &path(&file)]));
@@ -91,7 +100,11 @@ fn call_of(row: &Row) -> Option<Call> {
         _ if !is_plain => return None,
         ("gemm", _) => {
             let [m, n, k] = ["m", "n", "k"].map(size);
-            let strides = if row["layout"] == "nt" { [1, k] } else { [n, 1] };
+            let strides = if row["layout"] == "nt" {
+                [1, k]
+            } else {
+                [n, 1]
+            };
             let weights = json!({"sizes": [k, n], "strides": strides});
             return Some(match &*row["bias"] {
                 "1" => Call::new("aten::addmm", json!([[n], [m, k], weights])),
@@ -101,9 +114,18 @@ fn call_of(row: &Row) -> Option<Call> {
         ("softmax", _) => "aten::_softmax",
         ("layer-norm", _) => "aten::native_layer_norm",
         (_, function) => {
-            let names = ["aten::add", "aten::mul", "aten::div", "aten::gelu", "aten::tanh"];
+            let names = [
+                "aten::add",
+                "aten::mul",
+                "aten::div",
+                "aten::gelu",
+                "aten::tanh",
+            ];
             let name = names.into_iter().find(|name| name.ends_with(function))?;
-            return Some(Call::new(name, json!(vec![[size("n")]; size("inputs") as usize])));
+            return Some(Call::new(
+                name,
+                json!(vec![[size("n")]; size("inputs") as usize]),
+            ));
         }
     };
     Some(Call::new(name, json!([[size("rows"), size("columns")]])))
@@ -128,7 +150,10 @@ fn a_models_operators_carry_to_the_other_card() {
         let times = predicted(&["what-if", &file, "--device", from, "--to", to]);
         let (mut carried, mut measured) = (Sums::new(), Sums::new());
         for ((call, row), time) in rows(to).iter().zip(times) {
-            let (key, count) = (format!("{} {:?}", call.name, call.inputs), figure(row, "count"));
+            let (key, count) = (
+                format!("{} {:?}", call.name, call.inputs),
+                figure(row, "count"),
+            );
             *carried.entry(key.clone()).or_default() += count * time;
             *measured.entry(key).or_default() += count * on_card(row);
         }
@@ -169,8 +194,10 @@ fn kernels(file: &str) -> Vec<Option<(u64, String, f64)>> {
 fn the_traces_are_within_their_limits_also_from_an_h100() {
     let add = |sums: &mut Sums, key, time| *sums.entry(key).or_default() += time;
     let errors = ["vit", "timesformer"].into_iter().flat_map(|model| {
-        let [own, other] = ["mi300x", "h100"].map(|card| path(&format!("traces/{model}-{card}.json.gz")));
-        let [mut calls, mut measured_calls, mut moved, mut measured] = [(); 4].map(|()| Sums::new());
+        let [own, other] =
+            ["mi300x", "h100"].map(|card| path(&format!("traces/{model}-{card}.json.gz")));
+        let [mut calls, mut measured_calls, mut moved, mut measured] =
+            [(); 4].map(|()| Sums::new());
         let times = predicted(&["predict", &own, "--device", "mi300x"]);
         for (kernel, time) in kernels(&own).into_iter().zip(times) {
             let (id, key, recorded) = kernel.unwrap();
@@ -184,7 +211,10 @@ fn the_traces_are_within_their_limits_also_from_an_h100() {
         }
         [
             (model.to_owned(), 100.0 * apart(&calls, &measured_calls)),
-            (format!("{model}-from-h100"), 100.0 * apart(&moved, &measured)),
+            (
+                format!("{model}-from-h100"),
+                100.0 * apart(&moved, &measured),
+            ),
         ]
     });
     check("operators", errors);
@@ -198,7 +228,13 @@ fn the_script_gives_the_shipped_libraries_and_their_held_out_errors() {
     for device in ["mi100", "mi210", "mi300x"] {
         let written = folder.path(&format!("{device}.toml"));
         let run = assert_cmd::Command::new("sh")
-            .args(["models/calibrate-libraries.sh", device, "--json", "-o", &written])
+            .args([
+                "models/calibrate-libraries.sh",
+                device,
+                "--json",
+                "-o",
+                &written,
+            ])
             .env("WAVECAST", env!("CARGO_BIN_EXE_wavecast"))
             .assert()
             .success();
@@ -210,7 +246,10 @@ fn the_script_gives_the_shipped_libraries_and_their_held_out_errors() {
         for input in output["summary"]["inputs"].as_array().unwrap() {
             let file = input["name"].as_str().unwrap().rsplit('/').next().unwrap();
             let name = format!("{device} {}", file.split('.').next().unwrap());
-            println!("{name}: {} groups, {} covered", input["groups"], input["coverage"]);
+            println!(
+                "{name}: {} groups, {} covered",
+                input["groups"], input["coverage"]
+            );
             figures.push((name, number(&input["held_out"]["mean_pct"])));
         }
     }

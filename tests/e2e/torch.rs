@@ -60,8 +60,10 @@ impl Trace {
     /// An operator on the CPU, from and to these microseconds.
     pub fn operator(mut self, call: &Call, [start, end]: [usize; 2]) -> Self {
         let arguments = call.arguments(self.events.len() + 1);
-        self.events.push(json!({"ph": "X", "cat": "cpu_op", "name": call.name, "tid": 1,
-            "ts": start, "dur": end - start, "args": arguments}));
+        self.events.push(
+            json!({"ph": "X", "cat": "cpu_op", "name": call.name, "tid": 1,
+            "ts": start, "dur": end - start, "args": arguments}),
+        );
         self
     }
 
@@ -74,10 +76,13 @@ impl Trace {
     pub fn launch(mut self, function: &str, operator: usize, kernels: &[f64]) -> Self {
         for time in kernels {
             let id = 1000 + self.events.len();
-            self.events.push(json!({"ph": "X", "cat": "cuda_runtime", "name": function,
+            self.events
+                .push(json!({"ph": "X", "cat": "cuda_runtime", "name": function,
                 "args": {"External id": operator, "correlation": id}}));
-            self.events.push(json!({"ph": "X", "cat": "kernel", "name": format!("kernel_{id}"),
-                "dur": time, "args": {"correlation": id, "device": 0}}));
+            self.events.push(
+                json!({"ph": "X", "cat": "kernel", "name": format!("kernel_{id}"),
+                "dur": time, "args": {"correlation": id, "device": 0}}),
+            );
         }
         self
     }

@@ -96,8 +96,8 @@ pub(crate) fn analyse(program: &dyn Program, device: &Structure) -> Result<Deman
         },
         caveats,
         tried: None,
-library: None,
-others: Vec::new(),
+        library: None,
+        others: Vec::new(),
     })
 }
 

@@ -91,8 +91,8 @@ impl Tally {
             strata: Vec::new(),
             caveats: Vec::new(),
             tried: None,
-library: None,
-others: Vec::new(),
+            library: None,
+            others: Vec::new(),
         }
     }
 }

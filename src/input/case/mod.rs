@@ -75,13 +75,22 @@ fn without_host(mut workload: Workload, fields: &Fields) -> Workload {
     let [host, shortest] = [&fields.host_ns, &fields.shortest_ns]
         .map(|given| Nanoseconds(given.as_ref().map_or(0.0, |own| f64::from(*own.get_ref()))));
     let all = workload.jobs.len();
-    (workload.jobs).retain(|job| job.measured.is_none_or(|time| time >= shortest && time > host));
-    for time in workload.jobs.iter_mut().filter_map(|job| job.measured.as_mut()) {
+    (workload.jobs).retain(|job| {
+        job.measured
+            .is_none_or(|time| time >= shortest && time > host)
+    });
+    for time in workload
+        .jobs
+        .iter_mut()
+        .filter_map(|job| job.measured.as_mut())
+    {
         *time = *time - host;
     }
     if let short @ 1.. = all - workload.jobs.len() {
         let limit = shortest.max(host).0;
-        (workload.warnings).push(format!("{short} of {all} rows are under the case's {limit} ns, and left out"));
+        (workload.warnings).push(format!(
+            "{short} of {all} rows are under the case's {limit} ns, and left out"
+        ));
     }
     workload
 }
@@ -131,7 +140,10 @@ impl<'a> Case<'a> {
         let mut workload = match self.recording(&fields.recording, &options)? {
             Recording::Trace(trace) => {
                 if let Some(key) = fields.host_ns.as_ref().or(fields.shortest_ns.as_ref()) {
-                    return Err(self.fault(key, "applies to a measurement table, and the recording is a trace"));
+                    return Err(self.fault(
+                        key,
+                        "applies to a measurement table, and the recording is a trace",
+                    ));
                 }
                 self.of_trace(&fields, trace, &options)?
             }

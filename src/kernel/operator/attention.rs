@@ -4,6 +4,7 @@
 //! time: a product, a running softmax of the scores, and a second product.
 
 use super::element::Element;
+use super::rows::SOFTMAX_INSTRUCTIONS;
 use super::tile::{Tile, WORKGROUP};
 use super::work::{Array, LANES, Launches, VECTOR_BYTES, Work};
 use crate::device::Device;
@@ -38,14 +39,19 @@ impl Attention {
         let workgroups = heads * self.queries.div_ceil(tile.rows);
         let mut work = Work::new(workgroups, WORKGROUP, tile.resources(device), device);
         // The mean tile skips the blocks that lie wholly after its queries.
-        let later = self.queries.min(self.keys).saturating_sub(tile.rows) * u64::from(self.is_causal);
+        let later =
+            self.queries.min(self.keys).saturating_sub(tile.rows) * u64::from(self.is_causal);
         let passes = if self.is_backward { BACKWARD } else { 1.0 };
         let keys = (self.keys.next_multiple_of(KEY_BLOCK) - later / 2) as f64 * passes;
         let scores = (workgroups * tile.rows) as f64 * keys;
         let staged = Bytes(2.0 * keys * workgroups as f64 * (self.width * bytes) as f64);
         work.multiply(element, 4.0 * scores * tile.depth as f64, staged);
         work.share(staged * 5.0);
-        work.issue(Class::FmaF32, device.library.score_instructions * scores / LANES);
+        work.issue(Class::FmaF32, SOFTMAX_INSTRUCTIONS * scores / LANES);
+        work.issue(
+            Class::Int32,
+            device.library.attention_instructions * work.waves(),
+        );
         work.finish_tiles(tile.rows * tile.depth);
         let blocks = keys / KEY_BLOCK as f64;
         work.issued.barriers = 2.0 * blocks * work.waves();

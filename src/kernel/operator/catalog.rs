@@ -47,7 +47,12 @@ enum Rule {
 const SIZE: Rule = Rule::Within(1, MOST);
 const FLAG: Rule = Rule::Within(0, 1);
 
-const fn parameter(name: &'static str, default: &'static str, rule: Rule, meaning: &'static str) -> Parameter {
+const fn parameter(
+    name: &'static str,
+    default: &'static str,
+    rule: Rule,
+    meaning: &'static str,
+) -> Parameter {
     Parameter {
         name,
         default,
@@ -60,7 +65,12 @@ fn words<T: VariantArray + Copy + Into<&'static str>>() -> Vec<&'static str> {
     T::VARIANTS.iter().map(|&own| own.into()).collect()
 }
 
-const TYPE: Parameter = parameter("type", "f32", Rule::OneOf(words::<Element>), "The elements' type");
+const TYPE: Parameter = parameter(
+    "type",
+    "f32",
+    Rule::OneOf(words::<Element>),
+    "The elements' type",
+);
 const ROWS: &[Parameter] = &[
     TYPE,
     parameter("rows", "32768", SIZE, "Rows of the matrix"),
@@ -189,7 +199,11 @@ impl Parameter {
                 let words = words();
                 let place = (words.iter()).position(|word| word.eq_ignore_ascii_case(text.trim()));
                 place.map(|place| place as u64).ok_or_else(|| {
-                    Error::invalid(format!("`{}` is not one of {}", excerpt(text), words.join(", ")))
+                    Error::invalid(format!(
+                        "`{}` is not one of {}",
+                        excerpt(text),
+                        words.join(", ")
+                    ))
                 })
             }
             Rule::Within(least, most) => match text.parse() {
@@ -207,7 +221,9 @@ impl Signature {
     }
 
     pub fn find(name: &str) -> Option<&'static Self> {
-        Self::shipped().iter().find(|own| own.name.eq_ignore_ascii_case(name))
+        Self::shipped()
+            .iter()
+            .find(|own| own.name.eq_ignore_ascii_case(name))
     }
 
     /// The operator that a trace's call was taken for.
@@ -217,10 +233,13 @@ impl Signature {
 
     fn numbers(&self, settings: &[(String, String)]) -> Result<Vec<u64>> {
         let names = || self.parameters.iter().map(|own| own.name);
-        if let Some((name, _)) = (settings.iter()).find(|(name, _)| names().all(|own| own != name)) {
+        if let Some((name, _)) = (settings.iter()).find(|(name, _)| names().all(|own| own != name))
+        {
             let (operator, hint) = (self.name, suggest(name, names()));
             let name = excerpt(name);
-            return Err(Error::invalid(format!("`{operator}` has no parameter `{name}`; {hint}")));
+            return Err(Error::invalid(format!(
+                "`{operator}` has no parameter `{name}`; {hint}"
+            )));
         }
         let mut numbers = Vec::with_capacity(self.parameters.len());
         for parameter in self.parameters {
@@ -232,7 +251,10 @@ impl Signature {
             };
             let value = parameter.value(given.map_or(parameter.default, |own| &own.1), earlier);
             numbers.push(value.map_err(|cause| {
-                Error::invalid(format!("parameter `{}` of `{}`: {cause}", parameter.name, self.name))
+                Error::invalid(format!(
+                    "parameter `{}` of `{}`: {cause}",
+                    parameter.name, self.name
+                ))
             })?);
         }
         Ok(numbers)
@@ -242,10 +264,17 @@ impl Signature {
     pub fn values(&self, settings: &[(String, String)]) -> Result<IndexMap<String, Value>> {
         let value = |(parameter, number): (&Parameter, u64)| {
             let word = parameter.words().get(number as usize).copied();
-            let value = word.map_or(Value::Number(number as f64), |word| Value::Word(word.into()));
+            let value = word.map_or(Value::Number(number as f64), |word| {
+                Value::Word(word.into())
+            });
             (parameter.name.to_owned(), value)
         };
-        Ok(self.parameters.iter().zip(self.numbers(settings)?).map(value).collect())
+        Ok(self
+            .parameters
+            .iter()
+            .zip(self.numbers(settings)?)
+            .map(value)
+            .collect())
     }
 
     pub fn bind(&self, settings: &[(String, String)]) -> Result<Operator> {
@@ -259,7 +288,9 @@ impl Signature {
             traced_kernels: None,
         };
         match operator.work() > MOST_WORK {
-            true => Err(Error::CannotLaunch(refusal("the shape is too large for any card"))),
+            true => Err(Error::CannotLaunch(refusal(
+                "the shape is too large for any card",
+            ))),
             false => Ok(operator),
         }
     }

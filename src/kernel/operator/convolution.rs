@@ -32,7 +32,10 @@ impl Convolution {
                 pieces: self.window,
                 ..Elementwise::of(Function::Mul, results, 1)
             };
-            return Launches::one(direct.demand(element, device), "directly, channel by channel");
+            return Launches::one(
+                direct.demand(element, device),
+                "directly, channel by channel",
+            );
         }
         let product = Gemm {
             batch: self.groups,
@@ -45,7 +48,11 @@ impl Convolution {
         let mut launches = product.launches(element, true, device);
         launches.method.insert_str(0, "as a product in ");
         if !self.has_channels_last {
-            let sizes = [self.pixels * self.channels, self.window * channels * self.filters, results];
+            let sizes = [
+                self.pixels * self.channels,
+                self.window * channels * self.filters,
+                results,
+            ];
             let transpose = |n| Elementwise::of(Function::Copy, n, 1).demand(element, device);
             launches.others.extend(sizes.map(transpose));
         }

@@ -97,18 +97,28 @@ impl Elementwise {
         };
         let workgroups = self.n.div_ceil(each * u64::from(WORKGROUP));
         let mut work = Work::new(workgroups, WORKGROUP, Work::light(0), device);
-        let (steps, array) = (self.n as f64 / LANES, Array::streamed((self.n * bytes) as f64));
+        let (steps, array) = (
+            self.n as f64 / LANES,
+            Array::streamed((self.n * bytes) as f64),
+        );
         let offsets = library.stride_instructions * f64::from(self.is_strided());
         let conversions = f64::from(bytes < 4) * (self.inputs + 1) as f64;
         work.issue(Class::Int32, SET_UP * work.waves() + offsets * steps);
         work.issue(Class::Convert, conversions * steps);
-        work.issue(element.arithmetic(), self.function.instructions(device) * steps);
+        work.issue(
+            element.arithmetic(),
+            self.function.instructions(device) * steps,
+        );
         // Each piece takes a line of its own, whose rest other waves use.
         let scattered = Bytes(steps * self.pieces as f64 * f64::from(device.l1.line));
         let mut beyond = (scattered - array.size).max(Bytes(0.0));
         if self.broadcast > 0 {
             // What a selection broadcasts is its mask.
-            let each = if self.function == Function::Select { 1 } else { bytes };
+            let each = if self.function == Function::Select {
+                1
+            } else {
+                bytes
+            };
             let small = Array::streamed((self.broadcast * each) as f64);
             let loaded = Bytes((self.n * each) as f64);
             let requested = loaded * (small.size / device.l1.size.max(Bytes(1.0))).min(1.0);
@@ -120,7 +130,12 @@ impl Elementwise {
             work.locality.reuses.push(reuse);
         }
         for _ in 0..self.inputs {
-            work.load(array.size, lane_bytes, array.size + std::mem::take(&mut beyond), 1.0);
+            work.load(
+                array.size,
+                lane_bytes,
+                array.size + std::mem::take(&mut beyond),
+                1.0,
+            );
             work.touch(array, false);
         }
         work.wait(f64::from(self.inputs + self.broadcast > 0), 1.0);

@@ -51,7 +51,8 @@ impl Gemm {
             others.push(Elementwise::of(Function::Fill, results, 0).demand(element, device));
         }
         if tile.split > 1 {
-            others.push(Elementwise::of(Function::Add, results, tile.split).demand(element, device));
+            others
+                .push(Elementwise::of(Function::Add, results, tile.split).demand(element, device));
         }
         let workgroups = self.workgroups(tile);
         let each = workgroups as f64 / f64::from(device.chip.cus);
@@ -105,7 +106,10 @@ impl Gemm {
             true => along_k,
             false => [self.n, tile.columns],
         };
-        [factor(self.m, across, along_k), factor(self.n, down, second)]
+        [
+            factor(self.m, across, along_k),
+            factor(self.n, down, second),
+        ]
     }
 
     fn demand(
@@ -123,7 +127,11 @@ impl Gemm {
         let padded = Bytes(depth * ((tile.rows + tile.columns) * bytes) as f64);
         let straddled: Bytes = factors.iter().map(|own| own.requested - own.loaded).sum();
         let operations = 2.0 * depth * (tile.rows * tile.columns) as f64;
-        work.multiply(element, operations, (padded + straddled) * self.mistuning(tile, device));
+        work.multiply(
+            element,
+            operations,
+            (padded + straddled) * self.mistuning(tile, device),
+        );
         // Each strip is written to the LDS once, and read by two of the four waves.
         work.share(padded * 3.0);
         work.finish_tiles(tile.rows * tile.columns);
@@ -193,7 +201,8 @@ impl Gemm {
             locality.footprint += factor.array.size * copies;
             if times > dies {
                 // It comes round again once the whole of it has passed, or at the least a round.
-                let distance = (factor.array.size * (dies / self.batch as f64)).max(fetched / rounds);
+                let distance =
+                    (factor.array.size * (dies / self.batch as f64)).max(fetched / rounds);
                 let reuse = work.reuse(factor.array, times - dies, distance, ReuseSource::Other);
                 locality.reuses.push(reuse);
             }

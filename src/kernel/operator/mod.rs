@@ -70,6 +70,7 @@ impl Operator {
             element: self.element(),
             family: self.family(),
             method: method.into(),
+            is_traced: self.traced_kernels.is_some(),
             share: f64::from(self.traced_kernels.unwrap_or(1)).recip(),
         }));
         let others = others.into_iter().map(|other| Demand {
@@ -128,7 +129,9 @@ impl Operator {
             Shape::Softmax(own) | Shape::LayerNorm(own) | Shape::Reduction(own) => {
                 product(&[own.rows, own.columns])
             }
-            Shape::Attention(own) => product(&[own.batch, own.heads, own.queries, own.keys, own.width]),
+            Shape::Attention(own) => {
+                product(&[own.batch, own.heads, own.queries, own.keys, own.width])
+            }
             Shape::Convolution(own) => {
                 let padded = own.channels.next_multiple_of(work::VECTOR_BYTES);
                 product(&[own.outputs.max(own.pixels), padded, own.filters, own.window])

@@ -9,7 +9,7 @@ use crate::work::{Class, ReuseSource};
 /// The longest row that one wave holds in its registers for a softmax.
 const MOST_IN_A_WAVE: u64 = 1024;
 /// Its instructions for an element: a maximum, a subtraction, an exponential, a sum and a division.
-const SOFTMAX_INSTRUCTIONS: f64 = 32.0;
+pub(super) const SOFTMAX_INSTRUCTIONS: f64 = 32.0;
 /// The elements that PyTorch's vector loads take along a row.
 const VECTOR: u64 = 4;
 /// The elements that a work-item of a reduction adds up, and its instructions for each.
@@ -32,7 +32,13 @@ impl Rows {
     }
 
     /// Makes so many further passes over each row, while the other resident rows go by.
-    fn reread(&self, work: &mut Work<'_>, element: Element, [passes, per_cu]: [f64; 2], lane_bytes: u64) {
+    fn reread(
+        &self,
+        work: &mut Work<'_>,
+        element: Element,
+        [passes, per_cu]: [f64; 2],
+        lane_bytes: u64,
+    ) {
         let matrix = self.matrix(element);
         work.load(matrix.size * passes, lane_bytes, matrix.size * passes, 0.0);
         let distance = matrix.size * (work.resident(per_cu) / self.rows as f64);
@@ -43,7 +49,10 @@ impl Rows {
     /// It finds each row's largest element, then the sum of the exponentials, and then divides.
     pub fn softmax(&self, element: Element, device: &Device) -> Launches {
         let (work, method) = match self.columns {
-            ..=MOST_IN_A_WAVE => (self.softmax_by_waves(element, device), "at most a wave to a row"),
+            ..=MOST_IN_A_WAVE => (
+                self.softmax_by_waves(element, device),
+                "at most a wave to a row",
+            ),
             _ => self.softmax_by_workgroups(element, device),
         };
         Launches::one(work.finish(), method)
@@ -70,7 +79,11 @@ impl Rows {
     }
 
     /// A row that can be loaded in vectors stays in the LDS, if it fits. Any other is read three times.
-    fn softmax_by_workgroups<'a>(&self, element: Element, device: &'a Device) -> (Work<'a>, &'static str) {
+    fn softmax_by_workgroups<'a>(
+        &self,
+        element: Element,
+        device: &'a Device,
+    ) -> (Work<'a>, &'static str) {
         const WORKGROUP: u32 = 1024;
         let (library, matrix) = (&device.library, self.matrix(element));
         let row = Bytes((self.columns * element.bytes()) as f64);
@@ -92,7 +105,10 @@ impl Rows {
             work.share(matrix.size * 3.0);
             return (work, "a workgroup to a row, which stays in the LDS");
         }
-        work.wait(3.0 * (vectors as f64 + rest as f64 / f64::from(WORKGROUP)), 1.0 / 3.0);
+        work.wait(
+            3.0 * (vectors as f64 + rest as f64 / f64::from(WORKGROUP)),
+            1.0 / 3.0,
+        );
         self.reread(&mut work, element, [2.0, 2.0], element.bytes());
         (work, "a workgroup to a row, in three passes")
     }
@@ -109,11 +125,15 @@ impl Rows {
         work.issue(Class::Move, library.norm_row_instructions * work.waves());
         work.exchange(LANES.log2() * work.waves());
         work.read(matrix, lane_bytes);
-        let per_cu = f64::from(device.cu.simds * device.cu.wave_slots) * LANES / f64::from(WORKGROUP);
+        let per_cu =
+            f64::from(device.cu.simds * device.cu.wave_slots) * LANES / f64::from(WORKGROUP);
         self.reread(&mut work, element, [1.0, per_cu], lane_bytes);
         // The weights and the biases are in the L1.
         work.load(matrix.size * 2.0, lane_bytes, Bytes(0.0), 0.0);
-        work.wait(2.0 * self.columns.div_ceil(u64::from(WORKGROUP) * each) as f64, 0.5);
+        work.wait(
+            2.0 * self.columns.div_ceil(u64::from(WORKGROUP) * each) as f64,
+            0.5,
+        );
         work.write(matrix, lane_bytes);
         Launches::one(work.finish(), "a workgroup to a row, in two passes")
     }
@@ -124,7 +144,10 @@ impl Rows {
         let elements = self.rows * self.columns;
         let workgroups = elements.div_ceil(REDUCED * u64::from(WORKGROUP));
         let mut work = Work::new(workgroups, WORKGROUP, Work::light(0), device);
-        work.issue(element.arithmetic(), REDUCTION_INSTRUCTIONS * elements as f64 / LANES);
+        work.issue(
+            element.arithmetic(),
+            REDUCTION_INSTRUCTIONS * elements as f64 / LANES,
+        );
         work.exchange((self.columns as f64).min(WORKGROUP.into()).log2() * work.waves());
         work.read(self.matrix(element), VECTOR * element.bytes());
         work.wait((REDUCED / VECTOR) as f64, 1.0);

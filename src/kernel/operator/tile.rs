@@ -62,7 +62,8 @@ impl Tile {
                 for split in SPLITS {
                     let each = per_step * product.k.div_ceil(split) as f64 + CLOCKS_PER_TILE;
                     let partial = (tiles * split * rows * columns) as f64 / cus as f64;
-                    let summing = (CLOCKS_PER_LAUNCH + CLOCKS_PER_PARTIAL_SUM * partial) * f64::from(split > 1);
+                    let summing = (CLOCKS_PER_LAUNCH + CLOCKS_PER_PARTIAL_SUM * partial)
+                        * f64::from(split > 1);
                     let cost = ((tiles * split).div_ceil(cus) as f64 * each + summing) * aversion;
                     if cost < best.0 {
                         best = (cost, [rows, columns, split]);
@@ -74,7 +75,8 @@ impl Tile {
             }
         }
         let [rows, columns, split] = best.1;
-        let fitting = (staged_at_most(device) / (rows + columns)).clamp(DEPTH_BYTES[0], DEPTH_BYTES[1]);
+        let fitting =
+            (staged_at_most(device) / (rows + columns)).clamp(DEPTH_BYTES[0], DEPTH_BYTES[1]);
         let needed = (product.k.div_ceil(split) * bytes).next_power_of_two();
         Self {
             rows,
@@ -98,7 +100,9 @@ impl Tile {
 /// Up to the first that covers a size.
 fn sides(size: u64) -> impl Iterator<Item = u64> {
     let covering = SIDES.iter().position(|&side| side >= size);
-    SIDES.into_iter().take(covering.map_or(SIDES.len(), |at| at + 1))
+    SIDES
+        .into_iter()
+        .take(covering.map_or(SIDES.len(), |at| at + 1))
 }
 
 pub(super) fn staged_at_most(device: &Device) -> u64 {
@@ -107,7 +111,11 @@ pub(super) fn staged_at_most(device: &Device) -> u64 {
 
 impl fmt::Display for Tile {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "tiles of {}×{}×{}", self.rows, self.columns, self.depth)?;
+        write!(
+            out,
+            "tiles of {}×{}×{}",
+            self.rows, self.columns, self.depth
+        )?;
         match self.split {
             1 => Ok(()),
             split => write!(out, " with k split in {split}"),

@@ -19,8 +19,7 @@ pub(super) fn question(study: &WhatIf) -> String {
         false => study.changes.join(", "),
     };
     let jobs = || study.rows.iter().map(|row| &row.job);
-    let device =
-        Vec::from_iter(jobs().map(Job::card_name).collect::<IndexSet<_>>()).join(", ");
+    let device = Vec::from_iter(jobs().map(Job::card_name).collect::<IndexSet<_>>()).join(", ");
     let recorded = if jobs().all(|job| job.recorded.is_some()) {
         ", recorded"
     } else {

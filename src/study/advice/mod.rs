@@ -52,13 +52,15 @@ pub(super) fn advise(job: &Job, demand: &Demand) -> Result<Vec<Advice>> {
         .as_ref()
         .ok_or_else(|| Error::invalid("advice needs a kernel"))?;
     if kernel.is_operator() {
-        let advice = sizes::advise(job, kernel, demand).into_iter().map(|(text, speedup)| Advice {
-            kind: Remedy::Shape,
-            file: None,
-            line: None,
-            text,
-            speedup,
-        });
+        let advice = sizes::advise(job, kernel, demand)
+            .into_iter()
+            .map(|(text, speedup)| Advice {
+                kind: Remedy::Shape,
+                file: None,
+                line: None,
+                text,
+                speedup,
+            });
         return Ok(advice.collect());
     }
     advise_on(&kernel.program(job.device.arch())?, demand, job)

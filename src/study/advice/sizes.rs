@@ -26,7 +26,10 @@ struct Candidate {
 
 /// What to do and its gain, the largest first.
 pub(super) fn advise(job: &Job, kernel: &Kernel, demand: &Demand) -> Vec<(String, f64)> {
-    let (Some(Ok(operator)), Ok(now)) = (kernel.operator(), analytic::time(demand, &job.device, job.launch)) else {
+    let (Some(Ok(operator)), Ok(now)) = (
+        kernel.operator(),
+        analytic::time(demand, &job.device, job.launch),
+    ) else {
         return Vec::new();
     };
     let advice = operator.sizes(&job.device).into_iter().filter_map(|size| {
@@ -38,7 +41,12 @@ pub(super) fn advise(job: &Job, kernel: &Kernel, demand: &Demand) -> Vec<(String
     advice
 }
 
-fn nearest(job: &Job, (kernel, given): (&Kernel, &Operator), size: Size, now: Nanoseconds) -> Option<Candidate> {
+fn nearest(
+    job: &Job,
+    (kernel, given): (&Kernel, &Operator),
+    size: Size,
+    now: Nanoseconds,
+) -> Option<Candidate> {
     let attempt = |value: u64| {
         let operator = kernel.clone().with(size.name, value).operator()?.ok()?;
         let demand = operator.demand(&job.device).ok()?;
@@ -70,7 +78,8 @@ fn rounded(Size { value, tile, .. }: Size) -> Vec<u64> {
 }
 
 fn sentence(size: Size, now: &Demand, found: &Candidate) -> String {
-    let [before, after] = [now, &found.demand].map(|own| own.library.as_ref().map_or("", |call| &call.method));
+    let [before, after] =
+        [now, &found.demand].map(|own| own.library.as_ref().map_or("", |call| &call.method));
     let (name, value, better) = (size.name, size.value, found.value);
     let (cause, verb) = match better < value {
         true => ("is just past a size that fits", "cut"),

@@ -6,8 +6,8 @@ use crate::device::{Build, Device, Evidence, KEYS, Mix, MixRange, Role};
 use crate::input::{Basis, Job, Kernel, Warnings, Workload, by_launch};
 use crate::kernel::operator::Operator;
 use crate::prediction::Prediction;
-use crate::study::Engine;
 use crate::prediction::Total;
+use crate::study::Engine;
 use crate::units::{Megahertz, Nanoseconds, Watts};
 use crate::work::{Demand, LaunchKind};
 use crate::{Error, Result, analytic};
@@ -295,8 +295,9 @@ impl Observation {
             before: prediction.time,
             evidence: prediction.evidence(&job.device),
             // A kernel that resembles a whole program is not thereby of its family.
-            mix: Mix::of(&prediction.activity)
-                .filter(|_| job.basis() == Basis::Kernel && job.program.is_none() && !job.is_operator()),
+            mix: Mix::of(&prediction.activity).filter(|_| {
+                job.basis() == Basis::Kernel && job.program.is_none() && !job.is_operator()
+            }),
             operator: job.kernel.as_ref().and_then(Kernel::operator).transpose()?,
             launches,
             engine,

@@ -57,7 +57,8 @@ pub(super) fn assign<'a>(
 ) -> (Vec<usize>, Vec<Members>) {
     let (mut ties, mut parents, mut firsts) = (IndexSet::new(), Vec::new(), Vec::new());
     for (input, job) in jobs {
-        let own: Vec<_> = ties_of(input, job).into_iter()
+        let own: Vec<_> = ties_of(input, job)
+            .into_iter()
             .map(|tie| ties.insert_full(tie).0)
             .collect();
         parents.extend(parents.len()..ties.len());
@@ -90,7 +91,10 @@ fn ties_of(input: usize, job: &Job) -> Vec<Tie> {
         let least = 1_u64 << (operator.side().ilog(SIDES_IN_A_RANGE) * SIDES_IN_A_RANGE.ilog2());
         return vec![match job.is_in_a_run() {
             true => Tie::Trace(input),
-            false => Tie::Kernel(format!("sides of {least} to {}", least * SIDES_IN_A_RANGE - 1)),
+            false => Tie::Kernel(format!(
+                "sides of {least} to {}",
+                least * SIDES_IN_A_RANGE - 1
+            )),
         }];
     }
     let program = job.program.as_ref().map(|file| &*file.name);
@@ -98,7 +102,9 @@ fn ties_of(input: usize, job: &Job) -> Vec<Tie> {
     let is_traced = job.recorded.is_some() || job.kernel.is_none();
     let name = job.name().filter(|_| is_traced || family.is_none());
     let kernels = family.map(str::to_owned).into_iter().chain(name.map(stem));
-    (is_traced.then_some(Tie::Trace(input)).into_iter()).chain(kernels.map(Tie::Kernel)).collect()
+    (is_traced.then_some(Tie::Trace(input)).into_iter())
+        .chain(kernels.map(Tie::Kernel))
+        .collect()
 }
 
 fn root(parents: &[usize], mut tie: usize) -> usize {

@@ -167,7 +167,10 @@ impl Calibrator {
             variables.retain(|variable| !variable.key.is_among(&["power."]));
         }
         // Operators tell of their libraries, and other kernels of the hardware.
-        let is_told = |key: &Key| (data.observations.iter()).any(|seen| seen.job.is_operator() == (key.role == Role::Library));
+        let is_told = |key: &Key| {
+            (data.observations.iter())
+                .any(|seen| seen.job.is_operator() == (key.role == Role::Library))
+        };
         variables.retain(|variable| self.keys.is_some() || is_told(variable.key));
         let points = data.points();
         failure::check_scale(&data, &points, &self.start)?;

@@ -18,8 +18,11 @@ pub(super) fn earlier_sight(start: &Device, variables: &[Variable], data: &Data)
     let is_simulators = |key: &str| key.starts_with("sim.");
     let simulating = (variables.iter()).any(|variable| is_simulators(variable.key.name));
     // A library's values and the hardware's are fitted to different rows.
-    let has_rows = |key: &str| (data.observations.iter()).any(|seen| seen.job.is_operator() == key.starts_with("library."));
-    let mut read = (start.parameters()).filter(|known| (simulating || !is_simulators(known.key)) && has_rows(known.key));
+    let has_rows = |key: &str| {
+        (data.observations.iter()).any(|seen| seen.job.is_operator() == key.starts_with("library."))
+    };
+    let mut read = (start.parameters())
+        .filter(|known| (simulating || !is_simulators(known.key)) && has_rows(known.key));
     let kept = read.find(|known| known.is_fitted() && !is_fitted_now(known.key))?;
     let seen = data
         .observations
@@ -83,32 +86,44 @@ pub(super) fn note_intervals(device: &mut Device, data: &Data, ratios: &Ratios<'
 /// The types of which enough operators were measured to tell their errors.
 fn types(data: &Data, evidence: Evidence) -> Vec<String> {
     let mut counts = BTreeMap::<_, usize>::new();
-    for group in data.groups.iter().filter(|group| data.evidence(group) == evidence) {
+    for group in data
+        .groups
+        .iter()
+        .filter(|group| data.evidence(group) == evidence)
+    {
         *counts.entry(data.first(group).element()).or_default() += 1;
     }
-    let covered = counts.into_iter().filter(|&(_, count)| count >= LEAST_GROUPS);
-    covered.filter_map(|(element, _)| element.map(str::to_owned)).collect()
+    let covered = counts
+        .into_iter()
+        .filter(|&(_, count)| count >= LEAST_GROUPS);
+    covered
+        .filter_map(|(element, _)| element.map(str::to_owned))
+        .collect()
 }
 
 /// Records the error on each program and family that was left out, if any was.
 pub(super) fn note_folds(device: &mut Device, data: &Data, folds: &[Fold]) {
-    let left_out =
-        data.folds
-            .iter()
-            .zip(folds)
-            .enumerate()
-            // The list says which kernels are like the recorded ones, and operators have no part in that.
-            .filter(|&(place, _)| data.groups.iter().any(|own| own.fold == place && !data.first(own).job.is_operator()))
-            .filter_map(|(place, (members, fold))| {
-                Some(LeftOut {
-                    mix: data.mix(place),
-                    name: members.short_name(),
-                    groups: fold.score.groups,
-                    mean_pct: (fold.score.held_out?.mean_pct * 10.0).round() / 10.0,
-                    covered_pct: fold.score.coverage.map(|share| (share * 100.0).round()),
-                    device: device.name().to_owned(),
-                })
-            });
+    let left_out = data
+        .folds
+        .iter()
+        .zip(folds)
+        .enumerate()
+        // The list says which kernels are like the recorded ones, and operators have no part in that.
+        .filter(|&(place, _)| {
+            data.groups
+                .iter()
+                .any(|own| own.fold == place && !data.first(own).job.is_operator())
+        })
+        .filter_map(|(place, (members, fold))| {
+            Some(LeftOut {
+                mix: data.mix(place),
+                name: members.short_name(),
+                groups: fold.score.groups,
+                mean_pct: (fold.score.held_out?.mean_pct * 10.0).round() / 10.0,
+                covered_pct: fold.score.coverage.map(|share| (share * 100.0).round()),
+                device: device.name().to_owned(),
+            })
+        });
     let mut left_out: Vec<_> = left_out.collect();
     left_out.sort_by_key(|fold| std::cmp::Reverse(fold.groups));
     left_out.truncate(MAX_FOLDS);

@@ -3,9 +3,9 @@
 use super::predictor::{Predictor, copy_time};
 use crate::device::Device;
 use crate::names;
+use crate::prediction::Total;
 use crate::prediction::{Interval, Prediction};
 use crate::runtime::{Direction, Ending, Outcome};
-use crate::prediction::Total;
 use crate::study::{Advice, Row};
 use crate::units::{Bytes, Nanoseconds};
 use indexmap::{IndexMap, IndexSet};

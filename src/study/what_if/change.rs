@@ -100,8 +100,7 @@ impl Change {
     /// A phrase for each part of the change, such as `cus 104 → 208`.
     pub(super) fn describe(&self, card: &str, recorded: &Device, target: &Device) -> Vec<String> {
         let before = self.device.as_ref().unwrap_or(recorded);
-        let moved =
-            (self.device.iter()).map(|device| format!("{card} → {}", device.name()));
+        let moved = (self.device.iter()).map(|device| format!("{card} → {}", device.name()));
         let pairs = before.parameters().zip(target.parameters());
         let set = pairs
             .filter(|(old, new)| old.value != new.value)

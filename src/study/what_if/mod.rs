@@ -255,10 +255,15 @@ impl Run {
                 times[own].fill(None);
             }
         }
-        let changes = (self.devices.iter().zip(&plan.targets).enumerate()).flat_map(|(at, (from, to))| {
-            let first = self.dispatches().find(|own| own.device == at);
-            plan.change.describe(first.map_or(from.name(), |own| own.job.card_name()), from, to)
-        });
+        let changes =
+            (self.devices.iter().zip(&plan.targets).enumerate()).flat_map(|(at, (from, to))| {
+                let first = self.dispatches().find(|own| own.device == at);
+                plan.change.describe(
+                    first.map_or(from.name(), |own| own.job.card_name()),
+                    from,
+                    to,
+                )
+            });
         let answered = kernels
             .par_iter()
             .filter(|own| times[own.typical].is_some());
@@ -363,7 +368,10 @@ fn answer(dispatch: Recorded<'_>, plan: &Plan<'_>) -> (ChangedRow, Vec<String>) 
         remarks.extend(cautions(dispatch, before, plan).map(str::to_owned));
     } else if let Some(after) = &row.after {
         remarks.clone_from(&after.warnings);
-        remarks.push("the recorded card is not modelled, so the time is predicted afresh from the shapes".to_owned());
+        remarks.push(
+            "the recorded card is not modelled, so the time is predicted afresh from the shapes"
+                .to_owned(),
+        );
     }
     (row, remarks)
 }
@@ -413,7 +421,9 @@ fn kernels(jobs: &[Job], times: &[Option<Times>]) -> Vec<ChangedKernel> {
         ChangedKernel {
             dispatches: of_kernel().map(|index| jobs[index].calls()).sum(),
             typical: members[(members.len() - 1) / 2],
-            measured: of_kernel().map(|index| jobs[index].in_all(jobs[index].measured)).sum(),
+            measured: of_kernel()
+                .map(|index| jobs[index].in_all(jobs[index].measured))
+                .sum(),
             times: Times::sum(of_kernel().map(|index| times[index])),
         }
     };

@@ -79,7 +79,9 @@ impl<'a> Representative<'a> {
             Occupancy::of_launch(&device.structure(), &self.demand.launch).workgroups_per_cu
         };
         to.analyses_like(from)
-            || key.is_among(&OF_OCCUPANCY) && occupancy(to) == occupancy(from) && self.demand.library.is_none()
+            || key.is_among(&OF_OCCUPANCY)
+                && occupancy(to) == occupancy(from)
+                && self.demand.library.is_none()
             || key.is_among(&["matrix."]) && !uses_matrix(&self.demand)
     }
 
@@ -179,7 +181,11 @@ fn improved(key: &Key, device: &Device) -> Option<Device> {
         {
             return None;
         }
-        _ if Correction::is_constant(key.name) || matches!(key.role, Role::Simulator | Role::Library) => return None,
+        _ if Correction::is_constant(key.name)
+            || matches!(key.role, Role::Simulator | Role::Library) =>
+        {
+            return None;
+        }
         _ if key.is_layout() && !key.is_among(&CAPACITIES) => return None,
         (&Value::Number(now), unit) => Value::Number(match unit {
             "cycles" | "ns" | "pJ" => now / GAIN,

@@ -16,7 +16,8 @@ const WITHOUT_WORK: &str = "alias as_strided broadcast_tensors broadcast_to chun
 
 /// Whether an operator that calls no other which computes does so itself.
 pub(in crate::trace) fn computes(name: &str, inputs: &[Input]) -> bool {
-    let is_operator = name.contains("::") && !name.contains("autograd::") || name.starts_with("triton");
+    let is_operator =
+        name.contains("::") && !name.contains("autograd::") || name.starts_with("triton");
     let is_view = bare(name).is_some_and(|name| WITHOUT_WORK.split(' ').any(|own| own == name));
     is_operator && !is_view && Call(inputs).tensors().next().is_some()
 }
@@ -72,23 +73,28 @@ impl<'a> Call<'a> {
                 let axes = self.numbers(1).len().max(1) as i64;
                 self.rows("layer-norm", &Vec::from_iter(-axes..0))
             }
-            "max" | "min" if self.tensor(1).is_some() && self.number(1).is_none() => self.function(name),
-            "sum" | "mean" | "amax" | "amin" | "max" | "min" | "argmax" | "argmin" | "var" | "std"
-            | "var_mean" | "prod" | "any" | "all" => self.reduction(1),
+            "max" | "min" if self.tensor(1).is_some() && self.number(1).is_none() => {
+                self.function(name)
+            }
+            "sum" | "mean" | "amax" | "amin" | "max" | "min" | "argmax" | "argmin" | "var"
+            | "std" | "var_mean" | "prod" | "any" | "all" => self.reduction(1),
             "linalg_vector_norm" | "norm" => self.reduction(2),
             "_flash_attention_forward" => self.attention(0, SEQUENCE_FIRST, 8),
             "_flash_attention_backward" => self.attention(1, SEQUENCE_FIRST, 11),
             "_efficient_attention_forward" => self.attention(0, SEQUENCE_FIRST, 9),
             "_efficient_attention_backward" => self.attention(1, SEQUENCE_FIRST, 14),
             "_cudnn_attention_forward" => self.attention(0, HEADS_FIRST, 10),
-            "_scaled_dot_product_flash_attention" | "_scaled_dot_product_flash_attention_for_cpu" => {
-                self.attention(0, HEADS_FIRST, 4)
+            "_scaled_dot_product_flash_attention"
+            | "_scaled_dot_product_flash_attention_for_cpu" => self.attention(0, HEADS_FIRST, 4),
+            "_scaled_dot_product_flash_attention_for_cpu_backward" => {
+                self.attention(1, HEADS_FIRST, 7)
             }
-            "_scaled_dot_product_flash_attention_for_cpu_backward" => self.attention(1, HEADS_FIRST, 7),
             "_scaled_dot_product_efficient_attention" | "_scaled_dot_product_cudnn_attention" => {
                 self.attention(0, HEADS_FIRST, 6)
             }
-            "convolution" | "_convolution" if self.number(6) != Some(1) => self.convolution([4, 3, 5]),
+            "convolution" | "_convolution" if self.number(6) != Some(1) => {
+                self.convolution([4, 3, 5])
+            }
             "miopen_convolution" | "miopen_depthwise_convolution" | "mkldnn_convolution" => {
                 self.convolution([3, 4, 5])
             }
@@ -146,7 +152,9 @@ impl<'a> Call<'a> {
     /// Along some axes of the first input.
     fn rows(self, operator: &'static str, axes: &[i64]) -> Option<Operation> {
         let input = self.tensor(0)?;
-        let sizes = axes.iter().map(|&axis| Some(input.sizes[input.axis(axis)?]));
+        let sizes = axes
+            .iter()
+            .map(|&axis| Some(input.sizes[input.axis(axis)?]));
         let columns = product(&sizes.collect::<Option<Vec<_>>>()?).max(1);
         let sizes = [("rows", input.elements() / columns), ("columns", columns)];
         Some(Operation::new(operator, input.element).with_sizes(sizes))
@@ -160,7 +168,12 @@ impl<'a> Call<'a> {
     }
 
     /// The queries come first, or in a backward pass second, and the keys after them.
-    fn attention(self, first: usize, [sequence, heads]: [usize; 2], causal: usize) -> Option<Operation> {
+    fn attention(
+        self,
+        first: usize,
+        [sequence, heads]: [usize; 2],
+        causal: usize,
+    ) -> Option<Operation> {
         let (queries, keys) = (self.tensor(first)?, self.tensor(first + 1)?);
         let [batch, heads, length, seen, width] = match (&queries.sizes[..], &keys.sizes[..]) {
             (own @ &[batch, _, _, width], others @ &[_, _, _, _]) => {
@@ -174,10 +187,20 @@ impl<'a> Call<'a> {
             }
             _ => return None,
         };
-        let sizes = [("batch", batch), ("heads", heads), ("queries", length), ("keys", seen), ("width", width)];
+        let sizes = [
+            ("batch", batch),
+            ("heads", heads),
+            ("queries", length),
+            ("keys", seen),
+            ("width", width),
+        ];
         let operation = Operation::new("attention", queries.element).with_sizes(sizes);
         let is_causal = self.number(causal).is_some_and(|mask| mask != 0);
-        Some(operation.with_any("causal", is_causal.into()).with_any("backward", first as u64))
+        Some(
+            operation
+                .with_any("causal", is_causal.into())
+                .with_any("backward", first as u64),
+        )
     }
 
     /// From the places of its padding, its stride and its dilation.
@@ -187,7 +210,10 @@ impl<'a> Call<'a> {
         let along = |(axis, (&size, &window)): (usize, (&u64, &u64))| {
             let [padding, stride, dilation] = places.map(|at| {
                 let given = self.numbers(at);
-                given.get(axis).or(given.first()).map(|&number| number as f64)
+                given
+                    .get(axis)
+                    .or(given.first())
+                    .map(|&number| number as f64)
             });
             let room = size as f64 + 2.0 * padding? - dilation? * (window as f64 - 1.0) - 1.0;
             Some((room / stride?.max(1.0) + 1.0) as u64)
@@ -213,18 +239,25 @@ impl<'a> Call<'a> {
         let mut arrays = Vec::from_iter(floats.clone().map(Tensor::bytes));
         arrays.sort_unstable();
         // Beside indices, a larger array is a table or a pool of which only a part is touched.
-        if let (true, Some(&usual)) = (self.tensors().any(is_index), arrays.get(arrays.len().saturating_sub(1) / 2)) {
+        if let (true, Some(&usual)) = (
+            self.tensors().any(is_index),
+            arrays.get(arrays.len().saturating_sub(1) / 2),
+        ) {
             sizes.iter_mut().for_each(|size| *size = usual.min(*size));
         }
         let largest = sizes.iter().max().copied().or(returns.then_some(0))?;
         let bytes = (sizes.into_iter()).fold(largest * u64::from(returns), u64::saturating_add);
-        let element = floats.chain(self.tensors()).next().map_or(Element::F32, |own| own.element);
+        let element = floats
+            .chain(self.tensors())
+            .next()
+            .map_or(Element::F32, |own| own.element);
         Some(Operation::new(Operation::UNKNOWN, element).with_sizes([("bytes", bytes)]))
     }
 }
 
 fn convolution(input: &Tensor, filters: &Tensor, outputs: u64) -> Option<Operation> {
-    let (&[_, channels, ..], [count, each, window @ ..]) = (&input.sizes[..], &filters.sizes[..]) else {
+    let (&[_, channels, ..], [count, each, window @ ..]) = (&input.sizes[..], &filters.sizes[..])
+    else {
         return None;
     };
     let groups = channels.checked_div(*each).filter(|&groups| groups > 0)?;
@@ -236,7 +269,14 @@ fn convolution(input: &Tensor, filters: &Tensor, outputs: u64) -> Option<Operati
         ("pixels", input.elements() / channels),
         ("groups", groups),
     ];
-    let layout = if input.strides[1] == 1 { "nhwc" } else { "nchw" };
-    (channels % groups + count % groups == 0)
-        .then(|| Operation::new("convolution", input.element).with_sizes(sizes).with("layout", layout))
+    let layout = if input.strides[1] == 1 {
+        "nhwc"
+    } else {
+        "nchw"
+    };
+    (channels % groups + count % groups == 0).then(|| {
+        Operation::new("convolution", input.element)
+            .with_sizes(sizes)
+            .with("layout", layout)
+    })
 }

@@ -14,9 +14,15 @@ pub(super) fn function(name: &str) -> Option<(&'static str, usize)> {
     Some(match name {
         "add" | "sub" | "rsub" | "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "bitwise_and"
         | "bitwise_or" | "bitwise_xor" | "logical_and" | "logical_or" => ("add", 2),
-        "neg" | "abs" | "floor" | "ceil" | "round" | "sign" | "bitwise_not" | "logical_not" => ("add", 1),
-        "mul" | "threshold_backward" | "tanh_backward" | "sigmoid_backward"
-        | "native_dropout_backward" | "_softmax_backward_data" => ("mul", 2),
+        "neg" | "abs" | "floor" | "ceil" | "round" | "sign" | "bitwise_not" | "logical_not" => {
+            ("add", 1)
+        }
+        "mul"
+        | "threshold_backward"
+        | "tanh_backward"
+        | "sigmoid_backward"
+        | "native_dropout_backward"
+        | "_softmax_backward_data" => ("mul", 2),
         "addcmul" | "lerp" => ("mul", 3),
         "div" | "true_divide" | "floor_divide" | "remainder" | "fmod" => ("div", 2),
         "addcdiv" => ("div", 3),
@@ -43,16 +49,32 @@ pub(super) fn of_tensors(function: &str, tensors: &[&Tensor]) -> Option<Operatio
     let floats = tensors.iter().filter(|own| own.element.is_float());
     let widest = floats.map(|own| own.element).max_by_key(|own| own.bytes);
     let rank = tensors.iter().map(|own| own.sizes.len()).max()?;
-    let along = |back| tensors.iter().map(|own| axis(own, back).0).max().unwrap_or(1);
+    let along = |back| {
+        tensors
+            .iter()
+            .map(|own| axis(own, back).0)
+            .max()
+            .unwrap_or(1)
+    };
     let sizes = Vec::from_iter((0..rank).map(along));
-    Some(into(function, (largest, &sizes), widest.unwrap_or(largest.element), tensors))
+    Some(into(
+        function,
+        (largest, &sizes),
+        widest.unwrap_or(largest.element),
+        tensors,
+    ))
 }
 
 /// A copy from one tensor into another.
 pub(super) fn copy(to: &Tensor, from: &Tensor) -> Operation {
     let sizes = Vec::from_iter(to.sizes.iter().rev().copied());
     let is_plain = from.stored() == to.elements() && pieces((to, &sizes), &[to, from]) == 0;
-    into(if is_plain { "cast" } else { "copy" }, (to, &sizes), to.element, &[from])
+    into(
+        if is_plain { "cast" } else { "copy" },
+        (to, &sizes),
+        to.element,
+        &[from],
+    )
 }
 
 /// The tensors of a list, copied one after another.
@@ -60,7 +82,9 @@ pub(super) fn concatenation(tensors: &[Tensor]) -> Option<Operation> {
     let largest = tensors.iter().max_by_key(|own| own.elements())?;
     let n = (tensors.iter().map(Tensor::elements)).fold(0, u64::saturating_add);
     let axes = Vec::from_iter((0..largest.sizes.len()).map(|back| axis(largest, back)));
-    Some(of_count("copy", largest.element, n, 1).with_any("pieces", reached(&axes, largest.element)))
+    Some(
+        of_count("copy", largest.element, n, 1).with_any("pieces", reached(&axes, largest.element)),
+    )
 }
 
 pub(super) fn of_count(function: &str, element: Element, n: u64, inputs: u64) -> Operation {
@@ -73,7 +97,8 @@ type Layout<'a> = (&'a Tensor, &'a [u64]);
 
 fn into(function: &str, layout: Layout<'_>, element: Element, tensors: &[&Tensor]) -> Operation {
     let n = product(layout.1).max(1);
-    let (whole, smaller): (Vec<&Tensor>, Vec<_>) = tensors.iter().partition(|own| own.stored() >= n);
+    let (whole, smaller): (Vec<&Tensor>, Vec<_>) =
+        tensors.iter().partition(|own| own.stored() >= n);
     let bytes: u64 = whole.iter().map(|own| own.element.bytes).sum();
     let inputs = ((bytes + element.bytes / 2) / element.bytes).min(MOST_INPUTS);
     let broadcast = (smaller.iter().map(|own| own.stored())).fold(0, u64::saturating_add);
@@ -94,7 +119,11 @@ fn pieces((leading, sizes): Layout<'_>, tensors: &[&Tensor]) -> u64 {
     let mut order = Vec::from_iter((0..sizes.len()).filter(|&back| sizes[back] > 1));
     order.sort_by_key(|&back| axis(leading, back).1.wrapping_sub(1));
     let of_one = |tensor: &&Tensor| {
-        let axes = Vec::from_iter(order.iter().map(|&back| (sizes[back], axis(tensor, back).1)));
+        let axes = Vec::from_iter(
+            order
+                .iter()
+                .map(|&back| (sizes[back], axis(tensor, back).1)),
+        );
         let dense = (axes.iter()).try_fold(1_u64, |all, &(size, stride)| {
             (stride == all).then(|| all.saturating_mul(size))
         });
@@ -108,9 +137,16 @@ fn reached(axes: &[(u64, u64)], element: Element) -> u64 {
     let piece = |lane: u64| {
         let step = |(rest, offset): (u64, u64), &(size, stride): &(u64, u64)| {
             let size = size.max(1);
-            (rest / size, offset.saturating_add((rest % size).saturating_mul(stride)))
+            (
+                rest / size,
+                offset.saturating_add((rest % size).saturating_mul(stride)),
+            )
         };
-        axes.iter().fold((lane, 0), step).1.saturating_mul(element.bytes) / PIECE_BYTES
+        axes.iter()
+            .fold((lane, 0), step)
+            .1
+            .saturating_mul(element.bytes)
+            / PIECE_BYTES
     };
     (0..LANES).map(piece).collect::<FxHashSet<_>>().len() as u64
 }

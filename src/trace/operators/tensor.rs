@@ -23,7 +23,9 @@ impl Element {
             "c10::Half" | "short" | "short int" => Self::new("f16", 2),
             "c10::BFloat16" => Self::new("bf16", 2),
             "double" | "c10::complex<float>" | "c10::complex<double>" => Self::new("f64", 8),
-            "long" | "long int" | "long long" | "__int64" | "long unsigned int" => Self::new("i64", 8),
+            "long" | "long int" | "long long" | "__int64" | "long unsigned int" => {
+                Self::new("i64", 8)
+            }
             "int" | "unsigned int" => Self::new("i32", 4),
             "bool" | "signed char" | "unsigned char" => Self::new("i8", 1),
             _ if recorded.starts_with("c10::Float") => Self::new("f8", 1),
@@ -83,7 +85,9 @@ impl Tensor {
     /// The place of an axis, which counts from the end if it is negative.
     pub fn axis(&self, axis: i64) -> Option<usize> {
         let rank = self.sizes.len() as i64;
-        (-rank..rank).contains(&axis).then(|| axis.rem_euclid(rank) as usize)
+        (-rank..rank)
+            .contains(&axis)
+            .then(|| axis.rem_euclid(rank) as usize)
     }
 }
 
@@ -112,7 +116,10 @@ impl Input {
                     Element::of(kind).and_then(|element| Tensor::new(sizes, &strides[at], element)),
                 ),
             };
-            let words = values[at].as_str().unwrap_or_default().split(['[', ']', ',', ' ']);
+            let words = values[at]
+                .as_str()
+                .unwrap_or_default()
+                .split(['[', ']', ',', ' ']);
             let number = |word: &str| match word {
                 "True" => Some(1),
                 "False" => Some(0),
@@ -124,12 +131,21 @@ impl Input {
                 is_list: listed.is_some(),
             }
         };
-        sizes.as_array().into_iter().flatten().enumerate().map(input).collect()
+        sizes
+            .as_array()
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .map(input)
+            .collect()
     }
 
     /// Its type and its number of elements, if it is one tensor of floats.
     pub fn floats(&self) -> Option<(Element, u64)> {
-        let tensor = self.tensors.first().filter(|own| !self.is_list && own.element.is_float())?;
+        let tensor = self
+            .tensors
+            .first()
+            .filter(|own| !self.is_list && own.element.is_float())?;
         Some((tensor.element, tensor.elements()))
     }
 }

@@ -29,7 +29,13 @@ pub(super) struct Operators {
 }
 
 impl Operators {
-    pub fn add(&mut self, name: &str, id: Option<u64>, span: Option<Span>, inputs: &[Option<Box<RawValue>>; 4]) {
+    pub fn add(
+        &mut self,
+        name: &str,
+        id: Option<u64>,
+        span: Option<Span>,
+        inputs: &[Option<Box<RawValue>>; 4],
+    ) {
         let mut text = String::with_capacity(256);
         for part in inputs {
             text += part.as_deref().map_or("null", RawValue::get);
@@ -60,7 +66,12 @@ impl Operators {
     fn usual_element(&self, places: impl Iterator<Item = u32>) -> Element {
         let mut counts = IndexMap::<_, f64>::new();
         for place in places.collect::<IndexSet<_, FxBuildHasher>>() {
-            for (element, count) in self.read(place, Element::F32).1.iter().filter_map(Input::floats) {
+            for (element, count) in self
+                .read(place, Element::F32)
+                .1
+                .iter()
+                .filter_map(Input::floats)
+            {
                 *counts.entry(element).or_default() += count as f64;
             }
         }
@@ -71,7 +82,9 @@ impl Operators {
     /// The call behind each kernel, from the `External id` of its launch.
     pub fn of_kernels(&self, ids: &[Option<u64>]) -> Vec<Arc<OperatorCall>> {
         let mut counts = FxHashMap::<u64, u32>::default();
-        ids.iter().flatten().for_each(|&id| *counts.entry(id).or_default() += 1);
+        ids.iter()
+            .flatten()
+            .for_each(|&id| *counts.entry(id).or_default() += 1);
         let find = |id: &Option<u64>| Some((*self.by_id.get(id.as_ref()?)?, counts[id.as_ref()?]));
         let usual = self.usual_element(ids.iter().filter_map(|id| Some(find(id)?.0)));
         let mut known = FxHashMap::default();
@@ -86,7 +99,9 @@ impl Operators {
             });
             Arc::new(call.unwrap_or_default())
         };
-        (ids.iter().map(|id| known.entry(find(id)).or_insert_with_key(call).clone())).collect()
+        (ids.iter()
+            .map(|id| known.entry(find(id)).or_insert_with_key(call).clone()))
+        .collect()
     }
 
     /// The innermost operators that compute, in order. What a modelled one calls is a part of it.
@@ -111,9 +126,14 @@ impl Operators {
                 continue;
             };
             let holds = |(outer, _): &&(Span, _)| {
-                outer.thread == span.thread && span.start + span.length / 2.0 < outer.start + outer.length
+                outer.thread == span.thread
+                    && span.start + span.length / 2.0 < outer.start + outer.length
             };
-            match rows.last().filter(holds).and_then(|(_, outer)| outer.operation.as_ref()) {
+            match rows
+                .last()
+                .filter(holds)
+                .and_then(|(_, outer)| outer.operation.as_ref())
+            {
                 Some(outer) if outer.operator != Operation::UNKNOWN => continue,
                 Some(_) => _ = rows.pop(),
                 None => {}

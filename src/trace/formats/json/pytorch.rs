@@ -223,7 +223,12 @@ impl Collector for Events {
             let id = count(arguments.get(Key::Operator));
             (self.operators).add(&name, id, span, &arguments.inputs);
         }
-        check_count(self.records.len().max(self.calls.len()).max(self.operators.len()))
+        check_count(
+            self.records
+                .len()
+                .max(self.calls.len())
+                .max(self.operators.len()),
+        )
     }
 }
 
