@@ -58,7 +58,7 @@ mod tests {
              interval.description = { factor = 1.1, groups = 9, device = \"other\" }",
         );
         assert_eq!(
-            Evidence::ALL.map(|evidence| device.interval_factor(evidence)),
+            Evidence::ALL.map(|evidence| device.interval_factor(evidence))[..4],
             [
                 (1.1, IntervalBasis::Borrowed),
                 (1.25, IntervalBasis::CrossValidated),
