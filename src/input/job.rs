@@ -235,12 +235,14 @@ impl Job {
 pub(crate) fn by_launch<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Vec<Vec<usize>> {
     let mut groups = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
     for (position, job) in jobs.into_iter().enumerate() {
+        // The kernels of an operator's call differ in their names and grids.
+        let is_named = !job.is_operator();
         let launch = (
             Arc::as_ptr(&job.device),
             job.member.as_ref().map(Arc::as_ptr),
-            job.name(),
+            job.name().filter(|_| is_named),
             job.kernel.as_ref().map(Kernel::identity),
-            job.recorded.as_ref().and_then(|dispatch| dispatch.grid),
+            job.recorded.as_ref().and_then(|dispatch| dispatch.grid).filter(|_| is_named),
         );
         // Nothing says that two dispatches without a name are alike.
         let alone = (job.name().is_none() && job.kernel.is_none()).then_some(position);

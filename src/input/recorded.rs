@@ -54,27 +54,32 @@ pub(super) fn workload(
     )?);
 
     let (mut recogniser, mut operators) = (Recogniser::default(), Shapes::default());
-    let job = |(dispatch, kernel): (Dispatch, Option<Kernel>)| Job {
-        measured_power: None,
-        measured_clock: None,
-        device: devices[&dispatch.card].0.clone(),
-        is_foreign: devices[&dispatch.card].1,
-        count: None,
-        // A comparison must not depend on which kernel comes first.
-        launch: match dispatch.first && !options.comparing {
-            true => LaunchKind::Cold,
-            false => LaunchKind::Warm,
-        },
-        measured: dispatch.measured,
-        kernel: (kernel.map(|kernel| kernel.with_all(&options.params)))
+    let job = |(dispatch, kernel): (Dispatch, Option<Kernel>)| {
+        let kernel = (kernel.map(|kernel| kernel.with_all(&options.params)))
             .or_else(|| operators.kernel(&dispatch))
-            .or_else(|| recogniser.kernel(&dispatch)),
-        recorded: Some(dispatch),
-        place: None,
-        is_listed: false,
-        turn: None,
-        program: None,
-        member: None,
+            .or_else(|| recogniser.kernel(&dispatch));
+        // Only a whole call is predicted, so its kernels share its recorded time as they do that.
+        let shared = (dispatch.call_mean).filter(|_| kernel.as_ref().is_some_and(Kernel::is_operator));
+        Job {
+            measured_power: None,
+            measured_clock: None,
+            device: devices[&dispatch.card].0.clone(),
+            is_foreign: devices[&dispatch.card].1,
+            count: None,
+            // A comparison must not depend on which kernel comes first.
+            launch: match dispatch.first && !options.comparing {
+                true => LaunchKind::Cold,
+                false => LaunchKind::Warm,
+            },
+            measured: shared.or(dispatch.measured),
+            kernel,
+            recorded: Some(dispatch),
+            place: None,
+            is_listed: false,
+            turn: None,
+            program: None,
+            member: None,
+        }
     };
     let mut jobs = Vec::with_capacity(paired.len());
     let launches = releasing(trace.dispatches).zip(releasing(paired));

@@ -15,7 +15,7 @@ pub(super) struct Shapes(FxHashMap<usize, Option<Kernel>>);
 
 impl Shapes {
     pub fn kernel(&mut self, dispatch: &Dispatch) -> Option<Kernel> {
-        let call = dispatch.call.as_ref()?;
+        let call = (dispatch.call.as_ref()).filter(|_| dispatch.counters.is_empty())?;
         let kernel = || {
             let kernel = Kernel::of_traced(call.operation.as_ref()?, call.kernels);
             // A trace may hold anything, and one absurd shape must not end the others' answers.
@@ -42,7 +42,7 @@ pub(crate) fn share_of<'a>(jobs: impl Iterator<Item = (&'a Job, bool)>) -> f64 {
 
 /// What the shapes leave out or leave rough, a sentence each.
 pub(super) fn warnings(jobs: &[Job]) -> Vec<String> {
-    let call = |job: &Job| job.recorded.as_ref()?.call.clone();
+    let call = |job: &Job| job.recorded.as_ref().filter(|own| own.counters.is_empty())?.call.clone();
     let share = |is_among: &dyn Fn(&Job) -> bool| {
         let whole = match jobs.iter().any(|job| job.measured.is_some()) {
             true => "the recorded time",

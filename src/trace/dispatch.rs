@@ -50,6 +50,8 @@ pub struct Dispatch {
     pub(crate) launch_lds: Option<LaunchLds>,
     /// In a trace of PyTorch's.
     pub(crate) call: Option<Arc<OperatorCall>>,
+    /// If that call launched several kernels, their mean time.
+    pub(crate) call_mean: Option<Nanoseconds>,
 }
 
 /// The bytes of LDS that a launch asked for, where the recording has no registers to go with them.

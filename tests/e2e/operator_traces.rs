@@ -128,7 +128,10 @@ fn a_calls_kernels_add_up_to_it_whatever_their_times() {
     let trace = mi210()
         .call(&product(), &[100.0])
         .call(&product(), &[3.0, 900.0]);
-    let times = times(&answer(&trace, "predict"));
+    let output = answer(&trace, "validate");
+    assert_eq!(column(&output, "measured_ns"), [100e3, 451.5e3, 451.5e3]);
+    assert_eq!(column(&answer(&trace, "inspect"), "measured_ns"), [100e3, 3e3, 900e3]);
+    let times = times(&output);
     assert!((times[0] - times[1] - times[2]).abs() <= 2.0, "{times:?}");
     assert_eq!(times[1], times[2]);
 }

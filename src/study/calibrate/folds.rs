@@ -9,8 +9,6 @@ use crate::names::stem;
 use indexmap::IndexSet;
 use std::path::Path;
 
-/// The factor that a range of operators' sides spans.
-const SIDES_IN_A_RANGE: u64 = 4;
 
 /// What two launches may have in common.
 #[derive(PartialEq, Eq, Hash)]
@@ -88,12 +86,12 @@ pub(super) fn assign<'a>(
 /// At least one.
 fn ties_of(input: usize, job: &Job) -> Vec<Tie> {
     if let Some(Ok(operator)) = job.kernel.as_ref().and_then(Kernel::operator) {
-        let least = 1_u64 << (operator.side().ilog(SIDES_IN_A_RANGE) * SIDES_IN_A_RANGE.ilog2());
+        let least = 1_u64 << operator.side().ilog2();
         return vec![match job.is_in_a_run() {
             true => Tie::Trace(input),
             false => Tie::Kernel(format!(
                 "sides of {least} to {}",
-                least * SIDES_IN_A_RANGE - 1
+                2 * least - 1
             )),
         }];
     }

@@ -257,14 +257,22 @@ impl Events {
             return;
         }
         let operator = |record: &Record| self.calls.get(&record.dispatch.id?)?.operator;
-        let calls = operators.of_kernels(&Vec::from_iter(self.records.iter().map(operator)));
-        for (record, call) in self.records.iter_mut().zip(calls) {
-            record.dispatch.call = Some(call);
+        let ids = Vec::from_iter(self.records.iter().map(operator));
+        let mut times = FxHashMap::<_, Option<Nanoseconds>>::default();
+        for (record, id) in self.records.iter().zip(&ids) {
+            let sum = times.entry(id).or_insert(Some(Nanoseconds(0.0)));
+            *sum = sum.zip(record.dispatch.measured).map(|(sum, own)| sum + own);
+        }
+        let calls = operators.of_kernels(&ids);
+        for ((Record { dispatch, .. }, call), id) in self.records.iter_mut().zip(calls).zip(&ids) {
+            let of_several = times[id].filter(|_| call.kernels > 1);
+            dispatch.call_mean = of_several.map(|sum| sum / f64::from(call.kernels));
+            dispatch.call = Some(call);
         }
     }
 
-    /// A trace without kernels has a dispatch for each operator that computes, and is `None` without those. No dispatch counts as its process's first, since the profiler
-    /// starts in the middle of a run.
+    /// A trace without kernels has a dispatch for each operator that computes, and is `None` without
+    /// those. No dispatch counts as its process's first, since the profiler starts in the middle of a run.
     pub fn into_pass(
         mut self,
         file: &Arc<str>,
