@@ -82,6 +82,7 @@ pub(super) fn record_table(record: &Record, list: Option<&str>) -> Option<Table>
             ("factor", Some(number(spread.factor))),
             ("near", spread.near.map(number)),
             ("groups", Some(number(spread.groups as f64))),
+            ("mean_pct", spread.mean_pct.map(Into::into)),
             ("device", Some((&spread.device).into())),
             (
                 "types",

@@ -89,6 +89,8 @@ pub(crate) struct Spread {
     /// For operators, the types of their elements.
     #[serde(default)]
     pub types: Vec<String>,
+    /// For operators, their mean error.
+    pub mean_pct: Option<f64>,
 }
 
 /// The errors on one program or family of kernels, with values that were fitted to the others.

@@ -67,14 +67,17 @@ pub(super) fn note_seen(
 /// Records the width of the intervals for each kind of evidence that has enough held-out errors.
 pub(super) fn note_intervals(device: &mut Device, data: &Data, ratios: &Ratios<'_>) {
     let rounded = |factor: f64| (factor * 1e3).ceil() / 1e3;
-    for evidence in Evidence::ALL {
+    for (evidence, score) in ratios.by_evidence() {
         if let Some((factor, groups)) = ratios.spread(evidence) {
+            let types = types(data, evidence);
+            let errors = score.held_out.filter(|_| !types.is_empty());
             let spread = Spread {
                 factor: rounded(factor),
                 near: ratios.near(evidence).map(rounded),
                 groups,
                 device: device.name().to_owned(),
-                types: types(data, evidence),
+                mean_pct: errors.map(|own| (own.mean_pct * 10.0).round() / 10.0),
+                types,
             };
             Arc::make_mut(&mut device.record)
                 .interval

@@ -5,9 +5,10 @@ use super::times::Times;
 use crate::device::Device;
 use crate::report::html::{Fold, Page};
 use crate::report::table::Table;
-use crate::report::text::{count, or_unknown};
+use crate::report::text::{UNTOLD, count, or_unknown};
 use crate::report::validation::tables::{self, pct};
 use crate::study::Validation;
+use indexmap::IndexMap;
 
 const WORST_ROWS: usize = 20;
 
@@ -59,6 +60,21 @@ fn held_out(page: &mut Page, devices: &[&Device]) {
             count(fold.groups as f64),
             pct(fold.mean_pct),
             or_unknown(fold.covered_pct, |share| format!("{share}%")),
+        ]);
+    }
+    let spreads = devices.iter().flat_map(|device| &device.record.interval);
+    let spreads = IndexMap::<_, _>::from_iter(spreads.map(|(evidence, own)| ((evidence, &own.device), own)));
+    for ((evidence, device), spread) in spreads {
+        let Some(mean) = spread.mean_pct else {
+            continue;
+        };
+        let (kind, types) = (evidence.name().replace('_', " "), spread.types.join(" and "));
+        table.add([
+            format!("library operators by model or range of shapes: {kind} in {types}"),
+            device.clone(),
+            count(spread.groups as f64),
+            pct(mean),
+            UNTOLD.to_owned(),
         ]);
     }
     if !table.is_empty() {
