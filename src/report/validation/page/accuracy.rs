@@ -8,7 +8,7 @@ use crate::report::table::Table;
 use crate::report::text::{UNTOLD, count, or_unknown};
 use crate::report::validation::tables::{self, pct};
 use crate::study::Validation;
-use indexmap::IndexMap;
+use std::collections::BTreeMap;
 
 const WORST_ROWS: usize = 20;
 
@@ -63,7 +63,7 @@ fn held_out(page: &mut Page, devices: &[&Device]) {
         ]);
     }
     let spreads = devices.iter().flat_map(|device| &device.record.interval);
-    let spreads = IndexMap::<_, _>::from_iter(spreads.map(|(evidence, own)| ((evidence, &own.device), own)));
+    let spreads = BTreeMap::from_iter(spreads.map(|(evidence, own)| ((evidence, &own.device), own)));
     for ((evidence, device), spread) in spreads {
         let Some(mean) = spread.mean_pct else {
             continue;
