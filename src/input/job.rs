@@ -242,7 +242,10 @@ pub(crate) fn by_launch<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Vec<Vec<
             job.member.as_ref().map(Arc::as_ptr),
             job.name().filter(|_| is_named),
             job.kernel.as_ref().map(Kernel::identity),
-            job.recorded.as_ref().and_then(|dispatch| dispatch.grid).filter(|_| is_named),
+            job.recorded
+                .as_ref()
+                .and_then(|dispatch| dispatch.grid)
+                .filter(|_| is_named),
         );
         // Nothing says that two dispatches without a name are alike.
         let alone = (job.name().is_none() && job.kernel.is_none()).then_some(position);

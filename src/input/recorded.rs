@@ -59,7 +59,8 @@ pub(super) fn workload(
             .or_else(|| operators.kernel(&dispatch))
             .or_else(|| recogniser.kernel(&dispatch));
         // Only a whole call is predicted, so its kernels share its recorded time as they do that.
-        let shared = (dispatch.call_mean).filter(|_| kernel.as_ref().is_some_and(Kernel::is_operator));
+        let shared =
+            (dispatch.call_mean).filter(|_| kernel.as_ref().is_some_and(Kernel::is_operator));
         Job {
             measured_power: None,
             measured_clock: None,

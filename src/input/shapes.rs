@@ -1,7 +1,7 @@
 //! The library operators that stand for a PyTorch trace's kernels, and how much of it they cover.
 
 use super::{Job, Kernel};
-use crate::trace::{Dispatch, Operation};
+use crate::trace::{Dispatch, Operation, OperatorCall};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -9,22 +9,29 @@ use std::sync::Arc;
 /// The most names that a warning lists.
 const MOST_NAMED: usize = 6;
 
-/// The kernel of each distinct call, by the call's address.
+/// The kernel of each distinct call. Calls that come to the same operator and shape share one.
 #[derive(Default)]
-pub(super) struct Shapes(FxHashMap<usize, Option<Kernel>>);
+pub(super) struct Shapes {
+    by_address: FxHashMap<usize, Option<Kernel>>,
+    by_shape: FxHashMap<OperatorCall, Kernel>,
+}
 
 impl Shapes {
     pub fn kernel(&mut self, dispatch: &Dispatch) -> Option<Kernel> {
         let call = (dispatch.call.as_ref()).filter(|_| dispatch.counters.is_empty())?;
         let kernel = || {
-            let kernel = Kernel::of_traced(call.operation.as_ref()?, call.kernels);
+            let operation = call.operation.as_ref()?;
+            let kernel = Kernel::of_traced(operation, call.kernels);
             // A trace may hold anything, and one absurd shape must not end the others' answers.
-            kernel.operator()?.is_ok().then_some(kernel)
+            kernel.operator()?.ok()?;
+            let mut shape = OperatorCall::clone(call);
+            if operation.operator != Operation::UNKNOWN {
+                shape.name.clear();
+            }
+            Some(self.by_shape.entry(shape).or_insert(kernel).clone())
         };
-        self.0
-            .entry(Arc::as_ptr(call).addr())
-            .or_insert_with(kernel)
-            .clone()
+        let known = self.by_address.entry(Arc::as_ptr(call).addr());
+        known.or_insert_with(kernel).clone()
     }
 }
 
@@ -42,7 +49,13 @@ pub(crate) fn share_of<'a>(jobs: impl Iterator<Item = (&'a Job, bool)>) -> f64 {
 
 /// What the shapes leave out or leave rough, a sentence each.
 pub(super) fn warnings(jobs: &[Job]) -> Vec<String> {
-    let call = |job: &Job| job.recorded.as_ref().filter(|own| own.counters.is_empty())?.call.clone();
+    let call = |job: &Job| {
+        job.recorded
+            .as_ref()
+            .filter(|own| own.counters.is_empty())?
+            .call
+            .clone()
+    };
     let share = |is_among: &dyn Fn(&Job) -> bool| {
         let whole = match jobs.iter().any(|job| job.measured.is_some()) {
             true => "the recorded time",

@@ -37,7 +37,7 @@ mod tests;
 pub use counters::Counters;
 pub(crate) use dispatch::{Allocation, LaunchLds};
 pub use dispatch::{Dispatch, Trace};
-pub(crate) use operators::Operation;
+pub(crate) use operators::{Operation, OperatorCall};
 pub use options::ReadOptions;
 pub use plan::CounterPlan;
 pub(crate) use read::Recording;

@@ -130,7 +130,10 @@ fn a_calls_kernels_add_up_to_it_whatever_their_times() {
         .call(&product(), &[3.0, 900.0]);
     let output = answer(&trace, "validate");
     assert_eq!(column(&output, "measured_ns"), [100e3, 451.5e3, 451.5e3]);
-    assert_eq!(column(&answer(&trace, "inspect"), "measured_ns"), [100e3, 3e3, 900e3]);
+    assert_eq!(
+        column(&answer(&trace, "inspect"), "measured_ns"),
+        [100e3, 3e3, 900e3]
+    );
     let times = times(&output);
     assert!((times[0] - times[1] - times[2]).abs() <= 2.0, "{times:?}");
     assert_eq!(times[1], times[2]);
@@ -219,11 +222,18 @@ fn without_kernels_each_innermost_operator_that_computes_is_a_row() {
         .operator(&of("aten::view"), [110, 111])
         .operator(&of("aten::softmax"), [120, 150])
         .operator(&of("aten::_softmax"), [121, 149])
-        .operator(&of("aten::gelu"), [160, 170]);
+        .operator(&of("aten::gelu"), [160, 170])
+        .operator(&of("aten::native_batch_norm"), [180, 200])
+        .operator(&of("aten::fill_"), [181, 182]);
     let output = answer(&trace, "predict --device mi210");
     assert_eq!(
         column(&output, "operator"),
-        ["aten::mm", "aten::_softmax", "aten::gelu"]
+        [
+            "aten::mm",
+            "aten::_softmax",
+            "aten::gelu",
+            "aten::native_batch_norm"
+        ]
     );
     assert!(column(&output, "measured_ns").iter().all(Value::is_null));
     assert_eq!(

@@ -241,7 +241,10 @@ fn a_malformed_shape_is_refused_with_its_place() {
         ),
         ("gemm --param k=1.5", "1.5 is not a whole number"),
         ("gemm --param layout=tn", "`tn` is not one of nn, nt"),
-        ("softmax --param colums=4", "no parameter `colums`; choose from"),
+        (
+            "softmax --param colums=4",
+            "no parameter `colums`; choose from",
+        ),
         (
             "elementwise --param function=sine",
             "`sine` is not one of add",

@@ -9,7 +9,6 @@ use crate::names::stem;
 use indexmap::IndexSet;
 use std::path::Path;
 
-
 /// What two launches may have in common.
 #[derive(PartialEq, Eq, Hash)]
 enum Tie {
@@ -89,10 +88,7 @@ fn ties_of(input: usize, job: &Job) -> Vec<Tie> {
         let least = 1_u64 << operator.side().ilog2();
         return vec![match job.is_in_a_run() {
             true => Tie::Trace(input),
-            false => Tie::Kernel(format!(
-                "sides of {least} to {}",
-                2 * least - 1
-            )),
+            false => Tie::Kernel(format!("sides of {least} to {}", 2 * least - 1)),
         }];
     }
     let program = job.program.as_ref().map(|file| &*file.name);

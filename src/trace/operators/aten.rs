@@ -6,7 +6,7 @@ use super::{Operation, elementwise};
 
 /// The operators that only allocate, look at or rearrange a tensor, or else leave the work to others.
 const WITHOUT_WORK: &str = "alias as_strided broadcast_tensors broadcast_to chunk conj contiguous \
-    detach diagonal dropout empty empty_like empty_strided expand expand_as feature_dropout flatten \
+    cudnn_is_acceptable detach diagonal dropout empty empty_like empty_strided expand expand_as feature_dropout flatten \
     is_nonzero is_same_size item lift_fresh movedim narrow new_empty new_empty_strided numpy_T mT \
     permute reshape reshape_as resize resize_as resolve_conj resolve_neg result_type scalar_tensor \
     select set size slice split split_with_sizes squeeze t tensor_split to transpose type_as unbind \
@@ -20,6 +20,16 @@ pub(in crate::trace) fn computes(name: &str, inputs: &[Input]) -> bool {
         name.contains("::") && !name.contains("autograd::") || name.starts_with("triton");
     let is_view = bare(name).is_some_and(|name| WITHOUT_WORK.split(' ').any(|own| own == name));
     is_operator && !is_view && Call(inputs).tensors().next().is_some()
+}
+
+/// Whether an operator does its own work, so that what it calls only prepares its tensors.
+pub(in crate::trace) fn is_one_kernel(name: &str) -> bool {
+    let has_backend = |name: &str| {
+        ["native_", "mkldnn_"]
+            .iter()
+            .any(|own| name.starts_with(own))
+    };
+    bare(name).is_some_and(|name| has_backend(name) || name.ends_with("_backward"))
 }
 
 /// A call as one of the modelled operators, or else by its bytes. `None` if its inputs tell nothing.
@@ -69,7 +79,7 @@ impl<'a> Call<'a> {
             "mm" | "bmm" | "mv" | "_scaled_mm" | "_int_mm" => self.product(0, false),
             "addmm" | "baddbmm" | "addmv" | "_addmm_activation" => self.product(1, true),
             "_softmax" | "_log_softmax" => self.rows("softmax", &[self.number(1).unwrap_or(-1)]),
-            "native_layer_norm" => {
+            "native_layer_norm" | "_fused_rms_norm" => {
                 let axes = self.numbers(1).len().max(1) as i64;
                 self.rows("layer-norm", &Vec::from_iter(-axes..0))
             }

@@ -4,11 +4,11 @@ mod aten;
 mod elementwise;
 mod tensor;
 
-pub(super) use aten::{computes, operation};
+pub(super) use aten::{computes, is_one_kernel, operation};
 pub(super) use tensor::{Element, Input};
 
 /// The call of an operator that launched a kernel.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct OperatorCall {
     /// As PyTorch names it; empty if the trace has none for the kernel.
     pub name: String,
@@ -19,7 +19,7 @@ pub(crate) struct OperatorCall {
 }
 
 /// A library operator by its name, with its parameters.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Operation {
     pub operator: &'static str,
     pub params: Vec<(String, String)>,

@@ -63,12 +63,16 @@ fn held_out(page: &mut Page, devices: &[&Device]) {
         ]);
     }
     let spreads = devices.iter().flat_map(|device| &device.record.interval);
-    let spreads = BTreeMap::from_iter(spreads.map(|(evidence, own)| ((evidence, &own.device), own)));
+    let spreads =
+        BTreeMap::from_iter(spreads.map(|(evidence, own)| ((evidence, &own.device), own)));
     for ((evidence, device), spread) in spreads {
         let Some(mean) = spread.mean_pct else {
             continue;
         };
-        let (kind, types) = (evidence.name().replace('_', " "), spread.types.join(" and "));
+        let (kind, types) = (
+            evidence.name().replace('_', " "),
+            spread.types.join(" and "),
+        );
         table.add([
             format!("library operators by model or range of shapes: {kind} in {types}"),
             device.clone(),

@@ -1,7 +1,9 @@
 //! The operators of a PyTorch trace that have shapes. A model repeats few distinct calls, so each is
 //! kept once, as text, and read only if it turns out to matter.
 
-use crate::trace::operators::{Element, Input, Operation, OperatorCall, computes, operation};
+use crate::trace::operators::{
+    Element, Input, Operation, OperatorCall, computes, is_one_kernel, operation,
+};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::Value;
@@ -129,12 +131,12 @@ impl Operators {
                 outer.thread == span.thread
                     && span.start + span.length / 2.0 < outer.start + outer.length
             };
-            match rows
-                .last()
-                .filter(holds)
-                .and_then(|(_, outer)| outer.operation.as_ref())
-            {
-                Some(outer) if outer.operator != Operation::UNKNOWN => continue,
+            let is_whole = |outer: &OperatorCall| {
+                let operator = outer.operation.as_ref().map(|own| own.operator);
+                operator != Some(Operation::UNKNOWN) || is_one_kernel(&outer.name)
+            };
+            match rows.last().filter(holds) {
+                Some((_, outer)) if is_whole(outer) => continue,
                 Some(_) => _ = rows.pop(),
                 None => {}
             }

@@ -261,7 +261,9 @@ impl Events {
         let mut times = FxHashMap::<_, Option<Nanoseconds>>::default();
         for (record, id) in self.records.iter().zip(&ids) {
             let sum = times.entry(id).or_insert(Some(Nanoseconds(0.0)));
-            *sum = sum.zip(record.dispatch.measured).map(|(sum, own)| sum + own);
+            *sum = sum
+                .zip(record.dispatch.measured)
+                .map(|(sum, own)| sum + own);
         }
         let calls = operators.of_kernels(&ids);
         for ((Record { dispatch, .. }, call), id) in self.records.iter_mut().zip(calls).zip(&ids) {
