@@ -52,6 +52,9 @@ pub(super) fn verdict(study: &WhatIf) -> String {
     }
     let scope = match (study.answered(), study.counts.0) {
         (some, all) if some < all => format!("The {some} of {all} dispatches that have an answer"),
+        (_, all) if study.rows.iter().any(|row| row.job.count.is_some()) => {
+            format!("The total of {} by their counts", counted(all, "row"))
+        }
         (_, all) => format!("The total of {}", counted(all, "dispatch")),
     };
     format!(
