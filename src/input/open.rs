@@ -198,6 +198,8 @@ fn shipped(path: &Path, name: &str) -> Result<Option<Kernel>> {
     }
     match Kernel::shipped(name) {
         Err(_) if !path.exists() => Err(no_such_input(path, name)),
+        // Many a profile lies in a folder that is named after the operator it records.
+        Ok(kernel) if kernel.is_operator() && path.exists() => Ok(None),
         found => Ok(found.ok()),
     }
 }

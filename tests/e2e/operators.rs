@@ -1,6 +1,8 @@
 //! Library operators by name, and tables of them.
 
-use crate::support::{Scratch, column, json, number, refusal, run, seeded, text, words};
+use crate::support::{
+    Scratch, column, json, number, profile, refusal, run, seeded, text, wavecast, words,
+};
 use proptest::prelude::*;
 use serde_json::Value;
 use wavecast::device::Device;
@@ -230,6 +232,17 @@ fn a_case_takes_the_hosts_time_off_and_says_what_is_too_short() {
             .to_string()
             .contains("1 of 2 rows are under")
     );
+}
+
+#[test]
+fn a_users_folder_keeps_an_operators_name() {
+    let folder = Scratch::new();
+    std::fs::create_dir(folder.path("gemm")).unwrap();
+    folder.file("gemm/results.csv", profile(&[("mine", 50_000)]));
+    let mut command = wavecast(&["predict", "gemm", "--device", "mi210", "--json"]);
+    let run = command.current_dir(folder.path("")).assert().success();
+    let output = serde_json::from_slice(&run.get_output().stdout).unwrap();
+    assert_eq!(column(&output, "kernel"), ["mine"]);
 }
 
 #[test]
