@@ -54,7 +54,8 @@ impl Element {
     /// The operations of a product that one SIMD does in a clock.
     pub fn product_rate(self, device: &Device) -> f64 {
         let rate = self.matrix_input(device).map(|own| device.matrix_rate(own));
-        let vector = 2.0 * super::work::LANES / device.issue_cycles(self.arithmetic()).0;
+        let lanes = f64::from(device.arch().wave_size());
+        let vector = 2.0 * lanes / device.issue_cycles(self.arithmetic()).0;
         rate.and_then(Result::ok).unwrap_or(vector)
     }
 }

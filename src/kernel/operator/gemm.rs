@@ -38,7 +38,7 @@ struct Factor {
 
 impl Gemm {
     pub fn tile(&self, element: Element, device: &Device) -> Tile {
-        Tile::choose(self, element, device)
+        Tile::choose([self.batch, self.m, self.n, self.k], element, device)
     }
 
     pub fn launches(&self, element: Element, is_in_a_model: bool, device: &Device) -> Launches {

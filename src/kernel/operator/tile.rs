@@ -7,7 +7,6 @@
 //! Blind spot: far from its tuned shapes a library may choose a tile that takes four times as long.
 
 use super::element::Element;
-use super::gemm::Gemm;
 use crate::device::Device;
 use crate::work::{ADDRESSABLE_VGPRS, Resources};
 use std::fmt;
@@ -42,25 +41,25 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    pub fn choose(product: &Gemm, element: Element, device: &Device) -> Self {
+    pub fn choose([batch, m, n, k]: [u64; 4], element: Element, device: &Device) -> Self {
         let (library, bytes) = (&device.library, element.bytes());
-        let (cus, is_batched) = (u64::from(device.chip.cus), product.batch > 1);
+        let (cus, is_batched) = (u64::from(device.chip.cus), batch > 1);
         let mut most = MOST_RESULTS[usize::from(bytes < 4)];
         if is_batched && library.batched_tile > 0 {
             most = most.min(u64::from(library.batched_tile).max(SMALLEST_SIDE.pow(2)));
         }
         let per_result = 2.0 / (element.product_rate(device) * f64::from(device.cu.simds));
         let mut best = (f64::INFINITY, [SMALLEST_SIDE, SMALLEST_SIDE, 1]);
-        for columns in sides(product.n) {
-            let across = product.n.div_ceil(columns);
-            let padding = (across * columns) as f64 / product.n as f64;
+        for columns in sides(n) {
+            let across = n.div_ceil(columns);
+            let padding = (across * columns) as f64 / n as f64;
             let aversion = padding.powi(library.padding_aversion as i32 * i32::from(is_batched));
-            for rows in sides(product.m).filter(|rows| rows * columns <= most) {
-                let tiles = product.batch * across * product.m.div_ceil(rows);
+            for rows in sides(m).filter(|rows| rows * columns <= most) {
+                let tiles = batch * across * m.div_ceil(rows);
                 let per_step = per_result * (rows * columns) as f64
                     + CLOCKS_PER_STAGED_BYTE * ((rows + columns) * bytes) as f64;
                 for split in SPLITS {
-                    let each = per_step * product.k.div_ceil(split) as f64 + CLOCKS_PER_TILE;
+                    let each = per_step * k.div_ceil(split) as f64 + CLOCKS_PER_TILE;
                     let partial = (tiles * split * rows * columns) as f64 / cus as f64;
                     let summing = (CLOCKS_PER_LAUNCH + CLOCKS_PER_PARTIAL_SUM * partial)
                         * f64::from(split > 1);
@@ -77,7 +76,7 @@ impl Tile {
         let [rows, columns, split] = best.1;
         let fitting =
             (staged_at_most(device) / (rows + columns)).clamp(DEPTH_BYTES[0], DEPTH_BYTES[1]);
-        let needed = (product.k.div_ceil(split) * bytes).next_power_of_two();
+        let needed = (k.div_ceil(split) * bytes).next_power_of_two();
         Self {
             rows,
             columns,
