@@ -174,7 +174,7 @@ impl<'a> Timing<'a> {
             (&Origin::Profile { code_misses, .. }, _) => {
                 (launch::code_wait(code_misses, launch, kind, device), true)
             }
-            (_, Some(call)) => (device.library.start, call.is_traced),
+            (_, Some(call)) => (device.library.start, !call.has_events),
             _ => (Nanoseconds(0.0), false),
         };
         timing.code_wait = waiting.at(device.chip.clock);

@@ -192,6 +192,11 @@ impl Job {
         self.place.is_some() && !self.is_listed
     }
 
+    /// Whether it is a table's row that stands alone, and is no part of a model.
+    pub(crate) fn is_experiment(&self) -> bool {
+        self.is_table_row() && self.count.is_none()
+    }
+
     /// Whether its kernel's name, mangled or not, holds a text.
     pub(crate) fn is_named(&self, part: &str) -> bool {
         let compiled = self

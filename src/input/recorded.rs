@@ -18,6 +18,11 @@ const HOW_TO_PAIR: &str = "\
     `kernel` column, a column for each parameter and a row for each dispatch. Then run `wavecast \
     validate case.toml`. The bundled case mixbench-mi100-times is one such; see docs/calibration.md";
 
+const TO_ANOTHER_CARD: &str =
+    "`what-if --to NAME` predicts its operators afresh on a modelled card";
+const WITHOUT_SHAPES: &str =
+    "None of its kernels has shapes, which would let `what-if --to` predict them on another card";
+
 /// `paired` has the kernel that a case gives each dispatch, as far as it gives any.
 pub(super) fn workload(
     name: &str,
@@ -100,14 +105,8 @@ fn devices(
     options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<FxHashMap<Arc<Card>, (Arc<Device>, bool)>> {
-    let has_shapes = |own: &Dispatch| {
-        own.call
-            .as_ref()
-            .is_some_and(|call| call.operation.is_some())
-    };
-    let is_portable = dispatches
-        .iter()
-        .any(|own| has_shapes(own) && own.measured.is_some());
+    let is_portable = (dispatches.iter()).any(|own| own.has_shapes() && own.measured.is_some());
+    let is_pytorchs = dispatches.iter().any(|own| own.call.is_some());
     let mut devices = FxHashMap::default();
     for Dispatch { card, .. } in dispatches {
         if !devices.contains_key(card) {
@@ -118,14 +117,25 @@ fn devices(
                 (_, Some(chosen)) => mismatch(recorded.as_ref().ok(), chosen, card),
                 (Err(_), None) => None,
             });
+            let recorded_is_unmodelled = recorded.is_err();
             let target = options.target.as_ref().filter(|_| is_portable);
-            let stand_in = target.filter(|_| recorded.is_err() && chosen.is_none());
+            let stand_in = target.filter(|_| recorded_is_unmodelled && chosen.is_none());
             let device = chosen.or(stand_in).cloned().map_or(recorded, Ok);
-            let device = device.map_err(|why| Error::in_file(name, why))?;
-            devices.insert(
-                card.clone(),
-                (options.overridden(device)?, stand_in.is_some()),
-            );
+            let device =
+                device.map_err(
+                    |why| match (is_portable, is_pytorchs && !card.is_unknown()) {
+                        (true, _) => Error::in_file(name, format!("{why}. {TO_ANOTHER_CARD}")),
+                        (false, true) => Error::in_file(
+                            name,
+                            format!("{why}. {WITHOUT_SHAPES}. {}", shapes::HOW_TO_RECORD),
+                        ),
+                        (false, false) => Error::in_file(name, why),
+                    },
+                )?;
+            let is_other = !card.is_unknown() && !device.could_be(card);
+            let is_foreign =
+                stand_in.is_some() || is_portable && recorded_is_unmodelled && is_other;
+            devices.insert(card.clone(), (options.overridden(device)?, is_foreign));
         }
     }
     Ok(devices)

@@ -6,6 +6,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
+pub(super) const HOW_TO_RECORD: &str = "Give torch.profiler `record_shapes=True` and both the CPU's \
+    and the GPU's activities, and run the model without graphs, whose replays record none";
 /// The most names that a warning lists.
 const MOST_NAMED: usize = 6;
 
@@ -70,9 +72,7 @@ pub(super) fn warnings(jobs: &[Job]) -> Vec<String> {
         .filter(|job| job.kernel.is_none() && call(job).is_some());
     if let count @ 1.. = unshaped.count() {
         warnings.push(format!(
-            "{count} of {} kernels have no operator with shapes, so the answer covers {}. Give \
-             torch.profiler `record_shapes=True` and both the CPU's and the GPU's activities, and run \
-             the model without graphs, whose replays record none",
+            "{count} of {} kernels have no operator with shapes, so the answer covers {}. {HOW_TO_RECORD}",
             jobs.len(),
             share(&|job| job.kernel.is_some())
         ));
@@ -90,7 +90,7 @@ pub(super) fn warnings(jobs: &[Job]) -> Vec<String> {
             (names.len() > MOST_NAMED).then(|| format!("{} more", names.len() - MOST_NAMED)),
         );
         warnings.push(format!(
-            "operators that are not known, with {}, are estimated from their tensors' bytes: {}",
+            "{} is in operators that are not known, and is estimated from their tensors' bytes: {}",
             share(&is_unknown),
             listed.join(", ")
         ));

@@ -102,7 +102,8 @@ fn of_engine(key: &Key, is_simulated: bool) -> Option<&'static str> {
 fn of_work(key: &Key, demand: &Demand, kind: LaunchKind) -> Option<&'static str> {
     let is_profile = matches!(demand.origin, Origin::Profile { .. });
     let serves_operator = (demand.library.as_ref()).is_some_and(|call| {
-        key.is_among(&["queueing.prefetch_"]) || call.is_traced && key.is_among(&["launch.events_"])
+        key.is_among(&["queueing.prefetch_"])
+            || !call.has_events && key.is_among(&["launch.events_"])
     });
     let is_queued = kind == LaunchKind::Queued;
     let unused = (demand.instructions.as_deref()).and_then(|issued| uses(key, issued)) == Some(0.0);

@@ -38,7 +38,7 @@ pub(crate) fn of(demand: &Demand, device: &Device) -> Vec<String> {
         && device.doubt_about(call) == Some(Cause::UnrecordedOperator)
     {
         warnings.push(format!(
-            "too few recordings cover the operator in {} on {}, so its interval is wider",
+            "too few recordings cover such an operator in {} on {}, so it is marked unvalidated",
             call.element,
             device.name()
         ));

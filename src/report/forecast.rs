@@ -3,7 +3,7 @@
 use super::document::Document;
 use super::groups::{self, Listing};
 use super::ranks::{self, Rank};
-use super::text::duration;
+use super::text::{duration, percent};
 use super::{launch, operators, plain, waves};
 use crate::device::Device;
 use crate::study::{Forecast, OperatorTotal, Row};
@@ -40,9 +40,9 @@ impl Document for Forecast {
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         match &self.rows[..] {
-            [row] => launch::write(row, out)?,
+            [row] if row.job.count.is_none() => launch::write(row, out)?,
             rows => {
-                writeln!(out, "{}{}", plain(&groups::overview(rows)), totals(rows))?;
+                writeln!(out, "{}{}", plain(&groups::overview(rows)), totals(self))?;
                 write_rows(rows, MOST_LINES, out)?;
                 let of_waves = || {
                     groups::is_a_run(rows)
@@ -67,13 +67,22 @@ struct Summary<'a> {
     operators: Vec<OperatorTotal>,
 }
 
-/// The time of a run on one GPU, as far as every dispatch has one.
-fn totals(rows: &[Row]) -> String {
-    let [only] = &ranks::of(rows)[..] else {
+/// The time of a run on one GPU, as far as every dispatch has one. A model's may cover a part of it.
+fn totals(forecast: &Forecast) -> String {
+    let [only] = &ranks::of(&forecast.rows)[..] else {
         return String::new();
     };
+    let kinds = forecast.operators();
+    let of_operators = kinds.iter().map(|own| own.predicted).reduce(|a, b| a + b);
+    let partly = format!(
+        "predicted for {} of them",
+        percent(forecast.covered_share())
+    );
     let totals = [
-        (only.predicted_ns, "predicted"),
+        match only.predicted_ns {
+            None => (of_operators, &*partly),
+            whole => (whole, "predicted"),
+        },
         (only.measured_ns, "measured"),
     ];
     let told = totals.map(|(time, kind)| Some(format!(", {} {kind}", duration(time?))));

@@ -8,7 +8,7 @@ use crate::units::Nanoseconds;
 /// `None` for a run without operators.
 pub(super) fn by_kind(forecast: &Forecast) -> Option<Table> {
     let kinds = Some(forecast.operators()).filter(|kinds| !kinds.is_empty())?;
-    let predicted: Option<Nanoseconds> = kinds.iter().map(|own| own.predicted).sum();
+    let predicted: Nanoseconds = kinds.iter().map(|own| own.predicted).sum();
     let total = OperatorTotal {
         operator: "all".to_owned(),
         calls: kinds.iter().map(|own| own.calls).sum(),
@@ -21,10 +21,8 @@ pub(super) fn by_kind(forecast: &Forecast) -> Option<Table> {
             kind.operator,
             count(kind.calls as f64),
             or_unknown(kind.measured, duration),
-            or_unknown(kind.predicted, duration),
-            or_unknown(kind.predicted.zip(predicted), |(own, all)| {
-                percent(own / all)
-            }),
+            duration(kind.predicted),
+            percent(kind.predicted / predicted),
         ]);
     }
     Some(table.without_empty_columns())

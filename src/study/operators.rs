@@ -11,34 +11,34 @@ use serde::Serialize;
 pub struct OperatorTotal {
     /// Its name, such as `gemm`.
     pub operator: String,
-    /// The rows that it has, each as often as its count says.
+    /// Its rows that have a prediction, each as often as its count says.
     pub calls: u64,
-    /// Their time; `None` unless all have a prediction.
+    /// Their time.
     #[serde(rename = "predicted_ns")]
-    pub predicted: Option<Nanoseconds>,
-    /// Their recorded time, likewise.
+    pub predicted: Nanoseconds,
+    /// Their recorded time; `None` unless all have one.
     #[serde(rename = "measured_ns")]
     pub measured: Option<Nanoseconds>,
 }
 
 impl OperatorTotal {
-    /// From each job and its predicted time, the longest first. Rows of a table without counts are experiments of their own, and give none.
+    /// From each job and its predicted time, the longest first. Rows of a table without counts are
+    /// experiments of their own, and give none.
     pub(crate) fn all<'a>(rows: impl Iterator<Item = (&'a Job, Option<Nanoseconds>)>) -> Vec<Self> {
         let mut kinds = IndexMap::<_, Vec<_>>::new();
-        for row @ (job, _) in rows.filter(|(job, _)| job.is_in_a_run()) {
-            if let Some(kernel) = job.kernel.as_ref().filter(|own| own.is_operator()) {
-                kinds.entry(kernel.name()).or_default().push(row);
+        for (job, time) in rows.filter(|(job, _)| job.is_in_a_run() && job.is_operator()) {
+            if let (Some(kernel), Some(time)) = (&job.kernel, job.in_all(time)) {
+                kinds.entry(kernel.name()).or_default().push((job, time));
             }
         }
         let totals = kinds.into_iter().map(|(name, rows)| Self {
             operator: name.to_owned(),
             calls: rows.iter().map(|(job, _)| job.calls() as u64).sum(),
-            predicted: rows.iter().map(|&(job, time)| job.in_all(time)).sum(),
+            predicted: rows.iter().map(|&(_, time)| time).sum(),
             measured: rows.iter().map(|(job, _)| job.in_all(job.measured)).sum(),
         });
         let mut totals = Vec::from_iter(totals);
-        let time = |own: &Self| own.predicted.or(own.measured).unwrap_or_default().0;
-        totals.sort_by(|a, b| time(b).total_cmp(&time(a)));
+        totals.sort_by(|a, b| b.predicted.0.total_cmp(&a.predicted.0));
         totals
     }
 }

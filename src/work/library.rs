@@ -9,8 +9,8 @@ pub(crate) struct LibraryCall {
     pub family: Family,
     /// How the library goes about it, such as its tile.
     pub method: Arc<str>,
-    /// Whether a profiler has recorded the call.
-    pub is_traced: bool,
+    /// Whether it is timed by events around it: not in a trace, and only once for a call's launches.
+    pub has_events: bool,
     /// The share of the call that is asked about: a trace has a row for each of its kernels.
     pub share: f64,
 }

@@ -124,6 +124,39 @@ fn each_call_becomes_the_operator_that_computes_it() {
 }
 
 #[test]
+fn an_extensions_call_goes_by_its_name_and_its_tensors() {
+    let indices = |sizes: Value| json!({"sizes": sizes, "type": "int"});
+    let (queries, keys) = (json!([1, 4096, 32, 128]), json!([1, 4096, 8, 128]));
+    let pool = json!([40000, 8, 128, 16]);
+    let cases = [
+        ("aiter::fmha_v3_fwd", json!([queries, keys, keys, "0.", "False"]),
+         "attention batch=1 heads=32 key_heads=8 keys=4096 queries=4096 type=f32 width=128".to_owned()),
+        ("flash_attn::_flash_attn_varlen_forward", json!([[600, 4, 64], [600, 4, 64], [600, 4, 64], indices(json!([4])), "200", "True"]),
+         "attention batch=3 causal=1 heads=4 keys=200 queries=200 type=f32 width=64".to_owned()),
+        ("aiter::gemm_a8w8", json!([[2, 8, 64], [32, 64]]), "gemm k=64 layout=nt m=16 n=32 type=f32".to_owned()),
+        // 4 sequences of 160 tokens take 10 pages each, of the 128 that their table has room for.
+        ("_C::paged_attention_v1", json!([[4, 32, 128], [4, 32, 128], pool, pool, indices(json!([4, 128])), "160"]),
+         format!("unknown bytes={} type=f32", 4 * (2 * 4 * 32 * 128 + 2 * 40 * 8 * 128 * 16 + 4 * 128))),
+        // The table gives no more than the queries take.
+        ("_C::rotary_embedding", json!([indices(json!([16])), [16, 4096], [131072, 128]]),
+         format!("unknown bytes={} type=f32", 4 * (16 + 16 * 4096 + 16 * 128))),
+        // Every expert's weights are read.
+        ("vllm::fused_experts", json!([[64, 512], [8, 2048, 512], indices(json!([64, 2]))]),
+         format!("unknown bytes={} type=f32", 4 * (64 * 512 + 8 * 2048 * 512 + 64 * 2))),
+        ("aten::_index_put_impl_", json!([[640000, 1024], "", [32, 1024]]),
+         "elementwise function=copy inputs=1 n=32768 type=f32".to_owned()),
+        ("aten::miopen_convolution_transpose", json!([[2, 16, 8, 8], [16, 4, 3, 3]]),
+         "convolution channels=16 filters=4 groups=1 layout=nchw outputs=128 pixels=128 type=f32 window=9".to_owned()),
+    ];
+    let trace = (cases.iter()).fold(mi210(), |trace, (name, inputs, _)| {
+        trace.call(&Call::new(name, inputs.clone()), &[10.0])
+    });
+    let output = answer(&trace, "predict");
+    let found = Vec::from_iter(output["rows"].as_array().unwrap().iter().map(shape));
+    assert_eq!(found, cases.map(|case| case.2));
+}
+
+#[test]
 fn a_calls_kernels_add_up_to_it_whatever_their_times() {
     let trace = mi210()
         .call(&product(), &[100.0])
@@ -197,6 +230,7 @@ fn what_if_scales_a_modelled_cards_time_and_predicts_afresh_for_another() {
     for time in [slow, fast] {
         assert!((moved(h100(), time) - afresh).abs() <= 1.0);
     }
+    assert!((times(&answer(&trace, "what-if --device mi100"))[0] - afresh).abs() <= 1.0);
     let folder = Scratch::new();
     let file = folder.file("h100.json", trace.text());
     let shown = text(&["what-if", &file, "--to", "mi100", "--set", "cus=2x"]);
@@ -232,7 +266,8 @@ fn without_kernels_each_innermost_operator_that_computes_is_a_row() {
             "aten::mm",
             "aten::_softmax",
             "aten::gelu",
-            "aten::native_batch_norm"
+            "aten::native_batch_norm",
+            "aten::fill_"
         ]
     );
     assert!(column(&output, "measured_ns").iter().all(Value::is_null));
@@ -263,6 +298,11 @@ fn a_broken_or_absurd_shape_costs_only_its_own_row() {
         "aten::_flash_attention_forward",
         "aten::embedding",
         "other::op",
+        "other::gemm",
+        "other::attention",
+        "aten::_grouped_mm",
+        "aten::index_put_",
+        "aten::cudnn_convolution_transpose",
     ];
     let calls = names
         .iter()

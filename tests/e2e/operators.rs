@@ -109,6 +109,16 @@ fn causal_attention_skips_nearly_half_of_a_long_sequence() {
 }
 
 #[test]
+fn decoding_reads_shared_keys_once_and_fills_the_card() {
+    for (batch, keys) in [(32, 4096), (1, 131_072)] {
+        let shape = format!("attention queries=1 key_heads=8 batch={batch} keys={keys}");
+        let fetched = number(&row(&shape, "--device mi210")["counters"]["FETCH_SIZE"]);
+        assert!((fetched / 524_288.0 - 1.0).abs() < 0.02, "{shape}");
+        assert!(number(&row(&shape, "--device mi210")["grid"]) >= 96.0 * 256.0);
+    }
+}
+
+#[test]
 fn a_type_that_no_recording_covers_is_marked() {
     for (shape, device, is_marked) in [
         ("gemm type=f32", "mi210", false),
@@ -163,7 +173,14 @@ fn advice_names_the_nearest_good_size_and_its_true_gain() {
             "{shape}"
         );
     }
-    for shape in ["gemm", "softmax", "layer-norm", "attention", "elementwise"] {
+    for shape in [
+        "layer-norm columns=128",
+        "gemm",
+        "softmax",
+        "layer-norm",
+        "attention",
+        "elementwise",
+    ] {
         assert_eq!(
             row(shape, "--device mi210")["advice"],
             Value::Array(Vec::new()),
@@ -201,6 +218,12 @@ fn counts_weigh_a_models_rows_in_every_study() {
     let doubled = number(&moved["summary"]["predicted_ns"]);
     assert!(is_near(doubled, weighed(&moved, "predicted_ns")));
     let swept = json(&["sweep", MODEL, "--device", "mi210", "--vary", "cus=104,208"]);
+    assert!(swept["rows"][0].get("count").is_none());
+    let compared = json(&[
+        "compare", MODEL, MODEL, "--device", "mi210", "--after", "type=f32",
+    ]);
+    assert!(is_near(number(&compared["summary"]["baseline_ns"]), total));
+    assert_eq!(compared["rows"].as_array().unwrap().len(), kinds.len());
     let swept = column(&swept, "predicted_ns");
     assert!(is_near(number(&swept[0]), total) && is_near(number(&swept[1]), doubled));
 }

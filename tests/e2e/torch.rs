@@ -12,7 +12,7 @@ pub struct Call {
 
 impl Call {
     /// An array in `inputs` is a contiguous tensor's sizes, a string is a value, and an object has
-    /// a tensor's `sizes` and `strides`.
+    /// a tensor's `sizes`, `strides` and `type`.
     pub fn new(name: &'static str, inputs: Value) -> Self {
         Self {
             name,
@@ -34,7 +34,7 @@ impl Call {
                 _ => input.get("sizes").cloned().unwrap_or(json!([])),
             }),
             "Input Strides": each(&|input| input.get("strides").cloned().unwrap_or(json!([]))),
-            "Input type": each(&|input| json!(input.as_str().map_or(self.element, |_| "Scalar"))),
+            "Input type": each(&|input| json!(input.as_str().map_or(input["type"].as_str().unwrap_or(self.element), |_| "Scalar"))),
             "Concrete Inputs": each(&|input| json!(input.as_str().unwrap_or_default())),
         })
     }

@@ -148,10 +148,11 @@ static SIGNATURES: [Signature; 8] = [
             parameter("width", "128", Rule::Within(1, 4096), "Elements of a head"),
             parameter("causal", "0", FLAG, "1 if no query sees a later key"),
             parameter("backward", "0", FLAG, "1 for the gradients"),
+            parameter("key_heads", "heads", SIZE, "Heads with keys and values of their own"),
         ],
         shape: |v| Ok(Shape::Attention(Attention {
             batch: v[0], heads: v[1], queries: v[2], keys: v[3], width: v[4],
-            is_causal: v[5] == 1, is_backward: v[6] == 1,
+            is_causal: v[5] == 1, is_backward: v[6] == 1, key_heads: v[7],
         })),
     },
     Signature {

@@ -66,22 +66,32 @@ impl Operator {
             others,
             method,
         } = self.launches(device)?;
-        let library = Some(Arc::new(LibraryCall {
+        let call = LibraryCall {
             element: self.element(),
             family: self.family(),
             method: method.into(),
-            is_traced: self.traced_kernels.is_some(),
-            share: f64::from(self.traced_kernels.unwrap_or(1)).recip(),
-        }));
+            has_events: self.traced_kernels.is_none(),
+            share: match self.shape {
+                Shape::Unknown(_) => 1.0,
+                _ => (self.kernels() as f64).recip(),
+            },
+        };
         let others = others.into_iter().map(|other| Demand {
-            library: library.clone(),
+            library: Some(Arc::new(LibraryCall {
+                has_events: false,
+                ..call.clone()
+            })),
             ..other
         });
         Ok(Demand {
             others: others.collect(),
-            library,
+            library: Some(Arc::new(call)),
             ..main
         })
+    }
+
+    fn kernels(&self) -> u64 {
+        self.traced_kernels.unwrap_or(1).into()
     }
 
     fn launches(&self, device: &Device) -> Result<Launches> {
@@ -101,7 +111,8 @@ impl Operator {
             Shape::Reduction(own) => own.reduction(element, device),
             Shape::Attention(own) => own.launches(element, device),
             Shape::Convolution(own) => own.launches(element, device),
-            Shape::Unknown(bytes) => Elementwise::moving(bytes, device),
+            // Each of its kernels is a launch of its own.
+            Shape::Unknown(bytes) => Elementwise::moving(bytes.div_ceil(self.kernels()), device),
         })
     }
 

@@ -119,7 +119,8 @@ impl Rows {
         let (library, matrix) = (&device.library, self.matrix(element));
         let each = if self.is_vectorised() { VECTOR } else { 1 };
         let mut work = Work::new(self.rows, WORKGROUP, Work::light(0), device);
-        let steps = (self.rows * self.columns.next_multiple_of(LANES as u64 * each)) as f64 / LANES;
+        let steps =
+            (self.rows * self.columns.next_multiple_of(LANES as u64 * VECTOR)) as f64 / LANES;
         let lane_bytes = (each * element.bytes()).min(VECTOR_BYTES);
         work.issue(element.arithmetic(), library.norm_instructions * steps);
         work.issue(Class::Move, library.norm_row_instructions * work.waves());

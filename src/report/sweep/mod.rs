@@ -150,12 +150,15 @@ impl SweepResult {
         (predicted.low_ns, predicted.high_ns) =
             point.interval.map(|own| (own.low, own.high)).unzip();
         predicted.interval = point.interval.map(|own| own.basis());
+        // The time is already that of all its calls.
+        predicted.count = None;
         let workloads = self.workload_entries(point);
         if self.launches > 1 || self.is_mix() {
             // These are one launch's, and a run has many.
             (predicted.kernel, predicted.grid, predicted.workgroup) = (None, None, None);
             (predicted.gpu, predicted.rank, predicted.dispatch) = (None, None, None);
             (predicted.occupancy, predicted.counters) = (None, None);
+            (predicted.operator, predicted.method) = (None, None);
             (
                 predicted.workload,
                 predicted.description,

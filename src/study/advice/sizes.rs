@@ -33,7 +33,7 @@ pub(super) fn advise(job: &Job, kernel: &Kernel, demand: &Demand) -> Vec<(String
         return Vec::new();
     };
     let advice = operator.sizes(&job.device).into_iter().filter_map(|size| {
-        let found = nearest(job, (kernel, &operator), size, now)?;
+        let found = nearest(job, (kernel, &operator, demand), size, now)?;
         Some((sentence(size, demand, &found), found.speedup))
     });
     let mut advice = Vec::from_iter(advice);
@@ -43,7 +43,7 @@ pub(super) fn advise(job: &Job, kernel: &Kernel, demand: &Demand) -> Vec<(String
 
 fn nearest(
     job: &Job,
-    (kernel, given): (&Kernel, &Operator),
+    (kernel, given, before): (&Kernel, &Operator, &Demand),
     size: Size,
     now: Nanoseconds,
 ) -> Option<Candidate> {
@@ -53,7 +53,12 @@ fn nearest(
         let speedup = now / analytic::time(&demand, &job.device, job.launch).ok()?;
         let gain = speedup * (operator.work() / given.work()).min(1.0);
         let moved = value.abs_diff(size.value) as f64 / size.value as f64;
-        (gain >= LEAST_GAIN + moved).then_some(Candidate {
+        // A cut must give a rounder size, or else save whole tiles.
+        let saves_tiles = value.is_multiple_of(size.tile)
+            && demand.launch.workgroup_count() < before.launch.workgroup_count();
+        let is_rounder = value.trailing_zeros() > size.value.trailing_zeros();
+        let makes_sense = value > size.value || is_rounder || saves_tiles;
+        (makes_sense && gain >= LEAST_GAIN + moved).then_some(Candidate {
             value,
             speedup,
             gain,
@@ -82,6 +87,9 @@ fn sentence(size: Size, now: &Demand, found: &Candidate) -> String {
         [now, &found.demand].map(|own| own.library.as_ref().map_or("", |call| &call.method));
     let (name, value, better) = (size.name, size.value, found.value);
     let (cause, verb) = match better < value {
+        true if value.is_multiple_of(size.tile.max(PADDING)) => {
+            ("leaves the last round of workgroups partly empty", "cut")
+        }
         true => ("is just past a size that fits", "cut"),
         false => ("leaves its rows badly placed", "pad"),
     };

@@ -147,16 +147,17 @@ impl SummedReadings {
             bound,
             values,
         }: Readings,
+        launches: f64,
     ) -> Self {
         let mut sum = Self {
-            time: time.0.into(),
+            time: (time.0 * launches).into(),
             ..Self::default()
         };
         sum.limited[bound] = sum.time;
         for (at, value) in values.into_iter().enumerate() {
             if let Some(value) = value {
                 let weight = if MEASURES[at].adds_up { 1.0 } else { time.0 };
-                sum.values[at] = [(value * weight).into(), sum.time];
+                sum.values[at] = [(value * weight * launches).into(), sum.time];
             }
         }
         sum

@@ -50,7 +50,7 @@ pub(super) fn pair_up(kernels: [Kernels; 2]) -> (Vec<[Named; 2]>, [Vec<Named>; 2
         for own in alike.into_values() {
             // Nothing says which instance of a template became which, so those left go together.
             let adds_up = rank + 1 == LIKENESSES.len()
-                && (own.iter().flatten()).all(|(_, (_, tally))| !tally.longest.job.is_table_row());
+                && (own.iter().flatten()).all(|(_, (_, tally))| !tally.longest.job.is_experiment());
             match own.each_ref().map(Vec::len) {
                 [1, 1] => pair(own),
                 [(1..), (1..)] if adds_up => pair(own),

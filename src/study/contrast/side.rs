@@ -23,7 +23,7 @@ impl Identity {
     /// With the name as it was recorded, since demangling it for each launch is slow.
     fn of(job: &Job) -> Self {
         let name = job.name().unwrap_or("(unnamed)").to_owned();
-        let Some(kernel) = job.kernel.as_ref().filter(|_| job.is_table_row()) else {
+        let Some(kernel) = job.kernel.as_ref().filter(|_| job.is_experiment()) else {
             return Self {
                 name,
                 ..Self::default()
@@ -69,7 +69,7 @@ pub(super) fn sum_up(workload: Workload, engine: Engine) -> Result<(Input, Kerne
     let mut input = Input {
         name: workload.name.clone(),
         is_a_run: jobs().all(Job::is_in_a_run),
-        is_a_table: jobs().all(Job::is_table_row),
+        is_a_table: jobs().all(Job::is_experiment),
         has_recorded_times: jobs().any(|job| job.measured.is_some()),
         gpus: gpus.len().max(1),
         unread_files: workload.unread_files,

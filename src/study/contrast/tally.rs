@@ -58,10 +58,10 @@ struct Timed {
 }
 
 impl Timed {
-    fn of(time: Option<Nanoseconds>) -> Self {
+    fn of(time: Option<Nanoseconds>, launches: usize) -> Self {
         Self {
-            timed: time.is_some().into(),
-            sum: time.unwrap_or_default().0.into(),
+            timed: time.map_or(0, |_| launches),
+            sum: (time.unwrap_or_default().0 * launches as f64).into(),
         }
     }
 }
@@ -88,20 +88,21 @@ impl Tally {
         let size = job.recorded.as_ref().map(|own| (own.grid, own.workgroup));
         let measured = job.measured.filter(|time| time.0 > 0.0);
         let unvalidated = answer.into_iter().flat_map(Prediction::unvalidated_ranges);
+        let launches = job.calls();
         let launch = Size {
-            launches: 1,
-            recorded: Timed::of(measured),
-            predicted: Timed::of(row.predicted()),
+            launches,
+            recorded: Timed::of(measured, launches),
+            predicted: Timed::of(row.predicted(), launches),
         };
         Self {
-            launches: 1,
+            launches,
             sizes: [(size.unwrap_or_default(), launch)].into(),
-            trials: Vec::from_iter(measured.filter(|_| job.is_table_row()).map(|time| time.0)),
+            trials: Vec::from_iter(measured.filter(|_| job.is_experiment()).map(|time| time.0)),
             readings: answer.map_or_else(SummedReadings::default, |prediction| {
                 let device = &job.device;
-                SummedReadings::of(Outcome { prediction, device }.readings())
+                SummedReadings::of(Outcome { prediction, device }.readings(), launches as f64)
             }),
-            counters: row.main_counters().map(|value| value.map(Sum::from)),
+            counters: (row.main_counters()).map(|value| Some(Sum::from(value? * launches as f64))),
             unvalidated: unvalidated.collect(),
             longest: row,
         }
@@ -109,7 +110,7 @@ impl Tally {
 
     /// How many runs the launches make up: a table repeats a row to measure it again.
     fn repeats(&self) -> f64 {
-        match self.longest.job.is_table_row() {
+        match self.longest.job.is_experiment() {
             true => self.launches as f64,
             false => 1.0,
         }
@@ -122,7 +123,7 @@ impl Tally {
     /// A launch whose time was lost takes the mean of those of its size, or else its prediction.
     /// `None` if it has neither, or if no launch has a recorded time.
     pub fn measured(&self) -> Option<Nanoseconds> {
-        if self.longest.job.is_table_row() {
+        if self.longest.job.is_experiment() {
             return median(self.trials.iter().copied()).map(Nanoseconds);
         }
         let total = self.total(|size| match size.recorded {

@@ -1,16 +1,19 @@
 //! Which library operator a call of ATen, PyTorch's tensor library, comes to. The places of the inputs
 //! are those of ATen's `native_functions.yaml`.
 
-use super::tensor::{Element, Input, Tensor, product};
-use super::{Operation, elementwise};
+use super::call::{Call, HEADS_FIRST, SEQUENCE_FIRST, attention, convolution, gemm};
+use super::tensor::{Input, product};
+use super::{Operation, elementwise, unknown};
 
 /// The operators that only allocate, look at or rearrange a tensor, or else leave the work to others.
-const WITHOUT_WORK: &str = "alias as_strided broadcast_tensors broadcast_to chunk conj contiguous \
-    cudnn_is_acceptable detach diagonal dropout empty empty_like empty_strided expand expand_as feature_dropout flatten \
-    is_nonzero is_same_size item lift_fresh movedim narrow new_empty new_empty_strided numpy_T mT \
-    permute reshape reshape_as resize resize_as resolve_conj resolve_neg result_type scalar_tensor \
-    select set size slice split split_with_sizes squeeze t tensor_split to transpose type_as unbind \
-    unflatten unfold unsafe_chunk unsafe_split unsqueeze view view_as view_as_complex view_as_real \
+const WITHOUT_WORK: &str = "alias as_strided broadcast_tensors broadcast_to chunk clone column_stack \
+    concat conj constant_pad_nd contiguous cudnn_is_acceptable detach diagonal dropout empty empty_like \
+    empty_strided expand expand_as feature_dropout flatten full_like hstack is_nonzero is_same_size item \
+    lift_fresh movedim narrow new_empty new_empty_strided new_full new_ones new_zeros numpy_T mT \
+    ones_like pad permute repeat repeat_interleave reshape reshape_as resize resize_as resolve_conj \
+    resolve_neg result_type scalar_tensor select select_backward set size slice slice_backward split \
+    split_with_sizes squeeze stack t tensor_split tile to transpose type_as unbind unflatten unfold \
+    unsafe_chunk unsafe_split unsqueeze view view_as view_as_complex view_as_real vstack zeros_like \
     _fused_sdp_choice _has_compatible_shallow_copy_type _local_scalar_dense _nnpack_available \
     _reshape_alias _to_copy _unsafe_view";
 
@@ -22,25 +25,18 @@ pub(in crate::trace) fn computes(name: &str, inputs: &[Input]) -> bool {
     is_operator && !is_view && Call(inputs).tensors().next().is_some()
 }
 
-/// Whether an operator does its own work, so that what it calls only prepares its tensors.
-pub(in crate::trace) fn is_one_kernel(name: &str) -> bool {
-    let has_backend = |name: &str| {
-        ["native_", "mkldnn_"]
-            .iter()
-            .any(|own| name.starts_with(own))
-    };
-    bare(name).is_some_and(|name| has_backend(name) || name.ends_with("_backward"))
+/// Whether a backend of the CPU computes an operator whole, whatever it calls.
+pub(in crate::trace) fn is_a_backends(name: &str) -> bool {
+    bare(name).is_some_and(|name| name.starts_with("mkldnn_"))
 }
 
 /// A call as one of the modelled operators, or else by its bytes. `None` if its inputs tell nothing.
 pub(in crate::trace) fn operation(name: &str, inputs: &[Input]) -> Option<Operation> {
     let call = Call(inputs);
-    let known = match bare(name) {
-        Some(name) => call.known(name),
-        None if name == "flash_attn::_flash_attn_forward" => call.attention(0, SEQUENCE_FIRST, 5),
-        None => None,
-    };
-    known.or_else(|| call.unknown(bare(name).is_some()))
+    match bare(name) {
+        Some(name) => call.known(name).or_else(|| unknown::of_aten(name, call)),
+        None => unknown::of_extension(name, call),
+    }
 }
 
 /// Without the namespace, and the mark of working in place.
@@ -48,32 +44,7 @@ fn bare(name: &str) -> Option<&str> {
     Some(name.strip_prefix("aten::")?.trim_end_matches('_'))
 }
 
-/// The axes of the sequence and the heads in attention's inputs.
-const SEQUENCE_FIRST: [usize; 2] = [1, 2];
-const HEADS_FIRST: [usize; 2] = [2, 1];
-
-#[derive(Clone, Copy)]
-struct Call<'a>(&'a [Input]);
-
-impl<'a> Call<'a> {
-    fn tensor(self, at: usize) -> Option<&'a Tensor> {
-        self.0.get(at)?.tensors.first()
-    }
-
-    /// Those on the card. One without axes is nearly always a number on the host.
-    fn tensors(self) -> impl Iterator<Item = &'a Tensor> + Clone {
-        let all = self.0.iter().flat_map(|input| &input.tensors);
-        all.filter(|own| !own.sizes.is_empty() && own.elements() > 0)
-    }
-
-    fn numbers(self, at: usize) -> &'a [i64] {
-        self.0.get(at).map_or(&[], |input| &input.numbers)
-    }
-
-    fn number(self, at: usize) -> Option<i64> {
-        self.numbers(at).first().copied()
-    }
-
+impl Call<'_> {
     fn known(self, name: &str) -> Option<Operation> {
         match name {
             "mm" | "bmm" | "mv" | "_scaled_mm" | "_int_mm" => self.product(0, false),
@@ -96,6 +67,9 @@ impl<'a> Call<'a> {
             "_cudnn_attention_forward" => self.attention(0, HEADS_FIRST, 10),
             "_scaled_dot_product_flash_attention"
             | "_scaled_dot_product_flash_attention_for_cpu" => self.attention(0, HEADS_FIRST, 4),
+            "_scaled_dot_product_cudnn_attention_backward" | "_cudnn_attention_backward" => {
+                self.attention(1, HEADS_FIRST, 14)
+            }
             "_scaled_dot_product_flash_attention_for_cpu_backward" => {
                 self.attention(1, HEADS_FIRST, 7)
             }
@@ -108,13 +82,30 @@ impl<'a> Call<'a> {
             "miopen_convolution" | "miopen_depthwise_convolution" | "mkldnn_convolution" => {
                 self.convolution([3, 4, 5])
             }
+            "convolution"
+            | "_convolution"
+            | "miopen_convolution_transpose"
+            | "cudnn_convolution_transpose" => {
+                let input = self.tensor(0)?;
+                convolution(
+                    input,
+                    self.tensor(1)?,
+                    input.elements() / input.sizes.get(1)?.max(&1),
+                    true,
+                )
+            }
             "cudnn_convolution" => self.convolution([2, 3, 4]),
             "_conv_depthwise2d" => self.convolution([5, 4, 6]),
             "convolution_backward" => {
                 let gradient = self.tensor(0)?;
                 // One product gives the input's gradient, and one the filters'.
                 let pixels = gradient.elements() / gradient.sizes.get(1)?.max(&1);
-                convolution(self.tensor(1)?, self.tensor(2)?, pixels.saturating_mul(2))
+                convolution(
+                    self.tensor(1)?,
+                    self.tensor(2)?,
+                    pixels.saturating_mul(2),
+                    false,
+                )
             }
             "copy" => {
                 let to = self.tensors().next()?;
@@ -127,6 +118,32 @@ impl<'a> Call<'a> {
             }
             "embedding" => self.lookup(0, 1),
             "index_select" => self.lookup(self.number(1).unwrap_or(0), 2),
+            "index_put" | "_index_put_impl" | "index_copy" | "index_add" | "scatter"
+            | "scatter_add" => {
+                // Only what the last input holds is written.
+                let (to, values) = (self.tensor(0)?, self.tensors().skip(1).last()?);
+                Some(elementwise::of_count(
+                    "copy",
+                    to.element,
+                    values.elements(),
+                    1,
+                ))
+            }
+            "nll_loss_forward" | "nll_loss2d_forward" => {
+                let sizes = [("rows", 1), ("columns", self.tensor(1)?.elements())];
+                Some(Operation::new("reduction", self.tensor(0)?.element).with_sizes(sizes))
+            }
+            "_grouped_mm" | "_scaled_grouped_mm" => {
+                let (left, right) = (self.tensor(0)?, self.tensor(1)?);
+                let (&[rows, k], &[groups, _, n]) = (&left.sizes[..], &right.sizes[..]) else {
+                    return self.product(0, false);
+                };
+                Some(gemm(
+                    left,
+                    [groups, rows.div_ceil(groups.max(1)), n, k],
+                    right.strides[1] == 1,
+                ))
+            }
             "gather" => {
                 let n = self.tensor(2)?.elements();
                 Some(elementwise::of_count("copy", self.tensor(0)?.element, n, 2))
@@ -150,12 +167,7 @@ impl<'a> Call<'a> {
             (&[.., _, n], &[.., down, along]) => (n, down == 1 && along != 1),
             _ => (1, true),
         };
-        let mut operation = Operation::new("gemm", left.element);
-        if !batch.is_empty() {
-            operation = operation.with_sizes([("batch", product(batch))]);
-        }
-        let operation = operation.with_sizes([("m", m), ("n", n), ("k", k)]);
-        let operation = operation.with("layout", if is_transposed { "nt" } else { "nn" });
+        let operation = gemm(left, [product(batch), m, n, k], is_transposed);
         Some(operation.with_any("bias", has_bias.into()))
     }
 
@@ -174,37 +186,15 @@ impl<'a> Call<'a> {
     fn reduction(self, axes: usize) -> Option<Operation> {
         let all = Vec::from_iter(0..self.tensor(0)?.sizes.len() as i64);
         let listed = Some(self.numbers(axes)).filter(|axes| !axes.is_empty());
-        self.rows("reduction", listed.unwrap_or(&all))
+        // Without axes, that input may be the code of a type.
+        (listed.and_then(|axes| self.rows("reduction", axes)))
+            .or_else(|| self.rows("reduction", &all))
     }
 
     /// The queries come first, or in a backward pass second, and the keys after them.
-    fn attention(
-        self,
-        first: usize,
-        [sequence, heads]: [usize; 2],
-        causal: usize,
-    ) -> Option<Operation> {
-        let (queries, keys) = (self.tensor(first)?, self.tensor(first + 1)?);
-        let [batch, heads, length, seen, width] = match (&queries.sizes[..], &keys.sizes[..]) {
-            (own @ &[batch, _, _, width], others @ &[_, _, _, _]) => {
-                [batch, own[heads], own[sequence], others[sequence], width]
-            }
-            // Sequences of several lengths, one after another. Each is taken to be like the longest.
-            (&[tokens, heads, width], &[all, _, _]) => {
-                let longest = self.number(5 + 3 * first).filter(|&length| length > 0)? as u64;
-                let batch = tokens.div_ceil(longest).max(1);
-                [batch, heads, longest, all / batch, width]
-            }
-            _ => return None,
-        };
-        let sizes = [
-            ("batch", batch),
-            ("heads", heads),
-            ("queries", length),
-            ("keys", seen),
-            ("width", width),
-        ];
-        let operation = Operation::new("attention", queries.element).with_sizes(sizes);
+    fn attention(self, first: usize, axes: [usize; 2], causal: usize) -> Option<Operation> {
+        let inputs = [self.tensor(first)?, self.tensor(first + 1)?];
+        let operation = attention(inputs, axes, self.number(5 + 3 * first))?;
         let is_causal = self.number(causal).is_some_and(|mask| mask != 0);
         Some(
             operation
@@ -229,7 +219,7 @@ impl<'a> Call<'a> {
             Some((room / stride?.max(1.0) + 1.0) as u64)
         };
         let pixels = product(&axes.enumerate().map(along).collect::<Option<Vec<_>>>()?);
-        convolution(input, filters, pixels.saturating_mul(input.sizes[0]))
+        convolution(input, filters, pixels.saturating_mul(input.sizes[0]), false)
     }
 
     /// The slices along one axis of the first input that another input lists.
@@ -239,54 +229,4 @@ impl<'a> Call<'a> {
         let n = slice.saturating_mul(self.tensor(indices)?.elements());
         Some(elementwise::of_count("copy", table.element, n, 1))
     }
-
-    /// Each tensor is taken to be read or written once. ATen's operators return their result, which
-    /// is taken to be like the largest input; others are given theirs.
-    fn unknown(self, returns: bool) -> Option<Operation> {
-        let mut sizes = Vec::from_iter(self.tensors().map(Tensor::bytes));
-        let is_index = |own: &Tensor| !own.element.is_float() && own.element.bytes >= 4;
-        let floats = self.tensors().filter(|own| own.element.is_float());
-        let mut arrays = Vec::from_iter(floats.clone().map(Tensor::bytes));
-        arrays.sort_unstable();
-        // Beside indices, a larger array is a table or a pool of which only a part is touched.
-        if let (true, Some(&usual)) = (
-            self.tensors().any(is_index),
-            arrays.get(arrays.len().saturating_sub(1) / 2),
-        ) {
-            sizes.iter_mut().for_each(|size| *size = usual.min(*size));
-        }
-        let largest = sizes.iter().max().copied().or(returns.then_some(0))?;
-        let bytes = (sizes.into_iter()).fold(largest * u64::from(returns), u64::saturating_add);
-        let element = floats
-            .chain(self.tensors())
-            .next()
-            .map_or(Element::F32, |own| own.element);
-        Some(Operation::new(Operation::UNKNOWN, element).with_sizes([("bytes", bytes)]))
-    }
-}
-
-fn convolution(input: &Tensor, filters: &Tensor, outputs: u64) -> Option<Operation> {
-    let (&[_, channels, ..], [count, each, window @ ..]) = (&input.sizes[..], &filters.sizes[..])
-    else {
-        return None;
-    };
-    let groups = channels.checked_div(*each).filter(|&groups| groups > 0)?;
-    let sizes = [
-        ("outputs", outputs),
-        ("channels", channels),
-        ("filters", *count),
-        ("window", product(window)),
-        ("pixels", input.elements() / channels),
-        ("groups", groups),
-    ];
-    let layout = if input.strides[1] == 1 {
-        "nhwc"
-    } else {
-        "nchw"
-    };
-    (channels % groups + count % groups == 0).then(|| {
-        Operation::new("convolution", input.element)
-            .with_sizes(sizes)
-            .with("layout", layout)
-    })
 }

@@ -22,7 +22,8 @@ pub(super) fn function(name: &str) -> Option<(&'static str, usize)> {
         | "tanh_backward"
         | "sigmoid_backward"
         | "native_dropout_backward"
-        | "_softmax_backward_data" => ("mul", 2),
+        | "_softmax_backward_data"
+        | "_log_softmax_backward_data" => ("mul", 2),
         "addcmul" | "lerp" => ("mul", 3),
         "div" | "true_divide" | "floor_divide" | "remainder" | "fmod" => ("div", 2),
         "addcdiv" => ("div", 3),
@@ -69,12 +70,14 @@ pub(super) fn of_tensors(function: &str, tensors: &[&Tensor]) -> Option<Operatio
 pub(super) fn copy(to: &Tensor, from: &Tensor) -> Operation {
     let sizes = Vec::from_iter(to.sizes.iter().rev().copied());
     let is_plain = from.stored() == to.elements() && pieces((to, &sizes), &[to, from]) == 0;
-    into(
-        if is_plain { "cast" } else { "copy" },
-        (to, &sizes),
-        to.element,
-        &[from],
-    )
+    match is_plain {
+        // It moves as many bytes in either direction.
+        true if from.element.bytes < to.element.bytes => {
+            into("cast", (to, &sizes), from.element, &[to])
+        }
+        true => into("cast", (to, &sizes), to.element, &[from]),
+        false => into("copy", (to, &sizes), to.element, &[from]),
+    }
 }
 
 /// The tensors of a list, copied one after another.

@@ -1,10 +1,12 @@
 //! The operators that PyTorch's profiler records with their tensors' shapes, in wavecast's own terms.
 
 mod aten;
+mod call;
 mod elementwise;
 mod tensor;
+mod unknown;
 
-pub(super) use aten::{computes, is_one_kernel, operation};
+pub(super) use aten::{computes, is_a_backends, operation};
 pub(super) use tensor::{Element, Input};
 
 /// The call of an operator that launched a kernel.
@@ -28,6 +30,14 @@ pub(crate) struct Operation {
 impl Operation {
     /// The name of one of which only the bytes are known.
     pub const UNKNOWN: &str = "unknown";
+
+    /// Whether it only fills or copies an array.
+    pub(super) fn only_moves(&self) -> bool {
+        let is_move = |(name, value): &(String, String)| {
+            name == "function" && ["fill", "copy", "cast"].contains(&&**value)
+        };
+        self.params.iter().any(is_move)
+    }
 
     fn new(operator: &'static str, element: Element) -> Self {
         let params = vec![("type".to_owned(), element.name.to_owned())];

@@ -98,6 +98,8 @@ pub(in crate::trace) struct Input {
     pub(super) tensors: Vec<Tensor>,
     /// A number or a list of them; `True` is 1.
     pub(super) numbers: Vec<i64>,
+    /// `True` or `False`.
+    pub(super) flag: Option<bool>,
     is_list: bool,
 }
 
@@ -128,6 +130,9 @@ impl Input {
             Self {
                 tensors,
                 numbers: words.filter_map(number).collect(),
+                flag: values[at]
+                    .as_str()
+                    .and_then(|word| word.to_lowercase().parse().ok()),
                 is_list: listed.is_some(),
             }
         };

@@ -2,7 +2,7 @@
 //! kept once, as text, and read only if it turns out to matter.
 
 use crate::trace::operators::{
-    Element, Input, Operation, OperatorCall, computes, is_one_kernel, operation,
+    Element, Input, Operation, OperatorCall, computes, is_a_backends, operation,
 };
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -19,6 +19,13 @@ pub(super) struct Span {
     pub thread: i64,
     pub start: f64,
     pub length: f64,
+}
+
+impl Span {
+    /// By its middle, since the times are rounded.
+    fn lies_in(self, outer: Self) -> bool {
+        outer.thread == self.thread && self.start + self.length / 2.0 < outer.start + outer.length
+    }
 }
 
 #[derive(Default)]
@@ -122,26 +129,30 @@ impl Operators {
             let by_start = a.thread.cmp(&b.thread).then(a.start.total_cmp(&b.start));
             by_start.then(b.length.total_cmp(&a.length))
         });
-        let mut rows: Vec<(Span, &Arc<OperatorCall>)> = Vec::new();
+        let (mut rows, mut whole) = (Vec::new(), None);
+        // The places of the operators that are not known, and may yet turn out to leave the work to others.
+        let mut open: Vec<(Span, usize)> = Vec::new();
         for &(span, place) in &self.spans {
-            let Some(call) = &calls[place as usize] else {
+            let Some((call, operation)) = (calls[place as usize].as_ref())
+                .and_then(|call| Some((call, call.operation.as_ref()?)))
+            else {
                 continue;
             };
-            let holds = |(outer, _): &&(Span, _)| {
-                outer.thread == span.thread
-                    && span.start + span.length / 2.0 < outer.start + outer.length
-            };
-            let is_whole = |outer: &OperatorCall| {
-                let operator = outer.operation.as_ref().map(|own| own.operator);
-                operator != Some(Operation::UNKNOWN) || is_one_kernel(&outer.name)
-            };
-            match rows.last().filter(holds) {
-                Some((_, outer)) if is_whole(outer) => continue,
-                Some(_) => _ = rows.pop(),
-                None => {}
+            if whole.is_some_and(|outer| span.lies_in(outer)) {
+                continue;
             }
-            rows.push((span, call));
+            open.retain(|&(outer, _)| span.lies_in(outer));
+            // Any operator may prepare its tensors with copies and fills.
+            if !operation.only_moves() {
+                open.drain(..).for_each(|(_, outer)| rows[outer] = None);
+            }
+            match operation.operator != Operation::UNKNOWN || is_a_backends(&call.name) {
+                true => whole = Some(span),
+                false => open.push((span, rows.len())),
+            }
+            rows.push(Some((span, call)));
         }
+        let mut rows = Vec::from_iter(rows.into_iter().flatten());
         rows.sort_by(|a, b| a.0.start.total_cmp(&b.0.start));
         rows.into_iter().map(|(_, call)| call.clone()).collect()
     }
