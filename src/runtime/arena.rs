@@ -17,6 +17,7 @@ const FIRST_SIZE: u64 = 64 << 20;
 const PAGE: u64 = 1 << 12;
 /// ROCm aligns large allocations to this.
 const FRAGMENT: u64 = 2 << 20;
+const WIDEST_GAP: u64 = 1 << 30;
 
 pub(super) struct Arena {
     /// That of its first byte.
@@ -31,9 +32,11 @@ pub(super) struct Arena {
     free: FxHashMap<u64, Vec<u64>>,
 }
 
-/// At least half of a slot stays empty, so that an index out of range seldom reaches another allocation.
+/// As much again stays empty, up to [`WIDEST_GAP`], so that an index out of range seldom reaches another allocation.
 fn slot_for(bytes: u64) -> u64 {
-    (2 * bytes).next_power_of_two().max(PAGE)
+    (bytes + bytes.min(WIDEST_GAP))
+        .next_power_of_two()
+        .max(PAGE)
 }
 
 impl Arena {
