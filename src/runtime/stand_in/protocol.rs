@@ -5,6 +5,7 @@
 
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// The variable of the environment that has the socket's path.
@@ -36,6 +37,11 @@ pub const ABORT: u64 = 4;
 /// keeps looking for so long before it waits.
 pub struct Line<'a>(pub &'a UnixStream);
 const EAGERNESS: Duration = Duration::from_micros(100);
+/// On a busy machine, a thread that yields loses its core for at least so long, and one that waits gets it
+/// back at once. So many transfers are then made without looking first.
+const TIME_SLICE: Duration = Duration::from_micros(700);
+const PATIENT_TRANSFERS: u32 = 500;
+static PATIENCE: AtomicU32 = AtomicU32::new(0);
 
 impl Line<'_> {
     fn eagerly(
@@ -43,10 +49,19 @@ impl Line<'_> {
         mut attempt: impl FnMut(&UnixStream) -> io::Result<usize>,
     ) -> io::Result<usize> {
         let started = Instant::now();
-        while started.elapsed() < EAGERNESS {
+        let is_patient =
+            (PATIENCE.fetch_update(Relaxed, Relaxed, |own| own.checked_sub(1))).is_ok();
+        loop {
             match attempt(self.0) {
-                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => std::thread::yield_now(),
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
                 outcome => return outcome,
+            }
+            if is_patient || started.elapsed() > EAGERNESS {
+                break;
+            }
+            std::thread::yield_now();
+            if started.elapsed() > TIME_SLICE {
+                PATIENCE.store(PATIENT_TRANSFERS, Relaxed);
             }
         }
         self.0.set_nonblocking(false)?;
