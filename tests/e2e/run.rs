@@ -110,6 +110,13 @@ impl Ran {
         self
     }
 
+    /// The integers that the program has left in a raw file, as a file of NumPy's.
+    fn saved(&self, name: &str) -> String {
+        let bytes = std::fs::read(self.folder.path(name)).unwrap();
+        let shape = format!("{},", bytes.len() / 4);
+        (self.folder).file(&format!("{name}.npy"), npy("<i4", &shape, bytes))
+    }
+
     fn arrays(&self) -> usize {
         let files = std::fs::read_dir(self.folder.path("record"))
             .unwrap()
@@ -336,13 +343,7 @@ fn a_launch_takes_the_time_that_predict_gives_it() {
     );
 
     let sparse = run("--record record", "cases", "sparse").passed();
-    let [offsets, columns] = ["offsets", "columns"].map(|name| {
-        let bytes = std::fs::read(sparse.folder.path(name)).unwrap();
-        sparse.folder.file(
-            &format!("{name}.npy"),
-            npy("<i4", &format!("{},", bytes.len() / 4), bytes),
-        )
-    });
+    let [offsets, columns] = ["offsets", "columns"].map(|name| sparse.saved(name));
     let random = predicted(&format!(
         "--kernel spmv --grid 16384 --workgroup 256 --arg 0={offsets} --arg 1={columns}"
     ));
@@ -354,6 +355,21 @@ fn a_launch_takes_the_time_that_predict_gives_it() {
     // The offsets, and the columns before and after they change.
     assert_eq!(sparse.arrays(), 3);
     assert_eq!(run("--no-execute", "cases", "sparse").times(), times);
+
+    let staged = run("--record record", "cases", "staged").passed().replays();
+    let places = staged.saved("places");
+    let scattered = predicted(&format!(
+        "--kernel scatter --grid 16384 --workgroup 256 --launch cold --arg 0={places}"
+    ));
+    let time = staged.times()[0];
+    assert!((time / scattered - 1.0).abs() < 1e-3, "{time} {scattered}");
+}
+
+#[test]
+#[ignore = "needs hipcc"]
+fn a_minimum_of_floats_waits_for_no_other_workgroup() {
+    let ran = run("", "cases", "minimum").passed();
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
 }
 
 #[test]

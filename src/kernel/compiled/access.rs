@@ -30,10 +30,7 @@ impl Bound {
         target: &Target,
         access: &mut Access,
     ) {
-        if memory.coherent
-            && target.segment == Segment::Global
-            && self.code.instructions[at].polls()
-        {
+        if memory.coherent && target.segment == Segment::Global && self.code.polls(at) {
             self.has_polled.store(true, Relaxed);
         }
         access.site = at as u32;

@@ -81,6 +81,11 @@ impl Bound {
         })
     }
 
+    /// Whether an address or a branch can depend on what a wave loads from the LDS.
+    pub(crate) fn follows_lds(&self) -> bool {
+        self.code.follows_lds()
+    }
+
     pub fn name(&self) -> &str {
         &self.kernel.signature.demangled
     }

@@ -143,7 +143,7 @@ impl<'a> Subject<'a> {
     pub fn settle(
         &self,
         mut knowledge: Knowledge,
-        may_emulate: bool,
+        mut may_emulate: bool,
     ) -> std::result::Result<Analysed, Knowledge> {
         let mut for_guess = Knowledge::Contents;
         while knowledge != Knowledge::Emulated || may_emulate {
@@ -168,6 +168,12 @@ impl<'a> Subject<'a> {
                     return Err(Knowledge::Nothing);
                 }
                 (_, Knowledge::Nothing | Knowledge::Parameters) if follows_data => {
+                    if may_emulate && is_quicker_to_emulate(&program) {
+                        match self.settle(Knowledge::Emulated, true) {
+                            Ok(analysed) => return Ok(analysed),
+                            Err(_) => may_emulate = false,
+                        }
+                    }
                     Knowledge::Contents
                 }
                 (_, Knowledge::Nothing) if followed().next().is_some() => Knowledge::Parameters,
@@ -323,6 +329,16 @@ fn allocations(
             .filter(move |&place| is_wanted(placement, place));
         places.map(|place| &placement.snapshot.allocations[place])
     })
+}
+
+/// A wave that follows data through the LDS needs its whole workgroup rehearsed whenever it is read. A recording
+/// is made once, and holds for as many launches if there is no large array that is loaded and not followed.
+fn is_quicker_to_emulate(program: &Bound) -> bool {
+    let is_only_loaded = |placement: &Placement, place| {
+        placement.has(place, Use::Loads) && !placement.has(place, Use::Follows)
+    };
+    program.follows_lds()
+        && allocations(program, is_only_loaded).all(|own| own.bytes <= PARAMETER_BYTES)
 }
 
 /// Whether they have followed contents that the launch also writes.

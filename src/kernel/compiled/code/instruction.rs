@@ -54,12 +54,6 @@ impl Instruction {
         (self.steps.iter()).any(|step| matches!(step, Step::Memory(_) | Step::ScalarLoad { .. }))
     }
 
-    /// Whether an address or a branch can depend on what it finds that another workgroup has just written.
-    pub fn polls(&self) -> bool {
-        let mut accesses = self.steps.iter().filter_map(Step::memory);
-        accesses.any(|own| own.coherent && own.result.is_some())
-    }
-
     pub fn loads_from_lds(&self) -> bool {
         let mut accesses = self.steps.iter().filter_map(Step::memory);
         accesses.any(|own| own.may_be_lds() && own.result.is_some())

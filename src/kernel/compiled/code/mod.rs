@@ -243,6 +243,20 @@ impl Code {
         (self.instructions[at].within).is_some_and(|id| self.loops[id].retries_in_place)
     }
 
+    /// Whether an address or a branch can depend on what an instruction finds that another workgroup has just
+    /// written. A load that only gives a compare-and-swap its first value waits for nobody.
+    pub fn polls(&self, at: usize) -> bool {
+        let accesses = |at: usize| self.instructions[at].steps.iter().filter_map(Step::memory);
+        let next = || (at + 1..self.instructions.len()).find(|&own| accesses(own).next().is_some());
+        accesses(at).any(|own| own.coherent && own.result.is_some())
+            && !next().is_some_and(|next| self.retries_in_place(next))
+    }
+
+    /// Whether an address or a branch can depend on what a wave loads from the LDS.
+    pub fn follows_lds(&self) -> bool {
+        self.instructions.iter().any(|own| own.is_before_lds_load)
+    }
+
     /// Whether a wave at an instruction is still in a loop, as it is in a function that the loop calls.
     pub fn contains(&self, id: usize, at: usize) -> bool {
         let instruction = &self.instructions[at];
