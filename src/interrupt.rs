@@ -16,7 +16,8 @@ use std::time::{Duration, Instant};
 /// How often the program is asked.
 const PERIOD: Duration = Duration::from_millis(50);
 
-type Watch = Rc<dyn Fn() -> bool>;
+/// Takes whether to ask even if the last time was within the period.
+type Watch = Rc<dyn Fn(bool) -> bool>;
 
 thread_local! {
     static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
@@ -46,8 +47,8 @@ pub fn interruptible<T>(
     work: impl FnOnce() -> T,
 ) -> Option<T> {
     let asked = Cell::new(Instant::now());
-    let watch = move || {
-        asked.get().elapsed() >= PERIOD && {
+    let watch = move |is_urgent| {
+        (is_urgent || asked.get().elapsed() >= PERIOD) && {
             asked.set(Instant::now());
             is_interrupted()
         }
@@ -73,8 +74,19 @@ pub(crate) fn check() {
 /// Whether it has, for work that ends in its own way.
 #[inline]
 pub(crate) fn is_raised() -> bool {
+    ask(false)
+}
+
+/// The same without delay, for when another program has ended that the interrupt may have reached too.
+#[cfg(runs_programs)]
+pub(crate) fn is_raised_by_now() -> bool {
+    ask(true)
+}
+
+#[inline]
+fn ask(is_urgent: bool) -> bool {
     let watch = WATCH.with_borrow(Option::clone);
-    watch.is_some_and(|watch| watch())
+    watch.is_some_and(|watch| watch(is_urgent))
 }
 
 /// Waits for another program, and ends it on an interrupt or once it has run for so long.
@@ -144,7 +156,7 @@ impl WorkerPool {
         let shared = must_stop.clone();
         let listen = move |_| {
             let must_stop = shared.clone();
-            WATCH.set(Some(Rc::new(move || must_stop.load(Relaxed))));
+            WATCH.set(Some(Rc::new(move |_| must_stop.load(Relaxed))));
         };
         Some(Self {
             pool: ThreadPoolBuilder::new()

@@ -47,6 +47,10 @@ mod supported {
     use std::io::Write;
     use std::sync::Arc;
     use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use std::time::Duration;
+
+    /// After so long, another signal ends wavecast at once. `timeout` sends two in a row, and means one.
+    const SECOND_SIGNAL: Duration = Duration::from_millis(500);
 
     impl Run {
         pub fn run(self) -> Outcome {
@@ -78,16 +82,23 @@ mod supported {
             let application =
                 (self.record.iter()).fold(application.progress(show), Application::record);
             let (options, is_raised) = (self.device.options()?, Arc::<AtomicBool>::default());
+            let is_overdue = Arc::<AtomicBool>::default();
             for signal in [SIGINT, SIGTERM] {
-                // A second one ends wavecast at once.
-                flag::register_conditional_default(signal, is_raised.clone())
+                flag::register_conditional_default(signal, is_overdue.clone())
                     .and_then(|_| flag::register(signal, is_raised.clone()))
                     .expect("these signals can be caught");
             }
-            let outcome = interruptible(
-                move || is_raised.load(Relaxed),
-                || application.run(&options),
-            );
+            let is_interrupted = move || {
+                let (was_raised, is_overdue) = (is_raised.load(Relaxed), is_overdue.clone());
+                if was_raised {
+                    std::thread::spawn(move || {
+                        std::thread::sleep(SECOND_SIGNAL);
+                        is_overdue.store(true, Relaxed);
+                    });
+                }
+                was_raised
+            };
+            let outcome = interruptible(is_interrupted, || application.run(&options));
             outcome.expect("a run ends in its own way")
         }
     }

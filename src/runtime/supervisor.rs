@@ -102,7 +102,7 @@ pub(crate) fn run<P: Profiler>(
         let (mut sockets, mut threads) = (Vec::new(), Vec::new());
         let ending = loop {
             let status = child.try_wait().ok().flatten();
-            if interrupt::is_raised() {
+            if interrupt::is_raised() || status.is_some() && interrupt::is_raised_by_now() {
                 break Ending::Interrupted;
             }
             if let Some(cause) = lock(&shared.refusal).take() {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
@@ -449,48 +450,35 @@ fn a_problem_too_large_for_the_machine_can_only_be_captured() {
 #[test]
 #[ignore = "needs hipcc"]
 fn an_interrupt_ends_both_processes_and_leaves_what_was_seen() {
-    let folder = Scratch::new();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_wavecast"));
-    command.args([
-        "run",
-        "--device",
-        "mi210",
-        "--output",
-        &folder.path("out.json"),
-        &built("cases"),
-        "endless",
-    ]);
-    let mut child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let started = BufReader::new(child.stdout.take().unwrap())
-        .lines()
-        .next()
-        .unwrap()
-        .unwrap();
-    assert!(
-        Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let output = child.wait_with_output().unwrap();
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(130)
-            && stderr.contains("stray")
-            && stderr.contains("interrupted"),
-        "{stderr}"
-    );
-    assert!(!Path::new(&started.replace("started ", "/proc/")).exists());
-    assert!(
-        std::fs::read_to_string(folder.path("out.json"))
-            .unwrap()
-            .contains(r#""interrupted":true"#)
-    );
+    // To wavecast alone, to both as from a terminal, and twice as from `timeout`.
+    for kill in ["kill -INT $1", "kill -INT -$1", "kill -INT $1 -$1"] {
+        let folder = Scratch::new();
+        let mut child = Command::new(env!("CARGO_BIN_EXE_wavecast"))
+            .args(words("run --device mi210 --output out.json"))
+            .args([&built("cases"), "endless"])
+            .current_dir(folder.path(""))
+            .process_group(0)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let started = lines.next().unwrap().unwrap();
+        assert_cmd::Command::new("sh")
+            .args(["-c", kill, "sh", &child.id().to_string()])
+            .assert()
+            .success();
+        let output = child.wait_with_output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(130), "{kill}");
+        assert!(
+            stderr.contains("stray") && stderr.contains("interrupted"),
+            "{kill}: {stderr}"
+        );
+        assert!(!Path::new(&started.replace("started ", "/proc/")).exists());
+        let written = std::fs::read_to_string(folder.path("out.json")).unwrap();
+        assert!(written.contains(r#""interrupted":true"#));
+    }
 }
 
 #[test]

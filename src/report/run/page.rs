@@ -26,7 +26,8 @@ impl Profile {
             format!("A run on {}", self.device.name()),
             self.command.join(" "),
         );
-        let [low, high] = self.range().map(duration);
+        // A narrow tile breaks between the two, and not before a unit.
+        let [low, high] = (self.range()).map(|end| duration(end).replace(' ', "\u{a0}"));
         let shown = &self.kernels[..MOST_LINES.min(self.kernels.len())];
         page.notes(self.errors()).tiles([
             (duration(self.time()), "predicted for the kernels"),
