@@ -111,11 +111,13 @@ struct Case {
     changes: Vec<String>,
 }
 
-/// The only keys that act on the time in neither engine.
-const WITHOUT_TIME: [&str; 6] = [
+/// The only keys that act on a kernel's time in neither engine.
+const WITHOUT_TIME: [&str; 8] = [
     "cu.max_workgroup",
     "dram.card_spread",
     "dram.size_gib",
+    "host.link_gbs",
+    "host.shares_memory",
     "l1.queue_instructions",
     "launch.profiling_cycles",
     "queueing.unstarted_share",
