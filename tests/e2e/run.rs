@@ -14,8 +14,8 @@ const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/apps"
 
 /// A program of the fixtures, which is built once for all tests.
 pub fn built(name: &'static str) -> String {
-    static BUILT: LazyLock<Mutex<FxHashMap<&str, Arc<OnceLock<()>>>>> =
-        LazyLock::new(Mutex::default);
+    type Builds = FxHashMap<&'static str, Arc<OnceLock<()>>>;
+    static BUILT: LazyLock<Mutex<Builds>> = LazyLock::new(Mutex::default);
     let (once, output) = (
         BUILT.lock().unwrap().entry(name).or_default().clone(),
         format!("{}/app-{name}", env!("CARGO_TARGET_TMPDIR")),
