@@ -27,8 +27,8 @@ fn may_use(layer: &str) -> &'static str {
         "input" => "trace kernel device work",
         "runtime" => "hardware kernel device work",
         "study" => "runtime input analytic sim prediction hardware trace kernel device work",
-        "report" => "study input analytic sim prediction hardware trace kernel device work",
-        "cli" => "report study input sim prediction hardware trace kernel device work",
+        "report" => "study runtime input analytic sim prediction hardware trace kernel device work",
+        "cli" => "report study runtime input sim prediction hardware trace kernel device work",
         _ if PLUMBING.contains(&layer) => "",
         _ => panic!("`{layer}` is in no layer; add it here and to ARCHITECTURE.md"),
     }

@@ -1,6 +1,5 @@
 //! The memory that an emulated launch reads and writes.
 
-use super::Machine;
 use crate::kernel::compiled::allocation::{Allocation, Contents, Mapping};
 use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::program::Bound;
@@ -121,7 +120,8 @@ impl Window<'_> {
 
 /// One thread's way into global memory.
 pub struct Global<'a> {
-    machine: &'a Machine<'a>,
+    /// Each in order of address.
+    lists: [&'a [Allocation]; 2],
     /// Each with whether it has been written.
     recent: Vec<(Window<'a>, bool)>,
     oldest: usize,
@@ -129,9 +129,9 @@ pub struct Global<'a> {
 }
 
 impl<'a> Global<'a> {
-    pub fn new(machine: &'a Machine<'a>) -> Self {
+    pub fn new(lists: [&'a [Allocation]; 2]) -> Self {
         Self {
-            machine,
+            lists,
             recent: Vec::with_capacity(RECENT),
             oldest: 0,
             written: FxHashSet::default(),
@@ -152,9 +152,8 @@ impl<'a> Global<'a> {
     }
 
     fn look_up(&mut self, address: u64) -> Option<usize> {
-        let lists = [self.machine.services.allocations(), self.machine.memory];
         let found =
-            (lists.into_iter()).find_map(|all| Some(&all[Allocation::find(all, address)?]))?;
+            (self.lists.into_iter()).find_map(|all| Some(&all[Allocation::find(all, address)?]))?;
         let window = Window {
             start: found.address,
             bytes: found.slice()?,

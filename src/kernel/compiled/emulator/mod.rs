@@ -15,8 +15,8 @@ mod workgroup;
 
 pub use fault::Fault;
 pub use memory::around;
-pub use printf::Output;
-pub use services::{KERNELS_HEAP, Printer, Services};
+pub use printf::{Output, Printer};
+pub use services::{KERNELS_HEAP, Services};
 
 use super::allocation::Allocation;
 use super::code::{Code, Slice};

@@ -3,9 +3,11 @@
 //! The first word chooses the output. The format follows, and then a word for each number. A string stands
 //! in its place, and is padded to whole words like the format.
 
-use super::Printer;
 use fish_printf::{Arg, printf_c_locale};
 use rustc_hash::FxHashMap;
+
+/// Is given what kernels print.
+pub type Printer<'a> = &'a (dyn Fn(Output, &[u8]) + Sync);
 
 /// The fields of a packet's first word.
 const BEGINS: u64 = 1;

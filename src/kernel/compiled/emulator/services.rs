@@ -5,7 +5,7 @@
 
 use super::fault::Cause;
 use super::memory::Global;
-use super::printf::{Messages, Output};
+use super::printf::{Messages, Printer};
 use crate::Result;
 use crate::kernel::compiled::allocation::{Allocation, Contents, Mapping};
 use crate::kernel::compiled::isa::each_lane;
@@ -13,9 +13,6 @@ use crate::kernel::compiled::layout::Region;
 use crate::kernel::compiled::program::Bound;
 use std::sync::{Arc, Mutex, PoisonError};
 use vm_memory::VolatileSlice;
-
-/// Is given what kernels print.
-pub type Printer<'a> = &'a (dyn Fn(Output, &[u8]) + Sync);
 
 /// Where the parts lie in one mapping. Kernels find the first two in regions of their own.
 const ARGUMENTS: u64 = 0;

@@ -2,7 +2,7 @@
 
 use super::fault::Cause;
 use super::memory::Window;
-use super::workgroup::{Wave, Worker};
+use super::workgroup::{DWORDS, Wave, Worker};
 use crate::kernel::compiled::isa::{
     Addressing, Memory, Registers, Segment, Span, Target, Transfer, Update, each_lane,
 };
@@ -11,13 +11,8 @@ use crate::work::{AccessKind, LANES};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 use vm_memory::{ByteValued, VolatileMemory, VolatileSlice};
 
-/// The most dwords at one address.
-const DWORDS: usize = 4;
 const STACK_OVERFLOW: &str = "a private array's index is out of range, or the stack has overflowed";
 const UNALIGNED: &str = "the address of an atomic is no multiple of its size";
-
-/// What the lanes load at each of their two addresses, a dword after another.
-pub(super) type Loaded = [[[u32; LANES]; DWORDS]; 2];
 
 /// What an instruction moves at one address of each lane.
 struct Move<'a> {

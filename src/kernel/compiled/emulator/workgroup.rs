@@ -3,7 +3,6 @@
 
 use super::fault::{Cause, Fault};
 use super::memory::{Global, Scratch};
-use super::transfer::Loaded;
 use super::{Executed, Execution, Watcher};
 use crate::interrupt;
 use crate::kernel::compiled::isa::{Issue, Memory, Registers, Span, Step, Target, Workspace};
@@ -19,6 +18,11 @@ const TURN: u32 = 4096;
 const POLLS: usize = 8;
 /// What a kernel's clock counts for an instruction.
 const CLOCKS: u64 = 4;
+/// The most dwords at one address.
+pub(super) const DWORDS: usize = 4;
+
+/// What the lanes load at each of their two addresses, a dword after another.
+pub(super) type Loaded = [[[u32; LANES]; DWORDS]; 2];
 
 #[derive(Default)]
 pub(super) struct Wave {
@@ -106,9 +110,9 @@ impl<'a, 'w> Worker<'a, 'w> {
     pub fn new(launch: &'a Execution<'a>, watcher: Option<Watcher<'w>>) -> Self {
         Self {
             launch,
-            global: Global::new(launch.machine),
+            global: Global::new([launch.machine.services.allocations(), launch.machine.memory]),
             room: Workspace::default(),
-            loaded: Box::new([[[0; LANES]; 4]; 2]),
+            loaded: Box::new([[[0; LANES]; DWORDS]; 2]),
             executed: 0,
             share: u64::MAX,
             changes: 0,
