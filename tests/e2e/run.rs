@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
@@ -13,8 +14,8 @@ const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/apps"
 
 /// A program of the fixtures, which is built once for all tests.
 pub fn built(name: &'static str) -> String {
-    static BUILT: LazyLock<Mutex<FxHashMap<&str, Arc<OnceLock<()>>>>> =
-        LazyLock::new(Mutex::default);
+    type Builds = FxHashMap<&'static str, Arc<OnceLock<()>>>;
+    static BUILT: LazyLock<Mutex<Builds>> = LazyLock::new(Mutex::default);
     let (once, output) = (
         BUILT.lock().unwrap().entry(name).or_default().clone(),
         format!("{}/app-{name}", env!("CARGO_TARGET_TMPDIR")),
@@ -108,6 +109,13 @@ impl Ran {
             );
         }
         self
+    }
+
+    /// The integers that the program has left in a raw file, as a file of NumPy's.
+    fn saved(&self, name: &str) -> String {
+        let bytes = std::fs::read(self.folder.path(name)).unwrap();
+        let shape = format!("{},", bytes.len() / 4);
+        (self.folder).file(&format!("{name}.npy"), npy("<i4", &shape, bytes))
     }
 
     fn arrays(&self) -> usize {
@@ -336,13 +344,7 @@ fn a_launch_takes_the_time_that_predict_gives_it() {
     );
 
     let sparse = run("--record record", "cases", "sparse").passed();
-    let [offsets, columns] = ["offsets", "columns"].map(|name| {
-        let bytes = std::fs::read(sparse.folder.path(name)).unwrap();
-        sparse.folder.file(
-            &format!("{name}.npy"),
-            npy("<i4", &format!("{},", bytes.len() / 4), bytes),
-        )
-    });
+    let [offsets, columns] = ["offsets", "columns"].map(|name| sparse.saved(name));
     let random = predicted(&format!(
         "--kernel spmv --grid 16384 --workgroup 256 --arg 0={offsets} --arg 1={columns}"
     ));
@@ -354,6 +356,21 @@ fn a_launch_takes_the_time_that_predict_gives_it() {
     // The offsets, and the columns before and after they change.
     assert_eq!(sparse.arrays(), 3);
     assert_eq!(run("--no-execute", "cases", "sparse").times(), times);
+
+    let staged = run("--record record", "cases", "staged").passed().replays();
+    let places = staged.saved("places");
+    let scattered = predicted(&format!(
+        "--kernel scatter --grid 16384 --workgroup 256 --launch cold --arg 0={places}"
+    ));
+    let time = staged.times()[0];
+    assert!((time / scattered - 1.0).abs() < 1e-3, "{time} {scattered}");
+}
+
+#[test]
+#[ignore = "needs hipcc"]
+fn a_minimum_of_floats_waits_for_no_other_workgroup() {
+    let ran = run("", "cases", "minimum").passed();
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
 }
 
 #[test]
@@ -433,48 +450,35 @@ fn a_problem_too_large_for_the_machine_can_only_be_captured() {
 #[test]
 #[ignore = "needs hipcc"]
 fn an_interrupt_ends_both_processes_and_leaves_what_was_seen() {
-    let folder = Scratch::new();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_wavecast"));
-    command.args([
-        "run",
-        "--device",
-        "mi210",
-        "--output",
-        &folder.path("out.json"),
-        &built("cases"),
-        "endless",
-    ]);
-    let mut child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let started = BufReader::new(child.stdout.take().unwrap())
-        .lines()
-        .next()
-        .unwrap()
-        .unwrap();
-    assert!(
-        Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let output = child.wait_with_output().unwrap();
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(130)
-            && stderr.contains("stray")
-            && stderr.contains("interrupted"),
-        "{stderr}"
-    );
-    assert!(!Path::new(&started.replace("started ", "/proc/")).exists());
-    assert!(
-        std::fs::read_to_string(folder.path("out.json"))
-            .unwrap()
-            .contains(r#""interrupted":true"#)
-    );
+    // To wavecast alone, to both as from a terminal, and twice as from `timeout`.
+    for kill in ["kill -INT $1", "kill -INT -$1", "kill -INT $1 -$1"] {
+        let folder = Scratch::new();
+        let mut child = Command::new(env!("CARGO_BIN_EXE_wavecast"))
+            .args(words("run --device mi210 --output out.json"))
+            .args([&built("cases"), "endless"])
+            .current_dir(folder.path(""))
+            .process_group(0)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let started = lines.next().unwrap().unwrap();
+        assert_cmd::Command::new("sh")
+            .args(["-c", kill, "sh", &child.id().to_string()])
+            .assert()
+            .success();
+        let output = child.wait_with_output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(130), "{kill}");
+        assert!(
+            stderr.contains("stray") && stderr.contains("interrupted"),
+            "{kill}: {stderr}"
+        );
+        assert!(!Path::new(&started.replace("started ", "/proc/")).exists());
+        let written = std::fs::read_to_string(folder.path("out.json")).unwrap();
+        assert!(written.contains(r#""interrupted":true"#));
+    }
 }
 
 #[test]
