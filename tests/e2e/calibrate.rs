@@ -252,25 +252,30 @@ fn the_simulator_has_its_own_keys_fitted() {
     assert!(refusal(&["calibrate", &table, "--fit", "sim.l2_misses"]).contains("--engine sim"));
 }
 
+/// What a script of `models/` prints for a device, once it is shown to give the shipped one.
+pub fn shipped_by(script: &str, device: &str) -> Value {
+    let folder = tempfile::tempdir().unwrap();
+    let written = path(&folder, &format!("{device}.toml"));
+    let run = assert_cmd::Command::new("sh")
+        .arg(format!("{}/models/{script}", env!("CARGO_MANIFEST_DIR")))
+        .args([device, "--json", "-o", &written])
+        .env("WAVECAST", env!("CARGO_BIN_EXE_wavecast"))
+        .assert()
+        .success();
+    assert_eq!(
+        Device::load(&written).unwrap().to_toml(),
+        Device::shipped(device).unwrap().to_toml()
+    );
+    serde_json::from_slice(&run.get_output().stdout).unwrap()
+}
+
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
 fn the_script_gives_the_shipped_devices_and_their_intervals_hold() {
-    let folder = tempfile::tempdir().unwrap();
     let (mut groups, mut covered) = (0.0, 0.0);
     let mut programs = crate::programs::Scores::default();
     for device in ["mi100", "mi210", "mi300x", "mi300a", "mi350x"] {
-        let written = path(&folder, &format!("{device}.toml"));
-        let run = assert_cmd::Command::new("sh")
-            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/models/calibrate.sh"))
-            .args([device, "--json", "-o", &written])
-            .env("WAVECAST", env!("CARGO_BIN_EXE_wavecast"))
-            .assert()
-            .success();
-        assert_eq!(
-            Device::load(&written).unwrap().to_toml(),
-            Device::shipped(device).unwrap().to_toml()
-        );
-        let output: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+        let output = shipped_by("calibrate.sh", device);
         crate::accuracy::check_held_out(device, &output["summary"]);
         programs.add(&output);
         let mut folders = output["summary"]["folders"].as_array().unwrap().iter();

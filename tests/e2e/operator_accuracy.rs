@@ -6,7 +6,6 @@ use crate::support::{Scratch, column, data, json, number};
 use crate::torch::{Call, Trace};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
-use wavecast::device::Device;
 
 type Row = HashMap<String, String>;
 /// Nanoseconds by operator and shapes.
@@ -223,26 +222,9 @@ fn the_traces_are_within_their_limits_also_from_an_h100() {
 #[test]
 #[ignore = "needs WAVECAST_DATA"]
 fn the_script_gives_the_shipped_libraries_and_their_held_out_errors() {
-    let folder = Scratch::new();
     let mut figures = Vec::new();
     for device in ["mi100", "mi210", "mi300x"] {
-        let written = folder.path(&format!("{device}.toml"));
-        let run = assert_cmd::Command::new("sh")
-            .args([
-                "models/calibrate-libraries.sh",
-                device,
-                "--json",
-                "-o",
-                &written,
-            ])
-            .env("WAVECAST", env!("CARGO_BIN_EXE_wavecast"))
-            .assert()
-            .success();
-        assert_eq!(
-            Device::load(&written).unwrap().to_toml(),
-            Device::shipped(device).unwrap().to_toml()
-        );
-        let output: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+        let output = crate::calibrate::shipped_by("calibrate-libraries.sh", device);
         for input in output["summary"]["inputs"].as_array().unwrap() {
             let file = input["name"].as_str().unwrap().rsplit('/').next().unwrap();
             let name = format!("{device} {}", file.split('.').next().unwrap());
