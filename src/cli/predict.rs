@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 /// Predict time, counters, occupancy and the limiting unit, and say what would help
 #[derive(Args)]
 pub struct Predict {
-    /// A shipped kernel's name, a kernel description, HIP source, a compiled kernel, a launch file, a
+    /// A shipped kernel's or library operator's name, a kernel description, HIP source, a compiled kernel, a launch file, a
     /// measurement table or a trace
     input: PathBuf,
     #[command(flatten)]

@@ -20,7 +20,7 @@ const HELD_BACK: Duration = Duration::from_millis(500);
 /// avoid or the best variants
 #[derive(Args)]
 pub struct Sweep {
-    /// A shipped kernel's name, a kernel description, HIP source, a compiled kernel, a launch file, a
+    /// A shipped kernel's or library operator's name, a kernel description, HIP source, a compiled kernel, a launch file, a
     /// trace or a mix
     input: PathBuf,
     /// A kernel parameter, a device key or `device`, and its values: 1..64, 0..64+8, 1..4096*2, 4,8,16,

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 /// Predict a recorded run, a kernel or a mix of them on other hardware, and rank what to improve
 #[derive(Args)]
 pub struct WhatIf {
-    /// A profile (file or folder), a kernel, a launch file, a validation case or a mix
+    /// A profile (file or folder), a PyTorch trace, a kernel, a table of operators, a launch file, a validation case or a mix
     input: PathBuf,
     /// The device to start from, where the input does not say
     #[arg(long, value_name = "NAME|FILE")]

@@ -190,25 +190,28 @@ impl Document for &[Description] {
 #[derive(Debug, Clone, Copy)]
 pub struct ShippedKernels;
 
-impl ShippedKernels {
-    fn all<'a>() -> impl Iterator<Item = KernelRow<'a>> {
-        let described = Description::all_shipped().iter().map(KernelRow::new);
-        described.chain(Signature::shipped().iter().map(KernelRow::from))
-    }
-}
-
+/// The rows of JSON are the kernels that both engines run, and that have a description to print.
 impl Document for ShippedKernels {
     fn rows(&self) -> impl Iterator<Item = impl Serialize> {
-        Self::all()
+        Description::all_shipped().iter().map(KernelRow::new)
     }
 
     fn warnings(&self) -> &[String] {
         &[]
     }
 
-    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
-        write_list(Self::all(), out)
+    fn summary(&self) -> impl Serialize {
+        IndexMap::from([("operators", Vec::from_iter(operators()))])
     }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let described = Description::all_shipped().iter().map(KernelRow::new);
+        write_list(described.chain(operators()), out)
+    }
+}
+
+fn operators<'a>() -> impl Iterator<Item = KernelRow<'a>> {
+    Signature::shipped().iter().map(KernelRow::from)
 }
 
 impl Document for &'static Signature {

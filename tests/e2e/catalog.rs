@@ -9,6 +9,11 @@ fn the_lists_name_what_is_shipped() {
     assert_eq!(column(&json(&["devices"]), "device"), devices);
     assert!(column(&json(&["kernels"]), "kernel").contains(&"mixbench".into()));
     assert!(refusal(&["devices", "mi400"]).contains("unknown device"));
+    assert_eq!(
+        json(&["kernels"])["summary"]["operators"][0]["kernel"],
+        "gemm"
+    );
+    assert!(text(&["kernels", "gemm"]).contains("Length of each sum"));
     assert!(refusal(&["kernels", "saxpy"]).contains("unknown kernel"));
 }
 
