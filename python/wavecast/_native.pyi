@@ -20,6 +20,7 @@ __all__ = [
     "cores",
     "devices",
     "prune",
+    "run",
     "run_command",
     "sweep",
     "validate",

@@ -99,12 +99,14 @@ pub(super) fn workload(
 }
 
 /// The device for each card of a trace, and whether it only stands in for one that is not modelled.
+type Devices = FxHashMap<Arc<Card>, (Arc<Device>, bool)>;
+
 fn devices(
     name: &str,
     dispatches: &[Dispatch],
     options: &Options,
     warnings: &mut Vec<String>,
-) -> Result<FxHashMap<Arc<Card>, (Arc<Device>, bool)>> {
+) -> Result<Devices> {
     let is_portable = (dispatches.iter()).any(|own| own.has_shapes() && own.measured.is_some());
     let is_pytorchs = dispatches.iter().any(|own| own.call.is_some());
     let mut devices = FxHashMap::default();
