@@ -234,6 +234,7 @@ fn what_if_scales_a_modelled_cards_time_and_predicts_afresh_for_another() {
     let folder = Scratch::new();
     let file = folder.file("h100.json", trace.text());
     let shown = text(&["what-if", &file, "--to", "mi100", "--set", "cus=2x"]);
+    assert!(text(&["what-if", &file, "--device", "mi100"]).contains("HBM3 → mi100"));
     assert!(
         shown.contains("recorded on NVIDIA H100") && shown.contains("4.000 ms →"),
         "{shown}"

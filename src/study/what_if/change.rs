@@ -100,7 +100,8 @@ impl Change {
     /// A phrase for each part of the change, such as `cus 104 → 208`.
     pub(super) fn describe(&self, card: &str, recorded: &Device, target: &Device) -> Vec<String> {
         let before = self.device.as_ref().unwrap_or(recorded);
-        let moved = (self.device.iter()).map(|device| format!("{card} → {}", device.name()));
+        let is_moved = self.device.is_some() || card != recorded.name();
+        let moved = is_moved.then(|| format!("{card} → {}", before.name()));
         let pairs = before.parameters().zip(target.parameters());
         let set = pairs
             .filter(|(old, new)| old.value != new.value)
@@ -119,6 +120,6 @@ impl Change {
         let resources = resources
             .into_iter()
             .filter_map(|(count, what)| Some(format!("{} {what}", count?)));
-        moved.chain(set).chain(resources).collect()
+        moved.into_iter().chain(set).chain(resources).collect()
     }
 }
